@@ -1,0 +1,97 @@
+// Package arch describes the two supported chips as data: their registers,
+// and one row per instruction with its operands, timing, encoding and spelling.
+//
+// The facts come from Tenstorrent's ISA manual (tt-isa-documentation) and its
+// simulator (ttsim). Only the modes that the simulator runs are listed.
+package arch
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Sizes that both chips share.
+const (
+	Lanes          = 32 // lanes in one row
+	Registers      = 8  // general registers, L0 to L7
+	FlagStackDepth = 8
+	RowStride      = 2  // Dst address units from one row to the next
+	TileStride     = 64 // Dst address units from one tile to the next
+	RowsPerCall    = 8  // rows in one face, which is what tt-metal asks of one call
+)
+
+// A Chip is one Tenstorrent architecture.
+type Chip struct {
+	Name  string // as in tt-metal's folder names
+	Title string
+	Short string // as in the compiler's -mcpu flag
+
+	// Interlocked chips stall on a result that is not ready. Others read the old value.
+	Interlocked bool
+	// IEEESpecials says that the multiply-add keeps the sign of zero and returns one canonical NaN.
+	IEEESpecials bool
+	// AddrModeKeep and AddrModeAdvance are how a load or store names ADDR_MOD_7,
+	// which leaves the Dst counter alone, and ADDR_MOD_6, which an init may set.
+	AddrModeKeep, AddrModeAdvance uint8
+
+	addrModeShift uint8
+	member        chipSet
+}
+
+type chipSet uint8
+
+const (
+	wormhole chipSet = 1 << iota
+	blackhole
+	bothChips = wormhole | blackhole
+)
+
+// The supported chips.
+var (
+	WormholeB0 = &Chip{
+		Name: "wormhole_b0", Title: "Wormhole B0", Short: "wh",
+		AddrModeKeep: 3, AddrModeAdvance: 2, addrModeShift: 14, member: wormhole,
+	}
+	Blackhole = &Chip{
+		Name: "blackhole", Title: "Blackhole", Short: "bh",
+		Interlocked: true, IEEESpecials: true,
+		AddrModeKeep: 7, AddrModeAdvance: 6, addrModeShift: 13, member: blackhole,
+	}
+	Chips = []*Chip{WormholeB0, Blackhole}
+)
+
+func (c *Chip) String() string { return c.Name }
+
+// ChipNamed finds a chip by its name or short name, in any letter case.
+func ChipNamed(name string) (*Chip, error) {
+	for _, chip := range Chips {
+		if strings.EqualFold(name, chip.Name) || strings.EqualFold(name, chip.Short) {
+			return chip, nil
+		}
+	}
+	return nil, fmt.Errorf("unknown chip %q: use wormhole_b0 or blackhole", name)
+}
+
+// A Format is the number format of the Dst register file. The zero value names none.
+type Format uint8
+
+// The Dst formats.
+const (
+	FP32 Format = iota + 1
+	BF16
+)
+
+// Formats lists the Dst formats in the order that reports use.
+var Formats = []Format{FP32, BF16}
+
+func (f Format) String() string { return [...]string{"any", "fp32", "bf16"}[f] }
+
+// FormatNamed finds a Dst format by its name, in any letter case.
+func FormatNamed(name string) (Format, error) {
+	for _, format := range Formats {
+		if strings.EqualFold(name, format.String()) {
+			return format, nil
+		}
+	}
+	return 0, fmt.Errorf("unknown Dst format %q: use fp32 or bf16", name)
+}

@@ -1,0 +1,3 @@
+module github.com/sfpugen/sfpugen
+
+go 1.26.8
