@@ -1,0 +1,35 @@
+package toolchain
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sfpugen/sfpugen/arch"
+)
+
+// Precision returns the flags that say which floating-point rewrites the compiler may make.
+func (t *Toolchain) Precision() []string {
+	if t.LLK.recent {
+		return []string{"-ffast-math", "-fno-finite-math-only", "-fsigned-zeros", "-fno-associative-math"}
+	}
+	return []string{"-ffast-math"}
+}
+
+// Flags returns what the tree's JIT passes for a math kernel, apart from paths.
+// Link-time optimisation is left out, since a probe is one translation unit.
+func (t *Toolchain) Flags(chip *arch.Chip) []string {
+	flags := slices.Concat(t.Compiler.targetFlags(chip), []string{"-O3", "-std=c++17"}, t.Precision(), strings.Fields(`
+		-fno-exceptions -fno-use-cxa-atexit -Wall -Werror -Wno-error=multistatement-macros -Wno-error=parentheses
+		-Wno-error=unused-but-set-variable -Wno-unused-variable -Wno-unused-function`))
+	if t.LLK.recent {
+		flags = append(flags, "-fno-rtti", "-Wno-error=deprecated-declarations")
+	} else {
+		flags = append(flags, "-Wno-unknown-pragmas", "-Wno-deprecated-declarations")
+	}
+	if t.LLK.recent && !t.Compiler.tensixCPU {
+		// Recent headers issue no instruction without this macro, which older compilers spell differently.
+		flags = append(flags, "-D__riscv_xtttensix"+chip.Short+"=1")
+	}
+	return append(flags, "-DARCH_"+strings.ToUpper(family(chip)),
+		"-DTENSIX_FIRMWARE", "-DKERNEL_BUILD", "-DCOMPILE_FOR_TRISC=1", "-DTRISC_MATH", "-DLOCAL_MEM_EN=0")
+}
