@@ -1,0 +1,201 @@
+package ulp
+
+import (
+	"fmt"
+	"math/bits"
+)
+
+// Aimed is n seeded samples of a domain, placed where kernels tend to fail.
+// The last eighth of each chunk is a local search around its worst cases.
+func Aimed(d Domain, n, seed uint64) Inputs {
+	return overDomain(d, func(s Subject, x, y axis) (plan, error) {
+		name := fmt.Sprintf("aimed samples with seed %d", seed)
+		return plan{name: name, parts: []part{aimed(s, x, y, n, seed)}}, checkSamples(n)
+	})
+}
+
+// Sampled is the usual test of a domain, of n inputs in all: Edges, ExactCases and then Aimed samples.
+// The first two are left out if they would take more than half of n.
+func Sampled(d Domain, n, seed uint64) Inputs {
+	return overDomain(d, func(s Subject, x, y axis) (plan, error) {
+		var p plan
+		for _, fixed := range []struct {
+			name string
+			part
+		}{{"edge grid, ", product(s, x.edges(), y.edges())}, {"exact cases, ", exactCases(s, x, y)}} {
+			if fixed.lanes > 0 && p.lanes()+fixed.lanes <= n/2 {
+				p.name, p.parts = p.name+fixed.name, append(p.parts, fixed.part)
+			}
+		}
+		p.name += fmt.Sprintf("aimed samples with seed %d", seed)
+		p.parts = append(p.parts, aimed(s, x, y, n-p.lanes(), seed))
+		return p, checkSamples(n)
+	})
+}
+
+// Within is the strongest test of a domain in at most n inputs: Exhaustive if that fits, and otherwise Sampled.
+func Within(d Domain, n, seed uint64) Inputs {
+	return Inputs{func(s Subject) (plan, error) {
+		if p, err := Exhaustive(d).plan(s); err == nil && p.lanes() <= n {
+			return p, nil
+		}
+		return Sampled(d, n, seed).plan(s)
+	}}
+}
+
+func checkSamples(n uint64) error {
+	if n == 0 || n > MaxInputs {
+		return fmt.Errorf("the number of samples must be from 1 to %d, not %d", uint64(MaxInputs), n)
+	}
+	return nil
+}
+
+// aimed gives large sweeps large chunks, in which the search can climb further.
+func aimed(s Subject, x, y axis, n, seed uint64) part {
+	chunkLanes := min(max(n/64, 1<<16), 1<<22) / batchLanes * batchLanes
+	aims := aimsFor(s)
+	return part{n, (n + chunkLanes - 1) / chunkLanes, func(w *worker, chunk uint64) error {
+		w.floor = 0 // the search starts from this chunk's own worst, whatever other chunks have found
+		sampler := &sampler{random: newRandom(seed, chunk), x: x, y: y, scalar: s.Shape.scalar()}
+		lanes := min(chunkLanes, n-chunk*chunkLanes)
+		// Small sweeps use small batches, so that they still see every aim.
+		step := min(max(lanes/16/clusterLanes, 1)*clusterLanes, batchLanes)
+		for done := uint64(0); done < lanes; done += step {
+			aim := aims[(chunk*chunkLanes+done)/step%uint64(len(aims))]
+			if done >= lanes-lanes/8 && len(w.tally.Worst) > 0 {
+				aim = climb(w.tally.Worst)
+			}
+			count := int(min(step, lanes-done))
+			sampler.fill(w, count, aim)
+			if err := w.run(count); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}
+}
+
+// clusterLanes samples share one spot, which spreads the cost of choosing it.
+const clusterLanes = 32
+
+// A spot is a neighbourhood of inputs. Its widths are in fp32 steps.
+type spot struct {
+	x, y           uint32
+	xWidth, yWidth uint32
+}
+
+// An aim chooses a spot. If x depends on y, it takes y from holdY, since a batch may have to share one.
+type aim func(s *sampler) spot
+
+type sampler struct {
+	random
+	x, y   axis
+	scalar bool
+	held   bool // the batch's scalar y is chosen
+	heldY  uint32
+}
+
+// holdY returns the y to use in place of a proposed one, which may lie outside the domain.
+func (s *sampler) holdY(y uint32) uint32 {
+	if !s.held {
+		s.heldY, s.held = s.y.at(s.confine(&s.y, y)), s.scalar
+	}
+	return s.heldY
+}
+
+// confine returns the number of a value on an axis, or of a random one if the axis lacks it.
+func (s *sampler) confine(a *axis, value uint32) uint64 {
+	if i, ok := a.find(value); ok {
+		return i
+	}
+	// Most bit patterns of a range around zero are tiny, so sample by value too.
+	if a.keys == nil && s.below(4) != 0 {
+		if i, ok := a.find(uint32(BitsOf(s.between(a.ends())))); ok {
+			return i
+		}
+	}
+	return s.below(a.size)
+}
+
+func (s *sampler) fill(w *worker, n int, aim aim) {
+	s.held = false
+	for first := 0; first < n; first += clusterLanes {
+		spot := aim(s)
+		s.scatter(&s.x, (*[clusterLanes]uint32)(w.x[first:]), spot.x, spot.xWidth)
+		if w.subject.Shape == Binary {
+			s.scatter(&s.y, (*[clusterLanes]uint32)(w.y[first:]), spot.y, spot.yWidth)
+		} else if first == 0 {
+			w.y[0] = s.holdY(spot.y)
+		}
+	}
+}
+
+// scatter fills out with random values of an axis from a window around centre.
+func (s *sampler) scatter(a *axis, out *[clusterLanes]uint32, centre, width uint32) {
+	size := uint64(1)
+	if width > 1 {
+		size = min(max(uint64(width>>a.shift), 8), a.size)
+	}
+	i := s.confine(a, centre)
+	first := min(i-min(i, size/2), a.size-size)
+	local, random := *a, s.random
+	for lane := 0; lane < clusterLanes; lane += 2 {
+		r := random.next()
+		out[lane] = local.at(first + r>>32*size>>32)
+		out[lane+1] = local.at(first + r&0xffffffff*size>>32)
+	}
+	s.random = random
+}
+
+// climb aims at the neighbours of the worst cases so far. A kernel's error is a part that x fixes,
+// times y, plus rounding noise. So holding one operand while the other moves keeps what was found.
+func climb(worst []Outcome) aim {
+	return func(s *sampler) spot {
+		from := worst[min(s.below(uint64(len(worst))), s.below(uint64(len(worst))))]
+		at := spot{x: uint32(from.X), y: uint32(from.Y), xWidth: s.width(6, 20), yWidth: s.width(6, 22)}
+		switch move := s.below(4); {
+		case s.scalar && move < 2:
+			at.y += uint32(s.below(uint64(at.yWidth))) - at.yWidth/2
+		case s.y.size > 1 && move < 2:
+			at.xWidth = 1
+		case move == 2:
+			at.yWidth = 1
+		}
+		return at
+	}
+}
+
+// random is the wyrand generator: one multiplication a draw, and the same stream everywhere.
+type random uint64
+
+func newRandom(seed, stream uint64) random {
+	fromSeed, fromStream := random(seed), random(^stream)
+	return random(fromSeed.next() ^ bits.RotateLeft64(fromStream.next(), 32))
+}
+
+func (r *random) next() uint64 {
+	*r += 0xa0761d6478bd642f
+	high, low := bits.Mul64(uint64(*r), uint64(*r)^0xe7037ed1a0b428db)
+	return high ^ low
+}
+
+func (r *random) below(n uint64) uint64 {
+	high, _ := bits.Mul64(r.next(), n)
+	return high
+}
+
+func (r *random) between(lo, hi float64) float64 {
+	return lo + float64((hi-lo)*float64(int64(r.next()>>11))*0x1p-53)
+}
+
+// width returns a power of two from 2^lo to 2^hi.
+func (r *random) width(lo, hi uint64) uint32 { return 1 << (lo + r.below(hi-lo+1)) }
+
+func (r *random) sign() uint32 { return uint32(r.next()) & signBit }
+
+// magnitude returns a positive number from 2^lo up to 2^hi, evenly over bit patterns.
+func (r *random) magnitude(lo, hi int) uint32 {
+	return uint32(lo+127)<<23 + uint32(r.below(uint64(hi-lo)<<23))
+}
+
+func pick[T any](r *random, from []T) T { return from[r.below(uint64(len(from)))] }

@@ -1,0 +1,161 @@
+package ulp
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+	"math/bits"
+	"slices"
+)
+
+// Kept is how many outcomes each list of a Tally holds.
+const Kept = 10
+
+// A Tally sums up outcomes in constant memory. Adding tallies is exact, so their order never matters.
+type Tally struct {
+	Cases uint64 `json:"cases"`
+	// Worst holds the largest errors, largest first.
+	Worst       []Outcome `json:"worst"`
+	MaxDistance int64     `json:"max_distance"`
+	// Wrong has an entry for each of Faults.
+	Wrong [len(Faults)]Examples `json:"wrong"`
+	// Representable counts the exact results that the format holds, and Inexact those of them that were missed.
+	Representable uint64   `json:"representable"`
+	Inexact       Examples `json:"inexact"`
+	// Broken counts the inputs on which a Bound does not hold.
+	Broken Examples `json:"broken"`
+
+	Histogram Histogram `json:"histogram"`
+	// Sum is the total error, in units of 2^-32 ULP.
+	Sum *big.Int `json:"sum"`
+}
+
+const sumFractionBits = 32
+
+// Examples counts outcomes of one kind, and keeps the largest errors and then the plainest operands.
+type Examples struct {
+	Count uint64    `json:"count"`
+	Some  []Outcome `json:"some"`
+}
+
+func (e *Examples) record(o Outcome) {
+	e.Count++
+	e.Some = keep(e.Some, o)
+}
+
+func (e *Examples) add(other Examples) {
+	e.Count += other.Count
+	e.Some = keep(e.Some, other.Some...)
+}
+
+// keep inserts outcomes into a ranked list of at most Kept different inputs.
+func keep(list []Outcome, outcomes ...Outcome) []Outcome {
+	for _, o := range outcomes {
+		if len(list) == Kept && rank(o, list[Kept-1]) >= 0 {
+			continue
+		}
+		if at, found := slices.BinarySearchFunc(list, o, rank); !found {
+			list = slices.Insert(list[:min(len(list), Kept-1)], at, o)
+		}
+	}
+	return list
+}
+
+func rank(a, b Outcome) int {
+	if a.ULP != b.ULP {
+		return cmp.Compare(b.ULP, a.ULP)
+	}
+	return cmp.Or(
+		cmp.Compare(oddness(a.X)+oddness(a.Y), oddness(b.X)+oddness(b.Y)),
+		cmp.Compare(a.X, b.X), cmp.Compare(a.Y, b.Y))
+}
+
+// oddness is low for the operands that read best in a report, such as 0, 2 and infinity.
+func oddness(b Bits) int64 {
+	digits := int64(23 - bits.TrailingZeros32(uint32(b)|minNormalBits))
+	switch {
+	case isNormal(uint32(b)):
+		return digits + abs(int64(b>>23&0xff)-127)
+	case b&exponentField == 0 && digits > 0:
+		return digits + 127
+	}
+	return digits
+}
+
+// Add merges other into t.
+func (t *Tally) Add(other *Tally) {
+	t.Cases += other.Cases
+	t.Worst = keep(t.Worst, other.Worst...)
+	t.MaxDistance = max(t.MaxDistance, other.MaxDistance)
+	for i := range t.Wrong {
+		t.Wrong[i].add(other.Wrong[i])
+	}
+	t.Representable += other.Representable
+	t.Inexact.add(other.Inexact)
+	t.Broken.add(other.Broken)
+	for i, n := range &other.Histogram {
+		t.Histogram[i] += n
+	}
+	if other.Sum != nil {
+		t.addSum(other.Sum)
+	}
+}
+
+func (t *Tally) addSum(sum *big.Int) {
+	if t.Sum == nil {
+		t.Sum = new(big.Int)
+	}
+	t.Sum.Add(t.Sum, sum)
+}
+
+// addErrors adds one batch's total error. Batches are the same however a sweep is split.
+func (t *Tally) addErrors(total float64) {
+	fixed, _ := big.NewFloat(math.Ldexp(total, sumFractionBits)).Int(nil)
+	t.addSum(fixed)
+}
+
+// MaxULP returns the largest error among results of the right class.
+func (t *Tally) MaxULP() float64 {
+	if len(t.Worst) == 0 {
+		return 0
+	}
+	return t.Worst[0].ULP
+}
+
+// Measured counts the results that have an error in ULPs: not faults, and not rightly NaN, infinite or zero.
+func (t *Tally) Measured() uint64 { return t.Histogram.above(-1) }
+
+// MeanULP returns the mean error of the measured results.
+func (t *Tally) MeanULP() float64 {
+	measured := t.Measured()
+	if measured == 0 || t.Sum == nil {
+		return 0
+	}
+	sum, _ := t.Sum.Float64()
+	return math.Ldexp(sum, -sumFractionBits) / float64(measured)
+}
+
+// Over counts the errors above a threshold of at most 8 significant bits, from 2^-8 to 2^23.
+func (t *Tally) Over(threshold float64) uint64 { return t.Histogram.above(binOf(threshold)) }
+
+// Quantile returns an error that the share q of the measured results do not exceed. It is at most 1% too high.
+func (t *Tally) Quantile(q float64) float64 {
+	wanted, seen := uint64(math.Ceil(q*float64(t.Measured()))), uint64(0)
+	for bin, n := range t.Histogram[:histogramBins-1] {
+		if seen += n; seen >= wanted {
+			return min(binTop(bin), t.MaxULP())
+		}
+	}
+	return t.MaxULP()
+}
+
+// WrongClasses counts all faults.
+func (t *Tally) WrongClasses() (total uint64) {
+	for _, wrong := range t.Wrong {
+		total += wrong.Count
+	}
+	return total
+}
+
+// WrongOf returns the results with one kind of fault.
+func (t *Tally) WrongOf(fault Fault) *Examples { return &t.Wrong[fault-WrongNaN] }
