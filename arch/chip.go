@@ -33,9 +33,23 @@ type Chip struct {
 	// AddrModeKeep and AddrModeAdvance are how a load or store names ADDR_MOD_7,
 	// which leaves the Dst counter alone, and ADDR_MOD_6, which an init may set.
 	AddrModeKeep, AddrModeAdvance uint8
+	// SignMagnitudeDst says that loads and stores in mode 12 convert between sign-magnitude and two's complement.
+	SignMagnitudeDst bool
+	// Thread numbers the configuration registers that steer Dst addressing.
+	Thread ThreadConfig
 
 	addrModeShift uint8
 	member        chipSet
+}
+
+// ThreadConfig holds register numbers as SETC16 takes them.
+type ThreadConfig struct {
+	DstOffset    int
+	AddrModeBase int // adds 4 to a load's or store's address mode; -1 on a chip without it
+	// The first of eight registers, one per address mode.
+	AddrModeDst, AddrModeBias int
+	// AddrModeSrc up to AddrModeDst steer the matrix unit only.
+	AddrModeSrc int
 }
 
 type chipSet uint8
@@ -51,11 +65,14 @@ var (
 	WormholeB0 = &Chip{
 		Name: "wormhole_b0", Title: "Wormhole B0", Short: "wh",
 		AddrModeKeep: 3, AddrModeAdvance: 2, addrModeShift: 14, member: wormhole,
+		SignMagnitudeDst: true,
+		Thread:           ThreadConfig{DstOffset: 1, AddrModeBase: 2, AddrModeSrc: 7, AddrModeDst: 23, AddrModeBias: 48},
 	}
 	Blackhole = &Chip{
 		Name: "blackhole", Title: "Blackhole", Short: "bh",
 		Interlocked: true, IEEESpecials: true,
 		AddrModeKeep: 7, AddrModeAdvance: 6, addrModeShift: 13, member: blackhole,
+		Thread: ThreadConfig{DstOffset: 1, AddrModeBase: -1, AddrModeSrc: 12, AddrModeDst: 28, AddrModeBias: 47},
 	}
 	Chips = []*Chip{WormholeB0, Blackhole}
 )

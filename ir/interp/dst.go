@@ -1,0 +1,129 @@
+package interp
+
+import (
+	"fmt"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir/interp/internal/lanes"
+)
+
+// The modes of SFPLOAD and SFPSTORE.
+const (
+	modeDstFormat = 0
+	modeBF16      = 2
+	modeFP32      = 3
+	modeInt32     = 4
+	modeUint16    = 6
+	modeRaw32     = 7
+	modeRawHalves = 9 // the two halves exchanged
+	modeSignedInt = 12
+	modeLowHalf   = 14
+	modeHighHalf  = 15
+)
+
+// Row returns a live view of the Dst row at an even address, as fp32 bits.
+// A bf16 value fills the high half. A row holds zeros until it is written.
+func (m *Machine) Row(addr int) []uint32 {
+	addr = wrap(addr) &^ 1
+	if m.rows[addr] == nil {
+		m.rows[addr] = make([]uint32, m.width)
+	}
+	return m.rows[addr]
+}
+
+// Written returns the addresses of the rows that SFPSTORE has named, in order of address.
+func (m *Machine) Written() []int {
+	var addresses []int
+	for row, written := range &m.written {
+		if written {
+			addresses = append(addresses, row*arch.RowStride)
+		}
+	}
+	return addresses
+}
+
+// ClearWritten empties the list that Written returns.
+func (m *Machine) ClearWritten() { clear(m.written[:]) }
+
+// locate returns the address of a load or store, and its mode with modeDstFormat resolved.
+func (m *Machine) locate(in arch.Instr) (address int, mode uint8, err error) {
+	mode, needs := in.Mod, arch.FP32
+	switch mode {
+	case modeDstFormat:
+		mode, needs = modeFP32, m.format
+		if m.format == arch.BF16 {
+			mode = modeBF16
+		}
+	case modeBF16, modeUint16, modeLowHalf, modeHighHalf:
+		needs = arch.BF16
+	}
+	if needs != m.format {
+		return 0, 0, fmt.Errorf("the mode needs a Dst of %s, not of %s", needs, m.format)
+	}
+	address, err = m.access(in)
+	return address, mode, err
+}
+
+func (m *Machine) load(in arch.Instr) error {
+	address, mode, err := m.locate(in)
+	if err != nil {
+		return err
+	}
+	to, row := m.target(in.D), m.Row(address)
+	switch {
+	case mode == modeBF16:
+		m.write(m.kernels.Bits, operands{D: to, A: row, K: highHalf})
+	case mode == modeSignedInt && m.chip.SignMagnitudeDst:
+		m.write(m.kernels.FlipEncoding, operands{D: to, A: row})
+	case mode == modeHighHalf:
+		m.write(m.kernels.Merge, operands{D: to, A: to, B: m.toDstOrder(row), K: highHalf})
+	case mode == modeLowHalf, mode == modeUint16:
+		raw := m.toDstOrder(row)
+		m.emit(m.kernels.ShiftRight, operands{D: raw, A: raw, K: 16})
+		m.write(m.kernels.Merge, operands{D: to, A: raw, B: to, K: highHalf & maskIf(mode == modeLowHalf)})
+	default:
+		m.move(to, row)
+	}
+	return nil
+}
+
+func (m *Machine) store(in arch.Instr) error {
+	address, mode, err := m.locate(in)
+	if err != nil {
+		return err
+	}
+	m.written[address/arch.RowStride] = true
+	row, value := m.Row(address), m.regs[in.D]
+	width := highHalf | maskIf(m.format == arch.FP32)
+	switch {
+	case mode == modeBF16, mode == modeFP32:
+		m.write(m.kernels.Flush, operands{D: row, A: value, K: width})
+	case mode == modeSignedInt && m.chip.SignMagnitudeDst:
+		m.write(m.kernels.FlipEncoding, operands{D: row, A: value, K: lanes.SignBit})
+	case mode == modeSignedInt, mode == modeInt32:
+		m.move(row, value)
+	default:
+		if mode != modeRaw32 && mode != modeHighHalf {
+			value = m.rotateField(m.temp(tempZ), value, 0, 32, 16)
+		}
+		m.write(m.kernels.Bits, operands{D: row, A: m.fromDstOrder(value), K: width})
+	}
+	return nil
+}
+
+// Dst keeps the top 16 bits of a float as sign, mantissa, exponent, which the untyped modes show.
+// Rows here are in IEEE order, so those modes convert.
+
+func (m *Machine) toDstOrder(x []uint32) []uint32 { return m.rotateField(m.temp(tempZ), x, 16, 15, 8) }
+func (m *Machine) fromDstOrder(x []uint32) []uint32 {
+	return m.rotateField(m.temp(tempZ), x, 16, 15, 7)
+}
+
+// rotateField rotates size bits of x, from bit low upwards, to the left.
+func (m *Machine) rotateField(to, x []uint32, low, size, by uint32) []uint32 {
+	field := func(size uint32) uint32 { return (1<<size - 1) << low }
+	raised := m.emit(m.kernels.ShiftLeft, operands{D: m.temp(tempX), A: x, K: by})
+	wrapped := m.emit(m.kernels.ShiftRight, operands{D: m.temp(tempY), A: x, K: size - by})
+	m.emit(m.kernels.Merge, operands{D: raised, A: raised, B: wrapped, K: field(by)})
+	return m.emit(m.kernels.Merge, operands{D: to, A: x, B: raised, K: field(size)})
+}

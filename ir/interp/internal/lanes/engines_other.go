@@ -1,0 +1,3 @@
+package lanes
+
+func vectorEngines() []Engine { return nil }
