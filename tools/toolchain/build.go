@@ -17,7 +17,7 @@ import (
 	"github.com/sfpugen/sfpugen/tools/toolchain/rv32"
 )
 
-// A Unit is one translation unit.
+// A Unit is a whole program. Only its [[gnu::externally_visible]] functions can be called.
 type Unit struct {
 	Chip   *arch.Chip
 	Source string

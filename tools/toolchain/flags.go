@@ -16,9 +16,9 @@ func (t *Toolchain) Precision() []string {
 }
 
 // Flags returns what the tree's JIT passes for a math kernel, apart from paths.
-// Link-time optimisation is left out, since a probe is one translation unit.
+// Since a program is one translation unit, -fwhole-program stands in for -flto.
 func (t *Toolchain) Flags(chip *arch.Chip) []string {
-	flags := slices.Concat(t.Compiler.targetFlags(chip), []string{"-O3", "-std=c++17"}, t.Precision(), strings.Fields(`
+	flags := slices.Concat(t.Compiler.targetFlags(chip), []string{"-O3", "-std=c++17", "-fwhole-program"}, t.Precision(), strings.Fields(`
 		-fno-exceptions -fno-use-cxa-atexit -Wall -Werror -Wno-error=multistatement-macros -Wno-error=parentheses
 		-Wno-error=unused-but-set-variable -Wno-unused-variable -Wno-unused-function`))
 	if t.LLK.recent {
