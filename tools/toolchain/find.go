@@ -27,10 +27,12 @@ and pass -toolchain DIR, or set TT_METAL_HOME to a built tt-metal tree`)
 // systemSFPI is where Tenstorrent's deb and rpm packages put the compiler.
 const systemSFPI = "/opt/tenstorrent/sfpi"
 
+var placeVariables = []string{"SFPUGEN_TOOLCHAIN", "TT_METAL_HOME", "TT_METAL_RUNTIME_ROOT", "CONDA_PREFIX", "VIRTUAL_ENV"}
+
 // usualPlaces lists where to look when no folder is named, best first.
 func usualPlaces() []string {
 	var places []string
-	for _, name := range []string{"SFPUGEN_TOOLCHAIN", "TT_METAL_HOME", "TT_METAL_RUNTIME_ROOT", "CONDA_PREFIX", "VIRTUAL_ENV"} {
+	for _, name := range placeVariables {
 		if dir := os.Getenv(name); dir != "" {
 			places = append(places, dir)
 		}
