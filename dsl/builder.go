@@ -1,0 +1,194 @@
+package dsl
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+)
+
+// Limits, all far above real use. Past one, a kernel is refused at once.
+const (
+	MaxOperations = 10000               // values, constants included, in one branch
+	MaxBranches   = 64                  // bodies that Branch may split a kernel into
+	MaxNesting    = arch.FlagStackDepth // conditionals inside one another
+)
+
+// A Target says what to build a kernel for.
+type Target struct {
+	Chip *arch.Chip
+	Dst  arch.Format
+	// Without names a rounding point to leave out.
+	Without string
+}
+
+// A builder records one run of a kernel's body. Values carry it, so there is no global one.
+type builder struct {
+	target  Target
+	program *ir.Program
+	body    *ir.Body
+	scope   *scope
+
+	// turns says which way each Branch goes in this run; taken counts those met so far.
+	turns  []bool
+	taken  int
+	labels []string
+}
+
+// Build runs the kernel's body and returns its IR. A mistake, or a panic in the
+// body, comes back as an *ir.Error at the author's line.
+func (k *Kernel) Build(target Target) (program *ir.Program, err error) {
+	program = &ir.Program{Name: k.Name, Pos: k.Pos, Chip: target.Chip, Dst: target.Dst, Inputs: 1}
+	if k.Shape() == ulp.Binary {
+		program.Inputs = 2
+	}
+	program.HasScalar = k.Shape() == ulp.WithScalar || k.Shape() == ulp.WithCount
+	defer func() {
+		if cause := recover(); cause != nil {
+			program, err = nil, k.explain(cause)
+		}
+	}()
+	// Each run follows one path through the Branch calls, taken branches first.
+	for turns := []bool{}; turns != nil; {
+		if len(program.Bodies) == MaxBranches {
+			failAt(k.Pos, "its branches make more than %d bodies: use If for choices that are independent", MaxBranches)
+		}
+		b := &builder{target: target, program: program, body: &ir.Body{}, scope: &scope{}, turns: turns}
+		b.run(k)
+		program.Bodies = append(program.Bodies, b.body)
+		turns = nextPath(b.turns)
+	}
+	if last := program.Bodies[len(program.Bodies)-1]; len(program.Bodies) > 1 {
+		last.Label = "general"
+	}
+	return program, program.Verify()
+}
+
+func nextPath(turns []bool) []bool {
+	for i := len(turns) - 1; i >= 0; i-- {
+		if turns[i] {
+			return append(slices.Clone(turns[:i]), false)
+		}
+	}
+	return nil
+}
+
+func (b *builder) run(k *Kernel) {
+	operand := func(op ir.Op, index uint32, name string) handle {
+		h := b.emitAux(op, index)
+		h.value.Name, h.value.Stack = name, []ir.Frame{{Pos: k.Pos}}
+		return h
+	}
+	x := Float{operand(ir.Input, 0, "x")}
+	var result Float
+	switch body := k.Body.(type) {
+	case func(Float) Float:
+		result = body(x)
+	case func(x, y Float) Float:
+		result = body(x, Float{operand(ir.Input, 1, "y")})
+	case func(Float, Scalar) Float:
+		result = body(x, Scalar{operand(ir.Param, 0, "y")})
+	case func(Float, Count) Float:
+		result = body(x, Count{Scalar{operand(ir.Param, 0, "n")}})
+	default:
+		failAt(k.Pos, "Body is %T: make it func(Float) Float, or give it a second Float, Scalar or Count parameter", k.Body)
+	}
+	if problem := b.misuse(result.handle); problem != "" {
+		failAt(k.Pos, "the body returns %s", problem)
+	}
+	b.body.Result = result.value
+	b.body.Label = strings.Join(b.labels, ", ")
+	for _, v := range b.body.Values {
+		v.Stack = trimAtBody(v.Stack)
+	}
+}
+
+// trimAtBody drops the frames of whatever called the kernel's body.
+func trimAtBody(stack []ir.Frame) []ir.Frame {
+	for i, frame := range stack {
+		if frame.Function == ir.DSLPackage+".(*builder).run" {
+			return stack[:i]
+		}
+	}
+	return stack
+}
+
+// explain turns a panic in a body into an error. It runs while the panicking stack is still there.
+func (k *Kernel) explain(cause any) error {
+	if mistake, ok := cause.(*ir.Error); ok {
+		return ir.Errorf(mistake.Pos, "kernel %s: %s", k.Name, mistake.Message)
+	}
+	pos := k.Pos
+	for _, frame := range trimAtBody(callers()) {
+		if pkg := frame.Package(); pkg != ir.DSLPackage && pkg != "runtime" && !strings.HasPrefix(pkg, "internal/") {
+			pos = frame.Pos
+			break
+		}
+	}
+	return ir.Errorf(pos, "kernel %s: its Go code panicked: %v", k.Name, cause)
+}
+
+func callers() []ir.Frame {
+	var pcs [64]uintptr
+	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
+	var stack []ir.Frame
+	for more := true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		stack = append(stack, ir.Frame{Pos: ir.Pos{File: frame.File, Line: frame.Line}, Function: frame.Function, PC: frame.PC})
+		if frame.Function == ir.DSLPackage+".(*builder).run" {
+			break
+		}
+	}
+	return stack
+}
+
+// fail reports a mistake at the author's line. Build turns it into an error.
+func fail(format string, args ...any) { failAt(ir.Author(callers()).Pos, format, args...) }
+
+func failAt(pos ir.Pos, format string, args ...any) { panic(ir.Errorf(pos, format, args...)) }
+
+// misuse says why a value cannot be used here, or returns "".
+func (b *builder) misuse(h handle) string {
+	switch {
+	case h.builder == nil:
+		return "a value that was never set"
+	case h.builder != b:
+		return fmt.Sprintf("a value made at %s for another kernel, chip or format: pass values as arguments, and keep none in package variables", h.value.Pos())
+	case h.scope.closed && h.scope.loop:
+		return fmt.Sprintf("a value made at %s inside a Loop that has ended: list its variable among those that the Loop carries", h.value.Pos())
+	case h.scope.closed:
+		return fmt.Sprintf("a value made at %s inside a conditional that has ended: declare the variable outside, and set it with Assign", h.value.Pos())
+	}
+	return ""
+}
+
+func (b *builder) use(h handle) *ir.Value {
+	if problem := b.misuse(h); problem != "" {
+		fail("this uses %s", problem)
+	}
+	return h.value
+}
+
+func (b *builder) emit(op ir.Op, args ...handle) handle { return b.emitAux(op, 0, args...) }
+
+func (b *builder) emitAux(op ir.Op, aux uint32, args ...handle) handle {
+	if !op.On(b.target.Chip) {
+		fail("%s has no %s operation: write another way for it, and choose with Target().Chip.Has", b.target.Chip.Title, op)
+	}
+	if b.body.Result != nil {
+		fail("this uses a value made for another kernel, chip or format: pass values as arguments, and keep none in package variables")
+	}
+	if len(b.body.Values) == MaxOperations {
+		fail("the kernel is past the limit of %d operations: split it, or use Loop in place of a long Go loop", MaxOperations)
+	}
+	v := &ir.Value{Op: op, Type: op.Info().Result, Aux: aux, Stack: callers()}
+	for _, arg := range args {
+		v.Args = append(v.Args, b.use(arg))
+	}
+	return handle{b, b.body.Append(v), b.scope}
+}

@@ -1,0 +1,192 @@
+// Package asm is a kernel as scheduled instructions: what the allocator fills
+// in, the emitters print and the interpreter runs.
+package asm
+
+import (
+	"fmt"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
+)
+
+// A Temp is one value in one register. Each is written by exactly one line.
+type Temp struct {
+	Value *ir.Value // what it holds, or is on its way to holding
+	Row   int       // which of the interleaved rows it belongs to
+	Reg   arch.Reg
+	// Fixed temps are in their register from the start, and stay: constant registers and a function's arguments.
+	Fixed bool
+}
+
+// Name is the value's name, with a prime for the second of two interleaved rows.
+func (t *Temp) Name() string {
+	if t.Row > 0 {
+		return t.Value.Label() + "'"
+	}
+	return t.Value.Label()
+}
+
+// A Kind says what a line is.
+type Kind uint8
+
+// The kinds of line. Only an Instruction costs a cycle.
+const (
+	Instruction Kind = iota
+	Rename           // Def takes over the register of In[D]
+	Keep             // In[C] must still be live here
+	Rows             // the row loop, up to the matching End
+	SecondRow        // up to End, skipped when an odd count leaves no second row
+	If               // up to End, runs if Scalar is nonzero
+	Loop             // up to End, repeats as the ir.EndLoop in Scalar says
+	End
+)
+
+// Opens reports whether the line needs a matching End.
+func (k Kind) Opens() bool { return k >= Rows && k < End }
+
+// A Role says why an instruction is there.
+type Role uint8
+
+// The roles.
+const (
+	Compute  Role = iota // one of the author's operations
+	Constant             // loads a constant or a scalar
+	Memory               // reads or writes Dst, or advances through it
+	Copy                 // saves a value from a two-address or predicated write
+	Flag                 // sets or restores the lane flags
+	Wait                 // fills a latency slot that nothing else could
+)
+
+func (r Role) String() string {
+	return [...]string{"compute", "constants", "memory", "copies", "flags", "waits"}[r]
+}
+
+// Indices of Line.In, in the order of arch.RegisterFields.
+const (
+	A = iota
+	B
+	C
+	D
+)
+
+// A Line is one instruction, or one mark of structure.
+type Line struct {
+	Kind  Kind
+	Role  Role
+	Instr arch.Instr
+
+	// In holds the operands by field. Def goes to field VD, so with In[D] as well the two share a register.
+	In  [4]*Temp
+	Def *Temp
+	// Predicated lines write only the enabled lanes; In[D], if set, supplies the others.
+	Predicated bool
+	// Partial lines leave Def short of its Value: the first half of a constant, say.
+	Partial bool
+
+	// Value is the operation that the line comes from, and Row the interleaved row.
+	Value *ir.Value
+	Row   int
+	// Note says what the line does, in the author's names.
+	Note string
+
+	// Scalar feeds an SFPLOADI's immediate (see ScalarShift), or controls an If or a Loop.
+	Scalar *ir.Value
+	// Tile is, for a load or a store, the input's number or OutputTile.
+	Tile int
+	// Carries, on a Loop's End, says which value goes round in which register.
+	Carries []Carry
+}
+
+// OutputTile is Line.Tile for the result.
+const OutputTile = 2
+
+// A Carry is a value that is Phi at the top of a loop, Next at the bottom and Exit afterwards, in one register.
+type Carry struct{ Phi, Next, Exit *Temp }
+
+// ScalarShift is how far right a line's Scalar is shifted to give its 16-bit immediate.
+func (l *Line) ScalarShift() int {
+	if l.Instr.Mod == 0 {
+		return 16
+	}
+	return 0
+}
+
+// Clobbers returns the operand that the instruction overwrites beside its result, or nil.
+func (l *Line) Clobbers() *Temp {
+	if l.Kind == Instruction && l.Instr.Op == arch.SFPSWAP && l.In[C] != nil && l.In[C].Reg.General() {
+		return l.In[C]
+	}
+	return nil
+}
+
+// A Body is the code for one branch of a kernel.
+type Body struct {
+	IR    *ir.Body
+	Lines []Line
+	// Interleave is how many rows one trip of the row loop computes.
+	Interleave int
+	// Args and Result are set in a function, which has no row loop.
+	Args   []*Temp
+	Result *Temp
+}
+
+// A Routine is an entry point or a vFloat function, for one chip and format.
+type Routine struct {
+	Program  *ir.Program // after the passes; Bodies matches its bodies
+	Function bool
+	Bodies   []*Body
+	// Budget is how many general registers, from L0 up, the routine may use.
+	Budget int
+	// Programmable holds what the init must put in L12 and up.
+	Programmable []uint32
+	// AutoAdvance says that stores rely on the init's ADDR_MOD_6 to step to the next row.
+	AutoAdvance bool
+}
+
+// Title names one body of the routine, for messages.
+func (r *Routine) Title(body *Body) string {
+	title := fmt.Sprintf("kernel %s on %s, %s", r.Program.Name, r.Program.Chip, r.Program.Dst)
+	if r.Function {
+		title += ", as a vFloat function"
+	}
+	if body.IR.Label != "" {
+		title += fmt.Sprintf(", branch %q", body.IR.Label)
+	}
+	return title
+}
+
+// Match returns the index of the End that closes the line at open.
+func Match(lines []Line, open int) int {
+	for i, depth := open, 0; ; i++ {
+		if lines[i].Kind.Opens() {
+			depth++
+		} else if lines[i].Kind == End {
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+}
+
+// Touches returns the registers that the body reads and those that it writes.
+func (b *Body) Touches(chip *arch.Chip) (reads, writes arch.RegSet) {
+	const general = 1<<arch.Registers - 1
+	for _, line := range b.Lines {
+		if line.Kind == Instruction {
+			reads |= chip.Reads(line.Instr)
+			writes |= chip.Writes(line.Instr) & general
+		}
+	}
+	return reads, writes
+}
+
+// Gap is the chip's rule for two consecutive lines. A predicated write also
+// reads its destination, which no interlock is documented to see.
+func Gap(chip *arch.Chip, first, second *Line) arch.Gap {
+	gap := chip.Gap(first.Instr, second.Instr)
+	merges := second.Predicated && second.In[D] != nil && chip.Writes(first.Instr).Has(second.Instr.D)
+	if gap == arch.NoGap && merges && chip.Spec(first.Instr.Op, first.Instr.Mod).Slow {
+		return arch.Hazard
+	}
+	return gap
+}

@@ -1,0 +1,46 @@
+package asm
+
+import "github.com/sfpugen/sfpugen/arch"
+
+// Modes of SFPLOADI.
+const (
+	LoadBF16     = 0
+	LoadFP16     = 1
+	LoadUnsigned = 2
+	LoadSigned   = 4
+	LoadLowHalf  = 10 // keeps the high half
+)
+
+// LoadConstant returns the one or two instructions that put bits in L0.
+func LoadConstant(bits uint32) []arch.Instr {
+	load := func(mode uint8, imm uint32) arch.Instr {
+		return arch.Instr{Op: arch.SFPLOADI, Mod: mode, Imm: uint16(imm)}
+	}
+	// The fp16 mode only rebiases: all 32 exponents are ordinary numbers.
+	const fp16Bias = 127 - 15
+	switch exponent := bits >> 23 & 0xff; {
+	case bits&0xffff == 0:
+		return []arch.Instr{load(LoadBF16, bits>>16)}
+	case bits <= 0xffff:
+		return []arch.Instr{load(LoadUnsigned, bits)}
+	case bits >= 0xffff8000:
+		return []arch.Instr{load(LoadSigned, bits)}
+	case bits&0x1fff == 0 && exponent >= fp16Bias && exponent < fp16Bias+32:
+		return []arch.Instr{load(LoadFP16, bits>>31<<15|(exponent-fp16Bias)<<10|bits>>13&0x3ff)}
+	}
+	return []arch.Instr{load(LoadBF16, bits>>16), load(LoadLowHalf, bits)}
+}
+
+// Program returns the instructions that put bits in the index-th programmable register, by way of L0.
+func Program(index int, bits uint32) []arch.Instr {
+	return append(LoadConstant(bits), arch.Instr{Op: arch.SFPCONFIG, D: arch.FirstProgrammable + arch.Reg(index)})
+}
+
+// Init returns the vector instructions of the routine's init.
+func (r *Routine) Init() []arch.Instr {
+	var init []arch.Instr
+	for i, bits := range r.Programmable {
+		init = append(init, Program(i, bits)...)
+	}
+	return init
+}

@@ -1,0 +1,207 @@
+// Package eval runs the IR itself, bit for bit, with no registers and no
+// schedule. It is the meaning that the allocated instructions must keep.
+package eval
+
+import (
+	"fmt"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/interp"
+)
+
+const blockLanes = 16 * arch.Lanes
+
+// An Evaluator runs one program. It serves one goroutine.
+type Evaluator struct {
+	// Raw leaves out the store to Dst, which flushes subnormals and truncates to
+	// bf16, and so gives what a vFloat function returns.
+	Raw bool
+
+	program *ir.Program
+	machine *interp.Machine
+	body    *ir.Body
+	scalars ir.Scalars
+	inputs  [2][]uint32
+	lanes   [][]uint32 // by ID; a Cond holds 0 or 1
+}
+
+// New returns an evaluator for the program.
+func New(program *ir.Program) *Evaluator {
+	e := &Evaluator{program: program, machine: interp.New(program.Chip, program.Dst, blockLanes)}
+	for _, body := range program.Bodies {
+		for len(e.lanes) < len(body.Values) {
+			e.lanes = append(e.lanes, make([]uint32, blockLanes))
+		}
+	}
+	return e
+}
+
+// Run computes len(out) lanes. It takes its operands as an ulp.Evaluator does.
+func (e *Evaluator) Run(x, y, out []uint32) error {
+	var scalar uint32
+	if e.program.HasScalar {
+		scalar = y[0]
+	}
+	index, scalars := e.program.Choose(scalar)
+	e.body, e.scalars = e.program.Bodies[index], scalars
+	for start := 0; start < len(out); start += blockLanes {
+		e.inputs[0] = x[start:]
+		if e.program.Inputs == 2 {
+			e.inputs[1] = y[start:]
+		}
+		if err := e.run(e.body.Values); err != nil {
+			return err
+		}
+		result, err := e.stored(e.lanes[e.body.Result.ID])
+		if err != nil {
+			return err
+		}
+		copy(out[start:], result)
+	}
+	return nil
+}
+
+// A Trace is what every value of a body held for one input. A value inside a loop shows its last trip.
+type Trace struct {
+	Body   *ir.Body
+	Bits   []uint32 // by ID; a Cond holds 0 or 1
+	Result uint32
+}
+
+// Trace runs one input. y is ignored by a kernel that takes none.
+func (e *Evaluator) Trace(x, y uint32) (Trace, error) {
+	var out [1]uint32
+	if err := e.Run([]uint32{x}, []uint32{y}, out[:]); err != nil {
+		return Trace{}, err
+	}
+	trace := Trace{Body: e.body, Bits: e.scalars, Result: out[0]}
+	for _, v := range e.body.Values {
+		if v.Type != ir.Scalar {
+			trace.Bits[v.ID] = e.lanes[v.ID][0]
+		}
+	}
+	return trace, nil
+}
+
+func (e *Evaluator) stored(result []uint32) ([]uint32, error) {
+	if e.Raw {
+		return result, nil
+	}
+	copy(e.machine.Reg(0), result)
+	err := e.machine.Exec(arch.Instr{Op: arch.SFPSTORE, AddrMode: e.program.Chip.AddrModeKeep})
+	return e.machine.Row(0), err
+}
+
+func (e *Evaluator) run(values []*ir.Value) error {
+	for i := 0; i < len(values); i++ {
+		v := values[i]
+		if v.Op == ir.Loop {
+			end := i
+			for values[end].Op != ir.EndLoop || values[end].Args[0] != v {
+				end++
+			}
+			if err := e.loop(values[i+1:end], values[end]); err != nil {
+				return err
+			}
+			i = end
+		} else if err := e.compute(v); err != nil {
+			return fmt.Errorf("%s: %w", v.Pos(), err)
+		}
+	}
+	return nil
+}
+
+func (e *Evaluator) loop(inside []*ir.Value, end *ir.Value) error {
+	var carries []*ir.Value
+	for _, v := range inside {
+		if v.Op == ir.Carry && v.Args[0].Args[0] == end.Args[0] {
+			carries = append(carries, v)
+			phi := v.Args[0]
+			copy(e.lanes[phi.ID], e.lanes[phi.Args[1].ID])
+		}
+	}
+	return e.scalars.Repeat(e.body, end, func() error {
+		err := e.run(inside)
+		for _, carry := range carries {
+			copy(e.lanes[carry.Args[0].ID], e.lanes[carry.ID])
+		}
+		return err
+	})
+}
+
+func (e *Evaluator) compute(v *ir.Value) error {
+	out := e.lanes[v.ID]
+	arg := func(i int) []uint32 { return e.lanes[v.Args[i].ID] }
+	switch {
+	case v.Type == ir.Scalar, v.Op == ir.Phi:
+	case v.Op == ir.Input:
+		copy(out, e.inputs[v.Aux])
+	case v.Op == ir.Const:
+		fill(out, v.Aux)
+	case v.Op == ir.Broadcast:
+		fill(out, e.scalars[v.Args[0].ID])
+	case v.Op == ir.Carry:
+		copy(out, arg(1))
+	case v.Op == ir.Exit:
+		copy(out, arg(0))
+	case v.Op == ir.Select:
+		if v.Args[0].Type == ir.Scalar {
+			fill(arg(0), e.scalars[v.Args[0].ID])
+		}
+		choose(out, arg(0), arg(1), arg(2))
+	case v.Type == ir.Cond:
+		test(v.Op, out, arg(0), arg(len(v.Args)-1))
+	default:
+		return e.lanewise(v, out)
+	}
+	return nil
+}
+
+// lanewise runs the instruction that defines the operation.
+func (e *Evaluator) lanewise(v *ir.Value, out []uint32) error {
+	in := v.Instr()
+	in.D = arch.Registers - 1
+	for i, field := range v.Op.Info().Fields {
+		in.Set(field, uint32(i))
+		copy(e.machine.Reg(arch.Reg(i)), e.lanes[v.Args[i].ID])
+	}
+	err := e.machine.Exec(in)
+	copy(out, e.machine.Reg(in.D))
+	return err
+}
+
+func fill(lanes []uint32, bits uint32) {
+	for i := range lanes {
+		lanes[i] = bits
+	}
+}
+
+func choose(out, cond, then, otherwise []uint32) {
+	for i := range out {
+		if out[i] = otherwise[i]; cond[i] != 0 {
+			out[i] = then[i]
+		}
+	}
+}
+
+func test(op ir.Op, out, a, b []uint32) {
+	// rank puts sign-magnitude words in two's complement order.
+	rank := func(bits uint32) int32 { return int32(bits ^ uint32(int32(bits)>>31)>>1) }
+	for i := range out {
+		var holds bool
+		switch op {
+		case ir.Negative:
+			holds = int32(a[i]) < 0
+		case ir.Zero, ir.CondNot:
+			holds = a[i] == 0
+		case ir.Greater:
+			holds = rank(a[i]) > rank(b[i])
+		case ir.CondAnd:
+			holds = a[i]&b[i] != 0
+		}
+		if out[i] = 0; holds {
+			out[i] = 1
+		}
+	}
+}

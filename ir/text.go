@@ -1,0 +1,110 @@
+package ir
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Label is how text refers to the value: a constant by its number, anything else by its name.
+func (v *Value) Label() string {
+	switch {
+	case v.Op == Const || v.Op == ScalarConst:
+		return FormatBits(v.Aux, v.Type)
+	case v.Name != "":
+		return v.Name
+	}
+	return fmt.Sprintf("v%d", v.ID)
+}
+
+// FormatBits prints 32 bits as the number that they are in the given type.
+func FormatBits(bits uint32, t Type) string {
+	f := float64(math.Float32frombits(bits))
+	switch {
+	case t == Float && !math.IsNaN(f):
+		return strconv.FormatFloat(f, 'g', -1, 32)
+	case t != Float && int32(bits) > -1024 && int32(bits) < 1024:
+		return fmt.Sprint(int32(bits))
+	}
+	return fmt.Sprintf("%#x", bits)
+}
+
+// IsConst reports whether the value is the vector constant with these bits.
+func (v *Value) IsConst(bits uint32) bool { return v.Op == Const && v.Aux == bits }
+
+// Expr prints the operation that computes the value.
+func (v *Value) Expr() string {
+	args := make([]string, len(v.Args))
+	for i, arg := range v.Args {
+		args[i] = arg.Label()
+		if arg.Type == Cond {
+			args[i] = arg.Expr()
+		}
+	}
+	switch info := v.Op.Info(); {
+	case v.Op == Const || v.Op == ScalarConst:
+		return v.Label()
+	case v.Op == Input:
+		args = []string{fmt.Sprint(v.Aux)}
+	case v.Op == AddExponent:
+		args = append(args, fmt.Sprint(int32(v.Aux)))
+	case v.Op == Mad:
+		return madExpr(v, args[0], args[1], args[2])
+	case info.Infix != "":
+		return args[0] + " " + info.Infix + " " + args[1]
+	}
+	return v.Op.String() + "(" + strings.Join(args, ", ") + ")"
+}
+
+func madExpr(v *Value, a, b, c string) string {
+	const one, minusOne = 0x3f800000, 0xbf800000
+	switch {
+	case v.Args[2].IsConst(0):
+		return a + " * " + b
+	case v.Args[1].IsConst(one):
+		return c + " + " + a
+	case v.Args[1].IsConst(minusOne):
+		return c + " - " + a
+	}
+	return a + " * " + b + " + " + c
+}
+
+// String is the program's text form: one value a line, with constants and conditions written in place.
+func (p *Program) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "kernel %s %s %s\n", p.Name, p.Chip, p.Dst)
+	for _, body := range p.Bodies {
+		body.write(&text)
+	}
+	return text.String()
+}
+
+func (b *Body) write(text *strings.Builder) {
+	text.WriteString("body")
+	if b.Label != "" {
+		fmt.Fprintf(text, " %q", b.Label)
+	}
+	for _, guard := range b.Guards {
+		text.WriteString(" if " + guard.Label())
+	}
+	text.WriteString("\n")
+	indent := "  "
+	for _, v := range b.Values {
+		if v.Op == Const || v.Op == ScalarConst || v.Type == Cond {
+			continue
+		}
+		if v.Op == EndLoop {
+			indent = indent[2:]
+		}
+		line := v.Expr()
+		if v.Type != None {
+			line = fmt.Sprintf("%s %s = %s", v.Label(), v.Type, line)
+		}
+		fmt.Fprintf(text, "%-56s ; %s\n", indent+line, strings.TrimSpace(v.Pos().String()+" "+strings.Join(strings.Fields(v.Comment), " ")))
+		if v.Op == Loop {
+			indent += "  "
+		}
+	}
+	fmt.Fprintf(text, "  return %s\n", b.Result.Label())
+}
