@@ -1,0 +1,148 @@
+// Package minimax fits polynomials whose coefficients are cheap for the SFPU to load.
+//
+// It minimises the largest weighted error on a dense grid. Coefficients held to a
+// format are found by branch and bound: round the coarsest one each nearby way,
+// fit the others again, and abandon a branch that is already worse than the best.
+package minimax
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// MaxTerms is the most terms that a polynomial may have.
+const MaxTerms = 16
+
+const (
+	gridPoints = 2000
+	maxFits    = 4000 // the search keeps its best so far after this many
+	minGain    = 1e-3 // a branch must promise to lower the error by this share
+)
+
+// A Term is the coefficient of one power of x: either a Format to fit it in, or a fixed Value.
+type Term struct {
+	Format Format
+	Value  float64
+}
+
+// A Problem asks for the polynomial p that minimises max |Weight(x) * (p(x) - F(x))| on [Lo, Hi].
+type Problem struct {
+	F      func(x float64) float64
+	Weight func(x float64) float64 // nil for absolute error
+	Lo, Hi float64
+	Terms  []Term // from x^0 upwards
+}
+
+// A Fit is a polynomial, from x^0 upwards, and its largest weighted error in exact arithmetic.
+type Fit struct {
+	Coefficients []float64
+	Error        float64
+}
+
+// Solve fits the polynomial.
+func (p Problem) Solve() (Fit, error) {
+	points, err := p.grid()
+	if err != nil {
+		return Fit{}, err
+	}
+	s := search{points: points, best: Fit{Error: math.Inf(1)}}
+	s.explore(p.Terms)
+	if s.best.Coefficients == nil {
+		return Fit{}, errors.New("no polynomial fits: a coefficient is out of its format's range, or the weight is zero")
+	}
+	return s.best, nil
+}
+
+// A point is one equation: the weighted powers of x, and the weighted value that they should add up to.
+type point struct {
+	powers []float64
+	want   float64
+}
+
+// grid uses Chebyshev nodes, which crowd towards the ends as the error's extrema
+// do, and miss both the ends and the middle, where F is often 0/0.
+func (p Problem) grid() ([]point, error) {
+	if len(p.Terms) == 0 || len(p.Terms) > MaxTerms {
+		return nil, fmt.Errorf("%d terms: give 1 to %d", len(p.Terms), MaxTerms)
+	}
+	if !(p.Lo < p.Hi) || math.IsInf(p.Hi-p.Lo, 0) {
+		return nil, fmt.Errorf("the interval [%g, %g] is empty or not finite", p.Lo, p.Hi)
+	}
+	points := make([]point, gridPoints)
+	for i := range points {
+		x := p.Lo + (p.Hi-p.Lo)*(1-math.Cos(math.Pi*(float64(i)+0.5)/gridPoints))/2
+		weight := 1.0
+		if p.Weight != nil {
+			weight = p.Weight(x)
+		}
+		points[i].want = weight * p.F(x)
+		if math.IsNaN(points[i].want) || math.IsInf(points[i].want, 0) {
+			return nil, fmt.Errorf("the function or its weight is not finite at x = %g", x)
+		}
+		for range p.Terms {
+			points[i].powers = append(points[i].powers, weight)
+			weight *= x
+		}
+	}
+	return points, nil
+}
+
+type search struct {
+	points []point
+	best   Fit
+	fits   int
+}
+
+// explore searches below one node, and reports whether the node was worth it.
+func (s *search) explore(terms []Term) bool {
+	s.fits++
+	fit, ok := fitFree(s.points, terms)
+	if !ok || fit.Error >= s.best.Error*(1-minGain) {
+		return false
+	}
+	next := s.coarsest(terms, fit.Coefficients)
+	if next < 0 {
+		s.best = fit
+		return true
+	}
+	// The error is convex in one coefficient, so each direction can stop at its first failure.
+	format, ideal := terms[next].Format, fit.Coefficients[next]
+	below, above := format.around(ideal)
+	type ray struct{ value, towards float64 }
+	rays := []ray{{below, math.Inf(-1)}, {above, math.Inf(1)}}
+	slices.SortStableFunc(rays, func(a, b ray) int { return cmp.Compare(math.Abs(a.value-ideal), math.Abs(b.value-ideal)) })
+	for step := 0; len(rays) > 0 && step < format.reach() && s.fits < maxFits; step++ {
+		var open []ray
+		for _, r := range rays {
+			fixed := slices.Clone(terms)
+			fixed[next] = Term{Value: r.value}
+			if format.Holds(r.value) && s.explore(fixed) {
+				open = append(open, ray{format.next(r.value, r.towards), r.towards})
+			}
+		}
+		rays = open
+	}
+	return true
+}
+
+// coarsest returns the term still to be rounded whose rounding moves the polynomial most, or -1.
+func (s *search) coarsest(terms []Term, coefficients []float64) int {
+	found, most := -1, -1.0
+	for i, term := range terms {
+		if term.Format == Fixed || term.Format == Real {
+			continue
+		}
+		size := 0.0
+		for _, p := range s.points {
+			size = max(size, math.Abs(p.powers[i]))
+		}
+		below, above := term.Format.around(coefficients[i])
+		if moved := size * (above - below); moved > most {
+			found, most = i, moved
+		}
+	}
+	return found
+}
