@@ -1,9 +1,7 @@
 package ulp
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
 )
@@ -71,17 +69,16 @@ func exactCases(s Subject, x, y axis) part {
 		}
 		return product(s, x.subset(shortNumbers(16)), y.subset(bitsOfAll(-2, -1, -0.5, 0.5, 1, 2, 3, 4)))
 	}
-	var pairs []pair
+	var cases []Case
 	exactPowers(func(base, exponent float64) {
 		xBits, yBits := uint32(BitsOf(base)), uint32(BitsOf(exponent))
 		i, hasX := x.find(xBits)
 		j, hasY := y.find(yBits)
 		if hasX && hasY && operand(x.at(i)) == base && y.at(j) == yBits {
-			pairs = append(pairs, pair{xBits, yBits})
+			cases = append(cases, Case{X: base, Y: exponent})
 		}
 	})
-	slices.SortStableFunc(pairs, func(a, b pair) int { return cmp.Compare(a.y, b.y) })
-	return listed(pairs)
+	return listed(s, cases)
 }
 
 // shortNumbers returns the powers of two, and the integers to limit with their squares and cubes, of both signs.

@@ -146,34 +146,3 @@ func product(s Subject, x, y axis) part {
 		return nil
 	}}
 }
-
-// A pair is one input.
-type pair struct{ x, y uint32 }
-
-// listed runs the given inputs, which should be grouped by y for a kernel with a scalar operand.
-func listed(pairs []pair) part {
-	const chunkLanes = 4 * batchLanes
-	lanes := uint64(len(pairs))
-	return part{lanes, (lanes + chunkLanes - 1) / chunkLanes, func(w *worker, chunk uint64) error {
-		for rest := pairs[chunk*chunkLanes : min((chunk+1)*chunkLanes, lanes)]; len(rest) > 0; {
-			n := w.load(rest)
-			if err := w.run(n); err != nil {
-				return err
-			}
-			rest = rest[n:]
-		}
-		return nil
-	}}
-}
-
-// load fills the batch with as many leading pairs as can share it, and returns their number.
-func (w *worker) load(pairs []pair) int {
-	pairs = pairs[:min(len(pairs), batchLanes)]
-	for i, p := range pairs {
-		if w.subject.Shape.scalar() && p.y != pairs[0].y {
-			return i
-		}
-		w.x[i], w.y[i] = p.x, p.y
-	}
-	return len(pairs)
-}

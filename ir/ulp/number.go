@@ -1,6 +1,7 @@
 package ulp
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -24,12 +25,22 @@ const (
 // Bits is an fp32 bit pattern; a bf16 value fills the high half.
 type Bits uint32
 
-// BitsOf returns the fp32 nearest to v. A NaN keeps its sign.
+// BitsOf returns the fp32 nearest to v. A NaN keeps its sign and leading bits.
 func BitsOf(v float64) Bits {
 	if math.IsNaN(v) {
-		return quietNaNBits | Bits(math.Float64bits(v)>>32)&signBit
+		bits := math.Float64bits(v)
+		payload := cmp.Or(Bits(bits>>fp32.spare())&mantissaField, quietNaNBits)
+		return Bits(bits>>32)&signBit | exponentField | payload
 	}
 	return Bits(math.Float32bits(float32(v)))
+}
+
+// widen is Float, except that it leaves a signalling NaN as it is.
+func (b Bits) widen() float64 {
+	if b&^signBit > exponentField {
+		return math.Float64frombits(uint64(b&signBit)<<32 | 0x7ff<<52 | uint64(b&mantissaField)<<fp32.spare())
+	}
+	return b.Float()
 }
 
 // Float returns the number that b stands for.
@@ -123,11 +134,8 @@ func (p precision) steps(v float64) int64 {
 	return int64((bits + 1<<spare>>1 - 1 + bits>>spare&1) >> spare)
 }
 
-// round returns the value nearest to v, ties to even. The exponent is unbounded.
+// round returns the value nearest to the number v, ties to even. The exponent is unbounded.
 func (p precision) round(v float64) float64 {
-	if math.IsNaN(v) {
-		return v
-	}
 	return math.Float64frombits(uint64(p.steps(v)) << p.spare())
 }
 
@@ -143,6 +151,12 @@ func (p precision) largest() float64 { return 0x1p128 - 1/p.perULP(0x1p127) }
 func Round(v float64, format arch.Format) Bits {
 	if format != arch.BF16 {
 		return BitsOf(v)
+	}
+	if math.IsNaN(v) {
+		if bits := BitsOf(v) &^ 0xffff; bits&mantissaField != 0 {
+			return bits
+		}
+		return BitsOf(v)&signBit | quietNaNBits
 	}
 	if math.Abs(v) < minNormal {
 		return BitsOf(math.RoundToEven(v*0x1p133) * 0x1p-133)

@@ -52,6 +52,8 @@ type Outcome struct {
 	Inexact bool `json:"inexact,omitempty"`
 	// Broken says that a Bound covers this input and does not hold.
 	Broken bool `json:"broken,omitempty"`
+	// Line is that of the Case, for a result that is not the expected one. Exact is then what it expected.
+	Line int `json:"line,omitempty"`
 
 	measured bool // ULP means something: the result is neither a fault nor a matching special value
 }

@@ -24,6 +24,9 @@ type Tally struct {
 	Inexact       Examples `json:"inexact"`
 	// Broken counts the inputs on which a Bound does not hold.
 	Broken Examples `json:"broken"`
+	// Expected counts the cases that name their result, and Unexpected those of them that got another.
+	Expected   uint64   `json:"expected"`
+	Unexpected Examples `json:"unexpected"`
 
 	Histogram Histogram `json:"histogram"`
 	// Sum is the total error, in units of 2^-32 ULP.
@@ -65,7 +68,7 @@ func rank(a, b Outcome) int {
 	if a.ULP != b.ULP {
 		return cmp.Compare(b.ULP, a.ULP)
 	}
-	return cmp.Or(
+	return cmp.Or(cmp.Compare(a.Line, b.Line),
 		cmp.Compare(oddness(a.X)+oddness(a.Y), oddness(b.X)+oddness(b.Y)),
 		cmp.Compare(a.X, b.X), cmp.Compare(a.Y, b.Y))
 }
@@ -93,6 +96,8 @@ func (t *Tally) Add(other *Tally) {
 	t.Representable += other.Representable
 	t.Inexact.add(other.Inexact)
 	t.Broken.add(other.Broken)
+	t.Expected += other.Expected
+	t.Unexpected.add(other.Unexpected)
 	for i, n := range &other.Histogram {
 		t.Histogram[i] += n
 	}

@@ -1,0 +1,232 @@
+package casefile
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/width"
+
+	"github.com/sfpugen/sfpugen/ir/ulp"
+)
+
+type column int
+
+// The columns that hold numbers come first.
+const (
+	xColumn column = iota
+	yColumn
+	expectedColumn
+	opColumn
+	dtypeColumn
+	columns
+	numberColumns = opColumn
+)
+
+// headings lists each column's name and then its other names.
+var headings = [columns][]string{
+	{"x", "base", "input"},
+	{"y", "exponent"},
+	{"expected", "expect", "want", "golden", "reference"},
+	{"op", "kernel", "function"},
+	{"dtype", "dst", "format"},
+}
+
+// preambleLines is how far down the header may be, below titles and comments.
+const preambleLines = 100
+
+// spaces stands for columns that are aligned with blanks.
+const spaces = ' '
+
+var (
+	separators = []rune{'\t', ';', ',', spaces}
+	lineEnds   = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// A spreadsheet's error value, such as #N/A, starts like a comment.
+	spreadsheetError = regexp.MustCompile(`^#[A-Z/0]+[!?]?$`)
+	thousands        = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+$`)
+
+	errEmptyCell = errors.New("the cell is empty")
+)
+
+type table struct {
+	separator rune
+	headed    bool
+	width     int
+	index     [columns]int // -1 for a column that is missing
+	records   []record
+}
+
+type record struct {
+	line  int
+	cells []string
+}
+
+func (t *table) cell(r record, c column) string {
+	if at := t.index[c]; at >= 0 && at < len(r.cells) {
+		return r.cells[at]
+	}
+	return ""
+}
+
+func (t *table) describe(c column) string {
+	if t.headed {
+		return "column " + headings[c][0]
+	}
+	return fmt.Sprintf("column %d", c+1)
+}
+
+// usesDecimalComma says that no number has a point, and that some comma cannot be a thousands mark.
+func (t *table) usesDecimalComma() bool {
+	proven := false
+	for _, r := range t.records {
+		for c := range numberColumns {
+			cell := t.cell(r, c)
+			if strings.Contains(cell, ".") {
+				return false
+			}
+			proven = proven || strings.Contains(cell, ",") && !thousands.MatchString(strings.ReplaceAll(cell, "−", "-"))
+		}
+	}
+	return proven
+}
+
+func splitTable(path, text string) (*table, error) {
+	text = lineEnds.Replace(text)
+	lines := strings.SplitN(text, "\n", preambleLines+1)
+	t, skip, err := findStart(lines[:min(len(lines), preambleLines)])
+	switch {
+	case strings.TrimSpace(text) == "":
+		return nil, fmt.Errorf("%s is empty", path)
+	case err != nil:
+		return nil, fmt.Errorf("%s:%d: %w", path, skip, err)
+	case t == nil:
+		return nil, fmt.Errorf("%s is not a table of cases: it needs a header line with a column x, such as x,y,expected", path)
+	}
+	body := strings.Repeat("\n", skip) + strings.Join(lines[skip:], "\n") // keeps the line numbers
+	if t.records, err = readRecords(body, t.separator); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	t.records = slices.DeleteFunc(t.records, func(r record) bool { return isFiller(r.cells) })
+	for _, r := range t.records {
+		if len(r.cells) > t.width && strings.Join(r.cells[t.width:], "") != "" {
+			return nil, fmt.Errorf("%s:%d: this row has %d cells, but the table has %d columns", path, r.line, len(r.cells), t.width)
+		}
+	}
+	return t, nil
+}
+
+// findStart finds the header, or else the first line of numbers, and returns how many lines precede the data.
+func findStart(lines []string) (*table, int, error) {
+	for number, line := range lines {
+		for _, separator := range separators {
+			if t, err := parseHeader(line, separator); t != nil {
+				return t, number + 1, err
+			}
+		}
+	}
+	for number, line := range lines {
+		for _, separator := range separators {
+			if cells := splitLine(line, separator); len(cells) > 0 && isNumber(cells[0]) && (len(cells) > 1 || separator == spaces) {
+				if number > 0 && looksLikeHeader(lines[number-1], separator, len(cells)) {
+					return nil, number, errors.New("this header has no column x: name the columns x, y, expected, op and dtype")
+				}
+				t := &table{separator: separator, width: min(len(cells), int(numberColumns)), index: [columns]int{0, 1, 2, -1, -1}}
+				return t, number, nil
+			}
+		}
+	}
+	return nil, 0, nil
+}
+
+// looksLikeHeader keeps a table with unknown headings, or a first row with a typo, from being read by position.
+func looksLikeHeader(line string, separator rune, width int) bool {
+	cells := splitLine(line, separator)
+	return !isFiller(cells) && len(cells) == width && cells[width-1] != ""
+}
+
+func parseHeader(line string, separator rune) (*table, error) {
+	cells := splitLine(strings.TrimLeft(line, "#"), separator)
+	t := &table{separator: separator, headed: true, width: len(cells), index: [columns]int{-1, -1, -1, -1, -1}}
+	known, repeated := 0, ""
+	// A column's own name wins over its other names.
+	for c, names := range headings {
+		for _, name := range names {
+			matches := func(cell string) bool { return strings.EqualFold(cell, name) }
+			if at := slices.IndexFunc(cells, matches); at >= 0 && t.index[c] < 0 {
+				t.index[c] = at
+				known++
+				if slices.ContainsFunc(cells[at+1:], matches) {
+					repeated = name
+				}
+			}
+		}
+	}
+	// A title or a comment may mention x among other words.
+	prose := separator == spaces || strings.HasPrefix(line, "# ")
+	switch {
+	case t.index[xColumn] < 0, prose && known < len(cells), len(cells) == 1 && separator != spaces:
+		return nil, nil
+	case repeated != "":
+		return t, fmt.Errorf("two columns are named %s", repeated)
+	}
+	return t, nil
+}
+
+func isNumber(cell string) bool {
+	_, err := ulp.ParseNumber(strings.Replace(cell, ",", ".", 1))
+	return err == nil
+}
+
+// isFiller is true of an empty row, a comment and a Markdown fence.
+func isFiller(cells []string) bool {
+	if strings.Join(cells, "") == "" {
+		return true
+	}
+	return strings.HasPrefix(cells[0], "```") || strings.HasPrefix(cells[0], "#") && !spreadsheetError.MatchString(cells[0])
+}
+
+func splitLine(line string, separator rune) []string {
+	records, err := readRecords(line, separator)
+	if err != nil || len(records) == 0 {
+		return nil
+	}
+	return records[0].cells
+}
+
+var blanks = regexp.MustCompile(`(?m)^[ \t]+|[ \t]+$`)
+
+func readRecords(text string, separator rune) ([]record, error) {
+	if separator == spaces {
+		text = blanks.ReplaceAllString(text, "")
+	}
+	records, err := readQuoted(text, separator, false)
+	if errors.Is(err, csv.ErrBareQuote) { // a note with a quotation in it
+		return readQuoted(text, separator, true)
+	}
+	return records, err
+}
+
+func readQuoted(text string, separator rune, lazy bool) ([]record, error) {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, lazy
+	reader.TrimLeadingSpace = separator != '\t'
+	var records []record
+	for {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return records, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		for i, cell := range cells {
+			cells[i] = strings.TrimSpace(width.Fold.String(cell))
+		}
+		line, _ := reader.FieldPos(0)
+		records = append(records, record{line, cells})
+	}
+}

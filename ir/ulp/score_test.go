@@ -1,0 +1,165 @@
+package ulp_test
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/model"
+)
+
+var (
+	inf, nan  = math.Inf(1), math.NaN()
+	minusZero = math.Copysign(0, -1)
+)
+
+func TestScoringRules(t *testing.T) {
+	const (
+		largest, topULP = math.MaxFloat32, 0x1p104
+		least, lowULP   = 0x1p-126, 0x1p-149
+	)
+	for _, c := range []struct {
+		name       string
+		dst        arch.Format
+		got, exact float64
+		ulp        float64
+		distance   int64
+		fault      ulp.Fault
+		inexact    bool
+	}{
+		{name: "a quarter step", got: 1, exact: 1 + 0x1p-25, ulp: 0.25},
+		{name: "the step is that of the exact value", got: 1, exact: 1 - 0x3p-26, ulp: 0.75, distance: 1},
+		{name: "an exact result missed", got: 81 + 0x1p-17, exact: 81, ulp: 1, distance: 1, inexact: true},
+		{name: "bf16 steps", dst: arch.BF16, got: 124.5, exact: 125.125, ulp: 1.25, distance: 1},
+		{name: "any NaN", got: -nan, exact: nan},
+		{name: "NaN lost", got: inf, exact: nan, fault: ulp.WrongNaN},
+		{name: "NaN invented", got: nan, exact: 2, fault: ulp.WrongNaN},
+		{name: "sign", got: -8, exact: 8, fault: ulp.WrongSign},
+		{name: "sign of zero", got: 0, exact: minusZero, fault: ulp.WrongSign},
+		{name: "sign of infinity", got: inf, exact: -1e50, fault: ulp.WrongSign},
+		{name: "sign of a flush", got: 0, exact: -1e-50, fault: ulp.WrongSign},
+		{name: "overflow", got: inf, exact: 1e50},
+		{name: "flush", got: minusZero, exact: -1e-40},
+		{name: "a subnormal result is zero", got: 1e-40, exact: 1e-40},
+		{name: "zero lost", got: least, exact: 0, fault: ulp.WrongZero},
+		{name: "infinity lost", got: largest, exact: inf, fault: ulp.WrongInfinity},
+		{name: "early overflow within the bound", got: inf, exact: largest - 1.25*topULP, ulp: 1.75},
+		{name: "early overflow beyond it", got: inf, exact: largest - 1.75*topULP, fault: ulp.WrongInfinity},
+		{name: "overflow of a representable result", got: inf, exact: largest, fault: ulp.WrongInfinity},
+		{name: "late overflow within the bound", got: largest, exact: largest + 2*topULP, ulp: 1.5},
+		{name: "late overflow beyond it", got: largest, exact: largest + 3*topULP, fault: ulp.WrongInfinity},
+		{name: "far off at the threshold", got: 0x1p127, exact: largest + topULP, ulp: 0x1p23 - 1, distance: 1<<23 - 1},
+		{name: "zero at the overflow threshold", got: 0, exact: largest + topULP, fault: ulp.WrongInfinity},
+		{name: "early flush within the bound", got: 0, exact: least + 1.5*lowULP, ulp: 1.5},
+		{name: "early flush beyond it", got: 0, exact: least + 2.5*lowULP, fault: ulp.WrongZero},
+		{name: "flush of a representable result", got: 0, exact: least, fault: ulp.WrongZero},
+		{name: "late flush within the bound", got: least, exact: least - 1.5*lowULP, ulp: 1.5},
+		{name: "late flush beyond it", got: least, exact: least - 3*lowULP, fault: ulp.WrongZero},
+		{name: "bf16 overflows earlier", dst: arch.BF16, got: inf, exact: largest},
+	} {
+		s := ulp.Subject{Dst: max(c.dst, arch.FP32), Bounds: []ulp.Bound{{MaxULP: 2}}}
+		o := s.Score(0, 0, ulp.BitsOf(c.got), c.exact)
+		if o.ULP != c.ulp || o.Distance != c.distance || o.Fault != c.fault || o.Inexact != c.inexact {
+			t.Errorf("%s: %+v", c.name, o)
+		}
+		if o.Broken != (c.fault != ulp.NoFault || c.ulp > 2) {
+			t.Errorf("%s: Broken is %v", c.name, o.Broken)
+		}
+	}
+}
+
+func TestTheTightestBoundOnAnInputJudgesIt(t *testing.T) {
+	s := ulp.Subject{Dst: arch.FP32, Shape: ulp.Binary, Bounds: []ulp.Bound{
+		{MaxULP: 4},
+		{Y: ulp.Range{Lo: -16, Hi: 16}, MaxULP: 1, Exact: true},
+		{Dst: arch.BF16, MaxULP: 0.1},
+	}}
+	for _, c := range []struct {
+		y, exact float64
+		broken   bool
+	}{{16, 1 + 0x3p-24, true}, {17, 1 + 0x3p-24, false}, {2, 1 + 0x1p-23, true}, {17, 1 + 0x1p-23, false}, {2, 1 + 0x1p-24, false}} {
+		if o := s.Score(0, ulp.BitsOf(c.y), ulp.BitsOf(1), c.exact); o.Broken != c.broken {
+			t.Errorf("%+v", o)
+		}
+	}
+}
+
+// A sweep takes short cuts for ordinary lanes. They must give what Score gives one lane at a time.
+func TestSweepAgreesWithScore(t *testing.T) {
+	for _, dst := range arch.Formats {
+		step := map[arch.Format]ulp.Bits{arch.FP32: 1, arch.BF16: 1 << 16}[dst]
+		wild := func(x, y, right ulp.Bits) ulp.Bits {
+			random := rand.New(rand.NewPCG(uint64(x), uint64(y)))
+			if random.IntN(50) == 0 {
+				return []ulp.Bits{0, 0x7f800000, 0x7fc00000, right ^ 0x80000000, right + 100*step}[random.IntN(5)]
+			}
+			return right + step*ulp.Bits(random.IntN(3)*random.IntN(2)) - step*ulp.Bits(random.IntN(2))
+		}
+		s := model.Subject(ulp.Pow, ulp.Binary, dst, wild)
+		s.Bounds = []ulp.Bound{{MaxULP: 4}, {Y: ulp.Range{Lo: -16, Hi: 16}, MaxULP: 1.5, Exact: true}}
+		var outcomes []ulp.Outcome
+		watched := s
+		watched.NewEvaluator = func() ulp.Evaluator {
+			evaluate := s.NewEvaluator()
+			return func(x, y, out []uint32) error {
+				want := make([]float64, len(x))
+				s.Reference.Exact(x, y, want)
+				err := evaluate(x, y, out)
+				for i := range x {
+					outcomes = append(outcomes, s.Score(ulp.Bits(x[i]), ulp.Bits(y[i]), ulp.Bits(out[i]), want[i]))
+				}
+				return err
+			}
+		}
+		result, err := ulp.Sweep(context.Background(), watched, ulp.Sampled(ulp.Domain{}, 200_003, 1), ulp.Options{Workers: 1})
+		if err != nil {
+			t.Fatal(err)
+		}
+		compareTally(t, &result.Tally, outcomes)
+	}
+}
+
+func compareTally(t *testing.T, tally *ulp.Tally, outcomes []ulp.Outcome) {
+	t.Helper()
+	count := func(name string, got uint64, is func(o ulp.Outcome) bool) {
+		want := uint64(0)
+		for _, o := range outcomes {
+			if is(o) {
+				want++
+			}
+		}
+		if got != want || want == 0 {
+			t.Errorf("%s: the sweep counts %d, and Score %d", name, got, want)
+		}
+	}
+	count("cases", tally.Cases, func(ulp.Outcome) bool { return true })
+	count("broken", tally.Broken.Count, func(o ulp.Outcome) bool { return o.Broken })
+	count("inexact", tally.Inexact.Count, func(o ulp.Outcome) bool { return o.Inexact })
+	for _, fault := range ulp.Faults {
+		count(fault.String(), tally.WrongOf(fault).Count, func(o ulp.Outcome) bool { return o.Fault == fault })
+	}
+	for _, threshold := range []float64{0.5, 0.75, 1, 2, 16} {
+		count("over a threshold", tally.Over(threshold), func(o ulp.Outcome) bool { return o.ULP > threshold })
+	}
+	var errors []float64
+	var sum float64
+	var distance int64
+	for _, o := range outcomes {
+		errors, sum, distance = append(errors, o.ULP), sum+o.ULP, max(distance, o.Distance)
+	}
+	slices.Sort(errors)
+	if tally.MaxULP() != errors[len(errors)-1] || tally.MaxDistance != distance {
+		t.Errorf("max %v and distance %d, want %v and %d", tally.MaxULP(), tally.MaxDistance, errors[len(errors)-1], distance)
+	}
+	measured := float64(tally.Measured())
+	if mean := sum / measured; math.Abs(tally.MeanULP()/mean-1) > 1e-9 {
+		t.Errorf("mean %v, want %v", tally.MeanULP(), mean)
+	}
+	if p99 := errors[len(errors)-1-int(measured/100)]; tally.Quantile(0.99) < p99 || tally.Quantile(0.99) > 1.01*p99 {
+		t.Errorf("p99 %v, want %v", tally.Quantile(0.99), p99)
+	}
+}
