@@ -1,3 +1,5 @@
+//go:build !amd64
+
 package lanes
 
 func vectorEngines() []Engine { return nil }

@@ -2,6 +2,8 @@
 // once in portable Go and once for each kind of host vector.
 package lanes
 
+//go:generate go run ./asmgen
+
 // Operands are what a Kernel works on. D may be the same slice as any source.
 type Operands = struct {
 	D, A, B, C []uint32
@@ -47,8 +49,8 @@ type Kernels struct {
 	Widen8      Kernel // the 8-bit table coefficient in A's low byte, as fp32
 	Widen16     Kernel // the 16-bit table coefficient in A's low half, as fp32
 
-	// Mad is (A^K)*B + (C^L), where K and L are sign bits. Sum is the same without
-	// reading B, which must hold one, and Product without reading C, which must hold zero.
+	// Mad is (A^K)*B + (C^L), where K and L may be sign bits in the IEEE flavour and are zero in the leaky one.
+	// Sum is a faster Mad for when B holds one, and Product for when C holds zero.
 	MadLeaky, SumLeaky, ProductLeaky Kernel
 	MadIEEE, SumIEEE, ProductIEEE    Kernel
 }

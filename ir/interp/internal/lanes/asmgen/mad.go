@@ -1,0 +1,172 @@
+package main
+
+// The multiply-add has up to three tiers. The first uses the host's arithmetic where that provably
+// agrees with the chip's, the second models the chip's grid for ordinary results, and the third adds
+// infinities, NaNs and underflow. lanes/mad.go describes the grid; g below is its last place.
+
+type flavour struct{ ieee bool }
+
+var (
+	leaky = flavour{}
+	ieee  = flavour{ieee: true}
+)
+
+// a and c load the operands that an instruction can negate.
+func (f flavour) a(v *loop) value { return f.negated(v, v.a(), v.K) }
+func (f flavour) c(v *loop) value { return f.negated(v, v.c(), v.L) }
+
+func (f flavour) negated(v *loop, x, sign value) value {
+	if f.ieee {
+		return v.xor(x, sign)
+	}
+	return x
+}
+
+func (f flavour) flush(v *loop, x value) value {
+	if f.ieee {
+		return v.flush(x)
+	}
+	return v.keep(v.has(x, exponentBits), x)
+}
+
+// outside tests whether x, taken as unsigned, lies outside low to high.
+func (v *builder) outside(x value, low, high uint32) mask {
+	return v.greater(v.plus(x, v.k(signBit-low)), v.k(signBit+high-low))
+}
+
+// hostMad serves results within a factor of two of the addend, as in Horner's rule. Then the addend
+// lies on the grid, so the grid's sum is the exact one rounded to odd, and two or more bits lie
+// below the result's last place, so rounding it again is rounding once. The addend's range
+// keeps out the products that the chip drops or calls infinite.
+func (f flavour) hostMad(v *loop) value {
+	const far = binade
+	a, b, c := f.a(v), v.b(), f.c(v)
+	fused := v.fusedAdd(a, b, c)
+	v.giveUpIfAny(v.either(
+		v.outside(v.minus(fused, c), 1<<32-far, far),
+		v.outside(v.exponent(c), 32*binade, 250*binade)))
+	return v.choose(v.both(v.has(a, exponentBits), v.has(b, exponentBits)), fused, c)
+}
+
+// hostSum relies on three guard bits being enough for an IEEE addition.
+func (f flavour) hostSum(v *loop) value {
+	return f.unlessOdd(v, v.floatAdd(f.flush(v, f.a(v)), f.flush(v, f.c(v))))
+}
+
+// hostProduct adds the zero separately, since the chip drops a vanishing product before it adds.
+func (f flavour) hostProduct(v *loop) value {
+	return f.unlessOdd(v, v.floatAdd(v.floatMul(f.flush(v, f.a(v)), f.flush(v, v.b())), f.c(v)))
+}
+
+// unlessOdd gives up on the results where chip and host part: NaN, and the edge of underflow.
+func (f flavour) unlessOdd(v *loop, result value) value {
+	magnitude := v.magnitude(result)
+	// Adding magnitudeBits moves zero to the top of the signed order, and all else to its bottom.
+	tiny := v.greater(v.k(signBit+binade), v.plus(magnitude, v.k(magnitudeBits)))
+	v.giveUpIfAny(v.either(tiny, v.greater(magnitude, v.k(infinity))))
+	return result
+}
+
+// terms are a multiply-add's operands with their exponent fields in place.
+type terms struct {
+	a, b, c          value
+	least, most      value // of the exponents of a and b
+	productExp, cExp value // productExp is negative on underflow, and at most 255
+}
+
+func (f flavour) terms(v *loop) terms {
+	a, b, c := f.a(v), v.b(), f.c(v)
+	aExp, bExp := v.exponent(a), v.exponent(b)
+	productExp := v.minus(v.minUnsigned(v.plus(aExp, bExp), v.k(infinity+one)), v.k(one))
+	return terms{a, b, c, v.min(aExp, bExp), v.max(aExp, bExp), productExp, v.exponent(c)}
+}
+
+// gridSum returns a*b + c as a signed multiple of g, and the exponent that sets g.
+// It scales the terms to units of 2g, so that floor plus ceiling cuts each to odd.
+func gridSum(v *loop, t terms) (sum, scale value) {
+	const unitsField, negligible = (bias + 25) * binade, (bias - 8) * binade
+	hasProduct := v.greater(v.min(v.minus(t.least, v.k(1)), t.productExp), v.k(1<<32-1))
+	productExp := v.keep(hasProduct, t.productExp)
+	scale = v.max(productExp, t.cExp)
+	shift := v.minus(v.k(unitsField), scale)
+
+	cField := v.plus(t.cExp, shift)
+	reachesGrid := v.both(v.greater(cField, v.k(one-2*binade)), v.greater(t.cExp, v.k(0)))
+	sum = v.floorPlusCeil(v.keep(reachesGrid, v.withExponent(t.c, cField)))
+
+	// The chip drops a product below g. Keeping it as one odd bit rounds the same way.
+	a := v.keep(hasProduct, v.withExponent(t.a, v.max(v.plus(productExp, shift), v.k(negligible))))
+	b := v.withExponent(t.b, v.k(one))
+	whole := v.toInt(v.floatMul(a, b))
+	rest := v.floorPlusCeil(v.fusedSub(a, b, v.toFloat(whole)))
+	return v.plus(v.plus(sum, v.plus(whole, whole)), rest), scale
+}
+
+// round returns the result's magnitude, and where that is neither zero nor an underflow.
+func (f flavour) round(v *loop, size, scale value) (magnitude value, normal mask) {
+	const gridField = (bias + 26) * binade
+	if !f.ieee {
+		size = v.andNot(size, v.and(v.right(size, 27), v.k(2)))
+	}
+	magnitude = v.minus(v.minUnsigned(v.plus(v.toFloat(size), scale), v.k(infinity+gridField)), v.k(gridField))
+	return magnitude, v.both(v.greater(magnitude, v.k(binade-1)), v.greater(size, v.k(0)))
+}
+
+func (f flavour) finite(v *loop) value {
+	t := f.terms(v)
+	v.giveUpIfAny(v.equal(v.max(v.max(t.most, t.productExp), t.cExp), v.k(infinity)))
+	sum, scale := gridSum(v, t)
+	size := v.abs(sum)
+	magnitude, normal := f.round(v, size, scale)
+	if !f.ieee {
+		return v.keep(normal, v.withSignOf(sum, magnitude))
+	}
+	v.giveUpIfAny(v.butNot(v.greater(size, v.k(0)), normal))
+	return v.choose(normal, v.withSignOf(sum, magnitude), t.zero(v))
+}
+
+// zero is the IEEE flavour's result when the sum is zero.
+func (t terms) zero(v *loop) value { return v.and(v.and(v.xor(t.a, t.b), t.c), v.k(signBit)) }
+
+func (f flavour) general(v *loop) value {
+	t := f.terms(v)
+	sum, scale := gridSum(v, t)
+	size := v.abs(sum)
+	magnitude, normal := f.round(v, size, scale)
+	var result value
+	if f.ieee {
+		// An underflow rounds up to the least normal number if its top 24 bits are ones.
+		filled := v.or(size, v.right(size, 24))
+		roundsUp := v.both(v.equal(v.and(filled, v.plus(filled, v.k(1))), v.k(0)), v.greater(size, v.k(binade)))
+		result = v.withSignOf(sum, v.choose(normal, magnitude, v.keep(roundsUp, v.k(binade))))
+		result = v.choose(v.greater(size, v.k(0)), result, t.zero(v))
+	} else {
+		result = v.keep(normal, v.withSignOf(sum, magnitude))
+	}
+	return f.specials(v, t, result)
+}
+
+// specials replaces the grid's result wherever an infinity or a NaN is involved.
+func (f flavour) specials(v *loop, t terms, grid value) value {
+	const canonicalNaN, leakyNaN = 0x7fc00000, 0x7f800001
+	productSign := v.xor(t.a, t.b)
+	specialFactor := v.equal(t.most, v.k(infinity))
+	infiniteProduct := v.either(specialFactor, v.equal(t.productExp, v.k(infinity)))
+	result := v.choose(infiniteProduct, v.withSignOf(productSign, v.k(infinity)), grid)
+	cSize := v.magnitude(t.c)
+	cInfinite := v.equal(cSize, v.k(infinity))
+	result = v.choose(cInfinite, t.c, result)
+
+	if f.ieee {
+		infiniteProduct = specialFactor
+	}
+	invalid := v.both(v.both(infiniteProduct, cInfinite), v.negative(v.xor(productSign, t.c)))
+	invalid = v.either(invalid, v.both(specialFactor, v.equal(t.least, v.k(0))))
+	invalid = v.either(invalid, v.greater(v.max(v.magnitude(t.a), v.magnitude(t.b)), v.k(infinity)))
+	isNaN := v.either(invalid, v.greater(cSize, v.k(infinity)))
+	if f.ieee {
+		return v.choose(isNaN, v.k(canonicalNaN), result)
+	}
+	nan := v.withSignOf(v.choose(invalid, productSign, t.c), v.andOr(grid, v.k(mantissaBits), v.k(leakyNaN)))
+	return v.choose(isNaN, nan, result)
+}
