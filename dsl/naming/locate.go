@@ -1,0 +1,68 @@
+package naming
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sfpugen/sfpugen/ir"
+)
+
+// A locator finds the statement that a frame was running.
+type locator struct {
+	sources Sources
+	files   map[string]index
+	// rivals lists, in order of appearance, the functions seen making a call from one line.
+	rivals map[site][]string
+}
+
+type site struct {
+	ir.Pos
+	callee string
+}
+
+// statements returns the author's statements on a stack, outermost first.
+func (l *locator) statements(stack []ir.Frame) []*statement {
+	var found []*statement
+	for i := len(stack) - 1; i > 0; i-- {
+		if stack[i].Package() == ir.DSLPackage {
+			continue
+		}
+		if s := l.statement(stack[i], shortName(stack[i-1].Function)); s != nil {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+func (l *locator) statement(frame ir.Frame, callee string) *statement {
+	file, known := l.files[frame.File]
+	if !known {
+		file = indexOf(l.sources.text(frame))
+		l.files[frame.File] = file
+	}
+	calls := file[frame.Line]
+	if len(calls) == 0 {
+		return nil
+	}
+	var candidates []*statement
+	for _, c := range calls {
+		if c.callee == callee && !slices.Contains(candidates, c.in) {
+			candidates = append(candidates, c.in)
+		}
+	}
+	if len(candidates) == 0 {
+		return calls[0].in // a call through a variable
+	}
+	// Frames have no column. Closures on one line run in the order in which they are written.
+	at := site{frame.Pos, callee}
+	if !slices.Contains(l.rivals[at], frame.Function) {
+		l.rivals[at] = append(l.rivals[at], frame.Function)
+	}
+	return candidates[slices.Index(l.rivals[at], frame.Function)%len(candidates)]
+}
+
+// shortName turns the runtime's "path/pkg.Type.Name[...]" into "Name".
+func shortName(function string) string {
+	function = strings.TrimSuffix(function, "[...]")
+	return function[strings.LastIndexByte(function, '.')+1:]
+}

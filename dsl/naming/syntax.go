@@ -1,0 +1,239 @@
+package naming
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"strings"
+	"sync"
+)
+
+// A statement is what naming needs to know of one Go statement that makes calls.
+type statement struct {
+	function *function
+	// targets names what the statement sets, in order; "" stands for a result with no name.
+	targets []string
+	// tuple says that the targets take the results of one call.
+	tuple bool
+	// stem names intermediate values when there is no target.
+	stem string
+	// loop holds the names of a Loop's scalar and of the variables that it carries.
+	loop    []string
+	comment *string // shared by the statements of one line
+}
+
+type function struct {
+	params []string
+	// results gives the position in which each variable is returned.
+	results map[string]int
+	named   []string
+}
+
+// A call is a statement's call of a named function.
+type call struct {
+	callee string
+	in     *statement
+}
+
+// An index lists a file's calls by the line that the runtime reports for them.
+type index map[int][]call
+
+var indexes sync.Map // source text to func() index
+
+func indexOf(text string) index {
+	build, _ := indexes.LoadOrStore(text, sync.OnceValue(func() index { return parse(text) }))
+	return build.(func() index)()
+}
+
+type indexer struct {
+	file            *token.File
+	calls           index
+	trailing, above map[int]*string
+}
+
+func parse(text string) index {
+	files := token.NewFileSet()
+	syntax, err := parser.ParseFile(files, "", text, parser.ParseComments|parser.SkipObjectResolution)
+	if err != nil {
+		return nil
+	}
+	x := &indexer{file: files.File(syntax.Pos()), calls: index{}, trailing: map[int]*string{}, above: map[int]*string{}}
+	for _, group := range syntax.Comments {
+		comment := strings.Join(strings.Fields(group.Text()), " ")
+		if comment == "" {
+			continue
+		}
+		before := text[:x.file.Offset(group.Pos())]
+		if strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:]) != "" {
+			x.trailing[x.line(group.Pos())] = &comment
+		} else {
+			x.above[x.line(group.End())+1] = &comment
+		}
+	}
+	ast.Walk(visitor{indexer: x}, syntax)
+	return x.calls
+}
+
+func (x *indexer) line(pos token.Pos) int { return x.file.Line(pos) }
+
+// A visitor knows the function and the statement around a node.
+type visitor struct {
+	*indexer
+	function  *function
+	statement *statement
+}
+
+func (v visitor) Visit(node ast.Node) ast.Visitor {
+	switch n := node.(type) {
+	case *ast.FuncDecl:
+		v.function, v.statement = newFunction(n.Type), nil
+	case *ast.FuncLit:
+		v.function, v.statement = newFunction(n.Type), nil
+	case *ast.ValueSpec, ast.Stmt:
+		v.statement = v.describe(n)
+	case *ast.CallExpr:
+		if v.statement != nil {
+			line := v.line(n.Lparen)
+			v.calls[line] = append(v.calls[line], call{nameOf(n.Fun), v.statement})
+		}
+	}
+	return v
+}
+
+func newFunction(signature *ast.FuncType) *function {
+	f := &function{params: fieldNames(signature.Params), named: fieldNames(signature.Results), results: map[string]int{}}
+	for i, name := range f.named {
+		f.results[name] = i
+	}
+	return f
+}
+
+func fieldNames(fields *ast.FieldList) []string {
+	if fields == nil {
+		return nil
+	}
+	var names []string
+	for _, field := range fields.List {
+		for _, name := range field.Names {
+			names = append(names, nameOf(name))
+		}
+	}
+	return names
+}
+
+func (v visitor) describe(node ast.Node) *statement {
+	if v.function == nil {
+		return nil
+	}
+	s := &statement{function: v.function}
+	first, last := v.line(node.Pos()), v.line(node.End())
+	for _, comment := range []*string{v.above[first], v.trailing[last], v.trailing[first]} {
+		if comment != nil {
+			s.comment = comment
+		}
+	}
+	switch n := node.(type) {
+	case *ast.AssignStmt:
+		s.assign(namesOf(n.Lhs), n.Rhs)
+	case *ast.ValueSpec:
+		s.assign(namesOf(n.Names), n.Values)
+	case *ast.ReturnStmt:
+		for i, result := range n.Results {
+			if name := nameOf(result); name != "" && len(n.Results) > 1 {
+				v.function.results[name] = i
+			}
+		}
+		names := make([]string, max(len(n.Results), len(v.function.named)))
+		copy(names, v.function.named)
+		s.assign(names, n.Results)
+	case *ast.ExprStmt:
+		if c, ok := n.X.(*ast.CallExpr); ok {
+			s.control(c)
+		}
+	case *ast.IfStmt, *ast.CaseClause:
+		s.stem = "test"
+	}
+	return s
+}
+
+func (s *statement) assign(names []string, values []ast.Expr) {
+	if s.tuple = len(names) > len(values); s.tuple {
+		s.targets = names
+		return
+	}
+	for i, value := range values {
+		s.target(names[i], value)
+	}
+}
+
+// target lists the name if its expression can make a value; a struct's fields count one by one.
+func (s *statement) target(name string, value ast.Expr) {
+	switch e := bare(value).(type) {
+	case *ast.CallExpr, *ast.BinaryExpr:
+		s.targets = append(s.targets, name)
+	case *ast.CompositeLit:
+		for _, element := range e.Elts {
+			if field, ok := element.(*ast.KeyValueExpr); ok {
+				s.target(nameOf(field.Key), field.Value)
+			} else {
+				s.target(name, element)
+			}
+		}
+	}
+}
+
+// control reads the DSL's own statements.
+func (s *statement) control(c *ast.CallExpr) {
+	switch callee := nameOf(c.Fun); {
+	case callee == "Assign" && len(c.Args) == 2:
+		s.targets = namesOf(c.Args[:1])
+	case callee == "If" || callee == "Else":
+		s.stem = "test"
+	case callee == "Loop" && len(c.Args) >= 2:
+		s.stem, s.loop = "trips", namesOf(c.Args[1:])
+		if trip, ok := c.Args[1].(*ast.FuncLit); ok {
+			s.loop[0] = strings.Join(fieldNames(trip.Type.Params), "")
+		}
+	}
+}
+
+// bare strips what makes no value: parentheses, & and *, indices, Bits and AsFloat.
+func bare(e ast.Expr) ast.Expr {
+	switch e := e.(type) {
+	case *ast.ParenExpr:
+		return bare(e.X)
+	case *ast.UnaryExpr:
+		return bare(e.X)
+	case *ast.StarExpr:
+		return bare(e.X)
+	case *ast.IndexExpr:
+		return bare(e.X)
+	case *ast.IndexListExpr:
+		return bare(e.X)
+	case *ast.CallExpr:
+		if method, ok := e.Fun.(*ast.SelectorExpr); ok && (method.Sel.Name == "Bits" || method.Sel.Name == "AsFloat") {
+			return bare(method.X)
+		}
+	}
+	return e
+}
+
+func nameOf(e ast.Expr) string {
+	switch e := bare(e).(type) {
+	case *ast.SelectorExpr:
+		return e.Sel.Name
+	case *ast.Ident:
+		if e.Name != "_" {
+			return e.Name
+		}
+	}
+	return ""
+}
+
+func namesOf[E ast.Expr](exprs []E) []string {
+	names := make([]string, len(exprs))
+	for i, e := range exprs {
+		names[i] = nameOf(e)
+	}
+	return names
+}
