@@ -138,14 +138,23 @@ func (s *sampler) scatter(a *axis, out *[clusterLanes]uint32, centre, width uint
 	}
 	i := s.confine(a, centre)
 	first := min(i-min(i, size/2), a.size-size)
-	local, random := *a, s.random
-	for lane := 0; lane < clusterLanes; lane += 2 {
-		r := random.next()
-		out[lane] = local.at(first + r>>32*size>>32)
-		out[lane+1] = local.at(first + r&0xffffffff*size>>32)
+	bits, step, even := a.run(first, size)
+	if !even {
+		for lane := range out {
+			out[lane] = a.at(first + s.below(size))
+		}
+		return
 	}
-	s.random = random
+	// Equal strides around the window are cheaper than random points, and repeat less.
+	position, stride := uint32(s.next()), pick(&s.random, strides)+uint32(s.below(1<<22))
+	for lane := range out {
+		out[lane] = bits + step*uint32(uint64(position)*size>>32)
+		position += stride
+	}
 }
+
+// strides are the fractions of the golden ratio and of the roots of 2, 3 and 7, whose multiples spread evenly.
+var strides = []uint32{0x9e3779b9, 0x6a09e667, 0xbb67ae85, 0xa54ff53a}
 
 // climb aims at the neighbours of the worst cases so far. A kernel's error is a part that x fixes,
 // times y, plus rounding noise. So holding one operand while the other moves keeps what was found.

@@ -1,6 +1,10 @@
 package ulp
 
-import "math"
+import (
+	"math"
+
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
+)
 
 // anyWidth spreads a cluster over the whole axis.
 const anyWidth = math.MaxUint32
@@ -112,12 +116,6 @@ func thresholdResult(s *sampler) (float64, uint32) {
 	return pick(&s.random, []float64{128, -126}), 4
 }
 
-func log2Of(bits uint32) float64 {
-	var out [1]float64
-	log2Portable([]uint32{bits}, out[:])
-	return out[0]
-}
-
 // stray returns how many steps x may move before its logarithm has moved as far as width steps of y would take it.
 func stray(log2x float64, width uint32) uint32 {
 	return uint32(min(math.Abs(log2x)*float64(width), 1<<22)) + 2
@@ -130,7 +128,7 @@ func baseFirst(base func(*sampler) uint32, result target) aim {
 			return solveBase(s, s.heldY, result)
 		}
 		x := s.x.at(s.confine(&s.x, base(s)))
-		log2x := log2Of(x)
+		log2x := lanes.Log2(x)
 		log2, width := result(s)
 		y := uint32(BitsOf(log2 / log2x))
 		return spot{x, s.holdY(y), stray(log2x, width), width}
@@ -148,9 +146,7 @@ func solveBase(s *sampler, y uint32, result target) spot {
 	if !(math.Abs(log2x) < 128) {
 		return spot{anyBase(s), y, 1 << 23, 1}
 	}
-	x := [1]float64{log2x}
-	exp2Portable([]uint32{oneBits}, x[:])
-	at := spot{uint32(BitsOf(x[0])), y, max(stray(log2x, width), clusterLanes), 1}
+	at := spot{uint32(BitsOf(lanes.Exp2(log2x))), y, max(stray(log2x, width), clusterLanes), 1}
 	if y&0xff != 0 && !isInteger(y) {
 		at.yWidth = width
 	}

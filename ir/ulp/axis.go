@@ -180,11 +180,26 @@ func (a *axis) at(i uint64) uint32 {
 	return fromKey((a.first+uint32(i))<<shift) >> shift << shift
 }
 
+// run says whether values i to i+n-1 are equally spaced bit patterns, and if so returns the first and the step.
+func (a *axis) run(i, n uint64) (first, step uint32, ok bool) {
+	first, step = a.at(i), 1<<a.shift
+	if first&signBit != 0 {
+		step = -step
+	}
+	return first, step, n == 1 || a.keys == nil && (first^a.at(i+n-1))&signBit == 0
+}
+
 // fill lists values from number i on.
 func (a *axis) fill(out []uint32, i uint64) {
-	local := *a // lets the compiler keep the fields in registers
+	if bits, step, ok := a.run(i, uint64(len(out))); ok {
+		for lane := range out {
+			out[lane] = bits
+			bits += step
+		}
+		return
+	}
 	for lane := range out {
-		out[lane] = local.at(i + uint64(lane))
+		out[lane] = a.at(i + uint64(lane))
 	}
 }
 

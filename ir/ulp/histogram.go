@@ -4,24 +4,24 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
 )
 
-// Bins split each octave from 2^-8 to 2^24 ULP into 128, by the leading bits of a float64.
-const (
-	histogramBins = 32 * 128
-	binShift      = 52 - 7
-	firstBinTop   = (1023 - 8) << 52
-)
+// histogramBins reaches to 2^24 ULP.
+const histogramBins = 32 * 128
 
 // A Histogram counts errors. A bin includes its upper edge; the first and last take all beyond them.
 type Histogram [histogramBins]uint64
 
 func binOf(ulp float64) int {
-	bin := (int64(math.Float64bits(ulp))-firstBinTop-1)>>binShift + 1
+	bin := (int64(math.Float64bits(ulp))-lanes.FirstBinTop-1)>>lanes.BinShift + 1
 	return int(min(max(bin, 0), histogramBins-1))
 }
 
-func binTop(bin int) float64 { return math.Float64frombits(firstBinTop + uint64(bin)<<binShift) }
+func binTop(bin int) float64 {
+	return math.Float64frombits(lanes.FirstBinTop + uint64(bin)<<lanes.BinShift)
+}
 
 func (h *Histogram) above(bin int) (total uint64) {
 	for _, n := range h[bin+1:] {

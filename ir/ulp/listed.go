@@ -93,12 +93,13 @@ func (w *worker) expect(lane int, expected float64, line int) {
 	if !agrees {
 		exact = expected
 	}
-	o := w.score(x, y, got, exact)
+	o := Outcome{X: x, Y: y, Got: got, Exact: Real(exact)}
+	w.score(&o)
 	tolerance, _, _ := w.promise(x, y)
 	w.tally.Expected++
 	if o.Fault != NoFault || o.ULP > tolerance || o.Inexact && agrees || agrees && !isNormal(uint32(got)) {
 		o.Exact, o.Line = Real(expected), line
-		w.tally.Unexpected.record(o)
+		w.tally.Unexpected.record(&o)
 	}
 }
 

@@ -16,6 +16,7 @@ const (
 	mantissaField = 0x007fffff
 	minNormalBits = 0x00800000
 	oneBits       = 0x3f800000
+	twoBits       = 0x40000000
 	sqrt2Mantissa = 0x003504f3
 	quietNaNBits  = 0x7fc00000
 
@@ -141,8 +142,10 @@ func (p precision) round(v float64) float64 {
 
 // perULP returns the reciprocal of the spacing of p's numbers around v.
 func (p precision) perULP(v float64) float64 {
-	return math.Float64frombits(uint64(2046+p)<<52 - math.Float64bits(v)&(0x7ff<<52))
+	return math.Float64frombits(p.scale() - math.Float64bits(v)&(0x7ff<<52))
 }
+
+func (p precision) scale() uint64 { return uint64(2046+p) << 52 }
 
 // largest returns the largest finite number.
 func (p precision) largest() float64 { return 0x1p128 - 1/p.perULP(0x1p127) }

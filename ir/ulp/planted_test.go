@@ -71,14 +71,15 @@ func TestSamplesFindTheUsualFaultsOfPow(t *testing.T) {
 		"negative x, large odd y": func(x, y, r float64) bool { return x < 0 && y > 300 && y < 1e7 && r < -2 && r > -1e37 },
 		"a perfect square":        func(x, y, _ float64) bool { return x == 121 && y == 1.5 },
 	} {
-		for _, shape := range []ulp.Shape{ulp.Binary, ulp.WithScalar} {
+		// A scalar y changes only once a batch, so it takes more samples.
+		for shape, samples := range map[ulp.Shape]uint64{ulp.Binary: 1 << 20, ulp.WithScalar: 1 << 22} {
 			s := model.Subject(ulp.Pow, shape, arch.FP32, func(x, y, right ulp.Bits) ulp.Bits {
 				if hidden(x.Float(), y.Float(), right.Float()) {
 					return right + 2
 				}
 				return right
 			})
-			if r := sweep(t, s, ulp.Sampled(ulp.Domain{}, 1<<20, 1), ulp.Options{}); r.Broken.Count == 0 {
+			if r := sweep(t, s, ulp.Sampled(ulp.Domain{}, samples, 1), ulp.Options{}); r.Broken.Count == 0 {
 				t.Errorf("shape %d: missed the fault at %s", shape, name)
 			}
 		}

@@ -1,18 +1,23 @@
 package ulp
 
-import "math"
+import (
+	"math"
+
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
+)
 
 type powReference struct{}
 
-func (powReference) Exact(x, y []uint32, want []float64) {
-	want = want[:len(x)]
-	log2Lanes(x, want)
-	exp2Lanes(y, want)
-	lane := laneMask(y)
-	for i, base := range x {
-		exponent := y[i&lane]
-		if base&signBit != 0 || !isNormal(base) || !isNormal(exponent) || mayBeExact(want[i]) {
-			want[i] = powSpecial(base, exponent, want[i])
+func (powReference) Exact(x, y []uint32, want []float64) { powers(x, y, want[:len(x)]) }
+
+// powers sets want to x^y. Either operand may be one word for all lanes.
+func powers(x, y []uint32, want []float64) {
+	var unfinished lanes.List
+	for first := 0; first < len(want); first += lanes.Block {
+		end := min(first+lanes.Block, len(want))
+		for _, offset := range lanes.Pows(span(x, first, end), span(y, first, end), want[first:end], &unfinished) {
+			i := first + int(offset)
+			want[i] = powSpecial(wordOf(x, i), wordOf(y, i), math.Abs(want[i]))
 		}
 	}
 }
@@ -36,7 +41,7 @@ func powSpecial(xBits, yBits uint32, approximate float64) float64 {
 		if (size > 1) == (y > 0) {
 			magnitude = math.Inf(1)
 		}
-	case mayBeExact(approximate):
+	case lanes.MayBeExact(approximate):
 		magnitude = settlePower(size, y, approximate)
 	default:
 		magnitude = approximate
@@ -47,14 +52,6 @@ func powSpecial(xBits, yBits uint32, approximate float64) float64 {
 	return magnitude
 }
 
-// exactWindow, in float64 steps, is wider than the error of 2^(y*log2 x).
-const exactWindow = 1 << 16
-
-// mayBeExact says that v is within the reference's error of an fp32 number, or of a tie between two.
-func mayBeExact(v float64) bool {
-	return (math.Float64bits(v)+exactWindow)&(1<<midpoints.spare()-1) < 2*exactWindow
-}
-
 // settlePower returns x^y exactly if that is an fp32 number or a tie, and
 // otherwise a value that is neither. x is positive.
 func settlePower(x, y, approximate float64) float64 {
@@ -62,7 +59,7 @@ func settlePower(x, y, approximate float64) float64 {
 		return power
 	}
 	if midpoints.holds(approximate) {
-		return nudge(approximate, (x > 1) != (y > 0))
+		return nudge(approximate)
 	}
 	return approximate
 }
@@ -71,10 +68,10 @@ func settlePower(x, y, approximate float64) float64 {
 func shortPower(x, y float64) (float64, bool) {
 	if bits := math.Float64bits(x); bits<<12 == 0 {
 		exponent := float64(int(bits>>52)-1023) * y
-		if exponent != math.Trunc(exponent) || math.Abs(exponent) > expLimit {
+		if exponent != math.Trunc(exponent) || math.Abs(exponent) > lanes.LargestPower {
 			return 0, false
 		}
-		return math.Ldexp(1, int(exponent)), true
+		return math.Float64frombits(uint64(exponent+1023) << 52), true
 	}
 	// x has an odd factor of 3 or more, and 3^16 needs 26 bits. So y is a
 	// positive multiple of 1/8 below 16, and the root that it asks for is exact.
@@ -95,4 +92,15 @@ func shortPower(x, y float64) (float64, bool) {
 		}
 	}
 	return power, power > 0x1p-1000 && power < 0x1p1000
+}
+
+// isInteger and isOdd classify a normal fp32 number.
+func isInteger(bits uint32) bool {
+	exponent := bits>>23&0xff - 127
+	return int32(exponent) >= 0 && bits<<9<<exponent == 0
+}
+
+func isOdd(bits uint32) bool {
+	exponent := bits>>23&0xff - 127
+	return (bits<<8|signBit)<<exponent == signBit
 }

@@ -1,6 +1,10 @@
 package ulp
 
-import "math"
+import (
+	"math"
+
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
+)
 
 // The built-in references. Each returns a number that fp32 can hold only when
 // that is the true result, so "exact wherever representable" can be judged.
@@ -31,9 +35,8 @@ func (f unaryFunc) Exact(x, _ []uint32, want []float64) {
 type binaryFunc func(x, y float64) float64
 
 func (f binaryFunc) Exact(x, y []uint32, want []float64) {
-	lane := laneMask(y)
 	for i, bits := range x {
-		want[i] = f(operand(bits), operand(y[i&lane]))
+		want[i] = f(operand(bits), operand(wordOf(y, i)))
 	}
 }
 
@@ -65,26 +68,14 @@ func operands(reference Reference) int {
 type exp2Reference struct{}
 
 func (exp2Reference) Exact(x, _ []uint32, want []float64) {
-	want = want[:len(x)]
-	for i := range want {
-		want[i] = 1
-	}
-	exp2Lanes(x, want)
-	for i, bits := range x {
-		switch {
-		case !isNormal(bits):
-			want[i] = math.Exp2(operand(bits))
-		case midpoints.holds(want[i]) && !isInteger(bits):
-			want[i] = nudge(want[i], bits&signBit != 0)
-		}
-	}
+	powers([]uint32{twoBits}, x, want[:len(x)])
 }
 
 type log2Reference struct{}
 
 func (log2Reference) Exact(x, _ []uint32, want []float64) {
 	want = want[:len(x)]
-	log2Lanes(x, want)
+	lanes.Log2s(x, want)
 	for i, bits := range x {
 		switch {
 		case !isNormal(bits):
@@ -92,27 +83,20 @@ func (log2Reference) Exact(x, _ []uint32, want []float64) {
 		case bits&signBit != 0:
 			want[i] = math.NaN()
 		case midpoints.holds(want[i]) && bits&mantissaField != 0:
-			want[i] = nudge(want[i], false)
+			want[i] = nudge(want[i])
 		}
 	}
 }
 
 // nudge moves an inexact result that happens to look exact by one float64 step.
-// The direction matters at 1, where the size of an ULP changes.
-func nudge(v float64, towardZero bool) float64 {
-	if towardZero {
-		return math.Float64frombits(math.Float64bits(v) - 1)
+func nudge(v float64) float64 { return math.Float64frombits(math.Float64bits(v) + 1) }
+
+// wordOf and span index an operand that may be one word for all lanes.
+func wordOf(words []uint32, lane int) uint32 { return words[min(lane, len(words)-1)] }
+
+func span(words []uint32, first, end int) []uint32 {
+	if len(words) == 1 {
+		return words
 	}
-	return math.Float64frombits(math.Float64bits(v) + 1)
-}
-
-// isInteger and isOdd classify a normal fp32 number.
-func isInteger(bits uint32) bool {
-	exponent := bits>>23&0xff - 127
-	return int32(exponent) >= 0 && bits<<9<<exponent == 0
-}
-
-func isOdd(bits uint32) bool {
-	exponent := bits>>23&0xff - 127
-	return (bits<<8|signBit)<<exponent == signBit
+	return words[first:end]
 }

@@ -72,19 +72,26 @@ const DefaultTolerance = 1
 //     tightest Bound on this input allows, either side passes, unless the format holds
 //     the exact result. The error is then the distance to the threshold.
 func (s Subject) Score(x, y, got Bits, exact float64) Outcome {
-	return newScorer(s).score(x, y, got, exact)
+	o := Outcome{X: x, Y: y, Got: got, Exact: Real(exact)}
+	newScorer(s).score(&o)
+	return o
 }
 
 // A scorer holds what Score needs of a Subject.
 type scorer struct {
 	precision
-	bounds []Bound
-	unary  bool
+	bounds   []Bound
+	tightest float64 // of the bounds' MaxULP
+	unary    bool
 }
 
 func newScorer(s Subject) *scorer {
 	bounds := slices.DeleteFunc(slices.Clone(s.Bounds), func(b Bound) bool { return !b.AppliesTo(s.Dst) })
-	return &scorer{precisionOf(s.Dst), bounds, s.Shape == Unary}
+	tightest := math.Inf(1)
+	for _, b := range bounds {
+		tightest = min(tightest, b.MaxULP)
+	}
+	return &scorer{precisionOf(s.Dst), bounds, tightest, s.Shape == Unary}
 }
 
 // promise combines the bounds that cover an input.
@@ -102,21 +109,20 @@ func (s *scorer) promise(x, y Bits) (maxULP float64, exact, covered bool) {
 	return maxULP, exact, covered
 }
 
-func (s *scorer) score(x, y, got Bits, exact float64) Outcome {
-	o := Outcome{X: x, Y: y, Got: got, Exact: Real(exact)}
-	tolerance, promisedExact, covered := s.promise(x, y)
-	result := operand(uint32(got))
+// score completes an outcome that has its operands and both results.
+func (s *scorer) score(o *Outcome) {
+	tolerance, promisedExact, covered := s.promise(o.X, o.Y)
+	result, exact := operand(uint32(o.Got)), float64(o.Exact)
 	switch {
 	case math.IsNaN(exact) != math.IsNaN(result):
 		o.Fault = WrongNaN
 	case !math.IsNaN(exact):
-		s.compare(&o, math.Abs(result), math.Abs(exact), tolerance)
+		s.compare(o, math.Abs(result), math.Abs(exact), tolerance)
 		if o.Fault == NoFault && math.Signbit(result) != math.Signbit(exact) {
-			o = Outcome{X: x, Y: y, Got: got, Exact: Real(exact), Fault: WrongSign}
+			*o = Outcome{X: o.X, Y: o.Y, Got: o.Got, Exact: o.Exact, Fault: WrongSign}
 		}
 	}
 	o.Broken = covered && (o.Fault != NoFault || o.ULP > tolerance || promisedExact && o.Inexact)
-	return o
 }
 
 // representable says that the format holds the magnitude v as a normal number.

@@ -88,18 +88,22 @@ func TestTheTightestBoundOnAnInputJudgesIt(t *testing.T) {
 	}
 }
 
+// wild is a step or two off on most inputs, and has every kind of fault on a few.
+func wild(dst arch.Format) model.Flaw {
+	step := map[arch.Format]ulp.Bits{arch.FP32: 1, arch.BF16: 1 << 16}[dst]
+	return func(x, y, right ulp.Bits) ulp.Bits {
+		random := rand.New(rand.NewPCG(uint64(x), uint64(y)))
+		if random.IntN(50) == 0 {
+			return []ulp.Bits{0, 0x7f800000, 0x7fc00000, right ^ 0x80000000, right + 100*step}[random.IntN(5)]
+		}
+		return right + step*ulp.Bits(random.IntN(3)*random.IntN(2)) - step*ulp.Bits(random.IntN(2))
+	}
+}
+
 // A sweep takes short cuts for ordinary lanes. They must give what Score gives one lane at a time.
 func TestSweepAgreesWithScore(t *testing.T) {
 	for _, dst := range arch.Formats {
-		step := map[arch.Format]ulp.Bits{arch.FP32: 1, arch.BF16: 1 << 16}[dst]
-		wild := func(x, y, right ulp.Bits) ulp.Bits {
-			random := rand.New(rand.NewPCG(uint64(x), uint64(y)))
-			if random.IntN(50) == 0 {
-				return []ulp.Bits{0, 0x7f800000, 0x7fc00000, right ^ 0x80000000, right + 100*step}[random.IntN(5)]
-			}
-			return right + step*ulp.Bits(random.IntN(3)*random.IntN(2)) - step*ulp.Bits(random.IntN(2))
-		}
-		s := model.Subject(ulp.Pow, ulp.Binary, dst, wild)
+		s := model.Subject(ulp.Pow, ulp.Binary, dst, wild(dst))
 		s.Bounds = []ulp.Bound{{MaxULP: 4}, {Y: ulp.Range{Lo: -16, Hi: 16}, MaxULP: 1.5, Exact: true}}
 		var outcomes []ulp.Outcome
 		watched := s

@@ -2,7 +2,6 @@ package ulp_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"math"
 	"strings"
@@ -105,13 +104,6 @@ func TestSamplesStayInTheirDomain(t *testing.T) {
 }
 
 func TestResultsDoNotDependOnCoresOrShards(t *testing.T) {
-	text := func(r *ulp.Result) string {
-		data, err := json.Marshal(r)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return string(data)
-	}
 	for _, shape := range []ulp.Shape{ulp.Binary, ulp.WithScalar} {
 		s := model.Subject(ulp.Pow, shape, arch.FP32, model.Noise(3))
 		for _, inputs := range []ulp.Inputs{
@@ -119,7 +111,7 @@ func TestResultsDoNotDependOnCoresOrShards(t *testing.T) {
 			ulp.Exhaustive(ulp.Domain{X: between(1.5, 1.55), Y: ulp.Only(2.5, 30)}),
 		} {
 			whole := sweep(t, s, inputs, ulp.Options{Workers: 1})
-			if text(sweep(t, s, inputs, ulp.Options{Workers: 5})) != text(whole) {
+			if jsonOf(t, sweep(t, s, inputs, ulp.Options{Workers: 5})) != jsonOf(t, whole) {
 				t.Errorf("%s: five workers differ from one", whole.Inputs)
 			}
 			merged := sweep(t, s, inputs, ulp.Options{Shard: ulp.Shard{Index: 3, Count: 3}})
@@ -129,7 +121,7 @@ func TestResultsDoNotDependOnCoresOrShards(t *testing.T) {
 			for index := 1; index <= 2; index++ {
 				merged.Add(&sweep(t, s, inputs, ulp.Options{Shard: ulp.Shard{Index: index, Count: 3}}).Tally)
 			}
-			if text(merged) != text(whole) {
+			if jsonOf(t, merged) != jsonOf(t, whole) {
 				t.Errorf("%s: three shards differ from the whole", whole.Inputs)
 			}
 		}

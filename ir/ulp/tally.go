@@ -14,7 +14,7 @@ const Kept = 10
 // A Tally sums up outcomes in constant memory. Adding tallies is exact, so their order never matters.
 type Tally struct {
 	Cases uint64 `json:"cases"`
-	// Worst holds the largest errors, largest first.
+	// Worst holds the largest errors, largest first, but none too small for a reference to vouch for.
 	Worst       []Outcome `json:"worst"`
 	MaxDistance int64     `json:"max_distance"`
 	// Wrong has an entry for each of Faults.
@@ -41,30 +41,42 @@ type Examples struct {
 	Some  []Outcome `json:"some"`
 }
 
-func (e *Examples) record(o Outcome) {
+func (e *Examples) record(o *Outcome) {
 	e.Count++
 	e.Some = keep(e.Some, o)
 }
 
 func (e *Examples) add(other Examples) {
 	e.Count += other.Count
-	e.Some = keep(e.Some, other.Some...)
+	e.Some = keepAll(e.Some, other.Some)
 }
 
-// keep inserts outcomes into a ranked list of at most Kept different inputs.
-func keep(list []Outcome, outcomes ...Outcome) []Outcome {
-	for _, o := range outcomes {
-		if len(list) == Kept && rank(o, list[Kept-1]) >= 0 {
-			continue
+// keep inserts an outcome into a ranked list of at most Kept different inputs.
+func keep(list []Outcome, o *Outcome) []Outcome {
+	at := len(list)
+	for ; at > 0; at-- {
+		order := rank(o, &list[at-1])
+		if order == 0 {
+			return list
 		}
-		if at, found := slices.BinarySearchFunc(list, o, rank); !found {
-			list = slices.Insert(list[:min(len(list), Kept-1)], at, o)
+		if order > 0 {
+			break
 		}
+	}
+	if at >= Kept {
+		return list
+	}
+	return slices.Insert(list[:min(len(list), Kept-1)], at, *o)
+}
+
+func keepAll(list, outcomes []Outcome) []Outcome {
+	for i := range outcomes {
+		list = keep(list, &outcomes[i])
 	}
 	return list
 }
 
-func rank(a, b Outcome) int {
+func rank(a, b *Outcome) int {
 	if a.ULP != b.ULP {
 		return cmp.Compare(b.ULP, a.ULP)
 	}
@@ -88,7 +100,7 @@ func oddness(b Bits) int64 {
 // Add merges other into t.
 func (t *Tally) Add(other *Tally) {
 	t.Cases += other.Cases
-	t.Worst = keep(t.Worst, other.Worst...)
+	t.Worst = keepAll(t.Worst, other.Worst)
 	t.MaxDistance = max(t.MaxDistance, other.MaxDistance)
 	for i := range t.Wrong {
 		t.Wrong[i].add(other.Wrong[i])
@@ -111,12 +123,6 @@ func (t *Tally) addSum(sum *big.Int) {
 		t.Sum = new(big.Int)
 	}
 	t.Sum.Add(t.Sum, sum)
-}
-
-// addErrors adds one batch's total error. Batches are the same however a sweep is split.
-func (t *Tally) addErrors(total float64) {
-	fixed, _ := big.NewFloat(math.Ldexp(total, sumFractionBits)).Int(nil)
-	t.addSum(fixed)
 }
 
 // MaxULP returns the largest error among results of the right class.

@@ -1,0 +1,111 @@
+package ulp
+
+import (
+	"math"
+	"math/big"
+
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
+)
+
+const (
+	// unmeasured stands for the error of a result that is rightly NaN, infinite or zero.
+	unmeasured = -1
+	// plainULP is so few ULPs that a result this near to an exact one well inside the range has its class.
+	plainULP = 32
+	// negligibleULP is too small an error for a reference to vouch for.
+	negligibleULP = 0x1p-14
+)
+
+// An errorSum is one batch's total error. Small errors add up as integers, so it does not
+// matter which of them the triage took; it takes no large ones, so their order is fixed.
+type errorSum struct {
+	small uint64
+	large float64
+}
+
+func (s *errorSum) add(err float64) {
+	if err < plainULP {
+		s.small += math.Float64bits(err+lanes.SumShift) - math.Float64bits(lanes.SumShift)
+	} else {
+		s.large += err
+	}
+}
+
+func (s *errorSum) total() *big.Int {
+	total := new(big.Int).SetUint64(s.small)
+	if s.large > 0 {
+		large, _ := big.NewFloat(math.Ldexp(s.large, sumFractionBits)).Int(nil)
+		total.Add(total, large)
+	}
+	return total
+}
+
+// scoreBatch tallies the first n lanes. Most need only be counted; the rest go through score.
+func (w *worker) scoreBatch(n int) {
+	t := &w.tally
+	var sum errorSum
+	for first := 0; first < n; first += lanes.Block {
+		end := min(first+lanes.Block, n)
+		w.setLimits()
+		bins, rest := w.triage.Run(w.got[first:end], w.want[first:end], w.errors[first:end])
+		if w.triage.Ordinary > 0 {
+			for _, bin := range bins {
+				t.Histogram[bin%histogramBins]++
+			}
+			t.Histogram[0] -= uint64(len(bins)) - w.triage.Ordinary
+			t.Representable += w.triage.Exact
+			sum.small += w.triage.Sum
+		}
+		for _, lane := range rest {
+			w.record(first+int(lane), &sum)
+		}
+	}
+	t.addSum(sum.total())
+	t.Cases += uint64(n)
+	w.progress.Add(uint64(n))
+	if w.profile != nil {
+		w.profile.record(w, n)
+	}
+}
+
+// setLimits makes the triage leave every lane that could set a record or break a bound.
+func (w *worker) setLimits() {
+	if len(w.tally.Worst) == Kept {
+		w.floor = max(w.floor, w.tally.Worst[Kept-1].ULP)
+	}
+	w.floor, w.reached = max(w.floor, negligibleULP), max(w.reached, w.tally.MaxDistance)
+	w.triage.ErrorLimit = min(w.floor, w.tightest, plainULP)
+	w.triage.DistanceLimit = (2*min(w.reached, 2*plainULP) + 1) << w.spare() >> 1
+	w.triage.Spare, w.triage.Scale = 1<<w.spare()-1, w.scale()
+}
+
+// record applies the full rules to one lane.
+func (w *worker) record(lane int, sum *errorSum) {
+	o := Outcome{X: Bits(w.x[lane]), Y: w.yOf(lane), Got: Bits(w.got[lane]), Exact: Real(w.want[lane])}
+	w.score(&o)
+	t := &w.tally
+	if w.representable(math.Abs(float64(o.Exact))) {
+		t.Representable++
+	}
+	if o.Broken {
+		t.Broken.record(&o)
+	}
+	if o.Inexact {
+		t.Inexact.record(&o)
+	}
+	switch {
+	case o.Fault != NoFault:
+		t.WrongOf(o.Fault).record(&o)
+		w.errors[lane] = math.Inf(1)
+	case o.measured:
+		if o.ULP >= w.floor {
+			t.Worst = keep(t.Worst, &o)
+		}
+		t.MaxDistance = max(t.MaxDistance, o.Distance)
+		t.Histogram[binOf(o.ULP)]++
+		sum.add(o.ULP)
+		w.errors[lane] = o.ULP
+	default:
+		w.errors[lane] = unmeasured
+	}
+}

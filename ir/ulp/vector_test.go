@@ -1,0 +1,47 @@
+package ulp_test
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/model"
+)
+
+func jsonOf(t *testing.T, value any) string {
+	t.Helper()
+	data, err := json.Marshal(value)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// The total error has 32 fraction bits, so equal tallies mean equal references and equal scores.
+func TestVectorCodeChangesNoFigure(t *testing.T) {
+	if !lanes.Vector {
+		t.Skip("this machine has no AVX2")
+	}
+	defer func() { lanes.Vector = true }()
+	for _, dst := range arch.Formats {
+		for _, s := range []ulp.Subject{
+			model.Subject(ulp.Pow, ulp.Binary, dst, wild(dst)), model.Subject(ulp.Pow, ulp.WithScalar, dst),
+			model.Subject(ulp.Exp2, ulp.Unary, dst, wild(dst)), model.Subject(ulp.Log2, ulp.Unary, dst, wild(dst)),
+		} {
+			s.Bounds = []ulp.Bound{{MaxULP: 3}}
+			figures := func(vector bool) string {
+				lanes.Vector = vector
+				profile, err := ulp.NewProfile(s, ulp.Domain{})
+				if err != nil {
+					t.Fatal(err)
+				}
+				return jsonOf(t, sweep(t, s, ulp.Sampled(ulp.Domain{}, 400_009, 5), ulp.Options{Profile: profile})) + jsonOf(t, profile)
+			}
+			if figures(true) != figures(false) {
+				t.Errorf("%s, shape %d, %v: the vector code gives other figures", s.Op(), s.Shape, dst)
+			}
+		}
+	}
+}
