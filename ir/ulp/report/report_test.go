@@ -1,0 +1,129 @@
+package report_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/model"
+	"github.com/sfpugen/sfpugen/ir/ulp/report"
+)
+
+func loseNaN(x, _, right ulp.Bits) ulp.Bits {
+	if x == 0x7fc00000 {
+		return 0
+	}
+	return right
+}
+
+// measure reports on a flawed pow against a worse one.
+func measure(t *testing.T, inputs ulp.Inputs, shard ulp.Shard) *report.Report {
+	t.Helper()
+	var sides []*report.Report
+	for _, noise := range []ulp.Bits{3, 100} {
+		s := model.Subject(ulp.Pow, ulp.Binary, arch.FP32, model.Noise(noise), loseNaN)
+		profile, err := ulp.NewProfile(s, ulp.Domain{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		result, err := ulp.Sweep(t.Context(), s, inputs, ulp.Options{Shard: shard, Profile: profile})
+		if err != nil {
+			t.Fatal(err)
+		}
+		target := report.TargetOf(s)
+		target.Explain = "sfpugen explain model"
+		r := report.New(target, result, profile)
+		if shard.Count > 0 {
+			r.Part = &report.Part{Shard: shard, Sweep: result.Inputs, Result: result, Profile: profile}
+		}
+		sides = append(sides, r)
+	}
+	sides[0].Against = sides[1]
+	return sides[0]
+}
+
+func save(t *testing.T, reports ...*report.Report) string {
+	t.Helper()
+	data, err := report.JSON(reports)
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "shard.json")
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestMergedShardsEqualTheWholeSweep(t *testing.T) {
+	inputs := ulp.Sampled(ulp.Domain{}, 300_000, 1)
+	var paths []string
+	for _, index := range []int{2, 3, 1} {
+		paths = append(paths, save(t, measure(t, inputs, ulp.Shard{Index: index, Count: 3})))
+	}
+	merged, gaps, err := report.Merge(paths)
+	if err != nil || gaps != nil {
+		t.Fatal(gaps, err)
+	}
+	if diff := cmp.Diff([]*report.Report{measure(t, inputs, ulp.Shard{})}, merged); diff != "" {
+		t.Error(diff)
+	}
+
+	merged, gaps, err = report.Merge(paths[:2])
+	if err != nil || merged[0].Coverage != "partial" || !strings.Contains(fmt.Sprint(gaps), "1/3 is the first that is missing") {
+		t.Errorf("two of three shards: %v, %v", gaps, err)
+	}
+}
+
+func TestMergeRefuses(t *testing.T) {
+	shard := func(seed uint64, index, count int) string {
+		return save(t, measure(t, ulp.Aimed(ulp.Domain{}, 1000, seed), ulp.Shard{Index: index, Count: count}))
+	}
+	first, future := shard(1, 1, 2), measure(t, ulp.Edges(ulp.Domain{}), ulp.Shard{})
+	unsplit := save(t, future)
+	future.Version++
+	for _, c := range [][2]string{
+		{first, "both hold shard 1/2"}, {shard(2, 2, 2), "different sweeps"}, {shard(1, 2, 3), "different sweeps"},
+		{unsplit, "not a shard"}, {save(t, future), "format version 2"}, {"report_test.go", "is not the output of"},
+	} {
+		if _, _, err := report.Merge([]string{first, c[0]}); err == nil || !strings.Contains(err.Error(), c[1]) {
+			t.Errorf("got %v, want %q", err, c[1])
+		}
+	}
+}
+
+func TestJSONHasTheHeadlineFiguresAtTheTop(t *testing.T) {
+	r := measure(t, ulp.Aimed(ulp.Domain{}, 5000, 1), ulp.Shard{})
+	data, err := report.JSON([]*report.Report{r})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var top map[string]any
+	if err := json.Unmarshal(data, &top); err != nil {
+		t.Fatal(err)
+	}
+	if top["version"] != 1.0 || top["cases"] != 5000.0 || top["max_ulp"] != r.Worst[0].ULP || top["coverage"] != "sampled" {
+		t.Errorf("%s", data)
+	}
+}
+
+func TestTextShowsFaultsBesideTheError(t *testing.T) {
+	r := measure(t, ulp.Exhaustive(ulp.Domain{X: ulp.Only(ulp.Bits(0x7fc00000).Float(), 3), Y: ulp.Only(0.5, 2)}), ulp.Shard{})
+	text := report.Text([]*report.Report{r}, 1)
+	for _, want := range []string{
+		`(?m)^cases +4 +4$`, `(?m)^wrong NaN +2 +2$`, `(?m)^contract +BROKEN on \d +BROKEN on \d$`,
+		`x = nan, y = 0.5 gives 0, not nan\n +\$ sfpugen explain model -arch wormhole_b0 -dst fp32 -x nan -y 0.5\n`,
+	} {
+		if !regexp.MustCompile(want).MatchString(text) {
+			t.Errorf("no %s in\n%s", want, text)
+		}
+	}
+}
