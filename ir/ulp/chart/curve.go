@@ -37,7 +37,7 @@ func curves(sides []*report.Report) *plot.Plot {
 	grid := plotter.NewGrid()
 	grid.Horizontal.Color, grid.Vertical.Color = faint, faint
 	p.Add(grid)
-	p.Legend.Top, p.Legend.Left, p.Legend.XOffs = true, true, margin
+	p.Legend.Top, p.Legend.Left, p.Legend.XOffs, p.Legend.Padding = true, true, margin, 3
 	for i, r := range sides {
 		ink, role := after, ""
 		if len(sides) > 1 {
@@ -55,7 +55,7 @@ func curves(sides []*report.Report) *plot.Plot {
 func summary(r *report.Report) string {
 	text := fmt.Sprintf("%s, max %s ULP (%s)", r.Kernel, report.FormatULP(r.MaxULP), r.Coverage)
 	if r.CyclesPerRow > 0 {
-		text += fmt.Sprintf(", %.4g cycles per row", r.CyclesPerRow)
+		text += fmt.Sprintf(", %s cycles per row", report.FormatCycles(r.CyclesPerRow))
 	}
 	if r.WrongClasses > 0 {
 		text += fmt.Sprintf(", %s wrong classes (×)", report.FormatCount(r.WrongClasses))
@@ -71,9 +71,9 @@ func largestError(sides []*report.Report) float64 {
 	return top
 }
 
-// scaleErrors sets up the axis of errors, with room above the curves for the legend.
+// scaleErrors sets up the axis of errors.
 func scaleErrors(axis *plot.Axis, sides []*report.Report) (top, floor float64) {
-	const headroom = 1.3
+	const headroom = 1.1
 	top = largestError(sides)
 	if top <= linearUpTo {
 		axis.Min, axis.Max = 0, top*headroom

@@ -3,6 +3,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
@@ -149,8 +150,8 @@ func (t Target) inputs(outcomes []ulp.Outcome) []Input {
 // Input describes one outcome of the target.
 func (t Target) Input(o ulp.Outcome) Input {
 	in := Input{
-		X: o.X.String(), XBits: o.X.Hex(), Got: o.Got.String(), GotBits: o.Got.Hex(),
-		Exact: formatExact(float64(o.Exact)), ULP: o.ULP, Distance: o.Distance, Line: o.Line,
+		X: o.X.String(), XBits: o.X.Hex(), Got: formatResult(o.Got.Float()), GotBits: o.Got.Hex(),
+		Exact: formatResult(float64(o.Exact)), ULP: o.ULP, Distance: o.Distance, Line: o.Line,
 	}
 	if !t.Unary {
 		in.Y, in.YBits = o.Y.String(), o.Y.Hex()
@@ -167,10 +168,13 @@ func (t Target) Input(o ulp.Outcome) Input {
 	return in
 }
 
-// formatExact gives the digits that a reference vouches for. Far outside fp32's range there are none.
-func formatExact(v float64) string {
+// formatResult gives the digits that a reference vouches for. Far outside fp32's range there are none.
+func formatResult(v float64) string {
 	const far = 0x1p200
-	if size := max(v, -v); !(size < far && size > 1/far) {
+	if math.IsNaN(v) {
+		return "nan"
+	}
+	if size := math.Abs(v); !(size < far && size > 1/far) {
 		return ulp.BitsOf(v).String()
 	}
 	return strconv.FormatFloat(v, 'g', 11, 64)
@@ -184,7 +188,7 @@ func (in Input) String() string {
 	if in.Line > 0 {
 		return fmt.Sprintf("line %d: %s gives %s, not %s", in.Line, text, in.Got, in.Exact)
 	}
-	text += fmt.Sprintf(" gives %s, not %s", in.Got, in.Exact)
+	text += fmt.Sprintf(" gives %s for %s", in.Got, in.Exact)
 	if in.Fault != "" {
 		return text
 	}

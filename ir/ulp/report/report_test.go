@@ -120,7 +120,7 @@ func TestTextShowsFaultsBesideTheError(t *testing.T) {
 	text := report.Text([]*report.Report{r}, 1)
 	for _, want := range []string{
 		`(?m)^cases +4 +4$`, `(?m)^wrong NaN +2 +2$`, `(?m)^contract +BROKEN on \d +BROKEN on \d$`,
-		`x = nan, y = 0.5 gives 0, not nan\n +\$ sfpugen explain model -arch wormhole_b0 -dst fp32 -x nan -y 0.5\n`,
+		`x = nan, y = 0.5 gives 0 for nan\n +\$ sfpugen explain model -arch wormhole_b0 -dst fp32 -x nan -y 0.5\n`,
 	} {
 		if !regexp.MustCompile(want).MatchString(text) {
 			t.Errorf("no %s in\n%s", want, text)

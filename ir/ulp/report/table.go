@@ -22,6 +22,11 @@ func FormatULP(err float64) string {
 	return strconv.FormatFloat(err, 'f', 3, 64)
 }
 
+// FormatCycles prints cycles per row, which come in eighths.
+func FormatCycles(cycles float64) string {
+	return strconv.FormatFloat(math.Round(1000*cycles)/1000, 'f', -1, 64)
+}
+
 // FormatCount prints a count with thousands marks.
 func FormatCount(n uint64) string { return message.NewPrinter(language.English).Sprint(n) }
 
@@ -58,7 +63,7 @@ func figures() []figure {
 			if r.CyclesPerRow == 0 {
 				return ""
 			}
-			return strconv.FormatFloat(math.Round(100*r.CyclesPerRow)/100, 'f', -1, 64)
+			return FormatCycles(r.CyclesPerRow)
 		}},
 		figure{"contract", func(r *Report) string {
 			switch {
