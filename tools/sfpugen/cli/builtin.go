@@ -1,0 +1,3 @@
+package cli
+
+func builtinSuite() *suite { return &suite{packages: []string{builtinPackage}} }

@@ -1,0 +1,214 @@
+package loader
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"go/types"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/tools/go/packages"
+
+	"github.com/sfpugen/sfpugen/ir"
+)
+
+// ErrPattern marks the error for an argument that names no package.
+var ErrPattern = errors.New("cannot load the package")
+
+// found is what the named packages hold.
+type found struct {
+	Linked
+	notes []error
+	// home is a folder from which the packages can be imported, even internal ones.
+	home string
+}
+
+func find(ctx context.Context, dir string, patterns []string) (*found, error) {
+	if _, err := exec.LookPath("go"); err != nil {
+		return nil, errors.New("kernels in a package of your own are built with the go command, which is not on PATH")
+	}
+	patterns, err := asPatterns(dir, patterns)
+	if err != nil {
+		return nil, err
+	}
+	// Asking for types and dependencies at once would check every dependency from source.
+	var roots, graph []*packages.Package
+	var group errgroup.Group
+	load := func(into *[]*packages.Package, mode packages.LoadMode) {
+		group.Go(func() (err error) {
+			*into, err = packages.Load(&packages.Config{Context: ctx, Dir: dir, Mode: mode | packages.NeedName | packages.NeedFiles}, patterns...)
+			return err
+		})
+	}
+	load(&roots, packages.NeedTypes|packages.NeedSyntax|packages.NeedModule)
+	load(&graph, packages.NeedImports|packages.NeedDeps)
+	if err := group.Wait(); err != nil {
+		_, message, _ := strings.Cut(err.Error(), "stderr: ")
+		return nil, fmt.Errorf("%w: %s", ErrPattern, strings.TrimSpace(cmp.Or(message, err.Error())))
+	}
+	if err := cmp.Or(graphErrors(dir, graph), typeErrors(dir, roots)); err != nil {
+		return nil, err
+	}
+
+	f := &found{Linked: Linked{Files: filesOnDSL(graph)}, home: dir}
+	wildcard := slices.ContainsFunc(patterns, func(p string) bool { return strings.Contains(p, "...") })
+	slices.SortFunc(roots, func(a, b *packages.Package) int { return cmp.Compare(a.PkgPath, b.PkgPath) })
+	for _, pkg := range roots {
+		err = errors.Join(err, f.add(pkg, wildcard))
+	}
+	if err == nil && f.Variables == nil {
+		err = errors.Join(append(f.notes, noKernels(strings.Join(patterns, " ")))...)
+	}
+	return f, err
+}
+
+// asPatterns mends the two usual ways to misname a package: a bare folder, and one of its files.
+func asPatterns(dir string, args []string) ([]string, error) {
+	patterns := slices.Clone(args)
+	for i, arg := range args {
+		if strings.HasPrefix(arg, "-") || arg == "" {
+			return nil, fmt.Errorf("%w %q: name a folder, as in ./kernels, or an import path", ErrPattern, arg)
+		}
+		if strings.HasSuffix(arg, ".go") {
+			arg = filepath.Dir(arg)
+			patterns[i] = arg
+		}
+		info, err := os.Stat(filepath.Join(dir, strings.TrimSuffix(arg, "/...")))
+		if err == nil && info.IsDir() && !filepath.IsAbs(arg) && !strings.HasPrefix(arg, ".") {
+			patterns[i] = "./" + arg
+		}
+	}
+	return patterns, nil
+}
+
+func noKernels(where string) error {
+	return fmt.Errorf("%s exports no kernel: declare one as var Name = dsl.Define(dsl.Kernel{...})", where)
+}
+
+func (f *found) add(pkg *packages.Package, wildcard bool) error {
+	var exported []Variable
+	var unusable []error
+	hasList := false
+	scope := pkg.Types.Scope()
+	for _, name := range scope.Names() {
+		object, ok := scope.Lookup(name).(*types.Var)
+		if !ok {
+			continue
+		}
+		at := pkg.Fset.Position(object.Pos())
+		v := Variable{Package: pkg.PkgPath, Name: name, File: at.Filename, Line: at.Line}
+		const kernel = ir.DSLPackage + ".Kernel"
+		switch kind := types.Unalias(object.Type()).String(); {
+		case kind == kernel && object.Exported():
+			unusable = append(unusable, v.errorf("%s is left out, as it is a bare dsl.Kernel: wrap it in dsl.Define", name))
+		case kind != "*"+kernel && kind != "[]*"+kernel:
+		case pkg.Name == "main":
+			unusable = append(unusable, v.errorf("%s is left out, as package main cannot be imported: move it to another package", name))
+		case !object.Exported():
+			unusable = append(unusable, v.errorf("%s is left out, as it is not exported: begin its name with a capital letter", name))
+		default:
+			exported, hasList = append(exported, v), hasList || kind != "*"+kernel
+		}
+	}
+	if exported == nil && !wildcard {
+		if unusable == nil {
+			return noKernels(pkg.PkgPath)
+		}
+		return errors.Join(unusable...)
+	}
+	if !hasList { // a list may well hold the unexported ones
+		f.notes = append(f.notes, unusable...)
+	}
+	internal := strings.Contains(pkg.PkgPath+"/", "/internal/")
+	if exported != nil && internal && pkg.Module != nil && pkg.Module.Main {
+		f.home = pkg.Dir
+	}
+	f.Variables = append(f.Variables, exported...)
+	return nil
+}
+
+func filesOnDSL(graph []*packages.Package) map[string][]string {
+	files := map[string][]string{}
+	for pkg := range packages.Postorder(graph) {
+		for _, imported := range pkg.Imports {
+			if imported.PkgPath == ir.DSLPackage || files[imported.PkgPath] != nil {
+				files[pkg.PkgPath] = pkg.GoFiles
+			}
+		}
+	}
+	return files
+}
+
+// graphErrors reports packages that cannot be found or imported.
+func graphErrors(dir string, graph []*packages.Package) (err error) {
+	for pkg := range packages.Postorder(graph) {
+		for _, e := range pkg.Errors {
+			if e.Pos == "" && pkg.GoFiles == nil {
+				return fmt.Errorf("%w %s: %s", ErrPattern, pkg.ID, e.Msg)
+			}
+			err = errors.Join(err, located(dir, strings.TrimPrefix(e.Error(), "-: ")))
+		}
+	}
+	return err
+}
+
+// maxCompileErrors is how many are shown, as the Go compiler does.
+const maxCompileErrors = 10
+
+func typeErrors(dir string, roots []*packages.Package) error {
+	var all []error
+	for _, pkg := range roots {
+		// The compiler's own report is the clearest, and names an imported package that is at fault.
+		if i := slices.IndexFunc(pkg.Errors, func(e packages.Error) bool { return e.Kind == packages.ListError }); i >= 0 {
+			all = append(all, compilerErrors(dir, pkg.Errors[i].Msg))
+			continue
+		}
+		for _, e := range pkg.Errors[:min(len(pkg.Errors), maxCompileErrors)] {
+			all = append(all, located(dir, e.Error()))
+		}
+	}
+	return errors.Join(all...)
+}
+
+// compilerErrors splits what the go command printed into one error for each place.
+func compilerErrors(dir, output string) error {
+	var messages []string
+	for line := range strings.Lines(output) {
+		switch {
+		case strings.HasPrefix(line, "# "), strings.HasPrefix(line, "go: downloading "):
+		case messages != nil && !position.MatchString(line):
+			messages[len(messages)-1] += line
+		default:
+			messages = append(messages, line)
+		}
+	}
+	var all []error
+	for _, message := range messages {
+		all = append(all, located(dir, strings.TrimSpace(message)))
+	}
+	return errors.Join(all...)
+}
+
+var position = regexp.MustCompile(`^(\S.*?\.go):(\d+)(?::\d+)?: `)
+
+// located turns "file.go:line:column: message" into an error at that line.
+func located(dir, message string) error {
+	match := position.FindStringSubmatch(message)
+	if match == nil {
+		return errors.New(message)
+	}
+	file := match[1]
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(dir, file)
+	}
+	line, _ := strconv.Atoi(match[2]) // the pattern lets only digits through
+	return ir.Errorf(ir.Pos{File: filepath.ToSlash(file), Line: line}, "%s", message[len(match[0]):])
+}

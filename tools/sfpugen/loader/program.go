@@ -1,0 +1,156 @@
+package loader
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/dave/jennifer/jen"
+
+	"github.com/sfpugen/sfpugen/ir"
+)
+
+// Command is the import path of the sfpugen command.
+var Command = path.Dir(ir.DSLPackage) + "/tools/sfpugen"
+
+// Grace is how long an interrupted command has to finish by itself.
+const Grace = 3 * time.Second
+
+// A Program is the command with a user's kernels linked in.
+type Program struct {
+	// Notes tells of kernels that were left out.
+	Notes []error
+
+	linked    Linked
+	dir, temp string
+}
+
+// Build builds the command with the kernels of the packages that the patterns
+// name, as seen from dir, or from the current folder if dir is empty. It writes
+// only to Go's build cache and to a temporary folder, which Remove deletes.
+func Build(ctx context.Context, dir string, patterns []string) (*Program, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	f, err := find(ctx, dir, patterns)
+	if err != nil {
+		return nil, err
+	}
+	temp, err := os.MkdirTemp("", "sfpugen-")
+	if err != nil {
+		return nil, err
+	}
+	p := &Program{Notes: f.notes, linked: f.Linked, dir: dir, temp: temp}
+	if err := p.link(ctx, filepath.Join(f.home, "sfpugen_linked_main.go")); err != nil {
+		p.Remove()
+		return nil, err
+	}
+	return p, nil
+}
+
+// Remove deletes the program.
+func (p *Program) Remove() { _ = os.RemoveAll(p.temp) }
+
+func (p *Program) executable() string { return filepath.Join(p.temp, "sfpugen.exe") }
+
+// link goes through go run, which unlike go build keeps what it links in the build cache.
+func (p *Program) link(ctx context.Context, mainFile string) error {
+	source, overlayFile := filepath.Join(p.temp, "main.go"), filepath.Join(p.temp, "overlay.json")
+	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {mainFile: source}})
+	if err := errors.Join(err, mainOf(p.linked).Save(source), os.WriteFile(overlayFile, overlay, 0o600)); err != nil {
+		return err
+	}
+	cmd := p.command(ctx, "go", "run", "-overlay", overlayFile, mainFile, copyMode, p.executable())
+	var output strings.Builder
+	cmd.Stderr = &output
+	err = cmd.Run()
+	if _, missing := os.Stat(p.executable()); err == nil && missing == nil {
+		return nil
+	}
+	text := output.String()
+	if crash := p.linked.crash(text); crash != nil {
+		return crash
+	}
+	for _, sign := range []string{"missing go.sum entry", "updates to go.mod needed", "-mod=vendor", "no required module provides"} {
+		if strings.Contains(text, sign) {
+			return fmt.Errorf("this module lacks what the command itself imports: run go get -tool %s, then go mod vendor if you vendor", Command)
+		}
+	}
+	if position.MatchString(strings.TrimSpace(text[strings.Index(text, "\n")+1:])) {
+		return compilerErrors(p.dir, text)
+	}
+	return fmt.Errorf("the program that holds your kernels did not start: %s", cmp.Or(strings.TrimSpace(text), "a package exits while it is initialised"))
+}
+
+func mainOf(linked Linked) *jen.File {
+	self := Command + "/loader"
+	variables := jen.Index().Qual(self, "Variable").ValuesFunc(func(list *jen.Group) {
+		for _, v := range linked.Variables {
+			list.Values(jen.Dict{
+				jen.Id("Package"): jen.Lit(v.Package), jen.Id("Name"): jen.Lit(v.Name),
+				jen.Id("File"): jen.Lit(v.File), jen.Id("Line"): jen.Lit(v.Line),
+				jen.Id("Value"): jen.Qual(v.Package, v.Name),
+			})
+		}
+	})
+	files := jen.Dict{}
+	for importPath, names := range linked.Files {
+		files[jen.Lit(importPath)] = jen.ValuesFunc(func(list *jen.Group) {
+			for _, name := range names {
+				list.Lit(name)
+			}
+		})
+	}
+	main := jen.NewFile("main")
+	main.PackagePrefix = "pkg"
+	main.Func().Id("main").Params().Block(
+		jen.Qual(Command+"/cli", "MainLinked").Call(jen.Qual(self, "Linked").Values(jen.Dict{
+			jen.Id("Variables"): variables,
+			jen.Id("Files"):     jen.Map(jen.String()).Index().String().Values(files),
+		})),
+	)
+	return main
+}
+
+func (p *Program) command(ctx context.Context, name string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, name, args...)
+	cmd.Dir = p.dir
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.WaitDelay = Grace - time.Second/2
+	return cmd
+}
+
+// Run runs the program and returns its exit status. A crash in the user's code
+// comes back as an error at its line, with no stack trace.
+func (p *Program) Run(ctx context.Context, args []string, stdout, stderr io.Writer) (int, error) {
+	cmd := p.command(ctx, p.executable(), append([]string{directMode}, args...)...)
+	var log bytes.Buffer
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, stdout, &log
+	// Handing over the file itself lets progress show as it happens.
+	if file, ok := stderr.(*os.File); ok && runtime.GOOS != "windows" {
+		cmd.Args[1], cmd.ExtraFiles = divertedMode, []*os.File{file}
+	}
+	err := cmd.Run()
+	if crash := p.linked.crash(log.String()); err != nil && crash != nil {
+		return 0, crash
+	}
+	if _, err := log.WriteTo(stderr); err != nil {
+		return 0, err
+	}
+	if cmd.ProcessState != nil && cmd.ProcessState.Exited() {
+		return cmd.ProcessState.ExitCode(), nil
+	}
+	return 0, fmt.Errorf("the program that holds your kernels stopped: %w", err)
+}
