@@ -65,6 +65,9 @@ type Spec struct {
 	Slow   bool // the result is ready after two cycles, not one
 	Blocks bool // any next vector instruction but SFPNOP waits a cycle
 
+	// shuffles moves data between lanes, and keeps the unit from most work for a second cycle.
+	shuffles bool
+
 	// An interlock overlooks the reads in missed, and sees reads in phantom that do not happen.
 	missed, phantom Field
 	missesFixed     bool
@@ -162,8 +165,8 @@ var table = []Spec{
 	{Name: "SFPPOPC", Op: SFPPOPC, Mods: mods{0}, layout: layoutImm12},
 
 	{Name: "SFPTRANSP", Op: SFPTRANSP, Mods: mods{0}, FixedReads: 0xff, FixedWrites: 0xff, layout: layoutImm12},
-	{Name: "SFPSHFT2", Op: SFPSHFT2, Mods: mods{3}, Reads: VC, Writes: VD, Slow: true, missed: VC, layout: layoutImm12},
-	{Name: "SFPSHFT2", Op: SFPSHFT2, Mods: mods{4}, Reads: VC, Writes: VD, Slow: true, missed: VC, chips: blackhole, layout: layoutImm12},
+	{Name: "SFPSHFT2", Op: SFPSHFT2, Mods: mods{3}, Reads: VC, Writes: VD, Slow: true, shuffles: true, missed: VC, layout: layoutImm12},
+	{Name: "SFPSHFT2", Op: SFPSHFT2, Mods: mods{4}, Reads: VC, Writes: VD, Slow: true, shuffles: true, missed: VC, chips: blackhole, layout: layoutImm12},
 }
 
 // rows indexes the table by opcode and mode; families holds one row of each opcode.

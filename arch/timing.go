@@ -1,5 +1,7 @@
 package arch
 
+import "slices"
+
 // A Gap says what happens when one instruction directly follows another.
 type Gap uint8
 
@@ -28,6 +30,12 @@ func (c *Chip) Writes(in Instr) RegSet {
 	return in.Regs(spec.Writes) | spec.FixedWrites
 }
 
+// barredAfterShuffle must not directly follow a shuffle on a chip with no interlock, whatever they read.
+var barredAfterShuffle = []Opcode{
+	SFPDIVP2, SFPEXEXP, SFPEXMAN, SFPSETEXP, SFPSETMAN, SFPSETSGN, SFPABS, SFPMOV, SFPCAST, SFPSTOCHRND,
+	SFPIADD, SFPAND, SFPOR, SFPXOR, SFPNOT, SFPLZ, SFPSHFT, SFPSHFT2,
+}
+
 // Gap applies the manual's scheduling rules to two consecutive instructions.
 // An instruction outside the table neither causes nor suffers a gap.
 func (c *Chip) Gap(first, second Instr) Gap {
@@ -35,8 +43,11 @@ func (c *Chip) Gap(first, second Instr) Gap {
 	if before == nil || after == nil || second.Op == SFPNOP || second.Op < SFPLOAD {
 		return NoGap
 	}
-	if before.Blocks {
+	if before.Blocks || before.shuffles && c.Interlocked {
 		return Stall
+	}
+	if before.shuffles && !after.shuffles && slices.Contains(barredAfterShuffle, second.Op) {
+		return Hazard
 	}
 	if !before.Slow {
 		return NoGap

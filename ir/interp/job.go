@@ -92,7 +92,6 @@ func (r *Runner) start() error {
 	}
 	m.predicate.flags = nil
 	m.SetCounter(0, 0)
-	m.ClearWritten()
 	r.entry = m.control
 	return nil
 }

@@ -1222,27 +1222,21 @@ TEXT ·avx2SumLeaky(SB), NOSPLIT, $0-16
 	XORQ         DI, DI
 
 tier0:
-	VMOVUPS      (DX)(DI*4), Y0
-	VANDPS       const7f800000<>+0(SB), Y0, Y1
-	VPCMPGTD     const00000000<>+0(SB), Y1, Y1
-	VANDPS       Y0, Y1, Y0
-	VMOVUPS      (SI)(DI*4), Y1
-	VANDPS       const7f800000<>+0(SB), Y1, Y2
-	VPCMPGTD     const00000000<>+0(SB), Y2, Y2
-	VANDPS       Y1, Y2, Y1
-	VADDPS       Y1, Y0, Y0
-	VANDPS       const7fffffff<>+0(SB), Y0, Y1
-	VPADDD       const7fffffff<>+0(SB), Y1, Y2
-	VBROADCASTSS const80800000<>+0(SB), Y3
-	VPCMPGTD     Y2, Y3, Y2
-	VPCMPGTD     const7f800000<>+0(SB), Y1, Y1
-	VPOR         Y2, Y1, Y1
-	VTESTPS      Y1, Y1
-	JNE          tier1
-	VMOVUPS      Y0, (CX)(DI*4)
-	ADDQ         $0x08, DI
-	CMPQ         DI, AX
-	JLT          tier0
+	VMOVUPS  (DX)(DI*4), Y0
+	VMOVUPS  (SI)(DI*4), Y1
+	VADDPS   Y1, Y0, Y0
+	VADDPS   const00000000<>+0(SB), Y0, Y0
+	VANDPS   const7fffffff<>+0(SB), Y0, Y1
+	VPADDD   const6fffffff<>+0(SB), Y1, Y2
+	VPCMPGTD const6fffffff<>+0(SB), Y2, Y2
+	VPCMPGTD const7f800000<>+0(SB), Y1, Y1
+	VPOR     Y2, Y1, Y1
+	VTESTPS  Y1, Y1
+	JNE      tier1
+	VMOVUPS  Y0, (CX)(DI*4)
+	ADDQ     $0x08, DI
+	CMPQ     DI, AX
+	JLT      tier0
 	VZEROUPPER
 	RET
 
@@ -1361,29 +1355,28 @@ TEXT ·avx2ProductLeaky(SB), NOSPLIT, $0-16
 	XORQ         DI, DI
 
 tier0:
-	VMOVUPS      (DX)(DI*4), Y0
-	VANDPS       const7f800000<>+0(SB), Y0, Y1
-	VPCMPGTD     const00000000<>+0(SB), Y1, Y1
-	VANDPS       Y0, Y1, Y0
-	VMOVUPS      (BX)(DI*4), Y1
-	VANDPS       const7f800000<>+0(SB), Y1, Y2
-	VPCMPGTD     const00000000<>+0(SB), Y2, Y2
-	VANDPS       Y1, Y2, Y1
-	VMULPS       Y1, Y0, Y0
-	VMOVUPS      (SI)(DI*4), Y1
-	VADDPS       Y1, Y0, Y0
-	VANDPS       const7fffffff<>+0(SB), Y0, Y1
-	VPADDD       const7fffffff<>+0(SB), Y1, Y2
-	VBROADCASTSS const80800000<>+0(SB), Y3
-	VPCMPGTD     Y2, Y3, Y2
-	VPCMPGTD     const7f800000<>+0(SB), Y1, Y1
-	VPOR         Y2, Y1, Y1
-	VTESTPS      Y1, Y1
-	JNE          tier1
-	VMOVUPS      Y0, (CX)(DI*4)
-	ADDQ         $0x08, DI
-	CMPQ         DI, AX
-	JLT          tier0
+	VMOVUPS  (DX)(DI*4), Y0
+	VANDPS   const7f800000<>+0(SB), Y0, Y1
+	VPCMPGTD const00000000<>+0(SB), Y1, Y1
+	VANDPS   Y0, Y1, Y0
+	VMOVUPS  (BX)(DI*4), Y1
+	VANDPS   const7f800000<>+0(SB), Y1, Y2
+	VPCMPGTD const00000000<>+0(SB), Y2, Y2
+	VANDPS   Y1, Y2, Y1
+	VMULPS   Y1, Y0, Y0
+	VMOVUPS  (SI)(DI*4), Y1
+	VADDPS   Y1, Y0, Y0
+	VANDPS   const7fffffff<>+0(SB), Y0, Y1
+	VPADDD   const7f7fffff<>+0(SB), Y1, Y2
+	VPCMPGTD const7f7fffff<>+0(SB), Y2, Y2
+	VPCMPGTD const7f800000<>+0(SB), Y1, Y1
+	VPOR     Y2, Y1, Y1
+	VTESTPS  Y1, Y1
+	JNE      tier1
+	VMOVUPS  Y0, (CX)(DI*4)
+	ADDQ     $0x08, DI
+	CMPQ     DI, AX
+	JLT      tier0
 	VZEROUPPER
 	RET
 
@@ -1734,33 +1727,22 @@ TEXT ·avx2SumIEEE(SB), NOSPLIT, $0-16
 	XORQ         DI, DI
 
 tier0:
-	VMOVUPS      (DX)(DI*4), Y2
-	VXORPS       Y0, Y2, Y2
-	VANDPS       const7f800000<>+0(SB), Y2, Y3
-	VPCMPGTD     const00000000<>+0(SB), Y3, Y3
-	VANDPS       Y2, Y3, Y3
-	VANDPS       const80000000<>+0(SB), Y2, Y2
-	VORPS        Y3, Y2, Y2
-	VMOVUPS      (SI)(DI*4), Y3
-	VXORPS       Y1, Y3, Y3
-	VANDPS       const7f800000<>+0(SB), Y3, Y4
-	VPCMPGTD     const00000000<>+0(SB), Y4, Y4
-	VANDPS       Y3, Y4, Y4
-	VANDPS       const80000000<>+0(SB), Y3, Y3
-	VORPS        Y4, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VANDPS       const7fffffff<>+0(SB), Y2, Y3
-	VPADDD       const7fffffff<>+0(SB), Y3, Y4
-	VBROADCASTSS const80800000<>+0(SB), Y5
-	VPCMPGTD     Y4, Y5, Y4
-	VPCMPGTD     const7f800000<>+0(SB), Y3, Y3
-	VPOR         Y4, Y3, Y3
-	VTESTPS      Y3, Y3
-	JNE          tier1
-	VMOVUPS      Y2, (CX)(DI*4)
-	ADDQ         $0x08, DI
-	CMPQ         DI, AX
-	JLT          tier0
+	VMOVUPS  (DX)(DI*4), Y2
+	VXORPS   Y0, Y2, Y2
+	VMOVUPS  (SI)(DI*4), Y3
+	VXORPS   Y1, Y3, Y3
+	VADDPS   Y3, Y2, Y2
+	VANDPS   const7fffffff<>+0(SB), Y2, Y3
+	VPADDD   const6fffffff<>+0(SB), Y3, Y4
+	VPCMPGTD const6fffffff<>+0(SB), Y4, Y4
+	VPCMPGTD const7f800000<>+0(SB), Y3, Y3
+	VPOR     Y4, Y3, Y3
+	VTESTPS  Y3, Y3
+	JNE      tier1
+	VMOVUPS  Y2, (CX)(DI*4)
+	ADDQ     $0x08, DI
+	CMPQ     DI, AX
+	JLT      tier0
 	VZEROUPPER
 	RET
 
@@ -1886,35 +1868,34 @@ TEXT ·avx2ProductIEEE(SB), NOSPLIT, $0-16
 	XORQ         DI, DI
 
 tier0:
-	VMOVUPS      (DX)(DI*4), Y2
-	VXORPS       Y0, Y2, Y2
-	VANDPS       const7f800000<>+0(SB), Y2, Y3
-	VPCMPGTD     const00000000<>+0(SB), Y3, Y3
-	VANDPS       Y2, Y3, Y3
-	VANDPS       const80000000<>+0(SB), Y2, Y2
-	VORPS        Y3, Y2, Y2
-	VMOVUPS      (BX)(DI*4), Y3
-	VANDPS       const7f800000<>+0(SB), Y3, Y4
-	VPCMPGTD     const00000000<>+0(SB), Y4, Y4
-	VANDPS       Y3, Y4, Y4
-	VANDPS       const80000000<>+0(SB), Y3, Y3
-	VORPS        Y4, Y3, Y3
-	VMULPS       Y3, Y2, Y2
-	VMOVUPS      (SI)(DI*4), Y3
-	VXORPS       Y1, Y3, Y3
-	VADDPS       Y3, Y2, Y2
-	VANDPS       const7fffffff<>+0(SB), Y2, Y3
-	VPADDD       const7fffffff<>+0(SB), Y3, Y4
-	VBROADCASTSS const80800000<>+0(SB), Y5
-	VPCMPGTD     Y4, Y5, Y4
-	VPCMPGTD     const7f800000<>+0(SB), Y3, Y3
-	VPOR         Y4, Y3, Y3
-	VTESTPS      Y3, Y3
-	JNE          tier1
-	VMOVUPS      Y2, (CX)(DI*4)
-	ADDQ         $0x08, DI
-	CMPQ         DI, AX
-	JLT          tier0
+	VMOVUPS  (DX)(DI*4), Y2
+	VXORPS   Y0, Y2, Y2
+	VANDPS   const7f800000<>+0(SB), Y2, Y3
+	VPCMPGTD const00000000<>+0(SB), Y3, Y3
+	VANDPS   Y2, Y3, Y3
+	VANDPS   const80000000<>+0(SB), Y2, Y2
+	VORPS    Y3, Y2, Y2
+	VMOVUPS  (BX)(DI*4), Y3
+	VANDPS   const7f800000<>+0(SB), Y3, Y4
+	VPCMPGTD const00000000<>+0(SB), Y4, Y4
+	VANDPS   Y3, Y4, Y4
+	VANDPS   const80000000<>+0(SB), Y3, Y3
+	VORPS    Y4, Y3, Y3
+	VMULPS   Y3, Y2, Y2
+	VMOVUPS  (SI)(DI*4), Y3
+	VXORPS   Y1, Y3, Y3
+	VADDPS   Y3, Y2, Y2
+	VANDPS   const7fffffff<>+0(SB), Y2, Y3
+	VPADDD   const7f7fffff<>+0(SB), Y3, Y4
+	VPCMPGTD const7f7fffff<>+0(SB), Y4, Y4
+	VPCMPGTD const7f800000<>+0(SB), Y3, Y3
+	VPOR     Y4, Y3, Y3
+	VTESTPS  Y3, Y3
+	JNE      tier1
+	VMOVUPS  Y2, (CX)(DI*4)
+	ADDQ     $0x08, DI
+	CMPQ     DI, AX
+	JLT      tier0
 	VZEROUPPER
 	RET
 
@@ -2176,6 +2157,12 @@ DATA const4c800000<>+16(SB)/8, $0x4c8000004c800000
 DATA const4c800000<>+24(SB)/8, $0x4c8000004c800000
 GLOBL const4c800000<>(SB), RODATA|NOPTR, $32
 
+DATA const6fffffff<>+0(SB)/8, $0x6fffffff6fffffff
+DATA const6fffffff<>+8(SB)/8, $0x6fffffff6fffffff
+DATA const6fffffff<>+16(SB)/8, $0x6fffffff6fffffff
+DATA const6fffffff<>+24(SB)/8, $0x6fffffff6fffffff
+GLOBL const6fffffff<>(SB), RODATA|NOPTR, $32
+
 DATA const70000000<>+0(SB)/8, $0x7000000070000000
 DATA const70000000<>+8(SB)/8, $0x7000000070000000
 DATA const70000000<>+16(SB)/8, $0x7000000070000000
@@ -2187,6 +2174,12 @@ DATA const7e800000<>+8(SB)/8, $0x7e8000007e800000
 DATA const7e800000<>+16(SB)/8, $0x7e8000007e800000
 DATA const7e800000<>+24(SB)/8, $0x7e8000007e800000
 GLOBL const7e800000<>(SB), RODATA|NOPTR, $32
+
+DATA const7f7fffff<>+0(SB)/8, $0x7f7fffff7f7fffff
+DATA const7f7fffff<>+8(SB)/8, $0x7f7fffff7f7fffff
+DATA const7f7fffff<>+16(SB)/8, $0x7f7fffff7f7fffff
+DATA const7f7fffff<>+24(SB)/8, $0x7f7fffff7f7fffff
+GLOBL const7f7fffff<>(SB), RODATA|NOPTR, $32
 
 DATA const7f800000<>+0(SB)/8, $0x7f8000007f800000
 DATA const7f800000<>+8(SB)/8, $0x7f8000007f800000

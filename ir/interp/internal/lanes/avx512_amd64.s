@@ -1027,8 +1027,7 @@ tier0:
 	VANDPS.BCST   const7f800000<>+0(SB), Z2, Z4
 	VPADDD.BCST   const70000000<>+0(SB), Z4, Z4
 	VPCMPGTD.BCST consted000000<>+0(SB), Z4, K2
-	KORW          K1, K2, K1
-	KORTESTW      K1, K1
+	KORTESTW      K1, K2
 	JNE           tier1
 	VPTESTMD.BCST const7f800000<>+0(SB), Z0, K1
 	VPTESTMD.BCST const7f800000<>+0(SB), Z1, K2
@@ -1237,19 +1236,14 @@ TEXT ·avx512SumLeaky(SB), NOSPLIT, $0-16
 
 tier0:
 	VMOVUPS       (DX)(DI*4), Z0
-	VPTESTMD.BCST const7f800000<>+0(SB), Z0, K1
-	VMOVUPS.Z     Z0, K1, Z0
 	VMOVUPS       (SI)(DI*4), Z1
-	VPTESTMD.BCST const7f800000<>+0(SB), Z1, K1
-	VMOVUPS.Z     Z1, K1, Z1
 	VADDPS        Z1, Z0, Z0
+	VADDPS.BCST   const00000000<>+0(SB), Z0, Z0
 	VANDPS.BCST   const7fffffff<>+0(SB), Z0, Z1
-	VPADDD.BCST   const7fffffff<>+0(SB), Z1, Z2
-	VBROADCASTSS  const80800000<>+0(SB), Z3
-	VPCMPGTD      Z2, Z3, K1
+	VPADDD.BCST   const6fffffff<>+0(SB), Z1, Z2
+	VPCMPGTD.BCST const6fffffff<>+0(SB), Z2, K1
 	VPCMPGTD.BCST const7f800000<>+0(SB), Z1, K2
-	KORW          K1, K2, K1
-	KORTESTW      K1, K1
+	KORTESTW      K1, K2
 	JNE           tier1
 	VMOVUPS       Z0, (CX)(DI*4)
 	ADDQ          $0x10, DI
@@ -1388,12 +1382,10 @@ tier0:
 	VMOVUPS       (SI)(DI*4), Z1
 	VADDPS        Z1, Z0, Z0
 	VANDPS.BCST   const7fffffff<>+0(SB), Z0, Z1
-	VPADDD.BCST   const7fffffff<>+0(SB), Z1, Z2
-	VBROADCASTSS  const80800000<>+0(SB), Z3
-	VPCMPGTD      Z2, Z3, K1
+	VPADDD.BCST   const7f7fffff<>+0(SB), Z1, Z2
+	VPCMPGTD.BCST const7f7fffff<>+0(SB), Z2, K1
 	VPCMPGTD.BCST const7f800000<>+0(SB), Z1, K2
-	KORW          K1, K2, K1
-	KORTESTW      K1, K1
+	KORTESTW      K1, K2
 	JNE           tier1
 	VMOVUPS       Z0, (CX)(DI*4)
 	ADDQ          $0x10, DI
@@ -1535,8 +1527,7 @@ tier0:
 	VANDPS.BCST   const7f800000<>+0(SB), Z4, Z6
 	VPADDD.BCST   const70000000<>+0(SB), Z6, Z6
 	VPCMPGTD.BCST consted000000<>+0(SB), Z6, K2
-	KORW          K1, K2, K1
-	KORTESTW      K1, K1
+	KORTESTW      K1, K2
 	JNE           tier1
 	VPTESTMD.BCST const7f800000<>+0(SB), Z2, K1
 	VPTESTMD.BCST const7f800000<>+0(SB), Z3, K2
@@ -1760,31 +1751,21 @@ TEXT ·avx512SumIEEE(SB), NOSPLIT, $0-16
 	XORQ         DI, DI
 
 tier0:
-	VMOVUPS         (DX)(DI*4), Z2
-	VXORPS          Z0, Z2, Z2
-	VPTESTMD.BCST   const7f800000<>+0(SB), Z2, K1
-	VMOVUPS.Z       Z2, K1, Z3
-	VMOVUPS         Z2, Z2
-	VPTERNLOGD.BCST $0xec, const80000000<>+0(SB), Z3, Z2
-	VMOVUPS         (SI)(DI*4), Z3
-	VXORPS          Z1, Z3, Z3
-	VPTESTMD.BCST   const7f800000<>+0(SB), Z3, K1
-	VMOVUPS.Z       Z3, K1, Z4
-	VMOVUPS         Z3, Z3
-	VPTERNLOGD.BCST $0xec, const80000000<>+0(SB), Z4, Z3
-	VADDPS          Z3, Z2, Z2
-	VANDPS.BCST     const7fffffff<>+0(SB), Z2, Z3
-	VPADDD.BCST     const7fffffff<>+0(SB), Z3, Z4
-	VBROADCASTSS    const80800000<>+0(SB), Z5
-	VPCMPGTD        Z4, Z5, K1
-	VPCMPGTD.BCST   const7f800000<>+0(SB), Z3, K2
-	KORW            K1, K2, K1
-	KORTESTW        K1, K1
-	JNE             tier1
-	VMOVUPS         Z2, (CX)(DI*4)
-	ADDQ            $0x10, DI
-	CMPQ            DI, AX
-	JLT             tier0
+	VMOVUPS       (DX)(DI*4), Z2
+	VXORPS        Z0, Z2, Z2
+	VMOVUPS       (SI)(DI*4), Z3
+	VXORPS        Z1, Z3, Z3
+	VADDPS        Z3, Z2, Z2
+	VANDPS.BCST   const7fffffff<>+0(SB), Z2, Z3
+	VPADDD.BCST   const6fffffff<>+0(SB), Z3, Z4
+	VPCMPGTD.BCST const6fffffff<>+0(SB), Z4, K1
+	VPCMPGTD.BCST const7f800000<>+0(SB), Z3, K2
+	KORTESTW      K1, K2
+	JNE           tier1
+	VMOVUPS       Z2, (CX)(DI*4)
+	ADDQ          $0x10, DI
+	CMPQ          DI, AX
+	JLT           tier0
 	VZEROUPPER
 	RET
 
@@ -1933,12 +1914,10 @@ tier0:
 	VXORPS          Z1, Z3, Z3
 	VADDPS          Z3, Z2, Z2
 	VANDPS.BCST     const7fffffff<>+0(SB), Z2, Z3
-	VPADDD.BCST     const7fffffff<>+0(SB), Z3, Z4
-	VBROADCASTSS    const80800000<>+0(SB), Z5
-	VPCMPGTD        Z4, Z5, K1
+	VPADDD.BCST     const7f7fffff<>+0(SB), Z3, Z4
+	VPCMPGTD.BCST   const7f7fffff<>+0(SB), Z4, K1
 	VPCMPGTD.BCST   const7f800000<>+0(SB), Z3, K2
-	KORW            K1, K2, K1
-	KORTESTW        K1, K1
+	KORTESTW        K1, K2
 	JNE             tier1
 	VMOVUPS         Z2, (CX)(DI*4)
 	ADDQ            $0x10, DI
@@ -2137,11 +2116,17 @@ GLOBL const4c000000<>(SB), RODATA|NOPTR, $4
 DATA const4c800000<>+0(SB)/4, $0x4c800000
 GLOBL const4c800000<>(SB), RODATA|NOPTR, $4
 
+DATA const6fffffff<>+0(SB)/4, $0x6fffffff
+GLOBL const6fffffff<>(SB), RODATA|NOPTR, $4
+
 DATA const70000000<>+0(SB)/4, $0x70000000
 GLOBL const70000000<>(SB), RODATA|NOPTR, $4
 
 DATA const7e800000<>+0(SB)/4, $0x7e800000
 GLOBL const7e800000<>(SB), RODATA|NOPTR, $4
+
+DATA const7f7fffff<>+0(SB)/4, $0x7f7fffff
+GLOBL const7f7fffff<>(SB), RODATA|NOPTR, $4
 
 DATA const7f800000<>+0(SB)/4, $0x7f800000
 GLOBL const7f800000<>(SB), RODATA|NOPTR, $4

@@ -40,7 +40,8 @@ func (v *loop) a() value { return v.copyOf(v.at("A")) }
 func (v *loop) b() value { return v.copyOf(v.at("B")) }
 func (v *loop) c() value { return v.copyOf(v.at("C")) }
 
-func (v *loop) giveUpIfAny(m mask) { v.jumpIfAny(m, v.nextTier) }
+func (v *loop) giveUpIf(m mask)          { v.giveUpIfEither(m, m) }
+func (v *loop) giveUpIfEither(m, n mask) { v.jumpIfAny(m, n, v.nextTier) }
 
 func (b *builder) function(name string, tiers []tier) {
 	b.Function(name)

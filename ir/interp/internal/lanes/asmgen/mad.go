@@ -29,10 +29,13 @@ func (f flavour) flush(v *loop, x value) value {
 	return v.keep(v.has(x, exponentBits), x)
 }
 
-// outside tests whether x, taken as unsigned, lies outside low to high.
+// outside tests whether x lies outside the range from low up to high, which may wrap around.
 func (v *builder) outside(x value, low, high uint32) mask {
 	return v.greater(v.plus(x, v.k(signBit-low)), v.k(signBit+high-low))
 }
+
+// smallest is a magnitude from which on no subnormal term can change a sum.
+const smallest = 32 * binade
 
 // hostMad serves results within a factor of two of the addend, as in Horner's rule. Then the addend
 // lies on the grid, so the grid's sum is the exact one rounded to odd, and two or more bits lie
@@ -42,28 +45,28 @@ func (f flavour) hostMad(v *loop) value {
 	const far = binade
 	a, b, c := f.a(v), v.b(), f.c(v)
 	fused := v.fusedAdd(a, b, c)
-	v.giveUpIfAny(v.either(
-		v.outside(v.minus(fused, c), 1<<32-far, far),
-		v.outside(v.exponent(c), 32*binade, 250*binade)))
+	v.giveUpIfEither(v.outside(v.minus(fused, c), 1<<32-far, far), v.outside(v.exponent(c), smallest, 250*binade))
 	return v.choose(v.both(v.has(a, exponentBits), v.has(b, exponentBits)), fused, c)
 }
 
 // hostSum relies on three guard bits being enough for an IEEE addition.
 func (f flavour) hostSum(v *loop) value {
-	return f.unlessOdd(v, v.floatAdd(f.flush(v, f.a(v)), f.flush(v, f.c(v))))
+	sum := v.floatAdd(f.a(v), f.c(v))
+	if !f.ieee {
+		sum = v.floatAdd(sum, v.k(0)) // no negative zero
+	}
+	return ordinary(v, sum, smallest)
 }
 
 // hostProduct adds the zero separately, since the chip drops a vanishing product before it adds.
 func (f flavour) hostProduct(v *loop) value {
-	return f.unlessOdd(v, v.floatAdd(v.floatMul(f.flush(v, f.a(v)), f.flush(v, v.b())), f.c(v)))
+	return ordinary(v, v.floatAdd(v.floatMul(f.flush(v, f.a(v)), f.flush(v, v.b())), f.c(v)), binade)
 }
 
-// unlessOdd gives up on the results where chip and host part: NaN, and the edge of underflow.
-func (f flavour) unlessOdd(v *loop, result value) value {
+// ordinary gives up on a NaN, and on a result that is neither zero nor above tiny.
+func ordinary(v *loop, result value, tiny uint32) value {
 	magnitude := v.magnitude(result)
-	// Adding magnitudeBits moves zero to the top of the signed order, and all else to its bottom.
-	tiny := v.greater(v.k(signBit+binade), v.plus(magnitude, v.k(magnitudeBits)))
-	v.giveUpIfAny(v.either(tiny, v.greater(magnitude, v.k(infinity))))
+	v.giveUpIfEither(v.outside(magnitude, tiny+1, 0), v.greater(magnitude, v.k(infinity)))
 	return result
 }
 
@@ -114,14 +117,14 @@ func (f flavour) round(v *loop, size, scale value) (magnitude value, normal mask
 
 func (f flavour) finite(v *loop) value {
 	t := f.terms(v)
-	v.giveUpIfAny(v.equal(v.max(v.max(t.most, t.productExp), t.cExp), v.k(infinity)))
+	v.giveUpIf(v.equal(v.max(v.max(t.most, t.productExp), t.cExp), v.k(infinity)))
 	sum, scale := gridSum(v, t)
 	size := v.abs(sum)
 	magnitude, normal := f.round(v, size, scale)
 	if !f.ieee {
 		return v.keep(normal, v.withSignOf(sum, magnitude))
 	}
-	v.giveUpIfAny(v.butNot(v.greater(size, v.k(0)), normal))
+	v.giveUpIf(v.butNot(v.greater(size, v.k(0)), normal))
 	return v.choose(normal, v.withSignOf(sum, magnitude), t.zero(v))
 }
 

@@ -223,10 +223,13 @@ func (v *builder) spread(m mask) value {
 	return d
 }
 
-func (v *builder) jumpIfAny(m mask, label string) {
+func (v *builder) jumpIfAny(m, n mask, label string) {
 	if v.wide {
-		v.KORTESTW(m.Register, m.Register)
+		v.KORTESTW(m.Register, n.Register)
 	} else {
+		if m != n {
+			m = v.either(m, n)
+		}
 		v.VTESTPS(m.Register, m.Register)
 	}
 	v.JNE(operand.LabelRef(label))
