@@ -35,8 +35,9 @@ type Runner struct {
 	junk    []uint32 // what a kernel finds where it may assume nothing
 	entry   control  // the state in which every call starts
 
-	translated bool
-	scalar     uint32
+	calls    []*call // the least recently used first
+	prepared bool    // the machine holds the steps for scalar
+	scalar   uint32
 }
 
 // NewRunner runs the job's init. If that fails, every Run reports it.
@@ -99,35 +100,6 @@ func (r *Runner) start() error {
 // junkStride gives each register its own junk, from views that start on a cache line.
 const junkStride = 16
 
-// translate prepares the steps of one call.
-func (r *Runner) translate(scalar uint32) error {
-	if r.translated && scalar == r.scalar {
-		return nil
-	}
-	r.translated = false
-	words, err := r.job.Call(scalar)
-	if err != nil {
-		return err
-	}
-	m := r.machine
-	m.control, m.steps = r.entry, m.steps[:0]
-	for reg := range arch.Registers {
-		m.copyAll(m.regs[reg], r.junk[reg*junkStride:])
-	}
-	if !slices.Contains(r.job.Tiles, r.job.Out) {
-		for row := range r.job.Rows {
-			m.copyAll(r.row(r.job.Out, row), r.junk)
-		}
-	}
-	for i, word := range words {
-		if err := m.translateWord(word); err != nil {
-			return fmt.Errorf("word %d of the call: %w", i, err)
-		}
-	}
-	r.translated, r.scalar = true, scalar
-	return nil
-}
-
 func (r *Runner) row(tile, row int) []uint32 {
 	return r.machine.Row(tile*arch.TileStride + row*arch.RowStride)
 }
@@ -147,7 +119,7 @@ func (r *Runner) Run(x, y, out []uint32) error {
 	if !binary && len(y) == 1 {
 		scalar = y[0]
 	}
-	if err := r.translate(scalar); err != nil {
+	if err := r.prepare(scalar); err != nil {
 		return err
 	}
 	for at := 0; at < len(out); at += r.job.Rows * runnerWidth {

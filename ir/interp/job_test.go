@@ -3,6 +3,7 @@ package interp_test
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -112,5 +113,32 @@ func TestRunnerRefusals(t *testing.T) {
 		job := jobOf(t, arch.WormholeB0, []int{0})
 		spoil(&job)
 		wantError(t, job.NewRunner().Run([]uint32{0}, nil, []uint32{0}), want)
+	}
+}
+
+// The scalar picks the call's shape, and immediates inside and outside a condition.
+func TestAUsedRunnerAgreesWithANewOne(t *testing.T) {
+	chip := arch.WormholeB0
+	job := jobOf(t, chip, []int{0})
+	job.Call = func(scalar uint32) ([]uint32, error) {
+		imm := uint16(scalar >> 16)
+		return jobOf(t, chip, []int{0}, append(slices.Repeat([]arch.Instr{productPlusThree}, int(scalar%20)),
+			arch.Instr{Op: arch.SFPSETCC},
+			arch.Instr{Op: arch.SFPADDI, Imm: imm},
+			arch.Instr{Op: arch.SFPLOADI, Mod: 10, Imm: imm},
+			arch.Instr{Op: arch.SFPENCC},
+			arch.Instr{Op: arch.SFPMULI, Imm: imm},
+		)...).Call(scalar)
+	}
+	random := rand.New(rand.NewPCG(5, 6))
+	x := floats(100, func(i int) int { return i - 50 })
+	used, got, want := job.NewRunner(), make([]uint32, len(x)), make([]uint32, len(x))
+	for range 200 {
+		y := []uint32{math.Float32bits(1 + random.Float32())}
+		must(t, used.Run(x, y, got))
+		must(t, job.NewRunner().Run(x, y, want))
+		if !slices.Equal(got, want) {
+			t.Fatalf("scalar %08x: got %08x, want %08x", y[0], got, want)
+		}
 	}
 }
