@@ -68,6 +68,11 @@ var regimes = map[string]regime{
 		a, b, _ = s.triple(s.near(3, 4), 0)
 		return a, b, s.cancelling(a, b)
 	},
+	"underflow just below a power of two": func(s source) (a, b, c uint32) {
+		a, b, _ = s.triple(s.near(2, 2), 0)
+		product := float64(math.Float32frombits(a)) * float64(math.Float32frombits(b))
+		return a, b, math.Float32bits(float32(math.Ldexp(1, -126-s.IntN(4)) - product))
+	},
 	"subnormal factor": func(s source) (a, b, c uint32) {
 		return s.float(s.near(0, 1)), s.float(s.near(240, 15)), s.float(s.near(Bias, 20))
 	},
