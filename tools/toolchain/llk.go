@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -48,6 +49,16 @@ func (l *LLK) String() string {
 // KernelDir is the folder of a chip's SFPU kernel headers.
 func (l *LLK) KernelDir(chip *arch.Chip) string {
 	return filepath.Join(l.Root, "tt_metal/hw/ckernels", chip.Name, "metal/llk_api/llk_sfpu")
+}
+
+// Find returns the path of the header that an #include of name would reach, or "".
+func (l *LLK) Find(chip *arch.Chip, name string) string {
+	for _, dir := range l.includeDirs(chip) {
+		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
+			return filepath.Join(dir, name)
+		}
+	}
+	return ""
 }
 
 // family is the chip's name without its stepping, as in folders and macros.

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir/interp"
@@ -22,21 +23,52 @@ func (k *Kernel) Cost(args Args) (Cost, error) {
 	if err != nil {
 		return Cost{}, err
 	}
-	machine := interp.New(k.Chip, k.Call.Dst, arch.Lanes)
-	if err := Exec(machine, stream.Init); err != nil {
-		return Cost{}, fmt.Errorf("the init: %w", err)
-	}
-	if err := Exec(machine, stream.Call); err != nil {
-		return Cost{}, fmt.Errorf("the call: %w", err)
+	if _, err := k.run(stream); err != nil {
+		return Cost{}, err
 	}
 	footprint, rows := k.Program.Footprint(k.callSymbol), float64(k.Call.Rows)
 	return Cost{
-		CyclesPerRow:  float64(k.Chip.Time(Decode(k.Chip, stream.Call)).Cycles()) / rows,
+		CyclesPerRow:  stream.Cycles(k.Chip) / rows,
 		ScalarsPerRow: float64(stream.Scalars) / rows,
 		CodeBytes:     footprint.Bytes,
 		SoftFloat:     footprint.SoftFloat,
 		Hazards:       append(Hazards(k.Chip, "init", stream.Init), Hazards(k.Chip, "call", stream.Call)...),
 	}, nil
+}
+
+// CheckStores refuses a call that does not put a result in each of its rows of the output tile.
+func (k *Kernel) CheckStores(args Args) error {
+	stream, err := k.Stream(args)
+	if err != nil {
+		return err
+	}
+	machine, err := k.run(stream)
+	if err != nil {
+		return err
+	}
+	written, first := machine.Written(), int(args.Out)*arch.TileStride
+	for row := range k.Call.Rows {
+		if !slices.Contains(written, first+row*arch.RowStride) {
+			return fmt.Errorf("the call stores nothing in row %d of tile %d: it must compute N = %d rows, and store them to tile out", row, args.Out, k.Call.Rows)
+		}
+	}
+	return nil
+}
+
+func (k *Kernel) run(stream Stream) (*interp.Machine, error) {
+	machine := interp.New(k.Chip, k.Call.Dst, arch.Lanes)
+	if err := Exec(machine, stream.Init); err != nil {
+		return nil, fmt.Errorf("the init: %w", err)
+	}
+	if err := Exec(machine, stream.Call); err != nil {
+		return nil, fmt.Errorf("the call: %w", err)
+	}
+	return machine, nil
+}
+
+// Cycles is the modelled time of the whole call.
+func (s Stream) Cycles(chip *arch.Chip) float64 {
+	return float64(chip.Time(Decode(chip, s.Call)).Cycles())
 }
 
 // Exec runs words on a machine, and says which one it refused.
