@@ -1,0 +1,75 @@
+package listing
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+)
+
+// dearestLines is how many source lines the summary names.
+const dearestLines = 6
+
+// String gives the summary and then the schedule.
+func (l *Listing) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\n", l.Title)
+	fmt.Fprintf(&text, "  cycles       %g per row (modelled): %s\n", l.Cycles, joinShares(l.ByRole))
+	fmt.Fprintf(&text, "  dearest      %s\n", joinShares(l.BySource[:min(len(l.BySource), dearestLines)]))
+	fmt.Fprintf(&text, "  registers    %d of %d; pressure peaks at %d, first after instruction %d\n", l.Registers, l.Budget, l.Peak, l.PeakLine)
+	fmt.Fprintf(&text, "  reads        %s\n", listOf(l.State.Reads))
+	fmt.Fprintf(&text, "  writes       %s\n", listOf(l.State.Writes))
+	fmt.Fprintf(&text, "  init writes  %s\n\n", listOf(l.State.InitWrites))
+
+	rows := [][]string{{"#", "instruction", "does", "source", "live after it (* at the peak)"}}
+	for _, line := range l.Lines {
+		row := []string{"", strings.Repeat("  ", line.Depth) + line.Text, line.Note, line.Source, ""}
+		if line.Stalls {
+			row[2] += " (after a stall)"
+		}
+		if line.Number > 0 {
+			row[0], row[4] = fmt.Sprint(line.Number), l.liveText(line)
+		}
+		rows = append(rows, row)
+	}
+	return text.String() + columns(rows)
+}
+
+func (l *Listing) liveText(line Line) string {
+	words := []string{fmt.Sprintf("%d ", len(line.Live))}
+	if len(line.Live) == l.Peak {
+		words[0] = fmt.Sprintf("%d*", l.Peak)
+	}
+	for _, live := range line.Live {
+		words = append(words, live.Name)
+	}
+	return strings.Join(words, " ")
+}
+
+func joinShares(shares []Share) string {
+	parts := make([]string, len(shares))
+	for i, share := range shares {
+		parts[i] = fmt.Sprintf("%s %g", share.Name, share.Cycles)
+	}
+	return listOf(parts)
+}
+
+func listOf(items []string) string {
+	if len(items) == 0 {
+		return "nothing"
+	}
+	return strings.Join(items, ", ")
+}
+
+// columns aligns and indents rows of cells.
+func columns(rows [][]string) string {
+	var aligned, trimmed strings.Builder
+	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintf(table, "  %s\n", strings.Join(row, "\t"))
+	}
+	_ = table.Flush() // a strings.Builder cannot fail
+	for line := range strings.Lines(aligned.String()) {
+		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
+	}
+	return trimmed.String()
+}

@@ -1,0 +1,109 @@
+package listing
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/eval"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+)
+
+// A Trace follows one input through every named value.
+type Trace struct {
+	Title  string   `json:"title"`
+	Chip   string   `json:"arch"`
+	Dst    string   `json:"dst"`
+	Branch string   `json:"branch,omitempty"`
+	Steps  []Step   `json:"steps"`
+	Result ulp.Bits `json:"result"`
+	// Outcome compares the result with the reference, if the kernel has one.
+	Outcome *ulp.Outcome `json:"outcome,omitempty"`
+}
+
+// A Step is one value. Inside a loop, it is that of the last trip.
+type Step struct {
+	Name    string   `json:"name"`
+	Value   string   `json:"value"`
+	Bits    ulp.Bits `json:"bits"`
+	Expr    string   `json:"expression"`
+	Source  string   `json:"source"`
+	Comment string   `json:"comment,omitempty"`
+}
+
+// NewTrace runs a program on one input, and judges the result as the subject's.
+// A count y is given as its value in fp32. A function's result is not stored to Dst.
+func NewTrace(program *ir.Program, subject ulp.Subject, function bool, x, y ulp.Bits) (*Trace, error) {
+	passed := uint32(y)
+	if subject.Shape == ulp.WithCount {
+		passed = uint32(y.Float())
+	}
+	evaluator := eval.New(program)
+	evaluator.Raw = function
+	run, err := evaluator.Trace(uint32(x), passed)
+	if err != nil {
+		return nil, err
+	}
+	t := &Trace{
+		Title: fmt.Sprintf("kernel %s on %s, %s", program.Name, program.Chip, program.Dst),
+		Chip:  program.Chip.Name, Dst: program.Dst.String(), Branch: run.Body.Label, Result: ulp.Bits(run.Result),
+	}
+	if t.Branch != "" {
+		t.Title += fmt.Sprintf(", branch %q", t.Branch)
+	}
+	for _, v := range run.Body.Values {
+		if v.Name != "" {
+			bits := run.Bits[v.ID]
+			t.Steps = append(t.Steps, Step{v.Name, valueText(v.Type, bits), ulp.Bits(bits), v.Expr(), v.Pos().String(), v.Comment})
+		}
+	}
+	if subject.Reference != nil {
+		err = t.judge(subject, x, y)
+	}
+	return t, err
+}
+
+func (t *Trace) judge(subject ulp.Subject, x, y ulp.Bits) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%s: its reference panicked: %v", t.Title, cause)
+		}
+	}()
+	var exact [1]float64
+	subject.Reference.Exact([]uint32{uint32(x)}, []uint32{uint32(y)}, exact[:])
+	t.Outcome = new(subject.Score(x, y, t.Result, exact[0]))
+	return nil
+}
+
+func valueText(t ir.Type, bits uint32) string {
+	switch t {
+	case ir.Float:
+		return ulp.Bits(bits).String()
+	case ir.Cond:
+		return fmt.Sprint(bits != 0)
+	case ir.Int:
+		return fmt.Sprint(int32(bits))
+	default:
+		return fmt.Sprint(bits)
+	}
+}
+
+func (t *Trace) String() string {
+	rows := [][]string{{"name", "value", "bits", "from", "source"}}
+	for _, step := range t.Steps {
+		rows = append(rows, []string{step.Name, step.Value, step.Bits.Hex(), step.Expr, strings.TrimSpace(step.Source + " " + step.Comment)})
+	}
+	text := fmt.Sprintf("%s\n%s\n  result     %s (%s)\n", t.Title, columns(rows), t.Result, t.Result.Hex())
+	o := t.Outcome
+	if o == nil {
+		return text + "  The kernel's Contract has no Reference to compare it with.\n"
+	}
+	verdict := fmt.Sprintf("%.3f ULP", o.ULP)
+	if o.Fault != ulp.NoFault {
+		verdict = "wrong " + o.Fault.String()
+	}
+	if o.Broken {
+		verdict += ", which breaks the contract"
+	}
+	return text + fmt.Sprintf("  reference  %.12g\n  error      %s\n", float64(o.Exact), verdict)
+}
