@@ -6,7 +6,11 @@
 // Branches on the run-time scalar choose a whole Body; loops on it stay inside one.
 package ir
 
-import "github.com/sfpugen/sfpugen/arch"
+import (
+	"slices"
+
+	"github.com/sfpugen/sfpugen/arch"
+)
 
 // A Type is the kind of a value. Float and Int are the same 32 bits per lane
 // and mix freely here; the difference only guides how they are printed.
@@ -111,4 +115,20 @@ func (b *Body) clone() *Body {
 	clone.Guards = translate(b.Guards)
 	clone.Result = clone.Values[b.Result.ID]
 	return clone
+}
+
+// SameCode reports whether two programs compute the same values in the same way.
+func (p *Program) SameCode(other *Program) bool {
+	sameID := func(a, b *Value) bool { return a.ID == b.ID }
+	sameValue := func(a, b *Value) bool {
+		return a.Op == b.Op && a.Aux == b.Aux && slices.EqualFunc(a.Args, b.Args, sameID)
+	}
+	return slices.EqualFunc(p.Bodies, other.Bodies, func(a, b *Body) bool {
+		return slices.EqualFunc(a.Values, b.Values, sameValue) && slices.EqualFunc(a.Guards, b.Guards, sameID) && sameID(a.Result, b.Result)
+	})
+}
+
+// HasLoop reports whether the body loops on the run-time scalar.
+func (b *Body) HasLoop() bool {
+	return slices.ContainsFunc(b.Values, func(v *Value) bool { return v.Op == Loop })
 }

@@ -3,6 +3,7 @@ package ir
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -36,6 +37,20 @@ func (f Frame) Package() string {
 	folder, last := path.Split(name)
 	last, _, _ = strings.Cut(last, ".")
 	return folder + strings.ReplaceAll(last, "%2e", ".")
+}
+
+// Name returns the function that the frame is in, without its package or the suffixes of closures.
+func (f Frame) Name() string {
+	_, name := path.Split(strings.ReplaceAll(f.Function, "[...]", ""))
+	parts := strings.Split(name, ".")[1:]
+	// The compiler names a closure after the callers that it was inlined into, so only the last name is stable.
+	for _, part := range slices.Backward(parts) {
+		if strings.Trim(strings.TrimPrefix(part, "func"), "0123456789") != "" {
+			name, _, _ = strings.Cut(part, "-")
+			break
+		}
+	}
+	return name
 }
 
 // Author returns the innermost frame outside the DSL.

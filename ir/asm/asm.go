@@ -37,7 +37,7 @@ const (
 	Rows             // the row loop, up to the matching End
 	SecondRow        // up to End, skipped when an odd count leaves no second row
 	If               // up to End, runs if Scalar is nonzero
-	Loop             // up to End, repeats as the ir.EndLoop in Scalar says
+	Loop             // up to End, repeats as the ir.EndLoop in the Scalar of both says
 	End
 )
 
@@ -78,8 +78,12 @@ type Line struct {
 	// In holds the operands by field. Def goes to field VD, so with In[D] as well the two share a register.
 	In  [4]*Temp
 	Def *Temp
+	// Displaced is the second result of an exchange of registers: In[D], now where In[C] was.
+	Displaced *Temp
 	// Predicated lines write only the enabled lanes; In[D], if set, supplies the others.
 	Predicated bool
+	// Commutes says that In[C] and In[D] may change places.
+	Commutes bool
 	// Partial lines leave Def short of its Value: the first half of a constant, say.
 	Partial bool
 
@@ -100,8 +104,8 @@ type Line struct {
 // OutputTile is Line.Tile for the result.
 const OutputTile = 2
 
-// A Carry is a value that is Phi at the top of a loop, Next at the bottom and Exit afterwards, in one register.
-type Carry struct{ Phi, Next, Exit *Temp }
+// A Carry is a value that is Phi at the top of a loop, and Next at its bottom and after it, in one register.
+type Carry struct{ Phi, Next *Temp }
 
 // ScalarShift is how far right a line's Scalar is shifted to give its 16-bit immediate.
 func (l *Line) ScalarShift() int {
@@ -119,6 +123,16 @@ func (l *Line) Clobbers() *Temp {
 	return nil
 }
 
+// CopyOf returns a line that copies every lane of a temp, enabled or not, to a new one.
+func CopyOf(t *Temp) Line {
+	const allLanes = 2
+	return Line{
+		Role: Copy, Instr: arch.Instr{Op: arch.SFPMOV, Mod: allLanes},
+		In: [4]*Temp{C: t}, Def: &Temp{Value: t.Value, Row: t.Row},
+		Value: t.Value, Row: t.Row, Note: "copy " + t.Value.Label(),
+	}
+}
+
 // A Body is the code for one branch of a kernel.
 type Body struct {
 	IR    *ir.Body
@@ -130,10 +144,22 @@ type Body struct {
 	Result *Temp
 }
 
+// A Dialect is a way to write a routine in C++.
+type Dialect uint8
+
+// The dialects.
+const (
+	TTI  Dialect = iota // the exact instructions, as macros
+	SFPI                // vFloat code, for which the C++ compiler allocates registers
+)
+
+func (d Dialect) String() string { return [...]string{"tti", "sfpi"}[d] }
+
 // A Routine is an entry point or a vFloat function, for one chip and format.
 type Routine struct {
 	Program  *ir.Program // after the passes; Bodies matches its bodies
 	Function bool
+	Dialect  Dialect
 	Bodies   []*Body
 	// Budget is how many general registers, from L0 up, the routine may use.
 	Budget int

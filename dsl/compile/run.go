@@ -1,0 +1,79 @@
+package compile
+
+import (
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir/asm"
+	"github.com/sfpugen/sfpugen/ir/interp"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+)
+
+// Name is the kernel's name or, for a vFloat function, the function's.
+func (r *Routine) Name() string {
+	if r.Symbol != nil {
+		return r.Symbol.Name
+	}
+	return r.Kernel.Name
+}
+
+// Job returns the routine's instructions as the interpreter runs them: one trip
+// of the row loop, or a function between loads of its arguments and a store of its result.
+func (r *Routine) Job() interp.Job {
+	job := interp.Job{Chip: r.Program.Chip, Dst: r.Program.Dst, Advance: r.AutoAdvance, Rows: 1, Tiles: []int{0}}
+	for _, body := range r.Bodies {
+		job.Rows = max(job.Rows, body.Interleave)
+	}
+	call := asm.Call{Rows: job.Rows}
+	if r.Program.Inputs == 2 {
+		job.Tiles, call.Tiles[1] = []int{0, 1}, 1
+	}
+	job.Init, _ = encode(job.Chip, r.Init()) // these always fit their fields
+	job.Call = func(scalar uint32) ([]uint32, error) {
+		call := call
+		call.Scalar = scalar
+		instrs, err := r.instructions(call)
+		if err != nil {
+			return nil, err
+		}
+		return encode(job.Chip, instrs)
+	}
+	return job
+}
+
+func (r *Routine) instructions(call asm.Call) ([]arch.Instr, error) {
+	stream, err := r.Stream(call)
+	index, _ := r.Program.Choose(call.Scalar)
+	body, keep := r.Bodies[index], r.Program.Chip.AddrModeKeep
+	instrs := make([]arch.Instr, 0, len(stream)+len(body.Args)+1)
+	for i, arg := range body.Args {
+		instrs = append(instrs, arch.Instr{Op: arch.SFPLOAD, D: arg.Reg, AddrMode: keep, Imm: uint16(call.Tiles[i] * arch.TileStride)})
+	}
+	for _, issued := range stream {
+		instrs = append(instrs, issued.Instr)
+	}
+	if r.Function {
+		instrs = append(instrs, arch.Instr{Op: arch.SFPSTORE, D: body.Result.Reg, AddrMode: keep})
+	}
+	return instrs, err
+}
+
+func encode(chip *arch.Chip, instrs []arch.Instr) (words []uint32, err error) {
+	words = make([]uint32, len(instrs))
+	for i, in := range instrs {
+		if words[i], err = chip.Encode(in); err != nil {
+			return nil, err
+		}
+	}
+	return words, nil
+}
+
+// Subject returns the routine, ready to have its accuracy measured.
+func (r *Routine) Subject() ulp.Subject { return r.SubjectOn(r.Job()) }
+
+// SubjectOn is Subject with the instructions of another job, such as this routine's on the portable path.
+func (r *Routine) SubjectOn(job interp.Job) ulp.Subject {
+	return ulp.Subject{
+		Name: r.Name(), Chip: r.Program.Chip, Dst: r.Program.Dst, Shape: r.Kernel.Shape(),
+		Reference: r.Kernel.Contract.Reference, Bounds: r.Kernel.Contract.Accuracy,
+		NewEvaluator: func() ulp.Evaluator { return job.NewRunner().Run },
+	}
+}

@@ -1,0 +1,124 @@
+package emit
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/asm"
+)
+
+// scalarParam names a kernel's run-time scalar.
+const scalarParam = "param"
+
+// scalarNames writes a body's scalar expressions. One that is used more than once gets a variable.
+type scalarNames struct {
+	body     *ir.Body
+	uses     []int
+	loopOf   []*ir.Value // by ID, the innermost loop whose scalar each depends on
+	declared []bool
+}
+
+func newScalarNames(body *asm.Body) *scalarNames {
+	count := len(body.IR.Values)
+	s := &scalarNames{body: body.IR, uses: body.IR.Uses(), loopOf: make([]*ir.Value, count), declared: make([]bool, count)}
+	for _, v := range s.body.Values {
+		for _, arg := range v.Args {
+			if loop := s.loopOf[arg.ID]; loop != nil && (s.loopOf[v.ID] == nil || loop.ID > s.loopOf[v.ID].ID) {
+				s.loopOf[v.ID] = loop
+			}
+			if v.Op == ir.Broadcast {
+				s.uses[arg.ID]++ // once for each half
+			}
+		}
+		if v.Op == ir.Loop {
+			s.loopOf[v.ID] = v
+		}
+	}
+	return s
+}
+
+// variable has a prefix so that no Go name can be a C++ keyword or macro.
+func variable(v *ir.Value) string { return "s_" + v.Label() }
+
+func (s *scalarNames) needsVariable(v *ir.Value) bool {
+	return v.Type == ir.Scalar && len(v.Args) > 0 && v.Op != ir.Loop && s.uses[v.ID] > 1 && !s.declared[v.ID]
+}
+
+func (s *scalarNames) definition(v *ir.Value) string {
+	text := variable(v) + " = " + s.expr(v)
+	s.declared[v.ID] = true
+	return text
+}
+
+// guards returns the inside of the if that chooses the body.
+func (s *scalarNames) guards() string {
+	needed := make([]bool, len(s.body.Values))
+	for _, guard := range s.body.Guards {
+		needed[guard.ID] = true
+	}
+	for id := len(needed) - 1; id >= 0; id-- {
+		for _, arg := range s.body.Values[id].Args {
+			needed[arg.ID] = needed[arg.ID] || needed[id]
+		}
+	}
+	var definitions, tests []string
+	for _, v := range s.body.Values {
+		if needed[v.ID] && s.needsVariable(v) {
+			definitions = append(definitions, s.definition(v))
+		}
+	}
+	for _, guard := range s.body.Guards {
+		tests = append(tests, s.operand(guard))
+	}
+	test := strings.Join(tests, " && ")
+	if len(tests) == 1 {
+		test = s.expr(s.body.Guards[0])
+	}
+	if definitions == nil {
+		return test
+	}
+	return "const uint32_t " + strings.Join(definitions, ", ") + "; " + test
+}
+
+// declare writes the variables that belong at the top of a loop or, for nil, of the body.
+func (s *scalarNames) declare(w *writer, loop *ir.Value) {
+	for _, v := range s.body.Values {
+		if s.loopOf[v.ID] == loop && s.needsVariable(v) {
+			w.annotated("const uint32_t "+s.definition(v)+";", v.Comment)
+		}
+	}
+}
+
+func (s *scalarNames) atomic(v *ir.Value) bool {
+	return len(v.Args) == 0 || v.Op == ir.Loop || s.declared[v.ID]
+}
+
+// operand is expr in parentheses, where it could need them.
+func (s *scalarNames) operand(v *ir.Value) string {
+	if s.atomic(v) {
+		return s.expr(v)
+	}
+	return "(" + s.expr(v) + ")"
+}
+
+func (s *scalarNames) expr(v *ir.Value) string {
+	switch {
+	case v.Op == ir.Param:
+		return scalarParam
+	case v.Op == ir.ScalarConst && v.Aux < 256:
+		return fmt.Sprintf("%du", v.Aux)
+	case v.Op == ir.ScalarConst:
+		return fmt.Sprintf("%#xu", v.Aux)
+	case s.atomic(v):
+		return variable(v)
+	}
+	a, b := s.operand(v.Args[0]), s.operand(v.Args[1])
+	switch {
+	case v.Op == ir.ScalarSelect:
+		return a + " ? " + b + " : " + s.operand(v.Args[2])
+	case (v.Op == ir.ScalarShl || v.Op == ir.ScalarShr) && v.Args[1].Op != ir.ScalarConst:
+		b = "(" + b + " & 31)"
+	}
+	return a + " " + v.Op.Info().Infix + " " + b
+}

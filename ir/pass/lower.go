@@ -1,0 +1,285 @@
+package pass
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/asm"
+	"github.com/sfpugen/sfpugen/ir/pass/schedule"
+)
+
+// A lowering writes a plan out as units for the scheduler.
+type lowering struct {
+	*plan
+	args      []*asm.Temp
+	temps     [2][]*asm.Temp // by row and ID
+	constants map[uint32]*asm.Temp
+	done      []bool // by ID
+
+	sources           []schedule.Source
+	setupUnits, units []schedule.Unit
+}
+
+func lower(p *plan, args []*asm.Temp) *lowering {
+	count := len(p.body.Values)
+	l := &lowering{plan: p, args: args, constants: map[uint32]*asm.Temp{}, done: make([]bool, count)}
+	l.temps = [2][]*asm.Temp{make([]*asm.Temp, count), make([]*asm.Temp, count)}
+	for _, v := range p.body.Values {
+		n := p.node(v)
+		switch {
+		case v.Op == ir.Loop:
+			l.openLoop(v)
+		case v.Op == ir.EndLoop:
+			l.closeLoop(v)
+		case n.uses > 0 && n.onto == nil && (n.region == nil || v == lastSelect(n.region)):
+			l.value(v)
+		}
+	}
+	return l
+}
+
+func lastSelect(r *region) *ir.Value { return r.actions[len(r.actions)-1].assign }
+
+// value lowers v, after whatever it needs.
+func (l *lowering) value(v *ir.Value) {
+	if l.done[v.ID] || !v.Type.Vector() || loaded(v) || v.Op == ir.Phi || v.Op == ir.Exit {
+		return
+	}
+	n, members := l.node(v), []*ir.Value{v}
+	if n.region != nil {
+		members = n.region.members
+	} else if v.Op == ir.Select && l.node(v.Args[1]).onto != nil {
+		members = append(members, v.Args[1])
+	}
+	for _, member := range members {
+		l.done[member.ID] = true
+	}
+	for _, member := range members {
+		for _, operand := range l.reads(member) {
+			l.value(operand)
+		}
+	}
+	if n.zone == setupZone {
+		l.setupUnits = append(l.setupUnits, schedule.Unit{Lines: l.lines(v, 0)})
+		return
+	}
+	for row := range l.rows {
+		l.units = append(l.units, schedule.Unit{Lines: l.lines(v, row)})
+	}
+}
+
+func (l *lowering) lines(v *ir.Value, row int) []asm.Line {
+	switch n := l.node(v); {
+	case n.region != nil:
+		return l.region(n.region, row)
+	case v.Op == ir.Select:
+		// Any copy of the old value has to come before the branch.
+		taken := rename(l.temp(v.Args[2], row), v.Args[2], row)
+		lines := []asm.Line{taken, {Kind: asm.If, Scalar: v.Args[0], Value: v}}
+		return append(append(lines, l.assignment(v, taken.Def, row)...), asm.Line{Kind: asm.End})
+	default:
+		return []asm.Line{l.compute(v, n.form, row)}
+	}
+}
+
+// temp returns the temp that holds v for a row.
+func (l *lowering) temp(v *ir.Value, row int) *asm.Temp {
+	switch {
+	case v == nil:
+		return nil
+	case v.Op == ir.Const:
+		return l.constant(v)
+	case v.Op == ir.Input && l.args != nil:
+		l.args[v.Aux].Value = v
+		return l.args[v.Aux]
+	case v.Op == ir.Broadcast || l.node(v).zone == setupZone:
+		row = 0
+	}
+	if l.temps[row][v.ID] == nil {
+		l.temps[row][v.ID] = &asm.Temp{Value: v, Row: row}
+		if loaded(v) {
+			l.addSource(l.temps[row][v.ID])
+		}
+	}
+	return l.temps[row][v.ID]
+}
+
+func (l *lowering) constant(v *ir.Value) *asm.Temp {
+	if l.constants[v.Aux] == nil {
+		reg, held := l.held[v.Aux]
+		l.constants[v.Aux] = &asm.Temp{Value: v, Reg: reg, Fixed: held}
+		if !held {
+			l.addSource(l.constants[v.Aux])
+		}
+	}
+	return l.constants[v.Aux]
+}
+
+func (l *lowering) addSource(t *asm.Temp) {
+	invariant := t.Value.Op == ir.Const || l.node(t.Value).invariant
+	l.sources = append(l.sources, schedule.Source{Temp: t, Load: l.load(t.Value, t.Row), Invariant: invariant})
+}
+
+// load returns the lines that load an input, a constant or a scalar, without their temps.
+func (l *lowering) load(v *ir.Value, row int) []asm.Line {
+	line := asm.Line{Role: asm.Constant, Value: v, Row: row, Note: v.Label()}
+	var instrs []arch.Instr
+	switch v.Op {
+	case ir.Input:
+		line.Role, line.Tile, line.Note = asm.Memory, int(v.Aux), "load "+v.Label()
+		instrs = []arch.Instr{{Op: arch.SFPLOAD, AddrMode: l.chip.AddrModeKeep, Imm: uint16(row * arch.RowStride)}}
+	case ir.Broadcast:
+		line.Scalar = v.Args[0]
+		instrs = loadScalar(v.Args[0])
+	default:
+		instrs = asm.LoadConstant(v.Aux)
+	}
+	lines := make([]asm.Line, len(instrs))
+	for i, in := range instrs {
+		lines[i] = line
+		lines[i].Instr, lines[i].Partial = in, i < len(instrs)-1
+	}
+	if len(lines) == 2 {
+		lines[0].Note += ", high half"
+		lines[1].Note += ", low half"
+	}
+	return lines
+}
+
+func (l *lowering) instruction(f form, row int) asm.Line {
+	line := asm.Line{Instr: f.instr, Commutes: f.commutes, Row: row}
+	for field, operand := range f.in {
+		line.In[field] = l.temp(operand, row)
+	}
+	return line
+}
+
+func (l *lowering) compute(v *ir.Value, f form, row int) asm.Line {
+	line := l.instruction(f, row)
+	line.Def, line.Value, line.Note = l.temp(v, row), v, v.Label()+" = "+v.Expr()
+	return line
+}
+
+func rename(from *asm.Temp, v *ir.Value, row int) asm.Line {
+	return asm.Line{Kind: asm.Rename, In: [4]*asm.Temp{asm.D: from}, Def: &asm.Temp{Value: v, Row: row}, Value: v, Row: row}
+}
+
+func keep(t *asm.Temp) asm.Line { return asm.Line{Kind: asm.Keep, In: [4]*asm.Temp{asm.C: t}} }
+
+func (l *lowering) region(r *region, row int) []asm.Line {
+	var lines []asm.Line
+	for _, a := range r.actions {
+		if a.assign == nil {
+			lines = append(lines, l.check(a, row, len(lines) > 0))
+			continue
+		}
+		for _, line := range l.assignment(a.assign, l.temp(a.assign.Args[2], row), row) {
+			line.Predicated = true
+			lines = append(lines, line)
+		}
+	}
+	return append(lines, asm.Line{Role: asm.Flag, Instr: arch.Instr{Op: arch.SFPENCC}, Value: lastSelect(r), Row: row, Note: "all lanes"})
+}
+
+func (l *lowering) check(a action, row int, narrowed bool) asm.Line {
+	if a.byProduct {
+		tested := a.test.Args[0]
+		f := l.node(tested).form
+		f.instr.Mod, _ = settingFlag(f, a.negated)
+		line := l.compute(tested, f, row)
+		line.Note += "; " + a.describe()
+		line.Partial = narrowed
+		return line
+	}
+	line := l.instruction(l.flagInstr(a.check), row)
+	line.Role, line.Value, line.Note = asm.Flag, a.test, a.describe()
+	return line
+}
+
+func (ch check) describe() string {
+	switch {
+	case ch == complement:
+		return "the other lanes"
+	case ch.negated:
+		return "unless " + ch.test.Expr()
+	}
+	return "where " + ch.test.Expr()
+}
+
+// assignment returns the lines that write a Select's first choice over old.
+func (l *lowering) assignment(sel *ir.Value, old *asm.Temp, row int) []asm.Line {
+	then := sel.Args[1]
+	var lines []asm.Line
+	expr := then.Label()
+	switch {
+	case then.Op == ir.Const && !l.isHeld(then) && !l.plain:
+		lines = l.load(then, row)
+	case !loaded(then) && l.node(then).onto != nil:
+		lines, expr = []asm.Line{l.instruction(l.node(then).form, row)}, then.Expr()
+	default:
+		lines = []asm.Line{l.instruction(form{instr: arch.Instr{Op: arch.SFPMOV}, in: [4]*ir.Value{asm.C: then}}, row)}
+	}
+	for i := range lines {
+		line := &lines[i]
+		line.In[asm.D], line.Def = old, l.temp(sel, row)
+		if line.Partial {
+			line.Def = &asm.Temp{Value: sel, Row: row}
+		}
+		line.Value, line.Note, old = sel, fmt.Sprintf("%s = %s", sel.Label(), expr), line.Def
+	}
+	return lines
+}
+
+// inside returns the values of a loop, from after its Loop to before its EndLoop.
+func (l *lowering) inside(loop *ir.Value) (values []*ir.Value, end *ir.Value) {
+	rest := l.body.Values[loop.ID+1:]
+	length := slices.IndexFunc(rest, func(v *ir.Value) bool { return v.Op == ir.EndLoop && v.Args[0] == loop })
+	return rest[:length], rest[length]
+}
+
+func (l *lowering) openLoop(loop *ir.Value) {
+	values, end := l.inside(loop)
+	var lines, held []asm.Line
+	for _, phi := range values {
+		if phi.Op == ir.Phi && phi.Args[0] == loop {
+			start := rename(l.temp(phi.Args[1], 0), phi, 0)
+			l.temps[0][phi.ID] = start.Def
+			lines, held = append(lines, start), append(held, keep(start.Def))
+		}
+	}
+	lines = append(lines, asm.Line{Kind: asm.Loop, Scalar: end, Value: loop})
+	l.units = append(l.units, schedule.Unit{Lines: append(lines, held...), Barrier: true})
+}
+
+func (l *lowering) closeLoop(end *ir.Value) {
+	loop := end.Args[0]
+	values, _ := l.inside(loop)
+	var lines, outer, exits []asm.Line
+	closing := asm.Line{Kind: asm.End, Scalar: end}
+	for _, v := range values {
+		if v.Op == ir.Carry && v.Args[0].Args[0] == loop {
+			phi := v.Args[0]
+			next := rename(l.temp(v.Args[1], 0), v.Args[1], 0)
+			exit := rename(next.Def, phi, 0)
+			for _, later := range l.body.Values[end.ID:] {
+				if later.Op == ir.Exit && later.Args[0] == phi {
+					exit.Def, exit.Value = l.temp(later, 0), later
+				}
+			}
+			lines, exits = append(lines, next), append(exits, exit)
+			closing.Carries = append(closing.Carries, asm.Carry{Phi: l.temp(phi, 0), Next: next.Def})
+		}
+		if v.Op == ir.Phi && v.Args[0] == loop || v.Type == ir.Cond || l.node(v).uses == 0 && v.Op != ir.Carry && v.Op != ir.Phi {
+			continue
+		}
+		// What the loop reads from outside must last until its final trip.
+		for _, operand := range l.reads(v) {
+			if operand.ID < loop.ID && operand.Type.Vector() && !loaded(operand) {
+				outer = append(outer, keep(l.temp(operand, 0)))
+			}
+		}
+	}
+	l.units = append(l.units, schedule.Unit{Lines: slices.Concat(lines, outer, []asm.Line{closing}, exits), Barrier: true})
+}

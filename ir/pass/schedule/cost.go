@@ -1,0 +1,161 @@
+package schedule
+
+import "github.com/sfpugen/sfpugen/ir/asm"
+
+// A tally sums over steps: cycles, registers over the budget, and live values.
+type tally struct{ cycles, excess, live int32 }
+
+func (t *tally) add(other tally, sign int32) {
+	t.cycles += sign * other.cycles
+	t.excess += sign * other.excess
+	t.live += sign * other.live
+}
+
+// A pipeline is what one step leaves for the next.
+type pipeline struct {
+	live    int32
+	pending int32 // the value that is not ready yet
+	blocked bool
+}
+
+type score struct {
+	tally
+	peak  int32
+	after pipeline
+}
+
+// before reports whether one step comes before another.
+func (s *search) before(a, b int32) bool {
+	pa, pb := s.position[s.steps[a].unit], s.position[s.steps[b].unit]
+	return pa < pb || pa == pb && a < b
+}
+
+// dies reports whether a step is the last use of an operand.
+func (s *search) dies(v, at int32) bool {
+	if v < 0 {
+		return false
+	}
+	for _, user := range s.values[v].users {
+		if user != at && s.before(at, user) {
+			return false
+		}
+	}
+	return true
+}
+
+// overwritten says how a step gets at the operands that it destroys.
+type overwritten struct{ exchange, copyD, copyC bool }
+
+func (o overwritten) count() int {
+	count := 0
+	if o.copyD {
+		count++
+	}
+	if o.copyC {
+		count++
+	}
+	return count
+}
+
+func (s *search) overwrites(at int32) overwritten {
+	st := &s.steps[at]
+	if !st.tied {
+		return overwritten{}
+	}
+	d, c := st.in[asm.D], st.in[asm.C]
+	switch {
+	case st.clobbers:
+		return overwritten{copyD: !s.dies(d, at), copyC: c == d || !s.dies(c, at)}
+	case s.dies(d, at):
+		return overwritten{}
+	case st.commutes && s.dies(c, at):
+		return overwritten{exchange: true}
+	}
+	return overwritten{copyD: true}
+}
+
+func (s *search) scoreUnit(u int32, p pipeline) score {
+	var result score
+	for at := s.units[u].first; at < s.units[u].end; at++ {
+		st := &s.steps[at]
+		during, waits := p.live, false
+		for field, v := range st.in {
+			if v < 0 || field > 0 && (v == st.in[0] || field > 1 && (v == st.in[1] || field > 2 && v == st.in[2])) {
+				continue
+			}
+			waits = waits || v == p.pending
+			if s.dies(v, at) {
+				p.live--
+			}
+		}
+		issued := int32(0)
+		if st.tied {
+			if o := s.overwrites(at); o.copyD || o.copyC {
+				issued = int32(o.count())
+				during += issued
+				waits = o.copyD && st.in[asm.D] == p.pending || !o.copyD && st.in[asm.C] == p.pending
+			}
+		}
+		if st.def != none {
+			during = max(during, p.live+1)
+			if len(s.values[st.def].users) > 0 {
+				p.live++
+			}
+		}
+		if st.issues {
+			issued++
+		}
+		if issued > 0 {
+			if waits || p.blocked {
+				issued++
+			}
+			p.pending, p.blocked = none, st.blocks
+			if st.slow {
+				p.pending = st.def
+			}
+		} else if waits && st.def != none {
+			p.pending = st.def
+		}
+		result.cycles += issued
+		result.excess += max(during-int32(s.budget), 0)
+		result.live += during
+		result.peak = max(result.peak, during)
+	}
+	result.after = p
+	return result
+}
+
+// evaluate scores the order between two positions into trial, and on from there
+// until nothing changes. It returns the change in the total, and where it stopped.
+func (s *search) evaluate(from, to int) (change tally, end int) {
+	p := pipeline{pending: none}
+	if from > 0 {
+		p = s.scores[s.order[from-1]].after
+	}
+	for end = from; end < len(s.order); {
+		u := s.order[end]
+		s.trial[u] = s.scoreUnit(u, p)
+		p = s.trial[u].after
+		change.add(s.trial[u].tally, 1)
+		change.add(s.scores[u].tally, -1)
+		if end++; end > to && p == s.scores[u].after {
+			break
+		}
+	}
+	return change, end
+}
+
+func (s *search) commit(from, end int, change tally) {
+	for _, u := range s.order[from:end] {
+		s.scores[u] = s.trial[u]
+	}
+	s.total.add(change, 1)
+}
+
+func (s *search) peak() int {
+	var peak int32
+	for _, u := range s.order {
+		peak = max(peak, s.scores[u].peak)
+	}
+	return int(peak)
+}

@@ -1,0 +1,295 @@
+package schedule
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/sfpugen/sfpugen/ir/asm"
+)
+
+// Operands that are not values of the search.
+const (
+	none    = -1
+	outside = -2 // has a register of its own for the whole loop
+)
+
+// A step is a line, reduced to what its cost depends on.
+type step struct {
+	in        [4]int32
+	def, unit int32
+
+	issues, slow, blocks     bool
+	tied, commutes, clobbers bool
+}
+
+type unit struct {
+	first, end int32 // its steps
+	epoch      int32 // how many barriers come before it
+	barrier    bool
+	loader     bool
+}
+
+type value struct {
+	unit  int32   // that defines it
+	users []int32 // steps
+	// A value that is one load of a source has that source, and the first of the units that load it.
+	source, loader int32
+}
+
+type source struct {
+	Source
+	instances []int32 // one value for each use, in the order only while it has users
+	uses      []int32 // steps
+}
+
+// A state is everything that the search changes.
+type state struct {
+	order       []int32
+	steps       []step
+	hoisted     []int
+	budget      int
+	setupCycles int
+}
+
+type search struct {
+	state
+	problem Problem
+	lines   []*asm.Line // by step
+	units   []unit
+	values  []value
+	sources []source
+	shared  []int // a source for each use that could share a load
+
+	position      []int32 // by unit
+	scores, trial []score // by unit
+	total         tally
+
+	random       *rand.PCG
+	marks        []uint32
+	mark         uint32
+	window, rest []int32
+}
+
+func newSearch(p Problem) *search {
+	s := &search{problem: p, random: rand.NewPCG(1, 2)}
+	s.budget = p.Budget
+	sourceOf := map[*asm.Temp]int{}
+	for i, src := range p.Sources {
+		sourceOf[src.Temp] = i
+		s.sources = append(s.sources, source{Source: src})
+	}
+	valueOf := map[*asm.Temp]int32{}
+	var epoch int32
+	for _, u := range p.Units {
+		// Every use starts with a load of its own, which needs the fewest registers.
+		loads := make([]map[*asm.Temp]int32, len(u.Lines))
+		for i, line := range u.Lines {
+			for _, t := range line.In {
+				if index, isSource := sourceOf[t]; isSource {
+					if loads[i] == nil {
+						loads[i] = map[*asm.Temp]int32{}
+					}
+					if _, loaded := loads[i][t]; !loaded {
+						loads[i][t] = s.addLoader(index)
+					}
+				}
+			}
+		}
+		s.addUnit(unit{epoch: epoch, barrier: u.Barrier})
+		for i := range u.Lines {
+			s.addLine(&u.Lines[i], valueOf, loads[i])
+		}
+		if u.Barrier {
+			epoch++
+		}
+	}
+	for i, src := range s.sources {
+		for range len(src.uses) - 1 {
+			s.shared = append(s.shared, i)
+		}
+	}
+	count := len(s.units)
+	s.position, s.marks = make([]int32, count), make([]uint32, count)
+	s.scores, s.trial = make([]score, count), make([]score, count)
+	s.refresh()
+	return s
+}
+
+func (s *search) addUnit(u unit) {
+	u.first, u.end = int32(len(s.steps)), int32(len(s.steps))
+	s.order = append(s.order, int32(len(s.units)))
+	s.units = append(s.units, u)
+}
+
+func (s *search) addLoader(index int) int32 {
+	src := &s.sources[index]
+	first, loaded := int32(len(s.units)), int32(none)
+	for i := range src.Load {
+		s.addUnit(unit{loader: true})
+		loaded = s.addStep(&src.Load[i], [4]int32{none, none, none, loaded}, true)
+	}
+	s.values[loaded].source, s.values[loaded].loader = int32(index), first
+	src.instances = append(src.instances, loaded)
+	return loaded
+}
+
+func (s *search) addLine(line *asm.Line, valueOf, loads map[*asm.Temp]int32) {
+	in := [4]int32{none, none, none, none}
+	for field, t := range line.In {
+		if id, isLoaded := loads[t]; isLoaded {
+			in[field] = id
+			if !slices.Contains(line.In[:field], t) {
+				src := &s.sources[s.values[id].source]
+				src.uses = append(src.uses, int32(len(s.steps)))
+			}
+		} else if id, isDefined := valueOf[t]; isDefined {
+			in[field] = id
+		} else if t != nil {
+			in[field] = outside
+		}
+	}
+	if def := s.addStep(line, in, line.Def != nil); def != none {
+		valueOf[line.Def] = def
+	}
+}
+
+// addStep extends the newest unit, and returns the value that the step defines.
+func (s *search) addStep(line *asm.Line, in [4]int32, defines bool) int32 {
+	st := step{in: in, def: none, unit: int32(len(s.units) - 1), commutes: line.Commutes, clobbers: line.Clobbers() != nil}
+	if line.Kind == asm.Instruction {
+		spec := s.problem.Chip.Spec(line.Instr.Op, line.Instr.Mod)
+		st.issues, st.slow, st.blocks = true, spec.Slow, spec.Blocks
+	}
+	if defines {
+		st.def, st.tied = int32(len(s.values)), in[asm.D] != none
+		s.values = append(s.values, value{unit: st.unit, source: none})
+	}
+	s.steps, s.lines = append(s.steps, st), append(s.lines, line)
+	s.units[st.unit].end++
+	return st.def
+}
+
+// refresh derives the users, positions and scores from the state.
+func (s *search) refresh() {
+	for i := range s.values {
+		s.values[i].users = s.values[i].users[:0]
+	}
+	for i := range s.steps {
+		in := s.steps[i].in
+		for field, v := range in {
+			if v >= 0 && !slices.Contains(in[:field], v) {
+				s.values[v].users = append(s.values[v].users, int32(i))
+			}
+		}
+	}
+	s.renumber(0, len(s.order))
+	clear(s.scores)
+	s.total = tally{}
+	change, end := s.evaluate(0, len(s.order))
+	s.commit(0, end, change)
+}
+
+func (s *search) renumber(from, to int) {
+	for i := from; i < to; i++ {
+		s.position[s.order[i]] = int32(i)
+	}
+}
+
+// save copies the state, into an earlier copy if there is one.
+func (s *search) save(into *state) *state {
+	if into == nil {
+		into = &state{}
+	}
+	into.copyFrom(&s.state)
+	return into
+}
+
+func (s *search) restore(saved *state) {
+	s.copyFrom(saved)
+	s.refresh()
+}
+
+func (st *state) copyFrom(other *state) {
+	st.order = append(st.order[:0], other.order...)
+	st.steps = append(st.steps[:0], other.steps...)
+	st.hoisted = append(st.hoisted[:0], other.hoisted...)
+	st.budget, st.setupCycles = other.budget, other.setupCycles
+}
+
+// instanceAt returns the load of a source that a step uses.
+func (s *search) instanceAt(use int32, source int) int32 {
+	for _, v := range s.steps[use].in {
+		if v >= 0 && int(s.values[v].source) == source {
+			return v
+		}
+	}
+	return none
+}
+
+func (s *search) redirect(use, from, to int32) {
+	for field, v := range s.steps[use].in {
+		if v == from {
+			s.steps[use].in[field] = to
+		}
+	}
+}
+
+// hoistingSaves estimates the cycles that a register of its own would save a source.
+func (s *search) hoistingSaves(index int) int {
+	src := &s.sources[index]
+	if !src.Invariant || slices.Contains(s.hoisted, index) {
+		return 0
+	}
+	perTrip := 0
+	for _, v := range src.instances {
+		if len(s.values[v].users) > 0 {
+			perTrip += len(src.Load)
+		}
+	}
+	for _, use := range src.uses {
+		st, v := &s.steps[use], s.instanceAt(use, index)
+		before, original := s.overwrites(use), st.in
+		s.redirect(use, v, outside)
+		perTrip -= s.overwrites(use).count() - before.count()
+		st.in = original
+	}
+	return perTrip*s.problem.Trips - len(src.Load)
+}
+
+func (s *search) hoist(index int) {
+	src := &s.sources[index]
+	for _, use := range src.uses {
+		s.redirect(use, s.instanceAt(use, index), outside)
+	}
+	s.order = slices.DeleteFunc(s.order, func(u int32) bool {
+		return s.units[u].loader && s.loads(u, src)
+	})
+	s.hoisted = append(s.hoisted, index)
+	s.budget--
+	s.setupCycles += len(src.Load)
+	s.refresh()
+}
+
+func (s *search) loads(u int32, src *source) bool {
+	line := s.lines[s.units[u].first]
+	return line == &src.Load[0] || line == &src.Load[len(src.Load)-1]
+}
+
+// lowerBound is the cycles of a trip with no stall, no copy and one load of each source.
+func (s *search) lowerBound() int32 {
+	bound := 0
+	for _, st := range s.steps {
+		if st.issues && !s.units[st.unit].loader {
+			bound++
+		}
+		if st.blocks {
+			bound++
+		}
+	}
+	for i, src := range s.sources {
+		if len(src.uses) > 0 && !slices.Contains(s.hoisted, i) {
+			bound += len(src.Load)
+		}
+	}
+	return int32(bound)
+}

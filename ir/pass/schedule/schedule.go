@@ -1,0 +1,109 @@
+// Package schedule orders instructions to fill latency slots under the register budget.
+//
+// The search anneals over orders that respect the data flow. Its cost is what
+// the order would really take: a cycle for each instruction, for each stall and
+// for each copy that a two-address write forces, and a penalty wherever more
+// values are live than fit. Constants and inputs can be loaded again, so the
+// search also decides which of their uses share a load, and which constants stay
+// in a register across the row loop.
+//
+// Only integers and a fixed seed steer it, and no constant's value does, so the
+// result is the same everywhere and survives a change of coefficient.
+package schedule
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir/asm"
+)
+
+// A Unit is lines that stay together: one instruction, or a predicated region.
+type Unit struct {
+	Lines []asm.Line
+	// Nothing moves past a Barrier, in either direction.
+	Barrier bool
+}
+
+// A Source is a value that can be loaded wherever it is needed.
+type Source struct {
+	Temp *asm.Temp  // stands for the value in the units
+	Load []asm.Line // each line after the first updates the one before
+	// Invariant sources are the same for every row.
+	Invariant bool
+}
+
+// A Problem is straight-line code to order. A temp that no unit or source
+// defines has a register outside the Budget, which is never overwritten.
+type Problem struct {
+	Chip    *arch.Chip
+	Units   []Unit // each after those that it depends on
+	Sources []Source
+	Budget  int
+	// Trips is how often the units run for each run of the Setup.
+	Trips int
+}
+
+// A Schedule is the best order found, with its loads and copies written out.
+type Schedule struct {
+	Setup, Lines []asm.Line
+	// Resident lists the temps that Setup leaves for every trip.
+	Resident []*asm.Temp
+	// Cycles covers the Setup and all trips.
+	Cycles int
+	// Excess is zero if the schedule fits the budget.
+	Excess int
+}
+
+// Solve searches for the quickest order that fits or, failing that, the one that comes nearest.
+func Solve(p Problem) Schedule {
+	s := newSearch(p)
+	s.anneal(firstEffort)
+	for retry := 1; retry <= retries && s.total.excess > 0 && s.nearlyFits(); retry++ {
+		s.anneal(firstEffort * retry)
+	}
+	for s.total.excess == 0 && p.Trips > 1 && s.tryHoisting() {
+	}
+	return s.writeOut()
+}
+
+// Moves tried for each unit, and the number of longer searches before refusing.
+const (
+	firstEffort    = 500
+	hoistingEffort = 250
+	retries        = 3
+)
+
+// nearlyFits tells a kernel that more searching may save from one that should be refused at once.
+func (s *search) nearlyFits() bool { return s.peak() <= s.budget+2 }
+
+func (s *search) cycles() int { return s.setupCycles + s.problem.Trips*int(s.total.cycles) }
+
+// tryHoisting keeps more sources in registers across the loop, if that is quicker.
+func (s *search) tryHoisting() bool {
+	type candidate struct{ source, saving int }
+	var candidates []candidate
+	for i := range s.sources {
+		if saving := s.hoistingSaves(i); saving > 0 {
+			candidates = append(candidates, candidate{i, saving})
+		}
+	}
+	if len(candidates) == 0 {
+		return false
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.saving, a.saving) })
+	before, cycles := s.save(nil), s.cycles()
+	// Spare registers are taken all at once; after them each one has to be searched for.
+	for count := min(max(s.budget-s.peak(), 1), len(candidates)); count > 0; count /= 2 {
+		for _, c := range candidates[:count] {
+			s.hoist(c.source)
+		}
+		s.anneal(hoistingEffort)
+		if s.total.excess == 0 && s.cycles() < cycles {
+			return true
+		}
+		s.restore(before)
+	}
+	return false
+}

@@ -1,0 +1,170 @@
+package pass
+
+import (
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/asm"
+)
+
+// A form is the instruction chosen for a value, and the values in its fields.
+type form struct {
+	instr    arch.Instr
+	in       [4]*ir.Value
+	commutes bool
+}
+
+// A selector picks instructions for one chip.
+type selector struct {
+	chip *arch.Chip
+	// held gives the constant register that holds some bits.
+	held map[uint32]arch.Reg
+}
+
+func (s *selector) isHeld(v *ir.Value) bool {
+	_, held := s.held[v.Aux]
+	return held && v.Op == ir.Const
+}
+
+// form picks the cheapest instruction for a lanewise value or a test. expendable
+// says whether overwriting an operand is likely to cost no copy.
+func (s *selector) form(v *ir.Value, expendable func(*ir.Value) bool) form {
+	if v.Op == ir.Mad {
+		return s.multiplyAdd(v, expendable)
+	}
+	info := v.Op.Info()
+	f := form{instr: v.Instr(), commutes: info.Commutes}
+	for i, field := range info.Fields {
+		for index, named := range arch.RegisterFields {
+			if named == field {
+				f.in[index] = v.Args[i]
+			}
+		}
+	}
+	// Field C is the one that may name a constant register, or give way to an immediate.
+	if f.commutes && f.in[asm.D].Op == ir.Const && !s.isHeld(f.in[asm.C]) {
+		f.in[asm.C], f.in[asm.D] = f.in[asm.D], f.in[asm.C]
+	}
+	if better, found := s.withImmediate(v.Op, f); found {
+		return better
+	}
+	if (v.Op == ir.And || v.Op == ir.Or) && s.chip.Has(f.instr.Op, 1) {
+		return form{instr: arch.Instr{Op: f.instr.Op, Mod: 1}, in: [4]*ir.Value{asm.B: f.in[asm.C], asm.C: f.in[asm.D]}}
+	}
+	if f.instr.Op == arch.SFPSTOCHRND {
+		f.in[asm.B] = f.in[asm.C] // unused, but Blackhole's interlock watches it
+	}
+	return f
+}
+
+func (s *selector) withImmediate(op ir.Op, f form) (form, bool) {
+	b, c, d := f.in[asm.B], f.in[asm.C], f.in[asm.D]
+	isConst := func(v *ir.Value) bool { return v != nil && v.Op == ir.Const }
+	fits12 := func(v *ir.Value) bool { return isConst(v) && int32(v.Aux) >= -2048 && int32(v.Aux) < 2048 }
+	immediate := func(op arch.Opcode, mod uint8, imm uint32, field int, operand *ir.Value) (form, bool) {
+		better := form{instr: arch.Instr{Op: op, Mod: mod, Imm: uint16(imm & 0xfff)}}
+		better.in[field] = operand
+		return better, true
+	}
+	switch {
+	case op == ir.IAdd && fits12(c):
+		return immediate(arch.SFPIADD, 5, c.Aux, asm.C, d)
+	case op == ir.CopySign && isConst(d):
+		return immediate(arch.SFPSETSGN, 1, d.Aux>>31, asm.C, c)
+	case op == ir.WithExponent && isConst(d):
+		return immediate(arch.SFPSETEXP, 1, d.Aux&0xff, asm.C, c)
+	case op == ir.CopyExponent && isConst(d):
+		return immediate(arch.SFPSETEXP, 1, d.Aux>>23&0xff, asm.C, c)
+	case op == ir.WithMantissa && isConst(d) && d.Aux&0x7fffff == 0:
+		return immediate(arch.SFPSETMAN, 1, 0, asm.C, c)
+	case op == ir.Shift && fits12(c) && s.chip.Has(arch.SFPSHFT, 5):
+		return immediate(arch.SFPSHFT, 5, c.Aux, asm.C, b)
+	case op == ir.Shift && fits12(c) && !s.isHeld(c):
+		return immediate(arch.SFPSHFT, 1, c.Aux, asm.D, b)
+	case op == ir.ShiftSigned && fits12(c):
+		return immediate(arch.SFPSHFT, 7, c.Aux, asm.C, d)
+	}
+	return f, false
+}
+
+// Modifier bits of Blackhole's multiply-add.
+const (
+	negateProduct = 1
+	negateAddend  = 2
+)
+
+func (s *selector) multiplyAdd(v *ir.Value, expendable func(*ir.Value) bool) form {
+	f := form{instr: arch.Instr{Op: arch.SFPMAD}}
+	for i, modifier := range [...]uint8{negateProduct, negateProduct, negateAddend} {
+		f.in[i] = v.Args[i]
+		if positive := s.negationOf(f.in[i]); positive != nil && s.chip.Has(arch.SFPMAD, modifier) {
+			f.in[i] = positive
+			f.instr.Mod ^= modifier
+		}
+	}
+	a, b, c := f.in[asm.A], f.in[asm.B], f.in[asm.C]
+	inPlace := func(op arch.Opcode, constant, operand *ir.Value) (form, bool) {
+		usable := f.instr.Mod == 0 && constant.Op == ir.Const && constant.Aux&0xffff == 0 && !s.isHeld(constant)
+		return form{instr: arch.Instr{Op: op, Imm: uint16(constant.Aux >> 16)}, in: [4]*ir.Value{asm.D: operand}},
+			usable && expendable(operand)
+	}
+	switch {
+	case c.IsConst(0) && f.instr.Mod&negateAddend == 0:
+		for _, factors := range [...][2]*ir.Value{{a, b}, {b, a}} {
+			if better, usable := inPlace(arch.SFPMULI, factors[0], factors[1]); usable {
+				return better
+			}
+		}
+		f.instr.Op = arch.SFPMUL
+	case b.IsConst(oneBits):
+		if better, usable := inPlace(arch.SFPADDI, a, c); usable {
+			return better
+		}
+		f.instr.Op, f.in[asm.A], f.in[asm.B] = arch.SFPADD, b, a
+	}
+	return f
+}
+
+// negationOf returns the value that v is the negative of, where using that one saves an instruction.
+func (s *selector) negationOf(v *ir.Value) *ir.Value {
+	if v.Op == ir.Neg {
+		return v.Args[0]
+	}
+	if v.Op == ir.Const && !s.isHeld(v) {
+		if opposite := (&ir.Value{ID: v.ID, Op: ir.Const, Type: ir.Float, Aux: v.Aux ^ signBit}); s.isHeld(opposite) {
+			return opposite
+		}
+	}
+	return nil
+}
+
+// flagInstr returns the instruction for a check.
+func (s *selector) flagInstr(ch check) form {
+	if ch == complement {
+		return form{instr: arch.Instr{Op: arch.SFPCOMPC}}
+	}
+	f := s.form(ch.test, nil)
+	switch {
+	case !ch.negated:
+	case ch.test.Op == ir.Greater:
+		f.instr.Op = arch.SFPLE
+	default:
+		f.instr.Mod ^= 4 // "below zero" becomes "not below", and "zero" becomes "not zero"
+	}
+	return f
+}
+
+// settingFlag returns the mode in which an instruction also tests the sign of its result.
+func settingFlag(f form, negated bool) (mod uint8, possible bool) {
+	switch {
+	case f.instr.Op == arch.SFPIADD:
+		mod = f.instr.Mod &^ 4
+	case f.instr.Op == arch.SFPEXEXP && f.instr.Mod == 0:
+		mod = 2
+	default:
+		return 0, false
+	}
+	if negated {
+		mod |= 8
+	}
+	return mod, true
+}

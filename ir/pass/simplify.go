@@ -1,0 +1,120 @@
+package pass
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/sfpugen/sfpugen/ir"
+)
+
+const (
+	signBit = 1 << 31
+	oneBits = 0x3f800000
+)
+
+// simplify makes the rewrites that keep every bit, NaN payloads included. It
+// merges equal constants, scalars and conditions, but no vector operations: an
+// author may compute a value twice to save a register.
+func simplify(body *ir.Body) {
+	s := simplifier{
+		constants: map[uint32]*ir.Value{}, known: map[signature]*ir.Value{},
+		replaced: map[*ir.Value]*ir.Value{}, conditions: conditions{},
+	}
+	for _, v := range body.Values {
+		for i, arg := range v.Args {
+			v.Args[i] = s.replaced[arg]
+		}
+		s.replaced[v] = s.add(v)
+	}
+	for i, guard := range body.Guards {
+		body.Guards[i] = s.replaced[guard]
+	}
+	body.Result = s.replaced[body.Result]
+	body.Values = nil
+	// Constants go first, where every loop can see them.
+	for _, v := range slices.Concat(s.leading, s.values) {
+		body.Append(v)
+	}
+}
+
+type signature struct {
+	op   ir.Op
+	aux  uint32
+	args [3]*ir.Value
+}
+
+type simplifier struct {
+	leading, values []*ir.Value
+	constants       map[uint32]*ir.Value
+	known           map[signature]*ir.Value
+	outsideLoops    []map[signature]*ir.Value
+	replaced        map[*ir.Value]*ir.Value
+	conditions      conditions
+}
+
+// add appends v, or returns the value that stands for it.
+func (s *simplifier) add(v *ir.Value) *ir.Value {
+	switch v.Op {
+	case ir.Const:
+		if s.constants[v.Aux] == nil {
+			s.constants[v.Aux], s.leading = v, append(s.leading, v)
+		}
+		return s.constants[v.Aux]
+	case ir.Mad:
+		s.foldNegatedFactor(v)
+	case ir.Neg:
+		if v.Args[0].Op == ir.Neg {
+			return v.Args[0].Args[0]
+		}
+	case ir.Select:
+		if v.Args[1] == v.Args[2] {
+			return v.Args[1]
+		}
+	case ir.CondAnd:
+		s.separateComplements(v)
+	case ir.Loop:
+		s.outsideLoops = append(s.outsideLoops, maps.Clone(s.known))
+	case ir.EndLoop:
+		last := len(s.outsideLoops) - 1
+		s.known, s.outsideLoops = s.outsideLoops[last], s.outsideLoops[:last]
+	}
+	if v.Type == ir.Cond || v.Op == ir.Broadcast || v.Type == ir.Scalar && v.Op != ir.Loop {
+		key := signature{op: v.Op, aux: v.Aux}
+		copy(key.args[:], v.Args)
+		if same := s.known[key]; same != nil {
+			return same
+		}
+		s.known[key] = v
+	}
+	s.values = append(s.values, v)
+	return v
+}
+
+// derive adds a value at the source position of another.
+func (s *simplifier) derive(from *ir.Value, op ir.Op, t ir.Type, aux uint32, args ...*ir.Value) *ir.Value {
+	return s.add(&ir.Value{Op: op, Type: t, Aux: aux, Args: args, Stack: from.Stack})
+}
+
+// foldNegatedFactor moves a factor's negation to the other factor, where that is free.
+func (s *simplifier) foldNegatedFactor(mad *ir.Value) {
+	for i := range 2 {
+		negated, other := mad.Args[i], mad.Args[1-i]
+		switch {
+		case negated.Op != ir.Neg:
+		case other.Op == ir.Neg:
+			mad.Args[i], mad.Args[1-i] = negated.Args[0], other.Args[0]
+		case other.Op == ir.Const:
+			mad.Args[i], mad.Args[1-i] = negated.Args[0], s.derive(other, ir.Const, ir.Float, other.Aux^signBit)
+		}
+	}
+}
+
+// separateComplements keeps a conjunction testable. The flags can complement
+// only all the tests so far, so a second complemented group goes through a register.
+func (s *simplifier) separateComplements(and *ir.Value) {
+	if s.conditions.of(and.Args[0]).complements() && s.conditions.of(and.Args[1]).complements() {
+		cleared, set := s.derive(and, ir.Const, ir.Int, 0), s.derive(and, ir.Const, ir.Int, 1)
+		failed := s.derive(and, ir.Select, ir.Int, 0, and.Args[1], cleared, set)
+		and.Args[1] = s.derive(and, ir.Zero, ir.Cond, 0, failed)
+	}
+}
