@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/regalloc"
 )
 
 // A failure is one thing that is wrong, and where.
@@ -18,7 +19,8 @@ type failure struct {
 	Line    int    `json:"line,omitempty"`
 	Message string `json:"message"`
 	Diff    string `json:"diff,omitempty"`
-	Mend    string `json:"mend,omitempty"` // the command that mends it
+	Mend    string `json:"mend,omitempty"`    // the command that mends it
+	Explain string `json:"explain,omitempty"` // the command that shows more
 }
 
 func (f failure) String() string {
@@ -29,6 +31,40 @@ func (f failure) String() string {
 		return f.File + ": " + f.Message
 	}
 	return fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Message)
+}
+
+// maxDiffLines keeps a log readable after a change that moves every line. JSON has the whole diff.
+const maxDiffLines = 80
+
+// details is the failure with its diff and its mend, in whole lines.
+func (f failure) details() string {
+	diff := slices.Collect(strings.Lines(f.Diff))
+	if len(diff) > maxDiffLines {
+		diff = append(diff[:maxDiffLines], fmt.Sprintf("... and %s\n", plural(len(diff)-maxDiffLines, "more line")))
+	}
+	return f.String() + "\n" + strings.Join(diff, "") + f.advice()
+}
+
+func (f failure) advice() string {
+	switch {
+	case f.Mend != "":
+		return "  mend it with: " + f.Mend + "\n"
+	case f.Explain != "":
+		return "  look into it with: " + f.Explain + "\n"
+	}
+	return ""
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// isFailure is false for a wrong call, and for an outcome that has already been reported.
+func isFailure(err error) bool {
+	return !errors.As(err, new(usageError)) && !errors.As(err, new(exitStatus))
 }
 
 // failuresOf takes joined errors apart. A mistake that each chip and format repeats is listed once.
@@ -51,7 +87,11 @@ func (s *session) failuresOf(err error) []failure {
 	if !ok {
 		return []failure{{Message: err.Error()}}
 	}
-	return []failure{s.failureAt(mistake.Pos, strings.Replace(err.Error(), mistake.Pos.String()+": ", "", 1))}
+	f := s.failureAt(mistake.Pos, strings.Replace(err.Error(), mistake.Pos.String()+": ", "", 1))
+	if f.Kind = "source"; errors.As(err, new(*regalloc.BudgetError)) {
+		f.Kind = "registers"
+	}
+	return []failure{f}
 }
 
 func (s *session) failureAt(pos ir.Pos, message string) failure {

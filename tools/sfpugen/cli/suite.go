@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/dsl/naming"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/loader"
@@ -28,21 +29,31 @@ type suite struct {
 // so load then runs the whole command again in one that does, and returns its exit
 // status as an error, which the caller only has to pass on.
 func (s *session) load(ctx context.Context, patterns []string) (*suite, error) {
-	loaded := builtinSuite()
-	if len(patterns) > 0 {
-		if s.linked == nil {
-			return nil, s.delegate(ctx, patterns)
-		}
-		var err error
-		if loaded.kernels, loaded.packages, err = s.linked.Kernels(); err != nil {
-			return nil, err
-		}
-		if loaded.sources, err = s.linked.Sources(); err != nil {
-			return nil, err
-		}
+	switch {
+	case len(patterns) == 0:
+		return builtinSuite(), nil
+	case s.linked == nil:
+		return nil, s.delegate(ctx, patterns)
 	}
-	loaded.kernels = slices.SortedStableFunc(slices.Values(loaded.kernels), func(a, b *dsl.Kernel) int { return cmp.Compare(a.Name, b.Name) })
-	return loaded, nil
+	return s.linkedSuite()
+}
+
+func newSuite(declared []*dsl.Kernel, sources naming.Sources, packages []string) *suite {
+	byName := func(a, b *dsl.Kernel) int { return cmp.Compare(a.Name, b.Name) }
+	return &suite{slices.SortedStableFunc(slices.Values(declared), byName), sources, packages}
+}
+
+func builtinSuite() *suite {
+	return newSuite(kernels.Builtin, naming.FromFS(builtinPackage, kernels.Sources), []string{builtinPackage})
+}
+
+func (s *session) linkedSuite() (*suite, error) {
+	declared, packages, err := s.linked.Kernels()
+	if err != nil {
+		return nil, err
+	}
+	sources, err := s.linked.Sources()
+	return newSuite(declared, sources, packages), err
 }
 
 func (s *session) delegate(ctx context.Context, patterns []string) error {

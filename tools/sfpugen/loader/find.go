@@ -20,8 +20,11 @@ import (
 	"github.com/sfpugen/sfpugen/ir"
 )
 
-// ErrPattern marks the error for an argument that names no package.
-var ErrPattern = errors.New("cannot load the package")
+// Marks of the errors for an argument that names no package, and for packages with no kernel.
+var (
+	ErrPattern   = errors.New("cannot load the package")
+	ErrNoKernels = errors.New("exports no kernel")
+)
 
 // found is what the named packages hold.
 type found struct {
@@ -90,7 +93,7 @@ func asPatterns(dir string, args []string) ([]string, error) {
 }
 
 func noKernels(where string) error {
-	return fmt.Errorf("%s exports no kernel: declare one as var Name = dsl.Define(dsl.Kernel{...})", where)
+	return fmt.Errorf("%s %w: declare one as var Name = dsl.Define(dsl.Kernel{...})", where, ErrNoKernels)
 }
 
 func (f *found) add(pkg *packages.Package, wildcard bool) error {

@@ -63,11 +63,14 @@ func Build(ctx context.Context, dir string, patterns []string) (*Program, error)
 // Remove deletes the program.
 func (p *Program) Remove() { _ = os.RemoveAll(p.temp) }
 
-func (p *Program) executable() string { return filepath.Join(p.temp, "sfpugen.exe") }
+// Scratch returns the path for a temporary file that is deleted with the program.
+func (p *Program) Scratch(name string) string { return filepath.Join(p.temp, name) }
+
+func (p *Program) executable() string { return p.Scratch("sfpugen.exe") }
 
 // link goes through go run, which unlike go build keeps what it links in the build cache.
 func (p *Program) link(ctx context.Context, mainFile string) error {
-	source, overlayFile := filepath.Join(p.temp, "main.go"), filepath.Join(p.temp, "overlay.json")
+	source, overlayFile := p.Scratch("main.go"), p.Scratch("overlay.json")
 	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {mainFile: source}})
 	if err := errors.Join(err, mainOf(p.linked).Save(source), os.WriteFile(overlayFile, overlay, 0o600)); err != nil {
 		return err

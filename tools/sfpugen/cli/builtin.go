@@ -1,3 +1,0 @@
-package cli
-
-func builtinSuite() *suite { return &suite{packages: []string{builtinPackage}} }
