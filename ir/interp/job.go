@@ -49,6 +49,14 @@ func (j Job) NewRunner() *Runner {
 	return r
 }
 
+// Use makes the runner run on one of [Engines].
+func (r *Runner) Use(e Engine) {
+	if r.err == nil {
+		r.machine.Use(e)
+		r.calls, r.prepared = nil, false
+	}
+}
+
 func (j Job) validate() error {
 	const tileRows, tiles = arch.TileStride / arch.RowStride, dstSize / arch.TileStride
 	switch {

@@ -52,15 +52,14 @@ func floats(n int, f func(i int) int) []uint32 {
 
 func TestRunnerTakesAnyLength(t *testing.T) {
 	for _, chip := range arch.Chips {
-		for _, portable := range []bool{false, true} {
-			job := jobOf(t, chip, []int{0, 1}, productPlusThree)
-			job.Portable = portable
-			runner := job.NewRunner()
+		runner := jobOf(t, chip, []int{0, 1}, productPlusThree).NewRunner()
+		for _, engine := range interp.Engines() {
+			runner.Use(engine)
 			for _, n := range []int{0, 1, 257, 10007, 33} {
 				out := make([]uint32, n)
 				must(t, runner.Run(floats(n, func(i int) int { return i }), floats(n, func(i int) int { return i % 7 }), out))
 				if !slices.Equal(out, floats(n, func(i int) int { return i*(i%7) + 3 })) {
-					t.Errorf("%s, portable %t: wrong results for %d lanes", chip, portable, n)
+					t.Errorf("%s, %s: wrong results for %d lanes", chip, engine, n)
 				}
 			}
 		}
@@ -133,6 +132,7 @@ func TestAUsedRunnerAgreesWithANewOne(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	x := floats(100, func(i int) int { return i - 50 })
 	used, got, want := job.NewRunner(), make([]uint32, len(x)), make([]uint32, len(x))
+	job.Portable = true
 	for range 200 {
 		y := []uint32{math.Float32bits(1 + random.Float32())}
 		must(t, used.Run(x, y, got))
