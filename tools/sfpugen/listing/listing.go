@@ -111,6 +111,9 @@ func linesOf(chip *arch.Chip, body *asm.Body) []Line {
 				Number: number, Depth: depth, Text: chip.Macro(line.Instr, runTimeField(line)), Role: line.Role.String(),
 				Stalls: previous != nil && chip.Gap(previous.Instr, line.Instr) == arch.Stall, Note: line.Note, Source: sourceOf(line),
 			}
+			if line.Row > 0 && line.Note != "" {
+				listed.Note += " (second row)"
+			}
 			for _, t := range live {
 				listed.Live = append(listed.Live, Live{t.Reg, t.Name(), roles[t].String(), t})
 			}
@@ -130,7 +133,7 @@ func opening(line *asm.Line, body *asm.Body) string {
 	case line.Kind == asm.Loop:
 		return "while " + line.Scalar.Args[0].Label()
 	case body.Interleave > 1:
-		return "for each two rows"
+		return "for each two rows (' marks the second)"
 	}
 	return "for each row"
 }
@@ -149,7 +152,7 @@ func sourceOf(line *asm.Line) string {
 	return line.Value.Pos().String()
 }
 
-// bySource charges each instruction to the author's line that it comes from, dearest first.
+// bySource charges each instruction to the author's line that it comes from, costliest first.
 func bySource(r *asm.Routine, body *asm.Body) []Share {
 	var shares []Share
 	weight, rowsEnd := 1.0/arch.RowsPerCall, -1

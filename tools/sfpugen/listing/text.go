@@ -6,15 +6,15 @@ import (
 	"text/tabwriter"
 )
 
-// dearestLines is how many source lines the summary names.
-const dearestLines = 6
+// costliestLines is how many source lines the summary names.
+const costliestLines = 6
 
 // String gives the summary and then the schedule.
 func (l *Listing) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s\n", l.Title)
 	fmt.Fprintf(&text, "  cycles       %g per row (modelled): %s\n", l.Cycles, joinShares(l.ByRole))
-	fmt.Fprintf(&text, "  dearest      %s\n", joinShares(l.BySource[:min(len(l.BySource), dearestLines)]))
+	fmt.Fprintf(&text, "  costliest    %s\n", joinShares(l.BySource[:min(len(l.BySource), costliestLines)]))
 	fmt.Fprintf(&text, "  registers    %d of %d; pressure peaks at %d, first after instruction %d\n", l.Registers, l.Budget, l.Peak, l.PeakLine)
 	fmt.Fprintf(&text, "  reads        %s\n", listOf(l.State.Reads))
 	fmt.Fprintf(&text, "  writes       %s\n", listOf(l.State.Writes))

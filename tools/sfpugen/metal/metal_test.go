@@ -8,13 +8,14 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/sfpugen/sfpugen/emit"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/folder"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/metal"
 )
 
 const (
 	sfpu = "tt_metal/hw/ckernels/blackhole/metal/llk_api/llk_sfpu/"
-	ours = "// " + folder.Marker + `
+	ours = emit.Marker + `
 namespace ckernel::sfpu {
 template <bool A, int N = 8> inline void calculate_f() { helper(1); }
 sfpi_inline vFloat _f_(vFloat x) { return x; }

@@ -7,10 +7,9 @@ import (
 	"maps"
 	"path"
 	"slices"
-)
 
-// omitPrefix begins the macro that leaves an optional symbol out of a header.
-const omitPrefix = "SFPUGEN_OMIT_"
+	"github.com/sfpugen/sfpugen/emit"
+)
 
 // fit checks each header against the other files that are built for its chip.
 func (p *Plan) fit(files map[string]*source) (err error) {
@@ -44,11 +43,11 @@ func definer(files map[string]*source, symbol string, params int) string {
 func (s *Step) yield(others map[string]*source) (err error) {
 	for _, symbol := range slices.Sorted(maps.Keys(s.ours.definitions)) {
 		file := definer(others, symbol, s.ours.definitions[symbol][0])
-		guard := []byte("#ifndef " + omitPrefix + symbol + "\n")
+		guard := []byte("#ifndef " + emit.OmitPrefix + symbol + "\n")
 		switch {
 		case file == "":
 		case bytes.Contains(s.text, guard):
-			definition := fmt.Appendf(nil, "#define %s%s // this tree has its own\n", omitPrefix, symbol)
+			definition := fmt.Appendf(nil, "#define %s%s // this tree has its own\n", emit.OmitPrefix, symbol)
 			s.text = bytes.Replace(s.text, guard, append(definition, guard...), 1)
 			if s.Omitted == nil {
 				s.Omitted = map[string]string{}
