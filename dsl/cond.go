@@ -50,6 +50,9 @@ func Any(first Cond, rest ...Cond) Cond {
 func Greater[A, B FloatOperand](a A, b B) Cond {
 	build := builderOf(a, b)
 	x, y := Float{build.operand(a, ir.Float)}, Float{build.operand(b, ir.Float)}
+	if x.value.IsConst(0) {
+		return Negative(y)
+	}
 	if ir.Greater.On(build.target.Chip) {
 		return Cond{build.emit(ir.Greater, x.handle, y.handle)}
 	}

@@ -117,14 +117,11 @@ func (l *lowering) stores(autoAdvance bool) (lines []asm.Line) {
 			Tile: asm.OutputTile, Value: result, Row: row, Note: "store " + result.Label(),
 		}
 		store.In[asm.D] = l.temp(result, row)
-		// A store cannot read a programmable register.
-		if store.In[asm.D].Reg >= arch.FirstProgrammable {
-			copied := rename(store.In[asm.D], result, row)
-			lines, store.In[asm.D] = append(lines, copied), copied.Def
-		}
-		trip := []asm.Line{store}
 		if !autoAdvance {
-			trip[0].Instr.AddrMode = l.chip.AddrModeKeep
+			store.Instr.AddrMode = l.chip.AddrModeKeep
+		}
+		trip := viaGeneralRegister(store, arch.FirstProgrammable)
+		if !autoAdvance {
 			trip = append(trip, asm.Line{Role: asm.Memory, Instr: arch.Instr{Op: arch.INCRWC, Imm: arch.RowStride}, Row: row, Note: "next row"})
 		}
 		if row > 0 {

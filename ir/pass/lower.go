@@ -166,13 +166,24 @@ func rename(from *asm.Temp, v *ir.Value, row int) asm.Line {
 	return asm.Line{Kind: asm.Rename, In: [4]*asm.Temp{asm.D: from}, Def: &asm.Temp{Value: v, Row: row}, Value: v, Row: row}
 }
 
+// viaGeneralRegister has a line that only reads field D use a copy, if that field cannot name a register this high.
+func viaGeneralRegister(line asm.Line, limit arch.Reg) []asm.Line {
+	if t := line.In[asm.D]; line.Def == nil && t != nil && t.Reg >= limit {
+		copied := rename(t, t.Value, line.Row)
+		line.In[asm.D] = copied.Def
+		return []asm.Line{copied, line}
+	}
+	return []asm.Line{line}
+}
+
 func keep(t *asm.Temp) asm.Line { return asm.Line{Kind: asm.Keep, In: [4]*asm.Temp{asm.C: t}} }
 
 func (l *lowering) region(r *region, row int) []asm.Line {
 	var lines []asm.Line
 	for _, a := range r.actions {
 		if a.assign == nil {
-			lines = append(lines, l.check(a, row, len(lines) > 0))
+			line := l.check(a, row, len(lines) > 0)
+			lines = append(lines, viaGeneralRegister(line, arch.Registers)...)
 			continue
 		}
 		for _, line := range l.assignment(a.assign, l.temp(a.assign.Args[2], row), row) {

@@ -1,0 +1,83 @@
+package compile_test
+
+import (
+	"errors"
+	"flag"
+	"slices"
+	"testing"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/ir/asm"
+	"github.com/sfpugen/sfpugen/ir/eval"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/regalloc"
+	"github.com/sfpugen/sfpugen/tests/randomkernel"
+)
+
+var seeds = flag.Uint64("seeds", 150, "random kernels to compile")
+
+// Compiling runs the independent checker, so this also feeds it random programs.
+func TestRandomKernelsKeepTheirBits(t *testing.T) {
+	fitted, refused := 0, 0
+	for seed := range *seeds {
+		k := randomkernel.New(seed)
+		target := dsl.Target{Chip: arch.Chips[seed/2%2], Dst: arch.FP32}
+		entry, entryErr := compile.Entry(k, target, compile.Options{})
+		function, functionErr := compile.Function(k, k.Functions[0], target, compile.Options{})
+		for r, err := range map[*compile.Routine]error{entry: entryErr, function: functionErr} {
+			if over, is := errors.AsType[*regalloc.BudgetError](err); is && over.Needed > over.Available {
+				refused++
+				continue
+			} else if err != nil {
+				t.Fatalf("seed %d: %v", seed, err)
+			}
+			fitted++
+			agreesWithIR(t, r, target, seed)
+		}
+	}
+	t.Logf("%d routines fitted and %d were refused", fitted, refused)
+	if refused == 0 || fitted < refused {
+		t.Errorf("%d fitted and %d were refused: the kernels are not near the budget", fitted, refused)
+	}
+}
+
+func agreesWithIR(t *testing.T, r *compile.Routine, target dsl.Target, seed uint64) {
+	t.Helper()
+	unoptimized, err := r.Kernel.Build(target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const lanes = 2048
+	x := randomkernel.Operands(seed, lanes)
+	ys := [][]uint32{nil}
+	switch r.Kernel.Shape() {
+	case ulp.Binary:
+		ys = [][]uint32{randomkernel.Operands(^seed, lanes)}
+	case ulp.WithScalar:
+		ys = [][]uint32{{0}, {1}, {0x3fc0000e}, {0x4049001f}, {0xbf800016}, {0x15}}
+	}
+	meaning, run := eval.New(unoptimized), r.Subject().NewEvaluator()
+	want, got := make([]uint32, lanes), make([]uint32, lanes)
+	for _, y := range ys {
+		if err := errors.Join(meaning.Run(x, y, want), run(x, y, got)); err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		if !slices.Equal(got, want) {
+			t.Fatalf("seed %d: %s on %s gives other bits than its IR:\n%s", seed, r.Name(), target.Chip, r.Program)
+		}
+		call := asm.Call{Rows: 3}
+		if len(y) == 1 {
+			call.Scalar = y[0]
+		}
+		stream, _ := r.Stream(call)
+		var instrs []arch.Instr
+		for _, issued := range stream {
+			instrs = append(instrs, issued.Instr)
+		}
+		if hazards := target.Chip.Time(instrs).Hazards; hazards != nil {
+			t.Fatalf("seed %d: %s has hazards at %v", seed, r.Name(), hazards)
+		}
+	}
+}
