@@ -5,6 +5,9 @@ import (
 	"math/bits"
 )
 
+// DefaultSeed is the seed that commands and contracts use unless told another.
+const DefaultSeed = 1
+
 // Aimed is n seeded samples of a domain, placed where kernels tend to fail.
 // The last eighth of each chunk is a local search around its worst cases.
 func Aimed(d Domain, n, seed uint64) Inputs {

@@ -70,7 +70,7 @@ type axis struct {
 
 // axes resolves a domain for a subject. A Unary kernel's y is the single value 0.
 func (d Domain) axes(s Subject) (x, y axis, err error) {
-	if x, err = newAxis("x", d.X, s.Dst); err != nil {
+	if x, err = newAxis("x", d.X, s.XFormat()); err != nil {
 		return x, y, err
 	}
 	switch s.Shape {
@@ -87,10 +87,18 @@ func (d Domain) axes(s Subject) (x, y axis, err error) {
 	return x, y, err
 }
 
-// YFormat returns the format of y: Dst's for a Binary kernel, and fp32 for a scalar.
+// XFormat returns the format of x.
+func (s Subject) XFormat() arch.Format {
+	if s.WideOperands {
+		return arch.FP32
+	}
+	return s.Dst
+}
+
+// YFormat returns the format of y: x's for a Binary kernel, and fp32 for a scalar.
 func (s Subject) YFormat() arch.Format {
 	if s.Shape == Binary {
-		return s.Dst
+		return s.XFormat()
 	}
 	return arch.FP32
 }

@@ -90,6 +90,9 @@ func (w *worker) record(lane int, sum *errorSum) {
 	if o.Broken {
 		t.Broken.record(&o)
 	}
+	if o.overBound {
+		t.OverBound++
+	}
 	if o.Inexact {
 		t.Inexact.record(&o)
 	}

@@ -45,7 +45,7 @@ func listed(s Subject, cases []Case) part {
 	all := make([]listing, len(cases))
 	for i := range cases {
 		c := &cases[i]
-		all[i] = listing{x: uint32(Round(c.X, s.Dst)), Case: c}
+		all[i] = listing{x: uint32(Round(c.X, s.XFormat())), Case: c}
 		if s.Shape != Unary {
 			all[i].y = uint32(Round(c.Y, s.YFormat()))
 		}

@@ -55,7 +55,8 @@ type Outcome struct {
 	// Line is that of the Case, for a result that is not the expected one. Exact is then what it expected.
 	Line int `json:"line,omitempty"`
 
-	measured bool // ULP means something: the result is neither a fault nor a matching special value
+	overBound bool
+	measured  bool // ULP means something: the result is neither a fault nor a matching special value
 }
 
 // DefaultTolerance is how near to a threshold, in ULPs, either side passes where no Bound applies.
@@ -122,7 +123,8 @@ func (s *scorer) score(o *Outcome) {
 			*o = Outcome{X: o.X, Y: o.Y, Got: o.Got, Exact: o.Exact, Fault: WrongSign}
 		}
 	}
-	o.Broken = covered && (o.Fault != NoFault || o.ULP > tolerance || promisedExact && o.Inexact)
+	o.overBound = covered && o.ULP > tolerance
+	o.Broken = o.overBound || covered && (o.Fault != NoFault || promisedExact && o.Inexact)
 }
 
 // representable says that the format holds the magnitude v as a normal number.

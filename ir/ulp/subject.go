@@ -27,6 +27,14 @@ const (
 // scalar says that all lanes of one call share y.
 func (s Shape) scalar() bool { return s == WithScalar || s == WithCount }
 
+// Word returns the run-time scalar that stands for y.
+func (s Shape) Word(y float64) uint32 {
+	if s == WithCount {
+		return uint32(y)
+	}
+	return uint32(BitsOf(y))
+}
+
 // An Evaluator runs a kernel on len(out) lanes. Operands and results are fp32
 // bit patterns; a bf16 value fills the high half. y is nil for a Unary kernel,
 // as long as x for a Binary one, and a single word for the others.
@@ -41,6 +49,8 @@ type Subject struct {
 	Shape        Shape
 	Reference    Reference
 	NewEvaluator func() Evaluator
+	// WideOperands says that x and y are fp32 whatever Dst is, as a vFloat function's may be.
+	WideOperands bool
 	// Bounds is the accuracy that the kernel promises. Those for another format are ignored.
 	Bounds []Bound
 }

@@ -22,8 +22,9 @@ type Tally struct {
 	// Representable counts the exact results that the format holds, and Inexact those of them that were missed.
 	Representable uint64   `json:"representable"`
 	Inexact       Examples `json:"inexact"`
-	// Broken counts the inputs on which a Bound does not hold.
-	Broken Examples `json:"broken"`
+	// Broken counts the inputs on which a Bound does not hold, and OverBound those of them whose error is too large.
+	Broken    Examples `json:"broken"`
+	OverBound uint64   `json:"over_bound"`
 	// Expected counts the cases that name their result, and Unexpected those of them that got another.
 	Expected   uint64   `json:"expected"`
 	Unexpected Examples `json:"unexpected"`
@@ -108,6 +109,7 @@ func (t *Tally) Add(other *Tally) {
 	t.Representable += other.Representable
 	t.Inexact.add(other.Inexact)
 	t.Broken.add(other.Broken)
+	t.OverBound += other.OverBound
 	t.Expected += other.Expected
 	t.Unexpected.add(other.Unexpected)
 	for i, n := range &other.Histogram {

@@ -54,7 +54,7 @@ func (w *worker) compute(n int) error {
 	case WithScalar:
 		y, passed = w.y[:1], w.y[:1]
 	case WithCount:
-		y, passed = w.y[:1], []uint32{uint32(Bits(w.y[0]).Float())}
+		y, passed = w.y[:1], []uint32{WithCount.Word(Bits(w.y[0]).Float())}
 	}
 	if err := w.evaluate(w.x[:n], passed, w.got[:n]); err != nil {
 		return fmt.Errorf("running %s: %w", w.subject.Name, err)

@@ -54,7 +54,7 @@ func figures() []figure {
 		all = append(all, figure{fmt.Sprintf("over %v ULP", threshold), func(r *Report) string { return FormatCount(r.Over[i].Count) }})
 	}
 	for _, fault := range ulp.Faults {
-		all = append(all, figure{faultTitle(fault), func(r *Report) string { return FormatCount(r.Wrong[fault.String()].Count) }})
+		all = append(all, figure{FaultTitle(fault), func(r *Report) string { return FormatCount(r.Wrong[fault.String()].Count) }})
 	}
 	return append(all,
 		figure{"exact results missed", func(r *Report) string { return share(r.Inexact.Count, r.Representable) }},
@@ -76,7 +76,8 @@ func figures() []figure {
 		}})
 }
 
-func faultTitle(fault ulp.Fault) string {
+// FaultTitle names a fault in a table or a message.
+func FaultTitle(fault ulp.Fault) string {
 	if fault == ulp.WrongNaN {
 		return "wrong NaN"
 	}
@@ -162,7 +163,7 @@ func (r *Report) details(examples int) string {
 	}
 	list("largest errors", r.Worst, examples, true)
 	for _, fault := range ulp.Faults {
-		list(faultTitle(fault), r.Wrong[fault.String()].Examples, examples, true)
+		list(FaultTitle(fault), r.Wrong[fault.String()].Examples, examples, true)
 	}
 	list("exact results missed", r.Inexact.Examples, examples, false)
 	list("expected results missed", r.Unexpected.Examples, ulp.Kept, true)

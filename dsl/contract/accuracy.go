@@ -1,0 +1,71 @@
+package contract
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/report"
+)
+
+// seed is that of sfpugen ulp, so that the command can repeat a check.
+const seed = ulp.DefaultSeed
+
+func checkBound(ctx context.Context, r *compile.Routine, bound dsl.Bound, effort Effort) Verdict {
+	subject := r.Subject()
+	subject.Bounds = []dsl.Bound{bound}
+	result, err := ulp.Sweep(ctx, subject, inputs(r, bound, uint64(effort)), ulp.Options{})
+	if err != nil {
+		return Verdict{Failures: []Failure{failure(Accuracy, r, "%v", err)}}
+	}
+	verdict := Verdict{Figures: []Figure{{r, bound, result.Coverage(), result.Cases, result.MaxULP(), result.WrongClasses()}}}
+	fail := func(found ulp.Examples, what string) {
+		if found.Count > 0 {
+			f := failure(Accuracy, r, "%s on %s of %s %s cases (%v): %v", what, report.FormatCount(found.Count),
+				report.FormatCount(result.Cases), result.Coverage(), bound.Domain(), report.TargetOf(subject).Input(found.Some[0]))
+			f.Input = &found.Some[0]
+			verdict.Failures = append(verdict.Failures, f)
+		}
+	}
+	fail(ulp.Examples{Count: result.OverBound, Some: result.Worst}, "more than "+ulp.BitsOf(bound.MaxULP).String()+" ULP off")
+	for _, fault := range ulp.Faults {
+		fail(*result.WrongOf(fault), report.FaultTitle(fault))
+	}
+	if bound.Exact {
+		fail(result.Inexact, "a representable result missed")
+	}
+	return verdict
+}
+
+// inputs adds, to the usual samples, the scalars at which the routine's own code may change course.
+func inputs(r *compile.Routine, bound dsl.Bound, n uint64) ulp.Inputs {
+	domain := bound.Domain()
+	size, err := ulp.Exhaustive(domain).Size(r.Subject())
+	turns := slices.DeleteFunc(landmarks(r), func(y float64) bool { return !bound.Y.Contains(y) })
+	if len(turns) == 0 || err == nil && size <= n {
+		return ulp.Within(domain, n, seed)
+	}
+	atTurns := ulp.Domain{X: domain.X, Y: ulp.Only(turns...)}
+	return ulp.Join(ulp.Sampled(domain, n-n/8, seed), ulp.Sampled(atTurns, max(n/8, 1), seed))
+}
+
+// landmarks returns the constants of a routine's scalar code as fp32 numbers, with their neighbours and negatives.
+func landmarks(r *compile.Routine) (ys []float64) {
+	if r.Kernel.Shape() != ulp.WithScalar {
+		return nil
+	}
+	for _, body := range r.Program.Bodies {
+		for _, v := range body.Values {
+			// Smaller constants are shifts and masks, and would all count as zero.
+			if v.Op == ir.ScalarConst && v.Aux<<1 >= 1<<24 {
+				for _, bits := range []uint32{v.Aux - 1, v.Aux, v.Aux + 1} {
+					ys = append(ys, ulp.Bits(bits).Float(), -ulp.Bits(bits).Float())
+				}
+			}
+		}
+	}
+	return ys
+}

@@ -1,0 +1,48 @@
+// Package kerneltest asserts a kernel's contract from its author's own go test.
+//
+//	func TestCbrt(t *testing.T) { kerneltest.Check(t, Cbrt) }
+package kerneltest
+
+import (
+	"testing"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/dsl/contract"
+)
+
+// Check compiles the kernels for both chips and formats, and fails the test once for each
+// thing that is wrong: a mistake in a kernel, an exceeded register or cycle budget, or a broken
+// accuracy bound. It tries the inputs that sfpugen check does, or a sixteenth of them with -short.
+// go test -v shows the figures.
+func Check(t testing.TB, kernels ...*dsl.Kernel) {
+	t.Helper()
+	effort := contract.Thorough
+	if testing.Short() {
+		effort = contract.Quick
+	}
+	CheckWith(t, effort, kernels...)
+}
+
+// CheckWith is Check on a chosen number of inputs for each bound.
+func CheckWith(t testing.TB, effort contract.Effort, kernels ...*dsl.Kernel) {
+	t.Helper()
+	if len(kernels) == 0 {
+		t.Error("kerneltest: no kernel was given")
+	}
+	compiled, err := compile.All(kernels, arch.Chips, compile.Options{})
+	if err != nil {
+		t.Error(err)
+	}
+	verdict, err := contract.Check(t.Context(), compiled, effort)
+	if err != nil {
+		t.Error(err)
+	}
+	for _, figure := range verdict.Figures {
+		t.Log(figure)
+	}
+	for _, failure := range verdict.Failures {
+		t.Error(failure)
+	}
+}
