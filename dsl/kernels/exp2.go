@@ -1,0 +1,109 @@
+package kernels
+
+import (
+	. "github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+)
+
+// Exp2 is tt-metal's exp2_tile.
+var Exp2 = Define(Kernel{
+	Name: "exp2",
+	Doc:  "2^x, exact at integers. Results below 2^-126 are zero.",
+	Body: func(x Float) Float {
+		if x.Target().Dst == BF16 {
+			return Exp2BF16(x)
+		}
+		return Exp2FP32(x)
+	},
+	Entry: Symbol{Name: "calculate_exp2", Template: []TemplateParam{Approximation, FP32Dst.Or("false"), Iterations.Or("8")}},
+	Init:  Symbol{Name: "exp2_init", Template: []TemplateParam{Approximation, FP32Dst.Or("false")}},
+	Functions: []Function{
+		{Name: "_sfpu_exp2_fp32_accurate_", Dst: FP32, NoInit: true, Room: 3},
+		{Name: "_sfpu_exp2_bf16_", Dst: BF16, NoInit: true, Room: 3, IgnoredArgs: 3},
+	},
+	Contract: Contract{
+		Reference: ulp.Exp2,
+		Accuracy: []Bound{
+			{Dst: FP32, MaxULP: 0.95, Exact: true},
+			{Dst: BF16, MaxULP: 0.53, Exact: true},
+		},
+		Cycles: []CycleBudget{
+			{Dst: FP32, WormholeB0: 24, Blackhole: 24},
+			{Dst: BF16, WormholeB0: 18, Blackhole: 18},
+		},
+	},
+})
+
+// 2^r on [-1/2, 1], within 0.03 ULP:
+//
+//	go run ./tools/fit -f 'exp2(x)' -on -0.5,1 -weight '0x1p23/binade(exp2(x))' -terms 1,fp32,fp32,fp32,fp32,fp16,fp16,bf16
+var exp2FP32Coefficients = []float64{
+	0x1p0, 0x1.62e43p-1, 0x1.ebfbdcp-3, 0x1.c6b0c6p-5, 0x1.3b2e22p-7, 0x1.5d4p-10, 0x1.418p-13, 0x1.2ep-16,
+}
+
+// Exp2FP32 returns 2^x for any x, as 2^n * 2^r with n = round(x) and r = x - n exact.
+//
+// The conversion saturates n at 127 either way, which does all the clamping. It
+// leaves r in [-1/2, 1) wherever the result is finite, and the polynomial covers
+// that. Beyond it the polynomial keeps growing, so the product overflows. Below
+// -126.5 the scale is zero.
+//
+// Error, in ULPs: 0.5 from the last step of the polynomial, 0.25 from the one
+// before, up to 0.15 from the others, and the fit's own. Scaling is exact.
+func Exp2FP32(x Float) Float {
+	n := ToFloat(RoundInt8(x))
+	r := Sub(x, n)
+	scale := PowerOfTwo(n)
+	p := Horner(r, exp2FP32Coefficients...) // 2^r
+	// Far down, p falls to -Inf, and the product would be NaN. The scale is the answer there.
+	vanishes, _ := exp2BelowZero(p)
+	return Select(Not(vanishes), Mul(p, scale), scale)
+}
+
+// PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity.
+func PowerOfTwo(n Float) Float {
+	biased := Add(n, 512+127) // bits 14 to 22 hold n + 127
+	return ShiftLeft(biased.Bits(), 9).AsFloat()
+}
+
+// exp2BelowZero tests that a multiply-add's result is negative and not NaN. On a
+// chip whose NaNs have either sign, it also returns a vector that is -0 where that holds.
+func exp2BelowZero(p Float) (below Cond, minusZero Float) {
+	if p.Target().Chip.IEEESpecials {
+		return Negative(p), Float{}
+	}
+	sign := ISub(p.Bits(), AbsKeepNaN(p).Bits()) // clear for NaN
+	return Negative(sign), sign.AsFloat()
+}
+
+// 2^(r + 1/2) plus half a bf16 ULP, on [-1/2, 1/2], within 0.014 ULP:
+//
+//	go run ./tools/fit -f 'exp2(x+0.5)+0x1p-8' -on -0.5,0.5 -weight 128 -terms fp32,fp32,fp32,fp16
+var exp2BF16Coefficients = []float64{0x1.6b02e2p0, 0x1.f5dc5p-1, 0x1.5f6292p-2, 0x1.448p-4}
+
+// Exp2BF16 returns 2^x rounded to bf16, for any fp32 x, as 2^n * 2^(x-n) with n = floor(x).
+//
+// The second factor lies in [1, 2), so half an ULP is a constant. The polynomial
+// includes it, and then truncating rounds to nearest. The conversion saturates
+// the exponent field at 255, which is infinity.
+//
+// Error, in ULPs: 0.5 from rounding, and the fit's own.
+func Exp2BF16(x Float) Float {
+	oneNaN := x.Target().Chip.IEEESpecials
+	t := Add(x, 126.5)
+	if oneNaN {
+		t = Max(t, 0) // NaN is positive by now, and stays
+	}
+	field := RoundUint8(t) // n + 127
+	r := Sub(t, ToFloat(field))
+	p := Horner(r, exp2BF16Coefficients...) // 2^(x-n)
+	scale := ShiftLeft(field, 23).AsFloat()
+	if oneNaN {
+		return Head(Mul(p, scale), 8)
+	}
+	// The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
+	vanishes, minusZero := exp2BelowZero(p)
+	y := Select(Not(vanishes), Mul(p, scale), minusZero)
+	y = Mul(y, 1-0x1p-16) // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
+	return Head(y, 8)
+}
