@@ -139,6 +139,9 @@ func (s *session) dispatch(ctx context.Context) error {
 }
 
 func commandNamed(name string) (command, error) {
+	if hidden := snapshotCommand(); name == hidden.name {
+		return hidden, nil
+	}
 	var names []string
 	for _, c := range commands() {
 		if c.name == name {

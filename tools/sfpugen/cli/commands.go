@@ -3,8 +3,11 @@ package cli
 // commands is the command table, in the order that help lists it.
 func commands() []command {
 	return []command{
-		verifyCommand(),
+		genCommand(),
+		checkCommand(),
 		explainCommand(),
+		verifyCommand(),
+		diffCommand(),
 		installCommand(),
 	}
 }

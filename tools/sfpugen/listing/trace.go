@@ -36,7 +36,7 @@ type Step struct {
 func NewTrace(program *ir.Program, subject ulp.Subject, function bool, x, y ulp.Bits) (*Trace, error) {
 	passed := uint32(y)
 	if subject.Shape == ulp.WithCount {
-		passed = uint32(y.Float())
+		passed = subject.Shape.Word(y.Float())
 	}
 	evaluator := eval.New(program)
 	evaluator.Raw = function

@@ -1,0 +1,219 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/dsl/contract"
+	"github.com/sfpugen/sfpugen/tools/sfpugen/folder"
+)
+
+func checkCommand() command {
+	return command{
+		name: "check", args: "[PKG...]", summary: "for CI: check budgets, contracts and the generated files",
+		details: `It lists every kernel that is over its register or cycle budget or breaks its accuracy contract, and every
+generated file that is stale, hand-edited, missing or orphaned, with a diff and the command that mends it.
+It changes nothing. On GitHub Actions it also annotates the lines.`,
+		examples: []string{"check", "check ./kernels", "check -o out ./...", "check -no-files -json ./kernels"},
+		setup: func(flags *flag.FlagSet) runner {
+			c := &checking{
+				flags: flags, dir: addOutputFlag(flags), dialect: addDialectFlag(flags, "the folder's"), targets: addTargetFlags(flags), json: addJSONFlag(flags),
+				noFiles: flags.Bool("no-files", false, "check budgets and contracts only"),
+			}
+			return c.run
+		},
+	}
+}
+
+type checking struct {
+	flags         *flag.FlagSet
+	dir, dialect  *string
+	targets       *targetFlags
+	json, noFiles *bool
+}
+
+type checkResult struct {
+	Version  int       `json:"version"`
+	OK       bool      `json:"ok"`
+	Kernels  []string  `json:"kernels"`
+	Inputs   uint64    `json:"inputs"`
+	Folder   string    `json:"folder,omitempty"` // empty if no files were compared
+	Failures []failure `json:"failures"`
+}
+
+func (c *checking) run(ctx context.Context, s *session, args []string) error {
+	result := checkResult{Version: 1, Failures: []failure{}}
+	if err := c.gather(ctx, s, args, &result); err != nil {
+		// A package that does not compile is one more failure to report and annotate.
+		if !isFailure(err) || ctx.Err() != nil {
+			return err
+		}
+		result.Failures = append(result.Failures, s.failuresOf(err)...)
+	}
+	result.OK = len(result.Failures) == 0
+	annotations := s.stdout
+	if *c.json {
+		annotations = s.stderr
+		if err := s.printJSON(result); err != nil {
+			return err
+		}
+	} else {
+		result.print(s)
+	}
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		for _, f := range result.Failures {
+			fmt.Fprintln(annotations, f.annotation(os.Getenv("GITHUB_WORKSPACE")))
+		}
+	}
+	if !result.OK {
+		return errFailed
+	}
+	return nil
+}
+
+func (c *checking) gather(ctx context.Context, s *session, args []string, result *checkResult) error {
+	u, err := s.load(ctx, args)
+	if err != nil {
+		return err
+	}
+	out, err := c.output(args, u)
+	if err != nil {
+		return err
+	}
+	kernels, compileErr := u.compile(out.chips, dialects[out.dialect])
+	result.Kernels, result.Failures = u.names(), append(result.Failures, s.failuresOf(compileErr)...)
+
+	verdict, err := contract.Check(ctx, inFormats(kernels, c.targets.formats), contract.Thorough)
+	if err != nil {
+		return err
+	}
+	result.Failures = append(result.Failures, s.breaches(verdict.Failures, out.module, args)...)
+	for _, figure := range verdict.Figures {
+		result.Inputs += figure.Cases
+	}
+	// Away from any module, the built-in kernels have no folder unless one was generated.
+	_, absent := os.Stat(out.dir)
+	if *c.noFiles || absent != nil && !out.given && !out.module.own && len(args) == 0 {
+		return nil
+	}
+	result.Folder = out.dir
+	failures, err := out.check(ctx, u, kernels, compileErr == nil)
+	result.Failures = append(result.Failures, failures...)
+	return err
+}
+
+// output takes the chips and the dialect from the folder, unless flags give them.
+func (c *checking) output(args []string, u *suite) (*output, error) {
+	out, err := openOutput(*c.dir, args, u)
+	if err != nil {
+		return nil, err
+	}
+	out.chips, out.dialect = c.targets.chips, cmp.Or(*c.dialect, defaultDialect)
+	if recorded := out.manifest; len(out.otherPackages()) == 0 {
+		if _, known := dialects[recorded.Dialect]; known && *c.dialect == "" {
+			out.dialect = recorded.Dialect
+		}
+		if len(recorded.Chips) == 1 && !isSet(c.flags, "arch") {
+			if chip, err := arch.ChipNamed(recorded.Chips[0]); err == nil {
+				out.chips = []*arch.Chip{chip}
+			}
+		}
+	}
+	return out, nil
+}
+
+func inFormats(kernels []*compile.Kernel, formats []arch.Format) []*compile.Kernel {
+	narrowed := make([]*compile.Kernel, len(kernels))
+	for i, k := range kernels {
+		narrowed[i] = new(*k)
+		narrowed[i].Routines = slices.DeleteFunc(slices.Clone(k.Routines), func(r *compile.Routine) bool { return !slices.Contains(formats, r.Program.Dst) })
+	}
+	return narrowed
+}
+
+func (r *checkResult) print(s *session) {
+	for _, f := range r.Failures {
+		fmt.Fprintln(s.stderr, f.details())
+	}
+	if !r.OK {
+		fmt.Fprintf(s.stderr, "check failed: %s\n", plural(len(r.Failures), "failure"))
+		return
+	}
+	files := "no files were compared"
+	if r.Folder != "" {
+		files = r.Folder + " is up to date"
+	}
+	fmt.Fprintf(s.stdout, "ok: %s within budget and contract on %d inputs; %s\n", plural(len(r.Kernels), "kernel"), r.Inputs, files)
+}
+
+// check compares the folder with the kernels. If some are not sound, or it
+// is asked about one chip of two, it compares only the headers that it can make.
+func (o *output) check(ctx context.Context, u *suite, kernels []*compile.Kernel, sound bool) ([]failure, error) {
+	if others := o.otherPackages(); len(others) > 0 {
+		if !sound {
+			return nil, nil
+		}
+		return []failure{{Kind: "folder", Message: fmt.Sprintf(
+			"%s holds the output for %s, which this call leaves out: include it, name another folder with -o, or pass -no-files",
+			o.dir, strings.Join(others, " and "))}}, nil
+	}
+	headers, err := headersOf(inWholeHeaders(u, kernels))
+	if err != nil {
+		return nil, err
+	}
+	differences, err := folder.Compare(o.dir, o.manifest, headers, nil)
+	if err == nil && sound && len(o.otherChips()) == 0 {
+		figures, _, reportErr := reportOf(ctx, kernels)
+		if reportErr != nil {
+			return nil, reportErr
+		}
+		differences, err = o.compare(headers, figures)
+	}
+	var failures []failure
+	for _, d := range differences {
+		// The manifest follows from the other files, so it is only worth a word when it alone is wrong.
+		if d.Path != folder.ManifestName || d.Kept || len(differences) == 1 {
+			failures = append(failures, o.failure(d))
+		}
+	}
+	return failures, err
+}
+
+// inWholeHeaders leaves out the kernels that share a header with one that did not compile.
+func inWholeHeaders(u *suite, kernels []*compile.Kernel) []*compile.Kernel {
+	return slices.DeleteFunc(slices.Clone(kernels), func(k *compile.Kernel) bool {
+		for _, sibling := range u.kernels {
+			compiled := func(other *compile.Kernel) bool { return other.Decl == sibling && other.Chip == k.Chip }
+			if sibling.Header.File == k.Decl.Header.File && !slices.ContainsFunc(kernels, compiled) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func (o *output) failure(d folder.Difference) failure {
+	f := failure{Kind: string(d.State), File: o.path(d.Path), Mend: o.genCommand()}
+	switch d.State {
+	case folder.Missing:
+		f.Message = "missing"
+	case folder.Foreign:
+		f.Message, f.Mend = "not written by sfpugen, but in the place of a file that it writes: move it away, then generate again", ""
+	case folder.Orphaned:
+		if f.Message = "orphaned: no kernel makes it any more"; d.Kept {
+			f.Message, f.Mend = f.Message+", and gen leaves it, as it may have been edited", shellLine("rm", f.File)
+		}
+	case folder.Edited:
+		f.Message, f.Line, f.Diff = "hand-edited: make the change in the Go source, as generating again discards it", d.Line(), d.Diff(f.File)
+	case folder.Stale:
+		f.Message, f.Line, f.Diff = "stale: it is not what the kernels generate now", d.Line(), d.Diff(f.File)
+	}
+	return f
+}
