@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/naming"
@@ -29,6 +30,7 @@ that is over its register budget.`,
 			"explain binary_pow -x 1.4142 -y 250",
 			"explain binary_pow -arch wormhole_b0 -dst fp32 -svg pow.svg",
 			"explain cbrt ./kernels -ir",
+			"explain exp2 -header my_exp2.h -toolchain ~/tt-metal -x 0.5",
 		},
 		setup: func(flags *flag.FlagSet) runner {
 			e := &explanation{targets: addTargetFlags(flags), json: addJSONFlag(flags)}
@@ -38,6 +40,7 @@ that is over its register budget.`,
 			flags.StringVar(&e.branch, "branch", "", "only the branch with this `label`")
 			flags.StringVar(&e.svg, "svg", "", "draw the live ranges in this `file`")
 			flags.BoolVar(&e.ir, "ir", false, "print the operations as written, before any pass")
+			e.header = addHeaderFlags(flags)
 			return e.run
 		},
 	}
@@ -49,6 +52,7 @@ type explanation struct {
 	x, y, function, branch, svg string
 	ir                          bool
 
+	header *headerFlags
 	suite  *suite
 	kernel *dsl.Kernel
 	symbol *dsl.Function
@@ -64,6 +68,9 @@ type explainResult struct {
 }
 
 func (e *explanation) run(ctx context.Context, s *session, args []string) (err error) {
+	if e.header.given() {
+		return e.explainHeader(ctx, s, args)
+	}
 	if e.suite, e.kernel, err = s.kernel(ctx, args); err != nil {
 		return err
 	}
@@ -174,27 +181,35 @@ func (e *explanation) schedules(target dsl.Target) (schedules []*listing.Listing
 }
 
 func (e *explanation) trace(program *ir.Program) (*listing.Trace, error) {
+	x, y, err := e.operands(program.Dst)
+	if err != nil {
+		return nil, err
+	}
 	k := e.kernel
+	subject := ulp.Subject{Chip: program.Chip, Dst: program.Dst, Shape: k.Shape(), Reference: k.Contract.Reference, Bounds: k.Contract.Accuracy}
+	return listing.NewTrace(program, subject, e.symbol != nil, x, y)
+}
+
+func (e *explanation) operands(dst arch.Format) (xBits, yBits ulp.Bits, err error) {
 	x, err := ulp.ParseNumber(e.x)
 	if err != nil {
-		return nil, usagef("-x: %v", err)
+		return 0, 0, usagef("-x: %v", err)
 	}
 	y, err := ulp.ParseNumber(cmp.Or(e.y, "0"))
 	if err != nil {
-		return nil, usagef("-y: %v", err)
+		return 0, 0, usagef("-y: %v", err)
 	}
 	// Only what comes from Dst is rounded to its format.
-	xFormat, yFormat := program.Dst, dsl.FP32
+	xFormat, yFormat := dst, dsl.FP32
 	if e.symbol != nil {
 		xFormat = dsl.FP32
-	} else if k.Shape() == ulp.Binary {
-		yFormat = program.Dst
+	} else if e.kernel.Shape() == ulp.Binary {
+		yFormat = dst
 	}
-	if k.Shape() == ulp.WithCount && (y < 0 || y > math.MaxUint32 || y != math.Trunc(float64(float32(y)))) {
-		return nil, usagef("-y is a count: give a whole number from 0 to %d", 1<<24)
+	if e.kernel.Shape() == ulp.WithCount && (y < 0 || y > math.MaxUint32 || y != math.Trunc(float64(float32(y)))) {
+		return 0, 0, usagef("-y is a count: give a whole number from 0 to %d", 1<<24)
 	}
-	subject := ulp.Subject{Chip: program.Chip, Dst: program.Dst, Shape: k.Shape(), Reference: k.Contract.Reference, Bounds: k.Contract.Accuracy}
-	return listing.NewTrace(program, subject, e.symbol != nil, ulp.Round(x, xFormat), ulp.Round(y, yFormat))
+	return ulp.Round(x, xFormat), ulp.Round(y, yFormat), nil
 }
 
 // draw pictures the first chip and format that the flags allow, and its last branch, the general one.

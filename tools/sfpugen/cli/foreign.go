@@ -95,10 +95,7 @@ func (h *headerFlags) compile(ctx context.Context, s *session, k *dsl.Kernel, ta
 		return nil, fmt.Errorf("%s, with %s: %w\n\tThe init was `%s` and the call `%s`; -init and -call set them", where, h.tools, err, call.Init, call.Call)
 	}
 	f := &foreignKernel{Kernel: compiled[0]}
-	scalar := math.Float32bits(1.5)
-	if k.Shape() == ulp.WithCount {
-		scalar = 3
-	}
+	scalar := plainScalar(k.Shape())
 	if f.cost, err = f.Cost(probe.ArgsFor(scalar)); err == nil {
 		err = f.CheckStores(probe.ArgsFor(scalar))
 	}
@@ -112,6 +109,13 @@ func (h *headerFlags) compile(ctx context.Context, s *session, k *dsl.Kernel, ta
 		fmt.Fprintf(s.stderr, "sfpugen: warning: %s: %s, so the chip may give other results than these\n", where, hazard)
 	}
 	return f, nil
+}
+
+func plainScalar(shape ulp.Shape) uint32 {
+	if shape == ulp.WithCount {
+		return 3
+	}
+	return math.Float32bits(1.5)
 }
 
 // header finds the toolchain, and the header's file for one chip.

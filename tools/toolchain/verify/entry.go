@@ -28,28 +28,18 @@ func (s *symbol) entryTrials(options Options) []trial {
 		layouts = binaryLayouts
 	}
 
-	// Each body gets a large batch, and a small one for each layout. Every other scalar gets a small one.
-	var thorough, brief []run
-	for _, scalars := range s.scalars {
-		for i, scalar := range scalars {
-			small := spread(evaluator, shape, o, scalar, 0)
-			if i > 0 {
-				thorough = append(thorough, run{layouts[0], small})
-				continue
-			}
-			thorough = append(thorough, run{layouts[0], spread(evaluator, shape, o, scalar, options.Samples)})
-			for _, l := range layouts {
-				if l.x == l.y {
-					brief = append(brief, run{l, newBatch(evaluator, scalar, small.x, small.x)})
-				} else {
-					brief = append(brief, run{l, small})
-				}
-			}
+	large, small := s.batches(evaluator, o, options.Samples)
+	var brief []run
+	for _, l := range layouts {
+		if l.x == l.y {
+			brief = append(brief, run{l, newBatch(evaluator, 0, small[0].x, small[0].x)})
+		} else {
+			brief = append(brief, runsOf(l, small)...)
 		}
 	}
 
 	usual := probe.Call{Init: wrapped(k.Init), Call: wrapped(k.Entry, probe.Arguments(shape)...), Dst: dst, Rows: arch.RowsPerCall}
-	trials := []trial{{"a call of 8 rows", usual, dst, slices.Concat(thorough, brief)}}
+	trials := []trial{{"a call of 8 rows", usual, dst, slices.Concat(runsOf(layouts[0], large), brief)}}
 	vary := func(name string, runs []run, change func(*probe.Call)) {
 		call := usual
 		change(&call)

@@ -26,8 +26,9 @@ func dstReg(tile int) string {
 
 // A caller writes the C++ around a vFloat function.
 type caller struct {
-	function string // with its template argument
-	args     []int  // their tiles
+	function string   // with its template argument
+	args     []int    // their tiles
+	scalar   []string // the run-time scalar, if it takes one
 	init     string
 }
 
@@ -37,7 +38,7 @@ func (c caller) call(extra ...string) string {
 	for _, tile := range c.args {
 		args = append(args, fmt.Sprint("v", tile))
 	}
-	return c.function + "(" + strings.Join(append(args, extra...), ", ") + ")"
+	return c.function + "(" + strings.Join(slices.Concat(args, c.scalar, extra), ", ") + ")"
 }
 
 // loop loads the arguments and the live tiles for each row, runs the statement, and then stores the kept tiles back.
@@ -56,7 +57,7 @@ func (c caller) loop(statement string, kept []int) string {
 
 // unrolled is the loop of tt-metal's rpow: in place, with any first argument held in a register across the rows.
 func (c caller) unrolled() string {
-	before, args := "", dstReg(0)
+	before, args := "", strings.Join(append([]string{dstReg(0)}, c.scalar...), ", ")
 	if len(c.args) == 2 {
 		before, args = "float bits;\n__builtin_memcpy(&bits, &param, 4);\nsfpi::vFloat base = bits;\n", "base, "+args
 	}
@@ -72,6 +73,9 @@ func (s *symbol) functionTrials(options Options) []trial {
 	if shape == ulp.Binary {
 		c.args, plain.y = []int{tileX, tileY}, tileY
 	}
+	if s.program.HasScalar {
+		c.scalar = probe.Arguments(shape)
+	}
 	if f.Dst == 0 {
 		c.function += "<is_fp32_dest_acc_en>"
 	}
@@ -84,11 +88,11 @@ func (s *symbol) functionTrials(options Options) []trial {
 	trials := []trial{{"an unrolled loop", call(c.unrolled()), s.program.Dst, s.unrolledRuns(options)}}
 
 	o, evaluator := newOperands(s.program, arch.FP32, options.Seed), evaluatorFor(s.program, arch.FP32)
-	large, small := spread(evaluator, shape, o, 0, options.Samples), spread(evaluator, shape, o, 0, 0)
-	add := func(name, statement string, kept, masks []int, b *batch) {
+	large, small := s.batches(evaluator, o, options.Samples)
+	add := func(name, statement string, kept, masks []int, batches []*batch) {
 		l := plain
 		l.kept, l.masks = kept, masks
-		trials = append(trials, trial{name, call(c.loop(statement, kept)), arch.FP32, []run{{l, b}}})
+		trials = append(trials, trial{name, call(c.loop(statement, kept)), arch.FP32, runsOf(l, batches)})
 	}
 	out := dstReg(tileOut)
 	store, otherwise := out+" = "+c.call()+";", fmt.Sprintf("v_else { %s = v%d; } v_endif;", out, tileX)
@@ -118,7 +122,8 @@ func (s *symbol) unrolledRuns(options Options) []run {
 	dst := s.program.Dst
 	o, evaluator := newOperands(s.program, dst, options.Seed), evaluatorFor(s.program, dst)
 	if s.kernel.Shape() != ulp.Binary {
-		return []run{{layout{y: noTile}, newBatch(evaluator, 0, o.singles(options.Samples), nil)}}
+		large, _ := s.batches(evaluator, o, options.Samples)
+		return runsOf(layout{y: noTile}, large)
 	}
 	var runs []run
 	bases := newOperands(s.program, arch.FP32, options.Seed)

@@ -5,7 +5,6 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/toolchain/probe"
 )
@@ -64,23 +63,12 @@ func (c check) held(r run, stream probe.Stream) map[uint32]bool {
 	return seen
 }
 
-// heldBySchedule is held for the entry point as we scheduled it, before any C++.
+// heldBySchedule is held for the routine as we scheduled it, before any C++.
 func (c check) heldBySchedule(alone *batch) map[uint32]bool {
 	l := layout{y: noTile}
 	if alone.y != nil {
 		l.y = 1
 	}
-	issued, _ := c.entry.Stream(asm.Call{Rows: 1, Scalar: alone.scalar, Tiles: [3]int{0, 1, 0}}) // the IR has run this scalar's loops
-	var stream probe.Stream
-	encode := func(words *[]uint32, in arch.Instr) {
-		word, _ := c.program.Chip.Encode(in) // the allocation's checker has passed it
-		*words = append(*words, word)
-	}
-	for _, in := range c.entry.Init() {
-		encode(&stream.Init, in)
-	}
-	for _, line := range issued {
-		encode(&stream.Call, line.Instr)
-	}
-	return c.held(run{l, alone}, stream)
+	words, _ := c.schedule.Call(alone.scalar) // without them, no value is named
+	return c.held(run{l, alone}, probe.Stream{Init: c.schedule.Init, Call: words})
 }

@@ -65,13 +65,34 @@ func evaluatorFor(program *ir.Program, dst arch.Format) *eval.Evaluator {
 	return eval.New(&stored)
 }
 
-// spread returns a batch of the given number of samples for a kernel of any shape.
-func spread(evaluator *eval.Evaluator, shape ulp.Shape, o *operands, scalar uint32, samples int) *batch {
-	if shape == ulp.Binary {
-		x, y := o.pairs(samples)
-		return newBatch(evaluator, scalar, x, y)
+// batches returns a thorough set, with a large batch for each body and a small one
+// for every other scalar, and a brief set, with a small batch for each body.
+func (s *symbol) batches(evaluator *eval.Evaluator, o *operands, samples int) (thorough, brief []*batch) {
+	draw := func(scalar uint32, samples int) *batch {
+		if s.kernel.Shape() == ulp.Binary {
+			x, y := o.pairs(samples)
+			return newBatch(evaluator, scalar, x, y)
+		}
+		return newBatch(evaluator, scalar, o.singles(samples), nil)
 	}
-	return newBatch(evaluator, scalar, o.singles(samples), nil)
+	for _, scalars := range s.scalars {
+		for i, scalar := range scalars {
+			if i == 0 {
+				thorough, brief = append(thorough, draw(scalar, samples)), append(brief, draw(scalar, 0))
+			} else {
+				thorough = append(thorough, draw(scalar, 0))
+			}
+		}
+	}
+	return thorough, brief
+}
+
+func runsOf(l layout, batches []*batch) []run {
+	runs := make([]run, len(batches))
+	for i, b := range batches {
+		runs[i] = run{l, b}
+	}
+	return runs
 }
 
 // wrapped passes a function and its arguments on as tt-metal's wrappers do, which rules out overloads.

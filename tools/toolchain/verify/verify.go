@@ -18,8 +18,10 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/dsl/naming"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/ir/asm"
+	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/tools/toolchain"
 	"github.com/sfpugen/sfpugen/tools/toolchain/probe"
 )
@@ -31,6 +33,7 @@ const DefaultSamples = 1 << 15
 type Options struct {
 	Toolchains []*toolchain.Toolchain
 	Headers    []Headers
+	Sources    naming.Sources
 	Formats    []arch.Format // nil means both
 	Samples    int           // zero means DefaultSamples
 	Seed       uint64
@@ -41,7 +44,7 @@ type symbol struct {
 	kernel   *dsl.Kernel
 	function *dsl.Function // nil for the entry point
 	program  *ir.Program   // as the author built it, before any pass
-	entry    *asm.Routine  // our own schedule, which only helps to name a differing value
+	schedule interp.Job    // our own instructions, which only help to name a differing value
 	scalars  [][]uint32    // by body
 	trials   []trial
 }
@@ -51,6 +54,27 @@ func (s *symbol) name() string {
 		return s.function.Name
 	}
 	return s.kernel.Entry.Name
+}
+
+// Run verifies each set of headers with each toolchain. A failed check is in the report, and is not an error.
+func Run(ctx context.Context, kernels []*compile.Kernel, options Options) (*Report, error) {
+	var units [][]*symbol
+	for _, k := range kernels {
+		var symbols []*symbol
+		for _, r := range k.Routines {
+			if options.Formats != nil && !slices.Contains(options.Formats, r.Program.Dst) {
+				continue
+			}
+			program, err := k.Decl.Build(dsl.Target{Chip: k.Chip, Dst: r.Program.Dst})
+			if err != nil {
+				return nil, err
+			}
+			naming.Apply(program, options.Sources)
+			symbols = append(symbols, &symbol{kernel: k.Decl, function: r.Symbol, program: program, schedule: r.Job()})
+		}
+		units = append(units, symbols)
+	}
+	return runUnits(ctx, units, options)
 }
 
 // verifyUnit checks the symbols of one kernel on one chip, and returns their rows.
@@ -67,7 +91,7 @@ func verifyUnit(ctx context.Context, symbols []*symbol, options Options) ([]Row,
 		for _, s := range symbols {
 			rows = append(rows, Row{
 				Kernel: s.kernel.Name, Symbol: s.name(), Arch: s.program.Chip.Name, Dst: s.program.Dst.String(),
-				Dialect: headers.Dialect, Results: make([]Result, len(options.Toolchains)),
+				Dialect: headers.Dialect.String(), Results: make([]Result, len(options.Toolchains)),
 			})
 		}
 		for column, tools := range options.Toolchains {
@@ -98,7 +122,7 @@ func (c check) runAll(ctx context.Context, headers Headers) {
 		}
 	}
 	if c.trial == &c.trials[0] {
-		c.price(headers.Scheduled)
+		c.price(headers.Dialect == compile.TTI)
 	}
 }
 

@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/tools/sfpugen/folder"
+	"github.com/sfpugen/sfpugen/tools/toolchain/verify"
+)
+
+func verifyCommand() command {
+	return command{
+		name:    "verify",
+		args:    "[PKG...]",
+		summary: "compile the headers with the real compiler and compare bits",
+		details: `Compiles every entry point and vFloat function in each way that tt-metal may call it,
+runs the result on the interpreter, and compares it with the IR bit for bit. It also
+checks hazards, cycle budgets and the state that a kernel shares with others.
+
+A toolchain is a conda prefix with tt-metalium, a tt-metal tree, a ttnn package or an
+SFPI install. One that has only a compiler, or only headers, borrows the other half.
+Without -toolchain, TT_METAL_HOME, CONDA_PREFIX and /opt/tenstorrent/sfpi are tried.`,
+		examples: []string{
+			"verify -toolchain ~/tt-metal",
+			"verify -toolchain ~/tt-metalium -toolchain ~/ttnn -headers generated",
+			"verify -kernel exp2 -arch blackhole -dialect sfpi -json",
+		},
+		setup: func(flags *flag.FlagSet) runner { return addVerifyFlags(flags).run },
+	}
+}
+
+// maxVerifySamples keeps the inputs, which are all held at once, to a few hundred megabytes.
+const maxVerifySamples = 1 << 20
+
+type verifyFlags struct {
+	toolchains, kernels *[]string
+	headers             string
+	dialect             *string
+	samples             int
+	seed                uint64
+	targets             *targetFlags
+	json                *bool
+}
+
+func addVerifyFlags(flags *flag.FlagSet) *verifyFlags {
+	v := &verifyFlags{targets: addTargetFlags(flags), json: addJSONFlag(flags)}
+	v.toolchains = addListFlag(flags, "toolchain", "a `folder` with the compiler and the LLK headers; repeat it for a column each")
+	v.kernels = addListFlag(flags, "kernel", "only this `kernel`; may be repeated")
+	flags.StringVar(&v.headers, "headers", "", "verify the headers that gen wrote to this `folder` (default: generate them in memory)")
+	v.dialect = addDialectFlag(flags, "both, or with -headers the one that gen recorded")
+	flags.IntVar(&v.samples, "samples", verify.DefaultSamples, "random inputs for each branch, beside the edges and boundaries")
+	flags.Uint64Var(&v.seed, "seed", 1, "seed of the random inputs")
+	return v
+}
+
+func (v *verifyFlags) run(ctx context.Context, s *session, args []string) error {
+	if v.samples < 1 || v.samples > maxVerifySamples {
+		return usagef("-samples must be from 1 to %d", maxVerifySamples)
+	}
+	toolchains, err := findToolchains(*v.toolchains)
+	if err != nil {
+		return err
+	}
+	u, err := s.load(ctx, args)
+	if err != nil {
+		return err
+	}
+	options := verify.Options{Toolchains: toolchains, Sources: u.sources, Formats: v.targets.formats, Samples: v.samples, Seed: v.seed}
+	compiled, err := v.prepare(u, &options)
+	if err != nil {
+		return err
+	}
+	report, err := verify.Run(ctx, compiled, options)
+	if err != nil {
+		return err
+	}
+	if *v.json {
+		err = s.printJSON(report)
+	} else {
+		err = report.WriteText(s.stdout)
+	}
+	if err == nil && !report.OK {
+		return errFailed
+	}
+	return err
+}
+
+// prepare compiles the chosen kernels, and adds each dialect's headers to the options.
+func (v *verifyFlags) prepare(u *suite, options *verify.Options) (compiled []*compile.Kernel, err error) {
+	chosen, err := v.chosen(u)
+	if err != nil {
+		return nil, err
+	}
+	if v.headers != "" {
+		if err := checkHeaderFolder(v.headers, v.targets.chips, chosen.kernels); err != nil {
+			return nil, err
+		}
+		manifest, err := folder.ReadManifest(v.headers)
+		if err != nil {
+			return nil, err
+		}
+		dialect := dialects[cmp.Or(*v.dialect, manifest.Dialect)]
+		options.Headers = []verify.Headers{{Dialect: dialect, Dir: v.headers}}
+		return chosen.compile(v.targets.chips, dialect)
+	}
+	for _, dialect := range slices.Sorted(maps.Values(dialects)) {
+		if *v.dialect != "" && dialects[*v.dialect] != dialect {
+			continue
+		}
+		if compiled, err = chosen.compile(v.targets.chips, dialect); err != nil {
+			return nil, err
+		}
+		headers, err := verify.Generate(compiled)
+		if err != nil {
+			return nil, err
+		}
+		options.Headers = append(options.Headers, headers)
+	}
+	return compiled, nil
+}
+
+func (v *verifyFlags) chosen(u *suite) (*suite, error) {
+	if len(*v.kernels) == 0 {
+		return u, nil
+	}
+	var chosen []*dsl.Kernel
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(*v.kernels))) {
+		k, err := u.named(name)
+		if err != nil {
+			return nil, err
+		}
+		chosen = append(chosen, k)
+	}
+	return newSuite(chosen, u.sources, u.packages), nil
+}
+
+// checkHeaderFolder makes sure that a missing header is never replaced by the toolchain's own.
+func checkHeaderFolder(dir string, chips []*arch.Chip, kernels []*dsl.Kernel) error {
+	for _, chip := range chips {
+		if _, err := os.Stat(filepath.Join(dir, chip.Name)); err != nil {
+			return usagef("-headers: %s has no folder %s: name the folder that gen wrote, or choose a chip with -arch", dir, chip)
+		}
+		for _, k := range kernels {
+			if _, err := os.Stat(filepath.Join(dir, chip.Name, k.Header.File)); err != nil {
+				return fmt.Errorf("the header of kernel %s is missing: %w", k.Name, err)
+			}
+		}
+	}
+	return nil
+}
