@@ -89,7 +89,7 @@ func (d Domain) axes(s Subject) (x, y axis, err error) {
 
 // XFormat returns the format of x.
 func (s Subject) XFormat() arch.Format {
-	if s.WideOperands {
+	if s.wide {
 		return arch.FP32
 	}
 	return s.Dst

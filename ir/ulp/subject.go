@@ -49,10 +49,29 @@ type Subject struct {
 	Shape        Shape
 	Reference    Reference
 	NewEvaluator func() Evaluator
-	// WideOperands says that x and y are fp32 whatever Dst is, as a vFloat function's may be.
-	WideOperands bool
 	// Bounds is the accuracy that the kernel promises. Those for another format are ignored.
 	Bounds []Bound
+
+	wide bool // x and y are fp32 whatever Dst is, as a vFloat function's may be
+}
+
+// Widened returns s with fp32 operands. s's evaluator must load and store
+// fp32; its results are cut to s's format, as a store would cut them.
+func (s Subject) Widened() Subject {
+	lacking := uint32(1)<<(fp32-precisionOf(s.Dst)) - 1
+	newEvaluator := s.NewEvaluator
+	s.wide = true
+	s.NewEvaluator = func() Evaluator {
+		evaluate := newEvaluator()
+		return func(x, y, out []uint32) error {
+			err := evaluate(x, y, out)
+			for i := range out {
+				out[i] &^= lacking
+			}
+			return err
+		}
+	}
+	return s
 }
 
 // A Reference gives exact results, to well under 0.001 ULP of fp32.

@@ -7,6 +7,7 @@ package casefile
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"maps"
@@ -27,6 +28,9 @@ const MaxBytes = 32 << 20
 
 // A File is a table of cases, perhaps for several kernels and formats.
 type File struct {
+	// Digest differs for another text.
+	Digest string
+
 	path   string
 	headed bool
 	rows   []row
@@ -62,7 +66,7 @@ func Parse(path, text string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{path: path, headed: t.headed}
+	f := &File{Digest: fmt.Sprintf("%x", sha256.Sum256([]byte(text))), path: path, headed: t.headed}
 	decimalComma := t.usesDecimalComma()
 	for _, record := range t.records {
 		r := row{line: record.line, op: keyword(t.cell(record, opColumn)), dtype: keyword(t.cell(record, dtypeColumn))}

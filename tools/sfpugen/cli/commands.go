@@ -5,6 +5,7 @@ func commands() []command {
 	return []command{
 		genCommand(),
 		checkCommand(),
+		ulpCommand(),
 		explainCommand(),
 		verifyCommand(),
 		diffCommand(),

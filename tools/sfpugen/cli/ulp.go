@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/term"
+
+	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/chart"
+	"github.com/sfpugen/sfpugen/ir/ulp/report"
+	"github.com/sfpugen/sfpugen/tools/sfpugen/batch"
+)
+
+func ulpCommand() command {
+	return command{
+		name: "ulp", args: "KERNEL [PKG...]", summary: "measure a kernel's accuracy on the bit-exact interpreter",
+		details: `It tries every input if there are at most 20 million, and otherwise that many: the edge grid, exact cases,
+aimed samples and a local search. Wrong NaNs, infinities, zeros and signs are counted apart from the error.
+It fails if the kernel breaks its contract, or misses a result that -cases expects. Ctrl-C prints what it has.
+
+-x and -y take a range LO:HI, a list A,B,C, or N points as LO:HI:N or LO:HI:logN.
+Numbers are decimals, hex floats, inf, nan, or bit patterns such as 0x3f800000.`,
+		examples: []string{
+			"ulp exp2 -arch blackhole -dst fp32 -exhaustive",
+			"ulp binary_pow -arch wormhole_b0 -dst fp32 -samples 200M -json",
+			"ulp unary_power -dst fp32 -x 0.5:50000 -y 0.5,1.5,2.5 -plot pow.png",
+			"ulp binary_pow -cases reported.csv",
+			"ulp new_cbrt ./kernels -against old_cbrt -plot cbrt.svg",
+			"ulp exp2 -header ckernel_sfpu_exp2.h -init 'exp2_init<A>()' -call 'calculate_exp2<A>()'",
+			"ulp binary_pow -dst bf16 -exhaustive -shard 1/4 -json > shard1.json",
+			"ulp -merge shard*.json",
+		},
+		setup: func(flags *flag.FlagSet) runner {
+			m := &measurement{flags: flags, kernels: addEntrantFlags(flags), inputs: addInputFlags(flags), json: addJSONFlag(flags)}
+			flags.StringVar(&m.plot, "plot", "", "draw the error against x, and over x and y, in this .svg or .png `file`")
+			flags.IntVar(&m.worst, "worst", 3, fmt.Sprintf("how many `inputs` of each kind to list, up to %d", ulp.Kept))
+			flags.Func("shard", "run only part `I/N` of the inputs, from 1/N to N/N", m.parseShard)
+			flags.BoolVar(&m.merge, "merge", false, "join the -json files of shards, which are then the arguments")
+			return m.run
+		},
+	}
+}
+
+// A measurement is one run of the ulp command.
+type measurement struct {
+	flags   *flag.FlagSet
+	kernels *entrantFlags
+	inputs  *inputFlags
+	json    *bool
+	plot    string
+	worst   int
+	shard   ulp.Shard
+	merge   bool
+}
+
+func (m *measurement) run(ctx context.Context, s *session, args []string) error {
+	if err := m.validate(); err != nil {
+		return usageError{err}
+	}
+	if m.merge {
+		return m.mergeShards(s, args)
+	}
+	contests, err := m.kernels.contests(ctx, s, args, m.inputs.domain.Y)
+	if err != nil {
+		return err
+	}
+	if contests, err = m.inputs.assign(contests); err != nil {
+		return usageError{err}
+	}
+	reports, err := m.sweepAll(ctx, s, contests)
+	if err != nil {
+		return err
+	}
+	err = m.present(s, reports)
+	return cmp.Or(ctx.Err(), err)
+}
+
+// validate finds what it can before a long sweep, whose result would otherwise be lost.
+func (m *measurement) validate() error {
+	if m.worst < 0 || m.worst > ulp.Kept {
+		return fmt.Errorf("-worst is %d: give 0 to %d", m.worst, ulp.Kept)
+	}
+	if m.plot != "" {
+		if info, err := os.Stat(filepath.Dir(m.plot)); err != nil || !info.IsDir() {
+			return fmt.Errorf("-plot: there is no folder %s", filepath.Dir(m.plot))
+		}
+		if err := chart.CheckName(m.plot); err != nil {
+			return err
+		}
+	}
+	return m.inputs.validate(m.flags)
+}
+
+func (m *measurement) sweepAll(ctx context.Context, s *session, contests []contest) (reports []*report.Report, err error) {
+	var total uint64
+	for _, c := range contests {
+		total += c.size * uint64(len(c.entrants)) / uint64(max(m.shard.Count, 1))
+	}
+	file, isFile := s.stderr.(*os.File)
+	meter := report.StartMeter(s.stderr, isFile && term.IsTerminal(int(file.Fd())), total)
+	defer meter.Stop()
+	for _, c := range contests {
+		var after *report.Report
+		for _, e := range c.entrants {
+			r, err := m.sweep(ctx, e, c, meter)
+			if err != nil {
+				return nil, err
+			}
+			if after == nil {
+				after = r
+			} else {
+				after.Against = r
+			}
+		}
+		reports = append(reports, after)
+	}
+	return reports, nil
+}
+
+// sweep returns a partial report, and no error, once ctx has ended.
+func (m *measurement) sweep(ctx context.Context, e entrant, c contest, meter *report.Meter) (_ *report.Report, err error) {
+	options := ulp.Options{Shard: m.shard, Progress: &meter.Done}
+	if m.plot != "" {
+		if options.Profile, err = ulp.NewProfile(e.subject, c.domain); err != nil {
+			return nil, err
+		}
+	}
+	result, err := ulp.Sweep(ctx, e.subject, c.inputs, options)
+	if result == nil {
+		return nil, err
+	}
+	r := report.New(e.target, result, options.Profile)
+	if m.shard.Count > 0 {
+		r.Part = &report.Part{Shard: m.shard, Result: result, Profile: options.Profile}
+		if r.Part.Sweep, err = fingerprint(context.WithoutCancel(ctx), e.subject, c); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+// present prints the reports and draws them. It fails if a kernel did.
+func (m *measurement) present(s *session, reports []*report.Report) error {
+	output := []byte(report.Text(reports, m.worst))
+	if *m.json {
+		var err error
+		if output, err = report.JSON(reports); err != nil {
+			return err
+		}
+	}
+	if _, err := s.stdout.Write(output); err != nil {
+		return err
+	}
+	if m.plot != "" {
+		picture, err := chart.Render(m.plot, reports)
+		if err != nil {
+			return err
+		}
+		var write batch.Batch
+		write.Write(m.plot, picture)
+		if err := write.Commit(); err != nil {
+			return err
+		}
+	}
+	for _, r := range reports {
+		if r.Failed() {
+			return errFailed
+		}
+	}
+	return nil
+}

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/report"
+)
+
+const maxShards = 1 << 16
+
+func (m *measurement) parseShard(text string) error {
+	index, count, _ := strings.Cut(text, "/")
+	i, indexErr := strconv.Atoi(index)
+	n, countErr := strconv.Atoi(count)
+	if errors.Join(indexErr, countErr) != nil || i < 1 || i > n || n > maxShards {
+		return fmt.Errorf("give I/N, with I from 1 to N and N at most %d", maxShards)
+	}
+	m.shard = ulp.Shard{Index: i, Count: n}
+	return nil
+}
+
+// fingerprint lets a merge refuse the shards of another build of the kernel, or of other inputs.
+// The kernel's part is its figures on a few fixed samples.
+func fingerprint(ctx context.Context, subject ulp.Subject, c contest) (string, error) {
+	const samples = 1 << 18
+	sampled, err := ulp.Sweep(ctx, subject, ulp.Sampled(c.domain, samples, 0), ulp.Options{})
+	if err != nil {
+		return "", err
+	}
+	digest := sha256.New()
+	if err := json.NewEncoder(digest).Encode(sampled); err != nil {
+		return "", err
+	}
+	fmt.Fprint(digest, c.identity, c.size, subject.Bounds)
+	return fmt.Sprintf("%.8x", digest.Sum(nil)), nil
+}
+
+func (m *measurement) mergeShards(s *session, paths []string) (err error) {
+	m.flags.Visit(func(f *flag.Flag) {
+		if !slices.Contains([]string{"merge", "json", "plot", "worst"}, f.Name) {
+			err = usagef("-merge takes the kernel and inputs from the shards: leave out -%s", f.Name)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if len(paths) == 0 {
+		return usagef("name the shards' files: sfpugen ulp -merge shard*.json")
+	}
+	reports, gaps, err := report.Merge(paths)
+	if err != nil {
+		return usageError{err}
+	}
+	err = m.present(s, reports)
+	for _, gap := range gaps {
+		fmt.Fprintln(s.stderr, "sfpugen:", gap)
+	}
+	if err == nil && len(gaps) > 0 {
+		return errFailed
+	}
+	return err
+}
