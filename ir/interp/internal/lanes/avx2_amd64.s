@@ -1038,40 +1038,27 @@ tier1:
 	VMOVUPS      (SI)(DI*4), Y2
 	VANDPS       const7f800000<>+0(SB), Y0, Y3
 	VANDPS       const7f800000<>+0(SB), Y1, Y4
-	VPADDD       Y4, Y3, Y5
-	VPMINUD      constbf000000<>+0(SB), Y5, Y5
-	VPSUBD       const3f800000<>+0(SB), Y5, Y5
-	VPMINSD      Y4, Y3, Y6
-	VPMAXSD      Y4, Y3, Y3
+	VMULPS       Y4, Y3, Y3
 	VANDPS       const7f800000<>+0(SB), Y2, Y4
-	VPMAXSD      Y5, Y3, Y3
-	VPMAXSD      Y4, Y3, Y3
-	VPCMPEQD     const7f800000<>+0(SB), Y3, Y3
-	VTESTPS      Y3, Y3
+	VPMAXUD      Y4, Y3, Y5
+	VPADDD       const70000000<>+0(SB), Y5, Y6
+	VPCMPGTD     constef7fffff<>+0(SB), Y6, Y6
+	VANDPS       const7fffffff<>+0(SB), Y5, Y7
+	VPCMPGTD     const00000000<>+0(SB), Y7, Y7
+	VPAND        Y6, Y7, Y6
+	VTESTPS      Y6, Y6
 	JNE          tier2
-	VPSUBD       const00000001<>+0(SB), Y6, Y3
-	VPMINSD      Y5, Y3, Y3
-	VPCMPGTD     constffffffff<>+0(SB), Y3, Y3
-	VANDPS       Y5, Y3, Y5
-	VPMAXSD      Y4, Y5, Y6
-	VBROADCASTSS const4c000000<>+0(SB), Y7
-	VPSUBD       Y6, Y7, Y7
-	VPADDD       Y7, Y4, Y8
-	VPCMPGTD     const3e800000<>+0(SB), Y8, Y9
-	VPCMPGTD     const00000000<>+0(SB), Y4, Y4
-	VPAND        Y9, Y4, Y4
-	VANDPS       const807fffff<>+0(SB), Y2, Y2
-	VORPS        Y8, Y2, Y2
+	VPSUBD       const0d800000<>+0(SB), Y5, Y6
+	VPCMPGTD     Y6, Y4, Y4
+	VBROADCASTSS const8b800000<>+0(SB), Y6
+	VPSUBD       Y5, Y6, Y6
+	VMULPS       Y6, Y2, Y2
 	VANDPS       Y2, Y4, Y2
-	VROUNDPS     $0x09, Y2, Y4
-	VROUNDPS     $0x0a, Y2, Y2
-	VADDPS       Y2, Y4, Y2
-	VCVTPS2DQ    Y2, Y2
-	VPADDD       Y7, Y5, Y4
-	VPMAXSD      const3b800000<>+0(SB), Y4, Y4
+	VPADDD       const4c000000<>+0(SB), Y3, Y3
+	VPSUBD       Y5, Y3, Y3
+	VPMAXSD      const3b800000<>+0(SB), Y3, Y3
 	VANDPS       const807fffff<>+0(SB), Y0, Y0
-	VORPS        Y4, Y0, Y0
-	VANDPS       Y0, Y3, Y0
+	VORPS        Y3, Y0, Y0
 	VANDPS       const807fffff<>+0(SB), Y1, Y1
 	VORPS        const3f800000<>+0(SB), Y1, Y1
 	VMULPS       Y1, Y0, Y3
@@ -1083,24 +1070,25 @@ tier1:
 	VROUNDPS     $0x0a, Y4, Y1
 	VADDPS       Y1, Y0, Y0
 	VCVTPS2DQ    Y0, Y0
-	VPADDD       Y3, Y3, Y1
-	VPADDD       Y1, Y2, Y1
+	VROUNDPS     $0x09, Y2, Y1
+	VROUNDPS     $0x0a, Y2, Y2
+	VADDPS       Y2, Y1, Y1
+	VCVTPS2DQ    Y1, Y1
+	VPADDD       Y3, Y3, Y2
+	VPADDD       Y2, Y1, Y1
 	VPADDD       Y0, Y1, Y0
-	VPABSD       Y0, Y1
-	VPSRLD       $0x1b, Y1, Y2
-	VANDPS       const00000002<>+0(SB), Y2, Y2
-	VANDNPS      Y1, Y2, Y1
-	VCVTDQ2PS    Y1, Y2
-	VPADDD       Y6, Y2, Y2
-	VPMINUD      constcc000000<>+0(SB), Y2, Y2
-	VPSUBD       const4c800000<>+0(SB), Y2, Y2
-	VPCMPGTD     const007fffff<>+0(SB), Y2, Y3
-	VPCMPGTD     const00000000<>+0(SB), Y1, Y1
-	VPAND        Y3, Y1, Y1
+	VMULPS       const32800000<>+0(SB), Y5, Y1
+	VPABSD       Y0, Y2
+	VPSRLD       $0x1b, Y2, Y3
+	VANDPS       const00000002<>+0(SB), Y3, Y3
+	VANDNPS      Y2, Y3, Y2
+	VCVTDQ2PS    Y2, Y2
 	VANDPS       const80000000<>+0(SB), Y0, Y0
-	VORPS        Y2, Y0, Y0
-	VANDPS       Y0, Y1, Y0
-	VMOVUPS      Y0, (CX)(DI*4)
+	VORPS        Y1, Y0, Y0
+	VBROADCASTSS const00000000<>+0(SB), Y1
+	VMOVUPS      Y1, Y1
+	VFMADD231PS  Y0, Y2, Y1
+	VMOVUPS      Y1, (CX)(DI*4)
 	ADDQ         $0x08, DI
 	CMPQ         DI, AX
 	JLT          tier1
@@ -1113,81 +1101,83 @@ tier2:
 	VMOVUPS      (SI)(DI*4), Y2
 	VANDPS       const7f800000<>+0(SB), Y0, Y3
 	VANDPS       const7f800000<>+0(SB), Y1, Y4
-	VPADDD       Y4, Y3, Y5
-	VPMINUD      constbf000000<>+0(SB), Y5, Y5
-	VPSUBD       const3f800000<>+0(SB), Y5, Y5
+	VANDPS       const7f800000<>+0(SB), Y2, Y5
 	VPMINSD      Y4, Y3, Y6
-	VPMAXSD      Y4, Y3, Y3
-	VANDPS       const7f800000<>+0(SB), Y2, Y4
-	VPSUBD       const00000001<>+0(SB), Y6, Y7
-	VPMINSD      Y5, Y7, Y7
-	VPCMPGTD     constffffffff<>+0(SB), Y7, Y7
-	VANDPS       Y5, Y7, Y8
-	VPMAXSD      Y4, Y8, Y9
-	VBROADCASTSS const4c000000<>+0(SB), Y10
-	VPSUBD       Y9, Y10, Y10
-	VPADDD       Y10, Y4, Y11
-	VPCMPGTD     const3e800000<>+0(SB), Y11, Y12
-	VPCMPGTD     const00000000<>+0(SB), Y4, Y4
-	VPAND        Y12, Y4, Y4
-	VANDPS       const807fffff<>+0(SB), Y2, Y12
-	VORPS        Y11, Y12, Y11
-	VANDPS       Y11, Y4, Y4
-	VROUNDPS     $0x09, Y4, Y11
-	VROUNDPS     $0x0a, Y4, Y4
-	VADDPS       Y4, Y11, Y4
-	VCVTPS2DQ    Y4, Y4
-	VPADDD       Y10, Y8, Y8
-	VPMAXSD      const3b800000<>+0(SB), Y8, Y8
-	VANDPS       const807fffff<>+0(SB), Y0, Y10
-	VORPS        Y8, Y10, Y8
-	VANDPS       Y8, Y7, Y7
-	VANDPS       const807fffff<>+0(SB), Y1, Y8
-	VORPS        const3f800000<>+0(SB), Y8, Y8
-	VMULPS       Y8, Y7, Y10
+	VPMAXSD      Y4, Y3, Y7
+	VPADDD       Y4, Y3, Y3
+	VPMINUD      constbf000000<>+0(SB), Y3, Y3
+	VPSUBD       const3f800000<>+0(SB), Y3, Y3
+	VPSUBD       const00000001<>+0(SB), Y6, Y4
+	VPMINSD      Y3, Y4, Y4
+	VPCMPGTD     constffffffff<>+0(SB), Y4, Y4
+	VANDPS       Y3, Y4, Y8
+	VPMAXSD      Y5, Y8, Y8
+	VBROADCASTSS const4c000000<>+0(SB), Y9
+	VPSUBD       Y8, Y9, Y9
+	VPADDD       Y9, Y5, Y10
+	VPCMPGTD     const3e800000<>+0(SB), Y10, Y11
+	VPCMPGTD     const00000000<>+0(SB), Y5, Y5
+	VPAND        Y11, Y5, Y5
+	VPADDD       Y9, Y3, Y9
+	VANDPS       Y9, Y4, Y9
+	VANDPS       const807fffff<>+0(SB), Y2, Y11
+	VORPS        Y10, Y11, Y10
+	VANDPS       Y10, Y5, Y10
+	VPMAXSD      const3b800000<>+0(SB), Y9, Y9
+	VANDPS       const807fffff<>+0(SB), Y0, Y11
+	VORPS        Y9, Y11, Y9
+	VANDPS       const807fffff<>+0(SB), Y1, Y11
+	VORPS        const3f800000<>+0(SB), Y11, Y11
+	VMULPS       Y11, Y9, Y12
+	VCVTPS2DQ    Y12, Y12
+	VCVTDQ2PS    Y12, Y13
+	VMOVUPS      Y13, Y13
+	VFMSUB231PS  Y11, Y9, Y13
+	VROUNDPS     $0x09, Y13, Y9
+	VROUNDPS     $0x0a, Y13, Y11
+	VADDPS       Y11, Y9, Y9
+	VCVTPS2DQ    Y9, Y9
+	VROUNDPS     $0x09, Y10, Y11
+	VROUNDPS     $0x0a, Y10, Y10
+	VADDPS       Y10, Y11, Y10
 	VCVTPS2DQ    Y10, Y10
-	VCVTDQ2PS    Y10, Y11
-	VMOVUPS      Y11, Y11
-	VFMSUB231PS  Y8, Y7, Y11
-	VROUNDPS     $0x09, Y11, Y7
-	VROUNDPS     $0x0a, Y11, Y8
-	VADDPS       Y8, Y7, Y7
-	VCVTPS2DQ    Y7, Y7
-	VPADDD       Y10, Y10, Y8
-	VPADDD       Y8, Y4, Y4
-	VPADDD       Y7, Y4, Y4
-	VPABSD       Y4, Y7
-	VPSRLD       $0x1b, Y7, Y8
-	VANDPS       const00000002<>+0(SB), Y8, Y8
-	VANDNPS      Y7, Y8, Y7
-	VCVTDQ2PS    Y7, Y8
-	VPADDD       Y9, Y8, Y8
+	VPADDD       Y12, Y12, Y11
+	VPADDD       Y11, Y10, Y10
+	VPADDD       Y9, Y10, Y9
+	VPOR         Y4, Y5, Y4
+	VANDPS       Y9, Y4, Y4
+	VPABSD       Y4, Y5
+	VPSRLD       $0x1b, Y5, Y9
+	VANDPS       const00000002<>+0(SB), Y9, Y9
+	VANDNPS      Y5, Y9, Y5
+	VCVTDQ2PS    Y5, Y9
+	VPADDD       Y8, Y9, Y8
 	VPMINUD      constcc000000<>+0(SB), Y8, Y8
 	VPSUBD       const4c800000<>+0(SB), Y8, Y8
 	VPCMPGTD     const007fffff<>+0(SB), Y8, Y9
-	VPCMPGTD     const00000000<>+0(SB), Y7, Y7
-	VPAND        Y9, Y7, Y7
+	VPCMPGTD     const00000000<>+0(SB), Y5, Y5
+	VPAND        Y9, Y5, Y5
 	VANDPS       const80000000<>+0(SB), Y4, Y4
 	VORPS        Y8, Y4, Y4
-	VANDPS       Y4, Y7, Y4
-	VXORPS       Y1, Y0, Y7
+	VANDPS       Y4, Y5, Y4
+	VXORPS       Y1, Y0, Y5
+	VPCMPEQD     const7f800000<>+0(SB), Y7, Y7
 	VPCMPEQD     const7f800000<>+0(SB), Y3, Y3
-	VPCMPEQD     const7f800000<>+0(SB), Y5, Y5
-	VPOR         Y3, Y5, Y5
-	VANDPS       const80000000<>+0(SB), Y7, Y8
+	VPOR         Y7, Y3, Y3
+	VANDPS       const80000000<>+0(SB), Y5, Y8
 	VORPS        const7f800000<>+0(SB), Y8, Y8
-	VBLENDVPS    Y5, Y8, Y4, Y8
+	VBLENDVPS    Y3, Y8, Y4, Y8
 	VANDPS       const7fffffff<>+0(SB), Y2, Y9
 	VPCMPEQD     const7f800000<>+0(SB), Y9, Y10
 	VBLENDVPS    Y10, Y2, Y8, Y8
-	VPAND        Y5, Y10, Y5
-	VXORPS       Y2, Y7, Y10
+	VPAND        Y3, Y10, Y3
+	VXORPS       Y2, Y5, Y10
 	VBROADCASTSS const00000000<>+0(SB), Y11
 	VPCMPGTD     Y10, Y11, Y10
-	VPAND        Y5, Y10, Y5
+	VPAND        Y3, Y10, Y3
 	VPCMPEQD     const00000000<>+0(SB), Y6, Y6
-	VPAND        Y3, Y6, Y3
-	VPOR         Y5, Y3, Y3
+	VPAND        Y7, Y6, Y6
+	VPOR         Y3, Y6, Y3
 	VANDPS       const7fffffff<>+0(SB), Y0, Y0
 	VANDPS       const7fffffff<>+0(SB), Y1, Y1
 	VPMAXSD      Y1, Y0, Y0
@@ -1195,7 +1185,7 @@ tier2:
 	VPOR         Y3, Y0, Y0
 	VPCMPGTD     const7f800000<>+0(SB), Y9, Y1
 	VPOR         Y0, Y1, Y1
-	VBLENDVPS    Y0, Y7, Y2, Y0
+	VBLENDVPS    Y0, Y5, Y2, Y0
 	VANDPS       const007fffff<>+0(SB), Y4, Y2
 	VORPS        const7f800001<>+0(SB), Y2, Y2
 	VANDPS       const80000000<>+0(SB), Y0, Y0
@@ -1246,81 +1236,83 @@ tier1:
 	VMOVUPS      (SI)(DI*4), Y2
 	VANDPS       const7f800000<>+0(SB), Y0, Y3
 	VANDPS       const7f800000<>+0(SB), Y1, Y4
-	VPADDD       Y4, Y3, Y5
-	VPMINUD      constbf000000<>+0(SB), Y5, Y5
-	VPSUBD       const3f800000<>+0(SB), Y5, Y5
+	VANDPS       const7f800000<>+0(SB), Y2, Y5
 	VPMINSD      Y4, Y3, Y6
-	VPMAXSD      Y4, Y3, Y3
-	VANDPS       const7f800000<>+0(SB), Y2, Y4
-	VPSUBD       const00000001<>+0(SB), Y6, Y7
-	VPMINSD      Y5, Y7, Y7
-	VPCMPGTD     constffffffff<>+0(SB), Y7, Y7
-	VANDPS       Y5, Y7, Y8
-	VPMAXSD      Y4, Y8, Y9
-	VBROADCASTSS const4c000000<>+0(SB), Y10
-	VPSUBD       Y9, Y10, Y10
-	VPADDD       Y10, Y4, Y11
-	VPCMPGTD     const3e800000<>+0(SB), Y11, Y12
-	VPCMPGTD     const00000000<>+0(SB), Y4, Y4
-	VPAND        Y12, Y4, Y4
-	VANDPS       const807fffff<>+0(SB), Y2, Y12
-	VORPS        Y11, Y12, Y11
-	VANDPS       Y11, Y4, Y4
-	VROUNDPS     $0x09, Y4, Y11
-	VROUNDPS     $0x0a, Y4, Y4
-	VADDPS       Y4, Y11, Y4
-	VCVTPS2DQ    Y4, Y4
-	VPADDD       Y10, Y8, Y8
-	VPMAXSD      const3b800000<>+0(SB), Y8, Y8
-	VANDPS       const807fffff<>+0(SB), Y0, Y10
-	VORPS        Y8, Y10, Y8
-	VANDPS       Y8, Y7, Y7
-	VANDPS       const807fffff<>+0(SB), Y1, Y8
-	VORPS        const3f800000<>+0(SB), Y8, Y8
-	VMULPS       Y8, Y7, Y10
+	VPMAXSD      Y4, Y3, Y7
+	VPADDD       Y4, Y3, Y3
+	VPMINUD      constbf000000<>+0(SB), Y3, Y3
+	VPSUBD       const3f800000<>+0(SB), Y3, Y3
+	VPSUBD       const00000001<>+0(SB), Y6, Y4
+	VPMINSD      Y3, Y4, Y4
+	VPCMPGTD     constffffffff<>+0(SB), Y4, Y4
+	VANDPS       Y3, Y4, Y8
+	VPMAXSD      Y5, Y8, Y8
+	VBROADCASTSS const4c000000<>+0(SB), Y9
+	VPSUBD       Y8, Y9, Y9
+	VPADDD       Y9, Y5, Y10
+	VPCMPGTD     const3e800000<>+0(SB), Y10, Y11
+	VPCMPGTD     const00000000<>+0(SB), Y5, Y5
+	VPAND        Y11, Y5, Y5
+	VPADDD       Y9, Y3, Y9
+	VANDPS       Y9, Y4, Y9
+	VANDPS       const807fffff<>+0(SB), Y2, Y11
+	VORPS        Y10, Y11, Y10
+	VANDPS       Y10, Y5, Y10
+	VPMAXSD      const3b800000<>+0(SB), Y9, Y9
+	VANDPS       const807fffff<>+0(SB), Y0, Y11
+	VORPS        Y9, Y11, Y9
+	VANDPS       const807fffff<>+0(SB), Y1, Y11
+	VORPS        const3f800000<>+0(SB), Y11, Y11
+	VMULPS       Y11, Y9, Y12
+	VCVTPS2DQ    Y12, Y12
+	VCVTDQ2PS    Y12, Y13
+	VMOVUPS      Y13, Y13
+	VFMSUB231PS  Y11, Y9, Y13
+	VROUNDPS     $0x09, Y13, Y9
+	VROUNDPS     $0x0a, Y13, Y11
+	VADDPS       Y11, Y9, Y9
+	VCVTPS2DQ    Y9, Y9
+	VROUNDPS     $0x09, Y10, Y11
+	VROUNDPS     $0x0a, Y10, Y10
+	VADDPS       Y10, Y11, Y10
 	VCVTPS2DQ    Y10, Y10
-	VCVTDQ2PS    Y10, Y11
-	VMOVUPS      Y11, Y11
-	VFMSUB231PS  Y8, Y7, Y11
-	VROUNDPS     $0x09, Y11, Y7
-	VROUNDPS     $0x0a, Y11, Y8
-	VADDPS       Y8, Y7, Y7
-	VCVTPS2DQ    Y7, Y7
-	VPADDD       Y10, Y10, Y8
-	VPADDD       Y8, Y4, Y4
-	VPADDD       Y7, Y4, Y4
-	VPABSD       Y4, Y7
-	VPSRLD       $0x1b, Y7, Y8
-	VANDPS       const00000002<>+0(SB), Y8, Y8
-	VANDNPS      Y7, Y8, Y7
-	VCVTDQ2PS    Y7, Y8
-	VPADDD       Y9, Y8, Y8
+	VPADDD       Y12, Y12, Y11
+	VPADDD       Y11, Y10, Y10
+	VPADDD       Y9, Y10, Y9
+	VPOR         Y4, Y5, Y4
+	VANDPS       Y9, Y4, Y4
+	VPABSD       Y4, Y5
+	VPSRLD       $0x1b, Y5, Y9
+	VANDPS       const00000002<>+0(SB), Y9, Y9
+	VANDNPS      Y5, Y9, Y5
+	VCVTDQ2PS    Y5, Y9
+	VPADDD       Y8, Y9, Y8
 	VPMINUD      constcc000000<>+0(SB), Y8, Y8
 	VPSUBD       const4c800000<>+0(SB), Y8, Y8
 	VPCMPGTD     const007fffff<>+0(SB), Y8, Y9
-	VPCMPGTD     const00000000<>+0(SB), Y7, Y7
-	VPAND        Y9, Y7, Y7
+	VPCMPGTD     const00000000<>+0(SB), Y5, Y5
+	VPAND        Y9, Y5, Y5
 	VANDPS       const80000000<>+0(SB), Y4, Y4
 	VORPS        Y8, Y4, Y4
-	VANDPS       Y4, Y7, Y4
-	VXORPS       Y1, Y0, Y7
+	VANDPS       Y4, Y5, Y4
+	VXORPS       Y1, Y0, Y5
+	VPCMPEQD     const7f800000<>+0(SB), Y7, Y7
 	VPCMPEQD     const7f800000<>+0(SB), Y3, Y3
-	VPCMPEQD     const7f800000<>+0(SB), Y5, Y5
-	VPOR         Y3, Y5, Y5
-	VANDPS       const80000000<>+0(SB), Y7, Y8
+	VPOR         Y7, Y3, Y3
+	VANDPS       const80000000<>+0(SB), Y5, Y8
 	VORPS        const7f800000<>+0(SB), Y8, Y8
-	VBLENDVPS    Y5, Y8, Y4, Y8
+	VBLENDVPS    Y3, Y8, Y4, Y8
 	VANDPS       const7fffffff<>+0(SB), Y2, Y9
 	VPCMPEQD     const7f800000<>+0(SB), Y9, Y10
 	VBLENDVPS    Y10, Y2, Y8, Y8
-	VPAND        Y5, Y10, Y5
-	VXORPS       Y2, Y7, Y10
+	VPAND        Y3, Y10, Y3
+	VXORPS       Y2, Y5, Y10
 	VBROADCASTSS const00000000<>+0(SB), Y11
 	VPCMPGTD     Y10, Y11, Y10
-	VPAND        Y5, Y10, Y5
+	VPAND        Y3, Y10, Y3
 	VPCMPEQD     const00000000<>+0(SB), Y6, Y6
-	VPAND        Y3, Y6, Y3
-	VPOR         Y5, Y3, Y3
+	VPAND        Y7, Y6, Y6
+	VPOR         Y3, Y6, Y3
 	VANDPS       const7fffffff<>+0(SB), Y0, Y0
 	VANDPS       const7fffffff<>+0(SB), Y1, Y1
 	VPMAXSD      Y1, Y0, Y0
@@ -1328,7 +1320,7 @@ tier1:
 	VPOR         Y3, Y0, Y0
 	VPCMPGTD     const7f800000<>+0(SB), Y9, Y1
 	VPOR         Y0, Y1, Y1
-	VBLENDVPS    Y0, Y7, Y2, Y0
+	VBLENDVPS    Y0, Y5, Y2, Y0
 	VANDPS       const007fffff<>+0(SB), Y4, Y2
 	VORPS        const7f800001<>+0(SB), Y2, Y2
 	VANDPS       const80000000<>+0(SB), Y0, Y0
@@ -1386,81 +1378,83 @@ tier1:
 	VMOVUPS      (SI)(DI*4), Y2
 	VANDPS       const7f800000<>+0(SB), Y0, Y3
 	VANDPS       const7f800000<>+0(SB), Y1, Y4
-	VPADDD       Y4, Y3, Y5
-	VPMINUD      constbf000000<>+0(SB), Y5, Y5
-	VPSUBD       const3f800000<>+0(SB), Y5, Y5
+	VANDPS       const7f800000<>+0(SB), Y2, Y5
 	VPMINSD      Y4, Y3, Y6
-	VPMAXSD      Y4, Y3, Y3
-	VANDPS       const7f800000<>+0(SB), Y2, Y4
-	VPSUBD       const00000001<>+0(SB), Y6, Y7
-	VPMINSD      Y5, Y7, Y7
-	VPCMPGTD     constffffffff<>+0(SB), Y7, Y7
-	VANDPS       Y5, Y7, Y8
-	VPMAXSD      Y4, Y8, Y9
-	VBROADCASTSS const4c000000<>+0(SB), Y10
-	VPSUBD       Y9, Y10, Y10
-	VPADDD       Y10, Y4, Y11
-	VPCMPGTD     const3e800000<>+0(SB), Y11, Y12
-	VPCMPGTD     const00000000<>+0(SB), Y4, Y4
-	VPAND        Y12, Y4, Y4
-	VANDPS       const807fffff<>+0(SB), Y2, Y12
-	VORPS        Y11, Y12, Y11
-	VANDPS       Y11, Y4, Y4
-	VROUNDPS     $0x09, Y4, Y11
-	VROUNDPS     $0x0a, Y4, Y4
-	VADDPS       Y4, Y11, Y4
-	VCVTPS2DQ    Y4, Y4
-	VPADDD       Y10, Y8, Y8
-	VPMAXSD      const3b800000<>+0(SB), Y8, Y8
-	VANDPS       const807fffff<>+0(SB), Y0, Y10
-	VORPS        Y8, Y10, Y8
-	VANDPS       Y8, Y7, Y7
-	VANDPS       const807fffff<>+0(SB), Y1, Y8
-	VORPS        const3f800000<>+0(SB), Y8, Y8
-	VMULPS       Y8, Y7, Y10
+	VPMAXSD      Y4, Y3, Y7
+	VPADDD       Y4, Y3, Y3
+	VPMINUD      constbf000000<>+0(SB), Y3, Y3
+	VPSUBD       const3f800000<>+0(SB), Y3, Y3
+	VPSUBD       const00000001<>+0(SB), Y6, Y4
+	VPMINSD      Y3, Y4, Y4
+	VPCMPGTD     constffffffff<>+0(SB), Y4, Y4
+	VANDPS       Y3, Y4, Y8
+	VPMAXSD      Y5, Y8, Y8
+	VBROADCASTSS const4c000000<>+0(SB), Y9
+	VPSUBD       Y8, Y9, Y9
+	VPADDD       Y9, Y5, Y10
+	VPCMPGTD     const3e800000<>+0(SB), Y10, Y11
+	VPCMPGTD     const00000000<>+0(SB), Y5, Y5
+	VPAND        Y11, Y5, Y5
+	VPADDD       Y9, Y3, Y9
+	VANDPS       Y9, Y4, Y9
+	VANDPS       const807fffff<>+0(SB), Y2, Y11
+	VORPS        Y10, Y11, Y10
+	VANDPS       Y10, Y5, Y10
+	VPMAXSD      const3b800000<>+0(SB), Y9, Y9
+	VANDPS       const807fffff<>+0(SB), Y0, Y11
+	VORPS        Y9, Y11, Y9
+	VANDPS       const807fffff<>+0(SB), Y1, Y11
+	VORPS        const3f800000<>+0(SB), Y11, Y11
+	VMULPS       Y11, Y9, Y12
+	VCVTPS2DQ    Y12, Y12
+	VCVTDQ2PS    Y12, Y13
+	VMOVUPS      Y13, Y13
+	VFMSUB231PS  Y11, Y9, Y13
+	VROUNDPS     $0x09, Y13, Y9
+	VROUNDPS     $0x0a, Y13, Y11
+	VADDPS       Y11, Y9, Y9
+	VCVTPS2DQ    Y9, Y9
+	VROUNDPS     $0x09, Y10, Y11
+	VROUNDPS     $0x0a, Y10, Y10
+	VADDPS       Y10, Y11, Y10
 	VCVTPS2DQ    Y10, Y10
-	VCVTDQ2PS    Y10, Y11
-	VMOVUPS      Y11, Y11
-	VFMSUB231PS  Y8, Y7, Y11
-	VROUNDPS     $0x09, Y11, Y7
-	VROUNDPS     $0x0a, Y11, Y8
-	VADDPS       Y8, Y7, Y7
-	VCVTPS2DQ    Y7, Y7
-	VPADDD       Y10, Y10, Y8
-	VPADDD       Y8, Y4, Y4
-	VPADDD       Y7, Y4, Y4
-	VPABSD       Y4, Y7
-	VPSRLD       $0x1b, Y7, Y8
-	VANDPS       const00000002<>+0(SB), Y8, Y8
-	VANDNPS      Y7, Y8, Y7
-	VCVTDQ2PS    Y7, Y8
-	VPADDD       Y9, Y8, Y8
+	VPADDD       Y12, Y12, Y11
+	VPADDD       Y11, Y10, Y10
+	VPADDD       Y9, Y10, Y9
+	VPOR         Y4, Y5, Y4
+	VANDPS       Y9, Y4, Y4
+	VPABSD       Y4, Y5
+	VPSRLD       $0x1b, Y5, Y9
+	VANDPS       const00000002<>+0(SB), Y9, Y9
+	VANDNPS      Y5, Y9, Y5
+	VCVTDQ2PS    Y5, Y9
+	VPADDD       Y8, Y9, Y8
 	VPMINUD      constcc000000<>+0(SB), Y8, Y8
 	VPSUBD       const4c800000<>+0(SB), Y8, Y8
 	VPCMPGTD     const007fffff<>+0(SB), Y8, Y9
-	VPCMPGTD     const00000000<>+0(SB), Y7, Y7
-	VPAND        Y9, Y7, Y7
+	VPCMPGTD     const00000000<>+0(SB), Y5, Y5
+	VPAND        Y9, Y5, Y5
 	VANDPS       const80000000<>+0(SB), Y4, Y4
 	VORPS        Y8, Y4, Y4
-	VANDPS       Y4, Y7, Y4
-	VXORPS       Y1, Y0, Y7
+	VANDPS       Y4, Y5, Y4
+	VXORPS       Y1, Y0, Y5
+	VPCMPEQD     const7f800000<>+0(SB), Y7, Y7
 	VPCMPEQD     const7f800000<>+0(SB), Y3, Y3
-	VPCMPEQD     const7f800000<>+0(SB), Y5, Y5
-	VPOR         Y3, Y5, Y5
-	VANDPS       const80000000<>+0(SB), Y7, Y8
+	VPOR         Y7, Y3, Y3
+	VANDPS       const80000000<>+0(SB), Y5, Y8
 	VORPS        const7f800000<>+0(SB), Y8, Y8
-	VBLENDVPS    Y5, Y8, Y4, Y8
+	VBLENDVPS    Y3, Y8, Y4, Y8
 	VANDPS       const7fffffff<>+0(SB), Y2, Y9
 	VPCMPEQD     const7f800000<>+0(SB), Y9, Y10
 	VBLENDVPS    Y10, Y2, Y8, Y8
-	VPAND        Y5, Y10, Y5
-	VXORPS       Y2, Y7, Y10
+	VPAND        Y3, Y10, Y3
+	VXORPS       Y2, Y5, Y10
 	VBROADCASTSS const00000000<>+0(SB), Y11
 	VPCMPGTD     Y10, Y11, Y10
-	VPAND        Y5, Y10, Y5
+	VPAND        Y3, Y10, Y3
 	VPCMPEQD     const00000000<>+0(SB), Y6, Y6
-	VPAND        Y3, Y6, Y3
-	VPOR         Y5, Y3, Y3
+	VPAND        Y7, Y6, Y6
+	VPOR         Y3, Y6, Y3
 	VANDPS       const7fffffff<>+0(SB), Y0, Y0
 	VANDPS       const7fffffff<>+0(SB), Y1, Y1
 	VPMAXSD      Y1, Y0, Y0
@@ -1468,7 +1462,7 @@ tier1:
 	VPOR         Y3, Y0, Y0
 	VPCMPGTD     const7f800000<>+0(SB), Y9, Y1
 	VPOR         Y0, Y1, Y1
-	VBLENDVPS    Y0, Y7, Y2, Y0
+	VBLENDVPS    Y0, Y5, Y2, Y0
 	VANDPS       const007fffff<>+0(SB), Y4, Y2
 	VORPS        const7f800001<>+0(SB), Y2, Y2
 	VANDPS       const80000000<>+0(SB), Y0, Y0
@@ -1532,73 +1526,51 @@ tier1:
 	VXORPS       Y1, Y4, Y4
 	VANDPS       const7f800000<>+0(SB), Y2, Y5
 	VANDPS       const7f800000<>+0(SB), Y3, Y6
-	VPADDD       Y6, Y5, Y7
-	VPMINUD      constbf000000<>+0(SB), Y7, Y7
-	VPSUBD       const3f800000<>+0(SB), Y7, Y7
-	VPMINSD      Y6, Y5, Y8
-	VPMAXSD      Y6, Y5, Y5
+	VMULPS       Y6, Y5, Y5
 	VANDPS       const7f800000<>+0(SB), Y4, Y6
-	VPMAXSD      Y7, Y5, Y5
-	VPMAXSD      Y6, Y5, Y5
-	VPCMPEQD     const7f800000<>+0(SB), Y5, Y5
-	VTESTPS      Y5, Y5
-	JNE          tier2
-	VPSUBD       const00000001<>+0(SB), Y8, Y5
-	VPMINSD      Y7, Y5, Y5
-	VPCMPGTD     constffffffff<>+0(SB), Y5, Y5
-	VANDPS       Y7, Y5, Y7
-	VPMAXSD      Y6, Y7, Y8
-	VBROADCASTSS const4c000000<>+0(SB), Y9
-	VPSUBD       Y8, Y9, Y9
-	VPADDD       Y9, Y6, Y10
-	VPCMPGTD     const3e800000<>+0(SB), Y10, Y11
-	VPCMPGTD     const00000000<>+0(SB), Y6, Y6
-	VPAND        Y11, Y6, Y6
-	VANDPS       const807fffff<>+0(SB), Y4, Y11
-	VORPS        Y10, Y11, Y10
-	VANDPS       Y10, Y6, Y6
-	VROUNDPS     $0x09, Y6, Y10
-	VROUNDPS     $0x0a, Y6, Y6
-	VADDPS       Y6, Y10, Y6
-	VCVTPS2DQ    Y6, Y6
-	VPADDD       Y9, Y7, Y7
-	VPMAXSD      const3b800000<>+0(SB), Y7, Y7
-	VANDPS       const807fffff<>+0(SB), Y2, Y9
-	VORPS        Y7, Y9, Y7
-	VANDPS       Y7, Y5, Y5
-	VANDPS       const807fffff<>+0(SB), Y3, Y7
-	VORPS        const3f800000<>+0(SB), Y7, Y7
-	VMULPS       Y7, Y5, Y9
-	VCVTPS2DQ    Y9, Y9
-	VCVTDQ2PS    Y9, Y10
-	VMOVUPS      Y10, Y10
-	VFMSUB231PS  Y7, Y5, Y10
-	VROUNDPS     $0x09, Y10, Y5
-	VROUNDPS     $0x0a, Y10, Y7
-	VADDPS       Y7, Y5, Y5
-	VCVTPS2DQ    Y5, Y5
-	VPADDD       Y9, Y9, Y7
-	VPADDD       Y7, Y6, Y6
-	VPADDD       Y5, Y6, Y5
-	VPABSD       Y5, Y6
-	VCVTDQ2PS    Y6, Y7
-	VPADDD       Y8, Y7, Y7
-	VPMINUD      constcc000000<>+0(SB), Y7, Y7
-	VPSUBD       const4c800000<>+0(SB), Y7, Y7
-	VPCMPGTD     const007fffff<>+0(SB), Y7, Y8
-	VPCMPGTD     const00000000<>+0(SB), Y6, Y9
+	VPMAXUD      Y6, Y5, Y7
+	VPADDD       const70000000<>+0(SB), Y7, Y8
+	VPCMPGTD     constef7fffff<>+0(SB), Y8, Y8
+	VANDPS       const7fffffff<>+0(SB), Y7, Y9
+	VPCMPGTD     const00000000<>+0(SB), Y9, Y9
 	VPAND        Y8, Y9, Y8
-	VPCMPGTD     const00000000<>+0(SB), Y6, Y6
-	VPANDN       Y6, Y8, Y6
-	VTESTPS      Y6, Y6
+	VTESTPS      Y8, Y8
 	JNE          tier2
-	VANDPS       const80000000<>+0(SB), Y5, Y5
-	VORPS        Y7, Y5, Y5
-	VXORPS       Y3, Y2, Y2
-	VANDPS       Y4, Y2, Y2
-	VANDPS       const80000000<>+0(SB), Y2, Y2
-	VBLENDVPS    Y8, Y5, Y2, Y2
-	VMOVUPS      Y2, (CX)(DI*4)
+	VPSUBD       const0d800000<>+0(SB), Y7, Y8
+	VPCMPGTD     Y8, Y6, Y6
+	VBROADCASTSS const8b800000<>+0(SB), Y8
+	VPSUBD       Y7, Y8, Y8
+	VMULPS       Y8, Y4, Y8
+	VANDPS       Y8, Y6, Y6
+	VPADDD       const4c000000<>+0(SB), Y5, Y5
+	VPSUBD       Y7, Y5, Y5
+	VPMAXSD      const3b800000<>+0(SB), Y5, Y5
+	VANDPS       const807fffff<>+0(SB), Y2, Y2
+	VORPS        Y5, Y2, Y2
+	VANDPS       const807fffff<>+0(SB), Y3, Y3
+	VORPS        const3f800000<>+0(SB), Y3, Y3
+	VMULPS       Y3, Y2, Y5
+	VCVTPS2DQ    Y5, Y5
+	VCVTDQ2PS    Y5, Y8
+	VMOVUPS      Y8, Y8
+	VFMSUB231PS  Y3, Y2, Y8
+	VROUNDPS     $0x09, Y8, Y2
+	VROUNDPS     $0x0a, Y8, Y3
+	VADDPS       Y3, Y2, Y2
+	VCVTPS2DQ    Y2, Y2
+	VROUNDPS     $0x09, Y6, Y3
+	VROUNDPS     $0x0a, Y6, Y6
+	VADDPS       Y6, Y3, Y3
+	VCVTPS2DQ    Y3, Y3
+	VPADDD       Y5, Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VPADDD       Y2, Y3, Y2
+	VMULPS       const32800000<>+0(SB), Y7, Y3
+	VCVTDQ2PS    Y2, Y2
+	VANDPS       const80000000<>+0(SB), Y4, Y4
+	VMOVUPS      Y4, Y4
+	VFMADD231PS  Y3, Y2, Y4
+	VMOVUPS      Y4, (CX)(DI*4)
 	ADDQ         $0x08, DI
 	CMPQ         DI, AX
 	JLT          tier1
@@ -1613,99 +1585,99 @@ tier2:
 	VXORPS       Y1, Y4, Y4
 	VANDPS       const7f800000<>+0(SB), Y2, Y5
 	VANDPS       const7f800000<>+0(SB), Y3, Y6
-	VPADDD       Y6, Y5, Y7
-	VPMINUD      constbf000000<>+0(SB), Y7, Y7
-	VPSUBD       const3f800000<>+0(SB), Y7, Y7
+	VANDPS       const7f800000<>+0(SB), Y4, Y7
 	VPMINSD      Y6, Y5, Y8
-	VPMAXSD      Y6, Y5, Y5
-	VANDPS       const7f800000<>+0(SB), Y4, Y6
-	VPSUBD       const00000001<>+0(SB), Y8, Y9
-	VPMINSD      Y7, Y9, Y9
-	VPCMPGTD     constffffffff<>+0(SB), Y9, Y9
-	VANDPS       Y7, Y9, Y10
-	VPMAXSD      Y6, Y10, Y11
-	VBROADCASTSS const4c000000<>+0(SB), Y12
-	VPSUBD       Y11, Y12, Y12
-	VPADDD       Y12, Y6, Y13
-	VPCMPGTD     const3e800000<>+0(SB), Y13, Y14
-	VPCMPGTD     const00000000<>+0(SB), Y6, Y6
-	VPAND        Y14, Y6, Y6
-	VANDPS       const807fffff<>+0(SB), Y4, Y14
-	VORPS        Y13, Y14, Y13
-	VANDPS       Y13, Y6, Y6
-	VROUNDPS     $0x09, Y6, Y13
-	VROUNDPS     $0x0a, Y6, Y6
-	VADDPS       Y6, Y13, Y6
-	VCVTPS2DQ    Y6, Y6
-	VPADDD       Y12, Y10, Y10
-	VPMAXSD      const3b800000<>+0(SB), Y10, Y10
-	VANDPS       const807fffff<>+0(SB), Y2, Y12
-	VORPS        Y10, Y12, Y10
-	VANDPS       Y10, Y9, Y9
-	VANDPS       const807fffff<>+0(SB), Y3, Y10
-	VORPS        const3f800000<>+0(SB), Y10, Y10
-	VMULPS       Y10, Y9, Y12
+	VPMAXSD      Y6, Y5, Y9
+	VPADDD       Y6, Y5, Y5
+	VPMINUD      constbf000000<>+0(SB), Y5, Y5
+	VPSUBD       const3f800000<>+0(SB), Y5, Y5
+	VPSUBD       const00000001<>+0(SB), Y8, Y6
+	VPMINSD      Y5, Y6, Y6
+	VPCMPGTD     constffffffff<>+0(SB), Y6, Y6
+	VANDPS       Y5, Y6, Y10
+	VPMAXSD      Y7, Y10, Y10
+	VBROADCASTSS const4c000000<>+0(SB), Y11
+	VPSUBD       Y10, Y11, Y11
+	VPADDD       Y11, Y7, Y12
+	VPCMPGTD     const3e800000<>+0(SB), Y12, Y13
+	VPCMPGTD     const00000000<>+0(SB), Y7, Y7
+	VPAND        Y13, Y7, Y7
+	VPADDD       Y11, Y5, Y11
+	VANDPS       Y11, Y6, Y11
+	VANDPS       const807fffff<>+0(SB), Y4, Y13
+	VORPS        Y12, Y13, Y12
+	VANDPS       Y12, Y7, Y12
+	VPMAXSD      const3b800000<>+0(SB), Y11, Y11
+	VANDPS       const807fffff<>+0(SB), Y2, Y13
+	VORPS        Y11, Y13, Y11
+	VANDPS       const807fffff<>+0(SB), Y3, Y13
+	VORPS        const3f800000<>+0(SB), Y13, Y13
+	VMULPS       Y13, Y11, Y14
+	VCVTPS2DQ    Y14, Y14
+	VCVTDQ2PS    Y14, Y15
+	VMOVUPS      Y15, Y15
+	VFMSUB231PS  Y13, Y11, Y15
+	VROUNDPS     $0x09, Y15, Y11
+	VROUNDPS     $0x0a, Y15, Y13
+	VADDPS       Y13, Y11, Y11
+	VCVTPS2DQ    Y11, Y11
+	VROUNDPS     $0x09, Y12, Y13
+	VROUNDPS     $0x0a, Y12, Y12
+	VADDPS       Y12, Y13, Y12
 	VCVTPS2DQ    Y12, Y12
-	VCVTDQ2PS    Y12, Y13
-	VMOVUPS      Y13, Y13
-	VFMSUB231PS  Y10, Y9, Y13
-	VROUNDPS     $0x09, Y13, Y9
-	VROUNDPS     $0x0a, Y13, Y10
-	VADDPS       Y10, Y9, Y9
-	VCVTPS2DQ    Y9, Y9
-	VPADDD       Y12, Y12, Y10
-	VPADDD       Y10, Y6, Y6
-	VPADDD       Y9, Y6, Y6
-	VPABSD       Y6, Y9
-	VCVTDQ2PS    Y9, Y10
-	VPADDD       Y11, Y10, Y10
+	VPADDD       Y14, Y14, Y13
+	VPADDD       Y13, Y12, Y12
+	VPADDD       Y11, Y12, Y11
+	VPOR         Y6, Y7, Y6
+	VANDPS       Y11, Y6, Y6
+	VPABSD       Y6, Y7
+	VCVTDQ2PS    Y7, Y11
+	VPADDD       Y10, Y11, Y10
 	VPMINUD      constcc000000<>+0(SB), Y10, Y10
 	VPSUBD       const4c800000<>+0(SB), Y10, Y10
 	VPCMPGTD     const007fffff<>+0(SB), Y10, Y11
-	VPCMPGTD     const00000000<>+0(SB), Y9, Y12
-	VPAND        Y11, Y12, Y11
-	VPSRLD       $0x18, Y9, Y12
-	VORPS        Y12, Y9, Y12
-	VPADDD       const00000001<>+0(SB), Y12, Y13
-	VANDPS       Y13, Y12, Y12
-	VPCMPEQD     const00000000<>+0(SB), Y12, Y12
-	VPCMPGTD     const00800000<>+0(SB), Y9, Y13
-	VPAND        Y12, Y13, Y12
-	VANDPS       const00800000<>+0(SB), Y12, Y12
-	VBLENDVPS    Y11, Y10, Y12, Y10
+	VPCMPGTD     const00000000<>+0(SB), Y7, Y12
+	VPSRLD       $0x18, Y7, Y13
+	VORPS        Y13, Y7, Y13
+	VPADDD       const00000001<>+0(SB), Y13, Y14
+	VANDPS       Y14, Y13, Y13
+	VPCMPEQD     const00000000<>+0(SB), Y13, Y13
+	VPCMPGTD     const00800000<>+0(SB), Y7, Y7
+	VPAND        Y13, Y7, Y7
+	VANDPS       const00800000<>+0(SB), Y7, Y7
+	VBLENDVPS    Y11, Y10, Y7, Y7
 	VANDPS       const80000000<>+0(SB), Y6, Y6
-	VORPS        Y10, Y6, Y6
-	VPCMPGTD     const00000000<>+0(SB), Y9, Y9
-	VXORPS       Y3, Y2, Y10
-	VANDPS       Y4, Y10, Y10
-	VANDPS       const80000000<>+0(SB), Y10, Y10
-	VBLENDVPS    Y9, Y6, Y10, Y6
-	VXORPS       Y3, Y2, Y9
+	VORPS        Y7, Y6, Y6
+	VXORPS       Y3, Y2, Y7
+	VANDPS       Y4, Y7, Y7
+	VANDPS       const80000000<>+0(SB), Y7, Y7
+	VBLENDVPS    Y12, Y6, Y7, Y6
+	VXORPS       Y3, Y2, Y7
+	VPCMPEQD     const7f800000<>+0(SB), Y9, Y9
 	VPCMPEQD     const7f800000<>+0(SB), Y5, Y5
-	VPCMPEQD     const7f800000<>+0(SB), Y7, Y7
-	VPOR         Y5, Y7, Y7
-	VANDPS       const80000000<>+0(SB), Y9, Y10
+	VPOR         Y9, Y5, Y5
+	VANDPS       const80000000<>+0(SB), Y7, Y10
 	VORPS        const7f800000<>+0(SB), Y10, Y10
-	VBLENDVPS    Y7, Y10, Y6, Y6
-	VANDPS       const7fffffff<>+0(SB), Y4, Y7
-	VPCMPEQD     const7f800000<>+0(SB), Y7, Y10
-	VBLENDVPS    Y10, Y4, Y6, Y6
-	VPAND        Y5, Y10, Y10
-	VXORPS       Y4, Y9, Y4
-	VBROADCASTSS const00000000<>+0(SB), Y9
-	VPCMPGTD     Y4, Y9, Y4
+	VBLENDVPS    Y5, Y10, Y6, Y5
+	VANDPS       const7fffffff<>+0(SB), Y4, Y6
+	VPCMPEQD     const7f800000<>+0(SB), Y6, Y10
+	VBLENDVPS    Y10, Y4, Y5, Y5
+	VPAND        Y9, Y10, Y10
+	VXORPS       Y4, Y7, Y4
+	VBROADCASTSS const00000000<>+0(SB), Y7
+	VPCMPGTD     Y4, Y7, Y4
 	VPAND        Y10, Y4, Y4
-	VPCMPEQD     const00000000<>+0(SB), Y8, Y8
-	VPAND        Y5, Y8, Y5
-	VPOR         Y4, Y5, Y4
+	VPCMPEQD     const00000000<>+0(SB), Y8, Y7
+	VPAND        Y9, Y7, Y7
+	VPOR         Y4, Y7, Y4
 	VANDPS       const7fffffff<>+0(SB), Y2, Y2
 	VANDPS       const7fffffff<>+0(SB), Y3, Y3
 	VPMAXSD      Y3, Y2, Y2
 	VPCMPGTD     const7f800000<>+0(SB), Y2, Y2
 	VPOR         Y4, Y2, Y2
-	VPCMPGTD     const7f800000<>+0(SB), Y7, Y3
+	VPCMPGTD     const7f800000<>+0(SB), Y6, Y3
 	VPOR         Y2, Y3, Y2
-	VBLENDVPS    Y2, const7fc00000<>+0(SB), Y6, Y2
+	VBLENDVPS    Y2, const7fc00000<>+0(SB), Y5, Y2
 	VMOVUPS      Y2, (CX)(DI*4)
 	ADDQ         $0x08, DI
 	CMPQ         DI, AX
@@ -1754,99 +1726,99 @@ tier1:
 	VXORPS       Y1, Y4, Y4
 	VANDPS       const7f800000<>+0(SB), Y2, Y5
 	VANDPS       const7f800000<>+0(SB), Y3, Y6
-	VPADDD       Y6, Y5, Y7
-	VPMINUD      constbf000000<>+0(SB), Y7, Y7
-	VPSUBD       const3f800000<>+0(SB), Y7, Y7
+	VANDPS       const7f800000<>+0(SB), Y4, Y7
 	VPMINSD      Y6, Y5, Y8
-	VPMAXSD      Y6, Y5, Y5
-	VANDPS       const7f800000<>+0(SB), Y4, Y6
-	VPSUBD       const00000001<>+0(SB), Y8, Y9
-	VPMINSD      Y7, Y9, Y9
-	VPCMPGTD     constffffffff<>+0(SB), Y9, Y9
-	VANDPS       Y7, Y9, Y10
-	VPMAXSD      Y6, Y10, Y11
-	VBROADCASTSS const4c000000<>+0(SB), Y12
-	VPSUBD       Y11, Y12, Y12
-	VPADDD       Y12, Y6, Y13
-	VPCMPGTD     const3e800000<>+0(SB), Y13, Y14
-	VPCMPGTD     const00000000<>+0(SB), Y6, Y6
-	VPAND        Y14, Y6, Y6
-	VANDPS       const807fffff<>+0(SB), Y4, Y14
-	VORPS        Y13, Y14, Y13
-	VANDPS       Y13, Y6, Y6
-	VROUNDPS     $0x09, Y6, Y13
-	VROUNDPS     $0x0a, Y6, Y6
-	VADDPS       Y6, Y13, Y6
-	VCVTPS2DQ    Y6, Y6
-	VPADDD       Y12, Y10, Y10
-	VPMAXSD      const3b800000<>+0(SB), Y10, Y10
-	VANDPS       const807fffff<>+0(SB), Y2, Y12
-	VORPS        Y10, Y12, Y10
-	VANDPS       Y10, Y9, Y9
-	VANDPS       const807fffff<>+0(SB), Y3, Y10
-	VORPS        const3f800000<>+0(SB), Y10, Y10
-	VMULPS       Y10, Y9, Y12
+	VPMAXSD      Y6, Y5, Y9
+	VPADDD       Y6, Y5, Y5
+	VPMINUD      constbf000000<>+0(SB), Y5, Y5
+	VPSUBD       const3f800000<>+0(SB), Y5, Y5
+	VPSUBD       const00000001<>+0(SB), Y8, Y6
+	VPMINSD      Y5, Y6, Y6
+	VPCMPGTD     constffffffff<>+0(SB), Y6, Y6
+	VANDPS       Y5, Y6, Y10
+	VPMAXSD      Y7, Y10, Y10
+	VBROADCASTSS const4c000000<>+0(SB), Y11
+	VPSUBD       Y10, Y11, Y11
+	VPADDD       Y11, Y7, Y12
+	VPCMPGTD     const3e800000<>+0(SB), Y12, Y13
+	VPCMPGTD     const00000000<>+0(SB), Y7, Y7
+	VPAND        Y13, Y7, Y7
+	VPADDD       Y11, Y5, Y11
+	VANDPS       Y11, Y6, Y11
+	VANDPS       const807fffff<>+0(SB), Y4, Y13
+	VORPS        Y12, Y13, Y12
+	VANDPS       Y12, Y7, Y12
+	VPMAXSD      const3b800000<>+0(SB), Y11, Y11
+	VANDPS       const807fffff<>+0(SB), Y2, Y13
+	VORPS        Y11, Y13, Y11
+	VANDPS       const807fffff<>+0(SB), Y3, Y13
+	VORPS        const3f800000<>+0(SB), Y13, Y13
+	VMULPS       Y13, Y11, Y14
+	VCVTPS2DQ    Y14, Y14
+	VCVTDQ2PS    Y14, Y15
+	VMOVUPS      Y15, Y15
+	VFMSUB231PS  Y13, Y11, Y15
+	VROUNDPS     $0x09, Y15, Y11
+	VROUNDPS     $0x0a, Y15, Y13
+	VADDPS       Y13, Y11, Y11
+	VCVTPS2DQ    Y11, Y11
+	VROUNDPS     $0x09, Y12, Y13
+	VROUNDPS     $0x0a, Y12, Y12
+	VADDPS       Y12, Y13, Y12
 	VCVTPS2DQ    Y12, Y12
-	VCVTDQ2PS    Y12, Y13
-	VMOVUPS      Y13, Y13
-	VFMSUB231PS  Y10, Y9, Y13
-	VROUNDPS     $0x09, Y13, Y9
-	VROUNDPS     $0x0a, Y13, Y10
-	VADDPS       Y10, Y9, Y9
-	VCVTPS2DQ    Y9, Y9
-	VPADDD       Y12, Y12, Y10
-	VPADDD       Y10, Y6, Y6
-	VPADDD       Y9, Y6, Y6
-	VPABSD       Y6, Y9
-	VCVTDQ2PS    Y9, Y10
-	VPADDD       Y11, Y10, Y10
+	VPADDD       Y14, Y14, Y13
+	VPADDD       Y13, Y12, Y12
+	VPADDD       Y11, Y12, Y11
+	VPOR         Y6, Y7, Y6
+	VANDPS       Y11, Y6, Y6
+	VPABSD       Y6, Y7
+	VCVTDQ2PS    Y7, Y11
+	VPADDD       Y10, Y11, Y10
 	VPMINUD      constcc000000<>+0(SB), Y10, Y10
 	VPSUBD       const4c800000<>+0(SB), Y10, Y10
 	VPCMPGTD     const007fffff<>+0(SB), Y10, Y11
-	VPCMPGTD     const00000000<>+0(SB), Y9, Y12
-	VPAND        Y11, Y12, Y11
-	VPSRLD       $0x18, Y9, Y12
-	VORPS        Y12, Y9, Y12
-	VPADDD       const00000001<>+0(SB), Y12, Y13
-	VANDPS       Y13, Y12, Y12
-	VPCMPEQD     const00000000<>+0(SB), Y12, Y12
-	VPCMPGTD     const00800000<>+0(SB), Y9, Y13
-	VPAND        Y12, Y13, Y12
-	VANDPS       const00800000<>+0(SB), Y12, Y12
-	VBLENDVPS    Y11, Y10, Y12, Y10
+	VPCMPGTD     const00000000<>+0(SB), Y7, Y12
+	VPSRLD       $0x18, Y7, Y13
+	VORPS        Y13, Y7, Y13
+	VPADDD       const00000001<>+0(SB), Y13, Y14
+	VANDPS       Y14, Y13, Y13
+	VPCMPEQD     const00000000<>+0(SB), Y13, Y13
+	VPCMPGTD     const00800000<>+0(SB), Y7, Y7
+	VPAND        Y13, Y7, Y7
+	VANDPS       const00800000<>+0(SB), Y7, Y7
+	VBLENDVPS    Y11, Y10, Y7, Y7
 	VANDPS       const80000000<>+0(SB), Y6, Y6
-	VORPS        Y10, Y6, Y6
-	VPCMPGTD     const00000000<>+0(SB), Y9, Y9
-	VXORPS       Y3, Y2, Y10
-	VANDPS       Y4, Y10, Y10
-	VANDPS       const80000000<>+0(SB), Y10, Y10
-	VBLENDVPS    Y9, Y6, Y10, Y6
-	VXORPS       Y3, Y2, Y9
+	VORPS        Y7, Y6, Y6
+	VXORPS       Y3, Y2, Y7
+	VANDPS       Y4, Y7, Y7
+	VANDPS       const80000000<>+0(SB), Y7, Y7
+	VBLENDVPS    Y12, Y6, Y7, Y6
+	VXORPS       Y3, Y2, Y7
+	VPCMPEQD     const7f800000<>+0(SB), Y9, Y9
 	VPCMPEQD     const7f800000<>+0(SB), Y5, Y5
-	VPCMPEQD     const7f800000<>+0(SB), Y7, Y7
-	VPOR         Y5, Y7, Y7
-	VANDPS       const80000000<>+0(SB), Y9, Y10
+	VPOR         Y9, Y5, Y5
+	VANDPS       const80000000<>+0(SB), Y7, Y10
 	VORPS        const7f800000<>+0(SB), Y10, Y10
-	VBLENDVPS    Y7, Y10, Y6, Y6
-	VANDPS       const7fffffff<>+0(SB), Y4, Y7
-	VPCMPEQD     const7f800000<>+0(SB), Y7, Y10
-	VBLENDVPS    Y10, Y4, Y6, Y6
-	VPAND        Y5, Y10, Y10
-	VXORPS       Y4, Y9, Y4
-	VBROADCASTSS const00000000<>+0(SB), Y9
-	VPCMPGTD     Y4, Y9, Y4
+	VBLENDVPS    Y5, Y10, Y6, Y5
+	VANDPS       const7fffffff<>+0(SB), Y4, Y6
+	VPCMPEQD     const7f800000<>+0(SB), Y6, Y10
+	VBLENDVPS    Y10, Y4, Y5, Y5
+	VPAND        Y9, Y10, Y10
+	VXORPS       Y4, Y7, Y4
+	VBROADCASTSS const00000000<>+0(SB), Y7
+	VPCMPGTD     Y4, Y7, Y4
 	VPAND        Y10, Y4, Y4
-	VPCMPEQD     const00000000<>+0(SB), Y8, Y8
-	VPAND        Y5, Y8, Y5
-	VPOR         Y4, Y5, Y4
+	VPCMPEQD     const00000000<>+0(SB), Y8, Y7
+	VPAND        Y9, Y7, Y7
+	VPOR         Y4, Y7, Y4
 	VANDPS       const7fffffff<>+0(SB), Y2, Y2
 	VANDPS       const7fffffff<>+0(SB), Y3, Y3
 	VPMAXSD      Y3, Y2, Y2
 	VPCMPGTD     const7f800000<>+0(SB), Y2, Y2
 	VPOR         Y4, Y2, Y2
-	VPCMPGTD     const7f800000<>+0(SB), Y7, Y3
+	VPCMPGTD     const7f800000<>+0(SB), Y6, Y3
 	VPOR         Y2, Y3, Y2
-	VBLENDVPS    Y2, const7fc00000<>+0(SB), Y6, Y2
+	VBLENDVPS    Y2, const7fc00000<>+0(SB), Y5, Y2
 	VMOVUPS      Y2, (CX)(DI*4)
 	ADDQ         $0x08, DI
 	CMPQ         DI, AX
@@ -1907,99 +1879,99 @@ tier1:
 	VXORPS       Y1, Y4, Y4
 	VANDPS       const7f800000<>+0(SB), Y2, Y5
 	VANDPS       const7f800000<>+0(SB), Y3, Y6
-	VPADDD       Y6, Y5, Y7
-	VPMINUD      constbf000000<>+0(SB), Y7, Y7
-	VPSUBD       const3f800000<>+0(SB), Y7, Y7
+	VANDPS       const7f800000<>+0(SB), Y4, Y7
 	VPMINSD      Y6, Y5, Y8
-	VPMAXSD      Y6, Y5, Y5
-	VANDPS       const7f800000<>+0(SB), Y4, Y6
-	VPSUBD       const00000001<>+0(SB), Y8, Y9
-	VPMINSD      Y7, Y9, Y9
-	VPCMPGTD     constffffffff<>+0(SB), Y9, Y9
-	VANDPS       Y7, Y9, Y10
-	VPMAXSD      Y6, Y10, Y11
-	VBROADCASTSS const4c000000<>+0(SB), Y12
-	VPSUBD       Y11, Y12, Y12
-	VPADDD       Y12, Y6, Y13
-	VPCMPGTD     const3e800000<>+0(SB), Y13, Y14
-	VPCMPGTD     const00000000<>+0(SB), Y6, Y6
-	VPAND        Y14, Y6, Y6
-	VANDPS       const807fffff<>+0(SB), Y4, Y14
-	VORPS        Y13, Y14, Y13
-	VANDPS       Y13, Y6, Y6
-	VROUNDPS     $0x09, Y6, Y13
-	VROUNDPS     $0x0a, Y6, Y6
-	VADDPS       Y6, Y13, Y6
-	VCVTPS2DQ    Y6, Y6
-	VPADDD       Y12, Y10, Y10
-	VPMAXSD      const3b800000<>+0(SB), Y10, Y10
-	VANDPS       const807fffff<>+0(SB), Y2, Y12
-	VORPS        Y10, Y12, Y10
-	VANDPS       Y10, Y9, Y9
-	VANDPS       const807fffff<>+0(SB), Y3, Y10
-	VORPS        const3f800000<>+0(SB), Y10, Y10
-	VMULPS       Y10, Y9, Y12
+	VPMAXSD      Y6, Y5, Y9
+	VPADDD       Y6, Y5, Y5
+	VPMINUD      constbf000000<>+0(SB), Y5, Y5
+	VPSUBD       const3f800000<>+0(SB), Y5, Y5
+	VPSUBD       const00000001<>+0(SB), Y8, Y6
+	VPMINSD      Y5, Y6, Y6
+	VPCMPGTD     constffffffff<>+0(SB), Y6, Y6
+	VANDPS       Y5, Y6, Y10
+	VPMAXSD      Y7, Y10, Y10
+	VBROADCASTSS const4c000000<>+0(SB), Y11
+	VPSUBD       Y10, Y11, Y11
+	VPADDD       Y11, Y7, Y12
+	VPCMPGTD     const3e800000<>+0(SB), Y12, Y13
+	VPCMPGTD     const00000000<>+0(SB), Y7, Y7
+	VPAND        Y13, Y7, Y7
+	VPADDD       Y11, Y5, Y11
+	VANDPS       Y11, Y6, Y11
+	VANDPS       const807fffff<>+0(SB), Y4, Y13
+	VORPS        Y12, Y13, Y12
+	VANDPS       Y12, Y7, Y12
+	VPMAXSD      const3b800000<>+0(SB), Y11, Y11
+	VANDPS       const807fffff<>+0(SB), Y2, Y13
+	VORPS        Y11, Y13, Y11
+	VANDPS       const807fffff<>+0(SB), Y3, Y13
+	VORPS        const3f800000<>+0(SB), Y13, Y13
+	VMULPS       Y13, Y11, Y14
+	VCVTPS2DQ    Y14, Y14
+	VCVTDQ2PS    Y14, Y15
+	VMOVUPS      Y15, Y15
+	VFMSUB231PS  Y13, Y11, Y15
+	VROUNDPS     $0x09, Y15, Y11
+	VROUNDPS     $0x0a, Y15, Y13
+	VADDPS       Y13, Y11, Y11
+	VCVTPS2DQ    Y11, Y11
+	VROUNDPS     $0x09, Y12, Y13
+	VROUNDPS     $0x0a, Y12, Y12
+	VADDPS       Y12, Y13, Y12
 	VCVTPS2DQ    Y12, Y12
-	VCVTDQ2PS    Y12, Y13
-	VMOVUPS      Y13, Y13
-	VFMSUB231PS  Y10, Y9, Y13
-	VROUNDPS     $0x09, Y13, Y9
-	VROUNDPS     $0x0a, Y13, Y10
-	VADDPS       Y10, Y9, Y9
-	VCVTPS2DQ    Y9, Y9
-	VPADDD       Y12, Y12, Y10
-	VPADDD       Y10, Y6, Y6
-	VPADDD       Y9, Y6, Y6
-	VPABSD       Y6, Y9
-	VCVTDQ2PS    Y9, Y10
-	VPADDD       Y11, Y10, Y10
+	VPADDD       Y14, Y14, Y13
+	VPADDD       Y13, Y12, Y12
+	VPADDD       Y11, Y12, Y11
+	VPOR         Y6, Y7, Y6
+	VANDPS       Y11, Y6, Y6
+	VPABSD       Y6, Y7
+	VCVTDQ2PS    Y7, Y11
+	VPADDD       Y10, Y11, Y10
 	VPMINUD      constcc000000<>+0(SB), Y10, Y10
 	VPSUBD       const4c800000<>+0(SB), Y10, Y10
 	VPCMPGTD     const007fffff<>+0(SB), Y10, Y11
-	VPCMPGTD     const00000000<>+0(SB), Y9, Y12
-	VPAND        Y11, Y12, Y11
-	VPSRLD       $0x18, Y9, Y12
-	VORPS        Y12, Y9, Y12
-	VPADDD       const00000001<>+0(SB), Y12, Y13
-	VANDPS       Y13, Y12, Y12
-	VPCMPEQD     const00000000<>+0(SB), Y12, Y12
-	VPCMPGTD     const00800000<>+0(SB), Y9, Y13
-	VPAND        Y12, Y13, Y12
-	VANDPS       const00800000<>+0(SB), Y12, Y12
-	VBLENDVPS    Y11, Y10, Y12, Y10
+	VPCMPGTD     const00000000<>+0(SB), Y7, Y12
+	VPSRLD       $0x18, Y7, Y13
+	VORPS        Y13, Y7, Y13
+	VPADDD       const00000001<>+0(SB), Y13, Y14
+	VANDPS       Y14, Y13, Y13
+	VPCMPEQD     const00000000<>+0(SB), Y13, Y13
+	VPCMPGTD     const00800000<>+0(SB), Y7, Y7
+	VPAND        Y13, Y7, Y7
+	VANDPS       const00800000<>+0(SB), Y7, Y7
+	VBLENDVPS    Y11, Y10, Y7, Y7
 	VANDPS       const80000000<>+0(SB), Y6, Y6
-	VORPS        Y10, Y6, Y6
-	VPCMPGTD     const00000000<>+0(SB), Y9, Y9
-	VXORPS       Y3, Y2, Y10
-	VANDPS       Y4, Y10, Y10
-	VANDPS       const80000000<>+0(SB), Y10, Y10
-	VBLENDVPS    Y9, Y6, Y10, Y6
-	VXORPS       Y3, Y2, Y9
+	VORPS        Y7, Y6, Y6
+	VXORPS       Y3, Y2, Y7
+	VANDPS       Y4, Y7, Y7
+	VANDPS       const80000000<>+0(SB), Y7, Y7
+	VBLENDVPS    Y12, Y6, Y7, Y6
+	VXORPS       Y3, Y2, Y7
+	VPCMPEQD     const7f800000<>+0(SB), Y9, Y9
 	VPCMPEQD     const7f800000<>+0(SB), Y5, Y5
-	VPCMPEQD     const7f800000<>+0(SB), Y7, Y7
-	VPOR         Y5, Y7, Y7
-	VANDPS       const80000000<>+0(SB), Y9, Y10
+	VPOR         Y9, Y5, Y5
+	VANDPS       const80000000<>+0(SB), Y7, Y10
 	VORPS        const7f800000<>+0(SB), Y10, Y10
-	VBLENDVPS    Y7, Y10, Y6, Y6
-	VANDPS       const7fffffff<>+0(SB), Y4, Y7
-	VPCMPEQD     const7f800000<>+0(SB), Y7, Y10
-	VBLENDVPS    Y10, Y4, Y6, Y6
-	VPAND        Y5, Y10, Y10
-	VXORPS       Y4, Y9, Y4
-	VBROADCASTSS const00000000<>+0(SB), Y9
-	VPCMPGTD     Y4, Y9, Y4
+	VBLENDVPS    Y5, Y10, Y6, Y5
+	VANDPS       const7fffffff<>+0(SB), Y4, Y6
+	VPCMPEQD     const7f800000<>+0(SB), Y6, Y10
+	VBLENDVPS    Y10, Y4, Y5, Y5
+	VPAND        Y9, Y10, Y10
+	VXORPS       Y4, Y7, Y4
+	VBROADCASTSS const00000000<>+0(SB), Y7
+	VPCMPGTD     Y4, Y7, Y4
 	VPAND        Y10, Y4, Y4
-	VPCMPEQD     const00000000<>+0(SB), Y8, Y8
-	VPAND        Y5, Y8, Y5
-	VPOR         Y4, Y5, Y4
+	VPCMPEQD     const00000000<>+0(SB), Y8, Y7
+	VPAND        Y9, Y7, Y7
+	VPOR         Y4, Y7, Y4
 	VANDPS       const7fffffff<>+0(SB), Y2, Y2
 	VANDPS       const7fffffff<>+0(SB), Y3, Y3
 	VPMAXSD      Y3, Y2, Y2
 	VPCMPGTD     const7f800000<>+0(SB), Y2, Y2
 	VPOR         Y4, Y2, Y2
-	VPCMPGTD     const7f800000<>+0(SB), Y7, Y3
+	VPCMPGTD     const7f800000<>+0(SB), Y6, Y3
 	VPOR         Y2, Y3, Y2
-	VBLENDVPS    Y2, const7fc00000<>+0(SB), Y6, Y2
+	VBLENDVPS    Y2, const7fc00000<>+0(SB), Y5, Y2
 	VMOVUPS      Y2, (CX)(DI*4)
 	ADDQ         $0x08, DI
 	CMPQ         DI, AX
@@ -2108,6 +2080,18 @@ DATA const00800000<>+8(SB)/8, $0x0080000000800000
 DATA const00800000<>+16(SB)/8, $0x0080000000800000
 DATA const00800000<>+24(SB)/8, $0x0080000000800000
 GLOBL const00800000<>(SB), RODATA|NOPTR, $32
+
+DATA const0d800000<>+0(SB)/8, $0x0d8000000d800000
+DATA const0d800000<>+8(SB)/8, $0x0d8000000d800000
+DATA const0d800000<>+16(SB)/8, $0x0d8000000d800000
+DATA const0d800000<>+24(SB)/8, $0x0d8000000d800000
+GLOBL const0d800000<>(SB), RODATA|NOPTR, $32
+
+DATA const32800000<>+0(SB)/8, $0x3280000032800000
+DATA const32800000<>+8(SB)/8, $0x3280000032800000
+DATA const32800000<>+16(SB)/8, $0x3280000032800000
+DATA const32800000<>+24(SB)/8, $0x3280000032800000
+GLOBL const32800000<>(SB), RODATA|NOPTR, $32
 
 DATA const38000000<>+0(SB)/8, $0x3800000038000000
 DATA const38000000<>+8(SB)/8, $0x3800000038000000
@@ -2229,6 +2213,12 @@ DATA const81000000<>+16(SB)/8, $0x8100000081000000
 DATA const81000000<>+24(SB)/8, $0x8100000081000000
 GLOBL const81000000<>(SB), RODATA|NOPTR, $32
 
+DATA const8b800000<>+0(SB)/8, $0x8b8000008b800000
+DATA const8b800000<>+8(SB)/8, $0x8b8000008b800000
+DATA const8b800000<>+16(SB)/8, $0x8b8000008b800000
+DATA const8b800000<>+24(SB)/8, $0x8b8000008b800000
+GLOBL const8b800000<>(SB), RODATA|NOPTR, $32
+
 DATA constbf000000<>+0(SB)/8, $0xbf000000bf000000
 DATA constbf000000<>+8(SB)/8, $0xbf000000bf000000
 DATA constbf000000<>+16(SB)/8, $0xbf000000bf000000
@@ -2246,6 +2236,12 @@ DATA consted000000<>+8(SB)/8, $0xed000000ed000000
 DATA consted000000<>+16(SB)/8, $0xed000000ed000000
 DATA consted000000<>+24(SB)/8, $0xed000000ed000000
 GLOBL consted000000<>(SB), RODATA|NOPTR, $32
+
+DATA constef7fffff<>+0(SB)/8, $0xef7fffffef7fffff
+DATA constef7fffff<>+8(SB)/8, $0xef7fffffef7fffff
+DATA constef7fffff<>+16(SB)/8, $0xef7fffffef7fffff
+DATA constef7fffff<>+24(SB)/8, $0xef7fffffef7fffff
+GLOBL constef7fffff<>(SB), RODATA|NOPTR, $32
 
 DATA constffff0000<>+0(SB)/8, $0xffff0000ffff0000
 DATA constffff0000<>+8(SB)/8, $0xffff0000ffff0000

@@ -1047,39 +1047,26 @@ tier1:
 	VMOVUPS          (SI)(DI*4), Z2
 	VANDPS.BCST      const7f800000<>+0(SB), Z0, Z3
 	VANDPS.BCST      const7f800000<>+0(SB), Z1, Z4
-	VPADDD           Z4, Z3, Z5
-	VPMINUD.BCST     constbf000000<>+0(SB), Z5, Z5
-	VPSUBD.BCST      const3f800000<>+0(SB), Z5, Z5
-	VPMINSD          Z4, Z3, Z6
-	VPMAXSD          Z4, Z3, Z3
+	VMULPS           Z4, Z3, Z3
 	VANDPS.BCST      const7f800000<>+0(SB), Z2, Z4
-	VPMAXSD          Z5, Z3, Z3
-	VPMAXSD          Z4, Z3, Z3
-	VPCMPEQD.BCST    const7f800000<>+0(SB), Z3, K1
+	VPMAXUD          Z4, Z3, Z5
+	VPADDD.BCST      const70000000<>+0(SB), Z5, Z6
+	VPCMPGTD.BCST    constef7fffff<>+0(SB), Z6, K1
+	VPTESTMD.BCST    const7fffffff<>+0(SB), Z5, K2
+	KANDW            K1, K2, K1
 	KORTESTW         K1, K1
 	JNE              tier2
-	VPSUBD.BCST      const00000001<>+0(SB), Z6, Z3
-	VPMINSD          Z5, Z3, Z3
-	VPCMPGTD.BCST    constffffffff<>+0(SB), Z3, K1
-	VMOVUPS.Z        Z5, K1, Z3
-	VPMAXSD          Z4, Z3, Z5
-	VBROADCASTSS     const4c000000<>+0(SB), Z6
-	VPSUBD           Z5, Z6, Z6
-	VPADDD           Z6, Z4, Z7
-	VPCMPGTD.BCST    const3e800000<>+0(SB), Z7, K2
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z4, K3
-	KANDW            K2, K3, K2
-	VMOVUPS          Z2, Z2
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z7, Z2
-	VMOVUPS.Z        Z2, K2, Z2
-	VCVTPS2DQ.RD_SAE Z2, Z4
-	VCVTPS2DQ.RU_SAE Z2, Z2
-	VPADDD           Z2, Z4, Z2
-	VPADDD           Z6, Z3, Z3
+	VPSUBD.BCST      const0d800000<>+0(SB), Z5, Z6
+	VPCMPGTD         Z6, Z4, K1
+	VBROADCASTSS     const8b800000<>+0(SB), Z4
+	VPSUBD           Z5, Z4, Z4
+	VMULPS           Z4, Z2, Z2
+	VMOVUPS.Z        Z2, K1, Z2
+	VPADDD.BCST      const4c000000<>+0(SB), Z3, Z3
+	VPSUBD           Z5, Z3, Z3
 	VPMAXSD.BCST     const3b800000<>+0(SB), Z3, Z3
 	VMOVUPS          Z0, Z0
 	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z3, Z0
-	VMOVUPS.Z        Z0, K1, Z0
 	VMOVUPS          Z1, Z1
 	VBROADCASTSS     const3f800000<>+0(SB), Z3
 	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z3, Z1
@@ -1091,24 +1078,24 @@ tier1:
 	VCVTPS2DQ.RD_SAE Z4, Z0
 	VCVTPS2DQ.RU_SAE Z4, Z1
 	VPADDD           Z1, Z0, Z0
-	VPADDD           Z3, Z3, Z1
-	VPADDD           Z1, Z2, Z1
+	VCVTPS2DQ.RD_SAE Z2, Z1
+	VCVTPS2DQ.RU_SAE Z2, Z2
+	VPADDD           Z2, Z1, Z1
+	VPADDD           Z3, Z3, Z2
+	VPADDD           Z2, Z1, Z1
 	VPADDD           Z0, Z1, Z0
-	VPABSD           Z0, Z1
-	VPSRLD           $0x1b, Z1, Z2
-	VANDPS.BCST      const00000002<>+0(SB), Z2, Z2
-	VANDNPS          Z1, Z2, Z1
-	VCVTDQ2PS        Z1, Z2
-	VPADDD           Z5, Z2, Z2
-	VPMINUD.BCST     constcc000000<>+0(SB), Z2, Z2
-	VPSUBD.BCST      const4c800000<>+0(SB), Z2, Z2
-	VPCMPGTD.BCST    const007fffff<>+0(SB), Z2, K1
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z1, K2
-	KANDW            K1, K2, K1
+	VMULPS.BCST      const32800000<>+0(SB), Z5, Z1
+	VPABSD           Z0, Z2
+	VPSRLD           $0x1b, Z2, Z3
+	VANDPS.BCST      const00000002<>+0(SB), Z3, Z3
+	VANDNPS          Z2, Z3, Z2
+	VCVTDQ2PS        Z2, Z2
 	VMOVUPS          Z0, Z0
-	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z2, Z0
-	VMOVUPS.Z        Z0, K1, Z0
-	VMOVUPS          Z0, (CX)(DI*4)
+	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z1, Z0
+	VBROADCASTSS     const00000000<>+0(SB), Z1
+	VMOVUPS          Z1, Z1
+	VFMADD231PS      Z0, Z2, Z1
+	VMOVUPS          Z1, (CX)(DI*4)
 	ADDQ             $0x10, DI
 	CMPQ             DI, AX
 	JLT              tier1
@@ -1121,77 +1108,79 @@ tier2:
 	VMOVUPS          (SI)(DI*4), Z2
 	VANDPS.BCST      const7f800000<>+0(SB), Z0, Z3
 	VANDPS.BCST      const7f800000<>+0(SB), Z1, Z4
-	VPADDD           Z4, Z3, Z5
-	VPMINUD.BCST     constbf000000<>+0(SB), Z5, Z5
-	VPSUBD.BCST      const3f800000<>+0(SB), Z5, Z5
+	VANDPS.BCST      const7f800000<>+0(SB), Z2, Z5
 	VPMINSD          Z4, Z3, Z6
-	VPMAXSD          Z4, Z3, Z3
-	VANDPS.BCST      const7f800000<>+0(SB), Z2, Z4
-	VPSUBD.BCST      const00000001<>+0(SB), Z6, Z7
-	VPMINSD          Z5, Z7, Z7
-	VPCMPGTD.BCST    constffffffff<>+0(SB), Z7, K1
-	VMOVUPS.Z        Z5, K1, Z7
-	VPMAXSD          Z4, Z7, Z8
-	VBROADCASTSS     const4c000000<>+0(SB), Z9
-	VPSUBD           Z8, Z9, Z9
-	VPADDD           Z9, Z4, Z10
-	VPCMPGTD.BCST    const3e800000<>+0(SB), Z10, K2
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z4, K3
+	VPMAXSD          Z4, Z3, Z7
+	VPADDD           Z4, Z3, Z3
+	VPMINUD.BCST     constbf000000<>+0(SB), Z3, Z3
+	VPSUBD.BCST      const3f800000<>+0(SB), Z3, Z3
+	VPSUBD.BCST      const00000001<>+0(SB), Z6, Z4
+	VPMINSD          Z3, Z4, Z4
+	VPCMPGTD.BCST    constffffffff<>+0(SB), Z4, K1
+	VMOVUPS.Z        Z3, K1, Z4
+	VPMAXSD          Z5, Z4, Z4
+	VBROADCASTSS     const4c000000<>+0(SB), Z8
+	VPSUBD           Z4, Z8, Z8
+	VPADDD           Z8, Z5, Z9
+	VPCMPGTD.BCST    const3e800000<>+0(SB), Z9, K2
+	VPCMPGTD.BCST    const00000000<>+0(SB), Z5, K3
 	KANDW            K2, K3, K2
-	VMOVUPS          Z2, Z4
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z10, Z4
-	VMOVUPS.Z        Z4, K2, Z4
-	VCVTPS2DQ.RD_SAE Z4, Z10
-	VCVTPS2DQ.RU_SAE Z4, Z4
-	VPADDD           Z4, Z10, Z4
-	VPADDD           Z9, Z7, Z7
-	VPMAXSD.BCST     const3b800000<>+0(SB), Z7, Z7
+	VPADDD           Z8, Z3, Z5
+	VMOVUPS.Z        Z5, K1, Z5
+	VMOVUPS          Z2, Z8
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z9, Z8
+	VMOVUPS.Z        Z8, K2, Z8
+	VPMAXSD.BCST     const3b800000<>+0(SB), Z5, Z5
 	VMOVUPS          Z0, Z9
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z7, Z9
-	VMOVUPS.Z        Z9, K1, Z7
-	VMOVUPS          Z1, Z9
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z5, Z9
+	VMOVUPS          Z1, Z5
 	VBROADCASTSS     const3f800000<>+0(SB), Z10
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z10, Z9
-	VMULPS           Z9, Z7, Z10
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z10, Z5
+	VMULPS           Z5, Z9, Z10
 	VCVTPS2DQ        Z10, Z10
 	VCVTDQ2PS        Z10, Z11
 	VMOVUPS          Z11, Z11
-	VFMSUB231PS      Z9, Z7, Z11
-	VCVTPS2DQ.RD_SAE Z11, Z7
+	VFMSUB231PS      Z5, Z9, Z11
+	VCVTPS2DQ.RD_SAE Z11, Z5
 	VCVTPS2DQ.RU_SAE Z11, Z9
-	VPADDD           Z9, Z7, Z7
-	VPADDD           Z10, Z10, Z9
-	VPADDD           Z9, Z4, Z4
-	VPADDD           Z7, Z4, Z4
-	VPABSD           Z4, Z7
-	VPSRLD           $0x1b, Z7, Z9
-	VANDPS.BCST      const00000002<>+0(SB), Z9, Z9
-	VANDNPS          Z7, Z9, Z7
-	VCVTDQ2PS        Z7, Z9
+	VPADDD           Z9, Z5, Z5
+	VCVTPS2DQ.RD_SAE Z8, Z9
+	VCVTPS2DQ.RU_SAE Z8, Z8
 	VPADDD           Z8, Z9, Z8
-	VPMINUD.BCST     constcc000000<>+0(SB), Z8, Z8
-	VPSUBD.BCST      const4c800000<>+0(SB), Z8, Z8
-	VPCMPGTD.BCST    const007fffff<>+0(SB), Z8, K1
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z7, K2
+	VPADDD           Z10, Z10, Z9
+	VPADDD           Z9, Z8, Z8
+	VPADDD           Z5, Z8, Z5
+	KORW             K1, K2, K1
+	VMOVUPS.Z        Z5, K1, Z5
+	VPABSD           Z5, Z8
+	VPSRLD           $0x1b, Z8, Z9
+	VANDPS.BCST      const00000002<>+0(SB), Z9, Z9
+	VANDNPS          Z8, Z9, Z8
+	VCVTDQ2PS        Z8, Z9
+	VPADDD           Z4, Z9, Z4
+	VPMINUD.BCST     constcc000000<>+0(SB), Z4, Z4
+	VPSUBD.BCST      const4c800000<>+0(SB), Z4, Z4
+	VPCMPGTD.BCST    const007fffff<>+0(SB), Z4, K1
+	VPCMPGTD.BCST    const00000000<>+0(SB), Z8, K2
 	KANDW            K1, K2, K1
-	VMOVUPS          Z4, Z4
-	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z8, Z4
-	VMOVUPS.Z        Z4, K1, Z4
-	VXORPS           Z1, Z0, Z7
-	VPCMPEQD.BCST    const7f800000<>+0(SB), Z3, K1
-	VPCMPEQD.BCST    const7f800000<>+0(SB), Z5, K2
+	VMOVUPS          Z5, Z5
+	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z4, Z5
+	VMOVUPS.Z        Z5, K1, Z4
+	VXORPS           Z1, Z0, Z5
+	VPCMPEQD.BCST    const7f800000<>+0(SB), Z7, K1
+	VPCMPEQD.BCST    const7f800000<>+0(SB), Z3, K2
 	KORW             K1, K2, K2
-	VMOVUPS          Z7, Z3
-	VBROADCASTSS     const7f800000<>+0(SB), Z5
-	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z5, Z3
-	VMOVUPS          Z4, Z5
-	VMOVUPS          Z3, K2, Z5
+	VMOVUPS          Z5, Z3
+	VBROADCASTSS     const7f800000<>+0(SB), Z7
+	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z7, Z3
+	VMOVUPS          Z4, Z7
+	VMOVUPS          Z3, K2, Z7
 	VANDPS.BCST      const7fffffff<>+0(SB), Z2, Z3
 	VPCMPEQD.BCST    const7f800000<>+0(SB), Z3, K3
-	VMOVUPS          Z5, Z5
-	VMOVUPS          Z2, K3, Z5
+	VMOVUPS          Z7, Z7
+	VMOVUPS          Z2, K3, Z7
 	KANDW            K2, K3, K2
-	VXORPS           Z2, Z7, Z8
+	VXORPS           Z2, Z5, Z8
 	VBROADCASTSS     const00000000<>+0(SB), Z9
 	VPCMPGTD         Z8, Z9, K3
 	KANDW            K2, K3, K2
@@ -1206,13 +1195,13 @@ tier2:
 	VPCMPGTD.BCST    const7f800000<>+0(SB), Z3, K2
 	KORW             K1, K2, K2
 	VMOVUPS          Z2, Z0
-	VMOVUPS          Z7, K1, Z0
+	VMOVUPS          Z5, K1, Z0
 	VMOVUPS          Z4, Z1
 	VBROADCASTSS     const7f800001<>+0(SB), Z2
 	VPTERNLOGD.BCST  $0xec, const007fffff<>+0(SB), Z2, Z1
 	VMOVUPS          Z0, Z0
 	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z1, Z0
-	VMOVUPS          Z5, Z1
+	VMOVUPS          Z7, Z1
 	VMOVUPS          Z0, K2, Z1
 	VMOVUPS          Z1, (CX)(DI*4)
 	ADDQ             $0x10, DI
@@ -1258,77 +1247,79 @@ tier1:
 	VMOVUPS          (SI)(DI*4), Z2
 	VANDPS.BCST      const7f800000<>+0(SB), Z0, Z3
 	VANDPS.BCST      const7f800000<>+0(SB), Z1, Z4
-	VPADDD           Z4, Z3, Z5
-	VPMINUD.BCST     constbf000000<>+0(SB), Z5, Z5
-	VPSUBD.BCST      const3f800000<>+0(SB), Z5, Z5
+	VANDPS.BCST      const7f800000<>+0(SB), Z2, Z5
 	VPMINSD          Z4, Z3, Z6
-	VPMAXSD          Z4, Z3, Z3
-	VANDPS.BCST      const7f800000<>+0(SB), Z2, Z4
-	VPSUBD.BCST      const00000001<>+0(SB), Z6, Z7
-	VPMINSD          Z5, Z7, Z7
-	VPCMPGTD.BCST    constffffffff<>+0(SB), Z7, K1
-	VMOVUPS.Z        Z5, K1, Z7
-	VPMAXSD          Z4, Z7, Z8
-	VBROADCASTSS     const4c000000<>+0(SB), Z9
-	VPSUBD           Z8, Z9, Z9
-	VPADDD           Z9, Z4, Z10
-	VPCMPGTD.BCST    const3e800000<>+0(SB), Z10, K2
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z4, K3
+	VPMAXSD          Z4, Z3, Z7
+	VPADDD           Z4, Z3, Z3
+	VPMINUD.BCST     constbf000000<>+0(SB), Z3, Z3
+	VPSUBD.BCST      const3f800000<>+0(SB), Z3, Z3
+	VPSUBD.BCST      const00000001<>+0(SB), Z6, Z4
+	VPMINSD          Z3, Z4, Z4
+	VPCMPGTD.BCST    constffffffff<>+0(SB), Z4, K1
+	VMOVUPS.Z        Z3, K1, Z4
+	VPMAXSD          Z5, Z4, Z4
+	VBROADCASTSS     const4c000000<>+0(SB), Z8
+	VPSUBD           Z4, Z8, Z8
+	VPADDD           Z8, Z5, Z9
+	VPCMPGTD.BCST    const3e800000<>+0(SB), Z9, K2
+	VPCMPGTD.BCST    const00000000<>+0(SB), Z5, K3
 	KANDW            K2, K3, K2
-	VMOVUPS          Z2, Z4
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z10, Z4
-	VMOVUPS.Z        Z4, K2, Z4
-	VCVTPS2DQ.RD_SAE Z4, Z10
-	VCVTPS2DQ.RU_SAE Z4, Z4
-	VPADDD           Z4, Z10, Z4
-	VPADDD           Z9, Z7, Z7
-	VPMAXSD.BCST     const3b800000<>+0(SB), Z7, Z7
+	VPADDD           Z8, Z3, Z5
+	VMOVUPS.Z        Z5, K1, Z5
+	VMOVUPS          Z2, Z8
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z9, Z8
+	VMOVUPS.Z        Z8, K2, Z8
+	VPMAXSD.BCST     const3b800000<>+0(SB), Z5, Z5
 	VMOVUPS          Z0, Z9
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z7, Z9
-	VMOVUPS.Z        Z9, K1, Z7
-	VMOVUPS          Z1, Z9
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z5, Z9
+	VMOVUPS          Z1, Z5
 	VBROADCASTSS     const3f800000<>+0(SB), Z10
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z10, Z9
-	VMULPS           Z9, Z7, Z10
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z10, Z5
+	VMULPS           Z5, Z9, Z10
 	VCVTPS2DQ        Z10, Z10
 	VCVTDQ2PS        Z10, Z11
 	VMOVUPS          Z11, Z11
-	VFMSUB231PS      Z9, Z7, Z11
-	VCVTPS2DQ.RD_SAE Z11, Z7
+	VFMSUB231PS      Z5, Z9, Z11
+	VCVTPS2DQ.RD_SAE Z11, Z5
 	VCVTPS2DQ.RU_SAE Z11, Z9
-	VPADDD           Z9, Z7, Z7
-	VPADDD           Z10, Z10, Z9
-	VPADDD           Z9, Z4, Z4
-	VPADDD           Z7, Z4, Z4
-	VPABSD           Z4, Z7
-	VPSRLD           $0x1b, Z7, Z9
-	VANDPS.BCST      const00000002<>+0(SB), Z9, Z9
-	VANDNPS          Z7, Z9, Z7
-	VCVTDQ2PS        Z7, Z9
+	VPADDD           Z9, Z5, Z5
+	VCVTPS2DQ.RD_SAE Z8, Z9
+	VCVTPS2DQ.RU_SAE Z8, Z8
 	VPADDD           Z8, Z9, Z8
-	VPMINUD.BCST     constcc000000<>+0(SB), Z8, Z8
-	VPSUBD.BCST      const4c800000<>+0(SB), Z8, Z8
-	VPCMPGTD.BCST    const007fffff<>+0(SB), Z8, K1
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z7, K2
+	VPADDD           Z10, Z10, Z9
+	VPADDD           Z9, Z8, Z8
+	VPADDD           Z5, Z8, Z5
+	KORW             K1, K2, K1
+	VMOVUPS.Z        Z5, K1, Z5
+	VPABSD           Z5, Z8
+	VPSRLD           $0x1b, Z8, Z9
+	VANDPS.BCST      const00000002<>+0(SB), Z9, Z9
+	VANDNPS          Z8, Z9, Z8
+	VCVTDQ2PS        Z8, Z9
+	VPADDD           Z4, Z9, Z4
+	VPMINUD.BCST     constcc000000<>+0(SB), Z4, Z4
+	VPSUBD.BCST      const4c800000<>+0(SB), Z4, Z4
+	VPCMPGTD.BCST    const007fffff<>+0(SB), Z4, K1
+	VPCMPGTD.BCST    const00000000<>+0(SB), Z8, K2
 	KANDW            K1, K2, K1
-	VMOVUPS          Z4, Z4
-	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z8, Z4
-	VMOVUPS.Z        Z4, K1, Z4
-	VXORPS           Z1, Z0, Z7
-	VPCMPEQD.BCST    const7f800000<>+0(SB), Z3, K1
-	VPCMPEQD.BCST    const7f800000<>+0(SB), Z5, K2
+	VMOVUPS          Z5, Z5
+	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z4, Z5
+	VMOVUPS.Z        Z5, K1, Z4
+	VXORPS           Z1, Z0, Z5
+	VPCMPEQD.BCST    const7f800000<>+0(SB), Z7, K1
+	VPCMPEQD.BCST    const7f800000<>+0(SB), Z3, K2
 	KORW             K1, K2, K2
-	VMOVUPS          Z7, Z3
-	VBROADCASTSS     const7f800000<>+0(SB), Z5
-	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z5, Z3
-	VMOVUPS          Z4, Z5
-	VMOVUPS          Z3, K2, Z5
+	VMOVUPS          Z5, Z3
+	VBROADCASTSS     const7f800000<>+0(SB), Z7
+	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z7, Z3
+	VMOVUPS          Z4, Z7
+	VMOVUPS          Z3, K2, Z7
 	VANDPS.BCST      const7fffffff<>+0(SB), Z2, Z3
 	VPCMPEQD.BCST    const7f800000<>+0(SB), Z3, K3
-	VMOVUPS          Z5, Z5
-	VMOVUPS          Z2, K3, Z5
+	VMOVUPS          Z7, Z7
+	VMOVUPS          Z2, K3, Z7
 	KANDW            K2, K3, K2
-	VXORPS           Z2, Z7, Z8
+	VXORPS           Z2, Z5, Z8
 	VBROADCASTSS     const00000000<>+0(SB), Z9
 	VPCMPGTD         Z8, Z9, K3
 	KANDW            K2, K3, K2
@@ -1343,13 +1334,13 @@ tier1:
 	VPCMPGTD.BCST    const7f800000<>+0(SB), Z3, K2
 	KORW             K1, K2, K2
 	VMOVUPS          Z2, Z0
-	VMOVUPS          Z7, K1, Z0
+	VMOVUPS          Z5, K1, Z0
 	VMOVUPS          Z4, Z1
 	VBROADCASTSS     const7f800001<>+0(SB), Z2
 	VPTERNLOGD.BCST  $0xec, const007fffff<>+0(SB), Z2, Z1
 	VMOVUPS          Z0, Z0
 	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z1, Z0
-	VMOVUPS          Z5, Z1
+	VMOVUPS          Z7, Z1
 	VMOVUPS          Z0, K2, Z1
 	VMOVUPS          Z1, (CX)(DI*4)
 	ADDQ             $0x10, DI
@@ -1400,77 +1391,79 @@ tier1:
 	VMOVUPS          (SI)(DI*4), Z2
 	VANDPS.BCST      const7f800000<>+0(SB), Z0, Z3
 	VANDPS.BCST      const7f800000<>+0(SB), Z1, Z4
-	VPADDD           Z4, Z3, Z5
-	VPMINUD.BCST     constbf000000<>+0(SB), Z5, Z5
-	VPSUBD.BCST      const3f800000<>+0(SB), Z5, Z5
+	VANDPS.BCST      const7f800000<>+0(SB), Z2, Z5
 	VPMINSD          Z4, Z3, Z6
-	VPMAXSD          Z4, Z3, Z3
-	VANDPS.BCST      const7f800000<>+0(SB), Z2, Z4
-	VPSUBD.BCST      const00000001<>+0(SB), Z6, Z7
-	VPMINSD          Z5, Z7, Z7
-	VPCMPGTD.BCST    constffffffff<>+0(SB), Z7, K1
-	VMOVUPS.Z        Z5, K1, Z7
-	VPMAXSD          Z4, Z7, Z8
-	VBROADCASTSS     const4c000000<>+0(SB), Z9
-	VPSUBD           Z8, Z9, Z9
-	VPADDD           Z9, Z4, Z10
-	VPCMPGTD.BCST    const3e800000<>+0(SB), Z10, K2
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z4, K3
+	VPMAXSD          Z4, Z3, Z7
+	VPADDD           Z4, Z3, Z3
+	VPMINUD.BCST     constbf000000<>+0(SB), Z3, Z3
+	VPSUBD.BCST      const3f800000<>+0(SB), Z3, Z3
+	VPSUBD.BCST      const00000001<>+0(SB), Z6, Z4
+	VPMINSD          Z3, Z4, Z4
+	VPCMPGTD.BCST    constffffffff<>+0(SB), Z4, K1
+	VMOVUPS.Z        Z3, K1, Z4
+	VPMAXSD          Z5, Z4, Z4
+	VBROADCASTSS     const4c000000<>+0(SB), Z8
+	VPSUBD           Z4, Z8, Z8
+	VPADDD           Z8, Z5, Z9
+	VPCMPGTD.BCST    const3e800000<>+0(SB), Z9, K2
+	VPCMPGTD.BCST    const00000000<>+0(SB), Z5, K3
 	KANDW            K2, K3, K2
-	VMOVUPS          Z2, Z4
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z10, Z4
-	VMOVUPS.Z        Z4, K2, Z4
-	VCVTPS2DQ.RD_SAE Z4, Z10
-	VCVTPS2DQ.RU_SAE Z4, Z4
-	VPADDD           Z4, Z10, Z4
-	VPADDD           Z9, Z7, Z7
-	VPMAXSD.BCST     const3b800000<>+0(SB), Z7, Z7
+	VPADDD           Z8, Z3, Z5
+	VMOVUPS.Z        Z5, K1, Z5
+	VMOVUPS          Z2, Z8
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z9, Z8
+	VMOVUPS.Z        Z8, K2, Z8
+	VPMAXSD.BCST     const3b800000<>+0(SB), Z5, Z5
 	VMOVUPS          Z0, Z9
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z7, Z9
-	VMOVUPS.Z        Z9, K1, Z7
-	VMOVUPS          Z1, Z9
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z5, Z9
+	VMOVUPS          Z1, Z5
 	VBROADCASTSS     const3f800000<>+0(SB), Z10
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z10, Z9
-	VMULPS           Z9, Z7, Z10
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z10, Z5
+	VMULPS           Z5, Z9, Z10
 	VCVTPS2DQ        Z10, Z10
 	VCVTDQ2PS        Z10, Z11
 	VMOVUPS          Z11, Z11
-	VFMSUB231PS      Z9, Z7, Z11
-	VCVTPS2DQ.RD_SAE Z11, Z7
+	VFMSUB231PS      Z5, Z9, Z11
+	VCVTPS2DQ.RD_SAE Z11, Z5
 	VCVTPS2DQ.RU_SAE Z11, Z9
-	VPADDD           Z9, Z7, Z7
-	VPADDD           Z10, Z10, Z9
-	VPADDD           Z9, Z4, Z4
-	VPADDD           Z7, Z4, Z4
-	VPABSD           Z4, Z7
-	VPSRLD           $0x1b, Z7, Z9
-	VANDPS.BCST      const00000002<>+0(SB), Z9, Z9
-	VANDNPS          Z7, Z9, Z7
-	VCVTDQ2PS        Z7, Z9
+	VPADDD           Z9, Z5, Z5
+	VCVTPS2DQ.RD_SAE Z8, Z9
+	VCVTPS2DQ.RU_SAE Z8, Z8
 	VPADDD           Z8, Z9, Z8
-	VPMINUD.BCST     constcc000000<>+0(SB), Z8, Z8
-	VPSUBD.BCST      const4c800000<>+0(SB), Z8, Z8
-	VPCMPGTD.BCST    const007fffff<>+0(SB), Z8, K1
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z7, K2
+	VPADDD           Z10, Z10, Z9
+	VPADDD           Z9, Z8, Z8
+	VPADDD           Z5, Z8, Z5
+	KORW             K1, K2, K1
+	VMOVUPS.Z        Z5, K1, Z5
+	VPABSD           Z5, Z8
+	VPSRLD           $0x1b, Z8, Z9
+	VANDPS.BCST      const00000002<>+0(SB), Z9, Z9
+	VANDNPS          Z8, Z9, Z8
+	VCVTDQ2PS        Z8, Z9
+	VPADDD           Z4, Z9, Z4
+	VPMINUD.BCST     constcc000000<>+0(SB), Z4, Z4
+	VPSUBD.BCST      const4c800000<>+0(SB), Z4, Z4
+	VPCMPGTD.BCST    const007fffff<>+0(SB), Z4, K1
+	VPCMPGTD.BCST    const00000000<>+0(SB), Z8, K2
 	KANDW            K1, K2, K1
-	VMOVUPS          Z4, Z4
-	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z8, Z4
-	VMOVUPS.Z        Z4, K1, Z4
-	VXORPS           Z1, Z0, Z7
-	VPCMPEQD.BCST    const7f800000<>+0(SB), Z3, K1
-	VPCMPEQD.BCST    const7f800000<>+0(SB), Z5, K2
+	VMOVUPS          Z5, Z5
+	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z4, Z5
+	VMOVUPS.Z        Z5, K1, Z4
+	VXORPS           Z1, Z0, Z5
+	VPCMPEQD.BCST    const7f800000<>+0(SB), Z7, K1
+	VPCMPEQD.BCST    const7f800000<>+0(SB), Z3, K2
 	KORW             K1, K2, K2
-	VMOVUPS          Z7, Z3
-	VBROADCASTSS     const7f800000<>+0(SB), Z5
-	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z5, Z3
-	VMOVUPS          Z4, Z5
-	VMOVUPS          Z3, K2, Z5
+	VMOVUPS          Z5, Z3
+	VBROADCASTSS     const7f800000<>+0(SB), Z7
+	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z7, Z3
+	VMOVUPS          Z4, Z7
+	VMOVUPS          Z3, K2, Z7
 	VANDPS.BCST      const7fffffff<>+0(SB), Z2, Z3
 	VPCMPEQD.BCST    const7f800000<>+0(SB), Z3, K3
-	VMOVUPS          Z5, Z5
-	VMOVUPS          Z2, K3, Z5
+	VMOVUPS          Z7, Z7
+	VMOVUPS          Z2, K3, Z7
 	KANDW            K2, K3, K2
-	VXORPS           Z2, Z7, Z8
+	VXORPS           Z2, Z5, Z8
 	VBROADCASTSS     const00000000<>+0(SB), Z9
 	VPCMPGTD         Z8, Z9, K3
 	KANDW            K2, K3, K2
@@ -1485,13 +1478,13 @@ tier1:
 	VPCMPGTD.BCST    const7f800000<>+0(SB), Z3, K2
 	KORW             K1, K2, K2
 	VMOVUPS          Z2, Z0
-	VMOVUPS          Z7, K1, Z0
+	VMOVUPS          Z5, K1, Z0
 	VMOVUPS          Z4, Z1
 	VBROADCASTSS     const7f800001<>+0(SB), Z2
 	VPTERNLOGD.BCST  $0xec, const007fffff<>+0(SB), Z2, Z1
 	VMOVUPS          Z0, Z0
 	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z1, Z0
-	VMOVUPS          Z5, Z1
+	VMOVUPS          Z7, Z1
 	VMOVUPS          Z0, K2, Z1
 	VMOVUPS          Z1, (CX)(DI*4)
 	ADDQ             $0x10, DI
@@ -1549,73 +1542,49 @@ tier1:
 	VXORPS           Z1, Z4, Z4
 	VANDPS.BCST      const7f800000<>+0(SB), Z2, Z5
 	VANDPS.BCST      const7f800000<>+0(SB), Z3, Z6
-	VPADDD           Z6, Z5, Z7
-	VPMINUD.BCST     constbf000000<>+0(SB), Z7, Z7
-	VPSUBD.BCST      const3f800000<>+0(SB), Z7, Z7
-	VPMINSD          Z6, Z5, Z8
-	VPMAXSD          Z6, Z5, Z5
+	VMULPS           Z6, Z5, Z5
 	VANDPS.BCST      const7f800000<>+0(SB), Z4, Z6
-	VPMAXSD          Z7, Z5, Z5
-	VPMAXSD          Z6, Z5, Z5
-	VPCMPEQD.BCST    const7f800000<>+0(SB), Z5, K1
+	VPMAXUD          Z6, Z5, Z7
+	VPADDD.BCST      const70000000<>+0(SB), Z7, Z8
+	VPCMPGTD.BCST    constef7fffff<>+0(SB), Z8, K1
+	VPTESTMD.BCST    const7fffffff<>+0(SB), Z7, K2
+	KANDW            K1, K2, K1
 	KORTESTW         K1, K1
 	JNE              tier2
-	VPSUBD.BCST      const00000001<>+0(SB), Z8, Z5
-	VPMINSD          Z7, Z5, Z5
-	VPCMPGTD.BCST    constffffffff<>+0(SB), Z5, K1
-	VMOVUPS.Z        Z7, K1, Z5
-	VPMAXSD          Z6, Z5, Z7
-	VBROADCASTSS     const4c000000<>+0(SB), Z8
-	VPSUBD           Z7, Z8, Z8
-	VPADDD           Z8, Z6, Z9
-	VPCMPGTD.BCST    const3e800000<>+0(SB), Z9, K2
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z6, K3
-	KANDW            K2, K3, K2
-	VMOVUPS          Z4, Z6
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z9, Z6
-	VMOVUPS.Z        Z6, K2, Z6
-	VCVTPS2DQ.RD_SAE Z6, Z9
-	VCVTPS2DQ.RU_SAE Z6, Z6
-	VPADDD           Z6, Z9, Z6
-	VPADDD           Z8, Z5, Z5
+	VPSUBD.BCST      const0d800000<>+0(SB), Z7, Z8
+	VPCMPGTD         Z8, Z6, K1
+	VBROADCASTSS     const8b800000<>+0(SB), Z6
+	VPSUBD           Z7, Z6, Z6
+	VMULPS           Z6, Z4, Z6
+	VMOVUPS.Z        Z6, K1, Z6
+	VPADDD.BCST      const4c000000<>+0(SB), Z5, Z5
+	VPSUBD           Z7, Z5, Z5
 	VPMAXSD.BCST     const3b800000<>+0(SB), Z5, Z5
-	VMOVUPS          Z2, Z8
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z5, Z8
-	VMOVUPS.Z        Z8, K1, Z5
-	VMOVUPS          Z3, Z8
-	VBROADCASTSS     const3f800000<>+0(SB), Z9
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z9, Z8
-	VMULPS           Z8, Z5, Z9
-	VCVTPS2DQ        Z9, Z9
-	VCVTDQ2PS        Z9, Z10
-	VMOVUPS          Z10, Z10
-	VFMSUB231PS      Z8, Z5, Z10
-	VCVTPS2DQ.RD_SAE Z10, Z5
-	VCVTPS2DQ.RU_SAE Z10, Z8
-	VPADDD           Z8, Z5, Z5
-	VPADDD           Z9, Z9, Z8
-	VPADDD           Z8, Z6, Z6
-	VPADDD           Z5, Z6, Z5
-	VPABSD           Z5, Z6
-	VCVTDQ2PS        Z6, Z8
-	VPADDD           Z7, Z8, Z7
-	VPMINUD.BCST     constcc000000<>+0(SB), Z7, Z7
-	VPSUBD.BCST      const4c800000<>+0(SB), Z7, Z7
-	VPCMPGTD.BCST    const007fffff<>+0(SB), Z7, K1
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z6, K2
-	KANDW            K1, K2, K1
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z6, K2
-	KANDNW           K2, K1, K2
-	KORTESTW         K2, K2
-	JNE              tier2
-	VMOVUPS          Z5, Z5
-	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z7, Z5
-	VXORPS           Z3, Z2, Z2
-	VANDPS           Z4, Z2, Z2
-	VANDPS.BCST      const80000000<>+0(SB), Z2, Z2
 	VMOVUPS          Z2, Z2
-	VMOVUPS          Z5, K1, Z2
-	VMOVUPS          Z2, (CX)(DI*4)
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z5, Z2
+	VMOVUPS          Z3, Z3
+	VBROADCASTSS     const3f800000<>+0(SB), Z5
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z5, Z3
+	VMULPS           Z3, Z2, Z5
+	VCVTPS2DQ        Z5, Z5
+	VCVTDQ2PS        Z5, Z8
+	VMOVUPS          Z8, Z8
+	VFMSUB231PS      Z3, Z2, Z8
+	VCVTPS2DQ.RD_SAE Z8, Z2
+	VCVTPS2DQ.RU_SAE Z8, Z3
+	VPADDD           Z3, Z2, Z2
+	VCVTPS2DQ.RD_SAE Z6, Z3
+	VCVTPS2DQ.RU_SAE Z6, Z6
+	VPADDD           Z6, Z3, Z3
+	VPADDD           Z5, Z5, Z5
+	VPADDD           Z5, Z3, Z3
+	VPADDD           Z2, Z3, Z2
+	VMULPS.BCST      const32800000<>+0(SB), Z7, Z3
+	VCVTDQ2PS        Z2, Z2
+	VANDPS.BCST      const80000000<>+0(SB), Z4, Z4
+	VMOVUPS          Z4, Z4
+	VFMADD231PS      Z3, Z2, Z4
+	VMOVUPS          Z4, (CX)(DI*4)
 	ADDQ             $0x10, DI
 	CMPQ             DI, AX
 	JLT              tier1
@@ -1630,83 +1599,83 @@ tier2:
 	VXORPS           Z1, Z4, Z4
 	VANDPS.BCST      const7f800000<>+0(SB), Z2, Z5
 	VANDPS.BCST      const7f800000<>+0(SB), Z3, Z6
-	VPADDD           Z6, Z5, Z7
-	VPMINUD.BCST     constbf000000<>+0(SB), Z7, Z7
-	VPSUBD.BCST      const3f800000<>+0(SB), Z7, Z7
+	VANDPS.BCST      const7f800000<>+0(SB), Z4, Z7
 	VPMINSD          Z6, Z5, Z8
-	VPMAXSD          Z6, Z5, Z5
-	VANDPS.BCST      const7f800000<>+0(SB), Z4, Z6
-	VPSUBD.BCST      const00000001<>+0(SB), Z8, Z9
-	VPMINSD          Z7, Z9, Z9
-	VPCMPGTD.BCST    constffffffff<>+0(SB), Z9, K1
-	VMOVUPS.Z        Z7, K1, Z9
-	VPMAXSD          Z6, Z9, Z10
-	VBROADCASTSS     const4c000000<>+0(SB), Z11
-	VPSUBD           Z10, Z11, Z11
-	VPADDD           Z11, Z6, Z12
-	VPCMPGTD.BCST    const3e800000<>+0(SB), Z12, K2
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z6, K3
+	VPMAXSD          Z6, Z5, Z9
+	VPADDD           Z6, Z5, Z5
+	VPMINUD.BCST     constbf000000<>+0(SB), Z5, Z5
+	VPSUBD.BCST      const3f800000<>+0(SB), Z5, Z5
+	VPSUBD.BCST      const00000001<>+0(SB), Z8, Z6
+	VPMINSD          Z5, Z6, Z6
+	VPCMPGTD.BCST    constffffffff<>+0(SB), Z6, K1
+	VMOVUPS.Z        Z5, K1, Z6
+	VPMAXSD          Z7, Z6, Z6
+	VBROADCASTSS     const4c000000<>+0(SB), Z10
+	VPSUBD           Z6, Z10, Z10
+	VPADDD           Z10, Z7, Z11
+	VPCMPGTD.BCST    const3e800000<>+0(SB), Z11, K2
+	VPCMPGTD.BCST    const00000000<>+0(SB), Z7, K3
 	KANDW            K2, K3, K2
-	VMOVUPS          Z4, Z6
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z12, Z6
-	VMOVUPS.Z        Z6, K2, Z6
-	VCVTPS2DQ.RD_SAE Z6, Z12
-	VCVTPS2DQ.RU_SAE Z6, Z6
-	VPADDD           Z6, Z12, Z6
-	VPADDD           Z11, Z9, Z9
-	VPMAXSD.BCST     const3b800000<>+0(SB), Z9, Z9
+	VPADDD           Z10, Z5, Z7
+	VMOVUPS.Z        Z7, K1, Z7
+	VMOVUPS          Z4, Z10
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z11, Z10
+	VMOVUPS.Z        Z10, K2, Z10
+	VPMAXSD.BCST     const3b800000<>+0(SB), Z7, Z7
 	VMOVUPS          Z2, Z11
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z9, Z11
-	VMOVUPS.Z        Z11, K1, Z9
-	VMOVUPS          Z3, Z11
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z7, Z11
+	VMOVUPS          Z3, Z7
 	VBROADCASTSS     const3f800000<>+0(SB), Z12
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z12, Z11
-	VMULPS           Z11, Z9, Z12
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z12, Z7
+	VMULPS           Z7, Z11, Z12
 	VCVTPS2DQ        Z12, Z12
 	VCVTDQ2PS        Z12, Z13
 	VMOVUPS          Z13, Z13
-	VFMSUB231PS      Z11, Z9, Z13
-	VCVTPS2DQ.RD_SAE Z13, Z9
+	VFMSUB231PS      Z7, Z11, Z13
+	VCVTPS2DQ.RD_SAE Z13, Z7
 	VCVTPS2DQ.RU_SAE Z13, Z11
-	VPADDD           Z11, Z9, Z9
-	VPADDD           Z12, Z12, Z11
-	VPADDD           Z11, Z6, Z6
-	VPADDD           Z9, Z6, Z6
-	VPABSD           Z6, Z9
-	VCVTDQ2PS        Z9, Z11
+	VPADDD           Z11, Z7, Z7
+	VCVTPS2DQ.RD_SAE Z10, Z11
+	VCVTPS2DQ.RU_SAE Z10, Z10
 	VPADDD           Z10, Z11, Z10
-	VPMINUD.BCST     constcc000000<>+0(SB), Z10, Z10
-	VPSUBD.BCST      const4c800000<>+0(SB), Z10, Z10
-	VPCMPGTD.BCST    const007fffff<>+0(SB), Z10, K1
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z9, K2
-	KANDW            K1, K2, K1
-	VPSRLD           $0x18, Z9, Z11
-	VORPS            Z11, Z9, Z11
+	VPADDD           Z12, Z12, Z11
+	VPADDD           Z11, Z10, Z10
+	VPADDD           Z7, Z10, Z7
+	KORW             K1, K2, K1
+	VMOVUPS.Z        Z7, K1, Z7
+	VPABSD           Z7, Z10
+	VCVTDQ2PS        Z10, Z11
+	VPADDD           Z6, Z11, Z6
+	VPMINUD.BCST     constcc000000<>+0(SB), Z6, Z6
+	VPSUBD.BCST      const4c800000<>+0(SB), Z6, Z6
+	VPCMPGTD.BCST    const007fffff<>+0(SB), Z6, K1
+	VPCMPGTD.BCST    const00000000<>+0(SB), Z10, K2
+	VPSRLD           $0x18, Z10, Z11
+	VORPS            Z11, Z10, Z11
 	VPADDD.BCST      const00000001<>+0(SB), Z11, Z12
 	VANDPS           Z12, Z11, Z11
-	VPCMPEQD.BCST    const00000000<>+0(SB), Z11, K2
-	VPCMPGTD.BCST    const00800000<>+0(SB), Z9, K3
-	KANDW            K2, K3, K2
-	VBROADCASTSS     const00800000<>+0(SB), Z11
-	VMOVUPS.Z        Z11, K2, Z11
-	VMOVUPS          Z11, Z11
-	VMOVUPS          Z10, K1, Z11
-	VMOVUPS          Z6, Z6
-	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z11, Z6
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z9, K1
-	VXORPS           Z3, Z2, Z9
-	VANDPS           Z4, Z9, Z9
-	VANDPS.BCST      const80000000<>+0(SB), Z9, Z9
-	VMOVUPS          Z9, Z9
-	VMOVUPS          Z6, K1, Z9
+	VPCMPEQD.BCST    const00000000<>+0(SB), Z11, K3
+	VPCMPGTD.BCST    const00800000<>+0(SB), Z10, K4
+	KANDW            K3, K4, K3
+	VBROADCASTSS     const00800000<>+0(SB), Z10
+	VMOVUPS.Z        Z10, K3, Z10
+	VMOVUPS          Z10, Z10
+	VMOVUPS          Z6, K1, Z10
+	VMOVUPS          Z7, Z6
+	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z10, Z6
+	VXORPS           Z3, Z2, Z7
+	VANDPS           Z4, Z7, Z7
+	VANDPS.BCST      const80000000<>+0(SB), Z7, Z7
+	VMOVUPS          Z7, Z7
+	VMOVUPS          Z6, K2, Z7
 	VXORPS           Z3, Z2, Z6
-	VPCMPEQD.BCST    const7f800000<>+0(SB), Z5, K1
-	VPCMPEQD.BCST    const7f800000<>+0(SB), Z7, K2
+	VPCMPEQD.BCST    const7f800000<>+0(SB), Z9, K1
+	VPCMPEQD.BCST    const7f800000<>+0(SB), Z5, K2
 	KORW             K1, K2, K2
 	VMOVUPS          Z6, Z5
-	VBROADCASTSS     const7f800000<>+0(SB), Z7
-	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z7, Z5
-	VMOVUPS          Z9, Z7
+	VBROADCASTSS     const7f800000<>+0(SB), Z9
+	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z9, Z5
+	VMOVUPS          Z7, Z7
 	VMOVUPS          Z5, K2, Z7
 	VANDPS.BCST      const7fffffff<>+0(SB), Z4, Z5
 	VPCMPEQD.BCST    const7f800000<>+0(SB), Z5, K2
@@ -1777,83 +1746,83 @@ tier1:
 	VXORPS           Z1, Z4, Z4
 	VANDPS.BCST      const7f800000<>+0(SB), Z2, Z5
 	VANDPS.BCST      const7f800000<>+0(SB), Z3, Z6
-	VPADDD           Z6, Z5, Z7
-	VPMINUD.BCST     constbf000000<>+0(SB), Z7, Z7
-	VPSUBD.BCST      const3f800000<>+0(SB), Z7, Z7
+	VANDPS.BCST      const7f800000<>+0(SB), Z4, Z7
 	VPMINSD          Z6, Z5, Z8
-	VPMAXSD          Z6, Z5, Z5
-	VANDPS.BCST      const7f800000<>+0(SB), Z4, Z6
-	VPSUBD.BCST      const00000001<>+0(SB), Z8, Z9
-	VPMINSD          Z7, Z9, Z9
-	VPCMPGTD.BCST    constffffffff<>+0(SB), Z9, K1
-	VMOVUPS.Z        Z7, K1, Z9
-	VPMAXSD          Z6, Z9, Z10
-	VBROADCASTSS     const4c000000<>+0(SB), Z11
-	VPSUBD           Z10, Z11, Z11
-	VPADDD           Z11, Z6, Z12
-	VPCMPGTD.BCST    const3e800000<>+0(SB), Z12, K2
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z6, K3
+	VPMAXSD          Z6, Z5, Z9
+	VPADDD           Z6, Z5, Z5
+	VPMINUD.BCST     constbf000000<>+0(SB), Z5, Z5
+	VPSUBD.BCST      const3f800000<>+0(SB), Z5, Z5
+	VPSUBD.BCST      const00000001<>+0(SB), Z8, Z6
+	VPMINSD          Z5, Z6, Z6
+	VPCMPGTD.BCST    constffffffff<>+0(SB), Z6, K1
+	VMOVUPS.Z        Z5, K1, Z6
+	VPMAXSD          Z7, Z6, Z6
+	VBROADCASTSS     const4c000000<>+0(SB), Z10
+	VPSUBD           Z6, Z10, Z10
+	VPADDD           Z10, Z7, Z11
+	VPCMPGTD.BCST    const3e800000<>+0(SB), Z11, K2
+	VPCMPGTD.BCST    const00000000<>+0(SB), Z7, K3
 	KANDW            K2, K3, K2
-	VMOVUPS          Z4, Z6
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z12, Z6
-	VMOVUPS.Z        Z6, K2, Z6
-	VCVTPS2DQ.RD_SAE Z6, Z12
-	VCVTPS2DQ.RU_SAE Z6, Z6
-	VPADDD           Z6, Z12, Z6
-	VPADDD           Z11, Z9, Z9
-	VPMAXSD.BCST     const3b800000<>+0(SB), Z9, Z9
+	VPADDD           Z10, Z5, Z7
+	VMOVUPS.Z        Z7, K1, Z7
+	VMOVUPS          Z4, Z10
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z11, Z10
+	VMOVUPS.Z        Z10, K2, Z10
+	VPMAXSD.BCST     const3b800000<>+0(SB), Z7, Z7
 	VMOVUPS          Z2, Z11
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z9, Z11
-	VMOVUPS.Z        Z11, K1, Z9
-	VMOVUPS          Z3, Z11
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z7, Z11
+	VMOVUPS          Z3, Z7
 	VBROADCASTSS     const3f800000<>+0(SB), Z12
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z12, Z11
-	VMULPS           Z11, Z9, Z12
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z12, Z7
+	VMULPS           Z7, Z11, Z12
 	VCVTPS2DQ        Z12, Z12
 	VCVTDQ2PS        Z12, Z13
 	VMOVUPS          Z13, Z13
-	VFMSUB231PS      Z11, Z9, Z13
-	VCVTPS2DQ.RD_SAE Z13, Z9
+	VFMSUB231PS      Z7, Z11, Z13
+	VCVTPS2DQ.RD_SAE Z13, Z7
 	VCVTPS2DQ.RU_SAE Z13, Z11
-	VPADDD           Z11, Z9, Z9
-	VPADDD           Z12, Z12, Z11
-	VPADDD           Z11, Z6, Z6
-	VPADDD           Z9, Z6, Z6
-	VPABSD           Z6, Z9
-	VCVTDQ2PS        Z9, Z11
+	VPADDD           Z11, Z7, Z7
+	VCVTPS2DQ.RD_SAE Z10, Z11
+	VCVTPS2DQ.RU_SAE Z10, Z10
 	VPADDD           Z10, Z11, Z10
-	VPMINUD.BCST     constcc000000<>+0(SB), Z10, Z10
-	VPSUBD.BCST      const4c800000<>+0(SB), Z10, Z10
-	VPCMPGTD.BCST    const007fffff<>+0(SB), Z10, K1
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z9, K2
-	KANDW            K1, K2, K1
-	VPSRLD           $0x18, Z9, Z11
-	VORPS            Z11, Z9, Z11
+	VPADDD           Z12, Z12, Z11
+	VPADDD           Z11, Z10, Z10
+	VPADDD           Z7, Z10, Z7
+	KORW             K1, K2, K1
+	VMOVUPS.Z        Z7, K1, Z7
+	VPABSD           Z7, Z10
+	VCVTDQ2PS        Z10, Z11
+	VPADDD           Z6, Z11, Z6
+	VPMINUD.BCST     constcc000000<>+0(SB), Z6, Z6
+	VPSUBD.BCST      const4c800000<>+0(SB), Z6, Z6
+	VPCMPGTD.BCST    const007fffff<>+0(SB), Z6, K1
+	VPCMPGTD.BCST    const00000000<>+0(SB), Z10, K2
+	VPSRLD           $0x18, Z10, Z11
+	VORPS            Z11, Z10, Z11
 	VPADDD.BCST      const00000001<>+0(SB), Z11, Z12
 	VANDPS           Z12, Z11, Z11
-	VPCMPEQD.BCST    const00000000<>+0(SB), Z11, K2
-	VPCMPGTD.BCST    const00800000<>+0(SB), Z9, K3
-	KANDW            K2, K3, K2
-	VBROADCASTSS     const00800000<>+0(SB), Z11
-	VMOVUPS.Z        Z11, K2, Z11
-	VMOVUPS          Z11, Z11
-	VMOVUPS          Z10, K1, Z11
-	VMOVUPS          Z6, Z6
-	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z11, Z6
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z9, K1
-	VXORPS           Z3, Z2, Z9
-	VANDPS           Z4, Z9, Z9
-	VANDPS.BCST      const80000000<>+0(SB), Z9, Z9
-	VMOVUPS          Z9, Z9
-	VMOVUPS          Z6, K1, Z9
+	VPCMPEQD.BCST    const00000000<>+0(SB), Z11, K3
+	VPCMPGTD.BCST    const00800000<>+0(SB), Z10, K4
+	KANDW            K3, K4, K3
+	VBROADCASTSS     const00800000<>+0(SB), Z10
+	VMOVUPS.Z        Z10, K3, Z10
+	VMOVUPS          Z10, Z10
+	VMOVUPS          Z6, K1, Z10
+	VMOVUPS          Z7, Z6
+	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z10, Z6
+	VXORPS           Z3, Z2, Z7
+	VANDPS           Z4, Z7, Z7
+	VANDPS.BCST      const80000000<>+0(SB), Z7, Z7
+	VMOVUPS          Z7, Z7
+	VMOVUPS          Z6, K2, Z7
 	VXORPS           Z3, Z2, Z6
-	VPCMPEQD.BCST    const7f800000<>+0(SB), Z5, K1
-	VPCMPEQD.BCST    const7f800000<>+0(SB), Z7, K2
+	VPCMPEQD.BCST    const7f800000<>+0(SB), Z9, K1
+	VPCMPEQD.BCST    const7f800000<>+0(SB), Z5, K2
 	KORW             K1, K2, K2
 	VMOVUPS          Z6, Z5
-	VBROADCASTSS     const7f800000<>+0(SB), Z7
-	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z7, Z5
-	VMOVUPS          Z9, Z7
+	VBROADCASTSS     const7f800000<>+0(SB), Z9
+	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z9, Z5
+	VMOVUPS          Z7, Z7
 	VMOVUPS          Z5, K2, Z7
 	VANDPS.BCST      const7fffffff<>+0(SB), Z4, Z5
 	VPCMPEQD.BCST    const7f800000<>+0(SB), Z5, K2
@@ -1934,83 +1903,83 @@ tier1:
 	VXORPS           Z1, Z4, Z4
 	VANDPS.BCST      const7f800000<>+0(SB), Z2, Z5
 	VANDPS.BCST      const7f800000<>+0(SB), Z3, Z6
-	VPADDD           Z6, Z5, Z7
-	VPMINUD.BCST     constbf000000<>+0(SB), Z7, Z7
-	VPSUBD.BCST      const3f800000<>+0(SB), Z7, Z7
+	VANDPS.BCST      const7f800000<>+0(SB), Z4, Z7
 	VPMINSD          Z6, Z5, Z8
-	VPMAXSD          Z6, Z5, Z5
-	VANDPS.BCST      const7f800000<>+0(SB), Z4, Z6
-	VPSUBD.BCST      const00000001<>+0(SB), Z8, Z9
-	VPMINSD          Z7, Z9, Z9
-	VPCMPGTD.BCST    constffffffff<>+0(SB), Z9, K1
-	VMOVUPS.Z        Z7, K1, Z9
-	VPMAXSD          Z6, Z9, Z10
-	VBROADCASTSS     const4c000000<>+0(SB), Z11
-	VPSUBD           Z10, Z11, Z11
-	VPADDD           Z11, Z6, Z12
-	VPCMPGTD.BCST    const3e800000<>+0(SB), Z12, K2
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z6, K3
+	VPMAXSD          Z6, Z5, Z9
+	VPADDD           Z6, Z5, Z5
+	VPMINUD.BCST     constbf000000<>+0(SB), Z5, Z5
+	VPSUBD.BCST      const3f800000<>+0(SB), Z5, Z5
+	VPSUBD.BCST      const00000001<>+0(SB), Z8, Z6
+	VPMINSD          Z5, Z6, Z6
+	VPCMPGTD.BCST    constffffffff<>+0(SB), Z6, K1
+	VMOVUPS.Z        Z5, K1, Z6
+	VPMAXSD          Z7, Z6, Z6
+	VBROADCASTSS     const4c000000<>+0(SB), Z10
+	VPSUBD           Z6, Z10, Z10
+	VPADDD           Z10, Z7, Z11
+	VPCMPGTD.BCST    const3e800000<>+0(SB), Z11, K2
+	VPCMPGTD.BCST    const00000000<>+0(SB), Z7, K3
 	KANDW            K2, K3, K2
-	VMOVUPS          Z4, Z6
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z12, Z6
-	VMOVUPS.Z        Z6, K2, Z6
-	VCVTPS2DQ.RD_SAE Z6, Z12
-	VCVTPS2DQ.RU_SAE Z6, Z6
-	VPADDD           Z6, Z12, Z6
-	VPADDD           Z11, Z9, Z9
-	VPMAXSD.BCST     const3b800000<>+0(SB), Z9, Z9
+	VPADDD           Z10, Z5, Z7
+	VMOVUPS.Z        Z7, K1, Z7
+	VMOVUPS          Z4, Z10
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z11, Z10
+	VMOVUPS.Z        Z10, K2, Z10
+	VPMAXSD.BCST     const3b800000<>+0(SB), Z7, Z7
 	VMOVUPS          Z2, Z11
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z9, Z11
-	VMOVUPS.Z        Z11, K1, Z9
-	VMOVUPS          Z3, Z11
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z7, Z11
+	VMOVUPS          Z3, Z7
 	VBROADCASTSS     const3f800000<>+0(SB), Z12
-	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z12, Z11
-	VMULPS           Z11, Z9, Z12
+	VPTERNLOGD.BCST  $0xec, const807fffff<>+0(SB), Z12, Z7
+	VMULPS           Z7, Z11, Z12
 	VCVTPS2DQ        Z12, Z12
 	VCVTDQ2PS        Z12, Z13
 	VMOVUPS          Z13, Z13
-	VFMSUB231PS      Z11, Z9, Z13
-	VCVTPS2DQ.RD_SAE Z13, Z9
+	VFMSUB231PS      Z7, Z11, Z13
+	VCVTPS2DQ.RD_SAE Z13, Z7
 	VCVTPS2DQ.RU_SAE Z13, Z11
-	VPADDD           Z11, Z9, Z9
-	VPADDD           Z12, Z12, Z11
-	VPADDD           Z11, Z6, Z6
-	VPADDD           Z9, Z6, Z6
-	VPABSD           Z6, Z9
-	VCVTDQ2PS        Z9, Z11
+	VPADDD           Z11, Z7, Z7
+	VCVTPS2DQ.RD_SAE Z10, Z11
+	VCVTPS2DQ.RU_SAE Z10, Z10
 	VPADDD           Z10, Z11, Z10
-	VPMINUD.BCST     constcc000000<>+0(SB), Z10, Z10
-	VPSUBD.BCST      const4c800000<>+0(SB), Z10, Z10
-	VPCMPGTD.BCST    const007fffff<>+0(SB), Z10, K1
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z9, K2
-	KANDW            K1, K2, K1
-	VPSRLD           $0x18, Z9, Z11
-	VORPS            Z11, Z9, Z11
+	VPADDD           Z12, Z12, Z11
+	VPADDD           Z11, Z10, Z10
+	VPADDD           Z7, Z10, Z7
+	KORW             K1, K2, K1
+	VMOVUPS.Z        Z7, K1, Z7
+	VPABSD           Z7, Z10
+	VCVTDQ2PS        Z10, Z11
+	VPADDD           Z6, Z11, Z6
+	VPMINUD.BCST     constcc000000<>+0(SB), Z6, Z6
+	VPSUBD.BCST      const4c800000<>+0(SB), Z6, Z6
+	VPCMPGTD.BCST    const007fffff<>+0(SB), Z6, K1
+	VPCMPGTD.BCST    const00000000<>+0(SB), Z10, K2
+	VPSRLD           $0x18, Z10, Z11
+	VORPS            Z11, Z10, Z11
 	VPADDD.BCST      const00000001<>+0(SB), Z11, Z12
 	VANDPS           Z12, Z11, Z11
-	VPCMPEQD.BCST    const00000000<>+0(SB), Z11, K2
-	VPCMPGTD.BCST    const00800000<>+0(SB), Z9, K3
-	KANDW            K2, K3, K2
-	VBROADCASTSS     const00800000<>+0(SB), Z11
-	VMOVUPS.Z        Z11, K2, Z11
-	VMOVUPS          Z11, Z11
-	VMOVUPS          Z10, K1, Z11
-	VMOVUPS          Z6, Z6
-	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z11, Z6
-	VPCMPGTD.BCST    const00000000<>+0(SB), Z9, K1
-	VXORPS           Z3, Z2, Z9
-	VANDPS           Z4, Z9, Z9
-	VANDPS.BCST      const80000000<>+0(SB), Z9, Z9
-	VMOVUPS          Z9, Z9
-	VMOVUPS          Z6, K1, Z9
+	VPCMPEQD.BCST    const00000000<>+0(SB), Z11, K3
+	VPCMPGTD.BCST    const00800000<>+0(SB), Z10, K4
+	KANDW            K3, K4, K3
+	VBROADCASTSS     const00800000<>+0(SB), Z10
+	VMOVUPS.Z        Z10, K3, Z10
+	VMOVUPS          Z10, Z10
+	VMOVUPS          Z6, K1, Z10
+	VMOVUPS          Z7, Z6
+	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z10, Z6
+	VXORPS           Z3, Z2, Z7
+	VANDPS           Z4, Z7, Z7
+	VANDPS.BCST      const80000000<>+0(SB), Z7, Z7
+	VMOVUPS          Z7, Z7
+	VMOVUPS          Z6, K2, Z7
 	VXORPS           Z3, Z2, Z6
-	VPCMPEQD.BCST    const7f800000<>+0(SB), Z5, K1
-	VPCMPEQD.BCST    const7f800000<>+0(SB), Z7, K2
+	VPCMPEQD.BCST    const7f800000<>+0(SB), Z9, K1
+	VPCMPEQD.BCST    const7f800000<>+0(SB), Z5, K2
 	KORW             K1, K2, K2
 	VMOVUPS          Z6, Z5
-	VBROADCASTSS     const7f800000<>+0(SB), Z7
-	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z7, Z5
-	VMOVUPS          Z9, Z7
+	VBROADCASTSS     const7f800000<>+0(SB), Z9
+	VPTERNLOGD.BCST  $0xec, const80000000<>+0(SB), Z9, Z5
+	VMOVUPS          Z7, Z7
 	VMOVUPS          Z5, K2, Z7
 	VANDPS.BCST      const7fffffff<>+0(SB), Z4, Z5
 	VPCMPEQD.BCST    const7f800000<>+0(SB), Z5, K2
@@ -2092,6 +2061,12 @@ GLOBL const007fffff<>(SB), RODATA|NOPTR, $4
 DATA const00800000<>+0(SB)/4, $0x00800000
 GLOBL const00800000<>(SB), RODATA|NOPTR, $4
 
+DATA const0d800000<>+0(SB)/4, $0x0d800000
+GLOBL const0d800000<>(SB), RODATA|NOPTR, $4
+
+DATA const32800000<>+0(SB)/4, $0x32800000
+GLOBL const32800000<>(SB), RODATA|NOPTR, $4
+
 DATA const38000000<>+0(SB)/4, $0x38000000
 GLOBL const38000000<>(SB), RODATA|NOPTR, $4
 
@@ -2152,6 +2127,9 @@ GLOBL const80800000<>(SB), RODATA|NOPTR, $4
 DATA const81000000<>+0(SB)/4, $0x81000000
 GLOBL const81000000<>(SB), RODATA|NOPTR, $4
 
+DATA const8b800000<>+0(SB)/4, $0x8b800000
+GLOBL const8b800000<>(SB), RODATA|NOPTR, $4
+
 DATA constbf000000<>+0(SB)/4, $0xbf000000
 GLOBL constbf000000<>(SB), RODATA|NOPTR, $4
 
@@ -2160,6 +2138,9 @@ GLOBL constcc000000<>(SB), RODATA|NOPTR, $4
 
 DATA consted000000<>+0(SB)/4, $0xed000000
 GLOBL consted000000<>(SB), RODATA|NOPTR, $4
+
+DATA constef7fffff<>+0(SB)/4, $0xef7fffff
+GLOBL constef7fffff<>(SB), RODATA|NOPTR, $4
 
 DATA constffff0000<>+0(SB)/4, $0xffff0000
 GLOBL constffff0000<>(SB), RODATA|NOPTR, $4

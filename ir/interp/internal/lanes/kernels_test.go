@@ -73,6 +73,10 @@ var regimes = map[string]regime{
 		product := float64(math.Float32frombits(a)) * float64(math.Float32frombits(b))
 		return a, b, math.Float32bits(float32(math.Ldexp(1, -126-s.IntN(4)) - product))
 	},
+	"zeros": func(s source) (a, b, c uint32) {
+		field := func() int { return pick(s, 0, 0, s.near(28, 8), s.IntN(maxExponent)) }
+		return s.float(field()), s.float(field()), s.float(field())
+	},
 	"subnormal factor": func(s source) (a, b, c uint32) {
 		return s.float(s.near(0, 1)), s.float(s.near(240, 15)), s.float(s.near(Bias, 20))
 	},

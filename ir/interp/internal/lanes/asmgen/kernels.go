@@ -56,10 +56,10 @@ var kernels = []kernel{
 	define("Widen8", widen8),
 	define("Widen16", widen16),
 
-	define("MadLeaky", leaky.hostMad, leaky.finite, leaky.general),
+	define("MadLeaky", leaky.hostMad, leaky.midRange, leaky.general),
 	define("SumLeaky", leaky.hostSum, leaky.general),
 	define("ProductLeaky", leaky.hostProduct, leaky.general),
-	define("MadIEEE", ieee.hostMad, ieee.finite, ieee.general),
+	define("MadIEEE", ieee.hostMad, ieee.midRange, ieee.general),
 	define("SumIEEE", ieee.hostSum, ieee.general),
 	define("ProductIEEE", ieee.hostProduct, ieee.general),
 }

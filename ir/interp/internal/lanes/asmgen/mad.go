@@ -1,7 +1,7 @@
 package main
 
 // The multiply-add has up to three tiers. The first uses the host's arithmetic where that provably
-// agrees with the chip's, the second models the chip's grid for ordinary results, and the third adds
+// agrees with the chip's, the second models the chip's grid in the middle of the range, and the third adds
 // infinities, NaNs and underflow. lanes/mad.go describes the grid; g below is its last place.
 
 type flavour struct{ ieee bool }
@@ -70,83 +70,86 @@ func ordinary(v *loop, result value, tiny uint32) value {
 	return result
 }
 
-// terms are a multiply-add's operands with their exponent fields in place.
-type terms struct {
-	a, b, c          value
-	least, most      value // of the exponents of a and b
-	productExp, cExp value // productExp is negative on underflow, and at most 255
-}
+// The exponent fields of a term with the grid's own exponent, and of one far below g, in units of 2g.
+const (
+	unitsField      = (bias + 25) * binade
+	negligibleField = (bias - 8) * binade
+)
 
-func (f flavour) terms(v *loop) terms {
-	a, b, c := f.a(v), v.b(), f.c(v)
-	aExp, bExp := v.exponent(a), v.exponent(b)
-	productExp := v.minus(v.minUnsigned(v.plus(aExp, bExp), v.k(infinity+one)), v.k(one))
-	return terms{a, b, c, v.min(aExp, bExp), v.max(aExp, bExp), productExp, v.exponent(c)}
-}
-
-// gridSum returns a*b + c as a signed multiple of g, and the exponent that sets g.
-// It scales the terms to units of 2g, so that floor plus ceiling cuts each to odd.
-func gridSum(v *loop, t terms) (sum, scale value) {
-	const unitsField, negligible = (bias + 25) * binade, (bias - 8) * binade
-	hasProduct := v.greater(v.min(v.minus(t.least, v.k(1)), t.productExp), v.k(1<<32-1))
-	productExp := v.keep(hasProduct, t.productExp)
-	scale = v.max(productExp, t.cExp)
-	shift := v.minus(v.k(unitsField), scale)
-
-	cField := v.plus(t.cExp, shift)
-	reachesGrid := v.both(v.greater(cField, v.k(one-2*binade)), v.greater(t.cExp, v.k(0)))
-	sum = v.floorPlusCeil(v.keep(reachesGrid, v.withExponent(t.c, cField)))
-
-	// The chip drops a product below g. Keeping it as one odd bit rounds the same way.
-	a := v.keep(hasProduct, v.withExponent(t.a, v.max(v.plus(productExp, shift), v.k(negligible))))
-	b := v.withExponent(t.b, v.k(one))
+// gridSum returns a*b + c as a signed multiple of g. In units of 2g, in which floor plus ceiling
+// cuts a term to odd, c comes scaled and the product's exponent is productField.
+// The chip drops a product below g; keeping it as one odd bit rounds the same way.
+func gridSum(v *loop, a, b, productField, c value) value {
+	a, b = v.withExponent(a, v.max(productField, v.k(negligibleField))), v.withExponent(b, v.k(one))
 	whole := v.toInt(v.floatMul(a, b))
 	rest := v.floorPlusCeil(v.fusedSub(a, b, v.toFloat(whole)))
-	return v.plus(v.plus(sum, v.plus(whole, whole)), rest), scale
+	return v.plus(v.plus(v.floorPlusCeil(c), v.plus(whole, whole)), rest)
 }
 
-// round returns the result's magnitude, and where that is neither zero nor an underflow.
-func (f flavour) round(v *loop, size, scale value) (magnitude value, normal mask) {
-	const gridField = (bias + 26) * binade
-	if !f.ieee {
-		size = v.andNot(size, v.and(v.right(size, 27), v.k(2)))
-	}
-	magnitude = v.minus(v.minUnsigned(v.plus(v.toFloat(size), scale), v.k(infinity+gridField)), v.k(gridField))
-	return magnitude, v.both(v.greater(magnitude, v.k(binade-1)), v.greater(size, v.k(0)))
-}
-
-func (f flavour) finite(v *loop) value {
-	t := f.terms(v)
-	v.giveUpIf(v.equal(v.max(v.max(t.most, t.productExp), t.cExp), v.k(infinity)))
-	sum, scale := gridSum(v, t)
+// size is the magnitude of a sum on the grid, as the rounding sees it.
+func (f flavour) size(v *loop, sum value) value {
 	size := v.abs(sum)
-	magnitude, normal := f.round(v, size, scale)
-	if !f.ieee {
-		return v.keep(normal, v.withSignOf(sum, magnitude))
-	}
-	v.giveUpIf(v.butNot(v.greater(size, v.k(0)), normal))
-	return v.choose(normal, v.withSignOf(sum, magnitude), t.zero(v))
-}
-
-// zero is the IEEE flavour's result when the sum is zero.
-func (t terms) zero(v *loop) value { return v.and(v.and(v.xor(t.a, t.b), t.c), v.k(signBit)) }
-
-func (f flavour) general(v *loop) value {
-	t := f.terms(v)
-	sum, scale := gridSum(v, t)
-	size := v.abs(sum)
-	magnitude, normal := f.round(v, size, scale)
-	var result value
 	if f.ieee {
-		// An underflow rounds up to the least normal number if its top 24 bits are ones.
-		filled := v.or(size, v.right(size, 24))
-		roundsUp := v.both(v.equal(v.and(filled, v.plus(filled, v.k(1))), v.k(0)), v.greater(size, v.k(binade)))
-		result = v.withSignOf(sum, v.choose(normal, magnitude, v.keep(roundsUp, v.k(binade))))
-		result = v.choose(v.greater(size, v.k(0)), result, t.zero(v))
-	} else {
-		result = v.keep(normal, v.withSignOf(sum, magnitude))
+		return size
 	}
-	return f.specials(v, t, result)
+	return v.andNot(size, v.and(v.right(size, 27), v.k(2)))
+}
+
+// midRange serves finite terms of which the larger is not tiny, so that the host can scale them.
+// If both are zero then so is the scale, which wipes out a meaningless sum that has the product's sign.
+func (f flavour) midRange(v *loop) value {
+	a, b, c := f.a(v), v.b(), f.c(v)
+	productScale, cScale := v.floatMul(v.exponent(a), v.exponent(b)), v.exponent(c)
+	scale := v.maxUnsigned(productScale, cScale)
+	v.giveUpIf(v.both(v.outside(scale, smallest, infinity-1), v.has(scale, magnitudeBits)))
+
+	reachesGrid := v.greater(cScale, v.minus(scale, v.k(27*binade)))
+	scaled := v.keep(reachesGrid, v.floatMul(c, v.minus(v.k(unitsField+one), scale)))
+	sum := gridSum(v, a, b, v.minus(v.plus(productScale, v.k(unitsField)), scale), scaled)
+	g := v.floatMul(scale, v.k(one-26*binade))
+	if f.ieee {
+		return v.fusedAdd(v.toFloat(sum), g, v.and(c, v.k(signBit)))
+	}
+	return v.fusedAdd(v.toFloat(f.size(v, sum)), v.withSignOf(sum, g), v.inRegister(v.k(0)))
+}
+
+// terms are a multiply-add's operands, with their exponent fields in place.
+type terms struct {
+	a, b, c     value
+	least, most value // of the exponents of a and b
+	productExp  value // negative on underflow, and at most 255
+}
+
+// general serves any operands, by doing its sums of exponents as integers.
+func (f flavour) general(v *loop) value {
+	a, b, c := f.a(v), v.b(), f.c(v)
+	aExp, bExp, cExp := v.exponent(a), v.exponent(b), v.exponent(c)
+	t := terms{a: a, b: b, c: c, least: v.min(aExp, bExp), most: v.max(aExp, bExp)}
+	t.productExp = v.minus(v.minUnsigned(v.plus(aExp, bExp), v.k(infinity+one)), v.k(one))
+
+	hasProduct := v.greater(v.min(v.minus(t.least, v.k(1)), t.productExp), v.k(1<<32-1))
+	scale := v.max(v.keep(hasProduct, t.productExp), cExp)
+	shift := v.minus(v.k(unitsField), scale)
+	cField := v.plus(cExp, shift)
+	reachesGrid := v.both(v.greater(cField, v.k(one-2*binade)), v.greater(cExp, v.k(0)))
+	sum := gridSum(v, a, b, v.keep(hasProduct, v.plus(t.productExp, shift)), v.keep(reachesGrid, v.withExponent(c, cField)))
+	return f.specials(v, t, f.round(v, t, v.keep(v.either(hasProduct, reachesGrid), sum), scale))
+}
+
+// round turns a sum on the grid into fp32, which may overflow or underflow.
+func (f flavour) round(v *loop, t terms, sum, scale value) value {
+	const gridField = (bias + 26) * binade
+	size := f.size(v, sum)
+	magnitude := v.minus(v.minUnsigned(v.plus(v.toFloat(size), scale), v.k(infinity+gridField)), v.k(gridField))
+	normal, nonzero := v.greater(magnitude, v.k(binade-1)), v.greater(size, v.k(0))
+	if !f.ieee {
+		return v.keep(v.both(normal, nonzero), v.withSignOf(sum, magnitude))
+	}
+	// An underflow rounds up to the least normal number if its top 24 bits are ones.
+	filled := v.or(size, v.right(size, 24))
+	roundsUp := v.both(v.equal(v.and(filled, v.plus(filled, v.k(1))), v.k(0)), v.greater(size, v.k(binade)))
+	result := v.withSignOf(sum, v.choose(normal, magnitude, v.keep(roundsUp, v.k(binade))))
+	return v.choose(nonzero, result, v.and(v.and(v.xor(t.a, t.b), t.c), v.k(signBit)))
 }
 
 // specials replaces the grid's result wherever an infinity or a NaN is involved.

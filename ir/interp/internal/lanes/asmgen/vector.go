@@ -113,6 +113,7 @@ func (v *builder) max(x, y value) value    { return v.op2(x86.VPMAXSD, x, y) }
 func (v *builder) abs(x value) value       { return v.op1(x86.VPABSD, x) }
 
 func (v *builder) minUnsigned(x, y value) value { return v.op2(x86.VPMINUD, x, y) }
+func (v *builder) maxUnsigned(x, y value) value { return v.op2(x86.VPMAXUD, x, y) }
 
 func (v *builder) left(x value, n uint8) value        { return v.op2(x86.VPSLLD, x, operand.U8(n)) }
 func (v *builder) right(x value, n uint8) value       { return v.op2(x86.VPSRLD, x, operand.U8(n)) }
