@@ -139,9 +139,7 @@ func inFormats(kernels []*compile.Kernel, formats []arch.Format) []*compile.Kern
 }
 
 func (r *checkResult) print(s *session) {
-	for _, f := range r.Failures {
-		fmt.Fprintln(s.stderr, f.details())
-	}
+	s.printFailures(r.Failures)
 	if !r.OK {
 		fmt.Fprintf(s.stderr, "check failed: %s\n", plural(len(r.Failures), "failure"))
 		return

@@ -100,9 +100,7 @@ func (s *session) run(ctx context.Context) int {
 		fmt.Fprintln(s.stderr, "sfpugen: interrupted")
 		return exitInterrupted
 	}
-	for _, f := range s.failuresOf(err) {
-		fmt.Fprintln(s.stderr, f)
-	}
+	s.printFailures(s.failuresOf(err))
 	if errors.As(err, new(usageError)) {
 		return exitUsage
 	}

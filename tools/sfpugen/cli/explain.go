@@ -7,11 +7,9 @@ import (
 	"fmt"
 	"math"
 	"path/filepath"
-	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
-	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/naming"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
@@ -104,7 +102,7 @@ func (e *explanation) run(ctx context.Context, s *session, args []string) (err e
 	return nil
 }
 
-func (e *explanation) validate() error {
+func (e *explanation) validate() (err error) {
 	unary := e.kernel.Shape() == ulp.Unary
 	switch {
 	case unary && e.y != "":
@@ -115,22 +113,9 @@ func (e *explanation) validate() error {
 		return usagef("-svg and -branch are about the schedule: leave out -x and -ir")
 	case e.svg != "" && filepath.Ext(e.svg) != ".svg":
 		return usagef("the picture is SVG: give -svg a name that ends in .svg, not %q", e.svg)
-	case e.function == "":
-		return nil
-	case len(e.kernel.Functions) == 0:
-		return usagef("%s has no vFloat function", e.kernel.Name)
 	}
-	var names []string
-	for i, f := range e.kernel.Functions {
-		if names = append(names, f.Name); f.Name != e.function {
-			continue
-		}
-		if e.symbol = &e.kernel.Functions[i]; f.Dst != 0 && !slices.Contains(e.targets.formats, f.Dst) {
-			return usagef("%s is for %s only: leave out -dst", f.Name, f.Dst)
-		}
-		return nil
-	}
-	return usagef("%s has no function %q: %s", e.kernel.Name, e.function, suggest(e.function, names))
+	e.symbol, err = functionNamed(e.kernel, e.function, e.targets.formats)
+	return err
 }
 
 func (e *explanation) add(result *explainResult, target dsl.Target) error {
@@ -156,12 +141,7 @@ func (e *explanation) add(result *explainResult, target dsl.Target) error {
 }
 
 func (e *explanation) schedules(target dsl.Target) (schedules []*listing.Listing, err error) {
-	var routine *compile.Routine
-	if e.symbol == nil {
-		routine, err = e.suite.entry(e.kernel, target)
-	} else {
-		routine, err = compile.Function(e.kernel, *e.symbol, target, e.suite.options())
-	}
+	routine, err := e.suite.routine(e.kernel, e.symbol, target)
 	if err != nil {
 		return nil, err
 	}

@@ -55,6 +55,19 @@ func (f failure) advice() string {
 	return ""
 }
 
+// printFailures writes the lines below a failure's first only once, as each chip and format tends to repeat them.
+func (s *session) printFailures(failures []failure) {
+	previous := ""
+	for _, f := range failures {
+		first, rest, _ := strings.Cut(f.Message, "\n")
+		if rest != "" && rest == previous {
+			f.Message = first + " (as above)"
+		}
+		previous = rest
+		fmt.Fprint(s.stderr, f.details())
+	}
+}
+
 func plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun

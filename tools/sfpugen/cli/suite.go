@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -64,9 +63,7 @@ func (s *session) delegate(ctx context.Context, patterns []string) error {
 		return err
 	}
 	defer program.Remove()
-	for _, f := range s.failuresOf(errors.Join(program.Notes...)) {
-		fmt.Fprintln(s.stderr, f)
-	}
+	s.printFailures(s.failuresOf(errors.Join(program.Notes...)))
 	status, err := program.Run(ctx, s.args, s.stdout, s.stderr)
 	if err != nil {
 		return err
