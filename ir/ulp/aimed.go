@@ -65,7 +65,7 @@ func aimed(s Subject, x, y axis, n, seed uint64) part {
 		step := min(max(lanes/16/clusterLanes, 1)*clusterLanes, batchLanes)
 		for done := uint64(0); done < lanes; done += step {
 			aim := aims[(chunk*chunkLanes+done)/step%uint64(len(aims))]
-			if done >= lanes-lanes/8 && len(w.tally.Worst) > 0 {
+			if w.searching = done >= lanes-lanes/8 && len(w.tally.Worst) > 0; w.searching {
 				aim = climb(w.tally.Worst)
 			}
 			count := int(min(step, lanes-done))

@@ -43,6 +43,10 @@ func (s *errorSum) total() *big.Int {
 // scoreBatch tallies the first n lanes. Most need only be counted; the rest go through score.
 func (w *worker) scoreBatch(n int) {
 	t := &w.tally
+	histogram := &t.Histogram
+	if w.searching {
+		histogram = &t.Searched
+	}
 	var sum errorSum
 	for first := 0; first < n; first += lanes.Block {
 		end := min(first+lanes.Block, n)
@@ -50,17 +54,19 @@ func (w *worker) scoreBatch(n int) {
 		bins, rest := w.triage.Run(w.got[first:end], w.want[first:end], w.errors[first:end])
 		if w.triage.Ordinary > 0 {
 			for _, bin := range bins {
-				t.Histogram[bin%histogramBins]++
+				histogram[bin%histogramBins]++
 			}
-			t.Histogram[0] -= uint64(len(bins)) - w.triage.Ordinary
+			histogram[0] -= uint64(len(bins)) - w.triage.Ordinary
 			t.Representable += w.triage.Exact
 			sum.small += w.triage.Sum
 		}
 		for _, lane := range rest {
-			w.record(first+int(lane), &sum)
+			w.record(first+int(lane), histogram, &sum)
 		}
 	}
-	t.addSum(sum.total())
+	if !w.searching {
+		t.addSum(sum.total())
+	}
 	t.Cases += uint64(n)
 	w.progress.Add(uint64(n))
 	if w.profile != nil {
@@ -80,7 +86,7 @@ func (w *worker) setLimits() {
 }
 
 // record applies the full rules to one lane.
-func (w *worker) record(lane int, sum *errorSum) {
+func (w *worker) record(lane int, histogram *Histogram, sum *errorSum) {
 	o := Outcome{X: Bits(w.x[lane]), Y: w.yOf(lane), Got: Bits(w.got[lane]), Exact: Real(w.want[lane])}
 	w.score(&o)
 	t := &w.tally
@@ -105,7 +111,7 @@ func (w *worker) record(lane int, sum *errorSum) {
 			t.Worst = keep(t.Worst, &o)
 		}
 		t.MaxDistance = max(t.MaxDistance, o.Distance)
-		t.Histogram[binOf(o.ULP)]++
+		histogram[binOf(o.ULP)]++
 		sum.add(o.ULP)
 		w.errors[lane] = o.ULP
 	default:

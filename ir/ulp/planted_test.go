@@ -95,6 +95,8 @@ func TestSearchClimbsToANarrowPeak(t *testing.T) {
 	for seed := range uint64(5) {
 		if r := sweep(t, s, ulp.Aimed(ulp.Domain{X: between(1, 2)}, 1<<16, seed), ulp.Options{}); r.MaxDistance != 96 {
 			t.Errorf("seed %d: the search stopped at %+v", seed, r.Worst[0])
+		} else if r.Quantile(0.99) > 50 || r.Over(50) < 1000 {
+			t.Errorf("seed %d: the search should count over thresholds (%d) and not in p99 (%v)", seed, r.Over(50), r.Quantile(0.99))
 		}
 	}
 }

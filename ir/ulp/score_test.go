@@ -1,7 +1,6 @@
 package ulp_test
 
 import (
-	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -119,7 +118,9 @@ func TestSweepAgreesWithScore(t *testing.T) {
 				return err
 			}
 		}
-		result, err := ulp.Sweep(context.Background(), watched, ulp.Sampled(ulp.Domain{}, 200_003, 1), ulp.Options{Workers: 1})
+		ordinary := ulp.Domain{X: between(1.5, 1.5+0x1p-7), Y: ulp.Only(-3, 2.5, 17)}
+		inputs := ulp.Join(ulp.Edges(ulp.Domain{}), ulp.ExactCases(ulp.Domain{}), ulp.Exhaustive(ordinary))
+		result, err := ulp.Sweep(t.Context(), watched, inputs, ulp.Options{Workers: 1})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -127,7 +127,7 @@ func (s *sweep) collect(w *worker) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.result.Add(&w.tally)
-	w.tally, w.floor = Tally{}, 0
+	w.tally, w.floor, w.searching = Tally{}, 0, false
 	if worst := s.result.Worst; len(worst) == Kept {
 		w.floor = worst[Kept-1].ULP
 	}

@@ -29,8 +29,10 @@ type Tally struct {
 	Expected   uint64   `json:"expected"`
 	Unexpected Examples `json:"unexpected"`
 
+	// The local search dwells on the worst cases, so its errors are kept out of the mean and the quantiles.
 	Histogram Histogram `json:"histogram"`
-	// Sum is the total error, in units of 2^-32 ULP.
+	Searched  Histogram `json:"searched"`
+	// Sum is the total error in Histogram, in units of 2^-32 ULP.
 	Sum *big.Int `json:"sum"`
 }
 
@@ -114,6 +116,7 @@ func (t *Tally) Add(other *Tally) {
 	t.Unexpected.add(other.Unexpected)
 	for i, n := range &other.Histogram {
 		t.Histogram[i] += n
+		t.Searched[i] += other.Searched[i]
 	}
 	if other.Sum != nil {
 		t.addSum(other.Sum)
@@ -136,6 +139,7 @@ func (t *Tally) MaxULP() float64 {
 }
 
 // Measured counts the results that have an error in ULPs: not faults, and not rightly NaN, infinite or zero.
+// It leaves out the local search.
 func (t *Tally) Measured() uint64 { return t.Histogram.above(-1) }
 
 // MeanULP returns the mean error of the measured results.
@@ -149,7 +153,9 @@ func (t *Tally) MeanULP() float64 {
 }
 
 // Over counts the errors above a threshold of at most 8 significant bits, from 2^-8 to 2^23.
-func (t *Tally) Over(threshold float64) uint64 { return t.Histogram.above(binOf(threshold)) }
+func (t *Tally) Over(threshold float64) uint64 {
+	return t.Histogram.above(binOf(threshold)) + t.Searched.above(binOf(threshold))
+}
 
 // Quantile returns an error that the share q of the measured results do not exceed. It is at most 1% too high.
 func (t *Tally) Quantile(q float64) float64 {

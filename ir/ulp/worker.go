@@ -24,8 +24,9 @@ type worker struct {
 	want      [batchLanes]float64
 	errors    [batchLanes]float64 // negative where there is no error to measure, infinite for a fault
 
-	triage lanes.Triage
-	tally  Tally
+	searching bool // the batch is a step of the local search
+	triage    lanes.Triage
+	tally     Tally
 	// An error below floor cannot reach the final list of the worst, and a distance of reached is already on record.
 	floor   float64
 	reached int64

@@ -29,12 +29,15 @@ func landmarks(scale ulp.Scale) (values []ulp.Bits) {
 		return scale.Values
 	}
 	if scale.Linear {
+		var minor []ulp.Bits
 		for _, tick := range (plot.DefaultTicks{}).Ticks(scale.Lo.Float(), scale.Hi.Float()) {
-			if !tick.IsMinor() {
+			if tick.IsMinor() {
+				minor = append(minor, ulp.BitsOf(tick.Value))
+			} else {
 				values = append(values, ulp.BitsOf(tick.Value))
 			}
 		}
-		return values
+		return append(values, minor...)
 	}
 	values = append(values, 0, ulp.BitsOf(1), ulp.BitsOf(-1))
 	for _, stride := range []int{20, 10, 5, 1} {

@@ -69,6 +69,8 @@ func figures() []figure {
 			switch {
 			case r.Broken.Count > 0:
 				return "BROKEN on " + FormatCount(r.Broken.Count)
+			case r.Promised && r.Cases < r.Planned:
+				return "unfinished"
 			case r.Promised:
 				return "holds"
 			}
