@@ -25,7 +25,7 @@ type Job struct {
 }
 
 // runnerWidth keeps the registers of a Runner in the host's first-level cache.
-const runnerWidth = 512
+const runnerWidth = 256
 
 // A Runner calls a job's kernel on any number of lanes. It serves one goroutine.
 type Runner struct {
