@@ -82,6 +82,8 @@ type Line struct {
 	Displaced *Temp
 	// Predicated lines write only the enabled lanes; In[D], if set, supplies the others.
 	Predicated bool
+	// Masked lines run inside a predicated region, because only its enabled lanes use their result.
+	Masked bool
 	// Commutes says that In[C] and In[D] may change places.
 	Commutes bool
 	// Partial lines leave Def short of its Value: the first half of a constant, say.

@@ -60,7 +60,7 @@ func ChooseProgrammable(programs ...*ir.Program) ([]uint32, error) {
 	var constants []uint32
 	saving := map[uint32]int{}
 	for _, program := range programs {
-		program, err := Optimize(program)
+		program, err := Optimize(forStore(program))
 		if err != nil {
 			return nil, err
 		}

@@ -33,7 +33,7 @@ func lower(p *plan, args []*asm.Temp) *lowering {
 			l.openLoop(v)
 		case v.Op == ir.EndLoop:
 			l.closeLoop(v)
-		case n.uses > 0 && n.onto == nil && (n.region == nil || v == lastSelect(n.region)):
+		case n.uses > 0 && n.onto == nil && !n.sunk && (n.region == nil || v == lastSelect(n.region)):
 			l.value(v)
 		}
 	}
@@ -42,7 +42,7 @@ func lower(p *plan, args []*asm.Temp) *lowering {
 
 func lastSelect(r *region) *ir.Value { return r.actions[len(r.actions)-1].assign }
 
-// value lowers v, after whatever it needs.
+// value lowers v, after whatever it needs. For a sunk value it lowers only that: its region does the rest.
 func (l *lowering) value(v *ir.Value) {
 	if l.done[v.ID] || !v.Type.Vector() || loaded(v) || v.Op == ir.Phi || v.Op == ir.Exit {
 		return
@@ -61,26 +61,28 @@ func (l *lowering) value(v *ir.Value) {
 			l.value(operand)
 		}
 	}
-	if n.zone == setupZone {
-		l.setupUnits = append(l.setupUnits, schedule.Unit{Lines: l.lines(v, 0)})
-		return
-	}
-	for row := range l.rows {
-		l.units = append(l.units, schedule.Unit{Lines: l.lines(v, row)})
+	switch {
+	case n.sunk:
+	case n.zone == setupZone:
+		l.setupUnits = append(l.setupUnits, l.unitsOf(v, 0)...)
+	default:
+		for row := range l.rows {
+			l.units = append(l.units, l.unitsOf(v, row)...)
+		}
 	}
 }
 
-func (l *lowering) lines(v *ir.Value, row int) []asm.Line {
+func (l *lowering) unitsOf(v *ir.Value, row int) []schedule.Unit {
 	switch n := l.node(v); {
 	case n.region != nil:
 		return l.region(n.region, row)
 	case v.Op == ir.Select:
 		// Any copy of the old value has to come before the branch.
 		taken := rename(l.temp(v.Args[2], row), v.Args[2], row)
-		lines := []asm.Line{taken, {Kind: asm.If, Scalar: v.Args[0], Value: v}}
-		return append(append(lines, l.assignment(v, taken.Def, row)...), asm.Line{Kind: asm.End})
+		opening := []asm.Line{taken, {Kind: asm.If, Scalar: v.Args[0], Value: v}}
+		return []schedule.Unit{{Lines: slices.Concat(opening, l.assignment(v, taken.Def, row), []asm.Line{{Kind: asm.End}})}}
 	default:
-		return []asm.Line{l.compute(v, n.form, row)}
+		return []schedule.Unit{{Lines: []asm.Line{l.compute(v, n.form, row)}}}
 	}
 }
 
@@ -178,20 +180,34 @@ func viaGeneralRegister(line asm.Line, limit arch.Reg) []asm.Line {
 
 func keep(t *asm.Temp) asm.Line { return asm.Line{Kind: asm.Keep, In: [4]*asm.Temp{asm.C: t}} }
 
-func (l *lowering) region(r *region, row int) []asm.Line {
-	var lines []asm.Line
-	for _, a := range r.actions {
-		if a.assign == nil {
-			line := l.check(a, row, len(lines) > 0)
-			lines = append(lines, viaGeneralRegister(line, arch.Registers)...)
-			continue
-		}
-		for _, line := range l.assignment(a.assign, l.temp(a.assign.Args[2], row), row) {
-			line.Predicated = true
-			lines = append(lines, line)
+func (l *lowering) region(r *region, row int) (units []schedule.Unit) {
+	placed := map[*ir.Value]bool{}
+	var sink func(values []*ir.Value)
+	sink = func(values []*ir.Value) {
+		for _, v := range values {
+			if !loaded(v) && l.node(v).sunk && !placed[v] {
+				placed[v] = true
+				sink(l.operands(v))
+				units = append(units, l.unitsOf(v, row)...)
+			}
 		}
 	}
-	return append(lines, asm.Line{Role: asm.Flag, Instr: arch.Instr{Op: arch.SFPENCC}, Value: lastSelect(r), Row: row, Note: "all lanes"})
+	for i, a := range r.actions {
+		operands, _ := l.operandsOf(a)
+		sink(operands)
+		var lines []asm.Line
+		if a.assign == nil {
+			lines = viaGeneralRegister(l.check(a, row, i > 0), arch.Registers)
+		} else {
+			lines = l.assignment(a.assign, l.temp(a.assign.Args[2], row), row)
+			for i := range lines {
+				lines[i].Predicated = true
+			}
+		}
+		units = append(units, schedule.Unit{Lines: lines, InRegion: true})
+	}
+	end := asm.Line{Role: asm.Flag, Instr: arch.Instr{Op: arch.SFPENCC}, Value: lastSelect(r), Row: row, Note: "all lanes"}
+	return append(units, schedule.Unit{Lines: []asm.Line{end}, InRegion: true})
 }
 
 func (l *lowering) check(a action, row int, narrowed bool) asm.Line {
@@ -201,7 +217,7 @@ func (l *lowering) check(a action, row int, narrowed bool) asm.Line {
 		f.instr.Mod, _ = settingFlag(f, a.negated)
 		line := l.compute(tested, f, row)
 		line.Note += "; " + a.describe()
-		line.Partial = narrowed
+		line.Masked = narrowed
 		return line
 	}
 	line := l.instruction(l.flagInstr(a.check), row)

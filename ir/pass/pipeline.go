@@ -6,6 +6,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/regalloc"
@@ -26,6 +27,17 @@ var (
 	}
 )
 
+// forStore drops a final truncation to bf16, which is just what a store to a bf16 Dst does.
+func forStore(program *ir.Program) *ir.Program {
+	program = program.Clone()
+	for _, body := range program.Bodies {
+		if result := body.Result; program.Dst == arch.BF16 && result.Op == ir.And && result.Args[1].IsConst(0xffff0000) {
+			body.Result = result.Args[0]
+		}
+	}
+	return program
+}
+
 // Optimize returns a copy of the program after the passes over the IR.
 func Optimize(program *ir.Program) (*ir.Program, error) {
 	program = program.Clone()
@@ -42,6 +54,9 @@ func Optimize(program *ir.Program) (*ir.Program, error) {
 
 // Compile fills in the bodies of a routine, whose other fields say what is wanted.
 func Compile(r *asm.Routine) (err error) {
+	if !r.Function {
+		r.Program = forStore(r.Program)
+	}
 	if r.Program, err = Optimize(r.Program); err != nil {
 		return err
 	}

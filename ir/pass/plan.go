@@ -30,21 +30,9 @@ type node struct {
 	onto *ir.Value
 	// region is the predicated region that computes the value, if one does.
 	region *region
-}
-
-// A region is a run of instructions that set the flags, write under them and enable all lanes again.
-type region struct {
-	actions []action
-	members []*ir.Value
-	current condition
-}
-
-// An action is a check or, if assign is set, a Select.
-type action struct {
-	check
-	assign *ir.Value
-	// byProduct says that the tested value's own instruction sets the flag.
-	byProduct bool
+	// sunk says that the value starts out inside a region, the only place that needs it.
+	sunk    bool
+	readers []*ir.Value
 }
 
 // A plan is the instructions of one body, before they have an order.
@@ -62,9 +50,6 @@ func newPlan(s *selector, body *ir.Body, st style) *plan {
 	p.markZones()
 	p.selectForms()
 	p.formRegions()
-	if !p.plain {
-		p.takeFlagsAsByProducts()
-	}
 	return p
 }
 
@@ -153,95 +138,4 @@ func (p *plan) reads(v *ir.Value) []*ir.Value {
 		}
 	}
 	return append(reads, v.Args[1:]...)
-}
-
-// formRegions gives each Select on lanes a region: the one before it, where the flags can be carried on.
-func (p *plan) formRegions() {
-	var last *region
-	for _, v := range p.body.Values {
-		if v.Op != ir.Select || v.Args[0].Type != ir.Cond || p.node(v).uses == 0 {
-			continue
-		}
-		members := []*ir.Value{v}
-		if p.node(v.Args[1]).onto != nil {
-			members = append(members, v.Args[1])
-		}
-		cond := p.conditions.of(v.Args[0])
-		checks, continues := cond, false
-		if last != nil && !p.plain && p.node(last.members[0]).zone == p.node(v).zone {
-			checks, continues = cond.after(last.current)
-		}
-		if !continues || !p.join(last, members) {
-			checks, last = cond, &region{}
-			p.regions = append(p.regions, last)
-			p.add(last, members)
-		}
-		for _, ch := range checks {
-			last.actions = append(last.actions, action{check: ch})
-		}
-		last.actions, last.current = append(last.actions, action{assign: v}), cond
-	}
-}
-
-func (p *plan) add(r *region, members []*ir.Value) {
-	r.members = append(r.members, members...)
-	for _, v := range members {
-		p.node(v).region = r
-	}
-}
-
-// join adds members to a region, unless something outside it would then have to run in its middle.
-func (p *plan) join(r *region, members []*ir.Value) bool {
-	p.add(r, members)
-	seen := make([]bool, len(p.nodes))
-	var needsRegion func(v *ir.Value) bool
-	needsRegion = func(v *ir.Value) bool {
-		n := p.node(v)
-		if n.region == r || seen[v.ID] {
-			return n.region == r
-		}
-		seen[v.ID] = true
-		if n.region != nil && slices.ContainsFunc(n.region.members, needsRegion) {
-			return true
-		}
-		return slices.ContainsFunc(p.reads(v), needsRegion)
-	}
-	for _, member := range r.members {
-		for _, operand := range p.reads(member) {
-			if p.node(operand).region != r && needsRegion(operand) {
-				r.members = r.members[:len(r.members)-len(members)]
-				for _, v := range members {
-					p.node(v).region = nil
-				}
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// takeFlagsAsByProducts moves an instruction that can test its own result into the region that tests it.
-func (p *plan) takeFlagsAsByProducts() {
-	evaluations := map[*ir.Value]int{}
-	for _, r := range p.regions {
-		for _, a := range r.actions {
-			evaluations[a.test]++
-		}
-	}
-	for _, r := range p.regions {
-		for i := range r.actions {
-			a := &r.actions[i]
-			if a.test == nil || a.test.Op != ir.Negative {
-				continue
-			}
-			tested := a.test.Args[0]
-			n := p.node(tested)
-			_, possible := settingFlag(n.form, a.negated)
-			// After the first check some lanes are off, so the result is good for this test alone.
-			whole := i == 0 || n.uses == 1 && evaluations[a.test] == 1
-			if possible && whole && n.region == nil && n.onto == nil && n.zone == p.node(r.members[0]).zone {
-				a.byProduct = p.join(r, []*ir.Value{tested})
-			}
-		}
-	}
 }

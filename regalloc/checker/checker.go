@@ -20,6 +20,7 @@ type state struct {
 	holds    [arch.Registers]*asm.Temp
 	previous []*asm.Line // the instructions that may have just issued
 	narrowed bool        // some lanes may be off
+	partial  arch.RegSet // written only in the lanes that are enabled
 	depth    int         // of the flag stack
 }
 
@@ -139,8 +140,14 @@ func (w *walker) instruction(line *asm.Line, s *state) {
 	}
 	w.checkHazard(line, s)
 	copiesAllLanes := in.Op == arch.SFPMOV && in.Mod == 2
-	if line.Def != nil && !copiesAllLanes && !spec.SetsFlag && line.Predicated != s.narrowed {
-		w.fail(line, "the write does not reach the lanes that it should")
+	if line.Predicated && (!s.narrowed || s.partial.Has(in.D)) {
+		w.fail(line, "it has no mask to write under, or no whole value to write over")
+	}
+	if spec.Writes&arch.VD != 0 {
+		partial := s.narrowed && !line.Predicated && (!copiesAllLanes || s.partial.Has(in.C))
+		if s.partial &^= in.D.Set(); partial {
+			s.partial |= in.D.Set()
+		}
 	}
 	if spec.Writes&arch.VC != 0 && in.C.General() {
 		w.write(line, s, in.C, line.Displaced)
@@ -153,6 +160,15 @@ func (w *walker) instruction(line *asm.Line, s *state) {
 }
 
 func (w *walker) flags(line *asm.Line, spec *arch.Spec, s *state) {
+	if op := line.Instr.Op; op == arch.SFPENCC || op == arch.SFPCOMPC || op == arch.SFPPOPC {
+		// Lanes come back on that these values were never computed for.
+		for reg := range arch.Reg(arch.Registers) {
+			if s.partial.Has(reg) {
+				s.holds[reg] = nil
+			}
+		}
+		s.partial = 0
+	}
 	switch line.Instr.Op {
 	case arch.SFPENCC:
 		s.narrowed = false

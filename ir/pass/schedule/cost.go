@@ -15,6 +15,7 @@ func (t *tally) add(other tally, sign int32) {
 type pipeline struct {
 	live    int32
 	pending int32 // the value that is not ready yet
+	widener int32 // while some lanes are off, the unit that will enable them
 	blocked bool
 }
 
@@ -125,15 +126,21 @@ func (s *search) scoreUnit(u int32, p pipeline) score {
 	return result
 }
 
-// evaluate scores the order between two positions into trial, and on from there
-// until nothing changes. It returns the change in the total, and where it stopped.
-func (s *search) evaluate(from, to int) (change tally, end int) {
-	p := pipeline{pending: none}
+// evaluate scores the order between two positions into trial, and on from there until
+// nothing changes. It returns the change in the total, where it stopped, and whether the order is legal.
+func (s *search) evaluate(from, to int) (change tally, end int, legal bool) {
+	p := pipeline{pending: none, widener: none}
 	if from > 0 {
 		p = s.scores[s.order[from-1]].after
 	}
 	for end = from; end < len(s.order); {
 		u := s.order[end]
+		if s.hasRegions && !s.lanesSuffice(u, p.widener, from) {
+			return change, end, false
+		}
+		if s.units[u].inRegion() {
+			p.widener = s.units[u].widener
+		}
 		s.trial[u] = s.scoreUnit(u, p)
 		p = s.trial[u].after
 		change.add(s.trial[u].tally, 1)
@@ -142,7 +149,46 @@ func (s *search) evaluate(from, to int) (change tally, end int) {
 			break
 		}
 	}
-	return change, end
+	return change, end, true
+}
+
+// lanesSuffice reports whether a unit can run with the lanes that are enabled
+// until widener, and finds its operands computed in all the lanes that it needs.
+func (s *search) lanesSuffice(id, widener int32, trialFrom int) bool {
+	u := &s.units[id]
+	if u.inRegion() && widener != none && s.units[widener].opener != u.opener {
+		return false
+	}
+	if !u.inRegion() && widener != none {
+		if u.end-u.first > 1 || u.barrier {
+			return false
+		}
+		def := s.steps[u.first].def
+		for _, user := range s.values[def].users {
+			if st := &s.steps[user]; s.position[st.unit] > s.position[widener] || st.merges && st.in[asm.D] == def {
+				return false
+			}
+		}
+	}
+	// A definition ahead of the trial was not looked at again, but this use of it may have moved.
+	for at := u.first; at < u.end; at++ {
+		st := &s.steps[at]
+		for field, v := range st.in {
+			if v < 0 {
+				continue
+			}
+			def := s.values[v].unit
+			if int(s.position[def]) < trialFrom && s.masked(def) && (s.scores[def].after.widener != widener || st.merges && field == asm.D) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// masked reports whether a unit that is no part of a region lies inside one.
+func (s *search) masked(u int32) bool {
+	return !s.units[u].inRegion() && s.scores[u].after.widener != none
 }
 
 func (s *search) commit(from, end int, change tally) {

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
 
@@ -20,6 +21,7 @@ type step struct {
 
 	issues, slow, blocks     bool
 	tied, commutes, clobbers bool
+	merges                   bool // needs every lane of in[D]
 }
 
 type unit struct {
@@ -27,7 +29,12 @@ type unit struct {
 	epoch      int32 // how many barriers come before it
 	barrier    bool
 	loader     bool
+
+	// In a region: its first and last units, the one before this, and the next that enables a lane again.
+	opener, last, previous, widener int32
 }
+
+func (u *unit) inRegion() bool { return u.opener != none }
 
 type value struct {
 	unit  int32   // that defines it
@@ -53,12 +60,13 @@ type state struct {
 
 type search struct {
 	state
-	problem Problem
-	lines   []*asm.Line // by step
-	units   []unit
-	values  []value
-	sources []source
-	shared  []int // a source for each use that could share a load
+	problem    Problem
+	lines      []*asm.Line // by step
+	units      []unit
+	values     []value
+	sources    []source
+	hasRegions bool
+	shared     []int // a source for each use that could share a load
 
 	position      []int32 // by unit
 	scores, trial []score // by unit
@@ -80,17 +88,21 @@ func newSearch(p Problem) *search {
 	}
 	valueOf := map[*asm.Temp]int32{}
 	var epoch int32
+	var region []int32
 	for _, u := range p.Units {
 		// Every use starts with a load of its own, which needs the fewest registers.
 		loads := make([]map[*asm.Temp]int32, len(u.Lines))
 		for i, line := range u.Lines {
-			for _, t := range line.In {
+			for field, t := range slices.Backward(line.In[:]) {
 				if index, isSource := sourceOf[t]; isSource {
 					if loads[i] == nil {
 						loads[i] = map[*asm.Temp]int32{}
 					}
 					if _, loaded := loads[i][t]; !loaded {
 						loads[i][t] = s.addLoader(index)
+						if line.Predicated && field == asm.D {
+							s.moveAhead(len(p.Sources[index].Load), region[0])
+						}
 					}
 				}
 			}
@@ -98,6 +110,9 @@ func newSearch(p Problem) *search {
 		s.addUnit(unit{epoch: epoch, barrier: u.Barrier})
 		for i := range u.Lines {
 			s.addLine(&u.Lines[i], valueOf, loads[i])
+		}
+		if u.InRegion {
+			region, s.hasRegions = s.extendRegion(region), true
 		}
 		if u.Barrier {
 			epoch++
@@ -116,9 +131,35 @@ func newSearch(p Problem) *search {
 }
 
 func (s *search) addUnit(u unit) {
+	u.opener, u.last, u.previous, u.widener = none, none, none, none
 	u.first, u.end = int32(len(s.steps)), int32(len(s.steps))
 	s.order = append(s.order, int32(len(s.units)))
 	s.units = append(s.units, u)
+}
+
+// moveAhead moves the newest units to just before another.
+func (s *search) moveAhead(count int, of int32) {
+	rest := len(s.order) - count
+	s.order = slices.Insert(s.order[:rest:rest], slices.Index(s.order, of), s.order[rest:]...)
+}
+
+// extendRegion adds the newest unit to the open region, and returns what is then still open.
+func (s *search) extendRegion(region []int32) []int32 {
+	newest := int32(len(s.units) - 1)
+	op := s.lines[s.units[newest].first].Instr.Op
+	for _, earlier := range region {
+		s.units[newest].previous = earlier
+		if u := &s.units[earlier]; u.widener == none && (op == arch.SFPENCC || op == arch.SFPCOMPC) {
+			u.widener = newest
+		}
+	}
+	if region = append(region, newest); op != arch.SFPENCC {
+		return region
+	}
+	for _, member := range region {
+		s.units[member].opener, s.units[member].last = region[0], newest
+	}
+	return nil
 }
 
 func (s *search) addLoader(index int) int32 {
@@ -155,7 +196,7 @@ func (s *search) addLine(line *asm.Line, valueOf, loads map[*asm.Temp]int32) {
 
 // addStep extends the newest unit, and returns the value that the step defines.
 func (s *search) addStep(line *asm.Line, in [4]int32, defines bool) int32 {
-	st := step{in: in, def: none, unit: int32(len(s.units) - 1), commutes: line.Commutes, clobbers: line.Clobbers() != nil}
+	st := step{in: in, def: none, unit: int32(len(s.units) - 1), commutes: line.Commutes, clobbers: line.Clobbers() != nil, merges: line.Predicated}
 	if line.Kind == asm.Instruction {
 		spec := s.problem.Chip.Spec(line.Instr.Op, line.Instr.Mod)
 		st.issues, st.slow, st.blocks = true, spec.Slow, spec.Blocks
@@ -185,7 +226,7 @@ func (s *search) refresh() {
 	s.renumber(0, len(s.order))
 	clear(s.scores)
 	s.total = tally{}
-	change, end := s.evaluate(0, len(s.order))
+	change, end, _ := s.evaluate(0, len(s.order))
 	s.commit(0, end, change)
 }
 

@@ -28,6 +28,7 @@ func (s *search) writeOut() Schedule {
 					line.In[field] = hoisted
 				}
 			}
+			line.Masked = s.masked(u)
 			if s.units[u].loader {
 				line.Def = &asm.Temp{Value: line.Value, Row: line.Row}
 			}

@@ -19,9 +19,13 @@ import (
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
 
-// A Unit is lines that stay together: one instruction, or a predicated region.
+// A Unit is lines that stay together, most often one instruction.
 type Unit struct {
 	Lines []asm.Line
+	// InRegion units set the lane flags or write under them. From the first to its
+	// SFPENCC they keep their order, and another unit can come between them only
+	// if nothing needs its result in the lanes that are off there.
+	InRegion bool
 	// Nothing moves past a Barrier, in either direction.
 	Barrier bool
 }

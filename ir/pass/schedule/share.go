@@ -1,0 +1,113 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/sfpugen/sfpugen/ir/asm"
+)
+
+// toggleLoad makes one use of a source, and the later ones that share its load,
+// take the load of the use before it; or, if they already do, one of their own.
+func (s *search) toggleLoad(c climate) {
+	index := s.shared[s.below(len(s.shared))]
+	src := &s.sources[index]
+	use, previous := src.uses[s.below(len(src.uses))], int32(none)
+	for _, other := range src.uses {
+		if s.before(other, use) && (previous == none || s.before(previous, other)) {
+			previous = other
+		}
+	}
+	current := s.instanceAt(use, index)
+	if current == none || previous == none || s.units[s.steps[previous].unit].epoch != s.units[s.steps[use].unit].epoch {
+		return
+	}
+	target := s.instanceAt(previous, index)
+	if target == current {
+		target = src.instances[slices.IndexFunc(src.instances, func(v int32) bool { return len(s.values[v].users) == 0 })]
+	}
+
+	// A load goes just before its use, or before the region if all its lanes are needed.
+	ahead := s.steps[use].unit
+	if st := &s.steps[use]; st.merges && st.in[asm.D] == current {
+		ahead = s.units[ahead].opener
+	}
+	from, to := s.span(current, target, use)
+	from = min(from, int(s.position[ahead]))
+	s.window = append(s.window[:0], s.order[from:to]...)
+	moved := s.handOver(current, target, use)
+	s.rest = s.rest[:0]
+	var dropped tally
+	for _, u := range s.window {
+		if u == ahead && len(s.values[target].users) == moved {
+			for loader := s.values[target].loader; loader <= s.values[target].unit; loader++ {
+				s.rest, s.scores[loader] = append(s.rest, loader), score{}
+			}
+		}
+		if v := &s.values[current]; len(v.users) == 0 && u >= v.loader && u <= v.unit {
+			dropped.add(s.scores[u].tally, 1)
+		} else {
+			s.rest = append(s.rest, u)
+		}
+	}
+	s.splice(from, len(s.window), s.rest)
+	change, end, legal := s.evaluate(from, from+len(s.rest))
+	if change.add(dropped, -1); legal && s.accepts(change, c) {
+		s.commit(from, end, change)
+		return
+	}
+	s.splice(from, len(s.rest), s.window)
+	s.handBack(target, current, moved)
+}
+
+// span returns the positions whose cost can change when a use and those after it go from one load to another.
+func (s *search) span(current, target, use int32) (from, to int) {
+	first, last := s.position[s.steps[use].unit], s.position[s.steps[use].unit]
+	for _, v := range [...]int32{current, target} {
+		latestBefore := int32(none)
+		for _, user := range s.values[v].users {
+			at := s.position[s.steps[user].unit]
+			if last = max(last, at); s.before(user, use) {
+				latestBefore = max(latestBefore, at)
+			}
+		}
+		if latestBefore != none {
+			first = min(first, latestBefore)
+		} else if len(s.values[v].users) > 0 {
+			first = min(first, s.position[s.values[v].loader])
+		}
+	}
+	return int(first), int(last) + 1
+}
+
+func (s *search) handOver(current, target, use int32) (moved int) {
+	kept := s.values[current].users[:0]
+	for _, user := range s.values[current].users {
+		if s.before(user, use) {
+			kept = append(kept, user)
+			continue
+		}
+		s.redirect(user, current, target)
+		s.values[target].users = append(s.values[target].users, user)
+		moved++
+	}
+	s.values[current].users = kept
+	return moved
+}
+
+func (s *search) handBack(target, current int32, moved int) {
+	users := s.values[target].users
+	for _, user := range users[len(users)-moved:] {
+		s.redirect(user, target, current)
+		s.values[current].users = append(s.values[current].users, user)
+	}
+	s.values[target].users = users[:len(users)-moved]
+}
+
+func (s *search) splice(from, length int, units []int32) {
+	s.order = slices.Replace(s.order, from, from+length, units...)
+	if length == len(units) {
+		s.renumber(from, from+length)
+	} else {
+		s.renumber(from, len(s.order))
+	}
+}
