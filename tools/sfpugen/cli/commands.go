@@ -8,6 +8,7 @@ func commands() []command {
 		ulpCommand(),
 		explainCommand(),
 		verifyCommand(),
+		parityCommand(),
 		diffCommand(),
 		installCommand(),
 	}

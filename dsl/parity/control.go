@@ -1,0 +1,37 @@
+package parity
+
+import (
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+)
+
+// ControlBand describes the inputs of [Control].
+const ControlBand = "x = 1 + i/65536 for i = 0..65535"
+
+// Control returns comparisons whose answers are known. Each asks what rounding to
+// bf16 on the way to fp8 changes, with and without a multiplication in between,
+// for each way of rounding to bf16.
+func Control(chip *arch.Chip) []Comparison {
+	const size, point = 1 << 16, "bf16"
+	band := make([]float64, size)
+	for i := range band {
+		band[i] = 1 + float64(i)/size
+	}
+	var all []Comparison
+	for _, mode := range []dsl.Rounding{dsl.NearestEven, dsl.TiesAway, dsl.Truncate} {
+		bf16 := func(x dsl.Float) dsl.Float { return dsl.NarrowAt(point, x, dsl.BFloat16, mode) }
+		fp8 := func(x dsl.Float) dsl.Float { return dsl.Narrow(x, dsl.Float8E4M3FN, dsl.NearestEven) }
+		cast := dsl.Define(dsl.Kernel{Name: "cast", Body: func(x dsl.Float) dsl.Float {
+			return fp8(bf16(x))
+		}})
+		scale := dsl.Define(dsl.Kernel{Name: "scale", Body: func(x dsl.Float) dsl.Float {
+			return fp8(bf16(dsl.Mul(bf16(x), 1.5)))
+		}})
+		for _, k := range []*dsl.Kernel{cast, scale} {
+			target := dsl.Target{Chip: chip, Dst: dsl.FP32}
+			all = append(all, Comparison{A: Side{Kernel: k}, B: Side{k, point}, Target: target, X: ulp.Only(band...)})
+		}
+	}
+	return all
+}
