@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
 )
@@ -87,6 +89,9 @@ func (w *worker) load(cases []listing) int {
 // expect compares a lane with the result that its case names.
 func (w *worker) expect(lane int, expected float64, line int) {
 	x, y, got, exact := Bits(w.x[lane]), w.yOf(lane), Bits(w.got[lane]), w.want[lane]
+	if abridges(expected, exact) {
+		expected = exact
+	}
 	expected = stored(expected, w.subject.Dst)
 	// Where the reference rounds to the expected value, it is the same answer with more digits.
 	agrees := stored(exact, w.subject.Dst) == expected && isNormal(uint32(BitsOf(expected)))
@@ -101,6 +106,14 @@ func (w *worker) expect(lane int, expected float64, line int) {
 		o.Exact, o.Line = Real(expected), line
 		w.tally.Unexpected.record(&o)
 	}
+}
+
+// abridges says that a decimal of six or more digits, as printf gives, is the exact value rounded to that many.
+func abridges(decimal, exact float64) bool {
+	const fewest = len("1.23456")
+	text := strconv.FormatFloat(math.Abs(decimal), 'e', -1, 64)
+	width := strings.IndexByte(text, 'e')
+	return width >= fewest && strconv.FormatFloat(exact, 'e', width-2, 64) == strconv.FormatFloat(decimal, 'e', -1, 64)
 }
 
 // stored returns v as Dst would hold it.

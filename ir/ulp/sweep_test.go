@@ -177,6 +177,8 @@ func TestExpectedResults(t *testing.T) {
 		{"exact", 9, 2, 81, 81, false},
 		{"exact and missed", 9, 2, 81, 81 + 0x1p-17, true},
 		{"rounded, within the bound", 2, 0.5, math.Sqrt2, math.Sqrt2 + 0x1p-23, false},
+		{"six digits", 3, 0.5, 1.73205, math.Sqrt(3), false},
+		{"six digits, the last wrong", 3, 0.5, 1.73206, math.Sqrt(3), true},
 		{"rounded, beyond it", 2, 0.5, math.Sqrt2, math.Sqrt2 + 0x1p-20, true},
 		{"infinity at the threshold", 2, 128, inf, math.MaxFloat32, true},
 		{"signed zero", minusZero, 3, minusZero, 0, true},

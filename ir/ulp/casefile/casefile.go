@@ -93,7 +93,7 @@ func parseCell(cell string, decimalComma bool) (float64, error) {
 	switch {
 	case cell == "":
 		return 0, errEmptyCell
-	case decimalComma:
+	case decimalComma, isDecimalComma(cell):
 		cell = strings.Replace(cell, ",", ".", 1)
 	case strings.Contains(cell, ","):
 		return 0, fmt.Errorf("the comma in %q could mark decimals or thousands: write a decimal point and no thousands marks", cell)

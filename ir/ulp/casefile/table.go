@@ -47,7 +47,7 @@ var (
 	lineEnds   = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	// A spreadsheet's error value, such as #N/A, starts like a comment.
 	spreadsheetError = regexp.MustCompile(`^#[A-Z/0]+[!?]?$`)
-	thousands        = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+$`)
+	thousands        = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}(,\d{3})+$`)
 
 	errEmptyCell = errors.New("the cell is empty")
 )
@@ -88,10 +88,14 @@ func (t *table) usesDecimalComma() bool {
 			if strings.Contains(cell, ".") {
 				return false
 			}
-			proven = proven || strings.Contains(cell, ",") && !thousands.MatchString(strings.ReplaceAll(cell, "−", "-"))
+			proven = proven || isDecimalComma(cell)
 		}
 	}
 	return proven
+}
+
+func isDecimalComma(cell string) bool {
+	return strings.Contains(cell, ",") && !strings.Contains(cell, ".") && !thousands.MatchString(cell)
 }
 
 func splitTable(path, text string) (*table, error) {

@@ -72,7 +72,7 @@ func Render(path string, reports []*report.Report) ([]byte, error) {
 	}
 	page := draw.New(canvas)
 	page.SetColor(paper)
-	page.Fill(page.Rectangle.Path())
+	page.Fill(page.Path())
 	for _, b := range bands {
 		b.draw(draw.Crop(page, margin, -margin, page.Size().Y-b.height+margin, -margin))
 		page = draw.Crop(page, 0, 0, 0, -b.height)

@@ -18,15 +18,17 @@ const defaultSamples = 20_000_000
 // inputFlags choose the inputs of the ulp command.
 type inputFlags struct {
 	domain            ulp.Domain
+	typed             map[string]string // the text of -x and -y
 	samples, seed     uint64
 	exhaustive, edges bool
 	cases             string
 }
 
 func addInputFlags(flags *flag.FlagSet) *inputFlags {
-	in := new(inputFlags)
+	in := &inputFlags{typed: map[string]string{}}
 	for name, values := range map[string]*ulp.Values{"x": &in.domain.X, "y": &in.domain.Y} {
 		flags.Func(name, "only these `values` of "+name+" (default all)", func(text string) (err error) {
+			in.typed[name] = text
 			*values, err = ulp.ParseValues(text)
 			return err
 		})
@@ -85,7 +87,7 @@ func (in *inputFlags) assign(contests []contest) (assigned []contest, err error)
 	for _, c := range contests {
 		subject := c.entrants[0].subject
 		c.inputs, c.domain = in.set(), in.domain
-		c.identity = fmt.Sprint(in.domain.X.Range, in.domain.X.List, in.domain.Y.Range, in.domain.Y.List, in.samples, in.seed, in.edges)
+		c.identity = fmt.Sprint(in.typed, in.samples, in.seed, in.edges)
 		if file != nil {
 			if rows, err = file.Select(subject); err != nil {
 				return nil, err
