@@ -181,7 +181,6 @@ func (v *builder) has(x value, bits uint32) mask {
 
 func (v *builder) both(m, n mask) mask   { return v.combine(v.KANDW, v.VPAND, m, n) }
 func (v *builder) either(m, n mask) mask { return v.combine(v.KORW, v.VPOR, m, n) }
-func (v *builder) butNot(m, n mask) mask { return v.combine(v.KANDNW, v.VPANDN, m, n) }
 
 func (v *builder) combine(wide, narrow func(x, y, d operand.Op), m, n mask) mask {
 	d, instruction := v.maskRegister(), narrow
