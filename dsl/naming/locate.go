@@ -1,6 +1,8 @@
 package naming
 
 import (
+	"go/token"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -44,14 +46,16 @@ func (l *locator) statement(frame ir.Frame, callee string) *statement {
 	if len(calls) == 0 {
 		return nil
 	}
+	inClosure := closureName.MatchString(frame.Function)
+	calls = prefer(calls, func(c call) bool { return c.in.function.literal == inClosure })
+	calls = prefer(calls, func(c call) bool { return c.callee == callee })
+	// If no name matches, the call went through a variable.
+	calls = prefer(calls, func(c call) bool { return !token.IsExported(c.callee) })
 	var candidates []*statement
 	for _, c := range calls {
-		if c.callee == callee && !slices.Contains(candidates, c.in) {
+		if !slices.Contains(candidates, c.in) {
 			candidates = append(candidates, c.in)
 		}
-	}
-	if len(candidates) == 0 {
-		return calls[0].in // a call through a variable
 	}
 	// Frames have no column. Closures on one line run in the order in which they are written.
 	at := site{frame.Pos, callee}
@@ -59,6 +63,16 @@ func (l *locator) statement(frame ir.Frame, callee string) *statement {
 		l.rivals[at] = append(l.rivals[at], frame.Function)
 	}
 	return candidates[slices.Index(l.rivals[at], frame.Function)%len(candidates)]
+}
+
+var closureName = regexp.MustCompile(`\.func\d`)
+
+// prefer keeps the calls that pass a test, if any does.
+func prefer(calls []call, test func(call) bool) []call {
+	if !slices.ContainsFunc(calls, test) {
+		return calls
+	}
+	return slices.DeleteFunc(slices.Clone(calls), func(c call) bool { return !test(c) })
 }
 
 // shortName turns the runtime's "path/pkg.Type.Name[...]" into "Name".

@@ -37,6 +37,11 @@ func Apply(p *ir.Program, sources Sources) {
 		if result := entries[p.Bodies[i].Result.ID]; result.variable == "" {
 			result.variable = "result"
 		}
+		for _, e := range entries {
+			if e.stem == "" && len(e.path) > 0 && e.path[0].returns {
+				e.stem = "result"
+			}
+		}
 		nameOperands(entries, params)
 		number(entries)
 	}
@@ -189,7 +194,7 @@ func number(entries []*entry) {
 		if e.nameless() {
 			continue
 		}
-		stem := ascii(cmp.Or(e.variable, e.stem, "t"))
+		stem := ascii(cmp.Or(e.variable, e.stem, "tmp"))
 		counts[stem]++
 		for e.Name == "" {
 			if name := fmt.Sprintf("%s_%d", stem, counts[stem]); taken[name] {

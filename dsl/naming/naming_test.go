@@ -60,6 +60,12 @@ func looping(x dsl.Float, count dsl.Count) dsl.Float {
 	return product
 }
 
+func keep(body any) any { return body }
+
+func throughVariable(step func(dsl.Float) dsl.Float) any {
+	return keep(func(z dsl.Float) dsl.Float { return step(z) })
+}
+
 func build(t *testing.T, body any) *ir.Program {
 	t.Helper()
 	program, err := dsl.Define(dsl.Kernel{Name: "k", Body: body}).Build(dsl.Target{Chip: arch.Blackhole, Dst: arch.FP32})
@@ -93,10 +99,11 @@ func TestNames(t *testing.T) {
 		body any
 		want string
 	}{
-		"straight":    {straight, "base power p_1 p (The polynomial, in two lines.) p_3 (scaled) u03c0 t_1 result"},
+		"straight":    {straight, "base power p_1 p (The polynomial, in two lines.) p_3 (scaled) u03c0 result_1 result"},
 		"tuples":      {tuples, "x head tail err_1 err_2 err_3 err_4 err_5 err b a c d both_1 hi lo result"},
 		"conditional": {conditional, "x test_1 u (once) test_2 v result"},
 		"looping":     {looping, "x count left product product_2 trips_1 product_3"},
+		"variable":    {throughVariable(dsl.Abs), "z result"},
 		"one line":    {func(z dsl.Float) dsl.Float { return dsl.Abs(z) }, "z result"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -121,7 +128,7 @@ func TestNamesDoNotDependOnWhereTheSourceWasCompiled(t *testing.T) {
 func TestMissingSourceLeavesGeneratedNames(t *testing.T) {
 	program := build(t, straight)
 	move(program, "/gone/naming_test.go")
-	if got, want := names(program, nil), "x y t_1 t_2 t_3 t_4 t_5 result"; got != want {
+	if got, want := names(program, nil), "x y tmp_1 tmp_2 tmp_3 tmp_4 tmp_5 result"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

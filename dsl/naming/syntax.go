@@ -14,7 +14,8 @@ type statement struct {
 	// targets names what the statement sets, in order; "" stands for a result with no name.
 	targets []string
 	// tuple says that the targets take the results of one call.
-	tuple bool
+	tuple   bool
+	returns bool
 	// stem names intermediate values when there is no target.
 	stem string
 	// loop holds the names of a Loop's scalar and of the variables that it carries.
@@ -23,7 +24,8 @@ type statement struct {
 }
 
 type function struct {
-	params []string
+	literal bool
+	params  []string
 	// results gives the position in which each variable is returned.
 	results map[string]int
 	named   []string
@@ -89,6 +91,7 @@ func (v visitor) Visit(node ast.Node) ast.Visitor {
 		v.function, v.statement = newFunction(n.Type), nil
 	case *ast.FuncLit:
 		v.function, v.statement = newFunction(n.Type), nil
+		v.function.literal = true
 	case *ast.ValueSpec, ast.Stmt:
 		v.statement = v.describe(n)
 	case *ast.CallExpr:
@@ -146,6 +149,7 @@ func (v visitor) describe(node ast.Node) *statement {
 		names := make([]string, max(len(n.Results), len(v.function.named)))
 		copy(names, v.function.named)
 		s.assign(names, n.Results)
+		s.returns = true
 	case *ast.ExprStmt:
 		if c, ok := n.X.(*ast.CallExpr); ok {
 			s.control(c)

@@ -53,7 +53,7 @@ func Build(ctx context.Context, dir string, patterns []string) (*Program, error)
 		return nil, err
 	}
 	p := &Program{Notes: f.notes, linked: f.Linked, dir: dir, temp: temp}
-	if err := p.link(ctx, filepath.Join(f.home, "sfpugen_linked_main.go")); err != nil {
+	if err := p.link(ctx, filepath.Join(f.home, "_sfpugen", "main.go")); err != nil {
 		p.Remove()
 		return nil, err
 	}

@@ -1,0 +1,83 @@
+package command
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Each package holds one kernel with the same contract, so that only the size differs.
+const chainedPow = `package kernels
+
+import (
+	"math"
+
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+)
+
+const times = TIMES
+
+var Chain = dsl.Define(dsl.Kernel{
+	Name: "chain",
+	Body: func(x, y dsl.Float) dsl.Float {
+		for range times {
+			x = kernels.Pow(x, y)
+		}
+		return dsl.RoundingPoint("result", x, dsl.RoundBF16)
+	},
+	Contract: dsl.Contract{
+		Reference: ulp.Func2(func(x, y float64) float64 { return math.Pow(x, math.Pow(y, times)) }),
+		Accuracy:  []dsl.Bound{{X: dsl.Range{Lo: 1, Hi: 2}, Y: dsl.Range{Lo: 0.5, Hi: 1}, MaxULP: 1 << 16}},
+	},
+})
+`
+
+// BenchmarkCommands times each command from start to exit, with Go's build cache
+// warm: on the built-in kernels, and in a user's module on pow and on ten pows in a row.
+func BenchmarkCommands(b *testing.B) {
+	needGit(b)
+	for _, c := range []struct{ name, times, kernel, pkg string }{
+		{"builtin", "", "binary_pow", ""},
+		{"pow", "1", "chain", "./kernels"},
+		{"pow_times_10", "10", "chain", "./kernels"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			dir, history := b.TempDir(), checkout
+			run(b, dir, "mkdir -p tree/tt_metal/hw/ckernels/wormhole_b0/metal/llk_api/llk_sfpu tree/tt_metal/hw/ckernels/blackhole/metal/llk_api/llk_sfpu")
+			parity := "parity"
+			if c.pkg != "" {
+				must(b, writeModule(dir))
+				must(b, write(filepath.Join(dir, "kernels/chain.go"), strings.Replace(chainedPow, "TIMES", c.times, 1)))
+				run(b, dir, "git init -q && git add . && git commit -qm kernel")
+				history, parity = dir, "parity chain -y 0.75"
+			}
+			run(b, dir, "sfpugen gen "+c.pkg)
+			for _, args := range []string{
+				"gen", "check", "ulp " + c.kernel + " -x 1:2 -y 0.5:1", "explain " + c.kernel,
+				`verify -toolchain "$SFPUGEN_TOOLCHAIN"`, parity, "diff HEAD", "install tree",
+			} {
+				name, where := strings.Fields(args)[0], dir
+				if name == "diff" {
+					where = history
+				}
+				b.Run(name, func(b *testing.B) { benchmarkCommand(b, where, "sfpugen "+args+" "+c.pkg) })
+			}
+		})
+	}
+}
+
+func benchmarkCommand(b *testing.B, dir, line string) {
+	b.Helper()
+	if strings.Contains(line, "SFPUGEN_TOOLCHAIN") && os.Getenv("SFPUGEN_TOOLCHAIN") == "" {
+		b.Skip("SFPUGEN_TOOLCHAIN is not set")
+	}
+	if strings.Contains(line, " diff ") {
+		run(b, dir, line) // builds the revision
+	}
+	for b.Loop() {
+		run(b, dir, line)
+	}
+}
