@@ -24,12 +24,14 @@ var Exp2 = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Exp2,
 		Accuracy: []Bound{
-			{Dst: FP32, MaxULP: 0.95, Exact: true},
+			{Dst: FP32, MaxULP: 0.83, Exact: true},
 			{Dst: BF16, MaxULP: 0.53, Exact: true},
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 24, Blackhole: 24},
-			{Dst: BF16, WormholeB0: 18, Blackhole: 18},
+			{Dst: FP32, WormholeB0: 21, Blackhole: 20},
+			{Dst: BF16, WormholeB0: 16, Blackhole: 14},
+			{Function: "_sfpu_exp2_fp32_accurate_", WormholeB0: 30, Blackhole: 28},
+			{Function: "_sfpu_exp2_bf16_", WormholeB0: 25, Blackhole: 19},
 		},
 	},
 })
@@ -55,9 +57,11 @@ func Exp2FP32(x Float) Float {
 	r := Sub(x, n)
 	scale := PowerOfTwo(n)
 	p := Horner(r, exp2FP32Coefficients...) // 2^r
-	// Far down, p falls to -Inf, and the product would be NaN. The scale is the answer there.
-	vanishes, _ := exp2BelowZero(p)
-	return Select(Not(vanishes), Mul(p, scale), scale)
+	// Far down, p falls to -Inf, which times a scale of zero would be NaN.
+	if x.Target().Chip.IEEESpecials {
+		return Mul(Max(p, 0), scale) // NaN is positive by now, and stays
+	}
+	return Select(Not(Negative(exp2Sign(p))), Mul(p, scale), scale)
 }
 
 // PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity.
@@ -66,20 +70,13 @@ func PowerOfTwo(n Float) Float {
 	return ShiftLeft(biased.Bits(), 9).AsFloat()
 }
 
-// exp2BelowZero tests that a multiply-add's result is negative and not NaN. On a
-// chip whose NaNs have either sign, it also returns a vector that is -0 where that holds.
-func exp2BelowZero(p Float) (below Cond, minusZero Float) {
-	if p.Target().Chip.IEEESpecials {
-		return Negative(p), Float{}
-	}
-	sign := ISub(p.Bits(), AbsKeepNaN(p).Bits()) // clear for NaN
-	return Negative(sign), sign.AsFloat()
-}
+// exp2Sign returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
+func exp2Sign(p Float) Float { return ISub(p.Bits(), AbsKeepNaN(p).Bits()).AsFloat() }
 
-// 2^(r + 1/2) plus half a bf16 ULP, on [-1/2, 1/2], within 0.014 ULP:
+// 2^(r + 1/2) plus half a bf16 ULP, on [-1/2, 1/2], within 0.02 ULP:
 //
-//	go run ./tools/fit -f 'exp2(x+0.5)+0x1p-8' -on -0.5,0.5 -weight 128 -terms fp32,fp32,fp32,fp16
-var exp2BF16Coefficients = []float64{0x1.6b02e2p0, 0x1.f5dc5p-1, 0x1.5f6292p-2, 0x1.448p-4}
+//	go run ./tools/fit -f 'exp2(x+0.5)+0x1p-8' -on -0.5,0.5 -weight 128 -terms fp16,fp16,fp16,fp16
+var exp2BF16Coefficients = []float64{0x1.6bp0, 0x1.f6p-1, 0x1.6p-2, 0x1.3dp-4}
 
 // Exp2BF16 returns 2^x rounded to bf16, for any fp32 x, as 2^n * 2^(x-n) with n = floor(x).
 //
@@ -88,9 +85,15 @@ var exp2BF16Coefficients = []float64{0x1.6b02e2p0, 0x1.f5dc5p-1, 0x1.5f6292p-2, 
 // the exponent field at 255, which is infinity.
 //
 // Error, in ULPs: 0.5 from rounding, and the fit's own.
-func Exp2BF16(x Float) Float {
-	oneNaN := x.Target().Chip.IEEESpecials
-	t := Add(x, 126.5)
+func Exp2BF16(x Float) Float { return Exp2BF16Biased(Add(x, Exp2BF16Bias)) }
+
+// Exp2BF16Bias turns rounding into the floor, and that into an exponent field.
+const Exp2BF16Bias = 126.5
+
+// Exp2BF16Biased is Exp2BF16 of t - Exp2BF16Bias, for callers that can fold the bias
+// into a multiply-add of their own. t must be the result of one.
+func Exp2BF16Biased(t Float) Float {
+	oneNaN := t.Target().Chip.IEEESpecials
 	if oneNaN {
 		t = Max(t, 0) // NaN is positive by now, and stays
 	}
@@ -102,8 +105,8 @@ func Exp2BF16(x Float) Float {
 		return Head(Mul(p, scale), 8)
 	}
 	// The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-	vanishes, minusZero := exp2BelowZero(p)
-	y := Select(Not(vanishes), Mul(p, scale), minusZero)
+	sign := exp2Sign(p)
+	y := Select(Not(Negative(sign)), Mul(p, scale), sign)
 	y = Mul(y, 1-0x1p-16) // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
 	return Head(y, 8)
 }

@@ -2,6 +2,7 @@ package kernels
 
 import (
 	. "github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -22,8 +23,8 @@ var Log2 = Define(Kernel{
 			{Dst: BF16, MaxULP: 0.51, Exact: true},
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 38, Blackhole: 38},
-			{Dst: BF16, WormholeB0: 24, Blackhole: 24},
+			{Dst: FP32, WormholeB0: 30, Blackhole: 30},
+			{Dst: BF16, WormholeB0: 19.5, Blackhole: 18.5},
 		},
 	},
 })
@@ -65,8 +66,8 @@ func Log2Reduce(x Float) (e, f Float) {
 		origin = 0x803504f3 // -0, with the mantissa of sqrt(2)
 		step   = 0x1p-104   // 1 / the spacing of the largest floats
 	)
-	x = Mul(x, 1) // -0 and subnormals become +0
-	down := ISub(origin, x.Bits())
+	flushed := Mul(x, 1) // -0 and subnormals become +0
+	down := ISub(origin, flushed.Bits())
 	m := ISub(origin, WithExponent(down.AsFloat(), 129).Bits()).AsFloat()
 	f = Sub(m, 1)
 	top := IAdd(ShiftRight(down, 23), log2Infinity-256).AsFloat() // 2^128 - (e + 127)/step
@@ -90,14 +91,14 @@ var log2BF16Coefficients = []float64{0x1.7f36b2p8, 0x1.0264eep2, -0x1.bbfb0ep1, 
 // Error, in ULPs: 0.5 from rounding. The fit's own is too small to change more than a near-tie.
 func Log2BF16(x Float) Float {
 	const step = 0x1p-119 // 1 / (2^15 spacings of the largest floats)
-	x = Mul(x, 1)         // -0 and subnormals become +0
 	m := WithExponent(x, 127)
-	var top Float // 2^128 - (e + 126 + m)/step
-	if x.Target().Chip.IEEESpecials {
-		top = ISub(log2Infinity, ShiftRightSigned(x.Bits(), 8)).AsFloat()
+	flushed := Mul(x, 1) // -0 and subnormals become +0
+	var top Float        // 2^128 - (e + 126 + m)/step
+	if ir.ShiftSigned.On(x.Target().Chip) {
+		top = ISub(log2Infinity, ShiftRightSigned(flushed.Bits(), 8)).AsFloat()
 	} else {
-		down := ISub(0x80000000, x.Bits())
-		top = IAdd(ShiftRight(down, 8), 0x7f000000).AsFloat()
+		// The same number: flipping the sign first makes a plain shift add 2^23.
+		top = ISub(log2Infinity+1<<23, ShiftRight(Neg(flushed).Bits(), 8)).AsFloat()
 	}
 	top = Mad(x, -step, top) // changes nothing unless x is infinite or NaN
 	rest := Horner(m, log2BF16Coefficients...)
