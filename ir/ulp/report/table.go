@@ -45,9 +45,9 @@ func figures() []figure {
 			return r.Coverage
 		}},
 		{"cases", func(r *Report) string { return FormatCount(r.Cases) }},
-		{"max ULP", func(r *Report) string { return FormatULP(r.MaxULP) }},
-		{"mean ULP", func(r *Report) string { return FormatULP(r.MeanULP) }},
-		{"p99 ULP", func(r *Report) string { return FormatULP(r.P99ULP) }},
+		{"max ULP", func(r *Report) string { return r.measure(r.MaxULP) }},
+		{"mean ULP", func(r *Report) string { return r.measure(r.MeanULP) }},
+		{"p99 ULP", func(r *Report) string { return r.measure(r.P99ULP) }},
 		{"max integer distance", func(r *Report) string { return FormatCount(uint64(r.MaxDistance)) }},
 	}
 	for i, threshold := range Thresholds {
@@ -76,6 +76,14 @@ func figures() []figure {
 			}
 			return ""
 		}})
+}
+
+// measure keeps a sweep that measured nothing from looking perfect.
+func (r *Report) measure(err float64) string {
+	if r.Measured == 0 {
+		return "-"
+	}
+	return FormatULP(err)
 }
 
 // FaultTitle names a fault in a table or a message.
