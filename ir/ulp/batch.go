@@ -10,7 +10,7 @@ import (
 const (
 	// unmeasured stands for the error of a result that is rightly NaN, infinite or zero.
 	unmeasured = -1
-	// plainULP is so few ULPs that a result this near to an exact one well inside the range has its class.
+	// plainULP is so few ULPs that a result this near to the exact one has its sign.
 	plainULP = 32
 	// negligibleULP is too small an error for a reference to vouch for.
 	negligibleULP = 0x1p-14
@@ -47,11 +47,15 @@ func (w *worker) scoreBatch(n int) {
 	if w.searching {
 		histogram = &t.Searched
 	}
+	y := w.y[:1]
+	if w.subject.Shape == Binary {
+		y = w.y[:n]
+	}
 	var sum errorSum
 	for first := 0; first < n; first += lanes.Block {
 		end := min(first+lanes.Block, n)
 		w.setLimits()
-		bins, rest := w.triage.Run(w.got[first:end], w.want[first:end], w.errors[first:end])
+		bins, rest := w.triage.Run(span(y, first, end), w.got[first:end], w.want[first:end], w.errors[first:end])
 		if w.triage.Ordinary > 0 {
 			for _, bin := range bins {
 				histogram[bin%histogramBins]++
@@ -80,9 +84,20 @@ func (w *worker) setLimits() {
 		w.floor = max(w.floor, w.tally.Worst[Kept-1].ULP)
 	}
 	w.floor, w.reached = max(w.floor, negligibleULP), max(w.reached, w.tally.MaxDistance)
-	w.triage.ErrorLimit = min(w.floor, w.tightest, plainULP)
-	w.triage.DistanceLimit = (2*min(w.reached, 2*plainULP) + 1) << w.spare() >> 1
-	w.triage.Spare, w.triage.Scale = 1<<w.spare()-1, w.scale()
+	t := &w.triage
+	t.Largest, t.Spare, t.Scale = w.largest(), 1<<w.spare()-1, w.scale()
+	t.DistanceLimit = (2*min(w.reached, 2*plainULP) + 1) << w.spare() >> 1
+	t.ErrorLimit, t.NarrowLimit = min(w.floor, plainULP), min(w.floor, plainULP)
+	t.NarrowLo, t.NarrowHi = math.Inf(1), math.Inf(-1)
+	for i := range w.bounds {
+		b := &w.bounds[i]
+		t.NarrowLimit = min(t.NarrowLimit, b.MaxULP)
+		if w.unary || b.Y.All() {
+			t.ErrorLimit = min(t.ErrorLimit, b.MaxULP)
+		} else {
+			t.NarrowLo, t.NarrowHi = min(t.NarrowLo, b.Y.Lo), max(t.NarrowHi, b.Y.Hi)
+		}
+	}
 }
 
 // record applies the full rules to one lane.

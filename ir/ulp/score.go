@@ -81,18 +81,13 @@ func (s Subject) Score(x, y, got Bits, exact float64) Outcome {
 // A scorer holds what Score needs of a Subject.
 type scorer struct {
 	precision
-	bounds   []Bound
-	tightest float64 // of the bounds' MaxULP
-	unary    bool
+	bounds []Bound
+	unary  bool
 }
 
 func newScorer(s Subject) *scorer {
 	bounds := slices.DeleteFunc(slices.Clone(s.Bounds), func(b Bound) bool { return !b.AppliesTo(s.Dst) })
-	tightest := math.Inf(1)
-	for _, b := range bounds {
-		tightest = min(tightest, b.MaxULP)
-	}
-	return &scorer{precisionOf(s.Dst), bounds, tightest, s.Shape == Unary}
+	return &scorer{precisionOf(s.Dst), bounds, s.Shape == Unary}
 }
 
 // promise combines the bounds that cover an input.

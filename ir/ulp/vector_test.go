@@ -30,7 +30,7 @@ func TestVectorCodeChangesNoFigure(t *testing.T) {
 			model.Subject(ulp.Pow, ulp.Binary, dst, wild(dst)), model.Subject(ulp.Pow, ulp.WithScalar, dst),
 			model.Subject(ulp.Exp2, ulp.Unary, dst, wild(dst)), model.Subject(ulp.Log2, ulp.Unary, dst, wild(dst)),
 		} {
-			s.Bounds = []ulp.Bound{{MaxULP: 3}}
+			s.Bounds = []ulp.Bound{{MaxULP: 3}, {Y: ulp.Range{Lo: -16, Hi: 16}, MaxULP: 0.4}, {Y: ulp.Range{Lo: 100, Hi: 200}, MaxULP: 0.45}}
 			figures := func(vector bool) string {
 				lanes.Vector = vector
 				profile, err := ulp.NewProfile(s, ulp.Domain{})

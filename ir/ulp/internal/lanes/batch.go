@@ -96,12 +96,16 @@ const (
 )
 
 // A Triage scores the lanes of a block that need only be counted. Such a lane is either
-// special, being the NaN, infinity or zero that is plainly called for, or ordinary: its exact
-// result is well inside the range and is hit if representable, and its error is below the limits.
+// special, being the NaN, infinity or zero that is plainly called for, or ordinary: both results
+// are normal numbers, the exact one is hit if representable, and the error is below the limits.
 type Triage struct {
 	// ErrorLimit is in ULPs, and at most 32. DistanceLimit is in float64 steps.
 	ErrorLimit    float64
 	DistanceLimit int64
+	// NarrowLimit takes ErrorLimit's place where y is from NarrowLo to NarrowHi.
+	NarrowLimit, NarrowLo, NarrowHi float64
+	// Largest is the format's largest number.
+	Largest float64
 	// Spare masks the float64 bits that the format lacks, and Scale less an exponent field is one over the ULP.
 	Spare, Scale uint64
 
@@ -114,11 +118,13 @@ type Triage struct {
 
 // Run sets errors, to -1 where a lane is not ordinary. It returns
 // the entries of Bins that it set, and the lanes that are neither ordinary nor special.
-func (t *Triage) Run(got []uint32, want, errors []float64) (bins []uint64, rest []uint16) {
+func (t *Triage) Run(y, got []uint32, want, errors []float64) (bins []uint64, rest []uint16) {
 	n, count := vectorLanes(min(len(got), Block)), 0
 	t.Ordinary, t.Exact, t.Sum = 0, 0, 0
 	if n > 0 {
-		count = triageAVX2(t, &got[0], &want[:n][0], &errors[:n][0], &t.Bins[0], n, &t.rest)
+		second := operand{words: y}
+		ys, yStep := second.walk(n)
+		count = triageAVX2(t, ys, yStep, &got[0], &want[:n][0], &errors[:n][0], &t.Bins[0], n, &t.rest)
 		t.Sum -= uint64(n) * math.Float64bits(SumShift)
 	}
 	return t.Bins[:n], t.rest.extend(count, n, len(got))

@@ -12,4 +12,6 @@ func exp2AVX2(*uint32, int, *float64, int) { panic(unreachable) }
 
 func finishPowAVX2(*uint32, int, *uint32, int, *float64, int, *List) int { panic(unreachable) }
 
-func triageAVX2(*Triage, *uint32, *float64, *float64, *uint64, int, *List) int { panic(unreachable) }
+func triageAVX2(*Triage, *uint32, int, *uint32, *float64, *float64, *uint64, int, *List) int {
+	panic(unreachable)
+}

@@ -135,7 +135,7 @@ func newStream(name string, lanesPerTrip int) stream {
 func (s stream) advance() { build.ADDQ(s.step, s.Base) }
 
 // A list gathers lane numbers without a branch: it stores four, and advances past those that count.
-type list struct{ entries, count, table, first, step reg.Register }
+type list struct{ entries, count, table, first reg.Register }
 
 var packedLanes *operand.Mem
 
@@ -153,9 +153,8 @@ func newList() list {
 		}
 		packedLanes = &table
 	}
-	l := list{param("list"), zeroed(), build.GP64(), zeroed(), build.GP64()}
+	l := list{param("list"), zeroed(), build.GP64(), zeroed()}
 	build.LEAQ(*packedLanes, l.table)
-	build.MOVQ(operand.U64(width*0x0001000100010001), l.step)
 	return l
 }
 
@@ -169,7 +168,7 @@ func (l list) addUnless(done reg.Register) {
 	build.XORQ(operand.U8(1<<width-1), mask)
 	build.POPCNTQ(mask, mask)
 	build.ADDQ(mask, l.count)
-	build.ADDQ(l.step, l.first)
+	build.ADDQ(word(width*0x0001000100010001), l.first)
 }
 
 func (l list) returnCount() { build.Store(l.count, build.ReturnIndex(0)) }
