@@ -22,7 +22,7 @@ type Effort uint64
 // The usual efforts.
 const (
 	Quick    Effort = 1 << 20 // for the figures in a generated report
-	Thorough Effort = 1 << 24 // for CI
+	Thorough Effort = 1 << 25 // for CI
 )
 
 // A Verdict is the same on every run, and a kernel's part of it depends on no other kernel.

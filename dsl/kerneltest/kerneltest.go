@@ -14,7 +14,7 @@ import (
 
 // Check compiles the kernels for both chips and formats, and fails the test once for each
 // thing that is wrong: a mistake in a kernel, an exceeded register or cycle budget, or a broken
-// accuracy bound. It tries the inputs that sfpugen check does, or a sixteenth of them with -short.
+// accuracy bound. It tries the inputs that sfpugen check does, or a thirty-second as many with -short.
 // go test -v shows the figures.
 func Check(t testing.TB, kernels ...*dsl.Kernel) {
 	t.Helper()
