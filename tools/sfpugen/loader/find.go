@@ -154,6 +154,9 @@ func filesOnDSL(graph []*packages.Package) map[string][]string {
 func graphErrors(dir string, graph []*packages.Package) (err error) {
 	for pkg := range packages.Postorder(graph) {
 		for _, e := range pkg.Errors {
+			if untidy.MatchString(e.Msg) {
+				return errors.New("go.sum lacks entries for what the package imports: run go mod tidy")
+			}
 			if e.Pos == "" && pkg.GoFiles == nil {
 				return fmt.Errorf("%w %s: %s", ErrPattern, pkg.ID, e.Msg)
 			}

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"time"
@@ -75,26 +76,42 @@ func (p *Program) link(ctx context.Context, mainFile string) error {
 	if err := errors.Join(err, mainOf(p.linked).Save(source), os.WriteFile(overlayFile, overlay, 0o600)); err != nil {
 		return err
 	}
-	cmd := p.command(ctx, "go", "run", "-overlay", overlayFile, mainFile, copyMode, p.executable())
-	var output strings.Builder
-	cmd.Stderr = &output
-	err = cmd.Run()
-	if _, missing := os.Stat(p.executable()); err == nil && missing == nil {
+	args := []string{"-overlay", overlayFile, mainFile, copyMode, p.executable()}
+	log, built := p.goRun(ctx, args...)
+	// A module that only imports the DSL has no checksums for the command's own libraries. A copy of its go.mod can take them.
+	if !built && untidy.MatchString(log) && p.copyModuleFiles(ctx) == nil {
+		log, built = p.goRun(ctx, append([]string{"-mod=mod", "-modfile", p.Scratch("go.mod")}, args...)...)
+	}
+	switch crash := p.linked.crash(log); {
+	case built:
 		return nil
-	}
-	text := output.String()
-	if crash := p.linked.crash(text); crash != nil {
+	case crash != nil:
 		return crash
+	case untidy.MatchString(log) || strings.Contains(log, "-mod=vendor"):
+		return fmt.Errorf("this module lacks the command's own packages: run go mod edit -tool %s, go mod tidy and, if you vendor, go mod vendor", Command)
 	}
-	for _, sign := range []string{"missing go.sum entry", "updates to go.mod needed", "-mod=vendor", "no required module provides"} {
-		if strings.Contains(text, sign) {
-			return fmt.Errorf("this module lacks what the command itself imports: run go get -tool %s, then go mod vendor if you vendor", Command)
-		}
+	return fmt.Errorf("the program that holds your kernels did not start: %s", cmp.Or(strings.TrimSpace(log), "a package exits while it is initialised"))
+}
+
+var untidy = regexp.MustCompile(`missing go\.sum entry|updates to go\.mod needed`)
+
+func (p *Program) goRun(ctx context.Context, args ...string) (log string, built bool) {
+	output, err := p.command(ctx, "go", append([]string{"run"}, args...)...).CombinedOutput()
+	_, missing := os.Stat(p.executable())
+	return string(output), err == nil && missing == nil
+}
+
+func (p *Program) copyModuleFiles(ctx context.Context) error {
+	output, err := p.command(ctx, "go", "env", "GOMOD", "GOWORK").Output()
+	goMod, goWork, _ := strings.Cut(strings.TrimSpace(string(output)), "\n")
+	if goWork != "" && goWork != "off" {
+		return errors.New("a workspace cannot take another go.mod")
 	}
-	if position.MatchString(strings.TrimSpace(text[strings.Index(text, "\n")+1:])) {
-		return compilerErrors(p.dir, text)
+	for _, name := range []string{"go.mod", "go.sum"} {
+		text, readErr := os.ReadFile(filepath.Join(filepath.Dir(goMod), name))
+		err = errors.Join(err, readErr, os.WriteFile(p.Scratch(name), text, 0o600))
 	}
-	return fmt.Errorf("the program that holds your kernels did not start: %s", cmp.Or(strings.TrimSpace(text), "a package exits while it is initialised"))
+	return err
 }
 
 func mainOf(linked Linked) *jen.File {
