@@ -95,7 +95,7 @@ func record(ctx context.Context, s ulp.Subject, n uint64) (Trial, error) {
 	if size, err := inputs.Size(s); err != nil || size > n {
 		domains := []ulp.Domain{{}}
 		for _, bound := range s.Bounds {
-			if bound.AppliesTo(s.Dst) && !(bound.X.All() && bound.Y.All()) {
+			if bound.AppliesTo(s.Dst) && (!bound.X.All() || !bound.Y.All()) {
 				domains = append(domains, bound.Domain())
 			}
 		}

@@ -112,7 +112,7 @@ func Start() {
 }
 
 // crashLog keeps the collector from closing descriptor 2, where the runtime reports a crash.
-var crashLog *os.File
+var crashLog *os.File //nolint:unused // it is only held
 
 func copySelf(destination string) error {
 	self, err := os.Executable()
