@@ -1,0 +1,43 @@
+package kernels
+
+import . "github.com/sfpugen/sfpugen/dsl"
+
+// powOrigin added to t, for t in [-127, 129), gives a number in [256, 512): its
+// mantissa is an exponent field followed by 15 bits of fraction.
+const powOrigin = 256 + 127
+
+// (2^r - 1 - r)/(r^2 - r) as a polynomial in -r, within 0.04 ULP of 2^r:
+//
+//	go run ./tools/fit -f '(exp2(-x)-1+x)/(x*x+x)' -on -0.9999,-0.0001 -weight '(x*x+x)*0x1p23' -terms fp32,fp32,fp16,fp16,fp16
+var powExp2Coefficients = []float64{0x1.3a37aap-2, -0x1.10e3dp-4, 0x1.6dp-7, -0x1.7f4p-10, 0x1.c68p-13}
+
+// PowExp2 returns 2^t for t = y*(hi + lo), where hi and lo are as PowLog2 gives them.
+// It also returns whole, which is 383 + floor(t). The power is right, overflow and
+// underflow included, wherever whole lies between 256 and 512.
+//
+// With t = n + r, 2^r is its chord 1 + r plus a bow that is at most 0.09 deep.
+// The chord is taken at a rough r of 15 bits, so it is exact, and only the last
+// addition rounds at the size of the result.
+//
+// Error, in ULPs: 0.5 from that addition, up to 0.1 from rounding r, 0.08 from the
+// bow's roundings, and the fit's own. They peak at different r, and total under 0.66.
+func PowExp2(y, hi, lo Float) (power, whole Float) {
+	// Erring towards 0 keeps n from -126 to 127 for every finite normal power.
+	shrunk := IAdd(y.Bits(), -8).AsFloat()
+	rough := Mad(shrunk, hi, Mad(y, lo, powOrigin))
+	yHi, yLo := Split(y)
+	rest := Mad(yHi, hi, Sub(powOrigin, rough)) // exact
+	rest = Mad(y, lo, rest)
+	rest = Mad(yLo, hi, rest) // what the rough t lacks
+
+	// The scale comes out negative, so r and 2^r are negated too.
+	whole = Head(rough, 9)
+	roughR := Sub(whole, rough)
+	r := Sub(roughR, rest)
+	depth := Horner(r, powExp2Coefficients...)
+	bow := Mad(Mad(r, r, r), depth, rest)
+	chord := Sub(roughR, 1)
+	p := Sub(chord, bow)
+	scale := ShiftLeft(whole.Bits(), 8).AsFloat() // -2^n
+	return Mul(p, scale), whole
+}

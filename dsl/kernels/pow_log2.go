@@ -1,0 +1,115 @@
+package kernels
+
+import (
+	"github.com/sfpugen/sfpugen/arch"
+	. "github.com/sfpugen/sfpugen/dsl"
+)
+
+// PowReduce writes a normal |x| as 2^e * m exactly, with m in [181/256, 181/128),
+// which is nearly [sqrt(1/2), sqrt(2)). It returns e, and u = (1 - m)/2.
+// For any other x both are finite, and |e| is at least 126.
+func PowReduce(x Float) (e, u Float) {
+	const carry uint32 = 0x804b0000 // lifts 181/128 into the next binade, and flips the sign
+	raised := IAdd(x.Bits(), carry)
+	e = Add(ToFloat(BiasedExponent(raised.AsFloat())), -127)
+	minusHalfM := ISub(WithMantissa(0.5, raised).Bits(), carry).AsFloat()
+	u = Add(minusHalfM, 0.5)
+	return e, u
+}
+
+// 1/(1 - u), weighted by what its error costs after the Newton step:
+//
+//	go run ./tools/fit -f '1/(1-x)' -on -0.20704,0.14649 -weight 'x*(1-x)*sqrt(abs(x/(1-x)))' -terms fp16,fp16
+var powGuessCoefficients = []float64{0x1.054p0, 0x1.e8cp-1}
+
+// powQuotient returns s = u/(1 - u) = (1 - m)/(1 + m), near enough that 1 + s,
+// which is 1/(1 - u), has 21 good bits. So no reciprocal needs to be kept.
+func powQuotient(u Float) Float {
+	if !u.Target().Chip.Has(arch.SFPARECIP, 0) {
+		rough := Mul(u, Horner(u, powGuessCoefficients...))
+		guess := Mad(u, rough, u) // s = u*(1 + s)
+		miss := Sub(guess, rough) // 1 - (1 - u)*(1 + rough)
+		return Mad(guess, miss, guess)
+	}
+	divisor := Sub(1, u)
+	reciprocal := ApproxRecip(divisor)
+	guess := Mul(u, reciprocal)
+	miss := Mad(Neg(divisor), reciprocal, 1)
+	series := Mad(miss, miss, miss)
+	return Mad(guess, series, guess)
+}
+
+// powLead is log2(m)/s at the middle of its range, so that the rest is smallest. It has 11 bits.
+const powLead = -2.900390625
+
+// log2(m)/s - powLead as a polynomial in s^2, in ULPs of a power near 2^128. The
+// weight leaves less error at the far end, where the roundings are larger:
+//
+//	go run ./tools/fit -f '2.900390625-2/ln2*atanh(sqrt(x))/sqrt(x)' -on 0,0.02947 -weight '5.16e8*(0.4+20*x)' -terms fp32,fp32,fp16,fp16
+var powLog2Coefficients = []float64{0x1.eb89b6p-7, -0x1.ec70fep-1, -0x1.274p-1, -0x1.bb4p-2}
+
+// powLeading returns e + powLead*sHi as hi, of 12 bits, and the rest.
+func powLeading(e, sHi Float) (hi, lo Float) {
+	hi = Head(Mad(sHi, powLead, e), 12)
+	lo = Mad(sHi, powLead, Sub(e, hi))
+	return hi, lo
+}
+
+// PowLog2 returns log2 |x| as hi + lo for a normal x, with 12 bits in hi and
+// |lo| below |hi|/128. It is exact at powers of two.
+//
+// log2 m = -2/ln(2) * atanh(s) with s = (1 - m)/(1 + m), so |s| < 0.172. Cutting s
+// to 12 bits makes its products exact, and the division's residual restores the rest.
+//
+// Over every m, the relative error is below 2^-29, which is 2.8 ULPs of a power
+// near 2^128. The fit has 1.6 of those near m = 1. At the ends it has 1.1, and
+// rounding z, the polynomial and lo adds up to 0.45 each.
+func PowLog2(x Float) (hi, lo Float) {
+	e, u := PowReduce(x)
+	s := powQuotient(u)
+	sHi := Head(s, 12)
+	// Grouped so, the only inexact product is of third order.
+	gap := Sub(u, sHi)
+	square := Mul(sHi, sHi)
+	residual := Mad(sHi, gap, Add(gap, square)) // u - sHi*(1 - u)
+	sLo := Mad(residual, s, residual)
+	z := Mad(sLo, Add(sHi, s), square) // (sHi + sLo)^2, rounded once
+	w := Horner(z, powLog2Coefficients...)
+	hi, lo = powLeading(e, sHi)
+	lo = Mad(sLo, Add(w, powLead), lo)
+	lo = Mad(sHi, w, lo)
+	return hi, lo
+}
+
+// PowLog2Absolute is PowLog2 in two operations fewer, for a small exponent, to
+// which only the absolute error matters. It rounds s before the series.
+//
+// Over every m, the error is below 2^-29.3, which is 0.28 ULPs of a power with |y| = 16.
+func PowLog2Absolute(x Float) (hi, lo Float) {
+	e, u := PowReduce(x)
+	s := powQuotient(u)
+	sHi := Head(s, 12)
+	gap := Sub(u, sHi)
+	residual := Mad(sHi, gap, Mad(sHi, sHi, gap)) // u - sHi*(1 - u)
+	sLo := Mad(residual, s, residual)
+	s = Add(sHi, sLo)
+	w := Horner(Mul(s, s), powLog2Coefficients...)
+	hi, lo = powLeading(e, sHi)
+	lo = Mad(sLo, powLead, lo)
+	lo = Mad(s, w, lo)
+	return hi, lo
+}
+
+// log2(m)/u, in bf16 ULPs of a power near 2^128:
+//
+//	go run ./tools/fit -f 'log2(1-2*x)/x' -on -0.20704,0.14649 -weight '22713/(log2(1-2*x)/x)' -terms fp32,fp16,fp16,fp16,fp16,fp16
+var powLog2BF16Coefficients = []float64{-0x1.7154f2p1, -0x1.714p1, -0x1.eb4p1, -0x1.778p2, -0x1.47p3, -0x1.a88p3}
+
+// PowLog2BF16 returns log2 |x| for a normal fp32 x, as e + u*p(u). It is exact at powers of two.
+//
+// The relative error is below 2^-16.8, which is 0.2 bf16 ULPs of a power near 2^128.
+func PowLog2BF16(x Float) Float {
+	e, u := PowReduce(x)
+	p := Horner(u, powLog2BF16Coefficients...)
+	return Mad(u, p, e)
+}
