@@ -127,6 +127,7 @@ type Bound = ulp.Bound
 type Range = ulp.Range
 
 // A CycleBudget caps the modelled cycles per row, averaged over a call of eight rows.
+// It is also a target: the scheduler searches longer for a body that narrowly misses it.
 type CycleBudget struct {
 	Dst arch.Format // zero for both formats
 	// At lists values of the run-time scalar. Without it the cap holds for every

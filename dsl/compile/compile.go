@@ -174,5 +174,31 @@ func (b *built) routine(f *dsl.Function, dst arch.Format) *Routine {
 	if f == nil || !f.NoInit {
 		r.Programmable = b.programmable[dst]
 	}
+	r.Targets = targets(b.kernel, f, r.Program)
 	return &Routine{Routine: r, Kernel: b.kernel, Symbol: f}
+}
+
+// targets gives each body the tightest cycle budget that the contract holds it to.
+func targets(k *dsl.Kernel, f *dsl.Function, program *ir.Program) []float64 {
+	function := ""
+	if f != nil {
+		function = f.Name
+	}
+	targets := make([]float64, len(program.Bodies))
+	for _, budget := range k.Contract.Cycles {
+		limit := budget.On(program.Chip)
+		if limit == 0 || budget.Function != function || budget.Dst != 0 && budget.Dst != program.Dst {
+			continue
+		}
+		for body := range targets {
+			reaches := func(at float64) bool {
+				chosen, _ := program.Choose(k.Shape().Word(at))
+				return chosen == body
+			}
+			if (budget.At == nil || slices.ContainsFunc(budget.At, reaches)) && (targets[body] == 0 || limit < targets[body]) {
+				targets[body] = limit
+			}
+		}
+	}
+	return targets
 }

@@ -165,6 +165,8 @@ type Routine struct {
 	Bodies   []*Body
 	// Budget is how many general registers, from L0 up, the routine may use.
 	Budget int
+	// Targets gives, by body, the cycles per row that are worth a longer search, or zero.
+	Targets []float64
 	// Programmable holds what the init must put in L12 and up.
 	Programmable []uint32
 	// AutoAdvance says that stores rely on the init's ADDR_MOD_6 to step to the next row.

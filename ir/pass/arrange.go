@@ -20,31 +20,45 @@ const (
 type arrangement struct {
 	body           *asm.Body
 	cycles, excess int
+	setupResults   int
 }
 
 func (a arrangement) fits() bool { return a.excess == 0 }
 
 // arrange lowers and schedules a body in each style that could pay, and keeps the best.
-func arrange(r *asm.Routine, body *ir.Body) *asm.Body {
+func arrange(r *asm.Routine, body *ir.Body, seed uint64) *asm.Body {
 	s := newSelector(r.Program.Chip, r.Programmable)
-	if r.Function {
-		return firstFit(style{rows: 1}, func(st style) arrangement { return arrangeFunction(r, newPlan(s, body, st)) }).body
+	try := func(st style) arrangement {
+		if st.seed = seed; r.Function {
+			return arrangeFunction(r, newPlan(s, body, st))
+		}
+		return arrangeRows(r, newPlan(s, body, st))
 	}
-	try := func(st style) arrangement { return arrangeRows(r, newPlan(s, body, st)) }
-	single := style{rows: 1, setup: true}
-	best := try(single)
+	best := try(style{rows: 1, setup: !r.Function})
+	// What the setup computes holds registers throughout, which the row loop may have a better use for.
+	if best.setupResults > 0 && best.wasteful() {
+		best = best.or(try(style{rows: 1}))
+	}
 	if !best.fits() {
-		return firstFit(style{rows: 1}, try).body
+		return best.or(try(style{rows: 1, plain: true})).body
 	}
-	if !body.HasLoop() && best.body.Instructions() <= longestInterleaved && best.wasteful() {
-		if pair := try(style{rows: 2, setup: true}); pair.fits() && (best.cycles-pair.cycles)*leastGain >= best.cycles {
+	if !r.Function && !body.HasLoop() && best.body.Instructions() <= longestInterleaved && best.wasteful() {
+		pair := try(style{rows: 2, setup: best.setupResults > 0})
+		if pair.fits() && (best.cycles-pair.cycles)*leastGain >= best.cycles {
 			best = pair
 		}
 	}
 	return best.body
 }
 
-// wasteful reports whether enough cycles go to waits and constants for a second row to pay.
+func (a arrangement) or(other arrangement) arrangement {
+	if other.excess < a.excess || other.fits() && other.cycles < a.cycles {
+		return other
+	}
+	return a
+}
+
+// wasteful reports whether enough cycles go to waits and constants for another style to pay.
 func (a arrangement) wasteful() bool {
 	needed := 0
 	for _, line := range a.body.Lines {
@@ -52,19 +66,7 @@ func (a arrangement) wasteful() bool {
 			needed += arch.RowsPerCall
 		}
 	}
-	return (a.cycles-needed)*leastGain >= a.cycles
-}
-
-// firstFit falls back on the style that needs the fewest registers.
-func firstFit(st style, try func(style) arrangement) arrangement {
-	best := try(st)
-	if !best.fits() {
-		st.plain = true
-		if plain := try(st); plain.excess < best.excess {
-			return plain
-		}
-	}
-	return best
+	return !a.fits() || (a.cycles-needed)*leastGain >= a.cycles
 }
 
 func arrangeRows(r *asm.Routine, p *plan) arrangement {
@@ -76,13 +78,13 @@ func arrangeRows(r *asm.Routine, p *plan) arrangement {
 		Units: append(l.setupUnits, schedule.Unit{Lines: keepAll(resident), Barrier: true}),
 	})
 	loop := schedule.Solve(schedule.Problem{
-		Chip: p.chip, Sources: l.sources, Budget: r.Budget - len(resident), Trips: arch.RowsPerCall / p.rows, Units: l.units,
+		Chip: p.chip, Sources: l.sources, Budget: r.Budget - len(resident), Trips: arch.RowsPerCall / p.rows, Units: l.units, Seed: p.seed,
 	})
 	lines := slices.Concat(
 		setup.Lines, loop.Setup,
 		[]asm.Line{{Kind: asm.Rows}}, loop.Lines, keepAll(resident), keepAll(loop.Resident), []asm.Line{{Kind: asm.End}},
 	)
-	return arrangement{&asm.Body{IR: p.body, Lines: lines, Interleave: p.rows}, setup.Cycles + loop.Cycles, setup.Excess + loop.Excess}
+	return arrangement{&asm.Body{IR: p.body, Lines: lines, Interleave: p.rows}, setup.Cycles + loop.Cycles, setup.Excess + loop.Excess, len(resident)}
 }
 
 func keepAll(temps []*asm.Temp) []asm.Line {
@@ -149,11 +151,11 @@ func arrangeFunction(r *asm.Routine, p *plan) arrangement {
 		last = append(last, asm.Line{Role: asm.Flag, Instr: arch.Instr{Op: arch.SFPPOPC}, Note: "the caller's lanes"})
 	}
 	units = append(units, schedule.Unit{Lines: append(last, keep(body.Result)), Barrier: true})
-	solved := schedule.Solve(schedule.Problem{Chip: p.chip, Units: units, Sources: l.sources, Budget: r.Budget - len(body.Args), Trips: 1})
+	solved := schedule.Solve(schedule.Problem{Chip: p.chip, Units: units, Sources: l.sources, Budget: r.Budget - len(body.Args), Trips: 1, Seed: p.seed})
 	body.Lines = solved.Lines
 	// Restoring the caller's lanes also ends a region that comes last.
 	if at := len(body.Lines) - len(last) - 2; at >= 0 && body.Lines[at].Instr.Op == arch.SFPENCC {
 		body.Lines = slices.Delete(body.Lines, at, at+1)
 	}
-	return arrangement{body, solved.Cycles, solved.Excess}
+	return arrangement{body, solved.Cycles, solved.Excess, 0}
 }

@@ -12,10 +12,7 @@ import (
 func newSelector(chip *arch.Chip, programmable []uint32) *selector {
 	s := &selector{chip: chip, held: map[uint32]arch.Reg{}}
 	for reg, bits := range arch.FixedConstants {
-		// The manual gives L8 to four digits only, so nothing relies on its last bits.
-		if reg != arch.RegFraction {
-			s.held[bits] = reg
-		}
+		s.held[bits] = reg
 	}
 	for i, bits := range programmable {
 		s.held[bits] = arch.FirstProgrammable + arch.Reg(i)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/regalloc"
@@ -26,17 +25,6 @@ var (
 		checker.Body,
 	}
 )
-
-// forStore drops a final truncation to bf16, which is just what a store to a bf16 Dst does.
-func forStore(program *ir.Program) *ir.Program {
-	program = program.Clone()
-	for _, body := range program.Bodies {
-		if result := body.Result; program.Dst == arch.BF16 && result.Op == ir.And && result.Args[1].IsConst(0xffff0000) {
-			body.Result = result.Args[0]
-		}
-	}
-	return program
-}
 
 // Optimize returns a copy of the program after the passes over the IR.
 func Optimize(program *ir.Program) (*ir.Program, error) {
@@ -64,15 +52,48 @@ func Compile(r *asm.Routine) (err error) {
 	failures := make([]error, len(r.Bodies))
 	var running sync.WaitGroup
 	for i, body := range r.Program.Bodies {
-		running.Go(func() {
-			r.Bodies[i] = arrange(r, body)
-			for _, pass := range asmPasses {
-				if failures[i] = pass(r, r.Bodies[i]); failures[i] != nil {
-					return
-				}
-			}
-		})
+		running.Go(func() { r.Bodies[i], failures[i] = search(r, body, r.Targets[i]) })
 	}
 	running.Wait()
 	return errors.Join(failures...)
+}
+
+// The scheduler's luck is worth a few cycles. So a body that narrowly misses its
+// target, or its registers, is tried again with other seeds, and no other body pays for that.
+const (
+	seedsForTarget    = 48
+	seedsForRegisters = 4
+	narrowMiss        = 1.12
+)
+
+func search(r *asm.Routine, body *ir.Body, target float64) (*asm.Body, error) {
+	best, err := compileBody(r, body, 0)
+	for seed := uint64(1); seed < seedsForTarget; seed++ {
+		if err != nil {
+			over, isBudget := errors.AsType[*regalloc.BudgetError](err)
+			if !isBudget || over.Needed > over.Available+1 || seed >= seedsForRegisters {
+				return nil, err
+			}
+			best, err = compileBody(r, body, seed)
+			continue
+		}
+		cycles := r.Cost(best).Cycles
+		if cycles <= target || cycles > target*narrowMiss {
+			break
+		}
+		if other, err := compileBody(r, body, seed); err == nil && r.Cost(other).Cycles < cycles {
+			best = other
+		}
+	}
+	return best, nil
+}
+
+func compileBody(r *asm.Routine, body *ir.Body, seed uint64) (*asm.Body, error) {
+	arranged := arrange(r, body, seed)
+	for _, pass := range asmPasses {
+		if err := pass(r, arranged); err != nil {
+			return nil, err
+		}
+	}
+	return arranged, nil
 }

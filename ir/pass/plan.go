@@ -17,6 +17,7 @@ type style struct {
 	setup bool
 	// plain gives each Select a region of its own with nothing folded in, which needs the fewest registers.
 	plain bool
+	seed  uint64
 }
 
 // A node is what instruction selection decided about one value.

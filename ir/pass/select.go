@@ -1,6 +1,10 @@
 package pass
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/asm"
@@ -44,6 +48,9 @@ func (s *selector) form(v *ir.Value, expendable func(*ir.Value) bool) form {
 	if f.commutes && f.in[asm.D].Op == ir.Const && !s.isHeld(f.in[asm.C]) {
 		f.in[asm.C], f.in[asm.D] = f.in[asm.D], f.in[asm.C]
 	}
+	if mask, partly := bitsRead[v.Op]; partly {
+		f.in[asm.C] = s.heldAlike(f.in[asm.C], mask)
+	}
 	if better, found := s.withImmediate(v.Op, f); found {
 		return better
 	}
@@ -56,17 +63,38 @@ func (s *selector) form(v *ir.Value, expendable func(*ir.Value) bool) form {
 	return f
 }
 
+// fitsImmediate reports whether a value is a constant that a signed 12-bit field can hold.
+func fitsImmediate(v *ir.Value) bool {
+	return v.Op == ir.Const && int32(v.Aux) >= -2048 && int32(v.Aux) < 2048
+}
+
+// bitsRead gives, for the operations that ignore some of field C, the bits that they read.
+var bitsRead = map[ir.Op]uint32{
+	ir.WithMantissa: 0xff800000, ir.WithExponent: 0x807fffff, ir.CopyExponent: 0x807fffff, ir.CopySign: 0x7fffffff,
+}
+
+// heldAlike returns a constant that a register holds and that has the same bits as v under a mask, or else v.
+func (s *selector) heldAlike(v *ir.Value, mask uint32) *ir.Value {
+	if v.Op == ir.Const && !s.isHeld(v) {
+		for _, bits := range slices.SortedFunc(maps.Keys(s.held), func(a, b uint32) int { return cmp.Compare(s.held[a], s.held[b]) }) {
+			if (bits^v.Aux)&mask == 0 {
+				return &ir.Value{ID: v.ID, Op: ir.Const, Type: v.Type, Aux: bits}
+			}
+		}
+	}
+	return v
+}
+
 func (s *selector) withImmediate(op ir.Op, f form) (form, bool) {
 	b, c, d := f.in[asm.B], f.in[asm.C], f.in[asm.D]
 	isConst := func(v *ir.Value) bool { return v != nil && v.Op == ir.Const }
-	fits12 := func(v *ir.Value) bool { return isConst(v) && int32(v.Aux) >= -2048 && int32(v.Aux) < 2048 }
 	immediate := func(op arch.Opcode, mod uint8, imm uint32, field int, operand *ir.Value) (form, bool) {
 		better := form{instr: arch.Instr{Op: op, Mod: mod, Imm: uint16(imm & 0xfff)}}
 		better.in[field] = operand
 		return better, true
 	}
 	switch {
-	case op == ir.IAdd && fits12(c):
+	case op == ir.IAdd && fitsImmediate(c):
 		return immediate(arch.SFPIADD, 5, c.Aux, asm.C, d)
 	case op == ir.CopySign && isConst(d):
 		return immediate(arch.SFPSETSGN, 1, d.Aux>>31, asm.C, c)
@@ -76,11 +104,11 @@ func (s *selector) withImmediate(op ir.Op, f form) (form, bool) {
 		return immediate(arch.SFPSETEXP, 1, d.Aux>>23&0xff, asm.C, c)
 	case op == ir.WithMantissa && isConst(d) && d.Aux&0x7fffff == 0:
 		return immediate(arch.SFPSETMAN, 1, 0, asm.C, c)
-	case op == ir.Shift && fits12(c) && s.chip.Has(arch.SFPSHFT, 5):
+	case op == ir.Shift && fitsImmediate(c) && s.chip.Has(arch.SFPSHFT, 5):
 		return immediate(arch.SFPSHFT, 5, c.Aux, asm.C, b)
-	case op == ir.Shift && fits12(c) && !s.isHeld(c):
+	case op == ir.Shift && fitsImmediate(c) && !s.isHeld(c):
 		return immediate(arch.SFPSHFT, 1, c.Aux, asm.D, b)
-	case op == ir.ShiftSigned && fits12(c):
+	case op == ir.ShiftSigned && fitsImmediate(c):
 		return immediate(arch.SFPSHFT, 7, c.Aux, asm.C, d)
 	}
 	return f, false

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 )
 
@@ -37,6 +38,17 @@ func simplify(body *ir.Body) {
 	}
 }
 
+// forStore drops a final truncation to bf16, which is just what a store to a bf16 Dst does.
+func forStore(program *ir.Program) *ir.Program {
+	program = program.Clone()
+	for _, body := range program.Bodies {
+		if result := body.Result; program.Dst == arch.BF16 && result.Op == ir.And && result.Args[1].IsConst(0xffff0000) {
+			body.Result = result.Args[0]
+		}
+	}
+	return program
+}
+
 type signature struct {
 	op   ir.Op
 	aux  uint32
@@ -62,6 +74,8 @@ func (s *simplifier) add(v *ir.Value) *ir.Value {
 		return s.constants[v.Aux]
 	case ir.Mad:
 		s.foldNegatedFactor(v)
+	case ir.IAdd:
+		s.subtractKnown(v)
 	case ir.Neg:
 		if v.Args[0].Op == ir.Neg {
 			return v.Args[0].Args[0]
@@ -106,6 +120,14 @@ func (s *simplifier) foldNegatedFactor(mad *ir.Value) {
 		case other.Op == ir.Const:
 			mad.Args[i], mad.Args[1-i] = negated.Args[0], s.derive(other, ir.Const, ir.Float, other.Aux^signBit)
 		}
+	}
+}
+
+// subtractKnown subtracts a constant that the body already has, where it would add its negative.
+func (s *simplifier) subtractKnown(add *ir.Value) {
+	k := add.Args[1]
+	if opposite := s.constants[-k.Aux]; k.Op == ir.Const && !fitsImmediate(k) && opposite != nil && opposite.ID < k.ID {
+		add.Op, add.Args[1] = ir.ISub, opposite
 	}
 }
 

@@ -6,10 +6,13 @@ import "math/bits"
 const (
 	cycleCost           = 256
 	liveCost            = 1 // a slight pull towards free registers, which hoisting can then take
-	hot, cold           = 80, 24
+	hot, cold           = 96, 28
 	lenient, strict     = 64, 320 // the cost of one register too many at one step
 	stages              = 16
 	shortMove, longMove = 6, 24
+	stretch             = 32
+	wholeEffort         = 150
+	stretchEffort       = 100
 	widestWindow        = 48
 )
 
@@ -24,25 +27,40 @@ func (t tally) better(other tally) bool {
 }
 
 // anneal tries effort moves for each unit, and ends in the best state that it saw.
+// After one cooling of the whole order it reheats a stretch at a time, keeping
+// each result that is no worse, so that luck in different places adds up.
 func (s *search) anneal(effort int) {
-	best, bestTotal, bound := s.save(nil), s.total, s.lowerBound()
-	moves := effort * len(s.order) / stages
-	for stage := int32(0); stage < stages && (bestTotal.excess > 0 || bestTotal.cycles > bound); stage++ {
+	moves, bound := effort*len(s.order), s.lowerBound()
+	moves -= s.cool(0, len(s.order), min(effort, wholeEffort), bound)
+	if s.total.excess > 0 && s.nearlyFits() {
+		moves *= 2
+	}
+	for moves > 0 && s.nearlyFits() && (s.total.excess > 0 || s.total.cycles > bound) {
+		from := max(s.troubled(0, len(s.order))-stretch/2, 0)
+		moves -= s.cool(from, min(stretch, len(s.order)-from), stretchEffort, bound)
+	}
+}
+
+// cool anneals the moves that start in one stretch of the order, and returns how many it was allowed.
+func (s *search) cool(from, length, effort int, bound int32) int {
+	s.best = s.save(s.best)
+	best, moves := s.total, 1+effort*length/int(stages)
+	for stage := int32(0); stage < stages && (best.excess > 0 || best.cycles > bound); stage++ {
 		c := climate{hot + (cold-hot)*stage/(stages-1), lenient + (strict-lenient)*stage/(stages-1)}
 		for range moves {
-			if s.below(2*len(s.order)) < len(s.shared) {
-				s.toggleLoad(c)
-			} else {
-				s.shift(c)
+			at := s.troubled(from, length)
+			if !s.toggleLoad(at, c) {
+				s.shift(at, c)
 			}
-			if s.total.better(bestTotal) {
-				best, bestTotal = s.save(best), s.total
+			if s.total.better(best) {
+				s.best, best = s.save(s.best), s.total
 			}
 		}
 	}
-	if bestTotal.better(s.total) {
-		s.restore(best)
+	if best.better(s.total) {
+		s.restore(s.best)
 	}
+	return moves * int(stages)
 }
 
 func (s *search) below(n int) int { return int(s.random.Uint64() >> 32 * uint64(n) >> 32) }
@@ -60,14 +78,14 @@ func (s *search) accepts(change tally, c climate) bool {
 }
 
 // troubled picks a position, preferring the neighbourhood of a wasted cycle or of too many live values.
-func (s *search) troubled() int {
-	at := s.below(len(s.order))
-	for range 3 {
+func (s *search) troubled(from, length int) int {
+	last := len(s.order) - 1
+	for range 2 {
+		at := min(from+s.below(length), last)
 		u := s.order[at]
 		if sc := &s.scores[u]; sc.excess > 0 || sc.cycles > s.units[u].end-s.units[u].first {
-			return min(max(at+s.below(7)-3, 0), len(s.order)-1)
+			return min(max(at+s.below(7)-3, 0), last)
 		}
-		at = s.below(len(s.order))
 	}
-	return at
+	return min(from+s.below(length), last)
 }

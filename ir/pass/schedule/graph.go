@@ -66,12 +66,12 @@ type search struct {
 	values     []value
 	sources    []source
 	hasRegions bool
-	shared     []int // a source for each use that could share a load
 
 	position      []int32 // by unit
 	scores, trial []score // by unit
 	total         tally
 
+	best         *state
 	random       *rand.PCG
 	marks        []uint32
 	mark         uint32
@@ -79,7 +79,7 @@ type search struct {
 }
 
 func newSearch(p Problem) *search {
-	s := &search{problem: p, random: rand.NewPCG(1, 2)}
+	s := &search{problem: p, random: rand.NewPCG(p.Seed, 0)}
 	s.budget = p.Budget
 	sourceOf := map[*asm.Temp]int{}
 	for i, src := range p.Sources {
@@ -116,11 +116,6 @@ func newSearch(p Problem) *search {
 		}
 		if u.Barrier {
 			epoch++
-		}
-	}
-	for i, src := range s.sources {
-		for range len(src.uses) - 1 {
-			s.shared = append(s.shared, i)
 		}
 	}
 	count := len(s.units)

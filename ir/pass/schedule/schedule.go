@@ -47,6 +47,8 @@ type Problem struct {
 	Budget  int
 	// Trips is how often the units run for each run of the Setup.
 	Trips int
+	// Seed picks one of many equally good searches.
+	Seed uint64
 }
 
 // A Schedule is the best order found, with its loads and copies written out.
@@ -64,19 +66,15 @@ type Schedule struct {
 func Solve(p Problem) Schedule {
 	s := newSearch(p)
 	s.anneal(firstEffort)
-	for retry := 1; retry <= retries && s.total.excess > 0 && s.nearlyFits(); retry++ {
-		s.anneal(firstEffort * retry)
-	}
 	for s.total.excess == 0 && p.Trips > 1 && s.tryHoisting() {
 	}
 	return s.writeOut()
 }
 
-// Moves tried for each unit, and the number of longer searches before refusing.
+// Moves tried for each unit.
 const (
-	firstEffort    = 500
-	hoistingEffort = 250
-	retries        = 3
+	firstEffort    = 400
+	hoistingEffort = 150
 )
 
 // nearlyFits tells a kernel that more searching may save from one that should be refused at once.

@@ -6,20 +6,23 @@ import (
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
 
-// toggleLoad makes one use of a source, and the later ones that share its load,
-// take the load of the use before it; or, if they already do, one of their own.
-func (s *search) toggleLoad(c climate) {
-	index := s.shared[s.below(len(s.shared))]
-	src := &s.sources[index]
-	use, previous := src.uses[s.below(len(src.uses))], int32(none)
+// toggleLoad makes a unit's use of a source, and the later ones that share its load, take the
+// load of the use before it; or, if they already do, one of their own. It reports whether there was such a use.
+func (s *search) toggleLoad(at int, c climate) bool {
+	use := s.units[s.order[at]].first
+	current := s.steps[use].in[s.below(4)]
+	if current < 0 || s.values[current].source == none {
+		return false
+	}
+	index := int(s.values[current].source)
+	src, previous := &s.sources[index], int32(none)
 	for _, other := range src.uses {
 		if s.before(other, use) && (previous == none || s.before(previous, other)) {
 			previous = other
 		}
 	}
-	current := s.instanceAt(use, index)
-	if current == none || previous == none || s.units[s.steps[previous].unit].epoch != s.units[s.steps[use].unit].epoch {
-		return
+	if previous == none || s.units[s.steps[previous].unit].epoch != s.units[s.steps[use].unit].epoch {
+		return false
 	}
 	target := s.instanceAt(previous, index)
 	if target == current {
@@ -53,10 +56,11 @@ func (s *search) toggleLoad(c climate) {
 	change, end, legal := s.evaluate(from, from+len(s.rest))
 	if change.add(dropped, -1); legal && s.accepts(change, c) {
 		s.commit(from, end, change)
-		return
+		return true
 	}
 	s.splice(from, len(s.rest), s.window)
 	s.handBack(target, current, moved)
+	return true
 }
 
 // span returns the positions whose cost can change when a use and those after it go from one load to another.

@@ -2,8 +2,7 @@ package schedule
 
 // shift moves one unit earlier or later, taking along whatever the data flow ties to it.
 // The units of a window are marked or not, and the marked ones then go first.
-func (s *search) shift(c climate) {
-	at := s.troubled()
+func (s *search) shift(at int, c climate) {
 	if s.units[s.order[at]].barrier {
 		return
 	}
