@@ -24,7 +24,7 @@ var Log2 = Define(Kernel{
 		},
 		Cycles: []CycleBudget{
 			{Dst: FP32, WormholeB0: 30, Blackhole: 30},
-			{Dst: BF16, WormholeB0: 19.5, Blackhole: 18.5},
+			{Dst: BF16, WormholeB0: 18.5, Blackhole: 17.5},
 		},
 	},
 })
@@ -76,11 +76,12 @@ func Log2Reduce(x Float) (e, f Float) {
 	return e, f
 }
 
-// log2(m) - m + 386 on [1, 2]. The weight follows the results near x = 1, from either
-// side. The slight tilt offsets the SFPU's rounding of this sum to a multiple of 2^-15:
+// log2(m) - m + 386 as a polynomial in m/2, where a leading coefficient of 1 will do.
+// The weight follows the results near x = 1, from either side. The slight tilt offsets
+// the SFPU's rounding of this sum to a multiple of 2^-15:
 //
-//	go run ./tools/fit -f 'log2(x)-x+386+3e-5*(x-1.5)' -on 1,2 -weight '1/((x-1+0.1)*(2-x+0.01))' -terms fp32,fp32,fp32,fp16,fp16,fp16
-var log2BF16Coefficients = []float64{0x1.7f36b2p8, 0x1.0264eep2, -0x1.bbfb0ep1, 0x1.92p0, -0x1.94p-2, 0x1.56p-5}
+//	go run ./tools/fit -f 'log2(x)-2*x+387+6e-5*(x-0.75)' -on 0.5,1 -weight '1/((2*x-1+0.1)*(2-2*x+0.01))' -terms fp32,fp32,fp32,fp16,fp16,1
+var log2BF16Coefficients = []float64{0x1.7f48cp8, 0x1.e4cff4p2, -0x1.8f7fdcp3, 0x1.554p3, -0x1.428p2, 0x1p0}
 
 // Log2BF16 returns log2(x) rounded to bf16, for any bf16 x.
 //
@@ -91,7 +92,7 @@ var log2BF16Coefficients = []float64{0x1.7f36b2p8, 0x1.0264eep2, -0x1.bbfb0ep1, 
 // Error, in ULPs: 0.5 from rounding. The fit's own is too small to change more than a near-tie.
 func Log2BF16(x Float) Float {
 	const step = 0x1p-119 // 1 / (2^15 spacings of the largest floats)
-	m := WithExponent(x, 127)
+	halfM := WithExponent(x, 126)
 	flushed := Mul(x, 1) // -0 and subnormals become +0
 	var top Float        // 2^128 - (e + 126 + m)/step
 	if ir.ShiftSigned.On(x.Target().Chip) {
@@ -101,7 +102,7 @@ func Log2BF16(x Float) Float {
 		top = ISub(log2Infinity+1<<23, ShiftRight(Neg(flushed).Bits(), 8)).AsFloat()
 	}
 	top = Mad(x, -step, top) // changes nothing unless x is infinite or NaN
-	rest := Horner(m, log2BF16Coefficients...)
+	rest := Horner(halfM, log2BF16Coefficients...)
 	y := Mad(top, -step, rest)
 	return Head(IAdd(y.Bits(), 0x8000).AsFloat(), 8) // rounds to nearest, and keeps NaN
 }

@@ -77,7 +77,7 @@ func parseProblem(args []string) (minimax.Problem, error) {
 		return p, err
 	case flags.NArg() > 0:
 		return p, fmt.Errorf("unexpected argument %q", flags.Arg(0))
-	case p.F == nil || p.Terms == nil:
+	case p.F == nil || p.Terms == nil || p.Lo == 0 && p.Hi == 0:
 		return p, errors.New("-f, -on and -terms are required")
 	case *relative && p.Weight != nil:
 		return p, errors.New("give -weight or -relative, not both")

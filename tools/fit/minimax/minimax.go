@@ -51,7 +51,7 @@ func (p Problem) Solve() (Fit, error) {
 	s := search{points: points, best: Fit{Error: math.Inf(1)}}
 	s.explore(p.Terms)
 	if s.best.Coefficients == nil {
-		return Fit{}, errors.New("no polynomial fits: a coefficient is out of its format's range, or the weight is zero")
+		return Fit{}, errors.New("no polynomial fits: a coefficient is out of its format's range (fp16 ends at 2^-15)")
 	}
 	return s.best, nil
 }
@@ -86,6 +86,9 @@ func (p Problem) grid() ([]point, error) {
 			points[i].powers = append(points[i].powers, weight)
 			weight *= x
 		}
+	}
+	if !slices.ContainsFunc(points, func(p point) bool { return p.powers[0] != 0 }) {
+		return nil, errors.New("the weight is zero everywhere")
 	}
 	return points, nil
 }

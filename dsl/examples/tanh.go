@@ -1,0 +1,48 @@
+package examples
+
+import (
+	"math"
+
+	. "github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+)
+
+// Tanh is the hyperbolic tangent.
+var Tanh = Define(Kernel{
+	Name: "tanh",
+	Body: tanh,
+	Contract: Contract{
+		Reference: ulp.Func1(math.Tanh),
+		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1.8}, {Dst: BF16, MaxULP: 0.51}},
+		Cycles:    []CycleBudget{{WormholeB0: 43, Blackhole: 39}},
+	},
+})
+
+// (u - r)/r^2:
+//
+//	go run ./tools/fit -f '(expm1(2*x)/2-x)/x/x' -on -0.1733,0.1733 -weight x -terms 1,fp32,fp32,fp16,fp16
+var tanhCoefficients = []float64{0x1p0, 0x1.55549p-1, 0x1.55552ep-2, 0x1.124p-3, 0x1.6dp-5}
+
+// tanh computes t/(t + 1), with t = (e^2a - 1)/2 and a = |x|.
+//
+// Write a = n*ln(2)/2 + r. Then t = 2^n * u + (2^n - 1)/2, with u = (e^2r - 1)/2.
+// The quotient comes from a short reciprocal, and one correction by its residual.
+func tanh(x Float) Float {
+	a := Min(Abs(x), 10) // from here on the result rounds to 1
+	z := Mad(a, 2*math.Log2E, roundingShift)
+	scale := ShiftLeft(IAdd(z.Bits(), 127), 23).AsFloat() // 2^n
+	r := Mad(Sub(z, roundingShift), -math.Ln2/2, a)
+	u := Mad(Mul(r, r), Horner(r, tanhCoefficients...), r)
+	t := Mad(scale, u, Mul(Sub(scale, 1), 0.5))
+
+	// Wormhole cannot negate an operand, so the reciprocal and the quotient are kept negative.
+	divisor := Add(t, 1)
+	reciprocal := Neg(ApproxRecip(divisor))
+	reciprocal = Mad(Mad(divisor, reciprocal, 1), reciprocal, reciprocal)
+	quotient := Mul(t, reciprocal)
+	if x.Target().Dst == FP32 {
+		residual := Mad(quotient, t, Add(t, quotient)) // avoids the rounded divisor
+		quotient = Mad(residual, reciprocal, quotient)
+	}
+	return unlessTiny(x, CopySign(quotient, x))
+}
