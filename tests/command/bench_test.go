@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 // Each package holds one kernel with the same contract, so that only the size differs.
@@ -77,7 +78,13 @@ func benchmarkCommand(b *testing.B, dir, line string) {
 	if strings.Contains(line, " diff ") {
 		run(b, dir, line) // builds the revision
 	}
+	var cpu time.Duration
 	for b.Loop() {
-		run(b, dir, line)
+		cmd := shellCommand(dir, line)
+		if output, err := cmd.CombinedOutput(); err != nil {
+			b.Fatalf("%s: %v\n%s", line, err, output)
+		}
+		cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	}
+	b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
 }

@@ -5,7 +5,6 @@ package command
 import (
 	"bufio"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 )
@@ -31,9 +30,7 @@ func TestInterruptLeavesNothingBehind(t *testing.T) {
 	dir, temp := t.TempDir(), t.TempDir()
 	must(t, writeModule(dir))
 	must(t, write(filepath.Join(dir, "k/k.go"), endlessKernel))
-	cmd := exec.CommandContext(t.Context(), "sh", "-c", "exec sfpugen gen ./k")
-	cmd.Dir = dir
-	cmd.Env = append(append(cmd.Environ(), environment...), "TMPDIR="+temp)
+	cmd := shellCommand(dir, "exec sfpugen gen ./k", "TMPDIR="+temp)
 	stdout, err := cmd.StdoutPipe()
 	must(t, err)
 	must(t, cmd.Start())

@@ -63,11 +63,15 @@ func install(bin string) (err error) {
 	return nil
 }
 
-func shell(dir, line string, env ...string) (string, error) {
+func shellCommand(dir, line string, env ...string) *exec.Cmd {
 	cmd := exec.Command("sh", "-ec", line)
 	cmd.Dir = dir
 	cmd.Env = append(append(cmd.Environ(), environment...), env...)
-	output, err := cmd.CombinedOutput()
+	return cmd
+}
+
+func shell(dir, line string, env ...string) (string, error) {
+	output, err := shellCommand(dir, line, env...).CombinedOutput()
 	return string(output), err
 }
 
