@@ -15,9 +15,24 @@ import (
 const seed = ulp.DefaultSeed
 
 func checkBound(ctx context.Context, r *compile.Routine, bound dsl.Bound, effort Effort) Verdict {
-	subject := r.Subject()
+	verdict := sweep(ctx, r, r.Subject(), bound, uint64(effort))
+	if r.Symbol == nil || r.Program.Dst != dsl.BF16 || len(verdict.Failures) > 0 {
+		return verdict
+	}
+	// A function's arguments come from registers, so callers such as rpow pass all of fp32.
+	job := r.Job()
+	job.Dst = dsl.FP32
+	verdict.Failures = sweep(ctx, r, r.SubjectOn(job).Widened(), bound, uint64(effort)/4+1).Failures
+	return verdict
+}
+
+func sweep(ctx context.Context, r *compile.Routine, subject ulp.Subject, bound dsl.Bound, n uint64) Verdict {
 	subject.Bounds = []dsl.Bound{bound}
-	result, err := ulp.Sweep(ctx, subject, inputs(r, bound, uint64(effort)), ulp.Options{})
+	domain := bound.Domain().String()
+	if subject.XFormat() != subject.Dst {
+		domain += ", as the fp32 arguments that a caller may pass"
+	}
+	result, err := ulp.Sweep(ctx, subject, inputs(r, subject, bound, n), ulp.Options{})
 	if err != nil {
 		return Verdict{Failures: []Failure{failure(Accuracy, r, "%v", err)}}
 	}
@@ -25,7 +40,7 @@ func checkBound(ctx context.Context, r *compile.Routine, bound dsl.Bound, effort
 	fail := func(found ulp.Examples, what string) {
 		if found.Count > 0 {
 			f := failure(Accuracy, r, "%s on %s of %s %s cases (%v): %v", what, report.FormatCount(found.Count),
-				report.FormatCount(result.Cases), result.Coverage(), bound.Domain(), report.TargetOf(subject).Input(found.Some[0]))
+				report.FormatCount(result.Cases), result.Coverage(), domain, report.TargetOf(subject).Input(found.Some[0]))
 			f.Input = &found.Some[0]
 			verdict.Failures = append(verdict.Failures, f)
 		}
@@ -41,9 +56,9 @@ func checkBound(ctx context.Context, r *compile.Routine, bound dsl.Bound, effort
 }
 
 // inputs adds, to the usual samples, the scalars at which the routine's own code may change course.
-func inputs(r *compile.Routine, bound dsl.Bound, n uint64) ulp.Inputs {
+func inputs(r *compile.Routine, subject ulp.Subject, bound dsl.Bound, n uint64) ulp.Inputs {
 	domain := bound.Domain()
-	size, err := ulp.Exhaustive(domain).Size(r.Subject())
+	size, err := ulp.Exhaustive(domain).Size(subject)
 	turns := slices.DeleteFunc(landmarks(r), func(y float64) bool { return !bound.Y.Contains(y) })
 	if len(turns) == 0 || err == nil && size <= n {
 		return ulp.Within(domain, n, seed)

@@ -60,7 +60,7 @@ func TestFiguresCoverEveryRoutineAndBound(t *testing.T) {
 	promises := doubling
 	promises.Accuracy = append([]Bound{{Dst: FP32, X: Range{Lo: 1, Hi: 1.01}}}, promises.Accuracy...)
 	promises.Cycles = []CycleBudget{{Blackhole: 6}, {Function: "f", Blackhole: 6}}
-	verdict := check(t, Kernel{Body: twice, Functions: []Function{{Name: "f", Dst: BF16}}, Contract: promises})
+	verdict := check(t, Kernel{Body: twice, Functions: []Function{{Name: "f", Dst: FP32}}, Contract: promises})
 	expect(t, verdict)
 	var got []string
 	for _, figure := range verdict.Figures {
@@ -70,10 +70,19 @@ func TestFiguresCoverEveryRoutineAndBound(t *testing.T) {
 		"kernel k on blackhole, fp32, x in [1, 1.01]: at most 0.000 ULP of 0 allowed, and 0 wrong classes, in 83887 exhaustive cases",
 		"kernel k on blackhole, fp32, all inputs: at most 0.000 ULP of 0.5 allowed, and 0 wrong classes, in 1048576 sampled cases",
 		"kernel k on blackhole, bf16, all inputs: at most 0.000 ULP of 0.5 allowed, and 0 wrong classes, in 65536 exhaustive cases",
-		"kernel k, function f, on blackhole, bf16, all inputs: at most 0.000 ULP of 0.5 allowed, and 0 wrong classes, in 65536 exhaustive cases",
+		"kernel k, function f, on blackhole, fp32, x in [1, 1.01]: at most 0.000 ULP of 0 allowed, and 0 wrong classes, in 83887 exhaustive cases",
+		"kernel k, function f, on blackhole, fp32, all inputs: at most 0.000 ULP of 0.5 allowed, and 0 wrong classes, in 1048576 sampled cases",
 	}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
+}
+
+// Doubling needs no rounding until its argument has more bits than the result.
+func TestABF16FunctionMustTakeFP32Arguments(t *testing.T) {
+	promises := doubling
+	promises.Accuracy = []Bound{{X: Range{Lo: 1, Hi: 2}, MaxULP: 0.5}}
+	expect(t, check(t, Kernel{Body: twice, Functions: []Function{{Name: "f", Dst: BF16}}, Contract: promises}),
+		"function f, on blackhole, bf16: more than 0.5 ULP off .* as the fp32 arguments")
 }
 
 func TestAllFailuresAreReported(t *testing.T) {
