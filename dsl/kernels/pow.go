@@ -56,14 +56,14 @@ func powFP32(x, y Float) Float {
 	checked := Mad(powProbe(x), 0, whole) // NaN, so out of range, unless x is normal
 	reach := powReach(checked)
 	side := powSide(x)
-	limit := powLimit(Mul(Mul(y, side), math.Inf(1)))
+	steep := Mul(y, math.Inf(1))
 
 	field := BiasedExponent(y)
 	nonzero := Not(Zero(field))
-	magnitude := x.Const(1)
-	If(All(nonzero, Not(Zero(side))), func() {
-		Assign(&magnitude, limit)
-		If(powInRange(reach), func() { Assign(&magnitude, power) })
+	magnitude := power
+	If(Not(powInRange(reach)), func() {
+		Assign(&magnitude, 1)
+		If(All(nonzero, Not(Zero(side))), func() { powSetLimit(&magnitude, side, steep) })
 	})
 	sign := powNegativeBase(y, field, All(Negative(x), nonzero), powFinite(reach), &magnitude)
 	return CopySign(magnitude, sign)

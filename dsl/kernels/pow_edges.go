@@ -34,14 +34,17 @@ func powReach(whole Float) Int {
 // powInRange tests by its powReach that PowExp2's power is right.
 func powInRange(reach Int) Cond { return ILess(reach, 7) }
 
-// powLimit returns 2^t for a t that is infinite or NaN, and came from a multiply-add.
-func powLimit(t Float) Float {
-	if t.Target().Chip.IEEESpecials {
-		return Max(t, 0) // NaN is positive, and stays
-	}
-	// One step down, infinity is finite, and NaN is not.
-	lowered := IAdd(t.Bits(), -1).AsFloat()
-	return Select(Negative(lowered), Mul(lowered, 0), t)
+// powSetLimit assigns 2^(side*steep), which is 0, infinity or NaN, as steep is not finite.
+func powSetLimit(limit *Float, side, steep Float) {
+	Assign(limit, Mul(side, steep))
+	If(Negative(*limit), func() {
+		if side.Target().Chip.IEEESpecials {
+			Assign(limit, 0) // NaN is positive, and stays
+			return
+		}
+		Assign(limit, IAdd(limit.Bits(), -1).AsFloat()) // finite, unless it was NaN
+		Assign(limit, Mul(*limit, 0))
+	})
 }
 
 // powLog2AnyBF16 extends PowLog2BF16 to zero, infinity and NaN, given where x is normal.

@@ -1,6 +1,8 @@
 package kernels
 
 import (
+	"slices"
+
 	"github.com/sfpugen/sfpugen/arch"
 	. "github.com/sfpugen/sfpugen/dsl"
 )
@@ -17,15 +19,17 @@ func PowReduce(x Float) (e, u Float) {
 	return e, u
 }
 
-// 1/(1 - u), weighted by what its error costs after the Newton step:
+// 1/(1 - u), weighted so that the error is that of the guess at s:
 //
-//	go run ./tools/fit -f '1/(1-x)' -on -0.20704,0.14649 -weight 'x*(1-x)*sqrt(abs(x/(1-x)))' -terms fp16,fp16
-var powGuessCoefficients = []float64{0x1.054p0, 0x1.e8cp-1}
+//	go run ./tools/fit -f '1/(1-x)' -on -0.20704,0.14649 -weight 'x*(1-x)' -terms fp16,fp16
+var powGuessCoefficients = []float64{0x1.05p0, 0x1.e8cp-1}
+
+func powHasReciprocal(x Float) bool { return x.Target().Chip.Has(arch.SFPARECIP, 0) }
 
 // powQuotient returns s = u/(1 - u) = (1 - m)/(1 + m), near enough that 1 + s,
 // which is 1/(1 - u), has 21 good bits. So no reciprocal needs to be kept.
 func powQuotient(u Float) Float {
-	if !u.Target().Chip.Has(arch.SFPARECIP, 0) {
+	if !powHasReciprocal(u) {
 		rough := Mul(u, Horner(u, powGuessCoefficients...))
 		guess := Mad(u, rough, u) // s = u*(1 + s)
 		miss := Sub(guess, rough) // 1 - (1 - u)*(1 + rough)
@@ -100,16 +104,23 @@ func PowLog2Absolute(x Float) (hi, lo Float) {
 	return hi, lo
 }
 
-// log2(m)/u, in bf16 ULPs of a power near 2^128:
+// log2(m)/s as a polynomial in s^2, in bf16 ULPs of a power near 2^128. It borrows
+// a coefficient from the fp32 table, so that a programmable register serves both:
 //
-//	go run ./tools/fit -f 'log2(1-2*x)/x' -on -0.20704,0.14649 -weight '22713/(log2(1-2*x)/x)' -terms fp32,fp16,fp16,fp16,fp16,fp16
-var powLog2BF16Coefficients = []float64{-0x1.7154f2p1, -0x1.714p1, -0x1.eb4p1, -0x1.778p2, -0x1.47p3, -0x1.a88p3}
+//	go run ./tools/fit -f '-2/ln2*atanh(sqrt(x))/sqrt(x)' -on 0,0.02947 -weight 7872 -terms fp32,-0x1.ec70fep-1,fp16
+var powLog2BF16Coefficients = []float64{-0x1.71547p1, -0x1.ec70fep-1, -0x1.2dcp-1}
 
-// PowLog2BF16 returns log2 |x| for a normal fp32 x, as e + u*p(u). It is exact at powers of two.
+// PowLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
+// precision. It is exact at powers of two.
 //
-// The relative error is below 2^-16.8, which is 0.2 bf16 ULPs of a power near 2^128.
+// Over every m, the relative error is below 2^-19, which is 0.04 bf16 ULPs of a power near 2^128.
 func PowLog2BF16(x Float) Float {
 	e, u := PowReduce(x)
-	p := Horner(u, powLog2BF16Coefficients...)
-	return Mad(u, p, e)
+	s := powQuotient(u)
+	c := slices.Clone(powLog2BF16Coefficients)
+	if !powHasReciprocal(x) {
+		c[0] *= 1 + 1.3e-6 // that s is up to twice this much too small, and never too large
+	}
+	p := Horner(Mul(s, s), c...)
+	return Mad(s, p, e)
 }

@@ -94,7 +94,7 @@ func powFromTwo(x Float, y Scalar) Float {
 
 // powOrLimit returns PowExp2's power where it is in range, and 0, infinity or NaN elsewhere.
 func powOrLimit(power Float, reach Int, x Float, y Scalar) Float {
-	infinite := Mul(powSide(x), powSign(y).Or(powInfinityBits).Float())
-	limit := powLimit(infinite)
-	return Select(powInRange(reach), power, limit)
+	side, steep := powSide(x), powSign(y).Or(powInfinityBits).Float()
+	If(Not(powInRange(reach)), func() { powSetLimit(&power, side, steep) })
+	return power
 }

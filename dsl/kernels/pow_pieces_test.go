@@ -1,0 +1,76 @@
+package kernels_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+)
+
+// These tests hold the pieces to the error budgets in their comments, on which the contracts' margins rest.
+
+// everyReduced returns every m that PowReduce can leave, or one in 31 with -short.
+func everyReduced() (m []uint32) {
+	stride := uint32(1)
+	if testing.Short() {
+		stride = 31
+	}
+	for bits := uint32(0x3f350000); bits < 0x3fb50000; bits += stride {
+		m = append(m, bits)
+	}
+	return m
+}
+
+// runPiece evaluates a function of x alone.
+func runPiece(t *testing.T, chip *arch.Chip, piece func(x dsl.Float) dsl.Float, x []uint32) []uint32 {
+	t.Helper()
+	k := dsl.Define(dsl.Kernel{Name: "piece", Body: piece})
+	return evaluate(t, evaluatorOf(t, k, dsl.Target{Chip: chip, Dst: dsl.FP32}).Run, x, 0)
+}
+
+func TestPowLogarithmsKeepTheirBudgets(t *testing.T) {
+	m := everyReduced()
+	exact := make([]float64, len(m))
+	ulp.Log2.Exact(m, nil, exact)
+	for _, c := range []struct {
+		name               string
+		log2               func(x dsl.Float) (hi, lo dsl.Float)
+		relative, absolute float64 // as powers of two
+	}{
+		{"PowLog2", kernels.PowLog2, -28.9, -30.1},
+		{"PowLog2Absolute", kernels.PowLog2Absolute, -28.4, -29.5},
+		{"PowLog2BF16", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2BF16(x), x.Const(0) }, -19, -20},
+	} {
+		relative, absolute := math.Exp2(c.relative), math.Exp2(c.absolute)
+		for _, chip := range arch.Chips {
+			hi := runPiece(t, chip, func(x dsl.Float) dsl.Float { hi, _ := c.log2(x); return hi }, m)
+			lo := runPiece(t, chip, func(x dsl.Float) dsl.Float { _, lo := c.log2(x); return lo }, m)
+			for i, want := range exact {
+				miss := math.Abs(ulp.Bits(hi[i]).Float() + ulp.Bits(lo[i]).Float() - want)
+				if !(miss <= min(relative*math.Abs(want), absolute)) {
+					t.Fatalf("%s(%s) on %s is 2^%.2f from %g", c.name, ulp.Bits(m[i]), chip, math.Log2(miss), want)
+				}
+			}
+		}
+	}
+}
+
+func TestPowExp2KeepsItsBudget(t *testing.T) {
+	// With 12 bits of its own, the logarithm gives t digits far below an ULP.
+	const log2 = 0x1.55ep-2
+	k := dsl.Define(dsl.Kernel{Name: "piece", Body: func(y dsl.Float) dsl.Float {
+		power, _ := kernels.PowExp2(y, y.Const(log2), y.Const(0))
+		return power
+	}})
+	for _, chip := range arch.Chips {
+		sweepPow(t, ulp.Subject{
+			Name: "PowExp2", Chip: chip, Dst: dsl.FP32, Shape: ulp.Unary,
+			Reference:    ulp.Func1(func(y float64) float64 { return math.Exp2(y * log2) }),
+			NewEvaluator: func() ulp.Evaluator { return evaluatorOf(t, k, dsl.Target{Chip: chip, Dst: dsl.FP32}).Run },
+			Bounds:       []ulp.Bound{{MaxULP: 0.66}},
+		}, ulp.Within(ulp.Domain{X: between(0x1p-10, 6)}, 1<<22, 1))
+	}
+}
