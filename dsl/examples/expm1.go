@@ -14,7 +14,7 @@ var Expm1 = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Func1(math.Expm1),
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.9}, {Dst: BF16, MaxULP: 0.51}},
-		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 51, Blackhole: 51}, {Dst: BF16, WormholeB0: 35, Blackhole: 35}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 49, Blackhole: 49}, {Dst: BF16, WormholeB0: 35, Blackhole: 35}},
 	},
 })
 

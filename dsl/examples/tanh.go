@@ -14,7 +14,7 @@ var Tanh = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Func1(math.Tanh),
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1.8}, {Dst: BF16, MaxULP: 0.51}},
-		Cycles:    []CycleBudget{{WormholeB0: 43, Blackhole: 39}},
+		Cycles:    []CycleBudget{{WormholeB0: 42, Blackhole: 38}},
 	},
 })
 

@@ -28,9 +28,9 @@ var Exp2 = Define(Kernel{
 			{Dst: BF16, MaxULP: 0.53, Exact: true},
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 21, Blackhole: 20},
+			{Dst: FP32, WormholeB0: 21, Blackhole: 19.5},
 			{Dst: BF16, WormholeB0: 16, Blackhole: 14},
-			{Function: "_sfpu_exp2_fp32_accurate_", WormholeB0: 30, Blackhole: 28},
+			{Function: "_sfpu_exp2_fp32_accurate_", WormholeB0: 30, Blackhole: 29},
 			{Function: "_sfpu_exp2_bf16_", WormholeB0: 25, Blackhole: 19},
 		},
 	},

@@ -4,7 +4,7 @@
 // The kernels follow the algorithms' description. They cover only a positive normal
 // x whose power is in range; package kernels has a pow for every input. To see the change:
 //
-//	sfpugen ulp pow_before ./dsl/examples/powchange -against pow_after -dst fp32 -x 0.5:50000 -y 2.5
+//	sfpugen ulp pow_after ./dsl/examples/powchange -against pow_before -dst fp32 -x 0.5:50000 -y 2.5
 package powchange
 
 import (
