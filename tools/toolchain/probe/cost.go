@@ -6,6 +6,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir/interp"
+	"github.com/sfpugen/sfpugen/tools/toolchain/rv32"
 )
 
 // A Cost is what one call takes. Cycles are modelled, as arch does it.
@@ -26,7 +27,7 @@ func (k *Kernel) Cost(args Args) (Cost, error) {
 	if _, err := k.run(stream); err != nil {
 		return Cost{}, err
 	}
-	footprint, rows := k.Program.Footprint(k.callSymbol), float64(k.Call.Rows)
+	footprint, rows := k.Footprint(), float64(k.Call.Rows)
 	return Cost{
 		CyclesPerRow:  stream.Cycles(k.Chip) / rows,
 		ScalarsPerRow: float64(stream.Scalars) / rows,
@@ -35,6 +36,9 @@ func (k *Kernel) Cost(args Args) (Cost, error) {
 		Hazards:       append(Hazards(k.Chip, "init", stream.Init), Hazards(k.Chip, "call", stream.Call)...),
 	}, nil
 }
+
+// Footprint is the code that the call needs.
+func (k *Kernel) Footprint() rv32.Footprint { return k.Program.Footprint(k.callSymbol) }
 
 // CheckStores refuses a call that does not put a result in each of its rows of the output tile.
 func (k *Kernel) CheckStores(args Args) error {

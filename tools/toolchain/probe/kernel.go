@@ -28,6 +28,7 @@ func ArgsFor(param uint32) Args { return Args{In1: 1, Param: param} }
 type Stream struct {
 	Init, Call []uint32
 	Scalars    int // RISC-V instructions in the call
+	BytesRun   int // of the call's code, how much ran
 }
 
 // Stream runs the scalar code of the init and then of the call.
@@ -48,7 +49,7 @@ func (k *Kernel) Stream(args Args) (Stream, error) {
 	if err != nil {
 		return stream, fmt.Errorf("the call: %w", err)
 	}
-	stream.Scalars = trace.Scalars
+	stream.Scalars, stream.BytesRun = trace.Scalars, trace.BytesRun
 	return stream, nil
 }
 

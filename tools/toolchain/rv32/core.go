@@ -23,7 +23,9 @@ type Trace struct {
 	Words []uint32
 	// Scalars counts the RISC-V instructions, with those stores and the return.
 	Scalars int
-	Result  uint32
+	// BytesRun is the size of the code that ran at least once.
+	BytesRun int
+	Result   uint32
 }
 
 // A Core runs the functions of an image. Memory keeps its contents from call to call.
@@ -33,12 +35,14 @@ type Core struct {
 	x      [32]uint32
 	pc     uint32
 	trace  Trace
+	ran    []bool // by word of memory, during the current call
 }
 
 // NewCore returns a core with a fresh copy of the image.
 func (im *Image) NewCore() *Core {
 	padding := -len(im.memory) & 15
-	return &Core{image: im, memory: slices.Concat(im.memory, make([]byte, padding+stackBytes))}
+	memory := slices.Concat(im.memory, make([]byte, padding+stackBytes))
+	return &Core{image: im, memory: memory, ran: make([]bool, len(memory)/4)}
 }
 
 // Call runs a function to its return.
@@ -53,6 +57,7 @@ func (c *Core) Call(name string, args ...uint32) (Trace, error) {
 	c.x, c.pc, c.trace = [32]uint32{}, fn.start, Trace{}
 	c.x[regRA], c.x[regSP] = returnAddress, ImageBase+uint32(len(c.memory))
 	copy(c.x[regA0:], args)
+	clear(c.ran)
 	for range StepLimit {
 		if c.pc == returnAddress {
 			c.trace.Result = c.x[regA0]
@@ -69,6 +74,9 @@ func (c *Core) step() error {
 	code, err := c.bytes(c.pc, 4)
 	if err != nil {
 		return err
+	}
+	if ran := &c.ran[(c.pc-ImageBase)/4]; !*ran {
+		*ran, c.trace.BytesRun = true, c.trace.BytesRun+4
 	}
 	w, next := word(binary.LittleEndian.Uint32(code)), c.pc+4
 	if issued, ok := w.tensix(); ok {

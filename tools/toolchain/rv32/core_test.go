@@ -38,6 +38,9 @@ func TestLoopIssuesInlineAndStoredWords(t *testing.T) {
 	if want := []uint32{0x8f000000, 2, 0x8f000000, 1}; !slices.Equal(trace.Words, want) || trace.Scalars != 8 {
 		t.Errorf("got %#x and %d scalar instructions, want %#x and 8", trace.Words, trace.Scalars, want)
 	}
+	if trace.BytesRun != 24 {
+		t.Errorf("%d bytes ran, want 24", trace.BytesRun)
+	}
 }
 
 func TestDivisionNeverTraps(t *testing.T) {

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/toolchain/probe"
 )
@@ -121,58 +119,4 @@ func keptName(tile int) string {
 		return "a value that its caller keeps live"
 	}
 	return fmt.Sprint("its argument number ", tile-tileX+1)
-}
-
-// price measures the usual call, once for each body.
-func (c check) price(budgetsBind bool) {
-	for i, body := range c.program.Bodies {
-		if len(c.scalars[i]) == 0 {
-			c.note("no scalar was found that reaches the branch %q; if there is one, list it in a cycle budget's At", body.Label)
-			continue
-		}
-		scalar := c.scalars[i][0]
-		cost, err := c.compiled.Cost(probe.ArgsFor(scalar))
-		if err != nil {
-			return // a run has reported it
-		}
-		c.Branches = append(c.Branches, Branch{body.Label, scalarText(c.kernel.Shape(), scalar), cost.CyclesPerRow, cost.ScalarsPerRow})
-		c.CodeBytes = cost.CodeBytes
-		if len(cost.SoftFloat) > 0 {
-			c.fail(SoftFloat, "the scalar code calls %s, and the core has no floating-point unit", strings.Join(cost.SoftFloat, ", "))
-		}
-	}
-	if budgetsBind && c.function == nil {
-		c.enforceBudgets()
-	}
-}
-
-func (c check) enforceBudgets() {
-	shape := c.kernel.Shape()
-	for _, budget := range c.kernel.Contract.Cycles {
-		limit := budget.On(c.program.Chip)
-		if limit == 0 || budget.Function != "" || budget.Dst != 0 && budget.Dst != c.program.Dst {
-			continue
-		}
-		var scalars []uint32
-		for _, value := range budget.At {
-			scalars = append(scalars, scalarBits(shape, value))
-		}
-		for i, body := range c.program.Bodies {
-			// Such a budget counts one trip of a loop, which no scalar need give.
-			if len(budget.At) == 0 && len(c.scalars[i]) > 0 && !hasLoop(body) {
-				scalars = append(scalars, c.scalars[i]...)
-			}
-		}
-		for _, scalar := range scalars {
-			stream, err := c.compiled.Stream(probe.ArgsFor(scalar))
-			if cycles := stream.Cycles(c.program.Chip) / arch.RowsPerCall; err == nil && cycles > limit {
-				c.fail(Cycles, "%s: %g cycles per row, over the budget of %g",
-					c.context(run{binaryLayouts[0], &batch{scalar: scalar}}), cycles, limit)
-			}
-		}
-	}
-}
-
-func hasLoop(body *ir.Body) bool {
-	return slices.ContainsFunc(body.Values, func(v *ir.Value) bool { return v.Op == ir.Loop })
 }

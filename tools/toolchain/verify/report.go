@@ -53,10 +53,10 @@ type Result struct {
 	Notes     []string  `json:"notes,omitempty"`
 }
 
-// A Branch is the cost of one body of a kernel, in a call of eight rows.
+// A Branch is the cost of one body of a kernel, in a call of eight rows, for the worst scalar tried.
 type Branch struct {
 	Label         string  `json:"label,omitempty"`
-	Scalar        string  `json:"scalar,omitempty"` // the run-time scalar that reached it
+	Scalar        string  `json:"scalar,omitempty"` // set for a body with a loop, which is priced for one scalar
 	CyclesPerRow  float64 `json:"cycles_per_row"`
 	ScalarsPerRow float64 `json:"scalars_per_row"`
 }

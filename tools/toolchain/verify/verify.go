@@ -121,7 +121,7 @@ func (c check) runAll(ctx context.Context, headers Headers) {
 			c.run(r)
 		}
 	}
-	if c.trial == &c.trials[0] {
+	if c.trial == &c.trials[0] && !c.failed(Refused) {
 		c.price(headers.Dialect == compile.TTI)
 	}
 }
