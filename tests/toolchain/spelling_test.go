@@ -1,0 +1,67 @@
+package toolchain
+
+import (
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/tools/toolchain/toolchaintest"
+)
+
+var (
+	comment = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/`)
+	word    = regexp.MustCompile(`\w+`)
+	// sfpiName matches what the compiler and its headers supply, as opposed to the LLK.
+	sfpiName = regexp.MustCompile(`\bsfpi(?:::\w+)+|\b(?:__builtin_rvtt_|sfpi_|v_)\w+`)
+)
+
+// releasedWords collects the identifiers in a release's own kernels for one chip, which its compiler takes.
+func releasedWords(t *testing.T, root string, chip *arch.Chip) map[string]bool {
+	t.Helper()
+	words := map[string]bool{}
+	for _, dir := range []string{"hw/ckernels/" + chip.Name, "tt-llk/tt_llk_" + chip.Name} {
+		err := filepath.WalkDir(filepath.Join(root, "tt_metal", dir), func(path string, _ fs.DirEntry, err error) error {
+			if err == nil && strings.HasSuffix(path, ".h") {
+				for _, name := range word.FindAllString(comment.ReplaceAllString(read(t, path), ""), -1) {
+					words[name] = true
+				}
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	words["LReg7"] = words["LReg6"] // the last of one enumeration, which no kernel happens to name
+	return words
+}
+
+func unknownNames(text string, known map[string]bool) (unknown []string, checked int) {
+	for _, name := range sfpiName.FindAllString(comment.ReplaceAllString(text, ""), -1) {
+		for part := range strings.SplitSeq(name, "::") {
+			if checked++; !known[part] {
+				unknown = append(unknown, part)
+			}
+		}
+	}
+	return unknown, checked
+}
+
+// No recent compiler is to be had, so this is the nearest thing to compiling with one.
+func TestSFPINamesAreOnesThatTheReleaseUses(t *testing.T) {
+	root := toolchaintest.TTNN(t).LLK.Root
+	for _, chip := range arch.Chips {
+		known := releasedWords(t, root, chip)
+		if unknown, _ := unknownNames("sfpi::exexp_nodebias(sfpi::abs(x))", known); len(unknown) != 1 {
+			t.Fatalf("of one removed and one current name, %q are unknown", unknown)
+		}
+		for file, text := range generated(t, chip) {
+			if unknown, checked := unknownNames(text, known); unknown != nil || checked == 0 && strings.Contains(text, "vFloat") {
+				t.Errorf("%s/%s: of %d names, the release's kernels never use %q", chip, file, checked, unknown)
+			}
+		}
+	}
+}
