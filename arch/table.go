@@ -198,6 +198,9 @@ func (c *Chip) Spec(op Opcode, mod uint8) *Spec {
 	return nil
 }
 
+// EscapesInterlock reports whether the interlock overlooks any of the instruction's reads.
+func (s *Spec) EscapesInterlock() bool { return s.missed != 0 || s.missesFixed }
+
 // Has reports whether the chip has an instruction in the given mode.
 func (c *Chip) Has(op Opcode, mod uint8) bool { return c.Spec(op, mod) != nil }
 

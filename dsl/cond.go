@@ -53,7 +53,7 @@ func Greater[A, B FloatOperand](a A, b B) Cond {
 	if x.value.IsConst(0) {
 		return Negative(y)
 	}
-	if ir.Greater.On(build.target.Chip) {
+	if build.target.has(ir.Greater) {
 		return Cond{build.emit(ir.Greater, x.handle, y.handle)}
 	}
 	// Floats of one sign are ordered as their bits are, and their difference cannot wrap.

@@ -66,7 +66,7 @@ func Max[A, B FloatOperand](a A, b B) Float { return Float{apply(ir.Max, ir.Floa
 // ApproxRecip returns 1/x to about 7 bits, for 2^-125 <= |x| < 2^125. It is one
 // instruction on Blackhole. Wormhole has none, and takes a guess and a Newton step.
 func ApproxRecip(x Float) Float {
-	if ir.ApproxRecip.On(x.Target().Chip) {
+	if x.Target().has(ir.ApproxRecip) {
 		return Float{apply(ir.ApproxRecip, ir.Float, x)}
 	}
 	// Subtracting the bits negates the exponent; this constant leaves -1/x within 5.1%.
@@ -99,7 +99,15 @@ func WithExponent[X FloatOperand, E IntOperand](x X, biased E) Float {
 
 // CopyExponent returns x with the exponent field of from.
 func CopyExponent[X, F FloatOperand](x X, from F) Float {
-	return Float{apply(ir.CopyExponent, ir.Float, x, from)}
+	b := builderOf(x, from)
+	source := Float{b.operand(from, ir.Float)}
+	if bits, isConst := source.constant(); isConst {
+		return WithExponent(Float{b.operand(x, ir.Float)}, bits>>23&0xff)
+	}
+	if !b.target.has(ir.CopyExponent) {
+		return WithExponent(x, BiasedExponent(source))
+	}
+	return Float{apply(ir.CopyExponent, ir.Float, x, source)}
 }
 
 // WithMantissa replaces the low 23 bits with those of mantissa.

@@ -50,7 +50,7 @@ func ShiftRight(i Int, n int) Int {
 // 0 to 31. It is one instruction on Blackhole, and three and two constants on Wormhole.
 func ShiftRightSigned(i Int, n int) Int {
 	inRange("the shift", n, 0, 31)
-	if ir.ShiftSigned.On(i.Target().Chip) {
+	if i.Target().has(ir.ShiftSigned) {
 		return Int{apply(ir.ShiftSigned, ir.Int, i, -n)}
 	}
 	return ISub(ShiftRight(Xor(i, signBit), n), signBit>>n)
@@ -65,7 +65,7 @@ func MagnitudeLeadingZeros(i Int) Int { return Int{apply(ir.MagnitudeLeadingZero
 // FlipSignMagnitude converts sign-magnitude to two's complement, or back. It is
 // one instruction on Blackhole and two on Wormhole. 0x80000000 stays as it is.
 func FlipSignMagnitude(i Int) Int {
-	if ir.FlipSignMagnitude.On(i.Target().Chip) {
+	if i.Target().has(ir.FlipSignMagnitude) {
 		return Int{apply(ir.FlipSignMagnitude, ir.Int, i)}
 	}
 	return CopySign(IAbs(i).AsFloat(), i.AsFloat()).Bits()
@@ -81,7 +81,7 @@ func Mul23High[A, B IntOperand](a A, b B) Int { return Int{apply(ir.Mul23High, i
 // GreaterMask returns -1 where a > b in the order that Min uses, and 0
 // elsewhere. It is one instruction on Blackhole.
 func GreaterMask[A, B FloatOperand](a A, b B) Int {
-	if build := builderOf(a, b); !ir.GreaterMask.On(build.target.Chip) {
+	if build := builderOf(a, b); !build.target.has(ir.GreaterMask) {
 		return Select(Greater(a, b), -1, Int{build.constant(0, ir.Int)})
 	}
 	return Int{apply(ir.GreaterMask, ir.Float, a, b)}

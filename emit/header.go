@@ -57,7 +57,7 @@ type dialect interface {
 	body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNames)
 }
 
-var dialects = map[asm.Dialect]dialect{asm.TTI: tti{}}
+var dialects = map[asm.Dialect]dialect{asm.TTI: tti{}, asm.SFPI: sfpi{}}
 
 func header(f *File) []byte {
 	w, decl := &writer{}, f.Kernels[0].Decl.Header

@@ -134,6 +134,7 @@ var bodies sync.Mutex
 
 func build(k *dsl.Kernel, t dsl.Target, o Options) (b *built, err error) {
 	b = &built{kernel: k, options: o, programs: map[arch.Format]*ir.Program{}, programmable: map[arch.Format][]uint32{}}
+	t.SFPI = o.Dialect == SFPI
 	for _, t.Dst = range arch.Formats {
 		bodies.Lock()
 		b.programs[t.Dst], err = k.Build(t)
@@ -156,7 +157,7 @@ func build(k *dsl.Kernel, t dsl.Target, o Options) (b *built, err error) {
 		if !k.Init.Takes(dsl.FP32Dst) {
 			served = []*ir.Program{fp32, bf16}
 		}
-		if b.programmable[dst], err = pass.ChooseProgrammable(served...); err != nil {
+		if b.programmable[dst], err = pass.ChooseProgrammable(o.Dialect, served...); err != nil {
 			return nil, err
 		}
 	}

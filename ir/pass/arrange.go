@@ -27,7 +27,7 @@ func (a arrangement) fits() bool { return a.excess == 0 }
 
 // arrange lowers and schedules a body in each style that could pay, and keeps the best.
 func arrange(r *asm.Routine, body *ir.Body, seed uint64) *asm.Body {
-	s := newSelector(r.Program.Chip, r.Programmable)
+	s := newSelector(r.Program.Chip, r.Dialect, r.Programmable)
 	try := func(st style) arrangement {
 		if st.seed = seed; r.Function {
 			return arrangeFunction(r, newPlan(s, body, st))
@@ -122,7 +122,7 @@ func (l *lowering) stores(autoAdvance bool) (lines []asm.Line) {
 		if !autoAdvance {
 			store.Instr.AddrMode = l.chip.AddrModeKeep
 		}
-		trip := viaGeneralRegister(store, arch.FirstProgrammable)
+		trip := viaGeneralRegister(store, asm.D, arch.FirstProgrammable)
 		if !autoAdvance {
 			trip = append(trip, asm.Line{Role: asm.Memory, Instr: arch.Instr{Op: arch.INCRWC, Imm: arch.RowStride}, Row: row, Note: "next row"})
 		}

@@ -9,10 +9,13 @@ import (
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
 
-func newSelector(chip *arch.Chip, programmable []uint32) *selector {
-	s := &selector{chip: chip, held: map[uint32]arch.Reg{}}
+func newSelector(chip *arch.Chip, dialect asm.Dialect, programmable []uint32) *selector {
+	s := &selector{chip: chip, sfpi: dialect == asm.SFPI, held: map[uint32]arch.Reg{}}
 	for reg, bits := range arch.FixedConstants {
-		s.held[bits] = reg
+		// SFPI 7 has dropped its name for L8.
+		if !s.sfpi || reg != arch.RegFraction {
+			s.held[bits] = reg
+		}
 	}
 	for i, bits := range programmable {
 		s.held[bits] = arch.FirstProgrammable + arch.Reg(i)
@@ -53,7 +56,7 @@ func possibleBits(v *ir.Value, depth int) uint32 {
 
 // ChooseProgrammable picks the constants for L12 to L14 that save the most
 // loads over all the programs that one init serves.
-func ChooseProgrammable(programs ...*ir.Program) ([]uint32, error) {
+func ChooseProgrammable(dialect asm.Dialect, programs ...*ir.Program) ([]uint32, error) {
 	var constants []uint32
 	saving := map[uint32]int{}
 	for _, program := range programs {
@@ -62,7 +65,7 @@ func ChooseProgrammable(programs ...*ir.Program) ([]uint32, error) {
 			return nil, err
 		}
 		for _, body := range program.Bodies {
-			l := lower(newPlan(newSelector(program.Chip, nil), body, style{rows: 1, setup: true}), nil)
+			l := lower(newPlan(newSelector(program.Chip, dialect, nil), body, style{rows: 1, setup: true}), nil)
 			for _, bits := range l.addSavings(saving) {
 				if !slices.Contains(constants, bits) {
 					constants = append(constants, bits)

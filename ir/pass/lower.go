@@ -82,7 +82,11 @@ func (l *lowering) unitsOf(v *ir.Value, row int) []schedule.Unit {
 		opening := []asm.Line{taken, {Kind: asm.If, Scalar: v.Args[0], Value: v}}
 		return []schedule.Unit{{Lines: slices.Concat(opening, l.assignment(v, taken.Def, row), []asm.Line{{Kind: asm.End}})}}
 	default:
-		return []schedule.Unit{{Lines: []asm.Line{l.compute(v, n.form, row)}}}
+		line := l.compute(v, n.form, row)
+		if l.sfpi && line.Instr.Op == arch.SFPSWAP {
+			return []schedule.Unit{{Lines: viaGeneralRegister(line, asm.C, arch.Registers)}}
+		}
+		return []schedule.Unit{{Lines: []asm.Line{line}}}
 	}
 }
 
@@ -121,7 +125,7 @@ func (l *lowering) constant(v *ir.Value) *asm.Temp {
 
 func (l *lowering) addSource(t *asm.Temp) {
 	invariant := t.Value.Op == ir.Const || l.node(t.Value).invariant
-	l.sources = append(l.sources, schedule.Source{Temp: t, Load: l.load(t.Value, t.Row), Invariant: invariant})
+	l.sources = append(l.sources, schedule.Source{Temp: t, Load: l.load(t.Value, t.Row), Invariant: invariant, Whole: l.sfpi})
 }
 
 // load returns the lines that load an input, a constant or a scalar, without their temps.
@@ -168,11 +172,11 @@ func rename(from *asm.Temp, v *ir.Value, row int) asm.Line {
 	return asm.Line{Kind: asm.Rename, In: [4]*asm.Temp{asm.D: from}, Def: &asm.Temp{Value: v, Row: row}, Value: v, Row: row}
 }
 
-// viaGeneralRegister has a line that only reads field D use a copy, if that field cannot name a register this high.
-func viaGeneralRegister(line asm.Line, limit arch.Reg) []asm.Line {
-	if t := line.In[asm.D]; line.Def == nil && t != nil && t.Reg >= limit {
+// viaGeneralRegister has a line read a copy, where a field cannot name a register this high.
+func viaGeneralRegister(line asm.Line, field int, limit arch.Reg) []asm.Line {
+	if t := line.In[field]; t != nil && t.Reg >= limit {
 		copied := rename(t, t.Value, line.Row)
-		line.In[asm.D] = copied.Def
+		line.In[field] = copied.Def
 		return []asm.Line{copied, line}
 	}
 	return []asm.Line{line}
@@ -197,7 +201,7 @@ func (l *lowering) region(r *region, row int) (units []schedule.Unit) {
 		sink(operands)
 		var lines []asm.Line
 		if a.assign == nil {
-			lines = viaGeneralRegister(l.check(a, row, i > 0), arch.Registers)
+			lines = viaGeneralRegister(l.check(a, row, i > 0), asm.D, arch.Registers)
 		} else {
 			lines = l.assignment(a.assign, l.temp(a.assign.Args[2], row), row)
 			for i := range lines {

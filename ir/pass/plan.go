@@ -107,7 +107,8 @@ func (p *plan) foldInto(v, old *ir.Value) {
 	if f.commutes && f.in[asm.C] == old {
 		f.in[asm.C], f.in[asm.D] = f.in[asm.D], f.in[asm.C]
 	}
-	if f.in[asm.D] == nil || f.in[asm.D] == old {
+	// SFPI's two-address operations have no form that keeps the other lanes.
+	if f.in[asm.D] == nil || f.in[asm.D] == old && !p.sfpi {
 		f.in[asm.D], f.commutes = nil, false
 		p.node(v).form, p.node(v).onto = f, old
 	}

@@ -20,6 +20,8 @@ type form struct {
 // A selector picks instructions for one chip.
 type selector struct {
 	chip *arch.Chip
+	// sfpi keeps to the forms that the SFPI compiler would pick, so that it needs the registers that we count.
+	sfpi bool
 	// held gives the constant register that holds some bits.
 	held map[uint32]arch.Reg
 }
@@ -54,8 +56,11 @@ func (s *selector) form(v *ir.Value, expendable func(*ir.Value) bool) form {
 	if better, found := s.withImmediate(v.Op, f); found {
 		return better
 	}
-	if (v.Op == ir.And || v.Op == ir.Or) && s.chip.Has(f.instr.Op, 1) {
+	if (v.Op == ir.And || v.Op == ir.Or) && s.chip.Has(f.instr.Op, 1) && !s.sfpi {
 		return form{instr: arch.Instr{Op: f.instr.Op, Mod: 1}, in: [4]*ir.Value{asm.B: f.in[asm.C], asm.C: f.in[asm.D]}}
+	}
+	if v.Op == ir.Shift && s.sfpi {
+		return form{instr: arch.Instr{Op: arch.SFPSHFT}, in: [4]*ir.Value{asm.C: f.in[asm.C], asm.D: f.in[asm.B]}}
 	}
 	if f.instr.Op == arch.SFPSTOCHRND {
 		f.in[asm.B] = f.in[asm.C] // unused, but Blackhole's interlock watches it
@@ -100,14 +105,14 @@ func (s *selector) withImmediate(op ir.Op, f form) (form, bool) {
 		return immediate(arch.SFPSETSGN, 1, d.Aux>>31, asm.C, c)
 	case op == ir.WithExponent && isConst(d):
 		return immediate(arch.SFPSETEXP, 1, d.Aux&0xff, asm.C, c)
-	case op == ir.CopyExponent && isConst(d):
-		return immediate(arch.SFPSETEXP, 1, d.Aux>>23&0xff, asm.C, c)
 	case op == ir.WithMantissa && isConst(d) && d.Aux&0x7fffff == 0:
 		return immediate(arch.SFPSETMAN, 1, 0, asm.C, c)
-	case op == ir.Shift && fitsImmediate(c) && s.chip.Has(arch.SFPSHFT, 5):
+	case op == ir.Shift && fitsImmediate(c) && s.chip.Has(arch.SFPSHFT, 5) && !s.sfpi:
 		return immediate(arch.SFPSHFT, 5, c.Aux, asm.C, b)
-	case op == ir.Shift && fitsImmediate(c) && !s.isHeld(c):
+	case op == ir.Shift && fitsImmediate(c) && (s.sfpi || !s.isHeld(c)):
 		return immediate(arch.SFPSHFT, 1, c.Aux, asm.D, b)
+	case op == ir.ShiftSigned && s.sfpi:
+		return immediate(arch.SFPSHFT, 3, c.Aux, asm.D, d)
 	case op == ir.ShiftSigned && fitsImmediate(c):
 		return immediate(arch.SFPSHFT, 7, c.Aux, asm.C, d)
 	}
@@ -136,6 +141,11 @@ func (s *selector) multiplyAdd(v *ir.Value, expendable func(*ir.Value) bool) for
 			usable && expendable(operand)
 	}
 	switch {
+	case s.sfpi:
+		// The compiler fuses a plain multiply with a plain add, so only the add is ever written.
+		if better, usable := inPlace(arch.SFPADDI, a, c); usable && b.IsConst(oneBits) && ordinary(a.Aux) {
+			return better
+		}
 	case c.IsConst(0) && f.instr.Mod&negateAddend == 0:
 		for _, factors := range [...][2]*ir.Value{{a, b}, {b, a}} {
 			if better, usable := inPlace(arch.SFPMULI, factors[0], factors[1]); usable {
@@ -151,6 +161,9 @@ func (s *selector) multiplyAdd(v *ir.Value, expendable func(*ir.Value) bool) for
 	}
 	return f
 }
+
+// ordinary reports whether a float is neither zero, subnormal, infinite nor NaN.
+func ordinary(bits uint32) bool { return bits>>23&0xff != 0 && bits>>23&0xff != 0xff }
 
 // negationOf returns the value that v is the negative of, where using that one saves an instruction.
 func (s *selector) negationOf(v *ir.Value) *ir.Value {

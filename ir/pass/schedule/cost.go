@@ -160,10 +160,10 @@ func (s *search) lanesSuffice(id, widener int32, trialFrom int) bool {
 		return false
 	}
 	if !u.inRegion() && widener != none {
-		if u.end-u.first > 1 || u.barrier {
+		if u.end-u.first > 1 && !u.loader || u.barrier {
 			return false
 		}
-		def := s.steps[u.first].def
+		def := s.steps[u.end-1].def
 		for _, user := range s.values[def].users {
 			if st := &s.steps[user]; s.position[st.unit] > s.position[widener] || st.merges && st.in[asm.D] == def {
 				return false

@@ -101,7 +101,7 @@ func newSearch(p Problem) *search {
 					if _, loaded := loads[i][t]; !loaded {
 						loads[i][t] = s.addLoader(index)
 						if line.Predicated && field == asm.D {
-							s.moveAhead(len(p.Sources[index].Load), region[0])
+							s.moveAhead(len(s.units)-int(s.values[loads[i][t]].loader), region[0])
 						}
 					}
 				}
@@ -161,7 +161,9 @@ func (s *search) addLoader(index int) int32 {
 	src := &s.sources[index]
 	first, loaded := int32(len(s.units)), int32(none)
 	for i := range src.Load {
-		s.addUnit(unit{loader: true})
+		if i == 0 || !src.Whole {
+			s.addUnit(unit{loader: true})
+		}
 		loaded = s.addStep(&src.Load[i], [4]int32{none, none, none, loaded}, true)
 	}
 	s.values[loaded].source, s.values[loaded].loader = int32(index), first

@@ -36,6 +36,8 @@ type Source struct {
 	Load []asm.Line // each line after the first updates the one before
 	// Invariant sources are the same for every row.
 	Invariant bool
+	// Whole keeps the lines of a load together.
+	Whole bool
 }
 
 // A Problem is straight-line code to order. A temp that no unit or source

@@ -1,0 +1,252 @@
+package emit
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/asm"
+)
+
+//go:embed sfpi_adapter.txt
+var adapter string
+
+// sfpi writes vFloat code in the scheduled order. The C++ compiler picks the registers and makes the copies.
+type sfpi struct{}
+
+func (sfpi) preamble(w *writer, chip *arch.Chip) {
+	w.WriteString(adapter + "\n")
+	w.comment("For " + chip.Title + ". Variables are the Go source's, with an underscore that keeps them clear of\n" +
+		"C++'s own names. Where two rows are interleaved, the second one's end in _b.")
+}
+
+func (sfpi) program(w *writer, r *compile.Routine) {
+	for i, bits := range r.Programmable {
+		w.annotated(fmt.Sprintf("sfpi::vConstIntPrgm%d = int(%#08xu);", i, bits), "as a float "+ir.FormatBits(bits, ir.Float))
+	}
+}
+
+func (sfpi) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNames) {
+	v := newVectorCode(w, r, body, scalars)
+	w.line("namespace op = ::sfpugen_1;")
+	for i := range body.Lines {
+		v.write(i)
+	}
+	if r.Function {
+		w.line("return %s;", v.text[body.Result])
+	}
+}
+
+// vectorCode writes one body. Temps that a conditional write joins share a variable.
+type vectorCode struct {
+	*writer
+	routine *compile.Routine
+	body    *asm.Body
+	scalars *scalarNames
+
+	text       map[*asm.Temp]string // a variable, or the expression of a constant written in place
+	taken      map[string]bool
+	uses       map[*asm.Temp]int
+	assignedBy map[*asm.Temp]*asm.Line
+	commented  map[*ir.Value]bool
+	inRegion   bool
+}
+
+func newVectorCode(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNames) *vectorCode {
+	v := &vectorCode{
+		writer: w, routine: r, body: body, scalars: scalars,
+		text: map[*asm.Temp]string{}, taken: map[string]bool{}, uses: map[*asm.Temp]int{},
+		assignedBy: map[*asm.Temp]*asm.Line{}, commented: map[*ir.Value]bool{},
+	}
+	for i, arg := range body.Args {
+		v.text[arg] = vectorParams[i]
+	}
+	for _, value := range body.IR.Values {
+		v.taken[variable(value)] = true
+	}
+	inIf := false
+	for i := range body.Lines {
+		line := &body.Lines[i]
+		inIf = line.Kind == asm.If || inIf && line.Kind != asm.End
+		for _, t := range line.In {
+			v.uses[t]++
+		}
+		if line.Predicated || inIf && line.Kind == asm.Instruction && line.Def != nil && line.Role != asm.Copy {
+			v.assignedBy[line.In[asm.D]] = line
+		}
+	}
+	return v
+}
+
+func (v *vectorCode) operand(t *asm.Temp) string {
+	if t != nil && !t.Reg.General() {
+		return constantRegister(t.Reg)
+	}
+	return v.text[t]
+}
+
+// name makes a variable for a temp. A constant or a copy is named after what it is about to become.
+func (v *vectorCode) name(t *asm.Temp, copied bool) string {
+	value := t.Value
+	if line := v.assignedBy[t]; line != nil && (copied || value.Op == ir.Const) {
+		value = line.Value
+	}
+	base := strings.TrimLeft(value.Label(), "_")
+	if value.Op == ir.Const || base == "" || base[0] <= '9' {
+		base = "k"
+	}
+	suffix := []string{"_", "_b"}[t.Row]
+	name := base + suffix
+	for n := 2; v.taken[name]; n++ {
+		name = fmt.Sprint(base, n, suffix)
+	}
+	v.taken[name], v.text[t] = true, name
+	return name
+}
+
+func (v *vectorCode) write(at int) {
+	line := &v.body.Lines[at]
+	if value := line.Value; value != nil && !v.commented[value] && line.Role != asm.Copy && line.Kind == asm.Instruction {
+		v.commented[value] = true
+		v.comment(value.Comment)
+	}
+	switch {
+	case line.Kind == asm.Instruction:
+		v.instruction(at)
+	case line.Kind == asm.Rename:
+		v.line("vFloat %s = %s;", v.name(line.Def, true), v.operand(line.In[asm.D]))
+	default:
+		for _, carry := range line.Carries {
+			v.line("op::replace(%s, %s);", v.text[carry.Phi], v.text[carry.Next])
+			v.text[carry.Next] = v.text[carry.Phi]
+		}
+		structure(v.writer, v.body, line, v.scalars)
+	}
+}
+
+func (v *vectorCode) instruction(at int) {
+	line := &v.body.Lines[at]
+	var operands [4]string
+	for field, t := range line.In {
+		operands[field] = v.operand(t)
+	}
+	switch in := line.Instr; {
+	case line.Role == asm.Copy:
+		v.copy(line, operands)
+	case line.Partial, in.Op == arch.SFPPUSHC:
+		v.text[line.Def] = operands[asm.D]
+	case in.Op == arch.SFPNOP:
+		v.line("op::nop();")
+	case in.Op == arch.INCRWC:
+		v.line("sfpi::dst_reg++;")
+	case in.Op == arch.SFPSTORE:
+		v.line("op::store%s, %s);", v.address(line), operands[asm.D])
+	case in.Op == arch.SFPLOAD:
+		v.define(line, "op::load"+v.address(line)+")")
+	case in.Op == arch.SFPLOADI:
+		v.constant(at)
+	case in.Op == arch.SFPCOMPC:
+		v.depth--
+		v.open("} v_else")
+	case in.Op == arch.SFPENCC || in.Op == arch.SFPPOPC:
+		v.endRegion()
+	case in.Op == arch.SFPSETCC:
+		v.test(at, spell(in, operands))
+	case v.routine.Program.Chip.Spec(in.Op, in.Mod).SetsFlag:
+		plain, test := withoutFlag(in)
+		v.define(line, spell(plain, operands))
+		v.test(at, spell(test, [4]string{asm.C: v.text[line.Def]}))
+	default:
+		v.define(line, spell(in, operands))
+	}
+}
+
+// copy writes nothing for the copy that saves an operand, which the compiler makes by itself.
+func (v *vectorCode) copy(line *asm.Line, operands [4]string) {
+	if line.Displaced != nil {
+		v.text[line.Displaced] = operands[asm.D]
+	}
+	if v.assignedBy[line.Def] == nil {
+		v.text[line.Def] = operands[asm.C]
+	} else {
+		v.line("op::replace(%s, %s);", v.text[line.Def], operands[asm.C])
+	}
+}
+
+func (v *vectorCode) define(line *asm.Line, expr string) {
+	if old := line.In[asm.D]; v.assignedBy[old] == line {
+		v.text[line.Def] = v.text[old]
+		v.line("%s = %s;", v.text[old], expr)
+	} else {
+		v.line("vFloat %s = %s;", v.name(line.Def, false), expr)
+	}
+}
+
+// address returns a load's or a store's template arguments, and the start of its call.
+func (v *vectorCode) address(line *asm.Line) string {
+	if address := runTimeField(v.routine, line, v.scalars); address != "" {
+		return fmt.Sprintf("<%d, %d>(%s", line.Instr.AddrMode, line.Instr.D, address)
+	}
+	return fmt.Sprintf("<%d>(%d", line.Instr.AddrMode, line.Instr.Imm)
+}
+
+func (v *vectorCode) constant(at int) {
+	line := &v.body.Lines[at]
+	var expr string
+	switch mod := line.Instr.Mod; {
+	case line.Scalar == nil:
+		expr = literal(loadedBits(line))
+	case mod == asm.LoadBF16:
+		expr = "op::bf16(" + runTimeField(v.routine, line, v.scalars) + ")"
+	case mod == asm.LoadUnsigned:
+		expr = "op::uint16(" + v.scalars.expr(line.Scalar) + ")"
+	default:
+		expr = "op::bits(" + v.scalars.expr(line.Scalar) + ")"
+	}
+	// A constant whose one use comes next is written in place.
+	rest := v.body.Lines[at+1:]
+	user := &rest[slices.IndexFunc(rest, func(next asm.Line) bool { return next.Instr.Op != arch.SFPLOADI || next.Predicated })]
+	usedNext := user.Kind == asm.Instruction && user.Role == asm.Compute && slices.Contains(user.In[:], line.Def)
+	if usedNext && v.uses[line.Def] == 1 && v.assignedBy[line.Def] == nil && v.assignedBy[line.In[asm.D]] != line {
+		v.text[line.Def] = expr
+	} else {
+		v.define(line, expr)
+	}
+}
+
+func loadedBits(line *asm.Line) uint32 {
+	if line.Value.Op == ir.Select {
+		return line.Value.Args[1].Aux
+	}
+	return line.Value.Aux
+}
+
+func (v *vectorCode) test(at int, condition string) {
+	if v.inRegion {
+		v.line("v_and(%s);", condition)
+		return
+	}
+	// What the region copies, and then assigns to, must outlast its braces.
+	for _, line := range v.body.Lines[at:] {
+		if line.Instr.Op == arch.SFPENCC {
+			break
+		}
+		if line.Role == asm.Copy && v.assignedBy[line.Def] != nil {
+			v.line("vFloat %s;", v.name(line.Def, true))
+		}
+	}
+	v.open("v_if (%s)", condition)
+	v.inRegion = true
+}
+
+func (v *vectorCode) endRegion() {
+	if v.inRegion {
+		v.close()
+		v.line("v_endif;")
+	}
+	v.inRegion = false
+}
