@@ -73,11 +73,19 @@ func (c *Change) section(kernel string) string {
 	}
 	text += "\n"
 	for _, table := range []struct {
-		heads []string
-		rows  [][]string
-	}{{report.CostHeads, costs}, {report.AccuracyHeads, accuracies}, {[]string{"Results that changed", "Largest change"}, bits}} {
-		if table.rows != nil {
+		changed   bool
+		heads     []string
+		rows      [][]string
+		otherwise string
+	}{
+		{costsChanged, report.CostHeads, costs, "Registers, cycles and size are as before."},
+		{accuraciesChanged, report.AccuracyHeads, accuracies, "The accuracy figures are as before."},
+		{operationsChanged, []string{"Results that changed", "Largest change"}, bits, "The operations are the same, so no result changed."},
+	} {
+		if table.changed {
 			text += "\n" + report.Table(slices.Concat(report.RoutineHeads, table.heads), table.rows)
+		} else if table.rows != nil {
+			text += "\n" + table.otherwise + "\n"
 		}
 	}
 	return text
@@ -127,8 +135,8 @@ func (c Comparison) summary() string {
 		return "none: same operations"
 	case c.differing() == 0:
 		return "none of " + c.inputs()
-	case c.Values == 0:
-		return fmt.Sprintf("**%d** of %s, only in a NaN's bits or a zero's sign", c.Encodings, c.inputs())
+	case c.Encodings > 0:
+		return fmt.Sprintf("**%d** of %s; %d only in a NaN's bits or a zero's sign", c.differing(), c.inputs(), c.Encodings)
 	}
 	return fmt.Sprintf("**%d** of %s", c.differing(), c.inputs())
 }

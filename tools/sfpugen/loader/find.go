@@ -172,7 +172,7 @@ const maxCompileErrors = 10
 func typeErrors(dir string, roots []*packages.Package) error {
 	var all []error
 	for _, pkg := range roots {
-		// The compiler's own report is the clearest, and names an imported package that is at fault.
+		// The compiler's own report is the clearest.
 		if i := slices.IndexFunc(pkg.Errors, func(e packages.Error) bool { return e.Kind == packages.ListError }); i >= 0 {
 			all = append(all, compilerErrors(dir, pkg.Errors[i].Msg))
 			continue

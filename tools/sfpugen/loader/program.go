@@ -87,6 +87,8 @@ func (p *Program) link(ctx context.Context, mainFile string) error {
 		return nil
 	case crash != nil:
 		return crash
+	case strings.Contains("\n"+log, "\n# "): // the compiler's heading, for a package that the kernels import
+		return compilerErrors(p.dir, log)
 	case untidy.MatchString(log) || strings.Contains(log, "-mod=vendor"):
 		return fmt.Errorf("this module lacks the command's own packages: run go mod edit -tool %s, go mod tidy and, if you vendor, go mod vendor", Command)
 	}
