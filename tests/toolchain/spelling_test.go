@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"regexp"
@@ -8,14 +9,17 @@ import (
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/tools/toolchain/toolchaintest"
+	"github.com/sfpugen/sfpugen/tools/toolchain/verify"
 )
 
 var (
 	comment = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/`)
 	word    = regexp.MustCompile(`\w+`)
-	// sfpiName matches what the compiler and its headers supply, as opposed to the LLK.
-	sfpiName = regexp.MustCompile(`\bsfpi(?:::\w+)+|\b(?:__builtin_rvtt_|sfpi_|v_)\w+`)
+	// sfpiName matches what SFPI's headers supply. Kernels seldom call the compiler's builtins, so those are left out.
+	sfpiName = regexp.MustCompile(`\bsfpi(?:::\w+)+|\b(?:sfpi_|v_)\w+`)
 )
 
 // releasedWords collects the identifiers in a release's own kernels for one chip, which its compiler takes.
@@ -58,9 +62,18 @@ func TestSFPINamesAreOnesThatTheReleaseUses(t *testing.T) {
 		if unknown, _ := unknownNames("sfpi::exexp_nodebias(sfpi::abs(x))", known); len(unknown) != 1 {
 			t.Fatalf("of one removed and one current name, %q are unknown", unknown)
 		}
-		for file, text := range generated(t, chip) {
+		compiled, err := compile.All(kernels.Builtin, []*arch.Chip{chip}, compile.Options{Dialect: compile.SFPI})
+		readable, emitErr := verify.Generate(compiled)
+		if err := errors.Join(err, emitErr); err != nil {
+			t.Fatal(err)
+		}
+		headers := generated(t, chip)
+		for path, text := range readable.Texts {
+			headers["sfpi dialect, "+path] = edited(t, text, "", `(?s)// SFPI 6\n.*?// SFPI 7\n`, "\n")
+		}
+		for file, text := range headers {
 			if unknown, checked := unknownNames(text, known); unknown != nil || checked == 0 && strings.Contains(text, "vFloat") {
-				t.Errorf("%s/%s: of %d names, the release's kernels never use %q", chip, file, checked, unknown)
+				t.Errorf("%s: of %d names, the release's kernels for %s never use %q", file, checked, chip, unknown)
 			}
 		}
 	}

@@ -37,16 +37,20 @@ func requireAll(t *testing.T, text string, patterns ...string) {
 }
 
 // requireClean runs verify, and requires a column for each toolchain and a row for every built-in symbol.
-func requireClean(t *testing.T, columns int, dialect string, args ...string) {
+func requireClean(t *testing.T, variables []string, dialect string, args ...string) {
 	t.Helper()
+	toolchaintest.Toolchain(t)
 	var out, errs strings.Builder
-	args = append([]string{"verify", "-json", "-toolchain", toolchaintest.Dir(t, toolchaintest.ToolchainVar)}, args...)
+	args = append([]string{"verify", "-json"}, args...)
+	for _, variable := range variables {
+		args = append(args, "-toolchain", toolchaintest.Dir(t, variable))
+	}
 	status := cli.Run(t.Context(), args, &out, &errs)
 	var report verify.Report
 	if err := json.Unmarshal([]byte(out.String()), &report); err != nil {
 		t.Fatalf("exit %d: %v\n%s", status, err, &errs)
 	}
-	if status != 0 || !report.OK || report.Version != 1 || len(report.Toolchains) != columns || report.Toolchains[0].SFPI == "" {
+	if status != 0 || !report.OK || report.Version != 1 || len(report.Toolchains) != len(variables) || report.Toolchains[0].SFPI == "" {
 		t.Errorf("exit %d, ok %t, version %d, toolchains %+v", status, report.OK, report.Version, report.Toolchains)
 	}
 	symbols := map[string]int{}
@@ -74,15 +78,20 @@ func requireClean(t *testing.T, columns int, dialect string, args ...string) {
 }
 
 func TestCommittedHeaders(t *testing.T) {
-	requireClean(t, 1, "tti", "-headers", generatedDir)
+	requireClean(t, []string{toolchaintest.ToolchainVar}, "tti", "-headers", generatedDir)
 }
 
 func TestCommittedHeadersWithTodaysLLK(t *testing.T) {
-	requireClean(t, 2, "tti", "-headers", generatedDir, "-toolchain", toolchaintest.Dir(t, toolchaintest.TTNNVar))
+	requireClean(t, []string{toolchaintest.ToolchainVar, toolchaintest.TTNNVar}, "tti", "-headers", generatedDir)
 }
 
 func TestSFPIDialect(t *testing.T) {
-	requireClean(t, 1, "sfpi", "-dialect", "sfpi")
+	requireClean(t, []string{toolchaintest.ToolchainVar}, "sfpi", "-dialect", "sfpi")
+}
+
+// The wheel has no compiler, and takes the one in $SFPUGEN_TOOLCHAIN.
+func TestSFPIDialectWithTodaysLLK(t *testing.T) {
+	requireClean(t, []string{toolchaintest.TTNNVar}, "sfpi", "-dialect", "sfpi")
 }
 
 // wormholeFolder writes headers where -headers finds them for Wormhole.

@@ -107,7 +107,7 @@ func (h Header) place(unit *toolchain.Unit) (string, error) {
 		}
 	}
 	if strings.ContainsAny(include, "\"\n\r") {
-		return "", fmt.Errorf("C++ cannot include %q: its path has a quote or a line break", include)
+		return "", fmt.Errorf("cannot include %q: its path has a quote or a line break", include)
 	}
 	return include, nil
 }

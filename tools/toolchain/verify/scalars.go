@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
@@ -33,7 +32,8 @@ func scalarText(shape ulp.Shape, bits uint32) string {
 func number(bits uint32) string { return fmt.Sprintf("%s (%s)", ulp.Bits(bits), ulp.Bits(bits).Hex()) }
 
 // scalarsByBody returns, for each body of the program, run-time scalars that choose it, the plainest first.
-func scalarsByBody(kernel *dsl.Kernel, program *ir.Program, seed uint64) [][]uint32 {
+func (s *symbol) scalarsByBody(seed uint64) [][]uint32 {
+	kernel, program := s.kernel, s.program
 	if !program.HasScalar {
 		return [][]uint32{{0}}
 	}
@@ -62,9 +62,11 @@ func scalarsByBody(kernel *dsl.Kernel, program *ir.Program, seed uint64) [][]uin
 
 	byBody, seen := make([][]uint32, len(program.Bodies)), map[uint32]bool{}
 	add := func(bits uint32, limit int) {
-		if body, _ := program.Choose(bits); !seen[bits] && len(byBody[body]) < limit {
-			seen[bits], byBody[body] = true, append(byBody[body], bits)
+		body, _ := program.Choose(bits)
+		if !seen[bits] && len(byBody[body]) < limit && (!hasLoop(program.Bodies[body]) || s.endsSoon(bits)) {
+			byBody[body] = append(byBody[body], bits)
 		}
+		seen[bits] = true
 	}
 	for _, bits := range candidates {
 		add(bits, math.MaxInt)
@@ -75,4 +77,11 @@ func scalarsByBody(kernel *dsl.Kernel, program *ir.Program, seed uint64) [][]uin
 		add(bits, enough)
 	}
 	return byBody
+}
+
+// endsSoon leaves out a scalar that sends a loop round so often that a tile would take too long to emulate.
+func (s *symbol) endsSoon(scalar uint32) bool {
+	const maxWords = 4096
+	words, err := s.schedule.Call(scalar)
+	return err == nil && len(words) <= maxWords
 }

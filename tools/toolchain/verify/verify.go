@@ -80,7 +80,7 @@ func Run(ctx context.Context, kernels []*compile.Kernel, options Options) (*Repo
 // verifyUnit checks the symbols of one kernel on one chip, and returns their rows.
 func verifyUnit(ctx context.Context, symbols []*symbol, options Options) ([]Row, error) {
 	for _, s := range symbols {
-		if s.scalars = scalarsByBody(s.kernel, s.program, options.Seed); s.function == nil {
+		if s.scalars = s.scalarsByBody(options.Seed); s.function == nil {
 			s.trials = s.entryTrials(options)
 		} else {
 			s.trials = s.functionTrials(options)
