@@ -90,6 +90,14 @@ func (s *scalarNames) declare(w *writer, loop *ir.Value) {
 	}
 }
 
+// isTruth reports whether a scalar is a condition, which is 0 or 1. Only conditions are ever joined to one.
+func isTruth(v *ir.Value) bool {
+	for v.Op == ir.ScalarAnd {
+		v = v.Args[0]
+	}
+	return v.Op == ir.ScalarEq || v.Op == ir.ScalarLess
+}
+
 func (s *scalarNames) atomic(v *ir.Value) bool {
 	return len(v.Args) == 0 || v.Op == ir.Loop || s.declared[v.ID]
 }
@@ -117,6 +125,10 @@ func (s *scalarNames) expr(v *ir.Value) string {
 	switch {
 	case v.Op == ir.ScalarSelect:
 		return a + " ? " + b + " : " + s.operand(v.Args[2])
+	case v.Op == ir.ScalarEq && isTruth(v.Args[0]) && v.Args[1].Op == ir.ScalarConst && v.Args[1].Aux == 0:
+		return "!" + a
+	case v.Op == ir.ScalarAnd && isTruth(v):
+		return a + " && " + b
 	case (v.Op == ir.ScalarShl || v.Op == ir.ScalarShr) && v.Args[1].Op != ir.ScalarConst:
 		b = "(" + b + " & 31)"
 	}

@@ -137,7 +137,8 @@ func (v *vectorCode) instruction(at int) {
 	switch in := line.Instr; {
 	case line.Role == asm.Copy:
 		v.copy(line, operands)
-	case line.Partial, in.Op == arch.SFPPUSHC:
+	case in.Op == arch.SFPPUSHC || in.Op == arch.SFPPOPC: // v_if sees to the caller's lanes
+	case line.Partial:
 		v.text[line.Def] = operands[asm.D]
 	case in.Op == arch.SFPNOP:
 		v.line("op::nop();")
@@ -152,8 +153,10 @@ func (v *vectorCode) instruction(at int) {
 	case in.Op == arch.SFPCOMPC:
 		v.depth--
 		v.open("} v_else")
-	case in.Op == arch.SFPENCC || in.Op == arch.SFPPOPC:
-		v.endRegion()
+	case in.Op == arch.SFPENCC:
+		v.close()
+		v.line("v_endif;")
+		v.inRegion = false
 	case in.Op == arch.SFPSETCC:
 		v.test(at, spell(in, operands))
 	case v.routine.Program.Chip.Spec(in.Op, in.Mod).SetsFlag:
@@ -241,12 +244,4 @@ func (v *vectorCode) test(at int, condition string) {
 	}
 	v.open("v_if (%s)", condition)
 	v.inRegion = true
-}
-
-func (v *vectorCode) endRegion() {
-	if v.inRegion {
-		v.close()
-		v.line("v_endif;")
-	}
-	v.inRegion = false
 }

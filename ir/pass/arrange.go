@@ -118,11 +118,11 @@ func (l *lowering) stores(autoAdvance bool) (lines []asm.Line) {
 			Role: asm.Memory, Instr: arch.Instr{Op: arch.SFPSTORE, AddrMode: l.chip.AddrModeAdvance},
 			Tile: asm.OutputTile, Value: result, Row: row, Note: "store " + result.Label(),
 		}
-		store.In[asm.D] = l.temp(result, row)
+		store.In[asm.D] = l.writable(result, row)
 		if !autoAdvance {
 			store.Instr.AddrMode = l.chip.AddrModeKeep
 		}
-		trip := viaGeneralRegister(store, asm.D, arch.FirstProgrammable)
+		trip := viaGeneralRegister(store, arch.FirstProgrammable)
 		if !autoAdvance {
 			trip = append(trip, asm.Line{Role: asm.Memory, Instr: arch.Instr{Op: arch.INCRWC, Imm: arch.RowStride}, Row: row, Note: "next row"})
 		}
@@ -141,7 +141,7 @@ func arrangeFunction(r *asm.Routine, p *plan) arrangement {
 		body.Args = append(body.Args, &asm.Temp{Value: unused, Reg: arch.Reg(i), Fixed: true})
 	}
 	l := lower(p, body.Args)
-	result := rename(l.temp(p.body.Result, 0), p.body.Result, 0)
+	result := rename(l.writable(p.body.Result, 0), p.body.Result, 0)
 	body.Result = result.Def
 	units, last := l.units, []asm.Line{result}
 	if len(p.regions) > 0 {
@@ -154,7 +154,7 @@ func arrangeFunction(r *asm.Routine, p *plan) arrangement {
 	solved := schedule.Solve(schedule.Problem{Chip: p.chip, Units: units, Sources: l.sources, Budget: r.Budget - len(body.Args), Trips: 1, Seed: p.seed})
 	body.Lines = solved.Lines
 	// Restoring the caller's lanes also ends a region that comes last.
-	if at := len(body.Lines) - len(last) - 2; at >= 0 && body.Lines[at].Instr.Op == arch.SFPENCC {
+	if at := len(body.Lines) - len(last) - 2; at >= 0 && !p.sfpi && body.Lines[at].Instr.Op == arch.SFPENCC {
 		body.Lines = slices.Delete(body.Lines, at, at+1)
 	}
 	return arrangement{body, solved.Cycles, solved.Excess, 0}

@@ -77,25 +77,33 @@ func ChooseProgrammable(dialect asm.Dialect, programs ...*ir.Program) ([]uint32,
 	return constants[:min(len(constants), arch.Programmable)], nil
 }
 
-// addSavings adds what a constant register would save each constant of the row loop, and returns those constants.
+// A use this many instructions after another can share its load at little cost in registers.
+const nearbyUse = 12
+
+// addSavings adds what a constant register would save each constant of the row
+// loop, in quarters of a load, and returns those constants.
 func (l *lowering) addSavings(saving map[uint32]int) (constants []uint32) {
-	for _, u := range l.units {
+	lastUse := map[*asm.Temp]int{}
+	for at, u := range l.units {
 		for _, line := range u.Lines {
 			for field, t := range line.In {
-				if t == nil || t.Value.Op != ir.Const || t.Fixed {
+				if t == nil || t.Value.Op != ir.Const || l.isHeld(t.Value) {
 					continue
 				}
-				// In half loads: a further use can often share the first one's.
-				halves := len(asm.LoadConstant(t.Value.Aux))
-				if !slices.Contains(constants, t.Value.Aux) {
-					halves *= 2
+				quarters := 4
+				if last, used := lastUse[t]; used && at-last <= nearbyUse {
+					quarters = 1
+				} else if used {
+					quarters = 3
 				}
+				lastUse[t] = at
+				quarters *= len(asm.LoadConstant(t.Value.Aux))
 				if field == asm.D && line.Def != nil {
-					halves -= 2 // it would have to be copied
+					quarters -= 4 // it would have to be copied
 				}
-				if halves > 0 {
+				if quarters > 0 {
 					// A long body has no register to spare, while a short one keeps its constants anyway.
-					saving[t.Value.Aux] += halves * len(l.units)
+					saving[t.Value.Aux] += quarters * len(l.units)
 					constants = append(constants, t.Value.Aux)
 				}
 			}

@@ -3,7 +3,6 @@ package pass
 import (
 	"slices"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 )
 
@@ -166,7 +165,7 @@ func (p *plan) sinkable(r *region) map[*ir.Value]int {
 			return p.node(reader).region != r && (!inside || readerRun != run)
 		}
 		if v.Op.Info().Fields == nil || n.region != nil || n.zone != p.node(r.members[0]).zone ||
-			v == p.body.Result || p.sfpi && n.instr.Op == arch.SFPSWAP || slices.ContainsFunc(n.readers, elsewhere) {
+			v == p.body.Result || slices.ContainsFunc(n.readers, elsewhere) {
 			runs[v] = outsideRegion
 			continue
 		}

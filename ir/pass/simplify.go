@@ -42,8 +42,12 @@ func simplify(body *ir.Body) {
 func forStore(program *ir.Program) *ir.Program {
 	program = program.Clone()
 	for _, body := range program.Bodies {
-		if result := body.Result; program.Dst == arch.BF16 && result.Op == ir.And && result.Args[1].IsConst(0xffff0000) {
-			body.Result = result.Args[0]
+		stored, uses := &body.Result, body.Uses()
+		for ((*stored).Op == ir.CopySign || (*stored).Op == ir.Neg || (*stored).Op == ir.Abs) && uses[(*stored).ID] == 1 {
+			stored = &(*stored).Args[0] // these keep the low bits where they are
+		}
+		if v := *stored; program.Dst == arch.BF16 && v.Op == ir.And && v.Args[1].IsConst(0xffff0000) {
+			*stored = v.Args[0]
 		}
 	}
 	return program
