@@ -52,6 +52,7 @@ func TestGoGenerateRestoresDeletedHeaders(t *testing.T) {
 	sameFolders(t, filepath.Join(checkout, "generated"), filepath.Join(clone, "generated"))
 }
 
+// The directive is quoted apart, or go generate would obey it here.
 const authorsKernel = `package kernels
 
 import (
@@ -59,7 +60,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 )
 
-//go:generate go tool sfpugen gen .
+` + "//go:generate go tool sfpugen gen ." + `
 
 var Gauss = dsl.Define(dsl.Kernel{Name: "gauss", Body: func(distance dsl.Float) dsl.Float {
 	squared := dsl.Mul(distance, distance) // never negative

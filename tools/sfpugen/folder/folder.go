@@ -104,7 +104,7 @@ func Update(dir string, differences []Difference) error {
 
 // Diff returns the unified diff that mends the file, which it calls name.
 func (d Difference) Diff(name string) string {
-	return udiff.Unified("a/"+name, "b/"+name, string(d.Have), string(d.Want))
+	return udiff.Unified(name, name, string(d.Have), string(d.Want))
 }
 
 // Line returns the first line of the file that differs.
