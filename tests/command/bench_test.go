@@ -1,11 +1,17 @@
 package command
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
 )
 
 // Each package holds one kernel with the same contract, so that only the size differs.
@@ -87,4 +93,22 @@ func benchmarkCommand(b *testing.B, dir, line string) {
 		cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	}
 	b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
+}
+
+// BenchmarkCompile times the compiler alone on the same two sizes, for both chips and formats.
+func BenchmarkCompile(b *testing.B) {
+	for _, times := range []int{1, 10} {
+		chain := dsl.Define(dsl.Kernel{Name: "chain", Body: func(x, y dsl.Float) dsl.Float {
+			for range times {
+				x = kernels.Pow(x, y)
+			}
+			return x
+		}})
+		b.Run(fmt.Sprint("pow_times_", times), func(b *testing.B) {
+			for b.Loop() {
+				_, err := compile.All([]*dsl.Kernel{chain}, arch.Chips, compile.Options{})
+				must(b, err)
+			}
+		})
+	}
 }
