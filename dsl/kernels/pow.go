@@ -14,21 +14,27 @@ var BinaryPow = Define(Kernel{
 	Body:      Pow,
 	Entry:     Symbol{Name: "calculate_sfpu_binary_pow", Template: []TemplateParam{Approximation, Iterations.Or("8"), FP32Dst.Or("false")}},
 	Init:      Symbol{Name: "sfpu_binary_pow_init", Template: []TemplateParam{Approximation}},
-	Functions: []Function{{Name: "_sfpu_binary_power_"}},
+	Functions: []Function{{Name: powFunction}},
 	Contract: Contract{
 		Reference: ulp.Pow,
 		Accuracy:  powAccuracy,
 		Cycles: []CycleBudget{
 			{Dst: FP32, WormholeB0: 116, Blackhole: 108},
 			{Dst: BF16, WormholeB0: 76, Blackhole: 72},
+			{Dst: FP32, Function: powFunction, WormholeB0: 127, Blackhole: 111},
+			{Dst: BF16, Function: powFunction, WormholeB0: 76, Blackhole: 72},
 		},
 	},
 })
 
+const powFunction = "_sfpu_binary_power_"
+
+// The fp32 bounds are the sums of the pieces' budgets. The bf16 bound is for a
+// bf16 base; for an fp32 base, as rpow passes, the pieces add up to 0.57.
 var powAccuracy = []Bound{
 	{Dst: FP32, Y: Range{Lo: -16, Hi: 16}, MaxULP: 0.99, Exact: true},
-	{Dst: FP32, MaxULP: 4},
-	{Dst: BF16, MaxULP: 0.75, Exact: true},
+	{Dst: FP32, MaxULP: 3.7},
+	{Dst: BF16, MaxULP: 0.55, Exact: true},
 }
 
 // Pow returns x^y in the Dst format, for any fp32 x and y, as 2^(y * log2 |x|).
@@ -55,14 +61,13 @@ func powFP32(x, y Float) Float {
 	power, whole := PowExp2(y, hi, lo)
 	checked := Mad(powProbe(x), 0, whole) // NaN, so out of range, unless x is normal
 	reach := powReach(checked)
-	side := powSide(x)
-	steep := Mul(y, math.Inf(1))
 
+	side, steep := powSide(x), Mul(y, math.Inf(1))
 	field := BiasedExponent(y)
 	nonzero := Not(Zero(field))
 	magnitude := power
 	If(Not(powInRange(reach)), func() {
-		Assign(&magnitude, 1)
+		Assign(&magnitude, 1) // stands where y = 0 or |x| = 1
 		If(All(nonzero, Not(Zero(side))), func() { powSetLimit(&magnitude, side, steep) })
 	})
 	sign := powNegativeBase(y, field, All(Negative(x), nonzero), powFinite(reach), &magnitude)

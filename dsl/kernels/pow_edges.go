@@ -8,7 +8,6 @@ import (
 )
 
 const (
-	powOneBits      = 0x3f800000
 	powInfinityBits = 0x7f800000
 	powNaNBits      = 0x7fc00000
 )

@@ -13,7 +13,8 @@ var powExp2Coefficients = []float64{0x1.3a37aap-2, -0x1.10e3dp-4, 0x1.6dp-7, -0x
 
 // PowExp2 returns 2^t for t = y*(hi + lo), where hi and lo are as PowLog2 gives them.
 // It also returns whole, which is 383 + floor(t). The power is right, overflow and
-// underflow included, wherever whole lies between 256 and 512.
+// underflow included, wherever whole lies between 256 and 512. Elsewhere it is
+// junk, and for y = 0 both may be NaN: Pow shows how to cover those lanes.
 //
 // With t = n + r, 2^r is its chord 1 + r plus a bow that is at most 0.09 deep.
 // The chord is taken at a rough r of 15 bits, so it is exact, and only the last
@@ -21,6 +22,7 @@ var powExp2Coefficients = []float64{0x1.3a37aap-2, -0x1.10e3dp-4, 0x1.6dp-7, -0x
 //
 // Error, in ULPs: 0.5 from that addition, up to 0.1 from rounding r, 0.08 from the
 // bow's roundings, and the fit's own. They peak at different r, and total under 0.66.
+// Where |t| nears 128, the roundings in lo and y*lo add up to 0.1.
 func PowExp2(y, hi, lo Float) (power, whole Float) {
 	// Erring towards 0 keeps n from -126 to 127 for every finite normal power.
 	shrunk := IAdd(y.Bits(), -8).AsFloat()

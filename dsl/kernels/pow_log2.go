@@ -19,10 +19,10 @@ func PowReduce(x Float) (e, u Float) {
 	return e, u
 }
 
-// 1/(1 - u), weighted so that the error is that of the guess at s:
+// 1/(1 - u), weighted by its effect on s, and a little towards the middle:
 //
-//	go run ./tools/fit -f '1/(1-x)' -on -0.20704,0.14649 -weight 'x*(1-x)' -terms fp16,fp16
-var powGuessCoefficients = []float64{0x1.05p0, 0x1.e8cp-1}
+//	go run ./tools/fit -f '1/(1-x)' -on -0.20704,0.14649 -weight 'x*(1-x)*(1-x*x)' -terms fp16,fp16
+var powGuessCoefficients = []float64{0x1.05p0, 0x1.e94p-1}
 
 func powHasReciprocal(x Float) bool { return x.Target().Chip.Has(arch.SFPARECIP, 0) }
 
@@ -43,7 +43,8 @@ func powQuotient(u Float) Float {
 	return Mad(guess, series, guess)
 }
 
-// powLead is log2(m)/s at the middle of its range, so that the rest is smallest. It has 11 bits.
+// powLead is log2(m)/s at the middle of its range, so that the rest is smallest.
+// Its 11 bits keep a product with 12 more exact.
 const powLead = -2.900390625
 
 // log2(m)/s - powLead as a polynomial in s^2, in ULPs of a power near 2^128. The
@@ -65,9 +66,10 @@ func powLeading(e, sHi Float) (hi, lo Float) {
 // log2 m = -2/ln(2) * atanh(s) with s = (1 - m)/(1 + m), so |s| < 0.172. Cutting s
 // to 12 bits makes its products exact, and the division's residual restores the rest.
 //
-// Over every m, the relative error is below 2^-29, which is 2.8 ULPs of a power
-// near 2^128. The fit has 1.6 of those near m = 1. At the ends it has 1.1, and
-// rounding z, the polynomial and lo adds up to 0.45 each.
+// Over every m, the relative error is below 2^-28.9, which is 2.9 ULPs of a power
+// near 2^128. Beside m = 1 the fit has 2.1 of those. At the ends it has 0.8, and
+// rounding z, the polynomial, the residual and lo adds about 0.4 each.
+// The absolute error is below 2^-30.1, which is 0.16 ULPs of a power with |y| = 16.
 func PowLog2(x Float) (hi, lo Float) {
 	e, u := PowReduce(x)
 	s := powQuotient(u)
@@ -88,7 +90,7 @@ func PowLog2(x Float) (hi, lo Float) {
 // PowLog2Absolute is PowLog2 in two operations fewer, for a small exponent, to
 // which only the absolute error matters. It rounds s before the series.
 //
-// Over every m, the error is below 2^-29.3, which is 0.28 ULPs of a power with |y| = 16.
+// Over every m, the error is below 2^-29.5, which is 0.25 ULPs of a power with |y| = 16.
 func PowLog2Absolute(x Float) (hi, lo Float) {
 	e, u := PowReduce(x)
 	s := powQuotient(u)
@@ -113,13 +115,13 @@ var powLog2BF16Coefficients = []float64{-0x1.71547p1, -0x1.ec70fep-1, -0x1.2dcp-
 // PowLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
 // precision. It is exact at powers of two.
 //
-// Over every m, the relative error is below 2^-19, which is 0.04 bf16 ULPs of a power near 2^128.
+// Over every m, the relative error is below 2^-19, which is 0.044 bf16 ULPs of a power near 2^128.
 func PowLog2BF16(x Float) Float {
 	e, u := PowReduce(x)
 	s := powQuotient(u)
 	c := slices.Clone(powLog2BF16Coefficients)
 	if !powHasReciprocal(x) {
-		c[0] *= 1 + 1.3e-6 // that s is up to twice this much too small, and never too large
+		c[0] *= 1 + 1.2e-6 // centres the Newton step's error, which only ever shrinks s
 	}
 	p := Horner(Mul(s, s), c...)
 	return Mad(s, p, e)

@@ -2,17 +2,7 @@ package kernels
 
 import . "github.com/sfpugen/sfpugen/dsl"
 
-// powShortcuts are the fp32 powers that need no logarithm.
-var powShortcuts = []struct {
-	y     float32
-	power func(x Float) Float
-}{
-	{2, func(x Float) Float { return Mul(x, x) }},
-	{0.5, PowRoot},
-	{-0.5, PowReciprocalRoot},
-	{-1, PowReciprocal},
-	{1, func(x Float) Float { return CopySign(Mul(x, 1), x) }}, // flushes subnormals
-}
+// These are the fp32 powers that need no logarithm.
 
 // PowReciprocal returns x^-1 for any x, as 1/m * 2^-e with m in [2, 4).
 //

@@ -32,7 +32,9 @@ var powVariants = sync.OnceValues(func() (variants []ulp.Subject, err error) {
 			if routine.Function && routine.Program.Dst == dsl.BF16 {
 				job := routine.Job()
 				job.Dst = dsl.FP32
-				variants = append(variants, routine.SubjectOn(job).Widened())
+				wide := routine.SubjectOn(job).Widened()
+				wide.Bounds = []ulp.Bound{{MaxULP: 0.57, Exact: true}}
+				variants = append(variants, wide)
 			}
 		}
 	}
