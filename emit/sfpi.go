@@ -118,7 +118,9 @@ func (v *vectorCode) write(at int) {
 	case line.Kind == asm.Instruction:
 		v.instruction(at)
 	case line.Kind == asm.Rename:
-		v.line("vFloat %s = %s;", v.name(line.Def, true), v.operand(line.In[asm.D]))
+		if v.uses[line.Def] > 0 {
+			v.line("vFloat %s = %s;", v.name(line.Def, true), v.operand(line.In[asm.D]))
+		}
 	default:
 		for _, carry := range line.Carries {
 			v.line("op::replace(%s, %s);", v.text[carry.Phi], v.text[carry.Next])
@@ -145,9 +147,9 @@ func (v *vectorCode) instruction(at int) {
 	case in.Op == arch.INCRWC:
 		v.line("sfpi::dst_reg++;")
 	case in.Op == arch.SFPSTORE:
-		v.line("op::store%s, %s);", v.address(line), operands[asm.D])
+		v.line("%s, %s);", v.access(line, "op::store", "_to"), operands[asm.D])
 	case in.Op == arch.SFPLOAD:
-		v.define(line, "op::load"+v.address(line)+")")
+		v.define(line, v.access(line, "op::load", "_from")+")")
 	case in.Op == arch.SFPLOADI:
 		v.constant(at)
 	case in.Op == arch.SFPCOMPC:
@@ -189,12 +191,12 @@ func (v *vectorCode) define(line *asm.Line, expr string) {
 	}
 }
 
-// address returns a load's or a store's template arguments, and the start of its call.
-func (v *vectorCode) address(line *asm.Line) string {
+// access starts the call for a load or a store, which has another name for a run-time address.
+func (v *vectorCode) access(line *asm.Line, function, runTimeSuffix string) string {
 	if address := runTimeField(v.routine, line, v.scalars); address != "" {
-		return fmt.Sprintf("<%d, %d>(%s", line.Instr.AddrMode, line.Instr.D, address)
+		return fmt.Sprintf("%s%s<%d>(%s", function, runTimeSuffix, line.Instr.AddrMode, address)
 	}
-	return fmt.Sprintf("<%d>(%d", line.Instr.AddrMode, line.Instr.Imm)
+	return fmt.Sprintf("%s<%d>(%d", function, line.Instr.AddrMode, line.Instr.Imm)
 }
 
 func (v *vectorCode) constant(at int) {
@@ -204,11 +206,11 @@ func (v *vectorCode) constant(at int) {
 	case line.Scalar == nil:
 		expr = literal(loadedBits(line))
 	case mod == asm.LoadBF16:
-		expr = "op::bf16(" + runTimeField(v.routine, line, v.scalars) + ")"
+		expr = "op::scalar_high(" + v.scalars.expr(line.Scalar) + ")"
 	case mod == asm.LoadUnsigned:
-		expr = "op::uint16(" + v.scalars.expr(line.Scalar) + ")"
+		expr = "op::scalar_low(" + v.scalars.expr(line.Scalar) + ")"
 	default:
-		expr = "op::bits(" + v.scalars.expr(line.Scalar) + ")"
+		expr = "op::scalar(" + v.scalars.expr(line.Scalar) + ")"
 	}
 	// A constant whose one use comes next is written in place.
 	rest := v.body.Lines[at+1:]

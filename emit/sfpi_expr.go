@@ -18,7 +18,7 @@ type mode struct {
 // spellings gives each instruction's C++, with its fields and signed immediate in braces.
 var spellings = map[mode]string{
 	{arch.SFPMOV, 0}:      "op::move({C})",
-	{arch.SFPMOV, 1}:      "-{C}",
+	{arch.SFPMOV, 1}:      "op::negate({C})",
 	{arch.SFPMAD, 0}:      "op::mad({A}, {B}, {C})",
 	{arch.SFPMAD, 1}:      "op::mad<1>({A}, {B}, {C})",
 	{arch.SFPMAD, 2}:      "op::mad<2>({A}, {B}, {C})",

@@ -65,7 +65,7 @@ func (e *BudgetError) Unwrap() error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: needs %d vector registers here, but %d are available", e.Title, e.Needed, e.Available)
 	if e.Reserved > 0 {
-		fmt.Fprintf(&text, " (Contract.Registers or Function.Room keeps back %d)", e.Reserved)
+		fmt.Fprintf(&text, " (Contract.Registers, Function.Room or, in the SFPI dialect, a scalar If or Loop keeps back %d)", e.Reserved)
 	}
 	text.WriteString("\n")
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)

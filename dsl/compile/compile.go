@@ -44,7 +44,7 @@ type Kernel struct {
 	Routines []*Routine
 }
 
-// Entry compiles a kernel's entry point.
+// Entry compiles a kernel's entry point. Beside a *regalloc.BudgetError it returns the schedule that came nearest.
 func Entry(k *dsl.Kernel, t dsl.Target, o Options) (*Routine, error) { return one(k, nil, t, o) }
 
 // Function compiles one of a kernel's vFloat functions.
@@ -61,10 +61,7 @@ func one(k *dsl.Kernel, f *dsl.Function, t dsl.Target, o Options) (*Routine, err
 		return nil, err
 	}
 	r := b.routine(f, t.Dst)
-	if err := pass.Compile(r.Routine); err != nil {
-		return nil, err
-	}
-	return r, nil
+	return r, pass.Compile(r.Routine)
 }
 
 // All compiles every routine of the kernels for the chips, in parallel. It

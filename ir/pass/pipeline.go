@@ -4,6 +4,7 @@ package pass
 
 import (
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/sfpugen/sfpugen/ir"
@@ -14,7 +15,7 @@ import (
 
 // The pipeline: passes over the IR, verified after each, then arrange, then passes over instructions.
 var (
-	irPasses = []func(*ir.Body){
+	irPasses = []func(*ir.Program, *ir.Body){
 		removeDeadCode,
 		simplify,
 		removeDeadCode,
@@ -31,7 +32,7 @@ func Optimize(program *ir.Program) (*ir.Program, error) {
 	program = program.Clone()
 	for _, pass := range irPasses {
 		for _, body := range program.Bodies {
-			pass(body)
+			pass(program, body)
 		}
 		if err := program.Verify(); err != nil {
 			return nil, err
@@ -40,13 +41,26 @@ func Optimize(program *ir.Program) (*ir.Program, error) {
 	return program, nil
 }
 
+// Where paths of scalar control flow meet, the SFPI compiler makes copies that are not ours to predict.
+const sfpiMargin = 1
+
+func hasScalarControl(body *ir.Body) bool {
+	return slices.ContainsFunc(body.Values, func(v *ir.Value) bool {
+		return v.Op == ir.Loop || v.Op == ir.Select && v.Args[0].Type == ir.Scalar
+	})
+}
+
 // Compile fills in the bodies of a routine, whose other fields say what is wanted.
+// A body that does not fit is left as its nearest schedule, without registers.
 func Compile(r *asm.Routine) (err error) {
 	if !r.Function {
 		r.Program = forStore(r.Program)
 	}
 	if r.Program, err = Optimize(r.Program); err != nil {
 		return err
+	}
+	if r.Dialect == asm.SFPI && slices.ContainsFunc(r.Program.Bodies, hasScalarControl) {
+		r.Budget -= min(r.Budget-1, sfpiMargin)
 	}
 	r.Bodies = make([]*asm.Body, len(r.Program.Bodies))
 	failures := make([]error, len(r.Bodies))
@@ -72,7 +86,7 @@ func search(r *asm.Routine, body *ir.Body, target float64) (*asm.Body, error) {
 		if err != nil {
 			over, isBudget := errors.AsType[*regalloc.BudgetError](err)
 			if !isBudget || over.Needed > over.Available+1 || seed >= seedsForRegisters {
-				return nil, err
+				break
 			}
 			best, err = compileBody(r, body, seed)
 			continue
@@ -85,14 +99,14 @@ func search(r *asm.Routine, body *ir.Body, target float64) (*asm.Body, error) {
 			best = other
 		}
 	}
-	return best, nil
+	return best, err
 }
 
 func compileBody(r *asm.Routine, body *ir.Body, seed uint64) (*asm.Body, error) {
 	arranged := arrange(r, body, seed)
 	for _, pass := range asmPasses {
 		if err := pass(r, arranged); err != nil {
-			return nil, err
+			return arranged, err
 		}
 	}
 	return arranged, nil

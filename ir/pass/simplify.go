@@ -16,10 +16,10 @@ const (
 // simplify makes the rewrites that keep every bit, NaN payloads included. It
 // merges equal constants, scalars and conditions, but no vector operations: an
 // author may compute a value twice to save a register.
-func simplify(body *ir.Body) {
+func simplify(program *ir.Program, body *ir.Body) {
 	s := simplifier{
 		constants: map[uint32]*ir.Value{}, known: map[signature]*ir.Value{},
-		replaced: map[*ir.Value]*ir.Value{}, conditions: conditions{},
+		replaced: map[*ir.Value]*ir.Value{}, conditions: conditions{}, oneElse: program.SFPI,
 	}
 	for _, v := range body.Values {
 		for i, arg := range v.Args {
@@ -66,6 +66,7 @@ type simplifier struct {
 	outsideLoops    []map[signature]*ir.Value
 	replaced        map[*ir.Value]*ir.Value
 	conditions      conditions
+	oneElse         bool // SFPI can complement the flags only once in a v_if
 }
 
 // add appends v, or returns the value that stands for it.
@@ -89,7 +90,14 @@ func (s *simplifier) add(v *ir.Value) *ir.Value {
 			return v.Args[1]
 		}
 	case ir.CondAnd:
-		s.separateComplements(v)
+		// The flags can complement only all the tests so far.
+		if s.conditions.of(v.Args[0]).complements() > 0 && s.conditions.of(v.Args[1]).complements() > 0 {
+			v.Args[1] = s.throughRegister(v.Args[1])
+		}
+	case ir.CondNot:
+		if s.oneElse && s.conditions.of(v.Args[0]).not().complements() > 1 {
+			v.Args[0] = s.throughRegister(v.Args[0])
+		}
 	case ir.Loop:
 		s.outsideLoops = append(s.outsideLoops, maps.Clone(s.known))
 	case ir.EndLoop:
@@ -135,12 +143,8 @@ func (s *simplifier) subtractKnown(add *ir.Value) {
 	}
 }
 
-// separateComplements keeps a conjunction testable. The flags can complement
-// only all the tests so far, so a second complemented group goes through a register.
-func (s *simplifier) separateComplements(and *ir.Value) {
-	if s.conditions.of(and.Args[0]).complements() && s.conditions.of(and.Args[1]).complements() {
-		cleared, set := s.derive(and, ir.Const, ir.Int, 0), s.derive(and, ir.Const, ir.Int, 1)
-		failed := s.derive(and, ir.Select, ir.Int, 0, and.Args[1], cleared, set)
-		and.Args[1] = s.derive(and, ir.Zero, ir.Cond, 0, failed)
-	}
+// throughRegister turns a condition into a single test, of a vector that records it.
+func (s *simplifier) throughRegister(cond *ir.Value) *ir.Value {
+	cleared, set := s.derive(cond, ir.Const, ir.Int, 0), s.derive(cond, ir.Const, ir.Int, 1)
+	return s.derive(cond, ir.Zero, ir.Cond, 0, s.derive(cond, ir.Select, ir.Int, 0, cond, cleared, set))
 }
