@@ -185,7 +185,8 @@ func targets(k *dsl.Kernel, f *dsl.Function, program *ir.Program) []float64 {
 	targets := make([]float64, len(program.Bodies))
 	for _, budget := range k.Contract.Cycles {
 		limit := budget.On(program.Chip)
-		if limit == 0 || budget.Function != function || budget.Dst != 0 && budget.Dst != program.Dst {
+		// In the SFPI dialect the last word on cycles is the C++ compiler's, and budgets do not bind.
+		if limit == 0 || program.SFPI || budget.Function != function || budget.Dst != 0 && budget.Dst != program.Dst {
 			continue
 		}
 		for body := range targets {
