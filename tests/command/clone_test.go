@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/sfpugen/sfpugen/tools/sfpugen/loader"
 )
 
 const trimmed = "GOFLAGS=-trimpath -modcacherw -buildvcs=false"
@@ -88,7 +90,8 @@ func TestSecondModuleThroughGit(t *testing.T) {
 		trimmed, "GOMODCACHE=" + t.TempDir(), "GOPROXY=file://" + proxies[0] + "/cache/download," + proxies[1], "GOPRIVATE=github.com/sfpugen",
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://" + remote + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + modulePath,
 	}
-	run(t, fetching, "go mod init example.com/author && go get -tool "+modulePath+"/tools/sfpugen@v0.0.1 && go generate ./...", env...)
+	run(t, fetching, "go mod init example.com/author && go get -tool "+loader.Command+"@v0.0.1", env...)
+	run(t, fetching, "go run "+loader.Command+" gen ./...", env...) // go tool would build the command itself without -trimpath
 	sameFolders(t, filepath.Join(beside, "generated"), filepath.Join(fetching, "generated"))
 
 	run(t, fetching, "go mod vendor && rm -r generated", env...)
