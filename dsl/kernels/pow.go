@@ -19,10 +19,10 @@ var BinaryPow = Define(Kernel{
 		Reference: ulp.Pow,
 		Accuracy:  powAccuracy,
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 116, Blackhole: 108},
-			{Dst: BF16, WormholeB0: 76, Blackhole: 72},
-			{Dst: FP32, Function: powFunction, WormholeB0: 127, Blackhole: 111},
-			{Dst: BF16, Function: powFunction, WormholeB0: 76, Blackhole: 72},
+			{Dst: FP32, WormholeB0: 106, Blackhole: 102},
+			{Dst: BF16, WormholeB0: 71, Blackhole: 66},
+			{Dst: FP32, Function: powFunction, WormholeB0: 111, Blackhole: 107},
+			{Dst: BF16, Function: powFunction, WormholeB0: 73, Blackhole: 67},
 		},
 	},
 })
@@ -30,7 +30,7 @@ var BinaryPow = Define(Kernel{
 const powFunction = "_sfpu_binary_power_"
 
 // The fp32 bounds are the sums of the pieces' budgets. The bf16 bound is for a
-// bf16 base; for an fp32 base, as rpow passes, the pieces add up to 0.57.
+// bf16 base; for an fp32 base, as rpow passes, the pieces add up to 0.58.
 var powAccuracy = []Bound{
 	{Dst: FP32, Y: Range{Lo: -16, Hi: 16}, MaxULP: 0.99, Exact: true},
 	{Dst: FP32, MaxULP: 3.7},
@@ -58,17 +58,17 @@ func Pow(x, y Float) Float {
 
 func powFP32(x, y Float) Float {
 	hi, lo := PowLog2(x)
-	power, whole := PowExp2(y, hi, lo)
-	checked := Mad(powProbe(x), 0, whole) // NaN, so out of range, unless x is normal
+	parts := PowExp2(y, hi, lo)
+	checked := Mad(powProbe(x), 0, parts.Whole) // NaN, so out of range, unless x is normal
 	reach := powReach(checked)
 
 	side, steep := powSide(x), Mul(y, math.Inf(1))
 	field := BiasedExponent(y)
 	nonzero := Not(Zero(field))
-	magnitude := power
+	magnitude := parts.Value()
 	If(Not(powInRange(reach)), func() {
 		Assign(&magnitude, 1) // stands where y = 0 or |x| = 1
-		If(All(nonzero, Not(Zero(side))), func() { powSetLimit(&magnitude, side, steep) })
+		If(All(nonzero, Not(Zero(side))), func() { powSetLimit(&magnitude, side, steep, x.Const(0)) })
 	})
 	sign := powNegativeBase(y, field, All(Negative(x), nonzero), powFinite(reach), &magnitude)
 	return CopySign(magnitude, sign)

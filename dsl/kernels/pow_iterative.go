@@ -17,8 +17,8 @@ var UnaryPowerIterative = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Pow,
 		Cycles: []CycleBudget{
-			{At: []float64{2}, WormholeB0: 5, Blackhole: 5},
-			{At: []float64{3}, WormholeB0: 7, Blackhole: 7},
+			{At: []float64{2}, WormholeB0: 4, Blackhole: 4},
+			{At: []float64{3}, WormholeB0: 5, Blackhole: 5},
 		},
 	},
 })

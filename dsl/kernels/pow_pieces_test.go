@@ -42,7 +42,7 @@ func TestPowLogarithmsKeepTheirBudgets(t *testing.T) {
 	}{
 		{"PowLog2", kernels.PowLog2, -28.9, -30.1},
 		{"PowLog2Absolute", kernels.PowLog2Absolute, -28.4, -29.5},
-		{"PowLog2BF16", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2BF16(x), x.Const(0) }, -19, -20},
+		{"PowLog2BF16", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2BF16(x), x.Const(0) }, -18.9, -19.9},
 	} {
 		relative, absolute := math.Exp2(c.relative), math.Exp2(c.absolute)
 		for _, chip := range arch.Chips {
@@ -62,15 +62,14 @@ func TestPowExp2KeepsItsBudget(t *testing.T) {
 	// With 12 bits of its own, the logarithm gives t digits far below an ULP.
 	const log2 = 0x1.55ep-2
 	k := dsl.Define(dsl.Kernel{Name: "piece", Body: func(y dsl.Float) dsl.Float {
-		power, _ := kernels.PowExp2(y, y.Const(log2), y.Const(0))
-		return power
+		return kernels.PowExp2(y, y.Const(log2), y.Const(0)).Value()
 	}})
 	for _, chip := range arch.Chips {
 		sweepPow(t, ulp.Subject{
 			Name: "PowExp2", Chip: chip, Dst: dsl.FP32, Shape: ulp.Unary,
 			Reference:    ulp.Func1(func(y float64) float64 { return math.Exp2(y * log2) }),
 			NewEvaluator: func() ulp.Evaluator { return evaluatorOf(t, k, dsl.Target{Chip: chip, Dst: dsl.FP32}).Run },
-			Bounds:       []ulp.Bound{{MaxULP: 0.66}},
+			Bounds:       []ulp.Bound{{MaxULP: 0.68}},
 		}, ulp.Within(ulp.Domain{X: between(0x1p-10, 6)}, 1<<22, 1))
 	}
 }

@@ -29,13 +29,13 @@ func powRootGuess(x Float) Float {
 	return Mul(rough, Mad(Mul(x, rough), rough, -0x1.e3cp0))
 }
 
-// powRootStep returns value/sqrt(1 + miss), for a miss in [-0.0041, 0].
+// powRootStep returns value/sqrt(1 + miss), for a miss in [-0.0041, 0], or NaN if spoiler is.
 //
 // The second coefficient is the series' 3/8, raised to cover the third order:
 //
 //	go run ./tools/fit -f '1/sqrt(1+x)' -on -0.0041,0 -terms 1,-0.5,fp16
-func powRootStep(value, miss Float) Float {
-	step := Mul(value, miss)
+func powRootStep(value, miss, spoiler Float) Float {
+	step := Mad(value, miss, spoiler)
 	slope := Mad(miss, 0x1.814p-2, -0.5)
 	return Mad(step, slope, value)
 }
@@ -48,22 +48,24 @@ func PowRoot(x Float) Float {
 	guess := powRootGuess(x)
 	rough := Mul(x, guess)
 	miss := Mad(rough, guess, -1)
-	root := Abs(powRootStep(rough, miss)) // an infinite x gives -Inf
 	probe := powProbe(x)
-	return powRealOnly(root, x, probe, powFinite(Exponent(probe)))
+	return powRealOnly(x, probe, powFinite(Exponent(probe)), func(spoiler Float) Float {
+		return Abs(powRootStep(rough, miss, spoiler)) // an infinite x gives -Inf
+	})
 }
 
 // PowReciprocalRoot returns x^-0.5 for any x.
 //
 // Error, in ULPs: 0.5 from the last step, 0.25 from the two products in miss, and 0.05 from the series.
 func PowReciprocalRoot(x Float) Float {
-	size := Mul(Abs(x), 1) // flushes subnormals
-	guess := powRootGuess(size)
-	root := Mul(size, guess)
-	rootError := Mad(size, guess, Neg(root))
+	guess := powRootGuess(x)
+	root := Mul(x, guess)
+	rootError := Mad(x, guess, Neg(root))
 	miss := Mad(rootError, guess, Mad(root, guess, -1))
-	mirrored := ISub(powInfinityBits, size.Bits()) // 0 and infinity change places, and NaN stays NaN
-	normal := All(Not(Zero(size)), Not(ILess(mirrored, 1)))
-	power := Select(normal, powRootStep(guess, miss), mirrored.AsFloat())
+	usual := powRootStep(guess, miss, x.Const(0))
+	// For an x that is not normal, 0 and infinity change places, and NaN stays NaN.
+	mirrored := ISub(powInfinityBits, Mul(x, x).Bits()).AsFloat()
+	normal := powFinite(Exponent(powProbe(x)))
+	power := Select(normal, usual, mirrored)
 	return Select(All(normal, Negative(x)), powNaN(x), power)
 }

@@ -33,7 +33,7 @@ var powVariants = sync.OnceValues(func() (variants []ulp.Subject, err error) {
 				job := routine.Job()
 				job.Dst = dsl.FP32
 				wide := routine.SubjectOn(job).Widened()
-				wide.Bounds = []ulp.Bound{{MaxULP: 0.57, Exact: true}}
+				wide.Bounds = []ulp.Bound{{MaxULP: 0.58, Exact: true}}
 				variants = append(variants, wide)
 			}
 		}

@@ -18,10 +18,13 @@ var UnaryPower = Define(Kernel{
 		Reference: ulp.Pow,
 		Accuracy:  powAccuracy,
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 98, Blackhole: 92},
-			{Dst: FP32, At: []float64{1.5, -15.5, 3, 16}, WormholeB0: 92, Blackhole: 88},
-			{Dst: FP32, At: []float64{0.5, -0.5, -1, 2}, WormholeB0: 40, Blackhole: 40},
-			{Dst: BF16, WormholeB0: 55, Blackhole: 52},
+			{Dst: FP32, WormholeB0: 92, Blackhole: 86},
+			{Dst: FP32, At: []float64{1.5, -15.5}, WormholeB0: 88, Blackhole: 82},
+			{Dst: FP32, At: []float64{3, -16}, WormholeB0: 83, Blackhole: 79},
+			{Dst: FP32, At: []float64{-0.5}, WormholeB0: 30, Blackhole: 28},
+			{Dst: FP32, At: []float64{0.5, -1}, WormholeB0: 24, Blackhole: 20},
+			{Dst: FP32, At: []float64{0, 1, 2}, WormholeB0: 8, Blackhole: 8},
+			{Dst: BF16, WormholeB0: 51, Blackhole: 47},
 		},
 	},
 })
@@ -29,101 +32,136 @@ var UnaryPower = Define(Kernel{
 // PowScalar is Pow for an exponent that is the same in every lane. The scalar core
 // classifies it once, and chooses a body with only the edges that remain.
 func PowScalar(x Float, y Scalar) Float {
-	// A call pays for every test before its own, so the bodies with the most scalar work come first.
-	wide := x.Target().Dst == FP32
-	if wide && Branch("y = 2", y.Eq(powBits(2))) {
-		return Mul(x, x)
+	if x.Target().Dst == BF16 {
+		return powScalarBF16(x, powClassify(y))
 	}
+	return powScalarFP32(x, powClassify(y))
+}
+
+// A powExponent is the bits of y, and what the scalar core can tell from them.
+type powExponent struct {
+	bits, size Scalar
+	// digits holds the units bit and then the fraction, where |y| >= 1.
+	digits Scalar
+}
+
+func powClassify(y Scalar) powExponent {
 	size := y.And(0x7fffffff)
 	field := size.ShiftRight(23)
-	digits := Choose(field.Less(127+24), y.ShiftLeft(field.Sub(127-8)), 0) // the units bit, then the fraction
-	leastInteger := 1.0
-	if wide {
-		leastInteger = 2
-	}
-	if Branch("integer y", All(powBetween(size, leastInteger, math.Inf(1)), digits.ShiftLeft(1).Eq(0))) {
-		finite := y.Sub(field.Add(1).ShiftRight(8))  // the largest number does for infinity
-		sign := And(powSign(digits).Int(), x.Bits()) // x's, if y is odd
-		return CopySign(powInteger(x, finite), sign.AsFloat())
-	}
-	if Branch("y zero or NaN", Not(powBetween(size, 0x1p-126, math.Inf(1)))) {
-		elsewhere := Choose(field.Eq(0), powBits(1), powNaNBits).Float()
-		return Select(Equal(x, 1), 1, elsewhere)
-	}
-	if !wide {
-		return powFractionBF16(x, y)
-	}
-	if Branch("fractional y, |y| > 16", Not(size.Less(powBits(16)))) {
-		probe := powProbe(x)
-		return powRealOnly(powFromTwo(x, y), x, probe, powFinite(Exponent(probe)))
-	}
+	digits := Choose(field.Less(127+24), y.ShiftLeft(field.Sub(127-8)), 0)
+	return powExponent{y, size, digits}
+}
+
+func powBits(v float64) uint32 { return math.Float32bits(float32(v)) }
+
+func (y powExponent) is(v float64) Cond { return y.bits.Eq(powBits(v)) }
+
+// within tests lo <= |y| <= hi.
+func (y powExponent) within(lo, hi float64) Cond {
+	return y.size.Sub(powBits(lo)).Less(powBits(hi) - powBits(lo) + 1)
+}
+
+// integer tests for an integer with 1 <= lo <= |y| <= hi. Infinity counts as even.
+func (y powExponent) integer(lo, hi float64) Cond {
+	return All(y.within(lo, hi), y.digits.ShiftLeft(1).Eq(0))
+}
+
+// finite returns y, with the largest number for infinity. It gives the same powers.
+func (y powExponent) finite() Scalar {
+	return y.bits.Sub(y.size.Add(1 << 23).ShiftRight(31))
+}
+
+// signed gives a magnitude x's sign if y, an integer, is odd.
+func (y powExponent) signed(magnitude, x Float) Float {
+	odd := y.digits.And(0x80000000).Int()
+	sign := And(odd, x.Bits()).AsFloat()
+	return CopySign(magnitude, sign)
+}
+
+// powZeroOrNaN returns x^y for a y that is zero or NaN.
+func powZeroOrNaN(x Float, y powExponent) Float {
+	elsewhere := Choose(y.size.Less(powBits(1)), powBits(1), powNaNBits).Float()
+	return Select(Equal(x, 1), 1, elsewhere)
+}
+
+func powScalarBF16(x Float, y powExponent) Float {
+	normal := powFinite(Exponent(powProbe(x)))
+	log := powLog2AnyBF16(x, normal)
 	switch {
-	case Branch("y = 0.5", y.Eq(powBits(0.5))):
+	case Branch("integer y", y.integer(1, math.Inf(1))):
+		exponent := y.finite().Float()
+		t := Mad(exponent, log, Exp2BF16Bias)
+		return y.signed(Exp2BF16Biased(t), x)
+	case Branch("y zero or NaN", Not(y.within(0x1p-126, math.Inf(1)))):
+		return powZeroOrNaN(x, y)
+	}
+	log = Select(All(normal, Negative(x)), powNaN(x), log)
+	exponent := y.bits.Float()
+	t := Mad(exponent, log, Exp2BF16Bias)
+	return Exp2BF16Biased(t)
+}
+
+// From |y| = 2 up, an x that is not normal falls out of range with no test.
+// Up to 16, the cheaper logarithm will do.
+func powScalarFP32(x Float, y powExponent) Float {
+	// A call pays for every test before its own, so the bodies with the most scalar work come first.
+	switch {
+	case Branch("integer y, |y| > 16", y.integer(17, math.Inf(1))):
+		exponent := y.finite().Float()
+		hi, lo := PowLog2(x)
+		parts := PowExp2(exponent, hi, lo)
+		return y.signed(powOrLimit(x, y, parts, powReach(parts.Whole), x.Const(0)), x)
+	case Branch("y = 2", y.is(2)):
+		return Mul(x, x)
+	case Branch("integer y, 2 <= |y| <= 16", y.integer(2, 16)):
+		exponent := y.bits.And(0xffff0000).Float()
+		hi, lo := PowLog2Absolute(x)
+		parts := PowExp2Short(exponent, hi, lo)
+		return y.signed(powOrLimit(x, y, parts, powReach(parts.Whole), x.Const(0)), x)
+	case Branch("y zero or NaN", Not(y.within(0x1p-126, math.Inf(1)))):
+		return powZeroOrNaN(x, y)
+	case Branch("fractional y, |y| > 16", Not(y.size.Less(powBits(16)))):
+		return powLargeFraction(x, y)
+	case Branch("y = 0.5", y.is(0.5)):
 		return PowRoot(x)
-	case Branch("y = -0.5", y.Eq(powBits(-0.5))):
+	case Branch("y = -0.5", y.is(-0.5)):
 		return PowReciprocalRoot(x)
-	case Branch("y = -1", y.Eq(powBits(-1))):
+	case Branch("y = -1", y.is(-1)):
 		return PowReciprocal(x)
-	case Branch("y = 1", y.Eq(powBits(1))):
+	case Branch("y = 1", y.is(1)):
 		flushed := Mul(x, 1)
 		return CopySign(flushed, x)
 	}
 	return powSmallFraction(x, y)
 }
 
-func powBits(v float64) uint32 { return math.Float32bits(float32(v)) }
-
-// powBetween tests lo <= size <= hi on the bits of a magnitude.
-func powBetween(size Scalar, lo, hi float64) Cond {
-	return size.Sub(powBits(lo)).Less(powBits(hi) - powBits(lo) + 1)
-}
-
-func powSign(s Scalar) Scalar { return s.And(0x80000000) }
-
-// powInteger returns |x|^y for a finite integer y. In fp32 it needs |y| >= 2.
-func powInteger(x Float, y Scalar) Float {
-	if x.Target().Dst == FP32 {
-		return powFromTwo(x, y)
-	}
-	exponent := y.Float()
-	log := powLog2AnyBF16(x, powFinite(Exponent(powProbe(x))))
-	t := Mad(exponent, log, Exp2BF16Bias)
-	return Exp2BF16Biased(t)
-}
-
-// powFractionBF16 returns x^y in bf16 for a y that is no integer.
-func powFractionBF16(x Float, y Scalar) Float {
-	exponent := y.Float()
-	normal := powFinite(Exponent(powProbe(x)))
-	log := powLog2AnyBF16(x, normal)
-	log = Select(All(normal, Negative(x)), powNaN(x), log)
-	t := Mad(exponent, log, Exp2BF16Bias)
-	return Exp2BF16Biased(t)
-}
-
-// powSmallFraction returns x^y in fp32 for a y that is no integer, with |y| < 16.
-func powSmallFraction(x Float, y Scalar) Float {
-	exponent := y.Float()
-	hi, lo := PowLog2Absolute(x)
-	power, whole := PowExp2(exponent, hi, lo)
-	probe := powProbe(x)
-	checked := Mad(probe, 0, whole) // NaN, so out of range, unless x is normal
-	reach := powReach(checked)
-	return powRealOnly(powOrLimit(power, reach, x, y), x, probe, powFinite(reach))
-}
-
-// powFromTwo returns |x|^y in fp32 for a finite |y| >= 2. That puts an x that is not normal out of range with no test.
-func powFromTwo(x Float, y Scalar) Float {
-	exponent := y.Float()
+func powLargeFraction(x Float, y powExponent) Float {
+	exponent := y.bits.Float()
 	hi, lo := PowLog2(x)
-	power, whole := PowExp2(exponent, hi, lo)
-	return powOrLimit(power, powReach(whole), x, y)
+	parts := PowExp2(exponent, hi, lo)
+	probe := powProbe(x)
+	return powRealOnly(x, probe, powFinite(Exponent(probe)), func(spoiler Float) Float {
+		return powOrLimit(x, y, parts, powReach(parts.Whole), spoiler)
+	})
 }
 
-// powOrLimit returns PowExp2's power where it is in range, and 0, infinity or NaN elsewhere.
-func powOrLimit(power Float, reach Int, x Float, y Scalar) Float {
+func powSmallFraction(x Float, y powExponent) Float {
+	exponent := y.bits.Float()
+	hi, lo := PowLog2Absolute(x)
+	parts := PowExp2(exponent, hi, lo)
+	probe := powProbe(x)
+	checked := Mad(probe, 0, parts.Whole) // NaN, so out of range, unless x is normal
+	reach := powReach(checked)
+	return powRealOnly(x, probe, powFinite(reach), func(spoiler Float) Float {
+		return powOrLimit(x, y, parts, reach, spoiler)
+	})
+}
+
+// powOrLimit returns the parts' product where it is in range, and 0, infinity or NaN elsewhere. It adds spoiler to either.
+func powOrLimit(x Float, y powExponent, parts PowParts, reach Int, spoiler Float) Float {
+	power := Mad(parts.Significand, parts.Scale, spoiler)
 	side := powSide(x)
-	steep := powSign(y).Or(powInfinityBits).Float()
-	If(Not(powInRange(reach)), func() { powSetLimit(&power, side, steep) })
+	steep := y.bits.And(0x80000000).Or(powInfinityBits).Float()
+	If(Not(powInRange(reach)), func() { powSetLimit(&power, side, steep, spoiler) })
 	return power
 }
