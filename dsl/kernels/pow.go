@@ -20,17 +20,16 @@ var BinaryPow = Define(Kernel{
 		Accuracy:  powAccuracy,
 		Cycles: []CycleBudget{
 			{Dst: FP32, WormholeB0: 106, Blackhole: 102},
-			{Dst: BF16, WormholeB0: 71, Blackhole: 66},
+			{Dst: BF16, WormholeB0: 72, Blackhole: 66},
 			{Dst: FP32, Function: powFunction, WormholeB0: 111, Blackhole: 107},
-			{Dst: BF16, Function: powFunction, WormholeB0: 73, Blackhole: 67},
+			{Dst: BF16, Function: powFunction, WormholeB0: 74, Blackhole: 67},
 		},
 	},
 })
 
 const powFunction = "_sfpu_binary_power_"
 
-// The fp32 bounds are the sums of the pieces' budgets. The bf16 bound is for a
-// bf16 base; for an fp32 base, as rpow passes, the pieces add up to 0.58.
+// Each bound is a little above the sum of its pieces' budgets.
 var powAccuracy = []Bound{
 	{Dst: FP32, Y: Range{Lo: -16, Hi: 16}, MaxULP: 0.99, Exact: true},
 	{Dst: FP32, MaxULP: 3.7},

@@ -1,8 +1,6 @@
 package kernels
 
 import (
-	"slices"
-
 	"github.com/sfpugen/sfpugen/arch"
 	. "github.com/sfpugen/sfpugen/dsl"
 )
@@ -19,10 +17,10 @@ func PowReduce(x Float) (e, u Float) {
 	return e, u
 }
 
-// 1/(1 - u), weighted by its effect on s, and a little towards the middle:
+// 1/(1 - u), weighted by its effect on s:
 //
-//	go run ./tools/fit -f '1/(1-x)' -on -0.20704,0.14649 -weight 'x*(1-x)*(1-x*x)' -terms fp16,fp16
-var powGuessCoefficients = []float64{0x1.05p0, 0x1.e94p-1}
+//	go run ./tools/fit -f '1/(1-x)' -on -0.20704,0.14649 -weight 'x*(1-x)' -terms fp16,fp16
+var powGuessCoefficients = []float64{0x1.05p0, 0x1.e8cp-1}
 
 func powHasReciprocal(x Float) bool { return x.Target().Chip.Has(arch.SFPARECIP, 0) }
 
@@ -115,14 +113,13 @@ var powLog2BF16Coefficients = []float64{-0x1.71547p1, -0x1.ec70fep-1, -0x1.2dcp-
 // PowLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
 // precision. It is exact at powers of two.
 //
-// Over every m, the relative error is below 2^-18.9, which is 0.05 bf16 ULPs of a power near 2^128.
+// Over every m, the relative error is below 2^-20.3, which is 0.018 bf16 ULPs of a power near 2^128.
 func PowLog2BF16(x Float) Float {
 	e, u := PowReduce(x)
 	s := powQuotient(u)
-	c := slices.Clone(powLog2BF16Coefficients)
+	p := Horner(Mul(s, s), powLog2BF16Coefficients...)
 	if !powHasReciprocal(x) {
-		c[0] *= 1 + 1.2e-6 // centres the Newton step's error, which only ever shrinks s
+		s = Mad(u, s, u) // 1 + s has more good bits than s
 	}
-	p := Horner(Mul(s, s), c...)
 	return Mad(s, p, e)
 }

@@ -42,7 +42,7 @@ func TestPowLogarithmsKeepTheirBudgets(t *testing.T) {
 	}{
 		{"PowLog2", kernels.PowLog2, -28.9, -30.1},
 		{"PowLog2Absolute", kernels.PowLog2Absolute, -28.4, -29.5},
-		{"PowLog2BF16", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2BF16(x), x.Const(0) }, -18.9, -19.9},
+		{"PowLog2BF16", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2BF16(x), x.Const(0) }, -20.3, -21.3},
 	} {
 		relative, absolute := math.Exp2(c.relative), math.Exp2(c.absolute)
 		for _, chip := range arch.Chips {

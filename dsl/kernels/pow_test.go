@@ -32,9 +32,7 @@ var powVariants = sync.OnceValues(func() (variants []ulp.Subject, err error) {
 			if routine.Function && routine.Program.Dst == dsl.BF16 {
 				job := routine.Job()
 				job.Dst = dsl.FP32
-				wide := routine.SubjectOn(job).Widened()
-				wide.Bounds = []ulp.Bound{{MaxULP: 0.58, Exact: true}}
-				variants = append(variants, wide)
+				variants = append(variants, routine.SubjectOn(job).Widened())
 			}
 		}
 	}

@@ -24,7 +24,7 @@ var UnaryPower = Define(Kernel{
 			{Dst: FP32, At: []float64{-0.5}, WormholeB0: 30, Blackhole: 28},
 			{Dst: FP32, At: []float64{0.5, -1}, WormholeB0: 24, Blackhole: 20},
 			{Dst: FP32, At: []float64{0, 1, 2}, WormholeB0: 8, Blackhole: 8},
-			{Dst: BF16, WormholeB0: 51, Blackhole: 47},
+			{Dst: BF16, WormholeB0: 52, Blackhole: 47},
 		},
 	},
 })
