@@ -63,7 +63,7 @@ func Min[A, B FloatOperand](a A, b B) Float { return Float{apply(ir.Min, ir.Floa
 // Max returns the larger operand, in the order that Min uses. It takes two cycles.
 func Max[A, B FloatOperand](a A, b B) Float { return Float{apply(ir.Max, ir.Float, a, b)} }
 
-// ApproxRecip returns 1/x to about 7 bits, for 2^-125 <= |x| < 2^125. It is one
+// ApproxRecip returns 1/x to about 7 bits, for 2^-125 <= |x| < 2^115. It is one
 // instruction on Blackhole. Wormhole has none, and takes a guess and a Newton step.
 func ApproxRecip(x Float) Float {
 	if x.Target().has(ir.ApproxRecip) {

@@ -47,6 +47,8 @@ func (v *Value) Expr() string {
 		return v.Label()
 	case v.Op == Input:
 		args = []string{fmt.Sprint(v.Aux)}
+	case v.Op == Exit:
+		args = args[:1]
 	case v.Op == AddExponent:
 		args = append(args, fmt.Sprint(int32(v.Aux)))
 	case v.Op == Mad:

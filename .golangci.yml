@@ -1,0 +1,23 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - errorlint
+    - misspell
+    - unconvert
+  settings:
+    errcheck:
+      # A report that cannot be printed has nowhere to say so.
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    staticcheck:
+      # Kernels read as formulas with the DSL's names unqualified.
+      dot-import-whitelist: [github.com/sfpugen/sfpugen/dsl]
+
+formatters:
+  enable:
+    - gofmt
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
