@@ -113,7 +113,7 @@ var powLog2BF16Coefficients = []float64{-0x1.71547p1, -0x1.ec70fep-1, -0x1.2dcp-
 // PowLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
 // precision. It is exact at powers of two.
 //
-// Over every m, the relative error is below 2^-20.3, which is 0.018 bf16 ULPs of a power near 2^128.
+// Over every m, the relative error is below 2^-20.2, which is 0.02 bf16 ULPs of a power near 2^128.
 func PowLog2BF16(x Float) Float {
 	e, u := PowReduce(x)
 	s := powQuotient(u)

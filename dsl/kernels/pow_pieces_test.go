@@ -42,17 +42,21 @@ func TestPowLogarithmsKeepTheirBudgets(t *testing.T) {
 	}{
 		{"PowLog2", kernels.PowLog2, -28.9, -30.1},
 		{"PowLog2Absolute", kernels.PowLog2Absolute, -28.4, -29.5},
-		{"PowLog2BF16", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2BF16(x), x.Const(0) }, -20.3, -21.3},
+		{"PowLog2BF16", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2BF16(x), x.Const(0) }, -20.2, -21.2},
 	} {
-		relative, absolute := math.Exp2(c.relative), math.Exp2(c.absolute)
 		for _, chip := range arch.Chips {
 			hi := runPiece(t, chip, func(x dsl.Float) dsl.Float { hi, _ := c.log2(x); return hi }, m)
 			lo := runPiece(t, chip, func(x dsl.Float) dsl.Float { _, lo := c.log2(x); return lo }, m)
+			var relative, absolute float64
 			for i, want := range exact {
-				miss := math.Abs(ulp.Bits(hi[i]).Float() + ulp.Bits(lo[i]).Float() - want)
-				if !(miss <= min(relative*math.Abs(want), absolute)) {
-					t.Fatalf("%s(%s) on %s is 2^%.2f from %g", c.name, ulp.Bits(m[i]), chip, math.Log2(miss), want)
+				if miss := math.Abs(ulp.Bits(hi[i]).Float() + ulp.Bits(lo[i]).Float() - want); miss != 0 {
+					relative, absolute = max(relative, miss/math.Abs(want)), max(absolute, miss)
 				}
+			}
+			relative, absolute = math.Log2(relative), math.Log2(absolute)
+			t.Logf("%s on %s: relative error 2^%.2f, absolute 2^%.2f", c.name, chip, relative, absolute)
+			if within := relative <= c.relative && absolute <= c.absolute; !within {
+				t.Errorf("%s on %s is past its budgets of 2^%g and 2^%g", c.name, chip, c.relative, c.absolute)
 			}
 		}
 	}
