@@ -49,7 +49,7 @@ type builder struct {
 // Build runs the kernel's body and returns its IR. A mistake, or a panic in the
 // body, comes back as an *ir.Error at the author's line.
 func (k *Kernel) Build(target Target) (program *ir.Program, err error) {
-	program = &ir.Program{Name: k.Name, Pos: k.Pos, Chip: target.Chip, Dst: target.Dst, SFPI: target.SFPI, Inputs: 1}
+	program = &ir.Program{Name: k.Name, Pos: k.Pos, Chip: target.Chip, Dst: target.Dst, Inputs: 1}
 	if k.Shape() == ulp.Binary {
 		program.Inputs = 2
 	}

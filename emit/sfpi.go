@@ -183,11 +183,15 @@ func (v *vectorCode) copy(line *asm.Line, operands [4]string) {
 }
 
 func (v *vectorCode) define(line *asm.Line, expr string) {
-	if old := line.In[asm.D]; v.assignedBy[old] == line {
-		v.text[line.Def] = v.text[old]
+	old := line.In[asm.D]
+	if v.assignedBy[old] != line {
+		v.line("vFloat %s = %s;", v.name(line.Def, false), expr)
+		return
+	}
+	if v.text[line.Def] = v.text[old]; line.Predicated {
 		v.line("%s = %s;", v.text[old], expr)
 	} else {
-		v.line("vFloat %s = %s;", v.name(line.Def, false), expr)
+		v.line("op::replace(%s, %s);", v.text[old], expr) // assignment under a scalar if can crash SFPI 6
 	}
 }
 

@@ -54,8 +54,13 @@ func (tti) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNa
 func register(r arch.Reg) string { return fmt.Sprintf("sfpi::l_reg[sfpi::LRegs::LReg%d]", r) }
 
 // returnResult reads back every register written, which is how the compiler learns to keep nothing in them.
+// All branches read the same ones, since the compiler merges their ends without looking at the numbers.
 func returnResult(w *writer, r *compile.Routine, body *asm.Body) {
-	_, written := body.Touches(r.Program.Chip)
+	var written arch.RegSet
+	for _, branch := range r.Bodies {
+		_, writes := branch.Touches(r.Program.Chip)
+		written |= writes
+	}
 	w.line("sfpi::vFloat result = %s;", register(body.Result.Reg))
 	for reg := range arch.Reg(arch.Registers) {
 		if written.Has(reg) && reg != body.Result.Reg {

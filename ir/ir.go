@@ -60,8 +60,6 @@ type Program struct {
 	Dst       arch.Format
 	Inputs    int
 	HasScalar bool
-	// SFPI says that the program keeps to what SFPI 6 can spell.
-	SFPI bool
 	// Bodies are tried in order, and the first whose guards hold runs. The last has no guard.
 	Bodies []*Body
 	// RoundingPoints lists the named rounding points, in order of first use.

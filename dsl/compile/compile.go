@@ -172,7 +172,10 @@ func (b *built) routine(f *dsl.Function, dst arch.Format) *Routine {
 	if f == nil || !f.NoInit {
 		r.Programmable = b.programmable[dst]
 	}
-	r.Targets = targets(b.kernel, f, r.Program)
+	// In the SFPI dialect the last word on cycles is the C++ compiler's, and budgets do not bind.
+	if r.Targets = targets(b.kernel, f, r.Program); r.Dialect == SFPI {
+		clear(r.Targets)
+	}
 	return &Routine{Routine: r, Kernel: b.kernel, Symbol: f}
 }
 
@@ -185,8 +188,7 @@ func targets(k *dsl.Kernel, f *dsl.Function, program *ir.Program) []float64 {
 	targets := make([]float64, len(program.Bodies))
 	for _, budget := range k.Contract.Cycles {
 		limit := budget.On(program.Chip)
-		// In the SFPI dialect the last word on cycles is the C++ compiler's, and budgets do not bind.
-		if limit == 0 || program.SFPI || budget.Function != function || budget.Dst != 0 && budget.Dst != program.Dst {
+		if limit == 0 || budget.Function != function || budget.Dst != 0 && budget.Dst != program.Dst {
 			continue
 		}
 		for body := range targets {

@@ -18,14 +18,7 @@ type condition []check
 
 var complement = check{}
 
-func (c condition) complements() (count int) {
-	for _, ch := range c {
-		if ch == complement {
-			count++
-		}
-	}
-	return count
-}
+func (c condition) complements() bool { return slices.Contains(c, complement) }
 
 func (c condition) not() condition {
 	switch last := len(c) - 1; {
@@ -39,7 +32,7 @@ func (c condition) not() condition {
 
 // and joins two conditions, of which at most one complements.
 func (c condition) and(other condition) condition {
-	if other.complements() > 0 {
+	if other.complements() {
 		c, other = other, c
 	}
 	joined, settled := slices.Clone(c), 0

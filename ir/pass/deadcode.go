@@ -3,7 +3,7 @@ package pass
 import "github.com/sfpugen/sfpugen/ir"
 
 // removeDeadCode drops the values that neither the result nor a guard depends on.
-func removeDeadCode(_ *ir.Program, body *ir.Body) {
+func removeDeadCode(body *ir.Body) {
 	carryOf := map[*ir.Value]*ir.Value{}
 	for _, v := range body.Values {
 		if v.Op == ir.Carry {

@@ -15,7 +15,7 @@ import (
 
 // The pipeline: passes over the IR, verified after each, then arrange, then passes over instructions.
 var (
-	irPasses = []func(*ir.Program, *ir.Body){
+	irPasses = []func(*ir.Body){
 		removeDeadCode,
 		simplify,
 		removeDeadCode,
@@ -32,7 +32,7 @@ func Optimize(program *ir.Program) (*ir.Program, error) {
 	program = program.Clone()
 	for _, pass := range irPasses {
 		for _, body := range program.Bodies {
-			pass(program, body)
+			pass(body)
 		}
 		if err := program.Verify(); err != nil {
 			return nil, err

@@ -3,6 +3,7 @@ package pass
 import (
 	"slices"
 
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
@@ -107,8 +108,11 @@ func (p *plan) foldInto(v, old *ir.Value) {
 	if f.commutes && f.in[asm.C] == old {
 		f.in[asm.C], f.in[asm.D] = f.in[asm.D], f.in[asm.C]
 	}
-	// SFPI's two-address operations have no form that keeps the other lanes.
-	if f.in[asm.D] == nil || f.in[asm.D] == old && !p.sfpi {
+	// In SFPI, neither the two-address operations nor Wormhole's cast keep the other lanes.
+	if p.sfpi && (f.in[asm.D] != nil || f.instr.Op == arch.SFPCAST) {
+		return
+	}
+	if f.in[asm.D] == nil || f.in[asm.D] == old {
 		f.in[asm.D], f.commutes = nil, false
 		p.node(v).form, p.node(v).onto = f, old
 	}

@@ -8,10 +8,9 @@ import (
 
 // A region is a run of instructions that set the flags, write under them and enable all lanes again.
 type region struct {
-	actions     []action
-	members     []*ir.Value
-	current     condition
-	complements int
+	actions []action
+	members []*ir.Value
+	current condition
 }
 
 // An action is a check or, if assign is set, a Select.
@@ -40,7 +39,6 @@ func (p *plan) formRegions() {
 		checks, continues := cond, false
 		if last != nil && !p.plain && p.node(last.members[0]).zone == p.node(v).zone {
 			checks, continues = cond.after(last.current)
-			continues = continues && (!p.sfpi || last.complements+checks.complements() <= 1)
 		}
 		if !continues || !p.extend(last, checks, v) {
 			last = &region{}
@@ -71,9 +69,7 @@ func (p *plan) extend(r *region, checks condition, sel *ir.Value) bool {
 		members = append(members, sel.Args[1])
 	}
 	joined := p.join(r, members)
-	if joined {
-		r.complements += checks.complements()
-	} else {
+	if !joined {
 		r.actions = r.actions[:count]
 	}
 	return joined

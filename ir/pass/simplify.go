@@ -16,10 +16,10 @@ const (
 // simplify makes the rewrites that keep every bit, NaN payloads included. It
 // merges equal constants, scalars and conditions, but no vector operations: an
 // author may compute a value twice to save a register.
-func simplify(program *ir.Program, body *ir.Body) {
+func simplify(body *ir.Body) {
 	s := simplifier{
 		constants: map[uint32]*ir.Value{}, known: map[signature]*ir.Value{},
-		replaced: map[*ir.Value]*ir.Value{}, conditions: conditions{}, oneElse: program.SFPI,
+		replaced: map[*ir.Value]*ir.Value{}, conditions: conditions{},
 	}
 	for _, v := range body.Values {
 		for i, arg := range v.Args {
@@ -66,7 +66,6 @@ type simplifier struct {
 	outsideLoops    []map[signature]*ir.Value
 	replaced        map[*ir.Value]*ir.Value
 	conditions      conditions
-	oneElse         bool // SFPI can complement the flags only once in a v_if
 }
 
 // add appends v, or returns the value that stands for it.
@@ -91,12 +90,8 @@ func (s *simplifier) add(v *ir.Value) *ir.Value {
 		}
 	case ir.CondAnd:
 		// The flags can complement only all the tests so far.
-		if s.conditions.of(v.Args[0]).complements() > 0 && s.conditions.of(v.Args[1]).complements() > 0 {
+		if s.conditions.of(v.Args[0]).complements() && s.conditions.of(v.Args[1]).complements() {
 			v.Args[1] = s.throughRegister(v.Args[1])
-		}
-	case ir.CondNot:
-		if s.oneElse && s.conditions.of(v.Args[0]).not().complements() > 1 {
-			v.Args[0] = s.throughRegister(v.Args[0])
 		}
 	case ir.Loop:
 		s.outsideLoops = append(s.outsideLoops, maps.Clone(s.known))
