@@ -52,6 +52,7 @@ type vectorCode struct {
 	taken      map[string]bool
 	uses       map[*asm.Temp]int
 	assignedBy map[*asm.Temp]*asm.Line
+	tested     map[*asm.Temp]bool
 	commented  map[*ir.Value]bool
 	inRegion   bool
 }
@@ -60,7 +61,7 @@ func newVectorCode(w *writer, r *compile.Routine, body *asm.Body, scalars *scala
 	v := &vectorCode{
 		writer: w, routine: r, body: body, scalars: scalars,
 		text: map[*asm.Temp]string{}, taken: map[string]bool{}, uses: map[*asm.Temp]int{},
-		assignedBy: map[*asm.Temp]*asm.Line{}, commented: map[*ir.Value]bool{},
+		assignedBy: map[*asm.Temp]*asm.Line{}, tested: map[*asm.Temp]bool{}, commented: map[*ir.Value]bool{},
 	}
 	for i, arg := range body.Args {
 		v.text[arg] = vectorParams[i]
@@ -74,6 +75,9 @@ func newVectorCode(w *writer, r *compile.Routine, body *asm.Body, scalars *scala
 		inIf = line.Kind == asm.If || inIf && line.Kind != asm.End
 		for _, t := range line.In {
 			v.uses[t]++
+		}
+		if line.Instr.Op == arch.SFPSETCC {
+			v.tested[line.In[asm.C]] = true
 		}
 		if line.Predicated || inIf && line.Kind == asm.Instruction && line.Def != nil && line.Role != asm.Copy {
 			v.assignedBy[line.In[asm.D]] = line
@@ -167,6 +171,10 @@ func (v *vectorCode) instruction(at int) {
 		v.test(at, spell(test, [4]string{asm.C: v.text[line.Def]}))
 	default:
 		v.define(line, spell(in, operands))
+		// The compiler would move these down to their test, which keeps the operands live for longer.
+		if v.tested[line.Def] && (in.Op == arch.SFPIADD || in.Op == arch.SFPEXEXP) {
+			v.line("op::pin(%s);", v.text[line.Def])
+		}
 	}
 }
 
