@@ -57,8 +57,8 @@ type Header struct {
 	Includes  []string // beyond those that the generated code needs
 }
 
-// A Symbol is a C++ function in namespace ckernel::sfpu.
-// One that has a Name and no Template is not a template.
+// A Symbol is a C++ function in namespace ckernel::sfpu. Without a Template, an
+// Entry gets the default one, and an Init that has a Name is not a template.
 type Symbol struct {
 	Name     string
 	Template []TemplateParam

@@ -53,8 +53,8 @@ func Function(k *dsl.Kernel, f dsl.Function, t dsl.Target, o Options) (*Routine,
 }
 
 func one(k *dsl.Kernel, f *dsl.Function, t dsl.Target, o Options) (*Routine, error) {
-	if err := validate([]*dsl.Kernel{k}); err != nil {
-		return nil, err
+	if _, failures := validate([]*dsl.Kernel{k}); failures != nil {
+		return nil, errors.Join(failures...)
 	}
 	b, err := build(k, t, o)
 	if err != nil {
@@ -67,9 +67,7 @@ func one(k *dsl.Kernel, f *dsl.Function, t dsl.Target, o Options) (*Routine, err
 // All compiles every routine of the kernels for the chips, in parallel. It
 // returns the kernels that compiled, beside the failures of those that did not.
 func All(kernels []*dsl.Kernel, chips []*arch.Chip, o Options) ([]*Kernel, error) {
-	if err := validate(kernels); err != nil {
-		return nil, err
-	}
+	kernels, unsound := validate(kernels)
 	compiled := make([]*Kernel, len(kernels)*len(chips))
 	failures := make([][]error, len(compiled))
 	var running sync.WaitGroup
@@ -77,7 +75,7 @@ func All(kernels []*dsl.Kernel, chips []*arch.Chip, o Options) ([]*Kernel, error
 		running.Go(func() { compiled[i], failures[i] = forChip(kernels[i/len(chips)], chips[i%len(chips)], o) })
 	}
 	running.Wait()
-	return slices.DeleteFunc(compiled, func(k *Kernel) bool { return k == nil }), joinDistinct(slices.Concat(failures...))
+	return slices.DeleteFunc(compiled, func(k *Kernel) bool { return k == nil }), joinDistinct(append(unsound, slices.Concat(failures...)...))
 }
 
 // joinDistinct reports a mistake once, though every chip and format meets it.

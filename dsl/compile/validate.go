@@ -1,7 +1,6 @@
 package compile
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -31,9 +30,8 @@ var keywords = strings.Fields(`alignas alignof and and_eq asm auto bitand bitor 
 
 const maxIgnoredArgs = 16
 
-// validate checks the declarations, each alone and against one another.
-func validate(kernels []*dsl.Kernel) error {
-	var failures []error
+// validate checks the declarations, each alone and against one another, and returns the sound ones.
+func validate(kernels []*dsl.Kernel) (sound []*dsl.Kernel, failures []error) {
 	names, symbols, headers := map[string]*dsl.Kernel{}, map[string]*dsl.Kernel{}, map[string]*dsl.Kernel{}
 	for _, k := range kernels {
 		problems := declarationProblems(k)
@@ -54,11 +52,14 @@ func validate(kernels []*dsl.Kernel) error {
 		} else if a, b := first.Header, k.Header; a.File != b.File || a.Copyright != b.Copyright || a.License != b.License {
 			problems = append(problems, fmt.Sprintf("it shares %s with kernel %s at %s: give both the same File, Copyright and License", b.File, first.Name, first.Pos))
 		}
+		if problems == nil {
+			sound = append(sound, k)
+		}
 		for _, problem := range problems {
 			failures = append(failures, ir.Errorf(k.Pos, "kernel %s: %s", k.Name, problem))
 		}
 	}
-	return errors.Join(failures...)
+	return sound, failures
 }
 
 func symbolNames(k *dsl.Kernel) []string {

@@ -4,6 +4,7 @@ package asm
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
@@ -196,6 +197,11 @@ func Match(lines []Line, open int) int {
 			}
 		}
 	}
+}
+
+// Union returns the lines that are in either list.
+func Union(a, b []*Line) []*Line {
+	return slices.Concat(a, slices.DeleteFunc(slices.Clone(b), func(line *Line) bool { return slices.Contains(a, line) }))
 }
 
 // Touches returns the registers that the body reads and those that it writes.

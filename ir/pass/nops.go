@@ -12,9 +12,9 @@ import (
 func insertNops(r *asm.Routine, body *asm.Body) {
 	n := nopInserter{chip: r.Program.Chip, guessing: r.Dialect == asm.SFPI && r.Program.Chip.Interlocked}
 	// The caller's compiler cannot see these instructions, and may have just computed an argument.
-	var previous []asm.Line
+	var previous []*asm.Line
 	for _, arg := range body.Args {
-		previous = append(previous, asm.Line{Instr: arch.Instr{Op: arch.SFPMAD, D: arg.Reg}})
+		previous = append(previous, &asm.Line{Instr: arch.Instr{Op: arch.SFPMAD, D: arg.Reg}})
 	}
 	previous = n.block(body.Lines, previous)
 	if r.Function && slices.ContainsFunc(previous, n.slow) {
@@ -32,13 +32,13 @@ type nopInserter struct {
 }
 
 func (n *nopInserter) tooSoon(first, second *asm.Line) bool {
-	if n.guessing && n.slow(*first) && n.chip.Spec(second.Instr.Op, second.Instr.Mod).EscapesInterlock() {
+	if n.guessing && n.slow(first) && n.chip.Spec(second.Instr.Op, second.Instr.Mod).EscapesInterlock() {
 		return n.chip.Writes(first.Instr)&n.chip.Reads(second.Instr) != 0
 	}
 	return asm.Gap(n.chip, first, second) == arch.Hazard
 }
 
-func (n *nopInserter) slow(line asm.Line) bool {
+func (n *nopInserter) slow(line *asm.Line) bool {
 	return n.chip.Spec(line.Instr.Op, line.Instr.Mod).Slow
 }
 
@@ -47,14 +47,14 @@ func (n *nopInserter) wait(before *asm.Line) {
 }
 
 // block appends lines that may follow any of previous, and returns the instructions that may come last.
-func (n *nopInserter) block(lines, previous []asm.Line) []asm.Line {
+func (n *nopInserter) block(lines []asm.Line, previous []*asm.Line) []*asm.Line {
 	for i := 0; i < len(lines); i++ {
 		line := &lines[i]
 		if line.Kind == asm.Instruction {
-			if slices.ContainsFunc(previous, func(first asm.Line) bool { return n.tooSoon(&first, line) }) {
+			if slices.ContainsFunc(previous, func(first *asm.Line) bool { return n.tooSoon(first, line) }) {
 				n.wait(line)
 			}
-			previous = lines[i : i+1]
+			previous = []*asm.Line{line}
 		}
 		n.lines = append(n.lines, *line)
 		if !line.Kind.Opens() {
@@ -63,18 +63,18 @@ func (n *nopInserter) block(lines, previous []asm.Line) []asm.Line {
 		end := asm.Match(lines, i)
 		entering := previous
 		if line.Kind == asm.Rows || line.Kind == asm.Loop {
-			entering = slices.Concat(previous, lastOf(lines[i+1:end]))
+			entering = asm.Union(previous, lastOf(lines[i+1:end]))
 		}
 		leaving := n.block(lines[i+1:end], entering)
-		previous, i = slices.Concat(previous, leaving), end-1
+		previous, i = asm.Union(previous, leaving), end-1
 	}
 	return previous
 }
 
 // lastOf returns the instructions that a block can end with.
-func lastOf(lines []asm.Line) (last []asm.Line) {
+func lastOf(lines []asm.Line) (last []*asm.Line) {
 	depth, skipTo := 0, -1
-	for _, line := range slices.Backward(lines) {
+	for i, line := range slices.Backward(lines) {
 		switch {
 		case line.Kind == asm.End:
 			depth++
@@ -83,7 +83,7 @@ func lastOf(lines []asm.Line) (last []asm.Line) {
 				skipTo = -1
 			}
 		case line.Kind == asm.Instruction && skipTo < 0:
-			last, skipTo = append(last, line), depth
+			last, skipTo = append(last, &lines[i]), depth
 		}
 	}
 	return last

@@ -118,7 +118,7 @@ func (w *walker) meet(at *asm.Line, a, b state) state {
 			a.holds[reg] = nil
 		}
 	}
-	a.previous = slices.Concat(a.previous, b.previous)
+	a.previous = asm.Union(a.previous, b.previous)
 	return a
 }
 

@@ -13,6 +13,7 @@ const (
 	stretch             = 32
 	wholeEffort         = 150
 	stretchEffort       = 100
+	mostUnits           = 2000 // a longer order gets no more moves than this one, as each costs more
 	widestWindow        = 48
 )
 
@@ -30,6 +31,7 @@ func (t tally) better(other tally) bool {
 // After one cooling of the whole order it reheats a stretch at a time, keeping
 // each result that is no worse, so that luck in different places adds up.
 func (s *search) anneal(effort int) {
+	effort = min(effort, effort*mostUnits/len(s.order))
 	moves, bound := effort*len(s.order), s.lowerBound()
 	moves -= s.cool(0, len(s.order), min(effort, wholeEffort), bound)
 	if s.total.excess > 0 && s.nearlyFits() {

@@ -36,8 +36,10 @@ func (s *search) dies(v, at int32) bool {
 	if v < 0 {
 		return false
 	}
-	for _, user := range s.values[v].users {
-		if user != at && s.before(at, user) {
+	// Users keep roughly to their first order, so a later one is most likely found from the back.
+	users := s.values[v].users
+	for i := len(users) - 1; i >= 0; i-- {
+		if user := users[i]; user != at && s.before(at, user) {
 			return false
 		}
 	}

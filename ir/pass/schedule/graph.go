@@ -26,7 +26,6 @@ type step struct {
 
 type unit struct {
 	first, end int32 // its steps
-	epoch      int32 // how many barriers come before it
 	barrier    bool
 	loader     bool
 
@@ -87,7 +86,6 @@ func newSearch(p Problem) *search {
 		s.sources = append(s.sources, source{Source: src})
 	}
 	valueOf := map[*asm.Temp]int32{}
-	var epoch int32
 	var region []int32
 	for _, u := range p.Units {
 		// Every use starts with a load of its own, which needs the fewest registers.
@@ -107,15 +105,12 @@ func newSearch(p Problem) *search {
 				}
 			}
 		}
-		s.addUnit(unit{epoch: epoch, barrier: u.Barrier})
+		s.addUnit(unit{barrier: u.Barrier})
 		for i := range u.Lines {
 			s.addLine(&u.Lines[i], valueOf, loads[i])
 		}
 		if u.InRegion {
 			region, s.hasRegions = s.extendRegion(region), true
-		}
-		if u.Barrier {
-			epoch++
 		}
 	}
 	count := len(s.units)

@@ -15,13 +15,8 @@ func (s *search) toggleLoad(at int, c climate) bool {
 		return false
 	}
 	index := int(s.values[current].source)
-	src, previous := &s.sources[index], int32(none)
-	for _, other := range src.uses {
-		if s.before(other, use) && (previous == none || s.before(previous, other)) {
-			previous = other
-		}
-	}
-	if previous == none || s.units[s.steps[previous].unit].epoch != s.units[s.steps[use].unit].epoch {
+	src, previous := &s.sources[index], s.previousUse(at, index)
+	if previous == none {
 		return false
 	}
 	target := s.instanceAt(previous, index)
@@ -35,7 +30,9 @@ func (s *search) toggleLoad(at int, c climate) bool {
 		ahead = s.units[ahead].opener
 	}
 	from, to := s.span(current, target, use)
-	from = min(from, int(s.position[ahead]))
+	if from = min(from, int(s.position[ahead])); to-from > farthestShared {
+		return false
+	}
 	s.window = append(s.window[:0], s.order[from:to]...)
 	moved := s.handOver(current, target, use)
 	s.rest = s.rest[:0]
@@ -61,6 +58,25 @@ func (s *search) toggleLoad(at int, c climate) bool {
 	s.splice(from, len(s.rest), s.window)
 	s.handBack(target, current, moved)
 	return true
+}
+
+// A load is shared over at most this many units.
+const farthestShared = 256
+
+// previousUse returns the last step before a position, and after any barrier, that uses a source.
+func (s *search) previousUse(at, source int) int32 {
+	if len(s.sources[source].uses) == 1 {
+		return none
+	}
+	for i := at - 1; i >= max(at-farthestShared, 0) && !s.units[s.order[i]].barrier; i-- {
+		u := &s.units[s.order[i]]
+		for step := u.end - 1; step >= u.first; step-- {
+			if s.instanceAt(step, source) != none {
+				return step
+			}
+		}
+	}
+	return none
 }
 
 // span returns the positions whose cost can change when a use and those after it go from one load to another.
