@@ -7,6 +7,8 @@ linters:
     - misspell
     - unconvert
   settings:
+    errorlint:
+      errorf: false # %v is how an error is kept from being unwrapped
     errcheck:
       # A report that cannot be printed has nowhere to say so.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]

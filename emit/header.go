@@ -262,7 +262,7 @@ func summary(r *compile.Routine, body *asm.Body) string {
 		if frame.Function == "" {
 			continue
 		}
-		file, _, _ := strings.Cut(frame.Pos.String(), ":")
+		file, _, _ := strings.Cut(frame.String(), ":")
 		if functions[file] == nil {
 			files = append(files, file)
 		}

@@ -118,10 +118,10 @@ func (v *vectorCode) write(at int) {
 		v.commented[value] = true
 		v.comment(value.Comment)
 	}
-	switch {
-	case line.Kind == asm.Instruction:
+	switch line.Kind {
+	case asm.Instruction:
 		v.instruction(at)
-	case line.Kind == asm.Rename:
+	case asm.Rename:
 		if v.uses[line.Def] > 0 {
 			v.line("vFloat %s = %s;", v.name(line.Def, true), v.operand(line.In[asm.D]))
 		}
