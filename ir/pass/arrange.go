@@ -44,7 +44,8 @@ func arrange(r *asm.Routine, body *ir.Body, seed uint64) *asm.Body {
 	}
 	if !r.Function && !body.HasLoop() && best.body.Instructions() <= longestInterleaved && best.wasteful() {
 		pair := try(style{rows: 2, setup: best.setupResults > 0})
-		if pair.fits() && (best.cycles-pair.cycles)*leastGain >= best.cycles {
+		// Later seeds are tried only for a body that has missed its target, and then any gain counts.
+		if gain := best.cycles - pair.cycles; pair.fits() && (gain*leastGain >= best.cycles || gain > 0 && seed > 0) {
 			best = pair
 		}
 	}
