@@ -40,6 +40,8 @@ func (v *Value) Expr() string {
 		args[i] = arg.Label()
 		if arg.Type == Cond {
 			args[i] = arg.Expr()
+		} else if v.Op == Mad && arg.Op == Neg {
+			args[i] = "-" + arg.Args[0].Label() // the negation may have no instruction of its own to name it
 		}
 	}
 	switch info := v.Op.Info(); {

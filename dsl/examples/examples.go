@@ -2,7 +2,7 @@
 // right on every input, and have contracts. Commands take the package after the kernel:
 //
 //	sfpugen explain tanh ./dsl/examples
-//	sfpugen gen -o /tmp/headers ./dsl/examples
+//	sfpugen gen -o headers ./dsl/examples
 package examples
 
 import (

@@ -58,7 +58,7 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPMAD(1, 11, 10, 2, 0);               // L2  divisor = 1 - u
             TTI_SFPADDI(0xc2fe, 0, 0);                 // L0  e = e_2 + -127
             TTI_SFPARECIP(0, 2, 3, 0);                 // L3  reciprocal = approxRecip(divisor)
-            TTI_SFPMAD(2, 3, 10, 2, 1);                // L2  miss = miss_1 * reciprocal + 1
+            TTI_SFPMAD(2, 3, 10, 2, 1);                // L2  miss = -divisor * reciprocal + 1
             TTI_SFPMUL(1, 3, 9, 3, 0);                 // L3  guess = u * reciprocal
             TTI_SFPMAD(2, 2, 2, 2, 0);                 // L2  series = miss * miss + miss
             TTI_SFPLOADI(4, 1, 0xc1cd);                // L4  -2.9003906
@@ -187,7 +187,7 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             // finite just where x is normal
             TTI_SFPDIVP2(0x0fff, 2, 5, 1);             // L5  probe = addExponent(x, -1)
             TTI_SFPARECIP(0, 4, 6, 0);                 // L6  reciprocal = approxRecip(divisor)
-            TTI_SFPMAD(4, 6, 10, 4, 1);                // L4  miss = miss_1 * reciprocal + 1
+            TTI_SFPMAD(4, 6, 10, 4, 1);                // L4  miss = -divisor * reciprocal + 1
             TTI_SFPMUL(1, 6, 9, 1, 0);                 // L1  guess = u * reciprocal
             TTI_SFPMAD(4, 4, 4, 4, 0);                 // L4  series = miss * miss + miss
             TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
@@ -275,7 +275,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPMAD(4, 11, 10, 3, 0);               // L3  divisor = 1 - u
         TTI_SFPLOADI(5, 4, 0xf000);                // L5  0xfffff000
         TTI_SFPARECIP(0, 3, 2, 0);                 // L2  reciprocal = approxRecip(divisor)
-        TTI_SFPMAD(3, 2, 10, 3, 1);                // L3  miss = miss_1 * reciprocal + 1
+        TTI_SFPMAD(3, 2, 10, 3, 1);                // L3  miss = -divisor * reciprocal + 1
         TTI_SFPMUL(4, 2, 9, 2, 0);                 // L2  guess = u * reciprocal
         TTI_SFPMAD(3, 3, 3, 3, 0);                 // L3  series = miss * miss + miss
         TTI_SFPEXEXP(0, 6, 6, 1);                  // L6  e_1 = biasedExponent(raised)
@@ -411,7 +411,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPMAD(2, 11, 10, 5, 0);               // L5  divisor = 1 - u
         TTI_SFPLOADI(6, 0, 0xc038);                // L6  -2.8853893, high half
         TTI_SFPARECIP(0, 5, 7, 0);                 // L7  reciprocal = approxRecip(divisor)
-        TTI_SFPMAD(5, 7, 10, 5, 1);                // L5  miss = miss_1 * reciprocal + 1
+        TTI_SFPMAD(5, 7, 10, 5, 1);                // L5  miss = -divisor * reciprocal + 1
         TTI_SFPMUL(2, 7, 9, 2, 0);                 // L2  guess = u * reciprocal
         TTI_SFPMULI(0x7f80, 4, 0);                 // L4  extreme = side * +Inf
         TTI_SFPMAD(5, 5, 5, 5, 0);                 // L5  series = miss * miss + miss

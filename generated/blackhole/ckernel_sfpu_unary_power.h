@@ -60,7 +60,7 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(1, 11, 10, 0, 0);               // L0  divisor = 1 - u
                 TTI_SFPLOADI(3, 4, 0xf000);                // L3  0xfffff000
                 TTI_SFPARECIP(0, 0, 4, 0);                 // L4  reciprocal = approxRecip(divisor)
-                TTI_SFPMAD(0, 4, 10, 0, 1);                // L0  miss = miss_1 * reciprocal + 1
+                TTI_SFPMAD(0, 4, 10, 0, 1);                // L0  miss = -divisor * reciprocal + 1
                 TTI_SFPMUL(1, 4, 9, 4, 0);                 // L4  guess = u * reciprocal
                 TTI_SFPMAD(0, 0, 0, 0, 0);                 // L0  series = miss * miss + miss
                 TTI_SFPCAST(2, 2, 0);                      // L2  e_2 = toFloat(e_1)
@@ -183,7 +183,7 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(1, 11, 10, 3, 0);               // L3  divisor = 1 - u
                 TTI_SFPLOADI(4, 4, 0xf000);                // L4  0xfffff000
                 TTI_SFPARECIP(0, 3, 5, 0);                 // L5  reciprocal = approxRecip(divisor)
-                TTI_SFPMAD(3, 5, 10, 3, 1);                // L3  miss = miss_1 * reciprocal + 1
+                TTI_SFPMAD(3, 5, 10, 3, 1);                // L3  miss = -divisor * reciprocal + 1
                 TTI_SFPMUL(1, 5, 9, 5, 0);                 // L5  guess = u * reciprocal
                 TTI_SFPMAD(3, 3, 3, 3, 0);                 // L3  series = miss * miss + miss
                 TTI_SFPLOADI(6, 1, 0xc1cd);                // L6  -2.9003906
@@ -293,7 +293,7 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(1, 11, 10, 3, 0);               // L3  divisor = 1 - u
                 TTI_SFPCAST(2, 2, 0);                      // L2  e_2 = toFloat(e_1)
                 TTI_SFPARECIP(0, 3, 4, 0);                 // L4  reciprocal = approxRecip(divisor)
-                TTI_SFPMAD(3, 4, 10, 3, 1);                // L3  miss = miss_1 * reciprocal + 1
+                TTI_SFPMAD(3, 4, 10, 3, 1);                // L3  miss = -divisor * reciprocal + 1
                 TTI_SFPMUL(1, 4, 9, 4, 0);                 // L4  guess = u * reciprocal
                 TTI_SFPMAD(3, 3, 3, 3, 0);                 // L3  series = miss * miss + miss
                 TTI_SFPMAD(4, 3, 4, 3, 0);                 // L3  s = guess * series + guess
@@ -452,7 +452,7 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMUL(1, 3, 9, 6, 0);                 // L6  root = x * guess
                 TTI_SFPEXEXP(0, 5, 5, 0);                  // L5  normal_1 = exponent(probe)
                 TTI_SFPMAD(6, 3, 11, 7, 0);                // L7  miss_1 = root * guess + -1
-                TTI_SFPMAD(1, 3, 6, 6, 2);                 // L6  rootError = x * guess + rootError_1
+                TTI_SFPMAD(1, 3, 6, 6, 2);                 // L6  rootError = x * guess + -root
                 // For an x that is not normal, 0 and infinity change places, and NaN stays NaN.
                 TTI_SFPIADD(0, 0, 4, 6);                   // L4  mirrored = isub(0x7f800000, mirrored_1)
                 TTI_SFPMAD(6, 3, 7, 6, 0);                 // L6  miss = rootError * guess + miss_1
@@ -478,14 +478,14 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPSETEXP(128, 0, 1, 1);               // L1  m = withExponent(x, 128)
                 TTI_SFPNOT(0, 0, 2, 0);                    // L2  scale_1 = not(x)
                 TTI_SFPARECIP(0, 1, 3, 0);                 // L3  guess_1 = approxRecip(m)
-                TTI_SFPMAD(1, 3, 10, 1, 1);                // L1  miss = m * guess + 1
+                TTI_SFPMAD(1, 3, 10, 1, 1);                // L1  miss = m * -guess_1 + 1
                 TTI_SFPMAD(0, 0, 10, 0, 0);                // L0  lowered_1 = x * x + 1
                 TTI_SFPMAD(1, 1, 1, 4, 0);                 // L4  series_1 = miss * miss + miss
                 // finite unless x is NaN
                 TTI_SFPIADD(0x0fff, 0, 0, 5);              // L0  lowered = iadd(lowered_1, -1)
                 TTI_SFPMAD(1, 4, 1, 1, 0);                 // L1  series = miss * series_1 + miss
                 TTI_SFPMUL(0, 9, 9, 0, 0);                 // L0  result_1 = lowered * 0
-                TTI_SFPMAD(3, 1, 3, 1, 3);                 // L1  reciprocal = guess * series + guess
+                TTI_SFPMAD(3, 1, 3, 1, 3);                 // L1  reciprocal = -guess_1 * series + -guess_1
                 // infinite for x = 0, and 0 for an infinite x
                 TTI_SFPSETMAN(0, 2, 2, 1);                 // L2  scale = withMantissa(scale_1, 0)
                 TTI_SFPMAD(1, 2, 0, 0, 0);                 // L0  result_2 = reciprocal * scale + result_1
@@ -532,7 +532,7 @@ inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPMAD(0, 11, 10, 2, 0);               // L2  divisor = 1 - u
             TTI_SFPLOADI(3, 4, 0xf000);                // L3  0xfffff000
             TTI_SFPARECIP(0, 2, 4, 0);                 // L4  reciprocal = approxRecip(divisor)
-            TTI_SFPMAD(2, 4, 10, 2, 1);                // L2  miss = miss_1 * reciprocal + 1
+            TTI_SFPMAD(2, 4, 10, 2, 1);                // L2  miss = -divisor * reciprocal + 1
             TTI_SFPMUL(0, 4, 9, 4, 0);                 // L4  guess = u * reciprocal
             TTI_SFPMAD(2, 2, 2, 2, 0);                 // L2  series = miss * miss + miss
             TTI_SFPADDI(0xc2fe, 1, 0);                 // L1  e = e_2 + -127
@@ -614,112 +614,111 @@ inline void calculate_unary_power(const uint32_t param) {
         }
     } else {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x3f800000u) < 0x40000001u) && ((s_digits << 1u) == 0u)) {
-            // integer y: 45.75 modelled cycles per row, 8 registers.
+            // integer y: 46.5 modelled cycles per row, 8 registers.
             // From pow_edges.go: powFinite, powSide, powLog2AnyBF16, powProbe.
             // From pow_log2.go: PowReduce, PowLog2BF16, powQuotient.
             // From pow_unary.go: powScalarBF16, powClassify, within, integer, finite, signed.
             // From exp2.go: Exp2BF16Biased.
             const uint32_t s_exponent_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
-            TTI_SFPLOADI(0, 0, 0xc038);                // L0  -2.8853893, high half
-            TTI_SFPLOADI(0, 10, 0xaa38);               // L0  -2.8853893, low half
 #pragma GCC unroll 0
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOAD(1, 0, 7, 2);                   // L1' load x
-                // has the sign of log |x|
-                TTI_SFPMAD(1, 1, 11, 2, 0);                // L2' side = x * x + -1
-                TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
-                // finite just where x is normal
-                TTI_SFPDIVP2(0x0fff, 1, 4, 1);             // L4' probe = addExponent(x, -1)
-                TTI_SFPIADD(0, 3, 1, 4);                   // L1' raised = iadd(x, 0x804b0000)
-                TTI_SFPEXEXP(0, 1, 5, 1);                  // L5' e_1 = biasedExponent(raised)
-                TTI_SFPSETMAN(0, 8, 1, 0);                 // L1' minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 1, 3, 6);                   // L3' minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 3, 0);                 // L3' u = minusHalfM + 0.5
-                TTI_SFPLOADI(1, 1, 0xb8b7);                // L1  -0.58935547
-                TTI_SFPMAD(3, 11, 10, 6, 0);               // L6' divisor = 1 - u
-                TTI_SFPCAST(5, 5, 0);                      // L5' e_2 = toFloat(e_1)
-                TTI_SFPARECIP(0, 6, 7, 0);                 // L7' reciprocal = approxRecip(divisor)
-                TTI_SFPMAD(6, 7, 10, 6, 1);                // L6' miss = miss_1 * reciprocal + 1
-                TTI_SFPMUL(3, 7, 9, 3, 0);                 // L3' guess = u * reciprocal
-                TTI_SFPMAD(6, 6, 6, 6, 0);                 // L6' series = miss * miss + miss
-                TTI_SFPMULI(0x7f80, 2, 0);                 // L2' extreme = side * +Inf
-                TTI_SFPMAD(3, 6, 3, 3, 0);                 // L3' s = guess * series + guess
-                TTI_SFPADDI(0xc2fe, 5, 0);                 // L5' e = e_2 + -127
-                TTI_SFPMUL(3, 3, 9, 6, 0);                 // L6' p_1 = s * s
-                TTI_SFPEXEXP(0, 4, 4, 0);                  // L4' normal_1 = exponent(probe)
-                TTI_SFPMAD(1, 6, 12, 1, 0);                // L1' p_2 = -0.58935547 * p_1 + -0.96179956
-                TTI_SFPLOADI(7, 0, 0x804b);                // L7  0x804b0000
-                TTI_SFPMAD(1, 6, 0, 1, 0);                 // L1' p = p_2 * p_1 + -2.8853893
-                TTI_SFPLOAD(6, 0, 7, 0);                   // L6  load x
-                TTI_SFPIADD(0, 7, 6, 4);                   // L6  raised = iadd(x, 0x804b0000)
-                TTI_SFPIADD(0x0f80, 4, 4, 1);              // L4' finite_1 = iadd(normal_1, -128); where negative(finite_1)
-                TTI_SFPMAD(3, 1, 5, 2, 0);                 // L2' log = s * p + e
-                TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
+                TTI_SFPLOADI(0, 1, 0xb8b7);                // L0  -0.58935547
                 TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
-                TTI_SFPEXEXP(0, 6, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-                TTI_SFPSETMAN(0, 8, 6, 0);                 // L6  minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 6, 7, 6);                   // L7  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 7, 0);                 // L7  u = minusHalfM + 0.5
-                TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
-                TTI_SFPMAD(7, 11, 10, 4, 0);               // L4  divisor = 1 - u
-                TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-                TTI_SFPLOADI(5, 1, 0xb8b7);                // L5  -0.58935547
-                TTI_SFPARECIP(0, 4, 6, 0);                 // L6  reciprocal = approxRecip(divisor)
-                TTI_SFPMAD(4, 6, 10, 4, 1);                // L4  miss = miss_1 * reciprocal + 1
-                TTI_SFPMUL(7, 6, 9, 6, 0);                 // L6  guess = u * reciprocal
-                TTI_SFPMAD(4, 4, 4, 4, 0);                 // L4  series = miss * miss + miss
-                TTI_SFPDIVP2(0x0fff, 1, 7, 1);             // L7  probe = addExponent(x, -1)
-                TTI_SFPMAD(6, 4, 6, 4, 0);                 // L4  s = guess * series + guess
-                TTI_SFPMAD(1, 1, 11, 1, 0);                // L1  side = x * x + -1
-                TTI_SFPMUL(4, 4, 9, 6, 0);                 // L6  p_1 = s * s
-                TTI_SFPMULI(0x7f80, 1, 0);                 // L1  extreme = side * +Inf
-                TTI_SFPMAD(5, 6, 12, 5, 0);                // L5  p_2 = -0.58935547 * p_1 + -0.96179956
-                TTI_SFPEXEXP(0, 7, 7, 0);                  // L7  normal_1 = exponent(probe)
-                TTI_SFPMAD(5, 6, 0, 5, 0);                 // L5  p = p_2 * p_1 + -2.8853893
-                TTI_SFPLOADI(6, 0, 0x42fd);                // L6  126.5
-                TTI_SFPIADD(0x0f80, 7, 7, 1);              // L7  finite_1 = iadd(normal_1, -128); where negative(finite_1)
-                TTI_SFPMAD(4, 5, 3, 1, 0);                 // L1  log = s * p + e
+                TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
+                // finite just where x is normal
+                TTI_SFPDIVP2(0x0fff, 1, 3, 1);             // L3  probe = addExponent(x, -1)
+                // has the sign of log |x|
+                TTI_SFPMAD(1, 1, 11, 4, 0);                // L4  side = x * x + -1
+                TTI_SFPIADD(0, 2, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
+                TTI_SFPEXEXP(0, 1, 5, 1);                  // L5  e_1 = biasedExponent(raised)
+                TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, 1, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
+                TTI_SFPLOADI(1, 0, 0xc038);                // L1  -2.8853893, high half
+                TTI_SFPMAD(2, 11, 10, 6, 0);               // L6  divisor = 1 - u
+                TTI_SFPCAST(5, 5, 0);                      // L5  e_2 = toFloat(e_1)
+                TTI_SFPARECIP(0, 6, 7, 0);                 // L7  reciprocal = approxRecip(divisor)
+                TTI_SFPMAD(6, 7, 10, 6, 1);                // L6  miss = -divisor * reciprocal + 1
+                TTI_SFPMUL(2, 7, 9, 2, 0);                 // L2  guess = u * reciprocal
+                TTI_SFPMAD(6, 6, 6, 6, 0);                 // L6  series = miss * miss + miss
+                TTI_SFPLOADI(1, 10, 0xaa38);               // L1  -2.8853893, low half
+                TTI_SFPMAD(2, 6, 2, 2, 0);                 // L2  s = guess * series + guess
+                TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  normal_1 = exponent(probe)
+                TTI_SFPMUL(2, 2, 9, 6, 0);                 // L6  p_1 = s * s
+                TTI_SFPLOAD(7, 0, 7, 2);                   // L7' load x
+                TTI_SFPMAD(0, 6, 12, 0, 0);                // L0  p_2 = -0.58935547 * p_1 + -0.96179956
+                TTI_SFPMULI(0x7f80, 4, 0);                 // L4  extreme = side * +Inf
+                TTI_SFPADDI(0xc2fe, 5, 0);                 // L5  e = e_2 + -127
+                TTI_SFPMAD(0, 6, 1, 0, 0);                 // L0  p = p_2 * p_1 + -2.8853893
+                TTI_SFPMAD(7, 7, 11, 6, 0);                // L6' side = x * x + -1
+                TTI_SFPIADD(0x0f80, 3, 3, 1);              // L3  finite_1 = iadd(normal_1, -128); where negative(finite_1)
+                TTI_SFPMAD(2, 0, 5, 4, 0);                 // L4  log = s * p + e
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TT_SFPLOADI(3, 0, s_exponent_3 >> 16);     // L3  exponent, high half
-                TT_SFPLOADI(3, 10, s_exponent_3 & 0xffff); // L3  exponent, low half
-                TTI_SFPLOADI(4, 1, 0x2cf4);                // L4  0.07739258
-                TTI_SFPMAD(3, 2, 6, 2, 0);                 // L2' t = exponent * log + 126.5
-                TTI_SFPMAD(3, 1, 6, 1, 0);                 // L1  t = exponent * log + 126.5
-                TTI_SFPLOADI(3, 0, 0x3eb0);                // L3  0.34375
+                TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
+                TTI_SFPDIVP2(0x0fff, 7, 2, 1);             // L2' probe = addExponent(x, -1)
+                TTI_SFPIADD(0, 0, 7, 4);                   // L7' raised = iadd(x, 0x804b0000)
+                TTI_SFPEXEXP(0, 7, 3, 1);                  // L3' e_1 = biasedExponent(raised)
+                TTI_SFPSETMAN(0, 8, 7, 0);                 // L7' minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, 7, 0, 6);                   // L0' minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                TTI_SFPADDI(0x3f00, 0, 0);                 // L0' u = minusHalfM + 0.5
+                TTI_SFPMULI(0x7f80, 6, 0);                 // L6' extreme = side * +Inf
+                TTI_SFPMAD(0, 11, 10, 5, 0);               // L5' divisor = 1 - u
+                TTI_SFPEXEXP(0, 2, 2, 0);                  // L2' normal_1 = exponent(probe)
+                TTI_SFPARECIP(0, 5, 7, 0);                 // L7' reciprocal = approxRecip(divisor)
+                TTI_SFPMAD(5, 7, 10, 5, 1);                // L5' miss = -divisor * reciprocal + 1
+                TTI_SFPMUL(0, 7, 9, 0, 0);                 // L0' guess = u * reciprocal
+                TTI_SFPMAD(5, 5, 5, 5, 0);                 // L5' series = miss * miss + miss
+                TT_SFPLOADI(7, 0, s_exponent_3 >> 16);     // L7  exponent, high half
+                TTI_SFPMAD(0, 5, 0, 0, 0);                 // L0' s = guess * series + guess
+                TTI_SFPIADD(0x0f80, 2, 2, 1);              // L2' finite_1 = iadd(normal_1, -128); where negative(finite_1)
+                TTI_SFPMUL(0, 0, 9, 2, 0);                 // L2' p_1 = s * s
+                TTI_SFPLOADI(5, 1, 0xb8b7);                // L5  -0.58935547
+                TTI_SFPMAD(5, 2, 12, 5, 0);                // L5' p_2 = -0.58935547 * p_1 + -0.96179956
+                TTI_SFPCAST(3, 3, 0);                      // L3' e_2 = toFloat(e_1)
+                TTI_SFPMAD(5, 2, 1, 1, 0);                 // L1' p = p_2 * p_1 + -2.8853893
+                TTI_SFPADDI(0xc2fe, 3, 0);                 // L3' e = e_2 + -127
+                TTI_SFPMAD(0, 1, 3, 6, 0);                 // L6' log = s * p + e
+                TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
+                TTI_SFPLOADI(0, 0, 0x42fd);                // L0  126.5
+                TT_SFPLOADI(7, 10, s_exponent_3 & 0xffff); // L7  exponent, low half
+                TTI_SFPLOADI(1, 0, 0x3eb0);                // L1  0.34375
+                TTI_SFPLOADI(2, 1, 0x2cf4);                // L2  0.07739258
+                TTI_SFPMAD(7, 4, 0, 3, 0);                 // L3  t = exponent * log + 126.5
+                TTI_SFPMAD(7, 6, 0, 0, 0);                 // L0' t = exponent * log + 126.5
                 // NaN is positive by now, and stays
-                TTI_SFPSWAP(0, 9, 2, 9);                   // L2' t_2 = max(t, 0)
+                TTI_SFPSWAP(0, 9, 3, 9);                   // L3  t_2 = max(t, 0)
+                TTI_SFPSWAP(0, 9, 0, 9);                   // L0' t_2 = max(t, 0)
                 // n + 127
-                TTI_SFP_STOCH_RND(0, 0, 2, 2, 5, 2);       // L5' field_2 = roundUint8(t_2)
-                TTI_SFPSHFT(23, 5, 6, 5);                  // L6' scale = shift(field_2, 23)
-                TTI_SFPCAST(5, 5, 0);                      // L5' r_1 = toFloat(field_2)
-                TTI_SFPSWAP(0, 9, 1, 9);                   // L1  t_2 = max(t, 0)
-                TTI_SFP_STOCH_RND(0, 0, 1, 1, 7, 2);       // L7  field_2 = roundUint8(t_2)
-                TTI_SFPMAD(5, 11, 2, 2, 0);                // L2' r = t_2 - r_1
-                TTI_SFPCAST(7, 5, 0);                      // L5  r_1 = toFloat(field_2)
-                TTI_SFPMAD(5, 11, 1, 1, 0);                // L1  r = t_2 - r_1
-                TTI_SFPSHFT(23, 7, 5, 5);                  // L5  scale = shift(field_2, 23)
-                TTI_SFPMAD(4, 2, 3, 7, 0);                 // L7' p_4 = 0.07739258 * r + 0.34375
-                TTI_SFPMAD(4, 1, 3, 3, 0);                 // L3  p_4 = 0.07739258 * r + 0.34375
-                TTI_SFPLOADI(4, 0, 0x3f7b);                // L4  0.98046875
-                TTI_SFPMAD(3, 1, 4, 3, 0);                 // L3  p_5 = p_4 * r + 0.98046875
-                TTI_SFPMAD(7, 2, 4, 4, 0);                 // L4' p_5 = p_4 * r + 0.98046875
-                TTI_SFPLOADI(7, 1, 0x3dac);                // L7  1.4179688
+                TTI_SFP_STOCH_RND(0, 0, 0, 0, 4, 2);       // L4' field_2 = roundUint8(t_2)
+                TTI_SFPCAST(4, 5, 0);                      // L5' r_1 = toFloat(field_2)
+                TTI_SFPMAD(5, 11, 0, 0, 0);                // L0' r = t_2 - r_1
+                TTI_SFP_STOCH_RND(0, 0, 3, 3, 5, 2);       // L5  field_2 = roundUint8(t_2)
+                TTI_SFPCAST(5, 6, 0);                      // L6  r_1 = toFloat(field_2)
+                TTI_SFPMAD(6, 11, 3, 3, 0);                // L3  r = t_2 - r_1
+                TTI_SFPMAD(2, 0, 1, 6, 0);                 // L6' p_4 = 0.07739258 * r + 0.34375
+                TTI_SFPSHFT(23, 5, 5, 5);                  // L5  scale = shift(field_2, 23)
+                TTI_SFPMAD(2, 3, 1, 1, 0);                 // L1  p_4 = 0.07739258 * r + 0.34375
+                TTI_SFPLOADI(2, 0, 0x3f7b);                // L2  0.98046875
+                TTI_SFPMAD(1, 3, 2, 1, 0);                 // L1  p_5 = p_4 * r + 0.98046875
+                TTI_SFPMAD(6, 0, 2, 2, 0);                 // L2' p_5 = p_4 * r + 0.98046875
+                TTI_SFPLOADI(6, 1, 0x3dac);                // L6  1.4179688
+                TTI_SFPSHFT(23, 4, 4, 5);                  // L4' scale = shift(field_2, 23)
                 // 2^(x-n)
-                TTI_SFPMAD(3, 1, 7, 1, 0);                 // L1  p_6 = p_5 * r + 1.4179688
-                TTI_SFPLOAD(3, 0, 7, 2);                   // L3' load x
-                TTI_SFPMAD(4, 2, 7, 2, 0);                 // L2' p_6 = p_5 * r + 1.4179688
+                TTI_SFPMAD(1, 3, 6, 1, 0);                 // L1  p_6 = p_5 * r + 1.4179688
+                TTI_SFPMAD(2, 0, 6, 0, 0);                 // L0' p_6 = p_5 * r + 1.4179688
+                TTI_SFPLOAD(2, 0, 7, 2);                   // L2' load x
                 TTI_SFPMUL(1, 5, 9, 1, 0);                 // L1  result_1 = p_6 * scale
-                TTI_SFPLOAD(4, 0, 7, 0);                   // L4  load x
-                TTI_SFPMUL(2, 6, 9, 2, 0);                 // L2' result_1 = p_6 * scale
-                TT_SFPLOADI(5, 0, s_odd_1 >> 16);          // L5  odd
-                TTI_SFPAND(3, 5, 3, 1);                    // L3' sign = odd & x
-                TTI_SFPAND(4, 5, 4, 1);                    // L4  sign = odd & x
-                TTI_SFPSETSGN(0, 2, 3, 0);                 // L3' result = copySign(result_1, sign)
-                TTI_SFPSETSGN(0, 1, 4, 0);                 // L4  result = copySign(result_1, sign)
-                TTI_SFPSTORE(4, 0, 6, 0);                  //     store result
+                TTI_SFPMUL(0, 4, 9, 0, 0);                 // L0' result_1 = p_6 * scale
+                TT_SFPLOADI(3, 0, s_odd_1 >> 16);          // L3  odd
+                TTI_SFPAND(2, 3, 2, 1);                    // L2' sign = odd & x
+                TTI_SFPSETSGN(0, 0, 2, 0);                 // L2' result = copySign(result_1, sign)
+                TTI_SFPLOAD(0, 0, 7, 0);                   // L0  load x
+                TTI_SFPAND(0, 3, 0, 1);                    // L0  sign = odd & x
+                TTI_SFPSETSGN(0, 1, 0, 0);                 // L0  result = copySign(result_1, sign)
+                TTI_SFPSTORE(0, 0, 6, 0);                  //     store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(3, 0, 6, 0);                  // '   store result
+                    TTI_SFPSTORE(2, 0, 6, 0);                  // '   store result
                 }
             }
             return;
@@ -766,7 +765,7 @@ inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPMAD(3, 11, 10, 5, 0);               // L5  divisor = 1 - u
             TTI_SFPMULI(0x7f80, 4, 0);                 // L4  extreme = side * +Inf
             TTI_SFPARECIP(0, 5, 6, 0);                 // L6  reciprocal = approxRecip(divisor)
-            TTI_SFPMAD(5, 6, 10, 5, 1);                // L5  miss = miss_1 * reciprocal + 1
+            TTI_SFPMAD(5, 6, 10, 5, 1);                // L5  miss = -divisor * reciprocal + 1
             TTI_SFPMUL(3, 6, 9, 3, 0);                 // L3  guess = u * reciprocal
             TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  normal_1 = exponent(probe)
             TTI_SFPMAD(5, 5, 5, 5, 0);                 // L5  series = miss * miss + miss
@@ -797,7 +796,7 @@ inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPMAD(3, 11, 10, 1, 0);               // L1' divisor = 1 - u
             TTI_SFPIADD(0x0f80, 2, 2, 1);              // L2' finite_1 = iadd(normal_1, -128); where negative(finite_1)
             TTI_SFPARECIP(0, 1, 2, 0);                 // L2' reciprocal = approxRecip(divisor)
-            TTI_SFPMAD(1, 2, 10, 1, 1);                // L1' miss = miss_1 * reciprocal + 1
+            TTI_SFPMAD(1, 2, 10, 1, 1);                // L1' miss = -divisor * reciprocal + 1
             TTI_SFPMUL(3, 2, 9, 2, 0);                 // L2' guess = u * reciprocal
             TTI_SFPMAD(1, 1, 1, 1, 0);                 // L1' series = miss * miss + miss
             TTI_SFPCAST(7, 3, 0);                      // L3' e_2 = toFloat(e_1)

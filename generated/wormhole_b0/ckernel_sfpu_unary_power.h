@@ -490,7 +490,7 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPDIVP2(0x0fff, 2, 6, 1);             // L6  probe = addExponent(x, -1)
                 TTI_SFPMOV(0, 4, 7, 1);                    // L7  rootError_1 = neg(root)
                 TTI_SFPMAD(4, 1, 11, 4, 0);                // L4  miss_1 = root * guess + -1
-                TTI_SFPMAD(2, 1, 7, 7, 0);                 // L7  rootError = x * guess + rootError_1
+                TTI_SFPMAD(2, 1, 7, 7, 0);                 // L7  rootError = x * guess + -root
                 TTI_SFPEXEXP(0, 6, 6, 0);                  // L6  normal_1 = exponent(probe)
                 TTI_SFPMAD(7, 1, 4, 4, 0);                 // L4  miss = rootError * guess + miss_1
                 TTI_SFPLOADI(7, 0, 0xbf00);                // L7  -0.5
