@@ -79,6 +79,9 @@ func (s *simplifier) add(v *ir.Value) *ir.Value {
 	case ir.Mad:
 		s.foldNegatedFactor(v)
 	case ir.IAdd:
+		if zero := slices.IndexFunc(v.Args, func(arg *ir.Value) bool { return arg.IsConst(0) }); zero >= 0 {
+			return v.Args[1-zero]
+		}
 		s.subtractKnown(v)
 	case ir.Neg:
 		if v.Args[0].Op == ir.Neg {
