@@ -20,11 +20,11 @@ var Log2 = Define(Kernel{
 		Reference: ulp.Log2,
 		Accuracy: []Bound{
 			{Dst: FP32, MaxULP: 0.95, Exact: true},
-			{Dst: BF16, MaxULP: 0.51, Exact: true},
+			{Dst: BF16, MaxULP: 0.53, Exact: true},
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 30, Blackhole: 30},
-			{Dst: BF16, WormholeB0: 18.5, Blackhole: 17.5},
+			{Dst: FP32, WormholeB0: 29, Blackhole: 28.25},
+			{Dst: BF16, WormholeB0: 15.5, Blackhole: 14.5},
 		},
 	},
 })
@@ -62,26 +62,31 @@ func Log2FP32(x Float) Float {
 // the positive numbers, zero, and the negative numbers. Laid across the top of the fp32
 // range, those become finite numbers, infinity, and NaNs.
 func Log2Reduce(x Float) (e, f Float) {
-	const (
-		origin = 0x803504f3 // -0, with the mantissa of sqrt(2)
-		step   = 0x1p-104   // 1 / the spacing of the largest floats
-	)
+	const step = 0x1p-104      // 1 / the spacing of the largest floats
+	origin := uint32(0x3504f3) // zero, with the mantissa of sqrt(2)
+	signed := ir.ShiftSigned.On(x.Target().Chip)
+	if !signed {
+		origin |= 1 << 31 // makes a plain shift give 256 more than a signed one
+	}
 	flushed := Mul(x, 1) // -0 and subnormals become +0
 	down := ISub(origin, flushed.Bits())
 	m := ISub(origin, WithExponent(down.AsFloat(), 129).Bits()).AsFloat()
 	f = Sub(m, 1)
-	top := IAdd(ShiftRight(down, 23), log2Infinity-256).AsFloat() // 2^128 - (e + 127)/step
-	top = Mad(x, -step, top)                                      // changes nothing unless x is infinite or NaN
+	var top Float // 2^128 - (e + 127)/step
+	if signed {
+		top = IAdd(ShiftRightSigned(down, 23), log2Infinity).AsFloat()
+	} else {
+		top = IAdd(ShiftRight(down, 23), log2Infinity-256).AsFloat()
+	}
+	top = Mad(x, -step, top) // changes nothing unless x is infinite or NaN
 	e = Mad(top, -step, 0x1p24-127)
 	return e, f
 }
 
-// log2(m) - m + 386 as a polynomial in m/2, where a leading coefficient of 1 will do.
-// The weight follows the results near x = 1, from either side. The slight tilt offsets
-// the SFPU's rounding of this sum to a multiple of 2^-15:
+// log2(m) - m + 386 as c4 - v^2 * 2^-119, where v is a quartic in m:
 //
-//	go run ./tools/fit -f 'log2(x)-2*x+387+6e-5*(x-0.75)' -on 0.5,1 -weight '1/((2*x-1+0.1)*(2-2*x+0.01))' -terms fp32,fp32,fp32,fp16,fp16,1
-var log2BF16Coefficients = []float64{0x1.7f48cp8, 0x1.e4cff4p2, -0x1.8f7fdcp3, 0x1.554p3, -0x1.428p2, 0x1p0}
+//	go run ./tools/fit/log2bf16
+var log2BF16Coefficients = []float64{-0x1.8dcp-2, 0x1.6e84bcp15, -0x1.a97d5ap29, 0x1.d1dbecp58, 0x1.818p8}
 
 // Log2BF16 returns log2(x) rounded to bf16, for any bf16 x.
 //
@@ -89,10 +94,13 @@ var log2BF16Coefficients = []float64{0x1.7f48cp8, 0x1.e4cff4p2, -0x1.8f7fdcp3, 0
 // e + 126 + m. A polynomial adds the rest, log2(m) - m + 1. As in Log2Reduce, the
 // bits are laid across the top of the fp32 range, where the edges fall into place.
 //
-// Error, in ULPs: 0.5 from rounding. The fit's own is too small to change more than a near-tie.
+// Two squarings take the polynomial to degree 8 in four steps. It is fitted to the
+// 128 mantissas of bf16, and promises nothing between them.
+//
+// Error, in ULPs: 0.5 from rounding, and up to 0.03 where the fit tips a near-tie.
 func Log2BF16(x Float) Float {
 	const step = 0x1p-119 // 1 / (2^15 spacings of the largest floats)
-	halfM := WithExponent(x, 126)
+	c := log2BF16Coefficients
 	flushed := Mul(x, 1) // -0 and subnormals become +0
 	var top Float        // 2^128 - (e + 126 + m)/step
 	if ir.ShiftSigned.On(x.Target().Chip) {
@@ -101,8 +109,11 @@ func Log2BF16(x Float) Float {
 		// The same number: flipping the sign first makes a plain shift add 2^23.
 		top = ISub(log2Infinity+1<<23, ShiftRight(Neg(flushed).Bits(), 8)).AsFloat()
 	}
-	top = Mad(x, -step, top) // changes nothing unless x is infinite or NaN
-	rest := Horner(halfM, log2BF16Coefficients...)
-	y := Mad(top, -step, rest)
+	top = Mad(x, -step, top)        // changes nothing unless x is infinite or NaN
+	wide := WithExponent(x, 127+14) // m * 2^14
+	u := Horner(wide, c[2], c[1], c[0])
+	v := Mad(u, u, c[3])
+	sum := Mad(v, v, top)
+	y := Mad(sum, -step, c[4])
 	return Head(IAdd(y.Bits(), 0x8000).AsFloat(), 8) // rounds to nearest, and keeps NaN
 }

@@ -26,25 +26,25 @@ inline void log2_init() {
     // Each store steps to the next row.
     addr_mod_t{.srca = {.incr = 0}, .srcb = {.incr = 0}, .dest = {.incr = 2}}.set(ADDR_MOD_6);
     if constexpr (is_fp32_dest_acc_en) {
-        TTI_SFPLOADI(0, 0, 0x8035);
+        TTI_SFPLOADI(0, 0, 53);
         TTI_SFPLOADI(0, 10, 0x04f3);
-        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0x803504f3, as a float -4.869057e-39
-        TTI_SFPLOADI(0, 0, 0x7f7f);
-        TTI_SFPLOADI(0, 10, 0xff00);
-        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x7f7fff00, as a float 3.4027717e+38
+        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0x003504f3, as a float 4.869057e-39
         TTI_SFPLOADI(0, 0, 0x4b7f);
         TTI_SFPLOADI(0, 10, 0xff81);
-        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x4b7fff81, as a float 1.6777089e+07
+        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x4b7fff81, as a float 1.6777089e+07
+        TTI_SFPLOADI(0, 0, 0xbeb8);
+        TTI_SFPLOADI(0, 10, 0xaee5);
+        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0xbeb8aee5, as a float -0.36070934
     } else {
-        TTI_SFPLOADI(0, 0, 0xc147);
-        TTI_SFPLOADI(0, 10, 0xbfee);
-        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0xc147bfee, as a float -12.484358
-        TTI_SFPLOADI(0, 0, 0x40f2);
-        TTI_SFPLOADI(0, 10, 0x67fa);
-        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x40f267fa, as a float 7.5751925
-        TTI_SFPLOADI(0, 0, 0x43bf);
-        TTI_SFPLOADI(0, 10, 0xa460);
-        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x43bfa460, as a float 383.28418
+        TTI_SFPLOADI(0, 0, 0x4737);
+        TTI_SFPLOADI(0, 10, 0x425e);
+        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0x4737425e, as a float 46914.367
+        TTI_SFPLOADI(0, 0, 0xce54);
+        TTI_SFPLOADI(0, 10, 0xbead);
+        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0xce54bead, as a float -8.923165e+08
+        TTI_SFPLOADI(0, 0, 0x5ce8);
+        TTI_SFPLOADI(0, 10, 0xedf6);
+        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x5ce8edf6, as a float 5.245107e+17
     }
 }
 
@@ -52,102 +52,115 @@ inline void log2_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_log2() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 28.75 modelled cycles per row, 8 registers.
+        // 28.25 modelled cycles per row, 8 registers.
         // From log2.go: Log2Reduce, Log2FP32.
-        TTI_SFPLOADI(0, 0, 0xbeb8);                // L0  -0.36070934, high half
-        TTI_SFPLOADI(0, 10, 0xaee5);               // L0  -0.36070934, low half
+        TTI_SFPLOADI(0, 0, 0x3ef6);                // L0  0.4808978, high half
+        TTI_SFPLOADI(0, 10, 0x383d);               // L0  0.4808978, low half
 #pragma GCC unroll 0
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
-            TTI_SFPLOADI(2, 0, 0x8b80);                // L2  -4.9303807e-32
-            TTI_SFPLOAD(3, 0, 7, 2);                   // L3' load x
+            TTI_SFPLOAD(1, 0, 7, 2);                   // L1' load x
+            TTI_SFPLOAD(2, 0, 7, 0);                   // L2  load x
             // -0 and subnormals become +0
-            TTI_SFPMUL(3, 10, 9, 4, 0);                // L4' flushed = x * 1
-            TTI_SFPMUL(1, 10, 9, 5, 0);                // L5  flushed = x * 1
-            TTI_SFPIADD(0, 12, 4, 6);                  // L4' down = isub(0x803504f3, flushed)
-            TTI_SFPSHFT(0x0fe9, 4, 6, 5);              // L6' top_1 = shift(down, -23)
-            // 2^128 - (e + 127)/step
-            TTI_SFPIADD(0, 13, 6, 4);                  // L6' top = iadd(top_1, 0x7f7fff00)
-            TTI_SFPIADD(0, 12, 5, 6);                  // L5  down = isub(0x803504f3, flushed)
-            TTI_SFPSETEXP(129, 5, 7, 1);               // L7  m_1 = withExponent(down, 129)
-            TTI_SFPIADD(0, 12, 7, 6);                  // L7  m = isub(0x803504f3, m_1)
-            TTI_SFPSETEXP(129, 4, 4, 1);               // L4' m_1 = withExponent(down, 129)
-            TTI_SFPADD(10, 11, 7, 7, 0);               // L7  f = m + -1
+            TTI_SFPMUL(1, 10, 9, 3, 0);                // L3' flushed = x * 1
+            TTI_SFPMUL(2, 10, 9, 4, 0);                // L4  flushed = x * 1
+            TTI_SFPLOADI(5, 0, 0x7f80);                // L5  0x7f800000
+            TTI_SFPIADD(0, 12, 3, 6);                  // L3' down = isub(0x3504f3, flushed)
+            TTI_SFPSETEXP(129, 3, 6, 1);               // L6' m_1 = withExponent(down, 129)
+            TTI_SFPIADD(0, 12, 4, 6);                  // L4  down = isub(0x3504f3, flushed)
+            TTI_SFPSHFT(0x0fe9, 3, 3, 7);              // L3' top_1 = shiftSigned(down, -23)
+            TTI_SFPIADD(0, 5, 3, 4);                   // L3' top = iadd(top_1, 0x7f800000)
+            TTI_SFPLOADI(7, 0, 0x8b80);                // L7  -4.9303807e-32
             // changes nothing unless x is infinite or NaN
-            TTI_SFPMAD(3, 2, 6, 3, 0);                 // L3' top_3 = x * -4.9303807e-32 + top
-            TTI_SFPLOADI(6, 1, 0xaee5);                // L6  -0.10772705
-            TTI_SFPSHFT(0x0fe9, 5, 5, 5);              // L5  top_1 = shift(down, -23)
-            TTI_SFPIADD(0, 13, 5, 4);                  // L5  top = iadd(top_1, 0x7f7fff00)
-            TTI_SFPIADD(0, 12, 4, 6);                  // L4' m = isub(0x803504f3, m_1)
-            TTI_SFPADD(10, 11, 4, 4, 0);               // L4' f = m + -1
-            TTI_SFPMAD(1, 2, 5, 1, 0);                 // L1  top_3 = x * -4.9303807e-32 + top
-            TTI_SFPMAD(3, 2, 14, 3, 0);                // L3' e = top_3 * -4.9303807e-32 + 1.6777089e+07
-            TTI_SFPMAD(1, 2, 14, 1, 0);                // L1  e = top_3 * -4.9303807e-32 + 1.6777089e+07
-            TTI_SFPLOADI(2, 1, 0x31fe);                // L2  0.18725586
-            TTI_SFPMAD(6, 4, 2, 5, 0);                 // L5' u_1 = -0.10772705 * f + 0.18725586
-            TTI_SFPMAD(6, 7, 2, 2, 0);                 // L2  u_1 = -0.10772705 * f + 0.18725586
-            TTI_SFPLOADI(6, 1, 0xb22a);                // L6  -0.19262695
-            TTI_SFPMAD(5, 4, 6, 5, 0);                 // L5' u_2 = u_1 * f + -0.19262695
-            TTI_SFPMAD(2, 7, 6, 2, 0);                 // L2  u_2 = u_1 * f + -0.19262695
-            TTI_SFPLOADI(6, 1, 0x328b);                // L6  0.20446777
-            TTI_SFPMAD(5, 4, 6, 5, 0);                 // L5' u_3 = u_2 * f + 0.20446777
-            TTI_SFPMAD(2, 7, 6, 2, 0);                 // L2  u_3 = u_2 * f + 0.20446777
-            TTI_SFPLOADI(6, 1, 0xb3a9);                // L6  -0.23937988
-            TTI_SFPMAD(5, 4, 6, 5, 0);                 // L5' u_4 = u_3 * f + -0.23937988
-            TTI_SFPMAD(2, 7, 6, 2, 0);                 // L2  u_4 = u_3 * f + -0.23937988
-            TTI_SFPLOADI(6, 1, 0x349e);                // L6  0.28857422
-            TTI_SFPMAD(2, 7, 6, 2, 0);                 // L2  u_5 = u_4 * f + 0.28857422
-            TTI_SFPMAD(5, 4, 6, 5, 0);                 // L5' u_5 = u_4 * f + 0.28857422
-            TTI_SFPLOADI(6, 0, 0x3ef6);                // L6  0.4808978, high half
-            TTI_SFPLOADI(6, 10, 0x383d);               // L6  0.4808978, low half
-            TTI_SFPMAD(5, 4, 0, 5, 0);                 // L5' u_6 = u_5 * f + -0.36070934
-            TTI_SFPMAD(2, 7, 0, 2, 0);                 // L2  u_6 = u_5 * f + -0.36070934
-            TTI_SFPMAD(5, 4, 6, 5, 0);                 // L5' u_7 = u_6 * f + 0.4808978
-            TTI_SFPMAD(2, 7, 6, 2, 0);                 // L2  u_7 = u_6 * f + 0.4808978
-            TTI_SFPLOADI(6, 0, 0xbf38);                // L6  -0.72134715, high half
-            TTI_SFPLOADI(6, 10, 0xaa35);               // L6  -0.72134715, low half
-            TTI_SFPMAD(5, 4, 6, 5, 0);                 // L5' u_8 = u_7 * f + -0.72134715
-            TTI_SFPMAD(2, 7, 6, 2, 0);                 // L2  u_8 = u_7 * f + -0.72134715
-            TTI_SFPLOADI(6, 0, 0x3ee2);                // L6  0.44269505, high half
-            TTI_SFPLOADI(6, 10, 0xa8ed);               // L6  0.44269505, low half
-            TTI_SFPMAD(2, 7, 6, 2, 0);                 // L2  u = u_8 * f + 0.44269505
-            TTI_SFPMAD(5, 4, 6, 5, 0);                 // L5' u = u_8 * f + 0.44269505
+            TTI_SFPMAD(1, 7, 3, 1, 0);                 // L1' top_3 = x * -4.9303807e-32 + top
+            TTI_SFPSETEXP(129, 4, 3, 1);               // L3  m_1 = withExponent(down, 129)
+            TTI_SFPSHFT(0x0fe9, 4, 4, 7);              // L4  top_1 = shiftSigned(down, -23)
+            TTI_SFPIADD(0, 5, 4, 4);                   // L4  top = iadd(top_1, 0x7f800000)
+            TTI_SFPLOADI(5, 1, 0xaee5);                // L5  -0.10772705
+            TTI_SFPIADD(0, 12, 3, 6);                  // L3  m = isub(0x3504f3, m_1)
+            TTI_SFPMAD(1, 7, 13, 1, 0);                // L1' e = top_3 * -4.9303807e-32 + 1.6777089e+07
+            TTI_SFPIADD(0, 12, 6, 6);                  // L6' m = isub(0x3504f3, m_1)
+            TTI_SFPADD(10, 11, 3, 3, 0);               // L3  f = m + -1
+            TTI_SFPMAD(2, 7, 4, 2, 0);                 // L2  top_3 = x * -4.9303807e-32 + top
+            TTI_SFPLOADI(4, 1, 0x31fe);                // L4  0.18725586
+            TTI_SFPMAD(2, 7, 13, 2, 0);                // L2  e = top_3 * -4.9303807e-32 + 1.6777089e+07
+            TTI_SFPADD(10, 11, 6, 6, 0);               // L6' f = m + -1
+            TTI_SFPMAD(5, 3, 4, 7, 0);                 // L7  u_1 = -0.10772705 * f + 0.18725586
+            TTI_SFPMAD(5, 6, 4, 4, 0);                 // L4' u_1 = -0.10772705 * f + 0.18725586
+            TTI_SFPLOADI(5, 1, 0xb22a);                // L5  -0.19262695
+            TTI_SFPMAD(4, 6, 5, 4, 0);                 // L4' u_2 = u_1 * f + -0.19262695
+            TTI_SFPMAD(7, 3, 5, 5, 0);                 // L5  u_2 = u_1 * f + -0.19262695
+            TTI_SFPLOADI(7, 1, 0x328b);                // L7  0.20446777
+            TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4' u_3 = u_2 * f + 0.20446777
+            TTI_SFPMAD(5, 3, 7, 5, 0);                 // L5  u_3 = u_2 * f + 0.20446777
+            TTI_SFPLOADI(7, 1, 0xb3a9);                // L7  -0.23937988
+            TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4' u_4 = u_3 * f + -0.23937988
+            TTI_SFPMAD(5, 3, 7, 5, 0);                 // L5  u_4 = u_3 * f + -0.23937988
+            TTI_SFPLOADI(7, 1, 0x349e);                // L7  0.28857422
+            TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4' u_5 = u_4 * f + 0.28857422
+            TTI_SFPMAD(5, 3, 7, 5, 0);                 // L5  u_5 = u_4 * f + 0.28857422
+            TTI_SFPMAD(4, 6, 14, 4, 0);                // L4' u_6 = u_5 * f + -0.36070934
+            TTI_SFPMAD(5, 3, 14, 5, 0);                // L5  u_6 = u_5 * f + -0.36070934
+            TTI_SFPMAD(4, 6, 0, 4, 0);                 // L4' u_7 = u_6 * f + 0.4808978
+            TTI_SFPMAD(5, 3, 0, 5, 0);                 // L5  u_7 = u_6 * f + 0.4808978
+            TTI_SFPLOADI(7, 0, 0xbf38);                // L7  -0.72134715, high half
+            TTI_SFPLOADI(7, 10, 0xaa35);               // L7  -0.72134715, low half
+            TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4' u_8 = u_7 * f + -0.72134715
+            TTI_SFPMAD(5, 3, 7, 5, 0);                 // L5  u_8 = u_7 * f + -0.72134715
+            TTI_SFPLOADI(7, 0, 0x3ee2);                // L7  0.44269505, high half
+            TTI_SFPLOADI(7, 10, 0xa8ed);               // L7  0.44269505, low half
+            TTI_SFPMAD(5, 3, 7, 5, 0);                 // L5  u = u_8 * f + 0.44269505
+            TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4' u = u_8 * f + 0.44269505
             // log2(1 + f)
-            TTI_SFPMAD(7, 2, 7, 2, 0);                 // L2  fraction = f * u + f
-            TTI_SFPMAD(4, 5, 4, 4, 0);                 // L4' fraction = f * u + f
-            TTI_SFPADD(10, 2, 1, 1, 0);                // L1  result = e + fraction
-            TTI_SFPADD(10, 4, 3, 2, 0);                // L2' result = e + fraction
-            TTI_SFPSTORE(1, 0, 6, 0);                  //     store result
+            TTI_SFPMAD(3, 5, 3, 3, 0);                 // L3  fraction = f * u + f
+            TTI_SFPMAD(6, 4, 6, 4, 0);                 // L4' fraction = f * u + f
+            TTI_SFPADD(10, 3, 2, 2, 0);                // L2  result = e + fraction
+            TTI_SFPADD(10, 4, 1, 1, 0);                // L1' result = e + fraction
+            TTI_SFPSTORE(2, 0, 6, 0);                  //     store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(2, 0, 6, 0);                  // '   store result
+                TTI_SFPSTORE(1, 0, 6, 0);                  // '   store result
             }
         }
     } else {
-        // 16.5 modelled cycles per row, 8 registers.
+        // 14.38 modelled cycles per row, 8 registers.
         // From log2.go: Log2BF16.
-        TTI_SFPLOADI(0, 0, 0x8400);                // L0  -1.5046328e-36
-        TTI_SFPLOADI(1, 0, 0x7f80);                // L1  0x7f800000
-        TTI_SFPLOADI(2, 1, 0xc50a);                // L2  -5.0390625
-        TTI_SFPLOADI(3, 1, 0x4955);                // L3  10.6640625
+        TTI_SFPLOADI(0, 0, 0x7f80);                // L0  0x7f800000
+        TTI_SFPLOADI(1, 0, 0x8400);                // L1  -1.5046328e-36
+        TTI_SFPLOADI(2, 1, 0xb637);                // L2  -0.38842773
 #pragma GCC unroll 0
-        for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPLOAD(4, 0, 7, 0);                   // L4  load x
-            TTI_SFPSETEXP(126, 4, 5, 1);               // L5  halfM = withExponent(x, 126)
-            TTI_SFPMAD(10, 5, 2, 6, 0);                // L6  rest_1 = 1 * halfM + -5.0390625
+        for (int row = 0; row < ITERATIONS; row += 2) {
+            TTI_SFPLOAD(3, 0, 7, 0);                   // L3  load x
+            // m * 2^14
+            TTI_SFPSETEXP(141, 3, 4, 1);               // L4  wide = withExponent(x, 141)
+            TTI_SFPLOAD(5, 0, 7, 2);                   // L5' load x
+            TTI_SFPMAD(2, 4, 12, 6, 0);                // L6  u_1 = -0.38842773 * wide + 46914.367
             // -0 and subnormals become +0
-            TTI_SFPMUL(4, 10, 9, 7, 0);                // L7  flushed = x * 1
-            TTI_SFPMAD(6, 5, 3, 6, 0);                 // L6  rest_2 = rest_1 * halfM + 10.6640625
+            TTI_SFPMUL(3, 10, 9, 7, 0);                // L7  flushed = x * 1
+            TTI_SFPMAD(6, 4, 13, 4, 0);                // L4  u = u_1 * wide + -8.923165e+08
+            TTI_SFPMUL(5, 10, 9, 6, 0);                // L6' flushed = x * 1
+            TTI_SFPMAD(4, 4, 14, 4, 0);                // L4  v = u * u + 5.245107e+17
             TTI_SFPSHFT(0x0ff8, 7, 7, 7);              // L7  top_1 = shiftSigned(flushed, -8)
-            TTI_SFPMAD(6, 5, 12, 6, 0);                // L6  rest_3 = rest_2 * halfM + -12.484358
-            TTI_SFPIADD(0, 1, 7, 6);                   // L7  top = isub(0x7f800000, top_1)
-            TTI_SFPMAD(6, 5, 13, 6, 0);                // L6  rest_4 = rest_3 * halfM + 7.5751925
+            TTI_SFPIADD(0, 0, 7, 6);                   // L7  top = isub(0x7f800000, top_1)
+            TTI_SFPSHFT(0x0ff8, 6, 6, 7);              // L6' top_1 = shiftSigned(flushed, -8)
+            TTI_SFPIADD(0, 0, 6, 6);                   // L6' top = isub(0x7f800000, top_1)
             // changes nothing unless x is infinite or NaN
-            TTI_SFPMAD(4, 0, 7, 4, 0);                 // L4  top_3 = x * -1.5046328e-36 + top
-            TTI_SFPMAD(6, 5, 14, 5, 0);                // L5  rest = rest_4 * halfM + 383.28418
-            TTI_SFPMAD(4, 0, 5, 4, 0);                 // L4  y = top_3 * -1.5046328e-36 + rest
-            TTI_SFPLOADI(5, 2, 0x8000);                // L5  0x8000
-            TTI_SFPIADD(0, 5, 4, 4);                   // L4  result_1 = iadd(y, 0x8000)
-            TTI_SFPSTORE(4, 0, 6, 0);                  //     store result_1
+            TTI_SFPMAD(5, 1, 6, 6, 0);                 // L6' top_3 = x * -1.5046328e-36 + top
+            TTI_SFPMAD(3, 1, 7, 3, 0);                 // L3  top_3 = x * -1.5046328e-36 + top
+            TTI_SFPSETEXP(141, 5, 5, 1);               // L5' wide = withExponent(x, 141)
+            TTI_SFPMAD(2, 5, 12, 7, 0);                // L7' u_1 = -0.38842773 * wide + 46914.367
+            TTI_SFPMAD(4, 4, 3, 3, 0);                 // L3  sum = v * v + top_3
+            TTI_SFPMAD(7, 5, 13, 4, 0);                // L4' u = u_1 * wide + -8.923165e+08
+            TTI_SFPLOADI(5, 1, 0x5e06);                // L5  385.5
+            TTI_SFPMAD(4, 4, 14, 4, 0);                // L4' v = u * u + 5.245107e+17
+            TTI_SFPLOADI(7, 2, 0x8000);                // L7  0x8000
+            TTI_SFPMAD(4, 4, 6, 4, 0);                 // L4' sum = v * v + top_3
+            TTI_SFPMAD(3, 1, 5, 3, 0);                 // L3  y = sum * -1.5046328e-36 + 385.5
+            TTI_SFPMAD(4, 1, 5, 4, 0);                 // L4' y = sum * -1.5046328e-36 + 385.5
+            TTI_SFPIADD(0, 7, 3, 4);                   // L3  result_1 = iadd(y, 0x8000)
+            TTI_SFPIADD(0, 7, 4, 4);                   // L4' result_1 = iadd(y, 0x8000)
+            TTI_SFPSTORE(3, 0, 6, 0);                  //     store result_1
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_SFPSTORE(4, 0, 6, 0);                  // '   store result_1
+            }
         }
     }
 }

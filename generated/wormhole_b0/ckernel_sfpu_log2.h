@@ -36,15 +36,15 @@ inline void log2_init() {
         TTI_SFPLOADI(0, 10, 0xff81);
         TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x4b7fff81, as a float 1.6777089e+07
     } else {
-        TTI_SFPLOADI(0, 0, 0xc147);
-        TTI_SFPLOADI(0, 10, 0xbfee);
-        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0xc147bfee, as a float -12.484358
-        TTI_SFPLOADI(0, 0, 0x40f2);
-        TTI_SFPLOADI(0, 10, 0x67fa);
-        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x40f267fa, as a float 7.5751925
-        TTI_SFPLOADI(0, 0, 0x43bf);
-        TTI_SFPLOADI(0, 10, 0xa460);
-        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x43bfa460, as a float 383.28418
+        TTI_SFPLOADI(0, 0, 0x4737);
+        TTI_SFPLOADI(0, 10, 0x425e);
+        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0x4737425e, as a float 46914.367
+        TTI_SFPLOADI(0, 0, 0xce54);
+        TTI_SFPLOADI(0, 10, 0xbead);
+        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0xce54bead, as a float -8.923165e+08
+        TTI_SFPLOADI(0, 0, 0x5ce8);
+        TTI_SFPLOADI(0, 10, 0xedf6);
+        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x5ce8edf6, as a float 5.245107e+17
     }
 }
 
@@ -69,7 +69,6 @@ inline void calculate_log2() {
             TTI_SFPSHFT(0x0fe9, 0, 2, 1);              // L2  top_1 = shift(down, -23)
             TTI_SFPLOADI(7, 1, 0x31fe);                // L7  0.18725586
             TTI_SFPIADD(0, 12, 5, 6);                  // L5  m = isub(0x803504f3, m_1)
-            // 2^128 - (e + 127)/step
             TTI_SFPIADD(0, 13, 2, 4);                  // L2  top = iadd(top_1, 0x7f7fff00)
             TTI_SFPIADD(0, 12, 6, 6);                  // L6' down = isub(0x803504f3, flushed)
             TTI_SFPADD(10, 11, 5, 5, 0);               // L5  f = m + -1
@@ -123,34 +122,49 @@ inline void calculate_log2() {
             }
         }
     } else {
-        // 17.5 modelled cycles per row, 8 registers.
+        // 15.38 modelled cycles per row, 8 registers.
         // From log2.go: Log2BF16.
-        TTI_SFPLOADI(0, 0, 0x8400);                // L0  -1.5046328e-36
-        TTI_SFPLOADI(1, 0, 0x8000);                // L1  0x80000000
-        TTI_SFPLOADI(2, 1, 0xc50a);                // L2  -5.0390625
-        TTI_SFPLOADI(3, 1, 0x4955);                // L3  10.6640625
+        TTI_SFPLOADI(0, 0, 0x8000);                // L0  0x80000000
+        TTI_SFPLOADI(1, 0, 0x8400);                // L1  -1.5046328e-36
+        TTI_SFPLOADI(2, 1, 0xb637);                // L2  -0.38842773
 #pragma GCC unroll 0
-        for (int row = 0; row < ITERATIONS; row += 1) {
+        for (int row = 0; row < ITERATIONS; row += 2) {
+            TTI_SFPLOAD(3, 0, 3, 2);                   // L3' load x
             TTI_SFPLOAD(4, 0, 3, 0);                   // L4  load x
-            TTI_SFPSETEXP(126, 4, 5, 1);               // L5  halfM = withExponent(x, 126)
-            TTI_SFPMAD(10, 5, 2, 6, 0);                // L6  rest_1 = 1 * halfM + -5.0390625
+            // m * 2^14
+            TTI_SFPSETEXP(141, 4, 5, 1);               // L5  wide = withExponent(x, 141)
+            TTI_SFPMAD(2, 5, 12, 6, 0);                // L6  u_1 = -0.38842773 * wide + 46914.367
             // -0 and subnormals become +0
             TTI_SFPMUL(4, 10, 9, 7, 0);                // L7  flushed = x * 1
-            TTI_SFPMAD(6, 5, 3, 6, 0);                 // L6  rest_2 = rest_1 * halfM + 10.6640625
-            TTI_SFPMOV(0, 7, 7, 1);                    // L7  top_1 = neg(flushed)
-            TTI_SFPMAD(6, 5, 12, 6, 0);                // L6  rest_3 = rest_2 * halfM + -12.484358
-            TTI_SFPSHFT(0x0ff8, 0, 7, 1);              // L7  top_2 = shift(top_1, -8)
-            TTI_SFPMAD(6, 5, 13, 6, 0);                // L6  rest_4 = rest_3 * halfM + 7.5751925
+            TTI_SFPMAD(6, 5, 13, 5, 0);                // L5  u = u_1 * wide + -8.923165e+08
+            TTI_SFPMOV(0, 7, 6, 1);                    // L6  top_1 = neg(flushed)
+            TTI_SFPSHFT(0x0ff8, 0, 6, 1);              // L6  top_2 = shift(top_1, -8)
             // The same number: flipping the sign first makes a plain shift add 2^23.
-            TTI_SFPIADD(0, 1, 7, 6);                   // L7  top = isub(0x80000000, top_2)
+            TTI_SFPIADD(0, 0, 6, 6);                   // L6  top = isub(0x80000000, top_2)
             // changes nothing unless x is infinite or NaN
-            TTI_SFPMAD(4, 0, 7, 4, 0);                 // L4  top_4 = x * -1.5046328e-36 + top
-            TTI_SFPMAD(6, 5, 14, 5, 0);                // L5  rest = rest_4 * halfM + 383.28418
-            TTI_SFPNOP;                                //     wait for the result
-            TTI_SFPMAD(4, 0, 5, 4, 0);                 // L4  y = top_4 * -1.5046328e-36 + rest
-            TTI_SFPLOADI(5, 2, 0x8000);                // L5  0x8000
-            TTI_SFPIADD(0, 5, 4, 4);                   // L4  result_1 = iadd(y, 0x8000)
+            TTI_SFPMAD(4, 1, 6, 4, 0);                 // L4  top_4 = x * -1.5046328e-36 + top
+            TTI_SFPMUL(3, 10, 9, 6, 0);                // L6' flushed = x * 1
+            TTI_SFPSETEXP(141, 3, 7, 1);               // L7' wide = withExponent(x, 141)
+            TTI_SFPMOV(0, 6, 6, 1);                    // L6' top_1 = neg(flushed)
+            TTI_SFPMAD(5, 5, 14, 5, 0);                // L5  v = u * u + 5.245107e+17
+            TTI_SFPSHFT(0x0ff8, 0, 6, 1);              // L6' top_2 = shift(top_1, -8)
+            TTI_SFPIADD(0, 0, 6, 6);                   // L6' top = isub(0x80000000, top_2)
+            TTI_SFPMAD(3, 1, 6, 3, 0);                 // L3' top_4 = x * -1.5046328e-36 + top
+            TTI_SFPMAD(2, 7, 12, 6, 0);                // L6' u_1 = -0.38842773 * wide + 46914.367
+            TTI_SFPMAD(5, 5, 4, 4, 0);                 // L4  sum = v * v + top_4
+            TTI_SFPMAD(6, 7, 13, 5, 0);                // L5' u = u_1 * wide + -8.923165e+08
+            TTI_SFPLOADI(6, 2, 0x8000);                // L6  0x8000
+            TTI_SFPMAD(5, 5, 14, 5, 0);                // L5' v = u * u + 5.245107e+17
+            TTI_SFPLOADI(7, 1, 0x5e06);                // L7  385.5
+            TTI_SFPMAD(5, 5, 3, 3, 0);                 // L3' sum = v * v + top_4
+            TTI_SFPMAD(4, 1, 7, 4, 0);                 // L4  y = sum * -1.5046328e-36 + 385.5
+            TTI_SFPMAD(3, 1, 7, 3, 0);                 // L3' y = sum * -1.5046328e-36 + 385.5
+            TTI_SFPIADD(0, 6, 4, 4);                   // L4  result_1 = iadd(y, 0x8000)
+            TTI_SFPIADD(0, 6, 3, 4);                   // L3' result_1 = iadd(y, 0x8000)
             TTI_SFPSTORE(4, 0, 2, 0);                  //     store result_1
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_SFPSTORE(3, 0, 2, 0);                  // '   store result_1
+            }
         }
     }
 }

@@ -9,17 +9,20 @@ import (
 	"io"
 	"math"
 	"os"
-	"strconv"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/tools/fit/minimax"
 )
 
 const usage = `usage: fit -f FUNCTION -on LO,HI [-weight FUNCTION | -relative] -terms TERM,...
+           [-form FUNCTION -start NUMBER,...]
 
 Minimises the largest |weight(x) * (p(x) - f(x))|. Each TERM, from x^0 upwards, is
 a number that fixes the coefficient, or the format to fit it in: bf16 or fp16 (one
 load), fp32 (two loads) or real (not rounded).
+
+With -form, p is that function of x and of the terms c0, c1 and so on, which can save
+a constant or an operation. The fit is the best one near the values in -start.
 
 Functions are expressions in x with + - * /, ln2, pi and
 %s.
@@ -50,17 +53,8 @@ func run(args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	var text strings.Builder
-	fmt.Fprintf(&text, "// error %.4g = 2^%.2f\n", fit.Error, math.Log2(fit.Error))
-	for power, c := range fit.Coefficients {
-		fmt.Fprintf(&text, "%s, // x^%d: %.9g\n", hexFloat(c), power, c)
-	}
-	_, err = io.WriteString(out, text.String())
+	_, err = io.WriteString(out, problem.Text(fit))
 	return err
-}
-
-func hexFloat(value float64) string {
-	return strings.NewReplacer("p+0", "p", "p+", "p", "p-0", "p-").Replace(strconv.FormatFloat(value, 'x', -1, 64))
 }
 
 func parseProblem(args []string) (minimax.Problem, error) {
@@ -71,6 +65,8 @@ func parseProblem(args []string) (minimax.Problem, error) {
 	flags.Func("weight", "", func(text string) (err error) { p.Weight, err = parseFunction(text); return err })
 	flags.Func("on", "", func(text string) (err error) { p.Lo, p.Hi, err = parseInterval(text); return err })
 	flags.Func("terms", "", func(text string) (err error) { p.Terms, err = parseTerms(text); return err })
+	flags.Func("start", "", func(text string) (err error) { p.Start, err = parseNumbers(text); return err })
+	form := flags.String("form", "", "")
 	relative := flags.Bool("relative", false, "")
 	switch err := flags.Parse(args); {
 	case err != nil:
@@ -79,12 +75,35 @@ func parseProblem(args []string) (minimax.Problem, error) {
 		return p, fmt.Errorf("unexpected argument %q", flags.Arg(0))
 	case p.F == nil || p.Terms == nil || p.Lo == 0 && p.Hi == 0:
 		return p, errors.New("-f, -on and -terms are required")
+	case (*form == "") != (p.Start == nil):
+		return p, errors.New("give -form and -start together")
 	case *relative && p.Weight != nil:
 		return p, errors.New("give -weight or -relative, not both")
 	case *relative:
 		p.Weight = func(x float64) float64 { return 1 / p.F(x) }
 	}
-	return p, nil
+	if *form == "" {
+		return p, nil
+	}
+	current := make([]float64, len(p.Terms))
+	f, err := parseFunction(*form, current...)
+	p.Form = func(x float64, coefficients []float64) float64 {
+		copy(current, coefficients)
+		return f(x)
+	}
+	return p, err
+}
+
+func parseNumbers(text string) ([]float64, error) {
+	var numbers []float64
+	for field := range strings.SplitSeq(text, ",") {
+		value, err := parseNumber(field)
+		if err != nil {
+			return nil, err
+		}
+		numbers = append(numbers, value)
+	}
+	return numbers, nil
 }
 
 func parseInterval(text string) (lo, hi float64, err error) {

@@ -26,7 +26,7 @@ func fitFree(points []point, terms []Term) (Fit, bool) {
 		for _, j := range free {
 			powers = append(powers, p.powers[j])
 		}
-		reduced[i] = point{powers[i*len(free):], p.want - floats.Dot(p.powers, fit.Coefficients)}
+		reduced[i] = point{powers: powers[i*len(free):], want: p.want - floats.Dot(p.powers, fit.Coefficients)}
 	}
 	if len(free) > 0 {
 		solved, ok := exchange(reduced)

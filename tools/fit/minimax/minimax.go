@@ -34,6 +34,13 @@ type Problem struct {
 	Weight func(x float64) float64 // nil for absolute error
 	Lo, Hi float64
 	Terms  []Term // from x^0 upwards
+
+	// Form replaces the sum of powers with any smooth expression in x and the coefficients,
+	// which Terms then describes. The fit is the best one near Start.
+	Form  func(x float64, coefficients []float64) float64
+	Start []float64
+	// At replaces the interval with these points.
+	At []float64
 }
 
 // A Fit is a polynomial, from x^0 upwards, and its largest weighted error in exact arithmetic.
@@ -48,8 +55,14 @@ func (p Problem) Solve() (Fit, error) {
 	if err != nil {
 		return Fit{}, err
 	}
-	s := search{points: points, best: Fit{Error: math.Inf(1)}}
-	s.explore(p.Terms)
+	if p.Form != nil && len(p.Start) != len(p.Terms) {
+		return Fit{}, fmt.Errorf("%d starting values for %d terms: give one for each", len(p.Start), len(p.Terms))
+	}
+	s := search{points: points, form: p.Form, best: Fit{Error: math.Inf(1)}}
+	s.explore(p.Terms, p.Start)
+	if s.best.Coefficients == nil && p.Form != nil {
+		return Fit{}, errors.New("the form does not fit: start nearer the answer, use every coefficient, and keep each in its format's range")
+	}
 	if s.best.Coefficients == nil {
 		return Fit{}, errors.New("no polynomial fits: a coefficient is out of its format's range (fp16 ends at 2^-15)")
 	}
@@ -60,6 +73,8 @@ func (p Problem) Solve() (Fit, error) {
 type point struct {
 	powers []float64
 	want   float64
+
+	x, weight float64
 }
 
 // grid uses Chebyshev nodes, which crowd towards the ends as the error's extrema
@@ -68,17 +83,22 @@ func (p Problem) grid() ([]point, error) {
 	if len(p.Terms) == 0 || len(p.Terms) > MaxTerms {
 		return nil, fmt.Errorf("%d terms: give 1 to %d", len(p.Terms), MaxTerms)
 	}
-	if !(p.Lo < p.Hi) || math.IsInf(p.Hi-p.Lo, 0) {
-		return nil, fmt.Errorf("the interval [%g, %g] is empty or not finite", p.Lo, p.Hi)
+	at := p.At
+	if len(at) == 0 {
+		if !(p.Lo < p.Hi) || math.IsInf(p.Hi-p.Lo, 0) {
+			return nil, fmt.Errorf("the interval [%g, %g] is empty or not finite", p.Lo, p.Hi)
+		}
+		for i := range gridPoints {
+			at = append(at, p.Lo+(p.Hi-p.Lo)*(1-math.Cos(math.Pi*(float64(i)+0.5)/gridPoints))/2)
+		}
 	}
-	points := make([]point, gridPoints)
-	for i := range points {
-		x := p.Lo + (p.Hi-p.Lo)*(1-math.Cos(math.Pi*(float64(i)+0.5)/gridPoints))/2
+	points := make([]point, len(at))
+	for i, x := range at {
 		weight := 1.0
 		if p.Weight != nil {
 			weight = p.Weight(x)
 		}
-		points[i].want = weight * p.F(x)
+		points[i] = point{want: weight * p.F(x), x: x, weight: weight}
 		if math.IsNaN(points[i].want) || math.IsInf(points[i].want, 0) {
 			return nil, fmt.Errorf("the function or its weight is not finite at x = %g", x)
 		}
@@ -95,18 +115,19 @@ func (p Problem) grid() ([]point, error) {
 
 type search struct {
 	points []point
+	form   func(x float64, coefficients []float64) float64
 	best   Fit
 	fits   int
 }
 
 // explore searches below one node, and reports whether the node was worth it.
-func (s *search) explore(terms []Term) bool {
+func (s *search) explore(terms []Term, start []float64) bool {
 	s.fits++
-	fit, ok := fitFree(s.points, terms)
+	fit, points, ok := s.fit(terms, start)
 	if !ok || fit.Error >= s.best.Error*(1-minGain) {
 		return false
 	}
-	next := s.coarsest(terms, fit.Coefficients)
+	next := coarsest(points, terms, fit.Coefficients)
 	if next < 0 {
 		s.best = fit
 		return true
@@ -122,7 +143,7 @@ func (s *search) explore(terms []Term) bool {
 		for _, r := range rays {
 			fixed := slices.Clone(terms)
 			fixed[next] = Term{Value: r.value}
-			if format.Holds(r.value) && s.explore(fixed) {
+			if format.Holds(r.value) && s.explore(fixed, fit.Coefficients) {
 				open = append(open, ray{format.next(r.value, r.towards), r.towards})
 			}
 		}
@@ -132,14 +153,14 @@ func (s *search) explore(terms []Term) bool {
 }
 
 // coarsest returns the term still to be rounded whose rounding moves the polynomial most, or -1.
-func (s *search) coarsest(terms []Term, coefficients []float64) int {
+func coarsest(points []point, terms []Term, coefficients []float64) int {
 	found, most := -1, -1.0
 	for i, term := range terms {
 		if term.Format == Fixed || term.Format == Real {
 			continue
 		}
 		size := 0.0
-		for _, p := range s.points {
+		for _, p := range points {
 			size = max(size, math.Abs(p.powers[i]))
 		}
 		below, above := term.Format.around(coefficients[i])
