@@ -28,9 +28,9 @@ var Exp2 = Define(Kernel{
 			{Dst: BF16, MaxULP: 0.53, Exact: true},
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 21, Blackhole: 19.5},
+			{Dst: FP32, WormholeB0: 20.25, Blackhole: 18.25},
 			{Dst: BF16, WormholeB0: 16, Blackhole: 14},
-			{Function: "_sfpu_exp2_fp32_accurate_", WormholeB0: 30, Blackhole: 29},
+			{Function: "_sfpu_exp2_fp32_accurate_", WormholeB0: 29, Blackhole: 27},
 			{Function: "_sfpu_exp2_bf16_", WormholeB0: 25, Blackhole: 19},
 		},
 	},
@@ -59,7 +59,8 @@ func Exp2FP32(x Float) Float {
 	p := Horner(r, exp2FP32Coefficients...) // 2^r
 	// Far down, p falls to -Inf, which times a scale of zero would be NaN.
 	if x.Target().Chip.IEEESpecials {
-		return Mul(Max(p, 0), scale) // NaN is positive by now, and stays
+		finite := IAbs(p.Bits()).AsFloat() // NaN is positive by now, and stays
+		return Mul(finite, scale)
 	}
 	return Select(Not(Negative(exp2Sign(p))), Mul(p, scale), scale)
 }

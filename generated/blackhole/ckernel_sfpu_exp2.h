@@ -49,52 +49,52 @@ inline void exp2_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en = false, int ITERATIONS = 8>
 inline void calculate_exp2() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 19.25 modelled cycles per row, 8 registers.
+        // 18.25 modelled cycles per row, 8 registers.
         // From exp2.go: Exp2FP32, PowerOfTwo.
         TTI_SFPLOADI(0, 0, 0x3f31);                // L0  0.6931472, high half
         TTI_SFPLOADI(0, 10, 0x7218);               // L0  0.6931472, low half
 #pragma GCC unroll 0
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(1, 0, 7, 2);                   // L1' load x
-            TTI_SFP_STOCH_RND(0, 0, 1, 1, 2, 3);       // L2' n_1 = roundInt8(x)
-            TTI_SFPCAST(2, 2, 0);                      // L2' n = toFloat(n_1)
-            TTI_SFPLOAD(3, 0, 7, 0);                   // L3  load x
-            TTI_SFPLOADI(4, 1, 0x60fe);                // L4  639
+            TTI_SFPLOADI(1, 1, 0x0906);                // L1  0.00015330315
+            TTI_SFPLOAD(2, 0, 7, 0);                   // L2  load x
+            TTI_SFP_STOCH_RND(0, 0, 2, 2, 3, 3);       // L3  n_1 = roundInt8(x)
+            TTI_SFPLOADI(4, 0, 0x3797);                // L4  1.8000603e-05
+            TTI_SFPCAST(3, 3, 0);                      // L3  n = toFloat(n_1)
+            TTI_SFPLOADI(5, 1, 0x60fe);                // L5  639
             // bits 14 to 22 hold n + 127
-            TTI_SFPADD(10, 4, 2, 5, 0);                // L5' biased = n + 639
-            TTI_SFPMAD(2, 11, 1, 1, 0);                // L1' r = x - n
-            TTI_SFP_STOCH_RND(0, 0, 3, 3, 2, 3);       // L2  n_1 = roundInt8(x)
-            TTI_SFPLOADI(6, 0, 0x3797);                // L6  1.8000603e-05
-            TTI_SFPCAST(2, 2, 0);                      // L2  n = toFloat(n_1)
-            TTI_SFPMAD(2, 11, 3, 3, 0);                // L3  r = x - n
-            TTI_SFPLOADI(7, 1, 0x0906);                // L7  0.00015330315
-            TTI_SFPADD(10, 4, 2, 2, 0);                // L2  biased = n + 639
-            TTI_SFPMAD(6, 3, 7, 4, 0);                 // L4  p_1 = 1.8000603e-05 * r + 0.00015330315
-            TTI_SFPMAD(6, 1, 7, 6, 0);                 // L6' p_1 = 1.8000603e-05 * r + 0.00015330315
-            TTI_SFPLOADI(7, 1, 0x1575);                // L7  0.001332283
-            TTI_SFPMAD(4, 3, 7, 4, 0);                 // L4  p_2 = p_1 * r + 0.001332283
-            TTI_SFPSHFT(9, 2, 2, 5);                   // L2  scale = shift(biased, 9)
-            TTI_SFPMAD(6, 1, 7, 6, 0);                 // L6' p_2 = p_1 * r + 0.001332283
-            TTI_SFPSHFT(9, 5, 5, 5);                   // L5' scale = shift(biased, 9)
-            TTI_SFPMAD(4, 3, 12, 4, 0);                // L4  p_3 = p_2 * r + 0.009618537
-            TTI_SFPMAD(6, 1, 12, 6, 0);                // L6' p_3 = p_2 * r + 0.009618537
-            TTI_SFPMAD(4, 3, 13, 4, 0);                // L4  p_4 = p_3 * r + 0.055504214
-            TTI_SFPMAD(6, 1, 13, 6, 0);                // L6' p_4 = p_3 * r + 0.055504214
-            TTI_SFPMAD(4, 3, 14, 4, 0);                // L4  p_5 = p_4 * r + 0.24022648
-            TTI_SFPMAD(6, 1, 14, 6, 0);                // L6' p_5 = p_4 * r + 0.24022648
-            TTI_SFPMAD(4, 3, 0, 4, 0);                 // L4  p_6 = p_5 * r + 0.6931472
-            TTI_SFPMAD(6, 1, 0, 6, 0);                 // L6' p_6 = p_5 * r + 0.6931472
+            TTI_SFPADD(10, 5, 3, 6, 0);                // L6  biased = n + 639
+            TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  r = x - n
+            TTI_SFPLOAD(3, 0, 7, 2);                   // L3' load x
+            TTI_SFP_STOCH_RND(0, 0, 3, 3, 7, 3);       // L7' n_1 = roundInt8(x)
+            TTI_SFPCAST(7, 7, 0);                      // L7' n = toFloat(n_1)
+            TTI_SFPMAD(7, 11, 3, 3, 0);                // L3' r = x - n
+            TTI_SFPADD(10, 5, 7, 5, 0);                // L5' biased = n + 639
+            TTI_SFPMAD(4, 3, 1, 7, 0);                 // L7' p_1 = 1.8000603e-05 * r + 0.00015330315
+            TTI_SFPMAD(4, 2, 1, 1, 0);                 // L1  p_1 = 1.8000603e-05 * r + 0.00015330315
+            TTI_SFPLOADI(4, 1, 0x1575);                // L4  0.001332283
+            TTI_SFPSHFT(9, 6, 6, 5);                   // L6  scale = shift(biased, 9)
+            TTI_SFPMAD(7, 3, 4, 7, 0);                 // L7' p_2 = p_1 * r + 0.001332283
+            TTI_SFPMAD(1, 2, 4, 1, 0);                 // L1  p_2 = p_1 * r + 0.001332283
+            TTI_SFPSHFT(9, 5, 4, 5);                   // L4' scale = shift(biased, 9)
+            TTI_SFPMAD(1, 2, 12, 1, 0);                // L1  p_3 = p_2 * r + 0.009618537
+            TTI_SFPMAD(7, 3, 12, 5, 0);                // L5' p_3 = p_2 * r + 0.009618537
+            TTI_SFPMAD(1, 2, 13, 1, 0);                // L1  p_4 = p_3 * r + 0.055504214
+            TTI_SFPMAD(5, 3, 13, 5, 0);                // L5' p_4 = p_3 * r + 0.055504214
+            TTI_SFPMAD(1, 2, 14, 1, 0);                // L1  p_5 = p_4 * r + 0.24022648
+            TTI_SFPMAD(5, 3, 14, 5, 0);                // L5' p_5 = p_4 * r + 0.24022648
+            TTI_SFPMAD(1, 2, 0, 1, 0);                 // L1  p_6 = p_5 * r + 0.6931472
+            TTI_SFPMAD(5, 3, 0, 5, 0);                 // L5' p_6 = p_5 * r + 0.6931472
             // 2^r
-            TTI_SFPMAD(4, 3, 10, 3, 0);                // L3  p = p_6 * r + 1
-            TTI_SFPMAD(6, 1, 10, 1, 0);                // L1' p = p_6 * r + 1
-            TTI_SFPSWAP(0, 9, 3, 9);                   // L3  result_1 = max(p, 0)
+            TTI_SFPMAD(1, 2, 10, 1, 0);                // L1  p = p_6 * r + 1
+            TTI_SFPMAD(5, 3, 10, 2, 0);                // L2' p = p_6 * r + 1
             // NaN is positive by now, and stays
-            TTI_SFPMUL(3, 2, 9, 2, 0);                 // L2  result = result_1 * scale
-            TTI_SFPSWAP(0, 9, 1, 9);                   // L1' result_1 = max(p, 0)
-            TTI_SFPMUL(1, 5, 9, 1, 0);                 // L1' result = result_1 * scale
-            TTI_SFPSTORE(2, 0, 6, 0);                  //     store result
+            TTI_SFPABS(0, 1, 1, 0);                    // L1  finite = iabs(p)
+            TTI_SFPMUL(1, 6, 9, 1, 0);                 // L1  result = finite * scale
+            TTI_SFPABS(0, 2, 2, 0);                    // L2' finite = iabs(p)
+            TTI_SFPMUL(2, 4, 9, 2, 0);                 // L2' result = finite * scale
+            TTI_SFPSTORE(1, 0, 6, 0);                  //     store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(1, 0, 6, 0);                  // '   store result
+                TTI_SFPSTORE(2, 0, 6, 0);                  // '   store result
             }
         }
     } else {
@@ -139,38 +139,38 @@ inline void calculate_exp2() {
 // Gives the same bits as calculate_exp2. Needs no init.
 // Keeps its arguments and the caller's v_if mask, and leaves room for 3 other live values.
 sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
-    // 28 modelled cycles per row, 5 registers.
+    // 27 modelled cycles per row, 5 registers.
     // From exp2.go: Exp2FP32, PowerOfTwo.
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
-    TTI_SFP_STOCH_RND(0, 0, 0, 0, 1, 3);       // L1  n_1 = roundInt8(x)
-    TTI_SFPCAST(1, 1, 0);                      // L1  n = toFloat(n_1)
-    TTI_SFPLOADI(2, 0, 0x3797);                // L2  1.8000603e-05
-    TTI_SFPMAD(1, 11, 0, 3, 0);                // L3  r = x - n
-    TTI_SFPLOADI(4, 1, 0x0906);                // L4  0.00015330315
-    TTI_SFPMAD(2, 3, 4, 2, 0);                 // L2  p_1 = 1.8000603e-05 * r + 0.00015330315
+    TTI_SFPLOADI(1, 1, 0x0906);                // L1  0.00015330315
+    TTI_SFP_STOCH_RND(0, 0, 0, 0, 2, 3);       // L2  n_1 = roundInt8(x)
+    TTI_SFPCAST(2, 2, 0);                      // L2  n = toFloat(n_1)
+    TTI_SFPMAD(2, 11, 0, 3, 0);                // L3  r = x - n
+    TTI_SFPLOADI(4, 0, 0x3797);                // L4  1.8000603e-05
+    TTI_SFPMAD(4, 3, 1, 1, 0);                 // L1  p_1 = 1.8000603e-05 * r + 0.00015330315
     TTI_SFPLOADI(4, 1, 0x1575);                // L4  0.001332283
-    TTI_SFPMAD(2, 3, 4, 2, 0);                 // L2  p_2 = p_1 * r + 0.001332283
+    TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1  p_2 = p_1 * r + 0.001332283
     TTI_SFPLOADI(4, 0, 0x3c1d);                // L4  0.009618537, high half
     TTI_SFPLOADI(4, 10, 0x9711);               // L4  0.009618537, low half
-    TTI_SFPMAD(2, 3, 4, 2, 0);                 // L2  p_3 = p_2 * r + 0.009618537
+    TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1  p_3 = p_2 * r + 0.009618537
     TTI_SFPLOADI(4, 0, 0x3d63);                // L4  0.055504214, high half
     TTI_SFPLOADI(4, 10, 0x5863);               // L4  0.055504214, low half
-    TTI_SFPMAD(2, 3, 4, 2, 0);                 // L2  p_4 = p_3 * r + 0.055504214
+    TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1  p_4 = p_3 * r + 0.055504214
     TTI_SFPLOADI(4, 0, 0x3e75);                // L4  0.24022648, high half
     TTI_SFPLOADI(4, 10, 0xfdee);               // L4  0.24022648, low half
-    TTI_SFPMAD(2, 3, 4, 2, 0);                 // L2  p_5 = p_4 * r + 0.24022648
+    TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1  p_5 = p_4 * r + 0.24022648
     TTI_SFPLOADI(4, 0, 0x3f31);                // L4  0.6931472, high half
     TTI_SFPLOADI(4, 10, 0x7218);               // L4  0.6931472, low half
-    TTI_SFPMAD(2, 3, 4, 2, 0);                 // L2  p_6 = p_5 * r + 0.6931472
+    TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1  p_6 = p_5 * r + 0.6931472
     TTI_SFPLOADI(4, 1, 0x60fe);                // L4  639
     // bits 14 to 22 hold n + 127
-    TTI_SFPADD(10, 4, 1, 1, 0);                // L1  biased = n + 639
+    TTI_SFPADD(10, 4, 2, 2, 0);                // L2  biased = n + 639
     // 2^r
-    TTI_SFPMAD(2, 3, 10, 2, 0);                // L2  p = p_6 * r + 1
-    TTI_SFPSHFT(9, 1, 1, 5);                   // L1  scale = shift(biased, 9)
-    TTI_SFPSWAP(0, 9, 2, 9);                   // L2  result_1 = max(p, 0)
+    TTI_SFPMAD(1, 3, 10, 1, 0);                // L1  p = p_6 * r + 1
+    TTI_SFPSHFT(9, 2, 2, 5);                   // L2  scale = shift(biased, 9)
     // NaN is positive by now, and stays
-    TTI_SFPMUL(2, 1, 9, 1, 0);                 // L1  result = result_1 * scale
+    TTI_SFPABS(0, 1, 1, 0);                    // L1  finite = iabs(p)
+    TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  result = finite * scale
     TTI_SFPNOP;                                //     wait for the result
     sfpi::vFloat result = sfpi::l_reg[sfpi::LRegs::LReg1];
     [[maybe_unused]] sfpi::vFloat overwritten2 = sfpi::l_reg[sfpi::LRegs::LReg2];
