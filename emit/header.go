@@ -2,6 +2,7 @@
 package emit
 
 import (
+	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,9 @@ const OmitPrefix = "SFPUGEN_OMIT_"
 
 // tt-metal's callers lean on the converter and on sfpi's names being unqualified.
 var standardIncludes = []string{"ckernel.h", "ckernel_defs.h", "cmath_common.h", "sfpi.h", "sfpu/ckernel_sfpu_converter.h"}
+
+//go:embed guards.txt
+var guards string
 
 // A File is one header.
 type File struct {
@@ -52,7 +56,7 @@ func Headers(kernels []*compile.Kernel) ([]File, error) {
 
 // A dialect writes the parts of a header that hold vector code.
 type dialect interface {
-	preamble(w *writer, chip *arch.Chip)
+	preamble(w *writer, f *File)
 	program(w *writer, r *compile.Routine)
 	body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNames)
 }
@@ -78,7 +82,7 @@ func header(f *File) []byte {
 	}
 	w.line("\nusing namespace sfpi;\n")
 	d := dialects[f.Kernels[0].Routines[0].Dialect]
-	d.preamble(w, f.Chip)
+	d.preamble(w, f)
 	w.line("\nnamespace ckernel::sfpu {")
 	for _, k := range f.Kernels {
 		initFunction(w, d, k)

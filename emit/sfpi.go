@@ -18,9 +18,9 @@ var adapter string
 // sfpi writes vFloat code in the scheduled order. The C++ compiler picks the registers and makes the copies.
 type sfpi struct{}
 
-func (sfpi) preamble(w *writer, chip *arch.Chip) {
-	w.WriteString(adapter + "\n")
-	w.comment("For " + chip.Title + ". Variables are the Go source's, with an underscore that keeps them clear of\n" +
+func (sfpi) preamble(w *writer, f *File) {
+	w.WriteString(guards + "\n" + adapter + "\n")
+	w.comment("For " + f.Chip.Title + ". Variables are the Go source's, with an underscore that keeps them clear of\n" +
 		"C++'s own names. Where two rows are interleaved, the second one's end in _b.")
 }
 
@@ -33,6 +33,7 @@ func (sfpi) program(w *writer, r *compile.Routine) {
 func (sfpi) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNames) {
 	v := newVectorCode(w, r, body, scalars)
 	w.line("namespace op = ::sfpugen_1;")
+	w.line("op::begin();")
 	for i := range body.Lines {
 		v.write(i)
 	}
@@ -139,6 +140,11 @@ func (v *vectorCode) instruction(at int) {
 	var operands [4]string
 	for field, t := range line.In {
 		operands[field] = v.operand(t)
+		// SFPI 6 crashes on an asm that reads a variable which the caller has assigned to.
+		usesAsm := line.Instr.Op == arch.SFPSWAP || line.Instr.Op == arch.SFPMOV && line.Instr.Mod == 1
+		if usesAsm && line.Role != asm.Copy && slices.Contains(vectorParams[:], operands[field]) {
+			operands[field] = "op::move(" + operands[field] + ")"
+		}
 	}
 	switch in := line.Instr; {
 	case line.Role == asm.Copy:

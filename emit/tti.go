@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
@@ -12,8 +13,11 @@ import (
 // tti writes each instruction as its macro: the very stream that the interpreter runs.
 type tti struct{}
 
-func (tti) preamble(w *writer, chip *arch.Chip) {
-	w.comment("For " + chip.Title + ". Beside each instruction stand the register that it writes and the Go source's name\n" +
+func (tti) preamble(w *writer, f *File) {
+	if slices.ContainsFunc(f.Kernels, func(k *compile.Kernel) bool { return len(k.Decl.Functions) > 0 }) {
+		w.WriteString(guards + "\n")
+	}
+	w.comment("For " + f.Chip.Title + ". Beside each instruction stand the register that it writes and the Go source's name\n" +
 		"for the value. Where two rows are interleaved, a prime (') marks the second one's lines.")
 }
 
@@ -30,8 +34,8 @@ func (tti) program(w *writer, r *compile.Routine) {
 }
 
 func (tti) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNames) {
-	for i, arg := range body.Args {
-		w.line("%s = %s;", register(arg.Reg), vectorParams[i])
+	if r.Function {
+		passArguments(w, body)
 	}
 	commented := map[*ir.Value]bool{}
 	for i := range body.Lines {
@@ -49,25 +53,6 @@ func (tti) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNa
 	if r.Function {
 		returnResult(w, r, body)
 	}
-}
-
-func register(r arch.Reg) string { return fmt.Sprintf("sfpi::l_reg[sfpi::LRegs::LReg%d]", r) }
-
-// returnResult reads back every register written, which is how the compiler learns to keep nothing in them.
-// All branches read the same ones, since the compiler merges their ends without looking at the numbers.
-func returnResult(w *writer, r *compile.Routine, body *asm.Body) {
-	var written arch.RegSet
-	for _, branch := range r.Bodies {
-		_, writes := branch.Touches(r.Program.Chip)
-		written |= writes
-	}
-	w.line("sfpi::vFloat result = %s;", register(body.Result.Reg))
-	for reg := range arch.Reg(arch.Registers) {
-		if written.Has(reg) && reg != body.Result.Reg {
-			w.line("[[maybe_unused]] sfpi::vFloat overwritten%d = %s;", reg, register(reg))
-		}
-	}
-	w.line("return result;")
 }
 
 // runTimeField returns C++ for an instruction's immediate or address, or "" if that is a constant.

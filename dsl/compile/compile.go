@@ -170,7 +170,7 @@ func (b *built) routine(f *dsl.Function, dst arch.Format) *Routine {
 	if f == nil || !f.NoInit {
 		r.Programmable = b.programmable[dst]
 	}
-	// In the SFPI dialect the last word on cycles is the C++ compiler's, and budgets do not bind.
+	// In the SFPI dialect the last word on cycles is the C++ compiler's, so a longer search would not pay.
 	if r.Targets = targets(b.kernel, f, r.Program); r.Dialect == SFPI {
 		clear(r.Targets)
 	}

@@ -1,16 +1,24 @@
 package contract
 
 import (
+	"math"
+
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
+
+const sfpiAllowance = 1.15
 
 func cycleFailures(r *compile.Routine) (failures []Failure) {
 	for _, budget := range r.Kernel.Contract.Cycles {
 		limit := budget.On(r.Program.Chip)
 		if limit == 0 || !caps(budget, r) || budgetProblem(r.Kernel, budget) != "" {
 			continue
+		}
+		// Budgets are for the TTI dialect. SFPI cannot spell some of its cheapest instructions.
+		if r.Dialect == compile.SFPI {
+			limit = math.Ceil(limit * sfpiAllowance)
 		}
 		hold := func(where string, cycles float64) {
 			if cycles > limit {

@@ -89,6 +89,7 @@ func (v visitor) Visit(node ast.Node) ast.Visitor {
 	switch n := node.(type) {
 	case *ast.FuncDecl:
 		v.function, v.statement = newFunction(n.Type), nil
+		delete(v.above, v.line(n.Pos())) // its doc is not about a statement on the same line
 	case *ast.FuncLit:
 		v.function, v.statement = newFunction(n.Type), nil
 		v.function.literal = true

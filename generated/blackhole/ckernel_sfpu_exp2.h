@@ -15,6 +15,49 @@
 
 using namespace sfpi;
 
+// Guards against two faults of SFPI 6. They issue no vector instruction.
+#ifndef SFPUGEN_GUARDS_1
+#define SFPUGEN_GUARDS_1
+
+namespace sfpugen_1 {
+
+#if __has_builtin(__builtin_rvtt_wh_sfpmad) || __has_builtin(__builtin_rvtt_bh_sfpmad)  // SFPI 6
+
+// Automatic replay drops register copies. It leaves alone a function that has a replay of its own, even one that never runs.
+sfpi_inline void begin() {
+#ifdef ARCH_WORMHOLE
+    int never = 0;
+    asm("" : "+r"(never));
+    if (__builtin_expect(never, 0)) __builtin_rvtt_ttreplay(0, 1, 0, 0);
+#endif
+}
+
+// A value read from l_reg stays tied to that register, where the next call would overwrite it.
+template <int REG>
+sfpi_inline sfpi::vFloat result_in() {
+    [[maybe_unused]] sfpi::vFloat overwritten = sfpi::l_reg[sfpi::LRegs(REG)];
+    sfpi::__rvtt_vec_t v;
+    if constexpr (REG == 1) {
+        asm volatile("" : "=Q1"(v));
+    } else {
+        static_assert(REG == 2);
+        asm volatile("" : "=Q2"(v));
+    }
+    return v;
+}
+
+#else  // SFPI 7
+
+sfpi_inline void begin() {}
+template <int REG>
+sfpi_inline sfpi::vFloat result_in() { return sfpi::l_reg[sfpi::LRegs(REG)]; }
+
+#endif
+
+}  // namespace sfpugen_1
+
+#endif  // SFPUGEN_GUARDS_1
+
 // For Blackhole. Beside each instruction stand the register that it writes and the Go source's name
 // for the value. Where two rows are interleaved, a prime (') marks the second one's lines.
 
@@ -141,6 +184,7 @@ inline void calculate_exp2() {
 sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     // 27 modelled cycles per row, 5 registers.
     // From exp2.go: Exp2FP32, PowerOfTwo.
+    ::sfpugen_1::begin();
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
     TTI_SFPLOADI(1, 1, 0x0906);                // L1  0.00015330315
     TTI_SFP_STOCH_RND(0, 0, 0, 0, 2, 3);       // L2  n_1 = roundInt8(x)
@@ -172,11 +216,10 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     TTI_SFPABS(0, 1, 1, 0);                    // L1  finite = iabs(p)
     TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  result = finite * scale
     TTI_SFPNOP;                                //     wait for the result
-    sfpi::vFloat result = sfpi::l_reg[sfpi::LRegs::LReg1];
     [[maybe_unused]] sfpi::vFloat overwritten2 = sfpi::l_reg[sfpi::LRegs::LReg2];
     [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];
     [[maybe_unused]] sfpi::vFloat overwritten4 = sfpi::l_reg[sfpi::LRegs::LReg4];
-    return result;
+    return ::sfpugen_1::result_in<1>();
 }
 
 // Gives the same bits as calculate_exp2. Needs no init.
@@ -184,6 +227,7 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
 sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     // 18 modelled cycles per row, 5 registers.
     // From exp2.go: Exp2BF16, Exp2BF16Biased.
+    ::sfpugen_1::begin();
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
     TTI_SFPMOV(0, 0, 1, 2);                    // L1  copy x
     TTI_SFPADDI(0x42fd, 1, 0);                 // L1  result_1 = x + 126.5
@@ -204,13 +248,11 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     TTI_SFPSHFT(23, 3, 2, 5);                  // L2  scale = shift(field, 23)
     TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  result_2 = p * scale
     TTI_SFPLOADI(2, 0, 0xffff);                // L2  0xffff0000
-    // Exp2BF16 returns 2^x rounded to bf16, for any fp32 x, as 2^n * 2^(x-n) with n = floor(x). The second factor lies in [1, 2), so half an ULP is a constant. The polynomial includes it, and then truncating rounds to nearest. The conversion saturates the exponent field at 255, which is infinity. Error, in ULPs: 0.5 from rounding, and the fit's own.
     TTI_SFPAND(2, 1, 1, 1);                    // L1  result = result_2 & 0xffff0000
-    sfpi::vFloat result = sfpi::l_reg[sfpi::LRegs::LReg1];
     [[maybe_unused]] sfpi::vFloat overwritten2 = sfpi::l_reg[sfpi::LRegs::LReg2];
     [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];
     [[maybe_unused]] sfpi::vFloat overwritten4 = sfpi::l_reg[sfpi::LRegs::LReg4];
-    return result;
+    return ::sfpugen_1::result_in<1>();
 }
 
 // For callers that pass another implementation's coefficients, which this one does not need.

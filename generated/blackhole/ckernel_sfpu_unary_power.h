@@ -220,7 +220,6 @@ inline void calculate_unary_power(const uint32_t param) {
                 // exact
                 TTI_SFPMAD(7, 4, 6, 4, 0);                 // L4  rest = exponent * hi + rest_1
                 TTI_SFPLOADI(6, 4, 0x8000);                // L6  0xffff8000
-                // PowExp2Short is PowExp2 for a y of at most 12 bits.
                 TTI_SFPAND(6, 3, 6, 1);                    // L6  whole = rough & 0xffff8000
                 TTI_SFPMAD(3, 11, 6, 3, 0);                // L3  roughR = whole - rough
                 TTI_SFPMAD(7, 1, 4, 1, 0);                 // L1  rest_3 = exponent * lo_4 + rest

@@ -15,6 +15,49 @@
 
 using namespace sfpi;
 
+// Guards against two faults of SFPI 6. They issue no vector instruction.
+#ifndef SFPUGEN_GUARDS_1
+#define SFPUGEN_GUARDS_1
+
+namespace sfpugen_1 {
+
+#if __has_builtin(__builtin_rvtt_wh_sfpmad) || __has_builtin(__builtin_rvtt_bh_sfpmad)  // SFPI 6
+
+// Automatic replay drops register copies. It leaves alone a function that has a replay of its own, even one that never runs.
+sfpi_inline void begin() {
+#ifdef ARCH_WORMHOLE
+    int never = 0;
+    asm("" : "+r"(never));
+    if (__builtin_expect(never, 0)) __builtin_rvtt_ttreplay(0, 1, 0, 0);
+#endif
+}
+
+// A value read from l_reg stays tied to that register, where the next call would overwrite it.
+template <int REG>
+sfpi_inline sfpi::vFloat result_in() {
+    [[maybe_unused]] sfpi::vFloat overwritten = sfpi::l_reg[sfpi::LRegs(REG)];
+    sfpi::__rvtt_vec_t v;
+    if constexpr (REG == 1) {
+        asm volatile("" : "=Q1"(v));
+    } else {
+        static_assert(REG == 2);
+        asm volatile("" : "=Q2"(v));
+    }
+    return v;
+}
+
+#else  // SFPI 7
+
+sfpi_inline void begin() {}
+template <int REG>
+sfpi_inline sfpi::vFloat result_in() { return sfpi::l_reg[sfpi::LRegs(REG)]; }
+
+#endif
+
+}  // namespace sfpugen_1
+
+#endif  // SFPUGEN_GUARDS_1
+
 // For Wormhole B0. Beside each instruction stand the register that it writes and the Go source's name
 // for the value. Where two rows are interleaved, a prime (') marks the second one's lines.
 
@@ -260,9 +303,8 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             // 2^(x-n)
             TTI_SFPMAD(4, 3, 5, 3, 0);                 // L3  p_6 = p_5 * r + 1.4179688
             TTI_SFPSHFT(23, 0, 2, 1);                  // L2  scale = shift(field, 23)
-            // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
             TTI_SFPABS(0, 3, 4, 1);                    // L4  sign_3 = absKeepNaN(p_6)
-            // exp2Sign returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
+            // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
             TTI_SFPIADD(0, 3, 4, 10);                  // L4  sign = isub(p_6, sign_3); unless negative(sign)
             TTI_SFPMUL(3, 2, 9, 4, 0);                 // L4  y_5 = p_6 * scale
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
@@ -285,6 +327,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
         // From pow_edges.go: powReach, powInRange, powSetLimit, powFinite, powNegativeBase, powNaN, powProbe, powSide, powPositive.
         // From pow.go: powFP32.
+        ::sfpugen_1::begin();
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
@@ -416,19 +459,19 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
         TTI_SFPSETSGN(0, 4, 2, 0);                 // L2  result = copySign(value_5, parity)
         TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
-        sfpi::vFloat result = sfpi::l_reg[sfpi::LRegs::LReg2];
         [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];
         [[maybe_unused]] sfpi::vFloat overwritten4 = sfpi::l_reg[sfpi::LRegs::LReg4];
         [[maybe_unused]] sfpi::vFloat overwritten5 = sfpi::l_reg[sfpi::LRegs::LReg5];
         [[maybe_unused]] sfpi::vFloat overwritten6 = sfpi::l_reg[sfpi::LRegs::LReg6];
         [[maybe_unused]] sfpi::vFloat overwritten7 = sfpi::l_reg[sfpi::LRegs::LReg7];
-        return result;
+        return ::sfpugen_1::result_in<2>();
     } else {
         // 74 modelled cycles per row, 8 registers.
         // From pow_edges.go: powFinite, powSide, powLog2AnyBF16, powNegativeBase, powNaN, powProbe, powPositive.
         // From pow_log2.go: PowReduce, powQuotient, PowLog2BF16.
         // From pow.go: powBF16.
         // From exp2.go: Exp2BF16Biased, exp2Sign.
+        ::sfpugen_1::begin();
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
@@ -509,9 +552,8 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         // 2^(x-n)
         TTI_SFPMAD(5, 4, 7, 4, 0);                 // L4  p_6 = p_5 * r + 1.4179688
         TTI_SFPSHFT(23, 0, 3, 1);                  // L3  scale = shift(field, 23)
-        // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
         TTI_SFPABS(0, 4, 5, 1);                    // L5  sign_3 = absKeepNaN(p_6)
-        // exp2Sign returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
+        // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
         TTI_SFPIADD(0, 4, 5, 10);                  // L5  sign = isub(p_6, sign_3); unless negative(sign)
         TTI_SFPMUL(4, 3, 9, 5, 0);                 // L5  y_5 = p_6 * scale
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
@@ -521,13 +563,12 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPAND(0, 4, 3, 0);                    // L3  result_1 = y_6 & 0xffff0000
         TTI_SFPSETSGN(0, 3, 2, 0);                 // L2  result = copySign(result_1, parity)
         TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
-        sfpi::vFloat result = sfpi::l_reg[sfpi::LRegs::LReg2];
         [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];
         [[maybe_unused]] sfpi::vFloat overwritten4 = sfpi::l_reg[sfpi::LRegs::LReg4];
         [[maybe_unused]] sfpi::vFloat overwritten5 = sfpi::l_reg[sfpi::LRegs::LReg5];
         [[maybe_unused]] sfpi::vFloat overwritten6 = sfpi::l_reg[sfpi::LRegs::LReg6];
         [[maybe_unused]] sfpi::vFloat overwritten7 = sfpi::l_reg[sfpi::LRegs::LReg7];
-        return result;
+        return ::sfpugen_1::result_in<2>();
     }
 }
 

@@ -15,6 +15,49 @@
 
 using namespace sfpi;
 
+// Guards against two faults of SFPI 6. They issue no vector instruction.
+#ifndef SFPUGEN_GUARDS_1
+#define SFPUGEN_GUARDS_1
+
+namespace sfpugen_1 {
+
+#if __has_builtin(__builtin_rvtt_wh_sfpmad) || __has_builtin(__builtin_rvtt_bh_sfpmad)  // SFPI 6
+
+// Automatic replay drops register copies. It leaves alone a function that has a replay of its own, even one that never runs.
+sfpi_inline void begin() {
+#ifdef ARCH_WORMHOLE
+    int never = 0;
+    asm("" : "+r"(never));
+    if (__builtin_expect(never, 0)) __builtin_rvtt_ttreplay(0, 1, 0, 0);
+#endif
+}
+
+// A value read from l_reg stays tied to that register, where the next call would overwrite it.
+template <int REG>
+sfpi_inline sfpi::vFloat result_in() {
+    [[maybe_unused]] sfpi::vFloat overwritten = sfpi::l_reg[sfpi::LRegs(REG)];
+    sfpi::__rvtt_vec_t v;
+    if constexpr (REG == 1) {
+        asm volatile("" : "=Q1"(v));
+    } else {
+        static_assert(REG == 2);
+        asm volatile("" : "=Q2"(v));
+    }
+    return v;
+}
+
+#else  // SFPI 7
+
+sfpi_inline void begin() {}
+template <int REG>
+sfpi_inline sfpi::vFloat result_in() { return sfpi::l_reg[sfpi::LRegs(REG)]; }
+
+#endif
+
+}  // namespace sfpugen_1
+
+#endif  // SFPUGEN_GUARDS_1
+
 // For Wormhole B0. Beside each instruction stand the register that it writes and the Go source's name
 // for the value. Where two rows are interleaved, a prime (') marks the second one's lines.
 
@@ -89,7 +132,6 @@ inline void calculate_exp2() {
             TTI_SFPMAD(6, 3, 0, 5, 0);                 // L5  p_6 = p_5 * r + 0.6931472
             TTI_SFPABS(0, 1, 6, 1);                    // L6' result_1 = absKeepNaN(p)
             TTI_SFPMAD(5, 3, 10, 3, 0);                // L3  p = p_6 * r + 1
-            // exp2Sign returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
             TTI_SFPIADD(0, 1, 6, 10);                  // L6' result_2 = isub(p, result_1); unless negative(result_2)
             TTI_SFPMUL(1, 2, 9, 2, 0);                 // L2' result = p * scale
             TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
@@ -127,11 +169,10 @@ inline void calculate_exp2() {
             // 2^(x-n)
             TTI_SFPMAD(6, 2, 1, 2, 0);                 // L2  p = p_2 * r + 1.4179688
             TTI_SFPMAD(7, 3, 1, 3, 0);                 // L3' p = p_2 * r + 1.4179688
-            // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
             TTI_SFPABS(0, 2, 6, 1);                    // L6  sign_1 = absKeepNaN(p)
             TTI_SFPABS(0, 3, 7, 1);                    // L7' sign_1 = absKeepNaN(p)
             TTI_SFPSHFT(23, 0, 4, 1);                  // L4  scale = shift(field, 23)
-            // exp2Sign returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
+            // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
             TTI_SFPIADD(0, 2, 6, 10);                  // L6  sign = isub(p, sign_1); unless negative(sign)
             TTI_SFPMUL(2, 4, 9, 6, 0);                 // L6  y = p * scale
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
@@ -155,6 +196,7 @@ inline void calculate_exp2() {
 sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     // 29 modelled cycles per row, 5 registers.
     // From exp2.go: Exp2FP32, PowerOfTwo, exp2Sign.
+    ::sfpugen_1::begin();
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
     TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
     TTI_SFP_STOCH_RND(0, 0, 0, 0, 1, 3);       // L1  n_1 = roundInt8(x)
@@ -184,15 +226,13 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     TTI_SFPADD(10, 4, 1, 1, 0);                // L1  biased = n + 639
     TTI_SFPABS(0, 2, 3, 1);                    // L3  result_1 = absKeepNaN(p)
     TTI_SFPSHFT(9, 0, 1, 1);                   // L1  scale = shift(biased, 9)
-    // exp2Sign returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
     TTI_SFPIADD(0, 2, 3, 10);                  // L3  result_2 = isub(p, result_1); unless negative(result_2)
     TTI_SFPMUL(2, 1, 9, 1, 0);                 // L1  result = p * scale
     TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
-    sfpi::vFloat result = sfpi::l_reg[sfpi::LRegs::LReg1];
     [[maybe_unused]] sfpi::vFloat overwritten2 = sfpi::l_reg[sfpi::LRegs::LReg2];
     [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];
     [[maybe_unused]] sfpi::vFloat overwritten4 = sfpi::l_reg[sfpi::LRegs::LReg4];
-    return result;
+    return ::sfpugen_1::result_in<1>();
 }
 
 // Gives the same bits as calculate_exp2. Needs no init.
@@ -200,6 +240,7 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
 sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     // 24 modelled cycles per row, 5 registers.
     // From exp2.go: Exp2BF16, Exp2BF16Biased, exp2Sign.
+    ::sfpugen_1::begin();
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
     TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
     TTI_SFPMOV(0, 0, 1, 2);                    // L1  copy x
@@ -217,25 +258,22 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     // 2^(x-n)
     TTI_SFPMAD(2, 1, 4, 1, 0);                 // L1  p = p_2 * r + 1.4179688
     TTI_SFPLOADI(2, 0, 0x3f7f);                // L2  0.99998474, high half
-    // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
     TTI_SFPABS(0, 1, 4, 1);                    // L4  sign_1 = absKeepNaN(p)
     TTI_SFPLOADI(2, 10, 0xff00);               // L2  0.99998474, low half
     TTI_SFPSHFT(23, 0, 3, 1);                  // L3  scale = shift(field, 23)
-    // exp2Sign returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
+    // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
     TTI_SFPIADD(0, 1, 4, 10);                  // L4  sign = isub(p, sign_1); unless negative(sign)
     TTI_SFPMUL(1, 3, 9, 4, 0);                 // L4  y = p * scale
     TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
     // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
     TTI_SFPMUL(4, 2, 9, 1, 0);                 // L1  y_5 = y * 0.99998474
     TTI_SFPLOADI(2, 0, 0xffff);                // L2  0xffff0000
-    // Exp2BF16 returns 2^x rounded to bf16, for any fp32 x, as 2^n * 2^(x-n) with n = floor(x). The second factor lies in [1, 2), so half an ULP is a constant. The polynomial includes it, and then truncating rounds to nearest. The conversion saturates the exponent field at 255, which is infinity. Error, in ULPs: 0.5 from rounding, and the fit's own.
     TTI_SFPAND(0, 2, 1, 0);                    // L1  result = y_5 & 0xffff0000
     TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
-    sfpi::vFloat result = sfpi::l_reg[sfpi::LRegs::LReg1];
     [[maybe_unused]] sfpi::vFloat overwritten2 = sfpi::l_reg[sfpi::LRegs::LReg2];
     [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];
     [[maybe_unused]] sfpi::vFloat overwritten4 = sfpi::l_reg[sfpi::LRegs::LReg4];
-    return result;
+    return ::sfpugen_1::result_in<1>();
 }
 
 // For callers that pass another implementation's coefficients, which this one does not need.

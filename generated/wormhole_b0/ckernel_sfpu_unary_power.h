@@ -230,7 +230,6 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(5, 3, 4, 4, 0);                 // L4  rough_4 = shrunk * hi + rough_3
                 TTI_SFPLOADI(5, 4, 0x8000);                // L5  0xffff8000
                 TTI_SFPMAD(4, 11, 2, 2, 0);                // L2  rest_1 = 383 - rough_4
-                // PowExp2Short is PowExp2 for a y of at most 12 bits.
                 TTI_SFPAND(0, 4, 5, 0);                    // L5  whole = rough_4 & 0xffff8000
                 // exact
                 TTI_SFPMAD(6, 3, 2, 2, 0);                 // L2  rest = exponent * hi + rest_1
@@ -786,9 +785,8 @@ inline void calculate_unary_power(const uint32_t param) {
                 TT_SFPLOADI(2, 0, s_odd_1 >> 16);          // L2  odd
                 TTI_SFPLOAD(3, 0, 3, 2);                   // L3' load x
                 TTI_SFPAND(0, 2, 3, 0);                    // L3' sign_3 = odd & x
-                // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
                 TTI_SFPABS(0, 1, 5, 1);                    // L5  sign_1 = absKeepNaN(p_6)
-                // exp2Sign returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
+                // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
                 TTI_SFPIADD(0, 1, 5, 10);                  // L5  sign = isub(p_6, sign_1); unless negative(sign)
                 TTI_SFPMUL(1, 4, 9, 5, 0);                 // L5  y_5 = p_6 * scale
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
@@ -931,10 +929,9 @@ inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPMAD(7, 3, 6, 3, 0);                 // L3' p_6 = p_5 * r + 1.4179688
             TTI_SFPMAD(5, 1, 6, 1, 0);                 // L1  p_6 = p_5 * r + 1.4179688
             TTI_SFPLOADI(5, 0, 0x3f7f);                // L5  0.99998474, high half
-            // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
             TTI_SFPABS(0, 1, 6, 1);                    // L6  sign_1 = absKeepNaN(p_6)
             TTI_SFPLOADI(5, 10, 0xff00);               // L5  0.99998474, low half
-            // exp2Sign returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
+            // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
             TTI_SFPIADD(0, 1, 6, 10);                  // L6  sign = isub(p_6, sign_1); unless negative(sign)
             TTI_SFPSHFT(23, 0, 4, 1);                  // L4  scale = shift(field_2, 23)
             TTI_SFPMUL(1, 4, 9, 6, 0);                 // L6  y_5 = p_6 * scale

@@ -109,6 +109,11 @@ func (s *symbol) functionTrials(options Options) []trial {
 		nil, []int{tileMask, tileInnerMask}, small)
 	assign := fmt.Sprintf("%s { v%d = %s; } v_endif;\n%s = v%[2]d;", test(tileMask), tileX, c.call(), out)
 	add("a call that replaces its argument under v_if", assign, nil, []int{tileMask}, small)
+	again := fmt.Sprintf("v%d = %s;\n%s\n%s = v%[1]d;", tileX, c.call(), store, out)
+	add("a second call while the first result is live", again, nil, nil, small)
+	moved := fmt.Sprintf("%[1]s = v%[2]d;\nv%[2]d = %[1]s;\n%[3]s", "sfpi::l_reg[sfpi::LRegs::LReg7]", tileX, store)
+	copying := call(strings.Replace(c.loop(moved, nil), "unroll 0", "unroll 8", 1))
+	trials = append(trials, trial{"an unrolled loop that has to copy an argument", copying, arch.FP32, runsOf(plain, small)})
 	if f.IgnoredArgs > 0 {
 		ignored := slices.Repeat([]string{"0.25f"}, f.IgnoredArgs)
 		ignored[0] = fmt.Sprint("v", tileX)
