@@ -21,7 +21,7 @@ type sfpi struct{}
 func (sfpi) preamble(w *writer, f *File) {
 	w.WriteString(guards + "\n" + adapter + "\n")
 	w.comment("For " + f.Chip.Title + ". Variables are the Go source's, with an underscore that keeps them clear of\n" +
-		"C++'s own names. Where two rows are interleaved, the second one's end in _b.")
+		"C++'s own names. Where two rows are interleaved, the second one's end in _b_.")
 }
 
 func (sfpi) program(w *writer, r *compile.Routine) {
@@ -104,7 +104,7 @@ func (v *vectorCode) name(t *asm.Temp, copied bool) string {
 	if value.Op == ir.Const || base == "" || base[0] <= '9' {
 		base = "k"
 	}
-	suffix := []string{"_", "_b"}[t.Row]
+	suffix := []string{"_", "_b_"}[t.Row]
 	name := base + suffix
 	for n := 2; v.taken[name]; n++ {
 		name = fmt.Sprint(base, n, suffix)

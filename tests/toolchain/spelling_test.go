@@ -19,7 +19,9 @@ var (
 	comment = regexp.MustCompile(`(?s)//[^\n]*|/\*.*?\*/`)
 	word    = regexp.MustCompile(`\w+`)
 	// sfpiName matches what SFPI's headers supply. Kernels seldom call the compiler's builtins, so those are left out.
-	sfpiName = regexp.MustCompile(`\bsfpi(?:::\w+)+|\b(?:sfpi_|v_)\w+`)
+	sfpiName = regexp.MustCompile(`\bsfpi(?:::\w+)+|\b(?:sfpi_|v_)\w*[a-z]\b`)
+	// sfpi6Half matches what only the old compiler reads.
+	sfpi6Half = regexp.MustCompile(`(?s)// SFPI 6\n.*?// SFPI 7\n`)
 )
 
 // releasedWords collects the identifiers in a release's own kernels for one chip, which its compiler takes.
@@ -69,10 +71,10 @@ func TestSFPINamesAreOnesThatTheReleaseUses(t *testing.T) {
 		}
 		headers := generated(t, chip)
 		for path, text := range readable.Texts {
-			headers["sfpi dialect, "+path] = edited(t, text, "", `(?s)// SFPI 6\n.*?// SFPI 7\n`, "\n")
+			headers["sfpi dialect, "+path] = text
 		}
 		for file, text := range headers {
-			if unknown, checked := unknownNames(text, known); unknown != nil || checked == 0 && strings.Contains(text, "vFloat") {
+			if unknown, checked := unknownNames(sfpi6Half.ReplaceAllString(text, "\n"), known); unknown != nil || checked == 0 && strings.Contains(text, "vFloat") {
 				t.Errorf("%s: of %d names, the release's kernels for %s never use %q", file, checked, chip, unknown)
 			}
 		}
