@@ -24,45 +24,69 @@ var Exp2 = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Exp2,
 		Accuracy: []Bound{
-			{Dst: FP32, MaxULP: 0.83, Exact: true},
+			{Dst: FP32, MaxULP: 0.84, Exact: true},
 			{Dst: BF16, MaxULP: 0.53, Exact: true},
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 20.25, Blackhole: 18.25},
-			{Dst: BF16, WormholeB0: 16, Blackhole: 14},
-			{Function: "_sfpu_exp2_fp32_accurate_", WormholeB0: 29, Blackhole: 27},
-			{Function: "_sfpu_exp2_bf16_", WormholeB0: 25, Blackhole: 19},
+			{Dst: FP32, WormholeB0: 18.75, Blackhole: 17.75},
+			{Dst: BF16, WormholeB0: 15.25, Blackhole: 13.25},
+			{Function: "_sfpu_exp2_fp32_accurate_", WormholeB0: 28, Blackhole: 27},
+			{Function: "_sfpu_exp2_bf16_", WormholeB0: 24, Blackhole: 18},
 		},
 	},
 })
 
-// 2^r on [-1/2, 1], within 0.03 ULP:
+// 2^r on [-1/2, 1] in degree 9, within 0.03 ULP. Squaring a line saves a constant:
 //
-//	go run ./tools/fit -f 'exp2(x)' -on -0.5,1 -weight '0x1p23/binade(exp2(x))' -terms 1,fp32,fp32,fp32,fp32,fp16,fp16,bf16
-var exp2FP32Coefficients = []float64{
-	0x1p0, 0x1.62e43p-1, 0x1.ebfbdcp-3, 0x1.c6b0c6p-5, 0x1.3b2e22p-7, 0x1.5d4p-10, 0x1.418p-13, 0x1.2ep-16,
-}
+//	go run ./tools/fit -f 'exp2(x)' -on -0.5,1 -weight '0x1p23/binade(exp2(x))' -form '1+x*(c0+x*(c1+x*(c2+sq(c4+x*c5)*(c3+sq(sq(c4+x*c5))))))' -terms fp32,fp32,fp32,fp32,fp16,fp16 -start 0.69,0.24,0.027,0.184,0.375,0.0527
+var exp2OddCoefficients = []float64{0x1.62e43p-1, 0x1.ebfbdep-3, 0x1.b6e416p-6, 0x1.79102cp-3, 0x1.804p-2, 0x1.afp-5}
+
+// The same in degree 8:
+//
+//	go run ./tools/fit -f 'exp2(x)' -on -0.5,1 -weight '0x1p23/binade(exp2(x))' -form '1+x*(c0+x*(c1+x*(c2+sq(c4+x*c5)*(c3+sq(c4+x*c5)*x))))' -terms fp32,fp32,fp32,fp32,fp16,fp16 -start 0.69,0.24,0.029,0.85,0.176,0.029
+var exp2EvenCoefficients = []float64{0x1.62e43p-1, 0x1.ebfbdep-3, 0x1.d874e2p-6, 0x1.b5044ep-1, 0x1.6ap-3, 0x1.d54p-6}
 
 // Exp2FP32 returns 2^x for any x, as 2^n * 2^r with n = round(x) and r = x - n exact.
 //
 // The conversion saturates n at 127 either way, which does all the clamping. It
 // leaves r in [-1/2, 1) wherever the result is finite, and the polynomial covers
-// that. Beyond it the polynomial keeps growing, so the product overflows. Below
-// -126.5 the scale is zero.
+// that. Beyond it the polynomial keeps growing, so the product overflows.
+//
+// Below -126.5 the scale is zero, and the polynomial falls as far as -Inf. The
+// integer absolute value makes that finite, lest the product be NaN. It would
+// do the same to a negative NaN, so every NaN has to be positive by then.
 //
 // Error, in ULPs: 0.5 from the last step of the polynomial, 0.25 from the one
 // before, up to 0.15 from the others, and the fit's own. Scaling is exact.
 func Exp2FP32(x Float) Float {
 	n := ToFloat(RoundInt8(x))
 	r := Sub(x, n)
+	p := Mad(exp2Slope(r), r, 1) // 2^r
+	finite := IAbs(p.Bits()).AsFloat()
 	scale := PowerOfTwo(n)
-	p := Horner(r, exp2FP32Coefficients...) // 2^r
-	// Far down, p falls to -Inf, which times a scale of zero would be NaN.
-	if x.Target().Chip.IEEESpecials {
-		finite := IAbs(p.Bits()).AsFloat() // NaN is positive by now, and stays
-		return Mul(finite, scale)
+	return Mul(finite, scale)
+}
+
+// exp2Slope returns (2^r - 1)/r. Its product with r is -Inf for r = -Inf, and a positive NaN for any NaN.
+func exp2Slope(r Float) Float {
+	oneNaN := r.Target().Chip.IEEESpecials
+	c := exp2EvenCoefficients
+	if oneNaN {
+		c = exp2OddCoefficients
 	}
-	return Select(Not(Negative(exp2Sign(p))), Mul(p, scale), scale)
+	line := Mad(r, c[5], c[4])
+	square := Mul(line, line)
+	factor := r
+	if oneNaN {
+		factor = square
+	}
+	tail := Mad(Mad(square, factor, c[3]), square, c[2])
+	slope := Mad(Mad(tail, r, c[1]), r, c[0])
+	if oneNaN {
+		return slope
+	}
+	// A NaN takes the sign of its product, so an even degree makes it positive. Only -Inf is turned round.
+	return AbsKeepNaN(slope)
 }
 
 // PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity.

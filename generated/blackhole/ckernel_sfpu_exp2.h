@@ -69,15 +69,15 @@ inline void exp2_init() {
     // Each store steps to the next row.
     addr_mod_t{.srca = {.incr = 0}, .srcb = {.incr = 0}, .dest = {.incr = 2}}.set(ADDR_MOD_6);
     if constexpr (is_fp32_dest_acc_en) {
-        TTI_SFPLOADI(0, 0, 0x3c1d);
-        TTI_SFPLOADI(0, 10, 0x9711);
-        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0x3c1d9711, as a float 0.009618537
-        TTI_SFPLOADI(0, 0, 0x3d63);
-        TTI_SFPLOADI(0, 10, 0x5863);
-        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3d635863, as a float 0.055504214
+        TTI_SFPLOADI(0, 0, 0x3e3c);
+        TTI_SFPLOADI(0, 10, 0x8816);
+        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0x3e3c8816, as a float 0.18411288
+        TTI_SFPLOADI(0, 0, 0x3cdb);
+        TTI_SFPLOADI(0, 10, 0x720b);
+        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3cdb720b, as a float 0.026787778
         TTI_SFPLOADI(0, 0, 0x3e75);
-        TTI_SFPLOADI(0, 10, 0xfdee);
-        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x3e75fdee, as a float 0.24022648
+        TTI_SFPLOADI(0, 10, 0xfdef);
+        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x3e75fdef, as a float 0.24022649
     } else {
         TTI_SFPLOADI(0, 1, 0x2cf4);
         TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0x3d9e8000, as a float 0.07739258
@@ -92,49 +92,47 @@ inline void exp2_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en = false, int ITERATIONS = 8>
 inline void calculate_exp2() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 18.25 modelled cycles per row, 8 registers.
-        // From exp2.go: Exp2FP32, PowerOfTwo.
+        // 17.75 modelled cycles per row, 8 registers.
+        // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo.
         TTI_SFPLOADI(0, 0, 0x3f31);                // L0  0.6931472, high half
         TTI_SFPLOADI(0, 10, 0x7218);               // L0  0.6931472, low half
 #pragma GCC unroll 0
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(1, 1, 0x0906);                // L1  0.00015330315
-            TTI_SFPLOAD(2, 0, 7, 0);                   // L2  load x
-            TTI_SFP_STOCH_RND(0, 0, 2, 2, 3, 3);       // L3  n_1 = roundInt8(x)
-            TTI_SFPLOADI(4, 0, 0x3797);                // L4  1.8000603e-05
-            TTI_SFPCAST(3, 3, 0);                      // L3  n = toFloat(n_1)
-            TTI_SFPLOADI(5, 1, 0x60fe);                // L5  639
-            // bits 14 to 22 hold n + 127
-            TTI_SFPADD(10, 5, 3, 6, 0);                // L6  biased = n + 639
-            TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  r = x - n
+            TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
+            TTI_SFP_STOCH_RND(0, 0, 1, 1, 2, 3);       // L2  n_1 = roundInt8(x)
             TTI_SFPLOAD(3, 0, 7, 2);                   // L3' load x
-            TTI_SFP_STOCH_RND(0, 0, 3, 3, 7, 3);       // L7' n_1 = roundInt8(x)
-            TTI_SFPCAST(7, 7, 0);                      // L7' n = toFloat(n_1)
-            TTI_SFPMAD(7, 11, 3, 3, 0);                // L3' r = x - n
-            TTI_SFPADD(10, 5, 7, 5, 0);                // L5' biased = n + 639
-            TTI_SFPMAD(4, 3, 1, 7, 0);                 // L7' p_1 = 1.8000603e-05 * r + 0.00015330315
-            TTI_SFPMAD(4, 2, 1, 1, 0);                 // L1  p_1 = 1.8000603e-05 * r + 0.00015330315
-            TTI_SFPLOADI(4, 1, 0x1575);                // L4  0.001332283
-            TTI_SFPSHFT(9, 6, 6, 5);                   // L6  scale = shift(biased, 9)
-            TTI_SFPMAD(7, 3, 4, 7, 0);                 // L7' p_2 = p_1 * r + 0.001332283
-            TTI_SFPMAD(1, 2, 4, 1, 0);                 // L1  p_2 = p_1 * r + 0.001332283
-            TTI_SFPSHFT(9, 5, 4, 5);                   // L4' scale = shift(biased, 9)
-            TTI_SFPMAD(1, 2, 12, 1, 0);                // L1  p_3 = p_2 * r + 0.009618537
-            TTI_SFPMAD(7, 3, 12, 5, 0);                // L5' p_3 = p_2 * r + 0.009618537
-            TTI_SFPMAD(1, 2, 13, 1, 0);                // L1  p_4 = p_3 * r + 0.055504214
-            TTI_SFPMAD(5, 3, 13, 5, 0);                // L5' p_4 = p_3 * r + 0.055504214
-            TTI_SFPMAD(1, 2, 14, 1, 0);                // L1  p_5 = p_4 * r + 0.24022648
-            TTI_SFPMAD(5, 3, 14, 5, 0);                // L5' p_5 = p_4 * r + 0.24022648
-            TTI_SFPMAD(1, 2, 0, 1, 0);                 // L1  p_6 = p_5 * r + 0.6931472
-            TTI_SFPMAD(5, 3, 0, 5, 0);                 // L5' p_6 = p_5 * r + 0.6931472
+            TTI_SFP_STOCH_RND(0, 0, 3, 3, 4, 3);       // L4' n_1 = roundInt8(x)
+            TTI_SFPLOADI(5, 1, 0x2abc);                // L5  0.052612305
+            TTI_SFPLOADI(6, 1, 0x60fe);                // L6  639
+            TTI_SFPCAST(2, 2, 0);                      // L2  n = toFloat(n_1)
+            TTI_SFPCAST(4, 4, 0);                      // L4' n = toFloat(n_1)
+            // bits 14 to 22 hold n + 127
+            TTI_SFPADD(10, 6, 4, 7, 0);                // L7' biased = n + 639
+            TTI_SFPMAD(2, 11, 1, 1, 0);                // L1  r = x - n
+            TTI_SFPADD(10, 6, 2, 2, 0);                // L2  biased = n + 639
+            TTI_SFPLOADI(6, 1, 0x3601);                // L6  0.37524414
+            TTI_SFPMAD(4, 11, 3, 3, 0);                // L3' r = x - n
+            TTI_SFPMAD(1, 5, 6, 4, 0);                 // L4  line = r * 0.052612305 + 0.37524414
+            TTI_SFPSHFT(9, 7, 7, 5);                   // L7' scale = shift(biased, 9)
+            TTI_SFPMUL(4, 4, 9, 4, 0);                 // L4  square = line * line
+            TTI_SFPSHFT(9, 2, 2, 5);                   // L2  scale = shift(biased, 9)
+            TTI_SFPMAD(3, 5, 6, 5, 0);                 // L5' line = r * 0.052612305 + 0.37524414
+            TTI_SFPMAD(4, 4, 12, 6, 0);                // L6  tail_1 = square * square + 0.18411288
+            TTI_SFPMUL(5, 5, 9, 5, 0);                 // L5' square = line * line
+            TTI_SFPMAD(6, 4, 13, 4, 0);                // L4  tail = tail_1 * square + 0.026787778
+            TTI_SFPMAD(5, 5, 12, 6, 0);                // L6' tail_1 = square * square + 0.18411288
+            TTI_SFPMAD(4, 1, 14, 4, 0);                // L4  slope_1 = tail * r + 0.24022649
+            TTI_SFPMAD(6, 5, 13, 5, 0);                // L5' tail = tail_1 * square + 0.026787778
+            TTI_SFPMAD(4, 1, 0, 4, 0);                 // L4  slope = slope_1 * r + 0.6931472
+            TTI_SFPMAD(5, 3, 14, 5, 0);                // L5' slope_1 = tail * r + 0.24022649
             // 2^r
-            TTI_SFPMAD(1, 2, 10, 1, 0);                // L1  p = p_6 * r + 1
-            TTI_SFPMAD(5, 3, 10, 2, 0);                // L2' p = p_6 * r + 1
-            // NaN is positive by now, and stays
+            TTI_SFPMAD(4, 1, 10, 1, 0);                // L1  p = slope * r + 1
+            TTI_SFPMAD(5, 3, 0, 4, 0);                 // L4' slope = slope_1 * r + 0.6931472
             TTI_SFPABS(0, 1, 1, 0);                    // L1  finite = iabs(p)
-            TTI_SFPMUL(1, 6, 9, 1, 0);                 // L1  result = finite * scale
-            TTI_SFPABS(0, 2, 2, 0);                    // L2' finite = iabs(p)
-            TTI_SFPMUL(2, 4, 9, 2, 0);                 // L2' result = finite * scale
+            TTI_SFPMAD(4, 3, 10, 3, 0);                // L3' p = slope * r + 1
+            TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  result = finite * scale
+            TTI_SFPABS(0, 3, 2, 0);                    // L2' finite = iabs(p)
+            TTI_SFPMUL(2, 7, 9, 2, 0);                 // L2' result = finite * scale
             TTI_SFPSTORE(1, 0, 6, 0);                  //     store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_SFPSTORE(2, 0, 6, 0);                  // '   store result
@@ -183,38 +181,37 @@ inline void calculate_exp2() {
 // Keeps its arguments and the caller's v_if mask, and leaves room for 3 other live values.
 sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     // 27 modelled cycles per row, 5 registers.
-    // From exp2.go: Exp2FP32, PowerOfTwo.
+    // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo.
     ::sfpugen_1::begin();
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
-    TTI_SFPLOADI(1, 1, 0x0906);                // L1  0.00015330315
-    TTI_SFP_STOCH_RND(0, 0, 0, 0, 2, 3);       // L2  n_1 = roundInt8(x)
-    TTI_SFPCAST(2, 2, 0);                      // L2  n = toFloat(n_1)
-    TTI_SFPMAD(2, 11, 0, 3, 0);                // L3  r = x - n
-    TTI_SFPLOADI(4, 0, 0x3797);                // L4  1.8000603e-05
-    TTI_SFPMAD(4, 3, 1, 1, 0);                 // L1  p_1 = 1.8000603e-05 * r + 0.00015330315
-    TTI_SFPLOADI(4, 1, 0x1575);                // L4  0.001332283
-    TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1  p_2 = p_1 * r + 0.001332283
-    TTI_SFPLOADI(4, 0, 0x3c1d);                // L4  0.009618537, high half
-    TTI_SFPLOADI(4, 10, 0x9711);               // L4  0.009618537, low half
-    TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1  p_3 = p_2 * r + 0.009618537
-    TTI_SFPLOADI(4, 0, 0x3d63);                // L4  0.055504214, high half
-    TTI_SFPLOADI(4, 10, 0x5863);               // L4  0.055504214, low half
-    TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1  p_4 = p_3 * r + 0.055504214
-    TTI_SFPLOADI(4, 0, 0x3e75);                // L4  0.24022648, high half
-    TTI_SFPLOADI(4, 10, 0xfdee);               // L4  0.24022648, low half
-    TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1  p_5 = p_4 * r + 0.24022648
+    TTI_SFP_STOCH_RND(0, 0, 0, 0, 1, 3);       // L1  n_1 = roundInt8(x)
+    TTI_SFPLOADI(2, 1, 0x3601);                // L2  0.37524414
+    TTI_SFPCAST(1, 1, 0);                      // L1  n = toFloat(n_1)
+    TTI_SFPMAD(1, 11, 0, 3, 0);                // L3  r = x - n
+    TTI_SFPLOADI(4, 1, 0x2abc);                // L4  0.052612305
+    TTI_SFPMAD(3, 4, 2, 2, 0);                 // L2  line = r * 0.052612305 + 0.37524414
+    TTI_SFPLOADI(3, 0, 0x3e3c);                // L3  0.18411288, high half
+    TTI_SFPMUL(2, 2, 9, 2, 0);                 // L2  square = line * line
+    TTI_SFPLOADI(3, 10, 0x8816);               // L3  0.18411288, low half
+    TTI_SFPMAD(2, 2, 3, 3, 0);                 // L3  tail_1 = square * square + 0.18411288
+    TTI_SFPLOADI(4, 0, 0x3cdb);                // L4  0.026787778, high half
+    TTI_SFPLOADI(4, 10, 0x720b);               // L4  0.026787778, low half
+    TTI_SFPMAD(3, 2, 4, 2, 0);                 // L2  tail = tail_1 * square + 0.026787778
+    TTI_SFPMAD(1, 11, 0, 3, 0);                // L3  r = x - n
+    TTI_SFPLOADI(4, 0, 0x3e75);                // L4  0.24022649, high half
+    TTI_SFPLOADI(4, 10, 0xfdef);               // L4  0.24022649, low half
+    TTI_SFPMAD(2, 3, 4, 2, 0);                 // L2  slope_1 = tail * r + 0.24022649
     TTI_SFPLOADI(4, 0, 0x3f31);                // L4  0.6931472, high half
     TTI_SFPLOADI(4, 10, 0x7218);               // L4  0.6931472, low half
-    TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1  p_6 = p_5 * r + 0.6931472
+    TTI_SFPMAD(2, 3, 4, 2, 0);                 // L2  slope = slope_1 * r + 0.6931472
     TTI_SFPLOADI(4, 1, 0x60fe);                // L4  639
     // bits 14 to 22 hold n + 127
-    TTI_SFPADD(10, 4, 2, 2, 0);                // L2  biased = n + 639
+    TTI_SFPADD(10, 4, 1, 1, 0);                // L1  biased = n + 639
     // 2^r
-    TTI_SFPMAD(1, 3, 10, 1, 0);                // L1  p = p_6 * r + 1
-    TTI_SFPSHFT(9, 2, 2, 5);                   // L2  scale = shift(biased, 9)
-    // NaN is positive by now, and stays
-    TTI_SFPABS(0, 1, 1, 0);                    // L1  finite = iabs(p)
-    TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  result = finite * scale
+    TTI_SFPMAD(2, 3, 10, 2, 0);                // L2  p = slope * r + 1
+    TTI_SFPSHFT(9, 1, 1, 5);                   // L1  scale = shift(biased, 9)
+    TTI_SFPABS(0, 2, 2, 0);                    // L2  finite = iabs(p)
+    TTI_SFPMUL(2, 1, 9, 1, 0);                 // L1  result = finite * scale
     TTI_SFPNOP;                                //     wait for the result
     [[maybe_unused]] sfpi::vFloat overwritten2 = sfpi::l_reg[sfpi::LRegs::LReg2];
     [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];

@@ -69,15 +69,15 @@ inline void exp2_init() {
     // Each store steps to the next row.
     addr_mod_t{.srca = {.incr = 0}, .srcb = {.incr = 0}, .dest = {.incr = 2}}.set(ADDR_MOD_6);
     if constexpr (is_fp32_dest_acc_en) {
-        TTI_SFPLOADI(0, 0, 0x3c1d);
-        TTI_SFPLOADI(0, 10, 0x9711);
-        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0x3c1d9711, as a float 0.009618537
-        TTI_SFPLOADI(0, 0, 0x3d63);
-        TTI_SFPLOADI(0, 10, 0x5863);
-        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3d635863, as a float 0.055504214
+        TTI_SFPLOADI(0, 0, 0x3f5a);
+        TTI_SFPLOADI(0, 10, 0x8227);
+        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0x3f5a8227, as a float 0.85354847
+        TTI_SFPLOADI(0, 0, 0x3cec);
+        TTI_SFPLOADI(0, 10, 0x3a71);
+        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3cec3a71, as a float 0.02883646
         TTI_SFPLOADI(0, 0, 0x3e75);
-        TTI_SFPLOADI(0, 10, 0xfdee);
-        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x3e75fdee, as a float 0.24022648
+        TTI_SFPLOADI(0, 10, 0xfdef);
+        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x3e75fdef, as a float 0.24022649
     } else {
         TTI_SFPLOADI(0, 0, 0x3f7f);
         TTI_SFPLOADI(0, 10, 0xff00);
@@ -93,53 +93,51 @@ inline void exp2_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en = false, int ITERATIONS = 8>
 inline void calculate_exp2() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 20.25 modelled cycles per row, 8 registers.
-        // From exp2.go: Exp2FP32, PowerOfTwo, exp2Sign.
+        // 18.75 modelled cycles per row, 8 registers.
+        // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo.
         TTI_SFPLOADI(0, 0, 0x3f31);                // L0  0.6931472, high half
         TTI_SFPLOADI(0, 10, 0x7218);               // L0  0.6931472, low half
 #pragma GCC unroll 0
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(1, 0, 3, 2);                   // L1' load x
-            TTI_SFP_STOCH_RND(0, 0, 1, 1, 2, 3);       // L2' n_1 = roundInt8(x)
-            TTI_SFPCAST(2, 2, 0);                      // L2' n = toFloat(n_1)
-            TTI_SFPLOAD(3, 0, 3, 0);                   // L3  load x
-            TTI_SFP_STOCH_RND(0, 0, 3, 3, 4, 3);       // L4  n_1 = roundInt8(x)
-            TTI_SFPLOADI(5, 0, 0x3797);                // L5  1.8000603e-05
+            TTI_SFPLOAD(1, 0, 3, 0);                   // L1  load x
+            TTI_SFP_STOCH_RND(0, 0, 1, 1, 2, 3);       // L2  n_1 = roundInt8(x)
+            TTI_SFPCAST(2, 2, 0);                      // L2  n = toFloat(n_1)
+            TTI_SFPLOADI(3, 0, 0x3e35);                // L3  0.17675781
+            TTI_SFPLOAD(4, 0, 3, 2);                   // L4' load x
+            TTI_SFP_STOCH_RND(0, 0, 4, 4, 5, 3);       // L5' n_1 = roundInt8(x)
+            TTI_SFPCAST(5, 5, 0);                      // L5' n = toFloat(n_1)
+            TTI_SFPMAD(2, 11, 1, 1, 0);                // L1  r = x - n
+            TTI_SFPLOADI(6, 1, 0x2755);                // L6  0.028640747
+            TTI_SFPMAD(1, 6, 3, 7, 0);                 // L7  line = r * 0.028640747 + 0.17675781
+            TTI_SFPMAD(5, 11, 4, 4, 0);                // L4' r = x - n
+            TTI_SFPMUL(7, 7, 9, 7, 0);                 // L7  square = line * line
+            TTI_SFPMAD(4, 6, 3, 3, 0);                 // L3' line = r * 0.028640747 + 0.17675781
             TTI_SFPLOADI(6, 1, 0x60fe);                // L6  639
-            TTI_SFPMAD(2, 11, 1, 1, 0);                // L1' r = x - n
-            TTI_SFPCAST(4, 4, 0);                      // L4  n = toFloat(n_1)
-            TTI_SFPMAD(4, 11, 3, 3, 0);                // L3  r = x - n
             // bits 14 to 22 hold n + 127
-            TTI_SFPADD(10, 6, 4, 4, 0);                // L4  biased = n + 639
-            TTI_SFPADD(10, 6, 2, 2, 0);                // L2' biased = n + 639
-            TTI_SFPLOADI(6, 1, 0x0906);                // L6  0.00015330315
-            TTI_SFPMAD(5, 3, 6, 7, 0);                 // L7  p_1 = 1.8000603e-05 * r + 0.00015330315
-            TTI_SFPMAD(5, 1, 6, 5, 0);                 // L5' p_1 = 1.8000603e-05 * r + 0.00015330315
-            TTI_SFPLOADI(6, 1, 0x1575);                // L6  0.001332283
-            TTI_SFPMAD(5, 1, 6, 5, 0);                 // L5' p_2 = p_1 * r + 0.001332283
-            TTI_SFPMAD(7, 3, 6, 6, 0);                 // L6  p_2 = p_1 * r + 0.001332283
-            TTI_SFPMAD(5, 1, 12, 5, 0);                // L5' p_3 = p_2 * r + 0.009618537
-            TTI_SFPMAD(6, 3, 12, 6, 0);                // L6  p_3 = p_2 * r + 0.009618537
-            TTI_SFPMAD(5, 1, 13, 5, 0);                // L5' p_4 = p_3 * r + 0.055504214
-            TTI_SFPSHFT(9, 0, 4, 1);                   // L4  scale = shift(biased, 9)
-            TTI_SFPMAD(5, 1, 14, 5, 0);                // L5' p_5 = p_4 * r + 0.24022648
-            TTI_SFPMAD(6, 3, 13, 6, 0);                // L6  p_4 = p_3 * r + 0.055504214
-            TTI_SFPMAD(5, 1, 0, 5, 0);                 // L5' p_6 = p_5 * r + 0.6931472
-            TTI_SFPMAD(6, 3, 14, 6, 0);                // L6  p_5 = p_4 * r + 0.24022648
-            TTI_SFPSHFT(9, 0, 2, 1);                   // L2' scale = shift(biased, 9)
+            TTI_SFPADD(10, 6, 5, 5, 0);                // L5' biased = n + 639
+            TTI_SFPMUL(3, 3, 9, 3, 0);                 // L3' square = line * line
+            TTI_SFPADD(10, 6, 2, 2, 0);                // L2  biased = n + 639
+            TTI_SFPMAD(7, 1, 12, 6, 0);                // L6  tail_1 = square * r + 0.85354847
+            TTI_SFPSHFT(9, 0, 2, 1);                   // L2  scale = shift(biased, 9)
+            TTI_SFPMAD(6, 7, 13, 6, 0);                // L6  tail = tail_1 * square + 0.02883646
+            TTI_SFPMAD(3, 4, 12, 7, 0);                // L7' tail_1 = square * r + 0.85354847
+            TTI_SFPMAD(6, 1, 14, 6, 0);                // L6  slope_1 = tail * r + 0.24022649
+            TTI_SFPMAD(7, 3, 13, 3, 0);                // L3' tail = tail_1 * square + 0.02883646
+            TTI_SFPMAD(6, 1, 0, 6, 0);                 // L6  slope = slope_1 * r + 0.6931472
+            TTI_SFPMAD(3, 4, 14, 3, 0);                // L3' slope_1 = tail * r + 0.24022649
+            // A NaN takes the sign of its product, so an even degree makes it positive. Only -Inf is turned round.
+            TTI_SFPABS(0, 6, 6, 1);                    // L6  p_1 = absKeepNaN(slope)
+            TTI_SFPMAD(3, 4, 0, 3, 0);                 // L3' slope = slope_1 * r + 0.6931472
             // 2^r
-            TTI_SFPMAD(5, 1, 10, 1, 0);                // L1' p = p_6 * r + 1
-            TTI_SFPMAD(6, 3, 0, 5, 0);                 // L5  p_6 = p_5 * r + 0.6931472
-            TTI_SFPABS(0, 1, 6, 1);                    // L6' result_1 = absKeepNaN(p)
-            TTI_SFPMAD(5, 3, 10, 3, 0);                // L3  p = p_6 * r + 1
-            TTI_SFPIADD(0, 1, 6, 10);                  // L6' result_2 = isub(p, result_1); unless negative(result_2)
-            TTI_SFPMUL(1, 2, 9, 2, 0);                 // L2' result = p * scale
-            TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
-            TTI_SFPABS(0, 3, 1, 1);                    // L1  result_1 = absKeepNaN(p)
-            TTI_SFPIADD(0, 3, 1, 10);                  // L1  result_2 = isub(p, result_1); unless negative(result_2)
-            TTI_SFPMUL(3, 4, 9, 4, 0);                 // L4  result = p * scale
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPSTORE(4, 0, 2, 0);                  //     store result
+            TTI_SFPMAD(6, 1, 10, 1, 0);                // L1  p = p_1 * r + 1
+            TTI_SFPABS(0, 3, 3, 1);                    // L3' p_1 = absKeepNaN(slope)
+            TTI_SFPABS(0, 1, 1, 0);                    // L1  finite = iabs(p)
+            TTI_SFPMAD(3, 4, 10, 3, 0);                // L3' p = p_1 * r + 1
+            TTI_SFPSHFT(9, 0, 5, 1);                   // L5' scale = shift(biased, 9)
+            TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  result = finite * scale
+            TTI_SFPABS(0, 3, 2, 0);                    // L2' finite = iabs(p)
+            TTI_SFPMUL(2, 5, 9, 2, 0);                 // L2' result = finite * scale
+            TTI_SFPSTORE(1, 0, 2, 0);                  //     store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_SFPSTORE(2, 0, 2, 0);                  // '   store result
             }
@@ -194,41 +192,41 @@ inline void calculate_exp2() {
 // Gives the same bits as calculate_exp2. Needs no init.
 // Keeps its arguments and the caller's v_if mask, and leaves room for 3 other live values.
 sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
-    // 29 modelled cycles per row, 5 registers.
-    // From exp2.go: Exp2FP32, PowerOfTwo, exp2Sign.
+    // 28 modelled cycles per row, 5 registers.
+    // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo.
     ::sfpugen_1::begin();
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
-    TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
-    TTI_SFP_STOCH_RND(0, 0, 0, 0, 1, 3);       // L1  n_1 = roundInt8(x)
-    TTI_SFPCAST(1, 1, 0);                      // L1  n = toFloat(n_1)
-    TTI_SFPMAD(1, 11, 0, 2, 0);                // L2  r = x - n
-    TTI_SFPLOADI(3, 0, 0x3797);                // L3  1.8000603e-05
-    TTI_SFPLOADI(4, 1, 0x0906);                // L4  0.00015330315
-    TTI_SFPMAD(3, 2, 4, 3, 0);                 // L3  p_1 = 1.8000603e-05 * r + 0.00015330315
-    TTI_SFPLOADI(4, 1, 0x1575);                // L4  0.001332283
-    TTI_SFPMAD(3, 2, 4, 3, 0);                 // L3  p_2 = p_1 * r + 0.001332283
-    TTI_SFPLOADI(4, 0, 0x3c1d);                // L4  0.009618537, high half
-    TTI_SFPLOADI(4, 10, 0x9711);               // L4  0.009618537, low half
-    TTI_SFPMAD(3, 2, 4, 3, 0);                 // L3  p_3 = p_2 * r + 0.009618537
-    TTI_SFPLOADI(4, 0, 0x3d63);                // L4  0.055504214, high half
-    TTI_SFPLOADI(4, 10, 0x5863);               // L4  0.055504214, low half
-    TTI_SFPMAD(3, 2, 4, 3, 0);                 // L3  p_4 = p_3 * r + 0.055504214
-    TTI_SFPLOADI(4, 0, 0x3e75);                // L4  0.24022648, high half
-    TTI_SFPLOADI(4, 10, 0xfdee);               // L4  0.24022648, low half
-    TTI_SFPMAD(3, 2, 4, 3, 0);                 // L3  p_5 = p_4 * r + 0.24022648
+    TTI_SFPLOADI(1, 1, 0x2755);                // L1  0.028640747
+    TTI_SFP_STOCH_RND(0, 0, 0, 0, 2, 3);       // L2  n_1 = roundInt8(x)
+    TTI_SFPCAST(2, 2, 0);                      // L2  n = toFloat(n_1)
+    TTI_SFPMAD(2, 11, 0, 3, 0);                // L3  r = x - n
+    TTI_SFPLOADI(4, 0, 0x3e35);                // L4  0.17675781
+    TTI_SFPMAD(3, 1, 4, 1, 0);                 // L1  line = r * 0.028640747 + 0.17675781
+    TTI_SFPLOADI(4, 0, 0x3f5a);                // L4  0.85354847, high half
+    TTI_SFPMUL(1, 1, 9, 1, 0);                 // L1  square = line * line
+    TTI_SFPLOADI(4, 10, 0x8227);               // L4  0.85354847, low half
+    TTI_SFPMAD(1, 3, 4, 3, 0);                 // L3  tail_1 = square * r + 0.85354847
+    TTI_SFPLOADI(4, 0, 0x3cec);                // L4  0.02883646, high half
+    TTI_SFPLOADI(4, 10, 0x3a71);               // L4  0.02883646, low half
+    TTI_SFPMAD(3, 1, 4, 1, 0);                 // L1  tail = tail_1 * square + 0.02883646
+    TTI_SFPMAD(2, 11, 0, 3, 0);                // L3  r = x - n
+    TTI_SFPLOADI(4, 0, 0x3e75);                // L4  0.24022649, high half
+    TTI_SFPLOADI(4, 10, 0xfdef);               // L4  0.24022649, low half
+    TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1  slope_1 = tail * r + 0.24022649
     TTI_SFPLOADI(4, 0, 0x3f31);                // L4  0.6931472, high half
     TTI_SFPLOADI(4, 10, 0x7218);               // L4  0.6931472, low half
-    TTI_SFPMAD(3, 2, 4, 3, 0);                 // L3  p_6 = p_5 * r + 0.6931472
+    TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1  slope = slope_1 * r + 0.6931472
     TTI_SFPLOADI(4, 1, 0x60fe);                // L4  639
-    // 2^r
-    TTI_SFPMAD(3, 2, 10, 2, 0);                // L2  p = p_6 * r + 1
     // bits 14 to 22 hold n + 127
-    TTI_SFPADD(10, 4, 1, 1, 0);                // L1  biased = n + 639
-    TTI_SFPABS(0, 2, 3, 1);                    // L3  result_1 = absKeepNaN(p)
-    TTI_SFPSHFT(9, 0, 1, 1);                   // L1  scale = shift(biased, 9)
-    TTI_SFPIADD(0, 2, 3, 10);                  // L3  result_2 = isub(p, result_1); unless negative(result_2)
-    TTI_SFPMUL(2, 1, 9, 1, 0);                 // L1  result = p * scale
-    TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
+    TTI_SFPADD(10, 4, 2, 2, 0);                // L2  biased = n + 639
+    // A NaN takes the sign of its product, so an even degree makes it positive. Only -Inf is turned round.
+    TTI_SFPABS(0, 1, 1, 1);                    // L1  p_1 = absKeepNaN(slope)
+    // 2^r
+    TTI_SFPMAD(1, 3, 10, 1, 0);                // L1  p = p_1 * r + 1
+    TTI_SFPSHFT(9, 0, 2, 1);                   // L2  scale = shift(biased, 9)
+    TTI_SFPABS(0, 1, 1, 0);                    // L1  finite = iabs(p)
+    TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  result = finite * scale
+    TTI_SFPNOP;                                //     wait for the result
     [[maybe_unused]] sfpi::vFloat overwritten2 = sfpi::l_reg[sfpi::LRegs::LReg2];
     [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];
     [[maybe_unused]] sfpi::vFloat overwritten4 = sfpi::l_reg[sfpi::LRegs::LReg4];

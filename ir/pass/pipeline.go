@@ -65,8 +65,8 @@ func Compile(r *asm.Routine) (err error) {
 	r.Bodies = make([]*asm.Body, len(r.Program.Bodies))
 	failures := make([]error, len(r.Bodies))
 	var running sync.WaitGroup
-	for i, body := range r.Program.Bodies {
-		running.Go(func() { r.Bodies[i], failures[i] = search(r, body, r.Targets[i]) })
+	for i := range r.Program.Bodies {
+		running.Go(func() { r.Bodies[i], failures[i] = searchOrRecompute(r, i) })
 	}
 	running.Wait()
 	return errors.Join(failures...)
