@@ -19,17 +19,17 @@ var BinaryPow = Define(Kernel{
 		Reference: ulp.Pow,
 		Accuracy:  powAccuracy,
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 106, Blackhole: 102},
-			{Dst: BF16, WormholeB0: 72, Blackhole: 66},
-			{Dst: FP32, Function: powFunction, WormholeB0: 111, Blackhole: 107},
-			{Dst: BF16, Function: powFunction, WormholeB0: 74, Blackhole: 67},
+			{Dst: FP32, WormholeB0: 98, Blackhole: 96},
+			{Dst: BF16, WormholeB0: 68, Blackhole: 64},
+			{Dst: FP32, Function: powFunction, WormholeB0: 102, Blackhole: 101},
+			{Dst: BF16, Function: powFunction, WormholeB0: 71, Blackhole: 66},
 		},
 	},
 })
 
 const powFunction = "_sfpu_binary_power_"
 
-// Each bound is a little above the sum of its pieces' budgets.
+// The bounds follow from the pieces' budgets, which do not all peak together.
 var powAccuracy = []Bound{
 	{Dst: FP32, Y: Range{Lo: -16, Hi: 16}, MaxULP: 0.99, Exact: true},
 	{Dst: FP32, MaxULP: 3.7},
@@ -56,30 +56,51 @@ func Pow(x, y Float) Float {
 }
 
 func powFP32(x, y Float) Float {
-	hi, lo := PowLog2(x)
-	parts := PowExp2(y, hi, lo)
-	checked := Mad(powProbe(x), 0, parts.Whole) // NaN, so out of range, unless x is normal
-	reach := powReach(checked)
+	hi, lo := PowLog2(powReduceNormal(x))
+	parts := PowExp2(y, hi, lo).lean()
+	reach := powReach(parts)
 
-	side, steep := powSide(x), Mul(y, math.Inf(1))
+	side := powSide(x)
+	extreme := Mul(Mul(side, y), math.Inf(1))
 	field := BiasedExponent(y)
 	nonzero := Not(Zero(field))
 	magnitude := parts.Value()
 	If(Not(powInRange(reach)), func() {
 		Assign(&magnitude, 1) // stands where y = 0 or |x| = 1
-		If(All(nonzero, Not(Zero(side))), func() { powSetLimit(&magnitude, side, steep, x.Const(0)) })
+		If(All(nonzero, Not(Zero(side))), func() { powSetLimit(&magnitude, extreme) })
 	})
-	sign := powNegativeBase(y, field, All(Negative(x), nonzero), powFinite(reach), &magnitude)
-	return CopySign(magnitude, sign)
+
+	mark := field.Const(0) // what a negative base adds: nothing, the sign bit, or NaN
+	If(All(Negative(x), nonzero), func() {
+		Assign(&mark, powKeepNaN(y, x.Const(0)).Bits())
+		If(powMayBeOdd(field), func() {
+			Assign(&mark, powDigits(y, field))
+			fraction := Abs(mark.AsFloat())
+			// A negative integer is a NaN. reach is 128 just where x is not normal.
+			If(Not(Zero(fraction)), func() { Assign(&mark, IAdd(reach, -128)) })
+		})
+	})
+	return Or(magnitude.Bits(), mark).AsFloat()
 }
 
-// powBF16 settles the edges in the logarithm, as Exp2BF16Biased takes any argument.
+// powBF16 settles the edges in t, as Exp2BF16Biased takes any argument.
 func powBF16(x, y Float) Float {
-	exponent := Exponent(powProbe(x))
-	log := powLog2AnyBF16(x, powFinite(exponent))
-	sign := powNegativeBase(y, BiasedExponent(y), Negative(x), powFinite(exponent), &log)
+	log := PowLog2BF16(x)
+	field := BiasedExponent(y)
+	parity := field
+	If(Negative(x), func() {
+		Assign(&log, powKeepNaN(y, log))
+		If(powMayBeOdd(field), func() {
+			Assign(&parity, IAbs(powDigits(y, field))) // negative if odd, zero if even, positive if a fraction
+			If(powPositive(parity), func() { Assign(&log, powNaN(y)) })
+		})
+	})
+	// Where y is zero or x is not normal, this passes over such a NaN.
+	extreme := Mul(powSide(x), math.Inf(1))
 	t := x.Const(Exp2BF16Bias)
-	neitherZero := All(Not(Zero(BiasedExponent(y))), Not(Zero(log))) // zero times anything is zero here
-	t = Select(neitherZero, Mad(y, log, t), t)
-	return CopySign(Exp2BF16Biased(t), sign)
+	If(All(Not(Zero(BiasedExponent(y))), Not(Zero(log))), func() { // zero times anything is zero here
+		Assign(&t, Mad(y, log, t))
+		If(Not(powFinite(Exponent(powProbe(x)))), func() { Assign(&t, Mul(y, extreme)) })
+	})
+	return CopySign(Exp2BF16Biased(t), parity.AsFloat())
 }

@@ -32,9 +32,9 @@ func powSide(x Float) Float {
 	return side
 }
 
-// powReach measures how far PowParts.Whole lies from the middle of its range.
-func powReach(whole Float) Int {
-	centred := Add(whole, -(powOrigin + 1))
+// powReach measures how far the parts lie from the middle of their range. It is 128 where they are NaN.
+func powReach(parts PowParts) Int {
+	centred := Add(parts.Offset, 1)
 	return Exponent(centred)
 }
 
@@ -44,18 +44,15 @@ func powInRange(reach Int) Cond {
 	return inRange
 }
 
-// powSetLimit assigns 2^(side*steep), which is 0, infinity or NaN, as steep is not finite.
-// A spoiler that is NaN, and not 0, makes it NaN.
-func powSetLimit(limit *Float, side, steep, spoiler Float) {
-	Assign(limit, Mad(side, steep, spoiler))
-	If(Negative(*limit), func() {
-		if side.Target().Chip.IEEESpecials {
-			Assign(limit, 0) // NaN is positive, and stays
-			return
-		}
-		Assign(limit, IAdd(limit.Bits(), -1).AsFloat()) // finite, unless it was NaN
-		Assign(limit, Mul(*limit, 0))
-	})
+// powSetLimit assigns 2^extreme, which is 0, infinity or NaN, as extreme is not finite.
+func powSetLimit(limit *Float, extreme Float) {
+	if extreme.Target().Chip.IEEESpecials {
+		Assign(limit, IAbs(extreme.Bits()).AsFloat()) // -Inf becomes 2^-126; NaN is positive, and stays
+		Assign(limit, Mul(*limit, 0.5))
+		return
+	}
+	Assign(limit, AbsKeepNaN(extreme))
+	If(Negative(ISub(limit.Bits(), extreme.Bits())), func() { Assign(limit, 0) })
 }
 
 // powLog2AnyBF16 extends PowLog2BF16 to zero, infinity and NaN, given where x is normal.
@@ -77,23 +74,24 @@ func powRealOnly(x, probe Float, normal Cond, power func(spoiler Float) Float) F
 	return power(spoiler)
 }
 
-// powNegativeBase applies C99's rules in the lanes where the base is negative.
-// It sets value to NaN if y is NaN, or if y is a fraction and the base is normal.
-// The result's sign bit is set if y is odd. field is BiasedExponent(y).
-func powNegativeBase(y Float, field Int, negative, normal Cond, value *Float) (sign Float) {
+// powKeepNaN returns value, or NaN if y is NaN, as (-1)^NaN asks. It may do so for a zero y too.
+func powKeepNaN(y, value Float) Float {
 	lowered := IAdd(y.Bits(), -1).AsFloat() // finite where y is infinite
-	// This puts y's units bit on top of its fraction. The ones that -1.0 has
-	// above its mantissa stand in for the fraction where |y| < 1.
-	digits := Shift(WithMantissa(-1.0, y.Bits()).Bits(), IAdd(field, 8-127))
-	parity := field
-	If(negative, func() {
-		Assign(value, Mad(lowered, 0, *value)) // (-1)^NaN is NaN
-		If(ILess(field, 127+24), func() {      // from 2^24 up, y is even
-			Assign(&parity, IAbs(digits)) // negative if odd, zero if even, positive if a fraction
-			If(All(powPositive(parity), normal), func() { Assign(value, powNaN(y)) })
-		})
-	})
-	return parity.AsFloat()
+	return Mad(lowered, 0, value)
+}
+
+// powMayBeOdd tests y by its BiasedExponent. From 2^24 up, y is even.
+func powMayBeOdd(field Int) Cond {
+	small := ILess(field, 127+24)
+	return small
+}
+
+// powDigits returns y's units bit on top of its fraction, where powMayBeOdd holds.
+func powDigits(y Float, field Int) Int {
+	// The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
+	padded := WithMantissa(-1.0, y.Bits())
+	place := IAdd(field, 8-127)
+	return Shift(padded.Bits(), place)
 }
 
 func powPositive(i Int) Cond {

@@ -6,24 +6,32 @@ import . "github.com/sfpugen/sfpugen/dsl"
 // mantissa is an exponent field followed by 15 bits of fraction.
 const powOrigin = 256 + 127
 
-// (2^r - 1 - r)/(r^2 - r) as a polynomial in -r, within 0.04 ULP of 2^r:
+// (2^r - 1 - r)/(r^2 - r) as a polynomial in -r, within 0.061 ULP of 2^r:
 //
-//	go run ./tools/fit -f '(exp2(-x)-1+x)/(x*x+x)' -on -0.9999,-0.0001 -weight '(x*x+x)*0x1p23' -terms fp32,fp32,fp16,fp16,fp16
-var powExp2Coefficients = []float64{0x1.3a37aap-2, -0x1.10e3dp-4, 0x1.6dp-7, -0x1.7f4p-10, 0x1.c68p-13}
+//	go run ./tools/fit -f '(exp2(-x)-1+x)/(x*x+x)' -on -0.9999,-0.0001 -weight '(x*x+x)*0x1p23' -terms fp32,fp32,fp16,bf16,bf16
+var powExp2Coefficients = []float64{0x1.3a379cp-2, -0x1.10e628p-4, 0x1.6ccp-7, -0x1.82p-10, 0x1.bcp-13}
 
-// A PowParts is 2^t as Significand * Scale, both negative.
+// A PowParts is 2^t, but for the last steps.
 //
-// The product is right, overflow and underflow included, wherever Whole lies
-// between 256 and 512. Elsewhere it is junk: Pow shows how to cover those lanes.
+// Its Value is right, overflow and underflow included, wherever Offset lies
+// between -129 and 127. Elsewhere it is junk: Pow shows how to cover those lanes.
 type PowParts struct {
-	Significand, Scale Float
-	Whole              Float // 383 + floor(t)
+	Offset           Float // about -t
+	line, chord, bow Float
 }
 
-// Value returns the product.
+// Value returns 2^t.
 func (p PowParts) Value() Float {
-	power := Mul(p.Significand, p.Scale)
+	significand := Sub(p.chord, p.bow)
+	scale := WithMantissa(p.line, 0) // -2^n
+	power := Mul(significand, scale)
 	return power
+}
+
+// lean spends an operation to need one register fewer, as a vFloat function must.
+func (p PowParts) lean() PowParts {
+	chord := WithExponent(p.line, 127)
+	return PowParts{p.Offset, p.line, chord, p.bow}
 }
 
 // PowExp2 returns 2^t for t = y*(hi + lo), where hi and lo are as PowLog2 gives them.
@@ -34,38 +42,40 @@ func (p PowParts) Value() Float {
 // addition rounds at the size of the result.
 //
 // Error, in ULPs: 0.5 from that addition, up to 0.1 from rounding r, 0.1 from the
-// bow's roundings, and the fit's own. They peak at different r, and total under 0.68.
+// bow's roundings, and the fit's own. They peak at different r, and total under 0.7.
 // Where |t| nears 128, the roundings in lo and y*lo add up to 0.06 for |y| <= 16,
-// and 0.1 beyond.
+// and 0.1 beyond. The rough r in the top term adds up to 0.03 there.
 func PowExp2(y, hi, lo Float) PowParts {
 	yHi, yLo := Split(y)
-	rough, rest := powProduct(y, yHi, hi, lo)
+	rough, offset, rest := powProduct(y, yHi, hi, lo)
 	rest = Mad(yLo, hi, rest)
-	return powExp2OfSum(rough, rest)
+	return powExp2OfSum(rough, offset, rest)
 }
 
 // PowExp2Short is PowExp2 for a y of at most 12 bits.
 func PowExp2Short(y, hi, lo Float) PowParts { return powExp2OfSum(powProduct(y, y, hi, lo)) }
 
-// powProduct returns powOrigin + y*(hi + lo) roughly, and what that lacks of powOrigin + yHi*hi + y*lo.
-func powProduct(y, yHi, hi, lo Float) (rough, rest Float) {
+// powProduct returns powOrigin + y*(hi + lo) roughly, powOrigin less that, and offset + yHi*hi + y*lo.
+func powProduct(y, yHi, hi, lo Float) (rough, offset, rest Float) {
 	// Erring towards 0 keeps n from -126 to 127 for every finite normal power.
 	shrunk := IAdd(y.Bits(), -8).AsFloat()
 	rough = Mad(shrunk, hi, Mad(y, lo, powOrigin))
-	rest = Mad(yHi, hi, Sub(powOrigin, rough)) // exact
+	offset = Sub(powOrigin, rough)
+	rest = Mad(yHi, hi, offset) // exact
 	rest = Mad(y, lo, rest)
-	return rough, rest
+	return rough, offset, rest
 }
 
-// powExp2OfSum takes t as rough - powOrigin + rest. The scale comes out negative, so r and 2^r are negated too.
-func powExp2OfSum(rough, rest Float) PowParts {
-	whole := Head(rough, 9)
-	roughR := Sub(whole, rough)
+// powExp2OfSum takes t as rest - offset. The scale comes out negative, so r and 2^r are negated too.
+func powExp2OfSum(rough, offset, rest Float) PowParts {
+	line := ShiftLeft(rough.Bits(), 8).AsFloat() // -2^n * (1 + r), at the rough r
+	chord := WithExponent(line, 127)
+	roughR := Add(chord, 1)
 	r := Sub(roughR, rest)
-	depth := Horner(r, powExp2Coefficients...)
+	// The rough r will do for the top term. This is its last use, so both constants are immediates.
+	c := powExp2Coefficients
+	depth := Add(Mul(roughR, c[4]), c[3])
+	depth = Mad(Mad(Mad(depth, r, c[2]), r, c[1]), r, c[0])
 	bow := Mad(Mad(r, r, r), depth, rest)
-	chord := Sub(roughR, 1)
-	p := Sub(chord, bow)
-	scale := ShiftLeft(whole.Bits(), 8).AsFloat() // -2^n
-	return PowParts{p, scale, whole}
+	return PowParts{offset, line, chord, bow}
 }

@@ -1,9 +1,6 @@
 package kernels
 
-import (
-	"github.com/sfpugen/sfpugen/arch"
-	. "github.com/sfpugen/sfpugen/dsl"
-)
+import . "github.com/sfpugen/sfpugen/dsl"
 
 // PowReduce writes a normal |x| as 2^e * m exactly, with m in [181/256, 181/128),
 // which is nearly [sqrt(1/2), sqrt(2)). It returns e, and u = (1 - m)/2.
@@ -17,28 +14,15 @@ func PowReduce(x Float) (e, u Float) {
 	return e, u
 }
 
-// 1/(1 - u), weighted by its effect on s:
-//
-//	go run ./tools/fit -f '1/(1-x)' -on -0.20704,0.14649 -weight 'x*(1-x)' -terms fp16,fp16
-var powGuessCoefficients = []float64{0x1.05p0, 0x1.e8cp-1}
-
-func powHasReciprocal(x Float) bool { return x.Target().Chip.Has(arch.SFPARECIP, 0) }
-
-// powQuotient returns s = u/(1 - u) = (1 - m)/(1 + m), near enough that 1 + s,
-// which is 1/(1 - u), has 21 good bits. So no reciprocal needs to be kept.
+// powQuotient returns s = u/(1 - u) = (1 - m)/(1 + m) as u*(1 + u)*(1 + u^2)*(1 + u^4),
+// which needs no constant and few waits. It falls short by a factor of u^8, at most 2^-18.1.
+// 1 + s is 1/(1 - u) to 20 bits, so no reciprocal needs to be kept.
 func powQuotient(u Float) Float {
-	if !powHasReciprocal(u) {
-		rough := Mul(u, Horner(u, powGuessCoefficients...))
-		guess := Mad(u, rough, u) // s = u*(1 + s)
-		miss := Sub(guess, rough) // 1 - (1 - u)*(1 + rough)
-		return Mad(guess, miss, guess)
-	}
-	divisor := Sub(1, u)
-	reciprocal := ApproxRecip(divisor)
-	guess := Mul(u, reciprocal)
-	miss := Mad(Neg(divisor), reciprocal, 1)
-	series := Mad(miss, miss, miss)
-	return Mad(guess, series, guess)
+	square := Mul(u, u)
+	twoTerms := Mad(u, u, u)
+	fourth := Mul(square, square)
+	fourTerms := Mad(twoTerms, square, twoTerms)
+	return Mad(fourTerms, fourth, fourTerms)
 }
 
 // powLead is log2(m)/s at the middle of its range, so that the rest is smallest.
@@ -58,7 +42,7 @@ func powLeading(e, sHi Float) (hi, lo Float) {
 	return hi, lo
 }
 
-// PowLog2 returns log2 |x| as hi + lo for a normal x, with 12 bits in hi and
+// PowLog2 returns log2 |x| as hi + lo from the PowReduce of a normal x, with 12 bits in hi and
 // |lo| below |hi|/128. It is exact at powers of two.
 //
 // log2 m = -2/ln(2) * atanh(s) with s = (1 - m)/(1 + m), so |s| < 0.172. Cutting s
@@ -68,16 +52,14 @@ func powLeading(e, sHi Float) (hi, lo Float) {
 // near 2^128. Beside m = 1 the fit has 2.1 of those. At the ends it has 0.8, and
 // rounding z, the polynomial, the residual and lo adds about 0.4 each.
 // The absolute error is below 2^-30.1, which is 0.16 ULPs of a power with |y| = 16.
-func PowLog2(x Float) (hi, lo Float) {
-	e, u := PowReduce(x)
+func PowLog2(e, u Float) (hi, lo Float) {
 	s := powQuotient(u)
 	sHi := Head(s, 12)
 	// Grouped so, the only inexact product is of third order.
 	gap := Sub(u, sHi)
-	square := Mul(sHi, sHi)
-	residual := Mad(sHi, gap, Add(gap, square)) // u - sHi*(1 - u)
+	residual := Mad(sHi, gap, Mad(sHi, sHi, gap)) // u - sHi*(1 - u)
 	sLo := Mad(residual, s, residual)
-	z := Mad(sLo, Add(sHi, s), square) // (sHi + sLo)^2, rounded once
+	z := Mad(sLo, Add(sHi, s), Mul(sHi, sHi)) // (sHi + sLo)^2, rounded once
 	w := Horner(z, powLog2Coefficients...)
 	hi, lo = powLeading(e, sHi)
 	lo = Mad(sLo, Add(w, powLead), lo)
@@ -89,8 +71,7 @@ func PowLog2(x Float) (hi, lo Float) {
 // which only the absolute error matters. It rounds s before the series.
 //
 // Over every m, the error is below 2^-29.5, which is 0.25 ULPs of a power with |y| = 16.
-func PowLog2Absolute(x Float) (hi, lo Float) {
-	e, u := PowReduce(x)
+func PowLog2Absolute(e, u Float) (hi, lo Float) {
 	s := powQuotient(u)
 	sHi := Head(s, 12)
 	gap := Sub(u, sHi)
@@ -104,6 +85,13 @@ func PowLog2Absolute(x Float) (hi, lo Float) {
 	return hi, lo
 }
 
+// powReduceNormal is PowReduce with e = NaN for an x that is not normal.
+func powReduceNormal(x Float) (e, u Float) {
+	e, u = PowReduce(x)
+	e = Mad(powProbe(x), 0, e)
+	return e, u
+}
+
 // log2(m)/s as a polynomial in s^2, in bf16 ULPs of a power near 2^128. It borrows
 // a coefficient from the fp32 table, so that a programmable register serves both:
 //
@@ -113,13 +101,11 @@ var powLog2BF16Coefficients = []float64{-0x1.71547p1, -0x1.ec70fep-1, -0x1.2dcp-
 // PowLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
 // precision. It is exact at powers of two.
 //
-// Over every m, the relative error is below 2^-20.2, which is 0.02 bf16 ULPs of a power near 2^128.
+// Over every m, the relative error is below 2^-20.7, which is 0.014 bf16 ULPs of a power near 2^128.
 func PowLog2BF16(x Float) Float {
 	e, u := PowReduce(x)
 	s := powQuotient(u)
 	p := Horner(Mul(s, s), powLog2BF16Coefficients...)
-	if !powHasReciprocal(x) {
-		s = Mad(u, s, u) // 1 + s has more good bits than s
-	}
+	s = Mad(u, s, u) // 1 + s has more good bits than s
 	return Mad(s, p, e)
 }

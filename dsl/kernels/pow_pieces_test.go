@@ -40,9 +40,9 @@ func TestPowLogarithmsKeepTheirBudgets(t *testing.T) {
 		log2               func(x dsl.Float) (hi, lo dsl.Float)
 		relative, absolute float64 // as powers of two
 	}{
-		{"PowLog2", kernels.PowLog2, -28.9, -30.1},
-		{"PowLog2Absolute", kernels.PowLog2Absolute, -28.4, -29.5},
-		{"PowLog2BF16", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2BF16(x), x.Const(0) }, -20.2, -21.2},
+		{"PowLog2", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2(kernels.PowReduce(x)) }, -28.9, -30.1},
+		{"PowLog2Absolute", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2Absolute(kernels.PowReduce(x)) }, -28.4, -29.5},
+		{"PowLog2BF16", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2BF16(x), x.Const(0) }, -20.7, -21.8},
 	} {
 		for _, chip := range arch.Chips {
 			hi := runPiece(t, chip, func(x dsl.Float) dsl.Float { hi, _ := c.log2(x); return hi }, m)
@@ -73,7 +73,7 @@ func TestPowExp2KeepsItsBudget(t *testing.T) {
 			Name: "PowExp2", Chip: chip, Dst: dsl.FP32, Shape: ulp.Unary,
 			Reference:    ulp.Func1(func(y float64) float64 { return math.Exp2(y * log2) }),
 			NewEvaluator: func() ulp.Evaluator { return evaluatorOf(t, k, dsl.Target{Chip: chip, Dst: dsl.FP32}).Run },
-			Bounds:       []ulp.Bound{{MaxULP: 0.68}},
+			Bounds:       []ulp.Bound{{MaxULP: 0.7}},
 		}, ulp.Within(ulp.Domain{X: between(0x1p-10, 6)}, 1<<22, 1))
 	}
 }

@@ -18,13 +18,13 @@ var UnaryPower = Define(Kernel{
 		Reference: ulp.Pow,
 		Accuracy:  powAccuracy,
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 92, Blackhole: 86},
-			{Dst: FP32, At: []float64{1.5, -15.5}, WormholeB0: 88, Blackhole: 82},
-			{Dst: FP32, At: []float64{3, -16}, WormholeB0: 83, Blackhole: 79},
+			{Dst: FP32, WormholeB0: 84, Blackhole: 82},
+			{Dst: FP32, At: []float64{1.5, -15.5}, WormholeB0: 82, Blackhole: 80},
+			{Dst: FP32, At: []float64{3, -16}, WormholeB0: 76, Blackhole: 75},
 			{Dst: FP32, At: []float64{-0.5}, WormholeB0: 30, Blackhole: 28},
 			{Dst: FP32, At: []float64{0.5, -1}, WormholeB0: 24, Blackhole: 20},
 			{Dst: FP32, At: []float64{0, 1, 2}, WormholeB0: 8, Blackhole: 8},
-			{Dst: BF16, WormholeB0: 52, Blackhole: 47},
+			{Dst: BF16, WormholeB0: 49, Blackhole: 46},
 		},
 	},
 })
@@ -108,20 +108,20 @@ func powScalarFP32(x Float, y powExponent) Float {
 	switch {
 	case Branch("integer y, |y| > 16", y.integer(17, math.Inf(1))):
 		exponent := y.finite().Float()
-		hi, lo := PowLog2(x)
+		hi, lo := PowLog2(PowReduce(x))
 		parts := PowExp2(exponent, hi, lo)
-		return y.signed(powOrLimit(x, y, parts, powReach(parts.Whole), x.Const(0)), x)
+		return y.signed(powOrLimit(x, y, parts, powReach(parts)), x)
 	case Branch("y = 2", y.is(2)):
 		return Mul(x, x)
 	case Branch("integer y, 2 <= |y| <= 16", y.integer(2, 16)):
 		exponent := y.bits.And(0xffff0000).Float()
-		hi, lo := PowLog2Absolute(x)
+		hi, lo := PowLog2Absolute(PowReduce(x))
 		parts := PowExp2Short(exponent, hi, lo)
-		return y.signed(powOrLimit(x, y, parts, powReach(parts.Whole), x.Const(0)), x)
+		return y.signed(powOrLimit(x, y, parts, powReach(parts)), x)
 	case Branch("y zero or NaN", Not(y.within(0x1p-126, math.Inf(1)))):
 		return powZeroOrNaN(x, y)
 	case Branch("fractional y, |y| > 16", Not(y.size.Less(powBits(16)))):
-		return powLargeFraction(x, y)
+		return powFraction(x, y, PowLog2)
 	case Branch("y = 0.5", y.is(0.5)):
 		return PowRoot(x)
 	case Branch("y = -0.5", y.is(-0.5)):
@@ -132,36 +132,24 @@ func powScalarFP32(x Float, y powExponent) Float {
 		flushed := Mul(x, 1)
 		return CopySign(flushed, x)
 	}
-	return powSmallFraction(x, y)
+	return powFraction(x, y, PowLog2Absolute)
 }
 
-func powLargeFraction(x Float, y powExponent) Float {
+// powFraction tells by the reach whether x is normal, as a fraction is too small to make t infinite.
+func powFraction(x Float, y powExponent, log2 func(e, u Float) (hi, lo Float)) Float {
 	exponent := y.bits.Float()
-	hi, lo := PowLog2(x)
+	hi, lo := log2(powReduceNormal(x))
 	parts := PowExp2(exponent, hi, lo)
-	probe := powProbe(x)
-	return powRealOnly(x, probe, powFinite(Exponent(probe)), func(spoiler Float) Float {
-		return powOrLimit(x, y, parts, powReach(parts.Whole), spoiler)
-	})
+	reach := powReach(parts)
+	magnitude := powOrLimit(x, y, parts, reach)
+	return Select(All(Negative(x), powFinite(reach)), powNaN(x), magnitude)
 }
 
-func powSmallFraction(x Float, y powExponent) Float {
-	exponent := y.bits.Float()
-	hi, lo := PowLog2Absolute(x)
-	parts := PowExp2(exponent, hi, lo)
-	probe := powProbe(x)
-	checked := Mad(probe, 0, parts.Whole) // NaN, so out of range, unless x is normal
-	reach := powReach(checked)
-	return powRealOnly(x, probe, powFinite(reach), func(spoiler Float) Float {
-		return powOrLimit(x, y, parts, reach, spoiler)
-	})
-}
-
-// powOrLimit returns the parts' product where it is in range, and 0, infinity or NaN elsewhere. It adds spoiler to either.
-func powOrLimit(x Float, y powExponent, parts PowParts, reach Int, spoiler Float) Float {
-	power := Mad(parts.Significand, parts.Scale, spoiler)
-	side := powSide(x)
+// powOrLimit returns the parts' product where it is in range, and 0, infinity or NaN elsewhere.
+func powOrLimit(x Float, y powExponent, parts PowParts, reach Int) Float {
+	power := parts.Value()
 	steep := y.bits.And(0x80000000).Or(powInfinityBits).Float()
-	If(Not(powInRange(reach)), func() { powSetLimit(&power, side, steep, spoiler) })
+	extreme := Mul(powSide(x), steep)
+	If(Not(powInRange(reach)), func() { powSetLimit(&power, extreme) })
 	return power
 }

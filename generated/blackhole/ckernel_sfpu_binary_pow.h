@@ -75,222 +75,215 @@ inline void sfpu_binary_pow_init() {
     TTI_SFPLOADI(0, 10, 0xc4db);
     TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3c75c4db, as a float 0.015000547
     TTI_SFPLOADI(0, 0, 0xbd88);
-    TTI_SFPLOADI(0, 10, 0x71e8);
-    TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0xbd8871e8, as a float -0.06662351
+    TTI_SFPLOADI(0, 10, 0x7314);
+    TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0xbd887314, as a float -0.066625744
 }
 
 // x^y with every special case of C99. Subnormal operands and results count as zero.
 template <bool APPROXIMATION_MODE, int ITERATIONS = 8, bool is_fp32_dest_acc_en = false>
 inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32_t dst_index_in1, const uint32_t dst_index_out) {
     if constexpr (is_fp32_dest_acc_en) {
-        // 101 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powQuotient, PowLog2, powLeading.
-        // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
-        // From pow_edges.go: powReach, powInRange, powFinite, powNegativeBase, powNaN, powProbe, powSide, powSetLimit, powPositive.
+        // 96 modelled cycles per row, 8 registers.
+        // From pow_log2.go: PowReduce, powReduceNormal, PowLog2, powLeading, powQuotient.
+        // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, lean, Value.
         // From pow.go: powFP32.
+        // From pow_edges.go: powInRange, powKeepNaN, powMayBeOdd, powDigits, powProbe, powReach, powSide, powSetLimit.
 #pragma GCC unroll 0
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOAD(0, 0, 7, dst_index_in0 * 64);   // L0  load x
-            TTI_SFPLOADI(1, 0, 0x804b);                // L1  0x804b0000
-            TTI_SFPIADD(0, 1, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 0, 2, 1);                  // L2  e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, 0, 1, 6);                   // L1  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            TTI_SFPADDI(0x3f00, 1, 0);                 // L1  u = minusHalfM + 0.5
-            TTI_SFPCAST(2, 0, 0);                      // L0  e_2 = toFloat(e_1)
-            TTI_SFPMAD(1, 11, 10, 2, 0);               // L2  divisor = 1 - u
-            TTI_SFPADDI(0xc2fe, 0, 0);                 // L0  e = e_2 + -127
-            TTI_SFPARECIP(0, 2, 3, 0);                 // L3  reciprocal = approxRecip(divisor)
-            TTI_SFPMAD(2, 3, 10, 2, 1);                // L2  miss = -divisor * reciprocal + 1
-            TTI_SFPMUL(1, 3, 9, 3, 0);                 // L3  guess = u * reciprocal
-            TTI_SFPMAD(2, 2, 2, 2, 0);                 // L2  series = miss * miss + miss
-            TTI_SFPLOADI(4, 1, 0xc1cd);                // L4  -2.9003906
-            TTI_SFPMAD(3, 2, 3, 2, 0);                 // L2  s = guess * series + guess
-            TTI_SFPLOADI(3, 4, 0xf000);                // L3  0xfffff000
-            TTI_SFPAND(3, 2, 5, 1);                    // L5  sHi = s & 0xfffff000
-            TTI_SFPMUL(5, 5, 9, 6, 0);                 // L6  square = sHi * sHi
-            // Grouped so, the only inexact product is of third order.
-            TTI_SFPMAD(5, 11, 1, 1, 0);                // L1  gap = u - sHi
-            TTI_SFPMAD(5, 4, 0, 4, 0);                 // L4  hi_1 = sHi * -2.9003906 + e
-            TTI_SFPADD(10, 6, 1, 7, 0);                // L7  residual_1 = gap + square
-            TTI_SFPAND(3, 4, 4, 1);                    // L4  hi = hi_1 & 0xfffff000
-            // u - sHi*(1 - u)
-            TTI_SFPMAD(5, 1, 7, 1, 0);                 // L1  residual = sHi * gap + residual_1
-            TTI_SFPADD(10, 2, 5, 7, 0);                // L7  z_1 = sHi + s
-            TTI_SFPMAD(1, 2, 1, 1, 0);                 // L1  sLo = residual * s + residual
-            TTI_SFPLOADI(2, 1, 0xb89d);                // L2  -0.57666016
-            // (sHi + sLo)^2, rounded once
-            TTI_SFPMAD(1, 7, 6, 6, 0);                 // L6  z = sLo * z_1 + square
-            TTI_SFPLOADI(7, 1, 0xb6ed);                // L7  -0.43286133
-            TTI_SFPMAD(7, 6, 2, 2, 0);                 // L2  w_1 = -0.43286133 * z + -0.57666016
-            TTI_SFPMAD(4, 11, 0, 0, 0);                // L0  lo_1 = e - hi
-            TTI_SFPMAD(2, 6, 12, 2, 0);                // L2  w_2 = w_1 * z + -0.96179956
-            TTI_SFPLOADI(7, 1, 0xc1cd);                // L7  -2.9003906
-            TTI_SFPMAD(2, 6, 13, 2, 0);                // L2  w = w_2 * z + 0.015000547
-            TTI_SFPMAD(5, 7, 0, 0, 0);                 // L0  lo = sHi * -2.9003906 + lo_1
-            TTI_SFPADD(10, 7, 2, 6, 0);                // L6  lo_3 = w + -2.9003906
-            TT_SFPLOAD(7, 0, 7, dst_index_in1 * 64);   // L7  load y
-            TTI_SFPMAD(1, 6, 0, 0, 0);                 // L0  lo_4 = sLo * lo_3 + lo
-            TTI_SFPLOADI(1, 1, 0x5dfc);                // L1  383
-            TTI_SFPMAD(5, 2, 0, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
-            TTI_SFPLOADI(2, 4, 0x8000);                // L2  0xffff8000
-            TTI_SFPMAD(7, 0, 1, 5, 0);                 // L5  rough_1 = y * lo_5 + 383
-            // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-            TTI_SFPIADD(0x0ff8, 7, 6, 5);              // L6  shrunk = iadd(y, -8)
-            TTI_SFPMAD(6, 4, 5, 5, 0);                 // L5  rough = shrunk * hi + rough_1
-            TTI_SFPLOADI(6, 1, 0x95fd);                // L6  -0.0014619827
-            TTI_SFPMAD(5, 11, 1, 1, 0);                // L1  rest_1 = 383 - rough
-            TTI_SFPAND(3, 7, 3, 1);                    // L3  yHi = y & 0xfffff000
-            // exact
-            TTI_SFPMAD(3, 4, 1, 1, 0);                 // L1  rest = yHi * hi + rest_1
-            TTI_SFPMAD(3, 11, 7, 3, 0);                // L3  yLo = y - yHi
-            TTI_SFPAND(2, 5, 2, 1);                    // L2  whole = rough & 0xffff8000
-            TTI_SFPMAD(7, 0, 1, 0, 0);                 // L0  rest_3 = y * lo_5 + rest
-            TTI_SFPMAD(5, 11, 2, 1, 0);                // L1  roughR = whole - rough
-            TTI_SFPMAD(3, 4, 0, 0, 0);                 // L0  rest_4 = yLo * hi + rest_3
-            TTI_SFPLOADI(3, 0, 0x3e9d);                // L3  0.30685297, high half
-            TTI_SFPLOADI(4, 1, 0x0b1a);                // L4  0.00021672249
-            TTI_SFPMAD(0, 11, 1, 5, 0);                // L5  r = roughR - rest_4
-            TTI_SFPADD(10, 11, 1, 1, 0);               // L1  chord = roughR + -1
-            TTI_SFPMAD(4, 5, 6, 4, 0);                 // L4  depth_1 = 0.00021672249 * r + -0.0014619827
-            TTI_SFPLOADI(6, 1, 0x21b4);                // L6  0.011138916
-            TTI_SFPMAD(4, 5, 6, 4, 0);                 // L4  depth_2 = depth_1 * r + 0.011138916
-            TTI_SFPLOADI(3, 10, 0x1bd5);               // L3  0.30685297, low half
-            TTI_SFPMAD(4, 5, 14, 4, 0);                // L4  depth_3 = depth_2 * r + -0.06662351
-            TT_SFPLOAD(6, 0, 7, dst_index_in0 * 64);   // L6  load x
-            TTI_SFPMAD(4, 5, 3, 3, 0);                 // L3  depth = depth_3 * r + 0.30685297
-            TTI_SFPMAD(5, 5, 5, 4, 0);                 // L4  bow_1 = r * r + r
+            TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
+            TTI_SFPLOADI(1, 4, 0xf000);                // L1  0xfffff000
+            TT_SFPLOAD(2, 0, 7, dst_index_in0 * 64);   // L2  load x
             // finite just where x is normal
-            TTI_SFPDIVP2(0x0fff, 6, 5, 1);             // L5  probe = addExponent(x, -1)
-            TTI_SFPMAD(4, 3, 0, 0, 0);                 // L0  bow = bow_1 * depth + rest_4
-            // -2^n
-            TTI_SFPSHFT(8, 2, 3, 5);                   // L3  scale = shift(whole, 8)
-            // NaN, so out of range, unless x is normal
-            TTI_SFPMAD(5, 9, 2, 2, 0);                 // L2  checked = probe * 0 + whole
-            TTI_SFPEXEXP(0, 7, 4, 1);                  // L4  field = biasedExponent(y)
-            TTI_SFPMAD(0, 11, 1, 0, 0);                // L0  p = chord - bow
-            TTI_SFPADDI(0xc3c0, 2, 0);                 // L2  centred = checked + -384
-            TTI_SFPMUL(0, 3, 9, 0, 0);                 // L0  magnitude = p * scale
-            TTI_SFPLOADI(1, 0, 0x7f80);                // L1  +Inf
-            TTI_SFPMUL(7, 1, 9, 1, 0);                 // L1  steep = y * +Inf
-            // finite where y is infinite
-            TTI_SFPIADD(0x0fff, 7, 3, 5);              // L3  lowered = iadd(y, -1)
-            TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  reach = exponent(centred)
-            TTI_SFPIADD(0x0ff9, 2, 5, 9);              // L5  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
+            TTI_SFPDIVP2(0x0fff, 2, 3, 1);             // L3  probe = addExponent(x, -1)
+            TTI_SFPIADD(0, 0, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
+            TTI_SFPEXEXP(0, 2, 4, 1);                  // L4  e_1 = biasedExponent(raised)
+            TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
+            TTI_SFPIADD(0, 2, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
+            TTI_SFPCAST(4, 2, 0);                      // L2  e_2 = toFloat(e_1)
+            TTI_SFPMUL(0, 0, 9, 4, 0);                 // L4  square = u * u
+            TTI_SFPMAD(0, 0, 0, 5, 0);                 // L5  twoTerms = u * u + u
+            TTI_SFPMUL(4, 4, 9, 6, 0);                 // L6  fourth = square * square
+            TTI_SFPMAD(5, 4, 5, 4, 0);                 // L4  fourTerms = twoTerms * square + twoTerms
+            TTI_SFPADDI(0xc2fe, 2, 0);                 // L2  e = e_2 + -127
+            TTI_SFPMAD(4, 6, 4, 4, 0);                 // L4  s = fourTerms * fourth + fourTerms
+            TTI_SFPLOADI(5, 1, 0xb89d);                // L5  -0.57666016
+            TTI_SFPAND(1, 4, 6, 1);                    // L6  sHi = s & 0xfffff000
+            // Grouped so, the only inexact product is of third order.
+            TTI_SFPMAD(6, 11, 0, 0, 0);                // L0  gap = u - sHi
+            TTI_SFPMAD(3, 9, 2, 2, 0);                 // L2  e_4 = probe * 0 + e
+            TTI_SFPMAD(6, 6, 0, 3, 0);                 // L3  residual_1 = sHi * sHi + gap
+            TTI_SFPMUL(6, 6, 9, 7, 0);                 // L7  z_2 = sHi * sHi
+            // u - sHi*(1 - u)
+            TTI_SFPMAD(6, 0, 3, 0, 0);                 // L0  residual = sHi * gap + residual_1
+            TTI_SFPADD(10, 4, 6, 3, 0);                // L3  z_1 = sHi + s
+            TTI_SFPMAD(0, 4, 0, 0, 0);                 // L0  sLo = residual * s + residual
+            TTI_SFPLOADI(4, 1, 0xb6ed);                // L4  -0.43286133
+            // (sHi + sLo)^2, rounded once
+            TTI_SFPMAD(0, 3, 7, 3, 0);                 // L3  z = sLo * z_1 + z_2
+            TTI_SFPLOADI(7, 1, 0xc1cd);                // L7  -2.9003906
+            TTI_SFPMAD(4, 3, 5, 4, 0);                 // L4  w_1 = -0.43286133 * z + -0.57666016
+            TTI_SFPMAD(6, 7, 2, 5, 0);                 // L5  hi_1 = sHi * -2.9003906 + e_4
+            TTI_SFPMAD(4, 3, 12, 4, 0);                // L4  w_2 = w_1 * z + -0.96179956
+            TTI_SFPAND(1, 5, 5, 1);                    // L5  hi = hi_1 & 0xfffff000
+            TTI_SFPMAD(4, 3, 13, 3, 0);                // L3  w = w_2 * z + 0.015000547
+            TTI_SFPMAD(5, 11, 2, 2, 0);                // L2  lo_1 = e_4 - hi
+            TTI_SFPADD(10, 7, 3, 4, 0);                // L4  lo_3 = w + -2.9003906
+            TTI_SFPMAD(6, 7, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
+            TTI_SFPLOADI(7, 1, 0x5dfc);                // L7  383
+            TTI_SFPMAD(0, 4, 2, 0, 0);                 // L0  lo_4 = sLo * lo_3 + lo
+            TT_SFPLOAD(2, 0, 7, dst_index_in1 * 64);   // L2  load y
+            TTI_SFPMAD(6, 3, 0, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
+            // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
+            TTI_SFPIADD(0x0ff8, 2, 3, 5);              // L3  shrunk = iadd(y, -8)
+            TTI_SFPMAD(2, 0, 7, 4, 0);                 // L4  rough_1 = y * lo_5 + 383
+            TTI_SFPAND(1, 2, 1, 1);                    // L1  yHi = y & 0xfffff000
+            TTI_SFPMAD(3, 5, 4, 3, 0);                 // L3  rough = shrunk * hi + rough_1
+            TTI_SFPMAD(1, 11, 2, 4, 0);                // L4  yLo = y - yHi
+            TTI_SFPMAD(3, 11, 7, 6, 0);                // L6  offset = 383 - rough
+            // -2^n * (1 + r), at the rough r
+            TTI_SFPSHFT(8, 3, 3, 5);                   // L3  line = shift(rough, 8)
+            TTI_SFPADD(10, 10, 6, 7, 0);               // L7  centred = offset + 1
+            // exact
+            TTI_SFPMAD(1, 5, 6, 1, 0);                 // L1  rest = yHi * hi + offset
+            TTI_SFPSETEXP(127, 3, 6, 1);               // L6  chord = withExponent(line, 127)
+            TTI_SFPMAD(2, 0, 1, 0, 0);                 // L0  rest_2 = y * lo_5 + rest
+            TTI_SFPADD(10, 10, 6, 1, 0);               // L1  roughR = chord + 1
+            TTI_SFPMAD(4, 5, 0, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
+            TTI_SFPLOADI(4, 1, 0x21b3);                // L4  0.011131287
+            TTI_SFPMAD(0, 11, 1, 5, 0);                // L5  r = roughR - rest_3
+            TTI_SFPMULI(0x395e, 1, 0);                 // L1  depth_1 = roughR * 0.0002117157
+            TTI_SFPEXEXP(0, 2, 6, 1);                  // L6  field = biasedExponent(y)
+            TTI_SFPADDI(0xbac1, 1, 0);                 // L1  depth = depth_1 + -0.0014724731
+            TTI_SFPEXEXP(0, 7, 7, 0);                  // L7  reach = exponent(centred)
+            TTI_SFPMAD(1, 5, 4, 1, 0);                 // L1  depth_3 = depth * r + 0.011131287
+            TTI_SFPLOADI(4, 0, 0x3e9d);                // L4  0.30685276, high half
+            TTI_SFPMAD(1, 5, 14, 1, 0);                // L1  depth_4 = depth_3 * r + -0.066625744
+            TTI_SFPLOADI(4, 10, 0x1bce);               // L4  0.30685276, low half
+            TTI_SFPMAD(1, 5, 4, 1, 0);                 // L1  depth_5 = depth_4 * r + 0.30685276
+            TTI_SFPMAD(5, 5, 5, 4, 0);                 // L4  bow_1 = r * r + r
+            TT_SFPLOAD(5, 0, 7, dst_index_in0 * 64);   // L5  load x
+            TTI_SFPMAD(4, 1, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
             // has the sign of log |x|
-            TTI_SFPMAD(6, 6, 11, 5, 0);                // L5  side = x * x + -1
+            TTI_SFPMAD(5, 5, 11, 1, 0);                // L1  side = x * x + -1
+            TTI_SFPSETEXP(127, 3, 4, 1);               // L4  chord_2 = withExponent(line, 127)
+            // -2^n
+            TTI_SFPSETMAN(0, 3, 3, 1);                 // L3  scale = withMantissa(line, 0)
+            TTI_SFPMAD(0, 11, 4, 0, 0);                // L0  significand = chord_2 - bow
+            TTI_SFPMUL(1, 2, 9, 4, 0);                 // L4  extreme_1 = side * y
+            TTI_SFPMUL(0, 3, 9, 0, 0);                 // L0  magnitude = significand * scale
+            TTI_SFPMULI(0x7f80, 4, 0);                 // L4  extreme = extreme_1 * +Inf
+            TTI_SFPIADD(0x0ff9, 7, 3, 9);              // L3  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
             // stands where y = 0 or |x| = 1
             TTI_SFPMOV(0, 10, 0, 0);                   // L0  magnitude_2 = 1
-            TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(field)
-            TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(side)
-            TTI_SFPMUL(5, 1, 9, 0, 0);                 // L0  limit = side * steep
-            TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(limit)
-            // NaN is positive, and stays
-            TTI_SFPMOV(0, 9, 0, 0);                    // L0  limit_6 = 0
+            TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(field)
+            TTI_SFPSETCC(0, 1, 0, 2);                  //     unless zero(side)
+            // -Inf becomes 2^-126; NaN is positive, and stays
+            TTI_SFPABS(0, 4, 0, 0);                    // L0  limit = iabs(extreme)
+            TTI_SFPMULI(0x3f00, 0, 0);                 // L0  limit_6 = limit * 0.5
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPSETCC(0, 6, 0, 0);                  //     where negative(x)
-            TTI_SFPSETMAN(0, 11, 7, 0);                // L7  digits_1 = withMantissa(-1, y)
-            TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(field)
-            // (-1)^NaN is NaN
-            TTI_SFPMAD(3, 9, 0, 0, 0);                 // L0  value = lowered * 0 + limit_6
-            TTI_SFPIADD(0x0f69, 4, 1, 1);              // L1  test_6 = iadd(field, -151); where negative(test_6)
-            TTI_SFPIADD(0x0f89, 4, 1, 5);              // L1  digits_2 = iadd(field, -119)
-            // This puts y's units bit on top of its fraction. The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-            TTI_SFPSHFT2(7, 1, 1, 5);                  // L1  digits = shift(digits_1, digits_2)
-            // negative if odd, zero if even, positive if a fraction
-            TTI_SFPABS(0, 1, 4, 0);                    // L4  parity = iabs(digits)
-            TTI_SFPGT(0, 9, 4, 1);                     //     where parity > 0
-            TTI_SFPIADD(0x0f80, 2, 1, 1);              // L1  finite_1 = iadd(reach, -128); where negative(finite_1)
-            // from 2^24 up, y is even
-            TTI_SFPLOADI(0, 0, 0x7fc0);                // L0  value_5 = 0x7fc00000
+            TTI_SFPSETCC(0, 5, 0, 0);                  //     where negative(x)
+            // finite where y is infinite
+            TTI_SFPIADD(0x0fff, 2, 1, 5);              // L1  lowered = iadd(y, -1)
+            // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
+            TTI_SFPSETMAN(0, 11, 2, 0);                // L2  padded = withMantissa(-1, y)
+            TTI_SFPIADD(0x0f89, 6, 3, 5);              // L3  place = iadd(field, -119)
+            TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(field)
+            TTI_SFPMOV(0, 9, 4, 2);                    // L4  copy 0
+            TTI_SFPMUL(1, 9, 9, 4, 0);                 // L4  mark = lowered * 0
+            TTI_SFPIADD(0x0f69, 6, 1, 1);              // L1  small_1 = iadd(field, -151); where negative(small_1)
+            TTI_SFPSHFT2(2, 3, 4, 5);                  // L4  mark_5 = shift(padded, place)
+            TTI_SFPSETSGN(0, 4, 1, 1);                 // L1  fraction = abs(mark_5)
+            TTI_SFPSETCC(0, 1, 0, 2);                  //     unless zero(fraction)
+            // A negative integer is a NaN. reach is 128 just where x is not normal.
+            TTI_SFPIADD(0x0f80, 7, 4, 5);              // L4  mark_9 = iadd(reach, -128)
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPSETSGN(0, 0, 4, 0);                 // L4  result = copySign(value_5, parity)
-            TT_SFPSTORE(4, 0, 6, dst_index_out * 64);  //     store result
+            TTI_SFPOR(4, 0, 0, 1);                     // L0  result = limit_6 | mark_9
+            TT_SFPSTORE(0, 0, 6, dst_index_out * 64);  //     store result
         }
     } else {
-        // 65.25 modelled cycles per row, 8 registers.
-        // From pow_edges.go: powFinite, powSide, powLog2AnyBF16, powNegativeBase, powNaN, powProbe, powPositive.
-        // From pow_log2.go: PowReduce, PowLog2BF16, powQuotient.
+        // 63.38 modelled cycles per row, 8 registers.
+        // From pow_log2.go: PowReduce, powQuotient, PowLog2BF16.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powDigits, powNaN, powFinite, powPositive, powSide, powProbe.
         // From pow.go: powBF16.
         // From exp2.go: Exp2BF16Biased.
         TTI_SFPLOADI(0, 0, 0xc038);                // L0  -2.8853893, high half
         TTI_SFPLOADI(0, 10, 0xaa38);               // L0  -2.8853893, low half
+        TTI_SFPLOADI(1, 1, 0xb8b7);                // L1  -0.58935547
 #pragma GCC unroll 0
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPLOADI(1, 0, 0x804b);                // L1  0x804b0000
-            TT_SFPLOAD(2, 0, 7, dst_index_in0 * 64);   // L2  load x
-            TTI_SFPMOV(0, 2, 3, 2);                    // L3  copy x
-            TTI_SFPIADD(0, 1, 3, 4);                   // L3  raised = iadd(x, 0x804b0000)
+            TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
+            TT_SFPLOAD(3, 0, 7, dst_index_in0 * 64);   // L3  load x
+            TTI_SFPIADD(0, 2, 3, 4);                   // L3  raised = iadd(x, 0x804b0000)
             TTI_SFPEXEXP(0, 3, 4, 1);                  // L4  e_1 = biasedExponent(raised)
             TTI_SFPSETMAN(0, 8, 3, 0);                 // L3  minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, 3, 1, 6);                   // L1  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            TTI_SFPADDI(0x3f00, 1, 0);                 // L1  u = minusHalfM + 0.5
+            TTI_SFPIADD(0, 3, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
             TTI_SFPCAST(4, 3, 0);                      // L3  e_2 = toFloat(e_1)
-            TTI_SFPMAD(1, 11, 10, 4, 0);               // L4  divisor = 1 - u
-            // finite just where x is normal
-            TTI_SFPDIVP2(0x0fff, 2, 5, 1);             // L5  probe = addExponent(x, -1)
-            TTI_SFPARECIP(0, 4, 6, 0);                 // L6  reciprocal = approxRecip(divisor)
-            TTI_SFPMAD(4, 6, 10, 4, 1);                // L4  miss = -divisor * reciprocal + 1
-            TTI_SFPMUL(1, 6, 9, 1, 0);                 // L1  guess = u * reciprocal
-            TTI_SFPMAD(4, 4, 4, 4, 0);                 // L4  series = miss * miss + miss
+            TTI_SFPMUL(2, 2, 9, 4, 0);                 // L4  square = u * u
+            TTI_SFPMAD(2, 2, 2, 5, 0);                 // L5  twoTerms = u * u + u
+            TTI_SFPMUL(4, 4, 9, 6, 0);                 // L6  fourth = square * square
+            TTI_SFPMAD(5, 4, 5, 4, 0);                 // L4  fourTerms = twoTerms * square + twoTerms
+            TT_SFPLOAD(5, 0, 7, dst_index_in1 * 64);   // L5  load y
+            TTI_SFPMAD(4, 6, 4, 4, 0);                 // L4  s = fourTerms * fourth + fourTerms
             TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-            // has the sign of log |x|
-            TTI_SFPMAD(2, 2, 11, 6, 0);                // L6  side = x * x + -1
-            TTI_SFPMAD(1, 4, 1, 1, 0);                 // L1  s = guess * series + guess
-            TTI_SFPMULI(0x7f80, 6, 0);                 // L6  extreme = side * +Inf
-            TTI_SFPMUL(1, 1, 9, 4, 0);                 // L4  p_1 = s * s
-            TTI_SFPLOADI(7, 1, 0xb8b7);                // L7  -0.58935547
-            TTI_SFPMAD(7, 4, 12, 7, 0);                // L7  p_2 = -0.58935547 * p_1 + -0.96179956
-            TTI_SFPEXEXP(0, 5, 5, 0);                  // L5  exponent = exponent(probe)
-            TTI_SFPMAD(7, 4, 0, 4, 0);                 // L4  p = p_2 * p_1 + -2.8853893
-            TTI_SFPIADD(0x0f80, 5, 7, 1);              // L7  finite_1 = iadd(exponent, -128); where negative(finite_1)
-            TTI_SFPMAD(1, 4, 3, 6, 0);                 // L6  log = s * p + e
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TT_SFPLOAD(1, 0, 7, dst_index_in1 * 64);   // L1  load y
+            TTI_SFPMUL(4, 4, 9, 6, 0);                 // L6  p_1 = s * s
+            // 1 + s has more good bits than s
+            TTI_SFPMAD(2, 4, 2, 2, 0);                 // L2  s_2 = u * s + u
+            TTI_SFPMAD(1, 6, 12, 4, 0);                // L4  p_2 = -0.58935547 * p_1 + -0.96179956
             // finite where y is infinite
-            TTI_SFPIADD(0x0fff, 1, 3, 5);              // L3  lowered = iadd(y, -1)
-            TTI_SFPEXEXP(0, 1, 4, 1);                  // L4  sign_1 = biasedExponent(y)
-            TTI_SFPSETCC(0, 2, 0, 0);                  //     where negative(x)
-            // (-1)^NaN is NaN
-            TTI_SFPMAD(3, 9, 6, 6, 0);                 // L6  value = lowered * 0 + log
-            TTI_SFPIADD(0x0f69, 4, 2, 1);              // L2  test_1 = iadd(sign_1, -151); where negative(test_1)
-            TTI_SFPMOV(0, 1, 2, 2);                    // L2  copy y
-            TTI_SFPSETMAN(0, 11, 2, 0);                // L2  digits_1 = withMantissa(-1, y)
-            TTI_SFPIADD(0x0f89, 4, 3, 5);              // L3  digits_2 = iadd(sign_1, -119)
-            // This puts y's units bit on top of its fraction. The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-            TTI_SFPSHFT2(2, 3, 2, 5);                  // L2  digits = shift(digits_1, digits_2)
+            TTI_SFPIADD(0x0fff, 5, 7, 5);              // L7  lowered = iadd(y, -1)
+            TTI_SFPMAD(4, 6, 0, 4, 0);                 // L4  p = p_2 * p_1 + -2.8853893
+            TTI_SFPEXEXP(0, 5, 6, 1);                  // L6  field = biasedExponent(y)
+            TTI_SFPMAD(2, 4, 3, 2, 0);                 // L2  log = s_2 * p + e
+            TT_SFPLOAD(3, 0, 7, dst_index_in0 * 64);   // L3  load x
+            TTI_SFPSETCC(0, 3, 0, 0);                  //     where negative(x)
+            TTI_SFPMOV(0, 5, 4, 2);                    // L4  copy y
+            // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
+            TTI_SFPSETMAN(0, 11, 4, 0);                // L4  padded = withMantissa(-1, y)
+            TTI_SFPMAD(7, 9, 2, 2, 0);                 // L2  log_3 = lowered * 0 + log
+            TTI_SFPIADD(0x0f69, 6, 7, 1);              // L7  small_1 = iadd(field, -151); where negative(small_1)
+            TTI_SFPIADD(0x0f89, 6, 7, 5);              // L7  place = iadd(field, -119)
+            TTI_SFPSHFT2(4, 7, 4, 5);                  // L4  parity_1 = shift(padded, place)
             // negative if odd, zero if even, positive if a fraction
-            TTI_SFPABS(0, 2, 4, 0);                    // L4  parity = iabs(digits)
-            TTI_SFPGT(0, 9, 4, 1);                     //     where parity > 0
-            TTI_SFPIADD(0x0f80, 5, 2, 1);              // L2  finite_3 = iadd(exponent, -128); where negative(finite_3)
-            // from 2^24 up, y is even
-            TTI_SFPLOADI(6, 0, 0x7fc0);                // L6  value_5 = 0x7fc00000
+            TTI_SFPABS(0, 4, 6, 0);                    // L6  parity = iabs(parity_1)
+            TTI_SFPGT(0, 9, 6, 1);                     //     where parity > 0
+            TTI_SFPLOADI(2, 0, 0x7fc0);                // L2  log_6 = 0x7fc00000
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPLOADI(2, 0, 0x42fd);                // L2  126.5
+            TTI_SFPEXEXP(0, 5, 4, 1);                  // L4  test_3 = biasedExponent(y)
+            TTI_SFPLOADI(7, 0, 0x42fd);                // L7  126.5
+            TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(test_3)
+            // finite just where x is normal
+            TTI_SFPDIVP2(0x0fff, 3, 4, 1);             // L4  probe = addExponent(x, -1)
+            // has the sign of log |x|
+            TTI_SFPMAD(3, 3, 11, 3, 0);                // L3  side = x * x + -1
+            TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(log_6)
+            TTI_SFPMAD(5, 2, 7, 7, 0);                 // L7  t = y * log_6 + 126.5
+            // Where y is zero or x is not normal, this passes over such a NaN.
+            TTI_SFPMULI(0x7f80, 3, 0);                 // L3  extreme = side * +Inf
+            TTI_SFPEXEXP(0, 4, 2, 0);                  // L2  test_9 = exponent(probe)
+            TTI_SFPIADD(0x0f80, 2, 2, 9);              // L2  finite_1 = iadd(test_9, -128); unless negative(finite_1)
             // zero times anything is zero here
-            TTI_SFPEXEXP(0, 1, 3, 1);                  // L3  neitherZero_1 = biasedExponent(y)
-            TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(neitherZero_1)
-            TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(value_5)
-            TTI_SFPMAD(1, 6, 2, 2, 0);                 // L2  t = y * value_5 + 126.5
+            TTI_SFPMUL(5, 3, 9, 7, 0);                 // L7  t_5 = y * extreme
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
             // NaN is positive by now, and stays
-            TTI_SFPSWAP(0, 9, 2, 9);                   // L2  t_3 = max(t, 0)
+            TTI_SFPSWAP(0, 9, 7, 9);                   // L7  t_6 = max(t_5, 0)
             // n + 127
-            TTI_SFP_STOCH_RND(0, 0, 2, 2, 1, 2);       // L1  field = roundUint8(t_3)
-            TTI_SFPCAST(1, 3, 0);                      // L3  r_1 = toFloat(field)
-            TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  r = t_3 - r_1
-            TTI_SFPLOADI(3, 1, 0x2cf4);                // L3  0.07739258
+            TTI_SFP_STOCH_RND(0, 0, 7, 7, 2, 2);       // L2  field_2 = roundUint8(t_6)
+            TTI_SFPCAST(2, 3, 0);                      // L3  r_1 = toFloat(field_2)
+            TTI_SFPMAD(3, 11, 7, 3, 0);                // L3  r = t_6 - r_1
+            TTI_SFPLOADI(4, 1, 0x2cf4);                // L4  0.07739258
             TTI_SFPLOADI(5, 0, 0x3eb0);                // L5  0.34375
-            TTI_SFPMAD(3, 2, 5, 3, 0);                 // L3  p_4 = 0.07739258 * r + 0.34375
+            TTI_SFPMAD(4, 3, 5, 4, 0);                 // L4  p_4 = 0.07739258 * r + 0.34375
             TTI_SFPLOADI(5, 0, 0x3f7b);                // L5  0.98046875
-            TTI_SFPMAD(3, 2, 5, 3, 0);                 // L3  p_5 = p_4 * r + 0.98046875
+            TTI_SFPMAD(4, 3, 5, 4, 0);                 // L4  p_5 = p_4 * r + 0.98046875
             TTI_SFPLOADI(5, 1, 0x3dac);                // L5  1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(3, 2, 5, 2, 0);                 // L2  p_6 = p_5 * r + 1.4179688
-            TTI_SFPSHFT(23, 1, 1, 5);                  // L1  scale = shift(field, 23)
-            TTI_SFPMUL(2, 1, 9, 1, 0);                 // L1  result_1 = p_6 * scale
-            TTI_SFPSETSGN(0, 1, 4, 0);                 // L4  result = copySign(result_1, parity)
-            TT_SFPSTORE(4, 0, 6, dst_index_out * 64);  //     store result
+            TTI_SFPMAD(4, 3, 5, 3, 0);                 // L3  p_6 = p_5 * r + 1.4179688
+            TTI_SFPSHFT(23, 2, 2, 5);                  // L2  scale = shift(field_2, 23)
+            TTI_SFPMUL(3, 2, 9, 2, 0);                 // L2  result_1 = p_6 * scale
+            TTI_SFPSETSGN(0, 2, 6, 0);                 // L6  result = copySign(result_1, parity)
+            TT_SFPSTORE(6, 0, 6, dst_index_out * 64);  //     store result
         }
     }
 }
@@ -300,132 +293,126 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
 template <bool is_fp32_dest_acc_en>
 sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1) {
     if constexpr (is_fp32_dest_acc_en) {
-        // 107 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powQuotient, PowLog2, powLeading.
-        // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
-        // From pow_edges.go: powReach, powInRange, powFinite, powNegativeBase, powNaN, powProbe, powSide, powSetLimit, powPositive.
+        // 100 modelled cycles per row, 8 registers.
+        // From pow_log2.go: PowReduce, powReduceNormal, PowLog2, powLeading, powQuotient.
+        // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, lean, Value.
         // From pow.go: powFP32.
+        // From pow_edges.go: powInRange, powKeepNaN, powMayBeOdd, powDigits, powProbe, powReach, powSide, powSetLimit.
         ::sfpugen_1::begin();
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
-        TTI_SFPLOADI(6, 0, 0x804b);                // L6  0x804b0000
-        TTI_SFPIADD(0, 0, 6, 4);                   // L6  raised = iadd(x, 0x804b0000)
-        TTI_SFPMOV(0, 6, 3, 2);                    // L3  copy raised
+        TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
+        TTI_SFPMOV(0, 0, 3, 2);                    // L3  copy x
+        TTI_SFPIADD(0, 2, 3, 4);                   // L3  raised = iadd(x, 0x804b0000)
+        TTI_SFPEXEXP(0, 3, 4, 1);                  // L4  e_1 = biasedExponent(raised)
         TTI_SFPSETMAN(0, 8, 3, 0);                 // L3  minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPLOADI(4, 0, 0x804b);                // L4  0x804b0000
-        TTI_SFPIADD(0, 3, 4, 6);                   // L4  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-        TTI_SFPADDI(0x3f00, 4, 0);                 // L4  u = minusHalfM + 0.5
-        TTI_SFPMAD(4, 11, 10, 3, 0);               // L3  divisor = 1 - u
+        TTI_SFPIADD(0, 3, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+        TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
+        TTI_SFPCAST(4, 3, 0);                      // L3  e_2 = toFloat(e_1)
+        TTI_SFPMUL(2, 2, 9, 4, 0);                 // L4  square = u * u
+        TTI_SFPMAD(2, 2, 2, 5, 0);                 // L5  twoTerms = u * u + u
+        TTI_SFPMUL(4, 4, 9, 6, 0);                 // L6  fourth = square * square
+        TTI_SFPMAD(5, 4, 5, 4, 0);                 // L4  fourTerms = twoTerms * square + twoTerms
+        TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
+        TTI_SFPMAD(4, 6, 4, 4, 0);                 // L4  s = fourTerms * fourth + fourTerms
         TTI_SFPLOADI(5, 4, 0xf000);                // L5  0xfffff000
-        TTI_SFPARECIP(0, 3, 2, 0);                 // L2  reciprocal = approxRecip(divisor)
-        TTI_SFPMAD(3, 2, 10, 3, 1);                // L3  miss = -divisor * reciprocal + 1
-        TTI_SFPMUL(4, 2, 9, 2, 0);                 // L2  guess = u * reciprocal
-        TTI_SFPMAD(3, 3, 3, 3, 0);                 // L3  series = miss * miss + miss
-        TTI_SFPEXEXP(0, 6, 6, 1);                  // L6  e_1 = biasedExponent(raised)
-        TTI_SFPMAD(2, 3, 2, 3, 0);                 // L3  s = guess * series + guess
-        TTI_SFPCAST(6, 6, 0);                      // L6  e_2 = toFloat(e_1)
-        TTI_SFPAND(5, 3, 5, 1);                    // L5  sHi = s & 0xfffff000
-        TTI_SFPMUL(5, 5, 9, 2, 0);                 // L2  square = sHi * sHi
+        TTI_SFPAND(5, 4, 5, 1);                    // L5  sHi = s & 0xfffff000
         // Grouped so, the only inexact product is of third order.
-        TTI_SFPMAD(5, 11, 4, 4, 0);                // L4  gap = u - sHi
-        TTI_SFPADDI(0xc2fe, 6, 0);                 // L6  e = e_2 + -127
-        TTI_SFPADD(10, 2, 4, 7, 0);                // L7  residual_1 = gap + square
+        TTI_SFPMAD(5, 11, 2, 2, 0);                // L2  gap = u - sHi
+        // finite just where x is normal
+        TTI_SFPDIVP2(0x0fff, 0, 6, 1);             // L6  probe = addExponent(x, -1)
+        TTI_SFPMAD(5, 5, 2, 7, 0);                 // L7  residual_1 = sHi * sHi + gap
+        TTI_SFPMAD(6, 9, 3, 3, 0);                 // L3  e_4 = probe * 0 + e
+        TTI_SFPADD(10, 4, 5, 6, 0);                // L6  z_1 = sHi + s
         // u - sHi*(1 - u)
-        TTI_SFPMAD(5, 4, 7, 4, 0);                 // L4  residual = sHi * gap + residual_1
-        TTI_SFPADD(10, 3, 5, 7, 0);                // L7  z_1 = sHi + s
-        TTI_SFPMAD(4, 3, 4, 3, 0);                 // L3  sLo = residual * s + residual
+        TTI_SFPMAD(5, 2, 7, 2, 0);                 // L2  residual = sHi * gap + residual_1
+        TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  z_2 = sHi * sHi
+        TTI_SFPMAD(2, 4, 2, 2, 0);                 // L2  sLo = residual * s + residual
         TTI_SFPLOADI(4, 1, 0xb89d);                // L4  -0.57666016
         // (sHi + sLo)^2, rounded once
-        TTI_SFPMAD(3, 7, 2, 2, 0);                 // L2  z = sLo * z_1 + square
+        TTI_SFPMAD(2, 6, 7, 6, 0);                 // L6  z = sLo * z_1 + z_2
         TTI_SFPLOADI(7, 1, 0xb6ed);                // L7  -0.43286133
-        TTI_SFPMAD(7, 2, 4, 4, 0);                 // L4  w_1 = -0.43286133 * z + -0.57666016
+        TTI_SFPMAD(7, 6, 4, 4, 0);                 // L4  w_1 = -0.43286133 * z + -0.57666016
         TTI_SFPLOADI(7, 1, 0xc1cd);                // L7  -2.9003906
-        TTI_SFPMAD(4, 2, 12, 4, 0);                // L4  w_2 = w_1 * z + -0.96179956
-        TTI_SFPMAD(5, 7, 6, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e
-        TTI_SFPMAD(4, 2, 13, 4, 0);                // L4  w = w_2 * z + 0.015000547
-        TTI_SFPLOADI(2, 4, 0xf000);                // L2  0xfffff000
-        TTI_SFPAND(2, 7, 2, 1);                    // L2  hi = hi_1 & 0xfffff000
-        TTI_SFPMAD(2, 11, 6, 6, 0);                // L6  lo_1 = e - hi
+        TTI_SFPMAD(4, 6, 12, 4, 0);                // L4  w_2 = w_1 * z + -0.96179956
+        TTI_SFPMAD(5, 7, 3, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e_4
+        TTI_SFPMAD(4, 6, 13, 4, 0);                // L4  w = w_2 * z + 0.015000547
+        TTI_SFPLOADI(6, 4, 0xf000);                // L6  0xfffff000
+        TTI_SFPAND(6, 7, 6, 1);                    // L6  hi = hi_1 & 0xfffff000
+        TTI_SFPMAD(6, 11, 3, 3, 0);                // L3  lo_1 = e_4 - hi
         TTI_SFPLOADI(7, 1, 0xc1cd);                // L7  -2.9003906
-        TTI_SFPMAD(5, 7, 6, 6, 0);                 // L6  lo = sHi * -2.9003906 + lo_1
+        TTI_SFPMAD(5, 7, 3, 3, 0);                 // L3  lo = sHi * -2.9003906 + lo_1
         TTI_SFPADD(10, 7, 4, 7, 0);                // L7  lo_3 = w + -2.9003906
-        TTI_SFPMAD(3, 7, 6, 6, 0);                 // L6  lo_4 = sLo * lo_3 + lo
-        TTI_SFPLOADI(3, 4, 0x8000);                // L3  0xffff8000
-        TTI_SFPMAD(5, 4, 6, 6, 0);                 // L6  lo_5 = sHi * w + lo_4
-        TTI_SFPLOADI(4, 1, 0x5dfc);                // L4  383
-        TTI_SFPMAD(1, 6, 4, 5, 0);                 // L5  rough_1 = y * lo_5 + 383
+        TTI_SFPMAD(2, 7, 3, 2, 0);                 // L2  lo_4 = sLo * lo_3 + lo
         // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-        TTI_SFPIADD(0x0ff8, 1, 7, 5);              // L7  shrunk = iadd(y, -8)
-        TTI_SFPMAD(7, 2, 5, 5, 0);                 // L5  rough = shrunk * hi + rough_1
+        TTI_SFPIADD(0x0ff8, 1, 3, 5);              // L3  shrunk = iadd(y, -8)
+        TTI_SFPMAD(5, 4, 2, 2, 0);                 // L2  lo_5 = sHi * w + lo_4
+        TTI_SFPLOADI(4, 1, 0x5dfc);                // L4  383
+        TTI_SFPMAD(1, 2, 4, 5, 0);                 // L5  rough_1 = y * lo_5 + 383
         TTI_SFPLOADI(7, 4, 0xf000);                // L7  0xfffff000
-        TTI_SFPMAD(5, 11, 4, 4, 0);                // L4  rest_1 = 383 - rough
-        TTI_SFPAND(7, 1, 7, 1);                    // L7  yHi = y & 0xfffff000
+        TTI_SFPMAD(3, 6, 5, 3, 0);                 // L3  rough = shrunk * hi + rough_1
+        TTI_SFPAND(7, 1, 5, 1);                    // L5  yHi = y & 0xfffff000
+        TTI_SFPMAD(3, 11, 4, 4, 0);                // L4  offset = 383 - rough
+        // -2^n * (1 + r), at the rough r
+        TTI_SFPSHFT(8, 3, 3, 5);                   // L3  line = shift(rough, 8)
         // exact
-        TTI_SFPMAD(7, 2, 4, 4, 0);                 // L4  rest = yHi * hi + rest_1
-        TTI_SFPAND(3, 5, 3, 1);                    // L3  whole = rough & 0xffff8000
-        TTI_SFPMAD(7, 11, 1, 7, 0);                // L7  yLo = y - yHi
-        TTI_SFPMAD(1, 6, 4, 6, 0);                 // L6  rest_3 = y * lo_5 + rest
-        TTI_SFPMAD(5, 11, 3, 4, 0);                // L4  roughR = whole - rough
-        TTI_SFPMAD(7, 2, 6, 6, 0);                 // L6  rest_4 = yLo * hi + rest_3
-        TTI_SFPLOADI(5, 1, 0x0b1a);                // L5  0.00021672249
-        TTI_SFPMAD(6, 11, 4, 2, 0);                // L2  r = roughR - rest_4
-        TTI_SFPLOADI(7, 1, 0x95fd);                // L7  -0.0014619827
-        TTI_SFPMAD(5, 2, 7, 5, 0);                 // L5  depth_1 = 0.00021672249 * r + -0.0014619827
-        TTI_SFPLOADI(7, 1, 0x21b4);                // L7  0.011138916
-        TTI_SFPMAD(5, 2, 7, 5, 0);                 // L5  depth_2 = depth_1 * r + 0.011138916
-        TTI_SFPLOADI(7, 0, 0x3e9d);                // L7  0.30685297, high half
-        TTI_SFPMAD(5, 2, 14, 5, 0);                // L5  depth_3 = depth_2 * r + -0.06662351
-        TTI_SFPLOADI(7, 10, 0x1bd5);               // L7  0.30685297, low half
-        TTI_SFPMAD(5, 2, 7, 5, 0);                 // L5  depth = depth_3 * r + 0.30685297
-        TTI_SFPMAD(2, 2, 2, 2, 0);                 // L2  bow_1 = r * r + r
+        TTI_SFPMAD(5, 6, 4, 7, 0);                 // L7  rest = yHi * hi + offset
+        TTI_SFPMAD(5, 11, 1, 5, 0);                // L5  yLo = y - yHi
+        TTI_SFPMAD(1, 2, 7, 2, 0);                 // L2  rest_2 = y * lo_5 + rest
+        TTI_SFPSETEXP(127, 3, 7, 1);               // L7  chord = withExponent(line, 127)
+        TTI_SFPADD(10, 10, 7, 7, 0);               // L7  roughR = chord + 1
+        TTI_SFPMAD(5, 6, 2, 2, 0);                 // L2  rest_3 = yLo * hi + rest_2
+        TTI_SFPLOADI(5, 1, 0x21b3);                // L5  0.011131287
+        TTI_SFPMAD(2, 11, 7, 6, 0);                // L6  r = roughR - rest_3
+        TTI_SFPMULI(0x395e, 7, 0);                 // L7  depth_1 = roughR * 0.0002117157
+        TTI_SFPADD(10, 10, 4, 4, 0);               // L4  centred = offset + 1
+        TTI_SFPADDI(0xbac1, 7, 0);                 // L7  depth = depth_1 + -0.0014724731
+        TTI_SFPEXEXP(0, 4, 4, 0);                  // L4  reach = exponent(centred)
+        TTI_SFPMAD(7, 6, 5, 5, 0);                 // L5  depth_3 = depth * r + 0.011131287
+        TTI_SFPLOADI(7, 0, 0x3e9d);                // L7  0.30685276, high half
+        TTI_SFPMAD(5, 6, 14, 5, 0);                // L5  depth_4 = depth_3 * r + -0.066625744
+        TTI_SFPLOADI(7, 10, 0x1bce);               // L7  0.30685276, low half
+        TTI_SFPMAD(5, 6, 7, 5, 0);                 // L5  depth_5 = depth_4 * r + 0.30685276
+        TTI_SFPMAD(6, 6, 6, 6, 0);                 // L6  bow_1 = r * r + r
+        TTI_SFPSETEXP(127, 3, 7, 1);               // L7  chord_2 = withExponent(line, 127)
+        TTI_SFPMAD(6, 5, 2, 2, 0);                 // L2  bow = bow_1 * depth_5 + rest_3
         // -2^n
-        TTI_SFPSHFT(8, 3, 7, 5);                   // L7  scale = shift(whole, 8)
-        TTI_SFPMAD(2, 5, 6, 6, 0);                 // L6  bow = bow_1 * depth + rest_4
-        TTI_SFPADD(10, 11, 4, 4, 0);               // L4  chord = roughR + -1
-        // finite just where x is normal
-        TTI_SFPDIVP2(0x0fff, 0, 5, 1);             // L5  probe = addExponent(x, -1)
-        // NaN, so out of range, unless x is normal
-        TTI_SFPMAD(5, 9, 3, 3, 0);                 // L3  checked = probe * 0 + whole
-        // finite where y is infinite
-        TTI_SFPIADD(0x0fff, 1, 5, 5);              // L5  lowered = iadd(y, -1)
-        TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  field = biasedExponent(y)
-        TTI_SFPADDI(0xc3c0, 3, 0);                 // L3  centred = checked + -384
-        TTI_SFPMAD(6, 11, 4, 6, 0);                // L6  p = chord - bow
-        TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  reach = exponent(centred)
-        TTI_SFPMUL(6, 7, 9, 6, 0);                 // L6  magnitude = p * scale
-        TTI_SFPIADD(0x0ff9, 3, 4, 9);              // L4  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
-        // stands where y = 0 or |x| = 1
-        TTI_SFPMOV(0, 10, 6, 0);                   // L6  magnitude_2 = 1
-        TTI_SFPLOADI(4, 0, 0x7f80);                // L4  +Inf
-        TTI_SFPMUL(1, 4, 9, 4, 0);                 // L4  steep = y * +Inf
+        TTI_SFPSETMAN(0, 3, 3, 1);                 // L3  scale = withMantissa(line, 0)
+        TTI_SFPEXEXP(0, 1, 5, 1);                  // L5  field = biasedExponent(y)
+        TTI_SFPMAD(2, 11, 7, 2, 0);                // L2  significand = chord_2 - bow
         // has the sign of log |x|
-        TTI_SFPMAD(0, 0, 11, 7, 0);                // L7  side = x * x + -1
-        TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(field)
-        TTI_SFPSETCC(0, 7, 0, 2);                  //     unless zero(side)
-        TTI_SFPMUL(7, 4, 9, 6, 0);                 // L6  limit = side * steep
-        TTI_SFPSETCC(0, 6, 0, 0);                  //     where negative(limit)
-        // NaN is positive, and stays
-        TTI_SFPMOV(0, 9, 6, 0);                    // L6  limit_6 = 0
+        TTI_SFPMAD(0, 0, 11, 6, 0);                // L6  side = x * x + -1
+        TTI_SFPMUL(2, 3, 9, 2, 0);                 // L2  magnitude = significand * scale
+        TTI_SFPMUL(6, 1, 9, 3, 0);                 // L3  extreme_1 = side * y
+        TTI_SFPIADD(0x0ff9, 4, 7, 9);              // L7  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
+        // stands where y = 0 or |x| = 1
+        TTI_SFPMOV(0, 10, 2, 0);                   // L2  magnitude_2 = 1
+        TTI_SFPMULI(0x7f80, 3, 0);                 // L3  extreme = extreme_1 * +Inf
+        TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(field)
+        TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(side)
+        // -Inf becomes 2^-126; NaN is positive, and stays
+        TTI_SFPABS(0, 3, 2, 0);                    // L2  limit = iabs(extreme)
+        TTI_SFPMULI(0x3f00, 2, 0);                 // L2  limit_6 = limit * 0.5
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        TTI_SFPIADD(0x0f89, 2, 4, 5);              // L4  digits_2 = iadd(field, -119)
-        TTI_SFPMOV(0, 1, 7, 2);                    // L7  copy y
-        TTI_SFPSETMAN(0, 11, 7, 0);                // L7  digits_1 = withMantissa(-1, y)
         TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
-        // This puts y's units bit on top of its fraction. The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-        TTI_SFPSHFT2(7, 4, 4, 5);                  // L4  digits = shift(digits_1, digits_2)
-        TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(field)
-        // (-1)^NaN is NaN
-        TTI_SFPMAD(5, 9, 6, 6, 0);                 // L6  value = lowered * 0 + limit_6
-        TTI_SFPIADD(0x0f69, 2, 5, 1);              // L5  test_6 = iadd(field, -151); where negative(test_6)
-        // negative if odd, zero if even, positive if a fraction
-        TTI_SFPABS(0, 4, 2, 0);                    // L2  parity = iabs(digits)
-        TTI_SFPGT(0, 9, 2, 1);                     //     where parity > 0
-        TTI_SFPIADD(0x0f80, 3, 3, 1);              // L3  finite_1 = iadd(reach, -128); where negative(finite_1)
-        // from 2^24 up, y is even
-        TTI_SFPLOADI(6, 0, 0x7fc0);                // L6  value_5 = 0x7fc00000
+        // finite where y is infinite
+        TTI_SFPIADD(0x0fff, 1, 3, 5);              // L3  lowered = iadd(y, -1)
+        TTI_SFPIADD(0x0f89, 5, 6, 5);              // L6  place = iadd(field, -119)
+        TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(field)
+        TTI_SFPMOV(0, 9, 7, 2);                    // L7  copy 0
+        TTI_SFPMUL(3, 9, 9, 7, 0);                 // L7  mark = lowered * 0
+        TTI_SFPMOV(0, 1, 3, 2);                    // L3  copy y
+        // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
+        TTI_SFPSETMAN(0, 11, 3, 0);                // L3  padded = withMantissa(-1, y)
+        TTI_SFPIADD(0x0f69, 5, 5, 1);              // L5  small_1 = iadd(field, -151); where negative(small_1)
+        TTI_SFPSHFT2(3, 6, 7, 5);                  // L7  mark_5 = shift(padded, place)
+        TTI_SFPSETSGN(0, 7, 3, 1);                 // L3  fraction = abs(mark_5)
+        TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(fraction)
+        // A negative integer is a NaN. reach is 128 just where x is not normal.
+        TTI_SFPIADD(0x0f80, 4, 7, 5);              // L7  mark_9 = iadd(reach, -128)
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        TTI_SFPSETSGN(0, 6, 2, 0);                 // L2  result = copySign(value_5, parity)
+        TTI_SFPOR(7, 2, 2, 1);                     // L2  result = limit_6 | mark_9
         TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
         [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];
         [[maybe_unused]] sfpi::vFloat overwritten4 = sfpi::l_reg[sfpi::LRegs::LReg4];
@@ -434,90 +421,89 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         [[maybe_unused]] sfpi::vFloat overwritten7 = sfpi::l_reg[sfpi::LRegs::LReg7];
         return ::sfpugen_1::result_in<2>();
     } else {
-        // 67 modelled cycles per row, 8 registers.
-        // From pow_edges.go: powFinite, powSide, powLog2AnyBF16, powNegativeBase, powNaN, powProbe, powPositive.
-        // From pow_log2.go: PowReduce, PowLog2BF16, powQuotient.
+        // 66 modelled cycles per row, 8 registers.
+        // From pow_log2.go: PowReduce, powQuotient, PowLog2BF16.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powDigits, powNaN, powFinite, powPositive, powSide, powProbe.
         // From pow.go: powBF16.
         // From exp2.go: Exp2BF16Biased.
         ::sfpugen_1::begin();
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
+        TTI_SFPLOADI(5, 0, 0x804b);                // L5  0x804b0000
+        TTI_SFPIADD(0, 0, 5, 4);                   // L5  raised = iadd(x, 0x804b0000)
+        TTI_SFPEXEXP(0, 5, 3, 1);                  // L3  e_1 = biasedExponent(raised)
         TTI_SFPLOADI(4, 0, 0x804b);                // L4  0x804b0000
-        TTI_SFPIADD(0, 0, 4, 4);                   // L4  raised = iadd(x, 0x804b0000)
-        TTI_SFPEXEXP(0, 4, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-        TTI_SFPSETMAN(0, 8, 4, 0);                 // L4  minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
-        TTI_SFPIADD(0, 4, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-        TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
+        TTI_SFPSETMAN(0, 8, 5, 0);                 // L5  minusHalfM_1 = withMantissa(0.5, raised)
+        TTI_SFPIADD(0, 5, 4, 6);                   // L4  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+        TTI_SFPADDI(0x3f00, 4, 0);                 // L4  u = minusHalfM + 0.5
+        TTI_SFPLOADI(5, 0, 0xc038);                // L5  -2.8853893, high half
+        TTI_SFPMUL(4, 4, 9, 2, 0);                 // L2  square = u * u
+        TTI_SFPMAD(4, 4, 4, 6, 0);                 // L6  twoTerms = u * u + u
+        TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
+        TTI_SFPMUL(2, 2, 9, 7, 0);                 // L7  fourth = square * square
+        TTI_SFPMAD(6, 2, 6, 2, 0);                 // L2  fourTerms = twoTerms * square + twoTerms
+        // finite where y is infinite
+        TTI_SFPIADD(0x0fff, 1, 6, 5);              // L6  lowered = iadd(y, -1)
+        TTI_SFPMAD(2, 7, 2, 2, 0);                 // L2  s = fourTerms * fourth + fourTerms
+        TTI_SFPLOADI(7, 1, 0xb8b7);                // L7  -0.58935547
+        // 1 + s has more good bits than s
+        TTI_SFPMAD(4, 2, 4, 4, 0);                 // L4  s_2 = u * s + u
+        TTI_SFPMUL(2, 2, 9, 2, 0);                 // L2  p_1 = s * s
+        TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
+        TTI_SFPMAD(7, 2, 12, 7, 0);                // L7  p_2 = -0.58935547 * p_1 + -0.96179956
+        TTI_SFPLOADI(5, 10, 0xaa38);               // L5  -2.8853893, low half
+        TTI_SFPMAD(7, 2, 5, 5, 0);                 // L5  p = p_2 * p_1 + -2.8853893
+        TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  field = biasedExponent(y)
+        TTI_SFPMAD(4, 5, 3, 5, 0);                 // L5  log = s_2 * p + e
+        TTI_SFPEXEXP(0, 1, 3, 1);                  // L3  test_3 = biasedExponent(y)
+        TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
+        TTI_SFPMOV(0, 1, 4, 2);                    // L4  copy y
+        // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
+        TTI_SFPSETMAN(0, 11, 4, 0);                // L4  padded = withMantissa(-1, y)
+        TTI_SFPIADD(0x0f89, 2, 7, 5);              // L7  place = iadd(field, -119)
+        TTI_SFPSHFT2(4, 7, 4, 5);                  // L4  parity_1 = shift(padded, place)
+        TTI_SFPMAD(6, 9, 5, 5, 0);                 // L5  log_3 = lowered * 0 + log
+        TTI_SFPIADD(0x0f69, 2, 6, 1);              // L6  small_1 = iadd(field, -151); where negative(small_1)
+        // negative if odd, zero if even, positive if a fraction
+        TTI_SFPABS(0, 4, 2, 0);                    // L2  parity = iabs(parity_1)
+        TTI_SFPGT(0, 9, 2, 1);                     //     where parity > 0
+        TTI_SFPLOADI(5, 0, 0x7fc0);                // L5  log_6 = 0x7fc00000
+        TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
         // has the sign of log |x|
         TTI_SFPMAD(0, 0, 11, 4, 0);                // L4  side = x * x + -1
-        TTI_SFPMAD(2, 11, 10, 5, 0);               // L5  divisor = 1 - u
-        TTI_SFPLOADI(6, 0, 0xc038);                // L6  -2.8853893, high half
-        TTI_SFPARECIP(0, 5, 7, 0);                 // L7  reciprocal = approxRecip(divisor)
-        TTI_SFPMAD(5, 7, 10, 5, 1);                // L5  miss = -divisor * reciprocal + 1
-        TTI_SFPMUL(2, 7, 9, 2, 0);                 // L2  guess = u * reciprocal
-        TTI_SFPMULI(0x7f80, 4, 0);                 // L4  extreme = side * +Inf
-        TTI_SFPMAD(5, 5, 5, 5, 0);                 // L5  series = miss * miss + miss
-        TTI_SFPLOADI(7, 1, 0xb8b7);                // L7  -0.58935547
-        TTI_SFPMAD(2, 5, 2, 2, 0);                 // L2  s = guess * series + guess
-        TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
-        TTI_SFPMUL(2, 2, 9, 5, 0);                 // L5  p_1 = s * s
-        TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-        TTI_SFPMAD(7, 5, 12, 7, 0);                // L7  p_2 = -0.58935547 * p_1 + -0.96179956
-        TTI_SFPLOADI(6, 10, 0xaa38);               // L6  -2.8853893, low half
-        TTI_SFPMAD(7, 5, 6, 5, 0);                 // L5  p = p_2 * p_1 + -2.8853893
+        TTI_SFPLOADI(6, 0, 0x42fd);                // L6  126.5
+        TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(test_3)
+        TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(log_6)
         // finite just where x is normal
-        TTI_SFPDIVP2(0x0fff, 0, 6, 1);             // L6  probe = addExponent(x, -1)
-        TTI_SFPEXEXP(0, 6, 6, 0);                  // L6  exponent = exponent(probe)
-        TTI_SFPIADD(0x0f80, 6, 7, 1);              // L7  finite_1 = iadd(exponent, -128); where negative(finite_1)
-        TTI_SFPMAD(2, 5, 3, 4, 0);                 // L4  log = s * p + e
-        TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        // finite where y is infinite
-        TTI_SFPIADD(0x0fff, 1, 3, 5);              // L3  lowered = iadd(y, -1)
-        TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  sign_1 = biasedExponent(y)
-        TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
-        TTI_SFPMOV(0, 1, 5, 2);                    // L5  copy y
-        TTI_SFPSETMAN(0, 11, 5, 0);                // L5  digits_1 = withMantissa(-1, y)
-        TTI_SFPIADD(0x0f89, 2, 7, 5);              // L7  digits_2 = iadd(sign_1, -119)
-        // This puts y's units bit on top of its fraction. The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-        TTI_SFPSHFT2(5, 7, 5, 5);                  // L5  digits = shift(digits_1, digits_2)
-        // (-1)^NaN is NaN
-        TTI_SFPMAD(3, 9, 4, 4, 0);                 // L4  value = lowered * 0 + log
-        TTI_SFPIADD(0x0f69, 2, 3, 1);              // L3  test_1 = iadd(sign_1, -151); where negative(test_1)
-        // negative if odd, zero if even, positive if a fraction
-        TTI_SFPABS(0, 5, 2, 0);                    // L2  parity = iabs(digits)
-        TTI_SFPGT(0, 9, 2, 1);                     //     where parity > 0
-        TTI_SFPIADD(0x0f80, 6, 3, 1);              // L3  finite_3 = iadd(exponent, -128); where negative(finite_3)
-        // from 2^24 up, y is even
-        TTI_SFPLOADI(4, 0, 0x7fc0);                // L4  value_5 = 0x7fc00000
-        TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        TTI_SFPLOADI(3, 0, 0x42fd);                // L3  126.5
+        TTI_SFPDIVP2(0x0fff, 0, 3, 1);             // L3  probe = addExponent(x, -1)
+        TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  test_9 = exponent(probe)
+        // Where y is zero or x is not normal, this passes over such a NaN.
+        TTI_SFPMULI(0x7f80, 4, 0);                 // L4  extreme = side * +Inf
+        TTI_SFPMAD(1, 5, 6, 6, 0);                 // L6  t = y * log_6 + 126.5
+        TTI_SFPIADD(0x0f80, 3, 5, 9);              // L5  finite_1 = iadd(test_9, -128); unless negative(finite_1)
         // zero times anything is zero here
-        TTI_SFPEXEXP(0, 1, 5, 1);                  // L5  neitherZero_1 = biasedExponent(y)
-        TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(neitherZero_1)
-        TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(value_5)
-        TTI_SFPMAD(1, 4, 3, 3, 0);                 // L3  t = y * value_5 + 126.5
+        TTI_SFPMUL(1, 4, 9, 6, 0);                 // L6  t_5 = y * extreme
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
         // NaN is positive by now, and stays
-        TTI_SFPSWAP(0, 9, 3, 9);                   // L3  t_3 = max(t, 0)
+        TTI_SFPSWAP(0, 9, 6, 9);                   // L6  t_6 = max(t_5, 0)
         // n + 127
-        TTI_SFP_STOCH_RND(0, 0, 3, 3, 4, 2);       // L4  field = roundUint8(t_3)
-        TTI_SFPLOADI(5, 0, 0x3eb0);                // L5  0.34375
-        TTI_SFPCAST(4, 6, 0);                      // L6  r_1 = toFloat(field)
-        TTI_SFPMAD(6, 11, 3, 3, 0);                // L3  r = t_3 - r_1
-        TTI_SFPLOADI(6, 1, 0x2cf4);                // L6  0.07739258
-        TTI_SFPMAD(6, 3, 5, 5, 0);                 // L5  p_4 = 0.07739258 * r + 0.34375
+        TTI_SFP_STOCH_RND(0, 0, 6, 6, 5, 2);       // L5  field_2 = roundUint8(t_6)
+        TTI_SFPCAST(5, 3, 0);                      // L3  r_1 = toFloat(field_2)
+        TTI_SFPMAD(3, 11, 6, 3, 0);                // L3  r = t_6 - r_1
+        TTI_SFPLOADI(4, 1, 0x2cf4);                // L4  0.07739258
+        TTI_SFPLOADI(6, 0, 0x3eb0);                // L6  0.34375
+        TTI_SFPMAD(4, 3, 6, 4, 0);                 // L4  p_4 = 0.07739258 * r + 0.34375
         TTI_SFPLOADI(6, 0, 0x3f7b);                // L6  0.98046875
-        TTI_SFPMAD(5, 3, 6, 5, 0);                 // L5  p_5 = p_4 * r + 0.98046875
+        TTI_SFPMAD(4, 3, 6, 4, 0);                 // L4  p_5 = p_4 * r + 0.98046875
         TTI_SFPLOADI(6, 1, 0x3dac);                // L6  1.4179688
         // 2^(x-n)
-        TTI_SFPMAD(5, 3, 6, 3, 0);                 // L3  p_6 = p_5 * r + 1.4179688
-        TTI_SFPSHFT(23, 4, 4, 5);                  // L4  scale = shift(field, 23)
-        TTI_SFPMUL(3, 4, 9, 4, 0);                 // L4  result_1 = p_6 * scale
+        TTI_SFPMAD(4, 3, 6, 3, 0);                 // L3  p_6 = p_5 * r + 1.4179688
+        TTI_SFPSHFT(23, 5, 5, 5);                  // L5  scale = shift(field_2, 23)
+        TTI_SFPMUL(3, 5, 9, 5, 0);                 // L5  result_1 = p_6 * scale
         TTI_SFPLOADI(3, 0, 0xffff);                // L3  0xffff0000
-        TTI_SFPAND(3, 4, 4, 1);                    // L4  result_2 = result_1 & 0xffff0000
-        TTI_SFPSETSGN(0, 4, 2, 0);                 // L2  result = copySign(result_2, parity)
+        TTI_SFPAND(3, 5, 5, 1);                    // L5  result_2 = result_1 & 0xffff0000
+        TTI_SFPSETSGN(0, 5, 2, 0);                 // L2  result = copySign(result_2, parity)
         TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
         [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];
         [[maybe_unused]] sfpi::vFloat overwritten4 = sfpi::l_reg[sfpi::LRegs::LReg4];

@@ -31,8 +31,8 @@ inline void sfpu_unary_pow_init() {
     TTI_SFPLOADI(0, 10, 0xc4db);
     TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3c75c4db, as a float 0.015000547
     TTI_SFPLOADI(0, 0, 0xbd88);
-    TTI_SFPLOADI(0, 10, 0x71e8);
-    TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0xbd8871e8, as a float -0.06662351
+    TTI_SFPLOADI(0, 10, 0x7314);
+    TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0xbd887314, as a float -0.066625744
 }
 
 // x^y for the fp32 bits of y, with every special case of C99. Subnormal operands and results count as zero.
@@ -40,106 +40,104 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS>
 inline void calculate_unary_power(const uint32_t param) {
     if constexpr (is_fp32_dest_acc_en) {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x41880000u) < 0x3df80001u) && ((s_digits << 1u) == 0u)) {
-            // integer y, |y| > 16: 85 modelled cycles per row, 8 registers.
+            // integer y, |y| > 16: 79 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powQuotient, PowLog2, powLeading.
-            // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2.
-            // From pow_edges.go: powReach, powInRange, powSide, powSetLimit.
+            // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
+            // From pow_edges.go: powInRange, powReach, powSide, powSetLimit.
             // From pow_unary.go: powClassify, within, integer, finite, powScalarFP32, powOrLimit, signed.
             const uint32_t s_exponent_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_steep_2 = (param & 0x80000000u) | 0x7f800000u;
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
 #pragma GCC unroll 0
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOAD(0, 0, 7, 0);                   // L0  load x
-                TTI_SFPLOADI(1, 0, 0x804b);                // L1  0x804b0000
-                TTI_SFPIADD(0, 1, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
-                TTI_SFPEXEXP(0, 0, 2, 1);                  // L2  e_1 = biasedExponent(raised)
-                TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 0, 1, 6);                   // L1  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 1, 0);                 // L1  u = minusHalfM + 0.5
-                TTI_SFPMAD(1, 11, 10, 0, 0);               // L0  divisor = 1 - u
-                TTI_SFPLOADI(3, 4, 0xf000);                // L3  0xfffff000
-                TTI_SFPARECIP(0, 0, 4, 0);                 // L4  reciprocal = approxRecip(divisor)
-                TTI_SFPMAD(0, 4, 10, 0, 1);                // L0  miss = -divisor * reciprocal + 1
-                TTI_SFPMUL(1, 4, 9, 4, 0);                 // L4  guess = u * reciprocal
-                TTI_SFPMAD(0, 0, 0, 0, 0);                 // L0  series = miss * miss + miss
-                TTI_SFPCAST(2, 2, 0);                      // L2  e_2 = toFloat(e_1)
-                TTI_SFPMAD(4, 0, 4, 0, 0);                 // L0  s = guess * series + guess
-                TTI_SFPADDI(0xc2fe, 2, 0);                 // L2  e = e_2 + -127
-                TTI_SFPAND(3, 0, 4, 1);                    // L4  sHi = s & 0xfffff000
-                // Grouped so, the only inexact product is of third order.
-                TTI_SFPMAD(4, 11, 1, 1, 0);                // L1  gap = u - sHi
-                TTI_SFPMUL(4, 4, 9, 5, 0);                 // L5  square = sHi * sHi
-                TTI_SFPADD(10, 0, 4, 6, 0);                // L6  z_1 = sHi + s
-                TTI_SFPADD(10, 5, 1, 7, 0);                // L7  residual_1 = gap + square
-                // u - sHi*(1 - u)
-                TTI_SFPMAD(4, 1, 7, 1, 0);                 // L1  residual = sHi * gap + residual_1
-                TTI_SFPLOADI(7, 1, 0xb89d);                // L7  -0.57666016
-                TTI_SFPMAD(1, 0, 1, 0, 0);                 // L0  sLo = residual * s + residual
-                TTI_SFPLOADI(1, 1, 0xc1cd);                // L1  -2.9003906
-                // (sHi + sLo)^2, rounded once
-                TTI_SFPMAD(0, 6, 5, 5, 0);                 // L5  z = sLo * z_1 + square
-                TTI_SFPLOADI(6, 1, 0xb6ed);                // L6  -0.43286133
-                TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  w_1 = -0.43286133 * z + -0.57666016
-                TTI_SFPMAD(4, 1, 2, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e
-                TTI_SFPMAD(6, 5, 12, 6, 0);                // L6  w_2 = w_1 * z + -0.96179956
-                TTI_SFPAND(3, 7, 7, 1);                    // L7  hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(6, 5, 13, 5, 0);                // L5  w = w_2 * z + 0.015000547
-                TTI_SFPMAD(7, 11, 2, 2, 0);                // L2  lo_1 = e - hi
-                TTI_SFPADD(10, 1, 5, 6, 0);                // L6  lo_3 = w + -2.9003906
-                TTI_SFPMAD(4, 1, 2, 1, 0);                 // L1  lo = sHi * -2.9003906 + lo_1
-                TT_SFPLOADI(2, 0, s_exponent_3 >> 16);     // L2  exponent, high half
-                TT_SFPLOADI(2, 10, s_exponent_3 & 0xffff); // L2  exponent, low half
-                TTI_SFPMAD(0, 6, 1, 0, 0);                 // L0  lo_4 = sLo * lo_3 + lo
-                TTI_SFPLOADI(1, 1, 0x5dfc);                // L1  383
-                TTI_SFPMAD(4, 5, 0, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
-                TTI_SFPLOADI(4, 1, 0x21b4);                // L4  0.011138916
-                TTI_SFPMAD(2, 0, 1, 5, 0);                 // L5  rough_1 = exponent * lo_5 + 383
-                // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-                TTI_SFPIADD(0x0ff8, 2, 6, 5);              // L6  shrunk = iadd(exponent, -8)
-                TTI_SFPMAD(6, 7, 5, 5, 0);                 // L5  rough = shrunk * hi + rough_1
-                TTI_SFPLOADI(6, 4, 0x8000);                // L6  0xffff8000
-                TTI_SFPMAD(5, 11, 1, 1, 0);                // L1  rest_1 = 383 - rough
-                TTI_SFPAND(3, 2, 3, 1);                    // L3  yHi = exponent & 0xfffff000
-                // exact
-                TTI_SFPMAD(3, 7, 1, 1, 0);                 // L1  rest = yHi * hi + rest_1
-                TTI_SFPAND(6, 5, 6, 1);                    // L6  whole = rough & 0xffff8000
-                TTI_SFPMAD(3, 11, 2, 3, 0);                // L3  yLo = exponent - yHi
-                TTI_SFPMAD(2, 0, 1, 0, 0);                 // L0  rest_3 = exponent * lo_5 + rest
-                TTI_SFPLOADI(1, 0, 0x3e9d);                // L1  0.30685297, high half
-                TTI_SFPMAD(5, 11, 6, 2, 0);                // L2  roughR = whole - rough
-                TTI_SFPMAD(3, 7, 0, 0, 0);                 // L0  rest_4 = yLo * hi + rest_3
-                TTI_SFPLOADI(3, 1, 0x95fd);                // L3  -0.0014619827
-                TTI_SFPMAD(0, 11, 2, 5, 0);                // L5  r = roughR - rest_4
-                TTI_SFPLOADI(7, 1, 0x0b1a);                // L7  0.00021672249
-                TTI_SFPMAD(7, 5, 3, 3, 0);                 // L3  depth_1 = 0.00021672249 * r + -0.0014619827
-                TTI_SFPADD(10, 11, 2, 2, 0);               // L2  chord = roughR + -1
-                TTI_SFPMAD(3, 5, 4, 3, 0);                 // L3  depth_2 = depth_1 * r + 0.011138916
-                TTI_SFPLOADI(1, 10, 0x1bd5);               // L1  0.30685297, low half
-                TTI_SFPMAD(3, 5, 14, 3, 0);                // L3  depth_3 = depth_2 * r + -0.06662351
-                TTI_SFPMAD(5, 5, 5, 4, 0);                 // L4  bow_1 = r * r + r
-                TTI_SFPMAD(3, 5, 1, 1, 0);                 // L1  depth = depth_3 * r + 0.30685297
-                // -2^n
-                TTI_SFPSHFT(8, 6, 3, 5);                   // L3  scale = shift(whole, 8)
-                TTI_SFPMAD(4, 1, 0, 0, 0);                 // L0  bow = bow_1 * depth + rest_4
-                TTI_SFPADDI(0xc3c0, 6, 0);                 // L6  centred = whole + -384
-                TTI_SFPMAD(0, 11, 2, 0, 0);                // L0  p = chord - bow
+                TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
                 TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
-                TT_SFPLOADI(2, 0, s_steep_2 >> 16);        // L2  steep
-                TTI_SFPEXEXP(0, 6, 4, 0);                  // L4  result_1 = exponent(centred)
+                TTI_SFPIADD(0, 0, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
+                TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  e_1 = biasedExponent(raised)
+                TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, 1, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
+                TTI_SFPCAST(2, 1, 0);                      // L1  e_2 = toFloat(e_1)
+                TTI_SFPMUL(0, 0, 9, 2, 0);                 // L2  square = u * u
+                TTI_SFPMAD(0, 0, 0, 3, 0);                 // L3  twoTerms = u * u + u
+                TTI_SFPMUL(2, 2, 9, 4, 0);                 // L4  fourth = square * square
+                TTI_SFPMAD(3, 2, 3, 2, 0);                 // L2  fourTerms = twoTerms * square + twoTerms
+                TTI_SFPLOADI(3, 4, 0xf000);                // L3  0xfffff000
+                TTI_SFPMAD(2, 4, 2, 2, 0);                 // L2  s = fourTerms * fourth + fourTerms
+                TTI_SFPLOADI(4, 1, 0xb89d);                // L4  -0.57666016
+                TTI_SFPAND(3, 2, 5, 1);                    // L5  sHi = s & 0xfffff000
+                // Grouped so, the only inexact product is of third order.
+                TTI_SFPMAD(5, 11, 0, 0, 0);                // L0  gap = u - sHi
+                TTI_SFPMUL(5, 5, 9, 6, 0);                 // L6  z_2 = sHi * sHi
+                TTI_SFPMAD(5, 5, 0, 7, 0);                 // L7  residual_1 = sHi * sHi + gap
+                TTI_SFPADDI(0xc2fe, 1, 0);                 // L1  e = e_2 + -127
+                // u - sHi*(1 - u)
+                TTI_SFPMAD(5, 0, 7, 0, 0);                 // L0  residual = sHi * gap + residual_1
+                TTI_SFPADD(10, 2, 5, 7, 0);                // L7  z_1 = sHi + s
+                TTI_SFPMAD(0, 2, 0, 0, 0);                 // L0  sLo = residual * s + residual
+                TTI_SFPLOADI(2, 1, 0xc1cd);                // L2  -2.9003906
+                // (sHi + sLo)^2, rounded once
+                TTI_SFPMAD(0, 7, 6, 6, 0);                 // L6  z = sLo * z_1 + z_2
+                TTI_SFPLOADI(7, 1, 0xb6ed);                // L7  -0.43286133
+                TTI_SFPMAD(7, 6, 4, 4, 0);                 // L4  w_1 = -0.43286133 * z + -0.57666016
+                TTI_SFPMAD(5, 2, 1, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e
+                TTI_SFPMAD(4, 6, 12, 4, 0);                // L4  w_2 = w_1 * z + -0.96179956
+                TTI_SFPAND(3, 7, 7, 1);                    // L7  hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(4, 6, 13, 4, 0);                // L4  w = w_2 * z + 0.015000547
+                TTI_SFPMAD(7, 11, 1, 1, 0);                // L1  lo_1 = e - hi
+                TTI_SFPADD(10, 2, 4, 6, 0);                // L6  lo_3 = w + -2.9003906
+                TTI_SFPMAD(5, 2, 1, 1, 0);                 // L1  lo = sHi * -2.9003906 + lo_1
+                TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
+                TTI_SFPMAD(0, 6, 1, 0, 0);                 // L0  lo_4 = sLo * lo_3 + lo
+                TT_SFPLOADI(1, 0, s_exponent_3 >> 16);     // L1  exponent, high half
+                TTI_SFPMAD(5, 4, 0, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
+                TT_SFPLOADI(1, 10, s_exponent_3 & 0xffff); // L1  exponent, low half
+                TTI_SFPMAD(1, 0, 2, 4, 0);                 // L4  rough_1 = exponent * lo_5 + 383
+                // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
+                TTI_SFPIADD(0x0ff8, 1, 5, 5);              // L5  shrunk = iadd(exponent, -8)
+                TTI_SFPMAD(5, 7, 4, 4, 0);                 // L4  rough = shrunk * hi + rough_1
+                TTI_SFPAND(3, 1, 3, 1);                    // L3  yHi = exponent & 0xfffff000
+                TTI_SFPMAD(4, 11, 2, 2, 0);                // L2  offset = 383 - rough
+                TTI_SFPMAD(3, 11, 1, 5, 0);                // L5  yLo = exponent - yHi
+                // exact
+                TTI_SFPMAD(3, 7, 2, 3, 0);                 // L3  rest = yHi * hi + offset
+                // -2^n * (1 + r), at the rough r
+                TTI_SFPSHFT(8, 4, 4, 5);                   // L4  line = shift(rough, 8)
+                TTI_SFPMAD(1, 0, 3, 0, 0);                 // L0  rest_2 = exponent * lo_5 + rest
+                TTI_SFPSETEXP(127, 4, 1, 1);               // L1  chord = withExponent(line, 127)
+                TTI_SFPLOADI(3, 1, 0x21b3);                // L3  0.011131287
+                TTI_SFPMAD(5, 7, 0, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
+                TTI_SFPADD(10, 10, 1, 5, 0);               // L5  roughR = chord + 1
+                TTI_SFPLOADI(6, 0, 0x3e9d);                // L6  0.30685276, high half
+                TTI_SFPMAD(0, 11, 5, 7, 0);                // L7  r = roughR - rest_3
+                TTI_SFPLOADI(6, 10, 0x1bce);               // L6  0.30685276, low half
+                TTI_SFPMULI(0x395e, 5, 0);                 // L5  depth_1 = roughR * 0.0002117157
+                // -2^n
+                TTI_SFPSETMAN(0, 4, 4, 1);                 // L4  scale = withMantissa(line, 0)
+                TTI_SFPADDI(0xbac1, 5, 0);                 // L5  depth = depth_1 + -0.0014724731
+                TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
+                TTI_SFPMAD(5, 7, 3, 3, 0);                 // L3  depth_3 = depth * r + 0.011131287
+                TTI_SFPLOAD(5, 0, 7, 0);                   // L5  load x
+                TTI_SFPMAD(3, 7, 14, 3, 0);                // L3  depth_4 = depth_3 * r + -0.066625744
+                TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  result_1 = exponent(centred)
+                TTI_SFPMAD(3, 7, 6, 3, 0);                 // L3  depth_5 = depth_4 * r + 0.30685276
+                TTI_SFPMAD(7, 7, 7, 6, 0);                 // L6  bow_1 = r * r + r
+                TT_SFPLOADI(7, 0, s_steep_2 >> 16);        // L7  steep
+                TTI_SFPMAD(6, 3, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
                 // has the sign of log |x|
-                TTI_SFPMAD(1, 1, 11, 5, 0);                // L5  side = x * x + -1
-                TTI_SFPMUL(0, 3, 9, 0, 0);                 // L0  power = p * scale
+                TTI_SFPMAD(5, 5, 11, 3, 0);                // L3  side = x * x + -1
+                TTI_SFPMAD(0, 11, 1, 0, 0);                // L0  significand = chord - bow
+                TTI_SFPMUL(3, 7, 9, 1, 0);                 // L1  extreme = side * steep
                 TT_SFPLOADI(3, 0, s_odd_1 >> 16);          // L3  odd
-                TTI_SFPAND(1, 3, 1, 1);                    // L1  sign = odd & x
-                TTI_SFPIADD(0x0ff9, 4, 3, 9);              // L3  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
-                TTI_SFPMUL(5, 2, 9, 0, 0);                 // L0  limit = side * steep
-                TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(limit)
-                // NaN is positive, and stays
-                TTI_SFPMOV(0, 9, 0, 0);                    // L0  limit_4 = 0
+                TTI_SFPAND(5, 3, 3, 1);                    // L3  sign = odd & x
+                TTI_SFPMUL(0, 4, 9, 0, 0);                 // L0  power = significand * scale
+                TTI_SFPIADD(0x0ff9, 2, 2, 9);              // L2  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
+                // -Inf becomes 2^-126; NaN is positive, and stays
+                TTI_SFPABS(0, 1, 0, 0);                    // L0  limit = iabs(extreme)
+                TTI_SFPMULI(0x3f00, 0, 0);                 // L0  limit_4 = limit * 0.5
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSETSGN(0, 0, 1, 0);                 // L1  result = copySign(limit_4, sign)
-                TTI_SFPSTORE(1, 0, 6, 0);                  //     store result
+                TTI_SFPSETSGN(0, 0, 3, 0);                 // L3  result = copySign(limit_4, sign)
+                TTI_SFPSTORE(3, 0, 6, 0);                  //     store result
             }
             return;
         }
@@ -160,98 +158,96 @@ inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x40000000u) < 0x1800001u) && ((s_digits << 1u) == 0u)) {
-            // integer y, 2 <= |y| <= 16: 77.25 modelled cycles per row, 8 registers.
+            // integer y, 2 <= |y| <= 16: 74 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powQuotient, PowLog2Absolute, powLeading.
-            // From pow_exp2.go: powProduct, powExp2OfSum.
-            // From pow_edges.go: powReach, powInRange, powSide, powSetLimit.
+            // From pow_exp2.go: powProduct, powExp2OfSum, Value.
+            // From pow_edges.go: powInRange, powReach, powSide, powSetLimit.
             // From pow_unary.go: powClassify, within, integer, powScalarFP32, powOrLimit, signed.
             const uint32_t s_exponent_1 = param & 0xffff0000u;
             const uint32_t s_steep_2 = (param & 0x80000000u) | 0x7f800000u;
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
-            TTI_SFPLOADI(0, 0, 0x3e9d);                // L0  0.30685297, high half
-            TTI_SFPLOADI(0, 10, 0x1bd5);               // L0  0.30685297, low half
 #pragma GCC unroll 0
             for (int row = 0; row < ITERATIONS; row += 1) {
+                TTI_SFPLOAD(0, 0, 7, 0);                   // L0  load x
                 TTI_SFPLOADI(1, 0, 0x804b);                // L1  0x804b0000
-                TTI_SFPLOAD(2, 0, 7, 0);                   // L2  load x
-                TTI_SFPIADD(0, 1, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
-                TTI_SFPEXEXP(0, 2, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-                TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 2, 1, 6);                   // L1  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                TTI_SFPIADD(0, 1, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
+                TTI_SFPLOADI(2, 4, 0xf000);                // L2  0xfffff000
+                TTI_SFPEXEXP(0, 0, 3, 1);                  // L3  e_1 = biasedExponent(raised)
+                TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, 0, 1, 6);                   // L1  minusHalfM = isub(minusHalfM_1, 0x804b0000)
                 TTI_SFPADDI(0x3f00, 1, 0);                 // L1  u = minusHalfM + 0.5
-                TTI_SFPCAST(3, 2, 0);                      // L2  e_2 = toFloat(e_1)
-                TTI_SFPMAD(1, 11, 10, 3, 0);               // L3  divisor = 1 - u
-                TTI_SFPLOADI(4, 4, 0xf000);                // L4  0xfffff000
-                TTI_SFPARECIP(0, 3, 5, 0);                 // L5  reciprocal = approxRecip(divisor)
-                TTI_SFPMAD(3, 5, 10, 3, 1);                // L3  miss = -divisor * reciprocal + 1
-                TTI_SFPMUL(1, 5, 9, 5, 0);                 // L5  guess = u * reciprocal
-                TTI_SFPMAD(3, 3, 3, 3, 0);                 // L3  series = miss * miss + miss
-                TTI_SFPLOADI(6, 1, 0xc1cd);                // L6  -2.9003906
-                TTI_SFPMAD(5, 3, 5, 3, 0);                 // L3  s = guess * series + guess
-                TTI_SFPADDI(0xc2fe, 2, 0);                 // L2  e = e_2 + -127
-                TTI_SFPAND(4, 3, 5, 1);                    // L5  sHi = s & 0xfffff000
-                TTI_SFPMAD(5, 6, 2, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e
+                TTI_SFPLOADI(0, 1, 0xc1cd);                // L0  -2.9003906
+                TTI_SFPMUL(1, 1, 9, 4, 0);                 // L4  square = u * u
+                TTI_SFPMAD(1, 1, 1, 5, 0);                 // L5  twoTerms = u * u + u
+                TTI_SFPMUL(4, 4, 9, 6, 0);                 // L6  fourth = square * square
+                TTI_SFPMAD(5, 4, 5, 4, 0);                 // L4  fourTerms = twoTerms * square + twoTerms
+                TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
+                TTI_SFPMAD(4, 6, 4, 4, 0);                 // L4  s = fourTerms * fourth + fourTerms
+                TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
+                TTI_SFPAND(2, 4, 5, 1);                    // L5  sHi = s & 0xfffff000
                 TTI_SFPMAD(5, 11, 1, 1, 0);                // L1  gap = u - sHi
-                TTI_SFPAND(4, 7, 4, 1);                    // L4  hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(5, 0, 3, 6, 0);                 // L6  hi_1 = sHi * -2.9003906 + e
                 TTI_SFPMAD(5, 5, 1, 7, 0);                 // L7  residual_1 = sHi * sHi + gap
-                TTI_SFPMAD(4, 11, 2, 2, 0);                // L2  lo_1 = e - hi
+                TTI_SFPAND(2, 6, 2, 1);                    // L2  hi = hi_1 & 0xfffff000
                 // u - sHi*(1 - u)
                 TTI_SFPMAD(5, 1, 7, 1, 0);                 // L1  residual = sHi * gap + residual_1
-                TTI_SFPLOADI(7, 1, 0xb6ed);                // L7  -0.43286133
-                TTI_SFPMAD(1, 3, 1, 1, 0);                 // L1  sLo = residual * s + residual
-                TTI_SFPMAD(5, 6, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
-                TTI_SFPADD(10, 1, 5, 3, 0);                // L3  s_2 = sHi + sLo
-                TTI_SFPMAD(1, 6, 2, 1, 0);                 // L1  lo_3 = sLo * -2.9003906 + lo
-                TTI_SFPMUL(3, 3, 9, 2, 0);                 // L2  w_1 = s_2 * s_2
-                TTI_SFPLOADI(5, 1, 0xb89d);                // L5  -0.57666016
-                TTI_SFPMAD(7, 2, 5, 5, 0);                 // L5  w_2 = -0.43286133 * w_1 + -0.57666016
-                TTI_SFPLOADI(6, 1, 0x5dfc);                // L6  383
-                TTI_SFPMAD(5, 2, 12, 5, 0);                // L5  w_3 = w_2 * w_1 + -0.96179956
-                TT_SFPLOADI(7, 0, s_exponent_1 >> 16);     // L7  exponent
-                TTI_SFPMAD(5, 2, 13, 2, 0);                // L2  w = w_3 * w_1 + 0.015000547
-                TTI_SFPMAD(3, 2, 1, 1, 0);                 // L1  lo_4 = s_2 * w + lo_3
-                TTI_SFPLOADI(2, 1, 0x0b1a);                // L2  0.00021672249
-                TTI_SFPMAD(7, 1, 6, 3, 0);                 // L3  rough_1 = exponent * lo_4 + 383
+                TTI_SFPMAD(2, 11, 3, 3, 0);                // L3  lo_1 = e - hi
+                TTI_SFPMAD(1, 4, 1, 1, 0);                 // L1  sLo = residual * s + residual
+                TTI_SFPLOADI(4, 1, 0xb6ed);                // L4  -0.43286133
+                TTI_SFPADD(10, 1, 5, 6, 0);                // L6  s_2 = sHi + sLo
+                TTI_SFPMAD(5, 0, 3, 3, 0);                 // L3  lo = sHi * -2.9003906 + lo_1
+                TTI_SFPMUL(6, 6, 9, 5, 0);                 // L5  w_1 = s_2 * s_2
+                TTI_SFPLOADI(7, 1, 0xb89d);                // L7  -0.57666016
+                TTI_SFPMAD(4, 5, 7, 4, 0);                 // L4  w_2 = -0.43286133 * w_1 + -0.57666016
+                TTI_SFPMAD(4, 5, 12, 4, 0);                // L4  w_3 = w_2 * w_1 + -0.96179956
+                TTI_SFPMAD(1, 0, 3, 0, 0);                 // L0  lo_3 = sLo * -2.9003906 + lo
+                TTI_SFPMAD(4, 5, 13, 1, 0);                // L1  w = w_3 * w_1 + 0.015000547
+                TT_SFPLOADI(3, 0, s_exponent_1 >> 16);     // L3  exponent
+                TTI_SFPMAD(6, 1, 0, 0, 0);                 // L0  lo_4 = s_2 * w + lo_3
+                TTI_SFPLOADI(1, 1, 0x5dfc);                // L1  383
+                TTI_SFPMAD(3, 0, 1, 4, 0);                 // L4  rough_1 = exponent * lo_4 + 383
                 // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-                TTI_SFPIADD(0x0ff8, 7, 5, 5);              // L5  shrunk = iadd(exponent, -8)
-                TTI_SFPMAD(5, 4, 3, 3, 0);                 // L3  rough = shrunk * hi + rough_1
-                TTI_SFPLOADI(5, 1, 0x95fd);                // L5  -0.0014619827
-                TTI_SFPMAD(3, 11, 6, 6, 0);                // L6  rest_1 = 383 - rough
+                TTI_SFPIADD(0x0ff8, 3, 5, 5);              // L5  shrunk = iadd(exponent, -8)
+                TTI_SFPMAD(5, 2, 4, 4, 0);                 // L4  rough = shrunk * hi + rough_1
+                TTI_SFPLOADI(5, 1, 0x21b3);                // L5  0.011131287
+                // -2^n * (1 + r), at the rough r
+                TTI_SFPSHFT(8, 4, 6, 5);                   // L6  line = shift(rough, 8)
+                TTI_SFPMAD(4, 11, 1, 1, 0);                // L1  offset = 383 - rough
+                TTI_SFPSETEXP(127, 6, 4, 1);               // L4  chord = withExponent(line, 127)
                 // exact
-                TTI_SFPMAD(7, 4, 6, 4, 0);                 // L4  rest = exponent * hi + rest_1
-                TTI_SFPLOADI(6, 4, 0x8000);                // L6  0xffff8000
-                TTI_SFPAND(6, 3, 6, 1);                    // L6  whole = rough & 0xffff8000
-                TTI_SFPMAD(3, 11, 6, 3, 0);                // L3  roughR = whole - rough
-                TTI_SFPMAD(7, 1, 4, 1, 0);                 // L1  rest_3 = exponent * lo_4 + rest
-                TTI_SFPLOADI(4, 1, 0x21b4);                // L4  0.011138916
-                TTI_SFPMAD(1, 11, 3, 7, 0);                // L7  r = roughR - rest_3
-                TTI_SFPADD(10, 11, 3, 3, 0);               // L3  chord = roughR + -1
-                TTI_SFPMAD(2, 7, 5, 2, 0);                 // L2  depth_1 = 0.00021672249 * r + -0.0014619827
+                TTI_SFPMAD(3, 2, 1, 2, 0);                 // L2  rest = exponent * hi + offset
+                TTI_SFPADD(10, 10, 4, 7, 0);               // L7  roughR = chord + 1
+                TTI_SFPMAD(3, 0, 2, 0, 0);                 // L0  rest_2 = exponent * lo_4 + rest
+                TTI_SFPLOADI(2, 0, 0x3e9d);                // L2  0.30685276, high half
+                TTI_SFPMAD(0, 11, 7, 3, 0);                // L3  r = roughR - rest_2
+                TTI_SFPMULI(0x395e, 7, 0);                 // L7  depth_1 = roughR * 0.0002117157
+                TTI_SFPLOADI(2, 10, 0x1bce);               // L2  0.30685276, low half
+                TTI_SFPADDI(0xbac1, 7, 0);                 // L7  depth = depth_1 + -0.0014724731
                 // -2^n
-                TTI_SFPSHFT(8, 6, 5, 5);                   // L5  scale = shift(whole, 8)
-                TTI_SFPMAD(2, 7, 4, 2, 0);                 // L2  depth_2 = depth_1 * r + 0.011138916
-                TTI_SFPADDI(0xc3c0, 6, 0);                 // L6  centred = whole + -384
-                TTI_SFPMAD(2, 7, 14, 2, 0);                // L2  depth_3 = depth_2 * r + -0.06662351
-                TTI_SFPMAD(7, 7, 7, 4, 0);                 // L4  bow_1 = r * r + r
-                TTI_SFPMAD(2, 7, 0, 2, 0);                 // L2  depth = depth_3 * r + 0.30685297
-                TTI_SFPEXEXP(0, 6, 6, 0);                  // L6  result_1 = exponent(centred)
-                TTI_SFPMAD(4, 2, 1, 1, 0);                 // L1  bow = bow_1 * depth + rest_3
-                TTI_SFPLOAD(2, 0, 7, 0);                   // L2  load x
+                TTI_SFPSETMAN(0, 6, 6, 1);                 // L6  scale = withMantissa(line, 0)
+                TTI_SFPMAD(7, 3, 5, 5, 0);                 // L5  depth_3 = depth * r + 0.011131287
+                TTI_SFPADD(10, 10, 1, 1, 0);               // L1  centred = offset + 1
+                TTI_SFPMAD(3, 3, 3, 7, 0);                 // L7  bow_1 = r * r + r
+                TTI_SFPMAD(5, 3, 14, 5, 0);                // L5  depth_4 = depth_3 * r + -0.066625744
+                TTI_SFPEXEXP(0, 1, 1, 0);                  // L1  result_1 = exponent(centred)
+                TTI_SFPMAD(5, 3, 2, 2, 0);                 // L2  depth_5 = depth_4 * r + 0.30685276
+                TTI_SFPLOAD(3, 0, 7, 0);                   // L3  load x
+                TTI_SFPMAD(7, 2, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_2
                 // has the sign of log |x|
-                TTI_SFPMAD(2, 2, 11, 4, 0);                // L4  side = x * x + -1
-                TTI_SFPMAD(1, 11, 3, 1, 0);                // L1  p = chord - bow
-                TT_SFPLOADI(3, 0, s_steep_2 >> 16);        // L3  steep
-                TTI_SFPMUL(1, 5, 9, 1, 0);                 // L1  power = p * scale
-                TTI_SFPIADD(0x0ff9, 6, 5, 9);              // L5  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
-                TTI_SFPMUL(4, 3, 9, 1, 0);                 // L1  limit = side * steep
-                TTI_SFPSETCC(0, 1, 0, 0);                  //     where negative(limit)
-                // NaN is positive, and stays
-                TTI_SFPMOV(0, 9, 1, 0);                    // L1  limit_4 = 0
+                TTI_SFPMAD(3, 3, 11, 2, 0);                // L2  side = x * x + -1
+                TT_SFPLOADI(5, 0, s_odd_1 >> 16);          // L5  odd
+                TTI_SFPMAD(0, 11, 4, 0, 0);                // L0  significand = chord - bow
+                TTI_SFPAND(3, 5, 3, 1);                    // L3  sign = odd & x
+                TTI_SFPMUL(0, 6, 9, 0, 0);                 // L0  power = significand * scale
+                TT_SFPLOADI(4, 0, s_steep_2 >> 16);        // L4  steep
+                TTI_SFPMUL(2, 4, 9, 2, 0);                 // L2  extreme = side * steep
+                TTI_SFPIADD(0x0ff9, 1, 1, 9);              // L1  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
+                // -Inf becomes 2^-126; NaN is positive, and stays
+                TTI_SFPABS(0, 2, 0, 0);                    // L0  limit = iabs(extreme)
+                TTI_SFPMULI(0x3f00, 0, 0);                 // L0  limit_4 = limit * 0.5
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TT_SFPLOADI(3, 0, s_odd_1 >> 16);          // L3  odd
-                TTI_SFPAND(2, 3, 2, 1);                    // L2  sign = odd & x
-                TTI_SFPSETSGN(0, 1, 2, 0);                 // L2  result = copySign(limit_4, sign)
-                TTI_SFPSTORE(2, 0, 6, 0);                  //     store result
+                TTI_SFPSETSGN(0, 0, 3, 0);                 // L3  result = copySign(limit_4, sign)
+                TTI_SFPSTORE(3, 0, 6, 0);                  //     store result
             }
             return;
         }
@@ -273,107 +269,106 @@ inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         if (!((param & 0x7fffffffu) < 0x41800000u)) {
-            // fractional y, |y| > 16: 85 modelled cycles per row, 8 registers.
-            // From pow_log2.go: PowReduce, powQuotient, PowLog2, powLeading.
-            // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2.
-            // From pow_edges.go: powRealOnly, powReach, powInRange, powProbe, powSide, powSetLimit.
-            // From pow_unary.go: powClassify, powScalarFP32, powLargeFraction, powOrLimit.
+            // fractional y, |y| > 16: 82 modelled cycles per row, 8 registers.
+            // From pow_log2.go: PowReduce, powReduceNormal, PowLog2, powLeading, powQuotient.
+            // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
+            // From pow_edges.go: powInRange, powFinite, powNaN, powProbe, powReach, powSide, powSetLimit.
+            // From pow_unary.go: powClassify, powScalarFP32, powFraction, powOrLimit.
             const uint32_t s_steep_2 = (param & 0x80000000u) | 0x7f800000u;
 #pragma GCC unroll 0
             for (int row = 0; row < ITERATIONS; row += 1) {
                 TTI_SFPLOAD(0, 0, 7, 0);                   // L0  load x
                 TTI_SFPLOADI(1, 0, 0x804b);                // L1  0x804b0000
+                // finite just where x is normal
+                TTI_SFPDIVP2(0x0fff, 0, 2, 1);             // L2  probe = addExponent(x, -1)
                 TTI_SFPIADD(0, 1, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
-                TTI_SFPEXEXP(0, 0, 2, 1);                  // L2  e_1 = biasedExponent(raised)
+                TTI_SFPEXEXP(0, 0, 3, 1);                  // L3  e_1 = biasedExponent(raised)
                 TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
                 TTI_SFPIADD(0, 0, 1, 6);                   // L1  minusHalfM = isub(minusHalfM_1, 0x804b0000)
                 TTI_SFPADDI(0x3f00, 1, 0);                 // L1  u = minusHalfM + 0.5
-                TTI_SFPLOADI(0, 1, 0xc1cd);                // L0  -2.9003906
-                TTI_SFPMAD(1, 11, 10, 3, 0);               // L3  divisor = 1 - u
-                TTI_SFPCAST(2, 2, 0);                      // L2  e_2 = toFloat(e_1)
-                TTI_SFPARECIP(0, 3, 4, 0);                 // L4  reciprocal = approxRecip(divisor)
-                TTI_SFPMAD(3, 4, 10, 3, 1);                // L3  miss = -divisor * reciprocal + 1
-                TTI_SFPMUL(1, 4, 9, 4, 0);                 // L4  guess = u * reciprocal
-                TTI_SFPMAD(3, 3, 3, 3, 0);                 // L3  series = miss * miss + miss
-                TTI_SFPMAD(4, 3, 4, 3, 0);                 // L3  s = guess * series + guess
-                TTI_SFPLOADI(4, 4, 0xf000);                // L4  0xfffff000
-                TTI_SFPAND(4, 3, 4, 1);                    // L4  sHi = s & 0xfffff000
-                TTI_SFPMUL(4, 4, 9, 5, 0);                 // L5  square = sHi * sHi
+                TTI_SFPLOADI(0, 4, 0xf000);                // L0  0xfffff000
+                TTI_SFPMUL(1, 1, 9, 4, 0);                 // L4  square = u * u
+                TTI_SFPMAD(1, 1, 1, 5, 0);                 // L5  twoTerms = u * u + u
+                TTI_SFPMUL(4, 4, 9, 6, 0);                 // L6  fourth = square * square
+                TTI_SFPMAD(5, 4, 5, 4, 0);                 // L4  fourTerms = twoTerms * square + twoTerms
+                TTI_SFPLOADI(5, 1, 0xb89d);                // L5  -0.57666016
+                TTI_SFPMAD(4, 6, 4, 4, 0);                 // L4  s = fourTerms * fourth + fourTerms
+                TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
+                TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
+                TTI_SFPAND(0, 4, 6, 1);                    // L6  sHi = s & 0xfffff000
                 // Grouped so, the only inexact product is of third order.
-                TTI_SFPMAD(4, 11, 1, 1, 0);                // L1  gap = u - sHi
-                TTI_SFPADD(10, 3, 4, 6, 0);                // L6  z_1 = sHi + s
-                TTI_SFPADD(10, 5, 1, 7, 0);                // L7  residual_1 = gap + square
-                TTI_SFPADDI(0xc2fe, 2, 0);                 // L2  e = e_2 + -127
+                TTI_SFPMAD(6, 11, 1, 1, 0);                // L1  gap = u - sHi
+                TTI_SFPMAD(2, 9, 3, 2, 0);                 // L2  e_4 = probe * 0 + e
+                TTI_SFPMAD(6, 6, 1, 3, 0);                 // L3  residual_1 = sHi * sHi + gap
+                TTI_SFPADD(10, 4, 6, 7, 0);                // L7  z_1 = sHi + s
                 // u - sHi*(1 - u)
-                TTI_SFPMAD(4, 1, 7, 1, 0);                 // L1  residual = sHi * gap + residual_1
-                TTI_SFPLOADI(7, 1, 0xb89d);                // L7  -0.57666016
-                TTI_SFPMAD(1, 3, 1, 1, 0);                 // L1  sLo = residual * s + residual
-                TTI_SFPLOADI(3, 1, 0xb6ed);                // L3  -0.43286133
+                TTI_SFPMAD(6, 1, 3, 1, 0);                 // L1  residual = sHi * gap + residual_1
+                TTI_SFPMUL(6, 6, 9, 3, 0);                 // L3  z_2 = sHi * sHi
+                TTI_SFPMAD(1, 4, 1, 1, 0);                 // L1  sLo = residual * s + residual
+                TTI_SFPLOADI(4, 1, 0xc1cd);                // L4  -2.9003906
                 // (sHi + sLo)^2, rounded once
-                TTI_SFPMAD(1, 6, 5, 5, 0);                 // L5  z = sLo * z_1 + square
-                TTI_SFPLOADI(6, 4, 0xf000);                // L6  0xfffff000
-                TTI_SFPMAD(3, 5, 7, 3, 0);                 // L3  w_1 = -0.43286133 * z + -0.57666016
-                TTI_SFPMAD(4, 0, 2, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e
-                TTI_SFPMAD(3, 5, 12, 3, 0);                // L3  w_2 = w_1 * z + -0.96179956
-                TTI_SFPAND(6, 7, 7, 1);                    // L7  hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(3, 5, 13, 3, 0);                // L3  w = w_2 * z + 0.015000547
-                TTI_SFPMAD(7, 11, 2, 2, 0);                // L2  lo_1 = e - hi
-                TTI_SFPADD(10, 0, 3, 5, 0);                // L5  lo_3 = w + -2.9003906
-                TTI_SFPMAD(4, 0, 2, 0, 0);                 // L0  lo = sHi * -2.9003906 + lo_1
+                TTI_SFPMAD(1, 7, 3, 3, 0);                 // L3  z = sLo * z_1 + z_2
+                TTI_SFPLOADI(7, 1, 0xb6ed);                // L7  -0.43286133
+                TTI_SFPMAD(7, 3, 5, 5, 0);                 // L5  w_1 = -0.43286133 * z + -0.57666016
+                TTI_SFPMAD(6, 4, 2, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e_4
+                TTI_SFPMAD(5, 3, 12, 5, 0);                // L5  w_2 = w_1 * z + -0.96179956
+                TTI_SFPAND(0, 7, 7, 1);                    // L7  hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(5, 3, 13, 3, 0);                // L3  w = w_2 * z + 0.015000547
+                TTI_SFPMAD(7, 11, 2, 2, 0);                // L2  lo_1 = e_4 - hi
+                TTI_SFPADD(10, 4, 3, 5, 0);                // L5  lo_3 = w + -2.9003906
+                TTI_SFPMAD(6, 4, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
+                TT_SFPLOADI(4, 0, param >> 16);            // L4  exponent, high half
+                TTI_SFPMAD(1, 5, 2, 1, 0);                 // L1  lo_4 = sLo * lo_3 + lo
                 TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
-                TTI_SFPMAD(1, 5, 0, 0, 0);                 // L0  lo_4 = sLo * lo_3 + lo
-                TT_SFPLOADI(1, 0, param >> 16);            // L1  exponent, high half
-                TTI_SFPMAD(4, 3, 0, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
-                TT_SFPLOADI(1, 10, param & 0xffff);        // L1  exponent, low half
-                TTI_SFPMAD(1, 0, 2, 3, 0);                 // L3  rough_1 = exponent * lo_5 + 383
-                TTI_SFPLOADI(4, 4, 0x8000);                // L4  0xffff8000
+                TTI_SFPMAD(6, 3, 1, 1, 0);                 // L1  lo_5 = sHi * w + lo_4
+                TT_SFPLOADI(4, 10, param & 0xffff);        // L4  exponent, low half
+                TTI_SFPMAD(4, 1, 2, 3, 0);                 // L3  rough_1 = exponent * lo_5 + 383
                 // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-                TTI_SFPIADD(0x0ff8, 1, 5, 5);              // L5  shrunk = iadd(exponent, -8)
+                TTI_SFPIADD(0x0ff8, 4, 5, 5);              // L5  shrunk = iadd(exponent, -8)
                 TTI_SFPMAD(5, 7, 3, 3, 0);                 // L3  rough = shrunk * hi + rough_1
-                TTI_SFPAND(6, 1, 5, 1);                    // L5  yHi = exponent & 0xfffff000
-                TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  rest_1 = 383 - rough
-                TTI_SFPMAD(5, 11, 1, 6, 0);                // L6  yLo = exponent - yHi
+                TTI_SFPAND(0, 4, 0, 1);                    // L0  yHi = exponent & 0xfffff000
+                TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  offset = 383 - rough
+                // -2^n * (1 + r), at the rough r
+                TTI_SFPSHFT(8, 3, 3, 5);                   // L3  line = shift(rough, 8)
                 // exact
-                TTI_SFPMAD(5, 7, 2, 2, 0);                 // L2  rest = yHi * hi + rest_1
-                TTI_SFPAND(4, 3, 4, 1);                    // L4  whole = rough & 0xffff8000
-                TTI_SFPMAD(1, 0, 2, 0, 0);                 // L0  rest_3 = exponent * lo_5 + rest
-                TTI_SFPLOADI(1, 0, 0x3e9d);                // L1  0.30685297, high half
-                TTI_SFPMAD(6, 7, 0, 0, 0);                 // L0  rest_4 = yLo * hi + rest_3
-                TTI_SFPLOADI(2, 1, 0x0b1a);                // L2  0.00021672249
-                TTI_SFPMAD(3, 11, 4, 3, 0);                // L3  roughR = whole - rough
-                TTI_SFPLOADI(5, 1, 0x21b4);                // L5  0.011138916
-                TTI_SFPMAD(0, 11, 3, 6, 0);                // L6  r = roughR - rest_4
-                TTI_SFPLOADI(7, 1, 0x95fd);                // L7  -0.0014619827
-                TTI_SFPLOADI(1, 10, 0x1bd5);               // L1  0.30685297, low half
-                TTI_SFPMAD(2, 6, 7, 2, 0);                 // L2  depth_1 = 0.00021672249 * r + -0.0014619827
-                // -2^n
-                TTI_SFPSHFT(8, 4, 7, 5);                   // L7  scale = shift(whole, 8)
-                TTI_SFPADDI(0xc3c0, 4, 0);                 // L4  centred = whole + -384
-                TTI_SFPMAD(2, 6, 5, 2, 0);                 // L2  depth_2 = depth_1 * r + 0.011138916
-                TTI_SFPADD(10, 11, 3, 3, 0);               // L3  chord = roughR + -1
-                TTI_SFPMAD(2, 6, 14, 2, 0);                // L2  depth_3 = depth_2 * r + -0.06662351
-                TTI_SFPLOAD(5, 0, 7, 0);                   // L5  load x
-                TTI_SFPMAD(2, 6, 1, 1, 0);                 // L1  depth = depth_3 * r + 0.30685297
-                TTI_SFPMAD(6, 6, 6, 2, 0);                 // L2  bow_1 = r * r + r
-                // finite just where x is normal
-                TTI_SFPDIVP2(0x0fff, 5, 6, 1);             // L6  probe = addExponent(x, -1)
-                TTI_SFPMAD(2, 1, 0, 0, 0);                 // L0  bow = bow_1 * depth + rest_4
-                TT_SFPLOADI(1, 0, s_steep_2 >> 16);        // L1  steep
-                TTI_SFPMAD(0, 11, 3, 0, 0);                // L0  p = chord - bow
-                // x, or a positive NaN
-                TTI_SFPMAD(6, 9, 5, 2, 0);                 // L2  signed = probe * 0 + x
-                TTI_SFPEXEXP(0, 4, 3, 0);                  // L3  result_2 = exponent(centred)
+                TTI_SFPMAD(0, 7, 2, 5, 0);                 // L5  rest = yHi * hi + offset
+                TTI_SFPLOADI(6, 1, 0x21b3);                // L6  0.011131287
+                TTI_SFPMAD(0, 11, 4, 0, 0);                // L0  yLo = exponent - yHi
+                TTI_SFPMAD(4, 1, 5, 1, 0);                 // L1  rest_2 = exponent * lo_5 + rest
+                TTI_SFPSETEXP(127, 3, 4, 1);               // L4  chord = withExponent(line, 127)
+                TTI_SFPMAD(0, 7, 1, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
+                TTI_SFPADD(10, 10, 4, 1, 0);               // L1  roughR = chord + 1
+                TTI_SFPLOADI(5, 0, 0x3e9d);                // L5  0.30685276, high half
+                TTI_SFPMAD(0, 11, 1, 7, 0);                // L7  r = roughR - rest_3
+                TTI_SFPMULI(0x395e, 1, 0);                 // L1  depth_1 = roughR * 0.0002117157
+                TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
+                TTI_SFPADDI(0xbac1, 1, 0);                 // L1  depth = depth_1 + -0.0014724731
+                TTI_SFPLOADI(5, 10, 0x1bce);               // L5  0.30685276, low half
+                TTI_SFPMAD(1, 7, 6, 1, 0);                 // L1  depth_3 = depth * r + 0.011131287
+                TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  reach = exponent(centred)
+                TTI_SFPMAD(1, 7, 14, 1, 0);                // L1  depth_4 = depth_3 * r + -0.066625744
+                TTI_SFPMAD(7, 7, 7, 6, 0);                 // L6  bow_1 = r * r + r
+                TTI_SFPMAD(1, 7, 5, 1, 0);                 // L1  depth_5 = depth_4 * r + 0.30685276
+                TT_SFPLOADI(5, 0, s_steep_2 >> 16);        // L5  steep
+                TTI_SFPMAD(6, 1, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
+                TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
+                TTI_SFPMAD(0, 11, 4, 0, 0);                // L0  significand = chord - bow
                 // has the sign of log |x|
-                TTI_SFPMAD(5, 5, 11, 4, 0);                // L4  side = x * x + -1
-                TTI_SFPSHFT(0x0fe1, 2, 2, 7);              // L2  spoiler = shiftSigned(signed, -31)
-                TTI_SFPMAD(0, 7, 2, 0, 0);                 // L0  power = p * scale + spoiler
-                TTI_SFPIADD(0x0ff9, 3, 3, 9);              // L3  inRange_1 = iadd(result_2, -7); unless negative(inRange_1)
-                TTI_SFPMAD(4, 1, 2, 0, 0);                 // L0  limit = side * steep + spoiler
-                TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(limit)
-                // NaN is positive, and stays
-                TTI_SFPMOV(0, 9, 0, 0);                    // L0  limit_4 = 0
+                TTI_SFPMAD(1, 1, 11, 4, 0);                // L4  side = x * x + -1
+                // -2^n
+                TTI_SFPSETMAN(0, 3, 3, 1);                 // L3  scale = withMantissa(line, 0)
+                TTI_SFPMUL(0, 3, 9, 0, 0);                 // L0  power = significand * scale
+                TTI_SFPMUL(4, 5, 9, 3, 0);                 // L3  extreme = side * steep
+                TTI_SFPIADD(0x0ff9, 2, 4, 9);              // L4  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
+                // -Inf becomes 2^-126; NaN is positive, and stays
+                TTI_SFPABS(0, 3, 0, 0);                    // L0  limit = iabs(extreme)
+                TTI_SFPMULI(0x3f00, 0, 0);                 // L0  magnitude = limit * 0.5
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSTORE(0, 0, 6, 0);                  //     store limit_4
+                TTI_SFPSETCC(0, 1, 0, 0);                  //     where negative(x)
+                TTI_SFPIADD(0x0f80, 2, 1, 1);              // L1  finite_1 = iadd(reach, -128); where negative(finite_1)
+                TTI_SFPLOADI(0, 0, 0x7fc0);                // L0  result = 0x7fc00000
+                TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+                TTI_SFPSTORE(0, 0, 6, 0);                  //     store result
             }
             return;
         }
@@ -512,212 +507,211 @@ inline void calculate_unary_power(const uint32_t param) {
             }
             return;
         }
-        // general: 82 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powQuotient, PowLog2Absolute, powLeading.
-        // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2.
-        // From pow_edges.go: powReach, powRealOnly, powInRange, powProbe, powSide, powSetLimit.
-        // From pow_unary.go: powSmallFraction, powOrLimit.
+        // general: 80 modelled cycles per row, 8 registers.
+        // From pow_log2.go: PowReduce, powReduceNormal, PowLog2Absolute, powLeading, powQuotient.
+        // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
+        // From pow_edges.go: powInRange, powFinite, powNaN, powProbe, powReach, powSide, powSetLimit.
+        // From pow_unary.go: powFraction, powOrLimit.
         const uint32_t s_steep_2 = (param & 0x80000000u) | 0x7f800000u;
 #pragma GCC unroll 0
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
+            TTI_SFPLOADI(0, 4, 0xf000);                // L0  0xfffff000
             TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
-            TTI_SFPIADD(0, 0, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, 1, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
-            TTI_SFPCAST(2, 1, 0);                      // L1  e_2 = toFloat(e_1)
-            TTI_SFPMAD(0, 11, 10, 2, 0);               // L2  divisor = 1 - u
-            TTI_SFPLOADI(3, 4, 0xf000);                // L3  0xfffff000
-            TTI_SFPARECIP(0, 2, 4, 0);                 // L4  reciprocal = approxRecip(divisor)
-            TTI_SFPMAD(2, 4, 10, 2, 1);                // L2  miss = -divisor * reciprocal + 1
-            TTI_SFPMUL(0, 4, 9, 4, 0);                 // L4  guess = u * reciprocal
-            TTI_SFPMAD(2, 2, 2, 2, 0);                 // L2  series = miss * miss + miss
-            TTI_SFPADDI(0xc2fe, 1, 0);                 // L1  e = e_2 + -127
-            TTI_SFPMAD(4, 2, 4, 2, 0);                 // L2  s = guess * series + guess
-            TTI_SFPLOADI(4, 1, 0xc1cd);                // L4  -2.9003906
-            TTI_SFPAND(3, 2, 5, 1);                    // L5  sHi = s & 0xfffff000
-            TTI_SFPMAD(5, 11, 0, 0, 0);                // L0  gap = u - sHi
-            TTI_SFPMAD(5, 4, 1, 6, 0);                 // L6  hi_1 = sHi * -2.9003906 + e
-            TTI_SFPMAD(5, 5, 0, 7, 0);                 // L7  residual_1 = sHi * sHi + gap
-            TTI_SFPAND(3, 6, 6, 1);                    // L6  hi = hi_1 & 0xfffff000
-            // u - sHi*(1 - u)
-            TTI_SFPMAD(5, 0, 7, 0, 0);                 // L0  residual = sHi * gap + residual_1
-            TTI_SFPLOADI(7, 1, 0xb6ed);                // L7  -0.43286133
-            TTI_SFPMAD(0, 2, 0, 0, 0);                 // L0  sLo = residual * s + residual
-            TTI_SFPMAD(6, 11, 1, 1, 0);                // L1  lo_1 = e - hi
-            TTI_SFPADD(10, 0, 5, 2, 0);                // L2  s_2 = sHi + sLo
-            TTI_SFPMAD(5, 4, 1, 1, 0);                 // L1  lo = sHi * -2.9003906 + lo_1
-            TTI_SFPMUL(2, 2, 9, 5, 0);                 // L5  w_1 = s_2 * s_2
-            TTI_SFPMAD(0, 4, 1, 0, 0);                 // L0  lo_3 = sLo * -2.9003906 + lo
-            TTI_SFPLOADI(1, 1, 0xb89d);                // L1  -0.57666016
-            TTI_SFPMAD(7, 5, 1, 1, 0);                 // L1  w_2 = -0.43286133 * w_1 + -0.57666016
-            TT_SFPLOADI(4, 0, param >> 16);            // L4  exponent, high half
-            TTI_SFPMAD(1, 5, 12, 1, 0);                // L1  w_3 = w_2 * w_1 + -0.96179956
-            TT_SFPLOADI(4, 10, param & 0xffff);        // L4  exponent, low half
-            TTI_SFPMAD(1, 5, 13, 1, 0);                // L1  w = w_3 * w_1 + 0.015000547
-            TTI_SFPAND(3, 4, 3, 1);                    // L3  yHi = exponent & 0xfffff000
-            TTI_SFPMAD(2, 1, 0, 0, 0);                 // L0  lo_4 = s_2 * w + lo_3
-            TTI_SFPLOADI(1, 1, 0x5dfc);                // L1  383
-            TTI_SFPMAD(4, 0, 1, 2, 0);                 // L2  rough_1 = exponent * lo_4 + 383
-            // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-            TTI_SFPIADD(0x0ff8, 4, 5, 5);              // L5  shrunk = iadd(exponent, -8)
-            TTI_SFPMAD(5, 6, 2, 2, 0);                 // L2  rough = shrunk * hi + rough_1
-            TTI_SFPLOADI(5, 4, 0x8000);                // L5  0xffff8000
-            TTI_SFPAND(5, 2, 5, 1);                    // L5  whole = rough & 0xffff8000
-            TTI_SFPMAD(2, 11, 5, 7, 0);                // L7  roughR = whole - rough
-            TTI_SFPMAD(2, 11, 1, 1, 0);                // L1  rest_1 = 383 - rough
-            TTI_SFPMAD(3, 11, 4, 2, 0);                // L2  yLo = exponent - yHi
-            // exact
-            TTI_SFPMAD(3, 6, 1, 1, 0);                 // L1  rest = yHi * hi + rest_1
-            TTI_SFPLOADI(3, 1, 0x0b1a);                // L3  0.00021672249
-            TTI_SFPMAD(4, 0, 1, 0, 0);                 // L0  rest_3 = exponent * lo_4 + rest
-            TTI_SFPADD(10, 11, 7, 1, 0);               // L1  chord = roughR + -1
-            TTI_SFPLOADI(4, 1, 0x95fd);                // L4  -0.0014619827
-            TTI_SFPMAD(2, 6, 0, 0, 0);                 // L0  rest_4 = yLo * hi + rest_3
-            TTI_SFPLOAD(2, 0, 7, 0);                   // L2  load x
-            TTI_SFPMAD(0, 11, 7, 6, 0);                // L6  r = roughR - rest_4
-            TTI_SFPLOADI(7, 0, 0x3e9d);                // L7  0.30685297, high half
-            TTI_SFPMAD(3, 6, 4, 3, 0);                 // L3  depth_1 = 0.00021672249 * r + -0.0014619827
-            TTI_SFPLOADI(4, 1, 0x21b4);                // L4  0.011138916
-            TTI_SFPMAD(3, 6, 4, 3, 0);                 // L3  depth_2 = depth_1 * r + 0.011138916
-            TTI_SFPLOADI(7, 10, 0x1bd5);               // L7  0.30685297, low half
-            TTI_SFPMAD(3, 6, 14, 3, 0);                // L3  depth_3 = depth_2 * r + -0.06662351
             // finite just where x is normal
-            TTI_SFPDIVP2(0x0fff, 2, 4, 1);             // L4  probe = addExponent(x, -1)
-            TTI_SFPMAD(3, 6, 7, 3, 0);                 // L3  depth = depth_3 * r + 0.30685297
-            TTI_SFPMAD(6, 6, 6, 6, 0);                 // L6  bow_1 = r * r + r
-            // x, or a positive NaN
-            TTI_SFPMAD(4, 9, 2, 7, 0);                 // L7  signed = probe * 0 + x
-            TTI_SFPMAD(6, 3, 0, 0, 0);                 // L0  bow = bow_1 * depth + rest_4
-            // NaN, so out of range, unless x is normal
-            TTI_SFPMAD(4, 9, 5, 3, 0);                 // L3  checked = probe * 0 + whole
-            TTI_SFPMAD(0, 11, 1, 0, 0);                // L0  p = chord - bow
-            TTI_SFPADDI(0xc3c0, 3, 0);                 // L3  centred = checked + -384
-            // has the sign of log |x|
-            TTI_SFPMAD(2, 2, 11, 1, 0);                // L1  side = x * x + -1
-            TT_SFPLOADI(2, 0, s_steep_2 >> 16);        // L2  steep
-            TTI_SFPSHFT(0x0fe1, 7, 4, 7);              // L4  spoiler = shiftSigned(signed, -31)
+            TTI_SFPDIVP2(0x0fff, 1, 2, 1);             // L2  probe = addExponent(x, -1)
+            TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
+            TTI_SFPIADD(0, 3, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
+            TTI_SFPEXEXP(0, 1, 4, 1);                  // L4  e_1 = biasedExponent(raised)
+            TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
+            TTI_SFPIADD(0, 1, 3, 6);                   // L3  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPADDI(0x3f00, 3, 0);                 // L3  u = minusHalfM + 0.5
+            TTI_SFPLOADI(1, 1, 0xc1cd);                // L1  -2.9003906
+            TTI_SFPMAD(3, 3, 3, 5, 0);                 // L5  twoTerms = u * u + u
+            TTI_SFPMUL(3, 3, 9, 6, 0);                 // L6  square = u * u
+            TTI_SFPCAST(4, 4, 0);                      // L4  e_2 = toFloat(e_1)
+            TTI_SFPMUL(6, 6, 9, 7, 0);                 // L7  fourth = square * square
+            TTI_SFPMAD(5, 6, 5, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
+            TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
+            TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
+            TTI_SFPMAD(2, 9, 4, 2, 0);                 // L2  e_4 = probe * 0 + e
+            TTI_SFPAND(0, 5, 4, 1);                    // L4  sHi = s & 0xfffff000
+            TTI_SFPMAD(4, 11, 3, 3, 0);                // L3  gap = u - sHi
+            TTI_SFPMAD(4, 1, 2, 6, 0);                 // L6  hi_1 = sHi * -2.9003906 + e_4
+            TTI_SFPMAD(4, 4, 3, 7, 0);                 // L7  residual_1 = sHi * sHi + gap
+            TTI_SFPAND(0, 6, 6, 1);                    // L6  hi = hi_1 & 0xfffff000
+            // u - sHi*(1 - u)
+            TTI_SFPMAD(4, 3, 7, 3, 0);                 // L3  residual = sHi * gap + residual_1
+            TTI_SFPMAD(6, 11, 2, 2, 0);                // L2  lo_1 = e_4 - hi
+            TTI_SFPMAD(3, 5, 3, 3, 0);                 // L3  sLo = residual * s + residual
+            TTI_SFPMAD(4, 1, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
+            TTI_SFPADD(10, 3, 4, 4, 0);                // L4  s_2 = sHi + sLo
+            TTI_SFPLOADI(5, 1, 0xb6ed);                // L5  -0.43286133
+            TTI_SFPMAD(3, 1, 2, 1, 0);                 // L1  lo_3 = sLo * -2.9003906 + lo
+            TTI_SFPMUL(4, 4, 9, 2, 0);                 // L2  w_1 = s_2 * s_2
+            TTI_SFPLOADI(3, 1, 0xb89d);                // L3  -0.57666016
+            TTI_SFPMAD(5, 2, 3, 3, 0);                 // L3  w_2 = -0.43286133 * w_1 + -0.57666016
+            TTI_SFPLOADI(5, 1, 0x5dfc);                // L5  383
+            TTI_SFPMAD(3, 2, 12, 3, 0);                // L3  w_3 = w_2 * w_1 + -0.96179956
+            TT_SFPLOADI(7, 0, param >> 16);            // L7  exponent, high half
+            TTI_SFPMAD(3, 2, 13, 2, 0);                // L2  w = w_3 * w_1 + 0.015000547
+            TT_SFPLOADI(7, 10, param & 0xffff);        // L7  exponent, low half
+            TTI_SFPMAD(4, 2, 1, 1, 0);                 // L1  lo_4 = s_2 * w + lo_3
+            // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
+            TTI_SFPIADD(0x0ff8, 7, 2, 5);              // L2  shrunk = iadd(exponent, -8)
+            TTI_SFPMAD(7, 1, 5, 3, 0);                 // L3  rough_1 = exponent * lo_4 + 383
+            TTI_SFPAND(0, 7, 0, 1);                    // L0  yHi = exponent & 0xfffff000
+            TTI_SFPMAD(2, 6, 3, 2, 0);                 // L2  rough = shrunk * hi + rough_1
+            TTI_SFPMAD(0, 11, 7, 3, 0);                // L3  yLo = exponent - yHi
+            TTI_SFPMAD(2, 11, 5, 4, 0);                // L4  offset = 383 - rough
+            // -2^n * (1 + r), at the rough r
+            TTI_SFPSHFT(8, 2, 2, 5);                   // L2  line = shift(rough, 8)
+            // exact
+            TTI_SFPMAD(0, 6, 4, 0, 0);                 // L0  rest = yHi * hi + offset
+            TTI_SFPSETEXP(127, 2, 5, 1);               // L5  chord = withExponent(line, 127)
+            TTI_SFPMAD(7, 1, 0, 0, 0);                 // L0  rest_2 = exponent * lo_4 + rest
+            TTI_SFPADD(10, 10, 4, 1, 0);               // L1  centred = offset + 1
+            TTI_SFPMAD(3, 6, 0, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
+            TTI_SFPADD(10, 10, 5, 3, 0);               // L3  roughR = chord + 1
+            TTI_SFPLOADI(4, 1, 0x21b3);                // L4  0.011131287
+            TTI_SFPMAD(0, 11, 3, 6, 0);                // L6  r = roughR - rest_3
+            TTI_SFPMULI(0x395e, 3, 0);                 // L3  depth_1 = roughR * 0.0002117157
             // -2^n
-            TTI_SFPSHFT(8, 5, 5, 5);                   // L5  scale = shift(whole, 8)
-            TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  reach = exponent(centred)
-            TTI_SFPMAD(0, 5, 4, 0, 0);                 // L0  power = p * scale + spoiler
-            TTI_SFPIADD(0x0ff9, 3, 3, 9);              // L3  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
-            TTI_SFPMAD(1, 2, 4, 0, 0);                 // L0  limit = side * steep + spoiler
-            TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(limit)
-            // NaN is positive, and stays
-            TTI_SFPMOV(0, 9, 0, 0);                    // L0  limit_4 = 0
+            TTI_SFPSETMAN(0, 2, 2, 1);                 // L2  scale = withMantissa(line, 0)
+            TTI_SFPADDI(0xbac1, 3, 0);                 // L3  depth = depth_1 + -0.0014724731
+            TTI_SFPLOADI(7, 0, 0x3e9d);                // L7  0.30685276, high half
+            TTI_SFPMAD(3, 6, 4, 3, 0);                 // L3  depth_3 = depth * r + 0.011131287
+            TTI_SFPLOADI(7, 10, 0x1bce);               // L7  0.30685276, low half
+            TTI_SFPMAD(3, 6, 14, 3, 0);                // L3  depth_4 = depth_3 * r + -0.066625744
+            TTI_SFPMAD(6, 6, 6, 4, 0);                 // L4  bow_1 = r * r + r
+            TTI_SFPMAD(3, 6, 7, 3, 0);                 // L3  depth_5 = depth_4 * r + 0.30685276
+            TTI_SFPEXEXP(0, 1, 1, 0);                  // L1  reach = exponent(centred)
+            TTI_SFPMAD(4, 3, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
+            TTI_SFPLOAD(3, 0, 7, 0);                   // L3  load x
+            // has the sign of log |x|
+            TTI_SFPMAD(3, 3, 11, 4, 0);                // L4  side = x * x + -1
+            TT_SFPLOADI(6, 0, s_steep_2 >> 16);        // L6  steep
+            TTI_SFPMAD(0, 11, 5, 0, 0);                // L0  significand = chord - bow
+            TTI_SFPMUL(4, 6, 9, 4, 0);                 // L4  extreme = side * steep
+            TTI_SFPMUL(0, 2, 9, 0, 0);                 // L0  power = significand * scale
+            TTI_SFPIADD(0x0ff9, 1, 2, 9);              // L2  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
+            // -Inf becomes 2^-126; NaN is positive, and stays
+            TTI_SFPABS(0, 4, 0, 0);                    // L0  limit = iabs(extreme)
+            TTI_SFPMULI(0x3f00, 0, 0);                 // L0  magnitude = limit * 0.5
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPSTORE(0, 0, 6, 0);                  //     store limit_4
+            TTI_SFPSETCC(0, 3, 0, 0);                  //     where negative(x)
+            TTI_SFPIADD(0x0f80, 1, 1, 1);              // L1  finite_1 = iadd(reach, -128); where negative(finite_1)
+            TTI_SFPLOADI(0, 0, 0x7fc0);                // L0  result = 0x7fc00000
+            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+            TTI_SFPSTORE(0, 0, 6, 0);                  //     store result
         }
     } else {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x3f800000u) < 0x40000001u) && ((s_digits << 1u) == 0u)) {
-            // integer y: 46.5 modelled cycles per row, 8 registers.
+            // integer y: 45.75 modelled cycles per row, 8 registers.
             // From pow_edges.go: powFinite, powSide, powLog2AnyBF16, powProbe.
             // From pow_log2.go: PowReduce, PowLog2BF16, powQuotient.
             // From pow_unary.go: powScalarBF16, powClassify, within, integer, finite, signed.
             // From exp2.go: Exp2BF16Biased.
             const uint32_t s_exponent_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
+            TTI_SFPLOADI(0, 0, 0xc038);                // L0  -2.8853893, high half
+            TTI_SFPLOADI(0, 10, 0xaa38);               // L0  -2.8853893, low half
 #pragma GCC unroll 0
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOADI(0, 1, 0xb8b7);                // L0  -0.58935547
-                TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
-                TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
+                TTI_SFPLOAD(1, 0, 7, 2);                   // L1' load x
                 // finite just where x is normal
-                TTI_SFPDIVP2(0x0fff, 1, 3, 1);             // L3  probe = addExponent(x, -1)
+                TTI_SFPDIVP2(0x0fff, 1, 2, 1);             // L2' probe = addExponent(x, -1)
                 // has the sign of log |x|
-                TTI_SFPMAD(1, 1, 11, 4, 0);                // L4  side = x * x + -1
-                TTI_SFPIADD(0, 2, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
-                TTI_SFPEXEXP(0, 1, 5, 1);                  // L5  e_1 = biasedExponent(raised)
-                TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 1, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
-                TTI_SFPLOADI(1, 0, 0xc038);                // L1  -2.8853893, high half
-                TTI_SFPMAD(2, 11, 10, 6, 0);               // L6  divisor = 1 - u
-                TTI_SFPCAST(5, 5, 0);                      // L5  e_2 = toFloat(e_1)
-                TTI_SFPARECIP(0, 6, 7, 0);                 // L7  reciprocal = approxRecip(divisor)
-                TTI_SFPMAD(6, 7, 10, 6, 1);                // L6  miss = -divisor * reciprocal + 1
-                TTI_SFPMUL(2, 7, 9, 2, 0);                 // L2  guess = u * reciprocal
-                TTI_SFPMAD(6, 6, 6, 6, 0);                 // L6  series = miss * miss + miss
-                TTI_SFPLOADI(1, 10, 0xaa38);               // L1  -2.8853893, low half
-                TTI_SFPMAD(2, 6, 2, 2, 0);                 // L2  s = guess * series + guess
-                TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  normal_1 = exponent(probe)
-                TTI_SFPMUL(2, 2, 9, 6, 0);                 // L6  p_1 = s * s
-                TTI_SFPLOAD(7, 0, 7, 2);                   // L7' load x
-                TTI_SFPMAD(0, 6, 12, 0, 0);                // L0  p_2 = -0.58935547 * p_1 + -0.96179956
-                TTI_SFPMULI(0x7f80, 4, 0);                 // L4  extreme = side * +Inf
-                TTI_SFPADDI(0xc2fe, 5, 0);                 // L5  e = e_2 + -127
-                TTI_SFPMAD(0, 6, 1, 0, 0);                 // L0  p = p_2 * p_1 + -2.8853893
-                TTI_SFPMAD(7, 7, 11, 6, 0);                // L6' side = x * x + -1
-                TTI_SFPIADD(0x0f80, 3, 3, 1);              // L3  finite_1 = iadd(normal_1, -128); where negative(finite_1)
-                TTI_SFPMAD(2, 0, 5, 4, 0);                 // L4  log = s * p + e
-                TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
-                TTI_SFPDIVP2(0x0fff, 7, 2, 1);             // L2' probe = addExponent(x, -1)
-                TTI_SFPIADD(0, 0, 7, 4);                   // L7' raised = iadd(x, 0x804b0000)
-                TTI_SFPEXEXP(0, 7, 3, 1);                  // L3' e_1 = biasedExponent(raised)
-                TTI_SFPSETMAN(0, 8, 7, 0);                 // L7' minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 7, 0, 6);                   // L0' minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 0, 0);                 // L0' u = minusHalfM + 0.5
-                TTI_SFPMULI(0x7f80, 6, 0);                 // L6' extreme = side * +Inf
-                TTI_SFPMAD(0, 11, 10, 5, 0);               // L5' divisor = 1 - u
+                TTI_SFPMAD(1, 1, 11, 3, 0);                // L3' side = x * x + -1
+                TTI_SFPLOADI(4, 0, 0x804b);                // L4  0x804b0000
+                TTI_SFPIADD(0, 4, 1, 4);                   // L1' raised = iadd(x, 0x804b0000)
+                TTI_SFPEXEXP(0, 1, 5, 1);                  // L5' e_1 = biasedExponent(raised)
+                TTI_SFPSETMAN(0, 8, 1, 0);                 // L1' minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, 1, 4, 6);                   // L4' minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                TTI_SFPADDI(0x3f00, 4, 0);                 // L4' u = minusHalfM + 0.5
+                TTI_SFPCAST(5, 1, 0);                      // L1' e_2 = toFloat(e_1)
+                TTI_SFPMUL(4, 4, 9, 5, 0);                 // L5' square = u * u
+                TTI_SFPMAD(4, 4, 4, 6, 0);                 // L6' twoTerms = u * u + u
+                TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7' fourth = square * square
+                TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5' fourTerms = twoTerms * square + twoTerms
                 TTI_SFPEXEXP(0, 2, 2, 0);                  // L2' normal_1 = exponent(probe)
-                TTI_SFPARECIP(0, 5, 7, 0);                 // L7' reciprocal = approxRecip(divisor)
-                TTI_SFPMAD(5, 7, 10, 5, 1);                // L5' miss = -divisor * reciprocal + 1
-                TTI_SFPMUL(0, 7, 9, 0, 0);                 // L0' guess = u * reciprocal
-                TTI_SFPMAD(5, 5, 5, 5, 0);                 // L5' series = miss * miss + miss
-                TT_SFPLOADI(7, 0, s_exponent_3 >> 16);     // L7  exponent, high half
-                TTI_SFPMAD(0, 5, 0, 0, 0);                 // L0' s = guess * series + guess
+                TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5' s = fourTerms * fourth + fourTerms
+                TTI_SFPLOADI(6, 1, 0xb8b7);                // L6  -0.58935547
+                // 1 + s has more good bits than s
+                TTI_SFPMAD(4, 5, 4, 4, 0);                 // L4' s_2 = u * s + u
+                TTI_SFPMUL(5, 5, 9, 5, 0);                 // L5' p_1 = s * s
+                TTI_SFPMULI(0x7f80, 3, 0);                 // L3' extreme = side * +Inf
+                TTI_SFPMAD(6, 5, 12, 7, 0);                // L7' p_2 = -0.58935547 * p_1 + -0.96179956
+                TTI_SFPADDI(0xc2fe, 1, 0);                 // L1' e = e_2 + -127
+                TTI_SFPMAD(7, 5, 0, 5, 0);                 // L5' p = p_2 * p_1 + -2.8853893
                 TTI_SFPIADD(0x0f80, 2, 2, 1);              // L2' finite_1 = iadd(normal_1, -128); where negative(finite_1)
-                TTI_SFPMUL(0, 0, 9, 2, 0);                 // L2' p_1 = s * s
-                TTI_SFPLOADI(5, 1, 0xb8b7);                // L5  -0.58935547
-                TTI_SFPMAD(5, 2, 12, 5, 0);                // L5' p_2 = -0.58935547 * p_1 + -0.96179956
-                TTI_SFPCAST(3, 3, 0);                      // L3' e_2 = toFloat(e_1)
-                TTI_SFPMAD(5, 2, 1, 1, 0);                 // L1' p = p_2 * p_1 + -2.8853893
-                TTI_SFPADDI(0xc2fe, 3, 0);                 // L3' e = e_2 + -127
-                TTI_SFPMAD(0, 1, 3, 6, 0);                 // L6' log = s * p + e
+                TTI_SFPMAD(4, 5, 1, 3, 0);                 // L3' log = s_2 * p + e
                 TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
-                TTI_SFPLOADI(0, 0, 0x42fd);                // L0  126.5
-                TT_SFPLOADI(7, 10, s_exponent_3 & 0xffff); // L7  exponent, low half
+                TTI_SFPLOADI(1, 0, 0x804b);                // L1  0x804b0000
+                TTI_SFPLOAD(2, 0, 7, 0);                   // L2  load x
+                TTI_SFPIADD(0, 1, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
+                TTI_SFPEXEXP(0, 2, 4, 1);                  // L4  e_1 = biasedExponent(raised)
+                TTI_SFPCAST(4, 4, 0);                      // L4  e_2 = toFloat(e_1)
+                TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, 2, 1, 6);                   // L1  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                TTI_SFPADDI(0x3f00, 1, 0);                 // L1  u = minusHalfM + 0.5
+                TTI_SFPMUL(1, 1, 9, 2, 0);                 // L2  square = u * u
+                TTI_SFPMAD(1, 1, 1, 5, 0);                 // L5  twoTerms = u * u + u
+                TTI_SFPMUL(2, 2, 9, 7, 0);                 // L7  fourth = square * square
+                TTI_SFPMAD(5, 2, 5, 2, 0);                 // L2  fourTerms = twoTerms * square + twoTerms
+                TTI_SFPLOAD(5, 0, 7, 0);                   // L5  load x
+                TTI_SFPMAD(2, 7, 2, 2, 0);                 // L2  s = fourTerms * fourth + fourTerms
+                TTI_SFPDIVP2(0x0fff, 5, 7, 1);             // L7  probe = addExponent(x, -1)
+                TTI_SFPMAD(1, 2, 1, 1, 0);                 // L1  s_2 = u * s + u
+                TTI_SFPMUL(2, 2, 9, 2, 0);                 // L2  p_1 = s * s
+                TTI_SFPEXEXP(0, 7, 7, 0);                  // L7  normal_1 = exponent(probe)
+                TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
+                TTI_SFPMAD(6, 2, 12, 6, 0);                // L6  p_2 = -0.58935547 * p_1 + -0.96179956
+                TTI_SFPMAD(5, 5, 11, 5, 0);                // L5  side = x * x + -1
+                TTI_SFPMAD(6, 2, 0, 2, 0);                 // L2  p = p_2 * p_1 + -2.8853893
+                TTI_SFPMULI(0x7f80, 5, 0);                 // L5  extreme = side * +Inf
+                TTI_SFPIADD(0x0f80, 7, 6, 1);              // L6  finite_1 = iadd(normal_1, -128); where negative(finite_1)
+                TTI_SFPMAD(1, 2, 4, 5, 0);                 // L5  log = s_2 * p + e
+                TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
                 TTI_SFPLOADI(1, 0, 0x3eb0);                // L1  0.34375
-                TTI_SFPLOADI(2, 1, 0x2cf4);                // L2  0.07739258
-                TTI_SFPMAD(7, 4, 0, 3, 0);                 // L3  t = exponent * log + 126.5
-                TTI_SFPMAD(7, 6, 0, 0, 0);                 // L0' t = exponent * log + 126.5
+                TT_SFPLOADI(2, 0, s_exponent_3 >> 16);     // L2  exponent, high half
+                TTI_SFPLOADI(4, 1, 0x2cf4);                // L4  0.07739258
+                TT_SFPLOADI(2, 10, s_exponent_3 & 0xffff); // L2  exponent, low half
+                TTI_SFPLOADI(6, 0, 0x42fd);                // L6  126.5
+                TTI_SFPMAD(2, 3, 6, 3, 0);                 // L3' t = exponent * log + 126.5
+                TTI_SFPMAD(2, 5, 6, 2, 0);                 // L2  t = exponent * log + 126.5
                 // NaN is positive by now, and stays
-                TTI_SFPSWAP(0, 9, 3, 9);                   // L3  t_2 = max(t, 0)
-                TTI_SFPSWAP(0, 9, 0, 9);                   // L0' t_2 = max(t, 0)
+                TTI_SFPSWAP(0, 9, 3, 9);                   // L3' t_2 = max(t, 0)
+                TTI_SFPSWAP(0, 9, 2, 9);                   // L2  t_2 = max(t, 0)
                 // n + 127
-                TTI_SFP_STOCH_RND(0, 0, 0, 0, 4, 2);       // L4' field_2 = roundUint8(t_2)
-                TTI_SFPCAST(4, 5, 0);                      // L5' r_1 = toFloat(field_2)
-                TTI_SFPMAD(5, 11, 0, 0, 0);                // L0' r = t_2 - r_1
-                TTI_SFP_STOCH_RND(0, 0, 3, 3, 5, 2);       // L5  field_2 = roundUint8(t_2)
+                TTI_SFP_STOCH_RND(0, 0, 2, 2, 5, 2);       // L5  field_2 = roundUint8(t_2)
                 TTI_SFPCAST(5, 6, 0);                      // L6  r_1 = toFloat(field_2)
-                TTI_SFPMAD(6, 11, 3, 3, 0);                // L3  r = t_2 - r_1
-                TTI_SFPMAD(2, 0, 1, 6, 0);                 // L6' p_4 = 0.07739258 * r + 0.34375
-                TTI_SFPSHFT(23, 5, 5, 5);                  // L5  scale = shift(field_2, 23)
-                TTI_SFPMAD(2, 3, 1, 1, 0);                 // L1  p_4 = 0.07739258 * r + 0.34375
-                TTI_SFPLOADI(2, 0, 0x3f7b);                // L2  0.98046875
-                TTI_SFPMAD(1, 3, 2, 1, 0);                 // L1  p_5 = p_4 * r + 0.98046875
-                TTI_SFPMAD(6, 0, 2, 2, 0);                 // L2' p_5 = p_4 * r + 0.98046875
-                TTI_SFPLOADI(6, 1, 0x3dac);                // L6  1.4179688
-                TTI_SFPSHFT(23, 4, 4, 5);                  // L4' scale = shift(field_2, 23)
+                TTI_SFPMAD(6, 11, 2, 2, 0);                // L2  r = t_2 - r_1
+                TTI_SFP_STOCH_RND(0, 0, 3, 3, 6, 2);       // L6' field_2 = roundUint8(t_2)
+                TTI_SFPCAST(6, 7, 0);                      // L7' r_1 = toFloat(field_2)
+                TTI_SFPSHFT(23, 6, 6, 5);                  // L6' scale = shift(field_2, 23)
+                TTI_SFPMAD(7, 11, 3, 3, 0);                // L3' r = t_2 - r_1
+                TTI_SFPMAD(4, 2, 1, 7, 0);                 // L7  p_4 = 0.07739258 * r + 0.34375
+                TTI_SFPMAD(4, 3, 1, 1, 0);                 // L1' p_4 = 0.07739258 * r + 0.34375
+                TTI_SFPLOADI(4, 0, 0x3f7b);                // L4  0.98046875
+                TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1' p_5 = p_4 * r + 0.98046875
+                TTI_SFPMAD(7, 2, 4, 4, 0);                 // L4  p_5 = p_4 * r + 0.98046875
+                TTI_SFPLOADI(7, 1, 0x3dac);                // L7  1.4179688
                 // 2^(x-n)
-                TTI_SFPMAD(1, 3, 6, 1, 0);                 // L1  p_6 = p_5 * r + 1.4179688
-                TTI_SFPMAD(2, 0, 6, 0, 0);                 // L0' p_6 = p_5 * r + 1.4179688
-                TTI_SFPLOAD(2, 0, 7, 2);                   // L2' load x
-                TTI_SFPMUL(1, 5, 9, 1, 0);                 // L1  result_1 = p_6 * scale
-                TTI_SFPMUL(0, 4, 9, 0, 0);                 // L0' result_1 = p_6 * scale
-                TT_SFPLOADI(3, 0, s_odd_1 >> 16);          // L3  odd
-                TTI_SFPAND(2, 3, 2, 1);                    // L2' sign = odd & x
-                TTI_SFPSETSGN(0, 0, 2, 0);                 // L2' result = copySign(result_1, sign)
-                TTI_SFPLOAD(0, 0, 7, 0);                   // L0  load x
-                TTI_SFPAND(0, 3, 0, 1);                    // L0  sign = odd & x
-                TTI_SFPSETSGN(0, 1, 0, 0);                 // L0  result = copySign(result_1, sign)
-                TTI_SFPSTORE(0, 0, 6, 0);                  //     store result
+                TTI_SFPMAD(4, 2, 7, 2, 0);                 // L2  p_6 = p_5 * r + 1.4179688
+                TTI_SFPLOAD(4, 0, 7, 0);                   // L4  load x
+                TTI_SFPMAD(1, 3, 7, 1, 0);                 // L1' p_6 = p_5 * r + 1.4179688
+                TTI_SFPSHFT(23, 5, 3, 5);                  // L3  scale = shift(field_2, 23)
+                TTI_SFPLOAD(5, 0, 7, 2);                   // L5' load x
+                TT_SFPLOADI(7, 0, s_odd_1 >> 16);          // L7  odd
+                TTI_SFPMUL(1, 6, 9, 1, 0);                 // L1' result_1 = p_6 * scale
+                TTI_SFPAND(5, 7, 5, 1);                    // L5' sign = odd & x
+                TTI_SFPSETSGN(0, 1, 5, 0);                 // L5' result = copySign(result_1, sign)
+                TTI_SFPMUL(2, 3, 9, 1, 0);                 // L1  result_1 = p_6 * scale
+                TTI_SFPAND(4, 7, 2, 1);                    // L2  sign = odd & x
+                TTI_SFPSETSGN(0, 1, 2, 0);                 // L2  result = copySign(result_1, sign)
+                TTI_SFPSTORE(2, 0, 6, 0);                  //     store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(2, 0, 6, 0);                  // '   store result
+                    TTI_SFPSTORE(5, 0, 6, 0);                  // '   store result
                 }
             }
             return;
@@ -739,7 +733,7 @@ inline void calculate_unary_power(const uint32_t param) {
             }
             return;
         }
-        // general: 46 modelled cycles per row, 8 registers.
+        // general: 45.5 modelled cycles per row, 8 registers.
         // From pow_edges.go: powFinite, powSide, powLog2AnyBF16, powNaN, powProbe.
         // From pow_log2.go: PowReduce, PowLog2BF16, powQuotient.
         // From pow_unary.go: powScalarBF16.
@@ -747,100 +741,101 @@ inline void calculate_unary_power(const uint32_t param) {
 #pragma GCC unroll 0
         for (int row = 0; row < ITERATIONS; row += 2) {
             TTI_SFPLOADI(0, 0, 0xc038);                // L0  -2.8853893, high half
-            TTI_SFPLOADI(0, 10, 0xaa38);               // L0  -2.8853893, low half
             TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
-            // finite just where x is normal
-            TTI_SFPDIVP2(0x0fff, 1, 2, 1);             // L2  probe = addExponent(x, -1)
-            TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
-            // has the sign of log |x|
-            TTI_SFPMAD(1, 1, 11, 4, 0);                // L4  side = x * x + -1
-            TTI_SFPIADD(0, 3, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 1, 5, 1);                  // L5  e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, 1, 3, 6);                   // L3  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            TTI_SFPADDI(0x3f00, 3, 0);                 // L3  u = minusHalfM + 0.5
-            TTI_SFPCAST(5, 1, 0);                      // L1  e_2 = toFloat(e_1)
-            TTI_SFPADDI(0xc2fe, 1, 0);                 // L1  e = e_2 + -127
-            TTI_SFPMAD(3, 11, 10, 5, 0);               // L5  divisor = 1 - u
-            TTI_SFPMULI(0x7f80, 4, 0);                 // L4  extreme = side * +Inf
-            TTI_SFPARECIP(0, 5, 6, 0);                 // L6  reciprocal = approxRecip(divisor)
-            TTI_SFPMAD(5, 6, 10, 5, 1);                // L5  miss = -divisor * reciprocal + 1
-            TTI_SFPMUL(3, 6, 9, 3, 0);                 // L3  guess = u * reciprocal
-            TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  normal_1 = exponent(probe)
-            TTI_SFPMAD(5, 5, 5, 5, 0);                 // L5  series = miss * miss + miss
-            TT_SFPLOADI(6, 0, param >> 16);            // L6  exponent, high half
-            TTI_SFPMAD(3, 5, 3, 3, 0);                 // L3  s = guess * series + guess
+            TTI_SFPLOADI(0, 10, 0xaa38);               // L0  -2.8853893, low half
+            TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
+            TTI_SFPMOV(0, 1, 3, 2);                    // L3  copy x
+            TTI_SFPIADD(0, 2, 3, 4);                   // L3  raised = iadd(x, 0x804b0000)
+            TTI_SFPEXEXP(0, 3, 4, 1);                  // L4  e_1 = biasedExponent(raised)
             TTI_SFPLOADI(5, 1, 0xb8b7);                // L5  -0.58935547
-            TTI_SFPMUL(3, 3, 9, 7, 0);                 // L7  p_1 = s * s
-            TT_SFPLOADI(6, 10, param & 0xffff);        // L6  exponent, low half
-            TTI_SFPMAD(5, 7, 12, 5, 0);                // L5  p_2 = -0.58935547 * p_1 + -0.96179956
-            TTI_SFPIADD(0x0f80, 2, 2, 1);              // L2  finite_1 = iadd(normal_1, -128); where negative(finite_1)
-            TTI_SFPMAD(5, 7, 0, 2, 0);                 // L2  p = p_2 * p_1 + -2.8853893
-            TTI_SFPLOAD(5, 0, 7, 0);                   // L5  load x
-            TTI_SFPMAD(3, 2, 1, 4, 0);                 // L4  log = s * p + e
-            TTI_SFPSETCC(0, 5, 0, 0);                  //     where negative(x)
-            TTI_SFPLOADI(4, 0, 0x7fc0);                // L4  log_5 = 0x7fc00000
+            TTI_SFPSETMAN(0, 8, 3, 0);                 // L3  minusHalfM_1 = withMantissa(0.5, raised)
+            TTI_SFPIADD(0, 3, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
+            TTI_SFPCAST(4, 3, 0);                      // L3  e_2 = toFloat(e_1)
+            TTI_SFPMUL(2, 2, 9, 4, 0);                 // L4  square = u * u
+            TTI_SFPMAD(2, 2, 2, 6, 0);                 // L6  twoTerms = u * u + u
+            TTI_SFPMUL(4, 4, 9, 7, 0);                 // L7  fourth = square * square
+            TTI_SFPMAD(6, 4, 6, 4, 0);                 // L4  fourTerms = twoTerms * square + twoTerms
+            // has the sign of log |x|
+            TTI_SFPMAD(1, 1, 11, 6, 0);                // L6  side = x * x + -1
+            TTI_SFPMAD(4, 7, 4, 4, 0);                 // L4  s = fourTerms * fourth + fourTerms
+            // finite just where x is normal
+            TTI_SFPDIVP2(0x0fff, 1, 7, 1);             // L7  probe = addExponent(x, -1)
+            // 1 + s has more good bits than s
+            TTI_SFPMAD(2, 4, 2, 2, 0);                 // L2  s_2 = u * s + u
+            TTI_SFPMUL(4, 4, 9, 4, 0);                 // L4  p_1 = s * s
+            TTI_SFPMULI(0x7f80, 6, 0);                 // L6  extreme = side * +Inf
+            TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
+            TTI_SFPMAD(5, 4, 12, 5, 0);                // L5  p_2 = -0.58935547 * p_1 + -0.96179956
+            TTI_SFPEXEXP(0, 7, 7, 0);                  // L7  normal_1 = exponent(probe)
+            TTI_SFPMAD(5, 4, 0, 4, 0);                 // L4  p = p_2 * p_1 + -2.8853893
+            TTI_SFPIADD(0x0f80, 7, 5, 1);              // L5  finite_1 = iadd(normal_1, -128); where negative(finite_1)
+            TTI_SFPMAD(2, 4, 3, 6, 0);                 // L6  log = s_2 * p + e
+            TTI_SFPSETCC(0, 1, 0, 0);                  //     where negative(x)
+            TTI_SFPLOADI(6, 0, 0x7fc0);                // L6  log_5 = 0x7fc00000
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPLOAD(1, 0, 7, 2);                   // L1' load x
-            TTI_SFPDIVP2(0x0fff, 1, 2, 1);             // L2' probe = addExponent(x, -1)
-            TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
-            TTI_SFPMAD(1, 1, 11, 5, 0);                // L5' side = x * x + -1
-            TTI_SFPIADD(0, 3, 1, 4);                   // L1' raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 1, 7, 1);                  // L7' e_1 = biasedExponent(raised)
-            TTI_SFPEXEXP(0, 2, 2, 0);                  // L2' normal_1 = exponent(probe)
-            TTI_SFPSETMAN(0, 8, 1, 0);                 // L1' minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, 1, 3, 6);                   // L3' minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            TTI_SFPADDI(0x3f00, 3, 0);                 // L3' u = minusHalfM + 0.5
-            TTI_SFPMULI(0x7f80, 5, 0);                 // L5' extreme = side * +Inf
-            TTI_SFPMAD(3, 11, 10, 1, 0);               // L1' divisor = 1 - u
-            TTI_SFPIADD(0x0f80, 2, 2, 1);              // L2' finite_1 = iadd(normal_1, -128); where negative(finite_1)
-            TTI_SFPARECIP(0, 1, 2, 0);                 // L2' reciprocal = approxRecip(divisor)
-            TTI_SFPMAD(1, 2, 10, 1, 1);                // L1' miss = -divisor * reciprocal + 1
-            TTI_SFPMUL(3, 2, 9, 2, 0);                 // L2' guess = u * reciprocal
-            TTI_SFPMAD(1, 1, 1, 1, 0);                 // L1' series = miss * miss + miss
-            TTI_SFPCAST(7, 3, 0);                      // L3' e_2 = toFloat(e_1)
-            TTI_SFPMAD(2, 1, 2, 1, 0);                 // L1' s = guess * series + guess
-            TTI_SFPMUL(1, 1, 9, 2, 0);                 // L2' p_1 = s * s
-            TTI_SFPLOADI(7, 1, 0xb8b7);                // L7  -0.58935547
-            TTI_SFPMAD(7, 2, 12, 7, 0);                // L7' p_2 = -0.58935547 * p_1 + -0.96179956
-            TTI_SFPADDI(0xc2fe, 3, 0);                 // L3' e = e_2 + -127
-            TTI_SFPMAD(7, 2, 0, 0, 0);                 // L0' p = p_2 * p_1 + -2.8853893
+            TTI_SFPLOADI(1, 0, 0x804b);                // L1  0x804b0000
             TTI_SFPLOAD(2, 0, 7, 2);                   // L2' load x
-            TTI_SFPMAD(1, 0, 3, 5, 0);                 // L5' log = s * p + e
-            TTI_SFPSETCC(0, 2, 0, 0);                  // '   where negative(x)
-            TTI_SFPLOADI(5, 0, 0x7fc0);                // L5' log_5 = 0x7fc00000
+            TTI_SFPMAD(2, 2, 11, 3, 0);                // L3' side = x * x + -1
+            TTI_SFPDIVP2(0x0fff, 2, 4, 1);             // L4' probe = addExponent(x, -1)
+            TTI_SFPMULI(0x7f80, 3, 0);                 // L3' extreme = side * +Inf
+            TTI_SFPIADD(0, 1, 2, 4);                   // L2' raised = iadd(x, 0x804b0000)
+            TTI_SFPEXEXP(0, 2, 5, 1);                  // L5' e_1 = biasedExponent(raised)
+            TTI_SFPSETMAN(0, 8, 2, 0);                 // L2' minusHalfM_1 = withMantissa(0.5, raised)
+            TTI_SFPIADD(0, 2, 1, 6);                   // L1' minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPADDI(0x3f00, 1, 0);                 // L1' u = minusHalfM + 0.5
+            TTI_SFPCAST(5, 2, 0);                      // L2' e_2 = toFloat(e_1)
+            TTI_SFPMAD(1, 1, 1, 5, 0);                 // L5' twoTerms = u * u + u
+            TTI_SFPMUL(1, 1, 9, 7, 0);                 // L7' square = u * u
+            TTI_SFPADDI(0xc2fe, 2, 0);                 // L2' e = e_2 + -127
+            TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5' fourTerms = twoTerms * square + twoTerms
+            TTI_SFPMUL(7, 7, 9, 7, 0);                 // L7' fourth = square * square
+            TTI_SFPEXEXP(0, 4, 4, 0);                  // L4' normal_1 = exponent(probe)
+            TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5' s = fourTerms * fourth + fourTerms
+            TTI_SFPIADD(0x0f80, 4, 4, 1);              // L4' finite_1 = iadd(normal_1, -128); where negative(finite_1)
+            TTI_SFPMUL(5, 5, 9, 4, 0);                 // L4' p_1 = s * s
+            TTI_SFPLOADI(7, 1, 0xb8b7);                // L7  -0.58935547
+            TTI_SFPMAD(7, 4, 12, 7, 0);                // L7' p_2 = -0.58935547 * p_1 + -0.96179956
+            TTI_SFPMAD(1, 5, 1, 1, 0);                 // L1' s_2 = u * s + u
+            TTI_SFPMAD(7, 4, 0, 0, 0);                 // L0' p = p_2 * p_1 + -2.8853893
+            TTI_SFPLOAD(4, 0, 7, 2);                   // L4' load x
+            TTI_SFPMAD(1, 0, 2, 3, 0);                 // L3' log = s_2 * p + e
+            TTI_SFPSETCC(0, 4, 0, 0);                  // '   where negative(x)
+            TTI_SFPLOADI(3, 0, 0x7fc0);                // L3' log_5 = 0x7fc00000
             TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
-            TTI_SFPLOADI(0, 0, 0x42fd);                // L0  126.5
-            TTI_SFPLOADI(1, 1, 0x3dac);                // L1  1.4179688
-            TTI_SFPMAD(6, 5, 0, 2, 0);                 // L2' t = exponent * log_5 + 126.5
-            TTI_SFPMAD(6, 4, 0, 0, 0);                 // L0  t = exponent * log_5 + 126.5
+            TT_SFPLOADI(0, 0, param >> 16);            // L0  exponent, high half
+            TTI_SFPLOADI(1, 0, 0x42fd);                // L1  126.5
+            TT_SFPLOADI(0, 10, param & 0xffff);        // L0  exponent, low half
+            TTI_SFPMAD(0, 6, 1, 2, 0);                 // L2  t = exponent * log_5 + 126.5
+            TTI_SFPLOADI(4, 1, 0x3dac);                // L4  1.4179688
+            TTI_SFPLOADI(5, 1, 0x2cf4);                // L5  0.07739258
+            TTI_SFPMAD(0, 3, 1, 0, 0);                 // L0' t = exponent * log_5 + 126.5
             // NaN is positive by now, and stays
-            TTI_SFPSWAP(0, 9, 2, 9);                   // L2' t_2 = max(t, 0)
+            TTI_SFPSWAP(0, 9, 2, 9);                   // L2  t_2 = max(t, 0)
             // n + 127
-            TTI_SFP_STOCH_RND(0, 0, 2, 2, 3, 2);       // L3' field_2 = roundUint8(t_2)
-            TTI_SFPCAST(3, 4, 0);                      // L4' r_1 = toFloat(field_2)
-            TTI_SFPSWAP(0, 9, 0, 9);                   // L0  t_2 = max(t, 0)
-            TTI_SFP_STOCH_RND(0, 0, 0, 0, 5, 2);       // L5  field_2 = roundUint8(t_2)
+            TTI_SFP_STOCH_RND(0, 0, 2, 2, 1, 2);       // L1  field_2 = roundUint8(t_2)
+            TTI_SFPSWAP(0, 9, 0, 9);                   // L0' t_2 = max(t, 0)
+            TTI_SFP_STOCH_RND(0, 0, 0, 0, 3, 2);       // L3' field_2 = roundUint8(t_2)
+            TTI_SFPCAST(3, 6, 0);                      // L6' r_1 = toFloat(field_2)
+            TTI_SFPCAST(1, 7, 0);                      // L7  r_1 = toFloat(field_2)
+            TTI_SFPMAD(7, 11, 2, 2, 0);                // L2  r = t_2 - r_1
+            TTI_SFPLOADI(7, 0, 0x3eb0);                // L7  0.34375
+            TTI_SFPMAD(6, 11, 0, 0, 0);                // L0' r = t_2 - r_1
             TTI_SFPSHFT(23, 3, 3, 5);                  // L3' scale = shift(field_2, 23)
-            TTI_SFPLOADI(6, 0, 0x3eb0);                // L6  0.34375
-            TTI_SFPMAD(4, 11, 2, 2, 0);                // L2' r = t_2 - r_1
-            TTI_SFPLOADI(4, 1, 0x2cf4);                // L4  0.07739258
-            TTI_SFPCAST(5, 7, 0);                      // L7  r_1 = toFloat(field_2)
-            TTI_SFPMAD(7, 11, 0, 0, 0);                // L0  r = t_2 - r_1
-            TTI_SFPMAD(4, 2, 6, 7, 0);                 // L7' p_4 = 0.07739258 * r + 0.34375
-            TTI_SFPMAD(4, 0, 6, 4, 0);                 // L4  p_4 = 0.07739258 * r + 0.34375
-            TTI_SFPSHFT(23, 5, 5, 5);                  // L5  scale = shift(field_2, 23)
-            TTI_SFPLOADI(6, 0, 0x3f7b);                // L6  0.98046875
-            TTI_SFPMAD(4, 0, 6, 4, 0);                 // L4  p_5 = p_4 * r + 0.98046875
-            TTI_SFPMAD(7, 2, 6, 6, 0);                 // L6' p_5 = p_4 * r + 0.98046875
+            TTI_SFPMAD(5, 0, 7, 6, 0);                 // L6' p_4 = 0.07739258 * r + 0.34375
+            TTI_SFPMAD(5, 2, 7, 5, 0);                 // L5  p_4 = 0.07739258 * r + 0.34375
+            TTI_SFPSHFT(23, 1, 1, 5);                  // L1  scale = shift(field_2, 23)
+            TTI_SFPLOADI(7, 0, 0x3f7b);                // L7  0.98046875
+            TTI_SFPMAD(5, 2, 7, 5, 0);                 // L5  p_5 = p_4 * r + 0.98046875
+            TTI_SFPMAD(6, 0, 7, 6, 0);                 // L6' p_5 = p_4 * r + 0.98046875
             // 2^(x-n)
-            TTI_SFPMAD(4, 0, 1, 0, 0);                 // L0  p_6 = p_5 * r + 1.4179688
-            TTI_SFPMAD(6, 2, 1, 1, 0);                 // L1' p_6 = p_5 * r + 1.4179688
-            TTI_SFPMUL(0, 5, 9, 0, 0);                 // L0  result_1 = p_6 * scale
-            TTI_SFPMUL(1, 3, 9, 1, 0);                 // L1' result_1 = p_6 * scale
-            TTI_SFPSTORE(0, 0, 6, 0);                  //     store result_1
+            TTI_SFPMAD(5, 2, 4, 2, 0);                 // L2  p_6 = p_5 * r + 1.4179688
+            TTI_SFPMAD(6, 0, 4, 0, 0);                 // L0' p_6 = p_5 * r + 1.4179688
+            TTI_SFPMUL(2, 1, 9, 1, 0);                 // L1  result_1 = p_6 * scale
+            TTI_SFPMUL(0, 3, 9, 0, 0);                 // L0' result_1 = p_6 * scale
+            TTI_SFPSTORE(1, 0, 6, 0);                  //     store result_1
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(1, 0, 6, 0);                  // '   store result_1
+                TTI_SFPSTORE(0, 0, 6, 0);                  // '   store result_1
             }
         }
     }

@@ -75,150 +75,137 @@ inline void sfpu_binary_pow_init() {
     TTI_SFPLOADI(0, 10, 0xc4db);
     TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3c75c4db, as a float 0.015000547
     TTI_SFPLOADI(0, 0, 0xbd88);
-    TTI_SFPLOADI(0, 10, 0x71e8);
-    TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0xbd8871e8, as a float -0.06662351
+    TTI_SFPLOADI(0, 10, 0x7314);
+    TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0xbd887314, as a float -0.066625744
 }
 
 // x^y with every special case of C99. Subnormal operands and results count as zero.
 template <bool APPROXIMATION_MODE, int ITERATIONS = 8, bool is_fp32_dest_acc_en = false>
 inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32_t dst_index_in1, const uint32_t dst_index_out) {
     if constexpr (is_fp32_dest_acc_en) {
-        // 106 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powQuotient, PowLog2, powLeading.
-        // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
-        // From pow_edges.go: powReach, powInRange, powSetLimit, powFinite, powNegativeBase, powNaN, powProbe, powSide, powPositive.
+        // 98 modelled cycles per row, 8 registers.
+        // From pow_log2.go: PowReduce, powReduceNormal, PowLog2, powLeading, powQuotient.
+        // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, lean, Value.
         // From pow.go: powFP32.
+        // From pow_edges.go: powInRange, powKeepNaN, powMayBeOdd, powDigits, powProbe, powReach, powSide, powSetLimit.
 #pragma GCC unroll 0
         for (int row = 0; row < ITERATIONS; row += 1) {
             TT_SFPLOAD(0, 0, 3, dst_index_in0 * 64);   // L0  load x
-            TTI_SFPLOADI(1, 0, 0x804b);                // L1  0x804b0000
-            TTI_SFPIADD(0, 1, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 0, 2, 1);                  // L2  e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, 0, 1, 6);                   // L1  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            TTI_SFPLOADI(0, 1, 0x3c14);                // L0  1.0195312
-            TTI_SFPADDI(0x3f00, 1, 0);                 // L1  u = minusHalfM + 0.5
-            TTI_SFPLOADI(3, 1, 0x3ba3);                // L3  0.95458984
-            TTI_SFPMAD(3, 1, 0, 0, 0);                 // L0  rough_1 = 0.95458984 * u + 1.0195312
-            TTI_SFPCAST(2, 2, 0);                      // L2  e_2 = toFloat(e_1)
-            TTI_SFPMUL(1, 0, 9, 0, 0);                 // L0  rough = u * rough_1
-            TTI_SFPLOADI(3, 4, 0xf000);                // L3  0xfffff000
-            // s = u*(1 + s)
-            TTI_SFPMAD(1, 0, 1, 4, 0);                 // L4  guess = u * rough + u
-            TTI_SFPNOP;                                //     wait for the result
-            // 1 - (1 - u)*(1 + rough)
-            TTI_SFPMAD(0, 11, 4, 0, 0);                // L0  miss = guess - rough
-            TTI_SFPLOADI(5, 1, 0xc1cd);                // L5  -2.9003906
-            TTI_SFPMAD(4, 0, 4, 0, 0);                 // L0  s = guess * miss + guess
-            TTI_SFPLOADI(4, 1, 0xb89d);                // L4  -0.57666016
-            TTI_SFPAND(0, 0, 3, 0);                    // L3  sHi = s & 0xfffff000
-            // Grouped so, the only inexact product is of third order.
-            TTI_SFPMAD(3, 11, 1, 1, 0);                // L1  gap = u - sHi
-            TTI_SFPMUL(3, 3, 9, 6, 0);                 // L6  square = sHi * sHi
-            TTI_SFPADDI(0xc2fe, 2, 0);                 // L2  e = e_2 + -127
-            TTI_SFPADD(10, 6, 1, 7, 0);                // L7  residual_1 = gap + square
-            TTI_SFPNOP;                                //     wait for the result
-            // u - sHi*(1 - u)
-            TTI_SFPMAD(3, 1, 7, 1, 0);                 // L1  residual = sHi * gap + residual_1
-            TTI_SFPADD(10, 0, 3, 7, 0);                // L7  z_1 = sHi + s
-            TTI_SFPMAD(1, 0, 1, 0, 0);                 // L0  sLo = residual * s + residual
-            TTI_SFPLOADI(1, 1, 0xb6ed);                // L1  -0.43286133
-            // (sHi + sLo)^2, rounded once
-            TTI_SFPMAD(0, 7, 6, 6, 0);                 // L6  z = sLo * z_1 + square
-            TTI_SFPMAD(3, 5, 2, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e
-            TTI_SFPMAD(1, 6, 4, 1, 0);                 // L1  w_1 = -0.43286133 * z + -0.57666016
-            TTI_SFPLOADI(4, 4, 0xf000);                // L4  0xfffff000
-            TTI_SFPAND(0, 4, 7, 0);                    // L7  hi = hi_1 & 0xfffff000
-            TTI_SFPMAD(1, 6, 12, 1, 0);                // L1  w_2 = w_1 * z + -0.96179956
-            TTI_SFPMAD(7, 11, 2, 2, 0);                // L2  lo_1 = e - hi
-            TTI_SFPMAD(1, 6, 13, 1, 0);                // L1  w = w_2 * z + 0.015000547
-            TTI_SFPMAD(3, 5, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
-            TTI_SFPADD(10, 5, 1, 5, 0);                // L5  lo_3 = w + -2.9003906
-            TTI_SFPLOADI(6, 0, 0x3e9d);                // L6  0.30685297, high half
-            TTI_SFPMAD(0, 5, 2, 0, 0);                 // L0  lo_4 = sLo * lo_3 + lo
-            TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
-            TTI_SFPMAD(3, 1, 0, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
-            TT_SFPLOAD(1, 0, 3, dst_index_in1 * 64);   // L1  load y
-            TTI_SFPAND(0, 1, 4, 0);                    // L4  yHi = y & 0xfffff000
-            TTI_SFPMAD(1, 0, 2, 3, 0);                 // L3  rough_3 = y * lo_5 + 383
-            // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-            TTI_SFPIADD(0x0ff8, 1, 5, 5);              // L5  shrunk = iadd(y, -8)
-            TTI_SFPMAD(5, 7, 3, 3, 0);                 // L3  rough_4 = shrunk * hi + rough_3
-            TTI_SFPLOADI(5, 4, 0x8000);                // L5  0xffff8000
-            TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  rest_1 = 383 - rough_4
-            TTI_SFPAND(0, 3, 5, 0);                    // L5  whole = rough_4 & 0xffff8000
-            // exact
-            TTI_SFPMAD(4, 7, 2, 2, 0);                 // L2  rest = yHi * hi + rest_1
-            TTI_SFPMAD(3, 11, 5, 3, 0);                // L3  roughR = whole - rough_4
-            TTI_SFPMAD(1, 0, 2, 0, 0);                 // L0  rest_3 = y * lo_5 + rest
-            TTI_SFPMAD(4, 11, 1, 2, 0);                // L2  yLo = y - yHi
-            TTI_SFPLOADI(4, 1, 0x0b1a);                // L4  0.00021672249
-            TTI_SFPMAD(2, 7, 0, 0, 0);                 // L0  rest_4 = yLo * hi + rest_3
-            TTI_SFPLOADI(2, 1, 0x95fd);                // L2  -0.0014619827
-            TTI_SFPMAD(0, 11, 3, 7, 0);                // L7  r = roughR - rest_4
-            TTI_SFPLOADI(6, 10, 0x1bd5);               // L6  0.30685297, low half
-            TTI_SFPMAD(4, 7, 2, 2, 0);                 // L2  depth_1 = 0.00021672249 * r + -0.0014619827
-            TTI_SFPLOADI(4, 1, 0x21b4);                // L4  0.011138916
-            TTI_SFPMAD(2, 7, 4, 2, 0);                 // L2  depth_2 = depth_1 * r + 0.011138916
-            TTI_SFPMAD(7, 7, 7, 4, 0);                 // L4  bow_1 = r * r + r
-            TTI_SFPMAD(2, 7, 14, 2, 0);                // L2  depth_3 = depth_2 * r + -0.06662351
-            TTI_SFPADD(10, 11, 3, 3, 0);               // L3  chord = roughR + -1
-            TTI_SFPMAD(2, 7, 6, 2, 0);                 // L2  depth = depth_3 * r + 0.30685297
-            TT_SFPLOAD(6, 0, 3, dst_index_in0 * 64);   // L6  load x
-            TTI_SFPMAD(4, 2, 0, 0, 0);                 // L0  bow = bow_1 * depth + rest_4
             // finite just where x is normal
-            TTI_SFPDIVP2(0x0fff, 6, 2, 1);             // L2  probe = addExponent(x, -1)
-            // NaN, so out of range, unless x is normal
-            TTI_SFPMAD(2, 9, 5, 2, 0);                 // L2  checked = probe * 0 + whole
-            TTI_SFPMAD(0, 11, 3, 0, 0);                // L0  p = chord - bow
-            TTI_SFPADDI(0xc3c0, 2, 0);                 // L2  centred = checked + -384
-            TTI_SFPEXEXP(0, 1, 3, 1);                  // L3  field = biasedExponent(y)
-            TTI_SFPLOADI(4, 0, 0x7f80);                // L4  +Inf
-            // -2^n
-            TTI_SFPSHFT(8, 0, 5, 1);                   // L5  scale = shift(whole, 8)
-            TTI_SFPMUL(0, 5, 9, 0, 0);                 // L0  magnitude = p * scale
+            TTI_SFPDIVP2(0x0fff, 0, 1, 1);             // L1  probe = addExponent(x, -1)
+            TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
+            TTI_SFPLOADI(3, 1, 0xc1cd);                // L3  -2.9003906
+            TTI_SFPIADD(0, 2, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
+            TTI_SFPEXEXP(0, 0, 4, 1);                  // L4  e_1 = biasedExponent(raised)
+            TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
+            TTI_SFPIADD(0, 0, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
+            TTI_SFPLOADI(0, 4, 0xf000);                // L0  0xfffff000
+            TTI_SFPMUL(2, 2, 9, 5, 0);                 // L5  square = u * u
+            TTI_SFPMAD(2, 2, 2, 6, 0);                 // L6  twoTerms = u * u + u
+            TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  fourth = square * square
+            TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
+            TTI_SFPCAST(4, 4, 0);                      // L4  e_2 = toFloat(e_1)
+            TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
+            TTI_SFPLOADI(6, 1, 0xb89d);                // L6  -0.57666016
+            TTI_SFPAND(0, 5, 0, 0);                    // L0  sHi = s & 0xfffff000
+            TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
+            // Grouped so, the only inexact product is of third order.
+            TTI_SFPMAD(0, 11, 2, 2, 0);                // L2  gap = u - sHi
+            TTI_SFPMAD(1, 9, 4, 1, 0);                 // L1  e_4 = probe * 0 + e
+            TTI_SFPMAD(0, 0, 2, 4, 0);                 // L4  residual_1 = sHi * sHi + gap
+            TTI_SFPADD(10, 5, 0, 7, 0);                // L7  z_1 = sHi + s
+            // u - sHi*(1 - u)
+            TTI_SFPMAD(0, 2, 4, 2, 0);                 // L2  residual = sHi * gap + residual_1
+            TTI_SFPMUL(0, 0, 9, 4, 0);                 // L4  z_2 = sHi * sHi
+            TTI_SFPMAD(2, 5, 2, 2, 0);                 // L2  sLo = residual * s + residual
+            TTI_SFPMAD(0, 3, 1, 5, 0);                 // L5  hi_1 = sHi * -2.9003906 + e_4
+            // (sHi + sLo)^2, rounded once
+            TTI_SFPMAD(2, 7, 4, 4, 0);                 // L4  z = sLo * z_1 + z_2
+            TTI_SFPLOADI(7, 1, 0xb6ed);                // L7  -0.43286133
+            TTI_SFPMAD(7, 4, 6, 6, 0);                 // L6  w_1 = -0.43286133 * z + -0.57666016
+            TTI_SFPLOADI(7, 4, 0xf000);                // L7  0xfffff000
+            TTI_SFPMAD(6, 4, 12, 6, 0);                // L6  w_2 = w_1 * z + -0.96179956
+            TTI_SFPAND(0, 7, 5, 0);                    // L5  hi = hi_1 & 0xfffff000
+            TTI_SFPMAD(6, 4, 13, 4, 0);                // L4  w = w_2 * z + 0.015000547
+            TTI_SFPMAD(5, 11, 1, 1, 0);                // L1  lo_1 = e_4 - hi
+            TTI_SFPADD(10, 3, 4, 6, 0);                // L6  lo_3 = w + -2.9003906
+            TTI_SFPMAD(0, 3, 1, 1, 0);                 // L1  lo = sHi * -2.9003906 + lo_1
+            TT_SFPLOAD(3, 0, 3, dst_index_in1 * 64);   // L3  load y
+            TTI_SFPMAD(2, 6, 1, 1, 0);                 // L1  lo_4 = sLo * lo_3 + lo
+            TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
+            TTI_SFPMAD(0, 4, 1, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
+            TTI_SFPAND(0, 3, 7, 0);                    // L7  yHi = y & 0xfffff000
+            TTI_SFPMAD(3, 0, 2, 1, 0);                 // L1  rough_1 = y * lo_5 + 383
+            // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
+            TTI_SFPIADD(0x0ff8, 3, 4, 5);              // L4  shrunk = iadd(y, -8)
+            TTI_SFPMAD(4, 5, 1, 1, 0);                 // L1  rough = shrunk * hi + rough_1
+            TTI_SFPMAD(7, 11, 3, 4, 0);                // L4  yLo = y - yHi
+            TTI_SFPMAD(1, 11, 2, 2, 0);                // L2  offset = 383 - rough
+            // -2^n * (1 + r), at the rough r
+            TTI_SFPSHFT(8, 0, 1, 1);                   // L1  line = shift(rough, 8)
+            // exact
+            TTI_SFPMAD(7, 5, 2, 6, 0);                 // L6  rest = yHi * hi + offset
+            TTI_SFPSETEXP(127, 1, 7, 1);               // L7  chord = withExponent(line, 127)
+            TTI_SFPMAD(3, 0, 6, 0, 0);                 // L0  rest_2 = y * lo_5 + rest
+            TTI_SFPADD(10, 10, 7, 6, 0);               // L6  roughR = chord + 1
+            TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
+            TTI_SFPMAD(4, 5, 0, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
+            TTI_SFPLOADI(4, 0, 0x3e9d);                // L4  0.30685276, high half
+            TTI_SFPMAD(0, 11, 6, 5, 0);                // L5  r = roughR - rest_3
+            TTI_SFPMULI(0x395e, 6, 0);                 // L6  depth_1 = roughR * 0.0002117157
             TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  reach = exponent(centred)
+            TTI_SFPADDI(0xbac1, 6, 0);                 // L6  depth = depth_1 + -0.0014724731
+            TTI_SFPLOADI(7, 1, 0x21b3);                // L7  0.011131287
+            TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  depth_3 = depth * r + 0.011131287
+            TTI_SFPLOADI(4, 10, 0x1bce);               // L4  0.30685276, low half
+            TTI_SFPMAD(6, 5, 14, 6, 0);                // L6  depth_4 = depth_3 * r + -0.066625744
+            TTI_SFPMAD(5, 5, 5, 7, 0);                 // L7  bow_1 = r * r + r
+            TTI_SFPMAD(6, 5, 4, 4, 0);                 // L4  depth_5 = depth_4 * r + 0.30685276
+            // -2^n
+            TTI_SFPSETMAN(0, 1, 5, 1);                 // L5  scale = withMantissa(line, 0)
+            TTI_SFPSETEXP(127, 1, 1, 1);               // L1  chord_2 = withExponent(line, 127)
+            TT_SFPLOAD(6, 0, 3, dst_index_in0 * 64);   // L6  load x
+            TTI_SFPMAD(7, 4, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
             // has the sign of log |x|
-            TTI_SFPMAD(6, 6, 11, 5, 0);                // L5  side = x * x + -1
-            TTI_SFPMUL(1, 4, 9, 4, 0);                 // L4  steep = y * +Inf
-            TTI_SFPIADD(0x0ff9, 2, 7, 9);              // L7  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
+            TTI_SFPMAD(6, 6, 11, 4, 0);                // L4  side = x * x + -1
+            TTI_SFPMAD(0, 11, 1, 0, 0);                // L0  significand = chord_2 - bow
+            // finite where y is infinite
+            TTI_SFPIADD(0x0fff, 3, 1, 5);              // L1  lowered = iadd(y, -1)
+            TTI_SFPEXEXP(0, 3, 7, 1);                  // L7  field = biasedExponent(y)
+            TTI_SFPMUL(0, 5, 9, 0, 0);                 // L0  magnitude = significand * scale
+            TTI_SFPIADD(0x0ff9, 2, 5, 9);              // L5  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
             // stands where y = 0 or |x| = 1
             TTI_SFPMOV(0, 10, 0, 0);                   // L0  magnitude_2 = 1
-            TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(field)
-            TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(side)
-            TTI_SFPMUL(5, 4, 9, 0, 0);                 // L0  limit = side * steep
-            TTI_SFPNOP;                                //     wait for the result
-            TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(limit)
-            // finite, unless it was NaN
-            TTI_SFPIADD(0x0fff, 0, 0, 5);              // L0  limit_7 = iadd(limit, -1)
-            TTI_SFPMUL(0, 9, 9, 0, 0);                 // L0  limit_11 = limit_7 * 0
+            TTI_SFPMUL(4, 3, 9, 5, 0);                 // L5  extreme_1 = side * y
+            TTI_SFPSETCC(0, 7, 0, 2);                  //     unless zero(field)
+            TTI_SFPMULI(0x7f80, 5, 0);                 // L5  extreme = extreme_1 * +Inf
+            TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(side)
+            TTI_SFPABS(0, 5, 0, 1);                    // L0  limit = absKeepNaN(extreme)
+            TTI_SFPIADD(0, 0, 5, 2);                   // L5  test_5 = isub(limit, extreme); where negative(test_5)
+            TTI_SFPMOV(0, 9, 0, 0);                    // L0  limit_6 = 0
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            // finite where y is infinite
-            TTI_SFPIADD(0x0fff, 1, 4, 5);              // L4  lowered = iadd(y, -1)
-            TTI_SFPSETMAN(0, 11, 1, 0);                // L1  digits_1 = withMantissa(-1, y)
-            TTI_SFPIADD(0x0f89, 3, 5, 5);              // L5  digits_2 = iadd(field, -119)
-            // This puts y's units bit on top of its fraction. The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-            TTI_SFPSHFT2(1, 5, 1, 5);                  // L1  digits = shift(digits_1, digits_2)
             TTI_SFPSETCC(0, 6, 0, 0);                  //     where negative(x)
-            TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(field)
-            // (-1)^NaN is NaN
-            TTI_SFPMAD(4, 9, 0, 0, 0);                 // L0  value = lowered * 0 + limit_11
-            TTI_SFPIADD(0x0f69, 3, 4, 1);              // L4  test_6 = iadd(field, -151); where negative(test_6)
-            // negative if odd, zero if even, positive if a fraction
-            TTI_SFPABS(0, 1, 3, 0);                    // L3  parity = iabs(digits)
-            TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(parity)
-            TTI_SFPSETCC(0, 3, 0, 4);                  //     unless negative(parity)
-            TTI_SFPIADD(0x0f80, 2, 1, 1);              // L1  finite_1 = iadd(reach, -128); where negative(finite_1)
-            // from 2^24 up, y is even
-            TTI_SFPLOADI(0, 0, 0x7fc0);                // L0  value_5 = 0x7fc00000
+            TTI_SFPIADD(0x0f89, 7, 4, 5);              // L4  place = iadd(field, -119)
+            TTI_SFPSETCC(0, 7, 0, 2);                  //     unless zero(field)
+            TTI_SFPMOV(0, 9, 5, 2);                    // L5  copy 0
+            TTI_SFPMUL(1, 9, 9, 5, 0);                 // L5  mark = lowered * 0
+            TTI_SFPIADD(0x0f69, 7, 1, 1);              // L1  small_1 = iadd(field, -151); where negative(small_1)
+            // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
+            TTI_SFPSETMAN(0, 11, 3, 0);                // L3  padded = withMantissa(-1, y)
+            TTI_SFPSHFT2(3, 4, 5, 5);                  // L5  mark_5 = shift(padded, place)
+            TTI_SFPSETSGN(0, 5, 1, 1);                 // L1  fraction = abs(mark_5)
+            TTI_SFPSETCC(0, 1, 0, 2);                  //     unless zero(fraction)
+            // A negative integer is a NaN. reach is 128 just where x is not normal.
+            TTI_SFPIADD(0x0f80, 2, 5, 5);              // L5  mark_9 = iadd(reach, -128)
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPSETSGN(0, 0, 3, 0);                 // L3  result = copySign(value_5, parity)
-            TT_SFPSTORE(3, 0, 2, dst_index_out * 64);  //     store result
+            TTI_SFPOR(0, 5, 0, 0);                     // L0  result = limit_6 | mark_9
+            TT_SFPSTORE(0, 0, 2, dst_index_out * 64);  //     store result
         }
     } else {
-        // 71.5 modelled cycles per row, 8 registers.
-        // From pow_edges.go: powFinite, powSide, powLog2AnyBF16, powNegativeBase, powNaN, powProbe, powPositive.
+        // 67.5 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powQuotient, PowLog2BF16.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powDigits, powNaN, powFinite, powPositive, powSide, powProbe.
         // From pow.go: powBF16.
         // From exp2.go: Exp2BF16Biased, exp2Sign.
         TTI_SFPLOADI(0, 0, 0xc038);                // L0  -2.8853893, high half
@@ -227,92 +214,85 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
         TTI_SFPLOADI(1, 10, 0xff00);               // L1  0.99998474, low half
 #pragma GCC unroll 0
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOAD(2, 0, 3, dst_index_in0 * 64);   // L2  load x
-            TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
-            TTI_SFPIADD(0, 2, 3, 4);                   // L3  raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 3, 4, 1);                  // L4  e_1 = biasedExponent(raised)
-            TTI_SFPLOADI(5, 1, 0x3c14);                // L5  1.0195312
-            TTI_SFPSETMAN(0, 8, 3, 0);                 // L3  minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPLOADI(6, 0, 0x804b);                // L6  0x804b0000
-            TTI_SFPIADD(0, 3, 6, 6);                   // L6  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            TTI_SFPADDI(0x3f00, 6, 0);                 // L6  u = minusHalfM + 0.5
-            TTI_SFPLOADI(3, 1, 0x3ba3);                // L3  0.95458984
-            TTI_SFPMAD(3, 6, 5, 3, 0);                 // L3  rough_1 = 0.95458984 * u + 1.0195312
-            // finite just where x is normal
-            TTI_SFPDIVP2(0x0fff, 2, 5, 1);             // L5  probe = addExponent(x, -1)
-            TTI_SFPMUL(6, 3, 9, 3, 0);                 // L3  rough = u * rough_1
-            TTI_SFPCAST(4, 4, 0);                      // L4  e_2 = toFloat(e_1)
-            // s = u*(1 + s)
-            TTI_SFPMAD(6, 3, 6, 7, 0);                 // L7  guess = u * rough + u
-            // has the sign of log |x|
-            TTI_SFPMAD(2, 2, 11, 2, 0);                // L2  side = x * x + -1
-            // 1 - (1 - u)*(1 + rough)
-            TTI_SFPMAD(3, 11, 7, 3, 0);                // L3  miss = guess - rough
-            TTI_SFPMULI(0x7f80, 2, 0);                 // L2  extreme = side * +Inf
-            TTI_SFPMAD(7, 3, 7, 3, 0);                 // L3  s = guess * miss + guess
-            TTI_SFPLOADI(7, 1, 0xb8b7);                // L7  -0.58935547
-            // 1 + s has more good bits than s
-            TTI_SFPMAD(6, 3, 6, 6, 0);                 // L6  s_2 = u * s + u
-            TTI_SFPMUL(3, 3, 9, 3, 0);                 // L3  p_1 = s * s
-            TTI_SFPEXEXP(0, 5, 5, 0);                  // L5  exponent = exponent(probe)
-            TTI_SFPMAD(7, 3, 12, 7, 0);                // L7  p_2 = -0.58935547 * p_1 + -0.96179956
+            TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
+            TT_SFPLOAD(3, 0, 3, dst_index_in0 * 64);   // L3  load x
+            TTI_SFPLOADI(4, 0, 0x804b);                // L4  0x804b0000
+            TTI_SFPIADD(0, 3, 4, 4);                   // L4  raised = iadd(x, 0x804b0000)
+            TTI_SFPEXEXP(0, 4, 5, 1);                  // L5  e_1 = biasedExponent(raised)
+            TTI_SFPSETMAN(0, 8, 4, 0);                 // L4  minusHalfM_1 = withMantissa(0.5, raised)
+            TTI_SFPIADD(0, 4, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
+            TTI_SFPCAST(5, 4, 0);                      // L4  e_2 = toFloat(e_1)
+            TTI_SFPMUL(2, 2, 9, 5, 0);                 // L5  square = u * u
+            TTI_SFPMAD(2, 2, 2, 6, 0);                 // L6  twoTerms = u * u + u
+            TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  fourth = square * square
+            TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
+            TTI_SFPLOADI(6, 1, 0xb8b7);                // L6  -0.58935547
+            TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
             TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
-            TTI_SFPMAD(7, 3, 0, 3, 0);                 // L3  p = p_2 * p_1 + -2.8853893
-            TTI_SFPIADD(0x0f80, 5, 7, 1);              // L7  finite_1 = iadd(exponent, -128); where negative(finite_1)
-            TTI_SFPMAD(6, 3, 4, 2, 0);                 // L2  log = s_2 * p + e
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TT_SFPLOAD(3, 0, 3, dst_index_in1 * 64);   // L3  load y
+            TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  p_1 = s * s
+            // 1 + s has more good bits than s
+            TTI_SFPMAD(2, 5, 2, 2, 0);                 // L2  s_2 = u * s + u
+            TTI_SFPMAD(6, 7, 12, 5, 0);                // L5  p_2 = -0.58935547 * p_1 + -0.96179956
+            TT_SFPLOAD(6, 0, 3, dst_index_in1 * 64);   // L6  load y
+            TTI_SFPMAD(5, 7, 0, 5, 0);                 // L5  p = p_2 * p_1 + -2.8853893
             // finite where y is infinite
-            TTI_SFPIADD(0x0fff, 3, 4, 5);              // L4  lowered = iadd(y, -1)
-            TT_SFPLOAD(6, 0, 3, dst_index_in0 * 64);   // L6  load x
-            TTI_SFPEXEXP(0, 3, 7, 1);                  // L7  sign_1 = biasedExponent(y)
-            TTI_SFPSETCC(0, 6, 0, 0);                  //     where negative(x)
-            // (-1)^NaN is NaN
-            TTI_SFPMAD(4, 9, 2, 2, 0);                 // L2  value = lowered * 0 + log
-            TTI_SFPIADD(0x0f89, 7, 4, 5);              // L4  digits_2 = iadd(sign_1, -119)
-            TTI_SFPMOV(0, 3, 6, 2);                    // L6  copy y
-            TTI_SFPSETMAN(0, 11, 6, 0);                // L6  digits_1 = withMantissa(-1, y)
-            // This puts y's units bit on top of its fraction. The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-            TTI_SFPSHFT2(6, 4, 4, 5);                  // L4  digits = shift(digits_1, digits_2)
-            TTI_SFPIADD(0x0f69, 7, 6, 1);              // L6  test_1 = iadd(sign_1, -151); where negative(test_1)
+            TTI_SFPIADD(0x0fff, 6, 7, 5);              // L7  lowered = iadd(y, -1)
+            TTI_SFPMAD(2, 5, 4, 2, 0);                 // L2  log = s_2 * p + e
+            TTI_SFPEXEXP(0, 6, 4, 1);                  // L4  field = biasedExponent(y)
+            TTI_SFPSETCC(0, 3, 0, 0);                  //     where negative(x)
+            TTI_SFPMAD(7, 9, 2, 2, 0);                 // L2  log_3 = lowered * 0 + log
+            // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
+            TTI_SFPSETMAN(0, 11, 6, 0);                // L6  padded = withMantissa(-1, y)
+            TTI_SFPIADD(0x0f69, 4, 5, 1);              // L5  small_1 = iadd(field, -151); where negative(small_1)
+            TTI_SFPIADD(0x0f89, 4, 5, 5);              // L5  place = iadd(field, -119)
+            TTI_SFPSHFT2(6, 5, 5, 5);                  // L5  parity_1 = shift(padded, place)
             // negative if odd, zero if even, positive if a fraction
-            TTI_SFPABS(0, 4, 7, 0);                    // L7  parity = iabs(digits)
-            TTI_SFPSETCC(0, 7, 0, 2);                  //     unless zero(parity)
-            TTI_SFPSETCC(0, 7, 0, 4);                  //     unless negative(parity)
-            TTI_SFPIADD(0x0f80, 5, 4, 1);              // L4  finite_3 = iadd(exponent, -128); where negative(finite_3)
-            // from 2^24 up, y is even
-            TTI_SFPLOADI(2, 0, 0x7fc0);                // L2  value_5 = 0x7fc00000
+            TTI_SFPABS(0, 5, 4, 0);                    // L4  parity = iabs(parity_1)
+            TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(parity)
+            TTI_SFPSETCC(0, 4, 0, 4);                  //     unless negative(parity)
+            TTI_SFPLOADI(2, 0, 0x7fc0);                // L2  log_6 = 0x7fc00000
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPLOADI(4, 0, 0x42fd);                // L4  126.5
+            TTI_SFPLOADI(5, 0, 0x42fd);                // L5  126.5
+            TT_SFPLOAD(6, 0, 3, dst_index_in1 * 64);   // L6  load y
+            TTI_SFPEXEXP(0, 6, 7, 1);                  // L7  test_7 = biasedExponent(y)
+            TTI_SFPSETCC(0, 7, 0, 2);                  //     unless zero(test_7)
+            // finite just where x is normal
+            TTI_SFPDIVP2(0x0fff, 3, 7, 1);             // L7  probe = addExponent(x, -1)
+            // has the sign of log |x|
+            TTI_SFPMAD(3, 3, 11, 3, 0);                // L3  side = x * x + -1
+            TTI_SFPEXEXP(0, 7, 7, 0);                  // L7  test_13 = exponent(probe)
+            // Where y is zero or x is not normal, this passes over such a NaN.
+            TTI_SFPMULI(0x7f80, 3, 0);                 // L3  extreme = side * +Inf
+            TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(log_6)
+            TTI_SFPMAD(6, 2, 5, 5, 0);                 // L5  t = y * log_6 + 126.5
+            TTI_SFPIADD(0x0f80, 7, 2, 9);              // L2  finite_1 = iadd(test_13, -128); unless negative(finite_1)
             // zero times anything is zero here
-            TTI_SFPEXEXP(0, 3, 5, 1);                  // L5  neitherZero_1 = biasedExponent(y)
-            TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(neitherZero_1)
-            TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(value_5)
-            TTI_SFPMAD(3, 2, 4, 4, 0);                 // L4  t = y * value_5 + 126.5
+            TTI_SFPMUL(6, 3, 9, 5, 0);                 // L5  t_5 = y * extreme
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
             // n + 127
-            TTI_SFP_STOCH_RND(0, 0, 4, 4, 2, 2);       // L2  field = roundUint8(t)
-            TTI_SFPCAST(2, 3, 0);                      // L3  r_1 = toFloat(field)
-            TTI_SFPMAD(3, 11, 4, 3, 0);                // L3  r = t - r_1
-            TTI_SFPLOADI(4, 0, 0x3eb0);                // L4  0.34375
-            TTI_SFPLOADI(5, 1, 0x2cf4);                // L5  0.07739258
-            TTI_SFPMAD(5, 3, 4, 4, 0);                 // L4  p_4 = 0.07739258 * r + 0.34375
-            TTI_SFPLOADI(5, 0, 0x3f7b);                // L5  0.98046875
-            TTI_SFPMAD(4, 3, 5, 4, 0);                 // L4  p_5 = p_4 * r + 0.98046875
-            TTI_SFPLOADI(5, 1, 0x3dac);                // L5  1.4179688
+            TTI_SFP_STOCH_RND(0, 0, 5, 5, 2, 2);       // L2  field_2 = roundUint8(t_5)
+            TTI_SFPCAST(2, 3, 0);                      // L3  r_1 = toFloat(field_2)
+            TTI_SFPMAD(3, 11, 5, 3, 0);                // L3  r = t_5 - r_1
+            TTI_SFPLOADI(5, 0, 0x3eb0);                // L5  0.34375
+            TTI_SFPLOADI(6, 1, 0x2cf4);                // L6  0.07739258
+            TTI_SFPMAD(6, 3, 5, 5, 0);                 // L5  p_4 = 0.07739258 * r + 0.34375
+            TTI_SFPLOADI(6, 0, 0x3f7b);                // L6  0.98046875
+            TTI_SFPMAD(5, 3, 6, 5, 0);                 // L5  p_5 = p_4 * r + 0.98046875
+            TTI_SFPLOADI(6, 1, 0x3dac);                // L6  1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(4, 3, 5, 3, 0);                 // L3  p_6 = p_5 * r + 1.4179688
-            TTI_SFPSHFT(23, 0, 2, 1);                  // L2  scale = shift(field, 23)
-            TTI_SFPABS(0, 3, 4, 1);                    // L4  sign_3 = absKeepNaN(p_6)
+            TTI_SFPMAD(5, 3, 6, 3, 0);                 // L3  p_6 = p_5 * r + 1.4179688
+            TTI_SFPSHFT(23, 0, 2, 1);                  // L2  scale = shift(field_2, 23)
+            TTI_SFPABS(0, 3, 5, 1);                    // L5  sign_1 = absKeepNaN(p_6)
             // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-            TTI_SFPIADD(0, 3, 4, 10);                  // L4  sign = isub(p_6, sign_3); unless negative(sign)
-            TTI_SFPMUL(3, 2, 9, 4, 0);                 // L4  y_5 = p_6 * scale
+            TTI_SFPIADD(0, 3, 5, 10);                  // L5  sign = isub(p_6, sign_1); unless negative(sign)
+            TTI_SFPMUL(3, 2, 9, 5, 0);                 // L5  y_5 = p_6 * scale
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
             // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-            TTI_SFPMUL(4, 1, 9, 2, 0);                 // L2  y_6 = y_5 * 0.99998474
+            TTI_SFPMUL(5, 1, 9, 2, 0);                 // L2  y_6 = y_5 * 0.99998474
             TTI_SFPNOP;                                //     wait for the result
-            TTI_SFPSETSGN(0, 2, 7, 0);                 // L7  result = copySign(y_6, parity)
-            TT_SFPSTORE(7, 0, 2, dst_index_out * 64);  //     store result
+            TTI_SFPSETSGN(0, 2, 4, 0);                 // L4  result = copySign(y_6, parity)
+            TT_SFPSTORE(4, 0, 2, dst_index_out * 64);  //     store result
         }
     }
 }
@@ -322,155 +302,11 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
 template <bool is_fp32_dest_acc_en>
 sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1) {
     if constexpr (is_fp32_dest_acc_en) {
-        // 111 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powQuotient, PowLog2, powLeading.
-        // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
-        // From pow_edges.go: powReach, powInRange, powSetLimit, powFinite, powNegativeBase, powNaN, powProbe, powSide, powPositive.
+        // 101 modelled cycles per row, 8 registers.
+        // From pow_log2.go: PowReduce, powReduceNormal, PowLog2, powLeading, powQuotient.
+        // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, lean, Value.
         // From pow.go: powFP32.
-        ::sfpugen_1::begin();
-        sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
-        sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
-        TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
-        TTI_SFPLOADI(4, 0, 0x804b);                // L4  0x804b0000
-        TTI_SFPMOV(0, 0, 3, 2);                    // L3  copy x
-        TTI_SFPIADD(0, 4, 3, 4);                   // L3  raised = iadd(x, 0x804b0000)
-        TTI_SFPMOV(0, 3, 2, 2);                    // L2  copy raised
-        TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, 2, 4, 6);                   // L4  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-        TTI_SFPADDI(0x3f00, 4, 0);                 // L4  u = minusHalfM + 0.5
-        TTI_SFPLOADI(2, 1, 0x3ba3);                // L2  0.95458984
-        TTI_SFPLOADI(5, 1, 0x3c14);                // L5  1.0195312
-        TTI_SFPMAD(2, 4, 5, 2, 0);                 // L2  rough_1 = 0.95458984 * u + 1.0195312
-        TTI_SFPEXEXP(0, 3, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-        TTI_SFPMUL(4, 2, 9, 2, 0);                 // L2  rough = u * rough_1
-        TTI_SFPNOP;                                //     wait for the result
-        // s = u*(1 + s)
-        TTI_SFPMAD(4, 2, 4, 5, 0);                 // L5  guess = u * rough + u
-        TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
-        // 1 - (1 - u)*(1 + rough)
-        TTI_SFPMAD(2, 11, 5, 2, 0);                // L2  miss = guess - rough
-        TTI_SFPNOP;                                //     wait for the result
-        TTI_SFPMAD(5, 2, 5, 2, 0);                 // L2  s = guess * miss + guess
-        TTI_SFPLOADI(5, 4, 0xf000);                // L5  0xfffff000
-        TTI_SFPAND(0, 2, 5, 0);                    // L5  sHi = s & 0xfffff000
-        // Grouped so, the only inexact product is of third order.
-        TTI_SFPMAD(5, 11, 4, 4, 0);                // L4  gap = u - sHi
-        TTI_SFPMUL(5, 5, 9, 6, 0);                 // L6  square = sHi * sHi
-        TTI_SFPNOP;                                //     wait for the result
-        TTI_SFPADD(10, 6, 4, 7, 0);                // L7  residual_1 = gap + square
-        TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-        // u - sHi*(1 - u)
-        TTI_SFPMAD(5, 4, 7, 4, 0);                 // L4  residual = sHi * gap + residual_1
-        TTI_SFPADD(10, 2, 5, 7, 0);                // L7  z_1 = sHi + s
-        TTI_SFPMAD(4, 2, 4, 4, 0);                 // L4  sLo = residual * s + residual
-        TTI_SFPLOADI(2, 1, 0xb89d);                // L2  -0.57666016
-        // (sHi + sLo)^2, rounded once
-        TTI_SFPMAD(4, 7, 6, 6, 0);                 // L6  z = sLo * z_1 + square
-        TTI_SFPLOADI(7, 1, 0xb6ed);                // L7  -0.43286133
-        TTI_SFPMAD(7, 6, 2, 2, 0);                 // L2  w_1 = -0.43286133 * z + -0.57666016
-        TTI_SFPLOADI(7, 1, 0xc1cd);                // L7  -2.9003906
-        TTI_SFPMAD(2, 6, 12, 2, 0);                // L2  w_2 = w_1 * z + -0.96179956
-        TTI_SFPMAD(5, 7, 3, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e
-        TTI_SFPMAD(2, 6, 13, 2, 0);                // L2  w = w_2 * z + 0.015000547
-        TTI_SFPLOADI(6, 4, 0xf000);                // L6  0xfffff000
-        TTI_SFPAND(0, 6, 7, 0);                    // L7  hi = hi_1 & 0xfffff000
-        TTI_SFPMAD(7, 11, 3, 3, 0);                // L3  lo_1 = e - hi
-        TTI_SFPLOADI(6, 1, 0xc1cd);                // L6  -2.9003906
-        TTI_SFPMAD(5, 6, 3, 3, 0);                 // L3  lo = sHi * -2.9003906 + lo_1
-        TTI_SFPADD(10, 6, 2, 6, 0);                // L6  lo_3 = w + -2.9003906
-        TTI_SFPNOP;                                //     wait for the result
-        TTI_SFPMAD(4, 6, 3, 4, 0);                 // L4  lo_4 = sLo * lo_3 + lo
-        TTI_SFPLOADI(3, 1, 0x5dfc);                // L3  383
-        TTI_SFPMAD(5, 2, 4, 4, 0);                 // L4  lo_5 = sHi * w + lo_4
-        TTI_SFPLOADI(2, 4, 0xf000);                // L2  0xfffff000
-        TTI_SFPAND(0, 1, 2, 0);                    // L2  yHi = y & 0xfffff000
-        TTI_SFPMAD(1, 4, 3, 5, 0);                 // L5  rough_3 = y * lo_5 + 383
-        // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-        TTI_SFPIADD(0x0ff8, 1, 6, 5);              // L6  shrunk = iadd(y, -8)
-        TTI_SFPMAD(6, 7, 5, 5, 0);                 // L5  rough_4 = shrunk * hi + rough_3
-        TTI_SFPLOADI(6, 4, 0x8000);                // L6  0xffff8000
-        TTI_SFPMAD(5, 11, 3, 3, 0);                // L3  rest_1 = 383 - rough_4
-        TTI_SFPAND(0, 5, 6, 0);                    // L6  whole = rough_4 & 0xffff8000
-        // exact
-        TTI_SFPMAD(2, 7, 3, 3, 0);                 // L3  rest = yHi * hi + rest_1
-        TTI_SFPMAD(2, 11, 1, 2, 0);                // L2  yLo = y - yHi
-        TTI_SFPMAD(1, 4, 3, 4, 0);                 // L4  rest_3 = y * lo_5 + rest
-        TTI_SFPMAD(5, 11, 6, 3, 0);                // L3  roughR = whole - rough_4
-        TTI_SFPMAD(2, 7, 4, 4, 0);                 // L4  rest_4 = yLo * hi + rest_3
-        TTI_SFPLOADI(2, 1, 0x0b1a);                // L2  0.00021672249
-        TTI_SFPMAD(4, 11, 3, 5, 0);                // L5  r = roughR - rest_4
-        TTI_SFPLOADI(7, 1, 0x95fd);                // L7  -0.0014619827
-        TTI_SFPMAD(2, 5, 7, 2, 0);                 // L2  depth_1 = 0.00021672249 * r + -0.0014619827
-        TTI_SFPLOADI(7, 1, 0x21b4);                // L7  0.011138916
-        TTI_SFPMAD(2, 5, 7, 2, 0);                 // L2  depth_2 = depth_1 * r + 0.011138916
-        TTI_SFPADD(10, 11, 3, 3, 0);               // L3  chord = roughR + -1
-        TTI_SFPMAD(2, 5, 14, 2, 0);                // L2  depth_3 = depth_2 * r + -0.06662351
-        TTI_SFPLOADI(7, 0, 0x3e9d);                // L7  0.30685297, high half
-        TTI_SFPLOADI(7, 10, 0x1bd5);               // L7  0.30685297, low half
-        TTI_SFPMAD(2, 5, 7, 2, 0);                 // L2  depth = depth_3 * r + 0.30685297
-        TTI_SFPMAD(5, 5, 5, 5, 0);                 // L5  bow_1 = r * r + r
-        // finite just where x is normal
-        TTI_SFPDIVP2(0x0fff, 0, 7, 1);             // L7  probe = addExponent(x, -1)
-        // NaN, so out of range, unless x is normal
-        TTI_SFPMAD(7, 9, 6, 7, 0);                 // L7  checked = probe * 0 + whole
-        TTI_SFPMAD(5, 2, 4, 4, 0);                 // L4  bow = bow_1 * depth + rest_4
-        TTI_SFPLOADI(2, 0, 0x7f80);                // L2  +Inf
-        TTI_SFPMAD(4, 11, 3, 4, 0);                // L4  p = chord - bow
-        TTI_SFPMUL(1, 2, 9, 3, 0);                 // L3  steep = y * +Inf
-        // -2^n
-        TTI_SFPSHFT(8, 0, 6, 1);                   // L6  scale = shift(whole, 8)
-        TTI_SFPADDI(0xc3c0, 7, 0);                 // L7  centred = checked + -384
-        TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  field = biasedExponent(y)
-        // has the sign of log |x|
-        TTI_SFPMAD(0, 0, 11, 5, 0);                // L5  side = x * x + -1
-        TTI_SFPEXEXP(0, 7, 7, 0);                  // L7  reach = exponent(centred)
-        TTI_SFPMUL(4, 6, 9, 4, 0);                 // L4  magnitude = p * scale
-        TTI_SFPIADD(0x0ff9, 7, 6, 9);              // L6  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
-        // stands where y = 0 or |x| = 1
-        TTI_SFPMOV(0, 10, 4, 0);                   // L4  magnitude_2 = 1
-        TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(field)
-        TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(side)
-        TTI_SFPMUL(5, 3, 9, 4, 0);                 // L4  limit = side * steep
-        TTI_SFPNOP;                                //     wait for the result
-        TTI_SFPSETCC(0, 4, 0, 0);                  //     where negative(limit)
-        // finite, unless it was NaN
-        TTI_SFPIADD(0x0fff, 4, 4, 5);              // L4  limit_7 = iadd(limit, -1)
-        TTI_SFPMUL(4, 9, 9, 4, 0);                 // L4  limit_11 = limit_7 * 0
-        TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        // finite where y is infinite
-        TTI_SFPIADD(0x0fff, 1, 3, 5);              // L3  lowered = iadd(y, -1)
-        TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
-        TTI_SFPIADD(0x0f89, 2, 5, 5);              // L5  digits_2 = iadd(field, -119)
-        TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(field)
-        TTI_SFPMOV(0, 1, 6, 2);                    // L6  copy y
-        TTI_SFPSETMAN(0, 11, 6, 0);                // L6  digits_1 = withMantissa(-1, y)
-        // (-1)^NaN is NaN
-        TTI_SFPMAD(3, 9, 4, 4, 0);                 // L4  value = lowered * 0 + limit_11
-        TTI_SFPIADD(0x0f69, 2, 3, 1);              // L3  test_6 = iadd(field, -151); where negative(test_6)
-        // This puts y's units bit on top of its fraction. The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-        TTI_SFPSHFT2(6, 5, 3, 5);                  // L3  digits = shift(digits_1, digits_2)
-        // negative if odd, zero if even, positive if a fraction
-        TTI_SFPABS(0, 3, 2, 0);                    // L2  parity = iabs(digits)
-        TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(parity)
-        TTI_SFPSETCC(0, 2, 0, 4);                  //     unless negative(parity)
-        TTI_SFPIADD(0x0f80, 7, 3, 1);              // L3  finite_1 = iadd(reach, -128); where negative(finite_1)
-        // from 2^24 up, y is even
-        TTI_SFPLOADI(4, 0, 0x7fc0);                // L4  value_5 = 0x7fc00000
-        TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        TTI_SFPSETSGN(0, 4, 2, 0);                 // L2  result = copySign(value_5, parity)
-        TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
-        [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];
-        [[maybe_unused]] sfpi::vFloat overwritten4 = sfpi::l_reg[sfpi::LRegs::LReg4];
-        [[maybe_unused]] sfpi::vFloat overwritten5 = sfpi::l_reg[sfpi::LRegs::LReg5];
-        [[maybe_unused]] sfpi::vFloat overwritten6 = sfpi::l_reg[sfpi::LRegs::LReg6];
-        [[maybe_unused]] sfpi::vFloat overwritten7 = sfpi::l_reg[sfpi::LRegs::LReg7];
-        return ::sfpugen_1::result_in<2>();
-    } else {
-        // 74 modelled cycles per row, 8 registers.
-        // From pow_edges.go: powFinite, powSide, powLog2AnyBF16, powNegativeBase, powNaN, powProbe, powPositive.
-        // From pow_log2.go: PowReduce, powQuotient, PowLog2BF16.
-        // From pow.go: powBF16.
-        // From exp2.go: Exp2BF16Biased, exp2Sign.
+        // From pow_edges.go: powInRange, powKeepNaN, powMayBeOdd, powDigits, powProbe, powReach, powSide, powSetLimit.
         ::sfpugen_1::begin();
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
@@ -479,86 +315,209 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPMOV(0, 0, 3, 2);                    // L3  copy x
         TTI_SFPIADD(0, 2, 3, 4);                   // L3  raised = iadd(x, 0x804b0000)
         TTI_SFPEXEXP(0, 3, 4, 1);                  // L4  e_1 = biasedExponent(raised)
+        TTI_SFPLOADI(5, 4, 0xf000);                // L5  0xfffff000
         TTI_SFPSETMAN(0, 8, 3, 0);                 // L3  minusHalfM_1 = withMantissa(0.5, raised)
         TTI_SFPIADD(0, 3, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
         TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
-        TTI_SFPLOADI(3, 1, 0x3ba3);                // L3  0.95458984
-        TTI_SFPLOADI(5, 1, 0x3c14);                // L5  1.0195312
-        TTI_SFPMAD(3, 2, 5, 3, 0);                 // L3  rough_1 = 0.95458984 * u + 1.0195312
-        TTI_SFPLOADI(5, 0, 0xc038);                // L5  -2.8853893, high half
-        TTI_SFPMUL(2, 3, 9, 3, 0);                 // L3  rough = u * rough_1
-        TTI_SFPLOADI(6, 1, 0xb8b7);                // L6  -0.58935547
-        // s = u*(1 + s)
-        TTI_SFPMAD(2, 3, 2, 7, 0);                 // L7  guess = u * rough + u
-        TTI_SFPLOADI(5, 10, 0xaa38);               // L5  -2.8853893, low half
-        // 1 - (1 - u)*(1 + rough)
-        TTI_SFPMAD(3, 11, 7, 3, 0);                // L3  miss = guess - rough
-        TTI_SFPCAST(4, 4, 0);                      // L4  e_2 = toFloat(e_1)
-        TTI_SFPMAD(7, 3, 7, 3, 0);                 // L3  s = guess * miss + guess
-        TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
-        TTI_SFPMUL(3, 3, 9, 7, 0);                 // L7  p_1 = s * s
-        // 1 + s has more good bits than s
-        TTI_SFPMAD(2, 3, 2, 2, 0);                 // L2  s_2 = u * s + u
-        TTI_SFPMAD(6, 7, 12, 3, 0);                // L3  p_2 = -0.58935547 * p_1 + -0.96179956
-        // has the sign of log |x|
-        TTI_SFPMAD(0, 0, 11, 6, 0);                // L6  side = x * x + -1
-        TTI_SFPMAD(3, 7, 5, 3, 0);                 // L3  p = p_2 * p_1 + -2.8853893
+        TTI_SFPCAST(4, 3, 0);                      // L3  e_2 = toFloat(e_1)
+        TTI_SFPMUL(2, 2, 9, 4, 0);                 // L4  square = u * u
+        TTI_SFPMAD(2, 2, 2, 6, 0);                 // L6  twoTerms = u * u + u
+        TTI_SFPMUL(4, 4, 9, 7, 0);                 // L7  fourth = square * square
+        TTI_SFPMAD(6, 4, 6, 4, 0);                 // L4  fourTerms = twoTerms * square + twoTerms
+        TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
+        TTI_SFPMAD(4, 7, 4, 4, 0);                 // L4  s = fourTerms * fourth + fourTerms
         // finite just where x is normal
-        TTI_SFPDIVP2(0x0fff, 0, 5, 1);             // L5  probe = addExponent(x, -1)
-        TTI_SFPMULI(0x7f80, 6, 0);                 // L6  extreme = side * +Inf
-        TTI_SFPEXEXP(0, 5, 5, 0);                  // L5  exponent = exponent(probe)
-        TTI_SFPIADD(0x0f80, 5, 7, 1);              // L7  finite_1 = iadd(exponent, -128); where negative(finite_1)
-        TTI_SFPMAD(2, 3, 4, 6, 0);                 // L6  log = s_2 * p + e
+        TTI_SFPDIVP2(0x0fff, 0, 6, 1);             // L6  probe = addExponent(x, -1)
+        TTI_SFPAND(0, 4, 5, 0);                    // L5  sHi = s & 0xfffff000
+        // Grouped so, the only inexact product is of third order.
+        TTI_SFPMAD(5, 11, 2, 2, 0);                // L2  gap = u - sHi
+        TTI_SFPMAD(6, 9, 3, 3, 0);                 // L3  e_4 = probe * 0 + e
+        TTI_SFPMAD(5, 5, 2, 6, 0);                 // L6  residual_1 = sHi * sHi + gap
+        TTI_SFPADD(10, 4, 5, 7, 0);                // L7  z_1 = sHi + s
+        // u - sHi*(1 - u)
+        TTI_SFPMAD(5, 2, 6, 2, 0);                 // L2  residual = sHi * gap + residual_1
+        TTI_SFPMUL(5, 5, 9, 6, 0);                 // L6  z_2 = sHi * sHi
+        TTI_SFPMAD(2, 4, 2, 2, 0);                 // L2  sLo = residual * s + residual
+        TTI_SFPLOADI(4, 1, 0xb6ed);                // L4  -0.43286133
+        // (sHi + sLo)^2, rounded once
+        TTI_SFPMAD(2, 7, 6, 6, 0);                 // L6  z = sLo * z_1 + z_2
+        TTI_SFPLOADI(7, 1, 0xb89d);                // L7  -0.57666016
+        TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4  w_1 = -0.43286133 * z + -0.57666016
+        TTI_SFPLOADI(7, 1, 0xc1cd);                // L7  -2.9003906
+        TTI_SFPMAD(4, 6, 12, 4, 0);                // L4  w_2 = w_1 * z + -0.96179956
+        TTI_SFPMAD(5, 7, 3, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e_4
+        TTI_SFPMAD(4, 6, 13, 4, 0);                // L4  w = w_2 * z + 0.015000547
+        TTI_SFPLOADI(6, 4, 0xf000);                // L6  0xfffff000
+        TTI_SFPAND(0, 6, 7, 0);                    // L7  hi = hi_1 & 0xfffff000
+        TTI_SFPMAD(7, 11, 3, 3, 0);                // L3  lo_1 = e_4 - hi
+        TTI_SFPLOADI(6, 1, 0xc1cd);                // L6  -2.9003906
+        TTI_SFPMAD(5, 6, 3, 3, 0);                 // L3  lo = sHi * -2.9003906 + lo_1
+        TTI_SFPADD(10, 6, 4, 6, 0);                // L6  lo_3 = w + -2.9003906
+        TTI_SFPNOP;                                //     wait for the result
+        TTI_SFPMAD(2, 6, 3, 2, 0);                 // L2  lo_4 = sLo * lo_3 + lo
+        TTI_SFPLOADI(3, 4, 0xf000);                // L3  0xfffff000
+        TTI_SFPMAD(5, 4, 2, 2, 0);                 // L2  lo_5 = sHi * w + lo_4
+        TTI_SFPLOADI(4, 1, 0x5dfc);                // L4  383
+        TTI_SFPMAD(1, 2, 4, 5, 0);                 // L5  rough_1 = y * lo_5 + 383
+        // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
+        TTI_SFPIADD(0x0ff8, 1, 6, 5);              // L6  shrunk = iadd(y, -8)
+        TTI_SFPMAD(6, 7, 5, 5, 0);                 // L5  rough = shrunk * hi + rough_1
+        TTI_SFPAND(0, 1, 3, 0);                    // L3  yHi = y & 0xfffff000
+        TTI_SFPMAD(5, 11, 4, 4, 0);                // L4  offset = 383 - rough
+        // -2^n * (1 + r), at the rough r
+        TTI_SFPSHFT(8, 0, 5, 1);                   // L5  line = shift(rough, 8)
+        // exact
+        TTI_SFPMAD(3, 7, 4, 6, 0);                 // L6  rest = yHi * hi + offset
+        TTI_SFPMAD(3, 11, 1, 3, 0);                // L3  yLo = y - yHi
+        TTI_SFPMAD(1, 2, 6, 2, 0);                 // L2  rest_2 = y * lo_5 + rest
+        TTI_SFPSETEXP(127, 5, 6, 1);               // L6  chord = withExponent(line, 127)
+        TTI_SFPMAD(3, 7, 2, 2, 0);                 // L2  rest_3 = yLo * hi + rest_2
+        TTI_SFPADD(10, 10, 6, 3, 0);               // L3  roughR = chord + 1
+        TTI_SFPADD(10, 10, 4, 4, 0);               // L4  centred = offset + 1
+        TTI_SFPMAD(2, 11, 3, 6, 0);                // L6  r = roughR - rest_3
+        TTI_SFPMULI(0x395e, 3, 0);                 // L3  depth_1 = roughR * 0.0002117157
+        TTI_SFPLOADI(7, 1, 0x21b3);                // L7  0.011131287
+        TTI_SFPADDI(0xbac1, 3, 0);                 // L3  depth = depth_1 + -0.0014724731
+        TTI_SFPEXEXP(0, 4, 4, 0);                  // L4  reach = exponent(centred)
+        TTI_SFPMAD(3, 6, 7, 3, 0);                 // L3  depth_3 = depth * r + 0.011131287
+        TTI_SFPLOADI(7, 0, 0x3e9d);                // L7  0.30685276, high half
+        TTI_SFPMAD(3, 6, 14, 3, 0);                // L3  depth_4 = depth_3 * r + -0.066625744
+        TTI_SFPLOADI(7, 10, 0x1bce);               // L7  0.30685276, low half
+        TTI_SFPMAD(3, 6, 7, 3, 0);                 // L3  depth_5 = depth_4 * r + 0.30685276
+        TTI_SFPMAD(6, 6, 6, 6, 0);                 // L6  bow_1 = r * r + r
+        // -2^n
+        TTI_SFPSETMAN(0, 5, 7, 1);                 // L7  scale = withMantissa(line, 0)
+        TTI_SFPMAD(6, 3, 2, 2, 0);                 // L2  bow = bow_1 * depth_5 + rest_3
+        TTI_SFPSETEXP(127, 5, 3, 1);               // L3  chord_2 = withExponent(line, 127)
+        TTI_SFPMAD(2, 11, 3, 2, 0);                // L2  significand = chord_2 - bow
+        TTI_SFPEXEXP(0, 1, 3, 1);                  // L3  field = biasedExponent(y)
+        // has the sign of log |x|
+        TTI_SFPMAD(0, 0, 11, 5, 0);                // L5  side = x * x + -1
+        TTI_SFPMUL(2, 7, 9, 2, 0);                 // L2  magnitude = significand * scale
+        TTI_SFPIADD(0x0ff9, 4, 6, 9);              // L6  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
+        TTI_SFPMUL(5, 1, 9, 6, 0);                 // L6  extreme_1 = side * y
+        // stands where y = 0 or |x| = 1
+        TTI_SFPMOV(0, 10, 2, 0);                   // L2  magnitude_2 = 1
+        TTI_SFPMULI(0x7f80, 6, 0);                 // L6  extreme = extreme_1 * +Inf
+        TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(field)
+        TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(side)
+        TTI_SFPABS(0, 6, 2, 1);                    // L2  limit = absKeepNaN(extreme)
+        TTI_SFPIADD(0, 2, 6, 2);                   // L6  test_5 = isub(limit, extreme); where negative(test_5)
+        TTI_SFPMOV(0, 9, 2, 0);                    // L2  limit_6 = 0
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  sign_1 = biasedExponent(y)
         TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
-        TTI_SFPMOV(0, 1, 3, 2);                    // L3  copy y
-        TTI_SFPSETMAN(0, 11, 3, 0);                // L3  digits_1 = withMantissa(-1, y)
-        TTI_SFPIADD(0x0f89, 2, 4, 5);              // L4  digits_2 = iadd(sign_1, -119)
         // finite where y is infinite
-        TTI_SFPIADD(0x0fff, 1, 7, 5);              // L7  lowered = iadd(y, -1)
-        // (-1)^NaN is NaN
-        TTI_SFPMAD(7, 9, 6, 6, 0);                 // L6  value = lowered * 0 + log
-        // This puts y's units bit on top of its fraction. The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-        TTI_SFPSHFT2(3, 4, 3, 5);                  // L3  digits = shift(digits_1, digits_2)
-        TTI_SFPIADD(0x0f69, 2, 4, 1);              // L4  test_1 = iadd(sign_1, -151); where negative(test_1)
+        TTI_SFPIADD(0x0fff, 1, 5, 5);              // L5  lowered = iadd(y, -1)
+        TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(field)
+        TTI_SFPMOV(0, 9, 6, 2);                    // L6  copy 0
+        TTI_SFPMUL(5, 9, 9, 6, 0);                 // L6  mark = lowered * 0
+        TTI_SFPMOV(0, 1, 5, 2);                    // L5  copy y
+        // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
+        TTI_SFPSETMAN(0, 11, 5, 0);                // L5  padded = withMantissa(-1, y)
+        TTI_SFPIADD(0x0f69, 3, 7, 1);              // L7  small_1 = iadd(field, -151); where negative(small_1)
+        TTI_SFPIADD(0x0f89, 3, 3, 5);              // L3  place = iadd(field, -119)
+        TTI_SFPSHFT2(5, 3, 6, 5);                  // L6  mark_5 = shift(padded, place)
+        TTI_SFPSETSGN(0, 6, 3, 1);                 // L3  fraction = abs(mark_5)
+        TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(fraction)
+        // A negative integer is a NaN. reach is 128 just where x is not normal.
+        TTI_SFPIADD(0x0f80, 4, 6, 5);              // L6  mark_9 = iadd(reach, -128)
+        TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+        TTI_SFPOR(0, 6, 2, 0);                     // L2  result = limit_6 | mark_9
+        TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
+        [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];
+        [[maybe_unused]] sfpi::vFloat overwritten4 = sfpi::l_reg[sfpi::LRegs::LReg4];
+        [[maybe_unused]] sfpi::vFloat overwritten5 = sfpi::l_reg[sfpi::LRegs::LReg5];
+        [[maybe_unused]] sfpi::vFloat overwritten6 = sfpi::l_reg[sfpi::LRegs::LReg6];
+        [[maybe_unused]] sfpi::vFloat overwritten7 = sfpi::l_reg[sfpi::LRegs::LReg7];
+        return ::sfpugen_1::result_in<2>();
+    } else {
+        // 71 modelled cycles per row, 8 registers.
+        // From pow_log2.go: PowReduce, powQuotient, PowLog2BF16.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powDigits, powNaN, powFinite, powPositive, powSide, powProbe.
+        // From pow.go: powBF16.
+        // From exp2.go: Exp2BF16Biased, exp2Sign.
+        ::sfpugen_1::begin();
+        sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
+        sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
+        TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
+        TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
+        TTI_SFPMOV(0, 0, 2, 2);                    // L2  copy x
+        TTI_SFPIADD(0, 3, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
+        TTI_SFPEXEXP(0, 2, 4, 1);                  // L4  e_1 = biasedExponent(raised)
+        TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
+        TTI_SFPIADD(0, 2, 3, 6);                   // L3  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+        TTI_SFPADDI(0x3f00, 3, 0);                 // L3  u = minusHalfM + 0.5
+        TTI_SFPLOADI(2, 0, 0xc038);                // L2  -2.8853893, high half
+        TTI_SFPMUL(3, 3, 9, 5, 0);                 // L5  square = u * u
+        TTI_SFPMAD(3, 3, 3, 6, 0);                 // L6  twoTerms = u * u + u
+        TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  fourth = square * square
+        TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
+        TTI_SFPLOADI(2, 10, 0xaa38);               // L2  -2.8853893, low half
+        TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
+        TTI_SFPLOADI(6, 1, 0xb8b7);                // L6  -0.58935547
+        TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  p_1 = s * s
+        // 1 + s has more good bits than s
+        TTI_SFPMAD(3, 5, 3, 3, 0);                 // L3  s_2 = u * s + u
+        TTI_SFPMAD(6, 7, 12, 5, 0);                // L5  p_2 = -0.58935547 * p_1 + -0.96179956
+        TTI_SFPCAST(4, 4, 0);                      // L4  e_2 = toFloat(e_1)
+        TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
+        TTI_SFPMAD(5, 7, 2, 2, 0);                 // L2  p = p_2 * p_1 + -2.8853893
+        // finite where y is infinite
+        TTI_SFPIADD(0x0fff, 1, 5, 5);              // L5  lowered = iadd(y, -1)
+        TTI_SFPMAD(3, 2, 4, 3, 0);                 // L3  log = s_2 * p + e
+        TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  field = biasedExponent(y)
+        TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
+        TTI_SFPMOV(0, 1, 4, 2);                    // L4  copy y
+        // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
+        TTI_SFPSETMAN(0, 11, 4, 0);                // L4  padded = withMantissa(-1, y)
+        TTI_SFPIADD(0x0f89, 2, 6, 5);              // L6  place = iadd(field, -119)
+        TTI_SFPMAD(5, 9, 3, 3, 0);                 // L3  log_3 = lowered * 0 + log
+        TTI_SFPIADD(0x0f69, 2, 5, 1);              // L5  small_1 = iadd(field, -151); where negative(small_1)
+        TTI_SFPSHFT2(4, 6, 4, 5);                  // L4  parity_1 = shift(padded, place)
         // negative if odd, zero if even, positive if a fraction
-        TTI_SFPABS(0, 3, 2, 0);                    // L2  parity = iabs(digits)
+        TTI_SFPABS(0, 4, 2, 0);                    // L2  parity = iabs(parity_1)
         TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(parity)
         TTI_SFPSETCC(0, 2, 0, 4);                  //     unless negative(parity)
-        TTI_SFPIADD(0x0f80, 5, 3, 1);              // L3  finite_3 = iadd(exponent, -128); where negative(finite_3)
-        // from 2^24 up, y is even
-        TTI_SFPLOADI(6, 0, 0x7fc0);                // L6  value_5 = 0x7fc00000
+        TTI_SFPLOADI(3, 0, 0x7fc0);                // L3  log_6 = 0x7fc00000
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        // zero times anything is zero here
-        TTI_SFPEXEXP(0, 1, 3, 1);                  // L3  neitherZero_1 = biasedExponent(y)
         TTI_SFPLOADI(4, 0, 0x42fd);                // L4  126.5
-        TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(neitherZero_1)
-        TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(value_5)
-        TTI_SFPMAD(1, 6, 4, 4, 0);                 // L4  t = y * value_5 + 126.5
+        // has the sign of log |x|
+        TTI_SFPMAD(0, 0, 11, 5, 0);                // L5  side = x * x + -1
+        // finite just where x is normal
+        TTI_SFPDIVP2(0x0fff, 0, 6, 1);             // L6  probe = addExponent(x, -1)
+        TTI_SFPEXEXP(0, 1, 7, 1);                  // L7  test_7 = biasedExponent(y)
+        // Where y is zero or x is not normal, this passes over such a NaN.
+        TTI_SFPMULI(0x7f80, 5, 0);                 // L5  extreme = side * +Inf
+        TTI_SFPSETCC(0, 7, 0, 2);                  //     unless zero(test_7)
+        TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(log_6)
+        TTI_SFPMAD(1, 3, 4, 4, 0);                 // L4  t = y * log_6 + 126.5
+        TTI_SFPEXEXP(0, 6, 3, 0);                  // L3  test_13 = exponent(probe)
+        TTI_SFPIADD(0x0f80, 3, 3, 9);              // L3  finite_1 = iadd(test_13, -128); unless negative(finite_1)
+        // zero times anything is zero here
+        TTI_SFPMUL(1, 5, 9, 4, 0);                 // L4  t_5 = y * extreme
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
         // n + 127
-        TTI_SFP_STOCH_RND(0, 0, 4, 4, 3, 2);       // L3  field = roundUint8(t)
-        TTI_SFPCAST(3, 5, 0);                      // L5  r_1 = toFloat(field)
-        TTI_SFPLOADI(6, 0, 0x3eb0);                // L6  0.34375
-        TTI_SFPLOADI(7, 1, 0x3dac);                // L7  1.4179688
-        TTI_SFPMAD(5, 11, 4, 4, 0);                // L4  r = t - r_1
-        TTI_SFPLOADI(5, 1, 0x2cf4);                // L5  0.07739258
-        TTI_SFPMAD(5, 4, 6, 5, 0);                 // L5  p_4 = 0.07739258 * r + 0.34375
+        TTI_SFP_STOCH_RND(0, 0, 4, 4, 3, 2);       // L3  field_2 = roundUint8(t_5)
+        TTI_SFPLOADI(5, 0, 0x3eb0);                // L5  0.34375
+        TTI_SFPCAST(3, 6, 0);                      // L6  r_1 = toFloat(field_2)
+        TTI_SFPMAD(6, 11, 4, 4, 0);                // L4  r = t_5 - r_1
+        TTI_SFPLOADI(6, 1, 0x2cf4);                // L6  0.07739258
+        TTI_SFPMAD(6, 4, 5, 5, 0);                 // L5  p_4 = 0.07739258 * r + 0.34375
         TTI_SFPLOADI(6, 0, 0x3f7b);                // L6  0.98046875
         TTI_SFPMAD(5, 4, 6, 5, 0);                 // L5  p_5 = p_4 * r + 0.98046875
-        TTI_SFPLOADI(6, 0, 0x3f7f);                // L6  0.99998474, high half
-        TTI_SFPLOADI(6, 10, 0xff00);               // L6  0.99998474, low half
+        TTI_SFPLOADI(6, 1, 0x3dac);                // L6  1.4179688
         // 2^(x-n)
-        TTI_SFPMAD(5, 4, 7, 4, 0);                 // L4  p_6 = p_5 * r + 1.4179688
-        TTI_SFPSHFT(23, 0, 3, 1);                  // L3  scale = shift(field, 23)
-        TTI_SFPABS(0, 4, 5, 1);                    // L5  sign_3 = absKeepNaN(p_6)
+        TTI_SFPMAD(5, 4, 6, 4, 0);                 // L4  p_6 = p_5 * r + 1.4179688
+        TTI_SFPLOADI(5, 0, 0x3f7f);                // L5  0.99998474, high half
+        TTI_SFPABS(0, 4, 6, 1);                    // L6  sign_1 = absKeepNaN(p_6)
+        TTI_SFPLOADI(5, 10, 0xff00);               // L5  0.99998474, low half
         // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-        TTI_SFPIADD(0, 4, 5, 10);                  // L5  sign = isub(p_6, sign_3); unless negative(sign)
-        TTI_SFPMUL(4, 3, 9, 5, 0);                 // L5  y_5 = p_6 * scale
+        TTI_SFPIADD(0, 4, 6, 10);                  // L6  sign = isub(p_6, sign_1); unless negative(sign)
+        TTI_SFPSHFT(23, 0, 3, 1);                  // L3  scale = shift(field_2, 23)
+        TTI_SFPMUL(4, 3, 9, 6, 0);                 // L6  y_5 = p_6 * scale
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
         // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-        TTI_SFPMUL(5, 6, 9, 3, 0);                 // L3  y_6 = y_5 * 0.99998474
+        TTI_SFPMUL(6, 5, 9, 3, 0);                 // L3  y_6 = y_5 * 0.99998474
         TTI_SFPLOADI(4, 0, 0xffff);                // L4  0xffff0000
         TTI_SFPAND(0, 4, 3, 0);                    // L3  result_1 = y_6 & 0xffff0000
         TTI_SFPSETSGN(0, 3, 2, 0);                 // L2  result = copySign(result_1, parity)
