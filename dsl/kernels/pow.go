@@ -19,9 +19,9 @@ var BinaryPow = Define(Kernel{
 		Reference: ulp.Pow,
 		Accuracy:  powAccuracy,
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 98, Blackhole: 96},
+			{Dst: FP32, WormholeB0: 97, Blackhole: 96},
 			{Dst: BF16, WormholeB0: 68, Blackhole: 64},
-			{Dst: FP32, Function: powFunction, WormholeB0: 102, Blackhole: 101},
+			{Dst: FP32, Function: powFunction, WormholeB0: 103, Blackhole: 101},
 			{Dst: BF16, Function: powFunction, WormholeB0: 71, Blackhole: 66},
 		},
 	},

@@ -25,15 +25,25 @@ func powQuotient(u Float) Float {
 	return Mad(fourTerms, fourth, fourTerms)
 }
 
+// powFineQuotient is powQuotient to nine terms, for 22 bits in 1 + s, in as many operations but more waits.
+// near has six terms, and is ready sooner.
+func powFineQuotient(u Float) (near, s Float) {
+	twoTerms := Mad(u, u, u)
+	threeTerms := Mad(u, twoTerms, u)
+	cube := Sub(threeTerms, twoTerms)
+	near = Mad(threeTerms, cube, threeTerms)
+	s = Mad(near, cube, threeTerms)
+	return near, s
+}
+
 // powLead is log2(m)/s at the middle of its range, so that the rest is smallest.
 // Its 11 bits keep a product with 12 more exact.
 const powLead = -2.900390625
 
-// log2(m)/s - powLead as a polynomial in s^2, in ULPs of a power near 2^128. The
-// weight leaves less error at the far end, where the roundings are larger:
+// log2(m)/s - powLead as a polynomial in s^2, in ULPs of a power near 2^128:
 //
-//	go run ./tools/fit -f '2.900390625-2/ln2*atanh(sqrt(x))/sqrt(x)' -on 0,0.02947 -weight '5.16e8*(0.4+20*x)' -terms fp32,fp32,fp16,fp16
-var powLog2Coefficients = []float64{0x1.eb89b6p-7, -0x1.ec70fep-1, -0x1.274p-1, -0x1.bb4p-2}
+//	go run ./tools/fit -f '2.900390625-2/ln2*atanh(sqrt(x))/sqrt(x)' -on 0,0.02947 -weight 5.16e8 -terms fp32,fp32,fp16,fp16
+var powLog2Coefficients = []float64{0x1.eb89b2p-7, -0x1.ec70f6p-1, -0x1.274p-1, -0x1.bb8p-2}
 
 // powLeading returns e + powLead*sHi as hi, of 12 bits, and the rest.
 func powLeading(e, sHi Float) (hi, lo Float) {
@@ -45,16 +55,15 @@ func powLeading(e, sHi Float) (hi, lo Float) {
 // PowLog2 returns log2 |x| as hi + lo from the PowReduce of a normal x, with 12 bits in hi and
 // |lo| below |hi|/128. It is exact at powers of two.
 //
-// log2 m = -2/ln(2) * atanh(s) with s = (1 - m)/(1 + m), so |s| < 0.172. Cutting s
-// to 12 bits makes its products exact, and the division's residual restores the rest.
+// log2 m = -2/ln(2) * atanh(s) with s = (1 - m)/(1 + m), so |s| < 0.172. Rounding s
+// to 8 bits makes its products exact, and the division's residual restores the rest.
 //
-// Over every m, the relative error is below 2^-28.9, which is 2.9 ULPs of a power
-// near 2^128. Beside m = 1 the fit has 2.1 of those. At the ends it has 0.8, and
-// rounding z, the polynomial, the residual and lo adds about 0.4 each.
-// The absolute error is below 2^-30.1, which is 0.16 ULPs of a power with |y| = 16.
+// Over every m, the relative error is below 2^-29, which is 2.8 ULPs of a power near 2^128.
+// The fit and the roundings of z, the polynomial, the residual and lo share it.
+// The absolute error is below 2^-30.2, which is 0.15 ULPs of a power with |y| = 16.
 func PowLog2(e, u Float) (hi, lo Float) {
-	s := powQuotient(u)
-	sHi := Head(s, 12)
+	near, s := powFineQuotient(u)
+	sHi := RoundBF16(near)
 	// Grouped so, the only inexact product is of third order.
 	gap := Sub(u, sHi)
 	residual := Mad(sHi, gap, Mad(sHi, sHi, gap)) // u - sHi*(1 - u)
@@ -95,8 +104,8 @@ func powReduceNormal(x Float) (e, u Float) {
 // log2(m)/s as a polynomial in s^2, in bf16 ULPs of a power near 2^128. It borrows
 // a coefficient from the fp32 table, so that a programmable register serves both:
 //
-//	go run ./tools/fit -f '-2/ln2*atanh(sqrt(x))/sqrt(x)' -on 0,0.02947 -weight 7872 -terms fp32,-0x1.ec70fep-1,fp16
-var powLog2BF16Coefficients = []float64{-0x1.71547p1, -0x1.ec70fep-1, -0x1.2dcp-1}
+//	go run ./tools/fit -f '-2/ln2*atanh(sqrt(x))/sqrt(x)' -on 0,0.02947 -weight 7872 -terms fp32,-0x1.ec70f6p-1,fp16
+var powLog2BF16Coefficients = []float64{-0x1.71547p1, -0x1.ec70f6p-1, -0x1.2dcp-1}
 
 // PowLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
 // precision. It is exact at powers of two.

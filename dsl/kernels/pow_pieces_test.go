@@ -40,7 +40,7 @@ func TestPowLogarithmsKeepTheirBudgets(t *testing.T) {
 		log2               func(x dsl.Float) (hi, lo dsl.Float)
 		relative, absolute float64 // as powers of two
 	}{
-		{"PowLog2", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2(kernels.PowReduce(x)) }, -28.9, -30.1},
+		{"PowLog2", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2(kernels.PowReduce(x)) }, -29, -30.2},
 		{"PowLog2Absolute", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2Absolute(kernels.PowReduce(x)) }, -28.4, -29.5},
 		{"PowLog2BF16", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2BF16(x), x.Const(0) }, -20.7, -21.8},
 	} {

@@ -25,11 +25,11 @@ inline void sfpu_unary_pow_init() {
     // Each store steps to the next row.
     addr_mod_t{.srca = {.incr = 0}, .srcb = {.incr = 0}, .dest = {.incr = 2}}.set(ADDR_MOD_6);
     TTI_SFPLOADI(0, 0, 0xbf76);
-    TTI_SFPLOADI(0, 10, 0x387f);
-    TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0xbf76387f, as a float -0.96179956
+    TTI_SFPLOADI(0, 10, 0x387b);
+    TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0xbf76387b, as a float -0.9617993
     TTI_SFPLOADI(0, 0, 0x3c75);
-    TTI_SFPLOADI(0, 10, 0xc4db);
-    TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3c75c4db, as a float 0.015000547
+    TTI_SFPLOADI(0, 10, 0xc4d9);
+    TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3c75c4d9, as a float 0.015000545
     TTI_SFPLOADI(0, 0, 0xbd88);
     TTI_SFPLOADI(0, 10, 0x7314);
     TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0xbd887314, as a float -0.066625744
@@ -40,8 +40,8 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS>
 inline void calculate_unary_power(const uint32_t param) {
     if constexpr (is_fp32_dest_acc_en) {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x41880000u) < 0x3df80001u) && ((s_digits << 1u) == 0u)) {
-            // integer y, |y| > 16: 79 modelled cycles per row, 8 registers.
-            // From pow_log2.go: PowReduce, powQuotient, PowLog2, powLeading.
+            // integer y, |y| > 16: 80 modelled cycles per row, 8 registers.
+            // From pow_log2.go: PowReduce, powFineQuotient, PowLog2, powLeading.
             // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
             // From pow_edges.go: powInRange, powReach, powSide, powSetLimit.
             // From pow_unary.go: powClassify, within, integer, finite, powScalarFP32, powOrLimit, signed.
@@ -50,90 +50,91 @@ inline void calculate_unary_power(const uint32_t param) {
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
 #pragma GCC unroll 0
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
-                TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
-                TTI_SFPIADD(0, 0, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
-                TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  e_1 = biasedExponent(raised)
-                TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 1, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
-                TTI_SFPCAST(2, 1, 0);                      // L1  e_2 = toFloat(e_1)
-                TTI_SFPMUL(0, 0, 9, 2, 0);                 // L2  square = u * u
-                TTI_SFPMAD(0, 0, 0, 3, 0);                 // L3  twoTerms = u * u + u
-                TTI_SFPMUL(2, 2, 9, 4, 0);                 // L4  fourth = square * square
-                TTI_SFPMAD(3, 2, 3, 2, 0);                 // L2  fourTerms = twoTerms * square + twoTerms
-                TTI_SFPLOADI(3, 4, 0xf000);                // L3  0xfffff000
-                TTI_SFPMAD(2, 4, 2, 2, 0);                 // L2  s = fourTerms * fourth + fourTerms
-                TTI_SFPLOADI(4, 1, 0xb89d);                // L4  -0.57666016
-                TTI_SFPAND(3, 2, 5, 1);                    // L5  sHi = s & 0xfffff000
+                TTI_SFPLOAD(0, 0, 7, 0);                   // L0  load x
+                TTI_SFPLOADI(1, 0, 0x804b);                // L1  0x804b0000
+                TTI_SFPIADD(0, 1, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
+                TTI_SFPMOV(0, 0, 2, 2);                    // L2  copy raised
+                TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, 2, 1, 6);                   // L1  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                TTI_SFPADDI(0x3f00, 1, 0);                 // L1  u = minusHalfM + 0.5
+                TTI_SFPLOADI(2, 1, 0xb6ee);                // L2  -0.43310547
+                TTI_SFPMAD(1, 1, 1, 3, 0);                 // L3  twoTerms = u * u + u
+                TTI_SFPEXEXP(0, 0, 0, 1);                  // L0  e_1 = biasedExponent(raised)
+                TTI_SFPMAD(1, 3, 1, 4, 0);                 // L4  threeTerms = u * twoTerms + u
+                TTI_SFPCAST(0, 0, 0);                      // L0  e_2 = toFloat(e_1)
+                TTI_SFPMAD(3, 11, 4, 3, 0);                // L3  cube = threeTerms - twoTerms
+                TTI_SFPLOADI(5, 1, 0xb89d);                // L5  -0.57666016
+                TTI_SFPMAD(4, 3, 4, 6, 0);                 // L6  near = threeTerms * cube + threeTerms
+                TTI_SFPADDI(0xc2fe, 0, 0);                 // L0  e = e_2 + -127
+                TTI_SFP_STOCH_RND(0, 0, 6, 6, 7, 1);       // L7  sHi = roundBF16(near)
                 // Grouped so, the only inexact product is of third order.
-                TTI_SFPMAD(5, 11, 0, 0, 0);                // L0  gap = u - sHi
-                TTI_SFPMUL(5, 5, 9, 6, 0);                 // L6  z_2 = sHi * sHi
-                TTI_SFPMAD(5, 5, 0, 7, 0);                 // L7  residual_1 = sHi * sHi + gap
-                TTI_SFPADDI(0xc2fe, 1, 0);                 // L1  e = e_2 + -127
+                TTI_SFPMAD(7, 11, 1, 1, 0);                // L1  gap = u - sHi
+                TTI_SFPMAD(6, 3, 4, 3, 0);                 // L3  s = near * cube + threeTerms
+                TTI_SFPMAD(7, 7, 1, 4, 0);                 // L4  residual_1 = sHi * sHi + gap
+                TTI_SFPADD(10, 3, 7, 6, 0);                // L6  z_1 = sHi + s
                 // u - sHi*(1 - u)
-                TTI_SFPMAD(5, 0, 7, 0, 0);                 // L0  residual = sHi * gap + residual_1
-                TTI_SFPADD(10, 2, 5, 7, 0);                // L7  z_1 = sHi + s
-                TTI_SFPMAD(0, 2, 0, 0, 0);                 // L0  sLo = residual * s + residual
-                TTI_SFPLOADI(2, 1, 0xc1cd);                // L2  -2.9003906
+                TTI_SFPMAD(7, 1, 4, 1, 0);                 // L1  residual = sHi * gap + residual_1
+                TTI_SFPMUL(7, 7, 9, 4, 0);                 // L4  z_2 = sHi * sHi
+                TTI_SFPMAD(1, 3, 1, 1, 0);                 // L1  sLo = residual * s + residual
+                TTI_SFPLOADI(3, 1, 0xc1cd);                // L3  -2.9003906
                 // (sHi + sLo)^2, rounded once
-                TTI_SFPMAD(0, 7, 6, 6, 0);                 // L6  z = sLo * z_1 + z_2
-                TTI_SFPLOADI(7, 1, 0xb6ed);                // L7  -0.43286133
-                TTI_SFPMAD(7, 6, 4, 4, 0);                 // L4  w_1 = -0.43286133 * z + -0.57666016
-                TTI_SFPMAD(5, 2, 1, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e
-                TTI_SFPMAD(4, 6, 12, 4, 0);                // L4  w_2 = w_1 * z + -0.96179956
-                TTI_SFPAND(3, 7, 7, 1);                    // L7  hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(4, 6, 13, 4, 0);                // L4  w = w_2 * z + 0.015000547
-                TTI_SFPMAD(7, 11, 1, 1, 0);                // L1  lo_1 = e - hi
-                TTI_SFPADD(10, 2, 4, 6, 0);                // L6  lo_3 = w + -2.9003906
-                TTI_SFPMAD(5, 2, 1, 1, 0);                 // L1  lo = sHi * -2.9003906 + lo_1
-                TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
-                TTI_SFPMAD(0, 6, 1, 0, 0);                 // L0  lo_4 = sLo * lo_3 + lo
-                TT_SFPLOADI(1, 0, s_exponent_3 >> 16);     // L1  exponent, high half
-                TTI_SFPMAD(5, 4, 0, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
-                TT_SFPLOADI(1, 10, s_exponent_3 & 0xffff); // L1  exponent, low half
-                TTI_SFPMAD(1, 0, 2, 4, 0);                 // L4  rough_1 = exponent * lo_5 + 383
+                TTI_SFPMAD(1, 6, 4, 4, 0);                 // L4  z = sLo * z_1 + z_2
+                TTI_SFPLOADI(6, 4, 0xf000);                // L6  0xfffff000
+                TTI_SFPMAD(2, 4, 5, 2, 0);                 // L2  w_1 = -0.43310547 * z + -0.57666016
+                TTI_SFPMAD(7, 3, 0, 5, 0);                 // L5  hi_1 = sHi * -2.9003906 + e
+                TTI_SFPMAD(2, 4, 12, 2, 0);                // L2  w_2 = w_1 * z + -0.9617993
+                TTI_SFPAND(6, 5, 5, 1);                    // L5  hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(2, 4, 13, 2, 0);                // L2  w = w_2 * z + 0.015000545
+                TTI_SFPMAD(5, 11, 0, 0, 0);                // L0  lo_1 = e - hi
+                TTI_SFPADD(10, 3, 2, 4, 0);                // L4  lo_3 = w + -2.9003906
+                TTI_SFPMAD(7, 3, 0, 0, 0);                 // L0  lo = sHi * -2.9003906 + lo_1
+                TT_SFPLOADI(3, 0, s_exponent_3 >> 16);     // L3  exponent, high half
+                TTI_SFPMAD(1, 4, 0, 0, 0);                 // L0  lo_4 = sLo * lo_3 + lo
+                TT_SFPLOADI(3, 10, s_exponent_3 & 0xffff); // L3  exponent, low half
+                TTI_SFPMAD(7, 2, 0, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
+                TTI_SFPLOADI(1, 1, 0x5dfc);                // L1  383
+                TTI_SFPMAD(3, 0, 1, 2, 0);                 // L2  rough_1 = exponent * lo_5 + 383
                 // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-                TTI_SFPIADD(0x0ff8, 1, 5, 5);              // L5  shrunk = iadd(exponent, -8)
-                TTI_SFPMAD(5, 7, 4, 4, 0);                 // L4  rough = shrunk * hi + rough_1
-                TTI_SFPAND(3, 1, 3, 1);                    // L3  yHi = exponent & 0xfffff000
-                TTI_SFPMAD(4, 11, 2, 2, 0);                // L2  offset = 383 - rough
-                TTI_SFPMAD(3, 11, 1, 5, 0);                // L5  yLo = exponent - yHi
-                // exact
-                TTI_SFPMAD(3, 7, 2, 3, 0);                 // L3  rest = yHi * hi + offset
+                TTI_SFPIADD(0x0ff8, 3, 4, 5);              // L4  shrunk = iadd(exponent, -8)
+                TTI_SFPMAD(4, 5, 2, 2, 0);                 // L2  rough = shrunk * hi + rough_1
+                TTI_SFPAND(6, 3, 4, 1);                    // L4  yHi = exponent & 0xfffff000
+                TTI_SFPMAD(2, 11, 1, 1, 0);                // L1  offset = 383 - rough
                 // -2^n * (1 + r), at the rough r
-                TTI_SFPSHFT(8, 4, 4, 5);                   // L4  line = shift(rough, 8)
-                TTI_SFPMAD(1, 0, 3, 0, 0);                 // L0  rest_2 = exponent * lo_5 + rest
-                TTI_SFPSETEXP(127, 4, 1, 1);               // L1  chord = withExponent(line, 127)
-                TTI_SFPLOADI(3, 1, 0x21b3);                // L3  0.011131287
-                TTI_SFPMAD(5, 7, 0, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
-                TTI_SFPADD(10, 10, 1, 5, 0);               // L5  roughR = chord + 1
-                TTI_SFPLOADI(6, 0, 0x3e9d);                // L6  0.30685276, high half
-                TTI_SFPMAD(0, 11, 5, 7, 0);                // L7  r = roughR - rest_3
-                TTI_SFPLOADI(6, 10, 0x1bce);               // L6  0.30685276, low half
-                TTI_SFPMULI(0x395e, 5, 0);                 // L5  depth_1 = roughR * 0.0002117157
+                TTI_SFPSHFT(8, 2, 2, 5);                   // L2  line = shift(rough, 8)
+                // exact
+                TTI_SFPMAD(4, 5, 1, 6, 0);                 // L6  rest = yHi * hi + offset
+                TTI_SFPMAD(4, 11, 3, 4, 0);                // L4  yLo = exponent - yHi
+                TTI_SFPMAD(3, 0, 6, 0, 0);                 // L0  rest_2 = exponent * lo_5 + rest
+                TTI_SFPSETEXP(127, 2, 3, 1);               // L3  chord = withExponent(line, 127)
+                TTI_SFPMAD(4, 5, 0, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
+                TTI_SFPADD(10, 10, 3, 4, 0);               // L4  roughR = chord + 1
                 // -2^n
-                TTI_SFPSETMAN(0, 4, 4, 1);                 // L4  scale = withMantissa(line, 0)
-                TTI_SFPADDI(0xbac1, 5, 0);                 // L5  depth = depth_1 + -0.0014724731
-                TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
-                TTI_SFPMAD(5, 7, 3, 3, 0);                 // L3  depth_3 = depth * r + 0.011131287
+                TTI_SFPSETMAN(0, 2, 2, 1);                 // L2  scale = withMantissa(line, 0)
+                TTI_SFPMAD(0, 11, 4, 5, 0);                // L5  r = roughR - rest_3
+                TTI_SFPMULI(0x395e, 4, 0);                 // L4  depth_1 = roughR * 0.0002117157
+                TTI_SFPLOADI(6, 1, 0x21b3);                // L6  0.011131287
+                TTI_SFPADDI(0xbac1, 4, 0);                 // L4  depth = depth_1 + -0.0014724731
+                TTI_SFPADD(10, 10, 1, 1, 0);               // L1  centred = offset + 1
+                TTI_SFPMAD(4, 5, 6, 4, 0);                 // L4  depth_3 = depth * r + 0.011131287
+                TTI_SFPLOADI(6, 0, 0x3e9d);                // L6  0.30685276, high half
+                TTI_SFPLOADI(6, 10, 0x1bce);               // L6  0.30685276, low half
+                TTI_SFPMAD(4, 5, 14, 4, 0);                // L4  depth_4 = depth_3 * r + -0.066625744
+                TTI_SFPMAD(5, 5, 5, 7, 0);                 // L7  bow_1 = r * r + r
+                TTI_SFPEXEXP(0, 1, 1, 0);                  // L1  result_1 = exponent(centred)
+                TTI_SFPMAD(4, 5, 6, 4, 0);                 // L4  depth_5 = depth_4 * r + 0.30685276
                 TTI_SFPLOAD(5, 0, 7, 0);                   // L5  load x
-                TTI_SFPMAD(3, 7, 14, 3, 0);                // L3  depth_4 = depth_3 * r + -0.066625744
-                TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  result_1 = exponent(centred)
-                TTI_SFPMAD(3, 7, 6, 3, 0);                 // L3  depth_5 = depth_4 * r + 0.30685276
-                TTI_SFPMAD(7, 7, 7, 6, 0);                 // L6  bow_1 = r * r + r
-                TT_SFPLOADI(7, 0, s_steep_2 >> 16);        // L7  steep
-                TTI_SFPMAD(6, 3, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
+                TTI_SFPMAD(7, 4, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
                 // has the sign of log |x|
-                TTI_SFPMAD(5, 5, 11, 3, 0);                // L3  side = x * x + -1
-                TTI_SFPMAD(0, 11, 1, 0, 0);                // L0  significand = chord - bow
-                TTI_SFPMUL(3, 7, 9, 1, 0);                 // L1  extreme = side * steep
+                TTI_SFPMAD(5, 5, 11, 4, 0);                // L4  side = x * x + -1
+                TTI_SFPMAD(0, 11, 3, 0, 0);                // L0  significand = chord - bow
                 TT_SFPLOADI(3, 0, s_odd_1 >> 16);          // L3  odd
+                TTI_SFPMUL(0, 2, 9, 0, 0);                 // L0  power = significand * scale
+                TT_SFPLOADI(2, 0, s_steep_2 >> 16);        // L2  steep
+                TTI_SFPMUL(4, 2, 9, 2, 0);                 // L2  extreme = side * steep
                 TTI_SFPAND(5, 3, 3, 1);                    // L3  sign = odd & x
-                TTI_SFPMUL(0, 4, 9, 0, 0);                 // L0  power = significand * scale
-                TTI_SFPIADD(0x0ff9, 2, 2, 9);              // L2  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
+                TTI_SFPIADD(0x0ff9, 1, 1, 9);              // L1  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
                 // -Inf becomes 2^-126; NaN is positive, and stays
-                TTI_SFPABS(0, 1, 0, 0);                    // L0  limit = iabs(extreme)
+                TTI_SFPABS(0, 2, 0, 0);                    // L0  limit = iabs(extreme)
                 TTI_SFPMULI(0x3f00, 0, 0);                 // L0  limit_4 = limit * 0.5
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
                 TTI_SFPSETSGN(0, 0, 3, 0);                 // L3  result = copySign(limit_4, sign)
@@ -193,15 +194,15 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(5, 1, 7, 1, 0);                 // L1  residual = sHi * gap + residual_1
                 TTI_SFPMAD(2, 11, 3, 3, 0);                // L3  lo_1 = e - hi
                 TTI_SFPMAD(1, 4, 1, 1, 0);                 // L1  sLo = residual * s + residual
-                TTI_SFPLOADI(4, 1, 0xb6ed);                // L4  -0.43286133
+                TTI_SFPLOADI(4, 1, 0xb6ee);                // L4  -0.43310547
                 TTI_SFPADD(10, 1, 5, 6, 0);                // L6  s_2 = sHi + sLo
                 TTI_SFPMAD(5, 0, 3, 3, 0);                 // L3  lo = sHi * -2.9003906 + lo_1
                 TTI_SFPMUL(6, 6, 9, 5, 0);                 // L5  w_1 = s_2 * s_2
                 TTI_SFPLOADI(7, 1, 0xb89d);                // L7  -0.57666016
-                TTI_SFPMAD(4, 5, 7, 4, 0);                 // L4  w_2 = -0.43286133 * w_1 + -0.57666016
-                TTI_SFPMAD(4, 5, 12, 4, 0);                // L4  w_3 = w_2 * w_1 + -0.96179956
+                TTI_SFPMAD(4, 5, 7, 4, 0);                 // L4  w_2 = -0.43310547 * w_1 + -0.57666016
+                TTI_SFPMAD(4, 5, 12, 4, 0);                // L4  w_3 = w_2 * w_1 + -0.9617993
                 TTI_SFPMAD(1, 0, 3, 0, 0);                 // L0  lo_3 = sLo * -2.9003906 + lo
-                TTI_SFPMAD(4, 5, 13, 1, 0);                // L1  w = w_3 * w_1 + 0.015000547
+                TTI_SFPMAD(4, 5, 13, 1, 0);                // L1  w = w_3 * w_1 + 0.015000545
                 TT_SFPLOADI(3, 0, s_exponent_1 >> 16);     // L3  exponent
                 TTI_SFPMAD(6, 1, 0, 0, 0);                 // L0  lo_4 = s_2 * w + lo_3
                 TTI_SFPLOADI(1, 1, 0x5dfc);                // L1  383
@@ -269,8 +270,8 @@ inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         if (!((param & 0x7fffffffu) < 0x41800000u)) {
-            // fractional y, |y| > 16: 82 modelled cycles per row, 8 registers.
-            // From pow_log2.go: PowReduce, powReduceNormal, PowLog2, powLeading, powQuotient.
+            // fractional y, |y| > 16: 83 modelled cycles per row, 8 registers.
+            // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2, powLeading.
             // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
             // From pow_edges.go: powInRange, powFinite, powNaN, powProbe, powReach, powSide, powSetLimit.
             // From pow_unary.go: powClassify, powScalarFP32, powFraction, powOrLimit.
@@ -286,86 +287,87 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
                 TTI_SFPIADD(0, 0, 1, 6);                   // L1  minusHalfM = isub(minusHalfM_1, 0x804b0000)
                 TTI_SFPADDI(0x3f00, 1, 0);                 // L1  u = minusHalfM + 0.5
-                TTI_SFPLOADI(0, 4, 0xf000);                // L0  0xfffff000
-                TTI_SFPMUL(1, 1, 9, 4, 0);                 // L4  square = u * u
-                TTI_SFPMAD(1, 1, 1, 5, 0);                 // L5  twoTerms = u * u + u
-                TTI_SFPMUL(4, 4, 9, 6, 0);                 // L6  fourth = square * square
-                TTI_SFPMAD(5, 4, 5, 4, 0);                 // L4  fourTerms = twoTerms * square + twoTerms
-                TTI_SFPLOADI(5, 1, 0xb89d);                // L5  -0.57666016
-                TTI_SFPMAD(4, 6, 4, 4, 0);                 // L4  s = fourTerms * fourth + fourTerms
-                TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
-                TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-                TTI_SFPAND(0, 4, 6, 1);                    // L6  sHi = s & 0xfffff000
+                TTI_SFPCAST(3, 0, 0);                      // L0  e_2 = toFloat(e_1)
+                TTI_SFPMAD(1, 1, 1, 3, 0);                 // L3  twoTerms = u * u + u
+                TTI_SFPADDI(0xc2fe, 0, 0);                 // L0  e = e_2 + -127
+                TTI_SFPMAD(1, 3, 1, 4, 0);                 // L4  threeTerms = u * twoTerms + u
+                TTI_SFPMAD(2, 9, 0, 0, 0);                 // L0  e_4 = probe * 0 + e
+                TTI_SFPMAD(3, 11, 4, 2, 0);                // L2  cube = threeTerms - twoTerms
+                TTI_SFPLOADI(3, 1, 0xb89d);                // L3  -0.57666016
+                TTI_SFPMAD(4, 2, 4, 5, 0);                 // L5  near = threeTerms * cube + threeTerms
+                TTI_SFPLOADI(6, 1, 0xc1cd);                // L6  -2.9003906
+                TTI_SFP_STOCH_RND(0, 0, 5, 5, 7, 1);       // L7  sHi = roundBF16(near)
                 // Grouped so, the only inexact product is of third order.
-                TTI_SFPMAD(6, 11, 1, 1, 0);                // L1  gap = u - sHi
-                TTI_SFPMAD(2, 9, 3, 2, 0);                 // L2  e_4 = probe * 0 + e
-                TTI_SFPMAD(6, 6, 1, 3, 0);                 // L3  residual_1 = sHi * sHi + gap
-                TTI_SFPADD(10, 4, 6, 7, 0);                // L7  z_1 = sHi + s
+                TTI_SFPMAD(7, 11, 1, 1, 0);                // L1  gap = u - sHi
+                TTI_SFPMAD(5, 2, 4, 2, 0);                 // L2  s = near * cube + threeTerms
+                TTI_SFPMAD(7, 7, 1, 4, 0);                 // L4  residual_1 = sHi * sHi + gap
+                TTI_SFPADD(10, 2, 7, 5, 0);                // L5  z_1 = sHi + s
                 // u - sHi*(1 - u)
-                TTI_SFPMAD(6, 1, 3, 1, 0);                 // L1  residual = sHi * gap + residual_1
-                TTI_SFPMUL(6, 6, 9, 3, 0);                 // L3  z_2 = sHi * sHi
-                TTI_SFPMAD(1, 4, 1, 1, 0);                 // L1  sLo = residual * s + residual
-                TTI_SFPLOADI(4, 1, 0xc1cd);                // L4  -2.9003906
+                TTI_SFPMAD(7, 1, 4, 1, 0);                 // L1  residual = sHi * gap + residual_1
+                TTI_SFPMUL(7, 7, 9, 4, 0);                 // L4  z_2 = sHi * sHi
+                TTI_SFPMAD(1, 2, 1, 1, 0);                 // L1  sLo = residual * s + residual
+                TTI_SFPLOADI(2, 1, 0xb6ee);                // L2  -0.43310547
                 // (sHi + sLo)^2, rounded once
-                TTI_SFPMAD(1, 7, 3, 3, 0);                 // L3  z = sLo * z_1 + z_2
-                TTI_SFPLOADI(7, 1, 0xb6ed);                // L7  -0.43286133
-                TTI_SFPMAD(7, 3, 5, 5, 0);                 // L5  w_1 = -0.43286133 * z + -0.57666016
-                TTI_SFPMAD(6, 4, 2, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e_4
-                TTI_SFPMAD(5, 3, 12, 5, 0);                // L5  w_2 = w_1 * z + -0.96179956
-                TTI_SFPAND(0, 7, 7, 1);                    // L7  hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(5, 3, 13, 3, 0);                // L3  w = w_2 * z + 0.015000547
-                TTI_SFPMAD(7, 11, 2, 2, 0);                // L2  lo_1 = e_4 - hi
-                TTI_SFPADD(10, 4, 3, 5, 0);                // L5  lo_3 = w + -2.9003906
-                TTI_SFPMAD(6, 4, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
-                TT_SFPLOADI(4, 0, param >> 16);            // L4  exponent, high half
-                TTI_SFPMAD(1, 5, 2, 1, 0);                 // L1  lo_4 = sLo * lo_3 + lo
-                TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
-                TTI_SFPMAD(6, 3, 1, 1, 0);                 // L1  lo_5 = sHi * w + lo_4
-                TT_SFPLOADI(4, 10, param & 0xffff);        // L4  exponent, low half
-                TTI_SFPMAD(4, 1, 2, 3, 0);                 // L3  rough_1 = exponent * lo_5 + 383
+                TTI_SFPMAD(1, 5, 4, 4, 0);                 // L4  z = sLo * z_1 + z_2
+                TTI_SFPMAD(7, 6, 0, 5, 0);                 // L5  hi_1 = sHi * -2.9003906 + e_4
+                TTI_SFPMAD(2, 4, 3, 2, 0);                 // L2  w_1 = -0.43310547 * z + -0.57666016
+                TTI_SFPLOADI(3, 4, 0xf000);                // L3  0xfffff000
+                TTI_SFPMAD(2, 4, 12, 2, 0);                // L2  w_2 = w_1 * z + -0.9617993
+                TTI_SFPAND(3, 5, 5, 1);                    // L5  hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(2, 4, 13, 2, 0);                // L2  w = w_2 * z + 0.015000545
+                TTI_SFPMAD(5, 11, 0, 0, 0);                // L0  lo_1 = e_4 - hi
+                TTI_SFPADD(10, 6, 2, 4, 0);                // L4  lo_3 = w + -2.9003906
+                TTI_SFPMAD(7, 6, 0, 0, 0);                 // L0  lo = sHi * -2.9003906 + lo_1
+                TT_SFPLOADI(6, 0, param >> 16);            // L6  exponent, high half
+                TTI_SFPMAD(1, 4, 0, 0, 0);                 // L0  lo_4 = sLo * lo_3 + lo
+                TT_SFPLOADI(6, 10, param & 0xffff);        // L6  exponent, low half
+                TTI_SFPMAD(7, 2, 0, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
+                TTI_SFPLOADI(1, 1, 0x5dfc);                // L1  383
+                TTI_SFPMAD(6, 0, 1, 2, 0);                 // L2  rough_1 = exponent * lo_5 + 383
                 // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-                TTI_SFPIADD(0x0ff8, 4, 5, 5);              // L5  shrunk = iadd(exponent, -8)
-                TTI_SFPMAD(5, 7, 3, 3, 0);                 // L3  rough = shrunk * hi + rough_1
-                TTI_SFPAND(0, 4, 0, 1);                    // L0  yHi = exponent & 0xfffff000
-                TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  offset = 383 - rough
-                // -2^n * (1 + r), at the rough r
-                TTI_SFPSHFT(8, 3, 3, 5);                   // L3  line = shift(rough, 8)
+                TTI_SFPIADD(0x0ff8, 6, 4, 5);              // L4  shrunk = iadd(exponent, -8)
+                TTI_SFPMAD(4, 5, 2, 2, 0);                 // L2  rough = shrunk * hi + rough_1
+                TTI_SFPAND(3, 6, 3, 1);                    // L3  yHi = exponent & 0xfffff000
+                TTI_SFPMAD(2, 11, 1, 1, 0);                // L1  offset = 383 - rough
+                TTI_SFPMAD(3, 11, 6, 4, 0);                // L4  yLo = exponent - yHi
                 // exact
-                TTI_SFPMAD(0, 7, 2, 5, 0);                 // L5  rest = yHi * hi + offset
+                TTI_SFPMAD(3, 5, 1, 3, 0);                 // L3  rest = yHi * hi + offset
+                // -2^n * (1 + r), at the rough r
+                TTI_SFPSHFT(8, 2, 2, 5);                   // L2  line = shift(rough, 8)
+                TTI_SFPSETEXP(127, 2, 7, 1);               // L7  chord = withExponent(line, 127)
+                TTI_SFPMAD(6, 0, 3, 0, 0);                 // L0  rest_2 = exponent * lo_5 + rest
+                TTI_SFPADD(10, 10, 7, 3, 0);               // L3  roughR = chord + 1
+                TTI_SFPMAD(4, 5, 0, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
+                TTI_SFPADD(10, 10, 1, 1, 0);               // L1  centred = offset + 1
+                TTI_SFPMAD(0, 11, 3, 4, 0);                // L4  r = roughR - rest_3
+                TTI_SFPMULI(0x395e, 3, 0);                 // L3  depth_1 = roughR * 0.0002117157
+                TTI_SFPMAD(4, 4, 4, 5, 0);                 // L5  bow_1 = r * r + r
+                TTI_SFPADDI(0xbac1, 3, 0);                 // L3  depth = depth_1 + -0.0014724731
                 TTI_SFPLOADI(6, 1, 0x21b3);                // L6  0.011131287
-                TTI_SFPMAD(0, 11, 4, 0, 0);                // L0  yLo = exponent - yHi
-                TTI_SFPMAD(4, 1, 5, 1, 0);                 // L1  rest_2 = exponent * lo_5 + rest
-                TTI_SFPSETEXP(127, 3, 4, 1);               // L4  chord = withExponent(line, 127)
-                TTI_SFPMAD(0, 7, 1, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
-                TTI_SFPADD(10, 10, 4, 1, 0);               // L1  roughR = chord + 1
-                TTI_SFPLOADI(5, 0, 0x3e9d);                // L5  0.30685276, high half
-                TTI_SFPMAD(0, 11, 1, 7, 0);                // L7  r = roughR - rest_3
-                TTI_SFPMULI(0x395e, 1, 0);                 // L1  depth_1 = roughR * 0.0002117157
-                TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
-                TTI_SFPADDI(0xbac1, 1, 0);                 // L1  depth = depth_1 + -0.0014724731
-                TTI_SFPLOADI(5, 10, 0x1bce);               // L5  0.30685276, low half
-                TTI_SFPMAD(1, 7, 6, 1, 0);                 // L1  depth_3 = depth * r + 0.011131287
-                TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  reach = exponent(centred)
-                TTI_SFPMAD(1, 7, 14, 1, 0);                // L1  depth_4 = depth_3 * r + -0.066625744
-                TTI_SFPMAD(7, 7, 7, 6, 0);                 // L6  bow_1 = r * r + r
-                TTI_SFPMAD(1, 7, 5, 1, 0);                 // L1  depth_5 = depth_4 * r + 0.30685276
-                TT_SFPLOADI(5, 0, s_steep_2 >> 16);        // L5  steep
-                TTI_SFPMAD(6, 1, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
-                TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
-                TTI_SFPMAD(0, 11, 4, 0, 0);                // L0  significand = chord - bow
-                // has the sign of log |x|
-                TTI_SFPMAD(1, 1, 11, 4, 0);                // L4  side = x * x + -1
+                TTI_SFPMAD(3, 4, 6, 3, 0);                 // L3  depth_3 = depth * r + 0.011131287
                 // -2^n
-                TTI_SFPSETMAN(0, 3, 3, 1);                 // L3  scale = withMantissa(line, 0)
-                TTI_SFPMUL(0, 3, 9, 0, 0);                 // L0  power = significand * scale
-                TTI_SFPMUL(4, 5, 9, 3, 0);                 // L3  extreme = side * steep
-                TTI_SFPIADD(0x0ff9, 2, 4, 9);              // L4  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
+                TTI_SFPSETMAN(0, 2, 2, 1);                 // L2  scale = withMantissa(line, 0)
+                TTI_SFPLOADI(6, 0, 0x3e9d);                // L6  0.30685276, high half
+                TTI_SFPMAD(3, 4, 14, 3, 0);                // L3  depth_4 = depth_3 * r + -0.066625744
+                TTI_SFPLOADI(6, 10, 0x1bce);               // L6  0.30685276, low half
+                TTI_SFPMAD(3, 4, 6, 3, 0);                 // L3  depth_5 = depth_4 * r + 0.30685276
+                TTI_SFPLOAD(4, 0, 7, 0);                   // L4  load x
+                TTI_SFPLOAD(6, 0, 7, 0);                   // L6  load x
+                TTI_SFPEXEXP(0, 1, 1, 0);                  // L1  reach = exponent(centred)
+                TTI_SFPMAD(5, 3, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
+                // has the sign of log |x|
+                TTI_SFPMAD(4, 4, 11, 3, 0);                // L3  side = x * x + -1
+                TT_SFPLOADI(4, 0, s_steep_2 >> 16);        // L4  steep
+                TTI_SFPMAD(0, 11, 7, 0, 0);                // L0  significand = chord - bow
+                TTI_SFPMUL(3, 4, 9, 3, 0);                 // L3  extreme = side * steep
+                TTI_SFPMUL(0, 2, 9, 0, 0);                 // L0  power = significand * scale
+                TTI_SFPIADD(0x0ff9, 1, 2, 9);              // L2  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
                 // -Inf becomes 2^-126; NaN is positive, and stays
                 TTI_SFPABS(0, 3, 0, 0);                    // L0  limit = iabs(extreme)
                 TTI_SFPMULI(0x3f00, 0, 0);                 // L0  magnitude = limit * 0.5
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSETCC(0, 1, 0, 0);                  //     where negative(x)
-                TTI_SFPIADD(0x0f80, 2, 1, 1);              // L1  finite_1 = iadd(reach, -128); where negative(finite_1)
+                TTI_SFPSETCC(0, 6, 0, 0);                  //     where negative(x)
+                TTI_SFPIADD(0x0f80, 1, 1, 1);              // L1  finite_1 = iadd(reach, -128); where negative(finite_1)
                 TTI_SFPLOADI(0, 0, 0x7fc0);                // L0  result = 0x7fc00000
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
                 TTI_SFPSTORE(0, 0, 6, 0);                  //     store result
@@ -545,15 +547,15 @@ inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPMAD(3, 5, 3, 3, 0);                 // L3  sLo = residual * s + residual
             TTI_SFPMAD(4, 1, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
             TTI_SFPADD(10, 3, 4, 4, 0);                // L4  s_2 = sHi + sLo
-            TTI_SFPLOADI(5, 1, 0xb6ed);                // L5  -0.43286133
+            TTI_SFPLOADI(5, 1, 0xb6ee);                // L5  -0.43310547
             TTI_SFPMAD(3, 1, 2, 1, 0);                 // L1  lo_3 = sLo * -2.9003906 + lo
             TTI_SFPMUL(4, 4, 9, 2, 0);                 // L2  w_1 = s_2 * s_2
             TTI_SFPLOADI(3, 1, 0xb89d);                // L3  -0.57666016
-            TTI_SFPMAD(5, 2, 3, 3, 0);                 // L3  w_2 = -0.43286133 * w_1 + -0.57666016
+            TTI_SFPMAD(5, 2, 3, 3, 0);                 // L3  w_2 = -0.43310547 * w_1 + -0.57666016
             TTI_SFPLOADI(5, 1, 0x5dfc);                // L5  383
-            TTI_SFPMAD(3, 2, 12, 3, 0);                // L3  w_3 = w_2 * w_1 + -0.96179956
+            TTI_SFPMAD(3, 2, 12, 3, 0);                // L3  w_3 = w_2 * w_1 + -0.9617993
             TT_SFPLOADI(7, 0, param >> 16);            // L7  exponent, high half
-            TTI_SFPMAD(3, 2, 13, 2, 0);                // L2  w = w_3 * w_1 + 0.015000547
+            TTI_SFPMAD(3, 2, 13, 2, 0);                // L2  w = w_3 * w_1 + 0.015000545
             TT_SFPLOADI(7, 10, param & 0xffff);        // L7  exponent, low half
             TTI_SFPMAD(4, 2, 1, 1, 0);                 // L1  lo_4 = s_2 * w + lo_3
             // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
@@ -640,7 +642,7 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(4, 5, 4, 4, 0);                 // L4' s_2 = u * s + u
                 TTI_SFPMUL(5, 5, 9, 5, 0);                 // L5' p_1 = s * s
                 TTI_SFPMULI(0x7f80, 3, 0);                 // L3' extreme = side * +Inf
-                TTI_SFPMAD(6, 5, 12, 7, 0);                // L7' p_2 = -0.58935547 * p_1 + -0.96179956
+                TTI_SFPMAD(6, 5, 12, 7, 0);                // L7' p_2 = -0.58935547 * p_1 + -0.9617993
                 TTI_SFPADDI(0xc2fe, 1, 0);                 // L1' e = e_2 + -127
                 TTI_SFPMAD(7, 5, 0, 5, 0);                 // L5' p = p_2 * p_1 + -2.8853893
                 TTI_SFPIADD(0x0f80, 2, 2, 1);              // L2' finite_1 = iadd(normal_1, -128); where negative(finite_1)
@@ -665,7 +667,7 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMUL(2, 2, 9, 2, 0);                 // L2  p_1 = s * s
                 TTI_SFPEXEXP(0, 7, 7, 0);                  // L7  normal_1 = exponent(probe)
                 TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
-                TTI_SFPMAD(6, 2, 12, 6, 0);                // L6  p_2 = -0.58935547 * p_1 + -0.96179956
+                TTI_SFPMAD(6, 2, 12, 6, 0);                // L6  p_2 = -0.58935547 * p_1 + -0.9617993
                 TTI_SFPMAD(5, 5, 11, 5, 0);                // L5  side = x * x + -1
                 TTI_SFPMAD(6, 2, 0, 2, 0);                 // L2  p = p_2 * p_1 + -2.8853893
                 TTI_SFPMULI(0x7f80, 5, 0);                 // L5  extreme = side * +Inf
@@ -766,7 +768,7 @@ inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPMUL(4, 4, 9, 4, 0);                 // L4  p_1 = s * s
             TTI_SFPMULI(0x7f80, 6, 0);                 // L6  extreme = side * +Inf
             TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-            TTI_SFPMAD(5, 4, 12, 5, 0);                // L5  p_2 = -0.58935547 * p_1 + -0.96179956
+            TTI_SFPMAD(5, 4, 12, 5, 0);                // L5  p_2 = -0.58935547 * p_1 + -0.9617993
             TTI_SFPEXEXP(0, 7, 7, 0);                  // L7  normal_1 = exponent(probe)
             TTI_SFPMAD(5, 4, 0, 4, 0);                 // L4  p = p_2 * p_1 + -2.8853893
             TTI_SFPIADD(0x0f80, 7, 5, 1);              // L5  finite_1 = iadd(normal_1, -128); where negative(finite_1)
@@ -795,7 +797,7 @@ inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPIADD(0x0f80, 4, 4, 1);              // L4' finite_1 = iadd(normal_1, -128); where negative(finite_1)
             TTI_SFPMUL(5, 5, 9, 4, 0);                 // L4' p_1 = s * s
             TTI_SFPLOADI(7, 1, 0xb8b7);                // L7  -0.58935547
-            TTI_SFPMAD(7, 4, 12, 7, 0);                // L7' p_2 = -0.58935547 * p_1 + -0.96179956
+            TTI_SFPMAD(7, 4, 12, 7, 0);                // L7' p_2 = -0.58935547 * p_1 + -0.9617993
             TTI_SFPMAD(1, 5, 1, 1, 0);                 // L1' s_2 = u * s + u
             TTI_SFPMAD(7, 4, 0, 0, 0);                 // L0' p = p_2 * p_1 + -2.8853893
             TTI_SFPLOAD(4, 0, 7, 2);                   // L4' load x
