@@ -16,7 +16,6 @@ func PowReduce(x Float) (e, u Float) {
 
 // powQuotient returns s = u/(1 - u) = (1 - m)/(1 + m) as u*(1 + u)*(1 + u^2)*(1 + u^4),
 // which needs no constant and few waits. It falls short by a factor of u^8, at most 2^-18.1.
-// 1 + s is 1/(1 - u) to 20 bits, so no reciprocal needs to be kept.
 func powQuotient(u Float) Float {
 	square := Mul(u, u)
 	twoTerms := Mad(u, u, u)
@@ -26,7 +25,7 @@ func powQuotient(u Float) Float {
 }
 
 // powFineQuotient is powQuotient to nine terms, for 22 bits in 1 + s, in as many operations but more waits.
-// near has six terms, and is ready sooner.
+// 1 + s is 1/(1 - u), so no reciprocal needs to be kept. near has six terms, and is ready sooner.
 func powFineQuotient(u Float) (near, s Float) {
 	twoTerms := Mad(u, u, u)
 	threeTerms := Mad(u, twoTerms, u)
@@ -37,7 +36,7 @@ func powFineQuotient(u Float) (near, s Float) {
 }
 
 // powLead is log2(m)/s at the middle of its range, so that the rest is smallest.
-// Its 11 bits keep a product with 12 more exact.
+// Its 11 bits keep its product with sHi exact.
 const powLead = -2.900390625
 
 // log2(m)/s - powLead as a polynomial in s^2, in ULPs of a power near 2^128:
@@ -79,10 +78,10 @@ func PowLog2(e, u Float) (hi, lo Float) {
 // PowLog2Absolute is PowLog2 in two operations fewer, for a small exponent, to
 // which only the absolute error matters. It rounds s before the series.
 //
-// Over every m, the error is below 2^-29.5, which is 0.25 ULPs of a power with |y| = 16.
+// Over every m, the error is below 2^-29.6, which is 0.23 ULPs of a power with |y| = 16.
 func PowLog2Absolute(e, u Float) (hi, lo Float) {
-	s := powQuotient(u)
-	sHi := Head(s, 12)
+	near, s := powFineQuotient(u)
+	sHi := RoundBF16(near)
 	gap := Sub(u, sHi)
 	residual := Mad(sHi, gap, Mad(sHi, sHi, gap)) // u - sHi*(1 - u)
 	sLo := Mad(residual, s, residual)

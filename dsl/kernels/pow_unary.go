@@ -19,7 +19,7 @@ var UnaryPower = Define(Kernel{
 		Accuracy:  powAccuracy,
 		Cycles: []CycleBudget{
 			{Dst: FP32, WormholeB0: 84, Blackhole: 83},
-			{Dst: FP32, At: []float64{1.5, -15.5}, WormholeB0: 82, Blackhole: 80},
+			{Dst: FP32, At: []float64{1.5, -15.5}, WormholeB0: 81, Blackhole: 80},
 			{Dst: FP32, At: []float64{3, -16}, WormholeB0: 76, Blackhole: 75},
 			{Dst: FP32, At: []float64{-0.5}, WormholeB0: 30, Blackhole: 28},
 			{Dst: FP32, At: []float64{0.5, -1}, WormholeB0: 24, Blackhole: 20},

@@ -159,8 +159,8 @@ inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x40000000u) < 0x1800001u) && ((s_digits << 1u) == 0u)) {
-            // integer y, 2 <= |y| <= 16: 74 modelled cycles per row, 8 registers.
-            // From pow_log2.go: PowReduce, powQuotient, PowLog2Absolute, powLeading.
+            // integer y, 2 <= |y| <= 16: 75 modelled cycles per row, 8 registers.
+            // From pow_log2.go: PowReduce, powFineQuotient, PowLog2Absolute, powLeading.
             // From pow_exp2.go: powProduct, powExp2OfSum, Value.
             // From pow_edges.go: powInRange, powReach, powSide, powSetLimit.
             // From pow_unary.go: powClassify, within, integer, powScalarFP32, powOrLimit, signed.
@@ -172,83 +172,83 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPLOAD(0, 0, 7, 0);                   // L0  load x
                 TTI_SFPLOADI(1, 0, 0x804b);                // L1  0x804b0000
                 TTI_SFPIADD(0, 1, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
-                TTI_SFPLOADI(2, 4, 0xf000);                // L2  0xfffff000
-                TTI_SFPEXEXP(0, 0, 3, 1);                  // L3  e_1 = biasedExponent(raised)
+                TTI_SFPEXEXP(0, 0, 2, 1);                  // L2  e_1 = biasedExponent(raised)
                 TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
                 TTI_SFPIADD(0, 0, 1, 6);                   // L1  minusHalfM = isub(minusHalfM_1, 0x804b0000)
                 TTI_SFPADDI(0x3f00, 1, 0);                 // L1  u = minusHalfM + 0.5
                 TTI_SFPLOADI(0, 1, 0xc1cd);                // L0  -2.9003906
-                TTI_SFPMUL(1, 1, 9, 4, 0);                 // L4  square = u * u
-                TTI_SFPMAD(1, 1, 1, 5, 0);                 // L5  twoTerms = u * u + u
-                TTI_SFPMUL(4, 4, 9, 6, 0);                 // L6  fourth = square * square
-                TTI_SFPMAD(5, 4, 5, 4, 0);                 // L4  fourTerms = twoTerms * square + twoTerms
-                TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
-                TTI_SFPMAD(4, 6, 4, 4, 0);                 // L4  s = fourTerms * fourth + fourTerms
-                TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-                TTI_SFPAND(2, 4, 5, 1);                    // L5  sHi = s & 0xfffff000
-                TTI_SFPMAD(5, 11, 1, 1, 0);                // L1  gap = u - sHi
-                TTI_SFPMAD(5, 0, 3, 6, 0);                 // L6  hi_1 = sHi * -2.9003906 + e
-                TTI_SFPMAD(5, 5, 1, 7, 0);                 // L7  residual_1 = sHi * sHi + gap
-                TTI_SFPAND(2, 6, 2, 1);                    // L2  hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(1, 1, 1, 3, 0);                 // L3  twoTerms = u * u + u
+                TTI_SFPLOADI(4, 1, 0xb89d);                // L4  -0.57666016
+                TTI_SFPMAD(1, 3, 1, 5, 0);                 // L5  threeTerms = u * twoTerms + u
+                TTI_SFPCAST(2, 2, 0);                      // L2  e_2 = toFloat(e_1)
+                TTI_SFPMAD(3, 11, 5, 3, 0);                // L3  cube = threeTerms - twoTerms
+                TTI_SFPMAD(5, 3, 5, 6, 0);                 // L6  near = threeTerms * cube + threeTerms
+                TTI_SFPADDI(0xc2fe, 2, 0);                 // L2  e = e_2 + -127
+                TTI_SFP_STOCH_RND(0, 0, 6, 6, 7, 1);       // L7  sHi = roundBF16(near)
+                TTI_SFPMAD(7, 11, 1, 1, 0);                // L1  gap = u - sHi
+                TTI_SFPMAD(6, 3, 5, 3, 0);                 // L3  s = near * cube + threeTerms
+                TTI_SFPMAD(7, 7, 1, 5, 0);                 // L5  residual_1 = sHi * sHi + gap
+                TTI_SFPMAD(7, 0, 2, 6, 0);                 // L6  hi_1 = sHi * -2.9003906 + e
                 // u - sHi*(1 - u)
-                TTI_SFPMAD(5, 1, 7, 1, 0);                 // L1  residual = sHi * gap + residual_1
-                TTI_SFPMAD(2, 11, 3, 3, 0);                // L3  lo_1 = e - hi
-                TTI_SFPMAD(1, 4, 1, 1, 0);                 // L1  sLo = residual * s + residual
-                TTI_SFPLOADI(4, 1, 0xb6ee);                // L4  -0.43310547
-                TTI_SFPADD(10, 1, 5, 6, 0);                // L6  s_2 = sHi + sLo
-                TTI_SFPMAD(5, 0, 3, 3, 0);                 // L3  lo = sHi * -2.9003906 + lo_1
-                TTI_SFPMUL(6, 6, 9, 5, 0);                 // L5  w_1 = s_2 * s_2
-                TTI_SFPLOADI(7, 1, 0xb89d);                // L7  -0.57666016
-                TTI_SFPMAD(4, 5, 7, 4, 0);                 // L4  w_2 = -0.43310547 * w_1 + -0.57666016
-                TTI_SFPMAD(4, 5, 12, 4, 0);                // L4  w_3 = w_2 * w_1 + -0.9617993
-                TTI_SFPMAD(1, 0, 3, 0, 0);                 // L0  lo_3 = sLo * -2.9003906 + lo
-                TTI_SFPMAD(4, 5, 13, 1, 0);                // L1  w = w_3 * w_1 + 0.015000545
-                TT_SFPLOADI(3, 0, s_exponent_1 >> 16);     // L3  exponent
-                TTI_SFPMAD(6, 1, 0, 0, 0);                 // L0  lo_4 = s_2 * w + lo_3
-                TTI_SFPLOADI(1, 1, 0x5dfc);                // L1  383
-                TTI_SFPMAD(3, 0, 1, 4, 0);                 // L4  rough_1 = exponent * lo_4 + 383
+                TTI_SFPMAD(7, 1, 5, 1, 0);                 // L1  residual = sHi * gap + residual_1
+                TTI_SFPLOADI(5, 4, 0xf000);                // L5  0xfffff000
+                TTI_SFPMAD(1, 3, 1, 1, 0);                 // L1  sLo = residual * s + residual
+                TTI_SFPAND(5, 6, 3, 1);                    // L3  hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  lo_1 = e - hi
+                TTI_SFPADD(10, 1, 7, 5, 0);                // L5  s_2 = sHi + sLo
+                TTI_SFPMAD(7, 0, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
+                TTI_SFPMUL(5, 5, 9, 6, 0);                 // L6  w_1 = s_2 * s_2
+                TTI_SFPLOADI(7, 1, 0xb6ee);                // L7  -0.43310547
+                TTI_SFPMAD(7, 6, 4, 4, 0);                 // L4  w_2 = -0.43310547 * w_1 + -0.57666016
+                TTI_SFPMAD(4, 6, 12, 4, 0);                // L4  w_3 = w_2 * w_1 + -0.9617993
+                TTI_SFPMAD(1, 0, 2, 0, 0);                 // L0  lo_3 = sLo * -2.9003906 + lo
+                TTI_SFPMAD(4, 6, 13, 1, 0);                // L1  w = w_3 * w_1 + 0.015000545
+                TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
+                TTI_SFPMAD(5, 1, 0, 0, 0);                 // L0  lo_4 = s_2 * w + lo_3
+                TT_SFPLOADI(1, 0, s_exponent_1 >> 16);     // L1  exponent
+                TTI_SFPMAD(1, 0, 2, 4, 0);                 // L4  rough_1 = exponent * lo_4 + 383
                 // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-                TTI_SFPIADD(0x0ff8, 3, 5, 5);              // L5  shrunk = iadd(exponent, -8)
-                TTI_SFPMAD(5, 2, 4, 4, 0);                 // L4  rough = shrunk * hi + rough_1
+                TTI_SFPIADD(0x0ff8, 1, 5, 5);              // L5  shrunk = iadd(exponent, -8)
+                TTI_SFPMAD(5, 3, 4, 4, 0);                 // L4  rough = shrunk * hi + rough_1
                 TTI_SFPLOADI(5, 1, 0x21b3);                // L5  0.011131287
+                TTI_SFPMAD(4, 11, 2, 2, 0);                // L2  offset = 383 - rough
                 // -2^n * (1 + r), at the rough r
-                TTI_SFPSHFT(8, 4, 6, 5);                   // L6  line = shift(rough, 8)
-                TTI_SFPMAD(4, 11, 1, 1, 0);                // L1  offset = 383 - rough
-                TTI_SFPSETEXP(127, 6, 4, 1);               // L4  chord = withExponent(line, 127)
+                TTI_SFPSHFT(8, 4, 4, 5);                   // L4  line = shift(rough, 8)
+                TTI_SFPSETEXP(127, 4, 6, 1);               // L6  chord = withExponent(line, 127)
                 // exact
-                TTI_SFPMAD(3, 2, 1, 2, 0);                 // L2  rest = exponent * hi + offset
-                TTI_SFPADD(10, 10, 4, 7, 0);               // L7  roughR = chord + 1
-                TTI_SFPMAD(3, 0, 2, 0, 0);                 // L0  rest_2 = exponent * lo_4 + rest
-                TTI_SFPLOADI(2, 0, 0x3e9d);                // L2  0.30685276, high half
-                TTI_SFPMAD(0, 11, 7, 3, 0);                // L3  r = roughR - rest_2
-                TTI_SFPMULI(0x395e, 7, 0);                 // L7  depth_1 = roughR * 0.0002117157
-                TTI_SFPLOADI(2, 10, 0x1bce);               // L2  0.30685276, low half
-                TTI_SFPADDI(0xbac1, 7, 0);                 // L7  depth = depth_1 + -0.0014724731
+                TTI_SFPMAD(1, 3, 2, 3, 0);                 // L3  rest = exponent * hi + offset
+                TTI_SFPADD(10, 10, 6, 7, 0);               // L7  roughR = chord + 1
+                TTI_SFPMAD(1, 0, 3, 0, 0);                 // L0  rest_2 = exponent * lo_4 + rest
                 // -2^n
-                TTI_SFPSETMAN(0, 6, 6, 1);                 // L6  scale = withMantissa(line, 0)
+                TTI_SFPSETMAN(0, 4, 1, 1);                 // L1  scale = withMantissa(line, 0)
+                TTI_SFPMAD(0, 11, 7, 3, 0);                // L3  r = roughR - rest_2
+                TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
+                TTI_SFPMULI(0x395e, 7, 0);                 // L7  depth_1 = roughR * 0.0002117157
+                TTI_SFPLOADI(4, 0, 0x3e9d);                // L4  0.30685276, high half
+                TTI_SFPADDI(0xbac1, 7, 0);                 // L7  depth = depth_1 + -0.0014724731
+                TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  result_1 = exponent(centred)
                 TTI_SFPMAD(7, 3, 5, 5, 0);                 // L5  depth_3 = depth * r + 0.011131287
-                TTI_SFPADD(10, 10, 1, 1, 0);               // L1  centred = offset + 1
                 TTI_SFPMAD(3, 3, 3, 7, 0);                 // L7  bow_1 = r * r + r
                 TTI_SFPMAD(5, 3, 14, 5, 0);                // L5  depth_4 = depth_3 * r + -0.066625744
-                TTI_SFPEXEXP(0, 1, 1, 0);                  // L1  result_1 = exponent(centred)
-                TTI_SFPMAD(5, 3, 2, 2, 0);                 // L2  depth_5 = depth_4 * r + 0.30685276
-                TTI_SFPLOAD(3, 0, 7, 0);                   // L3  load x
-                TTI_SFPMAD(7, 2, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_2
-                // has the sign of log |x|
-                TTI_SFPMAD(3, 3, 11, 2, 0);                // L2  side = x * x + -1
-                TT_SFPLOADI(5, 0, s_odd_1 >> 16);          // L5  odd
-                TTI_SFPMAD(0, 11, 4, 0, 0);                // L0  significand = chord - bow
-                TTI_SFPAND(3, 5, 3, 1);                    // L3  sign = odd & x
-                TTI_SFPMUL(0, 6, 9, 0, 0);                 // L0  power = significand * scale
+                TTI_SFPLOADI(4, 10, 0x1bce);               // L4  0.30685276, low half
+                TTI_SFPMAD(5, 3, 4, 3, 0);                 // L3  depth_5 = depth_4 * r + 0.30685276
                 TT_SFPLOADI(4, 0, s_steep_2 >> 16);        // L4  steep
-                TTI_SFPMUL(2, 4, 9, 2, 0);                 // L2  extreme = side * steep
-                TTI_SFPIADD(0x0ff9, 1, 1, 9);              // L1  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
+                TTI_SFPLOAD(5, 0, 7, 0);                   // L5  load x
+                TTI_SFPMAD(7, 3, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_2
+                // has the sign of log |x|
+                TTI_SFPMAD(5, 5, 11, 3, 0);                // L3  side = x * x + -1
+                TTI_SFPMAD(0, 11, 6, 0, 0);                // L0  significand = chord - bow
+                TT_SFPLOADI(6, 0, s_odd_1 >> 16);          // L6  odd
+                TTI_SFPMUL(0, 1, 9, 0, 0);                 // L0  power = significand * scale
+                TTI_SFPAND(5, 6, 1, 1);                    // L1  sign = odd & x
+                TTI_SFPMUL(3, 4, 9, 3, 0);                 // L3  extreme = side * steep
+                TTI_SFPIADD(0x0ff9, 2, 2, 9);              // L2  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
                 // -Inf becomes 2^-126; NaN is positive, and stays
-                TTI_SFPABS(0, 2, 0, 0);                    // L0  limit = iabs(extreme)
+                TTI_SFPABS(0, 3, 0, 0);                    // L0  limit = iabs(extreme)
                 TTI_SFPMULI(0x3f00, 0, 0);                 // L0  limit_4 = limit * 0.5
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSETSGN(0, 0, 3, 0);                 // L3  result = copySign(limit_4, sign)
-                TTI_SFPSTORE(3, 0, 6, 0);                  //     store result
+                TTI_SFPSETSGN(0, 0, 1, 0);                 // L1  result = copySign(limit_4, sign)
+                TTI_SFPSTORE(1, 0, 6, 0);                  //     store result
             }
             return;
         }
@@ -510,98 +510,98 @@ inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         // general: 80 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powReduceNormal, PowLog2Absolute, powLeading, powQuotient.
+        // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2Absolute, powLeading.
         // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
         // From pow_edges.go: powInRange, powFinite, powNaN, powProbe, powReach, powSide, powSetLimit.
         // From pow_unary.go: powFraction, powOrLimit.
         const uint32_t s_steep_2 = (param & 0x80000000u) | 0x7f800000u;
 #pragma GCC unroll 0
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPLOADI(0, 4, 0xf000);                // L0  0xfffff000
-            TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
+            TTI_SFPLOAD(0, 0, 7, 0);                   // L0  load x
             // finite just where x is normal
-            TTI_SFPDIVP2(0x0fff, 1, 2, 1);             // L2  probe = addExponent(x, -1)
-            TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
-            TTI_SFPIADD(0, 3, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 1, 4, 1);                  // L4  e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, 1, 3, 6);                   // L3  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            TTI_SFPADDI(0x3f00, 3, 0);                 // L3  u = minusHalfM + 0.5
-            TTI_SFPLOADI(1, 1, 0xc1cd);                // L1  -2.9003906
-            TTI_SFPMAD(3, 3, 3, 5, 0);                 // L5  twoTerms = u * u + u
-            TTI_SFPMUL(3, 3, 9, 6, 0);                 // L6  square = u * u
-            TTI_SFPCAST(4, 4, 0);                      // L4  e_2 = toFloat(e_1)
-            TTI_SFPMUL(6, 6, 9, 7, 0);                 // L7  fourth = square * square
-            TTI_SFPMAD(5, 6, 5, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
-            TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
-            TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
-            TTI_SFPMAD(2, 9, 4, 2, 0);                 // L2  e_4 = probe * 0 + e
-            TTI_SFPAND(0, 5, 4, 1);                    // L4  sHi = s & 0xfffff000
-            TTI_SFPMAD(4, 11, 3, 3, 0);                // L3  gap = u - sHi
-            TTI_SFPMAD(4, 1, 2, 6, 0);                 // L6  hi_1 = sHi * -2.9003906 + e_4
-            TTI_SFPMAD(4, 4, 3, 7, 0);                 // L7  residual_1 = sHi * sHi + gap
-            TTI_SFPAND(0, 6, 6, 1);                    // L6  hi = hi_1 & 0xfffff000
+            TTI_SFPDIVP2(0x0fff, 0, 1, 1);             // L1  probe = addExponent(x, -1)
+            TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
+            TTI_SFPIADD(0, 2, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
+            TTI_SFPEXEXP(0, 0, 3, 1);                  // L3  e_1 = biasedExponent(raised)
+            TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
+            TTI_SFPIADD(0, 0, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
+            TTI_SFPCAST(3, 0, 0);                      // L0  e_2 = toFloat(e_1)
+            TTI_SFPMAD(2, 2, 2, 3, 0);                 // L3  twoTerms = u * u + u
+            TTI_SFPLOADI(4, 4, 0xf000);                // L4  0xfffff000
+            TTI_SFPMAD(2, 3, 2, 5, 0);                 // L5  threeTerms = u * twoTerms + u
+            TTI_SFPLOADI(6, 1, 0xc1cd);                // L6  -2.9003906
+            TTI_SFPMAD(3, 11, 5, 3, 0);                // L3  cube = threeTerms - twoTerms
+            TTI_SFPADDI(0xc2fe, 0, 0);                 // L0  e = e_2 + -127
+            TTI_SFPMAD(5, 3, 5, 7, 0);                 // L7  near = threeTerms * cube + threeTerms
+            TTI_SFPMAD(1, 9, 0, 0, 0);                 // L0  e_4 = probe * 0 + e
+            TTI_SFP_STOCH_RND(0, 0, 7, 7, 1, 1);       // L1  sHi = roundBF16(near)
+            TTI_SFPMAD(1, 11, 2, 2, 0);                // L2  gap = u - sHi
+            TTI_SFPMAD(7, 3, 5, 3, 0);                 // L3  s = near * cube + threeTerms
+            TTI_SFPMAD(1, 1, 2, 5, 0);                 // L5  residual_1 = sHi * sHi + gap
+            TTI_SFPMAD(1, 6, 0, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e_4
             // u - sHi*(1 - u)
-            TTI_SFPMAD(4, 3, 7, 3, 0);                 // L3  residual = sHi * gap + residual_1
-            TTI_SFPMAD(6, 11, 2, 2, 0);                // L2  lo_1 = e_4 - hi
-            TTI_SFPMAD(3, 5, 3, 3, 0);                 // L3  sLo = residual * s + residual
-            TTI_SFPMAD(4, 1, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
-            TTI_SFPADD(10, 3, 4, 4, 0);                // L4  s_2 = sHi + sLo
-            TTI_SFPLOADI(5, 1, 0xb6ee);                // L5  -0.43310547
-            TTI_SFPMAD(3, 1, 2, 1, 0);                 // L1  lo_3 = sLo * -2.9003906 + lo
-            TTI_SFPMUL(4, 4, 9, 2, 0);                 // L2  w_1 = s_2 * s_2
+            TTI_SFPMAD(1, 2, 5, 2, 0);                 // L2  residual = sHi * gap + residual_1
+            TTI_SFPAND(4, 7, 5, 1);                    // L5  hi = hi_1 & 0xfffff000
+            TTI_SFPMAD(5, 11, 0, 0, 0);                // L0  lo_1 = e_4 - hi
+            TTI_SFPMAD(2, 3, 2, 2, 0);                 // L2  sLo = residual * s + residual
             TTI_SFPLOADI(3, 1, 0xb89d);                // L3  -0.57666016
-            TTI_SFPMAD(5, 2, 3, 3, 0);                 // L3  w_2 = -0.43310547 * w_1 + -0.57666016
-            TTI_SFPLOADI(5, 1, 0x5dfc);                // L5  383
+            TTI_SFPMAD(1, 6, 0, 0, 0);                 // L0  lo = sHi * -2.9003906 + lo_1
+            TTI_SFPADD(10, 2, 1, 1, 0);                // L1  s_2 = sHi + sLo
+            TTI_SFPMAD(2, 6, 0, 0, 0);                 // L0  lo_3 = sLo * -2.9003906 + lo
+            TTI_SFPMUL(1, 1, 9, 2, 0);                 // L2  w_1 = s_2 * s_2
+            TTI_SFPLOADI(6, 1, 0xb6ee);                // L6  -0.43310547
+            TTI_SFPMAD(6, 2, 3, 3, 0);                 // L3  w_2 = -0.43310547 * w_1 + -0.57666016
+            TTI_SFPLOADI(6, 1, 0x5dfc);                // L6  383
             TTI_SFPMAD(3, 2, 12, 3, 0);                // L3  w_3 = w_2 * w_1 + -0.9617993
             TT_SFPLOADI(7, 0, param >> 16);            // L7  exponent, high half
             TTI_SFPMAD(3, 2, 13, 2, 0);                // L2  w = w_3 * w_1 + 0.015000545
             TT_SFPLOADI(7, 10, param & 0xffff);        // L7  exponent, low half
-            TTI_SFPMAD(4, 2, 1, 1, 0);                 // L1  lo_4 = s_2 * w + lo_3
+            TTI_SFPMAD(1, 2, 0, 0, 0);                 // L0  lo_4 = s_2 * w + lo_3
             // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-            TTI_SFPIADD(0x0ff8, 7, 2, 5);              // L2  shrunk = iadd(exponent, -8)
-            TTI_SFPMAD(7, 1, 5, 3, 0);                 // L3  rough_1 = exponent * lo_4 + 383
-            TTI_SFPAND(0, 7, 0, 1);                    // L0  yHi = exponent & 0xfffff000
-            TTI_SFPMAD(2, 6, 3, 2, 0);                 // L2  rough = shrunk * hi + rough_1
-            TTI_SFPMAD(0, 11, 7, 3, 0);                // L3  yLo = exponent - yHi
-            TTI_SFPMAD(2, 11, 5, 4, 0);                // L4  offset = 383 - rough
+            TTI_SFPIADD(0x0ff8, 7, 1, 5);              // L1  shrunk = iadd(exponent, -8)
+            TTI_SFPMAD(7, 0, 6, 2, 0);                 // L2  rough_1 = exponent * lo_4 + 383
+            TTI_SFPAND(4, 7, 3, 1);                    // L3  yHi = exponent & 0xfffff000
+            TTI_SFPMAD(1, 5, 2, 1, 0);                 // L1  rough = shrunk * hi + rough_1
+            TTI_SFPMAD(3, 11, 7, 2, 0);                // L2  yLo = exponent - yHi
+            TTI_SFPMAD(1, 11, 6, 4, 0);                // L4  offset = 383 - rough
             // -2^n * (1 + r), at the rough r
-            TTI_SFPSHFT(8, 2, 2, 5);                   // L2  line = shift(rough, 8)
+            TTI_SFPSHFT(8, 1, 1, 5);                   // L1  line = shift(rough, 8)
             // exact
-            TTI_SFPMAD(0, 6, 4, 0, 0);                 // L0  rest = yHi * hi + offset
-            TTI_SFPSETEXP(127, 2, 5, 1);               // L5  chord = withExponent(line, 127)
-            TTI_SFPMAD(7, 1, 0, 0, 0);                 // L0  rest_2 = exponent * lo_4 + rest
-            TTI_SFPADD(10, 10, 4, 1, 0);               // L1  centred = offset + 1
-            TTI_SFPMAD(3, 6, 0, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
-            TTI_SFPADD(10, 10, 5, 3, 0);               // L3  roughR = chord + 1
-            TTI_SFPLOADI(4, 1, 0x21b3);                // L4  0.011131287
-            TTI_SFPMAD(0, 11, 3, 6, 0);                // L6  r = roughR - rest_3
+            TTI_SFPMAD(3, 5, 4, 3, 0);                 // L3  rest = yHi * hi + offset
+            TTI_SFPSETEXP(127, 1, 6, 1);               // L6  chord = withExponent(line, 127)
+            TTI_SFPMAD(7, 0, 3, 0, 0);                 // L0  rest_2 = exponent * lo_4 + rest
+            TTI_SFPADD(10, 10, 6, 3, 0);               // L3  roughR = chord + 1
+            TTI_SFPMAD(2, 5, 0, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
+            TTI_SFPADD(10, 10, 4, 2, 0);               // L2  centred = offset + 1
+            TTI_SFPMAD(0, 11, 3, 4, 0);                // L4  r = roughR - rest_3
             TTI_SFPMULI(0x395e, 3, 0);                 // L3  depth_1 = roughR * 0.0002117157
-            // -2^n
-            TTI_SFPSETMAN(0, 2, 2, 1);                 // L2  scale = withMantissa(line, 0)
-            TTI_SFPADDI(0xbac1, 3, 0);                 // L3  depth = depth_1 + -0.0014724731
+            TTI_SFPLOADI(5, 1, 0x21b3);                // L5  0.011131287
             TTI_SFPLOADI(7, 0, 0x3e9d);                // L7  0.30685276, high half
-            TTI_SFPMAD(3, 6, 4, 3, 0);                 // L3  depth_3 = depth * r + 0.011131287
+            TTI_SFPADDI(0xbac1, 3, 0);                 // L3  depth = depth_1 + -0.0014724731
+            // -2^n
+            TTI_SFPSETMAN(0, 1, 1, 1);                 // L1  scale = withMantissa(line, 0)
+            TTI_SFPMAD(3, 4, 5, 3, 0);                 // L3  depth_3 = depth * r + 0.011131287
             TTI_SFPLOADI(7, 10, 0x1bce);               // L7  0.30685276, low half
-            TTI_SFPMAD(3, 6, 14, 3, 0);                // L3  depth_4 = depth_3 * r + -0.066625744
-            TTI_SFPMAD(6, 6, 6, 4, 0);                 // L4  bow_1 = r * r + r
-            TTI_SFPMAD(3, 6, 7, 3, 0);                 // L3  depth_5 = depth_4 * r + 0.30685276
-            TTI_SFPEXEXP(0, 1, 1, 0);                  // L1  reach = exponent(centred)
-            TTI_SFPMAD(4, 3, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
+            TTI_SFPMAD(3, 4, 14, 3, 0);                // L3  depth_4 = depth_3 * r + -0.066625744
+            TTI_SFPMAD(4, 4, 4, 5, 0);                 // L5  bow_1 = r * r + r
+            TTI_SFPMAD(3, 4, 7, 3, 0);                 // L3  depth_5 = depth_4 * r + 0.30685276
+            TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  reach = exponent(centred)
+            TTI_SFPMAD(5, 3, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
             TTI_SFPLOAD(3, 0, 7, 0);                   // L3  load x
+            TT_SFPLOADI(4, 0, s_steep_2 >> 16);        // L4  steep
             // has the sign of log |x|
-            TTI_SFPMAD(3, 3, 11, 4, 0);                // L4  side = x * x + -1
-            TT_SFPLOADI(6, 0, s_steep_2 >> 16);        // L6  steep
-            TTI_SFPMAD(0, 11, 5, 0, 0);                // L0  significand = chord - bow
-            TTI_SFPMUL(4, 6, 9, 4, 0);                 // L4  extreme = side * steep
-            TTI_SFPMUL(0, 2, 9, 0, 0);                 // L0  power = significand * scale
-            TTI_SFPIADD(0x0ff9, 1, 2, 9);              // L2  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
+            TTI_SFPMAD(3, 3, 11, 5, 0);                // L5  side = x * x + -1
+            TTI_SFPMAD(0, 11, 6, 0, 0);                // L0  significand = chord - bow
+            TTI_SFPMUL(5, 4, 9, 4, 0);                 // L4  extreme = side * steep
+            TTI_SFPMUL(0, 1, 9, 0, 0);                 // L0  power = significand * scale
+            TTI_SFPIADD(0x0ff9, 2, 1, 9);              // L1  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
             // -Inf becomes 2^-126; NaN is positive, and stays
             TTI_SFPABS(0, 4, 0, 0);                    // L0  limit = iabs(extreme)
             TTI_SFPMULI(0x3f00, 0, 0);                 // L0  magnitude = limit * 0.5
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
             TTI_SFPSETCC(0, 3, 0, 0);                  //     where negative(x)
-            TTI_SFPIADD(0x0f80, 1, 1, 1);              // L1  finite_1 = iadd(reach, -128); where negative(finite_1)
+            TTI_SFPIADD(0x0f80, 2, 1, 1);              // L1  finite_1 = iadd(reach, -128); where negative(finite_1)
             TTI_SFPLOADI(0, 0, 0x7fc0);                // L0  result = 0x7fc00000
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
             TTI_SFPSTORE(0, 0, 6, 0);                  //     store result
