@@ -19,7 +19,7 @@ var BinaryPow = Define(Kernel{
 		Reference: ulp.Pow,
 		Accuracy:  powAccuracy,
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 97, Blackhole: 96},
+			{Dst: FP32, WormholeB0: 96, Blackhole: 95},
 			{Dst: BF16, WormholeB0: 68, Blackhole: 64},
 			{Dst: FP32, Function: powFunction, WormholeB0: 103, Blackhole: 101},
 			{Dst: BF16, Function: powFunction, WormholeB0: 71, Blackhole: 66},
@@ -57,7 +57,7 @@ func Pow(x, y Float) Float {
 
 func powFP32(x, y Float) Float {
 	hi, lo := PowLog2(powReduceNormal(x))
-	parts := PowExp2(y, hi, lo).lean()
+	parts := PowExp2(y, hi, lo)
 	reach := powReach(parts)
 
 	side := powSide(x)

@@ -28,12 +28,6 @@ func (p PowParts) Value() Float {
 	return power
 }
 
-// lean spends an operation to need one register fewer, as a vFloat function must.
-func (p PowParts) lean() PowParts {
-	chord := WithExponent(p.line, 127)
-	return PowParts{p.Offset, p.line, chord, p.bow}
-}
-
 // PowExp2 returns 2^t for t = y*(hi + lo), where hi and lo are as PowLog2 gives them.
 // For y = 0 the parts may be NaN.
 //

@@ -12,7 +12,7 @@ import (
 const maxRecomputations = 4 // tried for one body
 
 // searchOrRecompute is search for body number i. A vFloat function keeps its arguments, so
-// one that lacks a single register may fit if it computes a value from them a second time.
+// one that lacks a single register may fit if it computes a value a second time.
 func searchOrRecompute(r *asm.Routine, i int) (*asm.Body, error) {
 	body := r.Program.Bodies[i]
 	nearest, err := search(r, body, r.Targets[i])
@@ -35,8 +35,8 @@ func searchOrRecompute(r *asm.Routine, i int) (*asm.Body, error) {
 // A gap is where a value waits between two of its uses. All three are IDs.
 type gap struct{ value, from, to int }
 
-// idleGaps lists, longest first, the gaps of values that read an argument, and whose
-// other operands are still at hand when the gap ends.
+// idleGaps lists, longest first, the gaps of values whose operands
+// are still at hand when the gap ends.
 func idleGaps(body *ir.Body) (gaps []gap) {
 	users := make([][]int, len(body.Values))
 	for _, v := range body.Values {
@@ -46,7 +46,7 @@ func idleGaps(body *ir.Body) (gaps []gap) {
 	}
 	isInput := func(v *ir.Value) bool { return v.Op == ir.Input }
 	for _, v := range body.Values {
-		if !v.Type.Vector() || v.Op.Info().Fields == nil || !slices.ContainsFunc(v.Args, isInput) {
+		if !v.Type.Vector() || v.Op.Info().Fields == nil {
 			continue
 		}
 		for i := 1; i < len(users[v.ID]); i++ {
