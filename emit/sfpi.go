@@ -94,6 +94,14 @@ func (v *vectorCode) operand(t *asm.Temp) string {
 	return v.text[t]
 }
 
+// ownValue moves an argument that may reach an asm. SFPI 6 crashes if one reads a variable that the caller has assigned to.
+func ownValue(operand string) string {
+	if slices.Contains(vectorParams[:], operand) {
+		return "op::move(" + operand + ")"
+	}
+	return operand
+}
+
 // name makes a variable for a temp. A constant or a copy is named after what it is about to become.
 func (v *vectorCode) name(t *asm.Temp, copied bool) string {
 	value := t.Value
@@ -124,7 +132,7 @@ func (v *vectorCode) write(at int) {
 		v.instruction(at)
 	case asm.Rename:
 		if v.uses[line.Def] > 0 {
-			v.line("vFloat %s = %s;", v.name(line.Def, true), v.operand(line.In[asm.D]))
+			v.line("vFloat %s = %s;", v.name(line.Def, true), ownValue(v.operand(line.In[asm.D])))
 		}
 	default:
 		for _, carry := range line.Carries {
@@ -140,10 +148,8 @@ func (v *vectorCode) instruction(at int) {
 	var operands [4]string
 	for field, t := range line.In {
 		operands[field] = v.operand(t)
-		// SFPI 6 crashes on an asm that reads a variable which the caller has assigned to.
-		usesAsm := line.Instr.Op == arch.SFPSWAP || line.Instr.Op == arch.SFPMOV && line.Instr.Mod == 1
-		if usesAsm && line.Role != asm.Copy && slices.Contains(vectorParams[:], operands[field]) {
-			operands[field] = "op::move(" + operands[field] + ")"
+		if line.Instr.Op == arch.SFPSWAP && line.Role != asm.Copy || line.Instr.Op == arch.SFPMOV && line.Instr.Mod == 1 {
+			operands[field] = ownValue(operands[field])
 		}
 	}
 	switch in := line.Instr; {

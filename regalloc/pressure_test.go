@@ -14,9 +14,9 @@ import (
 // palindrome needs a chain of values all at once, since it uses them last to first.
 func palindrome(length int) func(Float) Float {
 	return func(x Float) Float {
-		links := []Float{Abs(Mul(x, x))} // two steps from x, so a function cannot compute it again
+		links := []Float{Abs(Mul(x, x))} // two steps each, so that no link can be computed again
 		for len(links) < length {
-			link := Mul(links[len(links)-1], links[len(links)-1])
+			link := Abs(Mul(links[len(links)-1], links[len(links)-1]))
 			links = append(links, link)
 		}
 		sum := links[length-1]
