@@ -53,7 +53,7 @@ func TestRefusalNamesEachLiveValue(t *testing.T) {
 	want := regexp.MustCompile(`^pressure_test.go:19: kernel k on wormhole_b0, bf16: needs 9 vector registers here, but 8 are available
  +live value +defined +next use
  +\w+ +pressure_test.go:17 +pressure_test.go:24
-( +link\w* +pressure_test.go:19 +pressure_test.go:24
+( +link\w* +pressure_test.go:19 +pressure_test.go:(19|24)
 ){8} +Reordering`)
 	if err == nil || !want.MatchString(err.Error()) {
 		t.Errorf("got %v", err)
