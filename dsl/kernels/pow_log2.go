@@ -51,22 +51,28 @@ func powLeading(e, sHi Float) (hi, lo Float) {
 	return hi, lo
 }
 
+// powSplitQuotient returns s = u/(1 - u), and the same more exactly as sHi + sLo. Rounding
+// sHi to 8 bits makes its products exact, and the division's residual restores the rest.
+func powSplitQuotient(u Float) (s, sHi, sLo Float) {
+	near, s := powFineQuotient(u)
+	sHi = RoundBF16(near)
+	// Grouped so, the only inexact product is of third order.
+	gap := Sub(u, sHi)
+	residual := Mad(sHi, gap, Mad(sHi, sHi, gap)) // u - sHi*(1 - u)
+	sLo = Mad(residual, s, residual)
+	return s, sHi, sLo
+}
+
 // PowLog2 returns log2 |x| as hi + lo from the PowReduce of a normal x, with 12 bits in hi and
 // |lo| below |hi|/128. It is exact at powers of two.
 //
-// log2 m = -2/ln(2) * atanh(s) with s = (1 - m)/(1 + m), so |s| < 0.172. Rounding s
-// to 8 bits makes its products exact, and the division's residual restores the rest.
+// log2 m = -2/ln(2) * atanh(s) with s = (1 - m)/(1 + m), so |s| < 0.172.
 //
 // Over every m, the relative error is below 2^-29, which is 2.8 ULPs of a power near 2^128.
 // The fit and the roundings of z, the polynomial, the residual and lo share it.
 // The absolute error is below 2^-30.2, which is 0.15 ULPs of a power with |y| = 16.
 func PowLog2(e, u Float) (hi, lo Float) {
-	near, s := powFineQuotient(u)
-	sHi := RoundBF16(near)
-	// Grouped so, the only inexact product is of third order.
-	gap := Sub(u, sHi)
-	residual := Mad(sHi, gap, Mad(sHi, sHi, gap)) // u - sHi*(1 - u)
-	sLo := Mad(residual, s, residual)
+	s, sHi, sLo := powSplitQuotient(u)
 	z := Mad(sLo, Add(sHi, s), Mul(sHi, sHi)) // (sHi + sLo)^2, rounded once
 	w := Horner(z, powLog2Coefficients...)
 	hi, lo = powLeading(e, sHi)
@@ -80,12 +86,8 @@ func PowLog2(e, u Float) (hi, lo Float) {
 //
 // Over every m, the error is below 2^-29.6, which is 0.23 ULPs of a power with |y| = 16.
 func PowLog2Absolute(e, u Float) (hi, lo Float) {
-	near, s := powFineQuotient(u)
-	sHi := RoundBF16(near)
-	gap := Sub(u, sHi)
-	residual := Mad(sHi, gap, Mad(sHi, sHi, gap)) // u - sHi*(1 - u)
-	sLo := Mad(residual, s, residual)
-	s = Add(sHi, sLo)
+	_, sHi, sLo := powSplitQuotient(u)
+	s := Add(sHi, sLo)
 	w := Horner(Mul(s, s), powLog2Coefficients...)
 	hi, lo = powLeading(e, sHi)
 	lo = Mad(sLo, powLead, lo)

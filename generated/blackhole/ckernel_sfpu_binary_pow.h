@@ -84,7 +84,7 @@ template <bool APPROXIMATION_MODE, int ITERATIONS = 8, bool is_fp32_dest_acc_en 
 inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32_t dst_index_in1, const uint32_t dst_index_out) {
     if constexpr (is_fp32_dest_acc_en) {
         // 95 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2, powLeading.
+        // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2, powLeading, powSplitQuotient.
         // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
         // From pow.go: powFP32.
         // From pow_edges.go: powInRange, powKeepNaN, powMayBeOdd, powDigits, powProbe, powReach, powSide, powSetLimit.
@@ -293,7 +293,7 @@ template <bool is_fp32_dest_acc_en>
 sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1) {
     if constexpr (is_fp32_dest_acc_en) {
         // 100 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2, powLeading.
+        // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2, powLeading, powSplitQuotient.
         // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
         // From pow.go: powFP32.
         // From pow_edges.go: powInRange, powKeepNaN, powMayBeOdd, powDigits, powProbe, powReach, powSide, powSetLimit.

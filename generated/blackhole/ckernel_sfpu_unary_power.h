@@ -41,7 +41,7 @@ inline void calculate_unary_power(const uint32_t param) {
     if constexpr (is_fp32_dest_acc_en) {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x41880000u) < 0x3df80001u) && ((s_digits << 1u) == 0u)) {
             // integer y, |y| > 16: 80 modelled cycles per row, 8 registers.
-            // From pow_log2.go: PowReduce, powFineQuotient, PowLog2, powLeading.
+            // From pow_log2.go: PowReduce, powFineQuotient, PowLog2, powLeading, powSplitQuotient.
             // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
             // From pow_edges.go: powInRange, powReach, powSide, powSetLimit.
             // From pow_unary.go: powClassify, within, integer, finite, powScalarFP32, powOrLimit, signed.
@@ -160,7 +160,7 @@ inline void calculate_unary_power(const uint32_t param) {
         }
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x40000000u) < 0x1800001u) && ((s_digits << 1u) == 0u)) {
             // integer y, 2 <= |y| <= 16: 75 modelled cycles per row, 8 registers.
-            // From pow_log2.go: PowReduce, powFineQuotient, PowLog2Absolute, powLeading.
+            // From pow_log2.go: PowReduce, powFineQuotient, PowLog2Absolute, powLeading, powSplitQuotient.
             // From pow_exp2.go: powProduct, powExp2OfSum, Value.
             // From pow_edges.go: powInRange, powReach, powSide, powSetLimit.
             // From pow_unary.go: powClassify, within, integer, powScalarFP32, powOrLimit, signed.
@@ -185,6 +185,7 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(5, 3, 5, 6, 0);                 // L6  near = threeTerms * cube + threeTerms
                 TTI_SFPADDI(0xc2fe, 2, 0);                 // L2  e = e_2 + -127
                 TTI_SFP_STOCH_RND(0, 0, 6, 6, 7, 1);       // L7  sHi = roundBF16(near)
+                // Grouped so, the only inexact product is of third order.
                 TTI_SFPMAD(7, 11, 1, 1, 0);                // L1  gap = u - sHi
                 TTI_SFPMAD(6, 3, 5, 3, 0);                 // L3  s = near * cube + threeTerms
                 TTI_SFPMAD(7, 7, 1, 5, 0);                 // L5  residual_1 = sHi * sHi + gap
@@ -271,7 +272,7 @@ inline void calculate_unary_power(const uint32_t param) {
         }
         if (!((param & 0x7fffffffu) < 0x41800000u)) {
             // fractional y, |y| > 16: 83 modelled cycles per row, 8 registers.
-            // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2, powLeading.
+            // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2, powLeading, powSplitQuotient.
             // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
             // From pow_edges.go: powInRange, powFinite, powNaN, powProbe, powReach, powSide, powSetLimit.
             // From pow_unary.go: powClassify, powScalarFP32, powFraction, powOrLimit.
@@ -510,7 +511,7 @@ inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         // general: 80 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2Absolute, powLeading.
+        // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2Absolute, powLeading, powSplitQuotient.
         // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
         // From pow_edges.go: powInRange, powFinite, powNaN, powProbe, powReach, powSide, powSetLimit.
         // From pow_unary.go: powFraction, powOrLimit.
@@ -536,6 +537,7 @@ inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPMAD(5, 3, 5, 7, 0);                 // L7  near = threeTerms * cube + threeTerms
             TTI_SFPMAD(1, 9, 0, 0, 0);                 // L0  e_4 = probe * 0 + e
             TTI_SFP_STOCH_RND(0, 0, 7, 7, 1, 1);       // L1  sHi = roundBF16(near)
+            // Grouped so, the only inexact product is of third order.
             TTI_SFPMAD(1, 11, 2, 2, 0);                // L2  gap = u - sHi
             TTI_SFPMAD(7, 3, 5, 3, 0);                 // L3  s = near * cube + threeTerms
             TTI_SFPMAD(1, 1, 2, 5, 0);                 // L5  residual_1 = sHi * sHi + gap

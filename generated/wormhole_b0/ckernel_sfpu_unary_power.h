@@ -41,7 +41,7 @@ inline void calculate_unary_power(const uint32_t param) {
     if constexpr (is_fp32_dest_acc_en) {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x41880000u) < 0x3df80001u) && ((s_digits << 1u) == 0u)) {
             // integer y, |y| > 16: 81 modelled cycles per row, 8 registers.
-            // From pow_log2.go: PowReduce, powFineQuotient, PowLog2, powLeading.
+            // From pow_log2.go: PowReduce, powFineQuotient, PowLog2, powLeading, powSplitQuotient.
             // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
             // From pow_edges.go: powInRange, powReach, powSide, powSetLimit.
             // From pow_unary.go: powClassify, within, integer, finite, powScalarFP32, powOrLimit, signed.
@@ -160,7 +160,7 @@ inline void calculate_unary_power(const uint32_t param) {
         }
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x40000000u) < 0x1800001u) && ((s_digits << 1u) == 0u)) {
             // integer y, 2 <= |y| <= 16: 76 modelled cycles per row, 8 registers.
-            // From pow_log2.go: PowReduce, powFineQuotient, PowLog2Absolute, powLeading.
+            // From pow_log2.go: PowReduce, powFineQuotient, PowLog2Absolute, powLeading, powSplitQuotient.
             // From pow_exp2.go: powProduct, powExp2OfSum, Value.
             // From pow_edges.go: powInRange, powReach, powSide, powSetLimit.
             // From pow_unary.go: powClassify, within, integer, powScalarFP32, powOrLimit, signed.
@@ -186,6 +186,7 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(3, 2, 3, 5, 0);                 // L5  near = threeTerms * cube + threeTerms
                 TTI_SFPLOADI(6, 4, 0xf000);                // L6  0xfffff000
                 TTI_SFP_STOCH_RND(0, 0, 5, 5, 7, 1);       // L7  sHi = roundBF16(near)
+                // Grouped so, the only inexact product is of third order.
                 TTI_SFPMAD(7, 11, 1, 1, 0);                // L1  gap = u - sHi
                 TTI_SFPMAD(5, 2, 3, 2, 0);                 // L2  s = near * cube + threeTerms
                 TTI_SFPMAD(7, 7, 1, 3, 0);                 // L3  residual_1 = sHi * sHi + gap
@@ -273,7 +274,7 @@ inline void calculate_unary_power(const uint32_t param) {
         }
         if (!((param & 0x7fffffffu) < 0x41800000u)) {
             // fractional y, |y| > 16: 83 modelled cycles per row, 8 registers.
-            // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2, powLeading.
+            // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2, powLeading, powSplitQuotient.
             // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
             // From pow_edges.go: powInRange, powFinite, powNaN, powProbe, powReach, powSide, powSetLimit.
             // From pow_unary.go: powClassify, powScalarFP32, powFraction, powOrLimit.
@@ -546,7 +547,7 @@ inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         // general: 81 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2Absolute, powLeading.
+        // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2Absolute, powLeading, powSplitQuotient.
         // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
         // From pow_edges.go: powInRange, powFinite, powNaN, powProbe, powReach, powSide, powSetLimit.
         // From pow_unary.go: powFraction, powOrLimit.
@@ -574,6 +575,7 @@ inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPMAD(2, 3, 4, 3, 0);                 // L3  s = near * cube + threeTerms
             TTI_SFP_STOCH_RND(0, 0, 2, 2, 2, 1);       // L2  sHi = roundBF16(near)
             TTI_SFPMAD(2, 6, 1, 4, 0);                 // L4  hi_1 = sHi * -2.9003906 + e_4
+            // Grouped so, the only inexact product is of third order.
             TTI_SFPMAD(2, 11, 0, 0, 0);                // L0  gap = u - sHi
             TTI_SFPAND(0, 5, 4, 0);                    // L4  hi = hi_1 & 0xfffff000
             TTI_SFPMAD(2, 2, 0, 7, 0);                 // L7  residual_1 = sHi * sHi + gap
