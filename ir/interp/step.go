@@ -56,8 +56,8 @@ func (m *Machine) copyAll(to, from []uint32) []uint32 {
 	return m.emit(m.kernels.Bits, operands{D: to, A: from, K: lanes.AllBits})
 }
 
-func (m *Machine) choose(to, mask, ifSet, ifClear []uint32) []uint32 {
-	return m.emit(m.kernels.Select, operands{D: to, A: ifClear, B: ifSet, C: mask})
+func (m *Machine) choose(to, mask, ifSet, ifClear []uint32) {
+	m.emit(m.kernels.Select, operands{D: to, A: ifClear, B: ifSet, C: mask})
 }
 
 // A temp names scratch space that lives no longer than one instruction.
