@@ -6,7 +6,7 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/asm"
-	"github.com/sfpugen/sfpugen/ir/pass/schedule"
+	"github.com/sfpugen/sfpugen/ir/pass/internal/schedule"
 )
 
 // Two rows double the code, and Wormhole's instruction cache is small. So only a

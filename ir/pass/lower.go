@@ -7,7 +7,7 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/asm"
-	"github.com/sfpugen/sfpugen/ir/pass/schedule"
+	"github.com/sfpugen/sfpugen/ir/pass/internal/schedule"
 )
 
 // A lowering writes a plan out as units for the scheduler.

@@ -12,7 +12,7 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/contract"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/folder"
+	"github.com/sfpugen/sfpugen/tools/internal/folder"
 )
 
 func checkCommand() command {

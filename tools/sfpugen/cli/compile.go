@@ -5,7 +5,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/emit"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/folder"
+	"github.com/sfpugen/sfpugen/tools/internal/folder"
 )
 
 func (u *suite) options() compile.Options { return compile.Options{Sources: u.sources} }

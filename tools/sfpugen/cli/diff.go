@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/sfpugen/sfpugen/tools/sfpugen/change"
+	"github.com/sfpugen/sfpugen/tools/internal/change"
+	"github.com/sfpugen/sfpugen/tools/internal/revision"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/loader"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/revision"
 )
 
 // maxDiffSamples keeps both revisions' results in memory.

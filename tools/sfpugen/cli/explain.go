@@ -13,8 +13,8 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/naming"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/batch"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/listing"
+	"github.com/sfpugen/sfpugen/tools/internal/batch"
+	"github.com/sfpugen/sfpugen/tools/internal/listing"
 )
 
 func explainCommand() command {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/toolchain"
-	"github.com/sfpugen/sfpugen/tools/toolchain/probe"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
 
 // headerFlags name a hand-written header, and say how to call it.

@@ -9,7 +9,7 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/toolchain/probe"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
 
 // A foreignListing is what the compiler made of a hand-written header for one chip and format.

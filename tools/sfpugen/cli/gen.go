@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sfpugen/sfpugen/tools/sfpugen/folder"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/report"
+	"github.com/sfpugen/sfpugen/tools/internal/folder"
+	"github.com/sfpugen/sfpugen/tools/internal/report"
 )
 
 func genCommand() command {

@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
 )
 
 func installCommand() command {

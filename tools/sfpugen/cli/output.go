@@ -11,8 +11,8 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/folder"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/report"
+	"github.com/sfpugen/sfpugen/tools/internal/folder"
+	"github.com/sfpugen/sfpugen/tools/internal/report"
 )
 
 const defaultDialect = "tti"

@@ -10,8 +10,8 @@ import (
 	"text/tabwriter"
 
 	"github.com/sfpugen/sfpugen/dsl"
-	"github.com/sfpugen/sfpugen/dsl/parity"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/tools/internal/parity"
 )
 
 func parityCommand() command {

@@ -6,7 +6,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/report"
+	"github.com/sfpugen/sfpugen/tools/internal/report"
 )
 
 func routineName(r *compile.Routine) report.Routine {

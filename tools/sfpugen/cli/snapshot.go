@@ -5,8 +5,8 @@ import (
 	"flag"
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/change"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/report"
+	"github.com/sfpugen/sfpugen/tools/internal/change"
+	"github.com/sfpugen/sfpugen/tools/internal/report"
 )
 
 // snapshotCommand is how diff questions an earlier revision, so its name and arguments must not change.

@@ -13,7 +13,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/chart"
 	"github.com/sfpugen/sfpugen/ir/ulp/report"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/batch"
+	"github.com/sfpugen/sfpugen/tools/internal/batch"
 )
 
 func ulpCommand() command {

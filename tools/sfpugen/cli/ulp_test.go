@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/sfpugen/sfpugen/ir/ulp/report"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/cli"
-	"github.com/sfpugen/sfpugen/tools/toolchain/toolchaintest"
 )
 
 // runULP runs the command on a line of plain words followed by further arguments, and checks its status.

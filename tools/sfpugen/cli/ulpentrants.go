@@ -15,7 +15,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/report"
-	"github.com/sfpugen/sfpugen/tools/toolchain/probe"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
 
 // An entrant is a kernel or a hand-written header, built for one chip and format.

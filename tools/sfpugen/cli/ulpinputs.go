@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/ir/ulp/casefile"
+	"github.com/sfpugen/sfpugen/tools/internal/casefile"
 )
 
 const defaultSamples = 20_000_000

@@ -13,8 +13,8 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/folder"
-	"github.com/sfpugen/sfpugen/tools/toolchain/verify"
+	"github.com/sfpugen/sfpugen/tools/internal/folder"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
 )
 
 func verifyCommand() command {

@@ -1,0 +1,41 @@
+package verify
+
+import (
+	"path/filepath"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/emit"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
+)
+
+// Headers is the C++ of one dialect, in memory or on disk, laid out as ARCH/FILE.
+type Headers struct {
+	// Dialect labels the rows. The cycle budgets bind only TTI, where the schedule is our own.
+	Dialect compile.Dialect
+	Texts   map[string]string
+	Dir     string // if Texts is nil
+}
+
+// Generate writes kernels to memory, in the dialect that they were compiled for.
+func Generate(kernels []*compile.Kernel) (Headers, error) {
+	headers := Headers{Texts: map[string]string{}}
+	files, err := emit.Headers(kernels)
+	for _, file := range files {
+		headers.Dialect, headers.Texts[file.Path] = file.Kernels[0].Routines[0].Dialect, string(file.Text)
+	}
+	return headers, err
+}
+
+func (h Headers) open(chip *arch.Chip, file string) probe.Header {
+	if h.Texts == nil {
+		return probe.Header{Path: filepath.Join(h.Dir, chip.Name, file), Standalone: true}
+	}
+	header := probe.Header{Path: file, Text: h.Texts[chip.Name+"/"+file], Standalone: true, Others: map[string]string{}}
+	for path, text := range h.Texts {
+		if filepath.Dir(path) == chip.Name {
+			header.Others[filepath.Base(path)] = text
+		}
+	}
+	return header
+}

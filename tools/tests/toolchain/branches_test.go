@@ -1,0 +1,60 @@
+package toolchain
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
+)
+
+// repeated loops n times, so most counts take too long to try. One branch hides behind a constant, and one cannot be reached.
+var repeated = dsl.Define(dsl.Kernel{
+	Name:      "repeated",
+	Functions: []dsl.Function{{Name: "repeated_of", Room: 1}},
+	Body: func(x dsl.Float, n dsl.Count) dsl.Float {
+		switch {
+		case dsl.Branch("rare", n.Eq(0x12345678)):
+			return dsl.Mul(x, 3.0)
+		case dsl.Branch("never", n.Mul(n.Scalar).Eq(2)):
+			return dsl.Mul(x, 5.0)
+		}
+		sum := x
+		dsl.Loop(n.Scalar, func(left dsl.Scalar) dsl.Scalar {
+			sum = dsl.Add(sum, x)
+			return left.Sub(1)
+		}, &sum)
+		return sum
+	},
+})
+
+func TestScalarsReachEveryBranch(t *testing.T) {
+	tools := toolchaintest.Toolchain(t)
+	compiled, err := compile.All([]*dsl.Kernel{repeated}, arch.Chips, compile.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	headers, err := verify.Generate(compiled)
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := func() string {
+		report, err := verify.Run(t.Context(), compiled, verify.Options{
+			Toolchains: []*toolchain.Toolchain{tools}, Headers: []verify.Headers{headers}, Formats: []arch.Format{arch.FP32}, Samples: 64,
+		})
+		var out strings.Builder
+		if err != nil || report.WriteText(&out) != nil {
+			t.Fatal(err)
+		}
+		return out.String()
+	}
+	requireAll(t, run(), "ok: all 4 builds", `note calculate_repeated.* reaches the branch "never"`)
+
+	const path = "blackhole/ckernel_sfpu_repeated.h"
+	headers.Texts[path] = strings.ReplaceAll(headers.Texts[path], "0x4040", "0x4041")
+	requireAll(t, run(), `FAIL calculate_repeated, blackhole.*bits: .*n = 305419896`, `FAIL repeated_of, blackhole.*bits: .*n = 305419896`, "2 of 4 builds")
+}

@@ -1,0 +1,114 @@
+package toolchain
+
+import (
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
+)
+
+const (
+	maxScalarsPerRow = 12
+	maxBinaryBytes   = 2 << 10
+	maxUnaryBytes    = 8500
+)
+
+// alone compiles one call of a committed header, as a program of its own.
+func alone(t *testing.T, k *dsl.Kernel, chip *arch.Chip, call probe.Call) *probe.Kernel {
+	t.Helper()
+	compiled, err := probe.Compile(t.Context(), toolchaintest.Toolchain(t), chip, probe.Header{Text: generated(t, chip)[k.Header.File], Standalone: true}, call)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return compiled[0]
+}
+
+func costOf(t *testing.T, k *probe.Kernel, param uint32) probe.Cost {
+	t.Helper()
+	cost, err := k.Cost(probe.ArgsFor(param))
+	if err != nil || len(cost.SoftFloat)+len(cost.Hazards) > 0 || cost.ScalarsPerRow > maxScalarsPerRow {
+		t.Errorf("%s with %#x: %+v, %v; want no soft float, no hazard and at most %d scalar instructions per row",
+			k.Call.Call, param, cost, err, maxScalarsPerRow)
+	}
+	return cost
+}
+
+var exponents = []float32{0.5, -0.5, -1, 2, 0, 1, 3, 1.7984, -2.5, 7, 16, 33.25, 101, 1e20, float32(math.Inf(-1)), float32(math.NaN())}
+
+// With -v this prints the figures.
+func TestCostsThatCyclesHide(t *testing.T) {
+	toolchaintest.Toolchain(t)
+	eachTarget(t, func(t *testing.T, target dsl.Target) {
+		for _, c := range []struct {
+			kernel   *dsl.Kernel
+			maxBytes int
+			params   []uint32
+		}{
+			{kernels.BinaryPow, maxBinaryBytes, []uint32{0}},
+			{kernels.UnaryPower, maxUnaryBytes, bitsOf(exponents)},
+			{kernels.UnaryPowerIterative, maxBinaryBytes, []uint32{0, 1, 2, 3}},
+			{kernels.Exp2, maxBinaryBytes, []uint32{0}},
+			{kernels.Log2, maxBinaryBytes, []uint32{0}},
+		} {
+			compiled := alone(t, c.kernel, target.Chip, probe.CallOf(c.kernel, target.Dst))
+			var cost probe.Cost
+			var scalars float64
+			for _, param := range c.params {
+				cost = costOf(t, compiled, param)
+				scalars = max(scalars, cost.ScalarsPerRow)
+			}
+			if t.Logf("%s: %d bytes, at most %.1f scalar instructions per row", c.kernel.Name, cost.CodeBytes, scalars); cost.CodeBytes >= c.maxBytes {
+				t.Errorf("%s must stay under %d bytes", c.kernel.Name, c.maxBytes)
+			}
+		}
+	})
+}
+
+func bitsOf(values []float32) (bits []uint32) {
+	for _, value := range values {
+		bits = append(bits, math.Float32bits(value))
+	}
+	return bits
+}
+
+func TestConstantExponentKeepsOnlyItsBody(t *testing.T) {
+	toolchaintest.Toolchain(t)
+	eachTarget(t, func(t *testing.T, target dsl.Target) {
+		// A program with two exponents is the hard case: a function with two callers is inlined less readily.
+		for _, constants := range [][]float32{{0.5}, {1.7984}, {-2.5, 7}} {
+			call := probe.CallOf(kernels.UnaryPower, target.Dst)
+			call.Call = ""
+			for _, bits := range bitsOf(constants) {
+				call.Call += fmt.Sprintf("%s(%#x);", probe.Instance(kernels.UnaryPower.Entry), bits)
+			}
+			compiled := alone(t, kernels.UnaryPower, target.Chip, call)
+			stream, err := compiled.Stream(probe.Args{})
+			cost, _ := compiled.Cost(probe.Args{})
+			if t.Logf("y = %v: %d bytes", constants, cost.CodeBytes); err != nil || stream.BytesRun != cost.CodeBytes {
+				t.Errorf("y = %v: only %d of those bytes run; %v", constants, stream.BytesRun, err)
+			}
+		}
+	})
+}
+
+func TestRpowBeatsUpstreamByAThird(t *testing.T) {
+	tools := toolchaintest.TTNN(t)
+	upstream := map[*arch.Chip]float64{arch.WormholeB0: 191, arch.Blackhole: 167}
+	eachTarget(t, func(t *testing.T, target dsl.Target) {
+		header := withOurs(t, tools.LLK, target.Chip, `#include "ckernel_sfpu_rpow.h"`)
+		compiled, err := probe.Compile(t.Context(), tools, target.Chip, header,
+			probe.Call{Init: "sfpu_binary_pow_init<A>()", Call: "calculate_rpow<A, N, F>(param)", Dst: target.Dst})
+		if err != nil {
+			t.Fatal(err)
+		}
+		cost, limit := costOf(t, compiled[0], math.Float32bits(1.5)), upstream[target.Chip]*2/3
+		if t.Logf("%.1f cycles per row, %d bytes", cost.CyclesPerRow, cost.CodeBytes); cost.CyclesPerRow > limit {
+			t.Errorf("rpow takes %.1f cycles per row, want at most %.1f", cost.CyclesPerRow, limit)
+		}
+	})
+}
