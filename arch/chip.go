@@ -5,11 +5,6 @@
 // simulator (ttsim). Only the modes that the simulator runs are listed.
 package arch
 
-import (
-	"fmt"
-	"strings"
-)
-
 // Sizes that both chips share.
 const (
 	Lanes          = 32 // lanes in one row
@@ -81,34 +76,5 @@ func (c *Chip) String() string { return c.Name }
 
 // ChipNamed finds a chip by its name or short name, in any letter case.
 func ChipNamed(name string) (*Chip, error) {
-	for _, chip := range Chips {
-		if strings.EqualFold(name, chip.Name) || strings.EqualFold(name, chip.Short) {
-			return chip, nil
-		}
-	}
-	return nil, fmt.Errorf("unknown chip %q: use wormhole_b0 or blackhole", name)
-}
-
-// A Format is the number format of the Dst register file. The zero value names none.
-type Format uint8
-
-// The Dst formats.
-const (
-	FP32 Format = iota + 1
-	BF16
-)
-
-// Formats lists the Dst formats in the order that reports use.
-var Formats = []Format{FP32, BF16}
-
-func (f Format) String() string { return [...]string{"any", "fp32", "bf16"}[f] }
-
-// FormatNamed finds a Dst format by its name, in any letter case.
-func FormatNamed(name string) (Format, error) {
-	for _, format := range Formats {
-		if strings.EqualFold(name, format.String()) {
-			return format, nil
-		}
-	}
-	return 0, fmt.Errorf("unknown Dst format %q: use fp32 or bf16", name)
+	return named("chip", name, Chips, func(c *Chip) string { return c.Short })
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
 // Limits, all far above real use. Past one, a kernel is refused at once.
@@ -49,11 +48,7 @@ type builder struct {
 // Build runs the kernel's body and returns its IR. A mistake, or a panic in the
 // body, comes back as an *ir.Error at the author's line.
 func (k *Kernel) Build(target Target) (program *ir.Program, err error) {
-	program = &ir.Program{Name: k.Name, Pos: k.Pos, Chip: target.Chip, Dst: target.Dst, Inputs: 1}
-	if k.Shape() == ulp.Binary {
-		program.Inputs = 2
-	}
-	program.HasScalar = k.Shape() == ulp.WithScalar || k.Shape() == ulp.WithCount
+	program = &ir.Program{Name: k.Name, Pos: k.Pos, Chip: target.Chip, Dst: target.Dst, Signature: k.Signature()}
 	defer func() {
 		if cause := recover(); cause != nil {
 			program, err = nil, k.explain(cause)

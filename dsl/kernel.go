@@ -184,3 +184,17 @@ func (k *Kernel) Shape() ulp.Shape {
 	}
 	return ulp.Unary
 }
+
+// Signature says what the kernel takes and returns.
+func (k *Kernel) Signature() ir.Signature {
+	s := ir.Signature{Operands: []ir.Number{ir.Real}}
+	switch k.Body.(type) {
+	case func(x, y Float) Float:
+		s.Operands = append(s.Operands, ir.Real)
+	case func(Float, Scalar) Float:
+		s.Scalars = []ir.Number{ir.Real}
+	case func(Float, Count) Float:
+		s.Scalars = []ir.Number{ir.Uint32}
+	}
+	return s
+}

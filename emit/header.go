@@ -163,7 +163,7 @@ var tileParams = [...]string{"dst_index_in0", "dst_index_in1", asm.OutputTile: "
 func entryPoint(w *writer, d dialect, k *compile.Kernel) {
 	entries := routinesOf(k, nil)
 	var params []string
-	if entries[0].Program.Inputs == 2 {
+	if !entries[0].Program.InPlace() {
 		for _, tile := range tileParams {
 			params = append(params, "const uint32_t "+tile)
 		}
@@ -177,7 +177,7 @@ func entryPoint(w *writer, d dialect, k *compile.Kernel) {
 }
 
 func withScalar(params []string, r *compile.Routine) []string {
-	if r.Program.HasScalar {
+	if len(r.Program.Scalars) > 0 {
 		return append(params, "const uint32_t "+scalarParam)
 	}
 	return params
@@ -188,7 +188,7 @@ var vectorParams = [...]string{"in0", "in1"}
 
 func vectorFunction(w *writer, d dialect, k *compile.Kernel, f *dsl.Function) {
 	routines := routinesOf(k, f)
-	args := slices.Clone(vectorParams[:routines[0].Program.Inputs])
+	args := slices.Clone(vectorParams[:len(routines[0].Program.Operands)])
 	var params []string
 	for _, arg := range args {
 		params = append(params, "sfpi::vFloat "+arg)
@@ -212,7 +212,7 @@ func vectorFunction(w *writer, d dialect, k *compile.Kernel, f *dsl.Function) {
 		unused := dsl.TemplateParam{Type: "typename", Name: fmt.Sprint("Unused", i)}
 		templateParams, params = append(templateParams, unused), append(params, "const "+unused.Name+"&")
 	}
-	if routines[0].Program.HasScalar {
+	if len(routines[0].Program.Scalars) > 0 {
 		args = append(args, scalarParam)
 	}
 	w.line("")

@@ -63,7 +63,7 @@ func runTimeField(r *compile.Routine, line *asm.Line, scalars *scalarNames) stri
 		return fmt.Sprintf("%s >> %d", scalars.operand(line.Scalar), line.ScalarShift())
 	case line.Scalar != nil:
 		return scalars.operand(line.Scalar) + " & 0xffff"
-	case (op == arch.SFPLOAD || op == arch.SFPSTORE) && r.Program.Inputs == 2:
+	case (op == arch.SFPLOAD || op == arch.SFPSTORE) && !r.Program.InPlace():
 		address := fmt.Sprintf("%s * %d", tileParams[line.Tile], arch.TileStride)
 		if line.Instr.Imm != 0 {
 			address += fmt.Sprintf(" + %d", line.Instr.Imm)

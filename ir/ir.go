@@ -54,12 +54,12 @@ type Body struct {
 
 // A Program is a kernel for one chip and Dst format.
 type Program struct {
-	Name      string
-	Pos       Pos
-	Chip      *arch.Chip
-	Dst       arch.Format
-	Inputs    int
-	HasScalar bool
+	Name    string
+	Pos     Pos
+	Chip    *arch.Chip
+	Dst     arch.Format
+	Variant Variant
+	Signature
 	// Bodies are tried in order, and the first whose guards hold runs. The last has no guard.
 	Bodies []*Body
 	// RoundingPoints lists the named rounding points, in order of first use.

@@ -37,6 +37,18 @@ type Routine struct {
 	Symbol *dsl.Function // nil for the entry point
 }
 
+// ID tells the routine from every other.
+func (r *Routine) ID() ir.ID {
+	id := ir.ID{Kernel: r.Kernel.Name, Chip: r.Program.Chip, Dst: r.Program.Dst, Variant: r.Program.Variant}
+	if r.Symbol != nil {
+		id.Function = r.Symbol.Name
+	}
+	return id
+}
+
+// Name is the kernel's name or, for a vFloat function, the function's.
+func (r *Routine) Name() string { return r.ID().Name() }
+
 // A Kernel is all the routines of a kernel for one chip: the entry point in each format, then the functions.
 type Kernel struct {
 	Decl     *dsl.Kernel

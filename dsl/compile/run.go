@@ -7,14 +7,6 @@ import (
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
-// Name is the kernel's name or, for a vFloat function, the function's.
-func (r *Routine) Name() string {
-	if r.Symbol != nil {
-		return r.Symbol.Name
-	}
-	return r.Kernel.Name
-}
-
 // Job returns the routine's instructions as the interpreter runs them: one trip
 // of the row loop, or a function between loads of its arguments and a store of its result.
 func (r *Routine) Job() interp.Job {
@@ -23,7 +15,7 @@ func (r *Routine) Job() interp.Job {
 		job.Rows = max(job.Rows, body.Interleave)
 	}
 	call := asm.Call{Rows: job.Rows}
-	if r.Program.Inputs == 2 {
+	if !r.Program.InPlace() {
 		job.Tiles, call.Tiles[1] = []int{0, 1}, 1
 	}
 	job.Init, _ = encode(job.Chip, r.Init()) // these always fit their fields

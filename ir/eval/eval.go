@@ -40,14 +40,14 @@ func New(program *ir.Program) *Evaluator {
 // Run computes len(out) lanes. It takes its operands as an ulp.Evaluator does.
 func (e *Evaluator) Run(x, y, out []uint32) error {
 	var scalar uint32
-	if e.program.HasScalar {
+	if len(e.program.Scalars) > 0 {
 		scalar = y[0]
 	}
 	index, scalars := e.program.Choose(scalar)
 	e.body, e.scalars = e.program.Bodies[index], scalars
 	for start := 0; start < len(out); start += blockLanes {
 		e.inputs[0] = x[start:]
-		if e.program.Inputs == 2 {
+		if !e.program.InPlace() {
 			e.inputs[1] = y[start:]
 		}
 		if err := e.run(e.body.Values); err != nil {

@@ -137,7 +137,7 @@ func (l *lowering) stores(autoAdvance bool) (lines []asm.Line) {
 
 func arrangeFunction(r *asm.Routine, p *plan) arrangement {
 	body := &asm.Body{IR: p.body, Interleave: 1}
-	for i := range r.Program.Inputs {
+	for i := range r.Program.Operands {
 		unused := &ir.Value{Op: ir.Input, Type: ir.Float, Aux: uint32(i), Name: []string{"x", "y"}[i]}
 		body.Args = append(body.Args, &asm.Temp{Value: unused, Reg: arch.Reg(i), Fixed: true})
 	}

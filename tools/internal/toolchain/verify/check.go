@@ -22,7 +22,7 @@ func (c check) context(r run) string {
 	parts := []string{c.trial.name}
 	if l := r.layout; c.function == nil && c.kernel.Shape() == ulp.Binary {
 		parts = append(parts, fmt.Sprintf("in0 = %d, in1 = %d, out = %d", l.x, l.y, l.out))
-	} else if c.program.HasScalar {
+	} else if len(c.program.Scalars) > 0 {
 		parts = append(parts, scalarText(c.kernel.Shape(), r.batch.scalar))
 	}
 	return "in " + strings.Join(parts, ", ")

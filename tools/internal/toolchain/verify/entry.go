@@ -60,7 +60,7 @@ func (s *symbol) entryTrials(options Options) []trial {
 			vary("constant tile indices", []run{r}, func(c *probe.Call) {
 				c.Call = wrapped(k.Entry, fmt.Sprint(l.x, "u"), fmt.Sprint(l.y, "u"), fmt.Sprint(l.out, "u"))
 			})
-		case s.program.HasScalar && l.start == 0:
+		case len(s.program.Scalars) > 0 && l.start == 0:
 			vary("a constant scalar", []run{r}, func(c *probe.Call) { c.Call = wrapped(k.Entry, fmt.Sprintf("%#xu", r.batch.scalar)) })
 		}
 	}

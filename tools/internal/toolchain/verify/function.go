@@ -73,7 +73,7 @@ func (s *symbol) functionTrials(options Options) []trial {
 	if shape == ulp.Binary {
 		c.args, plain.y = []int{tileX, tileY}, tileY
 	}
-	if s.program.HasScalar {
+	if len(s.program.Scalars) > 0 {
 		c.scalar = probe.Arguments(shape)
 	}
 	if f.Dst == 0 {

@@ -34,7 +34,7 @@ func number(bits uint32) string { return fmt.Sprintf("%s (%s)", ulp.Bits(bits), 
 // scalarsByBody returns, for each body of the program, run-time scalars that choose it, the plainest first.
 func (s *symbol) scalarsByBody(seed uint64) [][]uint32 {
 	kernel, program := s.kernel, s.program
-	if !program.HasScalar {
+	if len(program.Scalars) == 0 {
 		return [][]uint32{{0}}
 	}
 	shape := kernel.Shape()
