@@ -106,7 +106,7 @@ func (m *Machine) checkOperands(in arch.Instr) error {
 	if limit := immediateLimit(in); in.Imm > limit {
 		return fmt.Errorf("the immediate must be at most %d in this mode", limit)
 	}
-	if limit := destinationLimit(in.Op); in.D > limit {
+	if limit := destinationLimit(in); in.D > limit {
 		return fmt.Errorf("VD must be at most %d", limit)
 	}
 	switch {
@@ -139,8 +139,12 @@ func immediateLimit(in arch.Instr) uint16 {
 	}
 }
 
-func destinationLimit(op arch.Opcode) arch.Reg {
-	switch op {
+func destinationLimit(in arch.Instr) arch.Reg {
+	const onlySetsFlags = 1
+	if (in.Op == arch.SFPGT || in.Op == arch.SFPLE) && in.Mod == onlySetsFlags {
+		return arch.RegMinusOne // VD is only read, and SFPI compares with the constant zero in this way
+	}
+	switch in.Op {
 	case arch.SFPSETCC, arch.SFPENCC, arch.SFPCOMPC, arch.SFPPUSHC, arch.SFPPOPC, arch.SFPTRANSP:
 		return 0
 	case arch.SFPLOAD, arch.SFPSTORE, arch.SFPSWAP:

@@ -99,22 +99,21 @@ func (t *Toolchain) Build(ctx context.Context, unit Unit) (*Program, error) {
 	if err := writeFiles(dir, files); err != nil {
 		return nil, err
 	}
-	flags := slices.Concat(t.Flags(unit.Chip), unit.Flags, []string{"-I."})
-	for _, include := range slices.Concat(unit.IncludeDirs, []string{filepath.Join(t.Compiler.Dir, "include")}, t.LLK.includeDirs(unit.Chip)) {
+	flags := slices.Concat(t.Compiler.Flags(unit.Chip), unit.Flags, []string{"-I."})
+	includes := append(slices.Clone(unit.IncludeDirs), filepath.Join(t.Compiler.Dir, "include"))
+	for _, include := range t.Tree.includeDirs(unit.Chip) {
+		includes = append(includes, t.Tree.Path(include))
+	}
+	for _, include := range includes {
 		if include, err = filepath.Abs(include); err != nil {
 			return nil, err
 		}
 		flags = append(flags, "-I"+include)
 	}
 	program := new(Program)
-	for _, command := range t.Compiler.commands(unit.Chip, flags) {
-		output, err := run(ctx, dir, command)
-		if err != nil {
-			return nil, err
-		}
-		if strings.Contains(output, ": warning: ") && !strings.Contains(output, "ld: warning: ") {
-			program.Warnings += output
-		}
+	program.Warnings, err = run(ctx, dir, t.Compiler.driver, append(flags, "-nostartfiles", "-T", scriptFile, "-o", programFile, sourceFile)...)
+	if err != nil {
+		return nil, err
 	}
 	linked, err := os.ReadFile(filepath.Join(dir, programFile))
 	if err != nil {
@@ -143,13 +142,13 @@ func writeFiles(dir string, files map[string]string) error {
 }
 
 // run returns everything that a command prints.
-func run(ctx context.Context, dir string, command []string) (string, error) {
+func run(ctx context.Context, dir string, program string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, stepTimeout, fmt.Errorf("stopped after %v", stepTimeout))
 	defer cancel()
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, append(os.Environ(), "LC_ALL=C"), time.Second
 	output, err := cmd.CombinedOutput()
-	tool := filepath.Base(command[0])
+	tool := filepath.Base(program)
 	var exit *exec.ExitError
 	switch {
 	case ctx.Err() != nil:

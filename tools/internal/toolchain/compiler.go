@@ -4,110 +4,75 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
 )
 
-// A Compiler is one SFPI install.
+// A Compiler is one install of SFPI, Tenstorrent's GCC.
 type Compiler struct {
 	Dir     string
-	Version string // SFPI's, such as "6.12.0"
+	Version string // SFPI's, such as "7.89.0"
 	GCC     string
 
 	driver string
-	// frontEnd is cc1plus, set if the driver does not start, as in conda-forge's tt-metalium 0.59.
-	frontEnd string
-	// tensixCPU says that -mcpu names the coprocessor separately, as in tt-wh-tensix.
-	tensixCPU bool
-	// extensions are the language options of the recent JIT that this compiler has.
+	// extensions are those of the JIT's language options that this release has.
 	extensions []string
 }
 
-const driverPattern = "compiler/bin/riscv*-g++"
+const (
+	driverPattern = "compiler/bin/riscv*-g++"
+	oldestMajor   = 7
+)
 
-var identity = regexp.MustCompile(`"GCC: \((?:[^:()]*:)?([^()]*)\) ([^"\s]+)`)
+// identity matches the first line of --version, such as "riscv-tt-elf-g++ (tenstorrent/sfpi:7.89.0[1050]) 15.1.0".
+var identity = regexp.MustCompile(`\((?:[^:()]*:)?(([0-9]+)\.[^()\[]*)[^()]*\) (\S+)`)
 
 func (c *Compiler) String() string { return "SFPI " + c.Version }
 
-// Direct reports whether the compiler's stages run without its g++ driver.
-func (c *Compiler) Direct() bool { return c.frontEnd != "" }
-
 func openCompiler(dir string) (*Compiler, error) {
 	c := &Compiler{Dir: dir, driver: glob(dir, driverPattern)[0]}
-	assembly, err := c.compileNothing()
-	if frontEnds := glob(dir, "compiler/libexec/gcc/*/*/cc1plus"); err != nil && len(frontEnds) > 0 {
-		c.frontEnd = frontEnds[0]
-		assembly, err = c.compileNothing()
-	}
+	banner, err := run(context.Background(), os.TempDir(), c.driver, "--version")
 	if err != nil {
-		return nil, fmt.Errorf("the compiler in %s does not start (it needs Linux with libgmp, libmpfr and libmpc): %w", dir, err)
+		return nil, fmt.Errorf("the compiler in %s does not start (%w), and SFPI %d or later is needed; %w", dir, err, oldestMajor, ErrNotFound)
 	}
-	match := identity.FindStringSubmatch(assembly)
+	match := identity.FindStringSubmatch(banner)
 	if match == nil {
-		return nil, fmt.Errorf("the compiler in %s does not say which version of SFPI it is", dir)
+		return nil, fmt.Errorf("the compiler in %s does not say which version of SFPI it is, and SFPI %d or later is needed; %w", dir, oldestMajor, ErrNotFound)
 	}
-	c.Version, c.GCC = match[1], match[2]
-	if c.tensixCPU = c.accepts("-mcpu=tt-wh-tensix"); c.tensixCPU {
-		for _, flag := range []string{"-ftt-nttp", "-ftt-constinit", "-ftt-consteval", "-ftt-no-dyninit", "--param=min-pagesize=0"} {
-			if c.accepts(flag) {
-				c.extensions = append(c.extensions, flag)
-			}
+	c.Version, c.GCC = match[1], match[3]
+	if major, _ := strconv.Atoi(match[2]); major < oldestMajor {
+		return nil, fmt.Errorf("the compiler in %s is %s, and SFPI %d or later is needed; %w", dir, c, oldestMajor, ErrNotFound)
+	}
+	c.extensions = []string{"-ftt-nttp", "-ftt-constinit", "-ftt-consteval", "-ftt-no-dyninit", "--param=min-pagesize=0"}
+	if c.try(c.extensions...) != nil {
+		c.extensions = slices.DeleteFunc(c.extensions, func(flag string) bool { return c.try(flag) != nil })
+		if err := c.try(); err != nil {
+			return nil, fmt.Errorf("the compiler in %s cannot compile (it needs Linux with libgmp, libmpfr and libmpc): %w", dir, err)
 		}
 	}
 	return c, nil
 }
 
-func (c *Compiler) compileNothing(flags ...string) (string, error) {
-	command := []string{c.driver, "-S", "-x", "c++"}
-	if c.Direct() {
-		command = []string{c.frontEnd, "-quiet"}
-	}
-	return run(context.Background(), os.TempDir(), slices.Concat(command, flags, []string{os.DevNull, "-o", "-"}))
+// try compiles an empty file.
+func (c *Compiler) try(flags ...string) error {
+	_, err := run(context.Background(), os.TempDir(), c.driver, append([]string{cpuFlag(arch.Chips[0]), "-fsyntax-only", "-x", "c++", os.DevNull}, flags...)...)
+	return err
 }
 
-func (c *Compiler) accepts(flag string) bool {
-	_, err := c.compileNothing(flag)
-	return err == nil
-}
+func cpuFlag(chip *arch.Chip) string { return "-mcpu=tt-" + chip.Short + "-tensix" }
 
-func (c *Compiler) targetFlags(chip *arch.Chip) []string {
-	if c.tensixCPU {
-		return append([]string{"-mcpu=tt-" + chip.Short + "-tensix"}, c.extensions...)
-	}
-	flags := []string{"-mcpu=tt-" + chip.Short}
-	if chip == arch.Blackhole {
-		flags = append(flags, "-fno-rvtt-sfpu-replay")
-	}
-	return flags
-}
+// Precision lists the JIT's flags that say which floating-point rewrites the compiler may make.
+var Precision = []string{"-ffast-math", "-fno-finite-math-only", "-fsigned-zeros", "-fno-associative-math"}
 
-// commands returns the steps that turn sourceFile into programFile.
-func (c *Compiler) commands(chip *arch.Chip, flags []string) [][]string {
-	if !c.Direct() {
-		link := []string{"-nostartfiles", "-T", scriptFile, "-o", programFile, sourceFile}
-		return [][]string{slices.Concat([]string{c.driver}, flags, link)}
-	}
-	// The rest is what the driver would work out from -mcpu.
-	isa := "rv32im_xtt" + chip.Short
-	if c.tensixCPU {
-		isa = "rv32im_xtttensix" + chip.Short
-	}
-	abi := []string{"-march=" + isa, "-mabi=ilp32"}
-	tool := strings.TrimSuffix(c.driver, "g++")
-	sysroot := filepath.Join(c.Dir, "compiler", strings.TrimSuffix(filepath.Base(tool), "-"))
-	private := filepath.Join(c.Dir, "compiler/lib/gcc", filepath.Base(sysroot), filepath.Base(filepath.Dir(c.frontEnd)))
-	link := []string{tool + "ld", "-T", scriptFile, "-o", programFile, "probe.o"}
-	for _, dir := range []string{filepath.Join(sysroot, "lib"), private} {
-		link = append(link, "-L"+filepath.Join(dir, isa, "ilp32"), "-L"+dir)
-	}
-	return [][]string{
-		slices.Concat([]string{c.frontEnd, "-quiet", "-iprefix", private + "/", "-isysroot", sysroot}, abi, flags,
-			[]string{sourceFile, "-o", "probe.s"}),
-		slices.Concat([]string{tool + "as"}, abi, []string{"probe.s", "-o", "probe.o"}),
-		append(link, "-lc", "-lgcc"),
-	}
+// Flags returns what tt-metal's JIT passes for the math thread of a compute kernel, apart from paths.
+func (c *Compiler) Flags(chip *arch.Chip) []string {
+	return slices.Concat([]string{cpuFlag(chip), "-O3", "-std=c++17", "-flto=1", "-flto-partition=one"}, c.extensions, Precision, strings.Fields(`
+		-fno-exceptions -fno-rtti -fno-use-cxa-atexit -Wall -Werror
+		-Wno-error=deprecated-declarations -Wno-error=multistatement-macros -Wno-error=parentheses
+		-Wno-error=unused-but-set-variable -Wno-unused-variable -Wno-unused-function
+		-DTENSIX_FIRMWARE -DKERNEL_BUILD -DCOMPILE_FOR_TRISC=1 -DTRISC_MATH -DLOCAL_MEM_EN=0 -DARCH_`+strings.ToUpper(family(chip))))
 }

@@ -1,28 +1,26 @@
-// Package toolchain finds Tenstorrent's SFPI compiler and LLK headers, and
+// Package toolchain finds a tt-metal tree and Tenstorrent's SFPI compiler, and
 // builds C++ with them as tt-metal's JIT would.
 package toolchain
 
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 )
 
-// A Toolchain is a compiler paired with the headers that it compiles against.
+// A Toolchain is a compiler paired with the tree that it compiles against.
 type Toolchain struct {
 	Compiler *Compiler
-	LLK      *LLK
+	Tree     *Tree
 }
 
-func (t *Toolchain) String() string { return t.Compiler.String() + " + " + t.LLK.String() }
+func (t *Toolchain) String() string { return t.Compiler.String() + " + " + t.Tree.String() }
 
 // ErrNotFound is the cause of every error that says how to get a toolchain.
-var ErrNotFound = errors.New(`to get a toolchain, run
-	micromamba create -y -p DIR -c conda-forge --no-deps tt-metalium=0.59.0
-and pass -toolchain DIR, or set TT_METAL_HOME to a built tt-metal tree`)
+var ErrNotFound = errors.New(`to get a toolchain, build tt-metal or install the ttnn package, and pass its folder with -toolchain.
+	If it has no runtime/sfpi, unpack there the release of https://github.com/tenstorrent/sfpi that its tt_metal/sfpi-version names`)
 
 // systemSFPI is where Tenstorrent's deb and rpm packages put the compiler.
 const systemSFPI = "/opt/tenstorrent/sfpi"
@@ -40,19 +38,20 @@ func usualPlaces() []string {
 	return append(places, systemSFPI)
 }
 
-// Find returns one toolchain for each folder: a conda prefix with tt-metalium,
-// a tt-metal tree, a ttnn package or an SFPI install. A folder with only a
-// compiler, or only headers, takes the other half from the first folder that
-// has it, and failing that from the usual places. With no folder, Find returns
-// the first toolchain in the usual places.
+// Find returns one toolchain for each folder: anything that FindTree takes, or an SFPI install.
+// A folder with only a compiler, or only a tree, takes the other half from the first folder
+// that has it, and failing that from the usual places. With no folder, Find returns the first
+// toolchain in the usual places.
 func Find(dirs ...string) ([]*Toolchain, error) {
 	var named, usual []parts
 	for _, dir := range dirs {
-		found, err := inspectNamed(dir)
-		if err != nil {
-			return nil, err
+		if _, err := os.ReadDir(dir); err != nil {
+			return nil, fmt.Errorf("toolchain: %w; %w", err, ErrNotFound)
 		}
-		named = append(named, found)
+		if named = append(named, inspect(dir)); named[len(named)-1].empty() {
+			_, err := FindTree(dir)
+			return nil, fmt.Errorf("%w, and it has no SFPI compiler; %w", err, ErrNotFound)
+		}
 	}
 	for _, dir := range usualPlaces() {
 		if found := inspect(dir); !found.empty() {
@@ -61,7 +60,7 @@ func Find(dirs ...string) ([]*Toolchain, error) {
 	}
 	if len(dirs) == 0 {
 		if len(usual) == 0 {
-			return nil, fmt.Errorf("no toolchain in TT_METAL_HOME, CONDA_PREFIX or %s; %w", systemSFPI, ErrNotFound)
+			return nil, fmt.Errorf("no toolchain in TT_METAL_HOME, the active Python environment or %s; %w", systemSFPI, ErrNotFound)
 		}
 		named = usual[:1]
 	}
@@ -100,28 +99,16 @@ func (p *parts) borrow(other parts) {
 
 func (p parts) open() (*Toolchain, error) {
 	if p.sfpi == "" {
-		return nil, fmt.Errorf("%s has LLK headers but no SFPI compiler: name one with a second -toolchain; %w", p.dir, ErrNotFound)
+		return nil, fmt.Errorf("%s has a tt-metal tree but no SFPI compiler: name one with another -toolchain; %w", p.dir, ErrNotFound)
 	}
 	if p.tree == "" {
-		return nil, fmt.Errorf("%s has a compiler but no LLK headers: name a tt-metal tree or an unpacked ttnn wheel with a second -toolchain; %w",
-			p.dir, ErrNotFound)
+		return nil, fmt.Errorf("%s has a compiler but no tt-metal tree: name one with another -toolchain; %w", p.dir, ErrNotFound)
 	}
 	compiler, err := openCompiler(p.sfpi)
 	if err != nil {
 		return nil, err
 	}
-	return &Toolchain{Compiler: compiler, LLK: openLLK(p.tree)}, nil
-}
-
-func inspectNamed(dir string) (parts, error) {
-	if _, err := os.ReadDir(dir); err != nil {
-		return parts{}, fmt.Errorf("toolchain: %w; %w", err, ErrNotFound)
-	}
-	found := inspect(dir)
-	if found.empty() {
-		return found, fmt.Errorf("%s holds neither an SFPI compiler nor tt-metal's headers; %w", dir, ErrNotFound)
-	}
-	return found, nil
+	return &Toolchain{Compiler: compiler, Tree: &Tree{p.tree}}, nil
 }
 
 func inspect(dir string) parts {
@@ -130,28 +117,13 @@ func inspect(dir string) parts {
 	if err != nil {
 		return found
 	}
-	for _, root := range glob(dir, ".", "libexec/tt-metalium", "ttnn", "lib/python3*/site-packages/ttnn") {
-		if found.tree == "" && len(glob(root, llkFolders...)) > 0 {
-			found.tree = root
-		}
-		for _, sfpi := range glob(root, ".", "runtime/sfpi", "sfpi") {
-			if found.sfpi == "" && len(glob(sfpi, "include/sfpi.h")) > 0 && len(glob(sfpi, driverPattern)) > 0 {
-				found.sfpi = sfpi
-			}
+	if tree, err := FindTree(dir); err == nil {
+		found.tree, dir = tree.Root, tree.Root
+	}
+	for _, sfpi := range glob(dir, ".", "runtime/sfpi", "sfpi") {
+		if found.sfpi == "" && len(glob(sfpi, "include/sfpi.h")) > 0 && len(glob(sfpi, driverPattern)) > 0 {
+			found.sfpi = sfpi
 		}
 	}
 	return found
-}
-
-// glob returns the paths under dir that match the patterns, in the patterns' order.
-// The name of dir is never read as a pattern.
-func glob(dir string, patterns ...string) []string {
-	var paths []string
-	for _, pattern := range patterns {
-		matches, _ := fs.Glob(os.DirFS(dir), pattern) // fails only on a malformed pattern
-		for _, match := range matches {
-			paths = append(paths, filepath.Join(dir, match))
-		}
-	}
-	return paths
 }

@@ -17,9 +17,9 @@ import (
 const recentDriver = `#!/bin/sh
 case "$*" in
 *-ftt-no-dyninit*) exit 1 ;;
+--version) echo "riscv-tt-elf-g++ (tenstorrent/sfpi:7.89.0[1050]) 15.1.0" ;;
 *probe.cc*) echo "note: noise"; echo "probe.cc:1:1: error: called with $*"; exit 1 ;;
 esac
-echo '.ident "GCC: (tenstorrent/sfpi:7.89.0[1050]) 15.1.0"'
 `
 
 // layOut makes a folder with the given files, each holding the stand-in driver.
@@ -34,6 +34,8 @@ func layOut(t *testing.T, files ...string) string {
 	}
 	return dir
 }
+
+var header = KernelFolder(arch.Blackhole.Name) + "/x.h"
 
 func sfpiIn(dir string) []string {
 	return []string{dir + "/include/sfpi.h", dir + "/compiler/bin/riscv-tt-elf-g++"}
@@ -51,19 +53,19 @@ func withoutUsualPlaces(t *testing.T) {
 
 func TestFind(t *testing.T) {
 	withoutUsualPlaces(t)
-	conda := layOut(t, append(sfpiIn("libexec/tt-metalium/runtime/sfpi"), "conda-meta/tt-metalium-0.59.0-py310_0.json",
-		"libexec/tt-metalium/tt_metal/third_party/tt_llk/tt_llk_blackhole/x")...)
-	tree := layOut(t, append(sfpiIn("runtime/sfpi"), "tt_metal/tt-llk/tt_llk_blackhole/x")...)
-	wheel := layOut(t, "ttnn/tt_metal/tt-llk/tt_llk_blackhole/x", "ttnn-0.81.1.dist-info/RECORD")
+	const packages = "lib/python3.10/site-packages/"
+	venv := layOut(t, append(sfpiIn(packages+"ttnn/runtime/sfpi"), packages+"ttnn-0.80.0.dist-info/RECORD", packages+"ttnn/"+header)...)
+	tree := layOut(t, append(sfpiIn("runtime/sfpi"), header)...)
+	wheel := layOut(t, "ttnn/"+header, "ttnn-0.81.1.dist-info/RECORD")
 	sfpi := layOut(t, sfpiIn(".")...)
 	for name, c := range map[string]struct {
 		home string
 		dirs []string
 		want []string
 	}{
-		"conda prefix":         {"", []string{conda}, []string{"tt-metalium 0.59.0"}},
+		"environment":          {"", []string{venv}, []string{"ttnn 0.80.0"}},
 		"TT_METAL_HOME":        {tree, nil, []string{"a [tree]"}},
-		"a column each":        {"", []string{conda, wheel}, []string{"tt-metalium 0.59.0", "ttnn 0.81.1"}},
+		"a column each":        {"", []string{venv, wheel}, []string{"ttnn 0.80.0", "ttnn 0.81.1"}},
 		"two halves, one pair": {"", []string{sfpi, wheel}, []string{"ttnn 0.81.1"}},
 		"half from the usual":  {wheel, []string{sfpi}, []string{"ttnn 0.81.1"}},
 	} {
@@ -71,7 +73,7 @@ func TestFind(t *testing.T) {
 		toolchains, err := Find(c.dirs...)
 		var got []string
 		for _, found := range toolchains {
-			got = append(got, strings.TrimPrefix(found.String(), "SFPI 7.89.0[1050] + "))
+			got = append(got, strings.TrimPrefix(found.String(), "SFPI 7.89.0 + "))
 		}
 		if err != nil || !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %q, %v; want %q", name, got, err, c.want)
@@ -81,9 +83,9 @@ func TestFind(t *testing.T) {
 	for want, dirs := range map[string][]string{
 		"no toolchain in TT_METAL_HOME": nil,
 		"no such file":                  {filepath.Join(tree, "missing")},
-		"neither":                       {t.TempDir()},
+		"is not a tt-metal tree":        {t.TempDir()},
 		"no SFPI compiler":              {wheel},
-		"no LLK headers":                {sfpi},
+		"no tt-metal tree":              {sfpi},
 	} {
 		if _, err := Find(dirs...); !errors.Is(err, ErrNotFound) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q and how to get a toolchain", err, want)
@@ -92,7 +94,7 @@ func TestFind(t *testing.T) {
 }
 
 func TestRecentDriverGetsRecentFlags(t *testing.T) {
-	toolchains, err := Find(layOut(t, append(sfpiIn("runtime/sfpi"), "tt_metal/tt-llk/tt_llk_blackhole/llk_lib/x")...))
+	toolchains, err := Find(layOut(t, append(sfpiIn("runtime/sfpi"), "tt_metal/tt-llk/tt_llk_blackhole/llk_lib/x", header)...))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,6 +106,22 @@ func TestRecentDriverGetsRecentFlags(t *testing.T) {
 	for _, want := range []string{"-mcpu=tt-bh-tensix", "-ftt-nttp", "-fsigned-zeros", "-DARCH_BLACKHOLE", "tt_llk_blackhole/llk_lib"} {
 		if !strings.Contains(err.Error(), want) {
 			t.Errorf("the driver did not get %s: %v", want, err)
+		}
+	}
+}
+
+func TestOlderCompilerIsRefused(t *testing.T) {
+	for want, driver := range map[string]string{
+		"is SFPI 6.12.0": `echo "riscv32-tt-elf-g++ (sfpi:6.12.0) 12.4.0"`,
+		"does not say":   `echo "riscv32-tt-elf-g++ (GCC) 10.2.0"`,
+		"does not start": "exit 1",
+	} {
+		dir := layOut(t, append(sfpiIn("runtime/sfpi"), header)...)
+		if err := os.WriteFile(filepath.Join(dir, sfpiIn("runtime/sfpi")[1]), []byte("#!/bin/sh\n"+driver), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Find(dir); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "SFPI 7 or later is needed") {
+			t.Errorf("got %v, want %q and the release that is needed", err, want)
 		}
 	}
 }

@@ -133,9 +133,9 @@ func (h *headerFlags) header(target dsl.Target) (probe.Header, error) {
 		header.IncludeDirs = append(header.IncludeDirs, perChip.Replace(dir))
 	}
 	if _, err := os.Stat(header.Path); err != nil {
-		shipped := h.tools.LLK.Find(target.Chip, header.Path)
+		shipped := h.tools.Tree.Find(target.Chip, header.Path)
 		if shipped == "" {
-			return header, usagef("-header: there is no file %s, and %s has no such header for %s", header.Path, h.tools.LLK, target.Chip)
+			return header, usagef("-header: there is no file %s, and %s has no such header for %s", header.Path, h.tools.Tree, target.Chip)
 		}
 		header.Path = shipped
 	}

@@ -10,7 +10,7 @@ import (
 
 func requireShippedKernels(t *testing.T) {
 	t.Helper()
-	if llk := toolchaintest.Toolchain(t).LLK; llk.Release != "tt-metalium 0.59.0" {
+	if llk := toolchaintest.Toolchain(t).Tree; llk.String() != "tt-metalium 0.59.0" {
 		t.Skipf("skipped: the calls are those of tt-metalium 0.59.0, not of %s", llk)
 	}
 }

@@ -100,7 +100,7 @@ func TestRpowBeatsUpstreamByAThird(t *testing.T) {
 	tools := toolchaintest.TTNN(t)
 	upstream := map[*arch.Chip]float64{arch.WormholeB0: 191, arch.Blackhole: 167}
 	eachTarget(t, func(t *testing.T, target dsl.Target) {
-		header := withOurs(t, tools.LLK, target.Chip, `#include "ckernel_sfpu_rpow.h"`)
+		header := withOurs(t, tools.Tree, target.Chip, `#include "ckernel_sfpu_rpow.h"`)
 		compiled, err := probe.Compile(t.Context(), tools, target.Chip, header,
 			probe.Call{Init: "sfpu_binary_pow_init<A>()", Call: "calculate_rpow<A, N, F>(param)", Dst: target.Dst})
 		if err != nil {

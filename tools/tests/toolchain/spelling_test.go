@@ -58,7 +58,7 @@ func unknownNames(text string, known map[string]bool) (unknown []string, checked
 
 // No recent compiler is to be had, so this is the nearest thing to compiling with one.
 func TestSFPINamesAreOnesThatTheReleaseUses(t *testing.T) {
-	root := toolchaintest.TTNN(t).LLK.Root
+	root := toolchaintest.TTNN(t).Tree.Root
 	for _, chip := range arch.Chips {
 		known := releasedWords(t, root, chip)
 		if unknown, _ := unknownNames("sfpi::exexp_nodebias(sfpi::abs(x))", known); len(unknown) != 1 {

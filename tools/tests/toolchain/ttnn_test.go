@@ -38,7 +38,7 @@ func settings(dst arch.Format) string {
 
 // computeAPI is the release's functions that call our headers. Their files also include kernels
 // that only a recent compiler takes, so apart from rpow's they are cut out of them.
-func computeAPI(t *testing.T, llk *toolchain.LLK, dst arch.Format) string {
+func computeAPI(t *testing.T, llk *toolchain.Tree, dst arch.Format) string {
 	t.Helper()
 	source := settings(dst) + `#include "api/compute/eltwise_unary/rpow.h"
 #include "ckernel_sfpu_unary_power.h"
@@ -56,14 +56,14 @@ namespace ckernel {
 }
 
 // installed is the release's kernel folder with ours copied over it. The files there include one another by name.
-func installed(t *testing.T, llk *toolchain.LLK, chip *arch.Chip, ours map[string]string) map[string]string {
+func installed(t *testing.T, llk *toolchain.Tree, chip *arch.Chip, ours map[string]string) map[string]string {
 	t.Helper()
 	headers := headersIn(t, llk.KernelDir(chip))
 	maps.Copy(headers, ours)
 	return headers
 }
 
-func withOurs(t *testing.T, llk *toolchain.LLK, chip *arch.Chip, text string) probe.Header {
+func withOurs(t *testing.T, llk *toolchain.Tree, chip *arch.Chip, text string) probe.Header {
 	t.Helper()
 	others := installed(t, llk, chip, generated(t, chip))
 	others["api/compute/common_globals.h"] = jitContext
@@ -140,7 +140,7 @@ func TestComputeAPIRunsWholeTiles(t *testing.T) {
 		for _, c := range cases {
 			calls = append(calls, probe.Call{Init: c.name + "_init()", Call: c.name + "(" + c.args + ")", Dst: target.Dst})
 		}
-		compiled, err := probe.Compile(t.Context(), tools, target.Chip, withOurs(t, tools.LLK, target.Chip, computeAPI(t, tools.LLK, target.Dst)), calls...)
+		compiled, err := probe.Compile(t.Context(), tools, target.Chip, withOurs(t, tools.Tree, target.Chip, computeAPI(t, tools.Tree, target.Dst)), calls...)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -169,10 +169,10 @@ func TestLogaddexp2CallsOurExp2(t *testing.T) {
 	tools := toolchaintest.TTNN(t)
 	for _, chip := range arch.Chips {
 		// Two spellings in the release's file are newer than SFPI 6.12.
-		text := read(t, filepath.Join(tools.LLK.KernelDir(chip), "ckernel_sfpu_logaddexp2.h"))
+		text := read(t, filepath.Join(tools.Tree.KernelDir(chip), "ckernel_sfpu_logaddexp2.h"))
 		text = edited(t, text, "", `sfpi::convert<sfpi::vFloat16b>\(result, [\w:]+\)`, "result")
 		text = edited(t, text, "", `\.mode\(ADDR_MOD_\d\) = result;`, " = result; sfpi::dst_reg++;")
-		header := withOurs(t, tools.LLK, chip, text)
+		header := withOurs(t, tools.Tree, chip, text)
 		maps.Copy(header.Others, map[string]string{"ckernel_sfpu_exp.h": "", "ckernel_sfpu_log1p.h": "", "ckernel_sfpu_logaddexp.h": logaddexpParts})
 		compiled, err := probe.Compile(t.Context(), tools, chip, header, probe.Call{
 			Init: "calculate_sfpu_logaddexp2_init<F>()", Call: "calculate_sfpu_logaddexp2<A, F, N>(1, 2, 1)", Dst: arch.BF16, Rows: 32,
@@ -199,7 +199,7 @@ func TestIncludersGainNoError(t *testing.T) {
 		for _, includer := range []string{"compute_kernel_api.h", "eltwise_binary_sfpu.h", "logaddexp2.h"} {
 			errorsWith := func(headers map[string]string) map[string]string {
 				source := settings(arch.FP32) + `#include "api/compute/` + includer + "\"\n"
-				_, err := tools.Build(t.Context(), toolchain.Unit{Chip: chip, Source: source, Headers: installed(t, tools.LLK, chip, headers)})
+				_, err := tools.Build(t.Context(), toolchain.Unit{Chip: chip, Source: source, Headers: installed(t, tools.Tree, chip, headers)})
 				found := map[string]string{}
 				if refusal, refused := errors.AsType[*toolchain.CompileError](err); refused && !strings.Contains(refusal.Output, "fatal error") {
 					for _, match := range errorAt.FindAllStringSubmatch(refusal.Output, -1) {

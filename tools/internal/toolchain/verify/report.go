@@ -28,7 +28,6 @@ type Toolchain struct {
 	SFPI      string              `json:"sfpi"`
 	GCC       string              `json:"gcc"`
 	LLK       string              `json:"llk"`
-	Direct    bool                `json:"without_driver"`
 	Precision []string            `json:"precision"`
 	Flags     map[string][]string `json:"flags"` // by chip
 }
@@ -99,11 +98,11 @@ func (r *Result) note(format string, args ...any) {
 
 func describe(tools *toolchain.Toolchain, chips []*arch.Chip) Toolchain {
 	described := Toolchain{
-		Name: tools.String(), SFPI: tools.Compiler.Version, GCC: tools.Compiler.GCC, LLK: tools.LLK.String(),
-		Direct: tools.Compiler.Direct(), Precision: tools.Precision(), Flags: map[string][]string{},
+		Name: tools.String(), SFPI: tools.Compiler.Version, GCC: tools.Compiler.GCC, LLK: tools.Tree.String(),
+		Precision: toolchain.Precision, Flags: map[string][]string{},
 	}
 	for _, chip := range chips {
-		described.Flags[chip.Name] = tools.Flags(chip)
+		described.Flags[chip.Name] = tools.Compiler.Flags(chip)
 	}
 	return described
 }
