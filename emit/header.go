@@ -2,7 +2,6 @@
 package emit
 
 import (
-	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,9 +21,6 @@ const OmitPrefix = "SFPUGEN_OMIT_"
 
 // tt-metal's callers lean on the converter and on sfpi's names being unqualified.
 var standardIncludes = []string{"ckernel.h", "ckernel_defs.h", "cmath_common.h", "sfpi.h", "sfpu/ckernel_sfpu_converter.h"}
-
-//go:embed guards.txt
-var guards string
 
 // A File is one header.
 type File struct {

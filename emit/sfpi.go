@@ -19,7 +19,8 @@ var adapter string
 type sfpi struct{}
 
 func (sfpi) preamble(w *writer, f *File) {
-	w.WriteString(guards + "\n" + adapter + "\n")
+	oldestForTTI.require(w)
+	w.WriteString(adapter + "\n")
 	w.comment("For " + f.Chip.Title + ". Variables are the Go source's, with an underscore that keeps them clear of\n" +
 		"C++'s own names. Where two rows are interleaved, the second one's end in _b_.")
 }
@@ -33,7 +34,6 @@ func (sfpi) program(w *writer, r *compile.Routine) {
 func (sfpi) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNames) {
 	v := newVectorCode(w, r, body, scalars)
 	w.line("namespace op = ::sfpugen_1;")
-	w.line("op::begin();")
 	for i := range body.Lines {
 		v.write(i)
 	}

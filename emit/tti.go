@@ -2,7 +2,6 @@ package emit
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
@@ -14,9 +13,7 @@ import (
 type tti struct{}
 
 func (tti) preamble(w *writer, f *File) {
-	if slices.ContainsFunc(f.Kernels, func(k *compile.Kernel) bool { return len(k.Decl.Functions) > 0 }) {
-		w.WriteString(guards + "\n")
-	}
+	oldestForTTI.require(w)
 	w.comment("For " + f.Chip.Title + ". Beside each instruction stand the register that it writes and the Go source's name\n" +
 		"for the value. Where two rows are interleaved, a prime (') marks the second one's lines.")
 }

@@ -15,48 +15,9 @@
 
 using namespace sfpi;
 
-// Guards against two faults of SFPI 6. They issue no vector instruction.
-#ifndef SFPUGEN_GUARDS_1
-#define SFPUGEN_GUARDS_1
-
-namespace sfpugen_1 {
-
-#if __has_builtin(__builtin_rvtt_wh_sfpmad) || __has_builtin(__builtin_rvtt_bh_sfpmad)  // SFPI 6
-
-// Automatic replay drops register copies. It leaves alone a function that has a replay of its own, even one that never runs.
-sfpi_inline void begin() {
-#ifdef ARCH_WORMHOLE
-    int never = 0;
-    asm("" : "+r"(never));
-    if (__builtin_expect(never, 0)) __builtin_rvtt_ttreplay(0, 1, 0, 0);
+#if !defined(__clang__) && !__has_builtin(__builtin_rvtt_sfpiadd_v)
+#error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
 #endif
-}
-
-// A value read from l_reg stays tied to that register, where the next call would overwrite it.
-template <int REG>
-sfpi_inline sfpi::vFloat result_in() {
-    [[maybe_unused]] sfpi::vFloat overwritten = sfpi::l_reg[sfpi::LRegs(REG)];
-    sfpi::__rvtt_vec_t v;
-    if constexpr (REG == 1) {
-        asm volatile("" : "=Q1"(v));
-    } else {
-        static_assert(REG == 2);
-        asm volatile("" : "=Q2"(v));
-    }
-    return v;
-}
-
-#else  // SFPI 7
-
-sfpi_inline void begin() {}
-template <int REG>
-sfpi_inline sfpi::vFloat result_in() { return sfpi::l_reg[sfpi::LRegs(REG)]; }
-
-#endif
-
-}  // namespace sfpugen_1
-
-#endif  // SFPUGEN_GUARDS_1
 
 // For Blackhole. Beside each instruction stand the register that it writes and the Go source's name
 // for the value. Where two rows are interleaved, a prime (') marks the second one's lines.
@@ -297,7 +258,6 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
         // From pow.go: powFP32.
         // From pow_edges.go: powInRange, powKeepNaN, powMayBeOdd, powDigits, powProbe, powReach, powSide, powSetLimit.
-        ::sfpugen_1::begin();
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
@@ -413,19 +373,19 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
         TTI_SFPOR(7, 2, 2, 1);                     // L2  result = limit_6 | mark_9
         TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
-        [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];
-        [[maybe_unused]] sfpi::vFloat overwritten4 = sfpi::l_reg[sfpi::LRegs::LReg4];
-        [[maybe_unused]] sfpi::vFloat overwritten5 = sfpi::l_reg[sfpi::LRegs::LReg5];
-        [[maybe_unused]] sfpi::vFloat overwritten6 = sfpi::l_reg[sfpi::LRegs::LReg6];
-        [[maybe_unused]] sfpi::vFloat overwritten7 = sfpi::l_reg[sfpi::LRegs::LReg7];
-        return ::sfpugen_1::result_in<2>();
+        sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
+        sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
+        sfpi::l_reg[sfpi::LRegs::LReg4].in_use();
+        sfpi::l_reg[sfpi::LRegs::LReg5].in_use();
+        sfpi::l_reg[sfpi::LRegs::LReg6].in_use();
+        sfpi::l_reg[sfpi::LRegs::LReg7].in_use();
+        return sfpi::l_reg[sfpi::LRegs::LReg2];
     } else {
         // 66 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powQuotient, PowLog2BF16.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powDigits, powNaN, powFinite, powPositive, powSide, powProbe.
         // From pow.go: powBF16.
         // From exp2.go: Exp2BF16Biased.
-        ::sfpugen_1::begin();
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
@@ -504,12 +464,13 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPAND(3, 5, 5, 1);                    // L5  result_2 = result_1 & 0xffff0000
         TTI_SFPSETSGN(0, 5, 2, 0);                 // L2  result = copySign(result_2, parity)
         TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
-        [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];
-        [[maybe_unused]] sfpi::vFloat overwritten4 = sfpi::l_reg[sfpi::LRegs::LReg4];
-        [[maybe_unused]] sfpi::vFloat overwritten5 = sfpi::l_reg[sfpi::LRegs::LReg5];
-        [[maybe_unused]] sfpi::vFloat overwritten6 = sfpi::l_reg[sfpi::LRegs::LReg6];
-        [[maybe_unused]] sfpi::vFloat overwritten7 = sfpi::l_reg[sfpi::LRegs::LReg7];
-        return ::sfpugen_1::result_in<2>();
+        sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
+        sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
+        sfpi::l_reg[sfpi::LRegs::LReg4].in_use();
+        sfpi::l_reg[sfpi::LRegs::LReg5].in_use();
+        sfpi::l_reg[sfpi::LRegs::LReg6].in_use();
+        sfpi::l_reg[sfpi::LRegs::LReg7].in_use();
+        return sfpi::l_reg[sfpi::LRegs::LReg2];
     }
 }
 

@@ -15,48 +15,9 @@
 
 using namespace sfpi;
 
-// Guards against two faults of SFPI 6. They issue no vector instruction.
-#ifndef SFPUGEN_GUARDS_1
-#define SFPUGEN_GUARDS_1
-
-namespace sfpugen_1 {
-
-#if __has_builtin(__builtin_rvtt_wh_sfpmad) || __has_builtin(__builtin_rvtt_bh_sfpmad)  // SFPI 6
-
-// Automatic replay drops register copies. It leaves alone a function that has a replay of its own, even one that never runs.
-sfpi_inline void begin() {
-#ifdef ARCH_WORMHOLE
-    int never = 0;
-    asm("" : "+r"(never));
-    if (__builtin_expect(never, 0)) __builtin_rvtt_ttreplay(0, 1, 0, 0);
+#if !defined(__clang__) && !__has_builtin(__builtin_rvtt_sfpiadd_v)
+#error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
 #endif
-}
-
-// A value read from l_reg stays tied to that register, where the next call would overwrite it.
-template <int REG>
-sfpi_inline sfpi::vFloat result_in() {
-    [[maybe_unused]] sfpi::vFloat overwritten = sfpi::l_reg[sfpi::LRegs(REG)];
-    sfpi::__rvtt_vec_t v;
-    if constexpr (REG == 1) {
-        asm volatile("" : "=Q1"(v));
-    } else {
-        static_assert(REG == 2);
-        asm volatile("" : "=Q2"(v));
-    }
-    return v;
-}
-
-#else  // SFPI 7
-
-sfpi_inline void begin() {}
-template <int REG>
-sfpi_inline sfpi::vFloat result_in() { return sfpi::l_reg[sfpi::LRegs(REG)]; }
-
-#endif
-
-}  // namespace sfpugen_1
-
-#endif  // SFPUGEN_GUARDS_1
 
 // For Blackhole. Beside each instruction stand the register that it writes and the Go source's name
 // for the value. Where two rows are interleaved, a prime (') marks the second one's lines.
@@ -182,7 +143,6 @@ inline void calculate_exp2() {
 sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     // 27 modelled cycles per row, 5 registers.
     // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo.
-    ::sfpugen_1::begin();
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
     TTI_SFP_STOCH_RND(0, 0, 0, 0, 1, 3);       // L1  n_1 = roundInt8(x)
     TTI_SFPLOADI(2, 1, 0x3601);                // L2  0.37524414
@@ -213,10 +173,11 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     TTI_SFPABS(0, 2, 2, 0);                    // L2  finite = iabs(p)
     TTI_SFPMUL(2, 1, 9, 1, 0);                 // L1  result = finite * scale
     TTI_SFPNOP;                                //     wait for the result
-    [[maybe_unused]] sfpi::vFloat overwritten2 = sfpi::l_reg[sfpi::LRegs::LReg2];
-    [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];
-    [[maybe_unused]] sfpi::vFloat overwritten4 = sfpi::l_reg[sfpi::LRegs::LReg4];
-    return ::sfpugen_1::result_in<1>();
+    sfpi::l_reg[sfpi::LRegs::LReg1].in_use();
+    sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
+    sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
+    sfpi::l_reg[sfpi::LRegs::LReg4].in_use();
+    return sfpi::l_reg[sfpi::LRegs::LReg1];
 }
 
 // Gives the same bits as calculate_exp2. Needs no init.
@@ -224,7 +185,6 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
 sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     // 18 modelled cycles per row, 5 registers.
     // From exp2.go: Exp2BF16, Exp2BF16Biased.
-    ::sfpugen_1::begin();
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
     TTI_SFPMOV(0, 0, 1, 2);                    // L1  copy x
     TTI_SFPADDI(0x42fd, 1, 0);                 // L1  result_1 = x + 126.5
@@ -246,10 +206,11 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  result_2 = p * scale
     TTI_SFPLOADI(2, 0, 0xffff);                // L2  0xffff0000
     TTI_SFPAND(2, 1, 1, 1);                    // L1  result = result_2 & 0xffff0000
-    [[maybe_unused]] sfpi::vFloat overwritten2 = sfpi::l_reg[sfpi::LRegs::LReg2];
-    [[maybe_unused]] sfpi::vFloat overwritten3 = sfpi::l_reg[sfpi::LRegs::LReg3];
-    [[maybe_unused]] sfpi::vFloat overwritten4 = sfpi::l_reg[sfpi::LRegs::LReg4];
-    return ::sfpugen_1::result_in<1>();
+    sfpi::l_reg[sfpi::LRegs::LReg1].in_use();
+    sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
+    sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
+    sfpi::l_reg[sfpi::LRegs::LReg4].in_use();
+    return sfpi::l_reg[sfpi::LRegs::LReg1];
 }
 
 // For callers that pass another implementation's coefficients, which this one does not need.

@@ -15,6 +15,10 @@
 
 using namespace sfpi;
 
+#if !defined(__clang__) && !__has_builtin(__builtin_rvtt_sfpiadd_v)
+#error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
+#endif
+
 // For Wormhole B0. Beside each instruction stand the register that it writes and the Go source's name
 // for the value. Where two rows are interleaved, a prime (') marks the second one's lines.
 
