@@ -15,3 +15,5 @@ func finishPowAVX2(*uint32, int, *uint32, int, *float64, int, *List) int { panic
 func triageAVX2(*Triage, *uint32, int, *uint32, *float64, *float64, *uint64, int, *List) int {
 	panic(unreachable)
 }
+
+func curveAVX2(_, _, _, _, _ *float64, _ int) { panic(unreachable) }

@@ -12,4 +12,7 @@ func exp2AVX2(y *uint32, yStep int, t *float64, n int)
 func finishPowAVX2(x *uint32, xStep int, y *uint32, yStep int, out *float64, n int, list *List) int
 
 //go:noescape
+func curveAVX2(shift *float64, centre *float64, coefficients *float64, v *float64, out *float64, n int)
+
+//go:noescape
 func triageAVX2(t *Triage, y *uint32, yStep int, got *uint32, want *float64, errors *float64, bins *uint64, n int, list *List) int

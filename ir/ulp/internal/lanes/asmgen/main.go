@@ -15,6 +15,7 @@ func main() {
 	log2()
 	exp2()
 	finishPow()
+	curve()
 	triage()
 	build.Generate()
 }

@@ -1,0 +1,116 @@
+package ulp
+
+import (
+	"math"
+
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
+)
+
+// References for exponentials and logarithms in other bases than 2. Like [Exp2], they are good to
+// 0.0001 ULP of fp32, and return a number that fp32 can hold only when that is the true result.
+var (
+	// Exp is e^x.
+	Exp Reference = expReference{}
+	// ScaledExp is e^(x*y), with the product taken exactly.
+	ScaledExp Reference = scaledExpReference{}
+	// RPow is y^x: [Pow] with its operands exchanged.
+	RPow Reference = rpowReference{}
+	// Log is the natural logarithm.
+	Log Reference = logReference{}
+	// Log10 is the base-10 logarithm.
+	Log10 Reference = log10Reference{}
+)
+
+type (
+	expReference       struct{}
+	scaledExpReference struct{}
+	rpowReference      struct{}
+	logReference       struct{}
+	log10Reference     struct{}
+)
+
+var one = []uint32{math.Float32bits(1)}
+
+func (expReference) Exact(x, _ []uint32, want []float64) { ScaledExp.Exact(x, one, want) }
+
+func (scaledExpReference) Exact(x, y []uint32, want []float64) {
+	want = want[:len(x)]
+	if len(y) == 1 {
+		fill(want, operand(y[0])*math.Log2E)
+	} else {
+		for i := range want {
+			want[i] = operand(y[i]) * math.Log2E
+		}
+	}
+	lanes.Exp2s(x, want)
+	settle(x, want, func(i int) float64 { return math.Exp(operand(x[i]) * operand(wordOf(y, i))) })
+	for i, bits := range y {
+		if isNormal(bits) {
+			continue
+		}
+		end := i + 1
+		if len(y) == 1 {
+			end = len(x)
+		}
+		for ; i < end; i++ {
+			want[i] = math.Exp(operand(x[i]) * operand(bits))
+		}
+	}
+}
+
+func (rpowReference) Exact(x, y []uint32, want []float64) { powers(y, x, want[:len(x)]) }
+
+func (logReference) Exact(x, _ []uint32, want []float64) { logarithms(x, want, math.Ln2) }
+
+func (log10Reference) Exact(x, _ []uint32, want []float64) {
+	logarithms(x, want, math.Ln2/math.Ln10)
+	const largestExact = 10 // fp32 holds 10^10, and no higher power
+	for i, log := range want[:len(x)] {
+		if log > 0.5 && log < largestExact+0.5 && lanes.MayBeExact(log) {
+			if n := math.Round(log); math.Pow10(int(n)) == operand(x[i]) {
+				want[i] = n
+			}
+		}
+	}
+}
+
+// logarithms sets want to log2(x) times a positive factor.
+func logarithms(x []uint32, want []float64, factor float64) {
+	want = want[:len(x)]
+	lanes.Log2s(x, want)
+	for i, bits := range x {
+		log := want[i] * factor
+		switch {
+		case !isNormal(bits):
+			log = math.Log(operand(bits))
+		case bits&signBit != 0:
+			log = math.NaN()
+		case midpoints.holds(log) && log != 0:
+			log = nudge(log)
+		}
+		want[i] = log
+	}
+}
+
+// settle completes the results of a function that is irrational at every normal x. It moves
+// those that happen to look exact, and asks special for the lanes where x is not normal.
+func settle(x []uint32, want []float64, special func(lane int) float64) {
+	for i, bits := range x {
+		switch {
+		case !isNormal(bits):
+			want[i] = special(i)
+		case midpoints.holds(want[i]):
+			want[i] = nudge(want[i])
+		}
+	}
+}
+
+func fill(values []float64, v float64) {
+	if len(values) == 0 {
+		return
+	}
+	values[0] = v
+	for done := 1; done < len(values); done *= 2 {
+		copy(values[done:], values[:done])
+	}
+}
