@@ -37,6 +37,8 @@ type Kernel struct {
 	Init Symbol
 	// Functions are vFloat functions with the same body, for other kernels to call.
 	Functions []Function
+	// Replaces says which of tt-metal's calls sfpugen install sends to this kernel.
+	Replaces Op
 
 	// NoProgrammable leaves the programmable constants, L12 to L14, alone.
 	NoProgrammable bool
