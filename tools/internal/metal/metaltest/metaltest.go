@@ -1,0 +1,52 @@
+// Package metaltest gives tests trees that they may install into.
+package metaltest
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
+)
+
+// copied lists the folders of a ttnn package that tests change.
+var copied = []string{"ttnn/tt_metal/hw", "ttnn/tt_metal/tt-llk"}
+
+// CopyTTNN copies the unpacked wheel in $SFPUGEN_TTNN, or skips the test.
+// Only the headers are real copies: the other 600 MB are links.
+func CopyTTNN(tb testing.TB) *toolchain.Tree {
+	tb.Helper()
+	from, err := filepath.Abs(toolchaintest.Dir(tb, toolchaintest.TTNNVar))
+	to := tb.TempDir()
+	if err == nil {
+		err = mirror(from, to, ".")
+	}
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return &toolchain.Tree{Root: filepath.Join(to, "ttnn")}
+}
+
+func mirror(fromRoot, toRoot, name string) error {
+	from, to := filepath.Join(fromRoot, name), filepath.Join(toRoot, name)
+	if slices.Contains(copied, name) {
+		return os.CopyFS(to, os.DirFS(from))
+	}
+	if name != "." && !slices.ContainsFunc(copied, func(folder string) bool { return strings.HasPrefix(folder, name+"/") }) {
+		return os.Symlink(from, to)
+	}
+	entries, err := os.ReadDir(from)
+	if err == nil {
+		err = os.MkdirAll(to, 0o755)
+	}
+	for _, entry := range entries {
+		if err == nil {
+			err = mirror(fromRoot, toRoot, path.Join(name, entry.Name()))
+		}
+	}
+	return err
+}
