@@ -4,15 +4,20 @@ package folder
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/emit"
 	"github.com/sfpugen/sfpugen/tools/internal/batch"
 )
 
@@ -34,7 +39,7 @@ const (
 	Orphaned State = "orphaned"    // generated, but no kernel makes it now
 )
 
-// A Difference is one file that is not as it should be. Line ends do not count.
+// A Difference is one file that is not as it should be.
 type Difference struct {
 	Path       string
 	State      State
@@ -43,11 +48,41 @@ type Difference struct {
 	Kept bool
 }
 
-// Compare lists how dir differs from the files. It looks for orphans in the given subfolders.
-func Compare(dir string, manifest Manifest, files []File, subfolders []string) ([]Difference, error) {
+// A Folder is a folder of generated files, and what they are to be generated from.
+type Folder struct {
+	Dir string
+	Settings
+	// Recorded is what they were last generated from.
+	Recorded Manifest
+}
+
+// Path turns a file's place in the folder into a file name.
+func (f *Folder) Path(name string) string { return filepath.Join(f.Dir, filepath.FromSlash(name)) }
+
+// OtherPackages lists the packages that the folder holds output for, and the settings leave out.
+func (f *Folder) OtherPackages() []string { return without(f.Recorded.Packages, f.Packages) }
+
+// OtherChips is OtherPackages for chips.
+func (f *Folder) OtherChips() []string { return without(f.Recorded.Chips, f.Chips) }
+
+func without(all, some []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(s string) bool { return slices.Contains(some, s) })
+}
+
+// Headers emits the kernels' headers.
+func Headers(kernels []*compile.Kernel) (files []File, err error) {
+	headers, err := emit.Headers(kernels)
+	for _, header := range headers {
+		files = append(files, File{header.Path, header.Text})
+	}
+	return files, err
+}
+
+// Compare lists how the folder differs from the files. Line ends do not count.
+func (f *Folder) Compare(files []File) ([]Difference, error) {
 	var differences []Difference
 	for _, file := range files {
-		have, err := os.ReadFile(filepath.Join(dir, file.Path))
+		have, err := os.ReadFile(f.Path(file.Path))
 		d := Difference{Path: file.Path, State: Stale, Have: unixLines(have), Want: file.Text}
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -58,26 +93,30 @@ func Compare(dir string, manifest Manifest, files []File, subfolders []string) (
 			continue
 		case len(have) > 0 && !Generated(have):
 			d.State, d.Kept = Foreign, true
-		case manifest.Lists(file.Path) && !manifest.Wrote(file.Path, have):
+		case f.Recorded.Lists(file.Path) && !f.Recorded.Wrote(file.Path, have):
 			d.State = Edited
 		}
 		differences = append(differences, d)
 	}
-	for _, subfolder := range subfolders {
-		names, _ := fs.Glob(os.DirFS(dir), path.Join(subfolder, "*.h*")) // the pattern is sound
-		for _, name := range names {
-			if !isHeader(name) || slices.ContainsFunc(files, func(f File) bool { return f.Path == name }) {
-				continue
-			}
-			if have, err := os.ReadFile(filepath.Join(dir, name)); err == nil && Generated(have) {
-				differences = append(differences, Difference{Path: name, State: Orphaned, Have: unixLines(have), Kept: !manifest.Wrote(name, have)})
-			}
-		}
-	}
 	return differences, nil
 }
 
-func isHeader(name string) bool { return path.Ext(name) == ".h" || path.Ext(name) == ".hpp" }
+// CompareWhole is Compare for all that the folder should hold, so it adds the manifest and finds orphans.
+func (f *Folder) CompareWhole(headers []File, report File) ([]Difference, error) {
+	differences, err := f.Compare(append(slices.Clip(headers), report, NewManifest(f.Settings, headers).File()))
+	for _, chip := range arch.Chips {
+		names, _ := fs.Glob(os.DirFS(f.Dir), chip.Name+"/*.h*") // the pattern is sound
+		for _, name := range names {
+			if path.Ext(name) != ".h" && path.Ext(name) != ".hpp" || slices.ContainsFunc(headers, func(h File) bool { return h.Path == name }) {
+				continue
+			}
+			if have, err := os.ReadFile(f.Path(name)); err == nil && Generated(have) {
+				differences = append(differences, Difference{Path: name, State: Orphaned, Have: unixLines(have), Kept: !f.Recorded.Wrote(name, have)})
+			}
+		}
+	}
+	return differences, err
+}
 
 // markerLine takes the marker alone on its line, as a comment or as the manifest's first field.
 var markerLine = regexp.MustCompile(`(?m)^(\x{feff})?(// |<!-- | *"comment": ")` + regexp.QuoteMeta(Marker))
@@ -85,21 +124,32 @@ var markerLine = regexp.MustCompile(`(?m)^(\x{feff})?(// |<!-- | *"comment": ")`
 // Generated reports whether a text says that sfpugen wrote it.
 func Generated(text []byte) bool { return markerLine.Match(text) }
 
-// Update mends the differences that are not Kept, all or none.
-func Update(dir string, differences []Difference) error {
+// Update mends the folder, all or nothing, and returns how it differed. Only with
+// replace does it drop the output for other packages and chips.
+func (f *Folder) Update(headers []File, report File, replace bool) ([]Difference, error) {
+	if others := slices.Concat(f.OtherPackages(), f.OtherChips()); len(others) > 0 && !replace {
+		return nil, fmt.Errorf("%s holds the output for %s, which this call leaves out: include it, choose another folder with -o, or drop it with -replace",
+			f.Dir, strings.Join(others, " and "))
+	}
+	differences, err := f.CompareWhole(headers, report)
 	var changes batch.Batch
 	// Removals come first, as a new name may differ from an old one only in letter case.
 	for _, d := range differences {
 		if d.State == Orphaned && !d.Kept {
-			changes.Remove(filepath.Join(dir, d.Path))
+			changes.Remove(f.Path(d.Path))
 		}
 	}
 	for _, d := range differences {
-		if d.State != Orphaned && !d.Kept {
-			changes.Write(filepath.Join(dir, d.Path), d.Want)
+		if d.State == Foreign {
+			err = errors.Join(err, fmt.Errorf("%s was not written by sfpugen, so nothing was changed: move it away, or choose another folder with -o", f.Path(d.Path)))
+		} else if d.State != Orphaned {
+			changes.Write(f.Path(d.Path), d.Want)
 		}
 	}
-	return changes.Commit()
+	if err != nil {
+		return nil, err
+	}
+	return differences, changes.Commit()
 }
 
 // Diff returns the unified diff that mends the file, which it calls name.

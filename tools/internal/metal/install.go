@@ -13,6 +13,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/tools/internal/batch"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
 )
 
 // An Action is what installing does to one header.
@@ -45,16 +46,16 @@ type Plan struct {
 	changes batch.Batch
 }
 
-// Plan works out how to install headers, whose paths are CHIP/name.h. It refuses
+// NewPlan works out how to install headers, whose paths are CHIP/name.h. It refuses
 // if other files of the tree would then lack a symbol, or meet one twice.
-func (t *Tree) Plan(ctx context.Context, headers []folder.File) (*Plan, error) {
+func NewPlan(ctx context.Context, t *toolchain.Tree, headers []folder.File) (*Plan, error) {
 	plan := new(Plan)
 	var names []string
 	for _, header := range headers {
 		chip, name := path.Dir(header.Path), path.Base(header.Path)
-		step := &Step{Path: path.Join(headerFolder(chip), name), Action: Replace, chip: chip, text: header.Text}
+		step := &Step{Path: path.Join(toolchain.KernelFolder(chip), name), Action: Replace, chip: chip, text: header.Text}
 		var err error
-		if step.old, err = os.ReadFile(t.path(step.Path)); errors.Is(err, fs.ErrNotExist) {
+		if step.old, err = os.ReadFile(t.Path(step.Path)); errors.Is(err, fs.ErrNotExist) {
 			step.Action = Add
 		} else if err != nil {
 			return nil, err
@@ -64,7 +65,7 @@ func (t *Tree) Plan(ctx context.Context, headers []folder.File) (*Plan, error) {
 		plan.Steps = append(plan.Steps, step)
 	}
 	slices.Sort(names)
-	others, err := t.mentioning(ctx, slices.Compact(names))
+	others, err := mentioning(ctx, t, slices.Compact(names))
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +73,7 @@ func (t *Tree) Plan(ctx context.Context, headers []folder.File) (*Plan, error) {
 		return nil, err
 	}
 	for _, chip := range t.Chips() {
-		if err := t.stage(plan, chip.Name); err != nil {
+		if err := plan.stage(t, chip.Name); err != nil {
 			return nil, err
 		}
 	}
@@ -80,8 +81,8 @@ func (t *Tree) Plan(ctx context.Context, headers []folder.File) (*Plan, error) {
 }
 
 // stage lists one chip's writes: each backup before its header, and last the manifest.
-func (t *Tree) stage(plan *Plan, chip string) error {
-	manifest, err := folder.ReadManifest(t.path(headerFolder(chip)))
+func (plan *Plan) stage(t *toolchain.Tree, chip string) error {
+	manifest, err := folder.ReadManifest(t.Path(toolchain.KernelFolder(chip)))
 	if err != nil {
 		return err
 	}
@@ -97,25 +98,25 @@ func (t *Tree) stage(plan *Plan, chip string) error {
 			step.Action = Unchanged
 			continue
 		case step.Action == Replace && !manifest.Wrote(name, step.old):
-			if step.Backup, err = t.backupName(step); err != nil {
+			if step.Backup, err = backupName(t, step); err != nil {
 				return err
 			}
-			plan.changes.Write(t.path(step.Backup), step.old)
+			plan.changes.Write(t.Path(step.Backup), step.old)
 		}
-		plan.changes.Write(t.path(step.Path), step.text)
+		plan.changes.Write(t.Path(step.Path), step.text)
 		updated.Headers = slices.DeleteFunc(updated.Headers, func(r folder.Record) bool { return r.Path == name })
 		updated.Headers, changed = append(updated.Headers, folder.RecordOf(name, step.text)), true
 	}
 	if changed {
-		plan.changes.Write(t.path(path.Join(headerFolder(chip), folder.ManifestName)), updated.File().Text)
+		plan.changes.Write(t.Path(path.Join(toolchain.KernelFolder(chip), folder.ManifestName)), updated.File().Text)
 	}
 	return nil
 }
 
 // backupName never picks the backup of another text.
-func (t *Tree) backupName(step *Step) (string, error) {
+func backupName(t *toolchain.Tree, step *Step) (string, error) {
 	for name, n := step.Path+".orig", 2; ; name, n = fmt.Sprintf("%s.orig.%d", step.Path, n), n+1 {
-		text, err := os.ReadFile(t.path(name))
+		text, err := os.ReadFile(t.Path(name))
 		if errors.Is(err, fs.ErrNotExist) || err == nil && bytes.Equal(text, step.old) {
 			return name, nil
 		} else if err != nil {

@@ -1,16 +1,18 @@
 package metal_test
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"golang.org/x/tools/txtar"
+
 	"github.com/sfpugen/sfpugen/emit"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
 )
 
 const (
@@ -37,7 +39,7 @@ template <bool A> inline void calculate_f() {}
 `
 )
 
-func newTree(t *testing.T, files map[string]string) *metal.Tree {
+func newTree(t *testing.T, files map[string]string) *toolchain.Tree {
 	t.Helper()
 	dir, all := t.TempDir(), fstest.MapFS{sfpu + "f.h": {Data: []byte(theirs)}}
 	for name, text := range files {
@@ -46,16 +48,16 @@ func newTree(t *testing.T, files map[string]string) *metal.Tree {
 	if err := os.CopyFS(dir, all); err != nil {
 		t.Fatal(err)
 	}
-	tree, err := metal.Open(dir)
+	tree, err := toolchain.FindTree(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return tree
 }
 
-func install(t *testing.T, tree *metal.Tree, text string) (*metal.Step, error) {
+func install(t *testing.T, tree *toolchain.Tree, text string) (*metal.Step, error) {
 	t.Helper()
-	plan, err := tree.Plan(t.Context(), []folder.File{{Path: "blackhole/f.h", Text: []byte(text)}})
+	plan, err := metal.NewPlan(t.Context(), tree, []folder.File{{Path: "blackhole/f.h", Text: []byte(text)}})
 	if err != nil {
 		return nil, err
 	}
@@ -117,18 +119,23 @@ func TestEveryHandWrittenTextSurvives(t *testing.T) {
 	expect(ours, metal.Replace, "f.h.orig.2", ours+"// edited\n")
 }
 
-func TestOpen(t *testing.T) {
-	env, err := filepath.EvalSymlinks(t.TempDir())
-	root := filepath.Join(env, "lib/python3.12/site-packages/ttnn")
-	if err := errors.Join(err, os.MkdirAll(filepath.Join(root, sfpu), 0o700)); err != nil {
+// released is a tree that the first release installed into.
+func released(t *testing.T) *toolchain.Tree {
+	t.Helper()
+	archive, err := txtar.ParseFile("testdata/released.txtar")
+	if err != nil {
 		t.Fatal(err)
 	}
-	for _, dir := range []string{env, filepath.Dir(root), root, root + "/tt_metal", root + "/tt_metal/"} {
-		if tree, err := metal.Open(dir); err != nil || tree.Root != root {
-			t.Errorf("Open(%s) = %v, %v", dir, tree, err)
-		}
+	files := map[string]string{}
+	for _, file := range archive.Files {
+		files[file.Name] = string(file.Data)
 	}
-	if _, err := metal.Open(filepath.Join(env, "lib")); !errors.Is(err, metal.ErrNoTree) {
-		t.Errorf("got %v", err)
+	return newTree(t, files)
+}
+
+func TestReleasedInstallIsKnown(t *testing.T) {
+	plan, err := metal.NewPlan(t.Context(), released(t), []folder.File{{Path: "blackhole/ckernel_sfpu_half.h", Text: []byte(emit.Marker)}})
+	if err != nil || plan.Steps[0].Action != metal.Replace || plan.Steps[0].Backup != "" {
+		t.Errorf("the earlier install's header needs no backup, but got %+v, %v", plan, err)
 	}
 }

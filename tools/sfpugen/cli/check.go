@@ -87,7 +87,7 @@ func (c *checking) gather(ctx context.Context, s *session, args []string, result
 	if err != nil {
 		return err
 	}
-	kernels, compileErr := u.compile(out.chips, dialects[out.dialect])
+	kernels, compileErr := u.compile(out.chips, dialects[out.Dialect])
 	result.Kernels, result.Failures = u.names(), append(result.Failures, s.failuresOf(compileErr)...)
 
 	verdict, err := contract.Check(ctx, inFormats(kernels, c.targets.formats), contract.Thorough)
@@ -99,11 +99,11 @@ func (c *checking) gather(ctx context.Context, s *session, args []string, result
 		result.Inputs += figure.Cases
 	}
 	// Away from any module, the built-in kernels have no folder unless one was generated.
-	_, absent := os.Stat(out.dir)
+	_, absent := os.Stat(out.Dir)
 	if *c.noFiles || absent != nil && !out.given && !out.module.own && len(args) == 0 {
 		return nil
 	}
-	result.Folder = out.dir
+	result.Folder = out.Dir
 	failures, err := out.check(ctx, u, kernels, compileErr == nil)
 	result.Failures = append(result.Failures, failures...)
 	return err
@@ -115,17 +115,16 @@ func (c *checking) output(args []string, u *suite) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	out.chips, out.dialect = c.targets.chips, cmp.Or(*c.dialect, defaultDialect)
-	if recorded := out.manifest; len(out.otherPackages()) == 0 {
-		if _, known := dialects[recorded.Dialect]; known && *c.dialect == "" {
-			out.dialect = recorded.Dialect
+	chips, dialect := c.targets.chips, *c.dialect
+	if recorded := out.Recorded; len(out.OtherPackages()) == 0 {
+		if _, known := dialects[recorded.Dialect]; known {
+			dialect = cmp.Or(dialect, recorded.Dialect)
 		}
-		if len(recorded.Chips) == 1 && !isSet(c.flags, "arch") {
-			if chip, err := arch.ChipNamed(recorded.Chips[0]); err == nil {
-				out.chips = []*arch.Chip{chip}
-			}
+		if chip, err := arch.ChipNamed(strings.Join(recorded.Chips, " ")); err == nil && !isSet(c.flags, "arch") {
+			chips = []*arch.Chip{chip}
 		}
 	}
+	out.choose(chips, dialect)
 	return out, nil
 }
 
@@ -154,25 +153,25 @@ func (r *checkResult) print(s *session) {
 // check compares the folder with the kernels. If some are not sound, or it
 // is asked about one chip of two, it compares only the headers that it can make.
 func (o *output) check(ctx context.Context, u *suite, kernels []*compile.Kernel, sound bool) ([]failure, error) {
-	if others := o.otherPackages(); len(others) > 0 {
+	if others := o.OtherPackages(); len(others) > 0 {
 		if !sound {
 			return nil, nil
 		}
 		return []failure{{Kind: "folder", Message: fmt.Sprintf(
 			"%s holds the output for %s, which this call leaves out: include it, name another folder with -o, or pass -no-files",
-			o.dir, strings.Join(others, " and "))}}, nil
+			o.Dir, strings.Join(others, " and "))}}, nil
 	}
-	headers, err := headersOf(inWholeHeaders(u, kernels))
+	headers, err := folder.Headers(inWholeHeaders(u, kernels))
 	if err != nil {
 		return nil, err
 	}
-	differences, err := folder.Compare(o.dir, o.manifest, headers, nil)
-	if err == nil && sound && len(o.otherChips()) == 0 {
+	differences, err := o.Compare(headers)
+	if err == nil && sound && len(o.OtherChips()) == 0 {
 		figures, _, reportErr := reportOf(ctx, kernels)
 		if reportErr != nil {
 			return nil, reportErr
 		}
-		differences, err = o.compare(headers, figures)
+		differences, err = o.CompareWhole(headers, figures.File())
 	}
 	var failures []failure
 	for _, d := range differences {
@@ -198,7 +197,7 @@ func inWholeHeaders(u *suite, kernels []*compile.Kernel) []*compile.Kernel {
 }
 
 func (o *output) failure(d folder.Difference) failure {
-	f := failure{Kind: string(d.State), File: o.path(d.Path), Mend: o.genCommand()}
+	f := failure{Kind: string(d.State), File: o.Path(d.Path), Mend: o.genCommand()}
 	switch d.State {
 	case folder.Missing:
 		f.Message = "missing"

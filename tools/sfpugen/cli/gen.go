@@ -1,13 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"flag"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
 	"github.com/sfpugen/sfpugen/tools/internal/report"
@@ -53,16 +49,12 @@ func (g *generation) run(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	out.chips, out.dialect = g.targets.chips, cmp.Or(*g.dialect, defaultDialect)
-	kernels, err := u.compile(out.chips, dialects[out.dialect])
+	out.choose(g.targets.chips, *g.dialect)
+	kernels, err := u.compile(out.chips, dialects[out.Dialect])
 	if err != nil {
 		return err
 	}
-	if others := slices.Concat(out.otherPackages(), out.otherChips()); len(others) > 0 && !*g.replace {
-		return fmt.Errorf("%s holds the output for %s, which this call leaves out: include it, choose another folder with -o, or drop it with -replace",
-			out.dir, strings.Join(others, " and "))
-	}
-	headers, err := headersOf(kernels)
+	headers, err := folder.Headers(kernels)
 	if err != nil {
 		return err
 	}
@@ -70,38 +62,26 @@ func (g *generation) run(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	differences, err := out.compare(headers, figures)
+	differences, err := out.Update(headers, figures.File(), *g.replace)
 	if err != nil {
 		return err
 	}
 	result := genResult{Version: 1, Written: []string{}, Removed: []string{}, Warnings: s.breaches(breaches, out.module, args), Report: figures}
-	if err := result.update(out, differences); err != nil {
-		return err
+	for _, d := range differences {
+		switch {
+		case d.Kept:
+			result.Warnings = append(result.Warnings, out.failure(d))
+		case d.State == folder.Orphaned:
+			result.Removed = append(result.Removed, out.Path(d.Path))
+		default:
+			result.Written = append(result.Written, out.Path(d.Path))
+		}
 	}
 	if *g.json {
 		return s.printJSON(result)
 	}
 	result.print(s, out)
 	return nil
-}
-
-func (r *genResult) update(out *output, differences []folder.Difference) (err error) {
-	for _, d := range differences {
-		switch path := out.path(d.Path); {
-		case d.State == folder.Foreign:
-			err = errors.Join(err, fmt.Errorf("%s was not written by sfpugen, so nothing was changed: move it away, or choose another folder with -o", path))
-		case d.Kept:
-			r.Warnings = append(r.Warnings, out.failure(d))
-		case d.State == folder.Orphaned:
-			r.Removed = append(r.Removed, path)
-		default:
-			r.Written = append(r.Written, path)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return folder.Update(out.dir, differences)
 }
 
 func (r *genResult) print(s *session, out *output) {
@@ -112,7 +92,7 @@ func (r *genResult) print(s *session, out *output) {
 		fmt.Fprintln(s.stdout, "removed", path)
 	}
 	if len(r.Written)+len(r.Removed) == 0 {
-		fmt.Fprintln(s.stdout, out.dir, "is up to date")
+		fmt.Fprintln(s.stdout, out.Dir, "is up to date")
 	}
 	for _, warning := range r.Warnings {
 		warning.Message, warning.Diff = "warning: "+warning.Message, ""

@@ -11,7 +11,9 @@ import (
 	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/tools/internal/folder"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
 )
 
 func installCommand() command {
@@ -48,7 +50,7 @@ func (i *installation) run(ctx context.Context, s *session, args []string) error
 	if len(args) == 0 {
 		return usagef("name the folder of a tt-metal tree or an installed ttnn package")
 	}
-	tree, err := metal.Open(args[0])
+	tree, err := toolchain.FindTree(args[0])
 	if err != nil {
 		return usageError{err}
 	}
@@ -64,11 +66,11 @@ func (i *installation) run(ctx context.Context, s *session, args []string) error
 	if err != nil {
 		return err
 	}
-	headers, err := headersOf(kernels)
+	headers, err := folder.Headers(kernels)
 	if err != nil {
 		return err
 	}
-	plan, err := tree.Plan(ctx, headers)
+	plan, err := metal.NewPlan(ctx, tree, headers)
 	if err != nil {
 		return errors.Join(err, errors.New("nothing was installed"))
 	}

@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
-	"github.com/sfpugen/sfpugen/tools/internal/report"
 )
 
 const defaultDialect = "tti"
@@ -36,66 +34,43 @@ func addOutputFlag(flags *flag.FlagSet) *string {
 	return flags.String("o", "", "the `folder` of generated files (default generated, at the root of the Go module or else here)")
 }
 
-// An output is a folder of generated files, and what a command would generate it from.
+// An output is a folder of generated files, as a command line names it.
 type output struct {
-	dir      string
+	folder.Folder
+	chips    []*arch.Chip
 	given    bool // -o named it
 	module   module
-	manifest folder.Manifest
-
 	patterns []string
-	packages []string
-	chips    []*arch.Chip
-	dialect  string
 }
 
-func openOutput(dir string, patterns []string, u *suite) (*output, error) {
-	o := &output{dir: dir, given: dir != "", module: currentModule(), patterns: patterns, packages: u.packages}
-	o.dir = cmp.Or(dir, shortPath(filepath.Join(o.module.root, "generated")))
-	if info, err := os.Stat(o.dir); err == nil && !info.IsDir() {
-		return nil, usagef("%s is a file: name a folder with -o", o.dir)
+func openOutput(dir string, patterns []string, u *suite) (o *output, err error) {
+	o = &output{given: dir != "", module: currentModule(), patterns: patterns}
+	o.Dir, o.Packages = cmp.Or(dir, shortPath(filepath.Join(o.module.root, "generated"))), u.packages
+	if info, err := os.Stat(o.Dir); err == nil && !info.IsDir() {
+		return nil, usagef("%s is a file: name a folder with -o", o.Dir)
 	}
-	var err error
-	o.manifest, err = folder.ReadManifest(o.dir)
+	o.Recorded, err = folder.ReadManifest(o.Dir)
 	return o, err
 }
 
-func (o *output) path(name string) string { return filepath.Join(o.dir, filepath.FromSlash(name)) }
-
-func chipNames(chips []*arch.Chip) []string {
-	names := make([]string, len(chips))
-	for i, chip := range chips {
-		names[i] = chip.Name
+func (o *output) choose(chips []*arch.Chip, dialect string) {
+	o.chips, o.Dialect = chips, cmp.Or(dialect, defaultDialect)
+	for _, chip := range chips {
+		o.Chips = append(o.Chips, chip.Name)
 	}
-	return names
-}
-
-func without(all, some []string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(s string) bool { return slices.Contains(some, s) })
-}
-
-// otherPackages and otherChips list what the folder holds output for, and this command leaves out.
-func (o *output) otherPackages() []string { return without(o.manifest.Packages, o.packages) }
-
-func (o *output) otherChips() []string { return without(o.manifest.Chips, chipNames(o.chips)) }
-
-// compare lists how the folder differs from the headers, their report and their manifest.
-func (o *output) compare(headers []folder.File, figures report.Report) ([]folder.Difference, error) {
-	manifest := folder.NewManifest(folder.Settings{Packages: o.packages, Chips: chipNames(o.chips), Dialect: o.dialect}, headers)
-	return folder.Compare(o.dir, o.manifest, append(slices.Clip(headers), figures.File(), manifest.File()), chipNames(arch.Chips))
 }
 
 // genCommand is the command that writes the folder.
 func (o *output) genCommand() string {
 	args := []string{"gen"}
 	if o.given {
-		args = append(args, "-o", o.dir)
+		args = append(args, "-o", o.Dir)
 	}
-	if len(o.chips) == 1 && len(o.otherChips()) == 0 {
+	if len(o.chips) == 1 && len(o.OtherChips()) == 0 {
 		args = append(args, "-arch", o.chips[0].Name)
 	}
-	if o.dialect != defaultDialect {
-		args = append(args, "-dialect", o.dialect)
+	if o.Dialect != defaultDialect {
+		args = append(args, "-dialect", o.Dialect)
 	}
 	return o.module.commandLine(append(args, o.patterns...)...)
 }

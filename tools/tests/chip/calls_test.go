@@ -54,7 +54,9 @@ var builtinCalls = []call{
 		kernel: "binary_pow", reference: binary(math.Pow), maxULP: 1,
 	},
 	powScalar(1.7984), powScalar(0.5), powScalar(-1), powScalar(5), powScalar(-20.5),
-	powCount(0, 0), powCount(1, 0), powCount(2, 0.51), powCount(3, 1.5),
+	powCount(0, 0), powCount(2, 0.51), powCount(3, 1.5),
+	// ttnn makes no call for this one.
+	{name: "pow_1", expression: "ttnn.pow(x, 1)", operands: []span{{-8, 30}}, reference: unary(func(x float64) float64 { return x })},
 	{
 		name: "rpow", expression: "ttnn.rpow(x, 3.0)", operands: []span{{-15, 15}},
 		reference: unary(func(x float64) float64 { return math.Pow(3, x) }), maxULP: 1,
