@@ -17,17 +17,22 @@ import (
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/rv32"
 )
 
-// A Unit is a whole program. Only its [[gnu::externally_visible]] functions can be called.
+// A Unit is one translation unit.
 type Unit struct {
 	Chip   *arch.Chip
 	Source string
+	// Programs lists, for each program to link from it, the extern "C" functions that can be called.
+	// Code is optimised as it is linked, and the functions left out have no effect on it.
+	Programs [][]string
 	// Headers holds texts by relative path. They and IncludeDirs come before the tree's own headers.
 	Headers     map[string]string
 	IncludeDirs []string
-	Flags       []string // after the JIT's
+	// Overlay holds texts that replace or add to the tree's files, by path with slashes from its root.
+	Overlay map[string]string
+	Flags   []string // after the JIT's
 }
 
-// A Program is a compiled and linked unit.
+// A Program is a linked part of a unit.
 type Program struct {
 	*rv32.Image
 	Warnings string
@@ -59,7 +64,9 @@ func (e *CompileError) Error() string {
 const (
 	sourceFile  = "probe.cc"
 	scriptFile  = "probe.ld"
+	objectFile  = "probe.o"
 	programFile = "probe.elf"
+	treeFolder  = "tree"
 
 	stepTimeout = 3 * time.Minute
 )
@@ -73,16 +80,17 @@ SECTIONS {
 		PROVIDE(_ZN7ckernel13instrn_bufferE = .); LONG(%#[2]x)
 		PROVIDE(_ZN7ckernel14dest_offset_idE = .); LONG(0)
 		PROVIDE(_ZN7ckernel12cfg_state_idE = .); LONG(0)
+		PROVIDE(_ZN7ckernel11pc_buf_baseE = .); LONG(%#[3]x)
 		*(.rodata* .srodata* .data* .sdata* .sbss* .bss* COMMON)
 	}
 }
-`, rv32.ImageBase, uint32(rv32.InstructionBuffer))
+`, rv32.ImageBase, uint32(rv32.InstructionBuffer), uint32(rv32.SyncBase))
 
 // slots keeps any number of concurrent builds to one per processor.
 var slots = make(chan struct{}, runtime.GOMAXPROCS(0))
 
-// Build compiles and links a unit. If the tools refuse it, the error is a *CompileError.
-func (t *Toolchain) Build(ctx context.Context, unit Unit) (*Program, error) {
+// Build compiles a unit and links its programs. If the tools refuse it, the error is a *CompileError.
+func (t *Toolchain) Build(ctx context.Context, unit Unit) ([]*Program, error) {
 	select {
 	case slots <- struct{}{}:
 		defer func() { <-slots }()
@@ -96,22 +104,43 @@ func (t *Toolchain) Build(ctx context.Context, unit Unit) (*Program, error) {
 	defer func() { _ = os.RemoveAll(dir) }()
 	files := map[string]string{sourceFile: unit.Source, scriptFile: linkerScript}
 	maps.Copy(files, unit.Headers)
-	if err := writeFiles(dir, files); err != nil {
+	root, err := filepath.Abs(t.Tree.Root)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(mirror("", dir, files), mirror(root, filepath.Join(dir, treeFolder), unit.Overlay)); err != nil {
 		return nil, err
 	}
 	flags := slices.Concat(t.Compiler.Flags(unit.Chip), unit.Flags, []string{"-I."})
-	includes := append(slices.Clone(unit.IncludeDirs), filepath.Join(t.Compiler.Dir, "include"))
-	for _, include := range t.Tree.includeDirs(unit.Chip) {
-		includes = append(includes, t.Tree.Path(include))
-	}
-	for _, include := range includes {
+	for _, include := range append(slices.Clone(unit.IncludeDirs), filepath.Join(t.Compiler.Dir, "include")) {
 		if include, err = filepath.Abs(include); err != nil {
 			return nil, err
 		}
 		flags = append(flags, "-I"+include)
 	}
-	program := new(Program)
-	program.Warnings, err = run(ctx, dir, t.Compiler.driver, append(flags, "-nostartfiles", "-T", scriptFile, "-o", programFile, sourceFile)...)
+	for _, include := range t.Tree.includeDirs(unit.Chip) {
+		flags = append(flags, "-I"+filepath.Join(treeFolder, include))
+	}
+	warnings, err := run(ctx, dir, t.Compiler.driver, append(flags, "-c", "-o", objectFile, sourceFile)...)
+	if err != nil {
+		return nil, err
+	}
+	programs := make([]*Program, len(unit.Programs))
+	for i, functions := range unit.Programs {
+		if programs[i], err = t.link(ctx, dir, unit, functions); err != nil {
+			return nil, err
+		}
+		programs[i].Warnings += warnings
+	}
+	return programs, nil
+}
+
+func (t *Toolchain) link(ctx context.Context, dir string, unit Unit, functions []string) (*Program, error) {
+	flags := slices.Concat(t.Compiler.Flags(unit.Chip), unit.Flags, []string{"-nostartfiles", "-Wl,--no-warn-rwx-segments", "-T", scriptFile, "-o", programFile, objectFile})
+	for _, function := range functions {
+		flags = append(flags, "-Wl,--require-defined="+function)
+	}
+	warnings, err := run(ctx, dir, t.Compiler.driver, flags...)
 	if err != nil {
 		return nil, err
 	}
@@ -119,26 +148,8 @@ func (t *Toolchain) Build(ctx context.Context, unit Unit) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	if program.Image, err = rv32.Load(linked); err != nil {
-		return nil, err
-	}
-	return program, nil
-}
-
-func writeFiles(dir string, files map[string]string) error {
-	for name, text := range files {
-		if !filepath.IsLocal(name) {
-			return fmt.Errorf("header name %q leaves its folder", name)
-		}
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return err
-		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			return err
-		}
-	}
-	return nil
+	image, err := rv32.Load(linked)
+	return &Program{image, warnings}, err
 }
 
 // run returns everything that a command prints.

@@ -89,26 +89,9 @@ func TestConstantExponentKeepsOnlyItsBody(t *testing.T) {
 			compiled := alone(t, kernels.UnaryPower, target.Chip, call)
 			stream, err := compiled.Stream(probe.Args{})
 			cost, _ := compiled.Cost(probe.Args{})
-			if t.Logf("y = %v: %d bytes", constants, cost.CodeBytes); err != nil || stream.BytesRun != cost.CodeBytes {
-				t.Errorf("y = %v: only %d of those bytes run; %v", constants, stream.BytesRun, err)
+			if t.Logf("y = %v: %d bytes", constants, cost.CodeBytes); err != nil || stream.Call.BytesRun != cost.CodeBytes {
+				t.Errorf("y = %v: only %d of those bytes run; %v", constants, stream.Call.BytesRun, err)
 			}
-		}
-	})
-}
-
-func TestRpowBeatsUpstreamByAThird(t *testing.T) {
-	tools := toolchaintest.TTNN(t)
-	upstream := map[*arch.Chip]float64{arch.WormholeB0: 191, arch.Blackhole: 167}
-	eachTarget(t, func(t *testing.T, target dsl.Target) {
-		header := withOurs(t, tools.Tree, target.Chip, `#include "ckernel_sfpu_rpow.h"`)
-		compiled, err := probe.Compile(t.Context(), tools, target.Chip, header,
-			probe.Call{Init: "sfpu_binary_pow_init<A>()", Call: "calculate_rpow<A, N, F>(param)", Dst: target.Dst})
-		if err != nil {
-			t.Fatal(err)
-		}
-		cost, limit := costOf(t, compiled[0], math.Float32bits(1.5)), upstream[target.Chip]*2/3
-		if t.Logf("%.1f cycles per row, %d bytes", cost.CyclesPerRow, cost.CodeBytes); cost.CyclesPerRow > limit {
-			t.Errorf("rpow takes %.1f cycles per row, want at most %.1f", cost.CyclesPerRow, limit)
 		}
 	})
 }

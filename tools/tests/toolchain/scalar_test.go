@@ -2,9 +2,11 @@ package toolchain
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,15 +47,15 @@ func TestScalarCoreAgreesWithGo(t *testing.T) {
 	names := map[string]string{}
 	for text := range expressions {
 		names[text] = fmt.Sprint("f", len(names))
-		fmt.Fprintf(&source, "extern \"C\" [[gnu::externally_visible]] unsigned %s(unsigned a, unsigned b) { return %s; }\n", names[text], text)
+		fmt.Fprintf(&source, "extern \"C\" unsigned %s(unsigned a, unsigned b) { return %s; }\n", names[text], text)
 	}
 	for _, isa := range []string{"rv32im", "rv32im_zba_zbb"} {
-		unit := toolchain.Unit{Chip: arch.Blackhole, Source: source.String(), Flags: []string{"-march=" + isa}}
-		program, err := tools.Build(t.Context(), unit)
+		unit := toolchain.Unit{Chip: arch.Blackhole, Source: source.String(), Programs: [][]string{slices.Collect(maps.Values(names))}, Flags: []string{"-march=" + isa}}
+		programs, err := tools.Build(t.Context(), unit)
 		if err != nil {
 			t.Fatal(err)
 		}
-		core, random := program.NewCore(), rand.New(rand.NewPCG(5, 5))
+		core, random := programs[0].NewCore(), rand.New(rand.NewPCG(5, 5))
 		for range 300 {
 			a, b := random.Uint32()>>random.IntN(2), random.Uint32()>>random.IntN(2)
 			for text, want := range expressions {

@@ -5,12 +5,13 @@ import (
 	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/rv32"
 )
 
 // A Cost is what one call takes. Cycles are modelled, as arch does it.
 type Cost struct {
+	// TileCycles is per row too, and counts the slower of the vector unit and the scalar core.
+	TileCycles    float64  `json:"tile_cycles"`
 	CyclesPerRow  float64  `json:"cycles_per_row"`
 	ScalarsPerRow float64  `json:"scalars_per_row"`
 	CodeBytes     int      `json:"code_bytes"`
@@ -29,16 +30,17 @@ func (k *Kernel) Cost(args Args) (Cost, error) {
 	}
 	footprint, rows := k.Footprint(), float64(k.Call.Rows)
 	return Cost{
-		CyclesPerRow:  stream.Cycles(k.Chip) / rows,
-		ScalarsPerRow: float64(stream.Scalars) / rows,
+		TileCycles:    float64(stream.Call.Cycles()) / rows,
+		CyclesPerRow:  float64(stream.Call.VectorCycles()) / rows,
+		ScalarsPerRow: float64(stream.Call.Scalars) / rows,
 		CodeBytes:     footprint.Bytes,
 		SoftFloat:     footprint.SoftFloat,
-		Hazards:       append(Hazards(k.Chip, "init", stream.Init), Hazards(k.Chip, "call", stream.Call)...),
+		Hazards:       append(stream.Init.Hazards(), stream.Call.Hazards()...),
 	}, nil
 }
 
 // Footprint is the code that the call needs.
-func (k *Kernel) Footprint() rv32.Footprint { return k.Program.Footprint(k.callSymbol) }
+func (k *Kernel) Footprint() rv32.Footprint { return k.Program.Footprint(k.symbol("call")) }
 
 // CheckStores refuses a call that does not put a result in each of its rows of the output tile.
 func (k *Kernel) CheckStores(args Args) error {
@@ -59,30 +61,12 @@ func (k *Kernel) CheckStores(args Args) error {
 	return nil
 }
 
-func (k *Kernel) run(stream Stream) (*interp.Machine, error) {
-	machine := interp.New(k.Chip, k.Call.Dst, arch.Lanes)
-	if err := Exec(machine, stream.Init); err != nil {
-		return nil, fmt.Errorf("the init: %w", err)
+func (k *Kernel) run(stream Stream) (*Machine, error) {
+	machine := NewMachine(k.Chip, k.Call.Dst, arch.Lanes)
+	if err := machine.Run(stream.Init); err != nil {
+		return nil, err
 	}
-	if err := Exec(machine, stream.Call); err != nil {
-		return nil, fmt.Errorf("the call: %w", err)
-	}
-	return machine, nil
-}
-
-// Cycles is the modelled time of the whole call.
-func (s Stream) Cycles(chip *arch.Chip) float64 {
-	return float64(chip.Time(Decode(chip, s.Call)).Cycles())
-}
-
-// Exec runs words on a machine, and says which one it refused.
-func Exec(machine *interp.Machine, words []uint32) error {
-	for i, word := range words {
-		if err := machine.ExecWord(word); err != nil {
-			return fmt.Errorf("instruction %d: %w", i, err)
-		}
-	}
-	return nil
+	return machine, machine.Run(stream.Call)
 }
 
 // Decode turns words into instructions. One that is not in arch's table keeps only its opcode and mode.
@@ -103,15 +87,16 @@ func Spell(chip *arch.Chip, word uint32) string {
 	return chip.Macro(in, "")
 }
 
-// Hazards describes each distinct read of a result that is not ready. part names the words.
-func Hazards(chip *arch.Chip, part string, words []uint32) []string {
+// Hazards describes each distinct read of a result that is not ready.
+func (s Step) Hazards() []string {
+	chip, words := s.chip, s.Words
 	var hazards []string
 	seen := map[[2]uint32]bool{}
 	for _, at := range chip.Time(Decode(chip, words)).Hazards {
 		if pair := [2]uint32(words[at-1:]); !seen[pair] {
 			seen[pair] = true
 			hazards = append(hazards, fmt.Sprintf("instruction %d of the %s, %s, reads the result of %s a cycle too early",
-				at, part, Spell(chip, pair[1]), Spell(chip, pair[0])))
+				at, s.Part, Spell(chip, pair[1]), Spell(chip, pair[0])))
 		}
 	}
 	return hazards

@@ -25,31 +25,37 @@ type Header struct {
 	Standalone bool
 
 	Others      map[string]string // texts that come before the toolchain's headers of the same name
+	Overlay     map[string]string // texts that replace or add to the tree's files, by path from its root
 	IncludeDirs []string
 	Flags       []string
+	// Apart links each call as a program of its own, which takes a little longer. The compiler inlines and specialises
+	// less when calls share a function, so only then does each cost what it would in a kernel by itself.
+	Apart bool
 }
 
 // A Call is an init and a call of a kernel, as C++ statements in namespace ckernel::sfpu.
-// Both can use these constants, and Call also the run-time values:
+// Both can use these constants and run-time values:
 //
 //	A, APPROXIMATION_MODE   Approximate
 //	F, is_fp32_dest_acc_en  whether Dst is fp32
 //	N, ITERATIONS           Rows
-//	in0, in1, out           tile indices
-//	param                   the run-time scalar
+//	in0, in1, in2, out      tile indices
+//	param, param1, ...      the run-time scalars
 type Call struct {
 	Init, Call  string
 	Dst         arch.Format
 	Rows        int // zero means arch.RowsPerCall
 	Approximate bool
+	// API puts the statements outside any namespace, where a compute kernel has them.
+	API bool
+	// MatrixUnit marks code for the matrix unit. Only its changes to Dst addressing and to the replay buffer are modelled.
+	MatrixUnit bool
 }
 
 // Compile builds one translation unit and returns a Kernel for each call.
 // If the compiler refuses the unit, the error is a *toolchain.CompileError.
-//
-// The compiler inlines less when several calls share a function, so measure code size one call at a time.
 func Compile(ctx context.Context, tools *toolchain.Toolchain, chip *arch.Chip, header Header, calls ...Call) ([]*Kernel, error) {
-	unit := toolchain.Unit{Chip: chip, Headers: map[string]string{}, IncludeDirs: header.IncludeDirs, Flags: header.Flags}
+	unit := toolchain.Unit{Chip: chip, Headers: map[string]string{}, Overlay: header.Overlay, IncludeDirs: header.IncludeDirs, Flags: header.Flags}
 	for name, text := range header.Others {
 		unit.Headers[name] = text
 	}
@@ -61,22 +67,26 @@ func Compile(ctx context.Context, tools *toolchain.Toolchain, chip *arch.Chip, h
 	if !header.Standalone {
 		fmt.Fprintf(&source, computeKernelContext, len(calls) > 0 && calls[0].Approximate, len(calls) > 0 && calls[0].Dst == arch.FP32)
 	}
-	fmt.Fprintf(&source, "#include \"%s\"\n#include <cstdint>\nnamespace ckernel::sfpu {\n", include)
+	fmt.Fprintf(&source, "#include \"%s\"\n#include <cstdint>\n", include)
 	kernels := make([]*Kernel, len(calls))
 	for i, call := range calls {
 		call.Rows = cmp.Or(call.Rows, arch.RowsPerCall)
-		k := &Kernel{Chip: chip, Call: call, initSymbol: fmt.Sprint("sfpugen_init_", i), callSymbol: fmt.Sprint("sfpugen_call_", i)}
-		call.write(&source, k.initSymbol+"()", "init", call.Init)
-		call.write(&source, k.callSymbol+"(std::uint32_t in0, std::uint32_t in1, std::uint32_t out, std::uint32_t param)", "call", call.Call)
-		kernels[i] = k
+		k := &Kernel{Chip: chip, Call: call, index: i}
+		call.write(&source, k.symbol("init"), "init", call.Init)
+		call.write(&source, k.symbol("call"), "call", call.Call)
+		if i == 0 || header.Apart {
+			unit.Programs = append(unit.Programs, nil)
+		}
+		last := &unit.Programs[len(unit.Programs)-1]
+		kernels[i], *last = k, append(*last, k.symbol("init"), k.symbol("call"))
 	}
-	unit.Source = source.String() + "}\n"
-	program, err := tools.Build(ctx, unit)
+	unit.Source = source.String()
+	programs, err := tools.Build(ctx, unit)
 	if err != nil {
 		return nil, err
 	}
-	for _, k := range kernels {
-		k.Program = program
+	for i, k := range kernels {
+		k.Program = programs[min(i, len(programs)-1)]
 	}
 	return kernels, nil
 }
@@ -112,13 +122,28 @@ func (h Header) place(unit *toolchain.Unit) (string, error) {
 	return include, nil
 }
 
-// write defines one probe. noipa stops the compiler from merging it with an equal one.
-func (c Call) write(source *strings.Builder, signature, label, code string) {
-	fmt.Fprintf(source, `extern "C" [[gnu::externally_visible, gnu::noipa]] void %s {
+// ParamName is how a Call names a run-time scalar.
+func ParamName(index int) string {
+	if index == 0 {
+		return "param"
+	}
+	return fmt.Sprint("param", index)
+}
+
+// write defines one probe. no_icf stops the compiler from merging it with an equal one.
+func (c Call) write(source *strings.Builder, symbol, label, code string) {
+	names, scope := []string{"in0", "in1", "in2", "out"}, "namespace ckernel::sfpu"
+	for i := range len(Args{}.Params) {
+		names = append(names, ParamName(i))
+	}
+	if c.API {
+		scope = `extern "C"`
+	}
+	fmt.Fprintf(source, `%s { extern "C" [[gnu::no_icf]] void %s(std::uint32_t %s) {
 constexpr bool A = %t, APPROXIMATION_MODE = A, F = %t, is_fp32_dest_acc_en = F;
 constexpr int N = %d, ITERATIONS = N;
 #line 1 "<%s>"
 %s
-;}
-`, signature, c.Approximate, c.Dst == arch.FP32, c.Rows, label, code)
+;}}
+`, scope, symbol, strings.Join(names, ", std::uint32_t "), c.Approximate, c.Dst.Width() == 32, c.Rows, label, code)
 }

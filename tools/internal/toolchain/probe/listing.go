@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -33,25 +32,25 @@ func (k *Kernel) FirstRow(x, y uint32) ([]Line, error) {
 	if err != nil {
 		return nil, err
 	}
-	machine := interp.New(k.Chip, k.Call.Dst, arch.Lanes)
-	if err := Exec(machine, stream.Init); err != nil {
+	machine := NewMachine(k.Chip, k.Call.Dst, arch.Lanes)
+	if err := machine.Run(stream.Init); err != nil {
 		return nil, err
 	}
 	for address := 0; address < arch.TileStride; address += arch.RowStride {
 		copy(machine.Row(address), slices.Repeat([]uint32{x}, arch.Lanes))
 		copy(machine.Row(arch.TileStride+address), slices.Repeat([]uint32{y}, arch.Lanes))
 	}
-	instrs := Decode(k.Chip, stream.Call)
+	instrs := Decode(k.Chip, stream.Call.Words)
 	live := liveAfter(k.Chip, instrs)
 	var lines []Line
 	for i, in := range instrs {
 		flags := machine.Flags()
-		line := Line{Text: Spell(k.Chip, stream.Call[i]), Live: live[i], Disabled: flags.Predication && flags.Lanes[0]&1 == 0}
+		line := Line{Text: Spell(k.Chip, stream.Call.Words[i]), Live: live[i], Disabled: flags.Predication && flags.Lanes[0]&1 == 0}
 		if i > 0 {
 			gap := k.Chip.Gap(instrs[i-1], in)
 			line.Stall, line.Hazard = gap == arch.Stall, gap == arch.Hazard
 		}
-		if err := machine.ExecWord(stream.Call[i]); err != nil {
+		if err := machine.ExecWord(stream.Call.Words[i]); err != nil {
 			return nil, err
 		}
 		for reg := range arch.Reg(arch.Registers) {

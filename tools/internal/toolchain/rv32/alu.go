@@ -32,6 +32,10 @@ var operations = map[operation]func(a, b uint32) uint32{
 	{0x10, 4}: func(a, b uint32) uint32 { return a<<2 + b },
 	{0x10, 6}: func(a, b uint32) uint32 { return a<<3 + b },
 
+	// pack and packh, which Blackhole takes from Zbkb
+	{0x04, 4}: func(a, b uint32) uint32 { return b<<16 | a&0xffff },
+	{0x04, 7}: func(a, b uint32) uint32 { return b&0xff<<8 | a&0xff },
+
 	// Zbb
 	{0x20, 4}: func(a, b uint32) uint32 { return ^(a ^ b) },
 	{0x20, 6}: func(a, b uint32) uint32 { return a | ^b },
@@ -51,7 +55,6 @@ var unary = map[word]func(a uint32) uint32{
 	0x60201013: func(a uint32) uint32 { return uint32(bits.OnesCount32(a)) },
 	0x60401013: func(a uint32) uint32 { return uint32(int8(a)) },
 	0x60501013: func(a uint32) uint32 { return uint32(int16(a)) },
-	0x08004033: func(a uint32) uint32 { return a & 0xffff },
 	0x69805013: bits.ReverseBytes32,
 	0x28705013: fillNonzeroBytes,
 }

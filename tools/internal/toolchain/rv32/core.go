@@ -23,6 +23,8 @@ type Trace struct {
 	Words []uint32
 	// Scalars counts the RISC-V instructions, with those stores and the return.
 	Scalars int
+	// Fetched counts those and the inline Tensix instructions: all that the core spends a cycle on.
+	Fetched int
 	// BytesRun is the size of the code that ran at least once.
 	BytesRun int
 	Result   uint32
@@ -51,12 +53,13 @@ func (c *Core) Call(name string, args ...uint32) (Trace, error) {
 	if !ok {
 		return Trace{}, fmt.Errorf("the program has no function %s", name)
 	}
-	if len(args) > argumentRegs {
-		return Trace{}, fmt.Errorf("%d arguments do not fit %d registers", len(args), argumentRegs)
-	}
 	c.x, c.pc, c.trace = [32]uint32{}, fn.start, Trace{}
-	c.x[regRA], c.x[regSP] = returnAddress, ImageBase+uint32(len(c.memory))
-	copy(c.x[regA0:], args)
+	onStack := args[copy(c.x[regA0:][:argumentRegs], args):]
+	top := (len(c.memory) - 4*len(onStack)) &^ 15
+	for i, arg := range onStack {
+		binary.LittleEndian.PutUint32(c.memory[top+4*i:], arg)
+	}
+	c.x[regRA], c.x[regSP] = returnAddress, ImageBase+uint32(top)
 	clear(c.ran)
 	for range StepLimit {
 		if c.pc == returnAddress {
@@ -78,6 +81,7 @@ func (c *Core) step() error {
 	if ran := &c.ran[(c.pc-ImageBase)/4]; !*ran {
 		*ran, c.trace.BytesRun = true, c.trace.BytesRun+4
 	}
+	c.trace.Fetched++
 	w, next := word(binary.LittleEndian.Uint32(code)), c.pc+4
 	if issued, ok := w.tensix(); ok {
 		c.trace.Words, c.pc = append(c.trace.Words, issued), next
@@ -133,7 +137,13 @@ func (c *Core) bytes(address, size uint32) ([]byte, error) {
 	return c.memory[offset:][:size], nil
 }
 
+// inert picks the device registers that have no bearing on the vector unit.
+func inert(address uint32) bool { return address-SyncBase < 3*4 || address-mopConfig < 9*4 }
+
 func (c *Core) load(address, size uint32, signed bool) (uint32, error) {
+	if inert(address) {
+		return 0, nil
+	}
 	source, err := c.bytes(address, size)
 	var buffer [4]byte
 	copy(buffer[:], source)
@@ -147,6 +157,9 @@ func (c *Core) load(address, size uint32, signed bool) (uint32, error) {
 func (c *Core) store(address, size, value uint32) error {
 	if address == InstructionBuffer && size == 4 {
 		c.trace.Words = append(c.trace.Words, value)
+		return nil
+	}
+	if inert(address) {
 		return nil
 	}
 	target, err := c.bytes(address, size)

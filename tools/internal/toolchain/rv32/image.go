@@ -20,6 +20,10 @@ const (
 	ImageBase = 0x10000
 	// InstructionBuffer is where a store issues a Tensix instruction, on both chips.
 	InstructionBuffer = 0xffe40000
+	// SyncBase starts the words that code reads to wait for the coprocessor, which here is never busy.
+	SyncBase = 0xffe80000
+	// mopConfig starts the words that describe the matrix unit's loop, which the vector unit does not see.
+	mopConfig = 0xffb80000
 
 	maxImageBytes = 64 << 20
 )

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
 
@@ -20,7 +19,7 @@ const (
 
 // A bench plays tt-metal's wrapper for one run, and leaves junk wherever a kernel may assume nothing.
 type bench struct {
-	*interp.Machine
+	*probe.Machine
 	run
 	rows, width int
 	dst         arch.Format
@@ -33,7 +32,7 @@ type bench struct {
 func newBench(chip *arch.Chip, t *trial, r run) *bench {
 	copies := len(r.batch.x) / (2 * t.call.Rows * arch.Lanes)
 	b := &bench{run: r, rows: t.call.Rows, width: min(max(copies, 1)*arch.Lanes, maxWidth), dst: t.dst, random: rand.New(rand.NewPCG(1, 2))}
-	b.Machine = interp.New(chip, t.dst, b.width)
+	b.Machine = probe.NewMachine(chip, t.dst, b.width)
 	b.SetAddrMode(addrModeOwn, junkIncrement)
 	b.SetCounter(6, 4)
 	b.junkRegisters(0, arch.Registers)
@@ -42,7 +41,7 @@ func newBench(chip *arch.Chip, t *trial, r run) *bench {
 }
 
 func (r run) args() probe.Args {
-	return probe.Args{In0: uint32(r.layout.x), In1: uint32(r.layout.y), Out: uint32(r.layout.out), Param: r.batch.scalar}
+	return probe.Args{In: [3]uint32{uint32(r.layout.x), uint32(r.layout.y)}, Out: uint32(r.layout.out), Params: probe.ArgsFor(r.batch.scalar).Params}
 }
 
 func (b *bench) calls() int { return max(2, (len(b.batch.x)+b.rows*b.width-1)/(b.rows*b.width)) }

@@ -41,13 +41,13 @@ func (c check) run(r run) {
 		c.fail(Refused, "%s: %v", c.context(r), err)
 		return
 	}
-	c.hazards(r, "init", stream.Init)
-	c.hazards(r, "call", stream.Call)
+	c.hazards(r, stream.Init)
+	c.hazards(r, stream.Call)
 }
 
-func (c check) hazards(r run, part string, words []uint32) {
-	chip := c.program.Chip
-	if hazards := probe.Hazards(chip, part, words); len(hazards) > 0 {
+func (c check) hazards(r run, step probe.Step) {
+	chip, part, words := c.program.Chip, step.Part, step.Words
+	if hazards := step.Hazards(); len(hazards) > 0 {
 		c.fail(Hazard, "%s: %s", c.context(r), hazards[0])
 	}
 	for _, last := range probe.Decode(chip, words[max(0, len(words)-1):]) {
@@ -60,8 +60,8 @@ func (c check) hazards(r run, part string, words []uint32) {
 func (c check) execute(r run, stream probe.Stream) error {
 	b := newBench(c.program.Chip, c.trial, r)
 	before := b.snapshot(!c.kernel.NoProgrammable, true)
-	if err := probe.Exec(b.Machine, stream.Init); err != nil {
-		return fmt.Errorf("the init: %w", err)
+	if err := b.Run(stream.Init); err != nil {
+		return err
 	}
 	if c.trial.call.Init != "" {
 		if fault := b.disturbed(before, 0, 0, nil); fault != "" {
@@ -74,8 +74,8 @@ func (c check) execute(r run, stream probe.Stream) error {
 	for call := range b.calls() {
 		tiles := b.prepare(call)
 		before = b.snapshot(false, false)
-		if err := probe.Exec(b.Machine, stream.Call); err != nil {
-			return fmt.Errorf("the call: %w", err)
+		if err := b.Run(stream.Call); err != nil {
+			return err
 		}
 		if fault := b.disturbed(before, b.address(0, b.rows), b.counter, b.writable()); fault != "" {
 			c.fail(State, "%s: the call %s", c.context(r), fault)

@@ -46,11 +46,11 @@ func valueText(v *ir.Value, bits uint32) string {
 // held returns every value that a register takes during a call whose lanes all have the same input.
 func (c check) held(r run, stream probe.Stream) map[uint32]bool {
 	b, seen := newBench(c.program.Chip, c.trial, r), map[uint32]bool{}
-	if probe.Exec(b.Machine, stream.Init) != nil {
+	if b.Run(stream.Init) != nil {
 		return seen
 	}
 	b.prepare(0)
-	for _, word := range stream.Call {
+	for _, word := range stream.Call.Words {
 		if b.ExecWord(word) != nil {
 			break
 		}
@@ -70,5 +70,5 @@ func (c check) heldBySchedule(alone *batch) map[uint32]bool {
 		l.y = 1
 	}
 	words, _ := c.schedule.Call(alone.scalar) // without them, no value is named
-	return c.held(run{l, alone}, probe.Stream{Init: c.schedule.Init, Call: words})
+	return c.held(run{l, alone}, probe.Stream{Init: probe.Step{Words: c.schedule.Init}, Call: probe.Step{Words: words}})
 }

@@ -38,8 +38,11 @@ func (c check) price(budgetsBind bool) {
 
 // perRow is zero for a call that cannot run, which its trial has reported.
 func (c check) perRow(scalar uint32) (cycles, instructions float64) {
-	stream, _ := c.compiled.Stream(probe.ArgsFor(scalar))
-	return stream.Cycles(c.program.Chip) / arch.RowsPerCall, float64(stream.Scalars) / arch.RowsPerCall
+	stream, err := c.compiled.Stream(probe.ArgsFor(scalar))
+	if err != nil {
+		return 0, 0
+	}
+	return float64(stream.Call.VectorCycles()) / arch.RowsPerCall, float64(stream.Call.Scalars) / arch.RowsPerCall
 }
 
 func (c check) enforceBudgets() {
