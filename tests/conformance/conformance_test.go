@@ -1,3 +1,6 @@
+// Package conformance checks the interpreter against single-instruction results of Tenstorrent's
+// simulator, ttsim. The cases are not part of the project: SFPU_VECTORS names their folder,
+// which holds gzipped tables under wh/ and bh/.
 package conformance
 
 import (
@@ -18,6 +21,9 @@ import (
 // TestConformance runs every case on every engine, and wants a case for every mode in the table.
 func TestConformance(t *testing.T) {
 	folder := os.Getenv("SFPU_VECTORS")
+	if folder == "" && os.Getenv("SFPUGEN_REQUIRE_TOOLS") == "1" {
+		t.Fatal("SFPU_VECTORS is not set, and SFPUGEN_REQUIRE_TOOLS=1 forbids skipping")
+	}
 	if folder == "" {
 		t.Skip("SFPU_VECTORS does not name a folder of conformance vectors")
 	}
