@@ -47,12 +47,13 @@ func builtinSuite() *suite {
 }
 
 func (s *session) linkedSuite() (*suite, error) {
-	declared, packages, err := s.linked.Kernels()
+	held, err := s.linked.Held()
 	if err != nil {
 		return nil, err
 	}
+	s.printFailures(s.failuresOf(errors.Join(held.Notes...)))
 	sources, err := s.linked.Sources()
-	return newSuite(declared, sources, packages), err
+	return newSuite(held.Kernels, sources, held.Packages), err
 }
 
 func (s *session) delegate(ctx context.Context, patterns []string) error {

@@ -28,10 +28,9 @@ var (
 
 // found is what the named packages hold.
 type found struct {
-	Linked
-	notes []error
-	// home is a folder from which the packages can be imported, even internal ones.
-	home string
+	exporters []exporter
+	files     map[string][]string // see Linked.Files
+	notes     []error
 }
 
 func find(ctx context.Context, dir string, patterns []string) (*found, error) {
@@ -47,7 +46,8 @@ func find(ctx context.Context, dir string, patterns []string) (*found, error) {
 	var group errgroup.Group
 	load := func(into *[]*packages.Package, mode packages.LoadMode) {
 		group.Go(func() (err error) {
-			*into, err = packages.Load(&packages.Config{Context: ctx, Dir: dir, Mode: mode | packages.NeedName | packages.NeedFiles}, patterns...)
+			config := &packages.Config{Context: ctx, Dir: dir, Env: forThisMachine(os.Environ()), Mode: mode | packages.NeedName | packages.NeedFiles}
+			*into, err = packages.Load(config, patterns...)
 			return err
 		})
 	}
@@ -61,13 +61,13 @@ func find(ctx context.Context, dir string, patterns []string) (*found, error) {
 		return nil, err
 	}
 
-	f := &found{Linked: Linked{Files: filesOnDSL(graph)}, home: dir}
+	f := &found{files: filesOnDSL(graph)}
 	wildcard := slices.ContainsFunc(patterns, func(p string) bool { return strings.Contains(p, "...") })
 	slices.SortFunc(roots, func(a, b *packages.Package) int { return cmp.Compare(a.PkgPath, b.PkgPath) })
 	for _, pkg := range roots {
 		err = errors.Join(err, f.add(pkg, wildcard))
 	}
-	if err == nil && f.Variables == nil {
+	if err == nil && f.exporters == nil {
 		err = errors.Join(append(f.notes, noKernels(strings.Join(patterns, " ")))...)
 	}
 	return f, err
@@ -97,44 +97,41 @@ func noKernels(where string) error {
 }
 
 func (f *found) add(pkg *packages.Package, wildcard bool) error {
-	var exported []Variable
-	var unusable []error
+	e := exporter{path: pkg.PkgPath, dir: pkg.Dir}
+	if pkg.Module != nil && pkg.Module.Main {
+		e.module = pkg.Module.Path
+	}
+	var unusable, unexported []error
 	hasList := false
 	scope := pkg.Types.Scope()
 	for _, name := range scope.Names() {
-		object, ok := scope.Lookup(name).(*types.Var)
-		if !ok {
-			continue
-		}
+		object := scope.Lookup(name)
 		at := pkg.Fset.Position(object.Pos())
 		v := Variable{Package: pkg.PkgPath, Name: name, File: at.Filename, Line: at.Line}
-		const kernel = ir.DSLPackage + ".Kernel"
-		switch kind := types.Unalias(object.Type()).String(); {
-		case kind == kernel && object.Exported():
-			unusable = append(unusable, v.errorf("%s is left out, as it is a bare dsl.Kernel: wrap it in dsl.Define", name))
-		case kind != "*"+kernel && kind != "[]*"+kernel:
-		case pkg.Name == "main":
+		_, isVariable := object.(*types.Var)
+		_, isType := object.(*types.TypeName)
+		typed := isVariable && holds(object.Type(), false)
+		switch {
+		case object.Exported() && !isType && yields(object.Type()):
+			unusable = append(unusable, v.errorf("what %s hands out is left out, unless an exported variable holds it too", name))
+		case typed && pkg.Name == "main":
 			unusable = append(unusable, v.errorf("%s is left out, as package main cannot be imported: move it to another package", name))
-		case !object.Exported():
-			unusable = append(unusable, v.errorf("%s is left out, as it is not exported: begin its name with a capital letter", name))
-		default:
-			exported, hasList = append(exported, v), hasList || kind != "*"+kernel
+		case typed && !object.Exported() && strings.HasSuffix(object.Type().String(), "*"+ir.DSLPackage+".Kernel"):
+			unexported = append(unexported, v.errorf("%s is left out, as it is not exported: begin its name with a capital letter", name))
+		case isVariable && object.Exported() && pkg.Name != "main" && f.files[pkg.PkgPath] != nil && holds(object.Type(), true):
+			e.variables = append(e.variables, v)
+			hasList = hasList || typed && types.Unalias(object.Type()).String() != "*"+ir.DSLPackage+".Kernel"
 		}
-	}
-	if exported == nil && !wildcard {
-		if unusable == nil {
-			return noKernels(pkg.PkgPath)
-		}
-		return errors.Join(unusable...)
 	}
 	if !hasList { // a list may well hold the unexported ones
-		f.notes = append(f.notes, unusable...)
+		unusable = append(unusable, unexported...)
 	}
-	internal := strings.Contains(pkg.PkgPath+"/", "/internal/")
-	if exported != nil && internal && pkg.Module != nil && pkg.Module.Main {
-		f.home = pkg.Dir
+	if e.variables == nil && !wildcard {
+		return cmp.Or(errors.Join(unusable...), noKernels(pkg.PkgPath))
 	}
-	f.Variables = append(f.Variables, exported...)
+	if f.notes = append(f.notes, unusable...); e.variables != nil {
+		f.exporters = append(f.exporters, e)
+	}
 	return nil
 }
 

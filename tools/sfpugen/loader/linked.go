@@ -27,7 +27,7 @@ type Linked struct {
 	Files map[string][]string
 }
 
-// A Variable is an exported *dsl.Kernel or []*dsl.Kernel.
+// A Variable is an exported variable that may hold kernels.
 type Variable struct {
 	Package, Name string
 	File          string
@@ -39,28 +39,48 @@ func (v Variable) errorf(format string, args ...any) error {
 	return ir.Errorf(ir.Pos{File: filepath.ToSlash(v.File), Line: v.Line}, format, args...)
 }
 
-// Kernels returns each kernel once, and the import paths of the packages that export them.
-func (l *Linked) Kernels() (kernels []*dsl.Kernel, packages []string, err error) {
+// Held is what the variables hold.
+type Held struct {
+	Kernels  []*dsl.Kernel // each once
+	Packages []string      // the import paths of the packages that export them
+	Notes    []error       // on those that were left out
+}
+
+// Held looks for kernels in the variables, however deep they lie.
+func (l *Linked) Held() (h Held, err error) {
+	var copies []*dsl.Kernel
+	undefined := func(k *dsl.Kernel) bool { return k == nil || k.Pos == ir.Pos{} }
 	for _, v := range l.Variables {
-		held, _ := v.Value.([]*dsl.Kernel)
-		if k, ok := v.Value.(*dsl.Kernel); ok {
-			held = append(held, k)
+		w := kernelsIn(v.Value)
+		if list, _ := v.Value.([]*dsl.Kernel); v.Value == (*dsl.Kernel)(nil) || slices.Contains(list, nil) || slices.ContainsFunc(w.pointers, undefined) {
+			err = errors.Join(err, v.errorf("%s does not hold a defined kernel: set it to dsl.Define(dsl.Kernel{...})", v.Name))
 		}
-		for _, k := range held {
-			switch {
-			case k == nil || k.Pos == ir.Pos{}:
-				err = errors.Join(err, v.errorf("%s does not hold a defined kernel: set it to dsl.Define(dsl.Kernel{...})", v.Name))
-			case !slices.Contains(kernels, k):
-				kernels = append(kernels, k)
+		// A bare Kernel may be only a pattern for others.
+		if slices.ContainsFunc(w.copies, undefined) {
+			h.Notes = append(h.Notes, v.errorf("%s is left out, as it is a bare dsl.Kernel: wrap it in dsl.Define", v.Name))
+		}
+		w.copies = slices.DeleteFunc(w.copies, undefined)
+		for _, k := range w.pointers {
+			if !slices.Contains(h.Kernels, k) {
+				h.Kernels = append(h.Kernels, k)
 			}
 		}
-		packages = append(packages, v.Package)
+		if copies = append(copies, w.copies...); len(w.pointers)+len(w.copies) > 0 {
+			h.Packages = append(h.Packages, v.Package)
+		}
 	}
-	if err == nil && kernels == nil {
-		err = l.Variables[0].errorf("%s is empty, and no other variable holds a kernel", l.Variables[0].Name)
+	for _, k := range copies {
+		// A Kernel holds functions, so == cannot tell a mere copy.
+		if !slices.ContainsFunc(h.Kernels, func(other *dsl.Kernel) bool { return fmt.Sprint(*other) == fmt.Sprint(*k) }) {
+			h.Kernels = append(h.Kernels, k)
+		}
 	}
-	slices.Sort(packages)
-	return kernels, slices.Compact(packages), err
+	if err == nil && h.Kernels == nil {
+		err = errors.Join(append(h.Notes, noKernels(l.Variables[0].Package))...)
+	}
+	slices.Sort(h.Packages)
+	h.Packages = slices.Compact(h.Packages)
+	return h, err
 }
 
 // Sources reads the source of the kernels, for their names and comments.

@@ -17,8 +17,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dave/jennifer/jen"
-
 	"github.com/sfpugen/sfpugen/ir"
 )
 
@@ -53,8 +51,8 @@ func Build(ctx context.Context, dir string, patterns []string) (*Program, error)
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{Notes: f.notes, linked: f.Linked, dir: dir, temp: temp}
-	if err := p.link(ctx, filepath.Join(f.home, "_sfpugen", "main.go")); err != nil {
+	p := &Program{Notes: f.notes, linked: Linked{Files: f.files}, dir: dir, temp: temp}
+	if err := p.link(ctx, f); err != nil {
 		p.Remove()
 		return nil, err
 	}
@@ -70,10 +68,15 @@ func (p *Program) Scratch(name string) string { return filepath.Join(p.temp, nam
 func (p *Program) executable() string { return p.Scratch("sfpugen.exe") }
 
 // link goes through go run, which unlike go build keeps what it links in the build cache.
-func (p *Program) link(ctx context.Context, mainFile string) error {
-	source, overlayFile := p.Scratch("main.go"), p.Scratch("overlay.json")
-	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {mainFile: source}})
-	if err := errors.Join(err, mainOf(p.linked).Save(source), os.WriteFile(overlayFile, overlay, 0o600)); err != nil {
+func (p *Program) link(ctx context.Context, f *found) (err error) {
+	mainFile, overlayFile := filepath.Join(p.dir, "_sfpugen", "main.go"), p.Scratch("overlay.json")
+	standIns := map[string]string{}
+	for name, source := range sourcesOf(f, mainFile) {
+		standIns[name] = p.Scratch(fmt.Sprint(len(standIns), ".go"))
+		err = errors.Join(err, source.Save(standIns[name]))
+	}
+	overlay, _ := json.Marshal(map[string]any{"Replace": standIns}) // strings always marshal
+	if err := errors.Join(err, os.WriteFile(overlayFile, overlay, 0o600)); err != nil {
 		return err
 	}
 	args := []string{"-overlay", overlayFile, mainFile, copyMode, p.executable()}
@@ -116,42 +119,18 @@ func (p *Program) copyModuleFiles(ctx context.Context) error {
 	return err
 }
 
-func mainOf(linked Linked) *jen.File {
-	self := Command + "/loader"
-	variables := jen.Index().Qual(self, "Variable").ValuesFunc(func(list *jen.Group) {
-		for _, v := range linked.Variables {
-			list.Values(jen.Dict{
-				jen.Id("Package"): jen.Lit(v.Package), jen.Id("Name"): jen.Lit(v.Name),
-				jen.Id("File"): jen.Lit(v.File), jen.Id("Line"): jen.Lit(v.Line),
-				jen.Id("Value"): jen.Qual(v.Package, v.Name),
-			})
-		}
-	})
-	files := jen.Dict{}
-	for importPath, names := range linked.Files {
-		files[jen.Lit(importPath)] = jen.ValuesFunc(func(list *jen.Group) {
-			for _, name := range names {
-				list.Lit(name)
-			}
-		})
-	}
-	main := jen.NewFile("main")
-	main.PackagePrefix = "pkg"
-	main.Func().Id("main").Params().Block(
-		jen.Qual(Command+"/cli", "MainLinked").Call(jen.Qual(self, "Linked").Values(jen.Dict{
-			jen.Id("Variables"): variables,
-			jen.Id("Files"):     jen.Map(jen.String()).Index().String().Values(files),
-		})),
-	)
-	return main
-}
-
 func (p *Program) command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir = p.dir
+	cmd.Env = forThisMachine(cmd.Environ())
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = Grace - time.Second/2
 	return cmd
+}
+
+// forThisMachine undoes any setting for cross-compiling, since the program runs here.
+func forThisMachine(env []string) []string {
+	return append(env, "GOOS="+runtime.GOOS, "GOARCH="+runtime.GOARCH)
 }
 
 // Run runs the program and returns its exit status. A crash in the user's code
