@@ -82,7 +82,7 @@ func (b *Batch) makeFolder(dir string) error {
 }
 
 func (c *change) stage(text []byte) (string, error) {
-	file, err := os.CreateTemp(filepath.Dir(c.path), ".sfpugen-*")
+	file, err := os.CreateTemp(filepath.Dir(c.path), tempPattern)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return "", fmt.Errorf("cannot write %s: %w", c.path, cause.Err)
 	} else if err != nil {

@@ -126,7 +126,18 @@ func Generated(text []byte) bool { return markerLine.Match(text) }
 
 // Update mends the folder, all or nothing, and returns how it differed. Only with
 // replace does it drop the output for other packages and chips.
-func (f *Folder) Update(headers []File, report File, replace bool) ([]Difference, error) {
+func (f *Folder) Update(headers []File, report File, replace bool) (differences []Difference, err error) {
+	err = batch.Exclusively(f.Dir, f.Chips, func() (err error) {
+		// Another gen may have finished since this one began.
+		if f.Recorded, err = ReadManifest(f.Dir); err == nil {
+			differences, err = f.update(headers, report, replace)
+		}
+		return err
+	})
+	return differences, err
+}
+
+func (f *Folder) update(headers []File, report File, replace bool) ([]Difference, error) {
 	if others := slices.Concat(f.OtherPackages(), f.OtherChips()); len(others) > 0 && !replace {
 		return nil, fmt.Errorf("%s holds the output for %s, which this call leaves out: include it, choose another folder with -o, or drop it with -replace",
 			f.Dir, strings.Join(others, " and "))

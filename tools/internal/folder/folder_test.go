@@ -3,6 +3,8 @@ package folder_test
 import (
 	"os"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -117,5 +119,38 @@ func TestUnreadableManifests(t *testing.T) {
 	write(t, f, folder.ManifestName, `{"version": 99}`)
 	if _, err := folder.ReadManifest(f.Dir); err == nil || !strings.Contains(err.Error(), "use a newer one") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestOfManyUpdatesAtOnceNoneIsLost(t *testing.T) {
+	dir := t.TempDir()
+	var group sync.WaitGroup
+	var succeeded atomic.Int32
+	for _, name := range []string{"a", "b", "c", "d"} {
+		group.Go(func() {
+			f := folder.Folder{Dir: dir, Settings: folder.Settings{Packages: []string{name}}}
+			header := folder.File{Path: "blackhole/" + name + ".h", Text: []byte(emit.Marker)}
+			if _, err := f.Update([]folder.File{header}, folder.File{Path: "REPORT.md"}, false); err == nil {
+				succeeded.Add(1)
+			}
+		})
+	}
+	group.Wait()
+	if written := must(os.ReadDir(dir + "/blackhole")); succeeded.Load() != 1 || len(written) != 1 {
+		t.Errorf("%d updates succeeded and left %v: all but the first should find another package there", succeeded.Load(), written)
+	}
+}
+
+func TestStaleTemporaryFilesAreCleared(t *testing.T) {
+	f, headers, report := released(t)
+	stale := []string{".sfpugen-1", "blackhole/.sfpugen-2"}
+	for _, name := range stale {
+		write(t, f, name, "half-writ")
+	}
+	must(f.Update(headers, report, false))
+	for _, name := range stale {
+		if _, err := os.Stat(f.Path(name)); err == nil {
+			t.Errorf("%s is still there", name)
+		}
 	}
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -115,16 +114,11 @@ func (c *checking) output(args []string, u *suite) (*output, error) {
 	if err != nil {
 		return nil, err
 	}
-	chips, dialect := c.targets.chips, *c.dialect
-	if recorded := out.Recorded; len(out.OtherPackages()) == 0 {
-		if _, known := dialects[recorded.Dialect]; known {
-			dialect = cmp.Or(dialect, recorded.Dialect)
-		}
-		if chip, err := arch.ChipNamed(strings.Join(recorded.Chips, " ")); err == nil && !isSet(c.flags, "arch") {
-			chips = []*arch.Chip{chip}
-		}
+	chips := c.targets.chips
+	if only, err := arch.ChipNamed(strings.Join(out.Recorded.Chips, " ")); err == nil && len(out.OtherPackages()) == 0 && !isSet(c.flags, "arch") {
+		chips = []*arch.Chip{only}
 	}
-	out.choose(chips, dialect)
+	out.choose(chips, *c.dialect)
 	return out, nil
 }
 

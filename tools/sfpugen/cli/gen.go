@@ -18,7 +18,7 @@ unless that has been edited.`,
 		examples: []string{"gen -o out", "gen ./kernels", "gen -dialect sfpi -arch blackhole -o out ./kernels"},
 		setup: func(flags *flag.FlagSet) runner {
 			g := &generation{
-				dir: addOutputFlag(flags), dialect: addDialectFlag(flags, defaultDialect), targets: addArchFlag(flags), json: addJSONFlag(flags),
+				dir: addOutputFlag(flags), dialect: addDialectFlag(flags, "the folder's, or else "+defaultDialect), targets: addArchFlag(flags), json: addJSONFlag(flags),
 				replace: flags.Bool("replace", false, "drop what the folder holds for other packages or chips"),
 			}
 			return g.run
@@ -73,6 +73,12 @@ func (g *generation) run(ctx context.Context, s *session, args []string) error {
 			result.Warnings = append(result.Warnings, out.failure(d))
 		case d.State == folder.Orphaned:
 			result.Removed = append(result.Removed, out.Path(d.Path))
+		case d.State == folder.Edited:
+			result.Warnings = append(result.Warnings, failure{
+				Kind: string(d.State), File: out.Path(d.Path), Line: d.Line(), Diff: d.Diff(out.Path(d.Path)),
+				Message: "discarded a hand edit: make the change in the Go source",
+			})
+			fallthrough
 		default:
 			result.Written = append(result.Written, out.Path(d.Path))
 		}
@@ -95,7 +101,7 @@ func (r *genResult) print(s *session, out *output) {
 		fmt.Fprintln(s.stdout, out.Dir, "is up to date")
 	}
 	for _, warning := range r.Warnings {
-		warning.Message, warning.Diff = "warning: "+warning.Message, ""
+		warning.Message = "warning: " + warning.Message
 		fmt.Fprint(s.stderr, warning.details())
 	}
 }

@@ -53,7 +53,11 @@ func openOutput(dir string, patterns []string, u *suite) (o *output, err error) 
 	return o, err
 }
 
+// choose keeps the folder's dialect unless one is given.
 func (o *output) choose(chips []*arch.Chip, dialect string) {
+	if _, known := dialects[o.Recorded.Dialect]; known {
+		dialect = cmp.Or(dialect, o.Recorded.Dialect)
+	}
 	o.chips, o.Dialect = chips, cmp.Or(dialect, defaultDialect)
 	for _, chip := range chips {
 		o.Chips = append(o.Chips, chip.Name)
@@ -69,7 +73,7 @@ func (o *output) genCommand() string {
 	if len(o.chips) == 1 && len(o.OtherChips()) == 0 {
 		args = append(args, "-arch", o.chips[0].Name)
 	}
-	if o.Dialect != defaultDialect {
+	if o.Dialect != cmp.Or(o.Recorded.Dialect, defaultDialect) {
 		args = append(args, "-dialect", o.Dialect)
 	}
 	return o.module.commandLine(append(args, o.patterns...)...)

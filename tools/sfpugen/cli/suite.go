@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -30,6 +31,9 @@ type suite struct {
 func (s *session) load(ctx context.Context, patterns []string) (*suite, error) {
 	switch {
 	case len(patterns) == 0:
+		if m := currentModule(); m.root != "" && !m.own {
+			fmt.Fprintln(s.stderr, "sfpugen: using the built-in kernels; for this module's own, name their packages, as in ./...")
+		}
 		return builtinSuite(), nil
 	case s.linked == nil:
 		return nil, s.delegate(ctx, patterns)
