@@ -56,7 +56,7 @@ func install(bin string) (err error) {
 	}
 	environment = append(environment,
 		"PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"), "SFPUGEN="+checkout,
-		"GOWORK=off", "GOSUMDB=off", "GITHUB_ACTIONS=",
+		"GOGC=400", "GOWORK=off", "GOSUMDB=off", "GITHUB_ACTIONS=",
 		"GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 	if output, err := shell(checkout, "go install ./tools/sfpugen", "GOBIN="+bin); err != nil {

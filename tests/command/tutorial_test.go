@@ -10,13 +10,23 @@ import (
 
 var codeBlock = regexp.MustCompile("(?ms)^```(go|console)\n(.*?)^```")
 
-// TestTutorial writes each Go block to the file that its first line names, and runs each console block.
 func TestTutorial(t *testing.T) {
 	t.Parallel()
 	if testing.Short() {
 		t.Skip("its go mod tidy may need the module proxy")
 	}
-	page, err := os.ReadFile(filepath.Join(checkout, "docs/tutorial.md"))
+	// What the first release told its users to type must keep working.
+	for _, name := range []string{"testdata/released-tutorial.md", "../../docs/tutorial.md"} {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			t.Parallel()
+			follow(t, name)
+		})
+	}
+}
+
+// follow writes each Go block of a page to the file that its first line names, and runs each console block.
+func follow(t *testing.T, name string) {
+	page, err := os.ReadFile(name)
 	must(t, err)
 	dir := t.TempDir()
 	for _, block := range codeBlock.FindAllStringSubmatch(string(page), -1) {
