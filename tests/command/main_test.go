@@ -133,7 +133,8 @@ func filesIn(dir string) (map[string]string, error) {
 		if entry.IsDir() && name != "." && strings.ContainsAny(entry.Name()[:1], "._") {
 			return fs.SkipDir
 		}
-		if entry.Type().IsRegular() && name != "sfpugen" {
+		// In a linked work tree .git is a file, and git would follow a copy of it into the real repository.
+		if entry.Type().IsRegular() && name != "sfpugen" && name != ".git" {
 			text, err := os.ReadFile(filepath.Join(dir, name))
 			files[name] = string(text)
 			return err
