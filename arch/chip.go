@@ -13,6 +13,8 @@ const (
 	RowStride      = 2  // Dst address units from one row to the next
 	TileStride     = 64 // Dst address units from one tile to the next
 	RowsPerCall    = 8  // rows in one face, which is what tt-metal asks of one call
+	MostRowsInStep = 7  // what the four bits of an INCRWC can add to the Dst counter
+	ReplaySlots    = 16 // the SFPU's half of the replay buffer; the rest is the matrix unit's
 )
 
 // A Chip is one Tenstorrent architecture.

@@ -1,6 +1,9 @@
 package arch
 
-import "fmt"
+import (
+	"fmt"
+	"iter"
+)
 
 // A Reg names a vector register. L0 to L7 are general; the rest hold constants.
 type Reg uint8
@@ -39,3 +42,14 @@ func (r Reg) Set() RegSet { return 1 << r }
 
 // Has reports whether r is in the set.
 func (s RegSet) Has(r Reg) bool { return s&r.Set() != 0 }
+
+// All yields the set's registers, lowest first.
+func (s RegSet) All() iter.Seq[Reg] {
+	return func(yield func(Reg) bool) {
+		for r := Reg(0); s>>r != 0; r++ {
+			if s.Has(r) && !yield(r) {
+				return
+			}
+		}
+	}
+}

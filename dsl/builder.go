@@ -39,6 +39,10 @@ type builder struct {
 	body    *ir.Body
 	scope   *scope
 
+	// fp32Operands says that the body also serves a vFloat function, whose arguments were never in Dst.
+	fp32Operands bool
+	fits         map[*ir.Value]bool // see fitsDst
+
 	// turns says which way each Branch goes in this run; taken counts those met so far.
 	turns  []bool
 	taken  int
@@ -59,7 +63,8 @@ func (k *Kernel) Build(target Target) (program *ir.Program, err error) {
 		if len(program.Bodies) == MaxBranches {
 			failAt(k.Pos, "its branches make more than %d bodies: use If for choices that are independent", MaxBranches)
 		}
-		b := &builder{target: target, program: program, body: &ir.Body{}, scope: &scope{}, turns: turns}
+		b := &builder{target: target, program: program, body: &ir.Body{}, scope: &scope{}, turns: turns, fits: map[*ir.Value]bool{}}
+		b.fp32Operands = slices.ContainsFunc(k.Functions, func(f Function) bool { return f.Dst.Admits(target.Dst) })
 		b.run(k)
 		program.Bodies = append(program.Bodies, b.body)
 		turns = nextPath(b.turns)
@@ -102,7 +107,11 @@ func (b *builder) run(k *Kernel) {
 	if problem := b.misuse(result.handle); problem != "" {
 		failAt(k.Pos, "the body returns %s", problem)
 	}
-	b.body.Result = result.value
+	written := len(b.body.Values)
+	b.body.Result = RoundToDst(result).value
+	for _, v := range b.body.Values[written:] {
+		v.Stack = []ir.Frame{{Pos: result.value.Pos()}}
+	}
 	b.body.Label = strings.Join(b.labels, ", ")
 	for _, v := range b.body.Values {
 		v.Stack = trimAtBody(v.Stack)

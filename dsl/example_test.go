@@ -31,16 +31,16 @@ func show(body any, y uint32, xs ...float32) {
 func ExampleDefine() {
 	square := Define(Kernel{
 		Name: "square",
-		Body: func(x Float) Float { return RoundToDst(Mul(x, x)) },
+		Body: func(x Float) Float { return Mul(x, x) },
 		Contract: Contract{
 			Reference: ulp.Func1(func(x float64) float64 { return x * x }),
 			Accuracy:  []Bound{{X: Range{Lo: -1000, Hi: 1000}, MaxULP: 0.5}},
-			Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 3, Blackhole: 3}},
+			Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 3.5, Blackhole: 3.5}},
 		},
 	})
 	r, _ := compile.Entry(square, Target{Chip: arch.Blackhole, Dst: FP32}, compile.Options{})
 	fmt.Println(square.Entry.Name, "takes", r.Cost(r.Bodies[0]).Cycles, "cycles per row")
-	// Output: calculate_square takes 3 cycles per row
+	// Output: calculate_square takes 3.5 cycles per row
 }
 
 // The multiply-add rounds once, but keeps too little of the product to give a product's exact error.

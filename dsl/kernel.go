@@ -27,6 +27,7 @@ type Kernel struct {
 	//	func(x Float, n Count) Float  // n is an unsigned integer
 	//
 	// It runs once for each chip, format and branch, and must do the same each time.
+	// Its result is rounded to the Dst format: see RoundToDst and TruncateToDst.
 	Body any
 
 	Header Header
@@ -40,6 +41,9 @@ type Kernel struct {
 	// Replaces says which of tt-metal's calls sfpugen install sends to this kernel.
 	Replaces Op
 
+	// MayUse says what shared state the kernel may overwrite. A replacement for one of tt-metal's
+	// kernels must keep to what that one overwrites. Without it, the kernel may use L12 to L14.
+	MayUse []Allowance
 	// NoProgrammable leaves the programmable constants, L12 to L14, alone.
 	NoProgrammable bool
 	// NoInit makes Entry right even if Init never ran. It implies NoProgrammable.

@@ -65,6 +65,9 @@ func Narrow(x Float, format NarrowFormat, mode Rounding) Float {
 	} else {
 		y = format.narrowRange(x, mode)
 	}
+	if b := x.owner(); format.mantissaBits < b.target.Dst.Precision() {
+		b.fits[y.value] = true
+	}
 	// Headers show this, and sfpugen parity finds conversions by it.
 	if y.value.Comment = format.name; mode != NearestEven {
 		y.value.Comment += "_" + [...]string{TiesAway: "away", Truncate: "trunc"}[mode]
@@ -77,24 +80,18 @@ func NarrowAt(name string, x Float, format NarrowFormat, mode Rounding) Float {
 	return RoundingPoint(name, x, func(x Float) Float { return Narrow(x, format, mode) })
 }
 
-// RoundToDst rounds a kernel's result to the nearest number of the Dst format, ties away
-// from zero. Without it a store to bf16 truncates, and can turn a NaN into infinity.
-// It is free for fp32. On Blackhole it is cheapest straight after arithmetic.
-func RoundToDst(x Float) Float {
-	if x.Target().Dst == FP32 {
-		return x
-	}
-	return Narrow(x, BFloat16, TiesAway)
-}
-
 // narrowMantissa rounds to bf16. That has fp32's exponents, so a carry overflows and underflows rightly.
 func narrowMantissa(x Float, mode Rounding) Float {
-	rounded := BFloat16.bias(x.Bits(), mode)
-	// Only the canonical NaN is sure to survive the bias and the cut.
-	if x.value.Op != ir.Mad || !x.Target().Chip.IEEESpecials {
-		rounded = Select(IsNaN(x), nanBits, rounded)
+	arithmetic := x.value.Op == ir.Mad
+	switch {
+	case arithmetic && x.Target().Chip.IEEESpecials:
+		// The canonical NaN survives the bias and the cut.
+		return BFloat16.cut(BFloat16.bias(x.Bits(), mode))
+	case arithmetic && mode == TiesAway:
+		// This arithmetic gives no -0 and no subnormal, so the hardware's rounding loses only NaN.
+		return Select(IsNaN(x), nanBits, RoundBF16(x).Bits()).AsFloat()
 	}
-	return BFloat16.cut(rounded)
+	return BFloat16.cut(Select(IsNaN(x), nanBits, BFloat16.bias(x.Bits(), mode)))
 }
 
 func (f NarrowFormat) narrowRange(x Float, mode Rounding) Float {

@@ -26,7 +26,8 @@ func (sfpi) preamble(w *writer, f *File) {
 }
 
 func (sfpi) program(w *writer, r *compile.Routine) {
-	for i, bits := range r.Programmable {
+	for _, held := range r.Programmable {
+		i, bits := held.Reg-arch.FirstProgrammable, held.Bits
 		w.annotated(fmt.Sprintf("sfpi::vConstIntPrgm%d = int(%#08xu);", i, bits), "as a float "+ir.FormatBits(bits, ir.Float))
 	}
 }
@@ -161,7 +162,7 @@ func (v *vectorCode) instruction(at int) {
 	case in.Op == arch.SFPNOP:
 		v.line("op::nop();")
 	case in.Op == arch.INCRWC:
-		v.line("sfpi::dst_reg++;")
+		stepRows(v.writer, v.body, "sfpi::dst_reg += %s;")
 	case in.Op == arch.SFPSTORE:
 		v.line("%s, %s);", v.access(line, "op::store", "_to"), operands[asm.D])
 	case in.Op == arch.SFPLOAD:

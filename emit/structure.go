@@ -1,26 +1,16 @@
 package emit
 
 import (
-	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
 
-// A row loop of up to this many instructions is unrolled, or the scalar core's branch would be a large part of it.
-const longestUnrolled = 16
-
 // structure writes a line that opens or closes a block. Both dialects spell these alike.
 func structure(w *writer, body *asm.Body, line *asm.Line, scalars *scalarNames) {
-	rows := dsl.Iterations.Name
 	switch line.Kind {
 	case asm.Rows:
-		unroll := 0
-		if body.Instructions() <= longestUnrolled && !body.IR.HasLoop() {
-			unroll = 8 / body.Interleave
-		}
-		w.line("#pragma GCC unroll %d", unroll)
-		w.open("for (int row = 0; row < %s; row += %d)", rows, body.Interleave)
+		openRows(w, body)
 	case asm.SecondRow:
-		w.open("if (%[1]s %% 2 == 0 || row + 1 < %[1]s)", rows)
+		w.open("if (%s)", hasSecondRow)
 	case asm.If:
 		w.open("if (%s)", scalars.expr(line.Scalar))
 	case asm.Loop:

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
@@ -19,11 +20,11 @@ func (tti) preamble(w *writer, f *File) {
 }
 
 func (tti) program(w *writer, r *compile.Routine) {
-	for i, bits := range r.Programmable {
-		for _, in := range asm.Program(i, bits) {
+	for _, held := range r.Programmable {
+		for _, in := range held.Set() {
 			note := ""
 			if in.Op == arch.SFPCONFIG {
-				note = fmt.Sprintf("%s = %#08x, as a float %s", in.D, bits, ir.FormatBits(bits, ir.Float))
+				note = fmt.Sprintf("%s = %#08x, as a float %s", in.D, held.Bits, ir.FormatBits(held.Bits, ir.Float))
 			}
 			w.annotated(r.Program.Chip.Macro(in, "")+";", note)
 		}
@@ -34,11 +35,19 @@ func (tti) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNa
 	if r.Function {
 		passArguments(w, body)
 	}
-	commented := map[*ir.Value]bool{}
+	commented, replayed := map[*ir.Value]bool{}, false
 	for i := range body.Lines {
 		line := &body.Lines[i]
-		if line.Kind != asm.Instruction {
+		if line.Kind == asm.Rename || line.Kind == asm.Keep {
+			continue
+		}
+		replay(w, body, replayed, line.Replayed)
+		if replayed = line.Replayed; line.Kind != asm.Instruction {
 			structure(w, body, line, scalars)
+			continue
+		}
+		if line.Instr.Op == arch.INCRWC {
+			stepRows(w, body, fmt.Sprintf("TTI_INCRWC(0, %%s * %d, 0, 0);", arch.RowStride))
 			continue
 		}
 		if v := line.Value; v != nil && !commented[v] && line.Role != asm.Copy {
@@ -60,12 +69,18 @@ func runTimeField(r *compile.Routine, line *asm.Line, scalars *scalarNames) stri
 		return fmt.Sprintf("%s >> %d", scalars.operand(line.Scalar), line.ScalarShift())
 	case line.Scalar != nil:
 		return scalars.operand(line.Scalar) + " & 0xffff"
-	case (op == arch.SFPLOAD || op == arch.SFPSTORE) && !r.Program.InPlace():
-		address := fmt.Sprintf("%s * %d", tileParams[line.Tile], arch.TileStride)
-		if line.Instr.Imm != 0 {
-			address += fmt.Sprintf(" + %d", line.Instr.Imm)
+	case op == arch.SFPLOAD || op == arch.SFPSTORE:
+		var terms []string
+		if !r.Program.InPlace() {
+			terms = append(terms, fmt.Sprintf("%s * %d", tileParams[line.Tile], arch.TileStride))
 		}
-		return address
+		if scalars.stepsOnce {
+			terms = append(terms, fmt.Sprintf("row * %d", arch.RowStride))
+		}
+		if terms != nil && line.Instr.Imm != 0 {
+			terms = append(terms, fmt.Sprint(line.Instr.Imm))
+		}
+		return strings.Join(terms, " + ")
 	}
 	return ""
 }

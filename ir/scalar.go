@@ -78,3 +78,24 @@ func (p *Program) Choose(param uint32) (int, Scalars) {
 		}
 	}
 }
+
+// PossibleBits returns the bits that a scalar can have set, as far as its last few operations show.
+func (v *Value) PossibleBits() uint32 { return v.possibleBits(8) }
+
+func (v *Value) possibleBits(depth int) uint32 {
+	arg := func(i int) uint32 { return v.Args[i].possibleBits(depth - 1) }
+	switch {
+	case v.Op == ScalarConst:
+		return v.Aux
+	case depth == 0:
+	case v.Op == ScalarAnd:
+		return arg(0) & arg(1)
+	case v.Op == ScalarOr || v.Op == ScalarXor:
+		return arg(0) | arg(1)
+	case v.Op == ScalarSelect:
+		return arg(1) | arg(2)
+	case (v.Op == ScalarShl || v.Op == ScalarShr) && v.Args[1].Op == ScalarConst:
+		return v.Op.Info().Eval(arg(0), v.Args[1].Aux)
+	}
+	return ^uint32(0)
+}

@@ -133,14 +133,14 @@ type built struct {
 	kernel       *dsl.Kernel
 	options      Options
 	programs     map[arch.Format]*ir.Program
-	programmable map[arch.Format][]uint32
+	programmable map[arch.Format][]asm.Held
 }
 
 // bodies lets one kernel body run at a time: authors' code need not be safe to run concurrently.
 var bodies sync.Mutex
 
 func build(k *dsl.Kernel, t dsl.Target, o Options) (b *built, err error) {
-	b = &built{kernel: k, options: o, programs: map[arch.Format]*ir.Program{}, programmable: map[arch.Format][]uint32{}}
+	b = &built{kernel: k, options: o, programs: map[arch.Format]*ir.Program{}, programmable: map[arch.Format][]asm.Held{}}
 	t.SFPI = o.Dialect == SFPI
 	for _, t.Dst = range arch.Formats {
 		bodies.Lock()
@@ -151,20 +151,15 @@ func build(k *dsl.Kernel, t dsl.Target, o Options) (b *built, err error) {
 		}
 		naming.Apply(b.programs[t.Dst], o.Sources)
 	}
-	fp32, bf16 := b.programs[arch.FP32], b.programs[arch.BF16]
-	if !k.Entry.Takes(dsl.FP32Dst) && !fp32.SameCode(bf16) {
-		return nil, ir.Errorf(k.Pos, "kernel %s: its body depends on the Dst format, which %s is not told: add dsl.FP32Dst to Entry.Template",
-			k.Name, k.Entry.Name)
-	}
-	if k.NoProgrammable {
-		return b, nil
-	}
-	for dst, program := range b.programs {
-		served := []*ir.Program{program}
-		if !k.Init.Takes(dsl.FP32Dst) {
-			served = []*ir.Program{fp32, bf16}
+	for _, dst := range arch.Formats {
+		// Unless both the init and the call are told the format, one set of constants serves them all.
+		served, allowed := []*ir.Program(nil), dsl.Programmable
+		for _, other := range arch.Formats {
+			if other == dst || !k.Init.Takes(dsl.FP32Dst) || !k.Entry.Takes(dsl.FP32Dst) {
+				served, allowed = append(served, b.programs[other]), allowed&k.Allowed(t.Chip, other)
+			}
 		}
-		if b.programmable[dst], err = pass.ChooseProgrammable(o.Dialect, served...); err != nil {
+		if b.programmable[dst], err = pass.ChooseProgrammable(o.Dialect, allowed.Registers(), served...); err != nil {
 			return nil, err
 		}
 	}
@@ -175,7 +170,7 @@ func build(k *dsl.Kernel, t dsl.Target, o Options) (b *built, err error) {
 func (b *built) routine(f *dsl.Function, dst arch.Format) *Routine {
 	r := &asm.Routine{Program: b.programs[dst], Dialect: b.options.Dialect, Function: f != nil}
 	if f == nil {
-		r.Budget, r.AutoAdvance = b.kernel.Contract.Registers, !b.kernel.NoInit
+		r.Budget, r.MayReplay = b.kernel.Contract.Registers, b.kernel.Allowed(r.Program.Chip, dst)&dsl.Replay != 0
 	} else {
 		r.Budget = arch.Registers - f.Room
 	}

@@ -10,7 +10,7 @@ import (
 // Job returns the routine's instructions as the interpreter runs them: one trip
 // of the row loop, or a function between loads of its arguments and a store of its result.
 func (r *Routine) Job() interp.Job {
-	job := interp.Job{Chip: r.Program.Chip, Dst: r.Program.Dst, Advance: r.AutoAdvance, Rows: 1, Tiles: []int{0}}
+	job := interp.Job{Chip: r.Program.Chip, Dst: r.Program.Dst, Rows: 1, Tiles: []int{0}}
 	for _, body := range r.Bodies {
 		job.Rows = max(job.Rows, body.Interleave)
 	}

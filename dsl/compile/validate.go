@@ -95,6 +95,9 @@ func declarationProblems(k *dsl.Kernel) (problems []string) {
 	}
 	require(k.Contract.Registers >= 1 && k.Contract.Registers <= arch.Registers,
 		"Contract.Registers is %d: use 1 to %d", k.Contract.Registers, arch.Registers)
+	for i, a := range k.MayUse {
+		require(a.Dst == 0 || a.Dst.Known(), "MayUse[%d] has an unknown Dst: use dsl.FP32 or dsl.BF16", i)
+	}
 	mostRoom := arch.Registers - 2
 	if k.Shape() == ulp.Binary {
 		mostRoom--
@@ -102,7 +105,7 @@ func declarationProblems(k *dsl.Kernel) (problems []string) {
 	for _, f := range k.Functions {
 		require(f.Room >= 0 && f.Room <= mostRoom, "%s has Room %d: its arguments and result leave 0 to %d", f.Name, f.Room, mostRoom)
 		require(f.IgnoredArgs >= 0 && f.IgnoredArgs <= maxIgnoredArgs, "%s has IgnoredArgs %d: use 0 to %d", f.Name, f.IgnoredArgs, maxIgnoredArgs)
-		require(f.Dst <= arch.BF16, "%s has an unknown Dst: use dsl.FP32 or dsl.BF16", f.Name)
+		require(f.Dst == 0 || f.Dst.Known(), "%s has an unknown Dst: use dsl.FP32 or dsl.BF16", f.Name)
 	}
 	return problems
 }

@@ -81,7 +81,8 @@ func TestFiguresCoverEveryRoutineAndBound(t *testing.T) {
 func TestABF16FunctionMustTakeFP32Arguments(t *testing.T) {
 	promises := doubling
 	promises.Accuracy = []Bound{{X: Range{Lo: 1, Hi: 2}, MaxULP: 0.5}}
-	expect(t, check(t, Kernel{Body: twice, Functions: []Function{{Name: "f", Dst: BF16}}, Contract: promises}),
+	truncated := func(x Float) Float { return TruncateToDst(twice(x)) }
+	expect(t, check(t, Kernel{Body: truncated, Functions: []Function{{Name: "f", Dst: BF16}}, Contract: promises}),
 		"function f, on blackhole, bf16: more than 0.5 ULP off .* as the fp32 arguments")
 }
 

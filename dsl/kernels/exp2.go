@@ -21,6 +21,7 @@ var Exp2 = Define(Kernel{
 		{Name: "_sfpu_exp2_fp32_accurate_", Dst: FP32, NoInit: true, Room: 3},
 		{Name: "_sfpu_exp2_bf16_", Dst: BF16, NoInit: true, Room: 3, IgnoredArgs: 3},
 	},
+	MayUse: []Allowance{{Dst: FP32, WormholeB0: Programmable, Blackhole: Programmable}, {Dst: BF16, WormholeB0: Replay}},
 	Contract: Contract{
 		Reference: ulp.Exp2,
 		Accuracy: []Bound{
@@ -28,8 +29,8 @@ var Exp2 = Define(Kernel{
 			{Dst: BF16, MaxULP: 0.53, Exact: true},
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 18.75, Blackhole: 17.75},
-			{Dst: BF16, WormholeB0: 15.25, Blackhole: 13.25},
+			{Dst: FP32, WormholeB0: 19.25, Blackhole: 18.25},
+			{Dst: BF16, WormholeB0: 19, Blackhole: 16.75},
 			{Function: "_sfpu_exp2_fp32_accurate_", WormholeB0: 28, Blackhole: 27},
 			{Function: "_sfpu_exp2_bf16_", WormholeB0: 24, Blackhole: 18},
 		},

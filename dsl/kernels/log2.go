@@ -16,6 +16,7 @@ var Log2 = Define(Kernel{
 		}
 		return Log2FP32(x)
 	},
+	MayUse: []Allowance{{WormholeB0: Programmable | Replay, Blackhole: Programmable | Replay}},
 	Contract: Contract{
 		Reference: ulp.Log2,
 		Accuracy: []Bound{
@@ -23,8 +24,8 @@ var Log2 = Define(Kernel{
 			{Dst: BF16, MaxULP: 0.53, Exact: true},
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 29, Blackhole: 28.25},
-			{Dst: BF16, WormholeB0: 15.5, Blackhole: 14.5},
+			{Dst: FP32, WormholeB0: 29, Blackhole: 28.5},
+			{Dst: BF16, WormholeB0: 16.75, Blackhole: 15.75},
 		},
 	},
 })

@@ -15,13 +15,14 @@ var BinaryPow = Define(Kernel{
 	Entry:     Symbol{Name: "calculate_sfpu_binary_pow", Template: []TemplateParam{Approximation, Iterations.Or("8"), FP32Dst.Or("false")}},
 	Init:      Symbol{Name: "sfpu_binary_pow_init", Template: []TemplateParam{Approximation}},
 	Functions: []Function{{Name: powFunction}},
+	MayUse:    []Allowance{{WormholeB0: L12 | L13, Blackhole: L12 | L13}, {Dst: FP32, WormholeB0: Replay}},
 	Contract: Contract{
 		Reference: ulp.Pow,
 		Accuracy:  powAccuracy,
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 96, Blackhole: 95},
-			{Dst: BF16, WormholeB0: 68, Blackhole: 64},
-			{Dst: FP32, Function: powFunction, WormholeB0: 103, Blackhole: 101},
+			{Dst: FP32, WormholeB0: 99.25, Blackhole: 98},
+			{Dst: BF16, WormholeB0: 69.5, Blackhole: 65.5},
+			{Dst: FP32, Function: powFunction, WormholeB0: 103, Blackhole: 102},
 			{Dst: BF16, Function: powFunction, WormholeB0: 71, Blackhole: 66},
 		},
 	},

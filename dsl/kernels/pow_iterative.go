@@ -1,6 +1,8 @@
 package kernels
 
 import (
+	"math"
+
 	. "github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
@@ -16,31 +18,60 @@ var UnaryPowerIterative = Define(Kernel{
 	NoInit: true,
 	Contract: Contract{
 		Reference: ulp.Pow,
+		Accuracy: []Bound{
+			{Y: Range{Lo: 0, Hi: 2}, MaxULP: 0.5, Exact: true},
+			{Dst: FP32, Y: Range{Lo: 3, Hi: 3}, MaxULP: 1.3, Exact: true},
+			{Dst: BF16, Y: Range{Lo: 3, Hi: 3}, MaxULP: 0.5, Exact: true},
+		},
 		Cycles: []CycleBudget{
-			{At: []float64{2}, WormholeB0: 4, Blackhole: 4},
-			{At: []float64{3}, WormholeB0: 5, Blackhole: 5},
+			{Dst: FP32, At: []float64{2}, WormholeB0: 3.5, Blackhole: 3.5},
+			{Dst: FP32, At: []float64{3}, WormholeB0: 5.5, Blackhole: 4.5},
+			{Dst: BF16, At: []float64{2}, WormholeB0: 9.75, Blackhole: 5.75},
+			{Dst: BF16, At: []float64{3}, WormholeB0: 10.75, Blackhole: 6.75},
 		},
 	},
 })
 
-// PowCount returns x^n by multiplication. Each product is rounded, so the error grows with n.
+// PowCount returns x^n by multiplication in fp32. Each product is rounded, so the error grows with n.
+// The square and the cube of a bf16 number are exact in fp32, so they are rounded only once, as IEEE 754 would.
 func PowCount(x Float, n Count) Float {
 	switch {
 	case Branch("n = 2", n.Eq(2)):
-		return Mul(x, x)
+		return roundSquare(Mul(x, x))
 	case Branch("n = 3", n.Eq(3)):
+		// The only cubes that are ties come from 7^3 = 343, which both rules for ties round up.
 		square := Mul(x, x)
-		return Mul(square, x)
+		if x.Target().Chip.IEEESpecials {
+			return Mad(square, x, math.Copysign(0, -1)) // adding -0 keeps the sign of a zero
+		}
+		return CopySign(Mul(square, x), x)
 	case Branch("n = 1", n.Eq(1)):
 		return x
 	case Branch("n = 0", n.Eq(0)):
 		return x.Const(1)
 	}
+	sign := And(x.Bits(), n.ShiftLeft(31).Int()).AsFloat() // x's if n is odd
 	product := Select(n.And(1).Ne(0), x, x.Const(1))
 	Loop(n.ShiftRight(1), func(bits Scalar) Scalar {
 		x = Mul(x, x)
 		product = Select(bits.And(1).Ne(0), Mul(product, x), product)
 		return bits.ShiftRight(1)
 	}, &x, &product)
-	return product
+	return CopySign(product, sign)
+}
+
+// roundSquare rounds an exact square to the Dst format, ties to even. An odd number's
+// square ends in binary 001, so the even neighbour of a tie is always the lower one.
+func roundSquare(square Float) Float {
+	dropped := square.Target().Dst.Dropped()
+	if dropped == 0 {
+		return square
+	}
+	raised := IAdd(square.Bits(), 1<<(dropped-1)-1).AsFloat()
+	if !square.Target().Chip.IEEESpecials {
+		// Wormhole's NaN has only its lowest bit set, and would be cut to infinity. Multiplying by
+		// 3/4 sets its highest, and leaves every other square smaller than it was.
+		raised = Max(raised, Mul(square, 0.75))
+	}
+	return TruncateToDst(raised)
 }

@@ -81,3 +81,47 @@ func TestIterativePowerTakesAnyCount(t *testing.T) {
 		}
 	})
 }
+
+func TestIterativePowerRoundsSquaresAndCubesToNearestEvenInBF16(t *testing.T) {
+	x, out := make([]uint32, 1<<16), make([]uint32, 1<<16)
+	for i := range x {
+		x[i] = uint32(i) << 16
+	}
+	flushed := func(v float64) float64 {
+		if math.Abs(v) < 0x1p-126 {
+			return math.Copysign(0, v)
+		}
+		return v
+	}
+	for _, chip := range arch.Chips {
+		routine, err := compile.Entry(kernels.UnaryPowerIterative, dsl.Target{Chip: chip, Dst: dsl.BF16}, compile.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, n := range []uint32{2, 3} {
+			if err := routine.Subject().NewEvaluator()(x, []uint32{n}, out); err != nil {
+				t.Fatal(err)
+			}
+			for i, got := range out {
+				exact := flushed(math.Pow(flushed(float64(math.Float32frombits(x[i]))), float64(n)))
+				bits := math.Float32bits(float32(exact))
+				want := (bits + 0x7fff + bits>>16&1) &^ 0xffff
+				if gotNaN := got<<1 > 0xff000000; gotNaN != math.IsNaN(exact) || !gotNaN && got != want {
+					t.Fatalf("%s: %#x^%d = %#x, want %#x", chip, x[i], n, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestOddPowersKeepTheSignOfZero(t *testing.T) {
+	forEachIterative(t, func(t *testing.T, power func([]float32, uint32) []float32) {
+		for n := uint32(2); n < 8; n++ {
+			for _, got := range power([]float32{float32(math.Copysign(0, -1)), -0x1p-100}, n) {
+				if math.Float32bits(got) != n<<31 {
+					t.Errorf("a power of %d gives %#x", n, math.Float32bits(got))
+				}
+			}
+		}
+	})
+}

@@ -9,22 +9,23 @@ import (
 
 // UnaryPower is tt-metal's power_tile.
 var UnaryPower = Define(Kernel{
-	Name:  "unary_power",
-	Doc:   "x^y for the fp32 bits of y, with every special case of C99. Subnormal operands and results count as zero.",
-	Body:  PowScalar,
-	Entry: Symbol{Name: "calculate_unary_power", Template: []TemplateParam{Approximation, FP32Dst, Iterations}},
-	Init:  Symbol{Name: "sfpu_unary_pow_init"},
+	Name:   "unary_power",
+	Doc:    "x^y for the fp32 bits of y, with every special case of C99. Subnormal operands and results count as zero.",
+	Body:   PowScalar,
+	Entry:  Symbol{Name: "calculate_unary_power", Template: []TemplateParam{Approximation, FP32Dst, Iterations}},
+	Init:   Symbol{Name: "sfpu_unary_pow_init"},
+	MayUse: []Allowance{{WormholeB0: Programmable | Replay, Blackhole: Programmable | Replay}},
 	Contract: Contract{
 		Reference: ulp.Pow,
 		Accuracy:  powAccuracy,
 		Cycles: []CycleBudget{
 			{Dst: FP32, WormholeB0: 84, Blackhole: 83},
-			{Dst: FP32, At: []float64{1.5, -15.5}, WormholeB0: 81, Blackhole: 80},
+			{Dst: FP32, At: []float64{1.5, -15.5}, WormholeB0: 81.25, Blackhole: 80.25},
 			{Dst: FP32, At: []float64{3, -16}, WormholeB0: 76, Blackhole: 75},
 			{Dst: FP32, At: []float64{-0.5}, WormholeB0: 30, Blackhole: 28},
 			{Dst: FP32, At: []float64{0.5, -1}, WormholeB0: 24, Blackhole: 20},
-			{Dst: FP32, At: []float64{0, 1, 2}, WormholeB0: 8, Blackhole: 8},
-			{Dst: BF16, WormholeB0: 49, Blackhole: 46},
+			{Dst: FP32, At: []float64{0, 1, 2}, WormholeB0: 8.25, Blackhole: 8.25},
+			{Dst: BF16, WormholeB0: 50.5, Blackhole: 47.5},
 		},
 	},
 })

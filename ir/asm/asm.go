@@ -89,6 +89,8 @@ type Line struct {
 	Commutes bool
 	// Partial lines leave Def short of its Value: the first half of a constant, say.
 	Partial bool
+	// Replayed lines, which are consecutive, are recorded on the first trip of the row loop and played on the others.
+	Replayed bool
 
 	// Value is the operation that the line comes from, and Row the interleaved row.
 	Value *ir.Value
@@ -142,6 +144,11 @@ type Body struct {
 	Lines []Line
 	// Interleave is how many rows one trip of the row loop computes.
 	Interleave int
+	// Unroll is how many trips the C++ compiler is asked to write out.
+	Unroll int
+	// StepsOnce says that the Dst counter moves only after the row loop, and that loads and stores name their row.
+	// Either way, an INCRWC line stands for as many as it takes to pass the rows that are done.
+	StepsOnce bool
 	// Args and Result are set in a function, which has no row loop.
 	Args   []*Temp
 	Result *Temp
@@ -168,10 +175,10 @@ type Routine struct {
 	Budget int
 	// Targets gives, by body, the cycles per row that are worth a longer search, or zero.
 	Targets []float64
-	// Programmable holds what the init must put in L12 and up.
-	Programmable []uint32
-	// AutoAdvance says that stores rely on the init's ADDR_MOD_6 to step to the next row.
-	AutoAdvance bool
+	// Programmable lists what the init must put in the programmable registers.
+	Programmable []Held
+	// MayReplay lets a call overwrite the SFPU's half of the replay buffer.
+	MayReplay bool
 }
 
 // Title names one body of the routine, for messages.

@@ -31,16 +31,22 @@ func LoadConstant(bits uint32) []arch.Instr {
 	return []arch.Instr{load(LoadBF16, bits>>16), load(LoadLowHalf, bits)}
 }
 
-// Program returns the instructions that put bits in the index-th programmable register, by way of L0.
-func Program(index int, bits uint32) []arch.Instr {
-	return append(LoadConstant(bits), arch.Instr{Op: arch.SFPCONFIG, D: arch.FirstProgrammable + arch.Reg(index)})
+// A Held is a constant in a programmable register.
+type Held struct {
+	Reg  arch.Reg
+	Bits uint32
+}
+
+// Set returns the instructions that put the constant in its register, by way of L0.
+func (h Held) Set() []arch.Instr {
+	return append(LoadConstant(h.Bits), arch.Instr{Op: arch.SFPCONFIG, D: h.Reg})
 }
 
 // Init returns the vector instructions of the routine's init.
 func (r *Routine) Init() []arch.Instr {
 	var init []arch.Instr
-	for i, bits := range r.Programmable {
-		init = append(init, Program(i, bits)...)
+	for _, held := range r.Programmable {
+		init = append(init, held.Set()...)
 	}
 	return init
 }

@@ -35,7 +35,8 @@ type unroller struct {
 	body    *Body
 	call    Call
 	scalars ir.Scalars
-	row     int
+	row     int // the first of this trip
+	counter int // the row that the Dst counter is at
 	stream  []Issued
 }
 
@@ -78,7 +79,14 @@ func (u *unroller) issue(line *Line) {
 	in := line.Instr
 	switch {
 	case in.Op == arch.SFPLOAD || in.Op == arch.SFPSTORE:
-		in.Imm += uint16(u.call.Tiles[line.Tile] * arch.TileStride)
+		in.Imm += uint16(u.call.Tiles[line.Tile]*arch.TileStride + (u.row-u.counter)*arch.RowStride)
+	case in.Op == arch.INCRWC:
+		for done := min(u.row+u.body.Interleave, u.call.Rows); u.counter < done; {
+			rows := min(done-u.counter, arch.MostRowsInStep)
+			in.Imm, u.counter = uint16(rows*arch.RowStride), u.counter+rows
+			u.stream = append(u.stream, Issued{Instr: in, Line: line, Row: u.counter - 1})
+		}
+		return
 	case line.Scalar != nil && u.scalars != nil:
 		in.Imm = uint16(u.scalars[line.Scalar.ID] >> line.ScalarShift())
 	}
@@ -135,9 +143,16 @@ func (r *Routine) Registers(body *Body) int {
 
 // Instructions counts the body's vector instructions as written; each is four bytes of code.
 func (b *Body) Instructions() int {
-	count := 0
-	for _, line := range b.Lines {
-		if line.Kind == Instruction {
+	return b.Count(func(line *Line) bool { return line.Kind == Instruction })
+}
+
+// Replayed counts the instructions that go through the replay buffer.
+func (b *Body) Replayed() int { return b.Count(func(line *Line) bool { return line.Replayed }) }
+
+// Count counts the lines that match.
+func (b *Body) Count(matches func(*Line) bool) (count int) {
+	for i := range b.Lines {
+		if matches(&b.Lines[i]) {
 			count++
 		}
 	}

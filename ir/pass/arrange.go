@@ -72,7 +72,7 @@ func (a arrangement) wasteful() bool {
 
 func arrangeRows(r *asm.Routine, p *plan) arrangement {
 	l := lower(p, nil)
-	l.units = append(l.units, schedule.Unit{Lines: l.stores(r.AutoAdvance), Barrier: true})
+	l.units = append(l.units, schedule.Unit{Lines: l.stores(), Barrier: true})
 	resident := l.setupResults()
 	setup := schedule.Solve(schedule.Problem{
 		Chip: p.chip, Sources: l.sources, Budget: r.Budget, Trips: 1,
@@ -112,21 +112,15 @@ func (l *lowering) setupResults() (results []*asm.Temp) {
 }
 
 // stores ends a trip. They come after every load, so the output may be one of the inputs.
-func (l *lowering) stores(autoAdvance bool) (lines []asm.Line) {
+func (l *lowering) stores() (lines []asm.Line) {
 	result := l.body.Result
 	for row := range l.rows {
 		store := asm.Line{
-			Role: asm.Memory, Instr: arch.Instr{Op: arch.SFPSTORE, AddrMode: l.chip.AddrModeAdvance},
+			Role: asm.Memory, Instr: arch.Instr{Op: arch.SFPSTORE, AddrMode: l.chip.AddrModeKeep, Imm: uint16(row * arch.RowStride)},
 			Tile: asm.OutputTile, Value: result, Row: row, Note: "store " + result.Label(),
 		}
 		store.In[asm.D] = l.writable(result, row)
-		if !autoAdvance {
-			store.Instr.AddrMode = l.chip.AddrModeKeep
-		}
 		trip := viaGeneralRegister(store, arch.FirstProgrammable)
-		if !autoAdvance {
-			trip = append(trip, asm.Line{Role: asm.Memory, Instr: arch.Instr{Op: arch.INCRWC, Imm: arch.RowStride}, Row: row, Note: "next row"})
-		}
 		if row > 0 {
 			trip = slices.Concat([]asm.Line{{Kind: asm.SecondRow}}, trip, []asm.Line{{Kind: asm.End}})
 		}

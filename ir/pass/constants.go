@@ -9,7 +9,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
 
-func newSelector(chip *arch.Chip, dialect asm.Dialect, programmable []uint32) *selector {
+func newSelector(chip *arch.Chip, dialect asm.Dialect, programmable []asm.Held) *selector {
 	s := &selector{chip: chip, sfpi: dialect == asm.SFPI, held: map[uint32]arch.Reg{}}
 	for reg, bits := range arch.FixedConstants {
 		// SFPI 7 has dropped its name for L8.
@@ -17,8 +17,8 @@ func newSelector(chip *arch.Chip, dialect asm.Dialect, programmable []uint32) *s
 			s.held[bits] = reg
 		}
 	}
-	for i, bits := range programmable {
-		s.held[bits] = arch.FirstProgrammable + arch.Reg(i)
+	for _, held := range programmable {
+		s.held[held.Bits] = held.Reg
 	}
 	return s
 }
@@ -26,7 +26,7 @@ func newSelector(chip *arch.Chip, dialect asm.Dialect, programmable []uint32) *s
 // loadScalar returns the one or two instructions that put a scalar in every lane.
 func loadScalar(v *ir.Value) []arch.Instr {
 	high, low := arch.Instr{Op: arch.SFPLOADI, Mod: asm.LoadBF16}, arch.Instr{Op: arch.SFPLOADI, Mod: asm.LoadLowHalf}
-	switch possible := possibleBits(v, 8); {
+	switch possible := v.PossibleBits(); {
 	case possible&0xffff == 0:
 		return []arch.Instr{high}
 	case possible>>16 == 0:
@@ -35,32 +35,13 @@ func loadScalar(v *ir.Value) []arch.Instr {
 	return []arch.Instr{high, low}
 }
 
-// possibleBits returns the bits that a scalar can have set, looking back at most depth operations.
-func possibleBits(v *ir.Value, depth int) uint32 {
-	arg := func(i int) uint32 { return possibleBits(v.Args[i], depth-1) }
-	switch {
-	case v.Op == ir.ScalarConst:
-		return v.Aux
-	case depth == 0:
-	case v.Op == ir.ScalarAnd:
-		return arg(0) & arg(1)
-	case v.Op == ir.ScalarOr || v.Op == ir.ScalarXor:
-		return arg(0) | arg(1)
-	case v.Op == ir.ScalarSelect:
-		return arg(1) | arg(2)
-	case (v.Op == ir.ScalarShl || v.Op == ir.ScalarShr) && v.Args[1].Op == ir.ScalarConst:
-		return v.Op.Info().Eval(arg(0), v.Args[1].Aux)
-	}
-	return ^uint32(0)
-}
-
-// ChooseProgrammable picks the constants for L12 to L14 that save the most
+// ChooseProgrammable picks the constants for some of L12 to L14 that save the most
 // loads over all the programs that one init serves.
-func ChooseProgrammable(dialect asm.Dialect, programs ...*ir.Program) ([]uint32, error) {
+func ChooseProgrammable(dialect asm.Dialect, registers arch.RegSet, programs ...*ir.Program) (held []asm.Held, err error) {
 	var constants []uint32
 	saving := map[uint32]int{}
 	for _, program := range programs {
-		program, err := Optimize(forStore(program))
+		program, err := Optimize(program)
 		if err != nil {
 			return nil, err
 		}
@@ -74,7 +55,12 @@ func ChooseProgrammable(dialect asm.Dialect, programs ...*ir.Program) ([]uint32,
 		}
 	}
 	slices.SortStableFunc(constants, func(a, b uint32) int { return cmp.Compare(saving[b], saving[a]) })
-	return constants[:min(len(constants), arch.Programmable)], nil
+	for reg := range registers.All() {
+		if len(held) < len(constants) {
+			held = append(held, asm.Held{Reg: reg, Bits: constants[len(held)]})
+		}
+	}
+	return held, nil
 }
 
 // A use this many instructions after another can share its load at little cost in registers.

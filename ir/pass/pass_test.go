@@ -32,6 +32,7 @@ func instructions(body *asm.Body) (instrs []arch.Instr) {
 }
 
 // Each count is the fewest that the body can take: a load, a store, and the instructions named.
+// Steps of the Dst counter are left out.
 func TestCyclesPerRow(t *testing.T) {
 	for name, c := range map[string]struct {
 		body                any
@@ -53,7 +54,7 @@ func TestCyclesPerRow(t *testing.T) {
 	} {
 		for chip, want := range map[*arch.Chip]float64{arch.WormholeB0: c.wormhole, arch.Blackhole: c.blackhole} {
 			r := compiled(t, Kernel{Body: c.body}, chip)
-			if cost := r.Cost(r.Bodies[0]); cost.Cycles != want {
+			if cost := r.Cost(r.Bodies[0]); cost.Cycles-1/float64(r.Bodies[0].Interleave) != want {
 				t.Errorf("%s: %v cycles on %s, not %v: %v", name, cost.Cycles, chip, want, cost.ByRole)
 			}
 		}
@@ -95,7 +96,7 @@ func TestInputsAreLoadedAgainToFit(t *testing.T) {
 	r := compiled(t, Kernel{Contract: Contract{Registers: 2}, Body: func(x, y Float) Float {
 		return Mul(Mul(Mul(Mul(x, y), x), y), x)
 	}}, arch.WormholeB0)
-	if loads := r.Cost(r.Bodies[0]).ByRole[asm.Memory] - 1; loads <= 2 {
+	if loads := r.Cost(r.Bodies[0]).ByRole[asm.Memory] - 2; loads <= 2 {
 		t.Errorf("it has %v loads", loads)
 	}
 }

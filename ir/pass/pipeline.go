@@ -23,6 +23,7 @@ var (
 	asmPasses = []func(*asm.Routine, *asm.Body) error{
 		regalloc.Allocate,
 		func(r *asm.Routine, body *asm.Body) error { insertNops(r, body); return nil },
+		finishRows,
 		checker.Body,
 	}
 )
@@ -53,9 +54,6 @@ func hasScalarControl(body *ir.Body) bool {
 // Compile fills in the bodies of a routine, whose other fields say what is wanted.
 // A body that does not fit is left as its nearest schedule, without registers.
 func Compile(r *asm.Routine) (err error) {
-	if !r.Function {
-		r.Program = forStore(r.Program)
-	}
 	if r.Program, err = Optimize(r.Program); err != nil {
 		return err
 	}

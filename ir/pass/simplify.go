@@ -4,7 +4,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 )
 
@@ -36,21 +35,6 @@ func simplify(body *ir.Body) {
 	for _, v := range slices.Concat(s.leading, s.values) {
 		body.Append(v)
 	}
-}
-
-// forStore drops a final truncation to bf16, which is just what a store to a bf16 Dst does.
-func forStore(program *ir.Program) *ir.Program {
-	program = program.Clone()
-	for _, body := range program.Bodies {
-		stored, uses := &body.Result, body.Uses()
-		for ((*stored).Op == ir.CopySign || (*stored).Op == ir.Neg || (*stored).Op == ir.Abs) && uses[(*stored).ID] == 1 {
-			stored = &(*stored).Args[0] // these keep the low bits where they are
-		}
-		if v := *stored; program.Dst == arch.BF16 && v.Op == ir.And && v.Args[1].IsConst(0xffff0000) {
-			*stored = v.Args[0]
-		}
-	}
-	return program
 }
 
 type signature struct {

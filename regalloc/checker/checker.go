@@ -208,8 +208,7 @@ func (w *walker) holdsConstant(reg arch.Reg, v *ir.Value) bool {
 	if reg < arch.FirstProgrammable {
 		return v.IsConst(arch.FixedConstants[reg])
 	}
-	index := int(reg - arch.FirstProgrammable)
-	return index < len(w.routine.Programmable) && v.IsConst(w.routine.Programmable[index])
+	return v.Op == ir.Const && slices.Contains(w.routine.Programmable, asm.Held{Reg: reg, Bits: v.Aux})
 }
 
 func (w *walker) write(line *asm.Line, s *state, reg arch.Reg, t *asm.Temp) {

@@ -193,8 +193,8 @@ func stateOf(r *asm.Routine, body *asm.Body) State {
 			s.Reads = append(s.Reads, fmt.Sprintf("%s = %g", reg, math.Float32frombits(arch.FixedConstants[reg])))
 		}
 	}
-	for i, bits := range r.Programmable {
-		reg := arch.FirstProgrammable + arch.Reg(i)
+	for _, held := range r.Programmable {
+		reg, bits := held.Reg, held.Bits
 		if reads.Has(reg) {
 			s.Reads = append(s.Reads, constant(reg, bits))
 		}
@@ -208,9 +208,6 @@ func stateOf(r *asm.Routine, body *asm.Body) State {
 	}
 	s.Reads = append(s.Reads, "ADDR_MOD_7")
 	s.Writes = append(s.Writes, "the output tile", "the Dst counter")
-	if r.AutoAdvance {
-		s.Reads, s.InitWrites = append(s.Reads, "ADDR_MOD_6"), append(s.InitWrites, "ADDR_MOD_6")
-	}
 	s.InitWrites = append(s.InitWrites, "the counters")
 	return s
 }
