@@ -5,6 +5,8 @@
 // simulator (ttsim). Only the modes that the simulator runs are listed.
 package arch
 
+import "slices"
+
 // Sizes that both chips share.
 const (
 	Lanes          = 32 // lanes in one row
@@ -36,7 +38,8 @@ type Chip struct {
 	Thread ThreadConfig
 
 	addrModeShift uint8
-	member        chipSet
+	rows          []Spec
+	index         *[256][16]*Spec // by opcode and mode
 }
 
 // ThreadConfig holds register numbers as SETC16 takes them.
@@ -49,28 +52,20 @@ type ThreadConfig struct {
 	AddrModeSrc int
 }
 
-type chipSet uint8
-
-const (
-	wormhole chipSet = 1 << iota
-	blackhole
-	bothChips = wormhole | blackhole
-)
-
 // The supported chips.
 var (
-	WormholeB0 = &Chip{
+	WormholeB0 = NewChip(Chip{
 		Name: "wormhole_b0", Title: "Wormhole B0", Short: "wh",
-		AddrModeKeep: 3, AddrModeAdvance: 2, addrModeShift: 14, member: wormhole,
+		AddrModeKeep: 3, AddrModeAdvance: 2, addrModeShift: 14,
 		SignMagnitudeDst: true,
 		Thread:           ThreadConfig{DstOffset: 1, AddrModeBase: 2, AddrModeSrc: 7, AddrModeDst: 23, AddrModeBias: 48},
-	}
-	Blackhole = &Chip{
+	}, commonRows...)
+	Blackhole = NewChip(Chip{
 		Name: "blackhole", Title: "Blackhole", Short: "bh",
 		Interlocked: true, IEEESpecials: true,
-		AddrModeKeep: 7, AddrModeAdvance: 6, addrModeShift: 13, member: blackhole,
+		AddrModeKeep: 7, AddrModeAdvance: 6, addrModeShift: 13,
 		Thread: ThreadConfig{DstOffset: 1, AddrModeBase: -1, AddrModeSrc: 12, AddrModeDst: 28, AddrModeBias: 47},
-	}
+	}, slices.Concat(commonRows, blackholeRows)...)
 	Chips = []*Chip{WormholeB0, Blackhole}
 )
 

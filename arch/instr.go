@@ -121,8 +121,8 @@ func (c *Chip) Encode(in Instr) (uint32, error) {
 // Decode is the inverse of Encode. It refuses what the table does not describe.
 func (c *Chip) Decode(word uint32) (Instr, error) {
 	in := Instr{Op: Opcode(word >> 24)}
-	if family := families[in.Op]; family != nil {
-		for _, s := range family.layout {
+	if spec := family(in.Op); spec != nil {
+		for _, s := range spec.layout {
 			if s.field == Mod {
 				in.Mod = uint8(s.extract(word))
 			}
@@ -142,7 +142,7 @@ func (c *Chip) Decode(word uint32) (Instr, error) {
 }
 
 func (c *Chip) unknown(op Opcode, mod uint8) error {
-	if families[op] == nil {
+	if family(op) == nil {
 		return fmt.Errorf("%s is not modelled on %s", op, c.Title)
 	}
 	return fmt.Errorf("%s with mode %d is not modelled on %s", op, mod, c.Title)

@@ -9,11 +9,8 @@ import (
 func TestEveryRowSurvivesEncoding(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, chip := range Chips {
-		for i := range table {
-			spec := &table[i]
-			if spec.chips&chip.member == 0 {
-				continue
-			}
+		for i := range chip.rows {
+			spec := &chip.rows[i]
 			for _, mod := range spec.Mods {
 				if chip.Spec(spec.Op, mod) != spec {
 					t.Errorf("%s mode %d has two rows", spec.Name, mod)
@@ -36,7 +33,7 @@ func TestEveryRowSurvivesEncoding(t *testing.T) {
 }
 
 func TestEveryOperandHasASlot(t *testing.T) {
-	for _, spec := range table {
+	for _, spec := range Blackhole.rows {
 		var slots Field
 		for _, s := range spec.layout {
 			slots |= s.field
@@ -99,5 +96,14 @@ func TestDecodeRefuses(t *testing.T) {
 		if _, err := WormholeB0.Decode(word); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%#08x: got %v, want %q", word, err, want)
 		}
+	}
+}
+
+func TestARowOfOneChipLeavesTheOthersAlone(t *testing.T) {
+	quick := *WormholeB0.Spec(SFPMAD, Plain)
+	quick.Slow = false
+	third := NewChip(Chip{Name: "third"}, append(WormholeB0.Rows(), quick)...)
+	if third.Spec(SFPMAD, Plain).Slow || !WormholeB0.Spec(SFPMAD, Plain).Slow || third.Has(SFPGT, CompareToFlags) {
+		t.Error("the chips share rows")
 	}
 }

@@ -1,6 +1,9 @@
 package arch
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // An Opcode is the top byte of an instruction word.
 type Opcode uint8
@@ -72,7 +75,6 @@ type Spec struct {
 	missed, phantom Field
 	missesFixed     bool
 
-	chips  chipSet // zero means both
 	layout []slot
 }
 
@@ -91,111 +93,119 @@ var (
 
 type mods = []uint8
 
-var table = []Spec{
-	{Name: "INCRWC", Op: INCRWC, Mods: mods{0, 4}, layout: layoutIncRWC},
-	{Name: "SFPNOP", Op: SFPNOP, Mods: mods{0}},
+// commonRows are the instructions of both chips.
+var commonRows = []Spec{
+	{Name: "INCRWC", Op: INCRWC, Mods: mods{Plain, FromSavedCounter}, layout: layoutIncRWC},
+	{Name: "SFPNOP", Op: SFPNOP, Mods: mods{Plain}},
 
-	{Name: "SFPLOAD", Op: SFPLOAD, Mods: mods{0, 2, 3, 4, 6, 12}, Writes: VD, layout: layoutMemory},
-	{Name: "SFPLOAD", Op: SFPLOAD, Mods: mods{14, 15}, Reads: VD, Writes: VD, layout: layoutMemory},
-	{Name: "SFPSTORE", Op: SFPSTORE, Mods: mods{0, 2, 3, 4, 6, 7, 9, 12, 14, 15}, Reads: VD, layout: layoutMemory},
-	{Name: "SFPLOADI", Op: SFPLOADI, Mods: mods{0, 1, 2, 4}, Writes: VD, layout: layoutWide},
-	{Name: "SFPLOADI", Op: SFPLOADI, Mods: mods{8, 10}, Reads: VD, Writes: VD, layout: layoutWide},
-	{Name: "SFPMOV", Op: SFPMOV, Mods: mods{0, 1, 2}, Reads: VC, Writes: VD, layout: layoutImm12},
-	{Name: "SFPCONFIG", Op: SFPCONFIG, Mods: mods{0}, FixedReads: 0x01, missesFixed: true, Writes: VD, layout: layoutImm16},
-	{Name: "SFPCONFIG", Op: SFPCONFIG, Mods: mods{1}, Writes: VD, layout: layoutImm16},
+	{Name: "SFPLOAD", Op: SFPLOAD, Mods: mods{DstFloat, DstBF16, DstFP32, DstInt32, DstUint16, DstSignMagnitude}, Writes: VD, layout: layoutMemory},
+	{Name: "SFPLOAD", Op: SFPLOAD, Mods: mods{DstLowHalf, DstHighHalf}, Reads: VD, Writes: VD, layout: layoutMemory},
+	{Name: "SFPSTORE", Op: SFPSTORE, Mods: mods{DstFloat, DstBF16, DstFP32, DstInt32, DstUint16, DstRaw32, DstRawHalves, DstSignMagnitude, DstLowHalf, DstHighHalf}, Reads: VD, layout: layoutMemory},
+	{Name: "SFPLOADI", Op: SFPLOADI, Mods: mods{LoadBF16, LoadFP16, LoadUnsigned, LoadSigned}, Writes: VD, layout: layoutWide},
+	{Name: "SFPLOADI", Op: SFPLOADI, Mods: mods{LoadHighHalf, LoadLowHalf}, Reads: VD, Writes: VD, layout: layoutWide},
+	{Name: "SFPMOV", Op: SFPMOV, Mods: mods{Plain, MoveNegated, MoveAllLanes}, Reads: VC, Writes: VD, layout: layoutImm12},
+	{Name: "SFPCONFIG", Op: SFPCONFIG, Mods: mods{Plain}, FixedReads: 0x01, missesFixed: true, Writes: VD, layout: layoutImm16},
+	{Name: "SFPCONFIG", Op: SFPCONFIG, Mods: mods{ConfigImmediate}, Writes: VD, layout: layoutImm16},
 
-	{Name: "SFPMAD", Op: SFPMAD, Mods: mods{0}, Reads: VA | VB | VC, Writes: VD, Slow: true, layout: layoutABCD},
-	{Name: "SFPMAD", Op: SFPMAD, Mods: mods{1, 2, 3}, Reads: VA | VB | VC, Writes: VD, Slow: true, chips: blackhole, layout: layoutABCD},
-	{Name: "SFPADD", Op: SFPADD, Mods: mods{0}, Reads: VA | VB | VC, Writes: VD, Slow: true, layout: layoutABCD},
-	{Name: "SFPADD", Op: SFPADD, Mods: mods{1, 2, 3}, Reads: VA | VB | VC, Writes: VD, Slow: true, chips: blackhole, layout: layoutABCD},
-	{Name: "SFPMUL", Op: SFPMUL, Mods: mods{0}, Reads: VA | VB | VC, Writes: VD, Slow: true, layout: layoutABCD},
-	{Name: "SFPMUL", Op: SFPMUL, Mods: mods{1}, Reads: VA | VB | VC, Writes: VD, Slow: true, chips: blackhole, layout: layoutABCD},
-	{Name: "SFPADDI", Op: SFPADDI, Mods: mods{0}, Reads: VD, Writes: VD, Slow: true, layout: layoutImm16},
-	{Name: "SFPMULI", Op: SFPMULI, Mods: mods{0}, Reads: VD, Writes: VD, Slow: true, layout: layoutImm16},
-	{Name: "SFPLUT", Op: SFPLUT, Mods: mods{4}, FixedReads: 0x0f, Writes: VD, Slow: true, layout: layoutWide},
-	{Name: "SFPLUTFP32", Op: SFPLUTFP32, Mods: mods{2}, FixedReads: 0x7f, Writes: VD, Slow: true, layout: layoutD},
-	{Name: "SFPMUL24", Op: SFPMUL24, Mods: mods{0, 1}, Reads: VA | VB | VC, Writes: VD, Slow: true, chips: blackhole, layout: layoutABCD},
-	{Name: "SFPARECIP", Op: SFPARECIP, Mods: mods{0}, Reads: VC, Writes: VD, chips: blackhole, layout: layoutImm12},
+	{Name: "SFPMAD", Op: SFPMAD, Mods: mods{Plain}, Reads: VA | VB | VC, Writes: VD, Slow: true, layout: layoutABCD},
+	{Name: "SFPADD", Op: SFPADD, Mods: mods{Plain}, Reads: VA | VB | VC, Writes: VD, Slow: true, layout: layoutABCD},
+	{Name: "SFPMUL", Op: SFPMUL, Mods: mods{Plain}, Reads: VA | VB | VC, Writes: VD, Slow: true, layout: layoutABCD},
+	{Name: "SFPADDI", Op: SFPADDI, Mods: mods{Plain}, Reads: VD, Writes: VD, Slow: true, layout: layoutImm16},
+	{Name: "SFPMULI", Op: SFPMULI, Mods: mods{Plain}, Reads: VD, Writes: VD, Slow: true, layout: layoutImm16},
+	{Name: "SFPLUT", Op: SFPLUT, Mods: mods{LUTKeepSign}, FixedReads: 0x0f, Writes: VD, Slow: true, layout: layoutWide},
+	{Name: "SFPLUTFP32", Op: SFPLUTFP32, Mods: mods{LUTSixFP16}, FixedReads: 0x7f, Writes: VD, Slow: true, layout: layoutD},
 
-	{Name: "SFPDIVP2", Op: SFPDIVP2, Mods: mods{0, 1}, Reads: VC, Writes: VD, layout: layoutImm12},
-	{Name: "SFPEXEXP", Op: SFPEXEXP, Mods: mods{0, 1}, Reads: VC, Writes: VD, layout: layoutImm12},
-	{Name: "SFPEXEXP", Op: SFPEXEXP, Mods: mods{2, 10}, Reads: VC, Writes: VD, SetsFlag: true, layout: layoutImm12},
-	{Name: "SFPEXMAN", Op: SFPEXMAN, Mods: mods{0, 1}, Reads: VC, Writes: VD, layout: layoutImm12},
-	{Name: "SFPSETEXP", Op: SFPSETEXP, Mods: mods{0, 2}, Reads: VC | VD, Writes: VD, layout: layoutImm12},
-	{Name: "SFPSETEXP", Op: SFPSETEXP, Mods: mods{1}, Reads: VC, Writes: VD, layout: layoutImm12},
-	{Name: "SFPSETMAN", Op: SFPSETMAN, Mods: mods{0}, Reads: VC | VD, Writes: VD, layout: layoutImm12},
-	{Name: "SFPSETMAN", Op: SFPSETMAN, Mods: mods{1}, Reads: VC, Writes: VD, layout: layoutImm12},
-	{Name: "SFPSETSGN", Op: SFPSETSGN, Mods: mods{0}, Reads: VC | VD, Writes: VD, layout: layoutImm12},
-	{Name: "SFPSETSGN", Op: SFPSETSGN, Mods: mods{1}, Reads: VC, Writes: VD, layout: layoutImm12},
-	{Name: "SFPABS", Op: SFPABS, Mods: mods{0, 1}, Reads: VC, Writes: VD, layout: layoutImm12},
+	{Name: "SFPDIVP2", Op: SFPDIVP2, Mods: mods{Plain, AddToExponent}, Reads: VC, Writes: VD, layout: layoutImm12},
+	{Name: "SFPEXEXP", Op: SFPEXEXP, Mods: mods{Plain, KeepBias}, Reads: VC, Writes: VD, layout: layoutImm12},
+	{Name: "SFPEXEXP", Op: SFPEXEXP, Mods: mods{TestExponent, TestExponent | InvertFlag}, Reads: VC, Writes: VD, SetsFlag: true, layout: layoutImm12},
+	{Name: "SFPEXMAN", Op: SFPEXMAN, Mods: mods{Plain, NoHiddenBit}, Reads: VC, Writes: VD, layout: layoutImm12},
+	{Name: "SFPSETEXP", Op: SFPSETEXP, Mods: mods{Plain, ExponentFromVD}, Reads: VC | VD, Writes: VD, layout: layoutImm12},
+	{Name: "SFPSETEXP", Op: SFPSETEXP, Mods: mods{Immediate}, Reads: VC, Writes: VD, layout: layoutImm12},
+	{Name: "SFPSETMAN", Op: SFPSETMAN, Mods: mods{Plain}, Reads: VC | VD, Writes: VD, layout: layoutImm12},
+	{Name: "SFPSETMAN", Op: SFPSETMAN, Mods: mods{Immediate}, Reads: VC, Writes: VD, layout: layoutImm12},
+	{Name: "SFPSETSGN", Op: SFPSETSGN, Mods: mods{Plain}, Reads: VC | VD, Writes: VD, layout: layoutImm12},
+	{Name: "SFPSETSGN", Op: SFPSETSGN, Mods: mods{Immediate}, Reads: VC, Writes: VD, layout: layoutImm12},
+	{Name: "SFPABS", Op: SFPABS, Mods: mods{Plain, AbsFloat}, Reads: VC, Writes: VD, layout: layoutImm12},
 
-	{Name: "SFPIADD", Op: SFPIADD, Mods: mods{4, 6}, Reads: VC | VD, Writes: VD, missed: VD, layout: layoutImm12},
-	{Name: "SFPIADD", Op: SFPIADD, Mods: mods{0, 2, 8, 10}, Reads: VC | VD, Writes: VD, SetsFlag: true, missed: VD, layout: layoutImm12},
-	{Name: "SFPIADD", Op: SFPIADD, Mods: mods{5}, Reads: VC, Writes: VD, layout: layoutImm12},
-	{Name: "SFPIADD", Op: SFPIADD, Mods: mods{1, 9}, Reads: VC, Writes: VD, SetsFlag: true, layout: layoutImm12},
-	{Name: "SFPAND", Op: SFPAND, Mods: mods{0}, Reads: VC | VD, Writes: VD, layout: layoutImm12},
-	{Name: "SFPAND", Op: SFPAND, Mods: mods{1}, Reads: VB | VC, Writes: VD, missed: VB, phantom: VD, chips: blackhole, layout: layoutBCD},
-	{Name: "SFPOR", Op: SFPOR, Mods: mods{0}, Reads: VC | VD, Writes: VD, layout: layoutImm12},
-	{Name: "SFPOR", Op: SFPOR, Mods: mods{1}, Reads: VB | VC, Writes: VD, missed: VB, phantom: VD, chips: blackhole, layout: layoutBCD},
-	{Name: "SFPXOR", Op: SFPXOR, Mods: mods{0}, Reads: VC | VD, Writes: VD, layout: layoutImm12},
-	{Name: "SFPNOT", Op: SFPNOT, Mods: mods{0}, Reads: VC, Writes: VD, layout: layoutImm12},
-	{Name: "SFPLZ", Op: SFPLZ, Mods: mods{0, 4}, Reads: VC, Writes: VD, layout: layoutImm12},
-	{Name: "SFPLZ", Op: SFPLZ, Mods: mods{2}, Reads: VC, Writes: VD, SetsFlag: true, layout: layoutImm12},
-	{Name: "SFPSHFT", Op: SFPSHFT, Mods: mods{0}, Reads: VC | VD, Writes: VD, missed: VD, layout: layoutImm12},
-	{Name: "SFPSHFT", Op: SFPSHFT, Mods: mods{1}, Reads: VD, Writes: VD, missed: VD, layout: layoutImm12},
-	{Name: "SFPSHFT", Op: SFPSHFT, Mods: mods{2}, Reads: VC | VD, Writes: VD, missed: VD, chips: blackhole, layout: layoutImm12},
-	{Name: "SFPSHFT", Op: SFPSHFT, Mods: mods{3}, Reads: VD, Writes: VD, missed: VD, chips: blackhole, layout: layoutImm12},
-	{Name: "SFPSHFT", Op: SFPSHFT, Mods: mods{5, 7}, Reads: VC, Writes: VD, chips: blackhole, layout: layoutImm12},
-	{Name: "SFPSHFT2", Op: SFPSHFT2, Mods: mods{5}, Reads: VB | VC, Writes: VD, missed: VB, phantom: VD, layout: layoutBCD},
+	{Name: "SFPIADD", Op: SFPIADD, Mods: mods{KeepFlags, Subtract | KeepFlags}, Reads: VC | VD, Writes: VD, missed: VD, layout: layoutImm12},
+	{Name: "SFPIADD", Op: SFPIADD, Mods: mods{Plain, Subtract, InvertFlag, Subtract | InvertFlag}, Reads: VC | VD, Writes: VD, SetsFlag: true, missed: VD, layout: layoutImm12},
+	{Name: "SFPIADD", Op: SFPIADD, Mods: mods{Immediate | KeepFlags}, Reads: VC, Writes: VD, layout: layoutImm12},
+	{Name: "SFPIADD", Op: SFPIADD, Mods: mods{Immediate, Immediate | InvertFlag}, Reads: VC, Writes: VD, SetsFlag: true, layout: layoutImm12},
+	{Name: "SFPAND", Op: SFPAND, Mods: mods{Plain}, Reads: VC | VD, Writes: VD, layout: layoutImm12},
+	{Name: "SFPOR", Op: SFPOR, Mods: mods{Plain}, Reads: VC | VD, Writes: VD, layout: layoutImm12},
+	{Name: "SFPXOR", Op: SFPXOR, Mods: mods{Plain}, Reads: VC | VD, Writes: VD, layout: layoutImm12},
+	{Name: "SFPNOT", Op: SFPNOT, Mods: mods{Plain}, Reads: VC, Writes: VD, layout: layoutImm12},
+	{Name: "SFPLZ", Op: SFPLZ, Mods: mods{Plain, IgnoreSign}, Reads: VC, Writes: VD, layout: layoutImm12},
+	{Name: "SFPLZ", Op: SFPLZ, Mods: mods{TestNonzero}, Reads: VC, Writes: VD, SetsFlag: true, layout: layoutImm12},
+	{Name: "SFPSHFT", Op: SFPSHFT, Mods: mods{Plain}, Reads: VC | VD, Writes: VD, missed: VD, layout: layoutImm12},
+	{Name: "SFPSHFT", Op: SFPSHFT, Mods: mods{Immediate}, Reads: VD, Writes: VD, missed: VD, layout: layoutImm12},
+	{Name: "SFPSHFT2", Op: SFPSHFT2, Mods: mods{ShiftBits}, Reads: VB | VC, Writes: VD, missed: VB, phantom: VD, layout: layoutBCD},
 
-	{Name: "SFP_STOCH_RND", Op: SFPSTOCHRND, Mods: mods{1, 2, 3, 6, 7}, Reads: VC, Writes: VD, phantom: VB, layout: layoutRound},
-	{Name: "SFPCAST", Op: SFPCAST, Mods: mods{0}, Reads: VC, Writes: VD, layout: layoutCD},
-	{Name: "SFPCAST", Op: SFPCAST, Mods: mods{3}, Reads: VC, Writes: VD, chips: blackhole, layout: layoutCD},
-	{Name: "SFPSWAP", Op: SFPSWAP, Mods: mods{0}, Reads: VC | VD, Writes: VC | VD, Blocks: true, layout: layoutImm12},
-	{Name: "SFPSWAP", Op: SFPSWAP, Mods: mods{1, 2, 3, 9}, Reads: VC | VD, Writes: VC | VD, Blocks: true, missed: VC | VD, layout: layoutImm12},
+	{Name: "SFP_STOCH_RND", Op: SFPSTOCHRND, Mods: mods{ToBF16, ToUint8, ToInt8, ToUint16, ToInt16}, Reads: VC, Writes: VD, phantom: VB, layout: layoutRound},
+	{Name: "SFPCAST", Op: SFPCAST, Mods: mods{Plain}, Reads: VC, Writes: VD, layout: layoutCD},
+	{Name: "SFPSWAP", Op: SFPSWAP, Mods: mods{Plain}, Reads: VC | VD, Writes: VC | VD, Blocks: true, layout: layoutImm12},
+	{Name: "SFPSWAP", Op: SFPSWAP, Mods: mods{MinToVD, MinToVDInHalf, MinToVDInAlternate, MaxToVD}, Reads: VC | VD, Writes: VC | VD, Blocks: true, missed: VC | VD, layout: layoutImm12},
 
-	{Name: "SFPSETCC", Op: SFPSETCC, Mods: mods{0, 2, 4, 6}, Reads: VC, SetsFlag: true, layout: layoutImm12},
-	{Name: "SFPLE", Op: SFPLE, Mods: mods{1}, Reads: VC | VD, SetsFlag: true, chips: blackhole, layout: layoutImm12},
-	{Name: "SFPLE", Op: SFPLE, Mods: mods{8}, Reads: VC | VD, Writes: VD, chips: blackhole, layout: layoutImm12},
-	{Name: "SFPGT", Op: SFPGT, Mods: mods{1}, Reads: VC | VD, SetsFlag: true, chips: blackhole, layout: layoutImm12},
-	{Name: "SFPGT", Op: SFPGT, Mods: mods{8}, Reads: VC | VD, Writes: VD, chips: blackhole, layout: layoutImm12},
-	{Name: "SFPENCC", Op: SFPENCC, Mods: mods{0, 10}, layout: layoutImm12},
-	{Name: "SFPCOMPC", Op: SFPCOMPC, Mods: mods{0}, layout: layoutImm12},
-	{Name: "SFPPUSHC", Op: SFPPUSHC, Mods: mods{0}, layout: layoutImm12},
-	{Name: "SFPPOPC", Op: SFPPOPC, Mods: mods{0}, layout: layoutImm12},
+	{Name: "SFPSETCC", Op: SFPSETCC, Mods: mods{IfNegative, IfNonzero, IfNotNegative, IfZero}, Reads: VC, SetsFlag: true, layout: layoutImm12},
+	{Name: "SFPENCC", Op: SFPENCC, Mods: mods{Plain, EnableFromImm}, layout: layoutImm12},
+	{Name: "SFPCOMPC", Op: SFPCOMPC, Mods: mods{Plain}, layout: layoutImm12},
+	{Name: "SFPPUSHC", Op: SFPPUSHC, Mods: mods{Plain}, layout: layoutImm12},
+	{Name: "SFPPOPC", Op: SFPPOPC, Mods: mods{Plain}, layout: layoutImm12},
 
-	{Name: "SFPTRANSP", Op: SFPTRANSP, Mods: mods{0}, FixedReads: 0xff, FixedWrites: 0xff, layout: layoutImm12},
-	{Name: "SFPSHFT2", Op: SFPSHFT2, Mods: mods{3}, Reads: VC, Writes: VD, Slow: true, shuffles: true, missed: VC, layout: layoutImm12},
-	{Name: "SFPSHFT2", Op: SFPSHFT2, Mods: mods{4}, Reads: VC, Writes: VD, Slow: true, shuffles: true, missed: VC, chips: blackhole, layout: layoutImm12},
+	{Name: "SFPTRANSP", Op: SFPTRANSP, Mods: mods{Plain}, FixedReads: 0xff, FixedWrites: 0xff, layout: layoutImm12},
+	{Name: "SFPSHFT2", Op: SFPSHFT2, Mods: mods{RotateLanes}, Reads: VC, Writes: VD, Slow: true, shuffles: true, missed: VC, layout: layoutImm12},
 }
 
-// rows indexes the table by opcode and mode; families holds one row of each opcode.
-var rows, families = indexTable()
+// blackholeRows are what Blackhole adds.
+var blackholeRows = []Spec{
+	{Name: "SFPMAD", Op: SFPMAD, Mods: mods{NegateProduct, NegateAddend, NegateProduct | NegateAddend}, Reads: VA | VB | VC, Writes: VD, Slow: true, layout: layoutABCD},
+	{Name: "SFPADD", Op: SFPADD, Mods: mods{NegateProduct, NegateAddend, NegateProduct | NegateAddend}, Reads: VA | VB | VC, Writes: VD, Slow: true, layout: layoutABCD},
+	{Name: "SFPMUL", Op: SFPMUL, Mods: mods{NegateProduct}, Reads: VA | VB | VC, Writes: VD, Slow: true, layout: layoutABCD},
+	{Name: "SFPMUL24", Op: SFPMUL24, Mods: mods{Plain, HighProduct}, Reads: VA | VB | VC, Writes: VD, Slow: true, layout: layoutABCD},
+	{Name: "SFPARECIP", Op: SFPARECIP, Mods: mods{Plain}, Reads: VC, Writes: VD, layout: layoutImm12},
+	{Name: "SFPAND", Op: SFPAND, Mods: mods{FromVB}, Reads: VB | VC, Writes: VD, missed: VB, phantom: VD, layout: layoutBCD},
+	{Name: "SFPOR", Op: SFPOR, Mods: mods{FromVB}, Reads: VB | VC, Writes: VD, missed: VB, phantom: VD, layout: layoutBCD},
+	{Name: "SFPSHFT", Op: SFPSHFT, Mods: mods{ShiftArithmetic}, Reads: VC | VD, Writes: VD, missed: VD, layout: layoutImm12},
+	{Name: "SFPSHFT", Op: SFPSHFT, Mods: mods{Immediate | ShiftArithmetic}, Reads: VD, Writes: VD, missed: VD, layout: layoutImm12},
+	{Name: "SFPSHFT", Op: SFPSHFT, Mods: mods{Immediate | ShiftFromVC, Immediate | ShiftArithmetic | ShiftFromVC}, Reads: VC, Writes: VD, layout: layoutImm12},
+	{Name: "SFPCAST", Op: SFPCAST, Mods: mods{FlipSignMagnitude}, Reads: VC, Writes: VD, layout: layoutCD},
+	{Name: "SFPLE", Op: SFPLE, Mods: mods{CompareToFlags}, Reads: VC | VD, SetsFlag: true, layout: layoutImm12},
+	{Name: "SFPLE", Op: SFPLE, Mods: mods{CompareToMask}, Reads: VC | VD, Writes: VD, layout: layoutImm12},
+	{Name: "SFPGT", Op: SFPGT, Mods: mods{CompareToFlags}, Reads: VC | VD, SetsFlag: true, layout: layoutImm12},
+	{Name: "SFPGT", Op: SFPGT, Mods: mods{CompareToMask}, Reads: VC | VD, Writes: VD, layout: layoutImm12},
+	{Name: "SFPSHFT2", Op: SFPSHFT2, Mods: mods{ShiftLanes}, Reads: VC, Writes: VD, Slow: true, shuffles: true, missed: VC, layout: layoutImm12},
+}
 
-func indexTable() (rows *[256][16]*Spec, families *[256]*Spec) {
-	rows, families = new([256][16]*Spec), new([256]*Spec)
-	for i := range table {
-		spec := &table[i]
-		if spec.chips == 0 {
-			spec.chips = bothChips
-		}
-		families[spec.Op] = spec
+// NewChip completes a chip's description with its rows. A later row replaces an earlier one for the same instruction and mode.
+func NewChip(c Chip, rows ...Spec) *Chip {
+	c.rows, c.index = rows, new([256][16]*Spec)
+	for i, spec := range rows {
 		for _, mod := range spec.Mods {
-			rows[spec.Op][mod] = spec
+			c.index[spec.Op][mod] = &rows[i]
 		}
 	}
-	return rows, families
+	return &c
+}
+
+// Rows returns a copy of the chip's rows.
+func (c *Chip) Rows() []Spec { return slices.Clone(c.rows) }
+
+// family returns any row of an opcode. All of them have its name, and its mode in the same place.
+func family(op Opcode) *Spec {
+	for _, rows := range [][]Spec{commonRows, blackholeRows} {
+		if at := slices.IndexFunc(rows, func(s Spec) bool { return s.Op == op }); at >= 0 {
+			return &rows[at]
+		}
+	}
+	return nil
 }
 
 // Spec returns the row for an instruction in one mode, or nil if the chip has none.
 func (c *Chip) Spec(op Opcode, mod uint8) *Spec {
-	if int(mod) >= len(rows[op]) {
+	if int(mod) >= len(c.index[op]) {
 		return nil
 	}
-	if spec := rows[op][mod]; spec != nil && spec.chips&c.member != 0 {
-		return spec
-	}
-	return nil
+	return c.index[op][mod]
 }
 
 // EscapesInterlock reports whether the interlock overlooks any of the instruction's reads.
@@ -205,8 +215,8 @@ func (s *Spec) EscapesInterlock() bool { return s.missed != 0 || s.missesFixed }
 func (c *Chip) Has(op Opcode, mod uint8) bool { return c.Spec(op, mod) != nil }
 
 func (op Opcode) String() string {
-	if family := families[op]; family != nil {
-		return family.Name
+	if spec := family(op); spec != nil {
+		return spec.Name
 	}
 	return fmt.Sprintf("opcode %#02x", uint8(op))
 }

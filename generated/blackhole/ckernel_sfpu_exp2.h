@@ -10,6 +10,7 @@
 #include "ckernel.h"
 #include "ckernel_defs.h"
 #include "cmath_common.h"
+#include "lltt.h"
 #include "sfpi.h"
 #include "sfpu/ckernel_sfpu_converter.h"
 
@@ -27,8 +28,6 @@ namespace ckernel::sfpu {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en = false>
 inline void exp2_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
-    // Each store steps to the next row.
-    addr_mod_t{.srca = {.incr = 0}, .srcb = {.incr = 0}, .dest = {.incr = 2}}.set(ADDR_MOD_6);
     if constexpr (is_fp32_dest_acc_en) {
         TTI_SFPLOADI(0, 0, 0x3e3c);
         TTI_SFPLOADI(0, 10, 0x8816);
@@ -40,12 +39,6 @@ inline void exp2_init() {
         TTI_SFPLOADI(0, 10, 0xfdef);
         TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x3e75fdef, as a float 0.24022649
     } else {
-        TTI_SFPLOADI(0, 1, 0x2cf4);
-        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0x3d9e8000, as a float 0.07739258
-        TTI_SFPLOADI(0, 0, 0x3eb0);
-        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3eb00000, as a float 0.34375
-        TTI_SFPLOADI(0, 0, 0x3f7b);
-        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x3f7b0000, as a float 0.98046875
     }
 }
 
@@ -53,11 +46,11 @@ inline void exp2_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en = false, int ITERATIONS = 8>
 inline void calculate_exp2() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 17.75 modelled cycles per row, 8 registers.
+        // 18.25 modelled cycles per row, 8 registers.
         // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo.
         TTI_SFPLOADI(0, 0, 0x3f31);                // L0  0.6931472, high half
         TTI_SFPLOADI(0, 10, 0x7218);               // L0  0.6931472, low half
-#pragma GCC unroll 0
+#pragma GCC unroll 2
         for (int row = 0; row < ITERATIONS; row += 2) {
             TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
             TTI_SFP_STOCH_RND(0, 0, 1, 1, 2, 3);       // L2  n_1 = roundInt8(x)
@@ -94,45 +87,61 @@ inline void calculate_exp2() {
             TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  result = finite * scale
             TTI_SFPABS(0, 3, 2, 0);                    // L2' finite = iabs(p)
             TTI_SFPMUL(2, 7, 9, 2, 0);                 // L2' result = finite * scale
-            TTI_SFPSTORE(1, 0, 6, 0);                  //     store result
+            TTI_SFPSTORE(1, 0, 7, 0);                  //     store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(2, 0, 6, 0);                  // '   store result
+                TTI_SFPSTORE(2, 0, 7, 2);                  // '   store result
+            }
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, 2 * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
             }
         }
     } else {
-        // 13.12 modelled cycles per row, 7 registers.
+        // 16.62 modelled cycles per row, 8 registers.
         // From exp2.go: Exp2BF16, Exp2BF16Biased.
-        TTI_SFPLOADI(0, 1, 0x3dac);                // L0  1.4179688
-#pragma GCC unroll 0
+        TTI_SFPLOADI(0, 1, 0x2cf4);                // L0  0.07739258
+#pragma GCC unroll 2
         for (int row = 0; row < ITERATIONS; row += 2) {
             TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
-            TTI_SFPADDI(0x42fd, 1, 0);                 // L1  result_1 = x + 126.5
             TTI_SFPLOAD(2, 0, 7, 2);                   // L2' load x
+            TTI_SFPADDI(0x42fd, 2, 0);                 // L2' result_1 = x + 126.5
+            TTI_SFPADDI(0x42fd, 1, 0);                 // L1  result_1 = x + 126.5
+            TTI_SFPLOADI(3, 0, 0x3eb0);                // L3  0.34375
             // NaN is positive by now, and stays
             TTI_SFPSWAP(0, 9, 1, 9);                   // L1  t = max(result_1, 0)
-            TTI_SFPADDI(0x42fd, 2, 0);                 // L2' result_1 = x + 126.5
-            // n + 127
-            TTI_SFP_STOCH_RND(0, 0, 1, 1, 3, 2);       // L3  field = roundUint8(t)
             TTI_SFPSWAP(0, 9, 2, 9);                   // L2' t = max(result_1, 0)
+            // n + 127
             TTI_SFP_STOCH_RND(0, 0, 2, 2, 4, 2);       // L4' field = roundUint8(t)
-            TTI_SFPCAST(4, 5, 0);                      // L5' r_1 = toFloat(field)
-            TTI_SFPSHFT(23, 3, 6, 5);                  // L6  scale = shift(field, 23)
-            TTI_SFPCAST(3, 3, 0);                      // L3  r_1 = toFloat(field)
-            TTI_SFPMAD(3, 11, 1, 1, 0);                // L1  r = t - r_1
-            TTI_SFPMAD(5, 11, 2, 2, 0);                // L2' r = t - r_1
-            TTI_SFPMAD(12, 1, 13, 3, 0);               // L3  p_1 = 0.07739258 * r + 0.34375
-            TTI_SFPMAD(12, 2, 13, 5, 0);               // L5' p_1 = 0.07739258 * r + 0.34375
-            TTI_SFPMAD(3, 1, 14, 3, 0);                // L3  p_2 = p_1 * r + 0.98046875
-            TTI_SFPMAD(5, 2, 14, 5, 0);                // L5' p_2 = p_1 * r + 0.98046875
+            TTI_SFP_STOCH_RND(0, 0, 1, 1, 5, 2);       // L5  field = roundUint8(t)
+            TTI_SFPCAST(4, 6, 0);                      // L6' r_1 = toFloat(field)
+            TTI_SFPCAST(5, 7, 0);                      // L7  r_1 = toFloat(field)
+            TTI_SFPMAD(6, 11, 2, 2, 0);                // L2' r = t - r_1
+            TTI_SFPSHFT(23, 4, 4, 5);                  // L4' scale = shift(field, 23)
+            TTI_SFPMAD(7, 11, 1, 1, 0);                // L1  r = t - r_1
+            TTI_SFPMAD(0, 2, 3, 6, 0);                 // L6' p_1 = 0.07739258 * r + 0.34375
+            TTI_SFPMAD(0, 1, 3, 3, 0);                 // L3  p_1 = 0.07739258 * r + 0.34375
+            TTI_SFPLOADI(7, 0, 0x3f7b);                // L7  0.98046875
+            TTI_SFPSHFT(23, 5, 5, 5);                  // L5  scale = shift(field, 23)
+            TTI_SFPMAD(6, 2, 7, 6, 0);                 // L6' p_2 = p_1 * r + 0.98046875
+            TTI_SFPMAD(3, 1, 7, 3, 0);                 // L3  p_2 = p_1 * r + 0.98046875
+            TTI_SFPLOADI(7, 1, 0x3dac);                // L7  1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(3, 1, 0, 1, 0);                 // L1  p = p_2 * r + 1.4179688
-            TTI_SFPMAD(5, 2, 0, 2, 0);                 // L2' p = p_2 * r + 1.4179688
-            TTI_SFPMUL(1, 6, 9, 1, 0);                 // L1  result_2 = p * scale
-            TTI_SFPSHFT(23, 4, 3, 5);                  // L3' scale = shift(field, 23)
-            TTI_SFPMUL(2, 3, 9, 2, 0);                 // L2' result_2 = p * scale
-            TTI_SFPSTORE(1, 0, 6, 0);                  //     store result_2
+            TTI_SFPMAD(3, 1, 7, 1, 0);                 // L1  p = p_2 * r + 1.4179688
+            TTI_SFPMAD(6, 2, 7, 2, 0);                 // L2' p = p_2 * r + 1.4179688
+            TTI_SFPMUL(1, 5, 9, 1, 0);                 // L1  result_2 = p * scale
+            TTI_SFPMUL(2, 4, 9, 2, 0);                 // L2' result_2 = p * scale
+            TTI_SFPLOADI(3, 0, 0xffff);                // L3  0xffff0000
+            TTI_SFPAND(3, 2, 2, 1);                    // L2' result = result_2 & 0xffff0000
+            TTI_SFPAND(3, 1, 1, 1);                    // L1  result = result_2 & 0xffff0000
+            TTI_SFPSTORE(1, 0, 7, 0);                  //     store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(2, 0, 6, 0);                  // '   store result_2
+                TTI_SFPSTORE(2, 0, 7, 2);                  // '   store result
+            }
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, 2 * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
             }
         }
     }

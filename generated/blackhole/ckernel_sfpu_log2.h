@@ -10,6 +10,7 @@
 #include "ckernel.h"
 #include "ckernel_defs.h"
 #include "cmath_common.h"
+#include "lltt.h"
 #include "sfpi.h"
 #include "sfpu/ckernel_sfpu_converter.h"
 
@@ -27,8 +28,6 @@ namespace ckernel::sfpu {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en>
 inline void log2_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
-    // Each store steps to the next row.
-    addr_mod_t{.srca = {.incr = 0}, .srcb = {.incr = 0}, .dest = {.incr = 2}}.set(ADDR_MOD_6);
     if constexpr (is_fp32_dest_acc_en) {
         TTI_SFPLOADI(0, 0, 53);
         TTI_SFPLOADI(0, 10, 0x04f3);
@@ -56,32 +55,37 @@ inline void log2_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_log2() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 28.25 modelled cycles per row, 8 registers.
+        // 28.5 modelled cycles per row, 8 registers.
         // From log2.go: Log2Reduce, Log2FP32.
         TTI_SFPLOADI(0, 0, 0x3ef6);                // L0  0.4808978, high half
         TTI_SFPLOADI(0, 10, 0x383d);               // L0  0.4808978, low half
-#pragma GCC unroll 0
+#pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(1, 0, 7, 2);                   // L1' load x
-            TTI_SFPLOAD(2, 0, 7, 0);                   // L2  load x
-            // -0 and subnormals become +0
-            TTI_SFPMUL(1, 10, 9, 3, 0);                // L3' flushed = x * 1
-            TTI_SFPMUL(2, 10, 9, 4, 0);                // L4  flushed = x * 1
-            TTI_SFPLOADI(5, 0, 0x7f80);                // L5  0x7f800000
-            TTI_SFPIADD(0, 12, 3, 6);                  // L3' down = isub(0x3504f3, flushed)
-            TTI_SFPSETEXP(129, 3, 6, 1);               // L6' m_1 = withExponent(down, 129)
-            TTI_SFPIADD(0, 12, 4, 6);                  // L4  down = isub(0x3504f3, flushed)
-            TTI_SFPSHFT(0x0fe9, 3, 3, 7);              // L3' top_1 = shiftSigned(down, -23)
-            TTI_SFPIADD(0, 5, 3, 4);                   // L3' top = iadd(top_1, 0x7f800000)
-            TTI_SFPLOADI(7, 0, 0x8b80);                // L7  -4.9303807e-32
-            // changes nothing unless x is infinite or NaN
-            TTI_SFPMAD(1, 7, 3, 1, 0);                 // L1' top_3 = x * -4.9303807e-32 + top
-            TTI_SFPSETEXP(129, 4, 3, 1);               // L3  m_1 = withExponent(down, 129)
-            TTI_SFPSHFT(0x0fe9, 4, 4, 7);              // L4  top_1 = shiftSigned(down, -23)
-            TTI_SFPIADD(0, 5, 4, 4);                   // L4  top = iadd(top_1, 0x7f800000)
-            TTI_SFPLOADI(5, 1, 0xaee5);                // L5  -0.10772705
-            TTI_SFPIADD(0, 12, 3, 6);                  // L3  m = isub(0x3504f3, m_1)
-            TTI_SFPMAD(1, 7, 13, 1, 0);                // L1' e = top_3 * -4.9303807e-32 + 1.6777089e+07
+            TT_SFPLOAD(1, 0, 7, row * 2 + 2);          // L1' load x
+            TT_SFPLOAD(2, 0, 7, row * 2);              // L2  load x
+            if (row == 0) {
+                lltt::record<lltt::Exec>(0, 16);
+                // -0 and subnormals become +0
+                TTI_SFPMUL(1, 10, 9, 3, 0);                // L3' flushed = x * 1
+                TTI_SFPMUL(2, 10, 9, 4, 0);                // L4  flushed = x * 1
+                TTI_SFPLOADI(5, 0, 0x7f80);                // L5  0x7f800000
+                TTI_SFPIADD(0, 12, 3, 6);                  // L3' down = isub(0x3504f3, flushed)
+                TTI_SFPSETEXP(129, 3, 6, 1);               // L6' m_1 = withExponent(down, 129)
+                TTI_SFPIADD(0, 12, 4, 6);                  // L4  down = isub(0x3504f3, flushed)
+                TTI_SFPSHFT(0x0fe9, 3, 3, 7);              // L3' top_1 = shiftSigned(down, -23)
+                TTI_SFPIADD(0, 5, 3, 4);                   // L3' top = iadd(top_1, 0x7f800000)
+                TTI_SFPLOADI(7, 0, 0x8b80);                // L7  -4.9303807e-32
+                // changes nothing unless x is infinite or NaN
+                TTI_SFPMAD(1, 7, 3, 1, 0);                 // L1' top_3 = x * -4.9303807e-32 + top
+                TTI_SFPSETEXP(129, 4, 3, 1);               // L3  m_1 = withExponent(down, 129)
+                TTI_SFPSHFT(0x0fe9, 4, 4, 7);              // L4  top_1 = shiftSigned(down, -23)
+                TTI_SFPIADD(0, 5, 4, 4);                   // L4  top = iadd(top_1, 0x7f800000)
+                TTI_SFPLOADI(5, 1, 0xaee5);                // L5  -0.10772705
+                TTI_SFPIADD(0, 12, 3, 6);                  // L3  m = isub(0x3504f3, m_1)
+                TTI_SFPMAD(1, 7, 13, 1, 0);                // L1' e = top_3 * -4.9303807e-32 + 1.6777089e+07
+            } else {
+                lltt::replay(0, 16);
+            }
             TTI_SFPIADD(0, 12, 6, 6);                  // L6' m = isub(0x3504f3, m_1)
             TTI_SFPADD(10, 11, 3, 3, 0);               // L3  f = m + -1
             TTI_SFPMAD(2, 7, 4, 2, 0);                 // L2  top_3 = x * -4.9303807e-32 + top
@@ -119,52 +123,77 @@ inline void calculate_log2() {
             TTI_SFPMAD(6, 4, 6, 4, 0);                 // L4' fraction = f * u + f
             TTI_SFPADD(10, 3, 2, 2, 0);                // L2  result = e + fraction
             TTI_SFPADD(10, 4, 1, 1, 0);                // L1' result = e + fraction
-            TTI_SFPSTORE(2, 0, 6, 0);                  //     store result
+            TT_SFPSTORE(2, 0, 7, row * 2);             //     store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(1, 0, 6, 0);                  // '   store result
+                TT_SFPSTORE(1, 0, 7, row * 2 + 2);         // '   store result
             }
         }
+        // Callers expect the Dst counter to end past the last row.
+#pragma GCC unroll 8
+        for (int step = 0; step < ITERATIONS / 7; step++) {
+            TTI_INCRWC(0, 7 * 2, 0, 0);
+        }
+        if constexpr (ITERATIONS % 7 != 0) {
+            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+        }
     } else {
-        // 14.38 modelled cycles per row, 8 registers.
+        // 15.75 modelled cycles per row, 8 registers.
         // From log2.go: Log2BF16.
         TTI_SFPLOADI(0, 0, 0x7f80);                // L0  0x7f800000
         TTI_SFPLOADI(1, 0, 0x8400);                // L1  -1.5046328e-36
         TTI_SFPLOADI(2, 1, 0xb637);                // L2  -0.38842773
-#pragma GCC unroll 0
+        TTI_SFPLOADI(3, 1, 0x5e06);                // L3  385.5
+#pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(3, 0, 7, 0);                   // L3  load x
-            // m * 2^14
-            TTI_SFPSETEXP(141, 3, 4, 1);               // L4  wide = withExponent(x, 141)
-            TTI_SFPLOAD(5, 0, 7, 2);                   // L5' load x
-            TTI_SFPMAD(2, 4, 12, 6, 0);                // L6  u_1 = -0.38842773 * wide + 46914.367
+            TT_SFPLOAD(4, 0, 7, row * 2 + 2);          // L4' load x
             // -0 and subnormals become +0
-            TTI_SFPMUL(3, 10, 9, 7, 0);                // L7  flushed = x * 1
-            TTI_SFPMAD(6, 4, 13, 4, 0);                // L4  u = u_1 * wide + -8.923165e+08
-            TTI_SFPMUL(5, 10, 9, 6, 0);                // L6' flushed = x * 1
-            TTI_SFPMAD(4, 4, 14, 4, 0);                // L4  v = u * u + 5.245107e+17
-            TTI_SFPSHFT(0x0ff8, 7, 7, 7);              // L7  top_1 = shiftSigned(flushed, -8)
-            TTI_SFPIADD(0, 0, 7, 6);                   // L7  top = isub(0x7f800000, top_1)
-            TTI_SFPSHFT(0x0ff8, 6, 6, 7);              // L6' top_1 = shiftSigned(flushed, -8)
-            TTI_SFPIADD(0, 0, 6, 6);                   // L6' top = isub(0x7f800000, top_1)
+            TTI_SFPMUL(4, 10, 9, 5, 0);                // L5' flushed = x * 1
+            // m * 2^14
+            TTI_SFPSETEXP(141, 4, 6, 1);               // L6' wide = withExponent(x, 141)
+            TTI_SFPMAD(2, 6, 12, 7, 0);                // L7' u_1 = -0.38842773 * wide + 46914.367
+            TTI_SFPSHFT(0x0ff8, 5, 5, 7);              // L5' top_1 = shiftSigned(flushed, -8)
+            TTI_SFPIADD(0, 0, 5, 6);                   // L5' top = isub(0x7f800000, top_1)
+            TTI_SFPMAD(7, 6, 13, 6, 0);                // L6' u = u_1 * wide + -8.923165e+08
             // changes nothing unless x is infinite or NaN
-            TTI_SFPMAD(5, 1, 6, 6, 0);                 // L6' top_3 = x * -1.5046328e-36 + top
-            TTI_SFPMAD(3, 1, 7, 3, 0);                 // L3  top_3 = x * -1.5046328e-36 + top
-            TTI_SFPSETEXP(141, 5, 5, 1);               // L5' wide = withExponent(x, 141)
-            TTI_SFPMAD(2, 5, 12, 7, 0);                // L7' u_1 = -0.38842773 * wide + 46914.367
-            TTI_SFPMAD(4, 4, 3, 3, 0);                 // L3  sum = v * v + top_3
-            TTI_SFPMAD(7, 5, 13, 4, 0);                // L4' u = u_1 * wide + -8.923165e+08
-            TTI_SFPLOADI(5, 1, 0x5e06);                // L5  385.5
-            TTI_SFPMAD(4, 4, 14, 4, 0);                // L4' v = u * u + 5.245107e+17
-            TTI_SFPLOADI(7, 2, 0x8000);                // L7  0x8000
-            TTI_SFPMAD(4, 4, 6, 4, 0);                 // L4' sum = v * v + top_3
-            TTI_SFPMAD(3, 1, 5, 3, 0);                 // L3  y = sum * -1.5046328e-36 + 385.5
-            TTI_SFPMAD(4, 1, 5, 4, 0);                 // L4' y = sum * -1.5046328e-36 + 385.5
-            TTI_SFPIADD(0, 7, 3, 4);                   // L3  result_1 = iadd(y, 0x8000)
-            TTI_SFPIADD(0, 7, 4, 4);                   // L4' result_1 = iadd(y, 0x8000)
-            TTI_SFPSTORE(3, 0, 6, 0);                  //     store result_1
-            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(4, 0, 6, 0);                  // '   store result_1
+            TTI_SFPMAD(4, 1, 5, 4, 0);                 // L4' top_3 = x * -1.5046328e-36 + top
+            TT_SFPLOAD(5, 0, 7, row * 2);              // L5  load x
+            if (row == 0) {
+                lltt::record<lltt::Exec>(0, 16);
+                TTI_SFPMAD(6, 6, 14, 6, 0);                // L6' v = u * u + 5.245107e+17
+                TTI_SFPSETEXP(141, 5, 7, 1);               // L7  wide = withExponent(x, 141)
+                TTI_SFPMAD(6, 6, 4, 4, 0);                 // L4' sum = v * v + top_3
+                TTI_SFPMAD(2, 7, 12, 6, 0);                // L6  u_1 = -0.38842773 * wide + 46914.367
+                TTI_SFPMAD(4, 1, 3, 4, 0);                 // L4' y = sum * -1.5046328e-36 + 385.5
+                TTI_SFPMAD(6, 7, 13, 6, 0);                // L6  u = u_1 * wide + -8.923165e+08
+                TTI_SFPMUL(5, 10, 9, 7, 0);                // L7  flushed = x * 1
+                TTI_SFPMAD(6, 6, 14, 6, 0);                // L6  v = u * u + 5.245107e+17
+                TTI_SFPSHFT(0x0ff8, 7, 7, 7);              // L7  top_1 = shiftSigned(flushed, -8)
+                TTI_SFPIADD(0, 0, 7, 6);                   // L7  top = isub(0x7f800000, top_1)
+                TTI_SFPMAD(5, 1, 7, 5, 0);                 // L5  top_3 = x * -1.5046328e-36 + top
+                TTI_SFPLOADI(7, 0, 0xffff);                // L7  0xffff0000
+                TTI_SFPMAD(6, 6, 5, 5, 0);                 // L5  sum = v * v + top_3
+                TTI_SFPLOADI(6, 2, 0x8000);                // L6  0x8000
+                TTI_SFPMAD(5, 1, 3, 5, 0);                 // L5  y = sum * -1.5046328e-36 + 385.5
+                TTI_SFPIADD(0, 6, 4, 4);                   // L4' result_1 = iadd(y, 0x8000)
+            } else {
+                lltt::replay(0, 16);
             }
+            TTI_SFPIADD(0, 6, 5, 4);                   // L5  result_1 = iadd(y, 0x8000)
+            // rounds to nearest, and keeps NaN
+            TTI_SFPAND(7, 4, 4, 1);                    // L4' result = result_1 & 0xffff0000
+            TTI_SFPAND(7, 5, 5, 1);                    // L5  result = result_1 & 0xffff0000
+            TT_SFPSTORE(5, 0, 7, row * 2);             //     store result
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TT_SFPSTORE(4, 0, 7, row * 2 + 2);         // '   store result
+            }
+        }
+        // Callers expect the Dst counter to end past the last row.
+#pragma GCC unroll 8
+        for (int step = 0; step < ITERATIONS / 7; step++) {
+            TTI_INCRWC(0, 7 * 2, 0, 0);
+        }
+        if constexpr (ITERATIONS % 7 != 0) {
+            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
         }
     }
 }

@@ -10,6 +10,7 @@
 #include "ckernel.h"
 #include "ckernel_defs.h"
 #include "cmath_common.h"
+#include "lltt.h"
 #include "sfpi.h"
 #include "sfpu/ckernel_sfpu_converter.h"
 
@@ -27,142 +28,153 @@ namespace ckernel::sfpu {
 template <bool APPROXIMATION_MODE>
 inline void sfpu_binary_pow_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
-    // Each store steps to the next row.
-    addr_mod_t{.srca = {.incr = 0}, .srcb = {.incr = 0}, .dest = {.incr = 2}}.set(ADDR_MOD_6);
     TTI_SFPLOADI(0, 0, 0xbf76);
     TTI_SFPLOADI(0, 10, 0x387b);
     TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0xbf76387b, as a float -0.9617993
     TTI_SFPLOADI(0, 0, 0x3c75);
     TTI_SFPLOADI(0, 10, 0xc4d9);
     TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3c75c4d9, as a float 0.015000545
-    TTI_SFPLOADI(0, 0, 0xbd88);
-    TTI_SFPLOADI(0, 10, 0x7314);
-    TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0xbd887314, as a float -0.066625744
 }
 
 // x^y with every special case of C99. Subnormal operands and results count as zero.
 template <bool APPROXIMATION_MODE, int ITERATIONS = 8, bool is_fp32_dest_acc_en = false>
 inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32_t dst_index_in1, const uint32_t dst_index_out) {
     if constexpr (is_fp32_dest_acc_en) {
-        // 96 modelled cycles per row, 8 registers.
+        // 99.25 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2, powLeading, powSplitQuotient.
         // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
         // From pow.go: powFP32.
         // From pow_edges.go: powInRange, powKeepNaN, powMayBeOdd, powDigits, powProbe, powReach, powSide, powSetLimit.
-#pragma GCC unroll 0
+#pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
-            TT_SFPLOAD(1, 0, 3, dst_index_in0 * 64);   // L1  load x
-            // finite just where x is normal
-            TTI_SFPDIVP2(0x0fff, 1, 2, 1);             // L2  probe = addExponent(x, -1)
-            TTI_SFPIADD(0, 0, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 1, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, 1, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
-            TTI_SFPCAST(3, 1, 0);                      // L1  e_2 = toFloat(e_1)
-            TTI_SFPMAD(0, 0, 0, 3, 0);                 // L3  twoTerms = u * u + u
-            TTI_SFPADDI(0xc2fe, 1, 0);                 // L1  e = e_2 + -127
-            TTI_SFPMAD(0, 3, 0, 4, 0);                 // L4  threeTerms = u * twoTerms + u
-            TTI_SFPMAD(2, 9, 1, 1, 0);                 // L1  e_4 = probe * 0 + e
-            TTI_SFPMAD(3, 11, 4, 2, 0);                // L2  cube = threeTerms - twoTerms
-            TTI_SFPLOADI(3, 4, 0xf000);                // L3  0xfffff000
-            TTI_SFPMAD(4, 2, 4, 5, 0);                 // L5  near = threeTerms * cube + threeTerms
-            TTI_SFPLOADI(6, 1, 0xb6ee);                // L6  -0.43310547
-            TTI_SFP_STOCH_RND(0, 0, 5, 5, 7, 1);       // L7  sHi = roundBF16(near)
+            TT_SFPLOAD(0, 0, 3, dst_index_in0 * 64 + row * 2); // L0  load x
+            if (row == 0) {
+                lltt::record<lltt::Exec>(0, 16);
+                // finite just where x is normal
+                TTI_SFPDIVP2(0x0fff, 0, 1, 1);             // L1  probe = addExponent(x, -1)
+                TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
+                TTI_SFPIADD(0, 2, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
+                TTI_SFPEXEXP(0, 0, 3, 1);                  // L3  e_1 = biasedExponent(raised)
+                TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, 0, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
+                TTI_SFPCAST(3, 0, 0);                      // L0  e_2 = toFloat(e_1)
+                TTI_SFPMAD(2, 2, 2, 3, 0);                 // L3  twoTerms = u * u + u
+                TTI_SFPADDI(0xc2fe, 0, 0);                 // L0  e = e_2 + -127
+                TTI_SFPMAD(2, 3, 2, 4, 0);                 // L4  threeTerms = u * twoTerms + u
+                TTI_SFPLOADI(5, 4, 0xf000);                // L5  0xfffff000
+                TTI_SFPMAD(3, 11, 4, 3, 0);                // L3  cube = threeTerms - twoTerms
+                TTI_SFPLOADI(6, 1, 0xc1cd);                // L6  -2.9003906
+                TTI_SFPMAD(4, 3, 4, 7, 0);                 // L7  near = threeTerms * cube + threeTerms
+                TTI_SFPMAD(1, 9, 0, 0, 0);                 // L0  e_4 = probe * 0 + e
+            } else {
+                lltt::replay(0, 16);
+            }
+            TTI_SFP_STOCH_RND(0, 0, 7, 7, 1, 1);       // L1  sHi = roundBF16(near)
             // Grouped so, the only inexact product is of third order.
-            TTI_SFPMAD(7, 11, 0, 0, 0);                // L0  gap = u - sHi
-            TTI_SFPMAD(5, 2, 4, 2, 0);                 // L2  s = near * cube + threeTerms
-            TTI_SFPMAD(7, 7, 0, 4, 0);                 // L4  residual_1 = sHi * sHi + gap
-            TTI_SFPMUL(7, 7, 9, 5, 0);                 // L5  z_2 = sHi * sHi
+            TTI_SFPMAD(1, 11, 2, 2, 0);                // L2  gap = u - sHi
+            TTI_SFPMAD(7, 3, 4, 3, 0);                 // L3  s = near * cube + threeTerms
+            TTI_SFPMAD(1, 1, 2, 4, 0);                 // L4  residual_1 = sHi * sHi + gap
+            TTI_SFPMUL(1, 1, 9, 7, 0);                 // L7  z_2 = sHi * sHi
             // u - sHi*(1 - u)
-            TTI_SFPMAD(7, 0, 4, 0, 0);                 // L0  residual = sHi * gap + residual_1
-            TTI_SFPADD(10, 2, 7, 4, 0);                // L4  z_1 = sHi + s
-            TTI_SFPMAD(0, 2, 0, 0, 0);                 // L0  sLo = residual * s + residual
-            TTI_SFPLOADI(2, 1, 0xb89d);                // L2  -0.57666016
+            TTI_SFPMAD(1, 2, 4, 2, 0);                 // L2  residual = sHi * gap + residual_1
+            TTI_SFPADD(10, 3, 1, 4, 0);                // L4  z_1 = sHi + s
+            TTI_SFPMAD(2, 3, 2, 2, 0);                 // L2  sLo = residual * s + residual
+            TTI_SFPLOADI(3, 1, 0xb6ee);                // L3  -0.43310547
             // (sHi + sLo)^2, rounded once
-            TTI_SFPMAD(0, 4, 5, 4, 0);                 // L4  z = sLo * z_1 + z_2
-            TTI_SFPLOADI(5, 1, 0xc1cd);                // L5  -2.9003906
-            TTI_SFPMAD(6, 4, 2, 2, 0);                 // L2  w_1 = -0.43310547 * z + -0.57666016
-            TTI_SFPMAD(7, 5, 1, 6, 0);                 // L6  hi_1 = sHi * -2.9003906 + e_4
-            TTI_SFPMAD(2, 4, 12, 2, 0);                // L2  w_2 = w_1 * z + -0.9617993
-            TTI_SFPAND(0, 3, 6, 0);                    // L6  hi = hi_1 & 0xfffff000
-            TTI_SFPMAD(2, 4, 13, 2, 0);                // L2  w = w_2 * z + 0.015000545
-            TTI_SFPMAD(6, 11, 1, 1, 0);                // L1  lo_1 = e_4 - hi
-            TTI_SFPADD(10, 5, 2, 4, 0);                // L4  lo_3 = w + -2.9003906
-            TTI_SFPMAD(7, 5, 1, 1, 0);                 // L1  lo = sHi * -2.9003906 + lo_1
-            TTI_SFPLOADI(5, 1, 0x5dfc);                // L5  383
-            TTI_SFPMAD(0, 4, 1, 0, 0);                 // L0  lo_4 = sLo * lo_3 + lo
-            TT_SFPLOAD(1, 0, 3, dst_index_in1 * 64);   // L1  load y
-            TTI_SFPMAD(7, 2, 0, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
-            TTI_SFPAND(0, 1, 3, 0);                    // L3  yHi = y & 0xfffff000
-            TTI_SFPMAD(1, 0, 5, 2, 0);                 // L2  rough_1 = y * lo_5 + 383
+            TTI_SFPMAD(2, 4, 7, 4, 0);                 // L4  z = sLo * z_1 + z_2
+            TTI_SFPLOADI(7, 1, 0xb89d);                // L7  -0.57666016
+            TTI_SFPMAD(3, 4, 7, 3, 0);                 // L3  w_1 = -0.43310547 * z + -0.57666016
+            TTI_SFPMAD(1, 6, 0, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e_4
+            TTI_SFPMAD(3, 4, 12, 3, 0);                // L3  w_2 = w_1 * z + -0.9617993
+            TTI_SFPAND(0, 5, 7, 0);                    // L7  hi = hi_1 & 0xfffff000
+            TTI_SFPMAD(7, 11, 0, 0, 0);                // L0  lo_1 = e_4 - hi
+            TTI_SFPMAD(3, 4, 13, 3, 0);                // L3  w = w_2 * z + 0.015000545
+            TTI_SFPMAD(1, 6, 0, 0, 0);                 // L0  lo = sHi * -2.9003906 + lo_1
+            TTI_SFPADD(10, 6, 3, 4, 0);                // L4  lo_3 = w + -2.9003906
+            TTI_SFPLOADI(6, 1, 0x5dfc);                // L6  383
+            TTI_SFPMAD(2, 4, 0, 0, 0);                 // L0  lo_4 = sLo * lo_3 + lo
+            TT_SFPLOAD(2, 0, 3, dst_index_in1 * 64 + row * 2); // L2  load y
+            TTI_SFPMAD(1, 3, 0, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
             // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-            TTI_SFPIADD(0x0ff8, 1, 4, 5);              // L4  shrunk = iadd(y, -8)
-            TTI_SFPMAD(4, 6, 2, 2, 0);                 // L2  rough = shrunk * hi + rough_1
-            TTI_SFPMAD(3, 11, 1, 4, 0);                // L4  yLo = y - yHi
-            TTI_SFPMAD(2, 11, 5, 5, 0);                // L5  offset = 383 - rough
-            // -2^n * (1 + r), at the rough r
-            TTI_SFPSHFT(8, 0, 2, 1);                   // L2  line = shift(rough, 8)
+            TTI_SFPIADD(0x0ff8, 2, 1, 5);              // L1  shrunk = iadd(y, -8)
+            TTI_SFPMAD(2, 0, 6, 3, 0);                 // L3  rough_1 = y * lo_5 + 383
+            TTI_SFPLOADI(4, 0, 0xbd88);                // L4  -0.066625744, high half
+            TTI_SFPMAD(1, 7, 3, 1, 0);                 // L1  rough = shrunk * hi + rough_1
+            TTI_SFPAND(0, 2, 5, 0);                    // L5  yHi = y & 0xfffff000
+            TTI_SFPMAD(1, 11, 6, 3, 0);                // L3  offset = 383 - rough
+            TTI_SFPMAD(5, 11, 2, 6, 0);                // L6  yLo = y - yHi
             // exact
-            TTI_SFPMAD(3, 6, 5, 3, 0);                 // L3  rest = yHi * hi + offset
-            TTI_SFPSETEXP(127, 2, 7, 1);               // L7  chord = withExponent(line, 127)
-            TTI_SFPMAD(1, 0, 3, 0, 0);                 // L0  rest_2 = y * lo_5 + rest
-            TTI_SFPADD(10, 10, 7, 3, 0);               // L3  roughR = chord + 1
-            TTI_SFPMAD(4, 6, 0, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
+            TTI_SFPMAD(5, 7, 3, 5, 0);                 // L5  rest = yHi * hi + offset
+            // -2^n * (1 + r), at the rough r
+            TTI_SFPSHFT(8, 0, 1, 1);                   // L1  line = shift(rough, 8)
+            TTI_SFPMAD(2, 0, 5, 0, 0);                 // L0  rest_2 = y * lo_5 + rest
+            TTI_SFPSETEXP(127, 1, 2, 1);               // L2  chord = withExponent(line, 127)
+            TTI_SFPADD(10, 10, 2, 5, 0);               // L5  roughR = chord + 1
+            TTI_SFPADD(10, 10, 3, 3, 0);               // L3  centred = offset + 1
+            TTI_SFPMAD(6, 7, 0, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
+            TTI_SFPLOADI(4, 10, 0x7314);               // L4  -0.066625744, low half
+            TTI_SFPMAD(0, 11, 5, 6, 0);                // L6  r = roughR - rest_3
+            TTI_SFPMULI(0x395e, 5, 0);                 // L5  depth_1 = roughR * 0.0002117157
+            TTI_SFPLOADI(7, 1, 0x21b3);                // L7  0.011131287
+            TTI_SFPADDI(0xbac1, 5, 0);                 // L5  depth = depth_1 + -0.0014724731
+            TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  reach = exponent(centred)
+            TTI_SFPMAD(5, 6, 7, 5, 0);                 // L5  depth_3 = depth * r + 0.011131287
+            TTI_SFPLOADI(7, 0, 0x3e9d);                // L7  0.30685276, high half
+            TTI_SFPLOADI(7, 10, 0x1bce);               // L7  0.30685276, low half
+            TTI_SFPMAD(5, 6, 4, 4, 0);                 // L4  depth_4 = depth_3 * r + -0.066625744
+            TTI_SFPMAD(6, 6, 6, 5, 0);                 // L5  bow_1 = r * r + r
+            TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4  depth_5 = depth_4 * r + 0.30685276
+            TT_SFPLOAD(6, 0, 3, dst_index_in0 * 64 + row * 2); // L6  load x
             // -2^n
-            TTI_SFPSETMAN(0, 2, 2, 1);                 // L2  scale = withMantissa(line, 0)
-            TTI_SFPMAD(0, 11, 3, 4, 0);                // L4  r = roughR - rest_3
-            TTI_SFPMULI(0x395e, 3, 0);                 // L3  depth_1 = roughR * 0.0002117157
-            TTI_SFPLOADI(6, 1, 0x21b3);                // L6  0.011131287
-            TTI_SFPADDI(0xbac1, 3, 0);                 // L3  depth = depth_1 + -0.0014724731
-            TTI_SFPADD(10, 10, 5, 5, 0);               // L5  centred = offset + 1
-            TTI_SFPMAD(3, 4, 6, 3, 0);                 // L3  depth_3 = depth * r + 0.011131287
-            TTI_SFPLOADI(6, 0, 0x3e9d);                // L6  0.30685276, high half
-            TTI_SFPMAD(3, 4, 14, 3, 0);                // L3  depth_4 = depth_3 * r + -0.066625744
-            TTI_SFPLOADI(6, 10, 0x1bce);               // L6  0.30685276, low half
-            TTI_SFPMAD(3, 4, 6, 3, 0);                 // L3  depth_5 = depth_4 * r + 0.30685276
-            TTI_SFPEXEXP(0, 5, 5, 0);                  // L5  reach = exponent(centred)
-            TTI_SFPMAD(4, 4, 4, 4, 0);                 // L4  bow_1 = r * r + r
-            TT_SFPLOAD(6, 0, 3, dst_index_in0 * 64);   // L6  load x
-            TTI_SFPMAD(4, 3, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
-            TTI_SFPEXEXP(0, 1, 3, 1);                  // L3  field = biasedExponent(y)
+            TTI_SFPSETMAN(0, 1, 1, 1);                 // L1  scale = withMantissa(line, 0)
+            TTI_SFPMAD(5, 4, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
+            TT_SFPLOAD(4, 0, 3, dst_index_in1 * 64 + row * 2); // L4  load y
+            TTI_SFPMAD(0, 11, 2, 0, 0);                // L0  significand = chord - bow
             // has the sign of log |x|
-            TTI_SFPMAD(6, 6, 11, 4, 0);                // L4  side = x * x + -1
-            TTI_SFPMAD(0, 11, 7, 0, 0);                // L0  significand = chord - bow
-            TTI_SFPMUL(4, 1, 9, 7, 0);                 // L7  extreme_1 = side * y
-            TTI_SFPMUL(0, 2, 9, 0, 0);                 // L0  magnitude = significand * scale
-            // finite where y is infinite
-            TTI_SFPIADD(0x0fff, 1, 2, 5);              // L2  lowered = iadd(y, -1)
-            // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-            TTI_SFPSETMAN(0, 11, 1, 0);                // L1  padded = withMantissa(-1, y)
-            TTI_SFPSETCC(0, 6, 0, 0);                  //     where negative(x)
-            TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(field)
-            TTI_SFPMOV(0, 9, 6, 2);                    // L6  copy 0
-            TTI_SFPMUL(2, 9, 9, 6, 0);                 // L6  mark = lowered * 0
-            TTI_SFPIADD(0x0f69, 3, 2, 1);              // L2  small_1 = iadd(field, -151); where negative(small_1)
-            TTI_SFPIADD(0x0f89, 3, 2, 5);              // L2  place = iadd(field, -119)
-            TTI_SFPSHFT2(1, 2, 6, 5);                  // L6  mark_5 = shift(padded, place)
-            TTI_SFPSETSGN(0, 6, 1, 1);                 // L1  fraction = abs(mark_5)
-            TTI_SFPSETCC(0, 1, 0, 2);                  //     unless zero(fraction)
-            // A negative integer is a NaN. reach is 128 just where x is not normal.
-            TTI_SFPIADD(0x0f80, 5, 6, 5);              // L6  mark_9 = iadd(reach, -128)
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPMULI(0x7f80, 7, 0);                 // L7  extreme = extreme_1 * +Inf
-            TTI_SFPIADD(0x0ff9, 5, 1, 9);              // L1  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
+            TTI_SFPMAD(6, 6, 11, 2, 0);                // L2  side = x * x + -1
+            TTI_SFPMUL(0, 1, 9, 0, 0);                 // L0  magnitude = significand * scale
+            TTI_SFPMUL(2, 4, 9, 1, 0);                 // L1  extreme_1 = side * y
+            TTI_SFPEXEXP(0, 4, 5, 1);                  // L5  field = biasedExponent(y)
+            TTI_SFPMULI(0x7f80, 1, 0);                 // L1  extreme = extreme_1 * +Inf
+            TTI_SFPIADD(0x0ff9, 3, 7, 9);              // L7  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
             // stands where y = 0 or |x| = 1
             TTI_SFPMOV(0, 10, 0, 0);                   // L0  magnitude_2 = 1
-            TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(field)
-            TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(side)
-            TTI_SFPABS(0, 7, 0, 1);                    // L0  limit = absKeepNaN(extreme)
-            TTI_SFPIADD(0, 0, 7, 2);                   // L7  test_5 = isub(limit, extreme); where negative(test_5)
+            TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(field)
+            TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(side)
+            TTI_SFPABS(0, 1, 0, 1);                    // L0  limit = absKeepNaN(extreme)
+            TTI_SFPIADD(0, 0, 1, 2);                   // L1  test_5 = isub(limit, extreme); where negative(test_5)
             TTI_SFPMOV(0, 9, 0, 0);                    // L0  limit_6 = 0
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPOR(0, 6, 0, 0);                     // L0  result = limit_6 | mark_9
-            TT_SFPSTORE(0, 0, 2, dst_index_out * 64);  //     store result
+            TTI_SFPSETCC(0, 6, 0, 0);                  //     where negative(x)
+            // finite where y is infinite
+            TTI_SFPIADD(0x0fff, 4, 1, 5);              // L1  lowered = iadd(y, -1)
+            // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
+            TTI_SFPSETMAN(0, 11, 4, 0);                // L4  padded = withMantissa(-1, y)
+            TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(field)
+            TTI_SFPMOV(0, 9, 2, 2);                    // L2  copy 0
+            TTI_SFPMUL(1, 9, 9, 2, 0);                 // L2  mark = lowered * 0
+            TTI_SFPIADD(0x0f89, 5, 1, 5);              // L1  place = iadd(field, -119)
+            TTI_SFPIADD(0x0f69, 5, 5, 1);              // L5  small_1 = iadd(field, -151); where negative(small_1)
+            TTI_SFPSHFT2(4, 1, 2, 5);                  // L2  mark_5 = shift(padded, place)
+            TTI_SFPSETSGN(0, 2, 1, 1);                 // L1  fraction = abs(mark_5)
+            TTI_SFPSETCC(0, 1, 0, 2);                  //     unless zero(fraction)
+            // A negative integer is a NaN. reach is 128 just where x is not normal.
+            TTI_SFPIADD(0x0f80, 3, 2, 5);              // L2  mark_9 = iadd(reach, -128)
+            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+            TTI_SFPOR(0, 2, 0, 0);                     // L0  result = limit_6 | mark_9
+            TT_SFPSTORE(0, 0, 3, dst_index_out * 64 + row * 2); //     store result
+        }
+        // Callers expect the Dst counter to end past the last row.
+#pragma GCC unroll 8
+        for (int step = 0; step < ITERATIONS / 7; step++) {
+            TTI_INCRWC(0, 7 * 2, 0, 0);
+        }
+        if constexpr (ITERATIONS % 7 != 0) {
+            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
         }
     } else {
-        // 67.5 modelled cycles per row, 8 registers.
+        // 69.5 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powQuotient, PowLog2BF16.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powDigits, powNaN, powFinite, powPositive, powSide, powProbe.
         // From pow.go: powBF16.
@@ -171,87 +183,89 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
         TTI_SFPLOADI(0, 10, 0xaa38);               // L0  -2.8853893, low half
         TTI_SFPLOADI(1, 0, 0x3f7f);                // L1  0.99998474, high half
         TTI_SFPLOADI(1, 10, 0xff00);               // L1  0.99998474, low half
-#pragma GCC unroll 0
+#pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
             TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
             TT_SFPLOAD(3, 0, 3, dst_index_in0 * 64);   // L3  load x
-            TTI_SFPLOADI(4, 0, 0x804b);                // L4  0x804b0000
-            TTI_SFPIADD(0, 3, 4, 4);                   // L4  raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 4, 5, 1);                  // L5  e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, 8, 4, 0);                 // L4  minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, 4, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPIADD(0, 2, 3, 4);                   // L3  raised = iadd(x, 0x804b0000)
+            TTI_SFPEXEXP(0, 3, 4, 1);                  // L4  e_1 = biasedExponent(raised)
+            TT_SFPLOAD(5, 0, 3, dst_index_in1 * 64);   // L5  load y
+            TTI_SFPSETMAN(0, 8, 3, 0);                 // L3  minusHalfM_1 = withMantissa(0.5, raised)
+            TTI_SFPIADD(0, 3, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
             TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
-            TTI_SFPCAST(5, 4, 0);                      // L4  e_2 = toFloat(e_1)
-            TTI_SFPMUL(2, 2, 9, 5, 0);                 // L5  square = u * u
+            TTI_SFPCAST(4, 3, 0);                      // L3  e_2 = toFloat(e_1)
+            TTI_SFPMUL(2, 2, 9, 4, 0);                 // L4  square = u * u
             TTI_SFPMAD(2, 2, 2, 6, 0);                 // L6  twoTerms = u * u + u
-            TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  fourth = square * square
-            TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
+            TTI_SFPMUL(4, 4, 9, 7, 0);                 // L7  fourth = square * square
+            TTI_SFPMAD(6, 4, 6, 4, 0);                 // L4  fourTerms = twoTerms * square + twoTerms
             TTI_SFPLOADI(6, 1, 0xb8b7);                // L6  -0.58935547
-            TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
-            TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
-            TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  p_1 = s * s
+            TTI_SFPMAD(4, 7, 4, 4, 0);                 // L4  s = fourTerms * fourth + fourTerms
+            TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
+            TTI_SFPMUL(4, 4, 9, 7, 0);                 // L7  p_1 = s * s
             // 1 + s has more good bits than s
-            TTI_SFPMAD(2, 5, 2, 2, 0);                 // L2  s_2 = u * s + u
-            TTI_SFPMAD(6, 7, 12, 5, 0);                // L5  p_2 = -0.58935547 * p_1 + -0.9617993
-            TT_SFPLOAD(6, 0, 3, dst_index_in1 * 64);   // L6  load y
-            TTI_SFPMAD(5, 7, 0, 5, 0);                 // L5  p = p_2 * p_1 + -2.8853893
+            TTI_SFPMAD(2, 4, 2, 2, 0);                 // L2  s_2 = u * s + u
+            TTI_SFPMAD(6, 7, 12, 4, 0);                // L4  p_2 = -0.58935547 * p_1 + -0.9617993
             // finite where y is infinite
-            TTI_SFPIADD(0x0fff, 6, 7, 5);              // L7  lowered = iadd(y, -1)
-            TTI_SFPMAD(2, 5, 4, 2, 0);                 // L2  log = s_2 * p + e
-            TTI_SFPEXEXP(0, 6, 4, 1);                  // L4  field = biasedExponent(y)
-            TTI_SFPSETCC(0, 3, 0, 0);                  //     where negative(x)
-            TTI_SFPMAD(7, 9, 2, 2, 0);                 // L2  log_3 = lowered * 0 + log
+            TTI_SFPIADD(0x0fff, 5, 6, 5);              // L6  lowered = iadd(y, -1)
+            TTI_SFPMAD(4, 7, 0, 4, 0);                 // L4  p = p_2 * p_1 + -2.8853893
+            TTI_SFPEXEXP(0, 5, 7, 1);                  // L7  field = biasedExponent(y)
+            TTI_SFPMAD(2, 4, 3, 2, 0);                 // L2  log = s_2 * p + e
+            TT_SFPLOAD(3, 0, 3, dst_index_in0 * 64);   // L3  load x
+            TTI_SFPIADD(0x0f89, 7, 4, 5);              // L4  place = iadd(field, -119)
             // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-            TTI_SFPSETMAN(0, 11, 6, 0);                // L6  padded = withMantissa(-1, y)
-            TTI_SFPIADD(0x0f69, 4, 5, 1);              // L5  small_1 = iadd(field, -151); where negative(small_1)
-            TTI_SFPIADD(0x0f89, 4, 5, 5);              // L5  place = iadd(field, -119)
-            TTI_SFPSHFT2(6, 5, 5, 5);                  // L5  parity_1 = shift(padded, place)
+            TTI_SFPSETMAN(0, 11, 5, 0);                // L5  padded = withMantissa(-1, y)
+            TTI_SFPSHFT2(5, 4, 4, 5);                  // L4  parity_1 = shift(padded, place)
+            TTI_SFPSETCC(0, 3, 0, 0);                  //     where negative(x)
+            TTI_SFPMAD(6, 9, 2, 2, 0);                 // L2  log_3 = lowered * 0 + log
+            TTI_SFPIADD(0x0f69, 7, 5, 1);              // L5  small_1 = iadd(field, -151); where negative(small_1)
             // negative if odd, zero if even, positive if a fraction
-            TTI_SFPABS(0, 5, 4, 0);                    // L4  parity = iabs(parity_1)
-            TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(parity)
-            TTI_SFPSETCC(0, 4, 0, 4);                  //     unless negative(parity)
+            TTI_SFPABS(0, 4, 7, 0);                    // L7  parity = iabs(parity_1)
+            TTI_SFPSETCC(0, 7, 0, 2);                  //     unless zero(parity)
+            TTI_SFPSETCC(0, 7, 0, 4);                  //     unless negative(parity)
             TTI_SFPLOADI(2, 0, 0x7fc0);                // L2  log_6 = 0x7fc00000
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPLOADI(5, 0, 0x42fd);                // L5  126.5
-            TT_SFPLOAD(6, 0, 3, dst_index_in1 * 64);   // L6  load y
-            TTI_SFPEXEXP(0, 6, 7, 1);                  // L7  test_7 = biasedExponent(y)
-            TTI_SFPSETCC(0, 7, 0, 2);                  //     unless zero(test_7)
-            // finite just where x is normal
-            TTI_SFPDIVP2(0x0fff, 3, 7, 1);             // L7  probe = addExponent(x, -1)
+            TTI_SFPLOADI(4, 0, 0x42fd);                // L4  126.5
+            TT_SFPLOAD(5, 0, 3, dst_index_in1 * 64);   // L5  load y
+            TTI_SFPEXEXP(0, 5, 6, 1);                  // L6  test_7 = biasedExponent(y)
+            TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(test_7)
             // has the sign of log |x|
-            TTI_SFPMAD(3, 3, 11, 3, 0);                // L3  side = x * x + -1
-            TTI_SFPEXEXP(0, 7, 7, 0);                  // L7  test_13 = exponent(probe)
-            // Where y is zero or x is not normal, this passes over such a NaN.
-            TTI_SFPMULI(0x7f80, 3, 0);                 // L3  extreme = side * +Inf
+            TTI_SFPMAD(3, 3, 11, 6, 0);                // L6  side = x * x + -1
             TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(log_6)
-            TTI_SFPMAD(6, 2, 5, 5, 0);                 // L5  t = y * log_6 + 126.5
-            TTI_SFPIADD(0x0f80, 7, 2, 9);              // L2  finite_1 = iadd(test_13, -128); unless negative(finite_1)
+            // Where y is zero or x is not normal, this passes over such a NaN.
+            TTI_SFPMULI(0x7f80, 6, 0);                 // L6  extreme = side * +Inf
+            TTI_SFPMAD(5, 2, 4, 4, 0);                 // L4  t = y * log_6 + 126.5
+            // finite just where x is normal
+            TTI_SFPDIVP2(0x0fff, 3, 2, 1);             // L2  probe = addExponent(x, -1)
+            TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  test_13 = exponent(probe)
+            TTI_SFPIADD(0x0f80, 2, 2, 9);              // L2  finite_1 = iadd(test_13, -128); unless negative(finite_1)
             // zero times anything is zero here
-            TTI_SFPMUL(6, 3, 9, 5, 0);                 // L5  t_5 = y * extreme
+            TTI_SFPMUL(5, 6, 9, 4, 0);                 // L4  t_5 = y * extreme
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
             // n + 127
-            TTI_SFP_STOCH_RND(0, 0, 5, 5, 2, 2);       // L2  field_2 = roundUint8(t_5)
+            TTI_SFP_STOCH_RND(0, 0, 4, 4, 2, 2);       // L2  field_2 = roundUint8(t_5)
             TTI_SFPCAST(2, 3, 0);                      // L3  r_1 = toFloat(field_2)
-            TTI_SFPMAD(3, 11, 5, 3, 0);                // L3  r = t_5 - r_1
-            TTI_SFPLOADI(5, 0, 0x3eb0);                // L5  0.34375
-            TTI_SFPLOADI(6, 1, 0x2cf4);                // L6  0.07739258
-            TTI_SFPMAD(6, 3, 5, 5, 0);                 // L5  p_4 = 0.07739258 * r + 0.34375
-            TTI_SFPLOADI(6, 0, 0x3f7b);                // L6  0.98046875
-            TTI_SFPMAD(5, 3, 6, 5, 0);                 // L5  p_5 = p_4 * r + 0.98046875
-            TTI_SFPLOADI(6, 1, 0x3dac);                // L6  1.4179688
+            TTI_SFPMAD(3, 11, 4, 3, 0);                // L3  r = t_5 - r_1
+            TTI_SFPLOADI(4, 0, 0x3eb0);                // L4  0.34375
+            TTI_SFPLOADI(5, 1, 0x2cf4);                // L5  0.07739258
+            TTI_SFPMAD(5, 3, 4, 4, 0);                 // L4  p_4 = 0.07739258 * r + 0.34375
+            TTI_SFPLOADI(5, 0, 0x3f7b);                // L5  0.98046875
+            TTI_SFPMAD(4, 3, 5, 4, 0);                 // L4  p_5 = p_4 * r + 0.98046875
+            TTI_SFPLOADI(5, 1, 0x3dac);                // L5  1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(5, 3, 6, 3, 0);                 // L3  p_6 = p_5 * r + 1.4179688
+            TTI_SFPMAD(4, 3, 5, 3, 0);                 // L3  p_6 = p_5 * r + 1.4179688
             TTI_SFPSHFT(23, 0, 2, 1);                  // L2  scale = shift(field_2, 23)
-            TTI_SFPABS(0, 3, 5, 1);                    // L5  sign_1 = absKeepNaN(p_6)
+            TTI_SFPABS(0, 3, 4, 1);                    // L4  sign_1 = absKeepNaN(p_6)
             // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-            TTI_SFPIADD(0, 3, 5, 10);                  // L5  sign = isub(p_6, sign_1); unless negative(sign)
-            TTI_SFPMUL(3, 2, 9, 5, 0);                 // L5  y_5 = p_6 * scale
+            TTI_SFPIADD(0, 3, 4, 10);                  // L4  sign = isub(p_6, sign_1); unless negative(sign)
+            TTI_SFPMUL(3, 2, 9, 4, 0);                 // L4  y_5 = p_6 * scale
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
             // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-            TTI_SFPMUL(5, 1, 9, 2, 0);                 // L2  y_6 = y_5 * 0.99998474
-            TTI_SFPNOP;                                //     wait for the result
-            TTI_SFPSETSGN(0, 2, 4, 0);                 // L4  result = copySign(y_6, parity)
-            TT_SFPSTORE(4, 0, 2, dst_index_out * 64);  //     store result
+            TTI_SFPMUL(4, 1, 9, 2, 0);                 // L2  y_6 = y_5 * 0.99998474
+            TTI_SFPLOADI(3, 0, 0xffff);                // L3  0xffff0000
+            TTI_SFPAND(0, 3, 2, 0);                    // L2  result_1 = y_6 & 0xffff0000
+            TTI_SFPSETSGN(0, 2, 7, 0);                 // L7  result = copySign(result_1, parity)
+            TT_SFPSTORE(7, 0, 3, dst_index_out * 64);  //     store result
+            TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     }
 }
@@ -261,7 +275,7 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
 template <bool is_fp32_dest_acc_en>
 sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1) {
     if constexpr (is_fp32_dest_acc_en) {
-        // 102 modelled cycles per row, 8 registers.
+        // 103 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2, powLeading, powSplitQuotient.
         // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
         // From pow.go: powFP32.
@@ -271,115 +285,116 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
         TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
         TTI_SFPIADD(0, 0, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
-        TTI_SFPMOV(0, 2, 3, 2);                    // L3  copy raised
-        TTI_SFPSETMAN(0, 8, 3, 0);                 // L3  minusHalfM_1 = withMantissa(0.5, raised)
+        TTI_SFPEXEXP(0, 2, 3, 1);                  // L3  e_1 = biasedExponent(raised)
+        TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
         TTI_SFPLOADI(4, 0, 0x804b);                // L4  0x804b0000
-        TTI_SFPIADD(0, 3, 4, 6);                   // L4  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+        TTI_SFPIADD(0, 2, 4, 6);                   // L4  minusHalfM = isub(minusHalfM_1, 0x804b0000)
         TTI_SFPADDI(0x3f00, 4, 0);                 // L4  u = minusHalfM + 0.5
-        TTI_SFPEXEXP(0, 2, 2, 1);                  // L2  e_1 = biasedExponent(raised)
-        TTI_SFPMAD(4, 4, 4, 3, 0);                 // L3  twoTerms = u * u + u
         // finite just where x is normal
-        TTI_SFPDIVP2(0x0fff, 0, 5, 1);             // L5  probe = addExponent(x, -1)
-        TTI_SFPMAD(4, 3, 4, 6, 0);                 // L6  threeTerms = u * twoTerms + u
-        TTI_SFPCAST(2, 2, 0);                      // L2  e_2 = toFloat(e_1)
-        TTI_SFPMAD(3, 11, 6, 3, 0);                // L3  cube = threeTerms - twoTerms
-        TTI_SFPADDI(0xc2fe, 2, 0);                 // L2  e = e_2 + -127
-        TTI_SFPMAD(6, 3, 6, 7, 0);                 // L7  near = threeTerms * cube + threeTerms
-        TTI_SFPMAD(5, 9, 2, 2, 0);                 // L2  e_4 = probe * 0 + e
-        TTI_SFP_STOCH_RND(0, 0, 7, 7, 5, 1);       // L5  sHi = roundBF16(near)
+        TTI_SFPDIVP2(0x0fff, 0, 2, 1);             // L2  probe = addExponent(x, -1)
+        TTI_SFPMAD(4, 4, 4, 5, 0);                 // L5  twoTerms = u * u + u
+        TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
+        TTI_SFPMAD(4, 5, 4, 6, 0);                 // L6  threeTerms = u * twoTerms + u
+        TTI_SFPNOP;                                //     wait for the result
+        TTI_SFPMAD(5, 11, 6, 5, 0);                // L5  cube = threeTerms - twoTerms
+        TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
+        TTI_SFPMAD(6, 5, 6, 7, 0);                 // L7  near = threeTerms * cube + threeTerms
+        TTI_SFPMAD(2, 9, 3, 2, 0);                 // L2  e_4 = probe * 0 + e
+        TTI_SFP_STOCH_RND(0, 0, 7, 7, 3, 1);       // L3  sHi = roundBF16(near)
         // Grouped so, the only inexact product is of third order.
-        TTI_SFPMAD(5, 11, 4, 4, 0);                // L4  gap = u - sHi
-        TTI_SFPMAD(7, 3, 6, 3, 0);                 // L3  s = near * cube + threeTerms
-        TTI_SFPMAD(5, 5, 4, 6, 0);                 // L6  residual_1 = sHi * sHi + gap
-        TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  z_2 = sHi * sHi
+        TTI_SFPMAD(3, 11, 4, 4, 0);                // L4  gap = u - sHi
+        TTI_SFPMAD(7, 5, 6, 5, 0);                 // L5  s = near * cube + threeTerms
+        TTI_SFPMAD(3, 3, 4, 6, 0);                 // L6  residual_1 = sHi * sHi + gap
+        TTI_SFPMUL(3, 3, 9, 7, 0);                 // L7  z_2 = sHi * sHi
         // u - sHi*(1 - u)
-        TTI_SFPMAD(5, 4, 6, 4, 0);                 // L4  residual = sHi * gap + residual_1
-        TTI_SFPADD(10, 3, 5, 6, 0);                // L6  z_1 = sHi + s
-        TTI_SFPMAD(4, 3, 4, 3, 0);                 // L3  sLo = residual * s + residual
-        TTI_SFPLOADI(4, 1, 0xb6ee);                // L4  -0.43310547
+        TTI_SFPMAD(3, 4, 6, 4, 0);                 // L4  residual = sHi * gap + residual_1
+        TTI_SFPADD(10, 5, 3, 6, 0);                // L6  z_1 = sHi + s
+        TTI_SFPMAD(4, 5, 4, 4, 0);                 // L4  sLo = residual * s + residual
+        TTI_SFPLOADI(5, 1, 0xb89d);                // L5  -0.57666016
         // (sHi + sLo)^2, rounded once
-        TTI_SFPMAD(3, 6, 7, 6, 0);                 // L6  z = sLo * z_1 + z_2
-        TTI_SFPLOADI(7, 1, 0xb89d);                // L7  -0.57666016
-        TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4  w_1 = -0.43310547 * z + -0.57666016
+        TTI_SFPMAD(4, 6, 7, 6, 0);                 // L6  z = sLo * z_1 + z_2
+        TTI_SFPLOADI(7, 1, 0xb6ee);                // L7  -0.43310547
+        TTI_SFPMAD(7, 6, 5, 5, 0);                 // L5  w_1 = -0.43310547 * z + -0.57666016
         TTI_SFPLOADI(7, 1, 0xc1cd);                // L7  -2.9003906
-        TTI_SFPMAD(4, 6, 12, 4, 0);                // L4  w_2 = w_1 * z + -0.9617993
-        TTI_SFPMAD(5, 7, 2, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e_4
-        TTI_SFPMAD(4, 6, 13, 4, 0);                // L4  w = w_2 * z + 0.015000545
+        TTI_SFPMAD(5, 6, 12, 5, 0);                // L5  w_2 = w_1 * z + -0.9617993
+        TTI_SFPMAD(3, 7, 2, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e_4
+        TTI_SFPMAD(5, 6, 13, 5, 0);                // L5  w = w_2 * z + 0.015000545
         TTI_SFPLOADI(6, 4, 0xf000);                // L6  0xfffff000
         TTI_SFPAND(0, 6, 7, 0);                    // L7  hi = hi_1 & 0xfffff000
         TTI_SFPMAD(7, 11, 2, 2, 0);                // L2  lo_1 = e_4 - hi
         TTI_SFPLOADI(6, 1, 0xc1cd);                // L6  -2.9003906
-        TTI_SFPMAD(5, 6, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
-        TTI_SFPADD(10, 6, 4, 6, 0);                // L6  lo_3 = w + -2.9003906
+        TTI_SFPMAD(3, 6, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
+        TTI_SFPADD(10, 6, 5, 6, 0);                // L6  lo_3 = w + -2.9003906
         TTI_SFPNOP;                                //     wait for the result
-        TTI_SFPMAD(3, 6, 2, 2, 0);                 // L2  lo_4 = sLo * lo_3 + lo
+        TTI_SFPMAD(4, 6, 2, 2, 0);                 // L2  lo_4 = sLo * lo_3 + lo
+        TTI_SFPLOADI(4, 4, 0xf000);                // L4  0xfffff000
+        TTI_SFPMAD(3, 5, 2, 2, 0);                 // L2  lo_5 = sHi * w + lo_4
+        TTI_SFPLOADI(3, 1, 0x5dfc);                // L3  383
+        TTI_SFPMAD(1, 2, 3, 5, 0);                 // L5  rough_1 = y * lo_5 + 383
         // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-        TTI_SFPIADD(0x0ff8, 1, 3, 5);              // L3  shrunk = iadd(y, -8)
-        TTI_SFPMAD(5, 4, 2, 2, 0);                 // L2  lo_5 = sHi * w + lo_4
-        TTI_SFPLOADI(4, 1, 0x5dfc);                // L4  383
-        TTI_SFPMAD(1, 2, 4, 5, 0);                 // L5  rough_1 = y * lo_5 + 383
-        TTI_SFPLOADI(6, 4, 0xf000);                // L6  0xfffff000
-        TTI_SFPMAD(3, 7, 5, 3, 0);                 // L3  rough = shrunk * hi + rough_1
-        TTI_SFPAND(0, 1, 6, 0);                    // L6  yHi = y & 0xfffff000
-        TTI_SFPMAD(3, 11, 4, 4, 0);                // L4  offset = 383 - rough
+        TTI_SFPIADD(0x0ff8, 1, 6, 5);              // L6  shrunk = iadd(y, -8)
+        TTI_SFPMAD(6, 7, 5, 5, 0);                 // L5  rough = shrunk * hi + rough_1
+        TTI_SFPAND(0, 1, 4, 0);                    // L4  yHi = y & 0xfffff000
+        TTI_SFPMAD(5, 11, 3, 3, 0);                // L3  offset = 383 - rough
         // -2^n * (1 + r), at the rough r
-        TTI_SFPSHFT(8, 0, 3, 1);                   // L3  line = shift(rough, 8)
+        TTI_SFPSHFT(8, 0, 5, 1);                   // L5  line = shift(rough, 8)
         // exact
-        TTI_SFPMAD(6, 7, 4, 5, 0);                 // L5  rest = yHi * hi + offset
-        TTI_SFPMAD(6, 11, 1, 6, 0);                // L6  yLo = y - yHi
-        TTI_SFPMAD(1, 2, 5, 2, 0);                 // L2  rest_2 = y * lo_5 + rest
-        TTI_SFPSETEXP(127, 3, 5, 1);               // L5  chord = withExponent(line, 127)
-        TTI_SFPADD(10, 10, 5, 5, 0);               // L5  roughR = chord + 1
-        TTI_SFPMAD(6, 7, 2, 2, 0);                 // L2  rest_3 = yLo * hi + rest_2
-        TTI_SFPMOV(0, 5, 6, 2);                    // L6  copy roughR
-        TTI_SFPMULI(0x395e, 6, 0);                 // L6  depth_1 = roughR * 0.0002117157
-        TTI_SFPMAD(2, 11, 5, 5, 0);                // L5  r = roughR - rest_3
-        TTI_SFPADDI(0xbac1, 6, 0);                 // L6  depth = depth_1 + -0.0014724731
+        TTI_SFPMAD(4, 7, 3, 6, 0);                 // L6  rest = yHi * hi + offset
+        TTI_SFPMAD(4, 11, 1, 4, 0);                // L4  yLo = y - yHi
+        TTI_SFPMAD(1, 2, 6, 2, 0);                 // L2  rest_2 = y * lo_5 + rest
+        TTI_SFPSETEXP(127, 5, 6, 1);               // L6  chord = withExponent(line, 127)
+        TTI_SFPMAD(4, 7, 2, 2, 0);                 // L2  rest_3 = yLo * hi + rest_2
+        TTI_SFPADD(10, 10, 6, 4, 0);               // L4  roughR = chord + 1
+        TTI_SFPADD(10, 10, 3, 3, 0);               // L3  centred = offset + 1
+        TTI_SFPMAD(2, 11, 4, 6, 0);                // L6  r = roughR - rest_3
+        TTI_SFPMULI(0x395e, 4, 0);                 // L4  depth_1 = roughR * 0.0002117157
+        TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  reach = exponent(centred)
+        TTI_SFPADDI(0xbac1, 4, 0);                 // L4  depth = depth_1 + -0.0014724731
         TTI_SFPLOADI(7, 1, 0x21b3);                // L7  0.011131287
-        TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  depth_3 = depth * r + 0.011131287
+        TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4  depth_3 = depth * r + 0.011131287
+        TTI_SFPLOADI(7, 0, 0xbd88);                // L7  -0.066625744, high half
+        TTI_SFPLOADI(7, 10, 0x7314);               // L7  -0.066625744, low half
+        TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4  depth_4 = depth_3 * r + -0.066625744
         TTI_SFPLOADI(7, 0, 0x3e9d);                // L7  0.30685276, high half
-        TTI_SFPMAD(6, 5, 14, 6, 0);                // L6  depth_4 = depth_3 * r + -0.066625744
         TTI_SFPLOADI(7, 10, 0x1bce);               // L7  0.30685276, low half
-        TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  depth_5 = depth_4 * r + 0.30685276
-        TTI_SFPADD(10, 10, 4, 4, 0);               // L4  centred = offset + 1
-        TTI_SFPMAD(5, 5, 5, 5, 0);                 // L5  bow_1 = r * r + r
-        // has the sign of log |x|
-        TTI_SFPMAD(0, 0, 11, 7, 0);                // L7  side = x * x + -1
-        TTI_SFPMAD(5, 6, 2, 2, 0);                 // L2  bow = bow_1 * depth_5 + rest_3
-        TTI_SFPSETEXP(127, 3, 5, 1);               // L5  chord = withExponent(line, 127)
-        TTI_SFPMUL(7, 1, 9, 6, 0);                 // L6  extreme_1 = side * y
-        TTI_SFPMAD(2, 11, 5, 2, 0);                // L2  significand = chord - bow
+        TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4  depth_5 = depth_4 * r + 0.30685276
+        TTI_SFPMAD(6, 6, 6, 6, 0);                 // L6  bow_1 = r * r + r
         // -2^n
-        TTI_SFPSETMAN(0, 3, 3, 1);                 // L3  scale = withMantissa(line, 0)
-        TTI_SFPMULI(0x7f80, 6, 0);                 // L6  extreme = extreme_1 * +Inf
-        TTI_SFPMUL(2, 3, 9, 2, 0);                 // L2  magnitude = significand * scale
-        TTI_SFPEXEXP(0, 1, 3, 1);                  // L3  field = biasedExponent(y)
-        TTI_SFPEXEXP(0, 4, 4, 0);                  // L4  reach = exponent(centred)
-        TTI_SFPIADD(0x0ff9, 4, 5, 9);              // L5  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
+        TTI_SFPSETMAN(0, 5, 7, 1);                 // L7  scale = withMantissa(line, 0)
+        TTI_SFPMAD(6, 4, 2, 2, 0);                 // L2  bow = bow_1 * depth_5 + rest_3
+        // has the sign of log |x|
+        TTI_SFPMAD(0, 0, 11, 4, 0);                // L4  side = x * x + -1
+        TTI_SFPSETEXP(127, 5, 5, 1);               // L5  chord = withExponent(line, 127)
+        TTI_SFPMAD(2, 11, 5, 2, 0);                // L2  significand = chord - bow
+        TTI_SFPMUL(4, 1, 9, 5, 0);                 // L5  extreme_1 = side * y
+        TTI_SFPMUL(2, 7, 9, 2, 0);                 // L2  magnitude = significand * scale
+        TTI_SFPEXEXP(0, 1, 6, 1);                  // L6  field = biasedExponent(y)
+        TTI_SFPIADD(0x0ff9, 3, 7, 9);              // L7  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
+        TTI_SFPMULI(0x7f80, 5, 0);                 // L5  extreme = extreme_1 * +Inf
         // stands where y = 0 or |x| = 1
         TTI_SFPMOV(0, 10, 2, 0);                   // L2  magnitude_2 = 1
-        TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(field)
-        TTI_SFPSETCC(0, 7, 0, 2);                  //     unless zero(side)
-        TTI_SFPABS(0, 6, 2, 1);                    // L2  limit = absKeepNaN(extreme)
-        TTI_SFPIADD(0, 2, 6, 2);                   // L6  test_5 = isub(limit, extreme); where negative(test_5)
+        TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(field)
+        TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(side)
+        TTI_SFPABS(0, 5, 2, 1);                    // L2  limit = absKeepNaN(extreme)
+        TTI_SFPIADD(0, 2, 5, 2);                   // L5  test_5 = isub(limit, extreme); where negative(test_5)
         TTI_SFPMOV(0, 9, 2, 0);                    // L2  limit_6 = 0
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
-        TTI_SFPIADD(0x0f89, 3, 5, 5);              // L5  place = iadd(field, -119)
-        TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(field)
         // finite where y is infinite
-        TTI_SFPIADD(0x0fff, 1, 6, 5);              // L6  lowered = iadd(y, -1)
-        TTI_SFPMOV(0, 9, 7, 2);                    // L7  copy 0
-        TTI_SFPMUL(6, 9, 9, 7, 0);                 // L7  mark = lowered * 0
-        TTI_SFPIADD(0x0f69, 3, 3, 1);              // L3  small_1 = iadd(field, -151); where negative(small_1)
-        TTI_SFPMOV(0, 1, 3, 2);                    // L3  copy y
+        TTI_SFPIADD(0x0fff, 1, 4, 5);              // L4  lowered = iadd(y, -1)
+        TTI_SFPMOV(0, 1, 5, 2);                    // L5  copy y
         // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-        TTI_SFPSETMAN(0, 11, 3, 0);                // L3  padded = withMantissa(-1, y)
-        TTI_SFPSHFT2(3, 5, 7, 5);                  // L7  mark_5 = shift(padded, place)
-        TTI_SFPSETSGN(0, 7, 3, 1);                 // L3  fraction = abs(mark_5)
-        TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(fraction)
+        TTI_SFPSETMAN(0, 11, 5, 0);                // L5  padded = withMantissa(-1, y)
+        TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
+        TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(field)
+        TTI_SFPMOV(0, 9, 7, 2);                    // L7  copy 0
+        TTI_SFPMUL(4, 9, 9, 7, 0);                 // L7  mark = lowered * 0
+        TTI_SFPIADD(0x0f69, 6, 4, 1);              // L4  small_1 = iadd(field, -151); where negative(small_1)
+        TTI_SFPIADD(0x0f89, 6, 4, 5);              // L4  place = iadd(field, -119)
+        TTI_SFPSHFT2(5, 4, 7, 5);                  // L7  mark_5 = shift(padded, place)
+        TTI_SFPSETSGN(0, 7, 4, 1);                 // L4  fraction = abs(mark_5)
+        TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(fraction)
         // A negative integer is a NaN. reach is 128 just where x is not normal.
-        TTI_SFPIADD(0x0f80, 4, 7, 5);              // L7  mark_9 = iadd(reach, -128)
+        TTI_SFPIADD(0x0f80, 3, 7, 5);              // L7  mark_9 = iadd(reach, -128)
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
         TTI_SFPOR(0, 7, 2, 0);                     // L2  result = limit_6 | mark_9
         TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes

@@ -10,6 +10,7 @@
 #include "ckernel.h"
 #include "ckernel_defs.h"
 #include "cmath_common.h"
+#include "lltt.h"
 #include "sfpi.h"
 #include "sfpu/ckernel_sfpu_converter.h"
 
@@ -27,8 +28,6 @@ namespace ckernel::sfpu {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en = false>
 inline void exp2_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
-    // Each store steps to the next row.
-    addr_mod_t{.srca = {.incr = 0}, .srcb = {.incr = 0}, .dest = {.incr = 2}}.set(ADDR_MOD_6);
     if constexpr (is_fp32_dest_acc_en) {
         TTI_SFPLOADI(0, 0, 0x3f5a);
         TTI_SFPLOADI(0, 10, 0x8227);
@@ -40,13 +39,6 @@ inline void exp2_init() {
         TTI_SFPLOADI(0, 10, 0xfdef);
         TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x3e75fdef, as a float 0.24022649
     } else {
-        TTI_SFPLOADI(0, 0, 0x3f7f);
-        TTI_SFPLOADI(0, 10, 0xff00);
-        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0x3f7fff00, as a float 0.99998474
-        TTI_SFPLOADI(0, 1, 0x2cf4);
-        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3d9e8000, as a float 0.07739258
-        TTI_SFPLOADI(0, 0, 0x3eb0);
-        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x3eb00000, as a float 0.34375
     }
 }
 
@@ -54,11 +46,11 @@ inline void exp2_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en = false, int ITERATIONS = 8>
 inline void calculate_exp2() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 18.75 modelled cycles per row, 8 registers.
+        // 19.25 modelled cycles per row, 8 registers.
         // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo.
         TTI_SFPLOADI(0, 0, 0x3f31);                // L0  0.6931472, high half
         TTI_SFPLOADI(0, 10, 0x7218);               // L0  0.6931472, low half
-#pragma GCC unroll 0
+#pragma GCC unroll 2
         for (int row = 0; row < ITERATIONS; row += 2) {
             TTI_SFPLOAD(1, 0, 3, 0);                   // L1  load x
             TTI_SFP_STOCH_RND(0, 0, 1, 1, 2, 3);       // L2  n_1 = roundInt8(x)
@@ -98,54 +90,79 @@ inline void calculate_exp2() {
             TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  result = finite * scale
             TTI_SFPABS(0, 3, 2, 0);                    // L2' finite = iabs(p)
             TTI_SFPMUL(2, 5, 9, 2, 0);                 // L2' result = finite * scale
-            TTI_SFPSTORE(1, 0, 2, 0);                  //     store result
+            TTI_SFPSTORE(1, 0, 3, 0);                  //     store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(2, 0, 2, 0);                  // '   store result
+                TTI_SFPSTORE(2, 0, 3, 2);                  // '   store result
+            }
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, 2 * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
             }
         }
     } else {
-        // 15.25 modelled cycles per row, 8 registers.
+        // 19 modelled cycles per row, 8 registers.
         // From exp2.go: Exp2BF16, Exp2BF16Biased, exp2Sign.
-        TTI_SFPLOADI(0, 0, 0x3f7b);                // L0  0.98046875
-        TTI_SFPLOADI(1, 1, 0x3dac);                // L1  1.4179688
-#pragma GCC unroll 0
+        TTI_SFPLOADI(0, 0, 0x3f7f);                // L0  0.99998474, high half
+        TTI_SFPLOADI(0, 10, 0xff00);               // L0  0.99998474, low half
+#pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(2, 0, 3, 0);                   // L2  load x
-            TTI_SFPADDI(0x42fd, 2, 0);                 // L2  result_1 = x + 126.5
-            TTI_SFPLOAD(3, 0, 3, 2);                   // L3' load x
-            TTI_SFPADDI(0x42fd, 3, 0);                 // L3' result_1 = x + 126.5
-            // n + 127
-            TTI_SFP_STOCH_RND(0, 0, 2, 2, 4, 2);       // L4  field = roundUint8(result_1)
-            TTI_SFP_STOCH_RND(0, 0, 3, 3, 5, 2);       // L5' field = roundUint8(result_1)
-            TTI_SFPCAST(4, 6, 0);                      // L6  r_1 = toFloat(field)
-            TTI_SFPCAST(5, 7, 0);                      // L7' r_1 = toFloat(field)
-            TTI_SFPMAD(6, 11, 2, 2, 0);                // L2  r = result_1 - r_1
-            TTI_SFPMAD(7, 11, 3, 3, 0);                // L3' r = result_1 - r_1
-            TTI_SFPMAD(13, 2, 14, 6, 0);               // L6  p_1 = 0.07739258 * r + 0.34375
-            TTI_SFPMAD(13, 3, 14, 7, 0);               // L7' p_1 = 0.07739258 * r + 0.34375
-            TTI_SFPMAD(6, 2, 0, 6, 0);                 // L6  p_2 = p_1 * r + 0.98046875
-            TTI_SFPMAD(7, 3, 0, 7, 0);                 // L7' p_2 = p_1 * r + 0.98046875
-            // 2^(x-n)
-            TTI_SFPMAD(6, 2, 1, 2, 0);                 // L2  p = p_2 * r + 1.4179688
-            TTI_SFPMAD(7, 3, 1, 3, 0);                 // L3' p = p_2 * r + 1.4179688
-            TTI_SFPABS(0, 2, 6, 1);                    // L6  sign_1 = absKeepNaN(p)
-            TTI_SFPABS(0, 3, 7, 1);                    // L7' sign_1 = absKeepNaN(p)
-            TTI_SFPSHFT(23, 0, 4, 1);                  // L4  scale = shift(field, 23)
-            // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-            TTI_SFPIADD(0, 2, 6, 10);                  // L6  sign = isub(p, sign_1); unless negative(sign)
-            TTI_SFPMUL(2, 4, 9, 6, 0);                 // L6  y = p * scale
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-            TTI_SFPMUL(6, 12, 9, 2, 0);                // L2  y_5 = y * 0.99998474
-            TTI_SFPIADD(0, 3, 7, 10);                  // L7' sign = isub(p, sign_1); unless negative(sign)
-            TTI_SFPSHFT(23, 0, 5, 1);                  // L5' scale = shift(field, 23)
-            TTI_SFPMUL(3, 5, 9, 7, 0);                 // L7' y = p * scale
-            TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
-            TTI_SFPMUL(7, 12, 9, 3, 0);                // L3' y_5 = y * 0.99998474
-            TTI_SFPSTORE(2, 0, 2, 0);                  //     store y_5
-            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(3, 0, 2, 0);                  // '   store y_5
+            TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
+            TTI_SFPADDI(0x42fd, 1, 0);                 // L1  result_1 = x + 126.5
+            TT_SFPLOAD(2, 0, 3, row * 2 + 2);          // L2' load x
+            if (row == 0) {
+                lltt::record<lltt::Exec>(0, 16);
+                // n + 127
+                TTI_SFP_STOCH_RND(0, 0, 1, 1, 3, 2);       // L3  field = roundUint8(result_1)
+                TTI_SFPADDI(0x42fd, 2, 0);                 // L2' result_1 = x + 126.5
+                TTI_SFPLOADI(4, 1, 0x2cf4);                // L4  0.07739258
+                TTI_SFPCAST(3, 5, 0);                      // L5  r_1 = toFloat(field)
+                TTI_SFP_STOCH_RND(0, 0, 2, 2, 6, 2);       // L6' field = roundUint8(result_1)
+                TTI_SFPCAST(6, 7, 0);                      // L7' r_1 = toFloat(field)
+                TTI_SFPMAD(5, 11, 1, 1, 0);                // L1  r = result_1 - r_1
+                TTI_SFPLOADI(5, 0, 0x3eb0);                // L5  0.34375
+                TTI_SFPSHFT(23, 0, 6, 1);                  // L6' scale = shift(field, 23)
+                TTI_SFPMAD(7, 11, 2, 2, 0);                // L2' r = result_1 - r_1
+                TTI_SFPMAD(4, 1, 5, 7, 0);                 // L7  p_1 = 0.07739258 * r + 0.34375
+                TTI_SFPMAD(4, 2, 5, 4, 0);                 // L4' p_1 = 0.07739258 * r + 0.34375
+                TTI_SFPLOADI(5, 0, 0x3f7b);                // L5  0.98046875
+                TTI_SFPMAD(7, 1, 5, 7, 0);                 // L7  p_2 = p_1 * r + 0.98046875
+                TTI_SFPMAD(4, 2, 5, 4, 0);                 // L4' p_2 = p_1 * r + 0.98046875
+                TTI_SFPLOADI(5, 1, 0x3dac);                // L5  1.4179688
+            } else {
+                lltt::replay(0, 16);
             }
+            // 2^(x-n)
+            TTI_SFPMAD(4, 2, 5, 2, 0);                 // L2' p = p_2 * r + 1.4179688
+            TTI_SFPMAD(7, 1, 5, 1, 0);                 // L1  p = p_2 * r + 1.4179688
+            TTI_SFPSHFT(23, 0, 3, 1);                  // L3  scale = shift(field, 23)
+            TTI_SFPLOADI(4, 0, 0xffff);                // L4  0xffff0000
+            TTI_SFPABS(0, 1, 5, 1);                    // L5  sign_1 = absKeepNaN(p)
+            TTI_SFPABS(0, 2, 7, 1);                    // L7' sign_1 = absKeepNaN(p)
+            // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
+            TTI_SFPIADD(0, 1, 5, 10);                  // L5  sign = isub(p, sign_1); unless negative(sign)
+            TTI_SFPMUL(1, 3, 9, 5, 0);                 // L5  y = p * scale
+            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+            TTI_SFPIADD(0, 2, 7, 10);                  // L7' sign = isub(p, sign_1); unless negative(sign)
+            TTI_SFPMUL(2, 6, 9, 7, 0);                 // L7' y = p * scale
+            TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
+            // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
+            TTI_SFPMUL(7, 0, 9, 1, 0);                 // L1' y_5 = y * 0.99998474
+            TTI_SFPMUL(5, 0, 9, 2, 0);                 // L2  y_5 = y * 0.99998474
+            TTI_SFPAND(0, 4, 1, 0);                    // L1' result = y_5 & 0xffff0000
+            TTI_SFPAND(0, 4, 2, 0);                    // L2  result = y_5 & 0xffff0000
+            TT_SFPSTORE(2, 0, 3, row * 2);             //     store result
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TT_SFPSTORE(1, 0, 3, row * 2 + 2);         // '   store result
+            }
+        }
+        // Callers expect the Dst counter to end past the last row.
+#pragma GCC unroll 8
+        for (int step = 0; step < ITERATIONS / 7; step++) {
+            TTI_INCRWC(0, 7 * 2, 0, 0);
+        }
+        if constexpr (ITERATIONS % 7 != 0) {
+            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
         }
     }
 }

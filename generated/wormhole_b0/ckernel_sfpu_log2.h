@@ -10,6 +10,7 @@
 #include "ckernel.h"
 #include "ckernel_defs.h"
 #include "cmath_common.h"
+#include "lltt.h"
 #include "sfpi.h"
 #include "sfpu/ckernel_sfpu_converter.h"
 
@@ -27,8 +28,6 @@ namespace ckernel::sfpu {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en>
 inline void log2_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
-    // Each store steps to the next row.
-    addr_mod_t{.srca = {.incr = 0}, .srcb = {.incr = 0}, .dest = {.incr = 2}}.set(ADDR_MOD_6);
     if constexpr (is_fp32_dest_acc_en) {
         TTI_SFPLOADI(0, 0, 0x8035);
         TTI_SFPLOADI(0, 10, 0x04f3);
@@ -56,34 +55,39 @@ inline void log2_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_log2() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 28.75 modelled cycles per row, 8 registers.
+        // 29 modelled cycles per row, 8 registers.
         // From log2.go: Log2Reduce, Log2FP32.
         TTI_SFPLOADI(0, 0, 0xbeb8);                // L0  -0.36070934, high half
         TTI_SFPLOADI(0, 10, 0xaee5);               // L0  -0.36070934, low half
-#pragma GCC unroll 0
+#pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(1, 0, 3, 0);                   // L1  load x
+            TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
             // -0 and subnormals become +0
             TTI_SFPMUL(1, 10, 9, 2, 0);                // L2  flushed = x * 1
             TTI_SFPLOADI(3, 0, 0x8b80);                // L3  -4.9303807e-32
-            TTI_SFPLOAD(4, 0, 3, 2);                   // L4' load x
-            TTI_SFPIADD(0, 12, 2, 6);                  // L2  down = isub(0x803504f3, flushed)
-            TTI_SFPSETEXP(129, 2, 5, 1);               // L5  m_1 = withExponent(down, 129)
-            TTI_SFPMUL(4, 10, 9, 6, 0);                // L6' flushed = x * 1
-            TTI_SFPSHFT(0x0fe9, 0, 2, 1);              // L2  top_1 = shift(down, -23)
-            TTI_SFPLOADI(7, 1, 0x31fe);                // L7  0.18725586
-            TTI_SFPIADD(0, 12, 5, 6);                  // L5  m = isub(0x803504f3, m_1)
-            TTI_SFPIADD(0, 13, 2, 4);                  // L2  top = iadd(top_1, 0x7f7fff00)
-            TTI_SFPIADD(0, 12, 6, 6);                  // L6' down = isub(0x803504f3, flushed)
-            TTI_SFPADD(10, 11, 5, 5, 0);               // L5  f = m + -1
-            // changes nothing unless x is infinite or NaN
-            TTI_SFPMAD(1, 3, 2, 1, 0);                 // L1  top_3 = x * -4.9303807e-32 + top
-            TTI_SFPSETEXP(129, 6, 2, 1);               // L2' m_1 = withExponent(down, 129)
-            TTI_SFPIADD(0, 12, 2, 6);                  // L2' m = isub(0x803504f3, m_1)
-            TTI_SFPADD(10, 11, 2, 2, 0);               // L2' f = m + -1
-            TTI_SFPSHFT(0x0fe9, 0, 6, 1);              // L6' top_1 = shift(down, -23)
-            TTI_SFPIADD(0, 13, 6, 4);                  // L6' top = iadd(top_1, 0x7f7fff00)
-            TTI_SFPMAD(4, 3, 6, 4, 0);                 // L4' top_3 = x * -4.9303807e-32 + top
+            TT_SFPLOAD(4, 0, 3, row * 2 + 2);          // L4' load x
+            if (row == 0) {
+                lltt::record<lltt::Exec>(0, 16);
+                TTI_SFPIADD(0, 12, 2, 6);                  // L2  down = isub(0x803504f3, flushed)
+                TTI_SFPSETEXP(129, 2, 5, 1);               // L5  m_1 = withExponent(down, 129)
+                TTI_SFPMUL(4, 10, 9, 6, 0);                // L6' flushed = x * 1
+                TTI_SFPSHFT(0x0fe9, 0, 2, 1);              // L2  top_1 = shift(down, -23)
+                TTI_SFPLOADI(7, 1, 0x31fe);                // L7  0.18725586
+                TTI_SFPIADD(0, 12, 5, 6);                  // L5  m = isub(0x803504f3, m_1)
+                TTI_SFPIADD(0, 13, 2, 4);                  // L2  top = iadd(top_1, 0x7f7fff00)
+                TTI_SFPIADD(0, 12, 6, 6);                  // L6' down = isub(0x803504f3, flushed)
+                TTI_SFPADD(10, 11, 5, 5, 0);               // L5  f = m + -1
+                // changes nothing unless x is infinite or NaN
+                TTI_SFPMAD(1, 3, 2, 1, 0);                 // L1  top_3 = x * -4.9303807e-32 + top
+                TTI_SFPSETEXP(129, 6, 2, 1);               // L2' m_1 = withExponent(down, 129)
+                TTI_SFPIADD(0, 12, 2, 6);                  // L2' m = isub(0x803504f3, m_1)
+                TTI_SFPADD(10, 11, 2, 2, 0);               // L2' f = m + -1
+                TTI_SFPSHFT(0x0fe9, 0, 6, 1);              // L6' top_1 = shift(down, -23)
+                TTI_SFPIADD(0, 13, 6, 4);                  // L6' top = iadd(top_1, 0x7f7fff00)
+                TTI_SFPMAD(4, 3, 6, 4, 0);                 // L4' top_3 = x * -4.9303807e-32 + top
+            } else {
+                lltt::replay(0, 16);
+            }
             TTI_SFPMAD(1, 3, 14, 1, 0);                // L1  e = top_3 * -4.9303807e-32 + 1.6777089e+07
             TTI_SFPLOADI(6, 1, 0xaee5);                // L6  -0.10772705
             TTI_SFPMAD(4, 3, 14, 3, 0);                // L3' e = top_3 * -4.9303807e-32 + 1.6777089e+07
@@ -120,55 +124,80 @@ inline void calculate_log2() {
             TTI_SFPMAD(2, 4, 2, 2, 0);                 // L2' fraction = f * u + f
             TTI_SFPADD(10, 5, 1, 1, 0);                // L1  result = e + fraction
             TTI_SFPADD(10, 2, 3, 2, 0);                // L2' result = e + fraction
-            TTI_SFPSTORE(1, 0, 2, 0);                  //     store result
+            TT_SFPSTORE(1, 0, 3, row * 2);             //     store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(2, 0, 2, 0);                  // '   store result
+                TT_SFPSTORE(2, 0, 3, row * 2 + 2);         // '   store result
             }
         }
+        // Callers expect the Dst counter to end past the last row.
+#pragma GCC unroll 8
+        for (int step = 0; step < ITERATIONS / 7; step++) {
+            TTI_INCRWC(0, 7 * 2, 0, 0);
+        }
+        if constexpr (ITERATIONS % 7 != 0) {
+            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+        }
     } else {
-        // 15.38 modelled cycles per row, 8 registers.
+        // 16.75 modelled cycles per row, 8 registers.
         // From log2.go: Log2BF16.
         TTI_SFPLOADI(0, 0, 0x8000);                // L0  0x80000000
         TTI_SFPLOADI(1, 0, 0x8400);                // L1  -1.5046328e-36
         TTI_SFPLOADI(2, 1, 0xb637);                // L2  -0.38842773
-#pragma GCC unroll 0
+        TTI_SFPLOADI(3, 1, 0x5e06);                // L3  385.5
+#pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(3, 0, 3, 2);                   // L3' load x
-            TTI_SFPLOAD(4, 0, 3, 0);                   // L4  load x
+            TT_SFPLOAD(4, 0, 3, row * 2 + 2);          // L4' load x
             // m * 2^14
-            TTI_SFPSETEXP(141, 4, 5, 1);               // L5  wide = withExponent(x, 141)
-            TTI_SFPMAD(2, 5, 12, 6, 0);                // L6  u_1 = -0.38842773 * wide + 46914.367
+            TTI_SFPSETEXP(141, 4, 5, 1);               // L5' wide = withExponent(x, 141)
             // -0 and subnormals become +0
-            TTI_SFPMUL(4, 10, 9, 7, 0);                // L7  flushed = x * 1
-            TTI_SFPMAD(6, 5, 13, 5, 0);                // L5  u = u_1 * wide + -8.923165e+08
-            TTI_SFPMOV(0, 7, 6, 1);                    // L6  top_1 = neg(flushed)
-            TTI_SFPSHFT(0x0ff8, 0, 6, 1);              // L6  top_2 = shift(top_1, -8)
-            // The same number: flipping the sign first makes a plain shift add 2^23.
-            TTI_SFPIADD(0, 0, 6, 6);                   // L6  top = isub(0x80000000, top_2)
-            // changes nothing unless x is infinite or NaN
-            TTI_SFPMAD(4, 1, 6, 4, 0);                 // L4  top_4 = x * -1.5046328e-36 + top
-            TTI_SFPMUL(3, 10, 9, 6, 0);                // L6' flushed = x * 1
-            TTI_SFPSETEXP(141, 3, 7, 1);               // L7' wide = withExponent(x, 141)
+            TTI_SFPMUL(4, 10, 9, 6, 0);                // L6' flushed = x * 1
+            TTI_SFPMAD(2, 5, 12, 7, 0);                // L7' u_1 = -0.38842773 * wide + 46914.367
             TTI_SFPMOV(0, 6, 6, 1);                    // L6' top_1 = neg(flushed)
-            TTI_SFPMAD(5, 5, 14, 5, 0);                // L5  v = u * u + 5.245107e+17
+            TTI_SFPMAD(7, 5, 13, 5, 0);                // L5' u = u_1 * wide + -8.923165e+08
             TTI_SFPSHFT(0x0ff8, 0, 6, 1);              // L6' top_2 = shift(top_1, -8)
+            // The same number: flipping the sign first makes a plain shift add 2^23.
             TTI_SFPIADD(0, 0, 6, 6);                   // L6' top = isub(0x80000000, top_2)
-            TTI_SFPMAD(3, 1, 6, 3, 0);                 // L3' top_4 = x * -1.5046328e-36 + top
-            TTI_SFPMAD(2, 7, 12, 6, 0);                // L6' u_1 = -0.38842773 * wide + 46914.367
-            TTI_SFPMAD(5, 5, 4, 4, 0);                 // L4  sum = v * v + top_4
-            TTI_SFPMAD(6, 7, 13, 5, 0);                // L5' u = u_1 * wide + -8.923165e+08
-            TTI_SFPLOADI(6, 2, 0x8000);                // L6  0x8000
             TTI_SFPMAD(5, 5, 14, 5, 0);                // L5' v = u * u + 5.245107e+17
-            TTI_SFPLOADI(7, 1, 0x5e06);                // L7  385.5
-            TTI_SFPMAD(5, 5, 3, 3, 0);                 // L3' sum = v * v + top_4
-            TTI_SFPMAD(4, 1, 7, 4, 0);                 // L4  y = sum * -1.5046328e-36 + 385.5
-            TTI_SFPMAD(3, 1, 7, 3, 0);                 // L3' y = sum * -1.5046328e-36 + 385.5
-            TTI_SFPIADD(0, 6, 4, 4);                   // L4  result_1 = iadd(y, 0x8000)
-            TTI_SFPIADD(0, 6, 3, 4);                   // L3' result_1 = iadd(y, 0x8000)
-            TTI_SFPSTORE(4, 0, 2, 0);                  //     store result_1
-            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(3, 0, 2, 0);                  // '   store result_1
+            // changes nothing unless x is infinite or NaN
+            TTI_SFPMAD(4, 1, 6, 4, 0);                 // L4' top_4 = x * -1.5046328e-36 + top
+            TT_SFPLOAD(6, 0, 3, row * 2);              // L6  load x
+            if (row == 0) {
+                lltt::record<lltt::Exec>(0, 16);
+                TTI_SFPMAD(5, 5, 4, 4, 0);                 // L4' sum = v * v + top_4
+                TTI_SFPSETEXP(141, 6, 5, 1);               // L5  wide = withExponent(x, 141)
+                TTI_SFPMAD(2, 5, 12, 7, 0);                // L7  u_1 = -0.38842773 * wide + 46914.367
+                TTI_SFPMAD(4, 1, 3, 4, 0);                 // L4' y = sum * -1.5046328e-36 + 385.5
+                TTI_SFPMAD(7, 5, 13, 5, 0);                // L5  u = u_1 * wide + -8.923165e+08
+                TTI_SFPMUL(6, 10, 9, 7, 0);                // L7  flushed = x * 1
+                TTI_SFPMAD(5, 5, 14, 5, 0);                // L5  v = u * u + 5.245107e+17
+                TTI_SFPMOV(0, 7, 7, 1);                    // L7  top_1 = neg(flushed)
+                TTI_SFPSHFT(0x0ff8, 0, 7, 1);              // L7  top_2 = shift(top_1, -8)
+                TTI_SFPIADD(0, 0, 7, 6);                   // L7  top = isub(0x80000000, top_2)
+                TTI_SFPMAD(6, 1, 7, 6, 0);                 // L6  top_4 = x * -1.5046328e-36 + top
+                TTI_SFPLOADI(7, 0, 0xffff);                // L7  0xffff0000
+                TTI_SFPMAD(5, 5, 6, 5, 0);                 // L5  sum = v * v + top_4
+                TTI_SFPLOADI(6, 2, 0x8000);                // L6  0x8000
+                TTI_SFPIADD(0, 6, 4, 4);                   // L4' result_1 = iadd(y, 0x8000)
+                TTI_SFPMAD(5, 1, 3, 5, 0);                 // L5  y = sum * -1.5046328e-36 + 385.5
+            } else {
+                lltt::replay(0, 16);
             }
+            // rounds to nearest, and keeps NaN
+            TTI_SFPAND(0, 7, 4, 0);                    // L4' result = result_1 & 0xffff0000
+            TTI_SFPIADD(0, 6, 5, 4);                   // L5  result_1 = iadd(y, 0x8000)
+            TTI_SFPAND(0, 7, 5, 0);                    // L5  result = result_1 & 0xffff0000
+            TT_SFPSTORE(5, 0, 3, row * 2);             //     store result
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TT_SFPSTORE(4, 0, 3, row * 2 + 2);         // '   store result
+            }
+        }
+        // Callers expect the Dst counter to end past the last row.
+#pragma GCC unroll 8
+        for (int step = 0; step < ITERATIONS / 7; step++) {
+            TTI_INCRWC(0, 7 * 2, 0, 0);
+        }
+        if constexpr (ITERATIONS % 7 != 0) {
+            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
         }
     }
 }

@@ -10,10 +10,26 @@
 #include "ckernel.h"
 #include "ckernel_defs.h"
 #include "cmath_common.h"
+#include "lltt.h"
 #include "sfpi.h"
 #include "sfpu/ckernel_sfpu_converter.h"
 
 using namespace sfpi;
+
+// For a function whose callers do not pass the Dst format. tt-metal's build defines DST_ACCUM_MODE, which
+// then hides the struct of that name. A build that does not is taken to have a 32-bit Dst.
+#ifndef SFPUGEN_FORMAT_1
+#define SFPUGEN_FORMAT_1
+#ifndef DST_ACCUM_MODE
+struct DST_ACCUM_MODE;
+#endif
+namespace sfpugen_1 {
+template <bool DEFINED>
+constexpr bool dst_is_32_bit() { return DEFINED; }
+template <typename Undefined>
+constexpr bool dst_is_32_bit() { return true; }
+}  // namespace sfpugen_1
+#endif
 
 #if !defined(__clang__) && !__has_builtin(__builtin_rvtt_sfpiadd_v)
 #error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
@@ -26,8 +42,6 @@ namespace ckernel::sfpu {
 
 inline void sfpu_unary_pow_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
-    // Each store steps to the next row.
-    addr_mod_t{.srca = {.incr = 0}, .srcb = {.incr = 0}, .dest = {.incr = 2}}.set(ADDR_MOD_6);
     TTI_SFPLOADI(0, 0, 0xbf76);
     TTI_SFPLOADI(0, 10, 0x387b);
     TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0xbf76387b, as a float -0.9617993
@@ -44,7 +58,7 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS>
 inline void calculate_unary_power(const uint32_t param) {
     if constexpr (is_fp32_dest_acc_en) {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x41880000u) < 0x3df80001u) && ((s_digits << 1u) == 0u)) {
-            // integer y, |y| > 16: 81 modelled cycles per row, 8 registers.
+            // integer y, |y| > 16: 81.25 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powFineQuotient, PowLog2, powLeading, powSplitQuotient.
             // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
             // From pow_edges.go: powInRange, powReach, powSide, powSetLimit.
@@ -52,26 +66,31 @@ inline void calculate_unary_power(const uint32_t param) {
             const uint32_t s_exponent_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_steep_2 = (param & 0x80000000u) | 0x7f800000u;
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
-#pragma GCC unroll 0
+#pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
                 TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
-                TTI_SFPLOAD(1, 0, 3, 0);                   // L1  load x
-                TTI_SFPIADD(0, 0, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
-                TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  e_1 = biasedExponent(raised)
-                TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 1, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
-                TTI_SFPLOADI(1, 4, 0xf000);                // L1  0xfffff000
-                TTI_SFPMAD(0, 0, 0, 3, 0);                 // L3  twoTerms = u * u + u
-                TTI_SFPCAST(2, 2, 0);                      // L2  e_2 = toFloat(e_1)
-                TTI_SFPMAD(0, 3, 0, 4, 0);                 // L4  threeTerms = u * twoTerms + u
-                TTI_SFPLOADI(5, 1, 0xc1cd);                // L5  -2.9003906
-                TTI_SFPMAD(3, 11, 4, 3, 0);                // L3  cube = threeTerms - twoTerms
-                TTI_SFPADDI(0xc2fe, 2, 0);                 // L2  e = e_2 + -127
-                TTI_SFPMAD(4, 3, 4, 6, 0);                 // L6  near = threeTerms * cube + threeTerms
-                TTI_SFPLOADI(7, 1, 0xb89d);                // L7  -0.57666016
-                TTI_SFPMAD(6, 3, 4, 3, 0);                 // L3  s = near * cube + threeTerms
-                TTI_SFP_STOCH_RND(0, 0, 6, 6, 4, 1);       // L4  sHi = roundBF16(near)
+                TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
+                if (row == 0) {
+                    lltt::record<lltt::Exec>(0, 16);
+                    TTI_SFPIADD(0, 0, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
+                    TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  e_1 = biasedExponent(raised)
+                    TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
+                    TTI_SFPIADD(0, 1, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                    TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
+                    TTI_SFPLOADI(1, 4, 0xf000);                // L1  0xfffff000
+                    TTI_SFPMAD(0, 0, 0, 3, 0);                 // L3  twoTerms = u * u + u
+                    TTI_SFPCAST(2, 2, 0);                      // L2  e_2 = toFloat(e_1)
+                    TTI_SFPMAD(0, 3, 0, 4, 0);                 // L4  threeTerms = u * twoTerms + u
+                    TTI_SFPLOADI(5, 1, 0xc1cd);                // L5  -2.9003906
+                    TTI_SFPMAD(3, 11, 4, 3, 0);                // L3  cube = threeTerms - twoTerms
+                    TTI_SFPADDI(0xc2fe, 2, 0);                 // L2  e = e_2 + -127
+                    TTI_SFPMAD(4, 3, 4, 6, 0);                 // L6  near = threeTerms * cube + threeTerms
+                    TTI_SFPLOADI(7, 1, 0xb89d);                // L7  -0.57666016
+                    TTI_SFPMAD(6, 3, 4, 3, 0);                 // L3  s = near * cube + threeTerms
+                    TTI_SFP_STOCH_RND(0, 0, 6, 6, 4, 1);       // L4  sHi = roundBF16(near)
+                } else {
+                    lltt::replay(0, 16);
+                }
                 // Grouped so, the only inexact product is of third order.
                 TTI_SFPMAD(4, 11, 0, 0, 0);                // L0  gap = u - sHi
                 TTI_SFPMAD(4, 5, 2, 5, 0);                 // L5  hi_1 = sHi * -2.9003906 + e
@@ -126,7 +145,7 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(7, 7, 7, 4, 0);                 // L4  bow_1 = r * r + r
                 TTI_SFPLOADI(5, 10, 0x1bce);               // L5  0.30685276, low half
                 TTI_SFPMAD(1, 7, 5, 1, 0);                 // L1  depth_5 = depth_4 * r + 0.30685276
-                TTI_SFPLOAD(5, 0, 3, 0);                   // L5  load x
+                TT_SFPLOAD(5, 0, 3, row * 2);              // L5  load x
                 TT_SFPLOADI(7, 0, s_odd_1 >> 16);          // L7  odd
                 TTI_SFPMAD(4, 1, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
                 // has the sign of log |x|
@@ -142,28 +161,46 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMOV(0, 9, 0, 0);                    // L0  limit_4 = 0
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
                 TTI_SFPSETSGN(0, 0, 7, 0);                 // L7  result = copySign(limit_4, sign)
-                TTI_SFPSTORE(7, 0, 2, 0);                  //     store result
+                TT_SFPSTORE(7, 0, 3, row * 2);             //     store result
+            }
+            // Callers expect the Dst counter to end past the last row.
+#pragma GCC unroll 8
+            for (int step = 0; step < ITERATIONS / 7; step++) {
+                TTI_INCRWC(0, 7 * 2, 0, 0);
+            }
+            if constexpr (ITERATIONS % 7 != 0) {
+                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
             }
             return;
         }
         if (param == 0x40000000u) {
-            // y = 2: 3 modelled cycles per row, 2 registers.
+            // y = 2: 3.5 modelled cycles per row, 2 registers.
             // From pow_unary.go: powScalarFP32, is.
-#pragma GCC unroll 4
+#pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
-                TTI_SFPMUL(0, 0, 9, 0, 0);                 // L0  result = x * x
-                TTI_SFPLOAD(1, 0, 3, 2);                   // L1' load x
-                TTI_SFPMUL(1, 1, 9, 1, 0);                 // L1' result = x * x
-                TTI_SFPSTORE(0, 0, 2, 0);                  //     store result
+                if (row == 0) {
+                    lltt::record<lltt::Exec>(0, 5);
+                    TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
+                    TTI_SFPMUL(0, 0, 9, 0, 0);                 // L0  result = x * x
+                    TTI_SFPLOAD(1, 0, 3, 2);                   // L1' load x
+                    TTI_SFPMUL(1, 1, 9, 1, 0);                 // L1' result = x * x
+                    TTI_SFPSTORE(0, 0, 3, 0);                  //     store result
+                } else {
+                    lltt::replay(0, 5);
+                }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(1, 0, 2, 0);                  // '   store result
+                    TTI_SFPSTORE(1, 0, 3, 2);                  // '   store result
+                }
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
                 }
             }
             return;
         }
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x40000000u) < 0x1800001u) && ((s_digits << 1u) == 0u)) {
-            // integer y, 2 <= |y| <= 16: 76 modelled cycles per row, 8 registers.
+            // integer y, 2 <= |y| <= 16: 75.25 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powFineQuotient, PowLog2Absolute, powLeading, powSplitQuotient.
             // From pow_exp2.go: powProduct, powExp2OfSum, Value.
             // From pow_edges.go: powInRange, powReach, powSide, powSetLimit.
@@ -171,138 +208,161 @@ inline void calculate_unary_power(const uint32_t param) {
             const uint32_t s_exponent_1 = param & 0xffff0000u;
             const uint32_t s_steep_2 = (param & 0x80000000u) | 0x7f800000u;
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
-#pragma GCC unroll 0
+#pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
-                TTI_SFPLOADI(1, 0, 0x804b);                // L1  0x804b0000
-                TTI_SFPIADD(0, 1, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
-                TTI_SFPMOV(0, 0, 2, 2);                    // L2  copy raised
-                TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 2, 1, 6);                   // L1  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 1, 0);                 // L1  u = minusHalfM + 0.5
-                TTI_SFPEXEXP(0, 0, 0, 1);                  // L0  e_1 = biasedExponent(raised)
-                TTI_SFPMAD(1, 1, 1, 2, 0);                 // L2  twoTerms = u * u + u
-                TTI_SFPCAST(0, 0, 0);                      // L0  e_2 = toFloat(e_1)
-                TTI_SFPMAD(1, 2, 1, 3, 0);                 // L3  threeTerms = u * twoTerms + u
-                TTI_SFPADDI(0xc2fe, 0, 0);                 // L0  e = e_2 + -127
-                TTI_SFPMAD(2, 11, 3, 2, 0);                // L2  cube = threeTerms - twoTerms
-                TTI_SFPLOADI(4, 1, 0xb6ee);                // L4  -0.43310547
-                TTI_SFPMAD(3, 2, 3, 5, 0);                 // L5  near = threeTerms * cube + threeTerms
-                TTI_SFPLOADI(6, 4, 0xf000);                // L6  0xfffff000
-                TTI_SFP_STOCH_RND(0, 0, 5, 5, 7, 1);       // L7  sHi = roundBF16(near)
-                // Grouped so, the only inexact product is of third order.
-                TTI_SFPMAD(7, 11, 1, 1, 0);                // L1  gap = u - sHi
-                TTI_SFPMAD(5, 2, 3, 2, 0);                 // L2  s = near * cube + threeTerms
-                TTI_SFPMAD(7, 7, 1, 3, 0);                 // L3  residual_1 = sHi * sHi + gap
-                TTI_SFPLOADI(5, 1, 0xc1cd);                // L5  -2.9003906
+                TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
+                TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
+                if (row == 0) {
+                    lltt::record<lltt::Exec>(0, 16);
+                    TTI_SFPIADD(0, 0, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
+                    TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  e_1 = biasedExponent(raised)
+                    TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
+                    TTI_SFPIADD(0, 1, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                    TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
+                    TTI_SFPLOADI(1, 1, 0xc1cd);                // L1  -2.9003906
+                    TTI_SFPMAD(0, 0, 0, 3, 0);                 // L3  twoTerms = u * u + u
+                    TTI_SFPNOP;                                //     wait for the result
+                    TTI_SFPMAD(0, 3, 0, 4, 0);                 // L4  threeTerms = u * twoTerms + u
+                    TTI_SFPCAST(2, 2, 0);                      // L2  e_2 = toFloat(e_1)
+                    TTI_SFPMAD(3, 11, 4, 3, 0);                // L3  cube = threeTerms - twoTerms
+                    TTI_SFPLOADI(5, 4, 0xf000);                // L5  0xfffff000
+                    TTI_SFPMAD(4, 3, 4, 6, 0);                 // L6  near = threeTerms * cube + threeTerms
+                    TTI_SFPADDI(0xc2fe, 2, 0);                 // L2  e = e_2 + -127
+                    TTI_SFP_STOCH_RND(0, 0, 6, 6, 7, 1);       // L7  sHi = roundBF16(near)
+                    // Grouped so, the only inexact product is of third order.
+                    TTI_SFPMAD(7, 11, 0, 0, 0);                // L0  gap = u - sHi
+                } else {
+                    lltt::replay(0, 16);
+                }
+                TTI_SFPMAD(6, 3, 4, 3, 0);                 // L3  s = near * cube + threeTerms
+                TTI_SFPMAD(7, 7, 0, 4, 0);                 // L4  residual_1 = sHi * sHi + gap
+                TTI_SFPMAD(7, 1, 2, 6, 0);                 // L6  hi_1 = sHi * -2.9003906 + e
                 // u - sHi*(1 - u)
-                TTI_SFPMAD(7, 1, 3, 1, 0);                 // L1  residual = sHi * gap + residual_1
-                TTI_SFPMAD(7, 5, 0, 3, 0);                 // L3  hi_1 = sHi * -2.9003906 + e
-                TTI_SFPMAD(1, 2, 1, 1, 0);                 // L1  sLo = residual * s + residual
-                TTI_SFPAND(0, 6, 3, 0);                    // L3  hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(3, 11, 0, 0, 0);                // L0  lo_1 = e - hi
-                TTI_SFPADD(10, 1, 7, 2, 0);                // L2  s_2 = sHi + sLo
-                TTI_SFPMAD(7, 5, 0, 0, 0);                 // L0  lo = sHi * -2.9003906 + lo_1
-                TTI_SFPMUL(2, 2, 9, 6, 0);                 // L6  w_1 = s_2 * s_2
+                TTI_SFPMAD(7, 0, 4, 0, 0);                 // L0  residual = sHi * gap + residual_1
+                TTI_SFPAND(0, 5, 6, 0);                    // L6  hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(0, 3, 0, 0, 0);                 // L0  sLo = residual * s + residual
+                TTI_SFPLOADI(3, 1, 0xb6ee);                // L3  -0.43310547
+                TTI_SFPADD(10, 0, 7, 4, 0);                // L4  s_2 = sHi + sLo
+                TTI_SFPMAD(6, 11, 2, 2, 0);                // L2  lo_1 = e - hi
+                TTI_SFPMUL(4, 4, 9, 5, 0);                 // L5  w_1 = s_2 * s_2
+                TTI_SFPMAD(7, 1, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
                 TTI_SFPLOADI(7, 1, 0xb89d);                // L7  -0.57666016
-                TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4  w_2 = -0.43310547 * w_1 + -0.57666016
-                TT_SFPLOADI(7, 0, s_exponent_1 >> 16);     // L7  exponent
-                TTI_SFPMAD(4, 6, 12, 4, 0);                // L4  w_3 = w_2 * w_1 + -0.9617993
-                TTI_SFPMAD(1, 5, 0, 0, 0);                 // L0  lo_3 = sLo * -2.9003906 + lo
-                TTI_SFPMAD(4, 6, 13, 1, 0);                // L1  w = w_3 * w_1 + 0.015000545
-                TTI_SFPLOADI(4, 1, 0x5dfc);                // L4  383
-                TTI_SFPMAD(2, 1, 0, 0, 0);                 // L0  lo_4 = s_2 * w + lo_3
+                TTI_SFPMAD(3, 5, 7, 3, 0);                 // L3  w_2 = -0.43310547 * w_1 + -0.57666016
+                TTI_SFPMAD(0, 1, 2, 0, 0);                 // L0  lo_3 = sLo * -2.9003906 + lo
+                TTI_SFPMAD(3, 5, 12, 1, 0);                // L1  w_3 = w_2 * w_1 + -0.9617993
+                TT_SFPLOADI(2, 0, s_exponent_1 >> 16);     // L2  exponent
+                TTI_SFPMAD(1, 5, 13, 1, 0);                // L1  w = w_3 * w_1 + 0.015000545
+                TTI_SFPLOADI(3, 1, 0x5dfc);                // L3  383
+                TTI_SFPMAD(4, 1, 0, 0, 0);                 // L0  lo_4 = s_2 * w + lo_3
+                TTI_SFPLOADI(1, 1, 0x21b3);                // L1  0.011131287
+                TTI_SFPMAD(2, 0, 3, 4, 0);                 // L4  rough_1 = exponent * lo_4 + 383
                 // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-                TTI_SFPIADD(0x0ff8, 7, 1, 5);              // L1  shrunk = iadd(exponent, -8)
-                TTI_SFPMAD(7, 0, 4, 2, 0);                 // L2  rough_1 = exponent * lo_4 + 383
-                TTI_SFPLOADI(4, 0, 0x3e9d);                // L4  0.30685276, high half
-                TTI_SFPMAD(1, 3, 2, 1, 0);                 // L1  rough = shrunk * hi + rough_1
-                TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
-                TTI_SFPMAD(1, 11, 2, 2, 0);                // L2  offset = 383 - rough
+                TTI_SFPIADD(0x0ff8, 2, 5, 5);              // L5  shrunk = iadd(exponent, -8)
+                TTI_SFPMAD(5, 6, 4, 4, 0);                 // L4  rough = shrunk * hi + rough_1
+                TTI_SFPLOADI(5, 0, 0x3e9d);                // L5  0.30685276, high half
+                TTI_SFPMAD(4, 11, 3, 3, 0);                // L3  offset = 383 - rough
                 // -2^n * (1 + r), at the rough r
-                TTI_SFPSHFT(8, 0, 1, 1);                   // L1  line = shift(rough, 8)
+                TTI_SFPSHFT(8, 0, 4, 1);                   // L4  line = shift(rough, 8)
                 // exact
-                TTI_SFPMAD(7, 3, 2, 3, 0);                 // L3  rest = exponent * hi + offset
-                TTI_SFPSETEXP(127, 1, 5, 1);               // L5  chord = withExponent(line, 127)
-                TTI_SFPMAD(7, 0, 3, 0, 0);                 // L0  rest_2 = exponent * lo_4 + rest
-                TTI_SFPADD(10, 10, 5, 3, 0);               // L3  roughR = chord + 1
-                TTI_SFPLOADI(6, 1, 0x21b3);                // L6  0.011131287
-                TTI_SFPMAD(0, 11, 3, 7, 0);                // L7  r = roughR - rest_2
-                TTI_SFPMULI(0x395e, 3, 0);                 // L3  depth_1 = roughR * 0.0002117157
-                TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
-                TTI_SFPADDI(0xbac1, 3, 0);                 // L3  depth = depth_1 + -0.0014724731
+                TTI_SFPMAD(2, 6, 3, 6, 0);                 // L6  rest = exponent * hi + offset
+                TTI_SFPSETEXP(127, 4, 7, 1);               // L7  chord = withExponent(line, 127)
+                TTI_SFPMAD(2, 0, 6, 0, 0);                 // L0  rest_2 = exponent * lo_4 + rest
+                TTI_SFPADD(10, 10, 7, 2, 0);               // L2  roughR = chord + 1
                 // -2^n
-                TTI_SFPSETMAN(0, 1, 1, 1);                 // L1  scale = withMantissa(line, 0)
-                TTI_SFPMAD(3, 7, 6, 3, 0);                 // L3  depth_3 = depth * r + 0.011131287
-                TTI_SFPLOADI(4, 10, 0x1bce);               // L4  0.30685276, low half
-                TTI_SFPMAD(3, 7, 14, 3, 0);                // L3  depth_4 = depth_3 * r + -0.066625744
-                TTI_SFPMAD(7, 7, 7, 6, 0);                 // L6  bow_1 = r * r + r
-                TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  result_1 = exponent(centred)
-                TTI_SFPMAD(3, 7, 4, 3, 0);                 // L3  depth_5 = depth_4 * r + 0.30685276
-                TTI_SFPLOAD(4, 0, 3, 0);                   // L4  load x
-                TTI_SFPMAD(6, 3, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_2
-                TT_SFPLOADI(3, 0, s_odd_1 >> 16);          // L3  odd
-                TTI_SFPMAD(0, 11, 5, 0, 0);                // L0  significand = chord - bow
-                TT_SFPLOADI(5, 0, s_steep_2 >> 16);        // L5  steep
+                TTI_SFPSETMAN(0, 4, 4, 1);                 // L4  scale = withMantissa(line, 0)
+                TTI_SFPMAD(0, 11, 2, 6, 0);                // L6  r = roughR - rest_2
+                TTI_SFPMULI(0x395e, 2, 0);                 // L2  depth_1 = roughR * 0.0002117157
+                TTI_SFPLOADI(5, 10, 0x1bce);               // L5  0.30685276, low half
+                TTI_SFPADDI(0xbac1, 2, 0);                 // L2  depth = depth_1 + -0.0014724731
+                TTI_SFPADD(10, 10, 3, 3, 0);               // L3  centred = offset + 1
+                TTI_SFPMAD(2, 6, 1, 1, 0);                 // L1  depth_3 = depth * r + 0.011131287
+                TTI_SFPMAD(6, 6, 6, 2, 0);                 // L2  bow_1 = r * r + r
+                TTI_SFPMAD(1, 6, 14, 1, 0);                // L1  depth_4 = depth_3 * r + -0.066625744
+                TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  result_1 = exponent(centred)
+                TTI_SFPMAD(1, 6, 5, 1, 0);                 // L1  depth_5 = depth_4 * r + 0.30685276
+                TT_SFPLOAD(5, 0, 3, row * 2);              // L5  load x
                 // has the sign of log |x|
-                TTI_SFPMAD(4, 4, 11, 6, 0);                // L6  side = x * x + -1
-                TTI_SFPMUL(0, 1, 9, 0, 0);                 // L0  power = significand * scale
-                TTI_SFPMUL(6, 5, 9, 1, 0);                 // L1  extreme = side * steep
-                TTI_SFPAND(0, 4, 3, 0);                    // L3  sign = odd & x
-                TTI_SFPIADD(0x0ff9, 2, 2, 9);              // L2  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
-                TTI_SFPABS(0, 1, 0, 1);                    // L0  limit = absKeepNaN(extreme)
-                TTI_SFPIADD(0, 0, 1, 2);                   // L1  test_13 = isub(limit, extreme); where negative(test_13)
+                TTI_SFPMAD(5, 5, 11, 6, 0);                // L6  side = x * x + -1
+                TTI_SFPMAD(2, 1, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_2
+                TT_SFPLOADI(1, 0, s_odd_1 >> 16);          // L1  odd
+                TTI_SFPMAD(0, 11, 7, 0, 0);                // L0  significand = chord - bow
+                TTI_SFPAND(0, 5, 1, 0);                    // L1  sign = odd & x
+                TTI_SFPMUL(0, 4, 9, 0, 0);                 // L0  power = significand * scale
+                TT_SFPLOADI(2, 0, s_steep_2 >> 16);        // L2  steep
+                TTI_SFPMUL(6, 2, 9, 2, 0);                 // L2  extreme = side * steep
+                TTI_SFPIADD(0x0ff9, 3, 3, 9);              // L3  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
+                TTI_SFPABS(0, 2, 0, 1);                    // L0  limit = absKeepNaN(extreme)
+                TTI_SFPIADD(0, 0, 2, 2);                   // L2  test_13 = isub(limit, extreme); where negative(test_13)
                 TTI_SFPMOV(0, 9, 0, 0);                    // L0  limit_4 = 0
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSETSGN(0, 0, 3, 0);                 // L3  result = copySign(limit_4, sign)
-                TTI_SFPSTORE(3, 0, 2, 0);                  //     store result
+                TTI_SFPSETSGN(0, 0, 1, 0);                 // L1  result = copySign(limit_4, sign)
+                TT_SFPSTORE(1, 0, 3, row * 2);             //     store result
+            }
+            // Callers expect the Dst counter to end past the last row.
+#pragma GCC unroll 8
+            for (int step = 0; step < ITERATIONS / 7; step++) {
+                TTI_INCRWC(0, 7 * 2, 0, 0);
+            }
+            if constexpr (ITERATIONS % 7 != 0) {
+                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
             }
             return;
         }
         if (const uint32_t s_size = param & 0x7fffffffu; !((s_size - 0x800000u) < 0x7f000001u)) {
-            // y zero or NaN: 7.125 modelled cycles per row, 3 registers.
+            // y zero or NaN: 8.125 modelled cycles per row, 3 registers.
             // From pow_unary.go: powZeroOrNaN, powClassify, within, powScalarFP32.
             const uint32_t s_elsewhere_2 = (s_size < 0x3f800000u) ? 0x3f800000u : 0x7fc00000u;
             TTI_SFPLOADI(0, 0, 0xc080);                // L0  0xc0800000
-#pragma GCC unroll 8
+#pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOAD(1, 0, 3, 0);                   // L1  load x
-                TTI_SFPIADD(0, 0, 1, 4);                   // L1  result_1 = iadd(x, 0xc0800000)
-                TT_SFPLOADI(2, 0, s_elsewhere_2 >> 16);    // L2  elsewhere
-                TTI_SFPSETCC(0, 1, 0, 6);                  //     where zero(result_1)
-                TTI_SFPMOV(0, 10, 2, 0);                   // L2  result = 1
-                TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSTORE(2, 0, 2, 0);                  //     store result
+                if (row == 0) {
+                    lltt::record<lltt::Exec>(0, 7);
+                    TTI_SFPLOAD(1, 0, 3, 0);                   // L1  load x
+                    TTI_SFPIADD(0, 0, 1, 4);                   // L1  result_1 = iadd(x, 0xc0800000)
+                    TT_SFPLOADI(2, 0, s_elsewhere_2 >> 16);    // L2  elsewhere
+                    TTI_SFPSETCC(0, 1, 0, 6);                  //     where zero(result_1)
+                    TTI_SFPMOV(0, 10, 2, 0);                   // L2  result = 1
+                    TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+                    TTI_SFPSTORE(2, 0, 3, 0);                  //     store result
+                } else {
+                    lltt::replay(0, 7);
+                }
+                TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
         }
         if (!((param & 0x7fffffffu) < 0x41800000u)) {
-            // fractional y, |y| > 16: 83 modelled cycles per row, 8 registers.
+            // fractional y, |y| > 16: 83.25 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2, powLeading, powSplitQuotient.
             // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
             // From pow_edges.go: powInRange, powFinite, powNaN, powProbe, powReach, powSide, powSetLimit.
             // From pow_unary.go: powClassify, powScalarFP32, powFraction, powOrLimit.
             const uint32_t s_steep_2 = (param & 0x80000000u) | 0x7f800000u;
-#pragma GCC unroll 0
+#pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
-                // finite just where x is normal
-                TTI_SFPDIVP2(0x0fff, 0, 1, 1);             // L1  probe = addExponent(x, -1)
-                TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
-                TTI_SFPIADD(0, 2, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
-                TTI_SFPEXEXP(0, 0, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-                TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 0, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
-                TTI_SFPLOADI(0, 1, 0xb89d);                // L0  -0.57666016
-                TTI_SFPMAD(2, 2, 2, 4, 0);                 // L4  twoTerms = u * u + u
-                TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
-                TTI_SFPMAD(2, 4, 2, 5, 0);                 // L5  threeTerms = u * twoTerms + u
-                TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-                TTI_SFPMAD(4, 11, 5, 4, 0);                // L4  cube = threeTerms - twoTerms
-                TTI_SFPMAD(1, 9, 3, 1, 0);                 // L1  e_4 = probe * 0 + e
-                TTI_SFPMAD(5, 4, 5, 3, 0);                 // L3  near = threeTerms * cube + threeTerms
-                TTI_SFPLOADI(6, 4, 0xf000);                // L6  0xfffff000
+                TT_SFPLOAD(0, 0, 3, row * 2);              // L0  load x
+                if (row == 0) {
+                    lltt::record<lltt::Exec>(0, 16);
+                    // finite just where x is normal
+                    TTI_SFPDIVP2(0x0fff, 0, 1, 1);             // L1  probe = addExponent(x, -1)
+                    TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
+                    TTI_SFPIADD(0, 2, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
+                    TTI_SFPEXEXP(0, 0, 3, 1);                  // L3  e_1 = biasedExponent(raised)
+                    TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
+                    TTI_SFPIADD(0, 0, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                    TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
+                    TTI_SFPLOADI(0, 1, 0xb89d);                // L0  -0.57666016
+                    TTI_SFPMAD(2, 2, 2, 4, 0);                 // L4  twoTerms = u * u + u
+                    TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
+                    TTI_SFPMAD(2, 4, 2, 5, 0);                 // L5  threeTerms = u * twoTerms + u
+                    TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
+                    TTI_SFPMAD(4, 11, 5, 4, 0);                // L4  cube = threeTerms - twoTerms
+                    TTI_SFPMAD(1, 9, 3, 1, 0);                 // L1  e_4 = probe * 0 + e
+                    TTI_SFPMAD(5, 4, 5, 3, 0);                 // L3  near = threeTerms * cube + threeTerms
+                    TTI_SFPLOADI(6, 4, 0xf000);                // L6  0xfffff000
+                } else {
+                    lltt::replay(0, 16);
+                }
                 TTI_SFP_STOCH_RND(0, 0, 3, 3, 7, 1);       // L7  sHi = roundBF16(near)
                 // Grouped so, the only inexact product is of third order.
                 TTI_SFPMAD(7, 11, 2, 2, 0);                // L2  gap = u - sHi
@@ -357,7 +417,7 @@ inline void calculate_unary_power(const uint32_t param) {
                 // -2^n
                 TTI_SFPSETMAN(0, 1, 1, 1);                 // L1  scale = withMantissa(line, 0)
                 TTI_SFPMAD(3, 4, 14, 3, 0);                // L3  depth_4 = depth_3 * r + -0.066625744
-                TTI_SFPLOAD(6, 0, 3, 0);                   // L6  load x
+                TT_SFPLOAD(6, 0, 3, row * 2);              // L6  load x
                 TTI_SFPMAD(3, 4, 7, 3, 0);                 // L3  depth_5 = depth_4 * r + 0.30685276
                 TTI_SFPMAD(4, 4, 4, 4, 0);                 // L4  bow_1 = r * r + r
                 // has the sign of log |x|
@@ -376,39 +436,52 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPIADD(0x0f80, 2, 1, 1);              // L1  finite_1 = iadd(reach, -128); where negative(finite_1)
                 TTI_SFPLOADI(0, 0, 0x7fc0);                // L0  result = 0x7fc00000
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSTORE(0, 0, 2, 0);                  //     store result
+                TT_SFPSTORE(0, 0, 3, row * 2);             //     store result
+            }
+            // Callers expect the Dst counter to end past the last row.
+#pragma GCC unroll 8
+            for (int step = 0; step < ITERATIONS / 7; step++) {
+                TTI_INCRWC(0, 7 * 2, 0, 0);
+            }
+            if constexpr (ITERATIONS % 7 != 0) {
+                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
             }
             return;
         }
         if (param == 0x3f000000u) {
-            // y = 0.5: 22.5 modelled cycles per row, 8 registers.
+            // y = 0.5: 22.75 modelled cycles per row, 8 registers.
             // From pow_shortcuts.go: powRootGuess, PowRoot, powRootStep.
             // From pow_edges.go: powFinite, powNaN, powProbe, powRealOnly.
             // From pow_unary.go: is.
-#pragma GCC unroll 0
+#pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
                 TTI_SFPLOADI(0, 0, 0xdf0b);                // L0  0xdf0b0000
-                TTI_SFPLOAD(1, 0, 3, 0);                   // L1  load x
+                TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
                 TTI_SFPMOV(0, 1, 2, 2);                    // L2  copy x
                 TTI_SFPSHFT(0x0fff, 0, 2, 1);              // L2  rough_1 = shift(x, -1)
-                TTI_SFPLOAD(3, 0, 3, 2);                   // L3' load x
-                TTI_SFPLOAD(4, 0, 3, 2);                   // L4' load x
-                TTI_SFPSHFT(0x0fff, 0, 4, 1);              // L4' rough_1 = shift(x, -1)
-                TTI_SFPIADD(0, 0, 4, 6);                   // L4' rough = isub(0xdf0b0000, rough_1)
-                TTI_SFPMUL(3, 4, 9, 5, 0);                 // L5' guess_1 = x * rough
-                TTI_SFPLOADI(6, 1, 0xbf8f);                // L6  -1.8896484
-                TTI_SFPLOADI(7, 1, 0x3605);                // L7  0.3762207
-                TTI_SFPIADD(0, 0, 2, 6);                   // L2  rough = isub(0xdf0b0000, rough_1)
-                TTI_SFPMAD(5, 4, 6, 0, 0);                 // L0' guess_2 = guess_1 * rough + -1.8896484
-                TTI_SFPMUL(1, 2, 9, 5, 0);                 // L5  guess_1 = x * rough
-                TTI_SFPMUL(4, 0, 9, 0, 0);                 // L0' guess = rough * guess_2
-                TTI_SFPMAD(5, 2, 6, 4, 0);                 // L4  guess_2 = guess_1 * rough + -1.8896484
-                TTI_SFPMUL(3, 0, 9, 5, 0);                 // L5' rough_3 = x * guess
-                TTI_SFPMUL(2, 4, 9, 2, 0);                 // L2  guess = rough * guess_2
-                TTI_SFPMAD(5, 0, 11, 0, 0);                // L0' miss = rough_3 * guess + -1
-                TTI_SFPLOADI(4, 0, 0xbf00);                // L4  -0.5
-                TTI_SFPMAD(0, 7, 4, 6, 0);                 // L6' slope = miss * 0.3762207 + -0.5
-                TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  rough_3 = x * guess
+                TT_SFPLOAD(3, 0, 3, row * 2 + 2);          // L3' load x
+                TT_SFPLOAD(4, 0, 3, row * 2 + 2);          // L4' load x
+                if (row == 0) {
+                    lltt::record<lltt::Exec>(0, 16);
+                    TTI_SFPSHFT(0x0fff, 0, 4, 1);              // L4' rough_1 = shift(x, -1)
+                    TTI_SFPIADD(0, 0, 4, 6);                   // L4' rough = isub(0xdf0b0000, rough_1)
+                    TTI_SFPMUL(3, 4, 9, 5, 0);                 // L5' guess_1 = x * rough
+                    TTI_SFPLOADI(6, 1, 0xbf8f);                // L6  -1.8896484
+                    TTI_SFPLOADI(7, 1, 0x3605);                // L7  0.3762207
+                    TTI_SFPIADD(0, 0, 2, 6);                   // L2  rough = isub(0xdf0b0000, rough_1)
+                    TTI_SFPMAD(5, 4, 6, 0, 0);                 // L0' guess_2 = guess_1 * rough + -1.8896484
+                    TTI_SFPMUL(1, 2, 9, 5, 0);                 // L5  guess_1 = x * rough
+                    TTI_SFPMUL(4, 0, 9, 0, 0);                 // L0' guess = rough * guess_2
+                    TTI_SFPMAD(5, 2, 6, 4, 0);                 // L4  guess_2 = guess_1 * rough + -1.8896484
+                    TTI_SFPMUL(3, 0, 9, 5, 0);                 // L5' rough_3 = x * guess
+                    TTI_SFPMUL(2, 4, 9, 2, 0);                 // L2  guess = rough * guess_2
+                    TTI_SFPMAD(5, 0, 11, 0, 0);                // L0' miss = rough_3 * guess + -1
+                    TTI_SFPLOADI(4, 0, 0xbf00);                // L4  -0.5
+                    TTI_SFPMAD(0, 7, 4, 6, 0);                 // L6' slope = miss * 0.3762207 + -0.5
+                    TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  rough_3 = x * guess
+                } else {
+                    lltt::replay(0, 16);
+                }
                 TTI_SFPMUL(5, 0, 9, 0, 0);                 // L0' step = rough_3 * miss
                 TTI_SFPMAD(1, 2, 11, 2, 0);                // L2  miss = rough_3 * guess + -1
                 TTI_SFPMAD(0, 6, 5, 0, 0);                 // L0' magnitude_1 = step * slope + rough_3
@@ -425,93 +498,119 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPLOADI(0, 0, 0x7fc0);                // L0' result = 0x7fc00000
                 TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
                 TTI_SFPSETSGN(0, 1, 1, 1);                 // L1  magnitude = abs(magnitude_1)
-                TTI_SFPLOAD(2, 0, 3, 0);                   // L2  load x
+                TT_SFPLOAD(2, 0, 3, row * 2);              // L2  load x
                 TTI_SFPDIVP2(0x0fff, 2, 3, 1);             // L3  probe = addExponent(x, -1)
                 TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  result_1 = exponent(probe)
                 TTI_SFPSETCC(0, 2, 0, 0);                  //     where negative(x)
                 TTI_SFPIADD(0x0f80, 3, 2, 1);              // L2  finite_1 = iadd(result_1, -128); where negative(finite_1)
                 TTI_SFPLOADI(1, 0, 0x7fc0);                // L1  result = 0x7fc00000
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSTORE(1, 0, 2, 0);                  //     store result
+                TT_SFPSTORE(1, 0, 3, row * 2);             //     store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(0, 0, 2, 0);                  // '   store result
+                    TT_SFPSTORE(0, 0, 3, row * 2 + 2);         // '   store result
                 }
+            }
+            // Callers expect the Dst counter to end past the last row.
+#pragma GCC unroll 8
+            for (int step = 0; step < ITERATIONS / 7; step++) {
+                TTI_INCRWC(0, 7 * 2, 0, 0);
+            }
+            if constexpr (ITERATIONS % 7 != 0) {
+                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
             }
             return;
         }
         if (param == 0xbf000000u) {
-            // y = -0.5: 28.12 modelled cycles per row, 8 registers.
+            // y = -0.5: 28.38 modelled cycles per row, 8 registers.
             // From pow_shortcuts.go: powRootGuess, PowReciprocalRoot, powRootStep.
             // From pow_edges.go: powFinite, powNaN, powProbe.
             // From pow_unary.go: is.
             TTI_SFPLOADI(0, 0, 0x7f80);                // L0  0x7f800000
-#pragma GCC unroll 0
+#pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOAD(1, 0, 3, 0);                   // L1  load x
+                TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
                 TTI_SFPSHFT(0x0fff, 0, 1, 1);              // L1  rough_1 = shift(x, -1)
                 TTI_SFPLOADI(2, 0, 0xdf0b);                // L2  0xdf0b0000
                 TTI_SFPIADD(0, 2, 1, 6);                   // L1  rough = isub(0xdf0b0000, rough_1)
-                TTI_SFPLOAD(2, 0, 3, 0);                   // L2  load x
-                TTI_SFPMUL(2, 1, 9, 3, 0);                 // L3  guess_1 = x * rough
-                TTI_SFPLOADI(4, 1, 0xbf8f);                // L4  -1.8896484
-                TTI_SFPMUL(2, 2, 9, 5, 0);                 // L5  mirrored_1 = x * x
-                TTI_SFPMAD(3, 1, 4, 3, 0);                 // L3  guess_2 = guess_1 * rough + -1.8896484
-                // For an x that is not normal, 0 and infinity change places, and NaN stays NaN.
-                TTI_SFPIADD(0, 0, 5, 6);                   // L5  mirrored = isub(0x7f800000, mirrored_1)
-                TTI_SFPMUL(1, 3, 9, 1, 0);                 // L1  guess = rough * guess_2
-                TTI_SFPLOADI(3, 1, 0x3605);                // L3  0.3762207
-                TTI_SFPMUL(2, 1, 9, 4, 0);                 // L4  root = x * guess
-                // finite just where x is normal
-                TTI_SFPDIVP2(0x0fff, 2, 6, 1);             // L6  probe = addExponent(x, -1)
-                TTI_SFPMOV(0, 4, 7, 1);                    // L7  rootError_1 = neg(root)
-                TTI_SFPMAD(4, 1, 11, 4, 0);                // L4  miss_1 = root * guess + -1
-                TTI_SFPMAD(2, 1, 7, 7, 0);                 // L7  rootError = x * guess + -root
-                TTI_SFPEXEXP(0, 6, 6, 0);                  // L6  normal_1 = exponent(probe)
-                TTI_SFPMAD(7, 1, 4, 4, 0);                 // L4  miss = rootError * guess + miss_1
-                TTI_SFPLOADI(7, 0, 0xbf00);                // L7  -0.5
-                TTI_SFPMAD(4, 3, 7, 3, 0);                 // L3  slope = miss * 0.3762207 + -0.5
+                TT_SFPLOAD(2, 0, 3, row * 2);              // L2  load x
+                if (row == 0) {
+                    lltt::record<lltt::Exec>(0, 16);
+                    TTI_SFPMUL(2, 1, 9, 3, 0);                 // L3  guess_1 = x * rough
+                    TTI_SFPLOADI(4, 1, 0xbf8f);                // L4  -1.8896484
+                    TTI_SFPMUL(2, 2, 9, 5, 0);                 // L5  mirrored_1 = x * x
+                    TTI_SFPMAD(3, 1, 4, 3, 0);                 // L3  guess_2 = guess_1 * rough + -1.8896484
+                    // For an x that is not normal, 0 and infinity change places, and NaN stays NaN.
+                    TTI_SFPIADD(0, 0, 5, 6);                   // L5  mirrored = isub(0x7f800000, mirrored_1)
+                    TTI_SFPMUL(1, 3, 9, 1, 0);                 // L1  guess = rough * guess_2
+                    TTI_SFPLOADI(3, 1, 0x3605);                // L3  0.3762207
+                    TTI_SFPMUL(2, 1, 9, 4, 0);                 // L4  root = x * guess
+                    // finite just where x is normal
+                    TTI_SFPDIVP2(0x0fff, 2, 6, 1);             // L6  probe = addExponent(x, -1)
+                    TTI_SFPMOV(0, 4, 7, 1);                    // L7  rootError_1 = neg(root)
+                    TTI_SFPMAD(4, 1, 11, 4, 0);                // L4  miss_1 = root * guess + -1
+                    TTI_SFPMAD(2, 1, 7, 7, 0);                 // L7  rootError = x * guess + -root
+                    TTI_SFPEXEXP(0, 6, 6, 0);                  // L6  normal_1 = exponent(probe)
+                    TTI_SFPMAD(7, 1, 4, 4, 0);                 // L4  miss = rootError * guess + miss_1
+                    TTI_SFPLOADI(7, 0, 0xbf00);                // L7  -0.5
+                    TTI_SFPMAD(4, 3, 7, 3, 0);                 // L3  slope = miss * 0.3762207 + -0.5
+                } else {
+                    lltt::replay(0, 16);
+                }
                 TTI_SFPMUL(1, 4, 9, 4, 0);                 // L4  step = guess * miss
                 TTI_SFPIADD(0x0f80, 6, 6, 1);              // L6  finite_1 = iadd(normal_1, -128); where negative(finite_1)
                 TTI_SFPMAD(4, 3, 1, 5, 0);                 // L5  power = step * slope + guess
                 TTI_SFPSETCC(0, 2, 0, 0);                  //     where negative(x)
                 TTI_SFPLOADI(5, 0, 0x7fc0);                // L5  result = 0x7fc00000
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSTORE(5, 0, 2, 0);                  //     store result
+                TT_SFPSTORE(5, 0, 3, row * 2);             //     store result
+            }
+            // Callers expect the Dst counter to end past the last row.
+#pragma GCC unroll 8
+            for (int step = 0; step < ITERATIONS / 7; step++) {
+                TTI_INCRWC(0, 7 * 2, 0, 0);
+            }
+            if constexpr (ITERATIONS % 7 != 0) {
+                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
             }
             return;
         }
         if (param == 0xbf800000u) {
-            // y = -1: 18.75 modelled cycles per row, 8 registers.
+            // y = -1: 19 modelled cycles per row, 8 registers.
             // From pow_shortcuts.go: PowReciprocal.
             // From pow_unary.go: is.
             TTI_SFPLOADI(0, 0, 0xfef3);                // L0  0xfef311c7, high half
             TTI_SFPLOADI(0, 10, 0x11c7);               // L0  0xfef311c7, low half
-#pragma GCC unroll 0
+#pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOAD(1, 0, 3, 0);                   // L1  load x
+                TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
                 TTI_SFPSETEXP(128, 1, 2, 1);               // L2  m = withExponent(x, 128)
                 TTI_SFPMOV(0, 2, 3, 2);                    // L3  copy m
                 TTI_SFPIADD(0, 0, 3, 6);                   // L3  guess_1 = isub(0xfef311c7, m)
                 TTI_SFPMAD(2, 3, 10, 4, 0);                // L4  guess_2 = m * guess_1 + 1
-                TTI_SFPLOAD(5, 0, 3, 2);                   // L5' load x
-                TTI_SFPMAD(3, 4, 3, 3, 0);                 // L3  guess_3 = guess_1 * guess_2 + guess_1
-                TTI_SFPSETEXP(128, 5, 4, 1);               // L4' m = withExponent(x, 128)
-                TTI_SFPMAD(1, 1, 10, 5, 0);                // L5  lowered_1 = x * x + 1
-                TTI_SFPMOV(0, 4, 6, 2);                    // L6' copy m
-                TTI_SFPIADD(0, 0, 6, 6);                   // L6' guess_1 = isub(0xfef311c7, m)
-                TTI_SFPMAD(4, 6, 10, 7, 0);                // L7' guess_2 = m * guess_1 + 1
-                TTI_SFPMAD(2, 3, 10, 2, 0);                // L2  miss = m * guess_3 + 1
-                TTI_SFPMAD(6, 7, 6, 6, 0);                 // L6' guess_3 = guess_1 * guess_2 + guess_1
-                // finite unless x is NaN
-                TTI_SFPIADD(0x0fff, 5, 5, 5);              // L5  lowered = iadd(lowered_1, -1)
-                TTI_SFPMUL(5, 9, 9, 5, 0);                 // L5  result_1 = lowered * 0
-                TTI_SFPMAD(2, 2, 2, 7, 0);                 // L7  series_1 = miss * miss + miss
-                TTI_SFPMAD(4, 6, 10, 4, 0);                // L4' miss = m * guess_3 + 1
-                TTI_SFPMAD(2, 7, 2, 2, 0);                 // L2  series = miss * series_1 + miss
-                TTI_SFPMAD(4, 4, 4, 7, 0);                 // L7' series_1 = miss * miss + miss
-                TTI_SFPMAD(3, 2, 3, 2, 0);                 // L2  reciprocal = guess_3 * series + guess_3
-                TTI_SFPMAD(4, 7, 4, 3, 0);                 // L3' series = miss * series_1 + miss
-                TTI_SFPLOAD(4, 0, 3, 2);                   // L4' load x
+                TT_SFPLOAD(5, 0, 3, row * 2 + 2);          // L5' load x
+                if (row == 0) {
+                    lltt::record<lltt::Exec>(0, 16);
+                    TTI_SFPMAD(3, 4, 3, 3, 0);                 // L3  guess_3 = guess_1 * guess_2 + guess_1
+                    TTI_SFPSETEXP(128, 5, 4, 1);               // L4' m = withExponent(x, 128)
+                    TTI_SFPMAD(1, 1, 10, 5, 0);                // L5  lowered_1 = x * x + 1
+                    TTI_SFPMOV(0, 4, 6, 2);                    // L6' copy m
+                    TTI_SFPIADD(0, 0, 6, 6);                   // L6' guess_1 = isub(0xfef311c7, m)
+                    TTI_SFPMAD(4, 6, 10, 7, 0);                // L7' guess_2 = m * guess_1 + 1
+                    TTI_SFPMAD(2, 3, 10, 2, 0);                // L2  miss = m * guess_3 + 1
+                    TTI_SFPMAD(6, 7, 6, 6, 0);                 // L6' guess_3 = guess_1 * guess_2 + guess_1
+                    // finite unless x is NaN
+                    TTI_SFPIADD(0x0fff, 5, 5, 5);              // L5  lowered = iadd(lowered_1, -1)
+                    TTI_SFPMUL(5, 9, 9, 5, 0);                 // L5  result_1 = lowered * 0
+                    TTI_SFPMAD(2, 2, 2, 7, 0);                 // L7  series_1 = miss * miss + miss
+                    TTI_SFPMAD(4, 6, 10, 4, 0);                // L4' miss = m * guess_3 + 1
+                    TTI_SFPMAD(2, 7, 2, 2, 0);                 // L2  series = miss * series_1 + miss
+                    TTI_SFPMAD(4, 4, 4, 7, 0);                 // L7' series_1 = miss * miss + miss
+                    TTI_SFPMAD(3, 2, 3, 2, 0);                 // L2  reciprocal = guess_3 * series + guess_3
+                    TTI_SFPMAD(4, 7, 4, 3, 0);                 // L3' series = miss * series_1 + miss
+                } else {
+                    lltt::replay(0, 16);
+                }
+                TT_SFPLOAD(4, 0, 3, row * 2 + 2);          // L4' load x
                 TTI_SFPMAD(4, 4, 10, 7, 0);                // L7' lowered_1 = x * x + 1
                 TTI_SFPMAD(6, 3, 6, 3, 0);                 // L3' reciprocal = guess_3 * series + guess_3
                 TTI_SFPIADD(0x0fff, 7, 6, 5);              // L6' lowered = iadd(lowered_1, -1)
@@ -525,58 +624,81 @@ inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(2, 6, 5, 2, 0);                 // L2  result_2 = reciprocal * scale + result_1
                 TTI_SFPSETSGN(0, 3, 4, 0);                 // L4' result = copySign(result_2, x)
                 TTI_SFPSETSGN(0, 2, 1, 0);                 // L1  result = copySign(result_2, x)
-                TTI_SFPSTORE(1, 0, 2, 0);                  //     store result
+                TT_SFPSTORE(1, 0, 3, row * 2);             //     store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(4, 0, 2, 0);                  // '   store result
+                    TT_SFPSTORE(4, 0, 3, row * 2 + 2);         // '   store result
                 }
+            }
+            // Callers expect the Dst counter to end past the last row.
+#pragma GCC unroll 8
+            for (int step = 0; step < ITERATIONS / 7; step++) {
+                TTI_INCRWC(0, 7 * 2, 0, 0);
+            }
+            if constexpr (ITERATIONS % 7 != 0) {
+                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
             }
             return;
         }
         if (param == 0x3f800000u) {
-            // y = 1: 4 modelled cycles per row, 4 registers.
+            // y = 1: 4.5 modelled cycles per row, 4 registers.
             // From pow_unary.go: powScalarFP32, is.
-#pragma GCC unroll 4
+#pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
-                TTI_SFPLOAD(1, 0, 3, 2);                   // L1' load x
-                TTI_SFPMUL(0, 10, 9, 2, 0);                // L2  flushed = x * 1
-                TTI_SFPMUL(1, 10, 9, 3, 0);                // L3' flushed = x * 1
-                TTI_SFPSETSGN(0, 2, 0, 0);                 // L0  result = copySign(flushed, x)
-                TTI_SFPSETSGN(0, 3, 1, 0);                 // L1' result = copySign(flushed, x)
-                TTI_SFPSTORE(0, 0, 2, 0);                  //     store result
+                if (row == 0) {
+                    lltt::record<lltt::Exec>(0, 7);
+                    TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
+                    TTI_SFPLOAD(1, 0, 3, 2);                   // L1' load x
+                    TTI_SFPMUL(0, 10, 9, 2, 0);                // L2  flushed = x * 1
+                    TTI_SFPMUL(1, 10, 9, 3, 0);                // L3' flushed = x * 1
+                    TTI_SFPSETSGN(0, 2, 0, 0);                 // L0  result = copySign(flushed, x)
+                    TTI_SFPSETSGN(0, 3, 1, 0);                 // L1' result = copySign(flushed, x)
+                    TTI_SFPSTORE(0, 0, 3, 0);                  //     store result
+                } else {
+                    lltt::replay(0, 7);
+                }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(1, 0, 2, 0);                  // '   store result
+                    TTI_SFPSTORE(1, 0, 3, 2);                  // '   store result
+                }
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
                 }
             }
             return;
         }
-        // general: 81 modelled cycles per row, 8 registers.
+        // general: 81.25 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2Absolute, powLeading, powSplitQuotient.
         // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
         // From pow_edges.go: powInRange, powFinite, powNaN, powProbe, powReach, powSide, powSetLimit.
         // From pow_unary.go: powFraction, powOrLimit.
         const uint32_t s_steep_2 = (param & 0x80000000u) | 0x7f800000u;
-#pragma GCC unroll 0
+#pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
             TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
-            TTI_SFPLOAD(1, 0, 3, 0);                   // L1  load x
-            // finite just where x is normal
-            TTI_SFPDIVP2(0x0fff, 1, 2, 1);             // L2  probe = addExponent(x, -1)
-            TTI_SFPIADD(0, 0, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 1, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, 1, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
-            TTI_SFPCAST(3, 1, 0);                      // L1  e_2 = toFloat(e_1)
-            TTI_SFPMAD(0, 0, 0, 3, 0);                 // L3  twoTerms = u * u + u
-            TTI_SFPADDI(0xc2fe, 1, 0);                 // L1  e = e_2 + -127
-            TTI_SFPMAD(0, 3, 0, 4, 0);                 // L4  threeTerms = u * twoTerms + u
-            TTI_SFPLOADI(5, 4, 0xf000);                // L5  0xfffff000
-            TTI_SFPMAD(3, 11, 4, 3, 0);                // L3  cube = threeTerms - twoTerms
-            TTI_SFPMAD(2, 9, 1, 1, 0);                 // L1  e_4 = probe * 0 + e
-            TTI_SFPMAD(4, 3, 4, 2, 0);                 // L2  near = threeTerms * cube + threeTerms
-            TTI_SFPLOADI(6, 1, 0xc1cd);                // L6  -2.9003906
-            TTI_SFPMAD(2, 3, 4, 3, 0);                 // L3  s = near * cube + threeTerms
+            TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
+            if (row == 0) {
+                lltt::record<lltt::Exec>(0, 16);
+                // finite just where x is normal
+                TTI_SFPDIVP2(0x0fff, 1, 2, 1);             // L2  probe = addExponent(x, -1)
+                TTI_SFPIADD(0, 0, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
+                TTI_SFPEXEXP(0, 1, 3, 1);                  // L3  e_1 = biasedExponent(raised)
+                TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, 1, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
+                TTI_SFPCAST(3, 1, 0);                      // L1  e_2 = toFloat(e_1)
+                TTI_SFPMAD(0, 0, 0, 3, 0);                 // L3  twoTerms = u * u + u
+                TTI_SFPADDI(0xc2fe, 1, 0);                 // L1  e = e_2 + -127
+                TTI_SFPMAD(0, 3, 0, 4, 0);                 // L4  threeTerms = u * twoTerms + u
+                TTI_SFPLOADI(5, 4, 0xf000);                // L5  0xfffff000
+                TTI_SFPMAD(3, 11, 4, 3, 0);                // L3  cube = threeTerms - twoTerms
+                TTI_SFPMAD(2, 9, 1, 1, 0);                 // L1  e_4 = probe * 0 + e
+                TTI_SFPMAD(4, 3, 4, 2, 0);                 // L2  near = threeTerms * cube + threeTerms
+                TTI_SFPLOADI(6, 1, 0xc1cd);                // L6  -2.9003906
+                TTI_SFPMAD(2, 3, 4, 3, 0);                 // L3  s = near * cube + threeTerms
+            } else {
+                lltt::replay(0, 16);
+            }
             TTI_SFP_STOCH_RND(0, 0, 2, 2, 2, 1);       // L2  sHi = roundBF16(near)
             TTI_SFPMAD(2, 6, 1, 4, 0);                 // L4  hi_1 = sHi * -2.9003906 + e_4
             // Grouped so, the only inexact product is of third order.
@@ -629,7 +751,7 @@ inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPMAD(5, 3, 4, 3, 0);                 // L3  depth_5 = depth_4 * r + 0.30685276
             TT_SFPLOADI(4, 0, s_steep_2 >> 16);        // L4  steep
             TTI_SFPMAD(6, 3, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
-            TTI_SFPLOAD(3, 0, 3, 0);                   // L3  load x
+            TT_SFPLOAD(3, 0, 3, row * 2);              // L3  load x
             // has the sign of log |x|
             TTI_SFPMAD(3, 3, 11, 5, 0);                // L5  side = x * x + -1
             TTI_SFPMAD(0, 11, 7, 0, 0);                // L0  significand = chord - bow
@@ -646,259 +768,306 @@ inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPIADD(0x0f80, 1, 1, 1);              // L1  finite_1 = iadd(reach, -128); where negative(finite_1)
             TTI_SFPLOADI(0, 0, 0x7fc0);                // L0  result = 0x7fc00000
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPSTORE(0, 0, 2, 0);                  //     store result
+            TT_SFPSTORE(0, 0, 3, row * 2);             //     store result
+        }
+        // Callers expect the Dst counter to end past the last row.
+#pragma GCC unroll 8
+        for (int step = 0; step < ITERATIONS / 7; step++) {
+            TTI_INCRWC(0, 7 * 2, 0, 0);
+        }
+        if constexpr (ITERATIONS % 7 != 0) {
+            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
         }
     } else {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x3f800000u) < 0x40000001u) && ((s_digits << 1u) == 0u)) {
-            // integer y: 49 modelled cycles per row, 8 registers.
+            // integer y: 50.5 modelled cycles per row, 8 registers.
             // From pow_edges.go: powFinite, powSide, powLog2AnyBF16, powProbe.
             // From pow_log2.go: PowReduce, PowLog2BF16, powQuotient.
             // From pow_unary.go: powScalarBF16, powClassify, within, integer, finite, signed.
             // From exp2.go: Exp2BF16Biased, exp2Sign.
             const uint32_t s_exponent_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
-#pragma GCC unroll 0
+            TTI_SFPLOADI(0, 0, 0xc038);                // L0  -2.8853893, high half
+            TTI_SFPLOADI(0, 10, 0xaa38);               // L0  -2.8853893, low half
+#pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
-                // finite just where x is normal
-                TTI_SFPDIVP2(0x0fff, 0, 1, 1);             // L1  probe = addExponent(x, -1)
-                // has the sign of log |x|
-                TTI_SFPMAD(0, 0, 11, 2, 0);                // L2  side = x * x + -1
-                TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
-                TTI_SFPLOADI(4, 0, 0xc038);                // L4  -2.8853893, high half
-                TTI_SFPIADD(0, 3, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
-                TTI_SFPEXEXP(0, 0, 5, 1);                  // L5  e_1 = biasedExponent(raised)
-                TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPLOADI(4, 10, 0xaa38);               // L4  -2.8853893, low half
-                TTI_SFPIADD(0, 0, 3, 6);                   // L3  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 3, 0);                 // L3  u = minusHalfM + 0.5
-                TTI_SFPCAST(5, 0, 0);                      // L0  e_2 = toFloat(e_1)
-                TTI_SFPMAD(3, 3, 3, 5, 0);                 // L5  twoTerms = u * u + u
-                TTI_SFPMUL(3, 3, 9, 6, 0);                 // L6  square = u * u
-                TTI_SFPEXEXP(0, 1, 1, 0);                  // L1  normal_1 = exponent(probe)
-                TTI_SFPMUL(6, 6, 9, 7, 0);                 // L7  fourth = square * square
-                TTI_SFPMAD(5, 6, 5, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
-                TTI_SFPMULI(0x7f80, 2, 0);                 // L2  extreme = side * +Inf
-                TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
-                TTI_SFPLOADI(6, 1, 0xb8b7);                // L6  -0.58935547
-                TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  p_1 = s * s
+                TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
+                if (row == 0) {
+                    lltt::record<lltt::Exec>(0, 16);
+                    TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
+                    TTI_SFPIADD(0, 1, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
+                    TTI_SFPEXEXP(0, 2, 3, 1);                  // L3  e_1 = biasedExponent(raised)
+                    TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
+                    TTI_SFPLOADI(4, 0, 0x804b);                // L4  0x804b0000
+                    TTI_SFPIADD(0, 2, 4, 6);                   // L4  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                    TTI_SFPADDI(0x3f00, 4, 0);                 // L4  u = minusHalfM + 0.5
+                    TTI_SFPLOADI(2, 1, 0xb8b7);                // L2  -0.58935547
+                    TTI_SFPMUL(4, 4, 9, 5, 0);                 // L5  square = u * u
+                    TTI_SFPMAD(4, 4, 4, 6, 0);                 // L6  twoTerms = u * u + u
+                    TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  fourth = square * square
+                    TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
+                    // has the sign of log |x|
+                    TTI_SFPMAD(1, 1, 11, 6, 0);                // L6  side = x * x + -1
+                    TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
+                    TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
+                    TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  p_1 = s * s
+                } else {
+                    lltt::replay(0, 16);
+                }
+                TTI_SFPMULI(0x7f80, 6, 0);                 // L6  extreme = side * +Inf
+                TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
                 // 1 + s has more good bits than s
-                TTI_SFPMAD(3, 5, 3, 3, 0);                 // L3  s_2 = u * s + u
-                TTI_SFPMAD(6, 7, 12, 5, 0);                // L5  p_2 = -0.58935547 * p_1 + -0.9617993
-                TTI_SFPADDI(0xc2fe, 0, 0);                 // L0  e = e_2 + -127
-                TTI_SFPMAD(5, 7, 4, 5, 0);                 // L5  p = p_2 * p_1 + -2.8853893
+                TTI_SFPMAD(4, 5, 4, 4, 0);                 // L4  s_2 = u * s + u
+                TTI_SFPMAD(2, 7, 12, 5, 0);                // L5  p_2 = -0.58935547 * p_1 + -0.9617993
+                // finite just where x is normal
+                TTI_SFPDIVP2(0x0fff, 1, 1, 1);             // L1  probe = addExponent(x, -1)
+                TTI_SFPEXEXP(0, 1, 1, 0);                  // L1  normal_1 = exponent(probe)
+                TTI_SFPMAD(5, 7, 0, 5, 0);                 // L5  p = p_2 * p_1 + -2.8853893
+                TT_SFPLOAD(7, 0, 3, row * 2 + 2);          // L7' load x
                 TTI_SFPIADD(0x0f80, 1, 1, 1);              // L1  finite_1 = iadd(normal_1, -128); where negative(finite_1)
-                TTI_SFPMAD(3, 5, 0, 2, 0);                 // L2  log = s_2 * p + e
+                TTI_SFPMAD(4, 5, 3, 6, 0);                 // L6  log = s_2 * p + e
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
-                TTI_SFPLOAD(1, 0, 3, 2);                   // L1' load x
-                TTI_SFPIADD(0, 0, 1, 4);                   // L1' raised = iadd(x, 0x804b0000)
-                TTI_SFPEXEXP(0, 1, 3, 1);                  // L3' e_1 = biasedExponent(raised)
-                TTI_SFPSETMAN(0, 8, 1, 0);                 // L1' minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 1, 0, 6);                   // L0' minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 0, 0);                 // L0' u = minusHalfM + 0.5
-                TTI_SFPCAST(3, 1, 0);                      // L1' e_2 = toFloat(e_1)
-                TTI_SFPMUL(0, 0, 9, 3, 0);                 // L3' square = u * u
-                TTI_SFPMAD(0, 0, 0, 5, 0);                 // L5' twoTerms = u * u + u
-                TTI_SFPADDI(0xc2fe, 1, 0);                 // L1' e = e_2 + -127
-                TTI_SFPMAD(5, 3, 5, 5, 0);                 // L5' fourTerms = twoTerms * square + twoTerms
-                TTI_SFPMUL(3, 3, 9, 3, 0);                 // L3' fourth = square * square
-                TTI_SFPLOAD(7, 0, 3, 2);                   // L7' load x
-                TTI_SFPMAD(5, 3, 5, 3, 0);                 // L3' s = fourTerms * fourth + fourTerms
-                TTI_SFPMAD(7, 7, 11, 5, 0);                // L5' side = x * x + -1
-                TTI_SFPMAD(0, 3, 0, 0, 0);                 // L0' s_2 = u * s + u
-                TTI_SFPDIVP2(0x0fff, 7, 7, 1);             // L7' probe = addExponent(x, -1)
-                TTI_SFPMUL(3, 3, 9, 3, 0);                 // L3' p_1 = s * s
+                TTI_SFPLOADI(1, 0, 0x804b);                // L1  0x804b0000
+                TTI_SFPIADD(0, 1, 7, 4);                   // L7' raised = iadd(x, 0x804b0000)
+                TTI_SFPEXEXP(0, 7, 3, 1);                  // L3' e_1 = biasedExponent(raised)
+                TTI_SFPSETMAN(0, 8, 7, 0);                 // L7' minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, 7, 1, 6);                   // L1' minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                TTI_SFPADDI(0x3f00, 1, 0);                 // L1' u = minusHalfM + 0.5
+                TTI_SFPCAST(3, 3, 0);                      // L3' e_2 = toFloat(e_1)
+                TTI_SFPMUL(1, 1, 9, 4, 0);                 // L4' square = u * u
+                TTI_SFPMAD(1, 1, 1, 5, 0);                 // L5' twoTerms = u * u + u
+                TTI_SFPMUL(4, 4, 9, 7, 0);                 // L7' fourth = square * square
+                TTI_SFPMAD(5, 4, 5, 4, 0);                 // L4' fourTerms = twoTerms * square + twoTerms
+                TT_SFPLOAD(5, 0, 3, row * 2 + 2);          // L5' load x
+                TTI_SFPMAD(4, 7, 4, 4, 0);                 // L4' s = fourTerms * fourth + fourTerms
+                TTI_SFPADDI(0xc2fe, 3, 0);                 // L3' e = e_2 + -127
+                TTI_SFPMUL(4, 4, 9, 7, 0);                 // L7' p_1 = s * s
+                TTI_SFPMAD(1, 4, 1, 1, 0);                 // L1' s_2 = u * s + u
+                TTI_SFPMAD(2, 7, 12, 2, 0);                // L2' p_2 = -0.58935547 * p_1 + -0.9617993
+                TTI_SFPDIVP2(0x0fff, 5, 4, 1);             // L4' probe = addExponent(x, -1)
+                TTI_SFPMAD(2, 7, 0, 2, 0);                 // L2' p = p_2 * p_1 + -2.8853893
+                TTI_SFPMAD(5, 5, 11, 5, 0);                // L5' side = x * x + -1
+                TTI_SFPLOADI(7, 0, 0x42fd);                // L7  126.5
+                TTI_SFPEXEXP(0, 4, 4, 0);                  // L4' normal_1 = exponent(probe)
                 TTI_SFPMULI(0x7f80, 5, 0);                 // L5' extreme = side * +Inf
-                TTI_SFPMAD(6, 3, 12, 6, 0);                // L6' p_2 = -0.58935547 * p_1 + -0.9617993
-                TTI_SFPEXEXP(0, 7, 7, 0);                  // L7' normal_1 = exponent(probe)
-                TTI_SFPMAD(6, 3, 4, 3, 0);                 // L3' p = p_2 * p_1 + -2.8853893
-                TTI_SFPLOADI(4, 0, 0x42fd);                // L4  126.5
-                TT_SFPLOADI(6, 0, s_exponent_3 >> 16);     // L6  exponent, high half
-                TTI_SFPIADD(0x0f80, 7, 7, 1);              // L7' finite_1 = iadd(normal_1, -128); where negative(finite_1)
-                TTI_SFPMAD(0, 3, 1, 5, 0);                 // L5' log = s_2 * p + e
+                TTI_SFPIADD(0x0f80, 4, 4, 1);              // L4' finite_1 = iadd(normal_1, -128); where negative(finite_1)
+                TTI_SFPMAD(1, 2, 3, 5, 0);                 // L5' log = s_2 * p + e
                 TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
-                TT_SFPLOADI(6, 10, s_exponent_3 & 0xffff); // L6  exponent, low half
-                TTI_SFPLOADI(0, 0, 0x3eb0);                // L0  0.34375
-                TTI_SFPMAD(6, 5, 4, 1, 0);                 // L1' t = exponent * log + 126.5
-                TTI_SFPLOADI(3, 1, 0x3dac);                // L3  1.4179688
+                TT_SFPLOADI(1, 0, s_exponent_3 >> 16);     // L1  exponent, high half
+                TT_SFPLOADI(1, 10, s_exponent_3 & 0xffff); // L1  exponent, low half
+                TTI_SFPLOADI(2, 1, 0x2cf4);                // L2  0.07739258
+                TTI_SFPLOADI(3, 0, 0x3eb0);                // L3  0.34375
+                TTI_SFPMAD(1, 5, 7, 4, 0);                 // L4' t = exponent * log + 126.5
+                TTI_SFPMAD(1, 6, 7, 1, 0);                 // L1  t = exponent * log + 126.5
                 // n + 127
-                TTI_SFP_STOCH_RND(0, 0, 1, 1, 5, 2);       // L5' field_2 = roundUint8(t)
-                TTI_SFPMAD(6, 2, 4, 2, 0);                 // L2  t = exponent * log + 126.5
-                TTI_SFPCAST(5, 4, 0);                      // L4' r_1 = toFloat(field_2)
-                TTI_SFPLOADI(6, 1, 0x2cf4);                // L6  0.07739258
-                TTI_SFPMAD(4, 11, 1, 1, 0);                // L1' r = t - r_1
-                TTI_SFP_STOCH_RND(0, 0, 2, 2, 4, 2);       // L4  field_2 = roundUint8(t)
-                TTI_SFPCAST(4, 7, 0);                      // L7  r_1 = toFloat(field_2)
-                TTI_SFPMAD(7, 11, 2, 2, 0);                // L2  r = t - r_1
-                TTI_SFPSHFT(23, 0, 5, 1);                  // L5' scale = shift(field_2, 23)
-                TTI_SFPSHFT(23, 0, 4, 1);                  // L4  scale = shift(field_2, 23)
-                TTI_SFPMAD(6, 2, 0, 7, 0);                 // L7  p_4 = 0.07739258 * r + 0.34375
-                TTI_SFPMAD(6, 1, 0, 0, 0);                 // L0' p_4 = 0.07739258 * r + 0.34375
-                TTI_SFPLOADI(6, 0, 0x3f7b);                // L6  0.98046875
-                TTI_SFPMAD(0, 1, 6, 0, 0);                 // L0' p_5 = p_4 * r + 0.98046875
-                TTI_SFPMAD(7, 2, 6, 6, 0);                 // L6  p_5 = p_4 * r + 0.98046875
+                TTI_SFP_STOCH_RND(0, 0, 4, 4, 5, 2);       // L5' field_2 = roundUint8(t)
+                TTI_SFP_STOCH_RND(0, 0, 1, 1, 6, 2);       // L6  field_2 = roundUint8(t)
+                TTI_SFPCAST(6, 7, 0);                      // L7  r_1 = toFloat(field_2)
+                TTI_SFPMAD(7, 11, 1, 1, 0);                // L1  r = t - r_1
+                TTI_SFPCAST(5, 7, 0);                      // L7' r_1 = toFloat(field_2)
+                TTI_SFPMAD(7, 11, 4, 4, 0);                // L4' r = t - r_1
+                TTI_SFPMAD(2, 1, 3, 7, 0);                 // L7  p_4 = 0.07739258 * r + 0.34375
+                TTI_SFPMAD(2, 4, 3, 2, 0);                 // L2' p_4 = 0.07739258 * r + 0.34375
+                TTI_SFPLOADI(3, 0, 0x3f7b);                // L3  0.98046875
+                TTI_SFPMAD(7, 1, 3, 7, 0);                 // L7  p_5 = p_4 * r + 0.98046875
+                TTI_SFPMAD(2, 4, 3, 2, 0);                 // L2' p_5 = p_4 * r + 0.98046875
+                TTI_SFPLOADI(3, 1, 0x3dac);                // L3  1.4179688
                 // 2^(x-n)
-                TTI_SFPMAD(0, 1, 3, 0, 0);                 // L0' p_6 = p_5 * r + 1.4179688
-                TTI_SFPMAD(6, 2, 3, 1, 0);                 // L1  p_6 = p_5 * r + 1.4179688
-                TTI_SFPLOAD(2, 0, 3, 2);                   // L2' load x
+                TTI_SFPMAD(2, 4, 3, 2, 0);                 // L2' p_6 = p_5 * r + 1.4179688
+                TTI_SFPMAD(7, 1, 3, 1, 0);                 // L1  p_6 = p_5 * r + 1.4179688
+                TTI_SFPSHFT(23, 0, 5, 1);                  // L5' scale = shift(field_2, 23)
                 TTI_SFPABS(0, 1, 3, 1);                    // L3  sign_1 = absKeepNaN(p_6)
+                TTI_SFPSHFT(23, 0, 6, 1);                  // L6  scale = shift(field_2, 23)
+                TTI_SFPLOADI(4, 0, 0x3f7f);                // L4  0.99998474, high half
                 // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
                 TTI_SFPIADD(0, 1, 3, 10);                  // L3  sign = isub(p_6, sign_1); unless negative(sign)
-                TTI_SFPMUL(1, 4, 9, 3, 0);                 // L3  y_5 = p_6 * scale
+                TTI_SFPMUL(1, 6, 9, 3, 0);                 // L3  y_5 = p_6 * scale
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPLOADI(1, 0, 0x3f7f);                // L1  0.99998474, high half
-                TT_SFPLOADI(4, 0, s_odd_1 >> 16);          // L4  odd
-                TTI_SFPAND(0, 4, 2, 0);                    // L2' sign_3 = odd & x
-                TTI_SFPLOADI(1, 10, 0xff00);               // L1  0.99998474, low half
-                // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-                TTI_SFPMUL(3, 1, 9, 3, 0);                 // L3  y_6 = y_5 * 0.99998474
-                TTI_SFPABS(0, 0, 6, 1);                    // L6' sign_1 = absKeepNaN(p_6)
-                TTI_SFPIADD(0, 0, 6, 10);                  // L6' sign = isub(p_6, sign_1); unless negative(sign)
-                TTI_SFPMUL(0, 5, 9, 6, 0);                 // L6' y_5 = p_6 * scale
+                TTI_SFPABS(0, 2, 1, 1);                    // L1' sign_1 = absKeepNaN(p_6)
+                TT_SFPLOADI(6, 0, s_odd_1 >> 16);          // L6  odd
+                TTI_SFPIADD(0, 2, 1, 10);                  // L1' sign = isub(p_6, sign_1); unless negative(sign)
+                TTI_SFPMUL(2, 5, 9, 1, 0);                 // L1' y_5 = p_6 * scale
                 TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
-                TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
-                TTI_SFPAND(0, 0, 4, 0);                    // L4  sign_3 = odd & x
-                TTI_SFPMUL(6, 1, 9, 0, 0);                 // L0' y_6 = y_5 * 0.99998474
-                TTI_SFPSETSGN(0, 3, 4, 0);                 // L4  result = copySign(y_6, sign_3)
-                TTI_SFPSETSGN(0, 0, 2, 0);                 // L2' result = copySign(y_6, sign_3)
-                TTI_SFPSTORE(4, 0, 2, 0);                  //     store result
+                TT_SFPLOAD(2, 0, 3, row * 2 + 2);          // L2' load x
+                TTI_SFPLOADI(4, 10, 0xff00);               // L4  0.99998474, low half
+                TTI_SFPAND(0, 6, 2, 0);                    // L2' sign_3 = odd & x
+                TT_SFPLOAD(5, 0, 3, row * 2);              // L5  load x
+                TTI_SFPLOADI(7, 0, 0xffff);                // L7  0xffff0000
+                TTI_SFPAND(0, 5, 6, 0);                    // L6  sign_3 = odd & x
+                // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
+                TTI_SFPMUL(3, 4, 9, 3, 0);                 // L3  y_6 = y_5 * 0.99998474
+                TTI_SFPMUL(1, 4, 9, 1, 0);                 // L1' y_6 = y_5 * 0.99998474
+                TTI_SFPAND(0, 7, 3, 0);                    // L3  result_1 = y_6 & 0xffff0000
+                TTI_SFPSETSGN(0, 3, 6, 0);                 // L6  result = copySign(result_1, sign_3)
+                TTI_SFPAND(0, 7, 1, 0);                    // L1' result_1 = y_6 & 0xffff0000
+                TTI_SFPSETSGN(0, 1, 2, 0);                 // L2' result = copySign(result_1, sign_3)
+                TT_SFPSTORE(6, 0, 3, row * 2);             //     store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(2, 0, 2, 0);                  // '   store result
+                    TT_SFPSTORE(2, 0, 3, row * 2 + 2);         // '   store result
                 }
+            }
+            // Callers expect the Dst counter to end past the last row.
+#pragma GCC unroll 8
+            for (int step = 0; step < ITERATIONS / 7; step++) {
+                TTI_INCRWC(0, 7 * 2, 0, 0);
+            }
+            if constexpr (ITERATIONS % 7 != 0) {
+                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
             }
             return;
         }
         if (const uint32_t s_size = param & 0x7fffffffu; !((s_size - 0x800000u) < 0x7f000001u)) {
-            // y zero or NaN: 7.125 modelled cycles per row, 3 registers.
+            // y zero or NaN: 8.125 modelled cycles per row, 3 registers.
             // From pow_unary.go: powZeroOrNaN, powClassify, within, powScalarBF16.
             const uint32_t s_elsewhere_2 = (s_size < 0x3f800000u) ? 0x3f800000u : 0x7fc00000u;
             TTI_SFPLOADI(0, 0, 0xc080);                // L0  0xc0800000
-#pragma GCC unroll 8
+#pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOAD(1, 0, 3, 0);                   // L1  load x
-                TTI_SFPIADD(0, 0, 1, 4);                   // L1  result_1 = iadd(x, 0xc0800000)
-                TT_SFPLOADI(2, 0, s_elsewhere_2 >> 16);    // L2  elsewhere
-                TTI_SFPSETCC(0, 1, 0, 6);                  //     where zero(result_1)
-                TTI_SFPMOV(0, 10, 2, 0);                   // L2  result = 1
-                TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSTORE(2, 0, 2, 0);                  //     store result
+                if (row == 0) {
+                    lltt::record<lltt::Exec>(0, 7);
+                    TTI_SFPLOAD(1, 0, 3, 0);                   // L1  load x
+                    TTI_SFPIADD(0, 0, 1, 4);                   // L1  result_1 = iadd(x, 0xc0800000)
+                    TT_SFPLOADI(2, 0, s_elsewhere_2 >> 16);    // L2  elsewhere
+                    TTI_SFPSETCC(0, 1, 0, 6);                  //     where zero(result_1)
+                    TTI_SFPMOV(0, 10, 2, 0);                   // L2  result = 1
+                    TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+                    TTI_SFPSTORE(2, 0, 3, 0);                  //     store result
+                } else {
+                    lltt::replay(0, 7);
+                }
+                TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
         }
-        // general: 48.5 modelled cycles per row, 8 registers.
+        // general: 50.25 modelled cycles per row, 8 registers.
         // From pow_edges.go: powFinite, powSide, powLog2AnyBF16, powNaN, powProbe.
         // From pow_log2.go: PowReduce, PowLog2BF16, powQuotient.
         // From pow_unary.go: powScalarBF16.
         // From exp2.go: Exp2BF16Biased, exp2Sign.
-#pragma GCC unroll 0
+#pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
-            TTI_SFPLOAD(1, 0, 3, 0);                   // L1  load x
-            TTI_SFPIADD(0, 1, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 0, 2, 1);                  // L2  e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
-            TTI_SFPLOADI(4, 0, 0xc038);                // L4  -2.8853893, high half
-            TTI_SFPIADD(0, 0, 3, 6);                   // L3  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            // has the sign of log |x|
-            TTI_SFPMAD(1, 1, 11, 0, 0);                // L0  side = x * x + -1
-            TTI_SFPADDI(0x3f00, 3, 0);                 // L3  u = minusHalfM + 0.5
-            TTI_SFPCAST(2, 2, 0);                      // L2  e_2 = toFloat(e_1)
-            TTI_SFPMUL(3, 3, 9, 5, 0);                 // L5  square = u * u
-            TTI_SFPMAD(3, 3, 3, 6, 0);                 // L6  twoTerms = u * u + u
-            TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  fourth = square * square
-            TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
-            // finite just where x is normal
-            TTI_SFPDIVP2(0x0fff, 1, 6, 1);             // L6  probe = addExponent(x, -1)
-            TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
-            TTI_SFPADDI(0xc2fe, 2, 0);                 // L2  e = e_2 + -127
-            TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  p_1 = s * s
-            // 1 + s has more good bits than s
-            TTI_SFPMAD(3, 5, 3, 3, 0);                 // L3  s_2 = u * s + u
-            TTI_SFPLOADI(4, 10, 0xaa38);               // L4  -2.8853893, low half
-            TTI_SFPLOADI(5, 1, 0xb8b7);                // L5  -0.58935547
-            TTI_SFPMAD(5, 7, 12, 5, 0);                // L5  p_2 = -0.58935547 * p_1 + -0.9617993
-            TTI_SFPEXEXP(0, 6, 6, 0);                  // L6  normal_1 = exponent(probe)
-            TTI_SFPMAD(5, 7, 4, 5, 0);                 // L5  p = p_2 * p_1 + -2.8853893
-            TTI_SFPLOAD(7, 0, 3, 2);                   // L7' load x
-            TTI_SFPMULI(0x7f80, 0, 0);                 // L0  extreme = side * +Inf
-            TTI_SFPIADD(0x0f80, 6, 6, 1);              // L6  finite_1 = iadd(normal_1, -128); where negative(finite_1)
-            TTI_SFPMAD(3, 5, 2, 0, 0);                 // L0  log = s_2 * p + e
-            TTI_SFPSETCC(0, 1, 0, 0);                  //     where negative(x)
+            TT_SFPLOAD(0, 0, 3, row * 2);              // L0  load x
+            TTI_SFPLOADI(1, 0, 0xc038);                // L1  -2.8853893, high half
+            TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
+            TTI_SFPIADD(0, 2, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
+            TTI_SFPEXEXP(0, 0, 3, 1);                  // L3  e_1 = biasedExponent(raised)
+            TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
+            TT_SFPLOAD(4, 0, 3, row * 2);              // L4  load x
+            if (row == 0) {
+                lltt::record<lltt::Exec>(0, 16);
+                // finite just where x is normal
+                TTI_SFPDIVP2(0x0fff, 4, 5, 1);             // L5  probe = addExponent(x, -1)
+                TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, 0, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
+                // has the sign of log |x|
+                TTI_SFPMAD(4, 4, 11, 0, 0);                // L0  side = x * x + -1
+                TTI_SFPMUL(2, 2, 9, 6, 0);                 // L6  square = u * u
+                TTI_SFPMAD(2, 2, 2, 7, 0);                 // L7  twoTerms = u * u + u
+                TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
+                TTI_SFPMAD(7, 6, 7, 7, 0);                 // L7  fourTerms = twoTerms * square + twoTerms
+                TTI_SFPMUL(6, 6, 9, 6, 0);                 // L6  fourth = square * square
+                TTI_SFPMULI(0x7f80, 0, 0);                 // L0  extreme = side * +Inf
+                TTI_SFPMAD(7, 6, 7, 6, 0);                 // L6  s = fourTerms * fourth + fourTerms
+                TTI_SFPLOADI(7, 1, 0xb8b7);                // L7  -0.58935547
+                // 1 + s has more good bits than s
+                TTI_SFPMAD(2, 6, 2, 2, 0);                 // L2  s_2 = u * s + u
+                TTI_SFPMUL(6, 6, 9, 6, 0);                 // L6  p_1 = s * s
+                TTI_SFPEXEXP(0, 5, 5, 0);                  // L5  normal_1 = exponent(probe)
+            } else {
+                lltt::replay(0, 16);
+            }
+            TTI_SFPMAD(7, 6, 12, 7, 0);                // L7  p_2 = -0.58935547 * p_1 + -0.9617993
+            TTI_SFPLOADI(1, 10, 0xaa38);               // L1  -2.8853893, low half
+            TTI_SFPMAD(7, 6, 1, 6, 0);                 // L6  p = p_2 * p_1 + -2.8853893
+            TTI_SFPIADD(0x0f80, 5, 5, 1);              // L5  finite_1 = iadd(normal_1, -128); where negative(finite_1)
+            TTI_SFPMAD(2, 6, 3, 0, 0);                 // L0  log = s_2 * p + e
+            TTI_SFPSETCC(0, 4, 0, 0);                  //     where negative(x)
             TTI_SFPLOADI(0, 0, 0x7fc0);                // L0  log_5 = 0x7fc00000
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPDIVP2(0x0fff, 7, 1, 1);             // L1' probe = addExponent(x, -1)
-            TTI_SFPMAD(7, 7, 11, 2, 0);                // L2' side = x * x + -1
-            TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
-            TTI_SFPIADD(0, 3, 7, 4);                   // L7' raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 7, 5, 1);                  // L5' e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, 8, 7, 0);                 // L7' minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, 7, 3, 6);                   // L3' minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            TTI_SFPADDI(0x3f00, 3, 0);                 // L3' u = minusHalfM + 0.5
-            TTI_SFPEXEXP(0, 1, 1, 0);                  // L1' normal_1 = exponent(probe)
-            TTI_SFPMUL(3, 3, 9, 6, 0);                 // L6' square = u * u
-            TTI_SFPMAD(3, 3, 3, 7, 0);                 // L7' twoTerms = u * u + u
-            TTI_SFPCAST(5, 5, 0);                      // L5' e_2 = toFloat(e_1)
-            TTI_SFPMAD(7, 6, 7, 7, 0);                 // L7' fourTerms = twoTerms * square + twoTerms
-            TTI_SFPMUL(6, 6, 9, 6, 0);                 // L6' fourth = square * square
-            TTI_SFPADDI(0xc2fe, 5, 0);                 // L5' e = e_2 + -127
-            TTI_SFPMAD(7, 6, 7, 6, 0);                 // L6' s = fourTerms * fourth + fourTerms
-            TTI_SFPMULI(0x7f80, 2, 0);                 // L2' extreme = side * +Inf
-            TTI_SFPMAD(3, 6, 3, 3, 0);                 // L3' s_2 = u * s + u
-            TTI_SFPMUL(6, 6, 9, 6, 0);                 // L6' p_1 = s * s
-            TTI_SFPLOADI(7, 1, 0xb8b7);                // L7  -0.58935547
-            TTI_SFPMAD(7, 6, 12, 7, 0);                // L7' p_2 = -0.58935547 * p_1 + -0.9617993
-            TTI_SFPIADD(0x0f80, 1, 1, 1);              // L1' finite_1 = iadd(normal_1, -128); where negative(finite_1)
-            TTI_SFPMAD(7, 6, 4, 1, 0);                 // L1' p = p_2 * p_1 + -2.8853893
-            TTI_SFPLOAD(4, 0, 3, 2);                   // L4' load x
-            TTI_SFPMAD(3, 1, 5, 2, 0);                 // L2' log = s_2 * p + e
-            TTI_SFPSETCC(0, 4, 0, 0);                  // '   where negative(x)
-            TTI_SFPLOADI(2, 0, 0x7fc0);                // L2' log_5 = 0x7fc00000
+            TT_SFPLOAD(2, 0, 3, row * 2 + 2);          // L2' load x
+            TTI_SFPDIVP2(0x0fff, 2, 3, 1);             // L3' probe = addExponent(x, -1)
+            TTI_SFPMAD(2, 2, 11, 4, 0);                // L4' side = x * x + -1
+            TTI_SFPLOADI(5, 0, 0x804b);                // L5  0x804b0000
+            TTI_SFPIADD(0, 5, 2, 4);                   // L2' raised = iadd(x, 0x804b0000)
+            TTI_SFPEXEXP(0, 3, 3, 0);                  // L3' normal_1 = exponent(probe)
+            TTI_SFPMULI(0x7f80, 4, 0);                 // L4' extreme = side * +Inf
+            TTI_SFPEXEXP(0, 2, 6, 1);                  // L6' e_1 = biasedExponent(raised)
+            TTI_SFPSETMAN(0, 8, 2, 0);                 // L2' minusHalfM_1 = withMantissa(0.5, raised)
+            TTI_SFPIADD(0, 2, 5, 6);                   // L5' minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPADDI(0x3f00, 5, 0);                 // L5' u = minusHalfM + 0.5
+            TTI_SFPIADD(0x0f80, 3, 2, 1);              // L2' finite_1 = iadd(normal_1, -128); where negative(finite_1)
+            TTI_SFPMUL(5, 5, 9, 2, 0);                 // L2' square = u * u
+            TTI_SFPMAD(5, 5, 5, 3, 0);                 // L3' twoTerms = u * u + u
+            TTI_SFPMUL(2, 2, 9, 7, 0);                 // L7' fourth = square * square
+            TTI_SFPMAD(3, 2, 3, 2, 0);                 // L2' fourTerms = twoTerms * square + twoTerms
+            TTI_SFPLOADI(3, 1, 0xb8b7);                // L3  -0.58935547
+            TTI_SFPMAD(2, 7, 2, 2, 0);                 // L2' s = fourTerms * fourth + fourTerms
+            TTI_SFPCAST(6, 6, 0);                      // L6' e_2 = toFloat(e_1)
+            TTI_SFPMUL(2, 2, 9, 7, 0);                 // L7' p_1 = s * s
+            TTI_SFPADDI(0xc2fe, 6, 0);                 // L6' e = e_2 + -127
+            TTI_SFPMAD(3, 7, 12, 3, 0);                // L3' p_2 = -0.58935547 * p_1 + -0.9617993
+            TTI_SFPMAD(5, 2, 5, 2, 0);                 // L2' s_2 = u * s + u
+            TTI_SFPMAD(3, 7, 1, 1, 0);                 // L1' p = p_2 * p_1 + -2.8853893
+            TT_SFPLOAD(3, 0, 3, row * 2 + 2);          // L3' load x
+            TTI_SFPMAD(2, 1, 6, 4, 0);                 // L4' log = s_2 * p + e
+            TTI_SFPSETCC(0, 3, 0, 0);                  // '   where negative(x)
+            TTI_SFPLOADI(4, 0, 0x7fc0);                // L4' log_5 = 0x7fc00000
             TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
             TT_SFPLOADI(1, 0, param >> 16);            // L1  exponent, high half
-            TTI_SFPLOADI(3, 0, 0x42fd);                // L3  126.5
+            TTI_SFPLOADI(2, 0, 0x42fd);                // L2  126.5
             TT_SFPLOADI(1, 10, param & 0xffff);        // L1  exponent, low half
-            TTI_SFPMAD(1, 2, 3, 2, 0);                 // L2' t = exponent * log_5 + 126.5
-            TTI_SFPMAD(1, 0, 3, 0, 0);                 // L0  t = exponent * log_5 + 126.5
+            TTI_SFPMAD(1, 0, 2, 0, 0);                 // L0  t = exponent * log_5 + 126.5
+            TTI_SFPLOADI(3, 1, 0x2cf4);                // L3  0.07739258
+            TTI_SFPLOADI(5, 0, 0x3f7f);                // L5  0.99998474, high half
+            TTI_SFPLOADI(5, 10, 0xff00);               // L5  0.99998474, low half
+            TTI_SFPMAD(1, 4, 2, 1, 0);                 // L1' t = exponent * log_5 + 126.5
             // n + 127
-            TTI_SFP_STOCH_RND(0, 0, 2, 2, 1, 2);       // L1' field_2 = roundUint8(t)
-            TTI_SFP_STOCH_RND(0, 0, 0, 0, 3, 2);       // L3  field_2 = roundUint8(t)
-            TTI_SFPCAST(3, 4, 0);                      // L4  r_1 = toFloat(field_2)
-            TTI_SFPLOADI(5, 0, 0x3eb0);                // L5  0.34375
-            TTI_SFPLOADI(6, 1, 0x2cf4);                // L6  0.07739258
-            TTI_SFPMAD(4, 11, 0, 0, 0);                // L0  r = t - r_1
-            TTI_SFPCAST(1, 4, 0);                      // L4' r_1 = toFloat(field_2)
-            TTI_SFPMAD(4, 11, 2, 2, 0);                // L2' r = t - r_1
-            TTI_SFPSHFT(23, 0, 3, 1);                  // L3  scale = shift(field_2, 23)
-            TTI_SFPMAD(6, 2, 5, 4, 0);                 // L4' p_4 = 0.07739258 * r + 0.34375
+            TTI_SFP_STOCH_RND(0, 0, 0, 0, 2, 2);       // L2  field_2 = roundUint8(t)
+            TTI_SFP_STOCH_RND(0, 0, 1, 1, 4, 2);       // L4' field_2 = roundUint8(t)
+            TTI_SFPCAST(4, 6, 0);                      // L6' r_1 = toFloat(field_2)
+            TTI_SFPLOADI(7, 0, 0x3eb0);                // L7  0.34375
+            TTI_SFPMAD(6, 11, 1, 1, 0);                // L1' r = t - r_1
+            TTI_SFPCAST(2, 6, 0);                      // L6  r_1 = toFloat(field_2)
+            TTI_SFPMAD(6, 11, 0, 0, 0);                // L0  r = t - r_1
+            TTI_SFPMAD(3, 1, 7, 6, 0);                 // L6' p_4 = 0.07739258 * r + 0.34375
+            TTI_SFPMAD(3, 0, 7, 3, 0);                 // L3  p_4 = 0.07739258 * r + 0.34375
+            TTI_SFPSHFT(23, 0, 2, 1);                  // L2  scale = shift(field_2, 23)
             TTI_SFPLOADI(7, 0, 0x3f7b);                // L7  0.98046875
-            TTI_SFPSHFT(23, 0, 1, 1);                  // L1' scale = shift(field_2, 23)
-            TTI_SFPMAD(4, 2, 7, 4, 0);                 // L4' p_5 = p_4 * r + 0.98046875
-            TTI_SFPMAD(6, 0, 5, 5, 0);                 // L5  p_4 = 0.07739258 * r + 0.34375
-            TTI_SFPLOADI(6, 0, 0x3f7f);                // L6  0.99998474, high half
-            TTI_SFPMAD(5, 0, 7, 5, 0);                 // L5  p_5 = p_4 * r + 0.98046875
-            TTI_SFPLOADI(6, 10, 0xff00);               // L6  0.99998474, low half
+            TTI_SFPMAD(6, 1, 7, 6, 0);                 // L6' p_5 = p_4 * r + 0.98046875
+            TTI_SFPMAD(3, 0, 7, 3, 0);                 // L3  p_5 = p_4 * r + 0.98046875
             TTI_SFPLOADI(7, 1, 0x3dac);                // L7  1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(5, 0, 7, 0, 0);                 // L0  p_6 = p_5 * r + 1.4179688
-            TTI_SFPMAD(4, 2, 7, 2, 0);                 // L2' p_6 = p_5 * r + 1.4179688
-            TTI_SFPABS(0, 0, 4, 1);                    // L4  sign_1 = absKeepNaN(p_6)
-            TTI_SFPABS(0, 2, 5, 1);                    // L5' sign_1 = absKeepNaN(p_6)
+            TTI_SFPMAD(3, 0, 7, 0, 0);                 // L0  p_6 = p_5 * r + 1.4179688
+            TTI_SFPMAD(6, 1, 7, 1, 0);                 // L1' p_6 = p_5 * r + 1.4179688
+            TTI_SFPABS(0, 0, 3, 1);                    // L3  sign_1 = absKeepNaN(p_6)
             // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-            TTI_SFPIADD(0, 2, 5, 10);                  // L5' sign = isub(p_6, sign_1); unless negative(sign)
-            TTI_SFPMUL(2, 1, 9, 5, 0);                 // L5' y_5 = p_6 * scale
-            TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
-            TTI_SFPIADD(0, 0, 4, 10);                  // L4  sign = isub(p_6, sign_1); unless negative(sign)
-            TTI_SFPMUL(0, 3, 9, 4, 0);                 // L4  y_5 = p_6 * scale
+            TTI_SFPIADD(0, 0, 3, 10);                  // L3  sign = isub(p_6, sign_1); unless negative(sign)
+            TTI_SFPMUL(0, 2, 9, 3, 0);                 // L3  y_5 = p_6 * scale
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+            TTI_SFPABS(0, 1, 0, 1);                    // L0' sign_1 = absKeepNaN(p_6)
+            TTI_SFPIADD(0, 1, 0, 10);                  // L0' sign = isub(p_6, sign_1); unless negative(sign)
+            TTI_SFPSHFT(23, 0, 4, 1);                  // L4' scale = shift(field_2, 23)
+            TTI_SFPMUL(1, 4, 9, 0, 0);                 // L0' y_5 = p_6 * scale
+            TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
             // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-            TTI_SFPMUL(4, 6, 9, 0, 0);                 // L0  y_6 = y_5 * 0.99998474
-            TTI_SFPMUL(5, 6, 9, 1, 0);                 // L1' y_6 = y_5 * 0.99998474
-            TTI_SFPSTORE(0, 0, 2, 0);                  //     store y_6
+            TTI_SFPMUL(0, 5, 9, 0, 0);                 // L0' y_6 = y_5 * 0.99998474
+            TTI_SFPMUL(3, 5, 9, 1, 0);                 // L1  y_6 = y_5 * 0.99998474
+            TTI_SFPLOADI(2, 0, 0xffff);                // L2  0xffff0000
+            TTI_SFPAND(0, 2, 0, 0);                    // L0' result = y_6 & 0xffff0000
+            TTI_SFPAND(0, 2, 1, 0);                    // L1  result = y_6 & 0xffff0000
+            TT_SFPSTORE(1, 0, 3, row * 2);             //     store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(1, 0, 2, 0);                  // '   store y_6
+                TT_SFPSTORE(0, 0, 3, row * 2 + 2);         // '   store result
             }
+        }
+        // Callers expect the Dst counter to end past the last row.
+#pragma GCC unroll 8
+        for (int step = 0; step < ITERATIONS / 7; step++) {
+            TTI_INCRWC(0, 7 * 2, 0, 0);
+        }
+        if constexpr (ITERATIONS % 7 != 0) {
+            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
         }
     }
 }
@@ -912,87 +1081,235 @@ inline void power_init() {
 // x^n by plain multiplication: x*x, (x*x)*x, and repeated squaring above that.
 template <bool APPROXIMATION_MODE, int ITERATIONS>
 inline void calculate_unary_power_iterative(const uint32_t param) {
-    if (param == 2u) {
-        // n = 2: 4 modelled cycles per row, 2 registers.
-        // From pow_iterative.go: PowCount.
+    constexpr bool is_fp32_dest_acc_en = ::sfpugen_1::dst_is_32_bit<DST_ACCUM_MODE>();
+    if constexpr (is_fp32_dest_acc_en) {
+        if (param == 2u) {
+            // n = 2: 3.5 modelled cycles per row, 2 registers.
+            // From pow_iterative.go: PowCount.
 #pragma GCC unroll 4
-        for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
-            TTI_SFPMUL(0, 0, 9, 0, 0);                 // L0  result = x * x
-            TTI_SFPLOAD(1, 0, 3, 2);                   // L1' load x
-            TTI_SFPMUL(1, 1, 9, 1, 0);                 // L1' result = x * x
-            TTI_SFPSTORE(0, 0, 3, 0);                  //     store result
-            TTI_INCRWC(0, 2, 0, 0);                    //     next row
-            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(1, 0, 3, 0);                  // '   store result
-                TTI_INCRWC(0, 2, 0, 0);                    // '   next row
+            for (int row = 0; row < ITERATIONS; row += 2) {
+                TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
+                TTI_SFPMUL(0, 0, 9, 0, 0);                 // L0  result = x * x
+                TTI_SFPLOAD(1, 0, 3, 2);                   // L1' load x
+                TTI_SFPMUL(1, 1, 9, 1, 0);                 // L1' result = x * x
+                TTI_SFPSTORE(0, 0, 3, 0);                  //     store result
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_SFPSTORE(1, 0, 3, 2);                  // '   store result
+                }
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
             }
+            return;
         }
-        return;
-    }
-    if (param == 3u) {
-        // n = 3: 5 modelled cycles per row, 4 registers.
-        // From pow_iterative.go: PowCount.
+        if (param == 3u) {
+            // n = 3: 5.5 modelled cycles per row, 4 registers.
+            // From pow_iterative.go: PowCount.
 #pragma GCC unroll 4
-        for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
-            TTI_SFPLOAD(1, 0, 3, 2);                   // L1' load x
-            TTI_SFPMUL(0, 0, 9, 2, 0);                 // L2  square = x * x
-            TTI_SFPMUL(1, 1, 9, 3, 0);                 // L3' square = x * x
-            TTI_SFPMUL(2, 0, 9, 0, 0);                 // L0  result = square * x
-            TTI_SFPMUL(3, 1, 9, 1, 0);                 // L1' result = square * x
-            TTI_SFPSTORE(0, 0, 3, 0);                  //     store result
-            TTI_INCRWC(0, 2, 0, 0);                    //     next row
-            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(1, 0, 3, 0);                  // '   store result
-                TTI_INCRWC(0, 2, 0, 0);                    // '   next row
+            for (int row = 0; row < ITERATIONS; row += 2) {
+                TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
+                TTI_SFPLOAD(1, 0, 3, 2);                   // L1' load x
+                // The only cubes that are ties come from 7^3 = 343, which both rules for ties round up.
+                TTI_SFPMUL(1, 1, 9, 2, 0);                 // L2' square = x * x
+                TTI_SFPMUL(0, 0, 9, 3, 0);                 // L3  square = x * x
+                TTI_SFPMUL(2, 1, 9, 2, 0);                 // L2' result_1 = square * x
+                TTI_SFPMUL(3, 0, 9, 3, 0);                 // L3  result_1 = square * x
+                TTI_SFPSETSGN(0, 2, 1, 0);                 // L1' result = copySign(result_1, x)
+                TTI_SFPSETSGN(0, 3, 0, 0);                 // L0  result = copySign(result_1, x)
+                TTI_SFPSTORE(0, 0, 3, 0);                  //     store result
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_SFPSTORE(1, 0, 3, 2);                  // '   store result
+                }
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
             }
+            return;
         }
-        return;
-    }
-    if (param == 1u) {
-        // n = 1: 3 modelled cycles per row, 1 registers.
-        // From pow_iterative.go: PowCount.
+        if (param == 1u) {
+            // n = 1: 3 modelled cycles per row, 1 registers.
+            // From pow_iterative.go: PowCount.
 #pragma GCC unroll 8
+            for (int row = 0; row < ITERATIONS; row += 1) {
+                TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
+                TTI_SFPSTORE(0, 0, 3, 0);                  //     store x
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
+            return;
+        }
+        if (param == 0u) {
+            // n = 0: 2 modelled cycles per row, 0 registers.
+            // From pow_iterative.go: PowCount.
+#pragma GCC unroll 8
+            for (int row = 0; row < ITERATIONS; row += 1) {
+                TTI_SFPSTORE(10, 0, 3, 0);                 //     store 1
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
+            return;
+        }
+        // general: 13 modelled cycles per row, 4 registers.
+        // From pow_iterative.go: PowCount.
+        const uint32_t s_sign_1 = param << 31u;
+#pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
             TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
-            TTI_SFPSTORE(0, 0, 3, 0);                  //     store x
-            TTI_INCRWC(0, 2, 0, 0);                    //     next row
-        }
-        return;
-    }
-    if (param == 0u) {
-        // n = 0: 2 modelled cycles per row, 0 registers.
-        // From pow_iterative.go: PowCount.
-#pragma GCC unroll 8
-        for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPSTORE(10, 0, 3, 0);                 //     store 1
-            TTI_INCRWC(0, 2, 0, 0);                    //     next row
-        }
-        return;
-    }
-    // general: 10 modelled cycles per row, 3 registers.
-    // From pow_iterative.go: PowCount.
-#pragma GCC unroll 0
-    for (int row = 0; row < ITERATIONS; row += 1) {
-        TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
-        TTI_SFPMOV(0, 10, 1, 2);                   // L1  copy 1
-        if (!((param & 1u) == 0u)) {
-            TTI_SFPMOV(0, 0, 1, 0);                    // L1  product = x
-        }
-#pragma GCC unroll 0
-        for (uint32_t s_bits = param >> 1u; s_bits != 0;) {
-            TTI_SFPMUL(0, 0, 9, 0, 0);                 // L0  x_3 = x_2 * x_2
-            TTI_SFPMOV(0, 1, 2, 2);                    // L2  copy product_5
-            if (!((s_bits & 1u) == 0u)) {
-                TTI_SFPMUL(1, 0, 9, 2, 0);                 // L2  product_10 = product_5 * x_3
+            TT_SFPLOADI(1, 0, s_sign_1 >> 16);         // L1  sign_2
+            // x's if n is odd
+            TTI_SFPAND(0, 0, 1, 0);                    // L1  sign = x & sign_2
+            TTI_SFPMOV(0, 10, 2, 2);                   // L2  copy 1
+            if (!((param & 1u) == 0u)) {
+                TTI_SFPMOV(0, 0, 2, 0);                    // L2  product = x
             }
-            TTI_SFPNOP;                                //     wait for the result
-            TTI_SFPMOV(0, 2, 1, 2);                    // L1  copy product_10
-            s_bits = s_bits >> 1u;
+#pragma GCC unroll 0
+            for (uint32_t s_bits = param >> 1u; s_bits != 0;) {
+                TTI_SFPMUL(0, 0, 9, 0, 0);                 // L0  x_3 = x_2 * x_2
+                TTI_SFPMOV(0, 2, 3, 2);                    // L3  copy product_5
+                if (!((s_bits & 1u) == 0u)) {
+                    TTI_SFPMUL(2, 0, 9, 3, 0);                 // L3  product_10 = product_5 * x_3
+                }
+                TTI_SFPNOP;                                //     wait for the result
+                TTI_SFPMOV(0, 3, 2, 2);                    // L2  copy product_10
+                s_bits = s_bits >> 1u;
+            }
+            TTI_SFPSETSGN(0, 2, 1, 0);                 // L1  result = copySign(product_11, sign)
+            TTI_SFPSTORE(1, 0, 3, 0);                  //     store result
+            TTI_INCRWC(0, 1 * 2, 0, 0);
         }
-        TTI_SFPSTORE(1, 0, 3, 0);                  //     store product_11
-        TTI_INCRWC(0, 2, 0, 0);                    //     next row
+    } else {
+        if (param == 2u) {
+            // n = 2: 9.625 modelled cycles per row, 5 registers.
+            // From pow_iterative.go: PowCount, roundSquare.
+            TTI_SFPLOADI(0, 0, 0xffff);                // L0  0xffff0000
+#pragma GCC unroll 4
+            for (int row = 0; row < ITERATIONS; row += 2) {
+                TTI_SFPLOAD(1, 0, 3, 2);                   // L1' load x
+                TTI_SFPMUL(1, 1, 9, 1, 0);                 // L1' result_1 = x * x
+                TTI_SFPLOAD(2, 0, 3, 0);                   // L2  load x
+                TTI_SFPMUL(2, 2, 9, 2, 0);                 // L2  result_1 = x * x
+                TTI_SFPLOADI(3, 2, 0x7fff);                // L3  0x7fff
+                TTI_SFPMOV(0, 2, 4, 2);                    // L4  copy result_1
+                TTI_SFPIADD(0, 3, 4, 4);                   // L4  raised = iadd(result_1, 0x7fff)
+                TTI_SFPIADD(0, 1, 3, 4);                   // L3' raised = iadd(result_1, 0x7fff)
+                TTI_SFPMULI(0x3f40, 1, 0);                 // L1' raised_2 = result_1 * 0.75
+                TTI_SFPMULI(0x3f40, 2, 0);                 // L2  raised_2 = result_1 * 0.75
+                // Wormhole's NaN has only its lowest bit set, and would be cut to infinity. Multiplying by 3/4 sets its highest, and leaves every other square smaller than it was.
+                TTI_SFPSWAP(0, 1, 3, 9);                   // L3' raised_3 = max(raised, raised_2)
+                TTI_SFPSWAP(0, 2, 4, 9);                   // L4  raised_3 = max(raised, raised_2)
+                TTI_SFPAND(0, 0, 4, 0);                    // L4  result = raised_3 & 0xffff0000
+                TTI_SFPAND(0, 0, 3, 0);                    // L3' result = raised_3 & 0xffff0000
+                TTI_SFPSTORE(4, 0, 3, 0);                  //     store result
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_SFPSTORE(3, 0, 3, 2);                  // '   store result
+                }
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
+            }
+            return;
+        }
+        if (param == 3u) {
+            // n = 3: 10.62 modelled cycles per row, 7 registers.
+            // From pow_iterative.go: PowCount.
+            TTI_SFPLOADI(0, 0, 0x7f80);                // L0  0x7f800000
+#pragma GCC unroll 4
+            for (int row = 0; row < ITERATIONS; row += 2) {
+                TTI_SFPLOAD(1, 0, 3, 0);                   // L1  load x
+                TTI_SFPLOAD(2, 0, 3, 2);                   // L2' load x
+                // The only cubes that are ties come from 7^3 = 343, which both rules for ties round up.
+                TTI_SFPMUL(1, 1, 9, 3, 0);                 // L3  square = x * x
+                TTI_SFPMUL(2, 2, 9, 4, 0);                 // L4' square = x * x
+                TTI_SFPMUL(3, 1, 9, 3, 0);                 // L3  result_1 = square * x
+                TTI_SFPMUL(4, 2, 9, 4, 0);                 // L4' result_1 = square * x
+                TTI_SFP_STOCH_RND(0, 0, 3, 3, 5, 1);       // L5  tmp_4 = roundBF16(result_1)
+                TTI_SFPSETSGN(0, 4, 6, 1);                 // L6' tmp_1 = abs(result_1)
+                TTI_SFP_STOCH_RND(0, 0, 4, 4, 4, 1);       // L4' tmp_4 = roundBF16(result_1)
+                TTI_SFPIADD(0, 0, 6, 2);                   // L6' tmp_2 = isub(0x7f800000, tmp_1); where negative(tmp_2)
+                // bf16_away
+                TTI_SFPLOADI(4, 0, 0x7fc0);                // L4' tmp_5 = 0x7fc00000
+                TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
+                TTI_SFPSETSGN(0, 3, 3, 1);                 // L3  tmp_1 = abs(result_1)
+                TTI_SFPSETSGN(0, 4, 2, 0);                 // L2' result = copySign(tmp_5, x)
+                TTI_SFPIADD(0, 0, 3, 2);                   // L3  tmp_2 = isub(0x7f800000, tmp_1); where negative(tmp_2)
+                TTI_SFPLOADI(5, 0, 0x7fc0);                // L5  tmp_5 = 0x7fc00000
+                TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+                TTI_SFPSETSGN(0, 5, 1, 0);                 // L1  result = copySign(tmp_5, x)
+                TTI_SFPSTORE(1, 0, 3, 0);                  //     store result
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_SFPSTORE(2, 0, 3, 2);                  // '   store result
+                }
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
+            }
+            return;
+        }
+        if (param == 1u) {
+            // n = 1: 3 modelled cycles per row, 1 registers.
+            // From pow_iterative.go: PowCount.
+#pragma GCC unroll 8
+            for (int row = 0; row < ITERATIONS; row += 1) {
+                TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
+                TTI_SFPSTORE(0, 0, 3, 0);                  //     store x
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
+            return;
+        }
+        if (param == 0u) {
+            // n = 0: 2 modelled cycles per row, 0 registers.
+            // From pow_iterative.go: PowCount.
+#pragma GCC unroll 8
+            for (int row = 0; row < ITERATIONS; row += 1) {
+                TTI_SFPSTORE(10, 0, 3, 0);                 //     store 1
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
+            return;
+        }
+        // general: 20.25 modelled cycles per row, 6 registers.
+        // From pow_iterative.go: PowCount.
+        const uint32_t s_sign_1 = param << 31u;
+        TTI_SFPLOADI(0, 0, 0x7f80);                // L0  0x7f800000
+        TTI_SFPLOADI(1, 0, 0xffff);                // L1  0xffff0000
+#pragma GCC unroll 1
+        for (int row = 0; row < ITERATIONS; row += 1) {
+            TTI_SFPLOAD(2, 0, 3, 0);                   // L2  load x
+            TT_SFPLOADI(3, 0, s_sign_1 >> 16);         // L3  sign_2
+            // x's if n is odd
+            TTI_SFPAND(0, 2, 3, 0);                    // L3  sign = x & sign_2
+            TTI_SFPMOV(0, 10, 4, 2);                   // L4  copy 1
+            if (!((param & 1u) == 0u)) {
+                TTI_SFPMOV(0, 2, 4, 0);                    // L4  product = x
+            }
+#pragma GCC unroll 0
+            for (uint32_t s_bits = param >> 1u; s_bits != 0;) {
+                TTI_SFPMUL(2, 2, 9, 2, 0);                 // L2  x_3 = x_2 * x_2
+                TTI_SFPMOV(0, 4, 5, 2);                    // L5  copy product_5
+                if (!((s_bits & 1u) == 0u)) {
+                    TTI_SFPMUL(4, 2, 9, 5, 0);                 // L5  product_10 = product_5 * x_3
+                }
+                TTI_SFPNOP;                                //     wait for the result
+                TTI_SFPMOV(0, 5, 4, 2);                    // L4  copy product_10
+                s_bits = s_bits >> 1u;
+            }
+            TTI_SFPLOADI(2, 2, 0x8000);                // L2  0x8000
+            TTI_SFPSETSGN(0, 4, 3, 0);                 // L3  result_1 = copySign(product_11, sign)
+            TTI_SFPIADD(0, 3, 2, 4);                   // L2  tmp_4 = iadd(result_1, 0x8000)
+            TTI_SFPSETSGN(0, 3, 3, 1);                 // L3  tmp_1 = abs(result_1)
+            TTI_SFPIADD(0, 0, 3, 2);                   // L3  tmp_2 = isub(0x7f800000, tmp_1); where negative(tmp_2)
+            TTI_SFPLOADI(2, 0, 0x7fc0);                // L2  tmp_5 = 0x7fc00000
+            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+            // bf16_away
+            TTI_SFPAND(0, 1, 2, 0);                    // L2  result = tmp_5 & 0xffff0000
+            TTI_SFPSTORE(2, 0, 3, 0);                  //     store result
+            TTI_INCRWC(0, 1 * 2, 0, 0);
+        }
     }
 }
 

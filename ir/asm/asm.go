@@ -114,7 +114,7 @@ type Carry struct{ Phi, Next *Temp }
 
 // ScalarShift is how far right a line's Scalar is shifted to give its 16-bit immediate.
 func (l *Line) ScalarShift() int {
-	if l.Instr.Mod == 0 {
+	if l.Instr.Mod == arch.LoadBF16 {
 		return 16
 	}
 	return 0
@@ -130,9 +130,8 @@ func (l *Line) Clobbers() *Temp {
 
 // CopyOf returns a line that copies every lane of a temp, enabled or not, to a new one.
 func CopyOf(t *Temp) Line {
-	const allLanes = 2
 	return Line{
-		Role: Copy, Instr: arch.Instr{Op: arch.SFPMOV, Mod: allLanes},
+		Role: Copy, Instr: arch.Instr{Op: arch.SFPMOV, Mod: arch.MoveAllLanes},
 		In: [4]*Temp{C: t}, Def: &Temp{Value: t.Value, Row: t.Row},
 		Value: t.Value, Row: t.Row, Note: "copy " + t.Value.Label(),
 	}

@@ -2,15 +2,6 @@ package asm
 
 import "github.com/sfpugen/sfpugen/arch"
 
-// Modes of SFPLOADI.
-const (
-	LoadBF16     = 0
-	LoadFP16     = 1
-	LoadUnsigned = 2
-	LoadSigned   = 4
-	LoadLowHalf  = 10 // keeps the high half
-)
-
 // LoadConstant returns the one or two instructions that put bits in L0.
 func LoadConstant(bits uint32) []arch.Instr {
 	load := func(mode uint8, imm uint32) arch.Instr {
@@ -20,15 +11,15 @@ func LoadConstant(bits uint32) []arch.Instr {
 	const fp16Bias = 127 - 15
 	switch exponent := bits >> 23 & 0xff; {
 	case bits&0xffff == 0:
-		return []arch.Instr{load(LoadBF16, bits>>16)}
+		return []arch.Instr{load(arch.LoadBF16, bits>>16)}
 	case bits <= 0xffff:
-		return []arch.Instr{load(LoadUnsigned, bits)}
+		return []arch.Instr{load(arch.LoadUnsigned, bits)}
 	case bits >= 0xffff8000:
-		return []arch.Instr{load(LoadSigned, bits)}
+		return []arch.Instr{load(arch.LoadSigned, bits)}
 	case bits&0x1fff == 0 && exponent >= fp16Bias && exponent < fp16Bias+32:
-		return []arch.Instr{load(LoadFP16, bits>>31<<15|(exponent-fp16Bias)<<10|bits>>13&0x3ff)}
+		return []arch.Instr{load(arch.LoadFP16, bits>>31<<15|(exponent-fp16Bias)<<10|bits>>13&0x3ff)}
 	}
-	return []arch.Instr{load(LoadBF16, bits>>16), load(LoadLowHalf, bits)}
+	return []arch.Instr{load(arch.LoadBF16, bits>>16), load(arch.LoadLowHalf, bits)}
 }
 
 // A Held is a constant in a programmable register.
@@ -50,3 +41,6 @@ func (r *Routine) Init() []arch.Instr {
 	}
 	return init
 }
+
+// Modes of SFPLOADI.
+const LoadBF16, LoadUnsigned, LoadSigned, LoadLowHalf = arch.LoadBF16, arch.LoadUnsigned, arch.LoadSigned, arch.LoadLowHalf

@@ -186,8 +186,6 @@ func choose(out, cond, then, otherwise []uint32) {
 }
 
 func test(op ir.Op, out, a, b []uint32) {
-	// rank puts sign-magnitude words in two's complement order.
-	rank := func(bits uint32) int32 { return int32(bits ^ uint32(int32(bits)>>31)>>1) }
 	for i := range out {
 		var holds bool
 		switch op {
@@ -196,7 +194,7 @@ func test(op ir.Op, out, a, b []uint32) {
 		case ir.Zero, ir.CondNot:
 			holds = a[i] == 0
 		case ir.Greater:
-			holds = rank(a[i]) > rank(b[i])
+			holds = arch.Rank(a[i]) > arch.Rank(b[i])
 		case ir.CondAnd:
 			holds = a[i]&b[i] != 0
 		}
