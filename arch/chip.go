@@ -29,9 +29,8 @@ type Chip struct {
 	Interlocked bool
 	// IEEESpecials says that the multiply-add keeps the sign of zero and returns one canonical NaN.
 	IEEESpecials bool
-	// AddrModeKeep and AddrModeAdvance are how a load or store names ADDR_MOD_7,
-	// which leaves the Dst counter alone, and ADDR_MOD_6, which an init may set.
-	AddrModeKeep, AddrModeAdvance uint8
+	// AddrModeKeep is how a load or store names ADDR_MOD_7, which leaves the Dst counter alone.
+	AddrModeKeep uint8
 	// SignMagnitudeDst says that loads and stores in mode 12 convert between sign-magnitude and two's complement.
 	SignMagnitudeDst bool
 	// Thread numbers the configuration registers that steer Dst addressing.
@@ -56,14 +55,14 @@ type ThreadConfig struct {
 var (
 	WormholeB0 = NewChip(Chip{
 		Name: "wormhole_b0", Title: "Wormhole B0", Short: "wh",
-		AddrModeKeep: 3, AddrModeAdvance: 2, addrModeShift: 14,
+		AddrModeKeep: 3, addrModeShift: 14,
 		SignMagnitudeDst: true,
 		Thread:           ThreadConfig{DstOffset: 1, AddrModeBase: 2, AddrModeSrc: 7, AddrModeDst: 23, AddrModeBias: 48},
 	}, commonRows...)
 	Blackhole = NewChip(Chip{
 		Name: "blackhole", Title: "Blackhole", Short: "bh",
 		Interlocked: true, IEEESpecials: true,
-		AddrModeKeep: 7, AddrModeAdvance: 6, addrModeShift: 13,
+		AddrModeKeep: 7, addrModeShift: 13,
 		Thread: ThreadConfig{DstOffset: 1, AddrModeBase: -1, AddrModeSrc: 12, AddrModeDst: 28, AddrModeBias: 47},
 	}, slices.Concat(commonRows, blackholeRows)...)
 	Chips = []*Chip{WormholeB0, Blackhole}

@@ -20,7 +20,7 @@ func show(body any, y uint32, xs ...float32) {
 	run := r.Subject().NewEvaluator()
 	for _, x := range xs {
 		var out [1]uint32
-		if err := run([]uint32{math.Float32bits(x)}, []uint32{y}, out[:]); err != nil {
+		if err := run(ulp.Point{math.Float32bits(x), y}.Batch(len(r.Program.Inputs())), out[:]); err != nil {
 			fmt.Println(err)
 		}
 		fmt.Println(math.Float32frombits(out[0]))

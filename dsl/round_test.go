@@ -87,7 +87,7 @@ func checkNarrow(t *testing.T, format dsl.NarrowFormat, mode dsl.Rounding, input
 		raw, stored := make([]uint32, len(inputs)), make([]uint32, len(inputs))
 		evaluator := eval.New(routine.Program)
 		evaluator.Raw = true
-		if err := cmp.Or(evaluator.Run(inputs, nil, raw), routine.Subject().NewEvaluator()(inputs, nil, stored)); err != nil {
+		if err := cmp.Or(evaluator.Run(inputs, nil, raw), routine.Subject().NewEvaluator()([][]uint32{inputs}, stored)); err != nil {
 			t.Fatal(err)
 		}
 		for i, x := range inputs {
@@ -171,7 +171,7 @@ func TestRoundToDstRoundsAndKeepsNaN(t *testing.T) {
 					t.Fatal(err)
 				}
 				var out [1]uint32
-				err = routine.Subject().NewEvaluator()([]uint32{uint32(ulp.BitsOf(c.x))}, []uint32{uint32(ulp.BitsOf(c.y))}, out[:])
+				err = routine.Subject().NewEvaluator()([][]uint32{{uint32(ulp.BitsOf(c.x))}, {uint32(ulp.BitsOf(c.y))}}, out[:])
 				if got := ulp.Bits(out[0]).Float(); err != nil || cmp.Compare(got, want) != 0 {
 					t.Errorf("%g - %g on %s, %s = %g, %v; want %g", c.x, c.y, chip, dst, got, err, want)
 				}

@@ -56,6 +56,14 @@ type Kernel struct {
 	Routines []*Routine
 }
 
+// Routines lists the routines of some kernels.
+func Routines(kernels []*Kernel) (routines []*Routine) {
+	for _, k := range kernels {
+		routines = append(routines, k.Routines...)
+	}
+	return routines
+}
+
 // Entry compiles a kernel's entry point. Beside a *regalloc.BudgetError it returns the schedule that came nearest.
 func Entry(k *dsl.Kernel, t dsl.Target, o Options) (*Routine, error) { return one(k, nil, t, o) }
 
@@ -177,34 +185,10 @@ func (b *built) routine(f *dsl.Function, dst arch.Format) *Routine {
 	if f == nil || !f.NoInit {
 		r.Programmable = b.programmable[dst]
 	}
+	routine := &Routine{Routine: r, Kernel: b.kernel, Symbol: f}
 	// In the SFPI dialect the last word on cycles is the C++ compiler's, so a longer search would not pay.
-	if r.Targets = targets(b.kernel, f, r.Program); r.Dialect == SFPI {
+	if r.Targets = routine.targets(); r.Dialect == SFPI {
 		clear(r.Targets)
 	}
-	return &Routine{Routine: r, Kernel: b.kernel, Symbol: f}
-}
-
-// targets gives each body the tightest cycle budget that the contract holds it to.
-func targets(k *dsl.Kernel, f *dsl.Function, program *ir.Program) []float64 {
-	function := ""
-	if f != nil {
-		function = f.Name
-	}
-	targets := make([]float64, len(program.Bodies))
-	for _, budget := range k.Contract.Cycles {
-		limit := budget.On(program.Chip)
-		if limit == 0 || budget.Function != function || budget.Dst != 0 && budget.Dst != program.Dst {
-			continue
-		}
-		for body := range targets {
-			reaches := func(at float64) bool {
-				chosen, _ := program.Choose(k.Shape().Word(at))
-				return chosen == body
-			}
-			if (budget.At == nil || slices.ContainsFunc(budget.At, reaches)) && (targets[body] == 0 || limit < targets[body]) {
-				targets[body] = limit
-			}
-		}
-	}
-	return targets
+	return routine
 }

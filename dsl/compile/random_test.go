@@ -11,7 +11,6 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/ir/eval"
-	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/regalloc"
 	"github.com/sfpugen/sfpugen/tests/randomkernel"
 )
@@ -52,16 +51,16 @@ func agreesWithIR(t *testing.T, r *compile.Routine, target dsl.Target, seed uint
 	const lanes = 2048
 	x := randomkernel.Operands(seed, lanes)
 	ys := [][]uint32{nil}
-	switch r.Kernel.Shape() {
-	case ulp.Binary:
+	switch {
+	case !r.Program.InPlace():
 		ys = [][]uint32{randomkernel.Operands(^seed, lanes)}
-	case ulp.WithScalar:
+	case len(r.Program.Scalars) > 0:
 		ys = [][]uint32{{0}, {1}, {0x3fc0000e}, {0x4049001f}, {0xbf800016}, {0x15}}
 	}
 	meaning, run := eval.New(unoptimized), r.Subject().NewEvaluator()
 	want, got := make([]uint32, lanes), make([]uint32, lanes)
 	for _, y := range ys {
-		if err := errors.Join(meaning.Run(x, y, want), run(x, y, got)); err != nil {
+		if err := errors.Join(meaning.Run(x, y, want), run([][]uint32{x, y}[:len(r.Program.Inputs())], got)); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		if !slices.Equal(got, want) {

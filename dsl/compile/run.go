@@ -10,18 +10,16 @@ import (
 // Job returns the routine's instructions as the interpreter runs them: one trip
 // of the row loop, or a function between loads of its arguments and a store of its result.
 func (r *Routine) Job() interp.Job {
-	job := interp.Job{Chip: r.Program.Chip, Dst: r.Program.Dst, Rows: 1, Tiles: []int{0}}
+	job := interp.Job{Chip: r.Program.Chip, Dst: r.Program.Dst, Rows: 1, Signature: r.Program.Signature}
 	for _, body := range r.Bodies {
 		job.Rows = max(job.Rows, body.Interleave)
 	}
-	call := asm.Call{Rows: job.Rows}
-	if !r.Program.InPlace() {
-		job.Tiles, call.Tiles[1] = []int{0, 1}, 1
-	}
-	job.Init, _ = encode(job.Chip, r.Init()) // these always fit their fields
-	job.Call = func(scalar uint32) ([]uint32, error) {
-		call := call
-		call.Scalar = scalar
+	job.Init = func([]uint32) ([]uint32, error) { return encode(job.Chip, r.Init()) }
+	job.Call = func(scalars []uint32) ([]uint32, error) {
+		call := asm.Call{Rows: job.Rows, Scalar: append(scalars, 0)[0]}
+		for operand := range r.Program.Operands {
+			call.Tiles[operand] = operand
+		}
 		instrs, err := r.instructions(call)
 		if err != nil {
 			return nil, err
@@ -59,13 +57,17 @@ func encode(chip *arch.Chip, instrs []arch.Instr) (words []uint32, err error) {
 }
 
 // Subject returns the routine, ready to have its accuracy measured.
-func (r *Routine) Subject() ulp.Subject { return r.SubjectOn(r.Job()) }
-
-// SubjectOn is Subject with the instructions of another job, such as this routine's on the portable path.
-func (r *Routine) SubjectOn(job interp.Job) ulp.Subject {
+func (r *Routine) Subject() ulp.Subject {
 	return ulp.Subject{
-		Name: r.Name(), Chip: r.Program.Chip, Dst: r.Program.Dst, Shape: r.Kernel.Shape(),
-		Reference: r.Kernel.Contract.Reference, Bounds: r.Kernel.Contract.Accuracy,
-		NewEvaluator: func() ulp.Evaluator { return job.NewRunner().Run },
+		Name: r.Name(), Chip: r.Program.Chip, Dst: r.Program.Dst, Variant: r.Program.Variant, Signature: r.Program.Signature,
+		Reference: r.Kernel.Contract.Reference, Bounds: r.Kernel.Contract.Accuracy, NewEvaluator: r.Job().NewEvaluator,
 	}
+}
+
+// WideSubject is Subject for a vFloat function that is given fp32 arguments whatever Dst is, as its callers may.
+func (r *Routine) WideSubject() ulp.Subject {
+	subject, job := r.Subject(), r.Job()
+	job.Dst = arch.FP32
+	subject.NewEvaluator = job.NewEvaluator
+	return subject.Widened()
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/ir/ulp/report"
 )
 
 // seed is that of sfpugen ulp, so that the command can repeat a check.
@@ -16,20 +18,17 @@ const seed = ulp.DefaultSeed
 
 func checkBound(ctx context.Context, r *compile.Routine, bound dsl.Bound, effort Effort) Verdict {
 	verdict := sweep(ctx, r, r.Subject(), bound, uint64(effort))
-	if r.Symbol == nil || r.Program.Dst != dsl.BF16 || len(verdict.Failures) > 0 {
-		return verdict
+	if r.Symbol != nil && r.Program.Dst.Dropped() > 0 && len(verdict.Failures) == 0 {
+		// A function's arguments come from registers, so callers such as rpow pass all of fp32.
+		verdict.Failures = sweep(ctx, r, r.WideSubject(), bound, uint64(effort)/4+1).Failures
 	}
-	// A function's arguments come from registers, so callers such as rpow pass all of fp32.
-	job := r.Job()
-	job.Dst = dsl.FP32
-	verdict.Failures = sweep(ctx, r, r.SubjectOn(job).Widened(), bound, uint64(effort)/4+1).Failures
 	return verdict
 }
 
 func sweep(ctx context.Context, r *compile.Routine, subject ulp.Subject, bound dsl.Bound, n uint64) Verdict {
 	subject.Bounds = []dsl.Bound{bound}
 	domain := bound.Domain().String()
-	if subject.XFormat() != subject.Dst {
+	if subject.Format(0) != subject.Dst {
 		domain += ", as the fp32 arguments that a caller may pass"
 	}
 	result, err := ulp.Sweep(ctx, subject, inputs(r, subject, bound, n), ulp.Options{})
@@ -39,21 +38,23 @@ func sweep(ctx context.Context, r *compile.Routine, subject ulp.Subject, bound d
 	verdict := Verdict{Figures: []Figure{{r, bound, result.Coverage(), result.Cases, result.MaxULP(), result.WrongClasses()}}}
 	fail := func(found ulp.Examples, what string) {
 		if found.Count > 0 {
-			f := failure(Accuracy, r, "%s on %s of %s %s cases (%v): %v", what, report.FormatCount(found.Count),
-				report.FormatCount(result.Cases), result.Coverage(), domain, report.TargetOf(subject).Input(found.Some[0]))
+			f := failure(Accuracy, r, "%s on %s of %s %s cases (%v): %v", what, count(found.Count),
+				count(result.Cases), result.Coverage(), domain, found.Some[0].Describe(subject.Signature))
 			f.Input = &found.Some[0]
 			verdict.Failures = append(verdict.Failures, f)
 		}
 	}
 	fail(ulp.Examples{Count: result.OverBound, Some: result.Worst}, "more than "+ulp.BitsOf(bound.MaxULP).String()+" ULP off")
 	for _, fault := range ulp.Faults {
-		fail(*result.WrongOf(fault), report.FaultTitle(fault))
+		fail(*result.WrongOf(fault), fault.Title())
 	}
 	if bound.Exact {
 		fail(result.Inexact, "a representable result missed")
 	}
 	return verdict
 }
+
+func count(n uint64) string { return message.NewPrinter(language.English).Sprint(n) }
 
 // inputs adds, to the usual samples, the scalars at which the routine's own code may change course.
 func inputs(r *compile.Routine, subject ulp.Subject, bound dsl.Bound, n uint64) ulp.Inputs {
@@ -69,7 +70,7 @@ func inputs(r *compile.Routine, subject ulp.Subject, bound dsl.Bound, n uint64) 
 
 // landmarks returns the constants of a routine's scalar code as fp32 numbers, with their neighbours and negatives.
 func landmarks(r *compile.Routine) (ys []float64) {
-	if r.Kernel.Shape() != ulp.WithScalar {
+	if len(r.Program.Operands) > 1 || !slices.Equal(r.Program.Scalars, []ir.Number{ir.Real}) {
 		return nil
 	}
 	for _, body := range r.Program.Bodies {

@@ -43,7 +43,7 @@ type Figure struct {
 
 func (f Figure) String() string {
 	return fmt.Sprintf("%s, %v: at most %.3f ULP of %v allowed, and %d wrong classes, in %d %s cases",
-		title(f.Routine), f.Bound.Domain(), f.MaxULP, f.Bound.MaxULP, f.WrongClasses, f.Cases, f.Coverage)
+		f.Routine.ID(), f.Bound.Domain(), f.MaxULP, f.Bound.MaxULP, f.WrongClasses, f.Cases, f.Coverage)
 }
 
 // The kinds of Failure.
@@ -79,8 +79,8 @@ func Check(ctx context.Context, kernels []*compile.Kernel, effort Effort) (Verdi
 		}
 		for _, r := range k.Routines {
 			steps = append(steps, func() Verdict { return Verdict{Failures: cycleFailures(r)} })
-			for _, bound := range k.Decl.Contract.Accuracy {
-				if bound.AppliesTo(r.Program.Dst) && boundProblem(k.Decl, bound) == "" {
+			for _, bound := range r.Subject().Promises() {
+				if boundProblem(k.Decl, bound) == "" {
 					steps = append(steps, func() Verdict { return checkBound(ctx, r, bound, effort) })
 				}
 			}
@@ -106,14 +106,6 @@ func Check(ctx context.Context, kernels []*compile.Kernel, effort Effort) (Verdi
 	return verdict, nil
 }
 
-func title(r *compile.Routine) string {
-	name := "kernel " + r.Kernel.Name
-	if r.Symbol != nil {
-		name += ", function " + r.Symbol.Name + ","
-	}
-	return fmt.Sprintf("%s on %s, %s", name, r.Program.Chip, r.Program.Dst)
-}
-
 func failure(kind string, r *compile.Routine, format string, args ...any) Failure {
-	return Failure{Kind: kind, Pos: r.Kernel.Pos, Routine: r, Message: title(r) + ": " + fmt.Sprintf(format, args...)}
+	return Failure{Kind: kind, Pos: r.Kernel.Pos, Routine: r, Message: r.ID().String() + ": " + fmt.Sprintf(format, args...)}
 }

@@ -2,55 +2,48 @@ package contract
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
+// Budgets are for the TTI dialect. SFPI cannot spell some of its cheapest instructions, so it gets this much more.
 const sfpiAllowance = 1.15
 
 func cycleFailures(r *compile.Routine) (failures []Failure) {
-	for _, budget := range r.Kernel.Contract.Cycles {
-		limit := budget.On(r.Program.Chip)
-		if limit == 0 || !caps(budget, r) || budgetProblem(r.Kernel, budget) != "" {
-			continue
+	budgeted := slices.ContainsFunc(r.Kernel.Contract.Cycles, func(b dsl.CycleBudget) bool { return b.Concerns(r.ID()) })
+	if budgeted && (dsl.CycleBudget{WormholeB0: 1, Blackhole: 1}).On(r.Program.Chip) == 0 {
+		return []Failure{failure(Cycles, r, "it has cycle budgets, but a CycleBudget has no field for %s", r.Program.Chip)}
+	}
+	for _, limit := range r.Limits() {
+		body, where := r.Bodies[limit.Body], ""
+		cycles, err := r.Cost(body).Cycles, error(nil)
+		if limit.Scalars != nil {
+			where = " at " + describeScalars(r, limit.Scalars)
+			cycles, err = r.CyclesAt(limit.Scalars)
+		} else if body.IR.Label != "" {
+			where = ` in branch "` + body.IR.Label + `"`
 		}
-		// Budgets are for the TTI dialect. SFPI cannot spell some of its cheapest instructions.
 		if r.Dialect == compile.SFPI {
-			limit = math.Ceil(limit * sfpiAllowance)
+			limit.Cycles = math.Ceil(limit.Cycles * sfpiAllowance)
 		}
-		hold := func(where string, cycles float64) {
-			if cycles > limit {
-				failures = append(failures, failure(Cycles, r, "%.5g cycles per row%s, over its budget of %v", cycles, where, limit))
-			}
-		}
-		for _, y := range budget.At {
-			cost, err := r.CostAt(r.Kernel.Shape().Word(y))
-			if err != nil {
-				failures = append(failures, failure(Cycles, r, "at y = %v: %v", y, err))
-				continue
-			}
-			hold(" at y = "+ulp.BitsOf(y).String(), cost.Cycles)
-		}
-		if len(budget.At) > 0 {
-			continue
-		}
-		for _, body := range r.Bodies {
-			where := ""
-			if body.IR.Label != "" {
-				where = ` in branch "` + body.IR.Label + `"`
-			}
-			hold(where, r.Cost(body).Cycles)
+		if err != nil {
+			failures = append(failures, failure(Cycles, r, "%s: %v", strings.TrimSpace(where), err))
+		} else if cycles > limit.Cycles {
+			failures = append(failures, failure(Cycles, r, "%.5g cycles per row%s, over its budget of %v", cycles, where, limit.Cycles))
 		}
 	}
 	return failures
 }
 
-func caps(budget dsl.CycleBudget, r *compile.Routine) bool {
-	function := ""
-	if r.Symbol != nil {
-		function = r.Symbol.Name
+func describeScalars(r *compile.Routine, scalars []uint32) string {
+	parts := make([]string, len(scalars))
+	for i, number := range r.Program.Scalars {
+		parts[i] = ir.InputName(len(r.Program.Operands)+i) + " = " + ulp.Text(number, scalars[i])
 	}
-	return budget.Function == function && (budget.Dst == 0 || budget.Dst == r.Program.Dst)
+	return strings.Join(parts, ", ")
 }

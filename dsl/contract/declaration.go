@@ -7,6 +7,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -27,40 +28,60 @@ func declarationFailures(k *dsl.Kernel) (failures []Failure) {
 	return failures
 }
 
-const unknownDst = "has an unknown Dst: use dsl.FP32 or dsl.BF16"
+// scopeProblem checks the format and variant that a bound or a budget is for.
+func scopeProblem(k *dsl.Kernel, dst arch.Format, when ir.Variant) string {
+	if formats := k.Signature().Formats(); !slices.ContainsFunc(formats, dst.Admits) {
+		return fmt.Sprintf("is for a Dst of %s, but the kernel exists for %s", dst, formats)
+	}
+	var spelled ir.Variant
+	for _, name := range when.Params() {
+		value, _ := when.Get(name)
+		if k.Entry.Takes(dsl.TemplateParam{Name: name}) && name != dsl.FP32Dst.Name {
+			spelled = spelled.With(name, value)
+		}
+	}
+	if spelled != when {
+		return fmt.Sprintf("has When %q: give boolean template parameters of %s, as in \"APPROXIMATION_MODE=true,OTHER=false\"", when, k.Entry.Name)
+	}
+	return ""
+}
+
+func subjectOf(k *dsl.Kernel, dst arch.Format) ulp.Subject {
+	return ulp.Subject{Name: "the kernel", Dst: dst, Signature: k.Signature(), Reference: k.Contract.Reference}
+}
 
 func boundProblem(k *dsl.Kernel, b dsl.Bound) string {
 	switch {
 	case k.Contract.Reference == nil:
 		return "has nothing to be measured against: set Contract.Reference, to ulp.Func1(math.Cbrt) for example"
-	case b.Dst > arch.BF16:
-		return unknownDst
 	case !(b.MaxULP >= 0) || math.IsInf(b.MaxULP, 0):
 		return fmt.Sprintf("has MaxULP %v: give a finite number of ULPs", b.MaxULP)
 	}
-	for _, dst := range arch.Formats {
-		subject := ulp.Subject{Name: "the kernel", Dst: dst, Shape: k.Shape(), Reference: k.Contract.Reference}
-		if _, err := ulp.Edges(b.Domain()).Size(subject); err != nil && b.AppliesTo(dst) {
+	for _, dst := range k.Signature().Formats() {
+		if _, err := ulp.Edges(b.Domain()).Size(subjectOf(k, dst)); err != nil && b.AppliesTo(dst) {
 			return fmt.Sprint("cannot be checked: ", err)
 		}
 	}
-	return ""
+	return scopeProblem(k, b.Dst, b.When)
 }
 
 func budgetProblem(k *dsl.Kernel, b dsl.CycleBudget) string {
-	named := func(f dsl.Function) bool { return f.Name == b.Function && (f.Dst == 0 || b.Dst == 0 || f.Dst == b.Dst) }
-	notCount := func(n float64) bool { return float64(uint32(n)) != n }
+	named := func(f dsl.Function) bool { return f.Name == b.Function && (f.Dst.Admits(b.Dst) || b.Dst == 0) }
+	scalars := k.Signature().Scalars
 	switch {
-	case b.Dst > arch.BF16:
-		return unknownDst
 	case b.Function != "" && !slices.ContainsFunc(k.Functions, named):
 		return fmt.Sprintf("names %s, which is not among the kernel's Functions for that Dst", b.Function)
 	case !(b.WormholeB0 >= 0 && b.Blackhole >= 0 && b.WormholeB0+b.Blackhole > 0):
 		return "caps nothing: set WormholeB0, Blackhole or both to a positive number"
-	case len(b.At) > 0 && k.Shape() != ulp.WithScalar && k.Shape() != ulp.WithCount:
+	case len(b.At) > 0 && len(scalars) == 0:
 		return "has values At, but the kernel takes no run-time scalar"
-	case k.Shape() == ulp.WithCount && slices.ContainsFunc(b.At, notCount):
-		return "has a value At that is not an unsigned 32-bit integer"
+	case len(b.At)+len(b.With) > 0 && (len(b.At) == 0 || len(b.With) != len(scalars)-1):
+		return fmt.Sprintf("needs values At for the first of the kernel's %d scalars, and one in With for each of the others", len(scalars))
 	}
-	return ""
+	for i, value := range slices.Concat(b.At, b.With) {
+		if number := scalars[max(i+1-len(b.At), 0)]; number != ir.Real && ulp.Value(number, ulp.Word(number, value)) != value {
+			return fmt.Sprintf("has the value %v for a scalar that is a %s", value, number)
+		}
+	}
+	return scopeProblem(k, b.Dst, b.When)
 }

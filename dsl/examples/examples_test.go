@@ -29,7 +29,7 @@ func Example() {
 			panic(err)
 		}
 		results := make([]uint32, len(inputs))
-		if err := routine.Subject().NewEvaluator()(inputs, nil, results); err != nil {
+		if err := routine.Subject().NewEvaluator()([][]uint32{inputs}, results); err != nil {
 			panic(err)
 		}
 		fmt.Print(k.Name, ":")

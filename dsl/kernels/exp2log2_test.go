@@ -42,7 +42,7 @@ func expectBits(t *testing.T, k *dsl.Kernel, cases map[ulp.Bits]float64) {
 				continue
 			}
 			var out [1]uint32
-			err := run([]uint32{uint32(x)}, nil, out[:])
+			err := run([][]uint32{{uint32(x)}}, out[:])
 			if got := ulp.Bits(out[0]); err != nil || got != ulp.BitsOf(want) && (!math.IsNaN(want) || !math.IsNaN(got.Float())) {
 				t.Errorf("%s(%s) on %s, %s = %s, %v; want %g", routine.Name(), x.Hex(), p.Chip, p.Dst, got, err, want)
 			}

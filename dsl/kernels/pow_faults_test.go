@@ -55,7 +55,7 @@ func TestPowOfLargeBasesIsAccurate(t *testing.T) {
 func TestPowNearOneIsAccurateForLargeExponents(t *testing.T) {
 	forEachPow(t, func(t *testing.T, pow ulp.Subject) {
 		step := 0x1p-24
-		if pow.XFormat() == dsl.BF16 {
+		if pow.Format(0) == dsl.BF16 {
 			step = 0x1p-8
 		}
 		var cases []ulp.Case

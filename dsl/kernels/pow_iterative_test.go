@@ -26,7 +26,7 @@ func forEachIterative(t *testing.T, test func(t *testing.T, power func(x []float
 				for i := range x {
 					in[i] = math.Float32bits(x[i])
 				}
-				if err := routine.Subject().NewEvaluator()(in, []uint32{n}, out); err != nil {
+				if err := routine.Subject().NewEvaluator()([][]uint32{in, {n}}, out); err != nil {
 					t.Fatal(err)
 				}
 				for _, bits := range out {
@@ -99,7 +99,7 @@ func TestIterativePowerRoundsSquaresAndCubesToNearestEvenInBF16(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, n := range []uint32{2, 3} {
-			if err := routine.Subject().NewEvaluator()(x, []uint32{n}, out); err != nil {
+			if err := routine.Subject().NewEvaluator()([][]uint32{x, {n}}, out); err != nil {
 				t.Fatal(err)
 			}
 			for i, got := range out {

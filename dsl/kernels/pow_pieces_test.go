@@ -70,10 +70,13 @@ func TestPowExp2KeepsItsBudget(t *testing.T) {
 	}})
 	for _, chip := range arch.Chips {
 		sweepPow(t, ulp.Subject{
-			Name: "PowExp2", Chip: chip, Dst: dsl.FP32, Shape: ulp.Unary,
-			Reference:    ulp.Func1(func(y float64) float64 { return math.Exp2(y * log2) }),
-			NewEvaluator: func() ulp.Evaluator { return evaluatorOf(t, k, dsl.Target{Chip: chip, Dst: dsl.FP32}).Run },
-			Bounds:       []ulp.Bound{{MaxULP: 0.7}},
+			Name: "PowExp2", Chip: chip, Dst: dsl.FP32,
+			Reference: ulp.Func1(func(y float64) float64 { return math.Exp2(y * log2) }),
+			NewEvaluator: func() ulp.Evaluator {
+				e := evaluatorOf(t, k, dsl.Target{Chip: chip, Dst: dsl.FP32})
+				return func(in [][]uint32, out []uint32) error { return e.Run(in[0], nil, out) }
+			},
+			Bounds: []ulp.Bound{{MaxULP: 0.7}},
 		}, ulp.Within(ulp.Domain{X: between(0x1p-10, 6)}, 1<<22, 1))
 	}
 }

@@ -30,9 +30,7 @@ var powVariants = sync.OnceValues(func() (variants []ulp.Subject, err error) {
 		for _, routine := range k.Routines {
 			variants = append(variants, routine.Subject())
 			if routine.Function && routine.Program.Dst == dsl.BF16 {
-				job := routine.Job()
-				job.Dst = dsl.FP32
-				variants = append(variants, routine.SubjectOn(job).Widened())
+				variants = append(variants, routine.WideSubject())
 			}
 		}
 	}
@@ -46,7 +44,7 @@ func forEachPow(t *testing.T, test func(t *testing.T, pow ulp.Subject)) {
 		t.Fatal(err)
 	}
 	for _, pow := range variants {
-		t.Run(fmt.Sprintf("%s/%s/%s_to_%s", pow.Name, pow.Chip, pow.XFormat(), pow.Dst), func(t *testing.T) { test(t, pow) })
+		t.Run(fmt.Sprintf("%s/%s/%s_to_%s", pow.Name, pow.Chip, pow.Format(0), pow.Dst), func(t *testing.T) { test(t, pow) })
 	}
 }
 
@@ -111,7 +109,7 @@ func TestPowWhereItsErrorPeaks(t *testing.T) {
 // Scaling x by 4 scales these results exactly, so two binades hold every rounding. The ends of the range are tried too.
 func TestPowShortcutsOnEveryMantissa(t *testing.T) {
 	forEachPow(t, func(t *testing.T, pow ulp.Subject) {
-		if pow.Shape != ulp.WithScalar || pow.Dst != dsl.FP32 {
+		if len(pow.Signature.Scalars) == 0 || pow.Dst != dsl.FP32 {
 			return
 		}
 		for _, x := range []ulp.Values{between(1, 4), between(0x1.fp-127, 0x1.1p-126), between(0x1.fp125, 0x1.1p126), between(0x1.fp127, math.Inf(1))} {
@@ -163,7 +161,7 @@ func evaluatorOf(t *testing.T, k *dsl.Kernel, target dsl.Target) *eval.Evaluator
 }
 
 // evaluate runs every x with the one y.
-func evaluate(t *testing.T, run ulp.Evaluator, x []uint32, y uint32) []uint32 {
+func evaluate(t *testing.T, run func(x, y, out []uint32) error, x []uint32, y uint32) []uint32 {
 	t.Helper()
 	out := make([]uint32, len(x))
 	if err := run(x, slices.Repeat([]uint32{y}, len(x)), out); err != nil {

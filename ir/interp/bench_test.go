@@ -1,8 +1,6 @@
 package interp_test
 
 import (
-	"slices"
-	"sync"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
@@ -13,25 +11,6 @@ import (
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
-type batch struct{ x, y, out []uint32 }
-
-// aimedBatches records the inputs that a sampled sweep gives a subject.
-func aimedBatches(b *testing.B, subject ulp.Subject) (batches []batch, lanes int) {
-	var mutex sync.Mutex
-	subject.NewEvaluator = func() ulp.Evaluator {
-		return func(x, y, out []uint32) error {
-			mutex.Lock()
-			defer mutex.Unlock()
-			batches = append(batches, batch{slices.Clone(x), slices.Clone(y), slices.Clone(out)})
-			lanes += len(out)
-			return nil
-		}
-	}
-	_, err := ulp.Sweep(b.Context(), subject, ulp.Aimed(ulp.Domain{}, 1<<18, 1), ulp.Options{})
-	must(b, err)
-	return batches, lanes
-}
-
 // BenchmarkKernels times the interpreter alone, on one core, on each built-in fp32 kernel and each engine.
 func BenchmarkKernels(b *testing.B) {
 	for _, kernel := range kernels.Builtin {
@@ -39,14 +18,17 @@ func BenchmarkKernels(b *testing.B) {
 			b.Run(kernel.Name+"/"+chip.Name, func(b *testing.B) {
 				routine, err := compile.Entry(kernel, dsl.Target{Chip: chip, Dst: arch.FP32}, compile.Options{})
 				must(b, err)
-				batches, lanes := aimedBatches(b, routine.Subject())
+				const lanes = 1 << 18
+				batches, err := ulp.Aimed(ulp.Domain{}, lanes, 1).Batches(routine.Subject())
+				must(b, err)
+				out := make([]uint32, lanes)
 				runner := routine.Job().NewRunner()
 				for _, engine := range interp.Engines() {
 					runner.Use(engine)
 					b.Run(engine.String(), func(b *testing.B) {
 						for b.Loop() {
 							for _, in := range batches {
-								must(b, runner.Run(in.x, in.y, in.out))
+								must(b, runner.Run(in, out[:len(in[0])]))
 							}
 						}
 						b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*lanes), "ns/lane")

@@ -24,13 +24,12 @@ type place struct {
 // keptCalls exceeds the number of scalar branches in a real kernel.
 const keptCalls = 16
 
-// prepare leaves the steps of the call for a scalar in the machine.
-func (r *Runner) prepare(scalar uint32) error {
-	if r.prepared && scalar == r.scalar {
+// prepare leaves the steps of the call for the runner's scalars in the machine.
+func (r *Runner) prepare() error {
+	if r.prepared {
 		return nil
 	}
-	r.prepared = false
-	words, err := r.job.Call(scalar)
+	words, err := r.job.Call(r.scalars)
 	if err != nil {
 		return err
 	}
@@ -51,7 +50,7 @@ func (r *Runner) prepare(scalar uint32) error {
 		return err
 	}
 	r.calls = append(r.calls, c)
-	r.machine.steps, r.prepared, r.scalar = c.steps, true, scalar
+	r.machine.steps, r.prepared = c.steps, true
 	return nil
 }
 
@@ -66,12 +65,7 @@ func (r *Runner) translate(c *call, words []uint32) error {
 	m := r.machine
 	m.control, m.steps = r.entry, c.steps[:0]
 	for reg := range arch.Registers {
-		m.copyAll(m.regs[reg], r.junk[reg*junkStride:])
-	}
-	if !slices.Contains(r.job.Tiles, r.job.Out) {
-		for row := range r.job.Rows {
-			m.copyAll(r.row(r.job.Out, row), r.junk)
-		}
+		m.copyAll(m.regs[reg], r.initial[reg])
 	}
 	c.places = c.places[:0]
 	for i, word := range words {

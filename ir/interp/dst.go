@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/interp/internal/lanes"
 )
 
@@ -47,18 +48,17 @@ func (m *Machine) ClearWritten() { clear(m.written[:]) }
 
 // locate returns the address of a load or store, and its mode with modeDstFormat resolved.
 func (m *Machine) locate(in arch.Instr) (address int, mode uint8, err error) {
-	mode, needs := in.Mod, arch.FP32
+	mode, needs := in.Mod, 32
 	switch mode {
 	case modeDstFormat:
-		mode, needs = modeFP32, m.format
-		if m.format == arch.BF16 {
-			mode = modeBF16
+		if mode = modeFP32; m.format.Width() == 16 {
+			mode, needs = modeBF16, 16
 		}
 	case modeBF16, modeUint16, modeLowHalf, modeHighHalf:
-		needs = arch.BF16
+		needs = 16
 	}
-	if needs != m.format {
-		return 0, 0, fmt.Errorf("the mode needs a Dst of %s, not of %s", needs, m.format)
+	if needs != m.format.Width() || m.format.Dropped() < 32-needs {
+		return 0, 0, fmt.Errorf("the mode needs a Dst that keeps the top %d bits of a float, not one of %s", needs, m.format)
 	}
 	address, err = m.access(in)
 	return address, mode, err
@@ -94,10 +94,10 @@ func (m *Machine) store(in arch.Instr) error {
 	}
 	m.written[address/arch.RowStride] = true
 	row, value := m.Row(address), m.regs[in.D]
-	width := highHalf | maskIf(m.format == arch.FP32)
+	width := highHalf | maskIf(m.format.Width() == 32)
 	switch {
 	case mode == modeBF16, mode == modeFP32:
-		m.write(m.kernels.Flush, operands{D: row, A: value, K: width})
+		m.write(m.kernels.Flush, operands{D: row, A: value, K: m.format.Mask()})
 	case mode == modeSignedInt && m.chip.SignMagnitudeDst:
 		m.write(m.kernels.FlipEncoding, operands{D: row, A: value, K: lanes.SignBit})
 	case mode == modeSignedInt, mode == modeInt32:
@@ -113,6 +113,20 @@ func (m *Machine) store(in arch.Instr) error {
 
 // Dst keeps the top 16 bits of a float as sign, mantissa, exponent, which the untyped modes show.
 // Rows here are in IEEE order, so those modes convert.
+
+// ToRow changes numbers into what a [Machine.Row] holds for them, and FromRow changes them back.
+func ToRow(number ir.Number, words []uint32) {
+	for i := 0; i < len(words) && number == ir.Uint16; i++ {
+		words[i] = (words[i]&0x8000 | words[i]&0xff<<7 | words[i]>>8&0x7f) << 16
+	}
+}
+
+// FromRow undoes ToRow.
+func FromRow(number ir.Number, words []uint32) {
+	for i := 0; i < len(words) && number == ir.Uint16; i++ {
+		words[i] = words[i]>>16&0x8000 | words[i]>>23&0xff | words[i]>>16&0x7f<<8
+	}
+}
 
 func (m *Machine) toDstOrder(x []uint32) []uint32 { return m.rotateField(m.temp(tempZ), x, 16, 15, 8) }
 func (m *Machine) fromDstOrder(x []uint32) []uint32 {

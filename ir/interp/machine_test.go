@@ -68,22 +68,22 @@ func TestNestedConditions(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	push, off := arch.Instr{Op: arch.SFPPUSHC}, arch.Instr{Op: arch.SFPENCC, Mod: 10}
 	for want, program := range map[string][]arch.Instr{
-		"SFPARECIP with mode 0 is not modelled":  {{Op: arch.SFPARECIP}},
-		"TTI_SFPMOV(0, 0, 9, 0) is not modelled": {{Op: arch.SFPMOV, D: 9}},
-		"VD must be at most 11":                  {{Op: arch.SFPSTORE, D: 12}},
-		"VC must be L9":                          {{Op: arch.SFPMUL}},
-		"VA or VB must be L10":                   {{Op: arch.SFPADD}},
-		"sign-extended":                          {{Op: arch.SFPDIVP2, Imm: 0xff}},
-		"immediate must be at most 0":            {{Op: arch.SFPSETMAN, Mod: 1, Imm: 1}},
-		"must be even":                           {{Op: arch.SFPLOAD, Imm: 1}},
-		"needs a Dst of bf16":                    {{Op: arch.SFPLOAD, Mod: 2}},
-		"flag stack is empty":                    {{Op: arch.SFPPOPC}},
-		"flag stack already holds 8":             slices.Repeat([]arch.Instr{push}, arch.FlagStackDepth+1),
-		"predication is off":                     {off, {Op: arch.SFPSETCC}},
-		"a lane is disabled":                     {{Op: arch.SFPSETCC}, {Op: arch.SFPCONFIG, D: 12}},
-		"L0 differs between lanes":               {{Op: arch.SFPMOV, C: 15}, {Op: arch.SFPCONFIG, D: 12}},
-		"LaneConfig must stay zero":              {{Op: arch.SFPMOV, C: 10}, {Op: arch.SFPCONFIG, D: 15}},
-		"only L11 to L14 and LaneConfig":         {{Op: arch.SFPCONFIG, D: 4}},
+		"SFPARECIP with mode 0 is not modelled":   {{Op: arch.SFPARECIP}},
+		"TTI_SFPMOV(0, 0, 9, 0) is not modelled":  {{Op: arch.SFPMOV, D: 9}},
+		"VD must be at most 11":                   {{Op: arch.SFPSTORE, D: 12}},
+		"VC must be L9":                           {{Op: arch.SFPMUL}},
+		"VA or VB must be L10":                    {{Op: arch.SFPADD}},
+		"sign-extended":                           {{Op: arch.SFPDIVP2, Imm: 0xff}},
+		"immediate must be at most 0":             {{Op: arch.SFPSETMAN, Mod: 1, Imm: 1}},
+		"must be even":                            {{Op: arch.SFPLOAD, Imm: 1}},
+		"top 16 bits of a float, not one of fp32": {{Op: arch.SFPLOAD, Mod: 2}},
+		"flag stack is empty":                     {{Op: arch.SFPPOPC}},
+		"flag stack already holds 8":              slices.Repeat([]arch.Instr{push}, arch.FlagStackDepth+1),
+		"predication is off":                      {off, {Op: arch.SFPSETCC}},
+		"a lane is disabled":                      {{Op: arch.SFPSETCC}, {Op: arch.SFPCONFIG, D: 12}},
+		"L0 differs between lanes":                {{Op: arch.SFPMOV, C: 15}, {Op: arch.SFPCONFIG, D: 12}},
+		"LaneConfig must stay zero":               {{Op: arch.SFPMOV, C: 10}, {Op: arch.SFPCONFIG, D: 15}},
+		"only L11 to L14 and LaneConfig":          {{Op: arch.SFPCONFIG, D: 4}},
 	} {
 		m := interp.New(arch.WormholeB0, arch.FP32, arch.Lanes)
 		last := len(program) - 1
@@ -110,11 +110,11 @@ func TestDstAddressing(t *testing.T) {
 			0xb2010040,                // the Dst offset is one tile
 			0x910000f1,                // LaneConfig is zero
 			0xa2800080,                // STALLWAIT
-			store(chip.AddrModeAdvance), store(chip.AddrModeKeep),
+			store(chip.AddrModeKeep - 1), store(chip.AddrModeKeep),
 			0x38010000, // INCRWC by 4
-			store(chip.AddrModeAdvance),
+			store(chip.AddrModeKeep - 1),
 			0x37120004, 0x37120004, // SETRWC twice, each 8 past the saved counter
-			store(chip.AddrModeAdvance),
+			store(chip.AddrModeKeep - 1),
 		} {
 			must(t, m.ExecWord(word))
 		}

@@ -11,27 +11,27 @@ const DefaultSeed = 1
 // Aimed is n seeded samples of a domain, placed where kernels tend to fail.
 // The last eighth of each chunk is a local search around its worst cases.
 func Aimed(d Domain, n, seed uint64) Inputs {
-	return overDomain(d, func(s Subject, x, y axis) (plan, error) {
+	return overDomain(d, func(s Subject, axes []axis) (plan, error) {
 		name := fmt.Sprintf("aimed samples with seed %d", seed)
-		return plan{name: name, parts: []part{aimed(s, x, y, n, seed)}}, checkSamples(n)
+		return plan{name: name, parts: []part{aimed(s, axes, n, seed)}}, checkSamples(n)
 	})
 }
 
 // Sampled is the usual test of a domain, of n inputs in all: Edges, ExactCases and then Aimed samples.
 // The first two are left out if they would take more than half of n.
 func Sampled(d Domain, n, seed uint64) Inputs {
-	return overDomain(d, func(s Subject, x, y axis) (plan, error) {
+	return overDomain(d, func(s Subject, axes []axis) (plan, error) {
 		var p plan
 		for _, fixed := range []struct {
 			name string
 			part
-		}{{"edge grid, ", product(s, x.edges(), y.edges())}, {"exact cases, ", exactCases(s, x, y)}} {
+		}{{"edge grid, ", edgeGrid(axes)}, {"exact cases, ", exactCases(s, axes)}} {
 			if fixed.lanes > 0 && p.lanes()+fixed.lanes <= n/2 {
 				p.name, p.parts = p.name+fixed.name, append(p.parts, fixed.part)
 			}
 		}
 		p.name += fmt.Sprintf("aimed samples with seed %d", seed)
-		p.parts = append(p.parts, aimed(s, x, y, n-p.lanes(), seed))
+		p.parts = append(p.parts, aimed(s, axes, n-p.lanes(), seed))
 		return p, checkSamples(n)
 	})
 }
@@ -54,12 +54,12 @@ func checkSamples(n uint64) error {
 }
 
 // aimed gives large sweeps large chunks, in which the search can climb further.
-func aimed(s Subject, x, y axis, n, seed uint64) part {
+func aimed(s Subject, axes []axis, n, seed uint64) part {
 	chunkLanes := min(max(n/64, 1<<16), 1<<22) / batchLanes * batchLanes
 	aims := aimsFor(s)
 	return part{n, (n + chunkLanes - 1) / chunkLanes, func(w *worker, chunk uint64) error {
 		w.floor = 0 // the search starts from this chunk's own worst, whatever other chunks have found
-		sampler := &sampler{random: newRandom(seed, chunk), x: x, y: y, scalar: s.Shape.scalar()}
+		sampler := &sampler{random: newRandom(seed, chunk), x: axes[0], y: append(axes[:len(axes):len(axes)], axis{size: 1, list: []int64{0}})[1], rest: axes[min(2, len(axes)):], scalar: len(axes) > 1 && s.operands() == 1}
 		lanes := min(chunkLanes, n-chunk*chunkLanes)
 		// Small sweeps use small batches, so that they still see every aim.
 		step := min(max(lanes/16/clusterLanes, 1)*clusterLanes, batchLanes)
@@ -70,7 +70,8 @@ func aimed(s Subject, x, y axis, n, seed uint64) part {
 			}
 			count := int(min(step, lanes-done))
 			sampler.fill(w, count, aim)
-			if err := w.run(count); err != nil {
+			w.filled = count
+			if err := w.flush(); err != nil {
 				return err
 			}
 		}
@@ -93,6 +94,7 @@ type aim func(s *sampler) spot
 type sampler struct {
 	random
 	x, y   axis
+	rest   []axis
 	scalar bool
 	held   bool // the batch's scalar y is chosen
 	heldY  uint32
@@ -112,7 +114,7 @@ func (s *sampler) confine(a *axis, value uint32) uint64 {
 		return i
 	}
 	// Most bit patterns of a range around zero are tiny, so sample by value too.
-	if a.keys == nil && s.below(4) != 0 {
+	if a.list == nil && s.below(4) != 0 {
 		if i, ok := a.find(uint32(BitsOf(s.between(a.ends())))); ok {
 			return i
 		}
@@ -124,11 +126,20 @@ func (s *sampler) fill(w *worker, n int, aim aim) {
 	s.held = false
 	for first := 0; first < n; first += clusterLanes {
 		spot := aim(s)
-		s.scatter(&s.x, (*[clusterLanes]uint32)(w.x[first:]), spot.x, spot.xWidth)
-		if w.subject.Shape == Binary {
-			s.scatter(&s.y, (*[clusterLanes]uint32)(w.y[first:]), spot.y, spot.yWidth)
+		s.scatter(&s.x, (*[clusterLanes]uint32)(w.words[0][first:]), spot.x, spot.xWidth)
+		if w.operands > 1 {
+			s.scatter(&s.y, (*[clusterLanes]uint32)(w.words[1][first:]), spot.y, spot.yWidth)
 		} else if first == 0 {
-			w.y[0] = s.holdY(spot.y)
+			if y := s.holdY(spot.y); len(w.words) > 1 {
+				w.words[1][0] = y
+			}
+		}
+		for i := range s.rest {
+			if centre, width := generalOperand(s, &s.rest[i]); 2+i < w.operands {
+				s.scatter(&s.rest[i], (*[clusterLanes]uint32)(w.words[2+i][first:]), centre, width)
+			} else {
+				w.words[2+i][0] = s.rest[i].at(s.confine(&s.rest[i], centre))
+			}
 		}
 	}
 }

@@ -3,6 +3,7 @@ package ulp
 import (
 	"math"
 
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
 )
 
@@ -12,7 +13,7 @@ const anyWidth = math.MaxUint32
 // aimsFor returns the aims that take turns, a batch each. Their number is odd,
 // so that chunks of any size meet them all.
 func aimsFor(s Subject) []aim {
-	if _, isPow := s.Reference.(powReference); isPow {
+	if s.Reference == Pow && s.Numbers()[1] == ir.Real {
 		return powAims
 	}
 	return []aim{anyBits, generalSpot, generalSpot, generalSpot, generalSpot}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
 )
 
@@ -40,17 +41,15 @@ func (s *errorSum) total() *big.Int {
 	return total
 }
 
-// scoreBatch tallies the first n lanes. Most need only be counted; the rest go through score.
+// scoreBatch tallies a batch of n lanes. Vector code (the triage) counts the lanes that set no
+// record and break no bound, which is nearly all, and leaves the rest to the full rules.
 func (w *worker) scoreBatch(n int) {
 	t := &w.tally
 	histogram := &t.Histogram
 	if w.searching {
 		histogram = &t.Searched
 	}
-	y := w.y[:1]
-	if w.subject.Shape == Binary {
-		y = w.y[:n]
-	}
+	y := w.batch[min(1, len(w.batch)-1)]
 	var sum errorSum
 	for first := 0; first < n; first += lanes.Block {
 		end := min(first+lanes.Block, n)
@@ -72,7 +71,11 @@ func (w *worker) scoreBatch(n int) {
 		t.addSum(sum.total())
 	}
 	t.Cases += uint64(n)
-	w.progress.Add(uint64(n))
+	for lane, c := range w.cases {
+		if c != nil && c.Expected != nil {
+			w.expect(lane, *c.Expected, c.Line)
+		}
+	}
 	if w.profile != nil {
 		w.profile.record(w, n)
 	}
@@ -92,17 +95,18 @@ func (w *worker) setLimits() {
 	for i := range w.bounds {
 		b := &w.bounds[i]
 		t.NarrowLimit = min(t.NarrowLimit, b.MaxULP)
-		if w.unary || b.Y.All() {
+		if b.Y.All() || w.numbers[1] != ir.Real {
 			t.ErrorLimit = min(t.ErrorLimit, b.MaxULP)
 		} else {
-			t.NarrowLo, t.NarrowHi = min(t.NarrowLo, b.Y.Lo), max(t.NarrowHi, b.Y.Hi)
+			lo, hi := w.domains[i][1].ends()
+			t.NarrowLo, t.NarrowHi = min(t.NarrowLo, lo), max(t.NarrowHi, hi)
 		}
 	}
 }
 
 // record applies the full rules to one lane.
 func (w *worker) record(lane int, histogram *Histogram, sum *errorSum) {
-	o := Outcome{X: Bits(w.x[lane]), Y: w.yOf(lane), Got: Bits(w.got[lane]), Exact: Real(w.want[lane])}
+	o := newOutcome(PointOf(w.batch, lane), Bits(w.got[lane]), w.want[lane])
 	w.score(&o)
 	t := &w.tally
 	if w.representable(math.Abs(float64(o.Exact))) {

@@ -16,9 +16,9 @@ func replayed(s ulp.Subject) ulp.Subject {
 	evaluate := s.NewEvaluator()
 	s.NewEvaluator = func() ulp.Evaluator {
 		next := 0
-		return func(x, y, out []uint32) (err error) {
+		return func(in [][]uint32, out []uint32) (err error) {
 			if next == len(results) {
-				err = evaluate(x, y, out)
+				err = evaluate(in, out)
 				results = append(results, out...)
 			}
 			next += copy(out, results[next:])
@@ -39,14 +39,14 @@ func BenchmarkChecker(b *testing.B) {
 		subject ulp.Subject
 		inputs  ulp.Inputs
 	}{
-		{"pow", model.Subject(ulp.Pow, ulp.Binary, arch.FP32), samples},
-		{"pow_scalar", model.Subject(ulp.Pow, ulp.WithScalar, arch.FP32), samples},
-		{"pow_bf16_pairs", model.Subject(ulp.Pow, ulp.Binary, arch.BF16), ulp.Exhaustive(ulp.Domain{Y: between(2, 4)})},
-		{"math.Pow", model.Subject(ulp.Func2(math.Pow), ulp.Binary, arch.FP32), samples},
-		{"exp2", model.Subject(ulp.Exp2, ulp.Unary, arch.FP32), binade},
-		{"exp2_tiny", model.Subject(ulp.Exp2, ulp.Unary, arch.FP32), ulp.Exhaustive(ulp.Domain{X: between(-2e-30, -1e-30)})},
-		{"exp2_huge", model.Subject(ulp.Exp2, ulp.Unary, arch.FP32), ulp.Exhaustive(ulp.Domain{X: between(1e30, 2e30)})},
-		{"log2", model.Subject(ulp.Log2, ulp.Unary, arch.FP32), binade},
+		{"pow", model.Subject(ulp.Pow, model.Binary, arch.FP32), samples},
+		{"pow_scalar", model.Subject(ulp.Pow, model.WithScalar, arch.FP32), samples},
+		{"pow_bf16_pairs", model.Subject(ulp.Pow, model.Binary, arch.BF16), ulp.Exhaustive(ulp.Domain{Y: between(2, 4)})},
+		{"math.Pow", model.Subject(ulp.Func2(math.Pow), model.Binary, arch.FP32), samples},
+		{"exp2", model.Subject(ulp.Exp2, model.Unary, arch.FP32), binade},
+		{"exp2_tiny", model.Subject(ulp.Exp2, model.Unary, arch.FP32), ulp.Exhaustive(ulp.Domain{X: between(-2e-30, -1e-30)})},
+		{"exp2_huge", model.Subject(ulp.Exp2, model.Unary, arch.FP32), ulp.Exhaustive(ulp.Domain{X: between(1e30, 2e30)})},
+		{"log2", model.Subject(ulp.Log2, model.Unary, arch.FP32), binade},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			subject := replayed(c.subject)

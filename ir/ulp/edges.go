@@ -2,8 +2,10 @@ package ulp
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
 )
 
 // edgeMagnitudes are the operands at which kernels change behaviour. Each is used with both signs.
@@ -26,7 +28,7 @@ func bitsOfAll(values ...float64) []uint32 {
 
 // EdgeOperands returns the values of the edge grid that a format holds, in rising order.
 func EdgeOperands(format arch.Format) []uint32 {
-	all, _ := newAxis("x", Values{}, format)
+	all, _ := newAxis(Subject{Dst: format}, 0, Values{})
 	edges := all.edges()
 	values := make([]uint32, edges.size)
 	edges.fill(values, 0)
@@ -35,21 +37,41 @@ func EdgeOperands(format arch.Format) []uint32 {
 
 // edges returns the edge operands that a has, and its own ends. A short list is all edges.
 func (a *axis) edges() axis {
-	if a.keys != nil && len(a.keys) <= 2*len(edgeMagnitudes) {
+	if a.list != nil && len(a.list) <= 2*len(edgeMagnitudes) {
 		return *a
 	}
 	candidates := []uint32{a.at(0), a.at(a.size - 1)}
+	if a.number != ir.Real {
+		return a.subset(append(candidates, edgeIntegers()...))
+	}
 	for _, magnitude := range edgeMagnitudes {
 		candidates = append(candidates, magnitude, magnitude|signBit)
 	}
 	return a.subset(candidates)
 }
 
+// edgeIntegers returns the small integers, and the powers of two with their neighbours, in both signs.
+func edgeIntegers() (words []uint32) {
+	for i := range uint32(33) {
+		words = append(words, i, -i, 1<<i-1, 1<<i, 1<<i+1, -(1 << i))
+	}
+	return words
+}
+
+// edgeGrid combines the edges of each axis.
+func edgeGrid(axes []axis) part {
+	edges := make([]axis, len(axes))
+	for i := range axes {
+		edges[i] = axes[i].edges()
+	}
+	return product(edges)
+}
+
 // Edges is the grid of edge operands within a domain: zeros, subnormals, infinities, NaNs,
 // the neighbours of 1, odd and even integers up to where they end, and the ends of the range.
 func Edges(d Domain) Inputs {
-	return overDomain(d, func(s Subject, x, y axis) (plan, error) {
-		return plan{name: "edge grid", parts: []part{product(s, x.edges(), y.edges())}}, nil
+	return overDomain(d, func(s Subject, axes []axis) (plan, error) {
+		return plan{name: "edge grid", parts: []part{edgeGrid(axes)}}, nil
 	})
 }
 
@@ -57,25 +79,28 @@ func Edges(d Domain) Inputs {
 // for pow, small integers and perfect powers to short exponents, and powers of two;
 // for any other function, integers, powers of two, squares and cubes.
 func ExactCases(d Domain) Inputs {
-	return overDomain(d, func(s Subject, x, y axis) (plan, error) {
-		return plan{name: "exact cases", parts: []part{exactCases(s, x, y)}}, nil
+	return overDomain(d, func(s Subject, axes []axis) (plan, error) {
+		return plan{name: "exact cases", parts: []part{exactCases(s, axes)}}, nil
 	})
 }
 
-func exactCases(s Subject, x, y axis) part {
-	if _, isPow := s.Reference.(powReference); !isPow {
-		if s.Shape == Unary {
-			return product(s, x.subset(shortNumbers(256)), y)
-		}
-		return product(s, x.subset(shortNumbers(16)), y.subset(bitsOfAll(-2, -1, -0.5, 0.5, 1, 2, 3, 4)))
+func exactCases(s Subject, axes []axis) part {
+	switch {
+	case len(axes) > 2 || slices.ContainsFunc(axes, func(a axis) bool { return a.number != ir.Real }):
+		return part{}
+	case len(axes) == 1:
+		return product([]axis{axes[0].subset(shortNumbers(256))})
+	case s.Reference != Pow:
+		return product([]axis{axes[0].subset(shortNumbers(16)), axes[1].subset(bitsOfAll(-2, -1, -0.5, 0.5, 1, 2, 3, 4))})
 	}
-	var cases []Case
+	var cases []listing
+	x, y := &axes[0], &axes[1]
 	exactPowers(func(base, exponent float64) {
-		xBits, yBits := uint32(BitsOf(base)), uint32(BitsOf(exponent))
-		i, hasX := x.find(xBits)
-		j, hasY := y.find(yBits)
-		if hasX && hasY && operand(x.at(i)) == base && y.at(j) == yBits {
-			cases = append(cases, Case{X: base, Y: exponent})
+		p := Point{uint32(BitsOf(base)), uint32(BitsOf(exponent))}
+		i, hasX := x.find(p[0])
+		j, hasY := y.find(p[1])
+		if hasX && hasY && operand(x.at(i)) == base && y.at(j) == p[1] {
+			cases = append(cases, listing{Point: p})
 		}
 	})
 	return listed(s, cases)

@@ -1,13 +1,16 @@
 package ulp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math/bits"
+	"slices"
 	"strings"
+
+	"github.com/sfpugen/sfpugen/ir"
 )
 
-// Inputs is a set of operands. It takes its final form from the Subject that it is swept over.
+// Inputs is a set of inputs. It takes its final form from the Subject that it is used for.
 type Inputs struct {
 	plan func(Subject) (plan, error)
 }
@@ -21,16 +24,38 @@ func (in Inputs) Size(subject Subject) (uint64, error) {
 	return p.lanes(), err
 }
 
+// Batches returns the inputs as an [Evaluator] takes them. The subject needs no
+// evaluator and no reference, and since nothing is scored there is no local search.
+func (in Inputs) Batches(subject Subject) (batches [][][]uint32, err error) {
+	p, err := in.planFor(subject)
+	w := newWorker(subject)
+	w.take = func(in [][]uint32) error {
+		kept := make([][]uint32, len(in))
+		for input, words := range in {
+			kept[input] = slices.Clone(words)
+		}
+		batches = append(batches, kept)
+		return nil
+	}
+	for chunk := uint64(0); chunk < p.chunks() && err == nil; chunk++ {
+		err = p.run(w, chunk)
+	}
+	return batches, err
+}
+
 func (in Inputs) planFor(s Subject) (plan, error) {
-	switch reads := operands(s.Reference); {
+	takes := func(n int) string {
+		return []string{"one", "two", "three", "four", "five", "six", "seven", "eight"}[n-1]
+	}
+	switch has, reads := len(s.Numbers()), arity(s); {
 	case in.plan == nil:
 		return plan{}, errors.New("no inputs were named")
-	case s.Reference == nil:
-		return plan{}, fmt.Errorf("%s has no reference to measure it against", s.Name)
-	case reads == 2 && s.Shape == Unary:
-		return plan{}, fmt.Errorf("%s takes one operand, but its reference takes two", s.Name)
-	case reads == 1 && s.Shape != Unary:
-		return plan{}, fmt.Errorf("%s takes two operands, but its reference takes one", s.Name)
+	case !s.Dst.Known():
+		return plan{}, fmt.Errorf("%s cannot be measured in a Dst of %s", s.Name, s.Dst)
+	case reads < 1 || reads > ir.MaxInputs:
+		return plan{}, fmt.Errorf("the reference of %s must take from 1 to %d inputs, not %d", s.Name, ir.MaxInputs, reads)
+	case has != reads:
+		return plan{}, fmt.Errorf("%s takes %s of the inputs x, y, z and so on, but its reference takes %s", s.Name, takes(has), takes(reads))
 	}
 	return in.plan(s)
 }
@@ -72,14 +97,14 @@ func (p plan) run(w *worker, chunk uint64) error {
 }
 
 // overDomain builds Inputs from the axes of a domain.
-func overDomain(d Domain, build func(s Subject, x, y axis) (plan, error)) Inputs {
+func overDomain(d Domain, build func(s Subject, axes []axis) (plan, error)) Inputs {
 	return Inputs{func(s Subject) (plan, error) {
-		x, y, err := d.axes(s)
+		axes, err := d.axes(s)
 		if err != nil {
 			return plan{}, err
 		}
-		p, err := build(s, x, y)
-		if !d.X.All() || !d.Y.All() {
+		p, err := build(s, axes)
+		if !d.All() {
 			p.name += ", " + d.String()
 		}
 		return p, err
@@ -110,39 +135,47 @@ var ErrTooMany = errors.New("too many inputs to try them all")
 
 // Exhaustive is every input of a domain.
 func Exhaustive(d Domain) Inputs {
-	return overDomain(d, func(s Subject, x, y axis) (plan, error) {
-		if high, low := bits.Mul64(x.size, y.size); high != 0 || low > MaxInputs {
-			return plan{}, fmt.Errorf("%w: %d values of x times %d of y", ErrTooMany, x.size, y.size)
+	return overDomain(d, func(s Subject, axes []axis) (plan, error) {
+		if combinations(axes) > MaxInputs {
+			var sizes []string
+			for input, a := range axes {
+				sizes = append(sizes, fmt.Sprintf("%d values of %s", a.size, ir.InputName(input)))
+			}
+			return plan{}, fmt.Errorf("%w: %s", ErrTooMany, strings.Join(sizes, " times "))
 		}
 		// Listed x are points picked from a range, and the default counts are not all counts.
-		whole := len(d.X.List) == 0 && (s.Shape != WithCount || !d.Y.All())
-		p := plan{name: "every input", exhaustive: whole, parts: []part{product(s, x, y)}}
-		if !whole {
-			p.name = "listed inputs"
+		p := plan{name: "listed inputs", parts: []part{product(axes)}}
+		if len(d.X.List) == 0 && (len(axes) < 2 || axes[1].number == ir.Real || !d.Y.All()) {
+			p.name, p.exhaustive = "every input", true
 		}
 		return p, nil
 	})
 }
 
+// combinations returns the size of the axes' product, which may be too large for an integer.
+func combinations(axes []axis) float64 {
+	total := 1.0
+	for _, a := range axes {
+		total *= float64(a.size)
+	}
+	return total
+}
+
 const productChunk = 1 << 18
 
-// product pairs every x with every y. x runs fastest.
-func product(s Subject, x, y axis) part {
-	lanes := x.size * y.size
-	return part{lanes, (lanes + productChunk - 1) / productChunk, func(w *worker, chunk uint64) error {
-		next := chunk * productChunk
-		for end, filled := min(next+productChunk, lanes), 0; next < end; {
-			n := int(min(uint64(batchLanes-filled), end-next, x.size-next%x.size))
-			x.fill(w.x[filled:filled+n], next%x.size)
-			w.setY(y.at(next/x.size), filled, n)
-			next, filled = next+uint64(n), filled+n
-			if filled == batchLanes || next == end || s.Shape.scalar() {
-				if err := w.run(filled); err != nil {
-					return err
-				}
-				filled = 0
+// product is every combination of the axes' values. x runs fastest.
+func product(axes []axis) part {
+	lanes, x := uint64(combinations(axes)), &axes[0]
+	return part{lanes, (lanes + productChunk - 1) / productChunk, func(w *worker, chunk uint64) (err error) {
+		for next, end := chunk*productChunk, min((chunk+1)*productChunk, lanes); next < end && err == nil; {
+			var p Point
+			for input, rest := 1, next/x.size; input < len(axes); input++ {
+				p[input], rest = axes[input].at(rest%axes[input].size), rest/axes[input].size
 			}
+			n := min(batchLanes, end-next, x.size-next%x.size)
+			err = w.add(p, 0, x, next%x.size, int(n))
+			next += n
 		}
-		return nil
+		return cmp.Or(err, w.flush())
 	}}
 }

@@ -10,11 +10,13 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
 )
 
 // A Case is one input, perhaps with the result that it should give. Its numbers are rounded to their formats.
 type Case struct {
 	X, Y     float64
+	More     []float64 // the inputs after y
 	Expected *float64
 	Line     int // where it was written, for messages
 }
@@ -28,79 +30,65 @@ func Listed(name string, cases []Case) Inputs {
 		if len(cases) == 0 {
 			return plan{}, errors.New("the list of cases is empty")
 		}
-		for _, c := range cases {
-			if err := checkCount(c.Y); s.Shape == WithCount && err != nil {
-				return plan{}, fmt.Errorf("%s:%d: %w", name, c.Line, err)
+		all := make([]listing, len(cases))
+		for i := range cases {
+			c := &cases[i]
+			values := append([]float64{c.X, c.Y}, c.More...)
+			if len(values) < len(s.Numbers()) {
+				return plan{}, fmt.Errorf("%s:%d: this case has no %s, which %s needs", name, c.Line, ir.InputName(len(values)), s.Name)
+			}
+			all[i].Case = c
+			for input := range s.Numbers() {
+				var err error
+				if all[i].Point[input], err = s.Word(input, values[input]); err != nil {
+					return plan{}, fmt.Errorf("%s:%d: %w", name, c.Line, err)
+				}
 			}
 		}
-		return plan{name: name, parts: []part{listed(s, cases)}}, nil
+		return plan{name: name, parts: []part{listed(s, all)}}, nil
 	}}
 }
 
-// A listing is a Case with its operands rounded.
+// A listing is an input's words, and the Case that they come from if there is one.
 type listing struct {
-	x, y uint32
+	Point
 	*Case
 }
 
-func listed(s Subject, cases []Case) part {
-	all := make([]listing, len(cases))
-	for i := range cases {
-		c := &cases[i]
-		all[i] = listing{x: uint32(Round(c.X, s.XFormat())), Case: c}
-		if s.Shape != Unary {
-			all[i].y = uint32(Round(c.Y, s.YFormat()))
-		}
-	}
-	if s.Shape.scalar() {
-		slices.SortFunc(all, func(a, b listing) int { return cmp.Or(cmp.Compare(a.y, b.y), cmp.Compare(a.x, b.x)) })
+func listed(s Subject, all []listing) part {
+	if scalars := s.operands(); scalars < len(s.Numbers()) { // lanes with the same scalars can share a batch
+		slices.SortFunc(all, func(a, b listing) int {
+			return cmp.Or(slices.Compare(a.Point[scalars:], b.Point[scalars:]), slices.Compare(a.Point[:], b.Point[:]))
+		})
 	}
 	const chunkLanes = 4 * batchLanes
 	lanes := uint64(len(all))
 	return part{lanes, (lanes + chunkLanes - 1) / chunkLanes, func(w *worker, chunk uint64) error {
-		for rest := all[chunk*chunkLanes : min((chunk+1)*chunkLanes, lanes)]; len(rest) > 0; {
-			n := w.load(rest)
-			if err := w.run(n); err != nil {
+		for _, c := range all[chunk*chunkLanes : min((chunk+1)*chunkLanes, lanes)] {
+			if err := w.addPoint(c.Point); err != nil {
 				return err
 			}
-			for lane, c := range rest[:n] {
-				if c.Expected != nil {
-					w.expect(lane, *c.Expected, c.Line)
-				}
-			}
-			rest = rest[n:]
+			w.cases = append(w.cases, c.Case)
 		}
-		return nil
+		return w.flush()
 	}}
-}
-
-// load fills the batch with as many leading cases as can share it, and returns their number.
-func (w *worker) load(cases []listing) int {
-	cases = cases[:min(len(cases), batchLanes)]
-	for i, c := range cases {
-		if w.subject.Shape.scalar() && c.y != cases[0].y {
-			return i
-		}
-		w.x[i], w.y[i] = c.x, c.y
-	}
-	return len(cases)
 }
 
 // expect compares a lane with the result that its case names.
 func (w *worker) expect(lane int, expected float64, line int) {
-	x, y, got, exact := Bits(w.x[lane]), w.yOf(lane), Bits(w.got[lane]), w.want[lane]
+	p, got, exact := PointOf(w.batch, lane), Bits(w.got[lane]), w.want[lane]
 	if abridges(expected, exact) {
 		expected = exact
 	}
-	expected = stored(expected, w.subject.Dst)
+	expected = stored(expected, w.dst)
 	// Where the reference rounds to the expected value, it is the same answer with more digits.
-	agrees := stored(exact, w.subject.Dst) == expected && isNormal(uint32(BitsOf(expected)))
+	agrees := stored(exact, w.dst) == expected && isNormal(uint32(BitsOf(expected)))
 	if !agrees {
 		exact = expected
 	}
-	o := Outcome{X: x, Y: y, Got: got, Exact: Real(exact)}
+	o := newOutcome(p, got, exact)
 	w.score(&o)
-	tolerance, _, _ := w.promise(x, y)
+	tolerance, _, _ := w.promise(p)
 	w.tally.Expected++
 	if o.Fault != NoFault || o.ULP > tolerance || o.Inexact && agrees || agrees && !isNormal(uint32(got)) {
 		o.Exact, o.Line = Real(expected), line

@@ -110,16 +110,12 @@ type precision uint
 
 const (
 	fp32 precision = 23
-	bf16 precision = 7
 	// midpoints holds the fp32 numbers and the ties between them.
 	midpoints precision = 24
 )
 
 func precisionOf(format arch.Format) precision {
-	if format == arch.BF16 {
-		return bf16
-	}
-	return fp32
+	return precision(cmp.Or(format, arch.FP32).Precision() - 1)
 }
 
 // spare is the number of a float64's fraction bits that p lacks.
@@ -152,17 +148,17 @@ func (p precision) largest() float64 { return 0x1p128 - 1/p.perULP(0x1p127) }
 
 // Round returns the number of the given format that is nearest to v, ties to even.
 func Round(v float64, format arch.Format) Bits {
-	if format != arch.BF16 {
+	p := precisionOf(format)
+	switch {
+	case p == fp32:
 		return BitsOf(v)
-	}
-	if math.IsNaN(v) {
-		if bits := BitsOf(v) &^ 0xffff; bits&mantissaField != 0 {
+	case math.IsNaN(v):
+		if bits := BitsOf(v) & Bits(format.Mask()); bits&mantissaField != 0 {
 			return bits
 		}
 		return BitsOf(v)&signBit | quietNaNBits
+	case math.Abs(v) < minNormal:
+		return BitsOf(math.RoundToEven(v*p.perULP(minNormal)) / p.perULP(minNormal))
 	}
-	if math.Abs(v) < minNormal {
-		return BitsOf(math.RoundToEven(v*0x1p133) * 0x1p-133)
-	}
-	return BitsOf(bf16.round(v))
+	return BitsOf(p.round(v))
 }

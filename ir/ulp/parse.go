@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/sfpugen/sfpugen/ir"
 )
 
 var numberSpellings = strings.NewReplacer("−", "-", "∞", "inf", "infinity", "inf")
@@ -44,6 +46,17 @@ func ParseNumber(text string) (float64, error) {
 	return wide, nil
 }
 
+// ParseAs is ParseNumber for any kind of number. For an integer, 0x and any number of digits give its bits.
+func ParseAs(number ir.Number, text string) (float64, error) {
+	if digits, isHex := strings.CutPrefix(strings.ToLower(strings.TrimSpace(text)), "0x"); isHex && number != ir.Real {
+		if word, err := strconv.ParseUint(digits, 16, number.Width()); err == nil {
+			return Value(number, uint32(word)), nil
+		}
+		return 0, fmt.Errorf("%q is not the bits of a %s", text, number)
+	}
+	return ParseNumber(text)
+}
+
 // MaxPoints is the most values that ParseValues lists.
 const MaxPoints = 1 << 22
 
@@ -54,14 +67,17 @@ const MaxPoints = 1 << 22
 //	LO:HI:logN  N points, in equal ratios
 //	A,B,C       a list, whose items may also be points
 //	all         every bit pattern
-func ParseValues(text string) (Values, error) {
+func ParseValues(text string) (Values, error) { return ParseValuesAs(ir.Real, text) }
+
+// ParseValuesAs is ParseValues for any kind of number.
+func ParseValuesAs(number ir.Number, text string) (Values, error) {
 	if strings.EqualFold(strings.TrimSpace(text), "all") {
 		return Values{}, nil
 	}
 	items := strings.Split(strings.TrimSuffix(strings.TrimSpace(text), ","), ",")
 	var values Values
 	for _, item := range items {
-		parsed, err := parseItem(item)
+		parsed, err := parseItem(number, item)
 		switch {
 		case err != nil:
 			return Values{}, err
@@ -77,13 +93,13 @@ func ParseValues(text string) (Values, error) {
 	return values, nil
 }
 
-func parseItem(item string) (Values, error) {
+func parseItem(number ir.Number, item string) (Values, error) {
 	fields := strings.Split(strings.Replace(item, "..", ":", 1), ":")
-	lo, err := ParseNumber(fields[0])
+	lo, err := ParseAs(number, fields[0])
 	if err != nil || len(fields) == 1 {
 		return Only(lo), err
 	}
-	hi, err := ParseNumber(fields[1])
+	hi, err := ParseAs(number, fields[1])
 	switch {
 	case err != nil:
 		return Values{}, err

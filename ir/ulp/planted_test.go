@@ -5,13 +5,14 @@ import (
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/model"
 )
 
 func TestFindsOneWrongInput(t *testing.T) {
 	const planted = 0x3fa5c3e1
-	s := model.Subject(ulp.Exp2, ulp.Unary, arch.FP32, func(x, _, right ulp.Bits) ulp.Bits {
+	s := model.Subject(ulp.Exp2, model.Unary, arch.FP32, func(x, _, right ulp.Bits) ulp.Bits {
 		if x == planted {
 			return right + 2
 		}
@@ -54,7 +55,7 @@ func TestFindsWrongClasses(t *testing.T) {
 			return right
 		}},
 	} {
-		r := sweep(t, model.Subject(ulp.Pow, ulp.Binary, arch.BF16, c.flaw), ulp.Edges(ulp.Domain{}), ulp.Options{})
+		r := sweep(t, model.Subject(ulp.Pow, model.Binary, arch.BF16, c.flaw), ulp.Edges(ulp.Domain{}), ulp.Options{})
 		if found := r.WrongOf(c.want).Count; found == 0 || found != r.WrongClasses() || found != r.Broken.Count || r.MaxULP() > 0.5 {
 			t.Errorf("%s: wrong %+v, max %v", c.name, r.Wrong, r.MaxULP())
 		}
@@ -72,15 +73,15 @@ func TestSamplesFindTheUsualFaultsOfPow(t *testing.T) {
 		"a perfect square":        func(x, y, _ float64) bool { return x == 121 && y == 1.5 },
 	} {
 		// A scalar y changes only once a batch, so it takes more samples.
-		for shape, samples := range map[ulp.Shape]uint64{ulp.Binary: 1 << 20, ulp.WithScalar: 1 << 22} {
-			s := model.Subject(ulp.Pow, shape, arch.FP32, func(x, y, right ulp.Bits) ulp.Bits {
+		for shape, samples := range map[*ir.Signature]uint64{&model.Binary: 1 << 20, &model.WithScalar: 1 << 22} {
+			s := model.Subject(ulp.Pow, *shape, arch.FP32, func(x, y, right ulp.Bits) ulp.Bits {
 				if hidden(x.Float(), y.Float(), right.Float()) {
 					return right + 2
 				}
 				return right
 			})
 			if r := sweep(t, s, ulp.Sampled(ulp.Domain{}, samples, 1), ulp.Options{}); r.Broken.Count == 0 {
-				t.Errorf("shape %d: missed the fault at %s", shape, name)
+				t.Errorf("%v: missed the fault at %s", shape, name)
 			}
 		}
 	}
@@ -89,7 +90,7 @@ func TestSamplesFindTheUsualFaultsOfPow(t *testing.T) {
 // The peak is 5 inputs wide, so samples alone would need about 2^21 tries in this range.
 func TestSearchClimbsToANarrowPeak(t *testing.T) {
 	const peak = 0x3fd12345
-	s := model.Subject(ulp.Exp2, ulp.Unary, arch.FP32, func(x, _, right ulp.Bits) ulp.Bits {
+	s := model.Subject(ulp.Exp2, model.Unary, arch.FP32, func(x, _, right ulp.Bits) ulp.Bits {
 		return right + ulp.Bits(100-4*math.Log2(max(math.Abs(float64(x)-peak), 2)))
 	})
 	for seed := range uint64(5) {

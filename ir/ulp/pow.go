@@ -6,10 +6,6 @@ import (
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
 )
 
-type powReference struct{}
-
-func (powReference) Exact(x, y []uint32, want []float64) { powers(x, y, want[:len(x)]) }
-
 // powers sets want to x^y. Either operand may be one word for all lanes.
 func powers(x, y []uint32, want []float64) {
 	var unfinished lanes.List

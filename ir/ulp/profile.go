@@ -4,6 +4,9 @@ import (
 	"errors"
 	"math"
 	"slices"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
 )
 
 // The size of a Profile's grid.
@@ -36,18 +39,27 @@ type Scale struct {
 
 // NewProfile returns an empty profile of a domain.
 func NewProfile(subject Subject, d Domain) (*Profile, error) {
-	x, y, err := d.axes(subject)
+	axes, err := d.axes(subject)
 	if err != nil {
 		return nil, err
 	}
-	return (&Profile{X: newScale(x, profileColumns), Y: newScale(y, profileRows)}).blank(), nil
+	axes = append(axes, axis{size: 1}) // the y of a kernel that has none
+	return (&Profile{X: newScale(axes[0], profileColumns), Y: newScale(axes[1], profileRows)}).blank(), nil
+}
+
+// plotted returns a word as a float, which is what a Scale holds.
+func plotted(number ir.Number, word uint32) Bits {
+	if number == ir.Real {
+		return Bits(word)
+	}
+	return BitsOf(Value(number, word))
 }
 
 func newScale(a axis, cells int) Scale {
-	s := Scale{Cells: int(min(uint64(cells), a.size)), Lo: Bits(a.at(0)), Hi: Bits(a.at(a.size - 1))}
+	s := Scale{Cells: int(min(uint64(cells), a.size)), Lo: plotted(a.number, a.at(0)), Hi: plotted(a.number, a.at(a.size-1))}
 	if a.size <= namedValues {
 		for i := range a.size {
-			s.Values = append(s.Values, Bits(a.at(i)))
+			s.Values = append(s.Values, plotted(a.number, a.at(i)))
 		}
 		return s
 	}
@@ -75,8 +87,8 @@ func (s *Scale) Position(value Bits) float64 {
 	case s.Linear:
 		return (value.Float() - s.Lo.Float()) / (s.Hi.Float() - s.Lo.Float())
 	}
-	first := float64(key(uint32(s.Lo)))
-	return (float64(key(uint32(value))) - first) / (float64(key(uint32(s.Hi))) - first)
+	first := float64(arch.Rank(uint32(s.Lo)))
+	return (float64(arch.Rank(uint32(value))) - first) / (float64(arch.Rank(uint32(s.Hi))) - first)
 }
 
 func (s *Scale) cell(value Bits) int {
@@ -92,16 +104,17 @@ func (p *Profile) blank() *Profile {
 }
 
 func (p *Profile) record(w *worker, n int) {
-	y := w.yOf(0)
-	row := p.Y.cell(y)
+	y, row := Bits(0), p.Y.cell(0)
 	for lane, err := range w.errors[:n] {
 		if err < 0 {
 			continue
 		}
-		if next := w.yOf(lane); next != y {
-			y, row = next, p.Y.cell(next)
+		if len(w.batch) > 1 {
+			if next := plotted(w.numbers[1], wordOf(w.batch[1], lane)); next != y {
+				y, row = next, p.Y.cell(next)
+			}
 		}
-		cell := row*p.X.Cells + p.X.cell(Bits(w.x[lane]))
+		cell := row*p.X.Cells + p.X.cell(plotted(w.numbers[0], w.batch[0][lane]))
 		if math.IsInf(err, 0) {
 			p.Wrong[cell] = true
 		} else if size := float32(min(err, math.MaxFloat32)); size > p.Errors[cell] {

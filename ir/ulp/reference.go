@@ -2,81 +2,135 @@ package ulp
 
 import (
 	"math"
+	"slices"
 
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
 )
+
+// A Reference gives exact results, to well under 0.001 ULP of fp32.
+// A type of your own serves a kernel of one or two inputs; [FuncN] and [Batched] serve any.
+type Reference interface {
+	// Exact fills want. x and y hold fp32 bits, also for an integer input. y is nil for a kernel with one
+	// input, and one word if it is a scalar. Subnormals count as zero of the same sign.
+	// A value that fp32 can hold is taken to be the true result, and not a rounding of it.
+	Exact(x, y []uint32, want []float64)
+}
 
 // The built-in references. Each returns a number that fp32 can hold only when
 // that is the true result, so "exact wherever representable" can be judged.
 var (
 	// Pow is x^y with the special cases of C99.
-	Pow Reference = powReference{}
+	Pow = Batched("pow", 2, func(in [][]uint32, want []float64) { powers(in[0], in[1], want) })
 	// Exp2 is 2^x.
-	Exp2 Reference = exp2Reference{}
+	Exp2 = Batched("exp2", 1, func(in [][]uint32, want []float64) { powers([]uint32{twoBits}, in[0], want) })
 	// Log2 is the base-2 logarithm.
-	Log2 Reference = log2Reference{}
+	Log2 = Batched("log2", 1, log2s)
 )
 
 // Func1 makes a Reference of a function such as [math.Tanh]. It must be good to
 // about 2^-35, and safe for concurrent use.
-func Func1(f func(x float64) float64) Reference { return unaryFunc(f) }
-
-// Func2 is Func1 for a kernel with two operands.
-func Func2(f func(x, y float64) float64) Reference { return binaryFunc(f) }
-
-type unaryFunc func(x float64) float64
-
-func (f unaryFunc) Exact(x, _ []uint32, want []float64) {
-	for i, bits := range x {
-		want[i] = f(operand(bits))
-	}
+func Func1(f func(x float64) float64) Reference {
+	return &function{inputs: 1, exact: func(s ir.Signature, in [][]uint32, want []float64) {
+		for lane, word := range in[0] {
+			want[lane] = f(argument(s.Operands[0], word))
+		}
+	}}
 }
 
-type binaryFunc func(x, y float64) float64
-
-func (f binaryFunc) Exact(x, y []uint32, want []float64) {
-	for i, bits := range x {
-		want[i] = f(operand(bits), operand(wordOf(y, i)))
-	}
+// Func2 is Func1 for a kernel with two inputs.
+func Func2(f func(x, y float64) float64) Reference {
+	return FuncN(2, func(in []float64) float64 { return f(in[0], in[1]) })
 }
 
-// Op returns the name of the mathematical function that s computes: pow, exp2,
-// log2, or else the kernel's own name.
+// Func3 is Func1 for a kernel with three inputs.
+func Func3(f func(x, y, z float64) float64) Reference {
+	return FuncN(3, func(in []float64) float64 { return f(in[0], in[1], in[2]) })
+}
+
+// FuncN is Func1 for any number of inputs, in the order in which the kernel's body takes them.
+func FuncN(inputs int, f func(in []float64) float64) Reference {
+	return &function{inputs: inputs, exact: func(s ir.Signature, in [][]uint32, want []float64) {
+		numbers, values := s.Inputs(), make([]float64, inputs)
+		for lane := range want {
+			for i, words := range in {
+				values[i] = argument(numbers[i], wordOf(words, lane))
+			}
+			want[lane] = f(values)
+		}
+	}}
+}
+
+// argument returns the number that a kernel sees in a word.
+func argument(number ir.Number, word uint32) float64 {
+	if number == ir.Real {
+		return operand(word)
+	}
+	return Value(number, word)
+}
+
+// Batched makes a Reference of a function that fills want for a whole batch, which is the fast way.
+// Its inputs are as [Reference.Exact] takes them. Files of cases know the function by its name.
+func Batched(name string, inputs int, exact func(in [][]uint32, want []float64)) Reference {
+	return &function{name, inputs, func(s ir.Signature, in [][]uint32, want []float64) {
+		for i, number := range s.Inputs() {
+			if number != ir.Real {
+				in = slices.Clone(in)
+				in[i] = slices.Clone(in[i])
+				for lane, word := range in[i] {
+					in[i][lane] = Word(ir.Real, Value(number, word))
+				}
+			}
+		}
+		exact(in, want)
+	}}
+}
+
+// A function is a Reference that knows how many inputs it takes, and reads their words as a signature says.
+type function struct {
+	name   string
+	inputs int
+	exact  func(s ir.Signature, in [][]uint32, want []float64)
+}
+
+func (f *function) Exact(x, y []uint32, want []float64) {
+	f.exact(ir.Signature{Operands: make([]ir.Number, f.inputs)}, [][]uint32{x, y}[:f.inputs], want[:len(x)])
+}
+
+// function returns the subject's reference in the general form.
+func (s Subject) function() *function {
+	if f, ok := s.Reference.(*function); ok {
+		return f
+	}
+	inputs := min(len(s.Numbers()), 2)
+	return Batched("", inputs, func(in [][]uint32, want []float64) {
+		s.Reference.Exact(in[0], append(in[:inputs:inputs], nil)[1], want)
+	}).(*function)
+}
+
+func arity(s Subject) int {
+	if s.Reference == nil {
+		return len(s.Numbers())
+	}
+	return s.function().inputs
+}
+
+// Exact fills want with the reference's results for a batch.
+func (s Subject) Exact(in [][]uint32, want []float64) {
+	s.function().exact(ir.Signature{Operands: s.Numbers(), Result: s.Signature.Result}, in, want)
+}
+
+// Op returns the name of the mathematical function that s computes, such as pow, or else the kernel's own name.
 func (s Subject) Op() string {
-	switch s.Reference.(type) {
-	case powReference:
-		return "pow"
-	case exp2Reference:
-		return "exp2"
-	case log2Reference:
-		return "log2"
+	if name := s.function().name; name != "" {
+		return name
 	}
 	return s.Name
 }
 
-// operands returns how many operands a reference reads, or 0 if that is unknown.
-func operands(reference Reference) int {
-	switch reference.(type) {
-	case powReference, binaryFunc:
-		return 2
-	case exp2Reference, log2Reference, unaryFunc:
-		return 1
-	}
-	return 0
-}
-
-type exp2Reference struct{}
-
-func (exp2Reference) Exact(x, _ []uint32, want []float64) {
-	powers([]uint32{twoBits}, x, want[:len(x)])
-}
-
-type log2Reference struct{}
-
-func (log2Reference) Exact(x, _ []uint32, want []float64) {
-	want = want[:len(x)]
-	lanes.Log2s(x, want)
-	for i, bits := range x {
+func log2s(in [][]uint32, want []float64) {
+	lanes.Log2s(in[0], want)
+	for i, bits := range in[0] {
 		switch {
 		case !isNormal(bits):
 			want[i] = math.Log(operand(bits))
@@ -90,13 +144,3 @@ func (log2Reference) Exact(x, _ []uint32, want []float64) {
 
 // nudge moves an inexact result that happens to look exact by one float64 step.
 func nudge(v float64) float64 { return math.Float64frombits(math.Float64bits(v) + 1) }
-
-// wordOf and span index an operand that may be one word for all lanes.
-func wordOf(words []uint32, lane int) uint32 { return words[min(lane, len(words)-1)] }
-
-func span(words []uint32, first, end int) []uint32 {
-	if len(words) == 1 {
-		return words
-	}
-	return words[first:end]
-}

@@ -4,6 +4,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
 )
 
 // A Fault is a result of the wrong class. It has no size in ULPs.
@@ -25,6 +30,9 @@ var faultNames = []string{"none", "nan", "infinity", "zero", "sign"}
 
 func (f Fault) String() string { return faultNames[f] }
 
+// Title names the fault in a table or a message.
+func (f Fault) Title() string { return "wrong " + strings.Replace(f.String(), "nan", "NaN", 1) }
+
 // MarshalText writes the fault's name.
 func (f Fault) MarshalText() ([]byte, error) { return []byte(f.String()), nil }
 
@@ -40,8 +48,11 @@ func (f *Fault) UnmarshalText(text []byte) error {
 
 // An Outcome is one scored input.
 type Outcome struct {
-	X     Bits    `json:"x"`
-	Y     Bits    `json:"y"` // zero for a Unary kernel, and a count's value as fp32
+	// X, Y and More are the words of the inputs, and zero beyond the kernel's last.
+	X    Bits                   `json:"x"`
+	Y    Bits                   `json:"y"`
+	More [ir.MaxInputs - 2]Bits `json:"more,omitzero"`
+
 	Got   Bits    `json:"got"`
 	Exact Real    `json:"exact"`
 	ULP   float64 `json:"ulp"`
@@ -57,6 +68,55 @@ type Outcome struct {
 
 	overBound bool
 	measured  bool // ULP means something: the result is neither a fault nor a matching special value
+}
+
+func newOutcome(p Point, got Bits, exact float64) Outcome {
+	o := Outcome{X: Bits(p[0]), Y: Bits(p[1]), Got: got, Exact: Real(exact)}
+	for i := range o.More {
+		o.More[i] = Bits(p[2+i])
+	}
+	return o
+}
+
+// Input returns the outcome's input.
+func (o *Outcome) Input() Point {
+	p := Point{uint32(o.X), uint32(o.Y)}
+	for i, word := range o.More {
+		p[2+i] = uint32(word)
+	}
+	return p
+}
+
+// Describe spells the outcome for a message, as "x = 2 gives 4.0000004768 for 4 (1.000 ULP)".
+func (o *Outcome) Describe(s ir.Signature) string {
+	input, got, exact := o.Input().Describe(s.Inputs()), ResultText(Value(s.Result, uint32(o.Got))), ResultText(float64(o.Exact))
+	switch {
+	case o.Line > 0:
+		return fmt.Sprintf("line %d: %s gives %s, not %s", o.Line, input, got, exact)
+	case o.Fault != NoFault:
+		return fmt.Sprintf("%s gives %s for %s", input, got, exact)
+	}
+	return fmt.Sprintf("%s gives %s for %s (%s ULP)", input, got, exact, ErrorText(o.ULP))
+}
+
+// ResultText gives the digits that a reference vouches for. Far outside fp32's range there are none.
+func ResultText(v float64) string {
+	const far = 0x1p200
+	if math.IsNaN(v) {
+		return "nan"
+	}
+	if size := math.Abs(v); !(size < far && size > 1/far) {
+		return BitsOf(v).String()
+	}
+	return strconv.FormatFloat(v, 'g', 11, 64)
+}
+
+// ErrorText prints an error to the 0.001 ULP that references vouch for.
+func ErrorText(err float64) string {
+	if err >= 1e6 {
+		return strconv.FormatFloat(err, 'e', 2, 64)
+	}
+	return strconv.FormatFloat(err, 'f', 3, 64)
 }
 
 // DefaultTolerance is how near to a threshold, in ULPs, either side passes where no Bound applies.
@@ -78,24 +138,47 @@ func (s Subject) Score(x, y, got Bits, exact float64) Outcome {
 	return o
 }
 
+// Judge asks the reference about one input, and scores a result for it.
+func (s Subject) Judge(p Point, got uint32) (o Outcome, err error) {
+	defer s.catch(&err)
+	var exact [1]float64
+	s.Exact(p.Batch(len(s.Numbers())), exact[:])
+	o = newOutcome(p, Bits(got), exact[0])
+	newScorer(s).score(&o)
+	return o, nil
+}
+
+// catch turns a panic in a user's reference into an error.
+func (s Subject) catch(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("measuring %s: panic: %v", s.Name, cause)
+	}
+}
+
 // A scorer holds what Score needs of a Subject.
 type scorer struct {
 	precision
-	bounds []Bound
-	unary  bool
+	dst     arch.Format
+	numbers []ir.Number
+	bounds  []Bound
+	domains [][]axis // of each bound
 }
 
 func newScorer(s Subject) *scorer {
-	bounds := slices.DeleteFunc(slices.Clone(s.Bounds), func(b Bound) bool { return !b.AppliesTo(s.Dst) })
-	return &scorer{precisionOf(s.Dst), bounds, s.Shape == Unary}
+	scorer := &scorer{precision: precisionOf(s.Dst), dst: s.Dst, numbers: s.Numbers()}
+	for _, bound := range s.Promises() {
+		if axes, err := bound.Domain().axes(s); err == nil { // any other bound covers no input
+			scorer.bounds, scorer.domains = append(scorer.bounds, bound), append(scorer.domains, axes)
+		}
+	}
+	return scorer
 }
 
 // promise combines the bounds that cover an input.
-func (s *scorer) promise(x, y Bits) (maxULP float64, exact, covered bool) {
+func (s *scorer) promise(p Point) (maxULP float64, exact, covered bool) {
 	maxULP = DefaultTolerance
 	for i := range s.bounds {
-		b := &s.bounds[i]
-		if b.X.Contains(x.Float()) && (s.unary || b.Y.Contains(y.Float())) {
+		if b := &s.bounds[i]; contains(s.domains[i], &p) {
 			if !covered || b.MaxULP < maxULP {
 				maxULP = b.MaxULP
 			}
@@ -105,9 +188,18 @@ func (s *scorer) promise(x, y Bits) (maxULP float64, exact, covered bool) {
 	return maxULP, exact, covered
 }
 
+func contains(axes []axis, p *Point) bool {
+	for input := range axes {
+		if _, found := axes[input].find(p[input]); !found {
+			return false
+		}
+	}
+	return true
+}
+
 // score completes an outcome that has its operands and both results.
 func (s *scorer) score(o *Outcome) {
-	tolerance, promisedExact, covered := s.promise(o.X, o.Y)
+	tolerance, promisedExact, covered := s.promise(o.Input())
 	result, exact := operand(uint32(o.Got)), float64(o.Exact)
 	switch {
 	case math.IsNaN(exact) != math.IsNaN(result):
@@ -115,7 +207,7 @@ func (s *scorer) score(o *Outcome) {
 	case !math.IsNaN(exact):
 		s.compare(o, math.Abs(result), math.Abs(exact), tolerance)
 		if o.Fault == NoFault && math.Signbit(result) != math.Signbit(exact) {
-			*o = Outcome{X: o.X, Y: o.Y, Got: o.Got, Exact: o.Exact, Fault: WrongSign}
+			*o = Outcome{X: o.X, Y: o.Y, More: o.More, Got: o.Got, Exact: o.Exact, Fault: WrongSign}
 		}
 	}
 	o.overBound = covered && o.ULP > tolerance

@@ -72,7 +72,7 @@ func TestScoringRules(t *testing.T) {
 }
 
 func TestTheTightestBoundOnAnInputJudgesIt(t *testing.T) {
-	s := ulp.Subject{Dst: arch.FP32, Shape: ulp.Binary, Bounds: []ulp.Bound{
+	s := ulp.Subject{Dst: arch.FP32, Signature: model.Binary, Bounds: []ulp.Bound{
 		{MaxULP: 4},
 		{Y: ulp.Range{Lo: -16, Hi: 16}, MaxULP: 1, Exact: true},
 		{Dst: arch.BF16, MaxULP: 0.1},
@@ -102,16 +102,16 @@ func wild(dst arch.Format) model.Flaw {
 // A sweep takes short cuts for ordinary lanes. They must give what Score gives one lane at a time.
 func TestSweepAgreesWithScore(t *testing.T) {
 	for _, dst := range arch.Formats {
-		s := model.Subject(ulp.Pow, ulp.Binary, dst, wild(dst))
+		s := model.Subject(ulp.Pow, model.Binary, dst, wild(dst))
 		s.Bounds = []ulp.Bound{{MaxULP: 4}, {Y: ulp.Range{Lo: -16, Hi: 16}, MaxULP: 1.5, Exact: true}}
 		var outcomes []ulp.Outcome
 		watched := s
 		watched.NewEvaluator = func() ulp.Evaluator {
 			evaluate := s.NewEvaluator()
-			return func(x, y, out []uint32) error {
-				want := make([]float64, len(x))
+			return func(in [][]uint32, out []uint32) error {
+				x, y, want := in[0], in[1], make([]float64, len(out))
 				s.Reference.Exact(x, y, want)
-				err := evaluate(x, y, out)
+				err := evaluate(in, out)
 				for i := range x {
 					outcomes = append(outcomes, s.Score(ulp.Bits(x[i]), ulp.Bits(y[i]), ulp.Bits(out[i]), want[i]))
 				}

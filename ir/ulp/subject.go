@@ -1,122 +1,109 @@
-// Package ulp measures how far a kernel's results lie from the exact ones.
+// Package ulp measures how far a kernel's results lie from the exact ones, in units in the last place.
 //
-// [Sweep] runs a [Subject] on a set of [Inputs], asks its [Reference] for the
+// A kernel's author needs only a [Reference], such as [Pow] or [Func1], and a [Bound].
+//
+// [Sweep] runs a [Subject] on a set of [Inputs], asks its Reference for the
 // exact results, and scores each lane by the rules that [Subject.Score] states.
 // The inputs are cut into chunks that depend on nothing but the set itself, and
 // a [Tally] adds up exactly, so results never depend on cores or shards.
+//
+// Inputs and results travel as 32-bit words: a float's fp32 bits, with a bf16
+// value in the high half, or an integer itself. A batch of them has a slice for
+// each input of the kernel's signature: a word per lane for an operand, and one word for a scalar.
 package ulp
 
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
 )
 
-// A Shape says what a kernel takes.
-type Shape uint8
+// An Evaluator runs a kernel on a batch of len(out) lanes. It serves one goroutine.
+type Evaluator = func(in [][]uint32, out []uint32) error
 
-// The shapes.
-const (
-	Unary      Shape = iota // x from Dst
-	Binary                  // x and y from Dst
-	WithScalar              // x from Dst, and the fp32 bits of y as a run-time scalar
-	WithCount               // x from Dst, and an unsigned integer y as a run-time scalar
-)
-
-// scalar says that all lanes of one call share y.
-func (s Shape) scalar() bool { return s == WithScalar || s == WithCount }
-
-// Word returns the run-time scalar that stands for y.
-func (s Shape) Word(y float64) uint32 {
-	if s == WithCount {
-		return uint32(y)
-	}
-	return uint32(BitsOf(y))
-}
-
-// An Evaluator runs a kernel on len(out) lanes. Operands and results are fp32
-// bit patterns; a bf16 value fills the high half. y is nil for a Unary kernel,
-// as long as x for a Binary one, and a single word for the others.
-// An Evaluator serves one goroutine.
-type Evaluator func(x, y, out []uint32) error
-
-// A Subject is a kernel built for one chip and format, ready to be measured.
+// A Subject is a kernel built for one chip, format and variant, ready to be measured.
 type Subject struct {
-	Name         string
-	Chip         *arch.Chip
-	Dst          arch.Format
-	Shape        Shape
+	Name    string
+	Chip    *arch.Chip
+	Dst     arch.Format
+	Variant ir.Variant
+	// Signature may be left out for a kernel that takes one float and returns another.
+	Signature    ir.Signature
 	Reference    Reference
 	NewEvaluator func() Evaluator
-	// Bounds is the accuracy that the kernel promises. Those for another format are ignored.
+	// Bounds is the accuracy that the kernel promises. Those for another format or variant are ignored.
 	Bounds []Bound
 
-	wide bool // x and y are fp32 whatever Dst is, as a vFloat function's may be
+	wide bool // the operands are fp32 whatever Dst is, as a vFloat function's may be
+}
+
+// Numbers lists the kind of each input.
+func (s Subject) Numbers() []ir.Number {
+	if len(s.Signature.Operands) == 0 {
+		return []ir.Number{ir.Real}
+	}
+	return s.Signature.Inputs()
+}
+
+func (s Subject) operands() int { return max(len(s.Signature.Operands), 1) }
+
+// Format returns the format of a float input: Dst's for an operand, and fp32 for a scalar.
+func (s Subject) Format(input int) arch.Format {
+	if s.wide || input >= s.operands() {
+		return arch.FP32
+	}
+	return s.Dst
+}
+
+// Word returns the word that stands for a value of an input. A float is rounded to its format.
+func (s Subject) Word(input int, v float64) (uint32, error) {
+	number := s.Numbers()[input]
+	if number == ir.Real {
+		return uint32(Round(v, s.Format(input))), nil
+	}
+	if lo, hi := s.limits(input); v < lo || v > hi || v != math.Trunc(v) {
+		return 0, fmt.Errorf("%s of %s is a %s, and %v is not an integer from %.0f to %.0f", ir.InputName(input), s.Name, number, v, lo, hi)
+	}
+	return Word(number, v), nil
+}
+
+// maxCount is the largest count, since references may take it as an fp32.
+const maxCount = 1 << 24
+
+// limits returns the least and greatest value of an integer input.
+func (s Subject) limits(input int) (lo, hi float64) {
+	switch number := s.Numbers()[input]; {
+	case number == ir.Int32:
+		return math.MinInt32, math.MaxInt32
+	case number == ir.Uint32 && input >= s.operands() && s.Signature.Result == ir.Real:
+		return 0, maxCount
+	default:
+		return 0, math.Ldexp(1, number.Width()) - 1
+	}
+}
+
+// Promises returns those of Bounds that bind the subject.
+func (s Subject) Promises() []Bound {
+	return slices.DeleteFunc(slices.Clone(s.Bounds), func(b Bound) bool { return !b.AppliesTo(s.Dst) || !b.When.Agrees(s.Variant) })
 }
 
 // Widened returns s with fp32 operands. s's evaluator must load and store
 // fp32; its results are cut to s's format, as a store would cut them.
 func (s Subject) Widened() Subject {
-	lacking := uint32(1)<<(fp32-precisionOf(s.Dst)) - 1
-	newEvaluator := s.NewEvaluator
+	newEvaluator, kept := s.NewEvaluator, s.Dst.Mask()
 	s.wide = true
 	s.NewEvaluator = func() Evaluator {
 		evaluate := newEvaluator()
-		return func(x, y, out []uint32) error {
-			err := evaluate(x, y, out)
+		return func(in [][]uint32, out []uint32) error {
+			err := evaluate(in, out)
 			for i := range out {
-				out[i] &^= lacking
+				out[i] &= kept
 			}
 			return err
 		}
 	}
 	return s
 }
-
-// A Reference gives exact results, to well under 0.001 ULP of fp32.
-type Reference interface {
-	// Exact fills want for operands laid out as an Evaluator's are, with y as fp32 bits.
-	// Subnormal operands count as zero of the same sign. A value that fp32 can hold
-	// is taken to be the true result, and not a rounding of it.
-	Exact(x, y []uint32, want []float64)
-}
-
-// A Range is the closed interval from Lo to Hi. The zero Range holds every input, NaN included.
-type Range struct{ Lo, Hi float64 }
-
-// All says that r is the zero Range.
-func (r Range) All() bool { return r == Range{} }
-
-// Contains says whether v lies in r.
-func (r Range) Contains(v float64) bool { return r.All() || r.Lo <= v && v <= r.Hi }
-
-func (r Range) String() string {
-	if r.All() {
-		return "all"
-	}
-	return fmt.Sprintf("[%s, %s]", formatEnd(r.Lo), formatEnd(r.Hi))
-}
-
-// formatEnd prints an end of a Range as briefly as its precision allows.
-func formatEnd(v float64) string {
-	if float64(float32(v)) == v || math.IsNaN(v) {
-		return BitsOf(v).String()
-	}
-	return fmt.Sprint(v)
-}
-
-// A Bound promises accuracy on a domain.
-type Bound struct {
-	Dst    arch.Format // zero for both formats
-	X, Y   Range
-	MaxULP float64
-	// Exact also promises the exact result wherever the format can hold it.
-	Exact bool
-}
-
-// AppliesTo says whether b binds a kernel built for dst.
-func (b Bound) AppliesTo(dst arch.Format) bool { return b.Dst == 0 || b.Dst == dst }
-
-// Domain returns the inputs that b covers.
-func (b Bound) Domain() Domain { return Domain{X: Values{Range: b.X}, Y: Values{Range: b.Y}} }

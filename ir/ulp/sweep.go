@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/sfpugen/sfpugen/ir"
 )
 
 // Options adjust a Sweep. The zero value runs all of it on all cores.
@@ -53,6 +55,9 @@ func (r *Result) Coverage() string {
 // Sweep scores a subject on a set of inputs. If ctx ends first, it returns the
 // partial result together with ctx's error.
 func Sweep(ctx context.Context, subject Subject, inputs Inputs, options Options) (*Result, error) {
+	if subject.Reference == nil {
+		return nil, fmt.Errorf("%s has no reference to measure it against", subject.Name)
+	}
 	plan, err := inputs.planFor(subject)
 	if err != nil {
 		return nil, err
@@ -97,13 +102,19 @@ type sweep struct {
 
 // work takes the shard's chunks one at a time until none is left.
 func (s *sweep) work(ctx context.Context) (err error) {
-	defer func() {
-		// A user's reference runs here, where nobody else can catch its panic.
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("measuring %s: panic: %v", s.subject.Name, cause)
+	defer s.subject.catch(&err)
+	w, evaluate, reference := newWorker(s.subject), s.subject.NewEvaluator(), s.subject.function()
+	signature := ir.Signature{Operands: w.numbers, Result: s.subject.Signature.Result}
+	w.take = func(in [][]uint32) error {
+		n := len(in[0])
+		if err := evaluate(in, w.got[:n]); err != nil {
+			return fmt.Errorf("running %s: %w", s.subject.Name, err)
 		}
-	}()
-	w := newWorker(ctx, s.subject, s.options.Progress)
+		reference.exact(signature, in, w.want[:n])
+		w.scoreBatch(n)
+		s.options.Progress.Add(uint64(n))
+		return ctx.Err()
+	}
 	if s.options.Profile != nil {
 		w.profile = s.options.Profile.blank()
 		defer func() {
@@ -112,7 +123,7 @@ func (s *sweep) work(ctx context.Context) (err error) {
 			s.options.Profile.Add(w.profile)
 		}()
 	}
-	for err == nil {
+	for err = ctx.Err(); err == nil; {
 		chunk := (s.taken.Add(1)-1)*uint64(s.shard.Count) + uint64(s.shard.Index-1)
 		if chunk >= s.plan.chunks() {
 			break
@@ -130,12 +141,5 @@ func (s *sweep) collect(w *worker) {
 	w.tally, w.floor, w.searching = Tally{}, 0, false
 	if worst := s.result.Worst; len(worst) == Kept {
 		w.floor = worst[Kept-1].ULP
-	}
-}
-
-func newWorker(ctx context.Context, subject Subject, progress *atomic.Uint64) *worker {
-	return &worker{
-		scorer: newScorer(subject), ctx: ctx, subject: subject,
-		evaluate: subject.NewEvaluator(), progress: progress,
 	}
 }

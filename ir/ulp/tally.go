@@ -83,9 +83,10 @@ func rank(a, b *Outcome) int {
 	if a.ULP != b.ULP {
 		return cmp.Compare(b.ULP, a.ULP)
 	}
-	return cmp.Or(cmp.Compare(a.Line, b.Line),
-		cmp.Compare(oddness(a.X)+oddness(a.Y), oddness(b.X)+oddness(b.Y)),
-		cmp.Compare(a.X, b.X), cmp.Compare(a.Y, b.Y))
+	if order := cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(oddness(a.X)+oddness(a.Y), oddness(b.X)+oddness(b.Y))); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.Y, b.Y), slices.Compare(a.More[:], b.More[:]))
 }
 
 // oddness is low for the operands that read best in a report, such as 0, 2 and infinity.

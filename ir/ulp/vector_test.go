@@ -27,8 +27,8 @@ func TestVectorCodeChangesNoFigure(t *testing.T) {
 	defer func() { lanes.Vector = true }()
 	for _, dst := range arch.Formats {
 		for _, s := range []ulp.Subject{
-			model.Subject(ulp.Pow, ulp.Binary, dst, wild(dst)), model.Subject(ulp.Pow, ulp.WithScalar, dst),
-			model.Subject(ulp.Exp2, ulp.Unary, dst, wild(dst)), model.Subject(ulp.Log2, ulp.Unary, dst, wild(dst)),
+			model.Subject(ulp.Pow, model.Binary, dst, wild(dst)), model.Subject(ulp.Pow, model.WithScalar, dst),
+			model.Subject(ulp.Exp2, model.Unary, dst, wild(dst)), model.Subject(ulp.Log2, model.Unary, dst, wild(dst)),
 		} {
 			s.Bounds = []ulp.Bound{{MaxULP: 3}, {Y: ulp.Range{Lo: -16, Hi: 16}, MaxULP: 0.4}, {Y: ulp.Range{Lo: 100, Hi: 200}, MaxULP: 0.45}}
 			figures := func(vector bool) string {
@@ -40,7 +40,7 @@ func TestVectorCodeChangesNoFigure(t *testing.T) {
 				return jsonOf(t, sweep(t, s, ulp.Sampled(ulp.Domain{}, 400_009, 5), ulp.Options{Profile: profile})) + jsonOf(t, profile)
 			}
 			if figures(true) != figures(false) {
-				t.Errorf("%s, shape %d, %v: the vector code gives other figures", s.Op(), s.Shape, dst)
+				t.Errorf("%s, %v, %v: the vector code gives other figures", s.Op(), s.Signature, dst)
 			}
 		}
 	}

@@ -1,28 +1,27 @@
 package ulp
 
 import (
-	"context"
-	"fmt"
-	"sync/atomic"
+	"slices"
 
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
 )
 
-// batchLanes keeps a batch in the second-level cache, and spreads the cost of a new scalar operand.
+// batchLanes keeps a batch in the second-level cache, and spreads the cost of a new scalar.
 const batchLanes = 4096
 
-// A worker evaluates and scores batches on one goroutine.
+// A worker gathers inputs into batches, and scores them. It serves one goroutine.
 type worker struct {
 	*scorer
-	ctx      context.Context
-	subject  Subject
-	evaluate Evaluator
-	progress *atomic.Uint64
+	operands int
+	// words has room for a batch, of which filled lanes are in use. take is given each full one.
+	words, batch [][]uint32
+	filled       int
+	take         func(in [][]uint32) error
+	cases        []*Case // for the lanes of a listed batch
 
-	// A chunk fills x and y and then calls run. A scalar operand is y[0].
-	x, y, got [batchLanes]uint32
-	want      [batchLanes]float64
-	errors    [batchLanes]float64 // negative where there is no error to measure, infinite for a fault
+	got    [batchLanes]uint32
+	want   [batchLanes]float64
+	errors [batchLanes]float64 // negative where there is no error to measure, infinite for a fault
 
 	searching bool // the batch is a step of the local search
 	triage    lanes.Triage
@@ -33,52 +32,71 @@ type worker struct {
 	profile *Profile
 }
 
-// run evaluates and scores the first n lanes.
-func (w *worker) run(n int) error {
-	if err := w.compute(n); err != nil {
+func newWorker(s Subject) *worker {
+	w := &worker{scorer: newScorer(s), operands: s.operands()}
+	for input := range w.numbers {
+		if input < w.operands {
+			w.words = append(w.words, make([]uint32, batchLanes))
+		} else {
+			w.words = append(w.words, make([]uint32, 1))
+		}
+	}
+	w.batch = slices.Clone(w.words)
+	return w
+}
+
+// add appends n lanes in which one operand takes the values of its axis from number first on, and the other inputs are p's.
+func (w *worker) add(p Point, along int, a *axis, first uint64, n int) error {
+	if err := w.makeRoom(p, n); err != nil {
 		return err
 	}
-	w.scoreBatch(n)
+	for input, words := range w.words[:w.operands] {
+		if words = words[w.filled : w.filled+n]; input == along {
+			a.fill(words, first)
+			continue
+		}
+		words[0] = p[input]
+		for done := 1; done < n; done *= 2 {
+			copy(words[done:], words[:done])
+		}
+	}
+	w.filled += n
 	return nil
 }
 
-// compute fills got and want.
-func (w *worker) compute(n int) error {
-	if err := w.ctx.Err(); err != nil {
-		return err
+// addPoint appends one lane.
+func (w *worker) addPoint(p Point) error {
+	err := w.makeRoom(p, 1)
+	for input, words := range w.words[:w.operands] {
+		words[w.filled] = p[input]
 	}
-	var y, passed []uint32
-	switch w.subject.Shape {
-	case Unary:
-	case Binary:
-		y, passed = w.y[:n], w.y[:n]
-	case WithScalar:
-		y, passed = w.y[:1], w.y[:1]
-	case WithCount:
-		y, passed = w.y[:1], []uint32{WithCount.Word(Bits(w.y[0]).Float())}
-	}
-	if err := w.evaluate(w.x[:n], passed, w.got[:n]); err != nil {
-		return fmt.Errorf("running %s: %w", w.subject.Name, err)
-	}
-	w.subject.Reference.Exact(w.x[:n], y, w.want[:n])
-	return nil
+	w.filled++
+	return err
 }
 
-// setY gives one y to n lanes from first on.
-func (w *worker) setY(y uint32, first, n int) {
-	if w.subject.Shape != Binary {
-		first, n = 0, 1
+// makeRoom starts a new batch unless this one has p's scalars and space for n more lanes.
+func (w *worker) makeRoom(p Point, n int) (err error) {
+	fits := w.filled+n <= batchLanes
+	for input := w.operands; input < len(w.words); input++ {
+		fits = fits && w.words[input][0] == p[input]
 	}
-	words := w.y[first : first+n]
-	words[0] = y
-	for filled := 1; filled < n; filled *= 2 {
-		copy(words[filled:], words[:filled])
+	if !fits {
+		err = w.flush()
 	}
+	for input := w.operands; input < len(w.words); input++ {
+		w.words[input][0] = p[input]
+	}
+	return err
 }
 
-func (w *worker) yOf(lane int) Bits {
-	if w.subject.Shape != Binary {
-		lane = 0
+// flush hands on the lanes that have been added.
+func (w *worker) flush() (err error) {
+	for input := range w.operands {
+		w.batch[input] = w.words[input][:w.filled]
 	}
-	return Bits(w.y[lane])
+	if w.filled > 0 {
+		err = w.take(w.batch)
+	}
+	w.filled, w.cases = 0, w.cases[:0]
+	return err
 }

@@ -39,12 +39,12 @@ func distance(s ulp.Subject, y float64) (worst int) {
 	for i := range x {
 		x[i] = uint32(ulp.Round(0.5*math.Pow(1e5, float64(i)/999), s.Dst))
 	}
-	y = ulp.Round(y, s.YFormat()).Float()
-	operand := []uint32{s.Shape.Word(y)}
-	if s.Shape == ulp.Binary {
+	y = ulp.Round(y, s.Format(1)).Float()
+	operand := []uint32{ulp.Word(s.Numbers()[1], y)}
+	if !s.Signature.InPlace() {
 		operand = slices.Repeat(operand, len(x))
 	}
-	if err := s.NewEvaluator()(x, operand, got); err != nil {
+	if err := s.NewEvaluator()([][]uint32{x, operand}, got); err != nil {
 		panic(err)
 	}
 	for i, bits := range x {

@@ -1,13 +1,13 @@
 // Package casefile reads test cases from a CSV or TSV file, as people and spreadsheets save them.
 //
-// The columns are x, y, expected, op and dtype, in any order; only x is required,
-// and others are ignored. Without a header line they are x, y and expected, or x and
-// expected for a kernel with one operand.
+// The columns are the inputs x, y, z and so on, and expected, op and dtype, in any order; only the kernel's
+// inputs are required, and others are ignored. Without a header line they are the inputs and then expected.
 package casefile
 
 import (
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -19,7 +19,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -31,15 +31,9 @@ type File struct {
 	// Digest differs for another text.
 	Digest string
 
-	path   string
-	headed bool
-	rows   []row
-}
-
-type row struct {
-	line      int
-	op, dtype string
-	numbers   [numberColumns]*float64
+	path string
+	*table
+	decimalComma bool
 }
 
 // Read reads a file, in UTF-8 unless it starts with another byte-order mark.
@@ -66,49 +60,37 @@ func Parse(path, text string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &File{Digest: fmt.Sprintf("%x", sha256.Sum256([]byte(text))), path: path, headed: t.headed}
-	decimalComma := t.usesDecimalComma()
-	for _, record := range t.records {
-		r := row{line: record.line, op: keyword(t.cell(record, opColumn)), dtype: keyword(t.cell(record, dtypeColumn))}
-		for column := range numberColumns {
-			cell := t.cell(record, column)
-			if cell == "" && column != xColumn {
-				continue
-			}
-			value, err := parseCell(cell, decimalComma)
-			if err != nil {
-				return nil, fmt.Errorf("%s:%d: %s: %w", path, record.line, t.describe(column), err)
-			}
-			r.numbers[column] = &value
-		}
-		f.rows = append(f.rows, r)
-	}
-	if len(f.rows) == 0 {
+	if len(t.records) == 0 {
 		return nil, fmt.Errorf("%s holds no cases", path)
 	}
-	return f, nil
+	return &File{fmt.Sprintf("%x", sha256.Sum256([]byte(text))), path, t, t.usesDecimalComma()}, nil
 }
 
-func parseCell(cell string, decimalComma bool) (float64, error) {
+func (f *File) parse(cell string, number ir.Number) (float64, error) {
 	switch {
 	case cell == "":
-		return 0, errEmptyCell
-	case decimalComma, isDecimalComma(cell):
+		return 0, errors.New("the cell is empty")
+	case f.decimalComma, isDecimalComma(cell):
 		cell = strings.Replace(cell, ",", ".", 1)
 	case strings.Contains(cell, ","):
 		return 0, fmt.Errorf("the comma in %q could mark decimals or thousands: write a decimal point and no thousands marks", cell)
 	}
-	return ulp.ParseNumber(cell)
+	return ulp.ParseAs(number, cell)
 }
 
 // Other spellings of operations and formats, as PyTorch and ttnn have them.
 var (
-	opSpellings     = map[string]string{"power": "pow", "powf": "pow", "rpow": "pow", "exp2f": "exp2", "log2f": "log2"}
-	formatSpellings = map[string]arch.Format{
-		"fp32": arch.FP32, "f32": arch.FP32, "float32": arch.FP32, "float": arch.FP32,
-		"bf16": arch.BF16, "bfloat16": arch.BF16, "float16_b": arch.BF16,
-	}
+	opSpellings   = map[string]string{"power": "pow", "powf": "pow", "rpow": "pow", "exp2f": "exp2", "log2f": "log2"}
+	typeSpellings = map[string]string{"f32": "fp32", "float32": "fp32", "float": "fp32", "bfloat16": "bf16", "float16_b": "bf16"}
 )
+
+// names says that a dtype is that of the subject's first operand.
+func names(dtype string, s ulp.Subject) bool {
+	if number := s.Numbers()[0]; number != ir.Real {
+		return dtype == number.String()
+	}
+	return cmp.Or(typeSpellings[dtype], dtype) == s.Dst.String()
+}
 
 // keyword drops a library's prefix, as in torch.float32.
 func keyword(cell string) string {
@@ -119,6 +101,8 @@ func keyword(cell string) string {
 // A Selection is the rows of a file that concern one subject.
 type Selection struct {
 	Cases []ulp.Case
+	// Domain lists the values that the cases use, for a plot's axes.
+	Domain ulp.Domain
 	// Name describes the rows, and counts those left out, so that a mistyped op or dtype shows.
 	Name string
 }
@@ -128,18 +112,16 @@ type Selection struct {
 func (f *File) Select(s ulp.Subject) (Selection, error) {
 	var selection Selection
 	others := map[string]int{}
-	for _, r := range f.rows {
-		switch op := cmp.Or(opSpellings[r.op], r.op); {
-		case op != "" && op != strings.ToLower(s.Op()) && !strings.EqualFold(r.op, s.Name):
-			others[r.op]++
-		case r.dtype != "" && formatSpellings[r.dtype] != s.Dst:
-			others[r.dtype]++
+	for _, r := range f.records {
+		switch op, dtype := keyword(f.cell(r, opColumn)), keyword(f.cell(r, dtypeColumn)); {
+		case op != "" && cmp.Or(opSpellings[op], op) != strings.ToLower(s.Op()) && !strings.EqualFold(op, s.Name):
+			others[op]++
+		case dtype != "" && !names(dtype, s):
+			others[dtype]++
 		default:
-			c, err := f.caseOf(r, s)
-			if err != nil {
+			if err := f.add(&selection, r, s); err != nil {
 				return Selection{}, fmt.Errorf("%s:%d: %w", f.path, r.line, err)
 			}
-			selection.Cases = append(selection.Cases, c)
 		}
 	}
 	selection.Name = filepath.Base(f.path)
@@ -149,21 +131,42 @@ func (f *File) Select(s ulp.Subject) (Selection, error) {
 	return selection, nil
 }
 
-func (f *File) caseOf(r row, s ulp.Subject) (ulp.Case, error) {
-	y, expected := r.numbers[yColumn], r.numbers[expectedColumn]
-	if s.Shape == ulp.Unary && !f.headed && expected == nil {
-		y, expected = nil, y
+func (f *File) add(selection *Selection, r record, s ulp.Subject) error {
+	numbers, c := s.Numbers(), ulp.Case{Line: r.line}
+	expected, surplus := expectedColumn, yColumn
+	if !f.headed {
+		expected, surplus = column(len(numbers)), column(len(numbers)+1)
 	}
-	c := ulp.Case{X: *r.numbers[xColumn], Expected: expected, Line: r.line}
-	switch {
-	case s.Shape == ulp.Unary && y != nil:
-		return c, fmt.Errorf("this row has a y, but %s takes only x: name a result's column expected, and other kernels' rows in a column op", s.Name)
-	case s.Shape != ulp.Unary && y == nil:
-		return c, fmt.Errorf("this row has no y, which %s needs", s.Name)
-	case y != nil:
-		c.Y = *y
+	if int(surplus) >= len(numbers) && f.cell(r, surplus) != "" {
+		return fmt.Errorf("this row has more inputs than the %d that %s takes: name a result's column expected, and other kernels' rows in a column op", len(numbers), s.Name)
 	}
-	return c, nil
+	for input, number := range numbers {
+		cell := f.cell(r, column(input))
+		if cell == "" && input > 0 {
+			return fmt.Errorf("this row has no %s, which %s needs", ir.InputName(input), s.Name)
+		}
+		value, err := f.parse(cell, number)
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.describe(column(input)), err)
+		}
+		switch input {
+		case 0:
+			c.X = value
+		case 1:
+			c.Y = value
+		default:
+			c.More = append(c.More, value)
+		}
+		selection.Domain.Of(input).List = append(selection.Domain.Of(input).List, value)
+	}
+	if cell := f.cell(r, expected); cell != "" {
+		value, err := f.parse(cell, s.Signature.Result)
+		if c.Expected = &value; err != nil {
+			return fmt.Errorf("%s: %w", f.describe(expected), err)
+		}
+	}
+	selection.Cases = append(selection.Cases, c)
+	return nil
 }
 
 func countList(counts map[string]int) string {

@@ -10,12 +10,13 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/casefile"
 )
 
 var (
-	pow  = ulp.Subject{Name: "binary_pow", Dst: arch.FP32, Shape: ulp.Binary, Reference: ulp.Pow}
+	pow  = ulp.Subject{Name: "binary_pow", Dst: arch.FP32, Signature: ir.Signature{Operands: make([]ir.Number, 2)}, Reference: ulp.Pow}
 	exp2 = ulp.Subject{Name: "exp2", Dst: arch.BF16, Reference: ulp.Exp2}
 )
 
@@ -63,7 +64,7 @@ func TestEveryWayOfSavingGivesTheSameCases(t *testing.T) {
 
 func TestSelectionNamesWhatItLeavesOut(t *testing.T) {
 	got, err := read(t, "op,dtype,x\n\nexp2,bf16,1\nepx2,bf16,2\nexp2,fp16,3\n", exp2)
-	want := casefile.Selection{Cases: []ulp.Case{{X: 1, Line: 3}}, Name: `cases.csv without its rows for "epx2" (1), "fp16" (1)`}
+	want := casefile.Selection{Cases: []ulp.Case{{X: 1, Line: 3}}, Domain: ulp.Domain{X: ulp.Only(1)}, Name: `cases.csv without its rows for "epx2" (1), "fp16" (1)`}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Error(err, diff)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -20,7 +21,7 @@ type column int
 const (
 	xColumn column = iota
 	yColumn
-	expectedColumn
+	expectedColumn column = iota + ir.MaxInputs - 2 // after a column for each input
 	opColumn
 	dtypeColumn
 	columns
@@ -31,6 +32,7 @@ const (
 var headings = [columns][]string{
 	{"x", "base", "input"},
 	{"y", "exponent"},
+	{"z"}, {"u"}, {"v"}, {"w"}, {"p"}, {"q"},
 	{"expected", "expect", "want", "golden", "reference"},
 	{"op", "kernel", "function"},
 	{"dtype", "dst", "format"},
@@ -48,15 +50,13 @@ var (
 	// A spreadsheet's error value, such as #N/A, starts like a comment.
 	spreadsheetError = regexp.MustCompile(`^#[A-Z/0]+[!?]?$`)
 	thousands        = regexp.MustCompile(`^[-+−]?[1-9]\d{0,2}(,\d{3})+$`)
-
-	errEmptyCell = errors.New("the cell is empty")
 )
 
 type table struct {
 	separator rune
 	headed    bool
 	width     int
-	index     [columns]int // -1 for a column that is missing
+	index     map[column]int
 	records   []record
 }
 
@@ -66,7 +66,7 @@ type record struct {
 }
 
 func (t *table) cell(r record, c column) string {
-	if at := t.index[c]; at >= 0 && at < len(r.cells) {
+	if at, ok := t.index[c]; ok && at < len(r.cells) {
 		return r.cells[at]
 	}
 	return ""
@@ -138,7 +138,10 @@ func findStart(lines []string) (*table, int, error) {
 				if number > 0 && looksLikeHeader(lines[number-1], separator, len(cells)) {
 					return nil, number, errors.New("this header has no column x: name the columns x, y, expected, op and dtype")
 				}
-				t := &table{separator: separator, width: min(len(cells), int(numberColumns)), index: [columns]int{0, 1, 2, -1, -1}}
+				t := &table{separator: separator, width: min(len(cells), int(numberColumns)), index: map[column]int{}}
+				for c := range t.width {
+					t.index[column(c)] = c
+				}
 				return t, number, nil
 			}
 		}
@@ -154,25 +157,25 @@ func looksLikeHeader(line string, separator rune, width int) bool {
 
 func parseHeader(line string, separator rune) (*table, error) {
 	cells := splitLine(strings.TrimLeft(line, "#"), separator)
-	t := &table{separator: separator, headed: true, width: len(cells), index: [columns]int{-1, -1, -1, -1, -1}}
-	known, repeated := 0, ""
+	t := &table{separator: separator, headed: true, width: len(cells), index: map[column]int{}}
+	repeated := ""
 	// A column's own name wins over its other names.
 	for c, names := range headings {
 		for _, name := range names {
 			matches := func(cell string) bool { return strings.EqualFold(cell, name) }
-			if at := slices.IndexFunc(cells, matches); at >= 0 && t.index[c] < 0 {
-				t.index[c] = at
-				known++
+			if at := slices.IndexFunc(cells, matches); at >= 0 {
+				t.index[column(c)] = at
 				if slices.ContainsFunc(cells[at+1:], matches) {
 					repeated = name
 				}
+				break
 			}
 		}
 	}
 	// A title or a comment may mention x among other words.
 	prose := separator == spaces || strings.HasPrefix(line, "# ")
-	switch {
-	case t.index[xColumn] < 0, prose && known < len(cells), len(cells) == 1 && separator != spaces:
+	switch _, hasX := t.index[xColumn]; {
+	case !hasX, prose && len(t.index) < len(cells), len(cells) == 1 && separator != spaces:
 		return nil, nil
 	case repeated != "":
 		return t, fmt.Errorf("two columns are named %s", repeated)
@@ -182,7 +185,8 @@ func parseHeader(line string, separator rune) (*table, error) {
 
 func isNumber(cell string) bool {
 	_, err := ulp.ParseNumber(strings.Replace(cell, ",", ".", 1))
-	return err == nil
+	_, integerErr := ulp.ParseAs(ir.Uint32, cell)
+	return err == nil || integerErr == nil
 }
 
 // isFiller is true of an empty row, a comment and a Markdown fence.

@@ -1,10 +1,10 @@
 package change
 
 import (
-	"math"
 	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/report"
 )
@@ -37,7 +37,7 @@ type Comparison struct {
 	// Widest is the input on which the two lie furthest apart.
 	Widest *Example `json:"widest,omitempty"`
 
-	shape ulp.Shape
+	signature ir.Signature
 }
 
 // An Example is one input and the two results.
@@ -46,6 +46,8 @@ type Example struct {
 	Y      ulp.Bits `json:"y"` // a count is its integer
 	First  ulp.Bits `json:"first"`
 	Second ulp.Bits `json:"second"`
+
+	input ulp.Point
 }
 
 // New compares two snapshots of the same trials.
@@ -83,45 +85,23 @@ func betweenChips(s *Snapshot, trials Trials) (comparisons []Comparison) {
 func (c Comparison) differing() int { return c.Values + c.Encodings }
 
 func compare(routine report.Routine, trial Trial, first, second Run) Comparison {
-	c := Comparison{Routine: routine, Exhaustive: trial.Exhaustive, shape: trial.Shape}
+	c := Comparison{Routine: routine, Exhaustive: trial.Exhaustive, signature: trial.signature}
 	if len(first.Results) != len(second.Results) {
 		return c
 	}
 	widest := int64(-1)
 	for _, call := range trial.Calls {
-		for lane, x := range call.X {
-			a, b := ulp.Bits(first.Results[c.Inputs]), ulp.Bits(second.Results[c.Inputs])
-			if c.Inputs++; a == b {
-				continue
-			}
-			gap := distance(a, b)
-			if gap == 0 {
+		for m := range ulp.Mismatches(c.signature.Result, call.batch(), first.Results[c.Inputs:][:len(call.X)], second.Results[c.Inputs:]) {
+			if m.Distance == 0 {
 				c.Encodings++
 			} else {
 				c.Values++
 			}
-			if gap > widest {
-				widest, c.Widest = gap, &Example{X: ulp.Bits(x), First: a, Second: b}
-				if len(call.Y) > 0 {
-					c.Widest.Y = ulp.Bits(call.Y[min(lane, len(call.Y)-1)])
-				}
+			if m.Distance > widest {
+				widest, c.Widest = m.Distance, &Example{ulp.Bits(m.Input[0]), ulp.Bits(m.Input[1]), ulp.Bits(m.First), ulp.Bits(m.Second), m.Input}
 			}
 		}
+		c.Inputs += len(call.X)
 	}
 	return c
-}
-
-// distance counts the fp32 numbers from a to b. All NaNs are one number, far from the others.
-func distance(a, b ulp.Bits) int64 {
-	rank := func(bits ulp.Bits) int64 {
-		magnitude := int64(bits & math.MaxInt32)
-		switch {
-		case math.IsNaN(bits.Float()):
-			return 1 << 40
-		case bits > math.MaxInt32:
-			return -magnitude
-		}
-		return magnitude
-	}
-	return max(rank(a)-rank(b), rank(b)-rank(a))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/report"
+	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
 const arrow = " → "
@@ -20,14 +21,14 @@ func (c *Change) Markdown() string {
 	slices.Sort(kernels)
 	for _, kernel := range slices.Compact(kernels) {
 		if section := c.section(kernel); section != "" {
-			changed = append(changed, report.Code(kernel))
+			changed = append(changed, table.Code(kernel))
 			sections.WriteString(section)
 		} else {
-			unchanged = append(unchanged, report.Code(kernel))
+			unchanged = append(unchanged, table.Code(kernel))
 		}
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "## Kernel changes since %s (%s)\n\n- %s\n", report.Escape(c.Revision), c.Commit, c.verdict())
+	fmt.Fprintf(&text, "## Kernel changes since %s (%s)\n\n- %s\n", table.Escape(c.Revision), c.Commit, c.verdict())
 	if changed != nil {
 		fmt.Fprintf(&text, "- Changed: %s.\n", strings.Join(changed, ", "))
 	}
@@ -35,7 +36,7 @@ func (c *Change) Markdown() string {
 		fmt.Fprintf(&text, "- Same operations and figures: %s.\n", strings.Join(unchanged, ", "))
 	}
 	text.WriteString(sections.String() + c.chipSection())
-	text.WriteString("\nResults come from the bit-exact interpreter, and cycles are modelled. " + report.Code(report.FileName) + " defines each figure.\n")
+	text.WriteString("\nResults come from the bit-exact interpreter, and cycles are modelled. " + table.Code(report.FileName) + " defines each figure.\n")
 	return text.String()
 }
 
@@ -65,14 +66,14 @@ func (c *Change) section(kernel string) string {
 	if !costsChanged && !accuraciesChanged && !operationsChanged {
 		return ""
 	}
-	text := "\n### " + report.Code(kernel)
+	text := "\n### " + table.Code(kernel)
 	if !slices.Contains(c.Before.Kernels(), kernel) {
 		text += " (new)"
 	} else if !slices.Contains(c.After.Kernels(), kernel) {
 		text += " (removed)"
 	}
 	text += "\n"
-	for _, table := range []struct {
+	for _, part := range []struct {
 		changed   bool
 		heads     []string
 		rows      [][]string
@@ -82,10 +83,10 @@ func (c *Change) section(kernel string) string {
 		{accuraciesChanged, report.AccuracyHeads, accuracies, "The accuracy figures are as before."},
 		{operationsChanged, []string{"Results that changed", "Largest change"}, bits, "The operations are the same, so no result changed."},
 	} {
-		if table.changed {
-			text += "\n" + report.Table(slices.Concat(report.RoutineHeads, table.heads), table.rows)
-		} else if table.rows != nil {
-			text += "\n" + table.otherwise + "\n"
+		if part.changed {
+			text += "\n" + report.Table(part.heads, part.rows)
+		} else if part.rows != nil {
+			text += "\n" + part.otherwise + "\n"
 		}
 	}
 	return text
@@ -146,13 +147,8 @@ func (c Comparison) example(between string) string {
 	if e == nil {
 		return ""
 	}
-	input := "x = " + e.X.String()
-	if c.shape == ulp.WithCount {
-		input += fmt.Sprintf(", n = %d", uint32(e.Y))
-	} else if c.shape != ulp.Unary {
-		input += ", y = " + e.Y.String()
-	}
-	return input + ": " + e.First.String() + between + e.Second.String()
+	result := c.signature.Result
+	return e.input.Describe(c.signature.Inputs()) + ": " + ulp.Text(result, uint32(e.First)) + between + ulp.Text(result, uint32(e.Second))
 }
 
 func (c *Change) chipSection() string {
@@ -166,7 +162,7 @@ func (c *Change) chipSection() string {
 			old = c.ChipsBefore[i]
 		}
 		if old.differing() > 0 || now.differing() > 0 {
-			rows = append(rows, slices.Concat([]string{report.Code(now.Kernel)}, now.Cells(),
+			rows = append(rows, slices.Concat([]string{table.Code(now.Kernel)}, now.Cells(),
 				[]string{now.inputs(), counts(old.Values, now.Values), counts(old.Encodings, now.Encodings), now.example(" against ")}))
 		}
 	}
@@ -174,8 +170,8 @@ func (c *Change) chipSection() string {
 	if rows == nil {
 		return title + "They give the same bits on every input tried.\n"
 	}
-	return title + report.Table(slices.Concat([]string{"Kernel"}, report.RoutineHeads,
-		[]string{"Inputs", "In value", "Only in a NaN's bits or a zero's sign", "Widest, Wormhole first"}), rows)
+	heads := []string{"Inputs", "In value", "Only in a NaN's bits or a zero's sign", "Widest, Wormhole first"}
+	return title + (&table.Table{Heads: slices.Concat([]string{"Kernel"}, report.RoutineHeads, heads), Rows: rows}).Markdown()
 }
 
 func counts(old, now int) string {

@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/report"
@@ -25,22 +26,34 @@ import (
 
 const version = 1
 
-// A Subject is a routine that can be run.
-type Subject struct {
-	ulp.Subject
-	Routine report.Routine
-	Program *ir.Program
-}
-
 // A Trial is the inputs for one routine, on any chip.
+// The earlier revision may be an older sfpugen, so what is sent to it can gain fields, but not change them.
 type Trial struct {
-	Shape      ulp.Shape
+	Shape      uint8  // which of firstSignatures the routine has, if any
+	Signature  string // as signatureOf spells it
 	Calls      []Call
 	Exhaustive bool
+
+	signature ir.Signature
 }
 
-// A Call holds operands as an ulp.Evaluator takes them.
-type Call struct{ X, Y []uint32 }
+// firstSignatures are those that the first release knows, in the order in which it numbers them.
+var firstSignatures = []string{"[float] [] float", "[float float] [] float", "[float] [float] float", "[float] [uint32] float"}
+
+func signatureOf(p *ir.Program) string { return fmt.Sprint(p.Operands, " ", p.Scalars, " ", p.Result) }
+
+// A Call is a batch of inputs.
+type Call struct {
+	X, Y []uint32
+	More [][]uint32
+}
+
+func (c Call) batch() [][]uint32 {
+	if c.Y == nil {
+		return [][]uint32{c.X}
+	}
+	return append([][]uint32{c.X, c.Y}, c.More...)
+}
 
 // Trials holds a Trial by routine, with no Chip.
 type Trials map[report.Routine]Trial
@@ -64,81 +77,69 @@ type Run struct {
 }
 
 // NewTrials picks about n inputs for each routine: edges, and samples of all inputs and of each bound's domain.
-func NewTrials(ctx context.Context, subjects []Subject, n uint64) (Trials, error) {
+func NewTrials(routines []*compile.Routine, n uint64) (Trials, error) {
 	trials := Trials{}
-	for _, s := range subjects {
-		if _, done := trials[anyChip(s.Routine)]; !done {
-			trial, err := record(ctx, s.Subject, n)
-			if err != nil {
-				return nil, err
-			}
-			trials[anyChip(s.Routine)] = trial
+	for _, r := range routines {
+		key := anyChip(report.Name(r.ID()))
+		if _, done := trials[key]; done {
+			continue
 		}
+		s, trial := r.Subject(), Trial{Signature: signatureOf(r.Program), signature: r.Program.Signature}
+		trial.Shape = uint8(slices.Index(firstSignatures, trial.Signature))
+		size, err := ulp.Exhaustive(ulp.Domain{}).Size(s)
+		trial.Exhaustive = err == nil && size <= n
+		domains := []ulp.Domain{{}}
+		for _, bound := range s.Promises() {
+			if !trial.Exhaustive && !bound.Domain().All() {
+				domains = append(domains, bound.Domain())
+			}
+		}
+		for i, domain := range domains {
+			batches, err := ulp.Within(domain, max(n/uint64(len(domains)), 1), uint64(i)).Batches(s)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", r.ID(), err)
+			}
+			for _, in := range batches {
+				trial.Calls = append(trial.Calls, Call{in[0], slices.Concat(in[1:min(2, len(in))]...), in[min(2, len(in)):]})
+			}
+		}
+		trials[key] = trial
 	}
 	return trials, nil
 }
 
-// record notes the inputs that a sweep asks for.
-func record(ctx context.Context, s ulp.Subject, n uint64) (Trial, error) {
-	trial := Trial{Shape: s.Shape}
-	evaluate := s.NewEvaluator()
-	s.NewEvaluator = func() ulp.Evaluator {
-		return func(x, y, out []uint32) error {
-			trial.Calls = append(trial.Calls, Call{slices.Clone(x), slices.Clone(y)})
-			return evaluate(x, y, out)
-		}
+// Take runs the trials. A routine whose signature has changed gets no results.
+func Take(ctx context.Context, kernels []*compile.Kernel, trials Trials) (_ *Snapshot, err error) {
+	snapshot := &Snapshot{Runs: map[report.Routine]Run{}}
+	if snapshot.Report, _, err = report.Of(ctx, kernels); err != nil {
+		return nil, err
 	}
-	if s.Reference == nil {
-		s.Reference = noReference{}
-	}
-	inputs := ulp.Exhaustive(ulp.Domain{})
-	if size, err := inputs.Size(s); err != nil || size > n {
-		domains := []ulp.Domain{{}}
-		for _, bound := range s.Bounds {
-			if bound.AppliesTo(s.Dst) && (!bound.X.All() || !bound.Y.All()) {
-				domains = append(domains, bound.Domain())
-			}
-		}
-		var sets []ulp.Inputs
-		for i, domain := range domains {
-			sets = append(sets, ulp.Within(domain, max(n/uint64(len(domains)), 1), uint64(i)))
-		}
-		inputs = ulp.Join(sets...)
-	}
-	result, err := ulp.Sweep(ctx, s, inputs, ulp.Options{Workers: 1})
-	trial.Exhaustive = err == nil && result.Exhaustive
-	return trial, err
-}
-
-type noReference struct{}
-
-func (noReference) Exact(_, _ []uint32, want []float64) { clear(want) }
-
-// Take runs the trials. A routine whose operands have changed their kind gets no results.
-func Take(ctx context.Context, figures report.Report, subjects []Subject, trials Trials) (*Snapshot, error) {
-	snapshot := &Snapshot{Report: figures, Runs: map[report.Routine]Run{}}
 	var mutex sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, s := range subjects {
+	for _, r := range compile.Routines(kernels) {
 		group.Go(func() (err error) {
-			run := Run{Operations: fingerprint(s.Program)}
-			if trial := trials[anyChip(s.Routine)]; trial.Shape == s.Shape {
-				run.Results, err = trial.run(ctx, s.NewEvaluator())
+			name, run := report.Name(r.ID()), Run{Operations: fingerprint(r.Program)}
+			if trial := trials[anyChip(name)]; trial.suits(r.Program) {
+				run.Results, err = trial.run(ctx, r.Subject().NewEvaluator())
 			}
 			mutex.Lock()
 			defer mutex.Unlock()
-			snapshot.Runs[s.Routine] = run
+			snapshot.Runs[name] = run
 			return err
 		})
 	}
 	return snapshot, group.Wait()
 }
 
+func (t Trial) suits(p *ir.Program) bool {
+	return t.Signature == signatureOf(p) || t.Signature == "" && int(t.Shape) == slices.Index(firstSignatures, signatureOf(p))
+}
+
 func (t Trial) run(ctx context.Context, evaluate ulp.Evaluator) (results []uint32, err error) {
 	for _, call := range t.Calls {
 		out := make([]uint32, len(call.X))
-		if err := errors.Join(ctx.Err(), evaluate(call.X, call.Y, out)); err != nil {
+		if err := errors.Join(ctx.Err(), evaluate(call.batch(), out)); err != nil {
 			return nil, err
 		}
 		results = append(results, out...)

@@ -31,16 +31,11 @@ type Step struct {
 	Comment string   `json:"comment,omitempty"`
 }
 
-// NewTrace runs a program on one input, and judges the result as the subject's.
-// A count y is given as its value in fp32. A function's result is not stored to Dst.
-func NewTrace(program *ir.Program, subject ulp.Subject, function bool, x, y ulp.Bits) (*Trace, error) {
-	passed := uint32(y)
-	if subject.Shape == ulp.WithCount {
-		passed = subject.Shape.Word(y.Float())
-	}
+// NewTrace runs a program on one input, and judges the result as the subject's. A function's result is not stored to Dst.
+func NewTrace(program *ir.Program, subject ulp.Subject, function bool, input ulp.Point) (*Trace, error) {
 	evaluator := eval.New(program)
 	evaluator.Raw = function
-	run, err := evaluator.Trace(uint32(x), passed)
+	run, err := evaluator.Trace(input[0], input[1])
 	if err != nil {
 		return nil, err
 	}
@@ -58,21 +53,10 @@ func NewTrace(program *ir.Program, subject ulp.Subject, function bool, x, y ulp.
 		}
 	}
 	if subject.Reference != nil {
-		err = t.judge(subject, x, y)
+		t.Outcome = new(ulp.Outcome)
+		*t.Outcome, err = subject.Judge(input, run.Result)
 	}
 	return t, err
-}
-
-func (t *Trace) judge(subject ulp.Subject, x, y ulp.Bits) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%s: its reference panicked: %v", t.Title, cause)
-		}
-	}()
-	var exact [1]float64
-	subject.Reference.Exact([]uint32{uint32(x)}, []uint32{uint32(y)}, exact[:])
-	t.Outcome = new(subject.Score(x, y, t.Result, exact[0]))
-	return nil
 }
 
 func valueText(t ir.Type, bits uint32) string {

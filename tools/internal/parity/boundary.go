@@ -8,12 +8,12 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
 const (
-	signBit       = 1 << 31
 	maxExhaustive = 1 << 20 // a range with no more inputs than this is tried whole
 	gridSize      = 1 << 16
 )
@@ -21,46 +21,45 @@ const (
 // around lists the inputs to try at each boundary, in steps from the first one past it.
 var around = []int64{-4096, -256, -16, -2, -1, 0, 1, 16, 256, 4096}
 
-// A rank numbers the fp32 bit patterns in order, from -NaN to +NaN.
+// A rank is a word's place in the order of arch.Rank. That order serves for integers too, as it keeps neighbours together.
 type rank = int64
 
-func rankOf(bits ulp.Bits) rank {
-	if bits&signBit != 0 {
-		return rank(^bits)
-	}
-	return rank(bits) + signBit
-}
-
 func patterns(ranks []rank) []uint32 {
-	bits := make([]uint32, len(ranks))
+	words := make([]uint32, len(ranks))
 	for i, r := range ranks {
-		if bits[i] = uint32(r - signBit); r < signBit {
-			bits[i] = ^uint32(r)
-		}
+		words[i] = arch.Ranked(int32(r))
 	}
-	return bits
+	return words
 }
 
 func (c Comparison) inputs(ctx context.Context, sides ...*runnable) (inputs []uint32, description string, err error) {
-	if len(c.X.List) > 0 {
-		for _, x := range c.X.List {
-			inputs = append(inputs, uint32(ulp.Round(x, c.Target.Dst)))
-		}
-		return inputs, "the listed inputs", nil
+	// x alone varies, so the inputs are those of a kernel that takes nothing else.
+	alone := ulp.Subject{Name: sides[0].Name, Dst: c.Target.Dst, Signature: ir.Signature{Operands: sides[0].Numbers()[:1]}}
+	kind, where := c.Target.Dst.String(), ""
+	if number := alone.Numbers()[0]; number != ir.Real {
+		kind = number.String()
 	}
-	lo, hi, where := rank(0), rank(math.MaxUint32), ""
-	if r := c.X.Range; !r.All() {
-		lo, hi, where = rankOf(ulp.Round(r.Lo, c.Target.Dst)), rankOf(ulp.Round(r.Hi, c.Target.Dst)), " in "+r.String()
+	if !c.Inputs.X.All() {
+		where = " in " + c.Inputs.X.String()
 	}
-	if c.Target.Dst == dsl.BF16 {
-		inputs = patterns(steps(lo, hi, 1<<16))
-		for i := range inputs {
-			inputs[i] &^= 0xffff
-		}
-		return slices.Compact(inputs), "every bf16 input" + where, nil
+	every, description := ulp.Exhaustive(ulp.Domain{X: c.Inputs.X}), "every "+kind+" input"+where
+	size, err := every.Size(alone)
+	switch {
+	case len(c.Inputs.X.List) > 0:
+		description = "the listed inputs"
+	case size > maxExhaustive:
+		every, description = ulp.Edges(ulp.Domain{X: c.Inputs.X}), ""
 	}
-	if hi-lo < maxExhaustive {
-		return patterns(steps(lo, hi, 1)), "every fp32 input" + where, nil
+	batches, batchErr := every.Batches(alone)
+	for _, in := range batches {
+		inputs = append(inputs, in[0]...)
+	}
+	if err = cmp.Or(err, batchErr); err != nil || description != "" {
+		return inputs, description, err
+	}
+	lo, hi := rank(math.MaxInt32), rank(math.MinInt32)
+	for _, edge := range inputs {
+		lo, hi = min(lo, rank(arch.Rank(edge))), max(hi, rank(arch.Rank(edge)))
 	}
 	grid := steps(lo, hi, (hi-lo)/gridSize+1)
 	ranks := slices.Clone(grid)
@@ -76,7 +75,8 @@ func (c Comparison) inputs(ctx context.Context, sides ...*runnable) (inputs []ui
 		}
 	}
 	slices.Sort(ranks)
-	return patterns(slices.Compact(ranks)), fmt.Sprintf("inputs%s at the rounding boundaries of either result, and on a grid", where), nil
+	inputs = slices.DeleteFunc(patterns(slices.Compact(ranks)), func(x uint32) bool { return !c.Inputs.X.Range.Contains(ulp.Value(alone.Numbers()[0], x)) })
+	return inputs, fmt.Sprintf("inputs%s at the rounding boundaries of either result, and on a grid", where), nil
 }
 
 // steps runs from lo to hi, and includes both.
@@ -109,7 +109,7 @@ func (r *runnable) boundaries(grid []rank) ([]rank, error) {
 	middles := make([]rank, len(open))
 	for slices.ContainsFunc(open, func(b bracket) bool { return b.hi-b.lo > 1 }) {
 		for i, b := range open {
-			middles[i] = (b.lo + b.hi) / 2
+			middles[i] = (b.lo + b.hi) >> 1
 		}
 		if results, err = r.results(patterns(middles)); err != nil {
 			return nil, err

@@ -30,7 +30,7 @@ func Control(chip *arch.Chip) []Comparison {
 		}})
 		for _, k := range []*dsl.Kernel{cast, scale} {
 			target := dsl.Target{Chip: chip, Dst: dsl.FP32}
-			all = append(all, Comparison{A: Side{Kernel: k}, B: Side{k, point}, Target: target, X: ulp.Only(band...)})
+			all = append(all, Comparison{A: Side{Kernel: k}, B: Side{k, point}, Target: target, Inputs: ulp.Domain{X: ulp.Only(band...)}})
 		}
 	}
 	return all

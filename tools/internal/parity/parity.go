@@ -6,10 +6,13 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -32,10 +35,8 @@ func (s Side) String() string {
 type Comparison struct {
 	A, B   Side
 	Target dsl.Target
-	// X lists the inputs, or gives the range in which to seek the results' rounding boundaries.
-	X ulp.Values
-	// Y is the second operand of a kernel that takes one.
-	Y       float64
+	// Inputs lists x, or gives the range in which to seek the results' rounding boundaries. It has one value for each other input.
+	Inputs  ulp.Domain
 	Options compile.Options
 }
 
@@ -44,17 +45,27 @@ type Example struct {
 	X ulp.Bits `json:"x"`
 	A ulp.Bits `json:"a"`
 	B ulp.Bits `json:"b"`
+
+	operand, result ir.Number
+}
+
+func (e Example) results() (a, b float64) {
+	return ulp.Value(e.result, uint32(e.A)), ulp.Value(e.result, uint32(e.B))
 }
 
 // Difference is |A - B|.
-func (e Example) Difference() float64 { return math.Abs(e.A.Float() - e.B.Float()) }
+func (e Example) Difference() float64 {
+	a, b := e.results()
+	return math.Abs(a - b)
+}
 
 // Relative is the difference as a share of the larger result.
 func (e Example) Relative() float64 {
 	if e.Difference() == 0 {
 		return 0 // the two zeros
 	}
-	return e.Difference() / max(math.Abs(e.A.Float()), math.Abs(e.B.Float()))
+	a, b := e.results()
+	return e.Difference() / max(math.Abs(a), math.Abs(b))
 }
 
 // A Largest is the greatest difference by some measure, and the first input that shows it.
@@ -77,6 +88,7 @@ type Result struct {
 	A      Formula   `json:"a"`
 	B      Formula   `json:"b"`
 	Y      *ulp.Bits `json:"y,omitempty"`
+	With   string    `json:"with,omitempty"` // the inputs after x
 	Inputs string    `json:"inputs"`
 	Cases  int       `json:"cases"`
 	Differ int       `json:"differ"`
@@ -89,7 +101,7 @@ type Result struct {
 
 // Run compiles both sides and compares them.
 func (c Comparison) Run(ctx context.Context) (*Result, error) {
-	if c.A.Kernel.Shape() != c.B.Kernel.Shape() {
+	if !reflect.DeepEqual(c.A.Kernel.Signature(), c.B.Kernel.Signature()) {
 		return nil, fmt.Errorf("%s and %s do not take the same operands", c.A, c.B)
 	}
 	a, err := c.prepare(c.A)
@@ -113,14 +125,13 @@ func (c Comparison) Run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	var differing []Example
-	for i, x := range inputs {
-		if fromA[i] != fromB[i] {
-			differing = append(differing, Example{ulp.Bits(x), ulp.Bits(fromA[i]), ulp.Bits(fromB[i])})
-		}
+	for m := range ulp.Mismatches(a.Signature.Result, [][]uint32{inputs}, fromA, fromB) {
+		differing = append(differing, Example{ulp.Bits(m.Input[0]), ulp.Bits(m.First), ulp.Bits(m.Second), a.Numbers()[0], a.Signature.Result})
 	}
 	r := &Result{Chip: c.Target.Chip.Name, Dst: c.Target.Dst.String(), A: a.formula, B: b.formula, Inputs: description, Cases: len(inputs)}
-	if a.shape != ulp.Unary {
-		r.Y = &a.y
+	if numbers := a.Numbers(); len(numbers) > 1 {
+		r.Y = new(ulp.Bits(a.others[1]))
+		_, r.With, _ = strings.Cut(a.others.Describe(numbers), ", ")
 	}
 	r.summarize(differing)
 	return r, nil
@@ -148,10 +159,10 @@ func (r *Result) summarize(differing []Example) {
 
 // A runnable is a compiled side.
 type runnable struct {
+	ulp.Subject
 	formula  Formula
 	evaluate ulp.Evaluator
-	shape    ulp.Shape
-	y        ulp.Bits
+	others   ulp.Point
 }
 
 func (c Comparison) prepare(side Side) (*runnable, error) {
@@ -169,29 +180,29 @@ func (c Comparison) prepare(side Side) (*runnable, error) {
 		return nil, err
 	}
 	subject := routine.Subject()
-	r := &runnable{evaluate: subject.NewEvaluator(), shape: subject.Shape, y: ulp.Round(c.Y, subject.YFormat())}
-	body, _ := program.Choose(r.shape.Word(r.y.Float()))
+	r := &runnable{Subject: subject, evaluate: subject.NewEvaluator()}
+	for input := 1; input < len(r.Numbers()); input++ {
+		for _, value := range c.Inputs.Of(input).List {
+			if r.others[input], err = subject.Word(input, value); err != nil {
+				return nil, err
+			}
+		}
+	}
+	body, _ := program.Choose(r.others[len(program.Operands)])
 	r.formula = Formula{side.String(), expression(program, program.Bodies[body], c.Options.Sources)}
 	return r, nil
 }
 
 // results runs the side, and makes all NaNs one.
 func (r *runnable) results(x []uint32) ([]uint32, error) {
-	var y []uint32
-	switch r.shape {
-	case ulp.Unary:
-	case ulp.Binary:
-		y = slices.Repeat([]uint32{uint32(r.y)}, len(x))
-	default:
-		y = []uint32{r.shape.Word(r.y.Float())}
+	in, out := r.others.Batch(len(r.Numbers())), make([]uint32, len(x))
+	for operand := range r.Signature.Operands {
+		in[operand] = slices.Repeat(in[operand], len(x))
 	}
-	out := make([]uint32, len(x))
-	if len(x) == 0 {
-		return out, nil
-	}
-	err := r.evaluate(x, y, out)
-	for i, bits := range out {
-		if bits&^signBit > 0x7f800000 {
+	in[0] = x
+	err := r.evaluate(in, out)
+	for i, word := range out {
+		if math.IsNaN(ulp.Value(r.Signature.Result, word)) {
 			out[i] = 0x7fc00000
 		}
 	}

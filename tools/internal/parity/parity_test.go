@@ -79,7 +79,7 @@ func TestInputsFollowTheRangeAndTheFormat(t *testing.T) {
 		{FP32, ulp.Only(1.125, 1.375, math.NaN()), 3, 1},
 	} {
 		a, b := narrowing(Float8E5M2, NearestEven), narrowing(Float8E5M2, TiesAway)
-		if r := run(t, parity.Comparison{A: a, B: b, Target: Target{Chip: arch.Blackhole, Dst: c.dst}, X: c.x}); r.Cases != c.cases || r.Differ != c.differ {
+		if r := run(t, parity.Comparison{A: a, B: b, Target: Target{Chip: arch.Blackhole, Dst: c.dst}, Inputs: ulp.Domain{X: c.x}}); r.Cases != c.cases || r.Differ != c.differ {
 			t.Errorf("%s, %s: want %d of %d, got %s", c.dst, c.x, c.differ, c.cases, r)
 		}
 	}
@@ -90,7 +90,7 @@ func TestLeavesOutOneRoundingPoint(t *testing.T) {
 		product := NarrowAt("product", Mul(x, y.Float()), Float16, NearestEven)
 		return NarrowAt("sum", Mad(product, product, x), BFloat16, NearestEven)
 	})
-	r := run(t, parity.Comparison{A: a, B: parity.Side{Kernel: a.Kernel, Without: "product"}, Target: target, Y: 3})
+	r := run(t, parity.Comparison{A: a, B: parity.Side{Kernel: a.Kernel, Without: "product"}, Target: target, Inputs: ulp.Domain{Y: ulp.Only(3)}})
 	want := [][]string{
 		{"product = fp16(x * broadcast(y))", "bf16(product * product + x)"},
 		{"product = x * broadcast(y)", "bf16(product * product + x)"},
@@ -106,7 +106,7 @@ func TestLeavesOutOneRoundingPoint(t *testing.T) {
 func TestEqualKernelsDoNotDiffer(t *testing.T) {
 	twice := side("twice", func(x, y Float) Float { return Mul(Add(x, x), y) })
 	double := side("double", func(x, y Float) Float { return Mul(Mul(x, 2), y) })
-	if r := run(t, parity.Comparison{A: twice, B: double, Target: target, Y: 0.3}); r.Differ != 0 || r.Largest != nil || r.Cases < 1<<16 {
+	if r := run(t, parity.Comparison{A: twice, B: double, Target: target, Inputs: ulp.Domain{Y: ulp.Only(0.3)}}); r.Differ != 0 || r.Largest != nil || r.Cases < 1<<16 {
 		t.Errorf("got %s", r)
 	}
 }

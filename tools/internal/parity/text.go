@@ -19,8 +19,8 @@ func (r *Result) String() string {
 	fmt.Fprintf(&text, "%s against %s on %s, %s: %d of %d inputs differ\n", r.A.Name, r.B.Name, r.Chip, r.Dst, r.Differ, r.Cases)
 	row("a", "%s", strings.Join(r.A.abridged(r.B), "\n            "))
 	row("b", "%s", strings.Join(r.B.abridged(r.A), "\n            "))
-	if r.Y != nil {
-		row("y", "%s", r.Y)
+	if r.With != "" {
+		row("with", "%s", r.With)
 	}
 	row("inputs", "%s", r.Inputs)
 	if r.Largest != nil {
@@ -39,7 +39,7 @@ func (r *Result) String() string {
 }
 
 func (e Example) String() string {
-	return fmt.Sprintf("x = %s (%s): %s against %s", e.X, e.X.Hex(), e.A, e.B)
+	return fmt.Sprintf("x = %s (%s): %s against %s", ulp.Text(e.operand, uint32(e.X)), e.X.Hex(), ulp.Text(e.result, uint32(e.A)), ulp.Text(e.result, uint32(e.B)))
 }
 
 // abridged cuts a long expression down to the first lines that the other lacks.

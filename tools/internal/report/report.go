@@ -2,25 +2,35 @@
 package report
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/sfpugen/sfpugen/ir/asm"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/dsl/contract"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
+	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
 // FileName is the report's name beside the headers.
 const FileName = "REPORT.md"
 
-// A Routine names a kernel's entry point, or one of its vFloat functions, for one chip and format.
+// A Routine is an ir.ID in words, as JSON and other revisions of this program know it.
 type Routine struct {
 	Kernel   string `json:"kernel"`
 	Function string `json:"function,omitempty"`
 	Chip     string `json:"arch"`
 	Dst      string `json:"dst"`
+	Variant  string `json:"variant,omitempty"`
+}
+
+// Name spells an identity.
+func Name(id ir.ID) Routine {
+	return Routine{id.Kernel, id.Function, id.Chip.Name, id.Dst.String(), string(id.Variant)}
 }
 
 // A Cost is the price of one branch.
@@ -51,11 +61,23 @@ type Report struct {
 
 const instructionBytes = 4
 
-// AddCosts prices each branch of a routine.
-func (r *Report) AddCosts(name Routine, routine *asm.Routine) {
-	for _, body := range routine.Bodies {
-		r.Costs = append(r.Costs, Cost{name, body.IR.Label, routine.Registers(body), routine.Cost(body).Cycles, body.Instructions() * instructionBytes})
+// Of prices each branch of the kernels, and takes a quick look at their accuracy. It also returns the breaches of contract that it happens on.
+func Of(ctx context.Context, kernels []*compile.Kernel) (r Report, _ []contract.Failure, _ error) {
+	verdict, err := contract.Check(ctx, kernels, contract.Quick)
+	for _, k := range kernels {
+		for _, routine := range k.Routines {
+			for _, body := range routine.Bodies {
+				r.Costs = append(r.Costs, Cost{Name(routine.ID()), body.IR.Label, routine.Registers(body), routine.Cost(body).Cycles, body.Instructions() * instructionBytes})
+			}
+		}
 	}
+	for _, f := range verdict.Figures {
+		r.Accuracies = append(r.Accuracies, Accuracy{
+			Routine: Name(f.Routine.ID()), Domain: f.Bound.Domain().String(), Bound: ulp.Real(f.Bound.MaxULP),
+			MaxULP: ulp.Real(f.MaxULP), Wrong: f.WrongClasses, Cases: f.Cases, Coverage: f.Coverage,
+		})
+	}
+	return r, verdict.Failures, err
 }
 
 // Kernels lists the kernels' names in order.
@@ -69,14 +91,20 @@ func (r *Report) Kernels() []string {
 }
 
 // RoutineHeads names the columns that Routine.Cells fills.
-var RoutineHeads = []string{"Routine", "Chip", "Dst"}
+var RoutineHeads = []string{"Routine", "Chip", "Dst", "Variant"}
 
 // Cells returns the routine as table cells.
 func (r Routine) Cells() []string {
-	if r.Function == "" {
-		return []string{"entry point", r.Chip, r.Dst}
+	name := "entry point"
+	if r.Function != "" {
+		name = table.Code(r.Function)
 	}
-	return []string{Code(r.Function), r.Chip, r.Dst}
+	return []string{name, r.Chip, r.Dst, table.Escape(r.Variant)}
+}
+
+// Table is Markdown for rows that start with a routine's cells.
+func Table(heads []string, rows [][]string) string {
+	return (&table.Table{Heads: slices.Concat(RoutineHeads, heads), Rows: rows}).Markdown()
 }
 
 // The columns of the two tables, after the routine's. The first tells a routine's rows apart.
@@ -97,7 +125,7 @@ func (r Routine) Of() Routine { return r }
 
 // Figures fills the columns of CostHeads.
 func (c Cost) Figures() []string {
-	return []string{Escape(c.Branch), fmt.Sprint(c.Registers), fmt.Sprint(c.Cycles), fmt.Sprint(c.Bytes)}
+	return []string{table.Escape(c.Branch), fmt.Sprint(c.Registers), fmt.Sprint(c.Cycles), fmt.Sprint(c.Bytes)}
 }
 
 // Figures fills the columns of AccuracyHeads. The error is rounded up, so that it is never understated.
@@ -125,9 +153,9 @@ func (r *Report) File() folder.File {
 	var text strings.Builder
 	fmt.Fprintf(&text, "<!-- %s -->\n\n%s", folder.Marker, method)
 	for _, kernel := range r.Kernels() {
-		fmt.Fprintf(&text, "\n## %s\n\n%s\n", Code(kernel), Table(slices.Concat(RoutineHeads, CostHeads), rowsOf(kernel, r.Costs)))
+		fmt.Fprintf(&text, "\n## %s\n\n%s\n", table.Code(kernel), Table(CostHeads, rowsOf(kernel, r.Costs)))
 		if rows := rowsOf(kernel, r.Accuracies); rows != nil {
-			text.WriteString(Table(slices.Concat(RoutineHeads, AccuracyHeads), rows))
+			text.WriteString(Table(AccuracyHeads, rows))
 		} else {
 			text.WriteString("Its contract promises no accuracy.\n")
 		}

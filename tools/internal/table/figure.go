@@ -6,15 +6,12 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
+
+	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
 // ULP prints an error to the 0.001 ULP that references vouch for.
-func ULP(err float64) string {
-	if err >= 1e6 {
-		return strconv.FormatFloat(err, 'e', 2, 64)
-	}
-	return strconv.FormatFloat(err, 'f', 3, 64)
-}
+func ULP(err float64) string { return ulp.ErrorText(err) }
 
 // Cycles prints cycles per row, which come in eighths.
 func Cycles(cycles float64) string {

@@ -12,6 +12,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
+	"github.com/sfpugen/sfpugen/tools/internal/report"
 )
 
 func checkCommand() command {
@@ -161,7 +162,7 @@ func (o *output) check(ctx context.Context, u *suite, kernels []*compile.Kernel,
 	}
 	differences, err := o.Compare(headers)
 	if err == nil && sound && len(o.OtherChips()) == 0 {
-		figures, _, reportErr := reportOf(ctx, kernels)
+		figures, _, reportErr := report.Of(ctx, kernels)
 		if reportErr != nil {
 			return nil, reportErr
 		}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/internal/change"
 	"github.com/sfpugen/sfpugen/tools/internal/revision"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/loader"
@@ -61,15 +62,16 @@ func (d *diffing) run(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	figures, subjects, err := subjectsOf(ctx, u, d.targets)
+	kernels, err := u.compile(d.targets.chips, compile.TTI)
 	if err != nil {
 		return err
 	}
-	trials, err := change.NewTrials(ctx, subjects, *d.samples)
+	kernels = inFormats(kernels, d.targets.formats)
+	trials, err := change.NewTrials(compile.Routines(kernels), *d.samples)
 	if err != nil {
 		return err
 	}
-	after, err := change.Take(ctx, figures, subjects, trials)
+	after, err := change.Take(ctx, kernels, trials)
 	if err != nil {
 		return err
 	}

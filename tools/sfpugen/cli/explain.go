@@ -5,7 +5,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"math"
 	"path/filepath"
 
 	"github.com/sfpugen/sfpugen/arch"
@@ -32,8 +31,7 @@ that is over its register budget.`,
 		},
 		setup: func(flags *flag.FlagSet) runner {
 			e := &explanation{targets: addTargetFlags(flags), json: addJSONFlag(flags)}
-			flags.StringVar(&e.x, "x", "", "trace this `input` through each value: a decimal or hex float, a 0x bit pattern, inf or nan")
-			flags.StringVar(&e.y, "y", "", "the second `operand` of the trace")
+			e.values = addValueFlags(flags, "trace this `value` of %s through the kernel: a decimal or hex float, a 0x bit pattern, inf or nan")
 			flags.StringVar(&e.function, "function", "", "explain the vFloat function of this `name`, and not the entry point")
 			flags.StringVar(&e.branch, "branch", "", "only the branch with this `label`")
 			flags.StringVar(&e.svg, "svg", "", "draw the live ranges in this `file`")
@@ -45,10 +43,11 @@ that is over its register budget.`,
 }
 
 type explanation struct {
-	targets                     *targetFlags
-	json                        *bool
-	x, y, function, branch, svg string
-	ir                          bool
+	targets               *targetFlags
+	json                  *bool
+	values                *valueFlags
+	function, branch, svg string
+	ir                    bool
 
 	header *headerFlags
 	suite  *suite
@@ -77,7 +76,7 @@ func (e *explanation) run(ctx context.Context, s *session, args []string) (err e
 	}
 	result := explainResult{Version: 1, Kernel: e.kernel.Name, Function: e.function}
 	for _, target := range e.targets.targets() {
-		if e.symbol != nil && cmp.Or(e.symbol.Dst, target.Dst) != target.Dst {
+		if e.symbol != nil && !e.symbol.Dst.Admits(target.Dst) {
 			continue
 		}
 		if err := cmp.Or(ctx.Err(), e.add(&result, target)); err != nil {
@@ -103,13 +102,8 @@ func (e *explanation) run(ctx context.Context, s *session, args []string) (err e
 }
 
 func (e *explanation) validate() (err error) {
-	unary := e.kernel.Shape() == ulp.Unary
 	switch {
-	case unary && e.y != "":
-		return usagef("%s takes one operand: leave out -y", e.kernel.Name)
-	case !unary && (e.x == "") != (e.y == ""):
-		return usagef("%s takes two operands: give both -x and -y", e.kernel.Name)
-	case (e.x != "" || e.ir) && (e.svg != "" || e.branch != ""):
+	case (e.traced() || e.ir) && (e.svg != "" || e.branch != ""):
 		return usagef("-svg and -branch are about the schedule: leave out -x and -ir")
 	case e.svg != "" && filepath.Ext(e.svg) != ".svg":
 		return usagef("the picture is SVG: give -svg a name that ends in .svg, not %q", e.svg)
@@ -119,7 +113,7 @@ func (e *explanation) validate() (err error) {
 }
 
 func (e *explanation) add(result *explainResult, target dsl.Target) error {
-	if e.x == "" && !e.ir {
+	if !e.traced() && !e.ir {
 		schedules, err := e.schedules(target)
 		result.Schedules = append(result.Schedules, schedules...)
 		return err
@@ -132,7 +126,7 @@ func (e *explanation) add(result *explainResult, target dsl.Target) error {
 	if e.ir {
 		result.Programs = append(result.Programs, program.String())
 	}
-	if e.x != "" {
+	if e.traced() {
 		trace, err := e.trace(program)
 		result.Traces = append(result.Traces, trace)
 		return err
@@ -161,35 +155,24 @@ func (e *explanation) schedules(target dsl.Target) (schedules []*listing.Listing
 }
 
 func (e *explanation) trace(program *ir.Program) (*listing.Trace, error) {
-	x, y, err := e.operands(program.Dst)
+	subject := e.subject(program.Dst, program.Variant)
+	input, err := e.values.single(subject, 0)
 	if err != nil {
 		return nil, err
 	}
-	k := e.kernel
-	subject := ulp.Subject{Chip: program.Chip, Dst: program.Dst, Shape: k.Shape(), Reference: k.Contract.Reference, Bounds: k.Contract.Accuracy}
-	return listing.NewTrace(program, subject, e.symbol != nil, x, y)
+	return listing.NewTrace(program, subject, e.symbol != nil, input)
 }
 
-func (e *explanation) operands(dst arch.Format) (xBits, yBits ulp.Bits, err error) {
-	x, err := ulp.ParseNumber(e.x)
-	if err != nil {
-		return 0, 0, usagef("-x: %v", err)
-	}
-	y, err := ulp.ParseNumber(cmp.Or(e.y, "0"))
-	if err != nil {
-		return 0, 0, usagef("-y: %v", err)
-	}
-	// Only what comes from Dst is rounded to its format.
-	xFormat, yFormat := dst, dsl.FP32
+func (e *explanation) traced() bool { return *e.values != valueFlags{} }
+
+// subject has no evaluator: it only says how to read an input and judge a result.
+func (e *explanation) subject(dst arch.Format, variant ir.Variant) ulp.Subject {
+	k := e.kernel
+	subject := ulp.Subject{Name: k.Name, Dst: dst, Variant: variant, Signature: k.Signature(), Reference: k.Contract.Reference, Bounds: k.Contract.Accuracy}
 	if e.symbol != nil {
-		xFormat = dsl.FP32
-	} else if e.kernel.Shape() == ulp.Binary {
-		yFormat = dst
+		return subject.Widened() // only what comes from Dst is rounded to its format
 	}
-	if e.kernel.Shape() == ulp.WithCount && (y < 0 || y > math.MaxUint32 || y != math.Trunc(float64(float32(y)))) {
-		return 0, 0, usagef("-y is a count: give a whole number from 0 to %d", 1<<24)
-	}
-	return ulp.Round(x, xFormat), ulp.Round(y, yFormat), nil
+	return subject
 }
 
 // draw pictures the first chip and format that the flags allow, and its last branch, the general one.

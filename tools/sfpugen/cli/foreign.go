@@ -99,9 +99,7 @@ func (h *headerFlags) compile(ctx context.Context, s *session, k *dsl.Kernel, ta
 	if f.cost, err = f.Cost(probe.ArgsFor(scalar)); err == nil {
 		err = f.CheckStores(probe.ArgsFor(scalar))
 	}
-	if err == nil {
-		f.subject, err = f.Subject(name, k.Shape(), k.Contract.Reference)
-	}
+	f.subject = f.Subject(name, k.Signature(), k.Contract.Reference)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", where, err)
 	}

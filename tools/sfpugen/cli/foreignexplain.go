@@ -62,20 +62,18 @@ func (e *explanation) explainHeader(ctx context.Context, s *session, args []stri
 func (e *explanation) listHeader(f *foreignKernel) (listing foreignListing, err error) {
 	listing = foreignListing{Arch: f.Chip.Name, Dst: f.Call.Dst.String()}
 	x, y := uint32(ulp.BitsOf(1)), plainScalar(e.kernel.Shape())
-	if e.x != "" {
-		xBits, yBits, err := e.operands(f.Call.Dst)
+	if e.traced() {
+		input, err := e.values.single(f.subject, 0)
 		if err != nil {
 			return listing, err
 		}
-		if x, y = uint32(xBits), uint32(yBits); e.kernel.Shape() == ulp.WithCount {
-			y = uint32(yBits.Float())
-		}
+		x, y = input[0], input[1]
 	}
 	if listing.Cost, err = f.Cost(probe.ArgsFor(y)); err != nil {
 		return listing, err
 	}
 	listing.Lines, err = f.FirstRow(x, y)
-	for i := 0; i < len(listing.Lines) && e.x == ""; i++ {
+	for i := 0; i < len(listing.Lines) && !e.traced(); i++ {
 		listing.Lines[i].Wrote, listing.Lines[i].Disabled = nil, false
 	}
 	return listing, err

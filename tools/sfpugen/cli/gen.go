@@ -58,7 +58,7 @@ func (g *generation) run(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	figures, breaches, err := reportOf(ctx, kernels)
+	figures, breaches, err := report.Of(ctx, kernels)
 	if err != nil {
 		return err
 	}

@@ -4,14 +4,14 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"math"
+	"reflect"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/parity"
+	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
 func parityCommand() command {
@@ -29,14 +29,7 @@ Finding a difference is not a failure: the exit status is 0.`,
 		setup: func(flags *flag.FlagSet) runner {
 			p := &parityCall{flags: flags, targets: addTargetFlags(flags), json: addJSONFlag(flags)}
 			flags.StringVar(&p.without, "without", "", "leave out only the rounding point of this `name`")
-			flags.Func("x", "only these `inputs`: a range LO:HI, points LO:HI:N, or a list (default all)", func(text string) (err error) {
-				p.x, err = ulp.ParseValues(text)
-				return err
-			})
-			flags.Func("y", "the second `operand`, for kernels that take one", func(text string) (err error) {
-				p.y, err = ulp.ParseNumber(text)
-				return err
-			})
+			p.values = addValueFlags(flags, "the `value` of %s; for x, a range LO:HI, points LO:HI:N, or a list (default all)")
 			return p.run
 		},
 	}
@@ -47,8 +40,7 @@ type parityCall struct {
 	targets *targetFlags
 	json    *bool
 	without string
-	x       ulp.Values
-	y       float64
+	values  *valueFlags
 }
 
 type parityResult struct {
@@ -86,16 +78,16 @@ func (p *parityCall) run(ctx context.Context, s *session, args []string) error {
 
 func printControl(s *session, results []*parity.Result) error {
 	fmt.Fprintf(s.stdout, "The control band: %s, in an fp32 Dst.\n\n", parity.ControlBand)
-	table := tabwriter.NewWriter(s.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "arch\texpression\tagainst\tdiffer\tlargest\texample")
+	counts := table.New("arch", "expression", "against", "differ", "largest", "example")
 	for _, r := range results {
-		example := "none"
+		largest, example := "none", ""
 		if r.Largest != nil {
-			example = fmt.Sprintf("%g\t%s", r.Largest.Size, r.Largest.Example)
+			largest, example = fmt.Sprint(r.Largest.Size), r.Largest.Example.String()
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\n", r.Chip, r.A.Expression[0], r.B.Expression[0], r.Differ, example)
+		counts.Add(r.Chip, r.A.Expression[0], r.B.Expression[0], fmt.Sprint(r.Differ), largest, example)
 	}
-	return table.Flush()
+	_, err := fmt.Fprint(s.stdout, counts.Text())
+	return err
 }
 
 func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]parity.Comparison, error) {
@@ -117,13 +109,21 @@ func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]par
 			return nil, err
 		}
 	}
-	if err := p.validate(k, other); err != nil {
+	switch {
+	case other != nil && p.without != "":
+		return nil, usagef("-without compares a kernel with itself: leave it out, or leave out %s", other.Name)
+	case other != nil && !reflect.DeepEqual(other.Signature(), k.Signature()):
+		return nil, usagef("%s and %s do not take the same operands", k.Name, other.Name)
+	}
+	subject := ulp.Subject{Name: k.Name, Dst: dsl.FP32, Signature: k.Signature()}
+	if _, err := p.values.single(subject, 1); err != nil {
 		return nil, err
 	}
+	inputs, _ := p.values.domain(subject)
 	var comparisons []parity.Comparison
 	var points []string
 	for _, target := range p.targets.targets() {
-		c := parity.Comparison{A: parity.Side{Kernel: k}, B: parity.Side{Kernel: other}, Target: target, X: p.x, Y: p.y, Options: loaded.options()}
+		c := parity.Comparison{A: parity.Side{Kernel: k}, B: parity.Side{Kernel: other}, Target: target, Inputs: inputs, Options: loaded.options()}
 		if other != nil {
 			comparisons = append(comparisons, c)
 			continue
@@ -149,7 +149,7 @@ func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]par
 }
 
 func (p *parityCall) control() (comparisons []parity.Comparison, err error) {
-	for _, name := range []string{"without", "x", "y"} {
+	for _, name := range []string{"without", "x", "y", "z"} {
 		if isSet(p.flags, name) {
 			return nil, usagef("-%s needs a kernel: the control band's expressions and inputs are fixed", name)
 		}
@@ -161,21 +161,4 @@ func (p *parityCall) control() (comparisons []parity.Comparison, err error) {
 		comparisons = append(comparisons, parity.Control(chip)...)
 	}
 	return comparisons, nil
-}
-
-func (p *parityCall) validate(k, other *dsl.Kernel) error {
-	unary := k.Shape() == ulp.Unary
-	switch {
-	case other != nil && p.without != "":
-		return usagef("-without compares a kernel with itself: leave it out, or leave out %s", other.Name)
-	case other != nil && other.Shape() != k.Shape():
-		return usagef("%s and %s do not take the same operands", k.Name, other.Name)
-	case unary && isSet(p.flags, "y"):
-		return usagef("%s takes one operand: leave out -y", k.Name)
-	case !unary && !isSet(p.flags, "y"):
-		return usagef("%s takes two operands: give the second with -y", k.Name)
-	case k.Shape() == ulp.WithCount && (p.y < 0 || p.y > 1<<24 || p.y != math.Trunc(p.y)):
-		return usagef("-y is a count: give a whole number from 0 to %d", 1<<24)
-	}
-	return nil
 }

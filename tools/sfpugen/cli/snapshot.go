@@ -6,7 +6,6 @@ import (
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/internal/change"
-	"github.com/sfpugen/sfpugen/tools/internal/report"
 )
 
 // snapshotCommand is how diff questions an earlier revision, so its name and arguments must not change.
@@ -28,11 +27,11 @@ func snapshotCommand() command {
 				if err != nil {
 					return err
 				}
-				figures, subjects, err := subjectsOf(ctx, u, targets)
+				kernels, err := u.compile(targets.chips, compile.TTI)
 				if err != nil {
 					return err
 				}
-				snapshot, err := change.Take(ctx, figures, subjects, trials)
+				snapshot, err := change.Take(ctx, inFormats(kernels, targets.formats), trials)
 				if err != nil {
 					return err
 				}
@@ -40,20 +39,4 @@ func snapshotCommand() command {
 			}
 		},
 	}
-}
-
-func subjectsOf(ctx context.Context, u *suite, targets *targetFlags) (report.Report, []change.Subject, error) {
-	kernels, err := u.compile(targets.chips, compile.TTI)
-	if err != nil {
-		return report.Report{}, nil, err
-	}
-	kernels = inFormats(kernels, targets.formats)
-	var subjects []change.Subject
-	for _, k := range kernels {
-		for _, r := range k.Routines {
-			subjects = append(subjects, change.Subject{Subject: r.Subject(), Routine: routineName(r), Program: r.Program})
-		}
-	}
-	figures, _, err := reportOf(ctx, kernels)
-	return figures, subjects, err
 }

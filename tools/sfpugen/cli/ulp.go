@@ -8,12 +8,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"golang.org/x/term"
-
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/ir/ulp/chart"
-	"github.com/sfpugen/sfpugen/ir/ulp/report"
+	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
 	"github.com/sfpugen/sfpugen/tools/internal/batch"
+	"github.com/sfpugen/sfpugen/tools/internal/chart"
 )
 
 func ulpCommand() command {
@@ -54,7 +52,6 @@ type measurement struct {
 	json    *bool
 	plot    string
 	worst   int
-	shard   ulp.Shard
 	merge   bool
 }
 
@@ -65,14 +62,19 @@ func (m *measurement) run(ctx context.Context, s *session, args []string) error 
 	if m.merge {
 		return m.mergeShards(s, args)
 	}
-	contests, err := m.kernels.contests(ctx, s, args, m.inputs.domain.Y)
+	contests, err := m.kernels.contests(ctx, s, args)
 	if err != nil {
 		return err
 	}
-	if contests, err = m.inputs.assign(contests); err != nil {
+	plan := &m.inputs.Plan
+	if plan.Domain, err = m.inputs.values.domain(contests[0].Entrants[0].Subject); err != nil {
+		return err
+	}
+	if contests, err = plan.Assign(contests); err != nil {
 		return usageError{err}
 	}
-	reports, err := m.sweepAll(ctx, s, contests)
+	plan.Profile = m.plot != ""
+	reports, err := plan.Run(ctx, contests, s.stderr)
 	if err != nil {
 		return err
 	}
@@ -96,60 +98,12 @@ func (m *measurement) validate() error {
 	return m.inputs.validate(m.flags)
 }
 
-func (m *measurement) sweepAll(ctx context.Context, s *session, contests []contest) (reports []*report.Report, err error) {
-	var total uint64
-	for _, c := range contests {
-		total += c.size * uint64(len(c.entrants)) / uint64(max(m.shard.Count, 1))
-	}
-	file, isFile := s.stderr.(*os.File)
-	meter := report.StartMeter(s.stderr, isFile && term.IsTerminal(int(file.Fd())), total)
-	defer meter.Stop()
-	for _, c := range contests {
-		var after *report.Report
-		for _, e := range c.entrants {
-			r, err := m.sweep(ctx, e, c, meter)
-			if err != nil {
-				return nil, err
-			}
-			if after == nil {
-				after = r
-			} else {
-				after.Against = r
-			}
-		}
-		reports = append(reports, after)
-	}
-	return reports, nil
-}
-
-// sweep returns a partial report, and no error, once ctx has ended.
-func (m *measurement) sweep(ctx context.Context, e entrant, c contest, meter *report.Meter) (_ *report.Report, err error) {
-	options := ulp.Options{Shard: m.shard, Progress: &meter.Done}
-	if m.plot != "" {
-		if options.Profile, err = ulp.NewProfile(e.subject, c.domain); err != nil {
-			return nil, err
-		}
-	}
-	result, err := ulp.Sweep(ctx, e.subject, c.inputs, options)
-	if result == nil {
-		return nil, err
-	}
-	r := report.New(e.target, result, options.Profile)
-	if m.shard.Count > 0 {
-		r.Part = &report.Part{Shard: m.shard, Result: result, Profile: options.Profile}
-		if r.Part.Sweep, err = fingerprint(context.WithoutCancel(ctx), e.subject, c); err != nil {
-			return nil, err
-		}
-	}
-	return r, nil
-}
-
 // present prints the reports and draws them. It fails if a kernel did.
-func (m *measurement) present(s *session, reports []*report.Report) error {
-	output := []byte(report.Text(reports, m.worst))
+func (m *measurement) present(s *session, reports []*accuracy.Report) error {
+	output := []byte(accuracy.Text(reports, m.worst))
 	if *m.json {
 		var err error
-		if output, err = report.JSON(reports); err != nil {
+		if output, err = accuracy.JSON(reports); err != nil {
 			return err
 		}
 	}

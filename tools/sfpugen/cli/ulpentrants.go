@@ -6,33 +6,17 @@ import (
 	"errors"
 	"flag"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 
 	"github.com/sfpugen/sfpugen/dsl"
-	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/ir/ulp/report"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
-
-// An entrant is a kernel or a hand-written header, built for one chip and format.
-type entrant struct {
-	subject ulp.Subject
-	target  report.Target
-}
-
-// A contest is an entrant, then any that it is compared with, and their inputs.
-type contest struct {
-	entrants []entrant
-
-	inputs   ulp.Inputs
-	size     uint64
-	domain   ulp.Domain
-	identity string // differs for other inputs
-}
 
 // entrantFlags choose what the ulp command measures.
 type entrantFlags struct {
@@ -45,7 +29,6 @@ type entrantFlags struct {
 	// These are set once the kernels are loaded.
 	suite    *suite
 	patterns []string
-	y        ulp.Values
 }
 
 func addEntrantFlags(flags *flag.FlagSet) *entrantFlags {
@@ -66,30 +49,29 @@ func addEntrantFlags(flags *flag.FlagSet) *entrantFlags {
 }
 
 // A builder makes an entrant for a target.
-type builder func(dsl.Target) (entrant, error)
+type builder func(dsl.Target) (measure.Entrant, error)
 
-// contests builds the entrants for each chip and format. y selects the branches whose cycles count.
-func (f *entrantFlags) contests(ctx context.Context, s *session, args []string, y ulp.Values) ([]contest, error) {
-	f.y = y
+// contests builds the entrants for each chip and format.
+func (f *entrantFlags) contests(ctx context.Context, s *session, args []string) ([]measure.Contest, error) {
 	builders, symbol, err := f.builders(ctx, s, args)
 	if err != nil {
 		return nil, err
 	}
-	var contests []contest
+	var contests []measure.Contest
 	for _, target := range f.targets.targets() {
-		if symbol != nil && cmp.Or(symbol.Dst, target.Dst) != target.Dst {
+		if symbol != nil && !symbol.Dst.Admits(target.Dst) {
 			continue
 		}
-		var c contest
+		var c measure.Contest
 		for _, build := range builders {
 			e, err := build(target)
 			if err = cmp.Or(ctx.Err(), err); err != nil {
 				return nil, err
 			}
-			c.entrants = append(c.entrants, e)
+			c.Entrants = append(c.Entrants, e)
 		}
 		if f.bounds != nil {
-			c.entrants[0].subject.Bounds, c.entrants[0].target.Promised = f.bounds, true
+			c.Entrants[0].Bounds = f.bounds
 		}
 		contests = append(contests, c)
 	}
@@ -143,7 +125,7 @@ func (f *entrantFlags) rival(k *dsl.Kernel) (builder, error) {
 		return nil, err
 	case other.Contract.Reference == nil:
 		return nil, noReference(other)
-	case other.Shape() != k.Shape():
+	case !reflect.DeepEqual(other.Signature(), k.Signature()):
 		return nil, usagef("%s and %s take different operands, so they cannot be given the same inputs", k.Name, other.Name)
 	}
 	return f.compiled(other, nil, from, patterns), nil
@@ -158,70 +140,27 @@ func (f *entrantFlags) compiled(k *dsl.Kernel, symbol *dsl.Function, from *suite
 	if symbol != nil {
 		explain = append(explain, "-function", symbol.Name)
 	}
-	return func(target dsl.Target) (entrant, error) {
+	return func(target dsl.Target) (measure.Entrant, error) {
 		routine, err := from.routine(k, symbol, target)
 		if err != nil {
-			return entrant{}, err
+			return measure.Entrant{}, err
 		}
 		e := f.entrant(routine.Subject(), routine.Job(), explain)
-		e.target.CyclesPerRow, err = f.cycles(routine)
-		return e, err
+		e.Cycles, e.CyclesAt = routine.Slowest(), routine.CyclesAt
+		return e, nil
 	}
-}
-
-// cycles prices the slowest branch that the listed y reach, or else the slowest of all.
-func (f *entrantFlags) cycles(routine *compile.Routine) (float64, error) {
-	scalars := f.scalars(routine.Kernel.Shape())
-	if scalars == nil && routine.Kernel.Shape() == ulp.WithCount {
-		return 0, nil // a loop has no slowest
-	}
-	slowest := 0.0
-	for _, scalar := range scalars {
-		cost, err := routine.CostAt(scalar)
-		if err != nil {
-			return 0, err
-		}
-		slowest = max(slowest, cost.Cycles)
-	}
-	for _, body := range routine.Bodies {
-		if scalars == nil {
-			slowest = max(slowest, routine.Cost(body).Cycles)
-		}
-	}
-	return slowest, nil
-}
-
-// scalars returns the run-time scalars that stand for -y: those of a short list, or none.
-func (f *entrantFlags) scalars(shape ulp.Shape) (words []uint32) {
-	const most = 64
-	if (shape == ulp.WithScalar || shape == ulp.WithCount) && len(f.y.List) <= most {
-		for _, y := range f.y.List {
-			words = append(words, shape.Word(y))
-		}
-	}
-	return words
 }
 
 func (f *entrantFlags) foreign(ctx context.Context, s *session, k *dsl.Kernel) builder {
-	return func(target dsl.Target) (entrant, error) {
+	return func(target dsl.Target) (measure.Entrant, error) {
 		header, err := f.header.compile(ctx, s, k, target)
 		if err != nil {
-			return entrant{}, err
+			return measure.Entrant{}, err
 		}
-		job, err := header.Job(header.subject.Shape)
-		if err != nil {
-			return entrant{}, err
-		}
-		e := f.entrant(header.subject, job, f.explainHeader(k))
-		e.target.CyclesPerRow = header.cost.CyclesPerRow
-		for i, scalar := range f.scalars(header.subject.Shape) {
-			cost, err := header.Cost(probe.ArgsFor(scalar))
-			if err != nil {
-				return entrant{}, err
-			}
-			if i == 0 || cost.CyclesPerRow > e.target.CyclesPerRow {
-				e.target.CyclesPerRow = cost.CyclesPerRow
-			}
+		e := f.entrant(header.subject, header.Job(header.subject.Signature), f.explainHeader(k))
+		e.Cycles, e.CyclesAt = header.cost.CyclesPerRow, func(scalars []uint32) (float64, error) {
+			cost, err := header.Cost(probe.ArgsFor(scalars...))
+			return cost.CyclesPerRow, err
 		}
 		return e, nil
 	}
@@ -250,16 +189,13 @@ func (f *entrantFlags) explainHeader(k *dsl.Kernel) []string {
 }
 
 // entrant applies -portable and -fp32-operands to a subject and its instructions.
-func (f *entrantFlags) entrant(subject ulp.Subject, job interp.Job, explain []string) entrant {
+func (f *entrantFlags) entrant(subject ulp.Subject, job interp.Job, explain []string) measure.Entrant {
 	job.Portable = f.portable
 	if f.wide {
 		job.Dst = dsl.FP32
 	}
-	subject.NewEvaluator = func() ulp.Evaluator { return job.NewRunner().Run }
-	if f.wide {
+	if subject.NewEvaluator = job.NewEvaluator; f.wide {
 		subject = subject.Widened()
 	}
-	e := entrant{subject, report.TargetOf(subject)}
-	e.target.Explain = currentModule().commandLine(explain...)
-	return e
+	return measure.Entrant{Subject: subject, Explain: currentModule().commandLine(explain...)}
 }

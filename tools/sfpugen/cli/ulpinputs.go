@@ -9,38 +9,68 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/casefile"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
 )
 
-const defaultSamples = 20_000_000
+// valueFlags are -x, -y, -z and so on: the text of one for each input of a kernel.
+type valueFlags [ir.MaxInputs]string
+
+// addValueFlags declares them, with a usage whose %s stands for the input's name.
+func addValueFlags(flags *flag.FlagSet, usage string) *valueFlags {
+	v := new(valueFlags)
+	for input := range v {
+		flags.StringVar(&v[input], ir.InputName(input), "", fmt.Sprintf(usage, ir.InputName(input)))
+	}
+	return v
+}
+
+// domain reads each flag that was given as the values of its input.
+func (v *valueFlags) domain(s ulp.Subject) (d ulp.Domain, err error) {
+	for input, text := range v {
+		switch name := ir.InputName(input); {
+		case text == "":
+		case input >= len(s.Numbers()):
+			return d, usagef("%s has no operand %s: leave out -%s", s.Name, name, name)
+		default:
+			if *d.Of(input), err = ulp.ParseValuesAs(s.Numbers()[input], text); err != nil {
+				return d, usagef("-%s: %v", name, err)
+			}
+		}
+	}
+	return d, nil
+}
+
+// single reads one value for each input, from number first on.
+func (v *valueFlags) single(s ulp.Subject, first int) (p ulp.Point, err error) {
+	d, err := v.domain(s)
+	for input := first; input < len(s.Numbers()) && err == nil; input++ {
+		if values := d.Of(input).List; len(values) != 1 {
+			return p, usagef("%s takes %s: give one value with -%s", s.Name, plural(len(s.Numbers()), "input"), ir.InputName(input))
+		} else if p[input], err = s.Word(input, values[0]); err != nil {
+			err = usageError{err}
+		}
+	}
+	return p, err
+}
 
 // inputFlags choose the inputs of the ulp command.
 type inputFlags struct {
-	domain            ulp.Domain
-	typed             map[string]string // the text of -x and -y
-	samples, seed     uint64
-	exhaustive, edges bool
-	cases             string
+	measure.Plan
+	values *valueFlags
 }
 
 func addInputFlags(flags *flag.FlagSet) *inputFlags {
-	in := &inputFlags{typed: map[string]string{}}
-	for name, values := range map[string]*ulp.Values{"x": &in.domain.X, "y": &in.domain.Y} {
-		flags.Func(name, "only these `values` of "+name+" (default all)", func(text string) (err error) {
-			in.typed[name] = text
-			*values, err = ulp.ParseValues(text)
-			return err
-		})
-	}
+	in := &inputFlags{values: addValueFlags(flags, "only these `values` of %s (default all)")}
 	flags.Func("samples", "try this `number` of inputs, such as 200000000, 2e8 or 200M", func(text string) (err error) {
-		in.samples, err = parseCount(text)
+		in.Samples, err = parseCount(text)
 		return err
 	})
-	flags.Uint64Var(&in.seed, "seed", ulp.DefaultSeed, "the `number` that the samples follow from")
-	flags.BoolVar(&in.exhaustive, "exhaustive", false, "try every input; two fp32 operands need -x or -y to narrow them")
-	flags.BoolVar(&in.edges, "edges", false, "try only the grid of edge operands")
-	flags.StringVar(&in.cases, "cases", "", "try the rows of this CSV or TSV `file`, with columns x, y, expected, op and dtype")
+	flags.Uint64Var(&in.Seed, "seed", ulp.DefaultSeed, "the `number` that the samples follow from")
+	flags.BoolVar(&in.Exhaustive, "exhaustive", false, "try every input; two fp32 operands need -x or -y to narrow them")
+	flags.BoolVar(&in.Edges, "edges", false, "try only the grid of edge operands")
+	flags.StringVar(&in.Cases, "cases", "", "try the rows of this CSV or TSV `file`, with columns x, y, expected, op and dtype")
 	return in
 }
 
@@ -56,7 +86,7 @@ func parseCount(text string) (uint64, error) {
 
 func (in *inputFlags) validate(flags *flag.FlagSet) error {
 	var sets []string
-	for name, chosen := range map[string]bool{"-samples": in.samples > 0, "-exhaustive": in.exhaustive, "-edges": in.edges, "-cases": in.cases != ""} {
+	for name, chosen := range map[string]bool{"-samples": in.Samples > 0, "-exhaustive": in.Exhaustive, "-edges": in.Edges, "-cases": in.Cases != ""} {
 		if chosen {
 			sets = append(sets, name)
 		}
@@ -65,70 +95,12 @@ func (in *inputFlags) validate(flags *flag.FlagSet) error {
 	switch {
 	case len(sets) > 1:
 		return fmt.Errorf("%s each choose the inputs: give one of them", strings.Join(sets, " and "))
-	case isSet(flags, "cases") && in.cases == "":
+	case isSet(flags, "cases") && in.Cases == "":
 		return errors.New("-cases needs the name of a file")
-	case in.cases != "" && (isSet(flags, "x") || isSet(flags, "y")):
+	case in.Cases != "" && *in.values != (valueFlags{}):
 		return errors.New("-cases lists the inputs: leave out -x and -y")
-	case isSet(flags, "seed") && len(sets) == 1 && in.samples == 0:
+	case isSet(flags, "seed") && len(sets) == 1 && in.Samples == 0:
 		return fmt.Errorf("%s draws no samples: leave out -seed", sets[0])
 	}
 	return nil
-}
-
-// assign gives each contest its inputs. It leaves out those for which a file has no rows.
-func (in *inputFlags) assign(contests []contest) (assigned []contest, err error) {
-	var file *casefile.File
-	if in.cases != "" {
-		if file, err = casefile.Read(in.cases); err != nil {
-			return nil, err
-		}
-	}
-	var rows casefile.Selection
-	for _, c := range contests {
-		subject := c.entrants[0].subject
-		c.inputs, c.domain = in.set(), in.domain
-		c.identity = fmt.Sprint(in.typed, in.samples, in.seed, in.edges)
-		if file != nil {
-			if rows, err = file.Select(subject); err != nil {
-				return nil, err
-			}
-			if len(rows.Cases) == 0 {
-				continue
-			}
-			c.inputs, c.domain, c.identity = ulp.Listed(rows.Name, rows.Cases), domainOf(rows.Cases, subject.Shape), file.Digest
-		}
-		if c.size, err = c.inputs.Size(subject); errors.Is(err, ulp.ErrTooMany) {
-			return nil, fmt.Errorf("%s, %v: %w: choose exponents with -y, narrow -x, or use -samples", subject.Name, subject.Dst, err)
-		} else if err != nil {
-			return nil, err
-		}
-		assigned = append(assigned, c)
-	}
-	if len(assigned) == 0 {
-		return nil, fmt.Errorf("no row is for %s in the chosen formats: nothing is left of %s", contests[0].entrants[0].subject.Op(), rows.Name)
-	}
-	return assigned, nil
-}
-
-func (in *inputFlags) set() ulp.Inputs {
-	switch {
-	case in.exhaustive:
-		return ulp.Exhaustive(in.domain)
-	case in.edges:
-		return ulp.Edges(in.domain)
-	case in.samples > 0:
-		return ulp.Sampled(in.domain, in.samples, in.seed)
-	}
-	return ulp.Within(in.domain, defaultSamples, in.seed)
-}
-
-// domainOf returns the values that the cases use, for a plot's axes.
-func domainOf(cases []ulp.Case, shape ulp.Shape) (d ulp.Domain) {
-	for _, c := range cases {
-		d.X.List = append(d.X.List, c.X)
-		if shape != ulp.Unary {
-			d.Y.List = append(d.Y.List, c.Y)
-		}
-	}
-	return d
 }

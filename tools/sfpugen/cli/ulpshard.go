@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -12,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/ir/ulp/report"
+	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
 )
 
 const maxShards = 1 << 16
@@ -24,24 +21,8 @@ func (m *measurement) parseShard(text string) error {
 	if errors.Join(indexErr, countErr) != nil || i < 1 || i > n || n > maxShards {
 		return fmt.Errorf("give I/N, with I from 1 to N and N at most %d", maxShards)
 	}
-	m.shard = ulp.Shard{Index: i, Count: n}
+	m.inputs.Shard = ulp.Shard{Index: i, Count: n}
 	return nil
-}
-
-// fingerprint lets a merge refuse the shards of another build of the kernel, or of other inputs.
-// The kernel's part is its figures on a few fixed samples.
-func fingerprint(ctx context.Context, subject ulp.Subject, c contest) (string, error) {
-	const samples = 1 << 18
-	sampled, err := ulp.Sweep(ctx, subject, ulp.Sampled(c.domain, samples, 0), ulp.Options{})
-	if err != nil {
-		return "", err
-	}
-	digest := sha256.New()
-	if err := json.NewEncoder(digest).Encode(sampled); err != nil {
-		return "", err
-	}
-	fmt.Fprint(digest, c.identity, c.size, subject.Bounds)
-	return fmt.Sprintf("%.8x", digest.Sum(nil)), nil
 }
 
 func (m *measurement) mergeShards(s *session, paths []string) (err error) {
@@ -56,7 +37,7 @@ func (m *measurement) mergeShards(s *session, paths []string) (err error) {
 	if len(paths) == 0 {
 		return usagef("name the shards' files: sfpugen ulp -merge shard*.json")
 	}
-	reports, gaps, err := report.Merge(paths)
+	reports, gaps, err := accuracy.Merge(paths)
 	if err != nil {
 		return usageError{err}
 	}

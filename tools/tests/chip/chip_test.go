@@ -119,12 +119,12 @@ func interpret(t *testing.T, k *dsl.Kernel, target dsl.Target, operands [][]uint
 	t.Helper()
 	routine, err := compile.Entry(k, target, compile.Options{})
 	must(t, err)
-	second := scalars
-	if len(operands) > 1 {
-		second = operands[1]
+	in := slices.Clone(operands)
+	for _, scalar := range scalars {
+		in = append(in, []uint32{scalar})
 	}
 	results := make([]uint32, lanes)
-	must(t, routine.Subject().NewEvaluator()(operands[0], second, results))
+	must(t, routine.Subject().NewEvaluator()(in, results))
 	return results
 }
 

@@ -3,44 +3,52 @@ package model
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
 // A Flaw changes the result of one lane.
 type Flaw func(x, y, right ulp.Bits) ulp.Bits
 
+// The signatures of float kernels.
+var (
+	Unary      = ir.Signature{Operands: []ir.Number{ir.Real}}
+	Binary     = ir.Signature{Operands: []ir.Number{ir.Real, ir.Real}}
+	WithScalar = ir.Signature{Operands: Unary.Operands, Scalars: []ir.Number{ir.Real}}
+	WithCount  = ir.Signature{Operands: Unary.Operands, Scalars: []ir.Number{ir.Uint32}}
+)
+
 // Subject returns a correctly rounded kernel that promises as much, with any flaws applied to its results.
-func Subject(reference ulp.Reference, shape ulp.Shape, dst arch.Format, flaws ...Flaw) ulp.Subject {
-	return ulp.Subject{
-		Name: "model", Chip: arch.WormholeB0, Dst: dst, Shape: shape, Reference: reference,
+func Subject(reference ulp.Reference, signature ir.Signature, dst arch.Format, flaws ...Flaw) ulp.Subject {
+	s := ulp.Subject{
+		Name: "model", Chip: arch.WormholeB0, Dst: dst, Signature: signature, Reference: reference,
 		Bounds: []ulp.Bound{{MaxULP: 0.501, Exact: true}},
-		NewEvaluator: func() ulp.Evaluator {
-			var want []float64
-			return func(x, y, out []uint32) error {
-				if shape == ulp.WithCount {
-					y = []uint32{math.Float32bits(float32(y[0]))}
-				}
-				want = append(want[:0], make([]float64, len(x))...)
-				reference.Exact(x, y, want)
-				for i := range out {
-					result, second := ulp.Round(want[i], dst), ulp.Bits(0)
-					if math.Abs(want[i]) < 0x1p-126 {
-						result = ulp.BitsOf(math.Copysign(0, want[i]))
-					}
-					if len(y) > 0 {
-						second = ulp.Bits(y[i%len(y)])
-					}
-					for _, flaw := range flaws {
-						result = flaw(ulp.Bits(x[i]), second, result)
-					}
-					out[i] = uint32(result)
-				}
-				return nil
-			}
-		},
 	}
+	s.NewEvaluator = func() ulp.Evaluator {
+		var want []float64
+		return func(in [][]uint32, out []uint32) error {
+			want = slices.Grow(want[:0], len(out))[:len(out)]
+			s.Exact(in, want)
+			for i, exact := range want {
+				result := ulp.Round(exact, dst)
+				if signature.Result != ir.Real {
+					result = ulp.Bits(ulp.Word(signature.Result, exact))
+				} else if math.Abs(exact) < 0x1p-126 {
+					result = ulp.BitsOf(math.Copysign(0, exact))
+				}
+				for _, flaw := range flaws {
+					p := ulp.PointOf(in, i)
+					result = flaw(ulp.Bits(p[0]), ulp.Bits(p[1]), result)
+				}
+				out[i] = uint32(result)
+			}
+			return nil
+		}
+	}
+	return s
 }
 
 // Noise moves ordinary fp32 results up by less than the given number of steps, as the operands' bits decide.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
@@ -33,24 +34,21 @@ func (k *Kernel) Stream(args Args) (stream Stream, err error) {
 }
 
 // Job describes the kernel to the interpreter.
-func (k *Kernel) Job(shape ulp.Shape) (interp.Job, error) {
-	first, err := k.Stream(ArgsFor(0))
-	job := interp.Job{Chip: k.Chip, Dst: k.Call.Dst, Init: first.Init.Words, Rows: k.Call.Rows, Tiles: []int{0}}
-	if shape == ulp.Binary {
-		job.Tiles = []int{0, 1}
+func (k *Kernel) Job(signature ir.Signature) interp.Job {
+	return interp.Job{
+		Chip: k.Chip, Dst: k.Call.Dst, Signature: signature, Rows: k.Call.Rows,
+		Init: func(scalars []uint32) ([]uint32, error) {
+			stream, err := k.Stream(ArgsFor(scalars...))
+			return stream.Init.Words, err
+		},
+		Call: func(scalars []uint32) ([]uint32, error) {
+			stream, err := k.Stream(ArgsFor(scalars...))
+			return stream.Call.Words, err
+		},
 	}
-	job.Call = func(scalar uint32) ([]uint32, error) {
-		stream, err := k.Stream(ArgsFor(scalar))
-		return stream.Call.Words, err
-	}
-	return job, err
 }
 
 // Subject makes the kernel ready for ulp.Sweep.
-func (k *Kernel) Subject(name string, shape ulp.Shape, reference ulp.Reference) (ulp.Subject, error) {
-	job, err := k.Job(shape)
-	return ulp.Subject{
-		Name: name, Chip: k.Chip, Dst: k.Call.Dst, Shape: shape, Reference: reference,
-		NewEvaluator: func() ulp.Evaluator { return job.NewRunner().Run },
-	}, err
+func (k *Kernel) Subject(name string, signature ir.Signature, reference ulp.Reference) ulp.Subject {
+	return ulp.Subject{Name: name, Chip: k.Chip, Dst: k.Call.Dst, Signature: signature, Reference: reference, NewEvaluator: k.Job(signature).NewEvaluator}
 }

@@ -69,6 +69,7 @@ func (c check) heldBySchedule(alone *batch) map[uint32]bool {
 	if alone.y != nil {
 		l.y = 1
 	}
-	words, _ := c.schedule.Call(alone.scalar) // without them, no value is named
-	return c.held(run{l, alone}, probe.Stream{Init: probe.Step{Words: c.schedule.Init}, Call: probe.Step{Words: words}})
+	init, _ := c.schedule.Init([]uint32{alone.scalar})
+	words, _ := c.schedule.Call([]uint32{alone.scalar}) // without them, no value is named
+	return c.held(run{l, alone}, probe.Stream{Init: probe.Step{Words: init}, Call: probe.Step{Words: words}})
 }

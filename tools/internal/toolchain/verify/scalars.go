@@ -82,6 +82,6 @@ func (s *symbol) scalarsByBody(seed uint64) [][]uint32 {
 // endsSoon leaves out a scalar that sends a loop round so often that a tile would take too long to emulate.
 func (s *symbol) endsSoon(scalar uint32) bool {
 	const maxWords = 4096
-	words, err := s.schedule.Call(scalar)
+	words, err := s.schedule.Call([]uint32{scalar})
 	return err == nil && len(words) <= maxWords
 }

@@ -1,11 +1,17 @@
-package report
+// Package progress shows how far a long run is.
+package progress
 
 import (
 	"fmt"
 	"io"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/term"
+
+	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
 // A Meter shows how far a long run is, and how long the rest should take.
@@ -26,11 +32,11 @@ const (
 	clearLine        = "\r\x1b[K"
 )
 
-// StartMeter begins to report on a run of about total inputs.
-func StartMeter(out io.Writer, terminal bool, total uint64) *Meter {
+// Start begins to report on a run of about total inputs.
+func Start(out io.Writer, total uint64) *Meter {
 	m := &Meter{out: out, began: time.Now(), stop: make(chan struct{})}
 	interval, format, erase := logInterval, "%s\n", ""
-	if terminal {
+	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		interval, format, erase = terminalInterval, clearLine+"%s", clearLine
 	}
 	m.ticking.Go(func() {
@@ -57,7 +63,7 @@ func status(done, total uint64, elapsed time.Duration) string {
 	total = max(total, done)
 	const longest = 1e9 // seconds, which keeps a Duration from overflowing
 	left := time.Duration(min(elapsed.Seconds()*float64(total-done)/float64(done), longest)+0.5) * time.Second
-	return fmt.Sprintf("%.1f%% of %s cases, %s, about %v left", 100*float64(done)/float64(total), FormatCount(total), rate(done, elapsed), left)
+	return fmt.Sprintf("%.1f%% of %s cases, %s, about %v left", 100*float64(done)/float64(total), table.Count(total), rate(done, elapsed), left)
 }
 
 func rate(done uint64, elapsed time.Duration) string {
@@ -69,6 +75,6 @@ func (m *Meter) Stop() {
 	close(m.stop)
 	m.ticking.Wait()
 	if elapsed, done := time.Since(m.began), m.Done.Load(); elapsed > time.Second {
-		_, _ = fmt.Fprintf(m.out, "%s cases in %.1f s, %s\n", FormatCount(done), elapsed.Seconds(), rate(done, elapsed))
+		_, _ = fmt.Fprintf(m.out, "%s cases in %.1f s, %s\n", table.Count(done), elapsed.Seconds(), rate(done, elapsed))
 	}
 }

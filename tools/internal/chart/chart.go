@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
-	"github.com/sfpugen/sfpugen/ir/ulp/report"
+	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
 )
 
 const (
@@ -51,7 +51,7 @@ type band struct {
 }
 
 // Render draws the reports one below another, in the format that path ends in.
-func Render(path string, reports []*report.Report) ([]byte, error) {
+func Render(path string, reports []*accuracy.Report) ([]byte, error) {
 	var bands []band
 	var height vg.Length
 	for _, r := range reports {

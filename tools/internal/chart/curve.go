@@ -11,7 +11,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/ir/ulp/report"
+	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
+	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
 // Colours from Okabe and Ito's palette, which stay apart for colour-blind readers.
@@ -29,7 +30,7 @@ const (
 )
 
 // curves plots the largest error against x.
-func curves(sides []*report.Report) *plot.Plot {
+func curves(sides []*accuracy.Report) *plot.Plot {
 	last := sides[len(sides)-1]
 	p := newPlot(fmt.Sprintf("%s, %s: %.110s", last.Arch, last.Dst, last.Inputs))
 	p.Y.Label.Text = "largest error (ULP)"
@@ -52,18 +53,18 @@ func curves(sides []*report.Report) *plot.Plot {
 	return p
 }
 
-func summary(r *report.Report) string {
-	text := fmt.Sprintf("%s, max %s ULP (%s)", r.Kernel, report.FormatULP(r.MaxULP), r.Coverage)
+func summary(r *accuracy.Report) string {
+	text := fmt.Sprintf("%s, max %s ULP (%s)", r.Kernel, table.ULP(r.MaxULP), r.Coverage)
 	if r.CyclesPerRow > 0 {
-		text += fmt.Sprintf(", %s cycles per row", report.FormatCycles(r.CyclesPerRow))
+		text += fmt.Sprintf(", %s cycles per row", table.Cycles(r.CyclesPerRow))
 	}
 	if r.WrongClasses > 0 {
-		text += fmt.Sprintf(", %s wrong classes (×)", report.FormatCount(r.WrongClasses))
+		text += fmt.Sprintf(", %s wrong classes (×)", table.Count(r.WrongClasses))
 	}
 	return text
 }
 
-func largestError(sides []*report.Report) float64 {
+func largestError(sides []*accuracy.Report) float64 {
 	top := 0.5
 	for _, r := range sides {
 		top = max(top, min(r.MaxULP, math.MaxFloat32))
@@ -72,7 +73,7 @@ func largestError(sides []*report.Report) float64 {
 }
 
 // scaleErrors sets up the axis of errors.
-func scaleErrors(axis *plot.Axis, sides []*report.Report) (top, floor float64) {
+func scaleErrors(axis *plot.Axis, sides []*accuracy.Report) (top, floor float64) {
 	const headroom = 1.1
 	top = largestError(sides)
 	if top <= linearUpTo {

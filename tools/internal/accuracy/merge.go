@@ -1,4 +1,4 @@
-package report
+package accuracy
 
 import (
 	"bytes"
@@ -123,7 +123,7 @@ func (m *merger) add(path string, r *Report) error {
 		return fmt.Errorf("%s and %s are shards of different sweeps: the kernel, the inputs or the number of shards changed",
 			m.files[first.Shard.Index], path)
 	case seen:
-		return fmt.Errorf("%s and %s both hold shard %v of %s, %s, %s", other, path, part.Shard, r.Kernel, r.Arch, r.Dst)
+		return fmt.Errorf("%s and %s both hold shard %v of %s", other, path, part.Shard, r)
 	}
 	m.files[part.Shard.Index] = path
 	m.result.Add(&part.Result.Tally)
@@ -156,9 +156,7 @@ func Merge(paths []string) (reports []*Report, gaps []string, err error) {
 			return nil, nil, err
 		}
 		for _, r := range shards {
-			at := slices.IndexFunc(mergers, func(m *merger) bool {
-				return m.first.Kernel == r.Kernel && m.first.Arch == r.Arch && m.first.Dst == r.Dst
-			})
+			at := slices.IndexFunc(mergers, func(m *merger) bool { return m.first.String() == r.String() })
 			if at < 0 {
 				at, mergers = len(mergers), append(mergers, newMerger(r))
 			}
@@ -171,7 +169,7 @@ func Merge(paths []string) (reports []*Report, gaps []string, err error) {
 		r := m.report()
 		reports = append(reports, r)
 		if gap := m.gap(); gap != "" {
-			gaps = append(gaps, fmt.Sprintf("%s, %s, %s: %s", r.Kernel, r.Arch, r.Dst, gap))
+			gaps = append(gaps, fmt.Sprintf("%s: %s", r, gap))
 		}
 	}
 	return reports, gaps, nil

@@ -1,4 +1,4 @@
-package report_test
+package progress_test
 
 import (
 	"strings"
@@ -6,13 +6,13 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/sfpugen/sfpugen/ir/ulp/report"
+	"github.com/sfpugen/sfpugen/tools/internal/progress"
 )
 
 func TestMeterEstimatesTheTimeLeft(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var log strings.Builder
-		meter := report.StartMeter(&log, false, 400e6)
+		meter := progress.Start(&log, 400e6)
 		meter.Done.Add(50e6)
 		time.Sleep(12500 * time.Millisecond)
 		meter.Stop()

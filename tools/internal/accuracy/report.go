@@ -1,11 +1,11 @@
-// Package report presents sweeps as a terminal table or as JSON, and merges the JSON of shards.
-package report
+// Package accuracy presents sweeps as a terminal table or as JSON, and merges the JSON of shards.
+package accuracy
 
 import (
 	"fmt"
-	"math"
-	"strconv"
+	"strings"
 
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -20,8 +20,12 @@ type Target struct {
 	Kernel string `json:"kernel"`
 	Arch   string `json:"arch"`
 	Dst    string `json:"dst"`
-	// Unary kernels have no y.
-	Unary bool `json:"unary,omitempty"`
+	// Variant gives the template parameters that the kernel's body depends on.
+	Variant ir.Variant `json:"variant,omitempty"`
+	// Takes and Returns name the kinds of number. Without them the kernel takes floats: one if it is Unary, and otherwise two.
+	Takes   []string `json:"takes,omitempty"`
+	Returns string   `json:"returns,omitempty"`
+	Unary   bool     `json:"unary,omitempty"`
 	// Promised says that the kernel has bounds, so that the report can say whether they hold.
 	Promised bool `json:"has_contract"`
 	// CyclesPerRow is modelled, and zero if unknown.
@@ -90,15 +94,42 @@ type Input struct {
 	Fault    string  `json:"fault,omitempty"`
 	Line     int     `json:"line,omitempty"`
 	Explain  string  `json:"explain,omitempty"`
+	// More has the inputs after y, and Text is the whole outcome in a sentence.
+	More []string `json:"more,omitempty"`
+	Text string   `json:"-"`
 }
 
 // TargetOf describes a subject.
 func TargetOf(s ulp.Subject) Target {
-	t := Target{Kernel: s.Name, Arch: s.Chip.Name, Dst: s.Dst.String(), Unary: s.Shape == ulp.Unary}
-	for _, bound := range s.Bounds {
-		t.Promised = t.Promised || bound.AppliesTo(s.Dst)
+	t := Target{
+		Kernel: s.Name, Arch: s.Chip.Name, Dst: s.Dst.String(), Variant: s.Variant,
+		Returns: s.Signature.Result.String(), Unary: len(s.Numbers()) == 1, Promised: len(s.Promises()) > 0,
+	}
+	for _, number := range s.Numbers() {
+		t.Takes = append(t.Takes, number.String())
 	}
 	return t
+}
+
+// String tells the target from the others of one run.
+func (t Target) String() string {
+	return strings.TrimSuffix(fmt.Sprintf("%s, %s, %s, %s", t.Kernel, t.Arch, t.Dst, t.Variant), ", ")
+}
+
+// signature has all the inputs as operands, which is enough to spell them.
+func (t Target) signature() ir.Signature {
+	named := map[string]ir.Number{}
+	for number := range ir.Uint16 + 1 {
+		named[number.String()] = number
+	}
+	s := ir.Signature{Result: named[t.Returns], Operands: make([]ir.Number, min(max(len(t.Takes), 2), ir.MaxInputs))}
+	for i := range min(len(t.Takes), ir.MaxInputs) {
+		s.Operands[i] = named[t.Takes[i]]
+	}
+	if t.Unary {
+		s.Operands = s.Operands[:1]
+	}
+	return s
 }
 
 // New derives the figures of a sweep.
@@ -142,55 +173,28 @@ func (t Target) group(examples ulp.Examples) Group {
 func (t Target) inputs(outcomes []ulp.Outcome) []Input {
 	inputs := make([]Input, len(outcomes))
 	for i, o := range outcomes {
-		inputs[i] = t.Input(o)
+		inputs[i] = t.input(o)
 	}
 	return inputs
 }
 
-// Input describes one outcome of the target.
-func (t Target) Input(o ulp.Outcome) Input {
+func (t Target) input(o ulp.Outcome) Input {
+	s, p := t.signature(), o.Input()
 	in := Input{
-		X: o.X.String(), XBits: o.X.Hex(), Got: formatResult(o.Got.Float()), GotBits: o.Got.Hex(),
-		Exact: formatResult(float64(o.Exact)), ULP: o.ULP, Distance: o.Distance, Line: o.Line,
+		X: ulp.Text(s.Operands[0], p[0]), XBits: o.X.Hex(), Got: ulp.ResultText(ulp.Value(s.Result, uint32(o.Got))), GotBits: o.Got.Hex(),
+		Exact: ulp.ResultText(float64(o.Exact)), ULP: o.ULP, Distance: o.Distance, Line: o.Line, Text: o.Describe(s),
 	}
 	if !t.Unary {
-		in.Y, in.YBits = o.Y.String(), o.Y.Hex()
+		in.Y, in.YBits = ulp.Text(s.Operands[1], p[1]), o.Y.Hex()
+	}
+	for i := 2; i < len(s.Operands); i++ {
+		in.More = append(in.More, ulp.Text(s.Operands[i], p[i]))
 	}
 	if o.Fault != ulp.NoFault {
 		in.Fault = o.Fault.String()
 	}
 	if t.Explain != "" {
-		in.Explain = fmt.Sprintf("%s -arch %s -dst %s -x %s", t.Explain, t.Arch, t.Dst, in.X)
-		if !t.Unary {
-			in.Explain += " -y " + in.Y
-		}
+		in.Explain = strings.Join(append([]string{t.Explain, "-arch", t.Arch, "-dst", t.Dst}, p.Flags(s.Operands)...), " ")
 	}
 	return in
-}
-
-// formatResult gives the digits that a reference vouches for. Far outside fp32's range there are none.
-func formatResult(v float64) string {
-	const far = 0x1p200
-	if math.IsNaN(v) {
-		return "nan"
-	}
-	if size := math.Abs(v); !(size < far && size > 1/far) {
-		return ulp.BitsOf(v).String()
-	}
-	return strconv.FormatFloat(v, 'g', 11, 64)
-}
-
-func (in Input) String() string {
-	text := "x = " + in.X
-	if in.Y != "" {
-		text += ", y = " + in.Y
-	}
-	if in.Line > 0 {
-		return fmt.Sprintf("line %d: %s gives %s, not %s", in.Line, text, in.Got, in.Exact)
-	}
-	text += fmt.Sprintf(" gives %s for %s", in.Got, in.Exact)
-	if in.Fault != "" {
-		return text
-	}
-	return fmt.Sprintf("%s (%s ULP)", text, FormatULP(in.ULP))
 }

@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/ir/ulp/report"
+	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
 )
 
 var faultInk = color.RGBA{0x00, 0xb0, 0x50, 0xff}
@@ -22,7 +22,7 @@ var faultInk = color.RGBA{0x00, 0xb0, 0x50, 0xff}
 const mapColumns = 128
 
 // drawMaps draws each kernel's errors over x and y, side by side on one scale of colours.
-func drawMaps(c draw.Canvas, sides []*report.Report) {
+func drawMaps(c draw.Canvas, sides []*accuracy.Report) {
 	top := largestError(sides)
 	maps := draw.Crop(c, 0, -keyWidth, 0, 0)
 	tiles := draw.Tiles{Rows: 1, Cols: len(sides), PadX: margin}

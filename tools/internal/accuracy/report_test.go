@@ -1,4 +1,4 @@
-package report_test
+package accuracy_test
 
 import (
 	"encoding/json"
@@ -11,25 +11,22 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/ir/ulp/internal/model"
-	"github.com/sfpugen/sfpugen/ir/ulp/report"
+	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
+	"github.com/sfpugen/sfpugen/tools/internal/accuracy/accuracytest"
 )
 
-func loseNaN(x, _, right ulp.Bits) ulp.Bits {
-	if x == 0x7fc00000 {
-		return 0
-	}
-	return right
-}
-
 // measure reports on a flawed pow against a worse one.
-func measure(t *testing.T, inputs ulp.Inputs, shard ulp.Shard) *report.Report {
+func measure(t *testing.T, inputs ulp.Inputs, shard ulp.Shard) *accuracy.Report {
 	t.Helper()
-	var sides []*report.Report
+	var sides []*accuracy.Report
 	for _, noise := range []ulp.Bits{3, 100} {
-		s := model.Subject(ulp.Pow, ulp.Binary, arch.FP32, model.Noise(noise), loseNaN)
+		s := accuracytest.Pow(func(x, right ulp.Bits) ulp.Bits {
+			if x == 0x7fc00000 {
+				return 0
+			}
+			return right ^ (x*0x9e3779b1>>8%noise | 1)
+		})
 		profile, err := ulp.NewProfile(s, ulp.Domain{})
 		if err != nil {
 			t.Fatal(err)
@@ -38,11 +35,11 @@ func measure(t *testing.T, inputs ulp.Inputs, shard ulp.Shard) *report.Report {
 		if err != nil {
 			t.Fatal(err)
 		}
-		target := report.TargetOf(s)
+		target := accuracy.TargetOf(s)
 		target.Explain = "sfpugen explain model"
-		r := report.New(target, result, profile)
+		r := accuracy.New(target, result, profile)
 		if shard.Count > 0 {
-			r.Part = &report.Part{Shard: shard, Sweep: result.Inputs, Result: result, Profile: profile}
+			r.Part = &accuracy.Part{Shard: shard, Sweep: result.Inputs, Result: result, Profile: profile}
 		}
 		sides = append(sides, r)
 	}
@@ -50,9 +47,9 @@ func measure(t *testing.T, inputs ulp.Inputs, shard ulp.Shard) *report.Report {
 	return sides[0]
 }
 
-func save(t *testing.T, reports ...*report.Report) string {
+func save(t *testing.T, reports ...*accuracy.Report) string {
 	t.Helper()
-	data, err := report.JSON(reports)
+	data, err := accuracy.JSON(reports)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,15 +66,15 @@ func TestMergedShardsEqualTheWholeSweep(t *testing.T) {
 	for _, index := range []int{2, 3, 1} {
 		paths = append(paths, save(t, measure(t, inputs, ulp.Shard{Index: index, Count: 3})))
 	}
-	merged, gaps, err := report.Merge(paths)
+	merged, gaps, err := accuracy.Merge(paths)
 	if err != nil || gaps != nil {
 		t.Fatal(gaps, err)
 	}
-	if diff := cmp.Diff([]*report.Report{measure(t, inputs, ulp.Shard{})}, merged); diff != "" {
+	if diff := cmp.Diff([]*accuracy.Report{measure(t, inputs, ulp.Shard{})}, merged); diff != "" {
 		t.Error(diff)
 	}
 
-	merged, gaps, err = report.Merge(paths[:2])
+	merged, gaps, err = accuracy.Merge(paths[:2])
 	if err != nil || merged[0].Coverage != "partial" || !strings.Contains(fmt.Sprint(gaps), "1/3 is the first that is missing") {
 		t.Errorf("two of three shards: %v, %v", gaps, err)
 	}
@@ -94,7 +91,7 @@ func TestMergeRefuses(t *testing.T) {
 		{first, "both hold shard 1/2"}, {shard(2, 2, 2), "different sweeps"}, {shard(1, 2, 3), "different sweeps"},
 		{unsplit, "not a shard"}, {save(t, future), "format version 2"}, {"report_test.go", "is not the output of"},
 	} {
-		if _, _, err := report.Merge([]string{first, c[0]}); err == nil || !strings.Contains(err.Error(), c[1]) {
+		if _, _, err := accuracy.Merge([]string{first, c[0]}); err == nil || !strings.Contains(err.Error(), c[1]) {
 			t.Errorf("got %v, want %q", err, c[1])
 		}
 	}
@@ -102,7 +99,7 @@ func TestMergeRefuses(t *testing.T) {
 
 func TestJSONHasTheHeadlineFiguresAtTheTop(t *testing.T) {
 	r := measure(t, ulp.Aimed(ulp.Domain{}, 5000, 1), ulp.Shard{})
-	data, err := report.JSON([]*report.Report{r})
+	data, err := accuracy.JSON([]*accuracy.Report{r})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -117,7 +114,7 @@ func TestJSONHasTheHeadlineFiguresAtTheTop(t *testing.T) {
 
 func TestTextShowsFaultsBesideTheError(t *testing.T) {
 	r := measure(t, ulp.Exhaustive(ulp.Domain{X: ulp.Only(ulp.Bits(0x7fc00000).Float(), 3), Y: ulp.Only(0.5, 2)}), ulp.Shard{})
-	text := report.Text([]*report.Report{r}, 1)
+	text := accuracy.Text([]*accuracy.Report{r}, 1)
 	for _, want := range []string{
 		`(?m)^cases +4 +4$`, `(?m)^wrong NaN +2 +2$`, `(?m)^contract +BROKEN on \d +BROKEN on \d$`,
 		`x = nan, y = 0.5 gives 0 for nan\n +\$ sfpugen explain model -arch wormhole_b0 -dst fp32 -x nan -y 0.5\n`,
@@ -125,5 +122,17 @@ func TestTextShowsFaultsBesideTheError(t *testing.T) {
 		if !regexp.MustCompile(want).MatchString(text) {
 			t.Errorf("no %s in\n%s", want, text)
 		}
+	}
+}
+
+func TestShardsOfTheFirstReleaseMergeAsTheyDidThen(t *testing.T) {
+	merged, gaps, err := accuracy.Merge([]string{"testdata/released-shard1.json", "testdata/released-shard2.json"})
+	if err != nil || gaps != nil {
+		t.Fatal(gaps, err)
+	}
+	got, err := accuracy.JSON(merged)
+	want, _ := os.ReadFile("testdata/released-merged.json")
+	if diff := cmp.Diff(string(want), string(got)); err != nil || diff != "" {
+		t.Error(err, diff)
 	}
 }

@@ -10,16 +10,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/ir/ulp/chart"
-	"github.com/sfpugen/sfpugen/ir/ulp/internal/model"
-	"github.com/sfpugen/sfpugen/ir/ulp/report"
+	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
+	"github.com/sfpugen/sfpugen/tools/internal/accuracy/accuracytest"
+	"github.com/sfpugen/sfpugen/tools/internal/chart"
 )
 
-func measure(t *testing.T, name string, domain ulp.Domain, flaws ...model.Flaw) *report.Report {
+func measure(t *testing.T, name string, domain ulp.Domain, flaw func(x, right ulp.Bits) ulp.Bits) *accuracy.Report {
 	t.Helper()
-	s := model.Subject(ulp.Pow, ulp.Binary, arch.FP32, flaws...)
+	s := accuracytest.Pow(flaw)
 	s.Name = name
 	profile, err := ulp.NewProfile(s, domain)
 	if err != nil {
@@ -29,12 +28,12 @@ func measure(t *testing.T, name string, domain ulp.Domain, flaws ...model.Flaw) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	return report.New(report.TargetOf(s), result, profile)
+	return accuracy.New(accuracy.TargetOf(s), result, profile)
 }
 
-func render(t *testing.T, path string, r *report.Report) []byte {
+func render(t *testing.T, path string, r *accuracy.Report) []byte {
 	t.Helper()
-	data, err := chart.Render(path, []*report.Report{r})
+	data, err := chart.Render(path, []*accuracy.Report{r})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,8 +42,8 @@ func render(t *testing.T, path string, r *report.Report) []byte {
 
 func TestBeforeIsDrawnAboveAfterWhereItIsWorse(t *testing.T) {
 	domain := ulp.Domain{X: ulp.Values{Range: ulp.Range{Lo: 1, Hi: 3}}, Y: ulp.Only(2.5)}
-	r := measure(t, "new", domain)
-	r.Against = measure(t, "old", domain, func(x, _, right ulp.Bits) ulp.Bits {
+	r := measure(t, "new", domain, func(_, right ulp.Bits) ulp.Bits { return right })
+	r.Against = measure(t, "old", domain, func(x, right ulp.Bits) ulp.Bits {
 		if x.Float() > 2 {
 			return right + 20
 		}
@@ -72,7 +71,7 @@ func TestBeforeIsDrawnAboveAfterWhereItIsWorse(t *testing.T) {
 
 func TestSVGKeepsNamesAsTextAndRepeats(t *testing.T) {
 	const name = `f<true>("a" & b)`
-	loseZero := func(_, _, right ulp.Bits) ulp.Bits { return max(right, 0x00800000) }
+	loseZero := func(_, right ulp.Bits) ulp.Bits { return max(right, 0x00800000) }
 	for _, domain := range []ulp.Domain{{}, {X: ulp.Only(0), Y: ulp.Only(2, 3)}} {
 		r := measure(t, name, domain, loseZero)
 		svg := render(t, "plot.svg", r)

@@ -1,0 +1,175 @@
+// Package measure plans and runs the sweeps of sfpugen ulp.
+package measure
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
+	"github.com/sfpugen/sfpugen/tools/internal/casefile"
+	"github.com/sfpugen/sfpugen/tools/internal/progress"
+)
+
+// DefaultSamples is the most inputs that a Plan tries unless told.
+const DefaultSamples = 20_000_000
+
+// A Plan says which inputs to try. At most one of Samples, Exhaustive, Edges and Cases is set.
+type Plan struct {
+	Domain            ulp.Domain
+	Samples, Seed     uint64
+	Exhaustive, Edges bool
+	Cases             string // the path of a file
+	Shard             ulp.Shard
+	Profile           bool // collect what a plot needs
+}
+
+// An Entrant is a kernel or a hand-written header, built for one chip and format.
+type Entrant struct {
+	ulp.Subject
+	// Cycles is per row, for any scalars, and zero if it has no limit. CyclesAt is for given ones.
+	Cycles   float64
+	CyclesAt func(scalars []uint32) (float64, error)
+	Explain  string // the command that traces it, up to its -arch flag
+}
+
+// price gives the cycles of the slowest among a few listed scalars, or else Cycles.
+func (e Entrant) price(d ulp.Domain) (slowest float64, err error) {
+	const most = 64
+	operands, listed := len(e.Signature.Operands), ulp.Domain{}
+	for input := range e.Numbers() {
+		if *listed.Of(input) = *d.Of(input); input < operands {
+			*listed.Of(input) = ulp.Only(0)
+		}
+	}
+	if size, err := ulp.Exhaustive(listed).Size(e.Subject); err != nil || size > most || len(e.Signature.Scalars) == 0 {
+		return e.Cycles, nil
+	}
+	calls, err := ulp.Exhaustive(listed).Batches(e.Subject)
+	for _, in := range calls {
+		cycles, err := e.CyclesAt(slices.Concat(in[operands:]...))
+		if err != nil {
+			return 0, err
+		}
+		slowest = max(slowest, cycles)
+	}
+	return slowest, err
+}
+
+// A Contest is an entrant, perhaps followed by the one that it is compared with, and their inputs.
+type Contest struct {
+	Entrants []Entrant
+
+	inputs ulp.Inputs
+	size   uint64
+	domain ulp.Domain
+	source string // the digest of a file of cases
+}
+
+// Assign gives each contest its inputs. It leaves out those for which a file has no rows.
+func (p *Plan) Assign(contests []Contest) (assigned []Contest, err error) {
+	var file *casefile.File
+	if p.Cases != "" {
+		if file, err = casefile.Read(p.Cases); err != nil {
+			return nil, err
+		}
+	}
+	var rows casefile.Selection
+	for _, c := range contests {
+		subject := c.Entrants[0].Subject
+		c.inputs, c.domain = p.inputs(), p.Domain
+		if file != nil {
+			if rows, err = file.Select(subject); err != nil {
+				return nil, err
+			} else if len(rows.Cases) == 0 {
+				continue
+			}
+			c.inputs, c.domain, c.source = ulp.Listed(rows.Name, rows.Cases), rows.Domain, file.Digest
+		}
+		if c.size, err = c.inputs.Size(subject); errors.Is(err, ulp.ErrTooMany) {
+			return nil, fmt.Errorf("%s, %v: %w: choose exponents with -y, narrow -x, or use -samples", subject.Name, subject.Dst, err)
+		} else if err != nil {
+			return nil, err
+		}
+		assigned = append(assigned, c)
+	}
+	if len(assigned) == 0 {
+		return nil, fmt.Errorf("no row is for %s in the chosen formats: nothing is left of %s", contests[0].Entrants[0].Op(), rows.Name)
+	}
+	return assigned, nil
+}
+
+func (p *Plan) inputs() ulp.Inputs {
+	switch {
+	case p.Exhaustive:
+		return ulp.Exhaustive(p.Domain)
+	case p.Edges:
+		return ulp.Edges(p.Domain)
+	case p.Samples > 0:
+		return ulp.Sampled(p.Domain, p.Samples, p.Seed)
+	}
+	return ulp.Within(p.Domain, DefaultSamples, p.Seed)
+}
+
+// Run sweeps assigned contests, and shows its progress on log. Once ctx has ended, reports are partial, and that is no error.
+func (p *Plan) Run(ctx context.Context, contests []Contest, log io.Writer) (reports []*accuracy.Report, err error) {
+	var total uint64
+	for _, c := range contests {
+		total += c.size * uint64(len(c.Entrants)) / uint64(max(p.Shard.Count, 1))
+	}
+	meter := progress.Start(log, total)
+	defer meter.Stop()
+	reports = make([]*accuracy.Report, len(contests))
+	for i, c := range contests {
+		slot := &reports[i]
+		for _, e := range c.Entrants {
+			if *slot, err = p.sweep(ctx, e, c, meter); err != nil {
+				return nil, err
+			}
+			slot = &(*slot).Against
+		}
+	}
+	return reports, nil
+}
+
+func (p *Plan) sweep(ctx context.Context, e Entrant, c Contest, meter *progress.Meter) (_ *accuracy.Report, err error) {
+	options := ulp.Options{Shard: p.Shard, Progress: &meter.Done}
+	if p.Profile {
+		if options.Profile, err = ulp.NewProfile(e.Subject, c.domain); err != nil {
+			return nil, err
+		}
+	}
+	result, err := ulp.Sweep(ctx, e.Subject, c.inputs, options)
+	if result == nil {
+		return nil, err
+	}
+	target := accuracy.TargetOf(e.Subject)
+	target.Explain = e.Explain
+	if target.CyclesPerRow, err = e.price(p.Domain); err != nil {
+		return nil, err
+	}
+	r := accuracy.New(target, result, options.Profile)
+	if p.Shard.Count == 0 {
+		return r, nil
+	}
+	r.Part = &accuracy.Part{Shard: p.Shard, Result: result, Profile: options.Profile}
+	r.Part.Sweep, err = p.fingerprint(e.Subject, c)
+	return r, err
+}
+
+// fingerprint lets a merge refuse the shards of another build of the kernel, or of other inputs.
+// The kernel's part is its figures on a few fixed samples.
+func (p *Plan) fingerprint(subject ulp.Subject, c Contest) (string, error) {
+	const samples = 1 << 18
+	sampled, err := ulp.Sweep(context.Background(), subject, ulp.Sampled(c.domain, samples, 0), ulp.Options{})
+	if err != nil {
+		return "", err
+	}
+	digest := sha256.New()
+	fmt.Fprintf(digest, "%#v %v %v", p.Domain, sampled.Tally, []any{p.Samples, p.Seed, p.Edges, c.source, c.size, subject.Bounds})
+	return fmt.Sprintf("%.8x", digest.Sum(nil)), nil
+}
