@@ -12,6 +12,7 @@ type scope struct {
 	cond         Cond
 	depth        int
 	loop, closed bool
+	assigns      bool // to a variable from outside
 }
 
 func (b *builder) within(inner *scope, code func()) {
@@ -28,11 +29,15 @@ func (b *builder) within(inner *scope, code func()) {
 type Conditional struct{ cond Cond }
 
 // If runs then, whose Assign calls take effect only where c holds.
-// Values made inside end with it.
+// Values made inside end with it. Go's own = is not conditional, so an If with no Assign is an error.
 func If(c Cond, then func()) Conditional {
 	b := c.owner()
 	b.use(c.handle)
-	b.within(&scope{cond: c}, then)
+	inside := &scope{cond: c}
+	b.within(inside, then)
+	if !inside.assigns {
+		fail("nothing is assigned in this If or Else: Go's = takes effect in every lane, so write Assign(&variable, value)")
+	}
 	return Conditional{c}
 }
 
@@ -46,7 +51,7 @@ func Assign[V Vector, O Operand](variable *V, value O) {
 	b.use(old.handle)
 	var lanes, scalars []Cond
 	for s := b.scope; s != old.scope; s = s.parent {
-		switch {
+		switch s.assigns = true; {
 		case s.loop:
 			fail("this assigns to a variable from outside the Loop: list it among those that the Loop carries")
 		case s.cond.scalar():

@@ -19,8 +19,18 @@ func TestMistakesNameTheAuthorsLine(t *testing.T) {
 
 	for want, body := range map[string]any{
 		"inside a conditional that has ended": func(x Float) Float {
-			If(Negative(x), func() { x = Neg(x) })
-			return Add(x, 1)
+			y := x
+			If(Negative(x), func() { x = Neg(x); Assign(&y, 1) })
+			return Add(x, y)
+		},
+		"nothing is assigned in this If": func(x Float) Float {
+			y, zero := x, x.Const(0)
+			If(Negative(x), func() { y = zero })
+			return y
+		},
+		"nothing is assigned in this If or Else": func(x Float) Float {
+			If(Negative(x), func() { Assign(&x, 0) }).Else(func() { inner := Neg(x); Assign(&inner, 1) })
+			return x
 		},
 		"inside a Loop that has ended": func(x Float, n Count) Float {
 			Loop(n.Scalar, func(n Scalar) Scalar { x = Neg(x); return n.Sub(1) })

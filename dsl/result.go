@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"math"
 	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
@@ -9,17 +10,26 @@ import (
 
 // RoundToDst rounds x to the nearest number of the Dst format, ties away from zero.
 // Every kernel's result goes through it, so a body need call it only to round
-// earlier. It is free for fp32 and for a value that is already rounded.
+// earlier. It is free for fp32 and for a value that is already rounded, and cheapest
+// straight after arithmetic or after CopySign. A subnormal may become zero, as it would in Dst.
 func RoundToDst(x Float) Float {
 	b := x.owner()
 	if b.fitsDst(b.use(x.handle)) {
 		return x
 	}
-	if v := x.value; v.Op == ir.CopySign && v.Args[0].Op == ir.Mad {
-		// Rounding does not depend on the sign, and is cheaper straight after arithmetic.
-		return CopySign(RoundToDst(Float{handle{b, v.Args[0], x.scope}}), Float{handle{b, v.Args[1], x.scope}})
+	format, v := dstFormat(b.target.Dst), x.value
+	if v.Op == ir.CopySign {
+		// The sign is put on afterwards, so the rounding need not keep that of a zero.
+		magnitude, sign := Float{handle{b, v.Args[0], x.scope}}, Float{handle{b, v.Args[1], x.scope}}
+		if !b.target.IEEESpecials() {
+			return CopySign(roundInHardware(magnitude), sign)
+		}
+		return CopySign(RoundToDst(magnitude), sign)
 	}
-	return Narrow(x, dstFormat(b.target.Dst), TiesAway)
+	if b.target.IEEESpecials() && v.Op != ir.Mad {
+		x = Mad(x, 1, math.Copysign(0, -1)) // makes any NaN the canonical one, which is cheaper than testing for it
+	}
+	return Narrow(x, format, TiesAway)
 }
 
 // TruncateToDst cuts x to the Dst format, towards zero. A body returns it to keep its result from

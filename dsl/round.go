@@ -89,10 +89,13 @@ func narrowMantissa(x Float, mode Rounding) Float {
 		return BFloat16.cut(BFloat16.bias(x.Bits(), mode))
 	case arithmetic && mode == TiesAway:
 		// This arithmetic gives no -0 and no subnormal, so the hardware's rounding loses only NaN.
-		return Select(IsNaN(x), nanBits, RoundBF16(x).Bits()).AsFloat()
+		return roundInHardware(x)
 	}
 	return BFloat16.cut(Select(IsNaN(x), nanBits, BFloat16.bias(x.Bits(), mode)))
 }
+
+// roundInHardware is RoundBF16 that keeps NaN.
+func roundInHardware(x Float) Float { return Select(IsNaN(x), nanBits, RoundBF16(x).Bits()).AsFloat() }
 
 func (f NarrowFormat) narrowRange(x Float, mode Rounding) Float {
 	size := Abs(x)

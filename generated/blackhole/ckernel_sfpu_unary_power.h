@@ -1203,11 +1203,11 @@ inline void calculate_unary_power_iterative(const uint32_t param) {
             }
             return;
         }
-        // general: 19.38 modelled cycles per row, 7 registers.
+        // general: 16.38 modelled cycles per row, 7 registers.
         // From pow_iterative.go: PowCount.
         const uint32_t s_sign_1 = param << 31u;
         TT_SFPLOADI(0, 0, s_sign_1 >> 16);         // L0  sign_2
-        TTI_SFPLOADI(1, 0, 0x7f80);                // L1  0x7f800000
+        TTI_SFPLOADI(1, 2, 0x8000);                // L1  0x8000
         TTI_SFPLOADI(2, 0, 0xffff);                // L2  0xffff0000
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
@@ -1228,16 +1228,13 @@ inline void calculate_unary_power_iterative(const uint32_t param) {
                 TTI_SFPMOV(0, 6, 5, 2);                    // L5  copy product_10
                 s_bits = s_bits >> 1u;
             }
-            TTI_SFPLOADI(3, 2, 0x8000);                // L3  0x8000
-            TTI_SFPSETSGN(0, 5, 4, 0);                 // L4  result_1 = copySign(product_11, sign)
-            TTI_SFPIADD(0, 4, 3, 4);                   // L3  tmp_4 = iadd(result_1, 0x8000)
-            TTI_SFPSETSGN(0, 4, 4, 1);                 // L4  tmp_1 = abs(result_1)
-            TTI_SFPIADD(0, 1, 4, 2);                   // L4  tmp_2 = isub(0x7f800000, tmp_1); where negative(tmp_2)
-            TTI_SFPLOADI(3, 0, 0x7fc0);                // L3  tmp_5 = 0x7fc00000
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+            TTI_SFPADD(10, 5, 9, 3, 2);                // L3  tmp_1 = -0 + product_11
+            TTI_SFPNOP;                                //     wait for the result
+            TTI_SFPIADD(0, 1, 3, 4);                   // L3  tmp_2 = iadd(tmp_1, 0x8000)
             // bf16_away
-            TTI_SFPAND(2, 3, 3, 1);                    // L3  result = tmp_5 & 0xffff0000
-            TTI_SFPSTORE(3, 0, 7, 0);                  //     store result
+            TTI_SFPAND(2, 3, 3, 1);                    // L3  tmp_3 = tmp_2 & 0xffff0000
+            TTI_SFPSETSGN(0, 3, 4, 0);                 // L4  result = copySign(tmp_3, sign)
+            TTI_SFPSTORE(4, 0, 7, 0);                  //     store result
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     }

@@ -1230,7 +1230,6 @@ inline void calculate_unary_power_iterative(const uint32_t param) {
                 TTI_SFPSETSGN(0, 4, 6, 1);                 // L6' tmp_1 = abs(result_1)
                 TTI_SFP_STOCH_RND(0, 0, 4, 4, 4, 1);       // L4' tmp_4 = roundBF16(result_1)
                 TTI_SFPIADD(0, 0, 6, 2);                   // L6' tmp_2 = isub(0x7f800000, tmp_1); where negative(tmp_2)
-                // bf16_away
                 TTI_SFPLOADI(4, 0, 0x7fc0);                // L4' tmp_5 = 0x7fc00000
                 TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
                 TTI_SFPSETSGN(0, 3, 3, 1);                 // L3  tmp_1 = abs(result_1)
@@ -1272,41 +1271,37 @@ inline void calculate_unary_power_iterative(const uint32_t param) {
             }
             return;
         }
-        // general: 20.25 modelled cycles per row, 6 registers.
+        // general: 19 modelled cycles per row, 4 registers.
         // From pow_iterative.go: PowCount.
         const uint32_t s_sign_1 = param << 31u;
-        TTI_SFPLOADI(0, 0, 0x7f80);                // L0  0x7f800000
-        TTI_SFPLOADI(1, 0, 0xffff);                // L1  0xffff0000
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPLOAD(2, 0, 3, 0);                   // L2  load x
-            TT_SFPLOADI(3, 0, s_sign_1 >> 16);         // L3  sign_2
-            // x's if n is odd
-            TTI_SFPAND(0, 2, 3, 0);                    // L3  sign = x & sign_2
-            TTI_SFPMOV(0, 10, 4, 2);                   // L4  copy 1
+            TTI_SFPLOAD(0, 0, 3, 0);                   // L0  load x
+            TTI_SFPMOV(0, 10, 1, 2);                   // L1  copy 1
             if (!((param & 1u) == 0u)) {
-                TTI_SFPMOV(0, 2, 4, 0);                    // L4  product = x
+                TTI_SFPMOV(0, 0, 1, 0);                    // L1  product = x
             }
+            TT_SFPLOADI(2, 0, s_sign_1 >> 16);         // L2  sign_2
+            // x's if n is odd
+            TTI_SFPAND(0, 0, 2, 0);                    // L2  sign = x & sign_2
 #pragma GCC unroll 0
             for (uint32_t s_bits = param >> 1u; s_bits != 0;) {
-                TTI_SFPMUL(2, 2, 9, 2, 0);                 // L2  x_3 = x_2 * x_2
-                TTI_SFPMOV(0, 4, 5, 2);                    // L5  copy product_5
+                TTI_SFPMUL(0, 0, 9, 0, 0);                 // L0  x_3 = x_2 * x_2
+                TTI_SFPMOV(0, 1, 3, 2);                    // L3  copy product_5
                 if (!((s_bits & 1u) == 0u)) {
-                    TTI_SFPMUL(4, 2, 9, 5, 0);                 // L5  product_10 = product_5 * x_3
+                    TTI_SFPMUL(1, 0, 9, 3, 0);                 // L3  product_10 = product_5 * x_3
                 }
                 TTI_SFPNOP;                                //     wait for the result
-                TTI_SFPMOV(0, 5, 4, 2);                    // L4  copy product_10
+                TTI_SFPMOV(0, 3, 1, 2);                    // L1  copy product_10
                 s_bits = s_bits >> 1u;
             }
-            TTI_SFPLOADI(2, 2, 0x8000);                // L2  0x8000
-            TTI_SFPSETSGN(0, 4, 3, 0);                 // L3  result_1 = copySign(product_11, sign)
-            TTI_SFPIADD(0, 3, 2, 4);                   // L2  tmp_4 = iadd(result_1, 0x8000)
-            TTI_SFPSETSGN(0, 3, 3, 1);                 // L3  tmp_1 = abs(result_1)
-            TTI_SFPIADD(0, 0, 3, 2);                   // L3  tmp_2 = isub(0x7f800000, tmp_1); where negative(tmp_2)
-            TTI_SFPLOADI(2, 0, 0x7fc0);                // L2  tmp_5 = 0x7fc00000
+            TTI_SFPLOADI(0, 0, 0x7f80);                // L0  0x7f800000
+            TTI_SFP_STOCH_RND(0, 0, 1, 1, 3, 1);       // L3  tmp_4 = roundBF16(product_11)
+            TTI_SFPSETSGN(0, 1, 1, 1);                 // L1  tmp_1 = abs(product_11)
+            TTI_SFPIADD(0, 0, 1, 2);                   // L1  tmp_2 = isub(0x7f800000, tmp_1); where negative(tmp_2)
+            TTI_SFPLOADI(3, 0, 0x7fc0);                // L3  tmp_5 = 0x7fc00000
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            // bf16_away
-            TTI_SFPAND(0, 1, 2, 0);                    // L2  result = tmp_5 & 0xffff0000
+            TTI_SFPSETSGN(0, 3, 2, 0);                 // L2  result = copySign(tmp_5, sign)
             TTI_SFPSTORE(2, 0, 3, 0);                  //     store result
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
