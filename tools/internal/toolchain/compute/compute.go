@@ -67,12 +67,12 @@ func (b Build) CompileEach(ctx context.Context, ops ...Op) ([]*probe.Kernel, []e
 // whole tiles of Dst's format. SFPLOADMACRO is switched off, as it is for the vendor's simulator, since it is not modelled.
 func (b Build) settings() string {
 	var text strings.Builder
-	wide, format := b.Dst.Width() == 32, "Float16_b"
-	if wide {
+	format := "Float16_b"
+	if b.Dst.Width() == 32 {
 		format = "Float32"
 		text.WriteString("#define INP_FLOAT32 1\n")
 	}
-	fmt.Fprintf(&text, `#define UCK_CHLKC_MATH 1
+	text.WriteString(`#define UCK_CHLKC_MATH 1
 #define PROCESSOR_INDEX 3
 #define PROGRAMMABLE_CORE_TYPE 0
 #define NUM_DRAM_BANKS 8
@@ -84,8 +84,7 @@ func (b Build) settings() string {
 #include "llk_defs.h"
 using namespace ckernel;
 constexpr MathFidelity MATH_FIDELITY = MathFidelity::HiFi4;
-constexpr bool APPROX = false, DST_ACCUM_MODE = %t;
-`, wide)
+`)
 	const buffers = 32
 	format = "std::uint8_t(DataFormat::" + format + ")"
 	for _, table := range [][2]string{

@@ -99,5 +99,10 @@ func (s Step) Hazards() []string {
 				at, s.Part, Spell(chip, pair[1]), Spell(chip, pair[0])))
 		}
 	}
+	for _, last := range Decode(chip, words[max(0, len(words)-1):]) {
+		if spec := chip.Spec(last.Op, last.Mod); spec != nil && spec.Slow {
+			hazards = append(hazards, fmt.Sprintf("the %s ends with %s, whose result is not ready for what follows", s.Part, chip.Macro(last, "")))
+		}
+	}
 	return hazards
 }

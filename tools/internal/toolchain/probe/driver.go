@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
@@ -20,7 +21,7 @@ type Header struct {
 	// Path is a file, or the name of a header that the toolchain has. With Text it only names that text in messages.
 	Path string
 	Text string
-	// Standalone includes the header before anything else. Otherwise it comes
+	// Standalone includes the header before any other. Otherwise it comes
 	// after what a compute kernel would have declared by then.
 	Standalone bool
 
@@ -53,6 +54,7 @@ type Call struct {
 }
 
 // Compile builds one translation unit and returns a Kernel for each call.
+// The JIT's constants APPROX and DST_ACCUM_MODE, which a header may read, are those of the first call.
 // If the compiler refuses the unit, the error is a *toolchain.CompileError.
 func Compile(ctx context.Context, tools *toolchain.Toolchain, chip *arch.Chip, header Header, calls ...Call) ([]*Kernel, error) {
 	unit := toolchain.Unit{Chip: chip, Headers: map[string]string{}, Overlay: header.Overlay, IncludeDirs: header.IncludeDirs, Flags: header.Flags}
@@ -64,8 +66,10 @@ func Compile(ctx context.Context, tools *toolchain.Toolchain, chip *arch.Chip, h
 		return nil, err
 	}
 	var source strings.Builder
+	first := append(slices.Clone(calls), Call{Dst: arch.Formats[0]})[0]
+	fmt.Fprintf(&source, "constexpr bool APPROX = %t, DST_ACCUM_MODE = %t;\n", first.Approximate, first.Dst.Width() == 32)
 	if !header.Standalone {
-		fmt.Fprintf(&source, computeKernelContext, len(calls) > 0 && calls[0].Approximate, len(calls) > 0 && calls[0].Dst == arch.FP32)
+		source.WriteString(computeKernelContext)
 	}
 	fmt.Fprintf(&source, "#include \"%s\"\n#include <cstdint>\n", include)
 	kernels := make([]*Kernel, len(calls))
@@ -92,8 +96,7 @@ func Compile(ctx context.Context, tools *toolchain.Toolchain, chip *arch.Chip, h
 }
 
 // computeKernelContext is what hand-written headers use without including it.
-const computeKernelContext = `constexpr bool APPROX = %t, DST_ACCUM_MODE = %t;
-#include <limits>
+const computeKernelContext = `#include <limits>
 #include "ckernel.h"
 #include "ckernel_defs.h"
 #include "cmath_common.h"

@@ -22,7 +22,7 @@ type Machine struct {
 // Its rows have width lanes, a multiple of 32: each 32 are a copy of the chip that runs the same instructions.
 func NewMachine(chip *arch.Chip, dst arch.Format, width int) *Machine {
 	m := &Machine{Machine: interp.New(chip, dst, width), chip: chip, random: rand.New(rand.NewPCG(1, 2))}
-	m.Scramble(Shared{Registers: General | Programmable, AddrModes: ^uint8(KeepMode)})
+	m.Scramble(Everything)
 	return m
 }
 
@@ -60,7 +60,9 @@ func (m *Machine) Scramble(places Shared) {
 		if (places.Registers & changeable).Has(reg) {
 			lanes := m.Reg(reg)
 			for i := range lanes {
-				lanes[i] = m.random.Uint32()
+				if lanes[i] = lanes[0]; i == 0 || reg.General() { // a constant is the same in every lane
+					lanes[i] = m.random.Uint32()
+				}
 			}
 		}
 	}

@@ -24,6 +24,9 @@ const (
 // KeepMode is ADDR_MOD_7, the one address mode that every op leaves as it is: it adds nothing to the Dst counter.
 const KeepMode = 1 << 7
 
+// Everything is all that one kernel may leave changed for the next.
+var Everything = Shared{Registers: General | Programmable, AddrModes: ^uint8(KeepMode), Replay: 1<<32 - 1}
+
 const addrModes = 8
 
 // With returns the places in either set.

@@ -3,6 +3,7 @@ package probe
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
@@ -36,12 +37,12 @@ type Step struct {
 	// BytesRun is the size of the code that ran at least once.
 	BytesRun int
 
-	chip   *arch.Chip
-	issued []uint32
+	chip    *arch.Chip
+	effects func() Effects
 }
 
 // Effects says which shared places the step reads and writes.
-func (s Step) Effects() Effects { return effectsOf(s.chip, s.issued, s.Words) }
+func (s Step) Effects() Effects { return s.effects() }
 
 // VectorCycles is the modelled time of the vector unit: instructions and stalls.
 func (s Step) VectorCycles() int { return s.chip.Time(Decode(s.chip, s.Words)).Cycles() }
@@ -70,7 +71,7 @@ func (t *Thread) issue(k *Kernel, part string, args Args) (Step, error) {
 		t.cores[k.Program] = k.Program.NewCore()
 	}
 	trace, err := t.cores[k.Program].Call(k.symbol(part), slices.Concat(args.In[:], []uint32{args.Out}, args.Params[:])...)
-	step := Step{Part: part, Fetched: trace.Fetched, Scalars: trace.Scalars, BytesRun: trace.BytesRun, chip: k.Chip, issued: trace.Words}
+	step := Step{Part: part, Fetched: trace.Fetched, Scalars: trace.Scalars, BytesRun: trace.BytesRun, chip: k.Chip}
 	if err == nil {
 		step.Words, err = t.replay.Expand(trace.Words)
 	}
@@ -80,6 +81,7 @@ func (t *Thread) issue(k *Kernel, part string, args Args) (Step, error) {
 	if k.Call.MatrixUnit {
 		step.Words = slices.DeleteFunc(step.Words, func(word uint32) bool { return !steersDst(k.Chip, word) })
 	}
+	step.effects = sync.OnceValue(func() Effects { return effectsOf(k.Chip, trace.Words, step.Words) })
 	return step, nil
 }
 

@@ -9,12 +9,8 @@ import (
 )
 
 const (
-	tileRows     = arch.TileStride / arch.RowStride
-	facesPerTile = tileRows / arch.RowsPerCall
+	facesPerTile = probe.TileRows / arch.RowsPerCall
 	maxWidth     = 512
-	// addrModeOwn is ADDR_MOD_6, which an init may set. A call finds junkIncrement in it otherwise.
-	addrModeOwn   = 6
-	junkIncrement = 10
 )
 
 // A bench plays tt-metal's wrapper for one run, and leaves junk wherever a kernel may assume nothing.
@@ -33,10 +29,7 @@ func newBench(chip *arch.Chip, t *trial, r run) *bench {
 	copies := len(r.batch.x) / (2 * t.call.Rows * arch.Lanes)
 	b := &bench{run: r, rows: t.call.Rows, width: min(max(copies, 1)*arch.Lanes, maxWidth), dst: t.dst, random: rand.New(rand.NewPCG(1, 2))}
 	b.Machine = probe.NewMachine(chip, t.dst, b.width)
-	b.SetAddrMode(addrModeOwn, junkIncrement)
 	b.SetCounter(6, 4)
-	b.junkRegisters(0, arch.Registers)
-	b.junkRegisters(arch.FirstProgrammable, arch.Programmable)
 	return b
 }
 
@@ -55,24 +48,24 @@ func (b *bench) address(tile, row int) int {
 	return b.counter + tile*arch.TileStride + row*arch.RowStride
 }
 
-func (b *bench) junkRegisters(first arch.Reg, count int) {
-	for reg := range arch.Reg(count) {
-		lanes := b.Reg(first + reg)
-		for i := range lanes {
-			lanes[i] = b.random.Uint32()
+// writable lists the addresses that the current call may store to.
+func (b *bench) writable() []int {
+	var addresses []int
+	for _, tile := range append([]int{b.layout.out}, b.layout.kept...) {
+		for row := range b.rows {
+			addresses = append(addresses, b.address(tile, row))
 		}
 	}
+	return addresses
 }
 
-// prepare sets the counter, the registers and Dst for a call, and returns what it put in each tile.
+// prepare sets the counter and Dst for a call, and returns what it put in each tile.
 func (b *bench) prepare(call int) map[int][]uint32 {
 	b.counter = b.layout.start * arch.TileStride
 	if b.rows <= arch.RowsPerCall {
 		b.counter += call % facesPerTile * arch.RowsPerCall * arch.RowStride
 	}
 	b.SetCounter(b.counter, b.counter)
-	b.ClearWritten()
-	b.junkRegisters(0, arch.Registers)
 
 	l, tiles := b.layout, map[int][]uint32{}
 	for _, tile := range slices.Concat([]int{l.out, l.x, l.y}, l.kept, l.masks) {

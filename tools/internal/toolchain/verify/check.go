@@ -1,10 +1,12 @@
 package verify
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
@@ -14,7 +16,9 @@ type check struct {
 	*symbol
 	*Result
 	trial    *trial
+	dialect  compile.Dialect
 	compiled *probe.Kernel
+	matmul   probe.Step // its init, to run between ours and our calls
 }
 
 // context names the trial and run in a message.
@@ -28,60 +32,60 @@ func (c check) context(r run) string {
 	return "in " + strings.Join(parts, ", ")
 }
 
+// runAll makes every run of the trial, unless the compiler refused it, and reports whether all could be made.
+func (c check) runAll(ctx context.Context, refusal error) bool {
+	if refusal != nil {
+		c.fail(Compile, "in %s: %v", c.trial.name, refusal)
+		return false
+	}
+	for _, r := range c.trial.runs {
+		if ctx.Err() == nil && !c.failed(Refused) {
+			c.run(r)
+		}
+	}
+	return !c.failed(Refused)
+}
+
 func (c check) run(r run) {
 	if r.batch.err != nil {
 		c.note("not compared %s: %v", c.context(r), r.batch.err)
 		return
 	}
-	stream, err := c.compiled.Stream(r.args())
-	if err == nil {
-		err = c.execute(r, stream)
-	}
-	if err != nil {
+	if err := c.execute(r); err != nil {
 		c.fail(Refused, "%s: %v", c.context(r), err)
-		return
-	}
-	c.hazards(r, stream.Init)
-	c.hazards(r, stream.Call)
-}
-
-func (c check) hazards(r run, step probe.Step) {
-	chip, part, words := c.program.Chip, step.Part, step.Words
-	if hazards := step.Hazards(); len(hazards) > 0 {
-		c.fail(Hazard, "%s: %s", c.context(r), hazards[0])
-	}
-	for _, last := range probe.Decode(chip, words[max(0, len(words)-1):]) {
-		if spec := chip.Spec(last.Op, last.Mod); spec != nil && spec.Slow {
-			c.fail(Hazard, "%s: the %s ends with %s, whose result is not ready for what follows", c.context(r), part, chip.Macro(last, ""))
-		}
 	}
 }
 
-func (c check) execute(r run, stream probe.Stream) error {
+func (c check) execute(r run) (err error) {
 	b := newBench(c.program.Chip, c.trial, r)
-	before := b.snapshot(!c.kernel.NoProgrammable, true)
-	if err := b.Run(stream.Init); err != nil {
+	under := func(rule probe.Rule, step probe.Step) error {
+		rule.Wrapped = rule.Wrapped || c.trial.op != nil
+		fault, err := b.RunUnder(rule, step)
+		if fault != "" {
+			c.fail(State, "%s: %s", c.context(r), fault)
+		}
 		return err
 	}
-	if c.trial.call.Init != "" {
-		if fault := b.disturbed(before, 0, 0, nil); fault != "" {
-			c.fail(State, "the init %s", fault)
-		}
+	stream, err := c.compiled.Stream(r.args())
+	if err != nil {
+		return err
 	}
-	if c.function != nil {
-		b.SetAddrMode(addrModeOwn, junkIncrement) // it is the calling kernel's
+	if hazards := append(stream.Init.Hazards(), stream.Call.Hazards()...); len(hazards) > 0 {
+		c.fail(Hazard, "%s: %s", c.context(r), hazards[0])
 	}
+	initMay, callMay := c.entitled()
+	if err := under(probe.Rule{Writes: initMay, Wrapped: c.trial.call.Init == ""}, stream.Init); err != nil {
+		return err
+	}
+	kept := probe.Shared{Registers: initMay.Registers & stream.Init.Effects().Writes.Registers}
 	for call := range b.calls() {
-		tiles := b.prepare(call)
-		before = b.snapshot(false, false)
-		if err := b.Run(stream.Call); err != nil {
+		if err := b.meetNeighbours(kept, c.matmul); err != nil {
 			return err
 		}
-		if fault := b.disturbed(before, b.address(0, b.rows), b.counter, b.writable()); fault != "" {
-			c.fail(State, "%s: the call %s", c.context(r), fault)
-		}
-		if !c.compare(b, stream, call, tiles) {
-			break
+		tiles := b.prepare(call)
+		rule := probe.Rule{Reads: kept, Writes: callMay, Stores: b.writable(), Counter: b.address(0, b.rows), Saved: b.counter}
+		if err := under(rule, stream.Call); err != nil || !c.compare(b, stream, call, tiles) {
+			return err
 		}
 	}
 	return nil

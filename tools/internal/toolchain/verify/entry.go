@@ -39,18 +39,31 @@ func (s *symbol) entryTrials(options Options) []trial {
 	}
 
 	usual := probe.Call{Init: wrapped(k.Init), Call: wrapped(k.Entry, probe.Arguments(shape)...), Dst: dst, Rows: arch.RowsPerCall}
-	trials := []trial{{"a call of 8 rows", usual, dst, slices.Concat(runsOf(layouts[0], large), brief)}}
+	trials := []trial{{"a call of 8 rows", usual, dst, slices.Concat(runsOf(layouts[0], large), brief), nil}}
 	vary := func(name string, runs []run, change func(*probe.Call)) {
 		call := usual
 		change(&call)
-		trials = append(trials, trial{name, call, dst, runs})
+		trials = append(trials, trial{name, call, dst, runs, nil})
 	}
 	if k.Entry.Takes(dsl.Iterations) {
 		for _, rows := range otherIterations {
-			vary(fmt.Sprint("ITERATIONS = ", rows), brief, func(c *probe.Call) { c.Rows = rows })
+			if !options.Brief || rows == 3 {
+				vary(fmt.Sprint("ITERATIONS = ", rows), brief, func(c *probe.Call) { c.Rows = rows })
+			}
 		}
 	}
-	vary("APPROXIMATION_MODE = true", brief, func(c *probe.Call) { c.Approximate = true })
+	if dst.Width() < arch.FP32.Width() {
+		// C++ knows only that Dst is 16 bits wide. If it holds fp16, a store keeps three bits that bf16
+		// drops, so the call must not count on their being dropped. An fp32 Dst shows all that it stores.
+		trials = append(trials, trial{"a call whose 16-bit Dst is fp16, and keeps bits that bf16 drops", usual, arch.FP32, runsOf(layouts[0], large), nil})
+	}
+	if options.Brief {
+		if brief = brief[:1]; len(s.program.Scalars) == 0 {
+			return trials
+		}
+	} else {
+		vary("APPROXIMATION_MODE = true", brief, func(c *probe.Call) { c.Approximate = true })
+	}
 	if k.NoInit {
 		vary("a call without the init", brief, func(c *probe.Call) { c.Init = "" })
 	}

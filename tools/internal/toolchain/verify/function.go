@@ -85,14 +85,14 @@ func (s *symbol) functionTrials(options Options) []trial {
 	call := func(code string) probe.Call {
 		return probe.Call{Init: c.init, Call: code, Dst: s.program.Dst, Rows: arch.RowsPerCall}
 	}
-	trials := []trial{{"an unrolled loop", call(c.unrolled()), s.program.Dst, s.unrolledRuns(options)}}
+	trials := []trial{{"an unrolled loop", call(c.unrolled()), s.program.Dst, s.unrolledRuns(options), nil}}
 
 	o, evaluator := newOperands(s.program, arch.FP32, options.Seed), evaluatorFor(s.program, arch.FP32)
 	large, small := s.batches(evaluator, o, options.Samples)
 	add := func(name, statement string, kept, masks []int, batches []*batch) {
 		l := plain
 		l.kept, l.masks = kept, masks
-		trials = append(trials, trial{name, call(c.loop(statement, kept)), arch.FP32, runsOf(l, batches)})
+		trials = append(trials, trial{name, call(c.loop(statement, kept)), arch.FP32, runsOf(l, batches), nil})
 	}
 	out := dstReg(tileOut)
 	store, otherwise := out+" = "+c.call()+";", fmt.Sprintf("v_else { %s = v%d; } v_endif;", out, tileX)
@@ -102,9 +102,16 @@ func (s *symbol) functionTrials(options Options) []trial {
 		crowd = append(crowd, tileLive+i)
 	}
 
+	underIf := func(batches []*batch) {
+		add("a call under v_if", fmt.Sprintf("%s { %s } %s", test(tileMask), store, otherwise), crowd, []int{tileMask}, batches)
+	}
+	if options.Brief {
+		underIf(large)
+		return trials
+	}
 	add("a plain call", store, nil, nil, large)
 	add(fmt.Sprintf("a call with its arguments and %d more values kept live", f.Room), store, crowd, nil, small)
-	add("a call under v_if", fmt.Sprintf("%s { %s } %s", test(tileMask), store, otherwise), crowd, []int{tileMask}, small)
+	underIf(small)
 	add("a call under two v_if", fmt.Sprintf("%s { %s { %s } %s } %[4]s", test(tileMask), test(tileInnerMask), store, otherwise),
 		nil, []int{tileMask, tileInnerMask}, small)
 	assign := fmt.Sprintf("%s { v%d = %s; } v_endif;\n%s = v%[2]d;", test(tileMask), tileX, c.call(), out)
@@ -113,7 +120,7 @@ func (s *symbol) functionTrials(options Options) []trial {
 	add("a second call while the first result is live", again, nil, nil, small)
 	moved := fmt.Sprintf("%[1]s = v%[2]d;\nv%[2]d = %[1]s;\n%[3]s", "sfpi::l_reg[sfpi::LRegs::LReg7]", tileX, store)
 	copying := call(strings.Replace(c.loop(moved, nil), "unroll 0", "unroll 8", 1))
-	trials = append(trials, trial{"an unrolled loop that has to copy an argument", copying, arch.FP32, runsOf(plain, small)})
+	trials = append(trials, trial{"an unrolled loop that has to copy an argument", copying, arch.FP32, runsOf(plain, small), nil})
 	if f.IgnoredArgs > 0 {
 		ignored := slices.Repeat([]string{"0.25f"}, f.IgnoredArgs)
 		ignored[0] = fmt.Sprint("v", tileX)

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"os"
 	"path/filepath"
 
 	"github.com/sfpugen/sfpugen/arch"
@@ -38,4 +39,12 @@ func (h Headers) open(chip *arch.Chip, file string) probe.Header {
 		}
 	}
 	return header
+}
+
+func (h Headers) text(chip *arch.Chip, file string) (string, error) {
+	if h.Texts != nil {
+		return h.Texts[chip.Name+"/"+file], nil
+	}
+	text, err := os.ReadFile(filepath.Join(h.Dir, chip.Name, file))
+	return string(text), err
 }

@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
 
 // price records the costs of the usual call.
-func (c check) price(budgetsBind bool) {
+func (c check) price() {
 	footprint := c.compiled.Footprint()
 	if c.CodeBytes = footprint.Bytes; len(footprint.SoftFloat) > 0 {
 		c.fail(SoftFloat, "the scalar code calls %s, and the core has no floating-point unit", strings.Join(footprint.SoftFloat, ", "))
@@ -31,7 +32,7 @@ func (c check) price(budgetsBind bool) {
 		}
 		c.Branches = append(c.Branches, branch)
 	}
-	if budgetsBind && c.function == nil {
+	if c.dialect == compile.TTI && c.function == nil {
 		c.enforceBudgets()
 	}
 }

@@ -5,9 +5,9 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/tools/internal/table"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
 )
 
@@ -48,8 +48,17 @@ type Result struct {
 	Compared  int       `json:"compared"` // results compared with the IR's
 	Branches  []Branch  `json:"branches"`
 	CodeBytes int       `json:"code_bytes"`
+	Tile      *Tile     `json:"tile,omitempty"`
 	Failures  []Failure `json:"failures,omitempty"`
 	Notes     []string  `json:"notes,omitempty"`
+}
+
+// A Tile is the cost of one call of the compute API, in tile cycles: the cycles of the
+// vector unit or of the scalar core that feeds it, whichever are more, for each row of a tile.
+type Tile struct {
+	Call     string  `json:"call"`
+	Cycles   float64 `json:"cycles_per_row"`
+	Upstream float64 `json:"upstream_cycles_per_row"` // with the tree's own kernel
 }
 
 // A Branch is the cost of one body of a kernel, in a call of eight rows, for the worst scalar tried.
@@ -96,6 +105,21 @@ func (r *Result) note(format string, args ...any) {
 	}
 }
 
+func newReport(symbols []*symbol, options Options) *Report {
+	report := &Report{Version: ReportVersion, OK: true}
+	var chips []*arch.Chip
+	for _, s := range symbols {
+		report.Rows, chips = append(report.Rows, s.rows...), append(chips, s.program.Chip)
+	}
+	for _, row := range report.Rows {
+		report.OK = report.OK && !slices.ContainsFunc(row.Results, func(r Result) bool { return len(r.Failures) > 0 })
+	}
+	for _, tools := range options.Toolchains {
+		report.Toolchains = append(report.Toolchains, describe(tools, chips))
+	}
+	return report
+}
+
 func describe(tools *toolchain.Toolchain, chips []*arch.Chip) Toolchain {
 	described := Toolchain{
 		Name: tools.String(), SFPI: tools.Compiler.Version, GCC: tools.Compiler.GCC, LLK: tools.Tree.String(),
@@ -110,18 +134,20 @@ func describe(tools *toolchain.Toolchain, chips []*arch.Chip) Toolchain {
 // WriteText prints the toolchains, a table with a column for each, and then every failure and note.
 func (r *Report) WriteText(w io.Writer) error {
 	var text, findings strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	heading := "symbol\tchip\tdst\tdialect"
+	builds, tiles := table.New("symbol", "chip", "dst", "dialect"), table.New("call", "chip", "dst", "dialect")
 	for i, tools := range r.Toolchains {
 		tools.writeText(&text, i+1)
-		heading += fmt.Sprintf("\t| [%d]\tcycles\tscalar\tbytes", i+1)
+		builds.Heads = append(builds.Heads, fmt.Sprintf("| [%d]", i+1), "cycles", "scalar", "bytes")
+		tiles.Heads = append(tiles.Heads, fmt.Sprintf("| [%d] upstream", i+1), "ours", "speed-up")
 	}
-	fmt.Fprintln(table, heading)
 	compared, failed := 0, 0
 	for _, row := range r.Rows {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s", row.Symbol, row.Arch, row.Dst, row.Dialect)
+		build, tile := []string{row.Symbol, row.Arch, row.Dst, row.Dialect}, []string{"", row.Arch, row.Dst, row.Dialect}
 		for i, result := range row.Results {
-			fmt.Fprint(table, "\t| ", result.cells())
+			build, tile = append(build, result.cells()...), append(tile, result.Tile.cells()...)
+			if result.Tile != nil {
+				tile[0] = result.Tile.Call
+			}
 			where := fmt.Sprintf("%s, %s, %s, %s [%d]", row.Symbol, row.Arch, row.Dst, row.Dialect, i+1)
 			for _, failure := range result.Failures {
 				fmt.Fprintf(&findings, "FAIL %s: %s: %s\n", where, failure.Kind, failure.Message)
@@ -131,12 +157,14 @@ func (r *Report) WriteText(w io.Writer) error {
 			}
 			compared, failed = compared+result.Compared, failed+min(1, len(result.Failures))
 		}
-		fmt.Fprintln(table)
+		if builds.Add(build...); tile[0] != "" {
+			tiles.Add(tile...)
+		}
 	}
-	if err := table.Flush(); err != nil {
-		return err
+	text.WriteString(builds.Text() + "\nThe vector unit's modelled cycles and the scalar instructions are per row, over a call of 8 rows; a range spans a kernel's branches.\n")
+	if len(tiles.Rows) > 0 {
+		text.WriteString("\n" + tiles.Text() + "\nTile cycles are modelled too: per row of a whole tile, for the slower of the vector unit and the scalar core that feeds it.\n")
 	}
-	text.WriteString("\nModelled cycles and scalar instructions are per row, over a call of 8 rows; a range spans a kernel's branches.\n")
 	text.WriteString(findings.String())
 	if total := len(r.Rows) * len(r.Toolchains); r.OK {
 		fmt.Fprintf(&text, "ok: all %d builds match the IR on %d results, and keep the rules of the call\n", total, compared)
@@ -161,19 +189,26 @@ func (t Toolchain) writeText(text *strings.Builder, column int) {
 	text.WriteString("\n")
 }
 
-func (r *Result) cells() string {
-	verdict := "ok"
+func (r *Result) cells() []string {
+	verdict := "| ok"
 	if len(r.Failures) > 0 {
-		verdict = "FAIL"
+		verdict = "| FAIL"
 	}
 	if len(r.Branches) == 0 {
-		return verdict + "\t-\t-\t-"
+		return []string{verdict, "-", "-", "-"}
 	}
 	var cycles, scalars []float64
 	for _, branch := range r.Branches {
 		cycles, scalars = append(cycles, branch.CyclesPerRow), append(scalars, branch.ScalarsPerRow)
 	}
-	return fmt.Sprintf("%s\t%s\t%s\t%d", verdict, span(cycles), span(scalars), r.CodeBytes)
+	return []string{verdict, span(cycles), span(scalars), fmt.Sprint(r.CodeBytes)}
+}
+
+func (t *Tile) cells() []string {
+	if t == nil {
+		return []string{"| -", "-", "-"}
+	}
+	return []string{fmt.Sprintf("| %.1f", t.Upstream), fmt.Sprintf("%.1f", t.Cycles), fmt.Sprintf("%.2f", t.Upstream/t.Cycles)}
 }
 
 func span(values []float64) string {

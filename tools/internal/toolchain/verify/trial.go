@@ -20,6 +20,7 @@ type trial struct {
 	// dst is the format of the modelled Dst, which need not be the one that the call is told.
 	dst  arch.Format
 	runs []run
+	op   *apiOp // set if the call goes through the compute API
 }
 
 // A run is one init, and then as many calls as a batch needs.

@@ -2,14 +2,15 @@
 //
 // It compiles every entry point and vFloat function with the real compiler, in
 // each way that tt-metal may call it, runs the result on the interpreter, and
-// compares bits with the IR. Around each call it checks the state that the
-// kernel shares with others, and the stream's hazards and costs.
+// compares bits with the IR. Between an init and each call it spoils whatever
+// other kernels may, and it checks what the kernel leaves for them, its hazards
+// and its costs. A kernel that replaces one of tt-metal's is also run on whole
+// tiles through the tree's compute API, and timed beside the tree's own.
 package verify
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"runtime"
 	"slices"
 	"strings"
@@ -37,6 +38,8 @@ type Options struct {
 	Formats    []arch.Format // nil means both
 	Samples    int           // zero means DefaultSamples
 	Seed       uint64
+	// Brief keeps only the few ways of calling that the compiler is likeliest to get wrong, and leaves out the compute API.
+	Brief bool
 }
 
 // A symbol is an entry point or a vFloat function for one chip and format.
@@ -46,7 +49,7 @@ type symbol struct {
 	program  *ir.Program   // as the author built it, before any pass
 	schedule interp.Job    // our own instructions, which only help to name a differing value
 	scalars  [][]uint32    // by body
-	trials   []trial
+	rows     []Row         // by set of headers
 }
 
 func (s *symbol) name() string {
@@ -58,9 +61,27 @@ func (s *symbol) name() string {
 
 // Run verifies each set of headers with each toolchain. A failed check is in the report, and is not an error.
 func Run(ctx context.Context, kernels []*compile.Kernel, options Options) (*Report, error) {
-	var units [][]*symbol
+	options.Samples = cmp.Or(options.Samples, DefaultSamples)
+	symbols, err := symbolsOf(kernels, options)
+	if err != nil {
+		return nil, err
+	}
+	sameFile := func(s *symbol) any { return [3]any{s.program.Chip, s.program.Dst, s.kernel.Header.File} }
+	err = forGroups(ctx, symbols, sameFile, func(ctx context.Context, unit []*symbol) error { return verifyHeader(ctx, unit, options) })
+	for column := 0; column < len(options.Toolchains) && err == nil && !options.Brief; column++ {
+		sameTarget := func(s *symbol) any { return [2]any{s.program.Chip, s.program.Dst} }
+		err = forGroups(ctx, symbols, sameTarget, func(ctx context.Context, group []*symbol) error {
+			return verifyAPI(ctx, options.Toolchains[column], column, group, options)
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return newReport(symbols, options), nil
+}
+
+func symbolsOf(kernels []*compile.Kernel, options Options) (symbols []*symbol, err error) {
 	for _, k := range kernels {
-		var symbols []*symbol
 		for _, r := range k.Routines {
 			if options.Formats != nil && !slices.Contains(options.Formats, r.Program.Dst) {
 				continue
@@ -70,129 +91,79 @@ func Run(ctx context.Context, kernels []*compile.Kernel, options Options) (*Repo
 				return nil, err
 			}
 			naming.Apply(program, options.Sources)
-			symbols = append(symbols, &symbol{kernel: k.Decl, function: r.Symbol, program: program, schedule: r.Job()})
+			s := &symbol{kernel: k.Decl, function: r.Symbol, program: program, schedule: r.Job()}
+			for _, headers := range options.Headers {
+				s.rows = append(s.rows, Row{
+					Kernel: s.kernel.Name, Symbol: s.name(), Arch: program.Chip.Name, Dst: program.Dst.String(),
+					Dialect: headers.Dialect.String(), Results: make([]Result, len(options.Toolchains)),
+				})
+			}
+			symbols = append(symbols, s)
 		}
-		units = append(units, symbols)
 	}
-	return runUnits(ctx, units, options)
+	return symbols, nil
 }
 
-// verifyUnit checks the symbols of one kernel on one chip, and returns their rows.
-func verifyUnit(ctx context.Context, symbols []*symbol, options Options) ([]Row, error) {
+// forGroups works on the symbols that share a key, on several groups at once.
+func forGroups(ctx context.Context, symbols []*symbol, key func(*symbol) any, work func(context.Context, []*symbol) error) error {
+	groups := map[any][]*symbol{}
 	for _, s := range symbols {
-		if s.scalars = s.scalarsByBody(options.Seed); s.function == nil {
-			s.trials = s.entryTrials(options)
-		} else {
-			s.trials = s.functionTrials(options)
-		}
+		groups[key(s)] = append(groups[key(s)], s)
 	}
-	var rows []Row
-	for _, headers := range options.Headers {
-		for _, s := range symbols {
-			rows = append(rows, Row{
-				Kernel: s.kernel.Name, Symbol: s.name(), Arch: s.program.Chip.Name, Dst: s.program.Dst.String(),
-				Dialect: headers.Dialect.String(), Results: make([]Result, len(options.Toolchains)),
-			})
-		}
-		for column, tools := range options.Toolchains {
-			var checks []check
-			for i, s := range symbols {
-				for t := range s.trials {
-					checks = append(checks, check{symbol: s, Result: &rows[len(rows)-len(symbols)+i].Results[column], trial: &s.trials[t]})
-				}
-			}
-			if err := build(ctx, tools, headers, checks); err != nil {
-				return nil, err
-			}
-			for _, c := range checks {
-				c.runAll(ctx, headers)
-			}
-		}
+	running, ctx := errgroup.WithContext(ctx)
+	running.SetLimit(runtime.GOMAXPROCS(0))
+	for _, group := range groups {
+		running.Go(func() error { return cmp.Or(work(ctx, group), ctx.Err()) })
 	}
-	return rows, ctx.Err()
+	return running.Wait()
 }
 
-func (c check) runAll(ctx context.Context, headers Headers) {
-	if c.compiled == nil {
-		return
-	}
-	for _, r := range c.trial.runs {
-		if ctx.Err() == nil && !c.failed(Refused) {
-			c.run(r)
+// verifyHeader checks the symbols of one header for one chip and format, all in one translation unit.
+func verifyHeader(ctx context.Context, symbols []*symbol, options Options) error {
+	chip, file := symbols[0].program.Chip, symbols[0].kernel.Header.File
+	var checks []check
+	var calls []probe.Call
+	for _, s := range symbols {
+		list := s.entryTrials
+		if s.function != nil {
+			list = s.functionTrials
 		}
-	}
-	if c.trial == &c.trials[0] && !c.failed(Refused) {
-		c.price(headers.Dialect == compile.TTI)
-	}
-}
-
-// build compiles the checks' trials as one unit. Only if that fails does it look for the trials to blame.
-func build(ctx context.Context, tools *toolchain.Toolchain, headers Headers, checks []check) error {
-	chip, file := checks[0].program.Chip, checks[0].kernel.Header.File
-	header := headers.open(chip, file)
-	attempt := func(checks []check) (*toolchain.CompileError, error) {
-		calls := make([]probe.Call, len(checks))
-		for i, c := range checks {
-			calls[i] = c.trial.call
-		}
-		compiled, err := probe.Compile(ctx, tools, chip, header, calls...)
-		if refusal, refused := errors.AsType[*toolchain.CompileError](err); refused {
-			return refusal, nil
-		}
-		for i, k := range compiled {
-			checks[i].compiled = k
-			for line := range strings.Lines(k.Program.Warnings) {
-				if strings.Contains(line, file) && strings.Contains(line, ": warning: ") {
-					checks[i].note("%s", strings.TrimSpace(line))
-				}
-			}
-		}
-		return nil, err
-	}
-	if refusal, err := attempt(checks); refusal == nil {
-		return err
-	}
-	broken, err := attempt(nil)
-	for i := 0; i < len(checks) && err == nil; i++ {
-		var refusal *toolchain.CompileError
-		if c := checks[i]; broken != nil {
-			c.fail(Compile, "%v", broken)
-		} else if !c.failed(Compile) {
-			if refusal, err = attempt(checks[i : i+1]); refusal != nil {
-				c.fail(Compile, "in %s: %v", c.trial.name, refusal)
+		s.scalars = s.scalarsByBody(options.Seed)
+		for _, t := range list(options) {
+			if checks = append(checks, check{symbol: s, trial: &t}); !slices.Contains(calls, t.call) {
+				calls = append(calls, t.call)
 			}
 		}
 	}
-	return err
-}
-
-func runUnits(ctx context.Context, units [][]*symbol, options Options) (*Report, error) {
-	options.Samples = cmp.Or(options.Samples, DefaultSamples)
-	rows := make([][]Row, len(units))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	var chips []*arch.Chip
-	for i, symbols := range units {
-		if chip := symbols[0].program.Chip; !slices.Contains(chips, chip) {
-			chips = append(chips, chip)
-		}
-		group.Go(func() (err error) {
-			rows[i], err = verifyUnit(ctx, symbols, options)
-			units[i] = nil // its inputs are large
+	for column, tools := range options.Toolchains {
+		matmul, err := matmulInit(ctx, tools, chip)
+		if err != nil {
 			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	report := &Report{Version: ReportVersion, OK: true, Rows: slices.Concat(rows...)}
-	for _, tools := range options.Toolchains {
-		report.Toolchains = append(report.Toolchains, describe(tools, chips))
-	}
-	for _, row := range report.Rows {
-		for _, result := range row.Results {
-			report.OK = report.OK && len(result.Failures) == 0
+		}
+		for set, headers := range options.Headers {
+			compiled, refusals, err := probe.Blame(calls, func(calls []probe.Call) ([]*probe.Kernel, error) {
+				return probe.Compile(ctx, tools, chip, headers.open(chip, file), calls...)
+			})
+			if err != nil {
+				return err
+			}
+			for i, c := range checks {
+				at := slices.Index(calls, c.trial.call)
+				c.Result, c.dialect, c.compiled, c.matmul = &c.rows[set].Results[column], headers.Dialect, compiled[at], matmul
+				if usual := i == 0 || checks[i-1].symbol != c.symbol; c.runAll(ctx, refusals[at]) && usual {
+					c.price()
+					c.noteWarnings(file)
+				}
+			}
 		}
 	}
-	return report, nil
+	return nil
+}
+
+func (c check) noteWarnings(file string) {
+	for line := range strings.Lines(c.compiled.Program.Warnings) {
+		if strings.Contains(line, file) && strings.Contains(line, ": warning: ") {
+			c.note("%s", strings.TrimSpace(line))
+		}
+	}
 }

@@ -1,0 +1,56 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/compute"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
+)
+
+// matmuls holds a func() (probe.Step, error) for each toolchain and chip.
+var matmuls sync.Map
+
+// matmulInit returns the instructions of the tree's throttled matmul init, which it compiles once.
+func matmulInit(ctx context.Context, tools *toolchain.Toolchain, chip *arch.Chip) (probe.Step, error) {
+	key := [2]any{tools, chip}
+	once, _ := matmuls.LoadOrStore(key, sync.OnceValues(func() (probe.Step, error) {
+		compiled, err := compute.Build{Tools: tools, Chip: chip, Dst: arch.Formats[0]}.Compile(ctx, compute.ThrottledMatmul)
+		if err != nil {
+			matmuls.Delete(key)
+			return probe.Step{}, fmt.Errorf("compiling a matmul's init with the compute API of %s: %w", tools.Tree, err)
+		}
+		return new(probe.Thread).IssueInit(compiled[0], probe.Args{})
+	}))
+	return once.(func() (probe.Step, error))()
+}
+
+// meetNeighbours does what other kernels may do between an init and a call: it
+// spoils all shared state but what the init was entitled to, and runs a matmul's init.
+func (b *bench) meetNeighbours(kept probe.Shared, matmul probe.Step) error {
+	b.Scramble(probe.Everything.Without(kept))
+	return b.Run(matmul)
+}
+
+// entitled returns what the trial's init and call may overwrite.
+func (c check) entitled() (init, call probe.Shared) {
+	allowed := c.kernel.Allowed(c.program.Chip, c.program.Dst)
+	if c.trial.call.Init != "" {
+		init.Registers = allowed.Registers()
+	}
+	if allowed&dsl.Replay != 0 {
+		call.Replay = 1<<16 - 1
+	}
+	if c.trial.op != nil {
+		init, call = c.trial.op.entitled(init, call)
+	}
+	if c.function != nil || c.dialect != compile.TTI { // the compiler replays vFloat code as it likes, ours or anyone's
+		call.Replay = probe.Everything.Replay
+	}
+	return init, call
+}
