@@ -4,16 +4,7 @@ import (
 	"encoding/json"
 	"path/filepath"
 	"testing"
-
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
 )
-
-func requireShippedKernels(t *testing.T) {
-	t.Helper()
-	if llk := toolchaintest.Toolchain(t).Tree; llk.String() != "tt-metalium 0.59.0" {
-		t.Skipf("skipped: the calls are those of tt-metalium 0.59.0, not of %s", llk)
-	}
-}
 
 type accuracy struct {
 	Cases  int     `json:"cases"`
@@ -37,28 +28,22 @@ func TestULPOfOurOwnHeaderAsAForeignOne(t *testing.T) {
 }
 
 func TestULPOfShippedKernels(t *testing.T) {
-	requireShippedKernels(t)
-	// Each is a rough approximation, but far better than a kernel fed the wrong operands would be.
+	// Each is far better than a kernel fed the wrong operands would be.
 	for _, args := range [][]string{
-		{"-like", "exp2", "-x", "0.5:2", "-header", "ckernel_sfpu_exp2.h", "-init", "exp2_init<A>()", "-call", "calculate_exp2<A>()"},
-		{"-like", "log2", "-x", "4:100", "-header", "ckernel_sfpu_log.h", "-init", "log_init<A>()", "-call", "calculate_log<A, true>(0x3dc5)"},
-		{"-like", "unary_power_iterative", "-x", "1:2", "-y", "3", "-header", "ckernel_sfpu_power_iterative.h", "-call", "calculate_power_iterative<A>(param)"},
-		{
-			"-like", "binary_pow", "-x", "2:4", "-y", "1:2", "-header", "ckernel_sfpu_binary.h",
-			"-init", "sfpu_binary_init<A, BinaryOp::POW>()", "-call", "calculate_sfpu_binary<A, BinaryOp::POW>(in1)",
-		},
+		{"-like", "exp2", "-x", "0.5:2", "-header", "ckernel_sfpu_exp2.h"},
+		{"-like", "unary_power_iterative", "-x", "1:2", "-y", "3", "-header", "ckernel_sfpu_unary_power.h", "-call", "calculate_unary_power_iterative<A, N>(param)"},
+		{"-like", "binary_pow", "-x", "2:4", "-y", "1:2", "-header", "ckernel_sfpu_binary_pow.h"},
 	} {
-		if got := measure(t, append(args, "-samples", "4096")...); got.MaxULP < 0.5 || got.MaxULP > 32 {
-			t.Errorf("%s: got %+v, want 0.5 to 32 ULP", args[1], got)
+		if got := measure(t, append(args, "-samples", "4096")...); got.MaxULP < 0.4 || got.MaxULP > 4 {
+			t.Errorf("%s: got %+v, want 0.4 to 4 ULP", args[1], got)
 		}
 	}
 }
 
 func TestExplainShippedKernel(t *testing.T) {
-	requireShippedKernels(t)
 	out, _ := sfpugen(t, 0, "explain", "-like", "unary_power_iterative", "-arch", "wormhole_b0", "-dst", "fp32", "-x", "2", "-y", "5",
-		"-header", "ckernel_sfpu_power_iterative.h", "-call", "calculate_power_iterative<A>(param)")
-	requireAll(t, out, `SFPI 6\.12`, `modelled cycles`, `TTI_SFPMUL.* = 4 `, `TTI_SFPSTORE.*Dst = 32 `)
+		"-header", "ckernel_sfpu_unary_power.h", "-call", "calculate_unary_power_iterative<A, N>(param)")
+	requireAll(t, out, `SFPI 7\.`, `modelled cycles`, `TTI_SFPMUL.* = 4 `, `TTI_SFPSTORE.*Dst = 32 `)
 }
 
 func TestForeignMistakesAreNamed(t *testing.T) {
@@ -68,13 +53,13 @@ func TestForeignMistakesAreNamed(t *testing.T) {
 		status int
 		args   []string
 	}{
-		"instruction 1: .* is not modelled":   {1, []string{"exp2", "-call", "TTI_SFPNOP; TTI_SFPLOADMACRO(0, 0, 3, 0)"}},
-		"'missing' was not declared":          {1, []string{"exp2", "-call", "missing()"}},
-		"stores nothing in row 0":             {1, []string{"exp2", "-call", "TTI_SFPNOP"}},
-		"warning: .* a cycle too early":       {0, []string{"exp2", "-call", rows}},
-		"say what the header computes":        {2, []string{"-call", "TTI_SFPNOP"}},
-		"there is no file no_such_header.h":   {2, []string{"exp2", "-header", "no_such_header.h"}},
-		"a hand-written header does not have": {2, []string{"exp2", "-ir"}},
+		"instruction 1 of the call.* is not modelled": {1, []string{"exp2", "-call", "TTI_SFPNOP; TTI_SFPLOADMACRO(0, 0, 3, 0)"}},
+		"'missing' was not declared":                  {1, []string{"exp2", "-call", "missing()"}},
+		"stores nothing in row 0":                     {1, []string{"exp2", "-call", "TTI_SFPNOP"}},
+		"warning: .* a cycle too early":               {0, []string{"exp2", "-call", rows}},
+		"say what the header computes":                {2, []string{"-call", "TTI_SFPNOP"}},
+		"there is no file no_such_header.h":           {2, []string{"exp2", "-header", "no_such_header.h"}},
+		"a hand-written header does not have":         {2, []string{"exp2", "-ir"}},
 	} {
 		_, stderr := sfpugen(t, c.status, append(common[:len(common):len(common)], c.args...)...)
 		requireAll(t, stderr, want)

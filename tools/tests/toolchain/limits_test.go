@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	maxScalarsPerRow = 12
-	maxBinaryBytes   = 2 << 10
-	maxUnaryBytes    = 8500
+	maxWaitPerRow  = 12 // cycles for which the scalar core may hold the vector unit up
+	maxBinaryBytes = 2 << 10
+	maxUnaryBytes  = 8500
 )
 
 // alone compiles one call of a committed header, as a program of its own.
@@ -31,9 +31,9 @@ func alone(t *testing.T, k *dsl.Kernel, chip *arch.Chip, call probe.Call) *probe
 func costOf(t *testing.T, k *probe.Kernel, param uint32) probe.Cost {
 	t.Helper()
 	cost, err := k.Cost(probe.ArgsFor(param))
-	if err != nil || len(cost.SoftFloat)+len(cost.Hazards) > 0 || cost.ScalarsPerRow > maxScalarsPerRow {
-		t.Errorf("%s with %#x: %+v, %v; want no soft float, no hazard and at most %d scalar instructions per row",
-			k.Call.Call, param, cost, err, maxScalarsPerRow)
+	if err != nil || len(cost.SoftFloat)+len(cost.Hazards) > 0 || cost.TileCycles-cost.CyclesPerRow > maxWaitPerRow {
+		t.Errorf("%s with %#x: %+v, %v; want no soft float, no hazard and at most %d cycles of waiting per row",
+			k.Call.Call, param, cost, err, maxWaitPerRow)
 	}
 	return cost
 }

@@ -6,9 +6,6 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
-	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
 )
 
@@ -16,6 +13,7 @@ var product = dsl.Define(dsl.Kernel{
 	Name:      "product",
 	Body:      func(x, y dsl.Float) dsl.Float { return dsl.Mul(x, y) },
 	Functions: []dsl.Function{{Name: "product_of", NoInit: true, Room: 2}},
+	MayUse:    []dsl.Allowance{{WormholeB0: dsl.L12}},
 	Contract:  dsl.Contract{Cycles: []dsl.CycleBudget{{WormholeB0: 8}}},
 })
 
@@ -47,11 +45,7 @@ template <bool> sfpi_inline sfpi::vFloat product_of(sfpi::vFloat x, sfpi::vFloat
 `
 
 func TestEveryRuleOfTheCall(t *testing.T) {
-	tools := toolchaintest.Toolchain(t)
-	compiled, err := compile.All([]*dsl.Kernel{product}, []*arch.Chip{arch.WormholeB0}, compile.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	compiled, _ := built(t, product)
 	const increment = "addr_mod_t{.srca = {.incr = 0}, .srcb = {.incr = 0}, .dest = {.incr = 2}}"
 	for name, c := range map[string]struct{ old, new, want string }{
 		"no fault":            {"", "", "ok: all 2 builds"},
@@ -62,11 +56,14 @@ func TestEveryRuleOfTheCall(t *testing.T) {
 		"one face at most":    {"row < ROWS", "row < ROWS && row < 8", "bits: in ITERATIONS = 32"},
 		"approximation":       {"/*before store*/", "if (APPROXIMATE) TTI_SFP_STOCH_RND(0, 0, 0, 0, 0, 1);", "bits: in APPROXIMATION_MODE = true"},
 		"junk register":       {"MUL(0, 1, 9, 0, 0)", "MAD(0, 1, 5, 0, 0)", "bits: "},
-		"unset constant":      {"MUL(0, 1, 9, 0, 0)", "MAD(0, 1, 12, 0, 0)", "bits: "},
-		"unset ADDR_MOD_6":    {"TT_SFPLOAD(0, 0, 3,", "TT_SFPLOAD(0, 0, 2,", "state: .* writes row"},
+		"unset constant":      {"MUL(0, 1, 9, 0, 0)", "MAD(0, 1, 12, 0, 0)", "(?s)relies on L12.*bits: "},
+		"reads ADDR_MOD_6":    {"TT_SFPSTORE(0, 0, 3,", "TT_SFPSTORE(0, 0, 2,", "(?s)the call relies on ADDR_MOD_6.*bits: "},
+		"sets ADDR_MOD_6":     {"/*init*/", increment + ".set(ADDR_MOD_6);", "the init changes ADDR_MOD_6"},
+		"undeclared constant": {"/*init*/", "TTI_SFPLOADI(0, 0, 0); TTI_SFPCONFIG(0, 12, 0); TTI_SFPCONFIG(0, 14, 0);", "the init changes L14,"},
+		"undeclared replay":   {"/*end*/", "TTI_REPLAY(2, 1, 1, 1); TTI_SFPNOP;", "the call changes replay slot 2,"},
 		"ADDR_MOD_7":          {"/*end*/", increment + ".set(ADDR_MOD_7);", "state: .* changes ADDR_MOD_7"},
 		"saved counter":       {"TTI_INCRWC(0,", "TTI_INCRWC(4,", "state: .* saved Dst counter at 16, not 0"},
-		"counters not reset":  {"math::reset_counters(p_setrwc::SET_ABD_F);", "", "state: the init leaves the saved Dst counter"},
+		"counters not reset":  {"math::reset_counters(p_setrwc::SET_ABD_F);", "", "the init leaves the saved Dst counter"},
 		"flag stack":          {"/*end*/", "TTI_SFPPUSHC(0, 0, 0, 0);", "state: .* flag stack 1 deep"},
 		"lanes left off":      {"/*end*/", "TTI_SFPSETCC(0, 0, 0, 0);", "state: .* every lane enabled"},
 		"result at the end":   {"/*end*/", "TTI_SFPMUL(0, 0, 9, 0, 0);", "hazard: .* ends with TTI_SFPMUL"},
@@ -79,24 +76,16 @@ func TestEveryRuleOfTheCall(t *testing.T) {
 		"caller's mask":       {"/*function*/", "TTI_SFPENCC(3, 0, 0, 10);", "product_of.*state: in a call under v_if"},
 		"caller's registers":  {"/*function*/", "TTI_SFPNOP; TTI_SFPLOADI(2, 0, 0);", "product_of.*state: .* the function changes"},
 		"caller's constants":  {"/*function*/", "TTI_SFPLOADI(0, 0, 0); TTI_SFPCONFIG(0, 13, 0);", "product_of.*state: .* changes L13"},
-		"less room than said": {"/*function*/", crowding, `(?s)product_of.*compile: in a call with its arguments and 2 more values kept live.*register spill`},
+		"less room than said": {"/*function*/", crowding, `(?s)product_of.*compile: in a call with its arguments and 2 more values kept live.*(register spill|too few lregs)`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			text := strings.Replace(productHeader, c.old, c.new, 1)
-			report, err := verify.Run(t.Context(), compiled, verify.Options{
-				Toolchains: []*toolchain.Toolchain{tools}, Formats: []arch.Format{arch.FP32}, Samples: 64,
-				Headers: []verify.Headers{{Texts: map[string]string{"wormhole_b0/ckernel_sfpu_product.h": text}}},
-			})
-			var out strings.Builder
-			if err != nil || report.WriteText(&out) != nil || report.OK != (c.old == "") {
-				t.Fatalf("%v\n%s", err, &out)
-			}
-			requireAll(t, out.String(), c.want)
+			requireAll(t, verdict(t, compiled, verify.Headers{Texts: map[string]string{"wormhole_b0/ckernel_sfpu_product.h": text}}, arch.FP32), c.want)
 		})
 	}
 }
 
 // crowding holds four more registers for a moment, and leaves the product as it was.
-const crowding = `sfpi::vInt bits = sfpi::reinterpret<sfpi::vInt>(product), a = bits + 1, b = bits + 2, c = bits + 3, d = bits + 4;
-a ^= b; c ^= d; a ^= c; bits ^= a; bits ^= a; product = sfpi::reinterpret<sfpi::vFloat>(bits);`
+const crowding = `sfpi::vInt bits = sfpi::as<sfpi::vInt>(product), a = bits + 1, b = bits + 2, c = bits + 3, d = bits + 4;
+a ^= b; c ^= d; a ^= c; bits ^= a; bits ^= a; product = sfpi::as<sfpi::vFloat>(bits);`

@@ -2,7 +2,6 @@ package toolchain
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -36,27 +35,26 @@ func requireAll(t *testing.T, text string, patterns ...string) {
 	}
 }
 
-// requireClean runs verify, and requires a column for each toolchain and a row for every built-in symbol.
-func requireClean(t *testing.T, variables []string, dialect string, args ...string) {
+// requireClean runs verify, and requires a row for every built-in symbol.
+func requireClean(t *testing.T, dialect string, args ...string) {
 	t.Helper()
-	toolchaintest.Toolchain(t)
 	var out, errs strings.Builder
-	args = append([]string{"verify", "-json"}, args...)
-	for _, variable := range variables {
-		args = append(args, "-toolchain", toolchaintest.Dir(t, variable))
-	}
+	args = append([]string{"verify", "-json", "-toolchain", toolchaintest.Dir(t, toolchaintest.ToolchainVar)}, args...)
 	status := cli.Run(t.Context(), args, &out, &errs)
 	var report verify.Report
 	if err := json.Unmarshal([]byte(out.String()), &report); err != nil {
 		t.Fatalf("exit %d: %v\n%s", status, err, &errs)
 	}
-	if status != 0 || !report.OK || report.Version != 1 || len(report.Toolchains) != len(variables) || report.Toolchains[0].SFPI == "" {
+	if status != 0 || !report.OK || report.Version != 1 || len(report.Toolchains) != 1 || report.Toolchains[0].SFPI == "" {
 		t.Errorf("exit %d, ok %t, version %d, toolchains %+v", status, report.OK, report.Version, report.Toolchains)
 	}
 	symbols := map[string]int{}
 	for _, row := range report.Rows {
 		symbols[row.Symbol]++
 		for _, result := range row.Results {
+			if row.Symbol == kernels.Exp2.Entry.Name && (result.Tile == nil || result.Tile.Cycles < 10 || result.Tile.Cycles >= result.Tile.Upstream) {
+				t.Errorf("%s, %s: exp2's tile is %+v", row.Arch, row.Dst, result.Tile)
+			}
 			if row.Dialect != dialect || result.Compared < verify.DefaultSamples || len(result.Failures)+len(result.Notes) > 0 {
 				t.Errorf("%s, %s, %s, %s: %d results compared; %v %v", row.Symbol, row.Arch, row.Dst, row.Dialect, result.Compared, result.Failures, result.Notes)
 			}
@@ -77,22 +75,9 @@ func requireClean(t *testing.T, variables []string, dialect string, args ...stri
 	}
 }
 
-func TestCommittedHeaders(t *testing.T) {
-	requireClean(t, []string{toolchaintest.ToolchainVar}, "tti", "-headers", generatedDir)
-}
+func TestCommittedHeaders(t *testing.T) { requireClean(t, "tti", "-headers", generatedDir) }
 
-func TestCommittedHeadersWithTodaysLLK(t *testing.T) {
-	requireClean(t, []string{toolchaintest.ToolchainVar, toolchaintest.TTNNVar}, "tti", "-headers", generatedDir)
-}
-
-func TestSFPIDialect(t *testing.T) {
-	requireClean(t, []string{toolchaintest.ToolchainVar}, "sfpi", "-dialect", "sfpi")
-}
-
-// The wheel has no compiler, and takes the one in $SFPUGEN_TOOLCHAIN.
-func TestSFPIDialectWithTodaysLLK(t *testing.T) {
-	requireClean(t, []string{toolchaintest.TTNNVar}, "sfpi", "-dialect", "sfpi")
-}
+func TestSFPIDialect(t *testing.T) { requireClean(t, "sfpi", "-dialect", "sfpi") }
 
 // wormholeFolder writes headers where -headers finds them for Wormhole.
 func wormholeFolder(t *testing.T, headers map[string]string) string {
@@ -129,7 +114,7 @@ func TestEditedHeadersExitOne(t *testing.T) {
 		want                                     []string
 	}{
 		"changed constant": {
-			"exp2", "ckernel_sfpu_exp2.h", "void exp2_init", `TTI_SFPLOADI\((\d), 10, (\w+)\)`, "TTI_SFPLOADI($1, 10, ($2 ^ 0x4000))",
+			"exp2", "ckernel_sfpu_exp2.h", "void exp2_init", `(TTI_SFPLOADI\(.*, )(0x\w+)\)`, "$1($2 ^ 0x40))",
 			[]string{`FAIL calculate_exp2.*: bits: .* x = \S+ \(0x\w{8}\) gives .* but the IR gives`, `first value that differs is \w+ \(exp2.go:\d+\)`},
 		},
 		"removed NOP": {
@@ -138,52 +123,23 @@ func TestEditedHeadersExitOne(t *testing.T) {
 		},
 		"clobbered L11": {
 			"log2", "ckernel_sfpu_log2.h", "void log2_init", `\{\n`, "{\nTTI_SFPLOADI(0, 0, 0x4000); TTI_SFPCONFIG(0, 11, 0);\n",
-			[]string{`FAIL calculate_log2.*: state: the init leaves 2 .* in L11`},
+			[]string{`FAIL calculate_log2.*: state: .*the init leaves 2 in L11`},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			text := edited(t, generated(t, arch.WormholeB0)[c.file], c.mark, c.pattern, c.replacement)
 			dir := wormholeFolder(t, map[string]string{c.file: text})
-			out, _ := sfpugen(t, 1, "verify", "-headers", dir, "-arch", "wormhole_b0", "-kernel", c.kernel)
+			out, _ := sfpugen(t, 1, "verify", "-headers", dir, "-arch", "wormhole_b0", "-dst", "fp32", "-samples", "64", "-kernel", c.kernel)
 			requireAll(t, out, c.want...)
 		})
 	}
-}
-
-const fusedHeader = `#include "ckernel.h"
-#include "cmath_common.h"
-#include "sfpi.h"
-namespace ckernel::sfpu {
-template <bool, bool> inline void %[1]s_init() { math::reset_counters(p_setrwc::SET_ABD_F); }
-template <bool, bool, int ROWS> inline void calculate_%[1]s() {
-    for (int row = 0; row < ROWS; row++) {
-        sfpi::vFloat x = sfpi::dst_reg[0];
-        sfpi::vFloat square = x * x;
-        sfpi::vFloat offset = %[2]s;
-        sfpi::dst_reg[0] = offset * offset;
-        sfpi::dst_reg++;
-    }
-}
-}
-`
-
-func TestSplitMultiplyAddExitsOne(t *testing.T) {
-	if version := toolchaintest.Toolchain(t).Compiler.Version; !strings.HasPrefix(version, "6.") {
-		t.Skipf("skipped: SFPI %s may keep this multiply-add whole", version)
-	}
-	dir := wormholeFolder(t, map[string]string{
-		"ckernel_sfpu_operators.h": fmt.Sprintf(fusedHeader, "operators", "square * x + 0.5f"),
-		"ckernel_sfpu_builtin.h":   fmt.Sprintf(fusedHeader, "builtin", "__builtin_rvtt_sfpmad(square.get(), x.get(), sfpi::vFloat(0.5f).get(), 0)"),
-	})
-	out, _ := sfpugen(t, 1, "verify", "-headers", dir, "-arch", "wormhole_b0", "-dst", "fp32", "./testdata/fused")
-	requireAll(t, out, `calculate_builtin .*\| ok `, `FAIL calculate_operators.*: bits:`, `first value that differs is offset \(fused.go:8\)`, `1 of 2 builds failed`)
 }
 
 func TestWrongCalls(t *testing.T) {
 	toolchaintest.Toolchain(t)
 	for want, args := range map[string][]string{
 		"has no folder wormhole_b0": {"-headers", t.TempDir()},
-		"holds neither":             {"-toolchain", t.TempDir()},
+		"is not a tt-metal tree":    {"-toolchain", t.TempDir()},
 		"unknown kernel":            {"-kernel", "exp3"},
 		"-samples must be":          {"-samples", "0"},
 	} {
