@@ -70,20 +70,20 @@ func Exp2FP32(x Float) Float {
 
 // exp2Slope returns (2^r - 1)/r. Its product with r is -Inf for r = -Inf, and a positive NaN for any NaN.
 func exp2Slope(r Float) Float {
-	oneNaN := r.Target().Chip.IEEESpecials
+	positiveNaN := r.Target().IEEESpecials()
 	c := exp2EvenCoefficients
-	if oneNaN {
+	if positiveNaN {
 		c = exp2OddCoefficients
 	}
 	line := Mad(r, c[5], c[4])
 	square := Mul(line, line)
 	factor := r
-	if oneNaN {
+	if positiveNaN {
 		factor = square
 	}
 	tail := Mad(Mad(square, factor, c[3]), square, c[2])
 	slope := Mad(Mad(tail, r, c[1]), r, c[0])
-	if oneNaN {
+	if positiveNaN {
 		return slope
 	}
 	// A NaN takes the sign of its product, so an even degree makes it positive. Only -Inf is turned round.
@@ -113,21 +113,21 @@ var exp2BF16Coefficients = []float64{0x1.6bp0, 0x1.f6p-1, 0x1.6p-2, 0x1.3dp-4}
 // Error, in ULPs: 0.5 from rounding, and the fit's own.
 func Exp2BF16(x Float) Float { return Exp2BF16Biased(Add(x, Exp2BF16Bias)) }
 
-// Exp2BF16Bias turns rounding into the floor, and that into an exponent field.
+// Exp2BF16Bias is the exponent bias less 1/2, so that x + Exp2BF16Bias rounds to the exponent field of 2^x.
 const Exp2BF16Bias = 126.5
 
 // Exp2BF16Biased is Exp2BF16 of t - Exp2BF16Bias, for callers that can fold the bias
 // into a multiply-add of their own. t must be the result of one.
 func Exp2BF16Biased(t Float) Float {
-	oneNaN := t.Target().Chip.IEEESpecials
-	if oneNaN {
+	positiveNaN := t.Target().IEEESpecials()
+	if positiveNaN {
 		t = Max(t, 0) // NaN is positive by now, and stays
 	}
 	field := RoundUint8(t) // n + 127
 	r := Sub(t, ToFloat(field))
 	p := Horner(r, exp2BF16Coefficients...) // 2^(x-n)
 	scale := ShiftLeft(field, 23).AsFloat()
-	if oneNaN {
+	if positiveNaN {
 		return Head(Mul(p, scale), 8)
 	}
 	// The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.

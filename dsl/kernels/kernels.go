@@ -1,5 +1,5 @@
 // Package kernels holds the built-in kernels, written on the public DSL alone.
-// Their pieces are exported for other kernels to call.
+// The pieces that are useful on their own are exported for other kernels to call.
 //
 // Above each table of coefficients stands the command that prints it.
 package kernels

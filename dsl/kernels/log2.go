@@ -2,7 +2,6 @@ package kernels
 
 import (
 	. "github.com/sfpugen/sfpugen/dsl"
-	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -59,13 +58,14 @@ func Log2FP32(x Float) Float {
 // Log2Reduce writes x as 2^e * (1 + f) exactly, with 1 + f between sqrt(1/2) and sqrt(2).
 // Where log2(x) is infinite or NaN, e is that result, and |f| is below 3.
 //
-// It needs no test. Counted downwards, the 512 values of sign and exponent run through
-// the positive numbers, zero, and the negative numbers. Laid across the top of the fp32
-// range, those become finite numbers, infinity, and NaNs.
+// It needs no comparison. The bit patterns just below that of infinity are evenly spaced finite
+// numbers, and those just above it are NaNs. So infinity's bits, less x's signed exponent field,
+// are a finite number for a positive x, infinity for zero, and a NaN for a negative x.
+// One multiply-add maps the finite ones to e, and keeps the others.
 func Log2Reduce(x Float) (e, f Float) {
 	const step = 0x1p-104      // 1 / the spacing of the largest floats
 	origin := uint32(0x3504f3) // zero, with the mantissa of sqrt(2)
-	signed := ir.ShiftSigned.On(x.Target().Chip)
+	signed := x.Target().HasSignedShift()
 	if !signed {
 		origin |= 1 << 31 // makes a plain shift give 256 more than a signed one
 	}
@@ -104,7 +104,7 @@ func Log2BF16(x Float) Float {
 	c := log2BF16Coefficients
 	flushed := Mul(x, 1) // -0 and subnormals become +0
 	var top Float        // 2^128 - (e + 126 + m)/step
-	if ir.ShiftSigned.On(x.Target().Chip) {
+	if x.Target().HasSignedShift() {
 		top = ISub(log2Infinity, ShiftRightSigned(flushed.Bits(), 8)).AsFloat()
 	} else {
 		// The same number: flipping the sign first makes a plain shift add 2^23.
