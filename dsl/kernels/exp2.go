@@ -111,14 +111,14 @@ var exp2BF16Coefficients = []float64{0x1.6bp0, 0x1.f6p-1, 0x1.6p-2, 0x1.3dp-4}
 // the exponent field at 255, which is infinity.
 //
 // Error, in ULPs: 0.5 from rounding, and the fit's own.
-func Exp2BF16(x Float) Float { return Exp2BF16Biased(Add(x, Exp2BF16Bias)) }
+func Exp2BF16(x Float) Float { return exp2BiasedBF16(Add(x, exp2Bias)) }
 
-// Exp2BF16Bias is the exponent bias less 1/2, so that x + Exp2BF16Bias rounds to the exponent field of 2^x.
-const Exp2BF16Bias = 126.5
+// exp2Bias is the exponent bias less 1/2, so that x + exp2Bias rounds to the exponent field of 2^x.
+const exp2Bias = 126.5
 
-// Exp2BF16Biased is Exp2BF16 of t - Exp2BF16Bias, for callers that can fold the bias
+// exp2BiasedBF16 is Exp2BF16 of t - exp2Bias, for callers that can fold the bias
 // into a multiply-add of their own. t must be the result of one.
-func Exp2BF16Biased(t Float) Float {
+func exp2BiasedBF16(t Float) Float {
 	positiveNaN := t.Target().IEEESpecials()
 	if positiveNaN {
 		t = Max(t, 0) // NaN is positive by now, and stays

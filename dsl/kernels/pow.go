@@ -84,7 +84,7 @@ func powFP32(x, y Float) Float {
 	return Or(magnitude.Bits(), mark).AsFloat()
 }
 
-// powBF16 settles the edges in t, as Exp2BF16Biased takes any argument.
+// powBF16 settles the edges in t, as exp2BiasedBF16 takes any argument.
 func powBF16(x, y Float) Float {
 	log := PowLog2BF16(x)
 	field := BiasedExponent(y)
@@ -98,10 +98,10 @@ func powBF16(x, y Float) Float {
 	})
 	// Where y is zero or x is not normal, this passes over such a NaN.
 	extreme := Mul(powSide(x), math.Inf(1))
-	t := x.Const(Exp2BF16Bias)
+	t := x.Const(exp2Bias)
 	If(All(Not(Zero(BiasedExponent(y))), Not(Zero(log))), func() { // zero times anything is zero here
 		Assign(&t, Mad(y, log, t))
 		If(Not(powFinite(Exponent(powProbe(x)))), func() { Assign(&t, Mul(y, extreme)) })
 	})
-	return CopySign(Exp2BF16Biased(t), parity.AsFloat())
+	return CopySign(exp2BiasedBF16(t), parity.AsFloat())
 }

@@ -91,15 +91,15 @@ func powScalarBF16(x Float, y powExponent) Float {
 	switch {
 	case Branch("integer y", y.integer(1, math.Inf(1))):
 		exponent := y.finite().Float()
-		t := Mad(exponent, log, Exp2BF16Bias)
-		return y.signed(Exp2BF16Biased(t), x)
+		t := Mad(exponent, log, exp2Bias)
+		return y.signed(exp2BiasedBF16(t), x)
 	case Branch("y zero or NaN", Not(y.within(0x1p-126, math.Inf(1)))):
 		return powZeroOrNaN(x, y)
 	}
 	log = Select(All(normal, Negative(x)), powNaN(x), log)
 	exponent := y.bits.Float()
-	t := Mad(exponent, log, Exp2BF16Bias)
-	return Exp2BF16Biased(t)
+	t := Mad(exponent, log, exp2Bias)
+	return exp2BiasedBF16(t)
 }
 
 // From |y| = 2 up, an x that is not normal falls out of range with no test.
