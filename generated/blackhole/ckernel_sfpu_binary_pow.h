@@ -165,7 +165,7 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
         // From pow_log2.go: PowReduce, powQuotient, PowLog2BF16.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powDigits, powNaN, powFinite, powPositive, powSide, powProbe.
         // From pow.go: powBF16.
-        // From exp2.go: Exp2BF16Biased.
+        // From exp2.go: exp2BiasedBF16.
         TTI_SFPLOADI(0, 0, 0xc038);                // L0  -2.8853893, high half
         TTI_SFPLOADI(0, 10, 0xaa38);               // L0  -2.8853893, low half
         TTI_SFPLOADI(1, 1, 0xb8b7);                // L1  -0.58935547
@@ -388,7 +388,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         // From pow_log2.go: PowReduce, powQuotient, PowLog2BF16.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powDigits, powNaN, powFinite, powPositive, powSide, powProbe.
         // From pow.go: powBF16.
-        // From exp2.go: Exp2BF16Biased.
+        // From exp2.go: exp2BiasedBF16.
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes

@@ -99,7 +99,7 @@ inline void calculate_exp2() {
         }
     } else {
         // 16.62 modelled cycles per row, 8 registers.
-        // From exp2.go: Exp2BF16, Exp2BF16Biased.
+        // From exp2.go: Exp2BF16, exp2BiasedBF16.
         TTI_SFPLOADI(0, 1, 0x2cf4);                // L0  0.07739258
 #pragma GCC unroll 2
         for (int row = 0; row < ITERATIONS; row += 2) {
@@ -193,7 +193,7 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
 // Keeps its arguments and the caller's v_if mask, and leaves room for 3 other live values.
 sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     // 18 modelled cycles per row, 5 registers.
-    // From exp2.go: Exp2BF16, Exp2BF16Biased.
+    // From exp2.go: Exp2BF16, exp2BiasedBF16.
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
     TTI_SFPMOV(0, 0, 1, 2);                    // L1  copy x
     TTI_SFPADDI(0x42fd, 1, 0);                 // L1  result_1 = x + 126.5

@@ -102,7 +102,7 @@ inline void calculate_exp2() {
         }
     } else {
         // 19 modelled cycles per row, 8 registers.
-        // From exp2.go: Exp2BF16, Exp2BF16Biased, exp2Sign.
+        // From exp2.go: Exp2BF16, exp2BiasedBF16, exp2Sign.
         TTI_SFPLOADI(0, 0, 0x3f7f);                // L0  0.99998474, high half
         TTI_SFPLOADI(0, 10, 0xff00);               // L0  0.99998474, low half
 #pragma GCC unroll 1
@@ -215,7 +215,7 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
 // Keeps its arguments and the caller's v_if mask, and leaves room for 3 other live values.
 sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     // 24 modelled cycles per row, 5 registers.
-    // From exp2.go: Exp2BF16, Exp2BF16Biased, exp2Sign.
+    // From exp2.go: Exp2BF16, exp2BiasedBF16, exp2Sign.
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
     TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
     TTI_SFPMOV(0, 0, 1, 2);                    // L1  copy x

@@ -784,7 +784,7 @@ inline void calculate_unary_power(const uint32_t param) {
             // From pow_edges.go: powFinite, powSide, powLog2AnyBF16, powProbe.
             // From pow_log2.go: PowReduce, PowLog2BF16, powQuotient.
             // From pow_unary.go: powScalarBF16, powClassify, within, integer, finite, signed.
-            // From exp2.go: Exp2BF16Biased, exp2Sign.
+            // From exp2.go: exp2BiasedBF16, exp2Sign.
             const uint32_t s_exponent_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
             TTI_SFPLOADI(0, 0, 0xc038);                // L0  -2.8853893, high half
@@ -943,7 +943,7 @@ inline void calculate_unary_power(const uint32_t param) {
         // From pow_edges.go: powFinite, powSide, powLog2AnyBF16, powNaN, powProbe.
         // From pow_log2.go: PowReduce, PowLog2BF16, powQuotient.
         // From pow_unary.go: powScalarBF16.
-        // From exp2.go: Exp2BF16Biased, exp2Sign.
+        // From exp2.go: exp2BiasedBF16, exp2Sign.
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TT_SFPLOAD(0, 0, 3, row * 2);              // L0  load x

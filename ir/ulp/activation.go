@@ -10,35 +10,30 @@ import (
 // 0.0001 ULP of fp32, down to the smallest normal result.
 var (
 	// Sigmoid is 1/(1 + e^-x).
-	Sigmoid Reference = sigmoidReference{}
+	Sigmoid = unary("sigmoid", sigmoids)
 	// Silu is x/(1 + e^-x), and -0 at minus infinity.
-	Silu Reference = siluReference{}
+	Silu = unary("silu", silus)
 	// Gelu is x times the standard normal distribution function, and -0 at minus infinity.
-	Gelu Reference = geluReference{}
+	Gelu = unary("gelu", gelus)
 )
+
+// SoftplusOfScalars is [Softplus] for a kernel that takes tt-metal's scalars: beta, its reciprocal
+// and the threshold. The reciprocal is not read.
+var SoftplusOfScalars = Batched("softplus", 4, func(in [][]uint32, want []float64) {
+	softplus{operand(in[1][0]), operand(in[3][0])}.exact(in[0], want)
+})
 
 // Softplus is log(1 + e^(beta*x))/beta, or x itself where beta*x, rounded to fp32, exceeds the threshold.
 // PyTorch's defaults are 1 and 20.
 func Softplus(beta, threshold float32) Reference {
-	return softplusReference{operand(math.Float32bits(beta)), float32(operand(math.Float32bits(threshold)))}
+	return unary("softplus", softplus{operand(math.Float32bits(beta)), operand(math.Float32bits(threshold))}.exact)
 }
-
-type (
-	sigmoidReference  struct{}
-	siluReference     struct{}
-	geluReference     struct{}
-	softplusReference struct {
-		beta      float64
-		threshold float32
-	}
-)
 
 // visible is a relative change that float64 still shows. A result that only
 // approaches a number of fp32 is kept this far from it, on its own side.
 const visible = 0x1p-50
 
-func (sigmoidReference) Exact(x, _ []uint32, want []float64) {
-	want = want[:len(x)]
+func sigmoids(x []uint32, want []float64) {
 	fill(want, -math.Log2E)
 	lanes.Exp2s(x, want)
 	for i, e := range want {
@@ -47,8 +42,7 @@ func (sigmoidReference) Exact(x, _ []uint32, want []float64) {
 	settle(x, want, func(i int) float64 { return 1 / (1 + math.Exp(-operand(x[i]))) })
 }
 
-func (siluReference) Exact(x, _ []uint32, want []float64) {
-	want = want[:len(x)]
+func silus(x []uint32, want []float64) {
 	fill(want, -math.Log2E)
 	lanes.Exp2s(x, want)
 	for i, e := range want {
@@ -77,7 +71,7 @@ var millsRatio = lanes.NewCurve(func(a float64) float64 {
 	return math.Erfc(z) * math.Exp(z*z) / 2
 }, tailLimit, 5)
 
-func (geluReference) Exact(x, _ []uint32, want []float64) {
+func gelus(x []uint32, want []float64) {
 	var ratios [lanes.Block]float64
 	for first := 0; first < len(x); first += lanes.Block {
 		x := x[first:min(first+lanes.Block, len(x))]
@@ -109,7 +103,9 @@ func (geluReference) Exact(x, _ []uint32, want []float64) {
 // logRatio is log(1 + e)/e.
 var logRatio = lanes.NewCurve(func(e float64) float64 { return math.Log1p(e) / e }, 1, 2)
 
-func (r softplusReference) Exact(x, _ []uint32, want []float64) {
+type softplus struct{ beta, threshold float64 }
+
+func (r softplus) exact(x []uint32, want []float64) {
 	var ratios [lanes.Block]float64
 	var sizes [lanes.Block]uint32
 	inverse, ordinary := 1/r.beta, isNormal(math.Float32bits(float32(r.beta)))
@@ -126,7 +122,7 @@ func (r softplusReference) Exact(x, _ []uint32, want []float64) {
 			t := Bits(bits).Float() * r.beta
 			y := want[i] * ratios[i]
 			switch {
-			case !ordinary, !isNormal(bits), float32(t) > r.threshold:
+			case !ordinary, !isNormal(bits), r.linearAt(t):
 				want[i] = r.plain(operand(bits))
 				continue
 			case t > 0:
@@ -141,10 +137,14 @@ func (r softplusReference) Exact(x, _ []uint32, want []float64) {
 }
 
 // plain is the definition, for the inputs at which it loses no accuracy.
-func (r softplusReference) plain(x float64) float64 {
+func (r softplus) plain(x float64) float64 {
 	t := x * r.beta
-	if float32(t) > r.threshold {
+	if r.linearAt(t) {
 		return x
 	}
 	return math.Log1p(math.Exp(t)) / r.beta
+}
+
+func (r softplus) linearAt(t float64) bool {
+	return operand(math.Float32bits(float32(t))) > r.threshold
 }

@@ -10,31 +10,24 @@ import (
 // 0.0001 ULP of fp32, and return a number that fp32 can hold only when that is the true result.
 var (
 	// Exp is e^x.
-	Exp Reference = expReference{}
+	Exp = unary("exp", func(x []uint32, want []float64) { exps(x, one, want) })
 	// ScaledExp is e^(x*y), with the product taken exactly.
-	ScaledExp Reference = scaledExpReference{}
+	ScaledExp = Batched("exp_scaled", 2, func(in [][]uint32, want []float64) { exps(in[0], in[1], want) })
 	// RPow is y^x: [Pow] with its operands exchanged.
-	RPow Reference = rpowReference{}
+	RPow = Batched("rpow", 2, func(in [][]uint32, want []float64) { powers(in[1], in[0], want) })
 	// Log is the natural logarithm.
-	Log Reference = logReference{}
+	Log = unary("log", func(x []uint32, want []float64) { logarithms(x, want, math.Ln2) })
 	// Log10 is the base-10 logarithm.
-	Log10 Reference = log10Reference{}
-)
-
-type (
-	expReference       struct{}
-	scaledExpReference struct{}
-	rpowReference      struct{}
-	logReference       struct{}
-	log10Reference     struct{}
+	Log10 = unary("log10", log10s)
 )
 
 var one = []uint32{math.Float32bits(1)}
 
-func (expReference) Exact(x, _ []uint32, want []float64) { ScaledExp.Exact(x, one, want) }
+func unary(name string, exact func(x []uint32, want []float64)) Reference {
+	return Batched(name, 1, func(in [][]uint32, want []float64) { exact(in[0], want) })
+}
 
-func (scaledExpReference) Exact(x, y []uint32, want []float64) {
-	want = want[:len(x)]
+func exps(x, y []uint32, want []float64) {
 	if len(y) == 1 {
 		fill(want, operand(y[0])*math.Log2E)
 	} else {
@@ -58,14 +51,10 @@ func (scaledExpReference) Exact(x, y []uint32, want []float64) {
 	}
 }
 
-func (rpowReference) Exact(x, y []uint32, want []float64) { powers(y, x, want[:len(x)]) }
-
-func (logReference) Exact(x, _ []uint32, want []float64) { logarithms(x, want, math.Ln2) }
-
-func (log10Reference) Exact(x, _ []uint32, want []float64) {
+func log10s(x []uint32, want []float64) {
 	logarithms(x, want, math.Ln2/math.Ln10)
 	const largestExact = 10 // fp32 holds 10^10, and no higher power
-	for i, log := range want[:len(x)] {
+	for i, log := range want {
 		if log > 0.5 && log < largestExact+0.5 && lanes.MayBeExact(log) {
 			if n := math.Round(log); math.Pow10(int(n)) == operand(x[i]) {
 				want[i] = n
@@ -76,7 +65,6 @@ func (log10Reference) Exact(x, _ []uint32, want []float64) {
 
 // logarithms sets want to log2(x) times a positive factor.
 func logarithms(x []uint32, want []float64, factor float64) {
-	want = want[:len(x)]
 	lanes.Log2s(x, want)
 	for i, bits := range x {
 		log := want[i] * factor
