@@ -23,14 +23,10 @@ type Target struct {
 	Dst  arch.Format
 	// Without names a rounding point to leave out.
 	Without string
-	// SFPI does without the instructions that SFPI 6 cannot spell. The results stay the same.
-	SFPI bool
 }
 
 // has reports whether an operation is a single instruction on the target.
-func (t Target) has(op ir.Op) bool {
-	return op.On(t.Chip) && (!t.SFPI || op != ir.Greater && op != ir.GreaterMask && op != ir.CopyExponent)
-}
+func (t Target) has(op ir.Op) bool { return op.On(t.Chip) }
 
 // A builder records one run of a kernel's body. Values carry it, so there is no global one.
 type builder struct {

@@ -104,9 +104,6 @@ func CopyExponent[X, F FloatOperand](x X, from F) Float {
 	if bits, isConst := source.constant(); isConst {
 		return WithExponent(Float{b.operand(x, ir.Float)}, bits>>23&0xff)
 	}
-	if !b.target.has(ir.CopyExponent) {
-		return WithExponent(x, BiasedExponent(source))
-	}
 	return Float{apply(ir.CopyExponent, ir.Float, x, source)}
 }
 

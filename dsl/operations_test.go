@@ -32,7 +32,7 @@ func evaluator(t *testing.T, target Target, body any) func(x, y uint32) uint32 {
 	}
 }
 
-var everyTarget = []Target{{Chip: arch.WormholeB0}, {Chip: arch.Blackhole}, {Chip: arch.Blackhole, SFPI: true}}
+var everyTarget = []Target{{Chip: arch.WormholeB0}, {Chip: arch.Blackhole}}
 
 // ascending is in the order that Min and Greater promise.
 var ascending = []uint32{

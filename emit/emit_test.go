@@ -31,7 +31,7 @@ func shifted(x dsl.Float) dsl.Float {
 func TestAuthorsNamesAndCommentsReachBothDialects(t *testing.T) {
 	for dialect, wants := range map[compile.Dialect][]string{
 		compile.TTI:  {`TTI_SFPMAD\(\d, \d, 10, \d, 0\); +// L\d  double = x \* x \+ 1\n`},
-		compile.SFPI: {`vFloat double_ = op::mad\(x_, x_, op::one\(\)\);\n`},
+		compile.SFPI: {`vFloat double_ = op::mad\(x_, x_, vFloat\(1.0f\)\);\n`},
 	} {
 		text := textOf(t, dsl.Kernel{Name: "k", Body: shifted, Header: dsl.Header{Copyright: "2027 Us"}}, dialect)
 		for _, want := range append(wants, `^// SPDX-FileCopyrightText: 2027 Us\n`, `(?m)^// Code generated .* DO NOT EDIT\.$`,

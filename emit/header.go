@@ -49,7 +49,10 @@ func Headers(kernels []*compile.Kernel) ([]File, error) {
 	for i := range files {
 		f := &files[i]
 		slices.SortFunc(f.Kernels, func(a, b *compile.Kernel) int { return strings.Compare(a.Decl.Name, b.Decl.Name) })
-		f.Text = header(f)
+		w := header(f)
+		if f.Text = w.Bytes(); w.err != nil {
+			return nil, w.err
+		}
 	}
 	return files, nil
 }
@@ -63,7 +66,7 @@ type dialect interface {
 
 var dialects = map[asm.Dialect]dialect{asm.TTI: tti{}, asm.SFPI: sfpi{}}
 
-func header(f *File) []byte {
+func header(f *File) *writer {
 	w, decl := &writer{}, f.Kernels[0].Decl.Header
 	if decl.Copyright != "" {
 		w.line("// SPDX-FileCopyrightText: %s", harmless(decl.Copyright))
@@ -95,7 +98,7 @@ func header(f *File) []byte {
 		}
 	}
 	w.line("\n}  // namespace ckernel::sfpu")
-	return w.Bytes()
+	return w
 }
 
 // define writes a function that returns nothing.

@@ -92,12 +92,9 @@ func (s *scalarNames) declare(w *writer, loop *ir.Value) {
 	}
 }
 
-// isTruth reports whether a scalar is a condition, which is 0 or 1. Only conditions are ever joined to one.
+// isTruth reports whether a scalar is a condition, which is 0 or 1, and a bool in C++.
 func isTruth(v *ir.Value) bool {
-	for v.Op == ir.ScalarAnd {
-		v = v.Args[0]
-	}
-	return v.Op == ir.ScalarEq || v.Op == ir.ScalarLess
+	return v.Op == ir.ScalarEq || v.Op == ir.ScalarLess || v.Op == ir.ScalarAnd && isTruth(v.Args[0]) && isTruth(v.Args[1])
 }
 
 func (s *scalarNames) atomic(v *ir.Value) bool {
@@ -112,6 +109,14 @@ func (s *scalarNames) operand(v *ir.Value) string {
 	return "(" + s.expr(v) + ")"
 }
 
+// number is operand as a uint32_t. C++ would widen a bool to a signed int.
+func (s *scalarNames) number(v *ir.Value) string {
+	if isTruth(v) && !s.atomic(v) {
+		return "uint32_t(" + s.expr(v) + ")"
+	}
+	return s.operand(v)
+}
+
 func (s *scalarNames) expr(v *ir.Value) string {
 	switch {
 	case v.Op == ir.Param:
@@ -123,16 +128,16 @@ func (s *scalarNames) expr(v *ir.Value) string {
 	case s.atomic(v):
 		return variable(v)
 	}
-	a, b := s.operand(v.Args[0]), s.operand(v.Args[1])
+	a, b := v.Args[0], v.Args[1]
 	switch {
 	case v.Op == ir.ScalarSelect:
-		return a + " ? " + b + " : " + s.operand(v.Args[2])
-	case v.Op == ir.ScalarEq && isTruth(v.Args[0]) && v.Args[1].Op == ir.ScalarConst && v.Args[1].Aux == 0:
-		return "!" + a
+		return s.operand(a) + " ? " + s.number(b) + " : " + s.number(v.Args[2])
+	case v.Op == ir.ScalarEq && isTruth(a) && b.Op == ir.ScalarConst && b.Aux == 0:
+		return "!" + s.operand(a)
 	case v.Op == ir.ScalarAnd && isTruth(v):
-		return a + " && " + b
-	case (v.Op == ir.ScalarShl || v.Op == ir.ScalarShr) && v.Args[1].Op != ir.ScalarConst:
-		b = "(" + b + " & 31)"
+		return s.operand(a) + " && " + s.operand(b)
+	case (v.Op == ir.ScalarShl || v.Op == ir.ScalarShr) && b.Op != ir.ScalarConst:
+		return s.number(a) + " " + v.Op.Info().Infix + " (" + s.number(b) + " & 31)"
 	}
-	return a + " " + v.Op.Info().Infix + " " + b
+	return s.number(a) + " " + v.Op.Info().Infix + " " + s.number(b)
 }

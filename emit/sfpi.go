@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"slices"
@@ -19,7 +20,7 @@ var adapter string
 type sfpi struct{}
 
 func (sfpi) preamble(w *writer, f *File) {
-	oldestForTTI.require(w)
+	oldestForSFPI.require(w)
 	w.WriteString(adapter + "\n")
 	w.comment("For " + f.Chip.Title + ". Variables are the Go source's, with an underscore that keeps them clear of\n" +
 		"C++'s own names. Where two rows are interleaved, the second one's end in _b_.")
@@ -34,7 +35,12 @@ func (sfpi) program(w *writer, r *compile.Routine) {
 
 func (sfpi) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNames) {
 	v := newVectorCode(w, r, body, scalars)
-	w.line("namespace op = ::sfpugen_1;")
+	w.line("namespace op = ::sfpugen_2;")
+	if r.MayReplay {
+		w.line("op::spare_replay_slots<%d>();", arch.ReplaySlots)
+	} else if !r.Function {
+		w.line("op::spare_replay_slots<0>();")
+	}
 	for i := range body.Lines {
 		v.write(i)
 	}
@@ -50,20 +56,19 @@ type vectorCode struct {
 	body    *asm.Body
 	scalars *scalarNames
 
-	text       map[*asm.Temp]string // a variable, or the expression of a constant written in place
-	taken      map[string]bool
-	uses       map[*asm.Temp]int
-	assignedBy map[*asm.Temp]*asm.Line
-	tested     map[*asm.Temp]bool
-	commented  map[*ir.Value]bool
-	inRegion   bool
+	text             map[*asm.Temp]string // a variable, or the expression of a constant written in place
+	taken            map[string]bool
+	uses             map[*asm.Temp]int
+	assignedBy       map[*asm.Temp]*asm.Line // the conditional write over each temp
+	commented        map[*ir.Value]bool
+	inRegion, inElse bool
 }
 
 func newVectorCode(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNames) *vectorCode {
 	v := &vectorCode{
 		writer: w, routine: r, body: body, scalars: scalars,
 		text: map[*asm.Temp]string{}, taken: map[string]bool{}, uses: map[*asm.Temp]int{},
-		assignedBy: map[*asm.Temp]*asm.Line{}, tested: map[*asm.Temp]bool{}, commented: map[*ir.Value]bool{},
+		assignedBy: map[*asm.Temp]*asm.Line{}, commented: map[*ir.Value]bool{},
 	}
 	for i, arg := range body.Args {
 		v.text[arg] = vectorParams[i]
@@ -78,9 +83,6 @@ func newVectorCode(w *writer, r *compile.Routine, body *asm.Body, scalars *scala
 		for _, t := range line.In {
 			v.uses[t]++
 		}
-		if line.Instr.Op == arch.SFPSETCC {
-			v.tested[line.In[asm.C]] = true
-		}
 		if line.Predicated || inIf && line.Kind == asm.Instruction && line.Def != nil && line.Role != asm.Copy {
 			v.assignedBy[line.In[asm.D]] = line
 		}
@@ -93,14 +95,6 @@ func (v *vectorCode) operand(t *asm.Temp) string {
 		return constantRegister(t.Reg)
 	}
 	return v.text[t]
-}
-
-// ownValue moves an argument that may reach an asm. SFPI 6 crashes if one reads a variable that the caller has assigned to.
-func ownValue(operand string) string {
-	if slices.Contains(vectorParams[:], operand) {
-		return "op::move(" + operand + ")"
-	}
-	return operand
 }
 
 // name makes a variable for a temp. A constant or a copy is named after what it is about to become.
@@ -132,9 +126,7 @@ func (v *vectorCode) write(at int) {
 	case asm.Instruction:
 		v.instruction(at)
 	case asm.Rename:
-		if v.uses[line.Def] > 0 {
-			v.line("vFloat %s = %s;", v.name(line.Def, true), ownValue(v.operand(line.In[asm.D])))
-		}
+		v.rename(at)
 	default:
 		for _, carry := range line.Carries {
 			v.line("op::replace(%s, %s);", v.text[carry.Phi], v.text[carry.Next])
@@ -144,62 +136,76 @@ func (v *vectorCode) write(at int) {
 	}
 }
 
-func (v *vectorCode) instruction(at int) {
+func (v *vectorCode) rename(at int) {
 	line := &v.body.Lines[at]
-	var operands [4]string
-	for field, t := range line.In {
-		operands[field] = v.operand(t)
-		if line.Instr.Op == arch.SFPSWAP && line.Role != asm.Copy || line.Instr.Op == arch.SFPMOV && line.Instr.Mod == 1 {
-			operands[field] = ownValue(operands[field])
-		}
+	old := v.operand(line.In[asm.D])
+	if before := &v.body.Lines[max(at-1, 0)]; before.Role == asm.Copy && !before.In[asm.C].Reg.General() {
+		old = "op::general(" + old + ")"
 	}
-	switch in := line.Instr; {
-	case line.Role == asm.Copy:
-		v.copy(line, operands)
-	case in.Op == arch.SFPPUSHC || in.Op == arch.SFPPOPC: // v_if sees to the caller's lanes
-	case line.Partial:
-		v.text[line.Def] = operands[asm.D]
-	case in.Op == arch.SFPNOP:
-		v.line("op::nop();")
-	case in.Op == arch.INCRWC:
-		stepRows(v.writer, v.body, "sfpi::dst_reg += %s;")
-	case in.Op == arch.SFPSTORE:
-		v.line("%s, %s);", v.access(line, "op::store", "_to"), operands[asm.D])
-	case in.Op == arch.SFPLOAD:
-		v.define(line, v.access(line, "op::load", "_from")+")")
-	case in.Op == arch.SFPLOADI:
-		v.constant(at)
-	case in.Op == arch.SFPCOMPC:
-		v.depth--
-		v.open("} v_else")
-	case in.Op == arch.SFPENCC:
-		v.close()
-		v.line("v_endif;")
-		v.inRegion = false
-	case in.Op == arch.SFPSETCC:
-		v.test(at, spell(in, operands))
-	case v.routine.Program.Chip.Spec(in.Op, in.Mod).SetsFlag:
-		plain, test := withoutFlag(in)
-		v.define(line, spell(plain, operands))
-		v.test(at, spell(test, [4]string{asm.C: v.text[line.Def]}))
-	default:
-		v.define(line, spell(in, operands))
-		// The compiler would move these down to their test, which keeps the operands live for longer.
-		if v.tested[line.Def] && (in.Op == arch.SFPIADD || in.Op == arch.SFPEXEXP) {
-			v.line("op::pin(%s);", v.text[line.Def])
-		}
+	if line.Def == v.body.Result {
+		v.text[line.Def] = old
+	} else if v.uses[line.Def] > 0 {
+		v.line("vFloat %s = %s;", v.name(line.Def, true), old)
 	}
 }
 
-// copy writes nothing for the copy that saves an operand, which the compiler makes by itself.
-func (v *vectorCode) copy(line *asm.Line, operands [4]string) {
-	if line.Displaced != nil {
-		v.text[line.Displaced] = operands[asm.D]
+func (v *vectorCode) instruction(at int) {
+	line := &v.body.Lines[at]
+	switch in := line.Instr; {
+	case line.Role == asm.Copy:
+		v.copy(line)
+	case in.Op == arch.SFPNOP || in.Op == arch.SFPPUSHC: // the compiler's job, and v_if's
+	case in.Op == arch.INCRWC:
+		stepRows(v.writer, v.body, "sfpi::dst_reg += %s;")
+	case in.Op == arch.SFPSTORE:
+		v.line("op::store%s, %s);", v.access(line), v.operand(line.In[asm.D]))
+	case in.Op == arch.SFPLOAD:
+		v.define(line, "op::load"+v.access(line)+")")
+	case in.Op == arch.SFPLOADI && !line.Predicated:
+		v.constant(at)
+	case in.Op == arch.SFPCOMPC && v.inElse:
+		v.line("op::other_lanes();")
+	case in.Op == arch.SFPCOMPC:
+		v.depth--
+		v.open("} v_else")
+		v.inElse = true
+	case in.Op == arch.SFPENCC || in.Op == arch.SFPPOPC:
+		v.endRegion()
+	case line.Def == nil:
+		v.test(at, v.spell(line, in))
+	case v.routine.Program.Chip.Spec(in.Op, in.Mod).SetsFlag:
+		plain, test := withoutFlag(in)
+		v.define(line, v.spell(line, plain))
+		v.test(at, v.spell(&asm.Line{In: [4]*asm.Temp{asm.C: line.Def}}, test))
+	default:
+		v.define(line, v.spell(line, in))
 	}
-	if v.assignedBy[line.Def] == nil {
-		v.text[line.Def] = operands[asm.C]
-	} else {
-		v.line("op::replace(%s, %s);", v.text[line.Def], operands[asm.C])
+}
+
+// spell writes an instruction over the operands of a line.
+func (v *vectorCode) spell(line *asm.Line, in arch.Instr) string {
+	var operands [4]string
+	for field, t := range line.In {
+		operands[field] = v.operand(t)
+	}
+	expr, err := spell(in, operands, runTimeField(v.routine, line, v.scalars))
+	if err != nil {
+		v.fail(ir.Errorf(v.routine.Program.Pos, "%s: %v", v.routine.Title(v.body), err))
+	}
+	return expr
+}
+
+// copy writes nothing for the copy that saves an operand, which the compiler makes by itself.
+func (v *vectorCode) copy(line *asm.Line) {
+	from := v.operand(line.In[asm.C])
+	if line.Displaced != nil {
+		v.text[line.Displaced] = v.operand(line.In[asm.D])
+	}
+	switch {
+	case v.assignedBy[line.Def] == nil:
+		v.text[line.Def] = from
+	case line.In[asm.C].Reg.General():
+		v.line("op::replace(%s, %s);", v.text[line.Def], from)
 	}
 }
 
@@ -209,33 +215,36 @@ func (v *vectorCode) define(line *asm.Line, expr string) {
 		v.line("vFloat %s = %s;", v.name(line.Def, false), expr)
 		return
 	}
-	if v.text[line.Def] = v.text[old]; line.Predicated {
+	// The load of a low half keeps the other lanes by itself.
+	if v.text[line.Def] = v.text[old]; line.Predicated && (line.Instr.Op != arch.SFPLOADI || line.Instr.Mod != arch.LoadLowHalf) {
 		v.line("%s = %s;", v.text[old], expr)
 	} else {
-		v.line("op::replace(%s, %s);", v.text[old], expr) // assignment under a scalar if can crash SFPI 6
+		v.line("op::replace(%s, %s);", v.text[old], expr)
 	}
 }
 
-// access starts the call for a load or a store, which has another name for a run-time address.
-func (v *vectorCode) access(line *asm.Line, function, runTimeSuffix string) string {
-	if address := runTimeField(v.routine, line, v.scalars); address != "" {
-		return fmt.Sprintf("%s%s<%d>(%s", function, runTimeSuffix, line.Instr.AddrMode, address)
-	}
-	return fmt.Sprintf("%s<%d>(%d", function, line.Instr.AddrMode, line.Instr.Imm)
+// access starts the arguments of a load or a store.
+func (v *vectorCode) access(line *asm.Line) string {
+	address := cmp.Or(runTimeField(v.routine, line, v.scalars), fmt.Sprint(line.Instr.Imm))
+	return fmt.Sprintf("<%d, %d>(%s", line.Instr.Mod, line.Instr.AddrMode, address)
 }
 
+// constant writes a constant or a scalar whole, though it may take two instructions.
 func (v *vectorCode) constant(at int) {
 	line := &v.body.Lines[at]
 	var expr string
-	switch mod := line.Instr.Mod; {
+	switch {
+	case line.Partial:
+		v.text[line.Def] = v.operand(line.In[asm.D])
+		return
+	case line.Scalar == nil && line.Value.Op == ir.Select:
+		expr = literal(line.Value.Args[1].Aux)
 	case line.Scalar == nil:
-		expr = literal(loadedBits(line))
-	case mod == asm.LoadBF16:
-		expr = "op::scalar_high(" + v.scalars.expr(line.Scalar) + ")"
-	case mod == asm.LoadUnsigned:
-		expr = "op::scalar_low(" + v.scalars.expr(line.Scalar) + ")"
+		expr = literal(line.Value.Aux)
+	case line.Instr.Mod == arch.LoadLowHalf:
+		expr = "op::bits(" + v.scalars.expr(line.Scalar) + ")"
 	default:
-		expr = "op::scalar(" + v.scalars.expr(line.Scalar) + ")"
+		expr = v.spell(line, line.Instr)
 	}
 	// A constant whose one use comes next is written in place.
 	rest := v.body.Lines[at+1:]
@@ -248,27 +257,34 @@ func (v *vectorCode) constant(at int) {
 	}
 }
 
-func loadedBits(line *asm.Line) uint32 {
-	if line.Value.Op == ir.Select {
-		return line.Value.Args[1].Aux
-	}
-	return line.Value.Aux
-}
-
 func (v *vectorCode) test(at int, condition string) {
 	if v.inRegion {
 		v.line("v_and(%s);", condition)
 		return
 	}
-	// What the region copies, and then assigns to, must outlast its braces.
+	// What the region copies, and then assigns to, must outlast its braces. A constant
+	// register is read out here too, or the compiler would take its other lanes for unused.
 	for _, line := range v.body.Lines[at:] {
 		if line.Instr.Op == arch.SFPENCC {
 			break
 		}
-		if line.Role == asm.Copy && v.assignedBy[line.Def] != nil {
+		if line.Role != asm.Copy || v.assignedBy[line.Def] == nil {
+			continue
+		}
+		if from := line.In[asm.C].Reg; from.General() {
 			v.line("vFloat %s;", v.name(line.Def, true))
+		} else {
+			v.line("vFloat %s = %s;", v.name(line.Def, true), constantRegister(from))
 		}
 	}
 	v.open("v_if (%s)", condition)
 	v.inRegion = true
+}
+
+func (v *vectorCode) endRegion() {
+	if v.inRegion {
+		v.close()
+		v.line("v_endif;")
+	}
+	v.inRegion, v.inElse = false, false
 }

@@ -66,9 +66,9 @@ func runTimeField(r *compile.Routine, line *asm.Line, scalars *scalarNames) stri
 	op := line.Instr.Op
 	switch {
 	case line.Scalar != nil && line.ScalarShift() > 0:
-		return fmt.Sprintf("%s >> %d", scalars.operand(line.Scalar), line.ScalarShift())
+		return fmt.Sprintf("%s >> %d", scalars.number(line.Scalar), line.ScalarShift())
 	case line.Scalar != nil:
-		return scalars.operand(line.Scalar) + " & 0xffff"
+		return scalars.number(line.Scalar) + " & 0xffff"
 	case op == arch.SFPLOAD || op == arch.SFPSTORE:
 		var terms []string
 		if !r.Program.InPlace() {

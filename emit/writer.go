@@ -2,6 +2,7 @@ package emit
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -11,7 +12,10 @@ import (
 type writer struct {
 	bytes.Buffer
 	depth int
+	err   error // the first thing that could not be written
 }
+
+func (w *writer) fail(err error) { w.err = cmp.Or(w.err, err) }
 
 // noteColumn is fixed, so that a change to one line moves no other line's note.
 const noteColumn = 42

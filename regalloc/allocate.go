@@ -52,9 +52,6 @@ func Allocate(r *asm.Routine, body *asm.Body) error {
 		}
 		lines = append(lines, line)
 	}
-	if r.Function {
-		exchange(lines, body.Result.Reg, arch.Reg(len(body.Args)))
-	}
 	for i := range lines {
 		encode(&lines[i])
 	}
@@ -70,17 +67,6 @@ func pick(line *asm.Line, busy arch.RegSet, goal *asm.Temp) arch.Reg {
 		return goal.Reg
 	}
 	return arch.Reg(bits.TrailingZeros16(uint16(^busy)))
-}
-
-// exchange swaps the names of two registers, so that every branch of a function returns in the same one.
-func exchange(lines []asm.Line, a, b arch.Reg) {
-	for _, line := range lines {
-		for _, t := range []*asm.Temp{line.Def, line.Displaced} {
-			if t != nil && (t.Reg == a || t.Reg == b) {
-				t.Reg = a + b - t.Reg
-			}
-		}
-	}
 }
 
 func encode(line *asm.Line) {

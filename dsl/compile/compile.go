@@ -149,7 +149,6 @@ var bodies sync.Mutex
 
 func build(k *dsl.Kernel, t dsl.Target, o Options) (b *built, err error) {
 	b = &built{kernel: k, options: o, programs: map[arch.Format]*ir.Program{}, programmable: map[arch.Format][]asm.Held{}}
-	t.SFPI = o.Dialect == SFPI
 	for _, t.Dst = range arch.Formats {
 		bodies.Lock()
 		b.programs[t.Dst], err = k.Build(t)

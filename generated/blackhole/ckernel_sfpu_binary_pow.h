@@ -16,7 +16,7 @@
 
 using namespace sfpi;
 
-#if !defined(__clang__) && !__has_builtin(__builtin_rvtt_sfpiadd_v)
+#if !__has_builtin(__builtin_rvtt_sfpiadd_v) && !defined(__builtin_rvtt_sfpiadd_i)
 #error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
 #endif
 
@@ -392,66 +392,66 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
-        TTI_SFPLOADI(5, 0, 0x804b);                // L5  0x804b0000
-        TTI_SFPIADD(0, 0, 5, 4);                   // L5  raised = iadd(x, 0x804b0000)
-        TTI_SFPEXEXP(0, 5, 3, 1);                  // L3  e_1 = biasedExponent(raised)
+        TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
+        TTI_SFPIADD(0, 0, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
+        TTI_SFPEXEXP(0, 2, 3, 1);                  // L3  e_1 = biasedExponent(raised)
         TTI_SFPLOADI(4, 0, 0x804b);                // L4  0x804b0000
-        TTI_SFPSETMAN(0, 8, 5, 0);                 // L5  minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, 5, 4, 6);                   // L4  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+        TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
+        TTI_SFPIADD(0, 2, 4, 6);                   // L4  minusHalfM = isub(minusHalfM_1, 0x804b0000)
         TTI_SFPADDI(0x3f00, 4, 0);                 // L4  u = minusHalfM + 0.5
-        TTI_SFPLOADI(5, 0, 0xc038);                // L5  -2.8853893, high half
-        TTI_SFPMUL(4, 4, 9, 2, 0);                 // L2  square = u * u
+        TTI_SFPLOADI(2, 0, 0xc038);                // L2  -2.8853893, high half
+        TTI_SFPMUL(4, 4, 9, 5, 0);                 // L5  square = u * u
         TTI_SFPMAD(4, 4, 4, 6, 0);                 // L6  twoTerms = u * u + u
         TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
-        TTI_SFPMUL(2, 2, 9, 7, 0);                 // L7  fourth = square * square
-        TTI_SFPMAD(6, 2, 6, 2, 0);                 // L2  fourTerms = twoTerms * square + twoTerms
+        TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  fourth = square * square
+        TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
         // finite where y is infinite
         TTI_SFPIADD(0x0fff, 1, 6, 5);              // L6  lowered = iadd(y, -1)
-        TTI_SFPMAD(2, 7, 2, 2, 0);                 // L2  s = fourTerms * fourth + fourTerms
+        TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
         TTI_SFPLOADI(7, 1, 0xb8b7);                // L7  -0.58935547
         // 1 + s has more good bits than s
-        TTI_SFPMAD(4, 2, 4, 4, 0);                 // L4  s_2 = u * s + u
-        TTI_SFPMUL(2, 2, 9, 2, 0);                 // L2  p_1 = s * s
+        TTI_SFPMAD(4, 5, 4, 4, 0);                 // L4  s_2 = u * s + u
+        TTI_SFPMUL(5, 5, 9, 5, 0);                 // L5  p_1 = s * s
         TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-        TTI_SFPMAD(7, 2, 12, 7, 0);                // L7  p_2 = -0.58935547 * p_1 + -0.9617993
-        TTI_SFPLOADI(5, 10, 0xaa38);               // L5  -2.8853893, low half
-        TTI_SFPMAD(7, 2, 5, 5, 0);                 // L5  p = p_2 * p_1 + -2.8853893
-        TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  field = biasedExponent(y)
-        TTI_SFPMAD(4, 5, 3, 5, 0);                 // L5  log = s_2 * p + e
+        TTI_SFPMAD(7, 5, 12, 7, 0);                // L7  p_2 = -0.58935547 * p_1 + -0.9617993
+        TTI_SFPLOADI(2, 10, 0xaa38);               // L2  -2.8853893, low half
+        TTI_SFPMAD(7, 5, 2, 2, 0);                 // L2  p = p_2 * p_1 + -2.8853893
+        TTI_SFPEXEXP(0, 1, 5, 1);                  // L5  field = biasedExponent(y)
+        TTI_SFPMAD(4, 2, 3, 2, 0);                 // L2  log = s_2 * p + e
         TTI_SFPEXEXP(0, 1, 3, 1);                  // L3  test_3 = biasedExponent(y)
         TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
         TTI_SFPMOV(0, 1, 4, 2);                    // L4  copy y
         // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
         TTI_SFPSETMAN(0, 11, 4, 0);                // L4  padded = withMantissa(-1, y)
-        TTI_SFPIADD(0x0f89, 2, 7, 5);              // L7  place = iadd(field, -119)
+        TTI_SFPIADD(0x0f89, 5, 7, 5);              // L7  place = iadd(field, -119)
         TTI_SFPSHFT2(4, 7, 4, 5);                  // L4  parity_1 = shift(padded, place)
-        TTI_SFPMAD(6, 9, 5, 5, 0);                 // L5  log_3 = lowered * 0 + log
-        TTI_SFPIADD(0x0f69, 2, 6, 1);              // L6  small_1 = iadd(field, -151); where negative(small_1)
+        TTI_SFPMAD(6, 9, 2, 2, 0);                 // L2  log_3 = lowered * 0 + log
+        TTI_SFPIADD(0x0f69, 5, 6, 1);              // L6  small_1 = iadd(field, -151); where negative(small_1)
         // negative if odd, zero if even, positive if a fraction
-        TTI_SFPABS(0, 4, 2, 0);                    // L2  parity = iabs(parity_1)
-        TTI_SFPGT(0, 9, 2, 1);                     //     where parity > 0
-        TTI_SFPLOADI(5, 0, 0x7fc0);                // L5  log_6 = 0x7fc00000
+        TTI_SFPABS(0, 4, 5, 0);                    // L5  parity = iabs(parity_1)
+        TTI_SFPGT(0, 9, 5, 1);                     //     where parity > 0
+        TTI_SFPLOADI(2, 0, 0x7fc0);                // L2  log_6 = 0x7fc00000
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
         // has the sign of log |x|
         TTI_SFPMAD(0, 0, 11, 4, 0);                // L4  side = x * x + -1
         TTI_SFPLOADI(6, 0, 0x42fd);                // L6  126.5
         TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(test_3)
-        TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(log_6)
+        TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(log_6)
         // finite just where x is normal
         TTI_SFPDIVP2(0x0fff, 0, 3, 1);             // L3  probe = addExponent(x, -1)
         TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  test_9 = exponent(probe)
         // Where y is zero or x is not normal, this passes over such a NaN.
         TTI_SFPMULI(0x7f80, 4, 0);                 // L4  extreme = side * +Inf
-        TTI_SFPMAD(1, 5, 6, 6, 0);                 // L6  t = y * log_6 + 126.5
-        TTI_SFPIADD(0x0f80, 3, 5, 9);              // L5  finite_1 = iadd(test_9, -128); unless negative(finite_1)
+        TTI_SFPMAD(1, 2, 6, 6, 0);                 // L6  t = y * log_6 + 126.5
+        TTI_SFPIADD(0x0f80, 3, 2, 9);              // L2  finite_1 = iadd(test_9, -128); unless negative(finite_1)
         // zero times anything is zero here
         TTI_SFPMUL(1, 4, 9, 6, 0);                 // L6  t_5 = y * extreme
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
         // NaN is positive by now, and stays
         TTI_SFPSWAP(0, 9, 6, 9);                   // L6  t_6 = max(t_5, 0)
         // n + 127
-        TTI_SFP_STOCH_RND(0, 0, 6, 6, 5, 2);       // L5  field_2 = roundUint8(t_6)
-        TTI_SFPCAST(5, 3, 0);                      // L3  r_1 = toFloat(field_2)
+        TTI_SFP_STOCH_RND(0, 0, 6, 6, 2, 2);       // L2  field_2 = roundUint8(t_6)
+        TTI_SFPCAST(2, 3, 0);                      // L3  r_1 = toFloat(field_2)
         TTI_SFPMAD(3, 11, 6, 3, 0);                // L3  r = t_6 - r_1
         TTI_SFPLOADI(4, 1, 0x2cf4);                // L4  0.07739258
         TTI_SFPLOADI(6, 0, 0x3eb0);                // L6  0.34375
@@ -461,11 +461,11 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPLOADI(6, 1, 0x3dac);                // L6  1.4179688
         // 2^(x-n)
         TTI_SFPMAD(4, 3, 6, 3, 0);                 // L3  p_6 = p_5 * r + 1.4179688
-        TTI_SFPSHFT(23, 5, 5, 5);                  // L5  scale = shift(field_2, 23)
-        TTI_SFPMUL(3, 5, 9, 5, 0);                 // L5  result_1 = p_6 * scale
+        TTI_SFPSHFT(23, 2, 2, 5);                  // L2  scale = shift(field_2, 23)
+        TTI_SFPMUL(3, 2, 9, 2, 0);                 // L2  result_1 = p_6 * scale
         TTI_SFPLOADI(3, 0, 0xffff);                // L3  0xffff0000
-        TTI_SFPAND(3, 5, 5, 1);                    // L5  result_2 = result_1 & 0xffff0000
-        TTI_SFPSETSGN(0, 5, 2, 0);                 // L2  result = copySign(result_2, parity)
+        TTI_SFPAND(3, 2, 2, 1);                    // L2  result_2 = result_1 & 0xffff0000
+        TTI_SFPSETSGN(0, 2, 5, 0);                 // L5  result = copySign(result_2, parity)
         TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
         sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
@@ -473,7 +473,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         sfpi::l_reg[sfpi::LRegs::LReg5].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg6].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg7].in_use();
-        return sfpi::l_reg[sfpi::LRegs::LReg2];
+        return sfpi::l_reg[sfpi::LRegs::LReg5];
     }
 }
 

@@ -31,7 +31,7 @@ constexpr bool dst_is_32_bit() { return true; }
 }  // namespace sfpugen_1
 #endif
 
-#if !defined(__clang__) && !__has_builtin(__builtin_rvtt_sfpiadd_v)
+#if !__has_builtin(__builtin_rvtt_sfpiadd_v) && !defined(__builtin_rvtt_sfpiadd_i)
 #error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
 #endif
 

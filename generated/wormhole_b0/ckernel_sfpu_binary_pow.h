@@ -16,7 +16,7 @@
 
 using namespace sfpi;
 
-#if !defined(__clang__) && !__has_builtin(__builtin_rvtt_sfpiadd_v)
+#if !__has_builtin(__builtin_rvtt_sfpiadd_v) && !defined(__builtin_rvtt_sfpiadd_i)
 #error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
 #endif
 
@@ -414,45 +414,45 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
-        TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
-        TTI_SFPMOV(0, 0, 2, 2);                    // L2  copy x
-        TTI_SFPIADD(0, 3, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
-        TTI_SFPEXEXP(0, 2, 4, 1);                  // L4  e_1 = biasedExponent(raised)
-        TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, 2, 3, 6);                   // L3  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-        TTI_SFPADDI(0x3f00, 3, 0);                 // L3  u = minusHalfM + 0.5
-        TTI_SFPLOADI(2, 0, 0xc038);                // L2  -2.8853893, high half
-        TTI_SFPMUL(3, 3, 9, 5, 0);                 // L5  square = u * u
-        TTI_SFPMAD(3, 3, 3, 6, 0);                 // L6  twoTerms = u * u + u
+        TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
+        TTI_SFPMOV(0, 0, 3, 2);                    // L3  copy x
+        TTI_SFPIADD(0, 2, 3, 4);                   // L3  raised = iadd(x, 0x804b0000)
+        TTI_SFPEXEXP(0, 3, 4, 1);                  // L4  e_1 = biasedExponent(raised)
+        TTI_SFPSETMAN(0, 8, 3, 0);                 // L3  minusHalfM_1 = withMantissa(0.5, raised)
+        TTI_SFPIADD(0, 3, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+        TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
+        TTI_SFPLOADI(3, 0, 0xc038);                // L3  -2.8853893, high half
+        TTI_SFPMUL(2, 2, 9, 5, 0);                 // L5  square = u * u
+        TTI_SFPMAD(2, 2, 2, 6, 0);                 // L6  twoTerms = u * u + u
         TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  fourth = square * square
         TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
-        TTI_SFPLOADI(2, 10, 0xaa38);               // L2  -2.8853893, low half
+        TTI_SFPLOADI(3, 10, 0xaa38);               // L3  -2.8853893, low half
         TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
         TTI_SFPLOADI(6, 1, 0xb8b7);                // L6  -0.58935547
         TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  p_1 = s * s
         // 1 + s has more good bits than s
-        TTI_SFPMAD(3, 5, 3, 3, 0);                 // L3  s_2 = u * s + u
+        TTI_SFPMAD(2, 5, 2, 2, 0);                 // L2  s_2 = u * s + u
         TTI_SFPMAD(6, 7, 12, 5, 0);                // L5  p_2 = -0.58935547 * p_1 + -0.9617993
         TTI_SFPCAST(4, 4, 0);                      // L4  e_2 = toFloat(e_1)
         TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
-        TTI_SFPMAD(5, 7, 2, 2, 0);                 // L2  p = p_2 * p_1 + -2.8853893
+        TTI_SFPMAD(5, 7, 3, 3, 0);                 // L3  p = p_2 * p_1 + -2.8853893
         // finite where y is infinite
         TTI_SFPIADD(0x0fff, 1, 5, 5);              // L5  lowered = iadd(y, -1)
-        TTI_SFPMAD(3, 2, 4, 3, 0);                 // L3  log = s_2 * p + e
-        TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  field = biasedExponent(y)
+        TTI_SFPMAD(2, 3, 4, 2, 0);                 // L2  log = s_2 * p + e
+        TTI_SFPEXEXP(0, 1, 3, 1);                  // L3  field = biasedExponent(y)
         TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
         TTI_SFPMOV(0, 1, 4, 2);                    // L4  copy y
         // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
         TTI_SFPSETMAN(0, 11, 4, 0);                // L4  padded = withMantissa(-1, y)
-        TTI_SFPIADD(0x0f89, 2, 6, 5);              // L6  place = iadd(field, -119)
-        TTI_SFPMAD(5, 9, 3, 3, 0);                 // L3  log_3 = lowered * 0 + log
-        TTI_SFPIADD(0x0f69, 2, 5, 1);              // L5  small_1 = iadd(field, -151); where negative(small_1)
+        TTI_SFPIADD(0x0f89, 3, 6, 5);              // L6  place = iadd(field, -119)
+        TTI_SFPMAD(5, 9, 2, 2, 0);                 // L2  log_3 = lowered * 0 + log
+        TTI_SFPIADD(0x0f69, 3, 5, 1);              // L5  small_1 = iadd(field, -151); where negative(small_1)
         TTI_SFPSHFT2(4, 6, 4, 5);                  // L4  parity_1 = shift(padded, place)
         // negative if odd, zero if even, positive if a fraction
-        TTI_SFPABS(0, 4, 2, 0);                    // L2  parity = iabs(parity_1)
-        TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(parity)
-        TTI_SFPSETCC(0, 2, 0, 4);                  //     unless negative(parity)
-        TTI_SFPLOADI(3, 0, 0x7fc0);                // L3  log_6 = 0x7fc00000
+        TTI_SFPABS(0, 4, 3, 0);                    // L3  parity = iabs(parity_1)
+        TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(parity)
+        TTI_SFPSETCC(0, 3, 0, 4);                  //     unless negative(parity)
+        TTI_SFPLOADI(2, 0, 0x7fc0);                // L2  log_6 = 0x7fc00000
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
         TTI_SFPLOADI(4, 0, 0x42fd);                // L4  126.5
         // has the sign of log |x|
@@ -463,17 +463,17 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         // Where y is zero or x is not normal, this passes over such a NaN.
         TTI_SFPMULI(0x7f80, 5, 0);                 // L5  extreme = side * +Inf
         TTI_SFPSETCC(0, 7, 0, 2);                  //     unless zero(test_7)
-        TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(log_6)
-        TTI_SFPMAD(1, 3, 4, 4, 0);                 // L4  t = y * log_6 + 126.5
-        TTI_SFPEXEXP(0, 6, 3, 0);                  // L3  test_13 = exponent(probe)
-        TTI_SFPIADD(0x0f80, 3, 3, 9);              // L3  finite_1 = iadd(test_13, -128); unless negative(finite_1)
+        TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(log_6)
+        TTI_SFPMAD(1, 2, 4, 4, 0);                 // L4  t = y * log_6 + 126.5
+        TTI_SFPEXEXP(0, 6, 2, 0);                  // L2  test_13 = exponent(probe)
+        TTI_SFPIADD(0x0f80, 2, 2, 9);              // L2  finite_1 = iadd(test_13, -128); unless negative(finite_1)
         // zero times anything is zero here
         TTI_SFPMUL(1, 5, 9, 4, 0);                 // L4  t_5 = y * extreme
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
         // n + 127
-        TTI_SFP_STOCH_RND(0, 0, 4, 4, 3, 2);       // L3  field_2 = roundUint8(t_5)
+        TTI_SFP_STOCH_RND(0, 0, 4, 4, 2, 2);       // L2  field_2 = roundUint8(t_5)
         TTI_SFPLOADI(5, 0, 0x3eb0);                // L5  0.34375
-        TTI_SFPCAST(3, 6, 0);                      // L6  r_1 = toFloat(field_2)
+        TTI_SFPCAST(2, 6, 0);                      // L6  r_1 = toFloat(field_2)
         TTI_SFPMAD(6, 11, 4, 4, 0);                // L4  r = t_5 - r_1
         TTI_SFPLOADI(6, 1, 0x2cf4);                // L6  0.07739258
         TTI_SFPMAD(6, 4, 5, 5, 0);                 // L5  p_4 = 0.07739258 * r + 0.34375
@@ -487,14 +487,14 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPLOADI(5, 10, 0xff00);               // L5  0.99998474, low half
         // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
         TTI_SFPIADD(0, 4, 6, 10);                  // L6  sign = isub(p_6, sign_1); unless negative(sign)
-        TTI_SFPSHFT(23, 0, 3, 1);                  // L3  scale = shift(field_2, 23)
-        TTI_SFPMUL(4, 3, 9, 6, 0);                 // L6  y_5 = p_6 * scale
+        TTI_SFPSHFT(23, 0, 2, 1);                  // L2  scale = shift(field_2, 23)
+        TTI_SFPMUL(4, 2, 9, 6, 0);                 // L6  y_5 = p_6 * scale
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
         // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-        TTI_SFPMUL(6, 5, 9, 3, 0);                 // L3  y_6 = y_5 * 0.99998474
+        TTI_SFPMUL(6, 5, 9, 2, 0);                 // L2  y_6 = y_5 * 0.99998474
         TTI_SFPLOADI(4, 0, 0xffff);                // L4  0xffff0000
-        TTI_SFPAND(0, 4, 3, 0);                    // L3  result_1 = y_6 & 0xffff0000
-        TTI_SFPSETSGN(0, 3, 2, 0);                 // L2  result = copySign(result_1, parity)
+        TTI_SFPAND(0, 4, 2, 0);                    // L2  result_1 = y_6 & 0xffff0000
+        TTI_SFPSETSGN(0, 2, 3, 0);                 // L3  result = copySign(result_1, parity)
         TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
         sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
@@ -502,7 +502,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         sfpi::l_reg[sfpi::LRegs::LReg5].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg6].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg7].in_use();
-        return sfpi::l_reg[sfpi::LRegs::LReg2];
+        return sfpi::l_reg[sfpi::LRegs::LReg3];
     }
 }
 

@@ -16,7 +16,7 @@
 
 using namespace sfpi;
 
-#if !defined(__clang__) && !__has_builtin(__builtin_rvtt_sfpiadd_v)
+#if !__has_builtin(__builtin_rvtt_sfpiadd_v) && !defined(__builtin_rvtt_sfpiadd_i)
 #error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
 #endif
 

@@ -153,17 +153,6 @@ type Body struct {
 	Result *Temp
 }
 
-// A Dialect is a way to write a routine in C++.
-type Dialect uint8
-
-// The dialects.
-const (
-	TTI  Dialect = iota // the exact instructions, as macros
-	SFPI                // vFloat code, for which the C++ compiler allocates registers
-)
-
-func (d Dialect) String() string { return [...]string{"tti", "sfpi"}[d] }
-
 // A Routine is an entry point or a vFloat function, for one chip and format.
 type Routine struct {
 	Program  *ir.Program // after the passes; Bodies matches its bodies

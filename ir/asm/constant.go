@@ -41,6 +41,3 @@ func (r *Routine) Init() []arch.Instr {
 	}
 	return init
 }
-
-// Modes of SFPLOADI.
-const LoadBF16, LoadUnsigned, LoadSigned, LoadLowHalf = arch.LoadBF16, arch.LoadUnsigned, arch.LoadSigned, arch.LoadLowHalf

@@ -119,7 +119,7 @@ func (l *lowering) stores() (lines []asm.Line) {
 			Role: asm.Memory, Instr: arch.Instr{Op: arch.SFPSTORE, AddrMode: l.chip.AddrModeKeep, Imm: uint16(row * arch.RowStride)},
 			Tile: asm.OutputTile, Value: result, Row: row, Note: "store " + result.Label(),
 		}
-		store.In[asm.D] = l.writable(result, row)
+		store.In[asm.D] = l.temp(result, row)
 		trip := viaGeneralRegister(store, arch.FirstProgrammable)
 		if row > 0 {
 			trip = slices.Concat([]asm.Line{{Kind: asm.SecondRow}}, trip, []asm.Line{{Kind: asm.End}})
@@ -136,7 +136,7 @@ func arrangeFunction(r *asm.Routine, p *plan) arrangement {
 		body.Args = append(body.Args, &asm.Temp{Value: unused, Reg: arch.Reg(i), Fixed: true})
 	}
 	l := lower(p, body.Args)
-	result := rename(l.writable(p.body.Result, 0), p.body.Result, 0)
+	result := rename(l.temp(p.body.Result, 0), p.body.Result, 0)
 	body.Result = result.Def
 	units, last := l.units, []asm.Line{result}
 	if len(p.regions) > 0 {
@@ -149,7 +149,7 @@ func arrangeFunction(r *asm.Routine, p *plan) arrangement {
 	solved := schedule.Solve(schedule.Problem{Chip: p.chip, Units: units, Sources: l.sources, Budget: r.Budget - len(body.Args), Trips: 1, Seed: p.seed})
 	body.Lines = solved.Lines
 	// Restoring the caller's lanes also ends a region that comes last.
-	if at := len(body.Lines) - len(last) - 2; at >= 0 && !p.sfpi && body.Lines[at].Instr.Op == arch.SFPENCC {
+	if at := len(body.Lines) - len(last) - 2; at >= 0 && body.Lines[at].Instr.Op == arch.SFPENCC {
 		body.Lines = slices.Delete(body.Lines, at, at+1)
 	}
 	return arrangement{body, solved.Cycles, solved.Excess, 0}

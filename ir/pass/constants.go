@@ -10,12 +10,9 @@ import (
 )
 
 func newSelector(chip *arch.Chip, dialect asm.Dialect, programmable []asm.Held) *selector {
-	s := &selector{chip: chip, sfpi: dialect == asm.SFPI, held: map[uint32]arch.Reg{}}
+	s := &selector{chip: chip, Abilities: dialect.Abilities(), held: map[uint32]arch.Reg{}}
 	for reg, bits := range arch.FixedConstants {
-		// SFPI 7 has dropped its name for L8.
-		if !s.sfpi || reg != arch.RegFraction {
-			s.held[bits] = reg
-		}
+		s.held[bits] = reg
 	}
 	for _, held := range programmable {
 		s.held[held.Bits] = held.Reg
@@ -25,12 +22,12 @@ func newSelector(chip *arch.Chip, dialect asm.Dialect, programmable []asm.Held) 
 
 // loadScalar returns the one or two instructions that put a scalar in every lane.
 func loadScalar(v *ir.Value) []arch.Instr {
-	high, low := arch.Instr{Op: arch.SFPLOADI, Mod: asm.LoadBF16}, arch.Instr{Op: arch.SFPLOADI, Mod: asm.LoadLowHalf}
+	high, low := arch.Instr{Op: arch.SFPLOADI, Mod: arch.LoadBF16}, arch.Instr{Op: arch.SFPLOADI, Mod: arch.LoadLowHalf}
 	switch possible := v.PossibleBits(); {
 	case possible&0xffff == 0:
 		return []arch.Instr{high}
 	case possible>>16 == 0:
-		return []arch.Instr{{Op: arch.SFPLOADI, Mod: asm.LoadUnsigned}}
+		return []arch.Instr{{Op: arch.SFPLOADI, Mod: arch.LoadUnsigned}}
 	}
 	return []arch.Instr{high, low}
 }

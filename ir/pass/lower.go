@@ -16,8 +16,7 @@ type lowering struct {
 	args      []*asm.Temp
 	temps     [2][]*asm.Temp // by row and ID
 	constants map[uint32]*asm.Temp
-	moved     map[*asm.Temp]*asm.Temp // see writable
-	done      []bool                  // by ID
+	done      []bool // by ID
 
 	sources           []schedule.Source
 	setupUnits, units []schedule.Unit
@@ -25,7 +24,7 @@ type lowering struct {
 
 func lower(p *plan, args []*asm.Temp) *lowering {
 	count := len(p.body.Values)
-	l := &lowering{plan: p, args: args, constants: map[uint32]*asm.Temp{}, moved: map[*asm.Temp]*asm.Temp{}, done: make([]bool, count)}
+	l := &lowering{plan: p, args: args, constants: map[uint32]*asm.Temp{}, done: make([]bool, count)}
 	l.temps = [2][]*asm.Temp{make([]*asm.Temp, count), make([]*asm.Temp, count)}
 	for _, v := range p.body.Values {
 		n := p.node(v)
@@ -79,11 +78,17 @@ func (l *lowering) unitsOf(v *ir.Value, row int) []schedule.Unit {
 		return l.region(n.region, row)
 	case v.Op == ir.Select:
 		// Any copy of the old value has to come before the branch.
-		taken := rename(l.writable(v.Args[2], row), v.Args[2], row)
+		taken := rename(l.temp(v.Args[2], row), v.Args[2], row)
 		opening := []asm.Line{taken, {Kind: asm.If, Scalar: v.Args[0], Value: v}}
 		return []schedule.Unit{{Lines: slices.Concat(opening, l.assignment(v, taken.Def, row), []asm.Line{{Kind: asm.End}})}}
 	default:
-		return []schedule.Unit{{Lines: []asm.Line{l.compute(v, n.form, row)}}}
+		var units []schedule.Unit
+		line := l.compute(v, n.form, row)
+		if v.Op == ir.Max && l.GeneralMax && line.In[asm.C].Reg >= arch.FirstProgrammable {
+			copied := rename(line.In[asm.C], line.In[asm.C].Value, row)
+			units, line.In[asm.C] = append(units, schedule.Unit{Lines: []asm.Line{copied}}), copied.Def
+		}
+		return append(units, schedule.Unit{Lines: []asm.Line{line}})
 	}
 }
 
@@ -109,21 +114,6 @@ func (l *lowering) temp(v *ir.Value, row int) *asm.Temp {
 	return l.temps[row][v.ID]
 }
 
-// writable is temp for an operand that will be overwritten. The SFPI compiler would try to
-// write to a constant register itself, so there the constant is moved out of it like any other load.
-func (l *lowering) writable(v *ir.Value, row int) *asm.Temp {
-	t := l.temp(v, row)
-	if !l.sfpi || t == nil || t.Reg.General() {
-		return t
-	}
-	if l.moved[t] == nil {
-		l.moved[t] = &asm.Temp{Value: t.Value}
-		move := asm.Line{Role: asm.Constant, Instr: arch.Instr{Op: arch.SFPMOV}, In: [4]*asm.Temp{asm.C: t}, Value: t.Value, Note: t.Name()}
-		l.sources = append(l.sources, schedule.Source{Temp: l.moved[t], Load: []asm.Line{move}})
-	}
-	return l.moved[t]
-}
-
 func (l *lowering) constant(v *ir.Value) *asm.Temp {
 	if l.constants[v.Aux] == nil {
 		reg, held := l.held[v.Aux]
@@ -137,7 +127,7 @@ func (l *lowering) constant(v *ir.Value) *asm.Temp {
 
 func (l *lowering) addSource(t *asm.Temp) {
 	invariant := t.Value.Op == ir.Const || l.node(t.Value).invariant
-	l.sources = append(l.sources, schedule.Source{Temp: t, Load: l.load(t.Value, t.Row), Invariant: invariant, Whole: l.sfpi})
+	l.sources = append(l.sources, schedule.Source{Temp: t, Load: l.load(t.Value, t.Row), Invariant: invariant, Whole: !l.SplitsLoads})
 }
 
 // load returns the lines that load an input, a constant or a scalar, without their temps.
@@ -169,9 +159,7 @@ func (l *lowering) load(v *ir.Value, row int) []asm.Line {
 func (l *lowering) instruction(f form, row int) asm.Line {
 	line := asm.Line{Instr: f.instr, Commutes: f.commutes, Row: row}
 	for field, operand := range f.in {
-		if line.In[field] = l.temp(operand, row); field == asm.D || f.instr.Op == arch.SFPSWAP {
-			line.In[field] = l.writable(operand, row)
-		}
+		line.In[field] = l.temp(operand, row)
 	}
 	return line
 }
@@ -217,7 +205,7 @@ func (l *lowering) region(r *region, row int) (units []schedule.Unit) {
 		if a.assign == nil {
 			lines = viaGeneralRegister(l.check(a, row, i > 0), arch.Registers)
 		} else {
-			lines = l.assignment(a.assign, l.writable(a.assign.Args[2], row), row)
+			lines = l.assignment(a.assign, l.temp(a.assign.Args[2], row), row)
 			for i := range lines {
 				lines[i].Predicated = true
 			}
@@ -289,7 +277,7 @@ func (l *lowering) openLoop(loop *ir.Value) {
 	var lines, held []asm.Line
 	for _, phi := range values {
 		if phi.Op == ir.Phi && phi.Args[0] == loop {
-			start := rename(l.writable(phi.Args[1], 0), phi, 0)
+			start := rename(l.temp(phi.Args[1], 0), phi, 0)
 			l.temps[0][phi.ID] = start.Def
 			lines, held = append(lines, start), append(held, keep(start.Def))
 		}
@@ -306,7 +294,7 @@ func (l *lowering) closeLoop(end *ir.Value) {
 	for _, v := range values {
 		if v.Op == ir.Carry && v.Args[0].Args[0] == loop {
 			phi := v.Args[0]
-			next := rename(l.writable(v.Args[1], 0), v.Args[1], 0)
+			next := rename(l.temp(v.Args[1], 0), v.Args[1], 0)
 			exit := rename(next.Def, phi, 0)
 			for _, later := range l.body.Values[end.ID:] {
 				if later.Op == ir.Exit && later.Args[0] == phi {

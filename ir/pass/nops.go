@@ -10,7 +10,7 @@ import (
 // insertNops adds an SFPNOP wherever an instruction could read a result too
 // early: in straight code, round a loop, past a skipped block, or at either end of a function.
 func insertNops(r *asm.Routine, body *asm.Body) {
-	n := nopInserter{chip: r.Program.Chip, guessing: r.Dialect == asm.SFPI && r.Program.Chip.Interlocked}
+	n := nopInserter{chip: r.Program.Chip}
 	// The caller's compiler cannot see these instructions, and may have just computed an argument.
 	var previous []*asm.Line
 	for _, arg := range body.Args {
@@ -26,16 +26,6 @@ func insertNops(r *asm.Routine, body *asm.Body) {
 type nopInserter struct {
 	chip  *arch.Chip
 	lines []asm.Line
-	// guessing says that the C++ compiler picks the copies and the operand order,
-	// and does not know which reads the interlock misses.
-	guessing bool
-}
-
-func (n *nopInserter) tooSoon(first, second *asm.Line) bool {
-	if n.guessing && n.slow(first) && n.chip.Spec(second.Instr.Op, second.Instr.Mod).EscapesInterlock() {
-		return n.chip.Writes(first.Instr)&n.chip.Reads(second.Instr) != 0
-	}
-	return asm.Gap(n.chip, first, second) == arch.Hazard
 }
 
 func (n *nopInserter) slow(line *asm.Line) bool {
@@ -51,7 +41,7 @@ func (n *nopInserter) block(lines []asm.Line, previous []*asm.Line) []*asm.Line 
 	for i := 0; i < len(lines); i++ {
 		line := &lines[i]
 		if line.Kind == asm.Instruction {
-			if slices.ContainsFunc(previous, func(first *asm.Line) bool { return n.tooSoon(first, line) }) {
+			if slices.ContainsFunc(previous, func(first *asm.Line) bool { return asm.Gap(n.chip, first, line) == arch.Hazard }) {
 				n.wait(line)
 			}
 			previous = []*asm.Line{line}

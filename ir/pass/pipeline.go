@@ -42,9 +42,6 @@ func Optimize(program *ir.Program) (*ir.Program, error) {
 	return program, nil
 }
 
-// Where paths of scalar control flow meet, the SFPI compiler makes copies that are not ours to predict.
-const sfpiMargin = 1
-
 func hasScalarControl(body *ir.Body) bool {
 	return slices.ContainsFunc(body.Values, func(v *ir.Value) bool {
 		return v.Op == ir.Loop || v.Op == ir.Select && v.Args[0].Type == ir.Scalar
@@ -57,8 +54,8 @@ func Compile(r *asm.Routine) (err error) {
 	if r.Program, err = Optimize(r.Program); err != nil {
 		return err
 	}
-	if r.Dialect == asm.SFPI && slices.ContainsFunc(r.Program.Bodies, hasScalarControl) {
-		r.Budget -= min(r.Budget-1, sfpiMargin)
+	if slices.ContainsFunc(r.Program.Bodies, hasScalarControl) {
+		r.Budget -= min(r.Budget-1, r.Dialect.Abilities().Margin)
 	}
 	r.Bodies = make([]*asm.Body, len(r.Program.Bodies))
 	failures := make([]error, len(r.Bodies))

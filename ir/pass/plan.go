@@ -3,7 +3,6 @@ package pass
 import (
 	"slices"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
@@ -108,11 +107,7 @@ func (p *plan) foldInto(v, old *ir.Value) {
 	if f.commutes && f.in[asm.C] == old {
 		f.in[asm.C], f.in[asm.D] = f.in[asm.D], f.in[asm.C]
 	}
-	// In SFPI, neither the two-address operations nor Wormhole's cast keep the other lanes, and an input is negated by way of a move.
-	if p.sfpi && (f.in[asm.D] != nil || f.instr.Op == arch.SFPCAST || v.Op == ir.Neg && v.Args[0].Op == ir.Input) {
-		return
-	}
-	if f.in[asm.D] == nil || f.in[asm.D] == old {
+	if (f.in[asm.D] == nil || f.in[asm.D] == old) && !slices.Contains(p.Unmasked, f.instr) {
 		f.in[asm.D], f.commutes = nil, false
 		p.node(v).form, p.node(v).onto = f, old
 	}

@@ -20,10 +20,14 @@ type form struct {
 // A selector picks instructions for one chip.
 type selector struct {
 	chip *arch.Chip
-	// sfpi keeps to the forms that the SFPI compiler would pick, so that it needs the registers that we count.
-	sfpi bool
+	asm.Abilities
 	// held gives the constant register that holds some bits.
 	held map[uint32]arch.Reg
+}
+
+// has reports whether the chip has an instruction, and the dialect can ask for it.
+func (s *selector) has(op arch.Opcode, mod uint8) bool {
+	return s.chip.Has(op, mod) && !slices.Contains(s.Lacks, arch.Instr{Op: op, Mod: mod})
 }
 
 func (s *selector) isHeld(v *ir.Value) bool {
@@ -56,10 +60,10 @@ func (s *selector) form(v *ir.Value, expendable func(*ir.Value) bool) form {
 	if better, found := s.withImmediate(v.Op, f); found {
 		return better
 	}
-	if (v.Op == ir.And || v.Op == ir.Or) && s.chip.Has(f.instr.Op, 1) && !s.sfpi {
-		return form{instr: arch.Instr{Op: f.instr.Op, Mod: 1}, in: [4]*ir.Value{asm.B: f.in[asm.C], asm.C: f.in[asm.D]}}
+	if (v.Op == ir.And || v.Op == ir.Or) && s.has(f.instr.Op, arch.FromVB) {
+		return form{instr: arch.Instr{Op: f.instr.Op, Mod: arch.FromVB}, in: [4]*ir.Value{asm.B: f.in[asm.C], asm.C: f.in[asm.D]}}
 	}
-	if v.Op == ir.Shift && s.sfpi {
+	if v.Op == ir.Shift && !s.has(f.instr.Op, f.instr.Mod) {
 		return form{instr: arch.Instr{Op: arch.SFPSHFT}, in: [4]*ir.Value{asm.C: f.in[asm.C], asm.D: f.in[asm.B]}}
 	}
 	if f.instr.Op == arch.SFPSTOCHRND {
@@ -100,53 +104,40 @@ func (s *selector) withImmediate(op ir.Op, f form) (form, bool) {
 	}
 	switch {
 	case op == ir.IAdd && fitsImmediate(c):
-		return immediate(arch.SFPIADD, 5, c.Aux, asm.C, d)
+		return immediate(arch.SFPIADD, arch.KeepFlags|arch.Immediate, c.Aux, asm.C, d)
 	case op == ir.CopySign && isConst(d):
-		return immediate(arch.SFPSETSGN, 1, d.Aux>>31, asm.C, c)
+		return immediate(arch.SFPSETSGN, arch.Immediate, d.Aux>>31, asm.C, c)
 	case op == ir.WithExponent && isConst(d):
-		return immediate(arch.SFPSETEXP, 1, d.Aux&0xff, asm.C, c)
+		return immediate(arch.SFPSETEXP, arch.Immediate, d.Aux&0xff, asm.C, c)
 	case op == ir.WithMantissa && isConst(d) && d.Aux&0x7fffff == 0:
-		return immediate(arch.SFPSETMAN, 1, 0, asm.C, c)
-	case op == ir.Shift && fitsImmediate(c) && s.chip.Has(arch.SFPSHFT, 5) && !s.sfpi:
-		return immediate(arch.SFPSHFT, 5, c.Aux, asm.C, b)
-	case op == ir.Shift && fitsImmediate(c) && (s.sfpi || !s.isHeld(c)):
-		return immediate(arch.SFPSHFT, 1, c.Aux, asm.D, b)
-	case op == ir.ShiftSigned && s.sfpi:
-		return immediate(arch.SFPSHFT, 3, c.Aux, asm.D, d)
+		return immediate(arch.SFPSETMAN, arch.Immediate, 0, asm.C, c)
+	case op == ir.Shift && fitsImmediate(c) && s.has(arch.SFPSHFT, arch.Immediate|arch.ShiftFromVC):
+		return immediate(arch.SFPSHFT, arch.Immediate|arch.ShiftFromVC, c.Aux, asm.C, b)
+	case op == ir.Shift && fitsImmediate(c) && (!s.isHeld(c) || !s.has(f.instr.Op, f.instr.Mod)):
+		return immediate(arch.SFPSHFT, arch.Immediate, c.Aux, asm.D, b)
 	case op == ir.ShiftSigned && fitsImmediate(c):
-		return immediate(arch.SFPSHFT, 7, c.Aux, asm.C, d)
+		return immediate(arch.SFPSHFT, arch.Immediate|arch.ShiftFromVC|arch.ShiftArithmetic, c.Aux, asm.C, d)
 	}
 	return f, false
 }
 
-// Modifier bits of Blackhole's multiply-add.
-const (
-	negateProduct = 1
-	negateAddend  = 2
-)
-
 func (s *selector) multiplyAdd(v *ir.Value, expendable func(*ir.Value) bool) form {
 	f := form{instr: arch.Instr{Op: arch.SFPMAD}}
-	for i, modifier := range [...]uint8{negateProduct, negateProduct, negateAddend} {
+	for i, modifier := range [...]uint8{arch.NegateProduct, arch.NegateProduct, arch.NegateAddend} {
 		f.in[i] = v.Args[i]
-		if positive := s.negationOf(f.in[i]); positive != nil && s.chip.Has(arch.SFPMAD, modifier) {
+		if positive := s.negationOf(f.in[i]); positive != nil && s.has(arch.SFPMAD, modifier) {
 			f.in[i] = positive
 			f.instr.Mod ^= modifier
 		}
 	}
 	a, b, c := f.in[asm.A], f.in[asm.B], f.in[asm.C]
 	inPlace := func(op arch.Opcode, constant, operand *ir.Value) (form, bool) {
-		usable := f.instr.Mod == 0 && constant.Op == ir.Const && constant.Aux&0xffff == 0 && !s.isHeld(constant)
+		usable := f.instr.Mod == arch.Plain && constant.Op == ir.Const && constant.Aux&0xffff == 0 && !s.isHeld(constant)
 		return form{instr: arch.Instr{Op: op, Imm: uint16(constant.Aux >> 16)}, in: [4]*ir.Value{asm.D: operand}},
 			usable && expendable(operand)
 	}
 	switch {
-	case s.sfpi:
-		// The compiler fuses a plain multiply with a plain add, so only the add is ever written.
-		if better, usable := inPlace(arch.SFPADDI, a, c); usable && b.IsConst(oneBits) && ordinary(a.Aux) {
-			return better
-		}
-	case c.IsConst(0) && f.instr.Mod&negateAddend == 0:
+	case c.IsConst(0) && f.instr.Mod&arch.NegateAddend == 0:
 		for _, factors := range [...][2]*ir.Value{{a, b}, {b, a}} {
 			if better, usable := inPlace(arch.SFPMULI, factors[0], factors[1]); usable {
 				return better
@@ -161,9 +152,6 @@ func (s *selector) multiplyAdd(v *ir.Value, expendable func(*ir.Value) bool) for
 	}
 	return f
 }
-
-// ordinary reports whether a float is neither zero, subnormal, infinite nor NaN.
-func ordinary(bits uint32) bool { return bits>>23&0xff != 0 && bits>>23&0xff != 0xff }
 
 // negationOf returns the value that v is the negative of, where using that one saves an instruction.
 func (s *selector) negationOf(v *ir.Value) *ir.Value {
@@ -189,7 +177,7 @@ func (s *selector) flagInstr(ch check) form {
 	case ch.test.Op == ir.Greater:
 		f.instr.Op = arch.SFPLE
 	default:
-		f.instr.Mod ^= 4 // "below zero" becomes "not below", and "zero" becomes "not zero"
+		f.instr.Mod ^= arch.OppositeTest
 	}
 	return f
 }
@@ -198,14 +186,14 @@ func (s *selector) flagInstr(ch check) form {
 func settingFlag(f form, negated bool) (mod uint8, possible bool) {
 	switch {
 	case f.instr.Op == arch.SFPIADD:
-		mod = f.instr.Mod &^ 4
-	case f.instr.Op == arch.SFPEXEXP && f.instr.Mod == 0:
-		mod = 2
+		mod = f.instr.Mod &^ arch.KeepFlags
+	case f.instr.Op == arch.SFPEXEXP && f.instr.Mod == arch.Plain:
+		mod = arch.TestExponent
 	default:
 		return 0, false
 	}
 	if negated {
-		mod |= 8
+		mod |= arch.InvertFlag
 	}
 	return mod, true
 }
