@@ -30,6 +30,8 @@ type Target struct {
 	Promised bool `json:"has_contract"`
 	// CyclesPerRow is modelled, and zero if unknown.
 	CyclesPerRow float64 `json:"cycles_per_row,omitempty"`
+	// Toolchain is the compiler and the tree that a hand-written header was built with.
+	Toolchain string `json:"toolchain,omitempty"`
 	// Explain is the command that traces the kernel, up to its -arch flag.
 	Explain string `json:"explain,omitempty"`
 }

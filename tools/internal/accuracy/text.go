@@ -88,6 +88,9 @@ func Text(reports []*Report, examples int) string {
 		}
 	}
 	var out strings.Builder
+	if at := slices.IndexFunc(columns, func(r *Report) bool { return r.Toolchain != "" }); at >= 0 {
+		fmt.Fprintf(&out, "Header compiled by: %s\n", columns[at].Toolchain)
+	}
 	if len(inputs) == 1 {
 		fmt.Fprintf(&out, "Inputs: %s\n\n", inputs[0])
 	}

@@ -32,9 +32,10 @@ type Plan struct {
 type Entrant struct {
 	ulp.Subject
 	// Cycles is per row, for any scalars, and zero if it has no limit. CyclesAt is for given ones.
-	Cycles   float64
-	CyclesAt func(scalars []uint32) (float64, error)
-	Explain  string // the command that traces it, up to its -arch flag
+	Cycles    float64
+	CyclesAt  func(scalars []uint32) (float64, error)
+	Toolchain string // what compiled it, for a hand-written header
+	Explain   string // the command that traces it, up to its -arch flag
 }
 
 // price gives the cycles of the slowest among a few listed scalars, or else Cycles.
@@ -148,7 +149,7 @@ func (p *Plan) sweep(ctx context.Context, e Entrant, c Contest, meter *progress.
 		return nil, err
 	}
 	target := accuracy.TargetOf(e.Subject)
-	target.Explain = e.Explain
+	target.Explain, target.Toolchain = e.Explain, e.Toolchain
 	if target.CyclesPerRow, err = e.price(p.Domain); err != nil {
 		return nil, err
 	}

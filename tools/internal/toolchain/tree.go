@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -93,6 +94,15 @@ func (t *Tree) Find(chip *arch.Chip, name string) string {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			return path
 		}
+	}
+	return ""
+}
+
+// InstructionName returns what the tree's macros call the instruction in a word, modelled or not, or else "".
+func (t *Tree) InstructionName(chip *arch.Chip, word uint32) string {
+	macros, _ := os.ReadFile(t.Find(chip, "ckernel_ops.h"))
+	if match := regexp.MustCompile(fmt.Sprintf(`#define TT_OP_(\w+)[^#]*?TT_OP\(\s*\\?\s*0x%02x,`, word>>24)).FindSubmatch(macros); match != nil {
+		return string(match[1])
 	}
 	return ""
 }

@@ -3,25 +3,21 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
-	"math"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl"
-	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/foreign"
 )
 
 // headerFlags name a hand-written header, and say how to call it.
 type headerFlags struct {
-	path, init, call, like string
-	toolchains, includes   *[]string
-
-	tools *toolchain.Toolchain // found on first use
+	foreign.Header
+	like                 string
+	toolchains, includes *[]string
 }
 
 func addListFlag(flags *flag.FlagSet, name, usage string) *[]string {
@@ -35,9 +31,9 @@ func addListFlag(flags *flag.FlagSet, name, usage string) *[]string {
 
 func addHeaderFlags(flags *flag.FlagSet) *headerFlags {
 	h := new(headerFlags)
-	flags.StringVar(&h.path, "header", "", "a hand-written header: a `file`, where {arch} stands for the chip, or the name of one in the toolchain")
-	flags.StringVar(&h.call, "call", "", "`C++` that calls the header's kernel, from A, F, N, in0, in1, out and param (default: as the kernel's own)")
-	flags.StringVar(&h.init, "init", "", "`C++` that runs once before -call")
+	flags.StringVar(&h.Path, "header", "", "a hand-written header: a `file`, where {arch} stands for the chip, or the name of one in the toolchain")
+	flags.StringVar(&h.Call, "call", "", "`C++` that calls the header's kernel, from A, F, N, in0, in1, out and param (default: as the kernel's own)")
+	flags.StringVar(&h.Init, "init", "", "`C++` that runs once before -call")
 	flags.StringVar(&h.like, "like", "", "the built-in `kernel` whose operands and reference the header shares, to measure the header alone")
 	h.includes = addListFlag(flags, "I", "a `folder` of further headers for -header; may be repeated")
 	h.toolchains = addListFlag(flags, "toolchain", "the `folder` of the compiler and LLK headers for -header, as for verify")
@@ -46,21 +42,13 @@ func addHeaderFlags(flags *flag.FlagSet) *headerFlags {
 
 // given reports whether any of the flags was used.
 func (h *headerFlags) given() bool {
-	return h.path+h.init+h.call+h.like != "" || len(*h.includes)+len(*h.toolchains) > 0
-}
-
-// A foreignKernel is a hand-written header, compiled for one chip and format.
-type foreignKernel struct {
-	*probe.Kernel
-	subject ulp.Subject
-	// cost is for a plain scalar, if the kernel takes one: y = 1.5 or n = 3.
-	cost probe.Cost
+	return h.Path+h.Init+h.Call+h.like != "" || len(*h.includes)+len(*h.toolchains) > 0
 }
 
 // model returns the kernel whose operands and reference the header shares: k, or without one, that of -like.
 func (h *headerFlags) model(ctx context.Context, s *session, k *dsl.Kernel) (*dsl.Kernel, error) {
 	switch {
-	case h.path == "":
+	case h.Path == "":
 		return nil, usagef("-call, -init, -like, -I and -toolchain describe a hand-written header: name it with -header")
 	case k != nil && h.like != "":
 		return nil, usagef("name a kernel or give -like, not both")
@@ -73,71 +61,71 @@ func (h *headerFlags) model(ctx context.Context, s *session, k *dsl.Kernel) (*ds
 	return k, err
 }
 
-// compile builds the header for one target, and warns of any hazard. k is the kernel that the command named, or nil.
-func (h *headerFlags) compile(ctx context.Context, s *session, k *dsl.Kernel, target dsl.Target) (*foreignKernel, error) {
+// compile builds the header for one target. k is the kernel that the command named, or nil.
+func (h *headerFlags) compile(ctx context.Context, s *session, k *dsl.Kernel, target dsl.Target) (*foreign.Kernel, error) {
 	k, err := h.model(ctx, s, k)
 	if err != nil {
 		return nil, err
 	}
-	header, err := h.header(target)
-	if err != nil {
-		return nil, err
-	}
-	call := probe.CallOf(k, target.Dst)
-	call.Init = cmp.Or(h.init, call.Init)
-	if h.call != "" {
-		call.Init, call.Call = h.init, h.call
-	}
-	name := filepath.Base(h.path)
-	where := fmt.Sprintf("%s on %s, %s", name, target.Chip, target.Dst)
-	compiled, err := probe.Compile(ctx, h.tools, target.Chip, header, call)
-	if err != nil {
-		return nil, fmt.Errorf("%s, with %s: %w\n\tThe init was `%s` and the call `%s`; -init and -call set them", where, h.tools, err, call.Init, call.Call)
-	}
-	f := &foreignKernel{Kernel: compiled[0]}
-	scalar := plainScalar(k.Shape())
-	if f.cost, err = f.Cost(probe.ArgsFor(scalar)); err == nil {
-		err = f.CheckStores(probe.ArgsFor(scalar))
-	}
-	f.subject = f.Subject(name, k.Signature(), k.Contract.Reference)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", where, err)
-	}
-	for _, hazard := range f.cost.Hazards {
-		fmt.Fprintf(s.stderr, "sfpugen: warning: %s: %s, so the chip may give other results than these\n", where, hazard)
-	}
-	return f, nil
-}
-
-func plainScalar(shape ulp.Shape) uint32 {
-	if shape == ulp.WithCount {
-		return 3
-	}
-	return math.Float32bits(1.5)
-}
-
-// header finds the toolchain, and the header's file for one chip.
-func (h *headerFlags) header(target dsl.Target) (probe.Header, error) {
-	if h.tools == nil {
+	if h.Tools == nil {
 		found, err := findToolchains(*h.toolchains)
 		if err != nil {
-			return probe.Header{}, err
+			return nil, err
 		}
-		h.tools = found[0]
+		h.Tools, h.IncludeDirs = found[0], *h.includes
 	}
-	perChip := strings.NewReplacer("{arch}", target.Chip.Name)
-	header := probe.Header{Path: perChip.Replace(h.path)}
-	for _, dir := range *h.includes {
-		header.IncludeDirs = append(header.IncludeDirs, perChip.Replace(dir))
+	compiled, err := h.Compile(ctx, k, target)
+	if errors.Is(err, foreign.ErrNoHeader) {
+		return nil, usagef("-header: %v", err)
 	}
-	if _, err := os.Stat(header.Path); err != nil {
-		shipped := h.tools.Tree.Find(target.Chip, header.Path)
-		if shipped == "" {
-			return header, usagef("-header: there is no file %s, and %s has no such header for %s", header.Path, h.tools.Tree, target.Chip)
+	return compiled, err
+}
+
+// explainHeader is explain for a hand-written header, whose values have registers but no names.
+func (e *explanation) explainHeader(ctx context.Context, s *session, args []string) (err error) {
+	h := e.header
+	var named *dsl.Kernel
+	if len(args) > 0 {
+		if _, named, err = s.kernel(ctx, args); err != nil {
+			return err
 		}
-		header.Path = shipped
 	}
-	return header, nil
+	if e.ir || e.function+e.branch+e.svg != "" {
+		return usagef("-ir, -function, -branch and -svg need the kernel's IR, which a hand-written header does not have")
+	}
+	if e.kernel, err = h.model(ctx, s, named); err != nil {
+		return err
+	}
+	if err := e.validate(); err != nil {
+		return err
+	}
+	var listings []foreign.Listing
+	for _, target := range e.targets.targets() {
+		compiled, err := h.compile(ctx, s, named, target)
+		if err != nil {
+			return err
+		}
+		var input []uint32
+		if e.traced() {
+			point, err := e.values.single(compiled.Subject, 0)
+			if err != nil {
+				return err
+			}
+			input = point[:len(compiled.Subject.Numbers())]
+		}
+		listing, err := compiled.List(input)
+		if err != nil {
+			return err
+		}
+		listings = append(listings, listing)
+	}
+	if *e.json {
+		return cmp.Or(s.printJSON(map[string]any{"version": 1, "header": h.Path, "toolchain": h.Tools.String(), "schedules": listings}), h.Faults())
+	}
+	for _, listing := range listings {
+		fmt.Fprintf(s.stdout, "%s on %s, %s, compiled by %s\n%s\n", h.Path, listing.Arch, listing.Dst, h.Tools, listing)
+	}
+	return h.Faults()
 }
 
 // findToolchains makes a folder that holds no toolchain a wrong call.

@@ -79,7 +79,7 @@ func (m *measurement) run(ctx context.Context, s *session, args []string) error 
 		return err
 	}
 	err = m.present(s, reports)
-	return cmp.Or(ctx.Err(), err)
+	return cmp.Or(ctx.Err(), m.kernels.header.Faults(), err)
 }
 
 // validate finds what it can before a long sweep, whose result would otherwise be lost.

@@ -15,7 +15,6 @@ import (
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/measure"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
 
 // entrantFlags choose what the ulp command measures.
@@ -157,9 +156,10 @@ func (f *entrantFlags) foreign(ctx context.Context, s *session, k *dsl.Kernel) b
 		if err != nil {
 			return measure.Entrant{}, err
 		}
-		e := f.entrant(header.subject, header.Job(header.subject.Signature), f.explainHeader(k))
-		e.Cycles, e.CyclesAt = header.cost.CyclesPerRow, func(scalars []uint32) (float64, error) {
-			cost, err := header.Cost(probe.ArgsFor(scalars...))
+		e := f.entrant(header.Subject, header.Job(), f.explainHeader(k))
+		e.Toolchain = f.header.Tools.String()
+		e.Cycles, e.CyclesAt = header.Plain.CyclesPerRow, func(scalars []uint32) (float64, error) {
+			cost, err := header.Cost(scalars)
 			return cost.CyclesPerRow, err
 		}
 		return e, nil
@@ -179,10 +179,10 @@ func (f *entrantFlags) explainHeader(k *dsl.Kernel) []string {
 			}
 		}
 	}
-	add("-header", h.path)
+	add("-header", h.Path)
 	add("-like", h.like)
-	add("-init", h.init)
-	add("-call", h.call)
+	add("-init", h.Init)
+	add("-call", h.Call)
 	add("-I", *h.includes...)
 	add("-toolchain", *h.toolchains...)
 	return args

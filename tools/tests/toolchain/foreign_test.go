@@ -3,6 +3,7 @@ package toolchain
 import (
 	"encoding/json"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -53,15 +54,48 @@ func TestForeignMistakesAreNamed(t *testing.T) {
 		status int
 		args   []string
 	}{
-		"instruction 1 of the call.* is not modelled": {1, []string{"exp2", "-call", "TTI_SFPNOP; TTI_SFPLOADMACRO(0, 0, 3, 0)"}},
-		"'missing' was not declared":                  {1, []string{"exp2", "-call", "missing()"}},
-		"stores nothing in row 0":                     {1, []string{"exp2", "-call", "TTI_SFPNOP"}},
-		"warning: .* a cycle too early":               {0, []string{"exp2", "-call", rows}},
-		"say what the header computes":                {2, []string{"-call", "TTI_SFPNOP"}},
-		"there is no file no_such_header.h":           {2, []string{"exp2", "-header", "no_such_header.h"}},
-		"a hand-written header does not have":         {2, []string{"exp2", "-ir"}},
+		"instruction 1 of the call: SFPLOADMACRO: .* is not modelled": {1, []string{"exp2", "-call", "TTI_SFPNOP; TTI_SFPLOADMACRO(0, 0, 3, 0)"}},
+		"'missing' was not declared":                                  {1, []string{"exp2", "-call", "missing()"}},
+		"stores nothing in row 0":                                     {1, []string{"exp2", "-call", "TTI_SFPNOP"}},
+		"a cycle too early":                                           {1, []string{"exp2", "-call", rows}},
+		"say what the header computes":                                {2, []string{"-call", "TTI_SFPNOP"}},
+		"there is no file no_such_header.h":                           {2, []string{"exp2", "-header", "no_such_header.h"}},
+		"a hand-written header does not have":                         {2, []string{"exp2", "-ir"}},
 	} {
 		_, stderr := sfpugen(t, c.status, append(common[:len(common):len(common)], c.args...)...)
 		requireAll(t, stderr, want)
+	}
+}
+
+// squares is a hand-written kernel, with comments where a test may put a fault.
+const squares = `namespace ckernel::sfpu {
+inline void setup() { /*init*/ }
+template <int N> inline void run(std::uint32_t y) {
+    for (int i = 0; i < N; i++) {
+        TTI_SFPLOAD(0, 0, 3, 0); TTI_SFPMUL(0, 0, 9, 1, 0); TTI_SFPNOP; TTI_SFPSTORE(1, 0, 3, 0); TTI_INCRWC(0, 2, 0, 0);
+    }
+    /*end*/
+}}`
+
+func TestForeignHeaderIsHeldToTheRulesOfTheCall(t *testing.T) {
+	const oneInL5, timesL5 = "TTI_SFPLOADI(5, 0, 0x3f80);", "TTI_SFPMUL(0, 5, 9, 2, 0); TTI_SFPNOP; TTI_SFPMUL(2, 0, 9, 1, 0);"
+	for want, edits := range map[string][]string{
+		"":                             {"/*init*/", oneInL5, "TTI_SFPMUL(0, 0, 9, 1, 0);", timesL5},
+		"a second call gives other":    {"/*init*/", oneInL5, "TTI_SFPMUL(0, 0, 9, 1, 0);", timesL5, "/*end*/", "TTI_SFPLOADI(5, 0, 0);"},
+		"leaves 2 in L11":              {"/*end*/", "if (y == 0x40000000) { TTI_SFPLOADI(0, 0, 0x4000); TTI_SFPCONFIG(0, 11, 0); }"},
+		"every lane enabled":           {"/*end*/", "TTI_SFPSETCC(0, 0, 0, 0);"},
+		"flag stack 1 deep":            {"/*end*/", "TTI_SFPPUSHC(0, 0, 0, 0);"},
+		"writes row 8 of tile 1":       {"/*end*/", "TTI_SFPSTORE(1, 0, 3, 64);"},
+		"the Dst counter at 0, not 16": {"/*end*/", "math::reset_counters(p_setrwc::SET_ABD_F);"},
+		"changes ADDR_MOD_6":           {"/*init*/", "addr_mod_t{.dest = {.incr = 2}}.set(ADDR_MOD_6);"},
+	} {
+		header := filepath.Join(wormholeFolder(t, map[string]string{"squares.h": strings.NewReplacer(edits...).Replace(squares)}), "{arch}", "squares.h")
+		args := []string{"-like", "unary_power", "-y", "2", "-arch", "wormhole_b0", "-dst", "fp32", "-header", header, "-init", "setup()", "-call", "run<N>(param)"}
+		out, stderr := sfpugen(t, min(len(want), 1), append([]string{"ulp", "-x", "0.5:2", "-samples", "999", "-max-ulp", "1"}, args...)...)
+		requireAll(t, out, `compiled by: SFPI 7\S+ \+ \w`)
+		if requireAll(t, stderr, want); strings.Contains(want, "L11") {
+			_, stderr = sfpugen(t, 1, append([]string{"explain", "-x", "3"}, args...)...)
+			requireAll(t, stderr, want)
+		}
 	}
 }

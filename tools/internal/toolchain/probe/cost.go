@@ -1,8 +1,8 @@
 package probe
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/rv32"
@@ -25,7 +25,8 @@ func (k *Kernel) Cost(args Args) (Cost, error) {
 	if err != nil {
 		return Cost{}, err
 	}
-	if _, err := k.run(stream); err != nil {
+	machine := NewMachine(k.Chip, k.Call.Dst, arch.Lanes)
+	if err := cmp.Or(machine.Run(stream.Init), machine.Run(stream.Call)); err != nil {
 		return Cost{}, err
 	}
 	footprint, rows := k.Footprint(), float64(k.Call.Rows)
@@ -41,33 +42,6 @@ func (k *Kernel) Cost(args Args) (Cost, error) {
 
 // Footprint is the code that the call needs.
 func (k *Kernel) Footprint() rv32.Footprint { return k.Program.Footprint(k.symbol("call")) }
-
-// CheckStores refuses a call that does not put a result in each of its rows of the output tile.
-func (k *Kernel) CheckStores(args Args) error {
-	stream, err := k.Stream(args)
-	if err != nil {
-		return err
-	}
-	machine, err := k.run(stream)
-	if err != nil {
-		return err
-	}
-	written, first := machine.Written(), int(args.Out)*arch.TileStride
-	for row := range k.Call.Rows {
-		if !slices.Contains(written, first+row*arch.RowStride) {
-			return fmt.Errorf("the call stores nothing in row %d of tile %d: it must compute N = %d rows, and store them to tile out", row, args.Out, k.Call.Rows)
-		}
-	}
-	return nil
-}
-
-func (k *Kernel) run(stream Stream) (*Machine, error) {
-	machine := NewMachine(k.Chip, k.Call.Dst, arch.Lanes)
-	if err := machine.Run(stream.Init); err != nil {
-		return nil, err
-	}
-	return machine, machine.Run(stream.Call)
-}
 
 // Decode turns words into instructions. One that is not in arch's table keeps only its opcode and mode.
 func Decode(chip *arch.Chip, words []uint32) []arch.Instr {

@@ -75,7 +75,7 @@ func Compile(ctx context.Context, tools *toolchain.Toolchain, chip *arch.Chip, h
 	kernels := make([]*Kernel, len(calls))
 	for i, call := range calls {
 		call.Rows = cmp.Or(call.Rows, arch.RowsPerCall)
-		k := &Kernel{Chip: chip, Call: call, index: i}
+		k := &Kernel{Chip: chip, Call: call, tree: tools.Tree, index: i}
 		call.write(&source, k.symbol("init"), "init", call.Init)
 		call.write(&source, k.symbol("call"), "call", call.Call)
 		if i == 0 || header.Apart {

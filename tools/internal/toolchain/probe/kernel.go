@@ -16,6 +16,7 @@ type Kernel struct {
 	Call    Call
 	Program *toolchain.Program
 
+	tree  *toolchain.Tree
 	index int // among the program's kernels
 }
 

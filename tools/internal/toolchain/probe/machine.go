@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir/interp"
@@ -48,7 +49,12 @@ func (m *Machine) Call(k *Kernel, args Args) (Step, error) {
 func (m *Machine) Run(step Step) error {
 	for i, word := range step.Words {
 		if err := m.ExecWord(word); err != nil {
-			return fmt.Errorf("instruction %d of the %s, %s: %w", i, step.Part, Spell(m.chip, word), err)
+			if step.tree != nil { // the interpreter knows only the number of an opcode that it does not model
+				if name := step.tree.InstructionName(m.chip, word); !strings.Contains(err.Error(), name) {
+					err = fmt.Errorf("%s: %w", name, err)
+				}
+			}
+			return fmt.Errorf("instruction %d of the %s: %w", i, step.Part, err)
 		}
 	}
 	return nil

@@ -1,10 +1,13 @@
 package probe
 
 import (
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -39,4 +42,15 @@ func CallOf(kernel *dsl.Kernel, dst arch.Format) Call {
 		Call: Instance(kernel.Entry) + "(" + strings.Join(Arguments(kernel.Shape()), ", ") + ")",
 		Dst:  dst,
 	}
+}
+
+// PlainScalars returns run-time scalars for which no kernel is likely to have a shortcut: 1.7984 for a float, and 3 for an integer.
+func PlainScalars(signature ir.Signature) []uint32 {
+	scalars := slices.Repeat([]uint32{3}, len(signature.Scalars))
+	for i, number := range signature.Scalars {
+		if number == ir.Real {
+			scalars[i] = math.Float32bits(1.7984)
+		}
+	}
+	return scalars
 }

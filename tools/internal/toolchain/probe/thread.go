@@ -38,6 +38,7 @@ type Step struct {
 	BytesRun int
 
 	chip    *arch.Chip
+	tree    *toolchain.Tree
 	effects func() Effects
 }
 
@@ -71,7 +72,7 @@ func (t *Thread) issue(k *Kernel, part string, args Args) (Step, error) {
 		t.cores[k.Program] = k.Program.NewCore()
 	}
 	trace, err := t.cores[k.Program].Call(k.symbol(part), slices.Concat(args.In[:], []uint32{args.Out}, args.Params[:])...)
-	step := Step{Part: part, Fetched: trace.Fetched, Scalars: trace.Scalars, BytesRun: trace.BytesRun, chip: k.Chip}
+	step := Step{Part: part, Fetched: trace.Fetched, Scalars: trace.Scalars, BytesRun: trace.BytesRun, chip: k.Chip, tree: k.tree}
 	if err == nil {
 		step.Words, err = t.replay.Expand(trace.Words)
 	}

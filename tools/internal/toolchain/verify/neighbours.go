@@ -7,7 +7,6 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
-	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/compute"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
@@ -49,7 +48,7 @@ func (c check) entitled() (init, call probe.Shared) {
 	if c.trial.op != nil {
 		init, call = c.trial.op.entitled(init, call)
 	}
-	if c.function != nil || c.dialect != compile.TTI { // the compiler replays vFloat code as it likes, ours or anyone's
+	if c.function != nil { // the compiler replays the loop of a vFloat function's caller as it likes
 		call.Replay = probe.Everything.Replay
 	}
 	return init, call

@@ -1,12 +1,25 @@
-package probe
+package foreign
 
 import (
+	"fmt"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/tools/internal/table"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
+
+// A Listing is what the compiler made of a header for one chip and format.
+type Listing struct {
+	Arch string `json:"arch"`
+	Dst  string `json:"dst"`
+	probe.Cost
+	Lines []Line `json:"lines"`
+}
 
 // A Line is one instruction of a call, and what it did to one input.
 type Line struct {
@@ -26,26 +39,43 @@ type Write struct {
 	Bits ulp.Bits `json:"bits"`
 }
 
-// FirstRow lists a call up to its first store, for one input. y is the second operand or the run-time scalar.
-func (k *Kernel) FirstRow(x, y uint32) ([]Line, error) {
-	stream, err := k.Stream(ArgsFor(y))
+// List lists a call up to its first store. With an input, a word for each operand and scalar, it also traces the values.
+func (k *Kernel) List(input []uint32) (listing Listing, err error) {
+	listing = Listing{Arch: k.Chip.Name, Dst: k.Call.Dst.String()}
+	traced, operands := input != nil, len(k.signature().Operands)
+	if !traced {
+		input = append(make([]uint32, operands), probe.PlainScalars(k.signature())...)
+	}
+	if listing.Cost, err = k.Cost(input[operands:]); err != nil {
+		return listing, err
+	}
+	listing.Lines, err = k.firstRow(input[:operands], input[operands:])
+	for i := 0; i < len(listing.Lines) && !traced; i++ {
+		listing.Lines[i].Wrote, listing.Lines[i].Disabled = nil, false
+	}
+	return listing, err
+}
+
+func (k *Kernel) firstRow(operands, scalars []uint32) ([]Line, error) {
+	stream, err := k.issue(scalars)
 	if err != nil {
 		return nil, err
 	}
-	machine := NewMachine(k.Chip, k.Call.Dst, arch.Lanes)
+	machine := probe.NewMachine(k.Chip, k.Call.Dst, arch.Lanes)
 	if err := machine.Run(stream.Init); err != nil {
 		return nil, err
 	}
-	for address := 0; address < arch.TileStride; address += arch.RowStride {
-		copy(machine.Row(address), slices.Repeat([]uint32{x}, arch.Lanes))
-		copy(machine.Row(arch.TileStride+address), slices.Repeat([]uint32{y}, arch.Lanes))
+	for tile, number := range k.signature().Operands {
+		word := []uint32{operands[tile]}
+		interp.ToRow(number, word)
+		machine.SetTile(tile, word)
 	}
-	instrs := Decode(k.Chip, stream.Call.Words)
+	instrs := probe.Decode(k.Chip, stream.Call.Words)
 	live := liveAfter(k.Chip, instrs)
 	var lines []Line
 	for i, in := range instrs {
 		flags := machine.Flags()
-		line := Line{Text: Spell(k.Chip, stream.Call.Words[i]), Live: live[i], Disabled: flags.Predication && flags.Lanes[0]&1 == 0}
+		line := Line{Text: probe.Spell(k.Chip, stream.Call.Words[i]), Live: live[i], Disabled: flags.Predication && flags.Lanes[0]&1 == 0}
 		if i > 0 {
 			gap := k.Chip.Gap(instrs[i-1], in)
 			line.Stall, line.Hazard = gap == arch.Stall, gap == arch.Hazard
@@ -99,4 +129,29 @@ func liveAfter(chip *arch.Chip, instrs []arch.Instr) []int {
 		live |= chip.Reads(in)
 	}
 	return counts
+}
+
+func (l Listing) String() string {
+	text := fmt.Sprintf("%.4g modelled cycles and %.3g scalar instructions per row over %d rows; %d bytes of code\n",
+		l.CyclesPerRow, l.ScalarsPerRow, arch.RowsPerCall, l.CodeBytes)
+	if len(l.SoftFloat) > 0 {
+		text += fmt.Sprintf("soft-float calls: %s\n", strings.Join(l.SoftFloat, ", "))
+	}
+	lines := table.New("#", "live", "instruction, up to the first result", "")
+	for i, line := range l.Lines {
+		var remarks []string
+		for _, remark := range []struct {
+			text  string
+			holds bool
+		}{{"stalls", line.Stall}, {"HAZARD", line.Hazard}, {"lane disabled", line.Disabled}} {
+			if remark.holds {
+				remarks = append(remarks, remark.text)
+			}
+		}
+		for _, write := range line.Wrote {
+			remarks = append(remarks, fmt.Sprintf("%s = %s (%s)", write.To, write.Bits, write.Bits.Hex()))
+		}
+		lines.Add(fmt.Sprint(i), fmt.Sprint(line.Live), line.Text, strings.Join(remarks, ", "))
+	}
+	return text + "\n" + lines.Text()
 }
