@@ -56,12 +56,13 @@ type vectorCode struct {
 	body    *asm.Body
 	scalars *scalarNames
 
-	text             map[*asm.Temp]string // a variable, or the expression of a constant written in place
-	taken            map[string]bool
-	uses             map[*asm.Temp]int
-	assignedBy       map[*asm.Temp]*asm.Line // the conditional write over each temp
-	commented        map[*ir.Value]bool
-	inRegion, inElse bool
+	text       map[*asm.Temp]string // a variable, or the expression of a constant written in place
+	taken      map[string]bool
+	uses       map[*asm.Temp]int
+	assignedBy map[*asm.Temp]*asm.Line // the conditional write over each temp
+	commented  map[*ir.Value]bool
+	regionEnd  string // closes the open region, if there is one
+	mayElse    bool
 }
 
 func newVectorCode(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNames) *vectorCode {
@@ -163,20 +164,14 @@ func (v *vectorCode) instruction(at int) {
 		v.define(line, "op::load"+v.access(line)+")")
 	case in.Op == arch.SFPLOADI && !line.Predicated:
 		v.constant(at)
-	case in.Op == arch.SFPCOMPC && v.inElse:
-		v.line("op::other_lanes();")
 	case in.Op == arch.SFPCOMPC:
-		v.depth--
-		v.open("} v_else")
-		v.inElse = true
+		v.otherLanes()
 	case in.Op == arch.SFPENCC || in.Op == arch.SFPPOPC:
 		v.endRegion()
 	case line.Def == nil:
 		v.test(at, v.spell(line, in))
 	case v.routine.Program.Chip.Spec(in.Op, in.Mod).SetsFlag:
-		plain, test := withoutFlag(in)
-		v.define(line, v.spell(line, plain))
-		v.test(at, v.spell(&asm.Line{In: [4]*asm.Temp{asm.C: line.Def}}, test))
+		v.computeAndTest(at)
 	default:
 		v.define(line, v.spell(line, in))
 	}
@@ -258,12 +253,35 @@ func (v *vectorCode) constant(at int) {
 }
 
 func (v *vectorCode) test(at int, condition string) {
-	if v.inRegion {
+	if v.regionEnd != "" {
 		v.line("v_and(%s);", condition)
 		return
 	}
-	// What the region copies, and then assigns to, must outlast its braces. A constant
-	// register is read out here too, or the compiler would take its other lanes for unused.
+	v.declareCopies(at)
+	v.open("v_if (%s)", condition)
+	v.regionEnd, v.mayElse = "v_endif;", true
+}
+
+// computeAndTest writes an instruction that tests its own result, which no condition of a v_if can do.
+func (v *vectorCode) computeAndTest(at int) {
+	line := &v.body.Lines[at]
+	plain, test := withoutTest(line.Instr)
+	expr, used := strings.Replace(v.spell(line, plain), "(", test+"(", 1), v.uses[line.Def] > 0
+	if used {
+		v.line("vFloat %s;", v.name(line.Def, false))
+		expr = fmt.Sprintf("op::replace(%s, %s)", v.text[line.Def], expr)
+	}
+	if v.regionEnd == "" {
+		v.declareCopies(at)
+		v.open("v_block")
+		v.regionEnd = "v_endblock;"
+	}
+	v.line("%s;", expr)
+}
+
+// declareCopies declares what the region that starts at a line copies and then assigns to, which must outlast its braces.
+// A constant register is read out here too, or the compiler would take its other lanes for unused.
+func (v *vectorCode) declareCopies(at int) {
 	for _, line := range v.body.Lines[at:] {
 		if line.Instr.Op == arch.SFPENCC {
 			break
@@ -277,14 +295,22 @@ func (v *vectorCode) test(at int, condition string) {
 			v.line("vFloat %s = %s;", v.name(line.Def, true), constantRegister(from))
 		}
 	}
-	v.open("v_if (%s)", condition)
-	v.inRegion = true
+}
+
+func (v *vectorCode) otherLanes() {
+	if !v.mayElse {
+		v.line("op::other_lanes();")
+		return
+	}
+	v.depth--
+	v.open("} v_else")
+	v.mayElse = false
 }
 
 func (v *vectorCode) endRegion() {
-	if v.inRegion {
+	if v.regionEnd != "" {
 		v.close()
-		v.line("v_endif;")
+		v.line("%s", v.regionEnd)
 	}
-	v.inRegion, v.inElse = false, false
+	v.regionEnd, v.mayElse = "", false
 }

@@ -101,11 +101,10 @@ func spell(in arch.Instr, operands [4]string, half string) (string, error) {
 	).Replace(spelling), nil
 }
 
-// withoutFlag splits an instruction that also tests its result into the plain one and the test.
-func withoutFlag(in arch.Instr) (plain, test arch.Instr) {
-	plain, test = in, arch.Instr{Op: arch.SFPSETCC, Mod: arch.IfNegative}
-	if in.Mod&arch.InvertFlag != 0 {
-		test.Mod = arch.IfNotNegative
+// withoutTest splits an instruction that also tests its result into the plain one, and the adapter's name for the test.
+func withoutTest(in arch.Instr) (plain arch.Instr, test string) {
+	if plain, test = in, "<op::negative>"; in.Mod&arch.InvertFlag != 0 {
+		test = "<op::not_negative>"
 	}
 	if plain.Mod = arch.Plain; in.Op == arch.SFPIADD {
 		plain.Mod = in.Mod&^arch.InvertFlag | arch.KeepFlags

@@ -15,34 +15,54 @@ import (
 
 var dialects = []compile.Dialect{compile.TTI, compile.SFPI}
 
-// fit compiles a kernel, or returns the budget pass's refusal.
-func fit(t *testing.T, k *dsl.Kernel, chip *arch.Chip, dialect compile.Dialect) ([]*compile.Kernel, *regalloc.BudgetError) {
-	t.Helper()
-	compiled, err := compile.All([]*dsl.Kernel{k}, []*arch.Chip{chip}, compile.Options{Dialect: dialect})
-	refusal, refused := errors.AsType[*regalloc.BudgetError](err)
-	if err != nil && !refused {
-		t.Fatal(err)
+// together returns copies of kernels that share one header, so that one run of the compiler serves them all.
+func together(kernels ...*dsl.Kernel) (moved []*dsl.Kernel) {
+	for _, k := range kernels {
+		copied := *k
+		copied.Header = dsl.Header{File: "ckernel_sfpu_together.h", License: k.Header.License}
+		moved = append(moved, &copied)
 	}
-	return compiled, refusal
+	return moved
 }
 
-// verified fails the test unless the real compiler takes the fp32 code and it gives the IR's bits.
-func verified(t *testing.T, compiled []*compile.Kernel) *verify.Report {
+// fit compiles a kernel, or returns nothing if it is over the register budget.
+func fit(t *testing.T, k *dsl.Kernel, chip *arch.Chip, dialect compile.Dialect) []*compile.Kernel {
+	t.Helper()
+	compiled, err := compile.All([]*dsl.Kernel{k}, []*arch.Chip{chip}, compile.Options{Dialect: dialect})
+	if _, refused := errors.AsType[*regalloc.BudgetError](err); err != nil && !refused {
+		t.Fatal(err)
+	}
+	return compiled
+}
+
+// mustFit compiles kernels for every chip.
+func mustFit(t *testing.T, dialect compile.Dialect, kernels ...*dsl.Kernel) []*compile.Kernel {
+	t.Helper()
+	compiled, err := compile.All(kernels, arch.Chips, compile.Options{Dialect: dialect})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return compiled
+}
+
+// verified fails the test unless the real compiler takes the code, and that gives the IR's bits.
+func verified(t *testing.T, compiled []*compile.Kernel, options verify.Options) *verify.Report {
 	t.Helper()
 	headers, err := verify.Generate(compiled)
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := verify.Run(t.Context(), compiled, verify.Options{
-		Toolchains: []*toolchain.Toolchain{toolchaintest.Toolchain(t)}, Headers: []verify.Headers{headers},
-		Formats: []arch.Format{arch.FP32}, Samples: 256,
-	})
+	options.Toolchains, options.Headers, options.Samples = []*toolchain.Toolchain{toolchaintest.Toolchain(t)}, []verify.Headers{headers}, 256
+	report, err := verify.Run(t.Context(), compiled, options)
 	if err != nil {
 		t.Fatal(err)
 	}
+	if len(report.Rows) == 0 {
+		t.Error("nothing was verified")
+	}
 	for _, row := range report.Rows {
 		for _, failure := range row.Results[0].Failures {
-			t.Errorf("%s on %s, %s: %s: %s", row.Symbol, row.Arch, row.Dialect, failure.Kind, failure.Message)
+			t.Errorf("%s on %s, %s, %s: %s: %s", row.Symbol, row.Arch, row.Dst, row.Dialect, failure.Kind, failure.Message)
 		}
 	}
 	return report

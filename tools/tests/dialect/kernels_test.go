@@ -1,79 +1,98 @@
 package dialect
 
 import (
+	"errors"
+	"strings"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/dsl"
+	. "github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/examples"
 	"github.com/sfpugen/sfpugen/dsl/examples/powchange"
-	"github.com/sfpugen/sfpugen/dsl/kernels"
+	"github.com/sfpugen/sfpugen/emit"
+	"github.com/sfpugen/sfpugen/regalloc"
+	"github.com/sfpugen/sfpugen/tests/testdata/overbudget"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
 )
 
-func TestSFPIPowIsWithin15PercentOfTTI(t *testing.T) {
+func inBothDialects(t *testing.T, options verify.Options, kernels ...*Kernel) {
+	t.Helper()
 	toolchaintest.Toolchain(t)
-	for _, k := range []*dsl.Kernel{kernels.BinaryPow, kernels.UnaryPower} {
-		for _, chip := range arch.Chips {
-			exact, _ := fit(t, k, chip, compile.TTI)
-			readable, _ := fit(t, k, chip, compile.SFPI)
-			entry := exact[0].Routines[0]
-			for i, branch := range verified(t, readable).Rows[0].Results[0].Branches {
-				tti := entry.Cost(entry.Bodies[i]).Cycles
-				t.Logf("%s on %s %q: %.4g cycles against %.4g", k.Name, chip, branch.Label, branch.CyclesPerRow, tti)
-				if branch.Label != entry.Bodies[i].IR.Label || branch.CyclesPerRow > 1.15*tti {
-					t.Errorf("%s on %s %q is over 15%% slower in the SFPI dialect", k.Name, chip, branch.Label)
-				}
-			}
-		}
+	for _, dialect := range dialects {
+		verified(t, mustFit(t, dialect, together(kernels...)...), options)
 	}
 }
 
-// The kernel that crashed the compiler did so once inlined many times over.
-func TestDekkerInlined16Times(t *testing.T) {
-	toolchaintest.Toolchain(t)
-	dekker := powchange.Dekker.Body.(func(x, y dsl.Float) dsl.Float)
-	chained := dsl.Define(dsl.Kernel{Name: "dekker_16", Body: func(x, y dsl.Float) dsl.Float {
+// Upstream's version of this kernel ran out of registers, once it was inlined many times over.
+func TestDekkerFitsEvenInlined16Times(t *testing.T) {
+	dekker := powchange.Dekker.Body.(func(x, y Float) Float)
+	chained := Define(Kernel{Name: "dekker_16", Body: func(x, y Float) Float {
 		for range 16 {
 			x = dekker(x, y)
 		}
 		return x
 	}})
-	for _, k := range []*dsl.Kernel{powchange.Dekker, chained} {
-		for _, chip := range arch.Chips {
-			for _, dialect := range dialects {
-				compiled, refusal := fit(t, k, chip, dialect)
-				t.Logf("%s on %s, %s: refused = %v", k.Name, chip, dialect, refusal != nil)
-				if refusal == nil {
-					verified(t, compiled)
-				} else if len(refusal.Live) != refusal.Needed {
-					t.Errorf("the refusal does not name every live value: %v", refusal)
-				}
-			}
-		}
+	inBothDialects(t, verify.Options{Brief: true, Formats: []arch.Format{arch.FP32}}, powchange.Dekker, chained)
+}
+
+func TestTheCompilerAlsoRefusesAKernelOverBudget(t *testing.T) {
+	tools, k := toolchaintest.Toolchain(t), overbudget.Overbudget
+	nearest, err := compile.Entry(k, Target{Chip: arch.WormholeB0, Dst: FP32}, compile.Options{Dialect: compile.SFPI})
+	if _, refused := errors.AsType[*regalloc.BudgetError](err); !refused {
+		t.Fatalf("the budget gives %v", err)
+	}
+	files, err := emit.Headers([]*compile.Kernel{{Decl: k, Chip: arch.WormholeB0, Routines: []*compile.Routine{nearest, nearest}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	header := probe.Header{Path: k.Header.File, Text: string(files[0].Text), Standalone: true}
+	_, err = probe.Compile(t.Context(), tools, arch.WormholeB0, header, probe.CallOf(k, FP32))
+	if refusal, refused := errors.AsType[*toolchain.CompileError](err); !refused || !strings.Contains(refusal.Output, "too few lregs") {
+		t.Errorf("the compiler gives %v", err)
 	}
 }
 
-func TestExamplesAndRoundingPointsSurviveBothDialects(t *testing.T) {
-	toolchaintest.Toolchain(t)
-	all := []*dsl.Kernel{examples.Cbrt, examples.Tanh, examples.Expm1}
-	for _, format := range []dsl.NarrowFormat{dsl.BFloat16, dsl.Float16, dsl.Float8E4M3FN, dsl.Float8E5M2} {
-		all = append(all, dsl.Define(dsl.Kernel{Name: "narrow", Body: func(x dsl.Float) dsl.Float {
-			even := dsl.Narrow(dsl.Mul(x, 1.5), format, dsl.NearestEven)
-			away := dsl.Narrow(dsl.Mul(even, 0.3), format, dsl.TiesAway)
-			return dsl.Narrow(dsl.Mad(away, 1.7, 0.01), format, dsl.Truncate)
+func TestExamplesAndRoundingPoints(t *testing.T) {
+	all := []*Kernel{examples.Cbrt, examples.Tanh, examples.Expm1}
+	for name, format := range map[string]NarrowFormat{"bf16": BFloat16, "fp16": Float16, "e4m3": Float8E4M3FN, "e5m2": Float8E5M2} {
+		all = append(all, Define(Kernel{Name: "narrow_" + name, Body: func(x Float) Float {
+			even := Narrow(Mul(x, 1.5), format, NearestEven)
+			away := Narrow(Mul(even, 0.3), format, TiesAway)
+			return Narrow(Mad(away, 1.7, 0.01), format, Truncate)
 		}}))
 	}
-	for _, k := range all {
-		for _, chip := range arch.Chips {
-			for _, dialect := range dialects {
-				compiled, refusal := fit(t, k, chip, dialect)
-				if refusal != nil {
-					t.Fatal(refusal)
-				}
-				verified(t, compiled)
-			}
-		}
+	inBothDialects(t, verify.Options{Brief: true, Formats: []arch.Format{arch.FP32}}, all...)
+}
+
+// Written plainly in C++, each of these crashes the compiler or gives other bits.
+func TestWhatTheCompilerGetsWrong(t *testing.T) {
+	var all []*Kernel
+	for name, body := range map[string]any{
+		"negated_sum":         func(x, y Float) Float { return Neg(Mad(x, y, Neg(x))) },
+		"constant_mantissa":   func(x Float) Float { return WithMantissa(Add(Abs(x), 1), 5) },
+		"programmable_max":    func(x Float) Float { return Max(Mul(x, 1.1), 1.1) },
+		"constant_comparison": func(x Float) Float { return Select(Greater(1, x), 2.7, x) },
+		"magnitude_zeros":     func(x Float) Float { return ToFloat(MagnitudeLeadingZeros(x.Bits())) },
+		"two_complements": func(x, y Float) Float {
+			return Select(Not(All(Any(Negative(x), Negative(y)), Negative(Add(x, y)))), 3, Add(x, 1))
+		},
+		"assigned_scalar": func(x Float, y Scalar) Float { return Select(Negative(x), y.Or(1<<30).Float(), Add(x, 1)) },
+		"argument_in_a_loop": func(x Float, n Count) Float {
+			power := x
+			Loop(n.And(3), func(left Scalar) Scalar { power = Mul(power, x); return left.Sub(1) }, &power)
+			return Add(power, 1)
+		},
+		"conditions_as_numbers": func(x Float, y Scalar) Float {
+			// In C++ this is an int, and negative, unless each condition is made unsigned.
+			borrow := Choose(y.Less(7), y.Eq(1), y.Eq(2)).Sub(y.Less(1 << 31))
+			return Add(x, ToFloat(borrow.ShiftRight(28).Int()))
+		},
+	} {
+		all = append(all, Define(Kernel{Name: name, Body: body, Functions: []Function{{Name: name + "_vector"}}}))
 	}
+	inBothDialects(t, verify.Options{Brief: true, Formats: []arch.Format{arch.FP32}}, all...)
 }

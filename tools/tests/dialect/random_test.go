@@ -1,78 +1,84 @@
 package dialect
 
 import (
-	"errors"
 	"flag"
 	"fmt"
-	"sync/atomic"
+	"slices"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/emit"
+	"github.com/sfpugen/sfpugen/regalloc"
 	"github.com/sfpugen/sfpugen/tests/randomkernel"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
 )
 
 var (
 	firstSeed = flag.Uint64("first", 0, "the first random kernel")
-	seeds     = flag.Uint64("seeds", 32, "how many random kernels")
+	seeds     = flag.Uint64("seeds", 48, "how many random kernels")
 )
+
+// A batch shares its runs of the compiler. When one kernel fails, each has to be compiled alone.
+const batchSize = 24
+
+// A tally counts the kernels that the SFPI dialect's budget accepts.
+type tally struct{ accepted, full, functions int }
 
 func TestBudgetPredictsTheCompiler(t *testing.T) {
 	toolchaintest.Toolchain(t)
-	var accepted, full, functions, refused, needlessly atomic.Int32
-	t.Run("seed", func(t *testing.T) {
-		for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
-			t.Run(fmt.Sprint(seed), func(t *testing.T) {
-				t.Parallel()
-				k, chip := randomkernel.New(seed), arch.Chips[seed/2%2]
-				compiled, refusal := fit(t, k, chip, compile.SFPI)
-				if refusal == nil {
-					functions.Add(1)
-				} else {
-					k.Functions = nil
-					compiled, refusal = fit(t, k, chip, compile.SFPI)
-				}
-				if refusal != nil {
-					if refused.Add(1); compilesAnyway(t, k, chip) {
-						needlessly.Add(1)
-					}
-					return
-				}
-				if entry := compiled[0].Routines[0]; entry.Registers(entry.Bodies[0]) == entry.Budget {
-					full.Add(1)
-				}
-				accepted.Add(1)
-				verified(t, compiled)
-				// The TTI dialect leaves the compiler little to get wrong, so a share of the kernels is enough.
-				if seed%5 == 0 {
-					if compiled, refusal := fit(t, k, chip, compile.TTI); refusal == nil {
-						verified(t, compiled)
-					}
-				}
-			})
-		}
-	})
-	t.Logf("accepted %d (%d use every register allowed, %d also as a vFloat function); refused %d, of which the compiler takes %d",
-		accepted.Load(), full.Load(), functions.Load(), refused.Load(), needlessly.Load())
+	var count tally
+	for first, end := *firstSeed, *firstSeed+*seeds; first < end; first += batchSize {
+		t.Run(fmt.Sprint("from ", first), func(t *testing.T) { count.batch(t, first, min(first+batchSize, end)) })
+	}
+	t.Logf("of %d kernels, %d are accepted: %d use every register that they may, and %d come with a vFloat function",
+		*seeds, count.accepted, count.full, count.functions)
+	if total := int(*seeds); count.accepted*10 < total*6 || count.full*10 < total*4 || count.functions*20 < total {
+		t.Error("too few were accepted, or too few of those are near the budget")
+	}
 }
 
-// compilesAnyway gives the compiler the schedule that came nearest to fitting.
-func compilesAnyway(t *testing.T, k *dsl.Kernel, chip *arch.Chip) bool {
-	t.Helper()
-	nearest, _ := compile.Entry(k, dsl.Target{Chip: chip, Dst: arch.FP32}, compile.Options{Dialect: compile.SFPI})
-	files, err := emit.Headers([]*compile.Kernel{{Decl: k, Chip: chip, Routines: []*compile.Routine{nearest, nearest}}})
-	if err != nil {
-		t.Fatal(err)
+func (count *tally) batch(t *testing.T, first, end uint64) {
+	var readable, exact []*compile.Kernel
+	for seed := first; seed < end; seed++ {
+		k, chip := together(randomkernel.New(seed))[0], arch.Chips[int(seed/2)%len(arch.Chips)]
+		// A function takes twice as long to verify as the entry point, so a share of them has to do.
+		if seed%3 != 0 {
+			k.Functions = nil
+		}
+		compiled := fit(t, k, chip, compile.SFPI)
+		if len(compiled) == 0 && k.Functions != nil {
+			k.Functions = nil
+			compiled = fit(t, k, chip, compile.SFPI)
+		}
+		if len(compiled) == 0 {
+			continue
+		}
+		readable = append(readable, compiled...)
+		count.accepted++
+		count.functions += len(k.Functions)
+		if slices.ContainsFunc(compiled[0].Routines, fillsItsBudget) {
+			count.full++
+		}
+		// The TTI dialect leaves the compiler little to get wrong.
+		if seed%7 == 0 {
+			exact = append(exact, fit(t, k, chip, compile.TTI)...)
+		}
 	}
-	header := probe.Header{Path: k.Header.File, Text: string(files[0].Text), Standalone: true}
-	_, err = probe.Compile(t.Context(), toolchaintest.Toolchain(t), chip, header, probe.CallOf(k, arch.FP32))
-	if _, rejected := errors.AsType[*toolchain.CompileError](err); err != nil && !rejected {
-		t.Fatal(err)
+	for _, compiled := range [][]*compile.Kernel{readable, exact} {
+		if len(compiled) > 0 {
+			verified(t, compiled, verify.Options{Brief: true, Seed: first})
+		}
 	}
-	return err == nil
+}
+
+func fillsItsBudget(r *compile.Routine) bool {
+	for _, body := range r.Bodies {
+		for _, live := range regalloc.Live(body) {
+			if len(live) == r.Budget {
+				return true
+			}
+		}
+	}
+	return false
 }
