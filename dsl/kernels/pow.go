@@ -7,7 +7,33 @@ import (
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
-// BinaryPow is tt-metal's power_binary_tile, and the function behind rpow.
+// pow computes |x|^y as 2^t with t = y * log2 |x|, and then mends the special cases.
+//
+// In fp32, t can be as large as 128 and must be good to 2^-24, so it is kept in double-float arithmetic:
+//
+//  1. Argument reduction writes |x| as 2^e * m. An atanh series gives log2 |x| = hi + lo (pow_log2.go).
+//  2. y is split as in Dekker's product, so that the leading part of y * hi is exact.
+//  3. t = n + r, a polynomial gives 2^r, and scaling by 2^n is exact (pow_exp2.go).
+//
+// An absolute error d in t is a relative error of d * ln 2 in the result. So, in ULPs,
+//
+//	error <= Eexp + 2^24 * ln 2 * (|y| * Elog + Emul)
+//
+// where Eexp is the error of step 3 in ULPs, and Elog and Emul are the absolute errors of steps 1 and 2.
+// Eexp is 0.5 from the last rounding, and at most 0.72 in all. Emul adds up to 0.15. Elog adds:
+//
+//	logarithm        for |y| <= 16   for any y   used by
+//	PowLog2          0.11            1.66        binary pow
+//	powLog2Coarse    0.22                        unary pow, |y| <= 16
+//	powLog2Fine      0.02            0.32        unary pow, |y| > 16; rpow
+//
+// The second term reaches these sizes only for a significand near 2, where Eexp is least.
+// sfpugen prove computes the sum from the instructions.
+//
+// In bf16, plain fp32 arithmetic has 16 bits to spare. The error is 0.5 ULP from
+// rounding, 0.03 from the polynomial for 2^r, and 0.02 from the logarithm.
+
+// BinaryPow is tt-metal's power_binary_tile.
 var BinaryPow = Define(Kernel{
 	Name:      "binary_pow",
 	Doc:       "x^y with every special case of C99. Subnormal operands and results count as zero.",
@@ -18,26 +44,25 @@ var BinaryPow = Define(Kernel{
 	MayUse:    []Allowance{{WormholeB0: L12 | L13, Blackhole: L12 | L13}, {Dst: FP32, WormholeB0: Replay}},
 	Contract: Contract{
 		Reference: ulp.Pow,
-		Accuracy:  powAccuracy,
+		Accuracy: []Bound{
+			{Dst: FP32, Y: Range{Lo: -16, Hi: 16}, MaxULP: 0.99, Exact: true},
+			{Dst: FP32, MaxULP: 2.5},
+			powBF16Bound,
+		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 99.25, Blackhole: 98},
-			{Dst: BF16, WormholeB0: 69.5, Blackhole: 65.5},
-			{Dst: FP32, Function: powFunction, WormholeB0: 103, Blackhole: 102},
-			{Dst: BF16, Function: powFunction, WormholeB0: 71, Blackhole: 66},
+			{Dst: FP32, WormholeB0: 105.25, Blackhole: 103},
+			{Dst: BF16, WormholeB0: 70.75, Blackhole: 66.5},
+			{Dst: FP32, Function: powFunction, WormholeB0: 110, Blackhole: 106},
+			{Dst: BF16, Function: powFunction, WormholeB0: 73, Blackhole: 68},
 		},
 	},
 })
 
 const powFunction = "_sfpu_binary_power_"
 
-// The bounds follow from the pieces' budgets, which do not all peak together.
-var powAccuracy = []Bound{
-	{Dst: FP32, Y: Range{Lo: -16, Hi: 16}, MaxULP: 0.99, Exact: true},
-	{Dst: FP32, MaxULP: 3.7},
-	{Dst: BF16, MaxULP: 0.55, Exact: true},
-}
+var powBF16Bound = Bound{Dst: BF16, MaxULP: 0.55, Exact: true}
 
-// Pow returns x^y in the Dst format, for any fp32 x and y, as 2^(y * log2 |x|).
+// Pow returns x^y in the Dst format, for any fp32 x and y.
 //
 // Subnormal operands count as zero, and results below 2^-126 are zero. The special
 // cases are those of C99. The first line that fits decides:
@@ -53,55 +78,56 @@ func Pow(x, y Float) Float {
 	if x.Target().Dst == BF16 {
 		return powBF16(x, y)
 	}
-	return powFP32(x, y)
+	hi, lo := PowLog2(powReduceNormal(x))
+	_, power := powWithSpecialCases(x, y, powLogSign(x), PowExp2(y, hi, lo))
+	return power
 }
 
-func powFP32(x, y Float) Float {
-	hi, lo := PowLog2(powReduceNormal(x))
-	parts := PowExp2(y, hi, lo)
-	reach := powReach(parts)
-
-	side := powSide(x)
-	extreme := Mul(Mul(side, y), math.Inf(1))
-	field := BiasedExponent(y)
-	nonzero := Not(Zero(field))
-	magnitude := parts.Value()
-	If(Not(powInRange(reach)), func() {
+// powWithSpecialCases finishes x^y in fp32 from the parts of |x|^y, which must be NaN unless x is normal.
+// logSign is as powLogSign gives it. Where x is positive, magnitude is the result too.
+func powWithSpecialCases(x, y, logSign Float, parts PowParts) (magnitude, power Float) {
+	tExponent := parts.exponent()
+	infiniteT := Mul(Mul(logSign, y), math.Inf(1))
+	yField := BiasedExponent(y)
+	yNonzero := Not(Zero(yField))
+	magnitude = parts.Value()
+	If(Not(powInRange(tExponent)), func() {
 		Assign(&magnitude, 1) // stands where y = 0 or |x| = 1
-		If(All(nonzero, Not(Zero(side))), func() { powSetLimit(&magnitude, extreme) })
+		If(All(yNonzero, Not(Zero(logSign))), func() { powSaturate(&magnitude, infiniteT) })
 	})
 
-	mark := field.Const(0) // what a negative base adds: nothing, the sign bit, or NaN
-	If(All(Negative(x), nonzero), func() {
-		Assign(&mark, powKeepNaN(y, x.Const(0)).Bits())
-		If(powMayBeOdd(field), func() {
-			Assign(&mark, powDigits(y, field))
-			fraction := Abs(mark.AsFloat())
-			// A negative integer is a NaN. reach is 128 just where x is not normal.
-			If(Not(Zero(fraction)), func() { Assign(&mark, IAdd(reach, -128)) })
+	extraBits := yField.Const(0) // what a negative base adds: nothing, the sign bit, or a NaN's bits
+	If(All(Negative(x), yNonzero), func() {
+		Assign(&extraBits, powKeepNaN(y, x.Const(0)).Bits())
+		If(powMayBeOdd(yField), func() {
+			Assign(&extraBits, powUnitsAndFraction(y, yField))
+			fraction := Abs(extraBits.AsFloat())
+			// For a normal x this is a small negative integer, whose bits are a NaN. For x = -0 or -Inf it is 0.
+			If(Not(Zero(fraction)), func() { Assign(&extraBits, IAdd(tExponent, -128)) })
 		})
 	})
-	return Or(magnitude.Bits(), mark).AsFloat()
+	power = Or(magnitude.Bits(), extraBits).AsFloat()
+	return magnitude, power
 }
 
-// powBF16 settles the edges in t, as exp2BiasedBF16 takes any argument.
+// powBF16 settles the special cases in t, since the bf16 exponential takes any argument.
 func powBF16(x, y Float) Float {
 	log := PowLog2BF16(x)
-	field := BiasedExponent(y)
-	parity := field
+	yField := BiasedExponent(y)
+	parity := yField // its sign bit is the result's
 	If(Negative(x), func() {
 		Assign(&log, powKeepNaN(y, log))
-		If(powMayBeOdd(field), func() {
-			Assign(&parity, IAbs(powDigits(y, field))) // negative if odd, zero if even, positive if a fraction
+		If(powMayBeOdd(yField), func() {
+			Assign(&parity, IAbs(powUnitsAndFraction(y, yField))) // negative if odd, zero if even, positive if a fraction
 			If(powPositive(parity), func() { Assign(&log, powNaN(y)) })
 		})
 	})
-	// Where y is zero or x is not normal, this passes over such a NaN.
-	extreme := Mul(powSide(x), math.Inf(1))
+	infiniteLog := Mul(powLogSign(x), math.Inf(1))
 	t := x.Const(exp2Bias)
-	If(All(Not(Zero(BiasedExponent(y))), Not(Zero(log))), func() { // zero times anything is zero here
+	// A zero y or a zero logarithm gives 1, whatever the other factor is.
+	If(All(Not(Zero(BiasedExponent(y))), Not(Zero(log))), func() {
 		Assign(&t, Mad(y, log, t))
-		If(Not(powFinite(Exponent(powProbe(x)))), func() { Assign(&t, Mul(y, extreme)) })
+		If(Not(powNormal(x)), func() { Assign(&t, Mul(y, infiniteLog)) })
 	})
 	return CopySign(exp2BiasedBF16(t), parity.AsFloat())
 }

@@ -1,11 +1,9 @@
 package kernels
 
-import (
-	"math"
+import . "github.com/sfpugen/sfpugen/dsl"
 
-	"github.com/sfpugen/sfpugen/arch"
-	. "github.com/sfpugen/sfpugen/dsl"
-)
+// These pieces recognise pow's special cases. The vector unit has no test for a
+// class of number, so most of them turn the question into a test of sign or of zero.
 
 const (
 	powInfinityBits = 0x7f800000
@@ -14,10 +12,10 @@ const (
 
 func powNaN(x Float) Float { return x.Bits().Const(powNaNBits).AsFloat() }
 
-// powProbe lowers x's exponent field, which wraps it from 0 to 255, and leaves it at 255.
-func powProbe(x Float) Float {
-	probe := AddExponent(x, -1) // finite just where x is normal
-	return probe
+// powFiniteIfNormal is finite just where x is normal: lowering the exponent field wraps 0 round to 255, and leaves 255 alone.
+func powFiniteIfNormal(x Float) Float {
+	finiteIfNormal := AddExponent(x, -1)
+	return finiteIfNormal
 }
 
 // powFinite tests a value by its Exponent.
@@ -26,76 +24,50 @@ func powFinite(exponent Int) Cond {
 	return finite
 }
 
-// powSide tells which side of 1 any |x| is on. It is 0 only where |x| = 1, and NaN only where x is.
-func powSide(x Float) Float {
-	side := Mad(x, x, -1) // has the sign of log |x|
-	return side
+func powNormal(x Float) Cond { return powFinite(Exponent(powFiniteIfNormal(x))) }
+
+// powLogSign has the sign of log |x| for any x. It is 0 only where |x| = 1, and NaN only where x is.
+func powLogSign(x Float) Float {
+	logSign := Mad(x, x, -1)
+	return logSign
 }
 
-// powReach measures how far the parts lie from the middle of their range. It is 128 where they are NaN.
-func powReach(parts PowParts) Int {
-	centred := Add(parts.Offset, 1)
-	return Exponent(centred)
-}
-
-// powInRange tests by its powReach that a PowParts is right.
-func powInRange(reach Int) Cond {
-	inRange := ILess(reach, 7)
-	return inRange
-}
-
-// powSetLimit assigns 2^extreme, which is 0, infinity or NaN, as extreme is not finite.
-func powSetLimit(limit *Float, extreme Float) {
-	if extreme.Target().Chip.IEEESpecials {
-		Assign(limit, IAbs(extreme.Bits()).AsFloat()) // -Inf becomes 2^-126; NaN is positive, and stays
-		Assign(limit, Mul(*limit, 0.5))
+// powSaturate assigns 2^t for a t that is infinite or NaN: 0, infinity or NaN.
+func powSaturate(power *Float, t Float) {
+	if t.Target().IEEESpecials() {
+		// Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and stays.
+		Assign(power, IAbs(t.Bits()).AsFloat())
+		Assign(power, Mul(*power, 0.5))
 		return
 	}
-	Assign(limit, AbsKeepNaN(extreme))
-	If(Negative(ISub(limit.Bits(), extreme.Bits())), func() { Assign(limit, 0) })
-}
-
-// powLog2AnyBF16 extends PowLog2BF16 to zero, infinity and NaN, given where x is normal.
-func powLog2AnyBF16(x Float, normal Cond) Float {
-	extreme := Mul(powSide(x), math.Inf(1))
-	return Select(normal, PowLog2BF16(x), extreme)
-}
-
-// powRealOnly returns a power of |x|, or NaN where x is negative and normal, as a fractional
-// exponent asks. It takes powProbe(x), and the same test as a Cond. Where that is
-// cheaper, the NaN comes as a spoiler, which power must add to its result.
-func powRealOnly(x, probe Float, normal Cond, power func(spoiler Float) Float) Float {
-	if !x.Target().Chip.IEEESpecials {
-		magnitude := power(x.Const(0))
-		return Select(All(Negative(x), normal), powNaN(x), magnitude)
-	}
-	signed := Mad(probe, 0, x) // x, or a positive NaN
-	spoiler := ShiftRightSigned(signed.Bits(), 31).AsFloat()
-	return power(spoiler)
+	// A NaN may be negative, but only -Inf is changed by AbsKeepNaN.
+	Assign(power, AbsKeepNaN(t))
+	wasMinusInfinity := Negative(ISub(power.Bits(), t.Bits()))
+	If(wasMinusInfinity, func() { Assign(power, 0) })
 }
 
 // powKeepNaN returns value, or NaN if y is NaN, as (-1)^NaN asks. It may do so for a zero y too.
 func powKeepNaN(y, value Float) Float {
-	lowered := IAdd(y.Bits(), -1).AsFloat() // finite where y is infinite
-	return Mad(lowered, 0, value)
+	finiteUnlessNaN := IAdd(y.Bits(), -1).AsFloat()
+	return Mad(finiteUnlessNaN, 0, value)
 }
 
-// powMayBeOdd tests y by its BiasedExponent. From 2^24 up, y is even.
+// powMayBeOdd tests y by its BiasedExponent. From 2^24 up, every fp32 is an even integer.
 func powMayBeOdd(field Int) Cond {
 	small := ILess(field, 127+24)
 	return small
 }
 
-// powDigits returns y's units bit on top of its fraction, where powMayBeOdd holds.
-func powDigits(y Float, field Int) Int {
-	// The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-	padded := WithMantissa(-1.0, y.Bits())
-	place := IAdd(field, 8-127)
-	return Shift(padded.Bits(), place)
+// powUnitsAndFraction shifts y's units digit into the sign bit, with its fraction below, where powMayBeOdd holds.
+func powUnitsAndFraction(y Float, field Int) Int {
+	// -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
+	digits := WithMantissa(-1.0, y.Bits())
+	distance := IAdd(field, 8-127)
+	return Shift(digits.Bits(), distance)
 }
 
 func powPositive(i Int) Cond {
-	if i.Target().Chip.Has(arch.SFPGT, 1) {
+	if i.Target().HasGreater() {
 		return Greater(i.AsFloat(), 0)
 	}
 	return All(Not(Zero(i)), Not(Negative(i)))

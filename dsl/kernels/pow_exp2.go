@@ -2,9 +2,9 @@ package kernels
 
 import . "github.com/sfpugen/sfpugen/dsl"
 
-// powOrigin added to t, for t in [-127, 129), gives a number in [256, 512): its
-// mantissa is an exponent field followed by 15 bits of fraction.
-const powOrigin = 256 + 127
+// powShifter rounds t to fixed point. For t in [-127, 129) their sum lies in [256, 512),
+// and its mantissa is the exponent field of 2^t followed by 15 bits of t's fraction.
+const powShifter = 256 + 127
 
 // (2^r - 1 - r)/(r^2 - r) as a polynomial in -r, within 0.061 ULP of 2^r:
 //
@@ -16,60 +16,89 @@ var powExp2Coefficients = []float64{0x1.3a379cp-2, -0x1.10e628p-4, 0x1.6ccp-7, -
 // Its Value is right, overflow and underflow included, wherever Offset lies
 // between -129 and 127. Elsewhere it is junk: Pow shows how to cover those lanes.
 type PowParts struct {
-	Offset           Float // about -t
-	line, chord, bow Float
+	Offset Float // about -t
+
+	// With t = n + r: -2^n * (1 + r), -(1 + r), and 2^r - (1 + r).
+	scaledLinear, linear, correction Float
 }
 
 // Value returns 2^t.
 func (p PowParts) Value() Float {
-	significand := Sub(p.chord, p.bow)
-	scale := WithMantissa(p.line, 0) // -2^n
+	significand := Sub(p.linear, p.correction)
+	scale := WithMantissa(p.scaledLinear, 0) // -2^n
 	power := Mul(significand, scale)
 	return power
 }
 
+// inFewerRegisters computes the interpolant a second time, so that it need not wait in a register.
+func (p PowParts) inFewerRegisters() PowParts {
+	p.linear = WithMantissa(-1.0, p.scaledLinear.Bits())
+	return p
+}
+
+// exponent returns the Exponent of 1 - t. It is 128 where t is infinite or NaN.
+func (p PowParts) exponent() Int {
+	centred := Add(p.Offset, 1)
+	return Exponent(centred)
+}
+
+// powInRange tests by a PowParts' exponent that its Value is right.
+func powInRange(tExponent Int) Cond {
+	inRange := ILess(tExponent, 7)
+	return inRange
+}
+
 // PowExp2 returns 2^t for t = y*(hi + lo), where hi and lo are as PowLog2 gives them.
 // For y = 0 the parts may be NaN.
-//
-// With t = n + r, 2^r is its chord 1 + r plus a bow that is at most 0.09 deep.
-// The chord is taken at a rough r of 15 bits, so it is exact, and only the last
-// addition rounds at the size of the result.
-//
-// Error, in ULPs: 0.5 from that addition, up to 0.1 from rounding r, 0.1 from the
-// bow's roundings, and the fit's own. They peak at different r, and total under 0.7.
-// Where |t| nears 128, the roundings in lo and y*lo add up to 0.06 for |y| <= 16,
-// and 0.1 beyond. The rough r in the top term adds up to 0.03 there.
 func PowExp2(y, hi, lo Float) PowParts {
 	yHi, yLo := Split(y)
-	rough, offset, rest := powProduct(y, yHi, hi, lo)
-	rest = Mad(yLo, hi, rest)
-	return powExp2OfSum(rough, offset, rest)
+	fixed := powFixedPoint(y, hi, lo)
+	offset, tail := powProductTail(fixed, y, yHi, hi, lo)
+	return powExp2OfSum(fixed, offset, Mad(yLo, hi, tail))
 }
 
-// PowExp2Short is PowExp2 for a y of at most 12 bits.
-func PowExp2Short(y, hi, lo Float) PowParts { return powExp2OfSum(powProduct(y, y, hi, lo)) }
-
-// powProduct returns powOrigin + y*(hi + lo) roughly, powOrigin less that, and offset + yHi*hi + y*lo.
-func powProduct(y, yHi, hi, lo Float) (rough, offset, rest Float) {
-	// Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-	shrunk := IAdd(y.Bits(), -8).AsFloat()
-	rough = Mad(shrunk, hi, Mad(y, lo, powOrigin))
-	offset = Sub(powOrigin, rough)
-	rest = Mad(yHi, hi, offset) // exact
-	rest = Mad(y, lo, rest)
-	return rough, offset, rest
+// powExp2Short is PowExp2 for a y of at most 12 bits.
+func powExp2Short(y, hi, lo Float) PowParts {
+	fixed := powFixedPoint(y, hi, lo)
+	offset, tail := powProductTail(fixed, y, y, hi, lo)
+	return powExp2OfSum(fixed, offset, tail)
 }
 
-// powExp2OfSum takes t as rest - offset. The scale comes out negative, so r and 2^r are negated too.
-func powExp2OfSum(rough, offset, rest Float) PowParts {
-	line := ShiftLeft(rough.Bits(), 8).AsFloat() // -2^n * (1 + r), at the rough r
-	chord := WithExponent(line, 127)
-	roughR := Add(chord, 1)
-	r := Sub(roughR, rest)
-	// The rough r will do for the top term. This is its last use, so both constants are immediates.
+// powShrink takes a few ULPs off a factor of t. Rounding t then errs towards 0, which
+// keeps n from -126 to 127 for every power that is finite and normal.
+func powShrink(factor Float) Float {
+	shrunk := IAdd(factor.Bits(), -8).AsFloat()
+	return shrunk
+}
+
+// powFixedPoint returns powShifter + t, within 2^-12.
+func powFixedPoint(y, hi, lo Float) Float {
+	fixed := Mad(powShrink(y), hi, Mad(y, lo, powShifter))
+	return fixed
+}
+
+// powProductTail returns minus the fixed-point t, and what yHi*hi + y*lo has beyond that t.
+func powProductTail(fixed, y, yHi, hi, lo Float) (offset, tail Float) {
+	offset = Sub(powShifter, fixed)
+	tail = Mad(yHi, hi, offset) // exact
+	tail = Mad(y, lo, tail)
+	return offset, tail
+}
+
+// powExp2OfSum takes t as the fixed-point number plus a tail.
+//
+// With t = n + r, 2^r is the linear interpolant 1 + r plus a correction of at most 0.09. The interpolant is
+// taken at the fixed-point r, so it is exact, and only the last addition rounds at the size of the result.
+// The shift leaves the sign bit set, so r, 2^r and 2^n all come out negated.
+func powExp2OfSum(fixed, offset, tail Float) PowParts {
+	scaledLinear := ShiftLeft(fixed.Bits(), 8).AsFloat()
+	linear := WithExponent(scaledLinear, 127)
+	rHi := Add(linear, 1)
+	r := Sub(rHi, tail)
+	// rHi will do for the top term. This is its last use, so both constants are immediates.
 	c := powExp2Coefficients
-	depth := Add(Mul(roughR, c[4]), c[3])
-	depth = Mad(Mad(Mad(depth, r, c[2]), r, c[1]), r, c[0])
-	bow := Mad(Mad(r, r, r), depth, rest)
-	return PowParts{offset, line, chord, bow}
+	p := Add(Mul(rHi, c[4]), c[3])
+	p = Mad(Mad(Mad(p, r, c[2]), r, c[1]), r, c[0])
+	correction := Mad(Mad(r, r, r), p, tail)
+	return PowParts{offset, scaledLinear, linear, correction}
 }

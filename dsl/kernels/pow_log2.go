@@ -2,6 +2,8 @@ package kernels
 
 import . "github.com/sfpugen/sfpugen/dsl"
 
+// pow's logarithms sum the series log2 m = -2/ln(2) * atanh(s), where s = (1 - m)/(1 + m) and |s| < 0.172.
+
 // PowReduce writes a normal |x| as 2^e * m exactly, with m in [181/256, 181/128),
 // which is nearly [sqrt(1/2), sqrt(2)). It returns e, and u = (1 - m)/2.
 // For any other x both are finite, and |e| is at least 126.
@@ -14,108 +16,103 @@ func PowReduce(x Float) (e, u Float) {
 	return e, u
 }
 
-// powQuotient returns s = u/(1 - u) = (1 - m)/(1 + m) as u*(1 + u)*(1 + u^2)*(1 + u^4),
-// which needs no constant and few waits. It falls short by a factor of u^8, at most 2^-18.1.
-func powQuotient(u Float) Float {
-	square := Mul(u, u)
-	twoTerms := Mad(u, u, u)
-	fourth := Mul(square, square)
-	fourTerms := Mad(twoTerms, square, twoTerms)
-	return Mad(fourTerms, fourth, fourTerms)
+// powReduceNormal is PowReduce with e = NaN for an x that is not normal.
+func powReduceNormal(x Float) (e, u Float) {
+	e, u = PowReduce(x)
+	e = Mad(powFiniteIfNormal(x), 0, e)
+	return e, u
 }
 
-// powFineQuotient is powQuotient to nine terms, for 22 bits in 1 + s, in as many operations but more waits.
-// 1 + s is 1/(1 - u), so no reciprocal needs to be kept. near has six terms, and is ready sooner.
-func powFineQuotient(u Float) (near, s Float) {
+// powQuotient returns s = u/(1 - u) as the geometric series u + u^2 + ..., which needs no
+// constant. s has nine terms, and gives 22 bits of 1 + s = 1/(1 - u). sixTerms is ready sooner.
+func powQuotient(u Float) (sixTerms, s Float) {
 	twoTerms := Mad(u, u, u)
 	threeTerms := Mad(u, twoTerms, u)
 	cube := Sub(threeTerms, twoTerms)
-	near = Mad(threeTerms, cube, threeTerms)
-	s = Mad(near, cube, threeTerms)
-	return near, s
+	sixTerms = Mad(threeTerms, cube, threeTerms)
+	s = Mad(sixTerms, cube, threeTerms)
+	return sixTerms, s
 }
 
-// powLead is log2(m)/s at the middle of its range, so that the rest is smallest.
+// powQuotientTail returns what u/(1 - u) has beyond a short sHi: the division's residual, times 1 + s.
+func powQuotientTail(u, s, sHi Float) Float {
+	// Grouped so, the only inexact product is of third order.
+	difference := Sub(u, sHi)
+	residual := Mad(sHi, difference, Mad(sHi, sHi, difference)) // u - sHi*(1 - u)
+	sLo := Mad(residual, s, residual)
+	return sLo
+}
+
+// powLead is log2(m)/s at the middle of its range, so that the rest of the series is smallest.
 // Its 11 bits keep its product with sHi exact.
 const powLead = -2.900390625
 
-// log2(m)/s - powLead as a polynomial in s^2, in ULPs of a power near 2^128:
-//
-//	go run ./tools/fit -f '2.900390625-2/ln2*atanh(sqrt(x))/sqrt(x)' -on 0,0.02947 -weight 5.16e8 -terms fp32,fp32,fp16,fp16
-var powLog2Coefficients = []float64{0x1.eb89b2p-7, -0x1.ec70f6p-1, -0x1.274p-1, -0x1.bb8p-2}
-
-// powLeading returns e + powLead*sHi as hi, of 12 bits, and the rest.
-func powLeading(e, sHi Float) (hi, lo Float) {
+// powLeadingTerm returns e + powLead*sHi as hi, of 12 bits, and the rest.
+func powLeadingTerm(e, sHi Float) (hi, lo Float) {
 	hi = Head(Mad(sHi, powLead, e), 12)
 	lo = Mad(sHi, powLead, Sub(e, hi))
 	return hi, lo
 }
 
-// powSplitQuotient returns s = u/(1 - u), and the same more exactly as sHi + sLo. Rounding
-// sHi to 8 bits makes its products exact, and the division's residual restores the rest.
-func powSplitQuotient(u Float) (s, sHi, sLo Float) {
-	near, s := powFineQuotient(u)
-	sHi = RoundBF16(near)
-	// Grouped so, the only inexact product is of third order.
-	gap := Sub(u, sHi)
-	residual := Mad(sHi, gap, Mad(sHi, sHi, gap)) // u - sHi*(1 - u)
-	sLo = Mad(residual, s, residual)
-	return s, sHi, sLo
-}
+var powLog2Coefficients = []float64{-0x1.fa50ccp-7, -0x1.f5b96ap-1, -0x1.317cc8p-1, -0x1.bbp-2, -0x1.58cp-2}
 
 // PowLog2 returns log2 |x| as hi + lo from the PowReduce of a normal x, with 12 bits in hi and
-// |lo| below |hi|/128. It is exact at powers of two.
-//
-// log2 m = -2/ln(2) * atanh(s) with s = (1 - m)/(1 + m), so |s| < 0.172.
-//
-// Over every m, the relative error is below 2^-29, which is 2.8 ULPs of a power near 2^128.
-// The fit and the roundings of z, the polynomial, the residual and lo share it.
-// The absolute error is below 2^-30.2, which is 0.15 ULPs of a power with |y| = 16.
+// |lo| below |hi|/128. It is exact at powers of two, and its relative error is below 2^-29.7.
 func PowLog2(e, u Float) (hi, lo Float) {
-	s, sHi, sLo := powSplitQuotient(u)
-	z := Mad(sLo, Add(sHi, s), Mul(sHi, sHi)) // (sHi + sLo)^2, rounded once
-	w := Horner(z, powLog2Coefficients...)
-	hi, lo = powLeading(e, sHi)
+	sixTerms, s := powQuotient(u)
+	sHi := Head(sixTerms, 12)
+	sLo := powQuotientTail(u, s, sHi)
+	// Measured from the polynomial's root, s^2 is half as large, and so are the roundings that follow.
+	c := powLog2Coefficients
+	z := Mad(sLo, Add(sHi, s), Mad(sHi, sHi, c[0]))
+	w := Mul(z, Horner(z, c[1:]...))
+	hi, lo = powLeadingTerm(e, sHi)
 	lo = Mad(sLo, Add(w, powLead), lo)
 	lo = Mad(sHi, w, lo)
 	return hi, lo
 }
 
-// PowLog2Absolute is PowLog2 in two operations fewer, for a small exponent, to
-// which only the absolute error matters. It rounds s before the series.
-//
-// Over every m, the error is below 2^-29.6, which is 0.23 ULPs of a power with |y| = 16.
-func PowLog2Absolute(e, u Float) (hi, lo Float) {
-	_, sHi, sLo := powSplitQuotient(u)
-	s := Add(sHi, sLo)
-	w := Horner(Mul(s, s), powLog2Coefficients...)
-	hi, lo = powLeading(e, sHi)
+var powLog2CoarseCoefficients = []float64{0x1.eb89b2p-7, -0x1.ec70f6p-1, -0x1.274p-1, -0x1.bb8p-2}
+
+// powLog2Coarse is PowLog2 for a small exponent, to which only the absolute error matters.
+// That is below 2^-29.6. It has one term fewer, and rounds s before the series.
+func powLog2Coarse(e, u Float) (hi, lo Float) {
+	sixTerms, s := powQuotient(u)
+	sHi := RoundBF16(sixTerms)
+	sLo := powQuotientTail(u, s, sHi)
+	s = Add(sHi, sLo)
+	w := Horner(Mul(s, s), powLog2CoarseCoefficients...)
+	hi, lo = powLeadingTerm(e, sHi)
 	lo = Mad(sLo, powLead, lo)
 	lo = Mad(s, w, lo)
 	return hi, lo
 }
 
-// powReduceNormal is PowReduce with e = NaN for an x that is not normal.
-func powReduceNormal(x Float) (e, u Float) {
-	e, u = PowReduce(x)
-	e = Mad(powProbe(x), 0, e)
-	return e, u
-}
+// powFineLead is -2/ln(2) to 11 bits.
+const powFineLead = -2.884765625
 
-// log2(m)/s as a polynomial in s^2, in bf16 ULPs of a power near 2^128. It borrows
-// a coefficient from the fp32 table, so that a programmable register serves both:
-//
-//	go run ./tools/fit -f '-2/ln2*atanh(sqrt(x))/sqrt(x)' -on 0,0.02947 -weight 7872 -terms fp32,-0x1.ec70f6p-1,fp16
-var powLog2BF16Coefficients = []float64{-0x1.71547p1, -0x1.ec70f6p-1, -0x1.2dcp-1}
+var powLog2FineCoefficients = []float64{-0x1.47652cp-11, 0x1.38f632p-5, -0x1.2777a2p-1, -0x1.a58p-2, -0x1.5dcp-2}
 
-// PowLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
-// precision. It is exact at powers of two.
+// powLog2Fine is PowLog2 with a relative error below 2^-32, and |lo| below |hi|/512.
 //
-// Over every m, the relative error is below 2^-20.7, which is 0.014 bf16 ULPs of a power near 2^128.
-func PowLog2BF16(x Float) Float {
-	e, u := PowReduce(x)
-	s := powQuotient(u)
-	p := Horner(Mul(s, s), powLog2BF16Coefficients...)
-	s = Mad(u, s, u) // 1 + s has more good bits than s
-	return Mad(s, p, e)
+// The series' second coefficient is near -1, so log2 m = powFineLead*s - s^3 + s*w, where |w| < 0.0007.
+// The first two terms are summed almost exactly, and the roundings in w hardly count.
+func powLog2Fine(e, u Float) (hi, lo Float) {
+	sixTerms, s := powQuotient(u)
+	sHi := Head(sixTerms, 12)
+	uHi, uLo := Split(u)
+	residual := Mad(sHi, uLo, Mad(sHi, uHi, Sub(u, sHi))) // u - sHi*(1 - u), with exact products
+	s = Mad(u, s, u)                                      // a tenth term
+	sLo := Mad(residual, s, residual)
+
+	z := Mul(s, s)
+	w := Horner(z, powLog2FineCoefficients...)
+	ratio := Sub(powFineLead, z) // about log2(m)/s
+	hi = Head(Mad(sHi, ratio, e), 12)
+	minusSHi := Neg(sHi)
+	slope := Add(Mad(minusSHi, Add(sHi, s), ratio), w) // of the series, from sHi to s
+	lo = Mad(sHi, powFineLead, Sub(e, hi))
+	lo = Mad(minusSHi, Mul(sHi, sHi), lo)
+	lo = Mad(sLo, slope, Mad(sHi, w, lo))
+	return hi, lo
 }

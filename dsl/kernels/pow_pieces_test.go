@@ -40,8 +40,7 @@ func TestPowLogarithmsKeepTheirBudgets(t *testing.T) {
 		log2               func(x dsl.Float) (hi, lo dsl.Float)
 		relative, absolute float64 // as powers of two
 	}{
-		{"PowLog2", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2(kernels.PowReduce(x)) }, -29, -30.2},
-		{"PowLog2Absolute", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2Absolute(kernels.PowReduce(x)) }, -28.5, -29.6},
+		{"PowLog2", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2(kernels.PowReduce(x)) }, -29.7, -30.7},
 		{"PowLog2BF16", func(x dsl.Float) (hi, lo dsl.Float) { return kernels.PowLog2BF16(x), x.Const(0) }, -20.7, -21.8},
 	} {
 		for _, chip := range arch.Chips {

@@ -19,7 +19,7 @@ import (
 )
 
 func TestPowKernelsKeepTheirContracts(t *testing.T) {
-	kerneltest.CheckWith(t, contract.Quick, kernels.BinaryPow, kernels.UnaryPower, kernels.UnaryPowerIterative)
+	kerneltest.CheckWith(t, contract.Quick, kernels.BinaryPow, kernels.UnaryPower, kernels.UnaryPowerIterative, kernels.RPow)
 }
 
 // powVariants is every way to call pow: both entry points and the vFloat function, for

@@ -7,7 +7,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
-// UnaryPower is tt-metal's power_tile.
+// UnaryPower is tt-metal's power_tile. pow.go states its method and its error.
 var UnaryPower = Define(Kernel{
 	Name:   "unary_power",
 	Doc:    "x^y for the fp32 bits of y, with every special case of C99. Subnormal operands and results count as zero.",
@@ -17,15 +17,15 @@ var UnaryPower = Define(Kernel{
 	MayUse: []Allowance{{WormholeB0: Programmable | Replay, Blackhole: Programmable | Replay}},
 	Contract: Contract{
 		Reference: ulp.Pow,
-		Accuracy:  powAccuracy,
+		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.99, Exact: true}, powBF16Bound},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 84, Blackhole: 83},
-			{Dst: FP32, At: []float64{1.5, -15.5}, WormholeB0: 81.25, Blackhole: 80.25},
-			{Dst: FP32, At: []float64{3, -16}, WormholeB0: 76, Blackhole: 75},
+			{Dst: FP32, WormholeB0: 97.25, Blackhole: 92.5},
+			{Dst: FP32, At: []float64{1.5, -15.5}, WormholeB0: 82.5, Blackhole: 81.25},
+			{Dst: FP32, At: []float64{3, -16}, WormholeB0: 76.25, Blackhole: 76.25},
 			{Dst: FP32, At: []float64{-0.5}, WormholeB0: 30, Blackhole: 28},
 			{Dst: FP32, At: []float64{0.5, -1}, WormholeB0: 24, Blackhole: 20},
 			{Dst: FP32, At: []float64{0, 1, 2}, WormholeB0: 8.25, Blackhole: 8.25},
-			{Dst: BF16, WormholeB0: 50.5, Blackhole: 47.5},
+			{Dst: BF16, WormholeB0: 49, Blackhole: 46},
 		},
 	},
 })
@@ -86,8 +86,7 @@ func powZeroOrNaN(x Float, y powExponent) Float {
 }
 
 func powScalarBF16(x Float, y powExponent) Float {
-	normal := powFinite(Exponent(powProbe(x)))
-	log := powLog2AnyBF16(x, normal)
+	log := powLog2Short(x)
 	switch {
 	case Branch("integer y", y.integer(1, math.Inf(1))):
 		exponent := y.finite().Float()
@@ -96,61 +95,60 @@ func powScalarBF16(x Float, y powExponent) Float {
 	case Branch("y zero or NaN", Not(y.within(0x1p-126, math.Inf(1)))):
 		return powZeroOrNaN(x, y)
 	}
-	log = Select(All(normal, Negative(x)), powNaN(x), log)
+	log = Select(All(Negative(x), powFinite(Exponent(log))), powNaN(x), log)
 	exponent := y.bits.Float()
 	t := Mad(exponent, log, exp2Bias)
 	return exp2BiasedBF16(t)
 }
 
-// From |y| = 2 up, an x that is not normal falls out of range with no test.
-// Up to 16, the cheaper logarithm will do.
+// powScalarFP32 needs no test for an x that is not normal where y is an integer: from |y| = 2 up, t is then out of range.
 func powScalarFP32(x Float, y powExponent) Float {
 	// A call pays for every test before its own, so the bodies with the most scalar work come first.
 	switch {
-	case Branch("integer y, |y| > 16", y.integer(17, math.Inf(1))):
+	case Branch("integer y, |y| > 16", y.integer(0x1.000002p4, math.Inf(1))):
 		exponent := y.finite().Float()
-		hi, lo := PowLog2(PowReduce(x))
+		hi, lo := powLog2Fine(PowReduce(x))
 		parts := PowExp2(exponent, hi, lo)
-		return y.signed(powOrLimit(x, y, parts, powReach(parts)), x)
+		return y.signed(powSaturated(x, y, parts, parts.exponent()), x)
 	case Branch("y = 2", y.is(2)):
 		return Mul(x, x)
 	case Branch("integer y, 2 <= |y| <= 16", y.integer(2, 16)):
 		exponent := y.bits.And(0xffff0000).Float()
-		hi, lo := PowLog2Absolute(PowReduce(x))
-		parts := PowExp2Short(exponent, hi, lo)
-		return y.signed(powOrLimit(x, y, parts, powReach(parts)), x)
+		hi, lo := powLog2Coarse(PowReduce(x))
+		parts := powExp2Short(exponent, hi, lo)
+		return y.signed(powSaturated(x, y, parts, parts.exponent()), x)
 	case Branch("y zero or NaN", Not(y.within(0x1p-126, math.Inf(1)))):
 		return powZeroOrNaN(x, y)
 	case Branch("fractional y, |y| > 16", Not(y.size.Less(powBits(16)))):
-		return powFraction(x, y, PowLog2)
+		return powFraction(x, y, powLog2Fine)
 	case Branch("y = 0.5", y.is(0.5)):
 		return PowRoot(x)
 	case Branch("y = -0.5", y.is(-0.5)):
 		return PowReciprocalRoot(x)
 	case Branch("y = -1", y.is(-1)):
-		return PowReciprocal(x)
+		return Recip(x, 23)
 	case Branch("y = 1", y.is(1)):
 		flushed := Mul(x, 1)
 		return CopySign(flushed, x)
 	}
-	return powFraction(x, y, PowLog2Absolute)
+	return powFraction(x, y, powLog2Coarse)
 }
 
-// powFraction tells by the reach whether x is normal, as a fraction is too small to make t infinite.
+// powFraction takes a y that is no integer. That is too small to make t infinite, so t is finite just where x is normal.
 func powFraction(x Float, y powExponent, log2 func(e, u Float) (hi, lo Float)) Float {
 	exponent := y.bits.Float()
 	hi, lo := log2(powReduceNormal(x))
 	parts := PowExp2(exponent, hi, lo)
-	reach := powReach(parts)
-	magnitude := powOrLimit(x, y, parts, reach)
-	return Select(All(Negative(x), powFinite(reach)), powNaN(x), magnitude)
+	tExponent := parts.exponent()
+	magnitude := powSaturated(x, y, parts, tExponent)
+	return Select(All(Negative(x), powFinite(tExponent)), powNaN(x), magnitude)
 }
 
-// powOrLimit returns the parts' product where it is in range, and 0, infinity or NaN elsewhere.
-func powOrLimit(x Float, y powExponent, parts PowParts, reach Int) Float {
+// powSaturated returns the parts' Value where that is in range, and 0, infinity or NaN elsewhere.
+func powSaturated(x Float, y powExponent, parts PowParts, tExponent Int) Float {
 	power := parts.Value()
-	steep := y.bits.And(0x80000000).Or(powInfinityBits).Float()
-	extreme := Mul(powSide(x), steep)
-	If(Not(powInRange(reach)), func() { powSetLimit(&power, extreme) })
+	infiniteY := y.bits.And(0x80000000).Or(powInfinityBits).Float()
+	infiniteT := Mul(powLogSign(x), infiniteY)
+	If(Not(powInRange(tExponent)), func() { powSaturate(&power, infiniteT) })
 	return power
 }

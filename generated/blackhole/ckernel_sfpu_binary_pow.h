@@ -28,147 +28,147 @@ namespace ckernel::sfpu {
 template <bool APPROXIMATION_MODE>
 inline void sfpu_binary_pow_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
-    TTI_SFPLOADI(0, 0, 0xbf76);
-    TTI_SFPLOADI(0, 10, 0x387b);
-    TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0xbf76387b, as a float -0.9617993
-    TTI_SFPLOADI(0, 0, 0x3c75);
-    TTI_SFPLOADI(0, 10, 0xc4d9);
-    TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3c75c4d9, as a float 0.015000545
+    TTI_SFPLOADI(0, 4, 0xf000);
+    TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0xfffff000, as a float 0xfffff000
+    TTI_SFPLOADI(0, 0, 0xbc7d);
+    TTI_SFPLOADI(0, 10, 0x2866);
+    TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0xbc7d2866, as a float -0.015451526
 }
 
 // x^y with every special case of C99. Subnormal operands and results count as zero.
 template <bool APPROXIMATION_MODE, int ITERATIONS = 8, bool is_fp32_dest_acc_en = false>
 inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32_t dst_index_in1, const uint32_t dst_index_out) {
     if constexpr (is_fp32_dest_acc_en) {
-        // 98 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2, powLeading, powSplitQuotient.
-        // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
-        // From pow.go: powFP32.
-        // From pow_edges.go: powInRange, powKeepNaN, powMayBeOdd, powDigits, powProbe, powReach, powSide, powSetLimit.
+        // 103 modelled cycles per row, 8 registers.
+        // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powLeadingTerm, powQuotientTail.
+        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent, Value.
+        // From pow.go: powWithSpecialCases.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powFiniteIfNormal, powLogSign, powSaturate.
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
             TT_SFPLOAD(0, 0, 7, dst_index_in0 * 64);   // L0  load x
-            // finite just where x is normal
-            TTI_SFPDIVP2(0x0fff, 0, 1, 1);             // L1  probe = addExponent(x, -1)
+            TTI_SFPDIVP2(0x0fff, 0, 1, 1);             // L1  finiteIfNormal = addExponent(x, -1)
             TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
             TTI_SFPIADD(0, 2, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
             TTI_SFPEXEXP(0, 0, 3, 1);                  // L3  e_1 = biasedExponent(raised)
             TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
             TTI_SFPIADD(0, 0, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
             TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
-            TTI_SFPLOADI(0, 1, 0xb6ee);                // L0  -0.43310547
-            TTI_SFPMAD(2, 2, 2, 4, 0);                 // L4  twoTerms = u * u + u
-            TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
-            TTI_SFPMAD(2, 4, 2, 5, 0);                 // L5  threeTerms = u * twoTerms + u
+            TTI_SFPCAST(3, 0, 0);                      // L0  e_2 = toFloat(e_1)
+            TTI_SFPMAD(2, 2, 2, 3, 0);                 // L3  twoTerms = u * u + u
+            TTI_SFPLOADI(4, 1, 0xb6ec);                // L4  -0.4326172
+            TTI_SFPMAD(2, 3, 2, 5, 0);                 // L5  threeTerms = u * twoTerms + u
             TTI_SFPLOADI(6, 1, 0xc1cd);                // L6  -2.9003906
-            TTI_SFPMAD(4, 11, 5, 4, 0);                // L4  cube = threeTerms - twoTerms
-            TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-            TTI_SFPMAD(5, 4, 5, 7, 0);                 // L7  near = threeTerms * cube + threeTerms
-            TTI_SFPMAD(1, 9, 3, 1, 0);                 // L1  e_4 = probe * 0 + e
-            TTI_SFP_STOCH_RND(0, 0, 7, 7, 3, 1);       // L3  sHi = roundBF16(near)
+            TTI_SFPMAD(3, 11, 5, 3, 0);                // L3  cube = threeTerms - twoTerms
+            TTI_SFPADDI(0xc2fe, 0, 0);                 // L0  e = e_2 + -127
+            TTI_SFPMAD(5, 3, 5, 7, 0);                 // L7  sixTerms = threeTerms * cube + threeTerms
+            TTI_SFPMAD(1, 9, 0, 0, 0);                 // L0  e_4 = finiteIfNormal * 0 + e
+            TTI_SFPAND(12, 7, 1, 1);                   // L1  sHi = sixTerms & 0xfffff000
             // Grouped so, the only inexact product is of third order.
-            TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  gap = u - sHi
-            TTI_SFPMAD(7, 4, 5, 4, 0);                 // L4  s = near * cube + threeTerms
-            TTI_SFPMAD(3, 3, 2, 5, 0);                 // L5  residual_1 = sHi * sHi + gap
-            TTI_SFPMUL(3, 3, 9, 7, 0);                 // L7  z_2 = sHi * sHi
+            TTI_SFPMAD(1, 11, 2, 2, 0);                // L2  difference = u - sHi
+            TTI_SFPMAD(7, 3, 5, 3, 0);                 // L3  s = sixTerms * cube + threeTerms
+            TTI_SFPMAD(1, 1, 2, 5, 0);                 // L5  residual_1 = sHi * sHi + difference
+            TTI_SFPADD(10, 3, 1, 7, 0);                // L7  z_1 = sHi + s
             // u - sHi*(1 - u)
-            TTI_SFPMAD(3, 2, 5, 2, 0);                 // L2  residual = sHi * gap + residual_1
-            TTI_SFPADD(10, 4, 3, 5, 0);                // L5  z_1 = sHi + s
-            TTI_SFPMAD(2, 4, 2, 2, 0);                 // L2  sLo = residual * s + residual
-            TTI_SFPLOADI(4, 1, 0xb89d);                // L4  -0.57666016
-            // (sHi + sLo)^2, rounded once
-            TTI_SFPMAD(2, 5, 7, 5, 0);                 // L5  z = sLo * z_1 + z_2
-            TTI_SFPMAD(3, 6, 1, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e_4
-            TTI_SFPMAD(0, 5, 4, 0, 0);                 // L0  w_1 = -0.43310547 * z + -0.57666016
-            TTI_SFPLOADI(4, 4, 0xf000);                // L4  0xfffff000
-            TTI_SFPMAD(0, 5, 12, 0, 0);                // L0  w_2 = w_1 * z + -0.9617993
-            TTI_SFPAND(4, 7, 7, 1);                    // L7  hi = hi_1 & 0xfffff000
-            TTI_SFPMAD(7, 11, 1, 1, 0);                // L1  lo_1 = e_4 - hi
-            TTI_SFPMAD(0, 5, 13, 0, 0);                // L0  w = w_2 * z + 0.015000545
-            TTI_SFPMAD(3, 6, 1, 1, 0);                 // L1  lo = sHi * -2.9003906 + lo_1
-            TTI_SFPADD(10, 6, 0, 5, 0);                // L5  lo_3 = w + -2.9003906
+            TTI_SFPMAD(1, 2, 5, 2, 0);                 // L2  residual = sHi * difference + residual_1
+            TTI_SFPMAD(1, 1, 13, 5, 0);                // L5  z_2 = sHi * sHi + -0.015451526
+            TTI_SFPMAD(2, 3, 2, 2, 0);                 // L2  sLo = residual * s + residual
+            TTI_SFPLOADI(3, 0, 0xbf18);                // L3  -0.59665513, high half
+            TTI_SFPMAD(2, 7, 5, 5, 0);                 // L5  z = sLo * z_1 + z_2
+            TTI_SFPLOADI(7, 1, 0xb563);                // L7  -0.33666992
+            TTI_SFPMAD(7, 5, 4, 4, 0);                 // L4  w_1 = -0.33666992 * z + -0.4326172
+            TTI_SFPLOADI(3, 10, 0xbe64);               // L3  -0.59665513, low half
+            TTI_SFPMAD(4, 5, 3, 3, 0);                 // L3  w_2 = w_1 * z + -0.59665513
+            TTI_SFPLOADI(4, 0, 0xbf7a);                // L4  -0.9799302, high half
+            TTI_SFPMAD(1, 6, 0, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e_4
+            TTI_SFPLOADI(4, 10, 0xdcb5);               // L4  -0.9799302, low half
+            TTI_SFPMAD(3, 5, 4, 3, 0);                 // L3  w_3 = w_2 * z + -0.9799302
+            TTI_SFPAND(12, 7, 4, 1);                   // L4  hi = hi_1 & 0xfffff000
+            TTI_SFPMUL(5, 3, 9, 3, 0);                 // L3  w = z * w_3
+            TTI_SFPMAD(4, 11, 0, 0, 0);                // L0  lo_1 = e_4 - hi
+            TTI_SFPADD(10, 6, 3, 5, 0);                // L5  lo_3 = w + -2.9003906
+            TTI_SFPMAD(1, 6, 0, 0, 0);                 // L0  lo = sHi * -2.9003906 + lo_1
             TT_SFPLOAD(6, 0, 7, dst_index_in1 * 64);   // L6  load y
-            TTI_SFPMAD(2, 5, 1, 1, 0);                 // L1  lo_4 = sLo * lo_3 + lo
+            TTI_SFPMAD(2, 5, 0, 0, 0);                 // L0  lo_4 = sLo * lo_3 + lo
             TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
-            TTI_SFPMAD(3, 0, 1, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
-            // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
+            TTI_SFPMAD(1, 3, 0, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
             TTI_SFPIADD(0x0ff8, 6, 1, 5);              // L1  shrunk = iadd(y, -8)
-            TTI_SFPMAD(6, 0, 2, 3, 0);                 // L3  rough_1 = y * lo_5 + 383
-            TTI_SFPAND(4, 6, 4, 1);                    // L4  yHi = y & 0xfffff000
-            TTI_SFPMAD(1, 7, 3, 1, 0);                 // L1  rough = shrunk * hi + rough_1
-            TTI_SFPMAD(4, 11, 6, 3, 0);                // L3  yLo = y - yHi
-            TTI_SFPMAD(1, 11, 2, 2, 0);                // L2  offset = 383 - rough
-            // -2^n * (1 + r), at the rough r
-            TTI_SFPSHFT(8, 1, 1, 5);                   // L1  line = shift(rough, 8)
+            TTI_SFPMAD(6, 0, 2, 3, 0);                 // L3  fixed_1 = y * lo_5 + 383
+            TTI_SFPAND(12, 6, 5, 1);                   // L5  yHi = y & 0xfffff000
+            TTI_SFPMAD(1, 4, 3, 1, 0);                 // L1  fixed = shrunk * hi + fixed_1
+            TTI_SFPMAD(5, 11, 6, 3, 0);                // L3  yLo = y - yHi
+            TTI_SFPMAD(1, 11, 2, 2, 0);                // L2  offset = 383 - fixed
+            TTI_SFPSHFT(8, 1, 1, 5);                   // L1  scaledLinear = shift(fixed, 8)
             // exact
-            TTI_SFPMAD(4, 7, 2, 4, 0);                 // L4  rest = yHi * hi + offset
-            TTI_SFPSETEXP(127, 1, 5, 1);               // L5  chord = withExponent(line, 127)
-            TTI_SFPMAD(6, 0, 4, 0, 0);                 // L0  rest_2 = y * lo_5 + rest
-            TTI_SFPADD(10, 10, 5, 4, 0);               // L4  roughR = chord + 1
-            TTI_SFPMAD(3, 7, 0, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
-            // -2^n
-            TTI_SFPSETMAN(0, 1, 1, 1);                 // L1  scale = withMantissa(line, 0)
-            TTI_SFPMAD(0, 11, 4, 3, 0);                // L3  r = roughR - rest_3
-            TTI_SFPMULI(0x395e, 4, 0);                 // L4  depth_1 = roughR * 0.0002117157
-            TTI_SFPLOADI(7, 1, 0x21b3);                // L7  0.011131287
-            TTI_SFPADDI(0xbac1, 4, 0);                 // L4  depth = depth_1 + -0.0014724731
+            TTI_SFPMAD(5, 4, 2, 5, 0);                 // L5  tail = yHi * hi + offset
+            TTI_SFPSETEXP(127, 1, 7, 1);               // L7  linear = withExponent(scaledLinear, 127)
+            TTI_SFPMAD(6, 0, 5, 0, 0);                 // L0  tail_2 = y * lo_5 + tail
+            TTI_SFPADD(10, 10, 7, 5, 0);               // L5  rHi = linear + 1
+            TTI_SFPMAD(3, 4, 0, 0, 0);                 // L0  power_1 = yLo * hi + tail_2
+            TTI_SFPLOADI(3, 1, 0x21b3);                // L3  0.011131287
             TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
-            TTI_SFPMAD(4, 3, 7, 4, 0);                 // L4  depth_3 = depth * r + 0.011131287
-            TTI_SFPLOADI(7, 0, 0xbd88);                // L7  -0.066625744, high half
-            TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  reach = exponent(centred)
-            TTI_SFPLOADI(7, 10, 0x7314);               // L7  -0.066625744, low half
-            TTI_SFPMAD(4, 3, 7, 4, 0);                 // L4  depth_4 = depth_3 * r + -0.066625744
-            TTI_SFPLOADI(7, 0, 0x3e9d);                // L7  0.30685276, high half
-            TTI_SFPLOADI(7, 10, 0x1bce);               // L7  0.30685276, low half
-            TTI_SFPMAD(4, 3, 7, 4, 0);                 // L4  depth_5 = depth_4 * r + 0.30685276
-            TTI_SFPMAD(3, 3, 3, 3, 0);                 // L3  bow_1 = r * r + r
-            TT_SFPLOAD(7, 0, 7, dst_index_in0 * 64);   // L7  load x
-            TTI_SFPMAD(3, 4, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
-            // has the sign of log |x|
-            TTI_SFPMAD(7, 7, 11, 3, 0);                // L3  side = x * x + -1
-            TTI_SFPMAD(0, 11, 5, 0, 0);                // L0  significand = chord - bow
-            TTI_SFPEXEXP(0, 6, 4, 1);                  // L4  field = biasedExponent(y)
-            TTI_SFPMUL(3, 6, 9, 5, 0);                 // L5  extreme_1 = side * y
+            // -2^n
+            TTI_SFPSETMAN(0, 1, 1, 1);                 // L1  scale = withMantissa(scaledLinear, 0)
+            TTI_SFPMAD(0, 11, 5, 4, 0);                // L4  r = rHi - power_1
+            TTI_SFPMULI(0x395e, 5, 0);                 // L5  p_1 = rHi * 0.0002117157
+            TTI_SFPLOADI(6, 0, 0xbd88);                // L6  -0.066625744, high half
+            TTI_SFPADDI(0xbac1, 5, 0);                 // L5  p = p_1 + -0.0014724731
+            TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  tExponent = exponent(centred)
+            TTI_SFPMAD(5, 4, 3, 3, 0);                 // L3  p_3 = p * r + 0.011131287
+            TTI_SFPLOADI(5, 0, 0x3e9d);                // L5  0.30685276, high half
+            TTI_SFPLOADI(5, 10, 0x1bce);               // L5  0.30685276, low half
+            TTI_SFPLOADI(6, 10, 0x7314);               // L6  -0.066625744, low half
+            TTI_SFPMAD(3, 4, 6, 3, 0);                 // L3  p_4 = p_3 * r + -0.066625744
+            TT_SFPLOAD(6, 0, 7, dst_index_in0 * 64);   // L6  load x
+            TTI_SFPMAD(3, 4, 5, 3, 0);                 // L3  p_5 = p_4 * r + 0.30685276
+            TTI_SFPMAD(4, 4, 4, 4, 0);                 // L4  correction_1 = r * r + r
+            TT_SFPLOAD(5, 0, 7, dst_index_in1 * 64);   // L5  load y
+            TTI_SFPMAD(4, 3, 0, 0, 0);                 // L0  correction = correction_1 * p_5 + power_1
+            TTI_SFPEXEXP(0, 5, 3, 1);                  // L3  yField = biasedExponent(y)
+            TTI_SFPMAD(6, 6, 11, 4, 0);                // L4  logSign = x * x + -1
+            TTI_SFPMAD(0, 11, 7, 0, 0);                // L0  significand = linear - correction
+            TTI_SFPMUL(4, 5, 9, 7, 0);                 // L7  infiniteT_1 = logSign * y
             TTI_SFPMUL(0, 1, 9, 0, 0);                 // L0  magnitude = significand * scale
-            TTI_SFPMULI(0x7f80, 5, 0);                 // L5  extreme = extreme_1 * +Inf
-            TTI_SFPIADD(0x0ff9, 2, 1, 9);              // L1  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
+            TTI_SFPSETCC(0, 6, 0, 0);                  //     where negative(x)
+            TTI_SFPIADD(0x0fff, 5, 1, 5);              // L1  finiteUnlessNaN = iadd(y, -1)
+            // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
+            TTI_SFPSETMAN(0, 11, 5, 0);                // L5  digits = withMantissa(-1, y)
+            TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(yField)
+            TTI_SFPMOV(0, 9, 6, 2);                    // L6  copy 0
+            TTI_SFPMUL(1, 9, 9, 6, 0);                 // L6  extraBits = finiteUnlessNaN * 0
+            TTI_SFPIADD(0x0f69, 3, 1, 1);              // L1  small_1 = iadd(yField, -151); where negative(small_1)
+            TTI_SFPIADD(0x0f89, 3, 1, 5);              // L1  distance = iadd(yField, -119)
+            TTI_SFPSHFT2(5, 1, 6, 5);                  // L6  extraBits_5 = shift(digits, distance)
+            TTI_SFPSETSGN(0, 6, 1, 1);                 // L1  fraction = abs(extraBits_5)
+            TTI_SFPSETCC(0, 1, 0, 2);                  //     unless zero(fraction)
+            // For a normal x this is a small negative integer, whose bits are a NaN. For x = -0 or -Inf it is 0.
+            TTI_SFPIADD(0x0f80, 2, 6, 5);              // L6  extraBits_9 = iadd(tExponent, -128)
+            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+            TTI_SFPMULI(0x7f80, 7, 0);                 // L7  infiniteT = infiniteT_1 * +Inf
+            TTI_SFPIADD(0x0ff9, 2, 1, 9);              // L1  inRange_1 = iadd(tExponent, -7); unless negative(inRange_1)
             // stands where y = 0 or |x| = 1
             TTI_SFPMOV(0, 10, 0, 0);                   // L0  magnitude_2 = 1
-            TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(field)
-            TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(side)
-            // -Inf becomes 2^-126; NaN is positive, and stays
-            TTI_SFPABS(0, 5, 0, 0);                    // L0  limit = iabs(extreme)
-            TTI_SFPMULI(0x3f00, 0, 0);                 // L0  limit_6 = limit * 0.5
+            TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(yField)
+            TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(logSign)
+            // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and stays.
+            TTI_SFPABS(0, 7, 0, 0);                    // L0  power = iabs(infiniteT)
+            TTI_SFPMULI(0x3f00, 0, 0);                 // L0  power_7 = power * 0.5
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPIADD(0x0f89, 4, 1, 5);              // L1  place = iadd(field, -119)
-            // finite where y is infinite
-            TTI_SFPIADD(0x0fff, 6, 3, 5);              // L3  lowered = iadd(y, -1)
-            TTI_SFPSETCC(0, 7, 0, 0);                  //     where negative(x)
-            TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(field)
-            TTI_SFPMOV(0, 9, 5, 2);                    // L5  copy 0
-            TTI_SFPMUL(3, 9, 9, 5, 0);                 // L5  mark = lowered * 0
-            TTI_SFPIADD(0x0f69, 4, 3, 1);              // L3  small_1 = iadd(field, -151); where negative(small_1)
-            // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-            TTI_SFPSETMAN(0, 11, 6, 0);                // L6  padded = withMantissa(-1, y)
-            TTI_SFPSHFT2(6, 1, 5, 5);                  // L5  mark_5 = shift(padded, place)
-            TTI_SFPSETSGN(0, 5, 1, 1);                 // L1  fraction = abs(mark_5)
-            TTI_SFPSETCC(0, 1, 0, 2);                  //     unless zero(fraction)
-            // A negative integer is a NaN. reach is 128 just where x is not normal.
-            TTI_SFPIADD(0x0f80, 2, 5, 5);              // L5  mark_9 = iadd(reach, -128)
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPOR(5, 0, 0, 1);                     // L0  result = limit_6 | mark_9
-            TT_SFPSTORE(0, 0, 7, dst_index_out * 64);  //     store result
+            TTI_SFPOR(6, 0, 0, 1);                     // L0  power_8 = power_7 | extraBits_9
+            TT_SFPSTORE(0, 0, 7, dst_index_out * 64);  //     store power_8
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     } else {
-        // 65.38 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powQuotient, PowLog2BF16.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powDigits, powNaN, powFinite, powPositive, powSide, powProbe.
+        // 66.5 modelled cycles per row, 8 registers.
+        // From pow_log2.go: PowReduce.
+        // From pow_log2_bf16.go: PowLog2BF16.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign, powFiniteIfNormal, powNormal.
         // From pow.go: powBF16.
         // From exp2.go: exp2BiasedBF16.
-        TTI_SFPLOADI(0, 0, 0xc038);                // L0  -2.8853893, high half
-        TTI_SFPLOADI(0, 10, 0xaa38);               // L0  -2.8853893, low half
-        TTI_SFPLOADI(1, 1, 0xb8b7);                // L1  -0.58935547
+        TTI_SFPLOADI(0, 0, 0xbf76);                // L0  -0.9617993, high half
+        TTI_SFPLOADI(0, 10, 0x387b);               // L0  -0.9617993, low half
+        TTI_SFPLOADI(1, 0, 0xc038);                // L1  -2.8853893, high half
+        TTI_SFPLOADI(1, 10, 0xaa38);               // L1  -2.8853893, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
             TT_SFPLOAD(2, 0, 7, dst_index_in0 * 64);   // L2  load x
@@ -178,73 +178,71 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
             TTI_SFPIADD(0, 2, 3, 6);                   // L3  minusHalfM = isub(minusHalfM_1, 0x804b0000)
             TTI_SFPADDI(0x3f00, 3, 0);                 // L3  u = minusHalfM + 0.5
-            TT_SFPLOAD(2, 0, 7, dst_index_in1 * 64);   // L2  load y
+            TT_SFPLOAD(2, 0, 7, dst_index_in0 * 64);   // L2  load x
+            // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
             TTI_SFPMUL(3, 3, 9, 5, 0);                 // L5  square = u * u
             TTI_SFPMAD(3, 3, 3, 6, 0);                 // L6  twoTerms = u * u + u
             TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  fourth = square * square
             TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
-            // finite where y is infinite
-            TTI_SFPIADD(0x0fff, 2, 6, 5);              // L6  lowered = iadd(y, -1)
-            TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
+            TTI_SFPLOADI(6, 1, 0xb8b7);                // L6  -0.58935547
             TTI_SFPCAST(4, 4, 0);                      // L4  e_2 = toFloat(e_1)
-            TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  p_1 = s * s
-            // 1 + s has more good bits than s
-            TTI_SFPMAD(3, 5, 3, 3, 0);                 // L3  s_2 = u * s + u
-            TTI_SFPMAD(1, 7, 12, 5, 0);                // L5  p_2 = -0.58935547 * p_1 + -0.9617993
+            TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
             TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
-            TTI_SFPMAD(5, 7, 0, 5, 0);                 // L5  p = p_2 * p_1 + -2.8853893
-            TT_SFPLOAD(7, 0, 7, dst_index_in0 * 64);   // L7  load x
+            TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  p_1 = s * s
+            // the ninth term
+            TTI_SFPMAD(3, 5, 3, 3, 0);                 // L3  s_2 = u * s + u
+            TTI_SFPMAD(6, 7, 0, 5, 0);                 // L5  p_2 = -0.58935547 * p_1 + -0.9617993
+            TT_SFPLOAD(6, 0, 7, dst_index_in1 * 64);   // L6  load y
+            TTI_SFPMAD(5, 7, 1, 5, 0);                 // L5  p = p_2 * p_1 + -2.8853893
+            TTI_SFPEXEXP(0, 6, 7, 1);                  // L7  yField = biasedExponent(y)
             TTI_SFPMAD(3, 5, 4, 3, 0);                 // L3  log = s_2 * p + e
-            TT_SFPLOAD(4, 0, 7, dst_index_in1 * 64);   // L4  load y
-            TTI_SFPEXEXP(0, 4, 5, 1);                  // L5  field = biasedExponent(y)
-            TTI_SFPSETCC(0, 7, 0, 0);                  //     where negative(x)
-            TTI_SFPMAD(6, 9, 3, 3, 0);                 // L3  log_3 = lowered * 0 + log
-            TTI_SFPIADD(0x0f89, 5, 6, 5);              // L6  place = iadd(field, -119)
-            // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-            TTI_SFPSETMAN(0, 11, 2, 0);                // L2  padded = withMantissa(-1, y)
-            TTI_SFPSHFT2(2, 6, 2, 5);                  // L2  parity_1 = shift(padded, place)
-            TTI_SFPIADD(0x0f69, 5, 6, 1);              // L6  small_1 = iadd(field, -151); where negative(small_1)
+            TTI_SFPIADD(0x0fff, 6, 4, 5);              // L4  finiteUnlessNaN = iadd(y, -1)
+            TTI_SFPSETCC(0, 2, 0, 0);                  //     where negative(x)
+            TTI_SFPMAD(4, 9, 3, 3, 0);                 // L3  log_3 = finiteUnlessNaN * 0 + log
+            TTI_SFPIADD(0x0f89, 7, 4, 5);              // L4  distance = iadd(yField, -119)
+            // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
+            TTI_SFPSETMAN(0, 11, 6, 0);                // L6  digits = withMantissa(-1, y)
+            TTI_SFPSHFT2(6, 4, 4, 5);                  // L4  parity_1 = shift(digits, distance)
+            TTI_SFPIADD(0x0f69, 7, 5, 1);              // L5  small_1 = iadd(yField, -151); where negative(small_1)
             // negative if odd, zero if even, positive if a fraction
-            TTI_SFPABS(0, 2, 5, 0);                    // L5  parity = iabs(parity_1)
-            TTI_SFPGT(0, 9, 5, 1);                     //     where parity > 0
+            TTI_SFPABS(0, 4, 7, 0);                    // L7  parity = iabs(parity_1)
+            TTI_SFPGT(0, 9, 7, 1);                     //     where parity > 0
             TTI_SFPLOADI(3, 0, 0x7fc0);                // L3  log_6 = 0x7fc00000
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPLOADI(2, 0, 0x42fd);                // L2  126.5
-            TTI_SFPEXEXP(0, 4, 6, 1);                  // L6  test_3 = biasedExponent(y)
-            TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(test_3)
-            // finite just where x is normal
-            TTI_SFPDIVP2(0x0fff, 7, 6, 1);             // L6  probe = addExponent(x, -1)
+            TT_SFPLOAD(4, 0, 7, dst_index_in1 * 64);   // L4  load y
+            TTI_SFPEXEXP(0, 4, 5, 1);                  // L5  test_3 = biasedExponent(y)
+            TTI_SFPLOADI(6, 0, 0x42fd);                // L6  126.5
+            TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(test_3)
             TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(log_6)
-            TTI_SFPEXEXP(0, 6, 6, 0);                  // L6  test_9 = exponent(probe)
-            // has the sign of log |x|
-            TTI_SFPMAD(7, 7, 11, 7, 0);                // L7  side = x * x + -1
-            TTI_SFPMAD(4, 3, 2, 2, 0);                 // L2  t = y * log_6 + 126.5
-            // Where y is zero or x is not normal, this passes over such a NaN.
-            TTI_SFPMULI(0x7f80, 7, 0);                 // L7  extreme = side * +Inf
-            TTI_SFPIADD(0x0f80, 6, 3, 9);              // L3  finite_1 = iadd(test_9, -128); unless negative(finite_1)
-            // zero times anything is zero here
-            TTI_SFPMUL(4, 7, 9, 2, 0);                 // L2  t_5 = y * extreme
+            TTI_SFPMAD(4, 3, 6, 6, 0);                 // L6  t = y * log_6 + 126.5
+            TTI_SFPMAD(2, 2, 11, 3, 0);                // L3  logSign = x * x + -1
+            TTI_SFPDIVP2(0x0fff, 2, 2, 1);             // L2  finiteIfNormal = addExponent(x, -1)
+            TTI_SFPMULI(0x7f80, 3, 0);                 // L3  infiniteLog = logSign * +Inf
+            TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  test_9 = exponent(finiteIfNormal)
+            TTI_SFPIADD(0x0f80, 2, 2, 9);              // L2  finite_1 = iadd(test_9, -128); unless negative(finite_1)
+            // A zero y or a zero logarithm gives 1, whatever the other factor is.
+            TTI_SFPMUL(4, 3, 9, 6, 0);                 // L6  t_5 = y * infiniteLog
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPLOADI(3, 1, 0x2cf4);                // L3  0.07739258
             // NaN is positive by now, and stays
-            TTI_SFPSWAP(0, 9, 2, 9);                   // L2  t_6 = max(t_5, 0)
+            TTI_SFPSWAP(0, 9, 6, 9);                   // L6  t_6 = max(t_5, 0)
             // n + 127
-            TTI_SFP_STOCH_RND(0, 0, 2, 2, 4, 2);       // L4  field_2 = roundUint8(t_6)
-            TTI_SFPCAST(4, 6, 0);                      // L6  r_1 = toFloat(field_2)
-            TTI_SFPMAD(6, 11, 2, 2, 0);                // L2  r = t_6 - r_1
-            TTI_SFPLOADI(6, 0, 0x3eb0);                // L6  0.34375
-            TTI_SFPMAD(3, 2, 6, 3, 0);                 // L3  p_4 = 0.07739258 * r + 0.34375
-            TTI_SFPLOADI(6, 0, 0x3f7b);                // L6  0.98046875
-            TTI_SFPMAD(3, 2, 6, 3, 0);                 // L3  p_5 = p_4 * r + 0.98046875
-            TTI_SFPLOADI(6, 1, 0x3dac);                // L6  1.4179688
+            TTI_SFP_STOCH_RND(0, 0, 6, 6, 2, 2);       // L2  field = roundUint8(t_6)
+            TTI_SFPCAST(2, 3, 0);                      // L3  r_1 = toFloat(field)
+            TTI_SFPMAD(3, 11, 6, 3, 0);                // L3  r = t_6 - r_1
+            TTI_SFPLOADI(4, 1, 0x2cf4);                // L4  0.07739258
+            TTI_SFPLOADI(5, 0, 0x3eb0);                // L5  0.34375
+            TTI_SFPMAD(4, 3, 5, 4, 0);                 // L4  p_4 = 0.07739258 * r + 0.34375
+            TTI_SFPLOADI(5, 0, 0x3f7b);                // L5  0.98046875
+            TTI_SFPMAD(4, 3, 5, 4, 0);                 // L4  p_5 = p_4 * r + 0.98046875
+            TTI_SFPLOADI(5, 1, 0x3dac);                // L5  1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(3, 2, 6, 2, 0);                 // L2  p_6 = p_5 * r + 1.4179688
-            TTI_SFPSHFT(23, 4, 3, 5);                  // L3  scale = shift(field_2, 23)
-            TTI_SFPMUL(2, 3, 9, 2, 0);                 // L2  result_1 = p_6 * scale
+            TTI_SFPMAD(4, 3, 5, 3, 0);                 // L3  p_6 = p_5 * r + 1.4179688
+            TTI_SFPSHFT(23, 2, 2, 5);                  // L2  scale = shift(field, 23)
+            TTI_SFPMUL(3, 2, 9, 2, 0);                 // L2  result_1 = p_6 * scale
             TTI_SFPLOADI(3, 0, 0xffff);                // L3  0xffff0000
             TTI_SFPAND(3, 2, 2, 1);                    // L2  result_2 = result_1 & 0xffff0000
-            TTI_SFPSETSGN(0, 2, 5, 0);                 // L5  result = copySign(result_2, parity)
-            TT_SFPSTORE(5, 0, 7, dst_index_out * 64);  //     store result
+            TTI_SFPSETSGN(0, 2, 7, 0);                 // L7  result = copySign(result_2, parity)
+            TT_SFPSTORE(7, 0, 7, dst_index_out * 64);  //     store result
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     }
@@ -255,126 +253,123 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
 template <bool is_fp32_dest_acc_en>
 sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1) {
     if constexpr (is_fp32_dest_acc_en) {
-        // 102 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2, powLeading, powSplitQuotient.
-        // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
-        // From pow.go: powFP32.
-        // From pow_edges.go: powInRange, powKeepNaN, powMayBeOdd, powDigits, powProbe, powReach, powSide, powSetLimit.
+        // 106 modelled cycles per row, 8 registers.
+        // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powLeadingTerm, powQuotientTail.
+        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent, Value.
+        // From pow.go: powWithSpecialCases.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powFiniteIfNormal, powLogSign, powSaturate.
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
         TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
-        TTI_SFPMOV(0, 0, 3, 2);                    // L3  copy x
-        TTI_SFPIADD(0, 2, 3, 4);                   // L3  raised = iadd(x, 0x804b0000)
-        TTI_SFPEXEXP(0, 3, 4, 1);                  // L4  e_1 = biasedExponent(raised)
-        TTI_SFPSETMAN(0, 8, 3, 0);                 // L3  minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, 3, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-        TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
-        TTI_SFPCAST(4, 3, 0);                      // L3  e_2 = toFloat(e_1)
-        TTI_SFPMAD(2, 2, 2, 4, 0);                 // L4  twoTerms = u * u + u
-        // finite just where x is normal
-        TTI_SFPDIVP2(0x0fff, 0, 5, 1);             // L5  probe = addExponent(x, -1)
-        TTI_SFPMAD(2, 4, 2, 6, 0);                 // L6  threeTerms = u * twoTerms + u
-        TTI_SFPMAD(4, 11, 6, 4, 0);                // L4  cube = threeTerms - twoTerms
-        TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-        TTI_SFPMAD(6, 4, 6, 7, 0);                 // L7  near = threeTerms * cube + threeTerms
-        TTI_SFPMAD(5, 9, 3, 3, 0);                 // L3  e_4 = probe * 0 + e
-        TTI_SFP_STOCH_RND(0, 0, 7, 7, 5, 1);       // L5  sHi = roundBF16(near)
+        TTI_SFPIADD(0, 0, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
+        TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
+        TTI_SFPEXEXP(0, 2, 4, 1);                  // L4  e_1 = biasedExponent(raised)
+        TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
+        TTI_SFPIADD(0, 2, 3, 6);                   // L3  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+        TTI_SFPADDI(0x3f00, 3, 0);                 // L3  u = minusHalfM + 0.5
+        TTI_SFPDIVP2(0x0fff, 0, 2, 1);             // L2  finiteIfNormal = addExponent(x, -1)
+        TTI_SFPMAD(3, 3, 3, 5, 0);                 // L5  twoTerms = u * u + u
+        TTI_SFPMAD(3, 5, 3, 6, 0);                 // L6  threeTerms = u * twoTerms + u
+        TTI_SFPCAST(4, 4, 0);                      // L4  e_2 = toFloat(e_1)
+        TTI_SFPMAD(5, 11, 6, 5, 0);                // L5  cube = threeTerms - twoTerms
+        TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
+        TTI_SFPMAD(6, 5, 6, 7, 0);                 // L7  sixTerms = threeTerms * cube + threeTerms
+        TTI_SFPMAD(2, 9, 4, 2, 0);                 // L2  e_4 = finiteIfNormal * 0 + e
+        TTI_SFPAND(12, 7, 4, 1);                   // L4  sHi = sixTerms & 0xfffff000
         // Grouped so, the only inexact product is of third order.
-        TTI_SFPMAD(5, 11, 2, 2, 0);                // L2  gap = u - sHi
-        TTI_SFPMAD(7, 4, 6, 4, 0);                 // L4  s = near * cube + threeTerms
-        TTI_SFPMAD(5, 5, 2, 6, 0);                 // L6  residual_1 = sHi * sHi + gap
-        TTI_SFPADD(10, 4, 5, 7, 0);                // L7  z_1 = sHi + s
+        TTI_SFPMAD(4, 11, 3, 3, 0);                // L3  difference = u - sHi
+        TTI_SFPMAD(7, 5, 6, 5, 0);                 // L5  s = sixTerms * cube + threeTerms
+        TTI_SFPMAD(4, 4, 3, 6, 0);                 // L6  residual_1 = sHi * sHi + difference
+        TTI_SFPMAD(4, 4, 13, 7, 0);                // L7  z_2 = sHi * sHi + -0.015451526
         // u - sHi*(1 - u)
-        TTI_SFPMAD(5, 2, 6, 2, 0);                 // L2  residual = sHi * gap + residual_1
-        TTI_SFPMUL(5, 5, 9, 6, 0);                 // L6  z_2 = sHi * sHi
-        TTI_SFPMAD(2, 4, 2, 2, 0);                 // L2  sLo = residual * s + residual
-        TTI_SFPLOADI(4, 1, 0xb6ee);                // L4  -0.43310547
-        // (sHi + sLo)^2, rounded once
-        TTI_SFPMAD(2, 7, 6, 6, 0);                 // L6  z = sLo * z_1 + z_2
-        TTI_SFPLOADI(7, 1, 0xb89d);                // L7  -0.57666016
-        TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4  w_1 = -0.43310547 * z + -0.57666016
+        TTI_SFPMAD(4, 3, 6, 3, 0);                 // L3  residual = sHi * difference + residual_1
+        TTI_SFPADD(10, 5, 4, 6, 0);                // L6  z_1 = sHi + s
+        TTI_SFPMAD(3, 5, 3, 3, 0);                 // L3  sLo = residual * s + residual
+        TTI_SFPLOADI(5, 1, 0xb563);                // L5  -0.33666992
+        TTI_SFPMAD(3, 6, 7, 6, 0);                 // L6  z = sLo * z_1 + z_2
+        TTI_SFPLOADI(7, 1, 0xb6ec);                // L7  -0.4326172
+        TTI_SFPMAD(5, 6, 7, 5, 0);                 // L5  w_1 = -0.33666992 * z + -0.4326172
+        TTI_SFPLOADI(7, 0, 0xbf18);                // L7  -0.59665513, high half
+        TTI_SFPLOADI(7, 10, 0xbe64);               // L7  -0.59665513, low half
+        TTI_SFPMAD(5, 6, 7, 5, 0);                 // L5  w_2 = w_1 * z + -0.59665513
+        TTI_SFPLOADI(7, 0, 0xbf7a);                // L7  -0.9799302, high half
+        TTI_SFPLOADI(7, 10, 0xdcb5);               // L7  -0.9799302, low half
+        TTI_SFPMAD(5, 6, 7, 5, 0);                 // L5  w_3 = w_2 * z + -0.9799302
         TTI_SFPLOADI(7, 1, 0xc1cd);                // L7  -2.9003906
-        TTI_SFPMAD(4, 6, 12, 4, 0);                // L4  w_2 = w_1 * z + -0.9617993
-        TTI_SFPMAD(5, 7, 3, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e_4
-        TTI_SFPMAD(4, 6, 13, 4, 0);                // L4  w = w_2 * z + 0.015000545
-        TTI_SFPLOADI(6, 4, 0xf000);                // L6  0xfffff000
-        TTI_SFPAND(6, 7, 6, 1);                    // L6  hi = hi_1 & 0xfffff000
-        TTI_SFPMAD(6, 11, 3, 3, 0);                // L3  lo_1 = e_4 - hi
+        TTI_SFPMAD(4, 7, 2, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e_4
+        TTI_SFPMUL(6, 5, 9, 5, 0);                 // L5  w = z * w_3
+        TTI_SFPAND(12, 7, 6, 1);                   // L6  hi = hi_1 & 0xfffff000
+        TTI_SFPMAD(6, 11, 2, 2, 0);                // L2  lo_1 = e_4 - hi
         TTI_SFPLOADI(7, 1, 0xc1cd);                // L7  -2.9003906
-        TTI_SFPMAD(5, 7, 3, 3, 0);                 // L3  lo = sHi * -2.9003906 + lo_1
-        TTI_SFPADD(10, 7, 4, 7, 0);                // L7  lo_3 = w + -2.9003906
-        TTI_SFPMAD(2, 7, 3, 2, 0);                 // L2  lo_4 = sLo * lo_3 + lo
+        TTI_SFPMAD(4, 7, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
+        TTI_SFPADD(10, 7, 5, 7, 0);                // L7  lo_3 = w + -2.9003906
+        TTI_SFPMAD(3, 7, 2, 2, 0);                 // L2  lo_4 = sLo * lo_3 + lo
+        TTI_SFPMAD(4, 5, 2, 2, 0);                 // L2  lo_5 = sHi * w + lo_4
         TTI_SFPLOADI(3, 1, 0x5dfc);                // L3  383
-        TTI_SFPMAD(5, 4, 2, 2, 0);                 // L2  lo_5 = sHi * w + lo_4
-        TTI_SFPLOADI(4, 4, 0xf000);                // L4  0xfffff000
-        TTI_SFPMAD(1, 2, 3, 5, 0);                 // L5  rough_1 = y * lo_5 + 383
-        // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-        TTI_SFPIADD(0x0ff8, 1, 7, 5);              // L7  shrunk = iadd(y, -8)
-        TTI_SFPMAD(7, 6, 5, 5, 0);                 // L5  rough = shrunk * hi + rough_1
-        TTI_SFPAND(4, 1, 4, 1);                    // L4  yHi = y & 0xfffff000
-        TTI_SFPMAD(5, 11, 3, 3, 0);                // L3  offset = 383 - rough
-        TTI_SFPMAD(4, 11, 1, 7, 0);                // L7  yLo = y - yHi
+        TTI_SFPMAD(1, 2, 3, 4, 0);                 // L4  fixed_1 = y * lo_5 + 383
+        TTI_SFPIADD(0x0ff8, 1, 5, 5);              // L5  shrunk = iadd(y, -8)
+        TTI_SFPMAD(5, 6, 4, 4, 0);                 // L4  fixed = shrunk * hi + fixed_1
+        TTI_SFPAND(12, 1, 5, 1);                   // L5  yHi = y & 0xfffff000
+        TTI_SFPMAD(4, 11, 3, 3, 0);                // L3  offset = 383 - fixed
+        TTI_SFPSHFT(8, 4, 4, 5);                   // L4  scaledLinear = shift(fixed, 8)
         // exact
-        TTI_SFPMAD(4, 6, 3, 4, 0);                 // L4  rest = yHi * hi + offset
-        // -2^n * (1 + r), at the rough r
-        TTI_SFPSHFT(8, 5, 5, 5);                   // L5  line = shift(rough, 8)
-        TTI_SFPMAD(1, 2, 4, 2, 0);                 // L2  rest_2 = y * lo_5 + rest
-        TTI_SFPSETEXP(127, 5, 4, 1);               // L4  chord = withExponent(line, 127)
-        TTI_SFPMAD(7, 6, 2, 2, 0);                 // L2  rest_3 = yLo * hi + rest_2
-        TTI_SFPADD(10, 10, 4, 4, 0);               // L4  roughR = chord + 1
+        TTI_SFPMAD(5, 6, 3, 7, 0);                 // L7  tail = yHi * hi + offset
+        TTI_SFPMAD(5, 11, 1, 5, 0);                // L5  yLo = y - yHi
+        TTI_SFPMAD(1, 2, 7, 2, 0);                 // L2  tail_2 = y * lo_5 + tail
+        TTI_SFPSETEXP(127, 4, 7, 1);               // L7  linear = withExponent(scaledLinear, 127)
+        TTI_SFPADD(10, 10, 7, 7, 0);               // L7  rHi = linear + 1
+        TTI_SFPMAD(5, 6, 2, 2, 0);                 // L2  power_1 = yLo * hi + tail_2
         TTI_SFPADD(10, 10, 3, 3, 0);               // L3  centred = offset + 1
-        TTI_SFPMAD(2, 11, 4, 6, 0);                // L6  r = roughR - rest_3
-        TTI_SFPMULI(0x395e, 4, 0);                 // L4  depth_1 = roughR * 0.0002117157
-        TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  reach = exponent(centred)
-        TTI_SFPADDI(0xbac1, 4, 0);                 // L4  depth = depth_1 + -0.0014724731
-        TTI_SFPLOADI(7, 1, 0x21b3);                // L7  0.011131287
-        TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4  depth_3 = depth * r + 0.011131287
+        TTI_SFPMAD(2, 11, 7, 5, 0);                // L5  r = rHi - power_1
+        TTI_SFPMULI(0x395e, 7, 0);                 // L7  p_1 = rHi * 0.0002117157
+        TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  tExponent = exponent(centred)
+        TTI_SFPADDI(0xbac1, 7, 0);                 // L7  p = p_1 + -0.0014724731
+        TTI_SFPLOADI(6, 1, 0x21b3);                // L6  0.011131287
+        TTI_SFPMAD(7, 5, 6, 6, 0);                 // L6  p_3 = p * r + 0.011131287
         TTI_SFPLOADI(7, 0, 0xbd88);                // L7  -0.066625744, high half
         TTI_SFPLOADI(7, 10, 0x7314);               // L7  -0.066625744, low half
-        TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4  depth_4 = depth_3 * r + -0.066625744
+        TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  p_4 = p_3 * r + -0.066625744
         TTI_SFPLOADI(7, 0, 0x3e9d);                // L7  0.30685276, high half
         TTI_SFPLOADI(7, 10, 0x1bce);               // L7  0.30685276, low half
-        TTI_SFPMAD(4, 6, 7, 4, 0);                 // L4  depth_5 = depth_4 * r + 0.30685276
-        TTI_SFPMAD(6, 6, 6, 6, 0);                 // L6  bow_1 = r * r + r
+        TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  p_5 = p_4 * r + 0.30685276
+        TTI_SFPSETEXP(127, 4, 7, 1);               // L7  linear = withExponent(scaledLinear, 127)
+        TTI_SFPMAD(5, 5, 5, 5, 0);                 // L5  correction_1 = r * r + r
         // -2^n
-        TTI_SFPSETMAN(0, 5, 7, 1);                 // L7  scale = withMantissa(line, 0)
-        TTI_SFPMAD(6, 4, 2, 2, 0);                 // L2  bow = bow_1 * depth_5 + rest_3
-        TTI_SFPEXEXP(0, 1, 4, 1);                  // L4  field = biasedExponent(y)
-        TTI_SFPSETEXP(127, 5, 5, 1);               // L5  chord = withExponent(line, 127)
-        TTI_SFPMAD(2, 11, 5, 2, 0);                // L2  significand = chord - bow
-        // has the sign of log |x|
-        TTI_SFPMAD(0, 0, 11, 5, 0);                // L5  side = x * x + -1
-        TTI_SFPMUL(2, 7, 9, 2, 0);                 // L2  magnitude = significand * scale
-        TTI_SFPMUL(5, 1, 9, 6, 0);                 // L6  extreme_1 = side * y
-        TTI_SFPIADD(0x0ff9, 3, 7, 9);              // L7  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
-        TTI_SFPMULI(0x7f80, 6, 0);                 // L6  extreme = extreme_1 * +Inf
+        TTI_SFPSETMAN(0, 4, 4, 1);                 // L4  scale = withMantissa(scaledLinear, 0)
+        TTI_SFPMAD(5, 6, 2, 2, 0);                 // L2  correction = correction_1 * p_5 + power_1
+        TTI_SFPEXEXP(0, 1, 5, 1);                  // L5  yField = biasedExponent(y)
+        TTI_SFPMAD(0, 0, 11, 6, 0);                // L6  logSign = x * x + -1
+        TTI_SFPMAD(2, 11, 7, 2, 0);                // L2  significand = linear - correction
+        TTI_SFPMUL(6, 1, 9, 7, 0);                 // L7  infiniteT_1 = logSign * y
+        TTI_SFPMUL(2, 4, 9, 2, 0);                 // L2  magnitude = significand * scale
+        TTI_SFPIADD(0x0ff9, 3, 4, 9);              // L4  inRange_1 = iadd(tExponent, -7); unless negative(inRange_1)
+        TTI_SFPMULI(0x7f80, 7, 0);                 // L7  infiniteT = infiniteT_1 * +Inf
         // stands where y = 0 or |x| = 1
         TTI_SFPMOV(0, 10, 2, 0);                   // L2  magnitude_2 = 1
-        TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(field)
-        TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(side)
-        // -Inf becomes 2^-126; NaN is positive, and stays
-        TTI_SFPABS(0, 6, 2, 0);                    // L2  limit = iabs(extreme)
-        TTI_SFPMULI(0x3f00, 2, 0);                 // L2  limit_6 = limit * 0.5
+        TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(yField)
+        TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(logSign)
+        // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and stays.
+        TTI_SFPABS(0, 7, 2, 0);                    // L2  power = iabs(infiniteT)
+        TTI_SFPMULI(0x3f00, 2, 0);                 // L2  power_7 = power * 0.5
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
         TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
-        TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(field)
-        // finite where y is infinite
-        TTI_SFPIADD(0x0fff, 1, 5, 5);              // L5  lowered = iadd(y, -1)
+        TTI_SFPIADD(0x0fff, 1, 4, 5);              // L4  finiteUnlessNaN = iadd(y, -1)
+        TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(yField)
         TTI_SFPMOV(0, 9, 6, 2);                    // L6  copy 0
-        TTI_SFPMUL(5, 9, 9, 6, 0);                 // L6  mark = lowered * 0
-        TTI_SFPIADD(0x0f89, 4, 5, 5);              // L5  place = iadd(field, -119)
-        TTI_SFPIADD(0x0f69, 4, 4, 1);              // L4  small_1 = iadd(field, -151); where negative(small_1)
-        TTI_SFPMOV(0, 1, 4, 2);                    // L4  copy y
-        // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-        TTI_SFPSETMAN(0, 11, 4, 0);                // L4  padded = withMantissa(-1, y)
-        TTI_SFPSHFT2(4, 5, 6, 5);                  // L6  mark_5 = shift(padded, place)
-        TTI_SFPSETSGN(0, 6, 4, 1);                 // L4  fraction = abs(mark_5)
+        TTI_SFPMUL(4, 9, 9, 6, 0);                 // L6  extraBits = finiteUnlessNaN * 0
+        TTI_SFPIADD(0x0f89, 5, 4, 5);              // L4  distance = iadd(yField, -119)
+        TTI_SFPIADD(0x0f69, 5, 5, 1);              // L5  small_1 = iadd(yField, -151); where negative(small_1)
+        TTI_SFPMOV(0, 1, 5, 2);                    // L5  copy y
+        // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
+        TTI_SFPSETMAN(0, 11, 5, 0);                // L5  digits = withMantissa(-1, y)
+        TTI_SFPSHFT2(5, 4, 6, 5);                  // L6  extraBits_5 = shift(digits, distance)
+        TTI_SFPSETSGN(0, 6, 4, 1);                 // L4  fraction = abs(extraBits_5)
         TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(fraction)
-        // A negative integer is a NaN. reach is 128 just where x is not normal.
-        TTI_SFPIADD(0x0f80, 3, 6, 5);              // L6  mark_9 = iadd(reach, -128)
+        // For a normal x this is a small negative integer, whose bits are a NaN. For x = -0 or -Inf it is 0.
+        TTI_SFPIADD(0x0f80, 3, 6, 5);              // L6  extraBits_9 = iadd(tExponent, -128)
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        TTI_SFPOR(6, 2, 2, 1);                     // L2  result = limit_6 | mark_9
+        TTI_SFPOR(6, 2, 2, 1);                     // L2  power_8 = power_7 | extraBits_9
         TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
         sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
@@ -384,84 +379,84 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         sfpi::l_reg[sfpi::LRegs::LReg7].in_use();
         return sfpi::l_reg[sfpi::LRegs::LReg2];
     } else {
-        // 66 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powQuotient, PowLog2BF16.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powDigits, powNaN, powFinite, powPositive, powSide, powProbe.
+        // 68 modelled cycles per row, 8 registers.
+        // From pow_log2.go: PowReduce.
+        // From pow_log2_bf16.go: PowLog2BF16.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign, powFiniteIfNormal, powNormal.
         // From pow.go: powBF16.
         // From exp2.go: exp2BiasedBF16.
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
         TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
-        TTI_SFPIADD(0, 0, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
-        TTI_SFPEXEXP(0, 2, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-        TTI_SFPLOADI(4, 0, 0x804b);                // L4  0x804b0000
-        TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, 2, 4, 6);                   // L4  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-        TTI_SFPADDI(0x3f00, 4, 0);                 // L4  u = minusHalfM + 0.5
-        TTI_SFPLOADI(2, 0, 0xc038);                // L2  -2.8853893, high half
-        TTI_SFPMUL(4, 4, 9, 5, 0);                 // L5  square = u * u
-        TTI_SFPMAD(4, 4, 4, 6, 0);                 // L6  twoTerms = u * u + u
-        TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
+        TTI_SFPMOV(0, 0, 3, 2);                    // L3  copy x
+        TTI_SFPIADD(0, 2, 3, 4);                   // L3  raised = iadd(x, 0x804b0000)
+        TTI_SFPEXEXP(0, 3, 4, 1);                  // L4  e_1 = biasedExponent(raised)
+        TTI_SFPCAST(4, 4, 0);                      // L4  e_2 = toFloat(e_1)
+        TTI_SFPSETMAN(0, 8, 3, 0);                 // L3  minusHalfM_1 = withMantissa(0.5, raised)
+        TTI_SFPIADD(0, 3, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+        TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
+        TTI_SFPLOADI(3, 1, 0xb8b7);                // L3  -0.58935547
+        // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
+        TTI_SFPMUL(2, 2, 9, 5, 0);                 // L5  square = u * u
+        TTI_SFPMAD(2, 2, 2, 6, 0);                 // L6  twoTerms = u * u + u
         TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  fourth = square * square
         TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
-        // finite where y is infinite
-        TTI_SFPIADD(0x0fff, 1, 6, 5);              // L6  lowered = iadd(y, -1)
+        TTI_SFPLOADI(6, 0, 0xbf76);                // L6  -0.9617993, high half
         TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
-        TTI_SFPLOADI(7, 1, 0xb8b7);                // L7  -0.58935547
-        // 1 + s has more good bits than s
-        TTI_SFPMAD(4, 5, 4, 4, 0);                 // L4  s_2 = u * s + u
-        TTI_SFPMUL(5, 5, 9, 5, 0);                 // L5  p_1 = s * s
-        TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-        TTI_SFPMAD(7, 5, 12, 7, 0);                // L7  p_2 = -0.58935547 * p_1 + -0.9617993
-        TTI_SFPLOADI(2, 10, 0xaa38);               // L2  -2.8853893, low half
-        TTI_SFPMAD(7, 5, 2, 2, 0);                 // L2  p = p_2 * p_1 + -2.8853893
-        TTI_SFPEXEXP(0, 1, 5, 1);                  // L5  field = biasedExponent(y)
-        TTI_SFPMAD(4, 2, 3, 2, 0);                 // L2  log = s_2 * p + e
-        TTI_SFPEXEXP(0, 1, 3, 1);                  // L3  test_3 = biasedExponent(y)
+        TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
+        TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  p_1 = s * s
+        TTI_SFPLOADI(6, 10, 0x387b);               // L6  -0.9617993, low half
+        TTI_SFPMAD(3, 7, 6, 3, 0);                 // L3  p_2 = -0.58935547 * p_1 + -0.9617993
+        TTI_SFPLOADI(6, 0, 0xc038);                // L6  -2.8853893, high half
+        TTI_SFPLOADI(6, 10, 0xaa38);               // L6  -2.8853893, low half
+        TTI_SFPMAD(3, 7, 6, 3, 0);                 // L3  p = p_2 * p_1 + -2.8853893
+        // the ninth term
+        TTI_SFPMAD(2, 5, 2, 2, 0);                 // L2  s_2 = u * s + u
+        TTI_SFPEXEXP(0, 1, 5, 1);                  // L5  yField = biasedExponent(y)
+        TTI_SFPMOV(0, 1, 6, 2);                    // L6  copy y
+        // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
+        TTI_SFPSETMAN(0, 11, 6, 0);                // L6  digits = withMantissa(-1, y)
+        TTI_SFPIADD(0x0f89, 5, 7, 5);              // L7  distance = iadd(yField, -119)
+        TTI_SFPMAD(2, 3, 4, 2, 0);                 // L2  log = s_2 * p + e
         TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
-        TTI_SFPMOV(0, 1, 4, 2);                    // L4  copy y
-        // The ones that -1.0 has above its mantissa stand in for the fraction where |y| < 1.
-        TTI_SFPSETMAN(0, 11, 4, 0);                // L4  padded = withMantissa(-1, y)
-        TTI_SFPIADD(0x0f89, 5, 7, 5);              // L7  place = iadd(field, -119)
-        TTI_SFPSHFT2(4, 7, 4, 5);                  // L4  parity_1 = shift(padded, place)
-        TTI_SFPMAD(6, 9, 2, 2, 0);                 // L2  log_3 = lowered * 0 + log
-        TTI_SFPIADD(0x0f69, 5, 6, 1);              // L6  small_1 = iadd(field, -151); where negative(small_1)
+        TTI_SFPIADD(0x0fff, 1, 3, 5);              // L3  finiteUnlessNaN = iadd(y, -1)
+        TTI_SFPSHFT2(6, 7, 4, 5);                  // L4  parity_1 = shift(digits, distance)
+        TTI_SFPMAD(3, 9, 2, 2, 0);                 // L2  log_3 = finiteUnlessNaN * 0 + log
+        TTI_SFPIADD(0x0f69, 5, 3, 1);              // L3  small_1 = iadd(yField, -151); where negative(small_1)
         // negative if odd, zero if even, positive if a fraction
         TTI_SFPABS(0, 4, 5, 0);                    // L5  parity = iabs(parity_1)
         TTI_SFPGT(0, 9, 5, 1);                     //     where parity > 0
         TTI_SFPLOADI(2, 0, 0x7fc0);                // L2  log_6 = 0x7fc00000
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        // has the sign of log |x|
-        TTI_SFPMAD(0, 0, 11, 4, 0);                // L4  side = x * x + -1
-        TTI_SFPLOADI(6, 0, 0x42fd);                // L6  126.5
-        TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(test_3)
+        TTI_SFPMAD(0, 0, 11, 3, 0);                // L3  logSign = x * x + -1
+        TTI_SFPLOADI(4, 0, 0x42fd);                // L4  126.5
+        TTI_SFPEXEXP(0, 1, 6, 1);                  // L6  test_3 = biasedExponent(y)
+        TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(test_3)
+        TTI_SFPMULI(0x7f80, 3, 0);                 // L3  infiniteLog = logSign * +Inf
         TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(log_6)
-        // finite just where x is normal
-        TTI_SFPDIVP2(0x0fff, 0, 3, 1);             // L3  probe = addExponent(x, -1)
-        TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  test_9 = exponent(probe)
-        // Where y is zero or x is not normal, this passes over such a NaN.
-        TTI_SFPMULI(0x7f80, 4, 0);                 // L4  extreme = side * +Inf
-        TTI_SFPMAD(1, 2, 6, 6, 0);                 // L6  t = y * log_6 + 126.5
-        TTI_SFPIADD(0x0f80, 3, 2, 9);              // L2  finite_1 = iadd(test_9, -128); unless negative(finite_1)
-        // zero times anything is zero here
-        TTI_SFPMUL(1, 4, 9, 6, 0);                 // L6  t_5 = y * extreme
+        TTI_SFPMAD(1, 2, 4, 4, 0);                 // L4  t = y * log_6 + 126.5
+        TTI_SFPDIVP2(0x0fff, 0, 2, 1);             // L2  finiteIfNormal = addExponent(x, -1)
+        TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  test_9 = exponent(finiteIfNormal)
+        TTI_SFPIADD(0x0f80, 2, 2, 9);              // L2  finite_1 = iadd(test_9, -128); unless negative(finite_1)
+        // A zero y or a zero logarithm gives 1, whatever the other factor is.
+        TTI_SFPMUL(1, 3, 9, 4, 0);                 // L4  t_5 = y * infiniteLog
         TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
         // NaN is positive by now, and stays
-        TTI_SFPSWAP(0, 9, 6, 9);                   // L6  t_6 = max(t_5, 0)
+        TTI_SFPSWAP(0, 9, 4, 9);                   // L4  t_6 = max(t_5, 0)
         // n + 127
-        TTI_SFP_STOCH_RND(0, 0, 6, 6, 2, 2);       // L2  field_2 = roundUint8(t_6)
-        TTI_SFPCAST(2, 3, 0);                      // L3  r_1 = toFloat(field_2)
-        TTI_SFPMAD(3, 11, 6, 3, 0);                // L3  r = t_6 - r_1
-        TTI_SFPLOADI(4, 1, 0x2cf4);                // L4  0.07739258
-        TTI_SFPLOADI(6, 0, 0x3eb0);                // L6  0.34375
-        TTI_SFPMAD(4, 3, 6, 4, 0);                 // L4  p_4 = 0.07739258 * r + 0.34375
+        TTI_SFP_STOCH_RND(0, 0, 4, 4, 2, 2);       // L2  field = roundUint8(t_6)
+        TTI_SFPLOADI(3, 0, 0x3eb0);                // L3  0.34375
+        TTI_SFPCAST(2, 6, 0);                      // L6  r_1 = toFloat(field)
+        TTI_SFPMAD(6, 11, 4, 4, 0);                // L4  r = t_6 - r_1
+        TTI_SFPLOADI(6, 1, 0x2cf4);                // L6  0.07739258
+        TTI_SFPMAD(6, 4, 3, 3, 0);                 // L3  p_4 = 0.07739258 * r + 0.34375
         TTI_SFPLOADI(6, 0, 0x3f7b);                // L6  0.98046875
-        TTI_SFPMAD(4, 3, 6, 4, 0);                 // L4  p_5 = p_4 * r + 0.98046875
+        TTI_SFPMAD(3, 4, 6, 3, 0);                 // L3  p_5 = p_4 * r + 0.98046875
         TTI_SFPLOADI(6, 1, 0x3dac);                // L6  1.4179688
         // 2^(x-n)
-        TTI_SFPMAD(4, 3, 6, 3, 0);                 // L3  p_6 = p_5 * r + 1.4179688
-        TTI_SFPSHFT(23, 2, 2, 5);                  // L2  scale = shift(field_2, 23)
+        TTI_SFPMAD(3, 4, 6, 3, 0);                 // L3  p_6 = p_5 * r + 1.4179688
+        TTI_SFPSHFT(23, 2, 2, 5);                  // L2  scale = shift(field, 23)
         TTI_SFPMUL(3, 2, 9, 2, 0);                 // L2  result_1 = p_6 * scale
         TTI_SFPLOADI(3, 0, 0xffff);                // L3  0xffff0000
         TTI_SFPAND(3, 2, 2, 1);                    // L2  result_2 = result_1 & 0xffff0000

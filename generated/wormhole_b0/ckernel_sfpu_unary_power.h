@@ -42,29 +42,28 @@ namespace ckernel::sfpu {
 
 inline void sfpu_unary_pow_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
-    TTI_SFPLOADI(0, 0, 0xbf76);
-    TTI_SFPLOADI(0, 10, 0x387b);
-    TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0xbf76387b, as a float -0.9617993
-    TTI_SFPLOADI(0, 0, 0x3c75);
-    TTI_SFPLOADI(0, 10, 0xc4d9);
-    TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3c75c4d9, as a float 0.015000545
     TTI_SFPLOADI(0, 0, 0xbd88);
     TTI_SFPLOADI(0, 10, 0x7314);
-    TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0xbd887314, as a float -0.066625744
+    TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0xbd887314, as a float -0.066625744
+    TTI_SFPLOADI(0, 0, 0x3e9d);
+    TTI_SFPLOADI(0, 10, 0x1bce);
+    TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3e9d1bce, as a float 0.30685276
+    TTI_SFPLOADI(0, 4, 0xf000);
+    TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0xfffff000, as a float 0xfffff000
 }
 
 // x^y for the fp32 bits of y, with every special case of C99. Subnormal operands and results count as zero.
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS>
 inline void calculate_unary_power(const uint32_t param) {
     if constexpr (is_fp32_dest_acc_en) {
-        if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x41880000u) < 0x3df80001u) && ((s_digits << 1u) == 0u)) {
-            // integer y, |y| > 16: 81.25 modelled cycles per row, 8 registers.
-            // From pow_log2.go: PowReduce, powFineQuotient, PowLog2, powLeading, powSplitQuotient.
-            // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
-            // From pow_edges.go: powInRange, powReach, powSide, powSetLimit.
-            // From pow_unary.go: powClassify, within, integer, finite, powScalarFP32, powOrLimit, signed.
+        if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x41800001u) < 0x3e000000u) && ((s_digits << 1u) == 0u)) {
+            // integer y, |y| > 16: 94.25 modelled cycles per row, 8 registers.
+            // From pow_log2.go: PowReduce, powQuotient, powLog2Fine.
+            // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent, Value.
+            // From pow_unary.go: powClassify, within, integer, finite, powScalarFP32, powSaturated, signed.
+            // From pow_edges.go: powLogSign, powSaturate.
             const uint32_t s_exponent_3 = param - ((s_size + 0x800000u) >> 31u);
-            const uint32_t s_steep_2 = (param & 0x80000000u) | 0x7f800000u;
+            const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
@@ -74,93 +73,105 @@ inline void calculate_unary_power(const uint32_t param) {
                     lltt::record<lltt::Exec>(0, 16);
                     TTI_SFPIADD(0, 0, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
                     TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  e_1 = biasedExponent(raised)
+                    TTI_SFPCAST(2, 2, 0);                      // L2  e_2 = toFloat(e_1)
                     TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
                     TTI_SFPIADD(0, 1, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
                     TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
-                    TTI_SFPLOADI(1, 4, 0xf000);                // L1  0xfffff000
+                    TTI_SFPLOADI(1, 0, 0x3d1c);                // L1  0.038203333, high half
                     TTI_SFPMAD(0, 0, 0, 3, 0);                 // L3  twoTerms = u * u + u
-                    TTI_SFPCAST(2, 2, 0);                      // L2  e_2 = toFloat(e_1)
-                    TTI_SFPMAD(0, 3, 0, 4, 0);                 // L4  threeTerms = u * twoTerms + u
-                    TTI_SFPLOADI(5, 1, 0xc1cd);                // L5  -2.9003906
-                    TTI_SFPMAD(3, 11, 4, 3, 0);                // L3  cube = threeTerms - twoTerms
                     TTI_SFPADDI(0xc2fe, 2, 0);                 // L2  e = e_2 + -127
-                    TTI_SFPMAD(4, 3, 4, 6, 0);                 // L6  near = threeTerms * cube + threeTerms
-                    TTI_SFPLOADI(7, 1, 0xb89d);                // L7  -0.57666016
-                    TTI_SFPMAD(6, 3, 4, 3, 0);                 // L3  s = near * cube + threeTerms
-                    TTI_SFP_STOCH_RND(0, 0, 6, 6, 4, 1);       // L4  sHi = roundBF16(near)
+                    TTI_SFPMAD(0, 3, 0, 4, 0);                 // L4  threeTerms = u * twoTerms + u
+                    TTI_SFPMOV(0, 0, 5, 2);                    // L5  copy u
+                    TTI_SFPAND(0, 14, 5, 0);                   // L5  uHi = u & 0xfffff000
+                    TTI_SFPMAD(3, 11, 4, 3, 0);                // L3  cube = threeTerms - twoTerms
+                    TTI_SFPLOADI(1, 10, 0x7b19);               // L1  0.038203333, low half
+                    TTI_SFPMAD(4, 3, 4, 6, 0);                 // L6  sixTerms = threeTerms * cube + threeTerms
+                    TTI_SFPMAD(5, 11, 0, 7, 0);                // L7  uLo = u - uHi
                 } else {
                     lltt::replay(0, 16);
                 }
-                // Grouped so, the only inexact product is of third order.
-                TTI_SFPMAD(4, 11, 0, 0, 0);                // L0  gap = u - sHi
-                TTI_SFPMAD(4, 5, 2, 5, 0);                 // L5  hi_1 = sHi * -2.9003906 + e
-                TTI_SFPMAD(4, 4, 0, 6, 0);                 // L6  residual_1 = sHi * sHi + gap
-                TTI_SFPAND(0, 1, 5, 0);                    // L5  hi = hi_1 & 0xfffff000
-                // u - sHi*(1 - u)
-                TTI_SFPMAD(4, 0, 6, 0, 0);                 // L0  residual = sHi * gap + residual_1
-                TTI_SFPMUL(4, 4, 9, 6, 0);                 // L6  z_2 = sHi * sHi
-                TTI_SFPMAD(0, 3, 0, 0, 0);                 // L0  sLo = residual * s + residual
-                TTI_SFPADD(10, 3, 4, 3, 0);                // L3  z_1 = sHi + s
-                TTI_SFPMAD(5, 11, 2, 2, 0);                // L2  lo_1 = e - hi
-                // (sHi + sLo)^2, rounded once
-                TTI_SFPMAD(0, 3, 6, 3, 0);                 // L3  z = sLo * z_1 + z_2
-                TTI_SFPLOADI(6, 1, 0xb6ee);                // L6  -0.43310547
-                TTI_SFPMAD(6, 3, 7, 6, 0);                 // L6  w_1 = -0.43310547 * z + -0.57666016
-                TTI_SFPLOADI(7, 1, 0xc1cd);                // L7  -2.9003906
-                TTI_SFPMAD(6, 3, 12, 6, 0);                // L6  w_2 = w_1 * z + -0.9617993
-                TTI_SFPMAD(4, 7, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
-                TTI_SFPMAD(6, 3, 13, 3, 0);                // L3  w = w_2 * z + 0.015000545
-                TT_SFPLOADI(6, 0, s_exponent_3 >> 16);     // L6  exponent, high half
-                TTI_SFPADD(10, 7, 3, 7, 0);                // L7  lo_3 = w + -2.9003906
-                TT_SFPLOADI(6, 10, s_exponent_3 & 0xffff); // L6  exponent, low half
-                TTI_SFPMAD(0, 7, 2, 0, 0);                 // L0  lo_4 = sLo * lo_3 + lo
-                TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
-                TTI_SFPMAD(4, 3, 0, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
-                // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-                TTI_SFPIADD(0x0ff8, 6, 3, 5);              // L3  shrunk = iadd(exponent, -8)
-                TTI_SFPMAD(6, 0, 2, 4, 0);                 // L4  rough_1 = exponent * lo_5 + 383
-                TTI_SFPAND(0, 6, 1, 0);                    // L1  yHi = exponent & 0xfffff000
-                TTI_SFPMAD(3, 5, 4, 3, 0);                 // L3  rough = shrunk * hi + rough_1
-                TTI_SFPLOADI(4, 1, 0x21b3);                // L4  0.011131287
-                TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  offset = 383 - rough
-                // -2^n * (1 + r), at the rough r
-                TTI_SFPSHFT(8, 0, 3, 1);                   // L3  line = shift(rough, 8)
+                TTI_SFPMAD(6, 3, 4, 3, 0);                 // L3  s = sixTerms * cube + threeTerms
+                TTI_SFPAND(0, 14, 6, 0);                   // L6  sHi = sixTerms & 0xfffff000
+                TTI_SFPMAD(6, 11, 0, 4, 0);                // L4  residual_1 = u - sHi
+                // a tenth term
+                TTI_SFPMAD(0, 3, 0, 0, 0);                 // L0  s_2 = u * s + u
+                TTI_SFPLOADI(3, 1, 0xb696);                // L3  -0.4116211
+                TTI_SFPMAD(6, 5, 4, 4, 0);                 // L4  residual_2 = sHi * uHi + residual_1
+                TTI_SFPMUL(0, 0, 9, 5, 0);                 // L5  z = s_2 * s_2
+                // u - sHi*(1 - u), with exact products
+                TTI_SFPMAD(6, 7, 4, 4, 0);                 // L4  residual = sHi * uLo + residual_2
+                TTI_SFPLOADI(7, 1, 0xb577);                // L7  -0.34155273
+                TTI_SFPMAD(7, 5, 3, 3, 0);                 // L3  w_1 = -0.34155273 * z + -0.4116211
+                TTI_SFPLOADI(7, 0, 0xbf13);                // L7  -0.5770846, high half
+                TTI_SFPLOADI(7, 10, 0xbbd1);               // L7  -0.5770846, low half
+                TTI_SFPMAD(3, 5, 7, 3, 0);                 // L3  w_2 = w_1 * z + -0.5770846
+                TTI_SFPLOADI(7, 0, 0xba23);                // L7  -0.0006244568, high half
+                TTI_SFPLOADI(7, 10, 0xb296);               // L7  -0.0006244568, low half
+                TTI_SFPMAD(3, 5, 1, 1, 0);                 // L1  w_3 = w_2 * z + 0.038203333
+                TTI_SFPLOADI(3, 1, 0xc1c5);                // L3  -2.8847656
+                TTI_SFPMAD(1, 5, 7, 1, 0);                 // L1  w = w_3 * z + -0.0006244568
+                // about log2(m)/s
+                TTI_SFPMAD(5, 11, 3, 3, 0);                // L3  ratio = -2.8847656 - z
+                TTI_SFPMAD(4, 0, 4, 4, 0);                 // L4  sLo = residual * s_2 + residual
+                TTI_SFPADD(10, 0, 6, 0, 0);                // L0  slope_1 = sHi + s_2
+                TTI_SFPMOV(0, 6, 5, 1);                    // L5  minusSHi = neg(sHi)
+                TTI_SFPMAD(6, 3, 2, 7, 0);                 // L7  hi_1 = sHi * ratio + e
+                TTI_SFPMAD(5, 0, 3, 0, 0);                 // L0  slope_2 = -sHi * slope_1 + ratio
+                TTI_SFPAND(0, 14, 7, 0);                   // L7  hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(7, 11, 2, 2, 0);                // L2  lo_1 = e - hi
+                TTI_SFPLOADI(3, 1, 0xc1c5);                // L3  -2.8847656
+                TTI_SFPMAD(6, 3, 2, 2, 0);                 // L2  lo = sHi * -2.8847656 + lo_1
+                TTI_SFPMUL(6, 6, 9, 3, 0);                 // L3  lo_3 = sHi * sHi
+                // of the series, from sHi to s
+                TTI_SFPADD(10, 1, 0, 0, 0);                // L0  slope = slope_2 + w
+                TTI_SFPMAD(5, 3, 2, 2, 0);                 // L2  lo_4 = -sHi * lo_3 + lo
+                TT_SFPLOADI(3, 0, s_exponent_3 >> 16);     // L3  exponent, high half
+                TTI_SFPMAD(6, 1, 2, 1, 0);                 // L1  lo_5 = sHi * w + lo_4
+                TT_SFPLOADI(3, 10, s_exponent_3 & 0xffff); // L3  exponent, low half
+                TTI_SFPMAD(4, 0, 1, 0, 0);                 // L0  lo_6 = sLo * slope + lo_5
+                TTI_SFPLOADI(1, 1, 0x5dfc);                // L1  383
+                TTI_SFPMAD(3, 0, 1, 2, 0);                 // L2  fixed_1 = exponent * lo_6 + 383
+                TTI_SFPMOV(0, 3, 4, 2);                    // L4  copy exponent
+                TTI_SFPAND(0, 14, 4, 0);                   // L4  yHi = exponent & 0xfffff000
+                TTI_SFPIADD(0x0ff8, 3, 5, 5);              // L5  shrunk = iadd(exponent, -8)
+                TTI_SFPMAD(5, 7, 2, 2, 0);                 // L2  fixed = shrunk * hi + fixed_1
+                TTI_SFPMAD(4, 11, 3, 5, 0);                // L5  yLo = exponent - yHi
+                TTI_SFPMAD(2, 11, 1, 1, 0);                // L1  offset = 383 - fixed
+                TTI_SFPSHFT(8, 0, 2, 1);                   // L2  scaledLinear = shift(fixed, 8)
                 // exact
-                TTI_SFPMAD(1, 5, 2, 7, 0);                 // L7  rest = yHi * hi + offset
-                TTI_SFPMAD(1, 11, 6, 1, 0);                // L1  yLo = exponent - yHi
-                TTI_SFPMAD(6, 0, 7, 0, 0);                 // L0  rest_2 = exponent * lo_5 + rest
-                TTI_SFPSETEXP(127, 3, 6, 1);               // L6  chord = withExponent(line, 127)
-                TTI_SFPMAD(1, 5, 0, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
-                TTI_SFPADD(10, 10, 6, 1, 0);               // L1  roughR = chord + 1
-                TTI_SFPLOADI(5, 0, 0x3e9d);                // L5  0.30685276, high half
-                TTI_SFPMAD(0, 11, 1, 7, 0);                // L7  r = roughR - rest_3
-                TTI_SFPMULI(0x395e, 1, 0);                 // L1  depth_1 = roughR * 0.0002117157
-                TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
-                TTI_SFPADDI(0xbac1, 1, 0);                 // L1  depth = depth_1 + -0.0014724731
+                TTI_SFPMAD(4, 7, 1, 4, 0);                 // L4  tail = yHi * hi + offset
+                TTI_SFPSETEXP(127, 2, 6, 1);               // L6  linear = withExponent(scaledLinear, 127)
+                TTI_SFPMAD(3, 0, 4, 0, 0);                 // L0  tail_2 = exponent * lo_6 + tail
+                TTI_SFPADD(10, 10, 6, 3, 0);               // L3  rHi = linear + 1
+                TTI_SFPMAD(5, 7, 0, 0, 0);                 // L0  parts_1 = yLo * hi + tail_2
+                TTI_SFPLOADI(4, 1, 0x21b3);                // L4  0.011131287
+                TTI_SFPMAD(0, 11, 3, 5, 0);                // L5  r = rHi - parts_1
+                TTI_SFPMULI(0x395e, 3, 0);                 // L3  p_1 = rHi * 0.0002117157
+                TTI_SFPADD(10, 10, 1, 1, 0);               // L1  centred = offset + 1
+                TTI_SFPADDI(0xbac1, 3, 0);                 // L3  p = p_1 + -0.0014724731
+                TTI_SFPEXEXP(0, 1, 1, 0);                  // L1  result_1 = exponent(centred)
+                TTI_SFPMAD(3, 5, 4, 3, 0);                 // L3  p_3 = p * r + 0.011131287
                 // -2^n
-                TTI_SFPSETMAN(0, 3, 3, 1);                 // L3  scale = withMantissa(line, 0)
-                TTI_SFPMAD(1, 7, 4, 1, 0);                 // L1  depth_3 = depth * r + 0.011131287
-                TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  result_1 = exponent(centred)
-                TTI_SFPMAD(1, 7, 14, 1, 0);                // L1  depth_4 = depth_3 * r + -0.066625744
-                TTI_SFPMAD(7, 7, 7, 4, 0);                 // L4  bow_1 = r * r + r
-                TTI_SFPLOADI(5, 10, 0x1bce);               // L5  0.30685276, low half
-                TTI_SFPMAD(1, 7, 5, 1, 0);                 // L1  depth_5 = depth_4 * r + 0.30685276
+                TTI_SFPSETMAN(0, 2, 2, 1);                 // L2  scale = withMantissa(scaledLinear, 0)
+                TTI_SFPMAD(3, 5, 12, 3, 0);                // L3  p_4 = p_3 * r + -0.066625744
+                TTI_SFPMAD(5, 5, 5, 4, 0);                 // L4  correction_1 = r * r + r
+                TTI_SFPMAD(3, 5, 13, 3, 0);                // L3  p_5 = p_4 * r + 0.30685276
                 TT_SFPLOAD(5, 0, 3, row * 2);              // L5  load x
                 TT_SFPLOADI(7, 0, s_odd_1 >> 16);          // L7  odd
-                TTI_SFPMAD(4, 1, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
-                // has the sign of log |x|
-                TTI_SFPMAD(5, 5, 11, 1, 0);                // L1  side = x * x + -1
-                TTI_SFPMAD(0, 11, 6, 0, 0);                // L0  significand = chord - bow
-                TT_SFPLOADI(4, 0, s_steep_2 >> 16);        // L4  steep
                 TTI_SFPAND(0, 5, 7, 0);                    // L7  sign = odd & x
-                TTI_SFPMUL(1, 4, 9, 1, 0);                 // L1  extreme = side * steep
-                TTI_SFPMUL(0, 3, 9, 0, 0);                 // L0  power = significand * scale
-                TTI_SFPIADD(0x0ff9, 2, 2, 9);              // L2  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
-                TTI_SFPABS(0, 1, 0, 1);                    // L0  limit = absKeepNaN(extreme)
-                TTI_SFPIADD(0, 0, 1, 2);                   // L1  test_7 = isub(limit, extreme); where negative(test_7)
-                TTI_SFPMOV(0, 9, 0, 0);                    // L0  limit_4 = 0
+                TTI_SFPMAD(4, 3, 0, 0, 0);                 // L0  correction = correction_1 * p_5 + parts_1
+                TT_SFPLOADI(3, 0, s_infiniteY_2 >> 16);    // L3  infiniteY
+                TTI_SFPMAD(0, 11, 6, 0, 0);                // L0  significand = linear - correction
+                TTI_SFPMAD(5, 5, 11, 4, 0);                // L4  logSign = x * x + -1
+                TTI_SFPMUL(0, 2, 9, 0, 0);                 // L0  power = significand * scale
+                TTI_SFPMUL(4, 3, 9, 2, 0);                 // L2  infiniteT = logSign * infiniteY
+                TTI_SFPIADD(0x0ff9, 1, 1, 9);              // L1  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
+                // A NaN may be negative, but only -Inf is changed by AbsKeepNaN.
+                TTI_SFPABS(0, 2, 0, 1);                    // L0  power_3 = absKeepNaN(infiniteT)
+                TTI_SFPIADD(0, 0, 2, 2);                   // L2  wasMinusInfinity_1 = isub(power_3, infiniteT); where negative(wasMinusInfinity_1)
+                TTI_SFPMOV(0, 9, 0, 0);                    // L0  power_5 = 0
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSETSGN(0, 0, 7, 0);                 // L7  result = copySign(limit_4, sign)
+                TTI_SFPSETSGN(0, 0, 7, 0);                 // L7  result = copySign(power_5, sign)
                 TT_SFPSTORE(7, 0, 3, row * 2);             //     store result
             }
             // Callers expect the Dst counter to end past the last row.
@@ -200,13 +211,13 @@ inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x40000000u) < 0x1800001u) && ((s_digits << 1u) == 0u)) {
-            // integer y, 2 <= |y| <= 16: 75.25 modelled cycles per row, 8 registers.
-            // From pow_log2.go: PowReduce, powFineQuotient, PowLog2Absolute, powLeading, powSplitQuotient.
-            // From pow_exp2.go: powProduct, powExp2OfSum, Value.
-            // From pow_edges.go: powInRange, powReach, powSide, powSetLimit.
-            // From pow_unary.go: powClassify, within, integer, powScalarFP32, powOrLimit, signed.
+            // integer y, 2 <= |y| <= 16: 76.25 modelled cycles per row, 8 registers.
+            // From pow_log2.go: PowReduce, powQuotient, powLog2Coarse, powLeadingTerm, powQuotientTail.
+            // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powProductTail, exponent, Value.
+            // From pow_unary.go: powClassify, within, integer, powScalarFP32, powSaturated, signed.
+            // From pow_edges.go: powLogSign, powSaturate.
             const uint32_t s_exponent_1 = param & 0xffff0000u;
-            const uint32_t s_steep_2 = (param & 0x80000000u) | 0x7f800000u;
+            const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
@@ -219,83 +230,82 @@ inline void calculate_unary_power(const uint32_t param) {
                     TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
                     TTI_SFPIADD(0, 1, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
                     TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
-                    TTI_SFPLOADI(1, 1, 0xc1cd);                // L1  -2.9003906
+                    TTI_SFPLOADI(1, 0, 0xbf76);                // L1  -0.9617993, high half
                     TTI_SFPMAD(0, 0, 0, 3, 0);                 // L3  twoTerms = u * u + u
-                    TTI_SFPNOP;                                //     wait for the result
-                    TTI_SFPMAD(0, 3, 0, 4, 0);                 // L4  threeTerms = u * twoTerms + u
                     TTI_SFPCAST(2, 2, 0);                      // L2  e_2 = toFloat(e_1)
-                    TTI_SFPMAD(3, 11, 4, 3, 0);                // L3  cube = threeTerms - twoTerms
-                    TTI_SFPLOADI(5, 4, 0xf000);                // L5  0xfffff000
-                    TTI_SFPMAD(4, 3, 4, 6, 0);                 // L6  near = threeTerms * cube + threeTerms
+                    TTI_SFPMAD(0, 3, 0, 4, 0);                 // L4  threeTerms = u * twoTerms + u
                     TTI_SFPADDI(0xc2fe, 2, 0);                 // L2  e = e_2 + -127
-                    TTI_SFP_STOCH_RND(0, 0, 6, 6, 7, 1);       // L7  sHi = roundBF16(near)
+                    TTI_SFPMAD(3, 11, 4, 3, 0);                // L3  cube = threeTerms - twoTerms
+                    TTI_SFPLOADI(1, 10, 0x387b);               // L1  -0.9617993, low half
+                    TTI_SFPMAD(4, 3, 4, 5, 0);                 // L5  sixTerms = threeTerms * cube + threeTerms
+                    TTI_SFPLOADI(6, 1, 0xc1cd);                // L6  -2.9003906
+                    TTI_SFP_STOCH_RND(0, 0, 5, 5, 7, 1);       // L7  sHi = roundBF16(sixTerms)
                     // Grouped so, the only inexact product is of third order.
-                    TTI_SFPMAD(7, 11, 0, 0, 0);                // L0  gap = u - sHi
+                    TTI_SFPMAD(7, 11, 0, 0, 0);                // L0  difference = u - sHi
                 } else {
                     lltt::replay(0, 16);
                 }
-                TTI_SFPMAD(6, 3, 4, 3, 0);                 // L3  s = near * cube + threeTerms
-                TTI_SFPMAD(7, 7, 0, 4, 0);                 // L4  residual_1 = sHi * sHi + gap
-                TTI_SFPMAD(7, 1, 2, 6, 0);                 // L6  hi_1 = sHi * -2.9003906 + e
+                TTI_SFPMAD(5, 3, 4, 3, 0);                 // L3  s = sixTerms * cube + threeTerms
+                TTI_SFPMAD(7, 7, 0, 4, 0);                 // L4  residual_1 = sHi * sHi + difference
+                TTI_SFPMAD(7, 6, 2, 5, 0);                 // L5  hi_1 = sHi * -2.9003906 + e
                 // u - sHi*(1 - u)
-                TTI_SFPMAD(7, 0, 4, 0, 0);                 // L0  residual = sHi * gap + residual_1
-                TTI_SFPAND(0, 5, 6, 0);                    // L6  hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(7, 0, 4, 0, 0);                 // L0  residual = sHi * difference + residual_1
+                TTI_SFPAND(0, 14, 5, 0);                   // L5  hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(5, 11, 2, 2, 0);                // L2  lo_1 = e - hi
                 TTI_SFPMAD(0, 3, 0, 0, 0);                 // L0  sLo = residual * s + residual
-                TTI_SFPLOADI(3, 1, 0xb6ee);                // L3  -0.43310547
-                TTI_SFPADD(10, 0, 7, 4, 0);                // L4  s_2 = sHi + sLo
-                TTI_SFPMAD(6, 11, 2, 2, 0);                // L2  lo_1 = e - hi
-                TTI_SFPMUL(4, 4, 9, 5, 0);                 // L5  w_1 = s_2 * s_2
-                TTI_SFPMAD(7, 1, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
-                TTI_SFPLOADI(7, 1, 0xb89d);                // L7  -0.57666016
-                TTI_SFPMAD(3, 5, 7, 3, 0);                 // L3  w_2 = -0.43310547 * w_1 + -0.57666016
-                TTI_SFPMAD(0, 1, 2, 0, 0);                 // L0  lo_3 = sLo * -2.9003906 + lo
-                TTI_SFPMAD(3, 5, 12, 1, 0);                // L1  w_3 = w_2 * w_1 + -0.9617993
-                TT_SFPLOADI(2, 0, s_exponent_1 >> 16);     // L2  exponent
-                TTI_SFPMAD(1, 5, 13, 1, 0);                // L1  w = w_3 * w_1 + 0.015000545
-                TTI_SFPLOADI(3, 1, 0x5dfc);                // L3  383
-                TTI_SFPMAD(4, 1, 0, 0, 0);                 // L0  lo_4 = s_2 * w + lo_3
-                TTI_SFPLOADI(1, 1, 0x21b3);                // L1  0.011131287
-                TTI_SFPMAD(2, 0, 3, 4, 0);                 // L4  rough_1 = exponent * lo_4 + 383
-                // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-                TTI_SFPIADD(0x0ff8, 2, 5, 5);              // L5  shrunk = iadd(exponent, -8)
-                TTI_SFPMAD(5, 6, 4, 4, 0);                 // L4  rough = shrunk * hi + rough_1
-                TTI_SFPLOADI(5, 0, 0x3e9d);                // L5  0.30685276, high half
-                TTI_SFPMAD(4, 11, 3, 3, 0);                // L3  offset = 383 - rough
-                // -2^n * (1 + r), at the rough r
-                TTI_SFPSHFT(8, 0, 4, 1);                   // L4  line = shift(rough, 8)
+                TTI_SFPMAD(7, 6, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
+                TTI_SFPADD(10, 0, 7, 3, 0);                // L3  s_2 = sHi + sLo
+                TTI_SFPMAD(0, 6, 2, 0, 0);                 // L0  lo_3 = sLo * -2.9003906 + lo
+                TTI_SFPMUL(3, 3, 9, 2, 0);                 // L2  w_1 = s_2 * s_2
+                TTI_SFPLOADI(4, 1, 0xb89d);                // L4  -0.57666016
+                TTI_SFPLOADI(6, 1, 0xb6ee);                // L6  -0.43310547
+                TTI_SFPMAD(6, 2, 4, 4, 0);                 // L4  w_2 = -0.43310547 * w_1 + -0.57666016
+                TTI_SFPLOADI(6, 0, 0x3c75);                // L6  0.015000545, high half
+                TTI_SFPMAD(4, 2, 1, 1, 0);                 // L1  w_3 = w_2 * w_1 + -0.9617993
+                TTI_SFPLOADI(6, 10, 0xc4d9);               // L6  0.015000545, low half
+                TTI_SFPMAD(1, 2, 6, 1, 0);                 // L1  w = w_3 * w_1 + 0.015000545
+                TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
+                TTI_SFPMAD(3, 1, 0, 0, 0);                 // L0  lo_4 = s_2 * w + lo_3
+                TT_SFPLOADI(1, 0, s_exponent_1 >> 16);     // L1  exponent
+                TTI_SFPMAD(1, 0, 2, 3, 0);                 // L3  fixed_1 = exponent * lo_4 + 383
+                TTI_SFPIADD(0x0ff8, 1, 4, 5);              // L4  shrunk = iadd(exponent, -8)
+                TTI_SFPMAD(4, 5, 3, 3, 0);                 // L3  fixed = shrunk * hi + fixed_1
+                TTI_SFPNOP;                                //     wait for the result
+                TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  offset = 383 - fixed
+                TTI_SFPSHFT(8, 0, 3, 1);                   // L3  scaledLinear = shift(fixed, 8)
                 // exact
-                TTI_SFPMAD(2, 6, 3, 6, 0);                 // L6  rest = exponent * hi + offset
-                TTI_SFPSETEXP(127, 4, 7, 1);               // L7  chord = withExponent(line, 127)
-                TTI_SFPMAD(2, 0, 6, 0, 0);                 // L0  rest_2 = exponent * lo_4 + rest
-                TTI_SFPADD(10, 10, 7, 2, 0);               // L2  roughR = chord + 1
+                TTI_SFPMAD(1, 5, 2, 4, 0);                 // L4  tail = exponent * hi + offset
+                TTI_SFPSETEXP(127, 3, 5, 1);               // L5  linear = withExponent(scaledLinear, 127)
+                TTI_SFPMAD(1, 0, 4, 0, 0);                 // L0  tail_2 = exponent * lo_4 + tail
+                TTI_SFPADD(10, 10, 5, 1, 0);               // L1  rHi = linear + 1
+                TTI_SFPLOADI(4, 1, 0x21b3);                // L4  0.011131287
+                TTI_SFPMAD(0, 11, 1, 6, 0);                // L6  r = rHi - tail_2
+                TTI_SFPMULI(0x395e, 1, 0);                 // L1  p_1 = rHi * 0.0002117157
+                TT_SFPLOAD(7, 0, 3, row * 2);              // L7  load x
+                TTI_SFPADDI(0xbac1, 1, 0);                 // L1  p = p_1 + -0.0014724731
+                TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
+                TTI_SFPMAD(1, 6, 4, 1, 0);                 // L1  p_3 = p * r + 0.011131287
+                TTI_SFPMAD(6, 6, 6, 4, 0);                 // L4  correction_1 = r * r + r
+                TTI_SFPMAD(1, 6, 12, 1, 0);                // L1  p_4 = p_3 * r + -0.066625744
                 // -2^n
-                TTI_SFPSETMAN(0, 4, 4, 1);                 // L4  scale = withMantissa(line, 0)
-                TTI_SFPMAD(0, 11, 2, 6, 0);                // L6  r = roughR - rest_2
-                TTI_SFPMULI(0x395e, 2, 0);                 // L2  depth_1 = roughR * 0.0002117157
-                TTI_SFPLOADI(5, 10, 0x1bce);               // L5  0.30685276, low half
-                TTI_SFPADDI(0xbac1, 2, 0);                 // L2  depth = depth_1 + -0.0014724731
-                TTI_SFPADD(10, 10, 3, 3, 0);               // L3  centred = offset + 1
-                TTI_SFPMAD(2, 6, 1, 1, 0);                 // L1  depth_3 = depth * r + 0.011131287
-                TTI_SFPMAD(6, 6, 6, 2, 0);                 // L2  bow_1 = r * r + r
-                TTI_SFPMAD(1, 6, 14, 1, 0);                // L1  depth_4 = depth_3 * r + -0.066625744
-                TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  result_1 = exponent(centred)
-                TTI_SFPMAD(1, 6, 5, 1, 0);                 // L1  depth_5 = depth_4 * r + 0.30685276
-                TT_SFPLOAD(5, 0, 3, row * 2);              // L5  load x
-                // has the sign of log |x|
-                TTI_SFPMAD(5, 5, 11, 6, 0);                // L6  side = x * x + -1
-                TTI_SFPMAD(2, 1, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_2
+                TTI_SFPSETMAN(0, 3, 3, 1);                 // L3  scale = withMantissa(scaledLinear, 0)
+                TTI_SFPMAD(1, 6, 13, 1, 0);                // L1  p_5 = p_4 * r + 0.30685276
+                TTI_SFPMAD(7, 7, 11, 6, 0);                // L6  logSign = x * x + -1
+                TTI_SFPMAD(4, 1, 0, 0, 0);                 // L0  correction = correction_1 * p_5 + tail_2
                 TT_SFPLOADI(1, 0, s_odd_1 >> 16);          // L1  odd
-                TTI_SFPMAD(0, 11, 7, 0, 0);                // L0  significand = chord - bow
-                TTI_SFPAND(0, 5, 1, 0);                    // L1  sign = odd & x
-                TTI_SFPMUL(0, 4, 9, 0, 0);                 // L0  power = significand * scale
-                TT_SFPLOADI(2, 0, s_steep_2 >> 16);        // L2  steep
-                TTI_SFPMUL(6, 2, 9, 2, 0);                 // L2  extreme = side * steep
-                TTI_SFPIADD(0x0ff9, 3, 3, 9);              // L3  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
-                TTI_SFPABS(0, 2, 0, 1);                    // L0  limit = absKeepNaN(extreme)
-                TTI_SFPIADD(0, 0, 2, 2);                   // L2  test_13 = isub(limit, extreme); where negative(test_13)
-                TTI_SFPMOV(0, 9, 0, 0);                    // L0  limit_4 = 0
+                TT_SFPLOADI(4, 0, s_infiniteY_2 >> 16);    // L4  infiniteY
+                TTI_SFPMUL(6, 4, 9, 4, 0);                 // L4  infiniteT = logSign * infiniteY
+                TTI_SFPMAD(0, 11, 5, 0, 0);                // L0  significand = linear - correction
+                TTI_SFPAND(0, 7, 1, 0);                    // L1  sign = odd & x
+                TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  result_1 = exponent(centred)
+                TTI_SFPMUL(0, 3, 9, 0, 0);                 // L0  power = significand * scale
+                TTI_SFPIADD(0x0ff9, 2, 2, 9);              // L2  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
+                // A NaN may be negative, but only -Inf is changed by AbsKeepNaN.
+                TTI_SFPABS(0, 4, 0, 1);                    // L0  power_3 = absKeepNaN(infiniteT)
+                TTI_SFPIADD(0, 0, 4, 2);                   // L4  wasMinusInfinity_1 = isub(power_3, infiniteT); where negative(wasMinusInfinity_1)
+                TTI_SFPMOV(0, 9, 0, 0);                    // L0  power_5 = 0
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSETSGN(0, 0, 1, 0);                 // L1  result = copySign(limit_4, sign)
+                TTI_SFPSETSGN(0, 0, 1, 0);                 // L1  result = copySign(power_5, sign)
                 TT_SFPSTORE(1, 0, 3, row * 2);             //     store result
             }
             // Callers expect the Dst counter to end past the last row.
@@ -332,108 +342,120 @@ inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         if (!((param & 0x7fffffffu) < 0x41800000u)) {
-            // fractional y, |y| > 16: 83.25 modelled cycles per row, 8 registers.
-            // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2, powLeading, powSplitQuotient.
-            // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
-            // From pow_edges.go: powInRange, powFinite, powNaN, powProbe, powReach, powSide, powSetLimit.
-            // From pow_unary.go: powClassify, powScalarFP32, powFraction, powOrLimit.
-            const uint32_t s_steep_2 = (param & 0x80000000u) | 0x7f800000u;
+            // fractional y, |y| > 16: 97.25 modelled cycles per row, 8 registers.
+            // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, powLog2Fine.
+            // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent, Value.
+            // From pow_edges.go: powFinite, powNaN, powFiniteIfNormal, powLogSign, powSaturate.
+            // From pow_unary.go: powClassify, powScalarFP32, powFraction, powSaturated.
+            const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TT_SFPLOAD(0, 0, 3, row * 2);              // L0  load x
+                TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
+                TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    // finite just where x is normal
-                    TTI_SFPDIVP2(0x0fff, 0, 1, 1);             // L1  probe = addExponent(x, -1)
-                    TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
-                    TTI_SFPIADD(0, 2, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
-                    TTI_SFPEXEXP(0, 0, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-                    TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
-                    TTI_SFPIADD(0, 0, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                    TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
-                    TTI_SFPLOADI(0, 1, 0xb89d);                // L0  -0.57666016
-                    TTI_SFPMAD(2, 2, 2, 4, 0);                 // L4  twoTerms = u * u + u
+                    TTI_SFPDIVP2(0x0fff, 1, 2, 1);             // L2  finiteIfNormal = addExponent(x, -1)
+                    TTI_SFPIADD(0, 0, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
+                    TTI_SFPEXEXP(0, 1, 3, 1);                  // L3  e_1 = biasedExponent(raised)
+                    TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
+                    TTI_SFPIADD(0, 1, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                    TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
+                    TTI_SFPLOADI(1, 0, 0xbf13);                // L1  -0.5770846, high half
+                    TTI_SFPMOV(0, 0, 4, 2);                    // L4  copy u
+                    TTI_SFPAND(0, 14, 4, 0);                   // L4  uHi = u & 0xfffff000
+                    TTI_SFPMAD(0, 0, 0, 5, 0);                 // L5  twoTerms = u * u + u
                     TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
-                    TTI_SFPMAD(2, 4, 2, 5, 0);                 // L5  threeTerms = u * twoTerms + u
+                    TTI_SFPMAD(0, 5, 0, 6, 0);                 // L6  threeTerms = u * twoTerms + u
+                    TTI_SFPLOADI(1, 10, 0xbbd1);               // L1  -0.5770846, low half
+                    TTI_SFPMAD(5, 11, 6, 5, 0);                // L5  cube = threeTerms - twoTerms
                     TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-                    TTI_SFPMAD(4, 11, 5, 4, 0);                // L4  cube = threeTerms - twoTerms
-                    TTI_SFPMAD(1, 9, 3, 1, 0);                 // L1  e_4 = probe * 0 + e
-                    TTI_SFPMAD(5, 4, 5, 3, 0);                 // L3  near = threeTerms * cube + threeTerms
-                    TTI_SFPLOADI(6, 4, 0xf000);                // L6  0xfffff000
+                    TTI_SFPMAD(6, 5, 6, 7, 0);                 // L7  sixTerms = threeTerms * cube + threeTerms
                 } else {
                     lltt::replay(0, 16);
                 }
-                TTI_SFP_STOCH_RND(0, 0, 3, 3, 7, 1);       // L7  sHi = roundBF16(near)
-                // Grouped so, the only inexact product is of third order.
-                TTI_SFPMAD(7, 11, 2, 2, 0);                // L2  gap = u - sHi
-                TTI_SFPMAD(3, 4, 5, 3, 0);                 // L3  s = near * cube + threeTerms
-                TTI_SFPMAD(7, 7, 2, 4, 0);                 // L4  residual_1 = sHi * sHi + gap
-                TTI_SFPADD(10, 3, 7, 5, 0);                // L5  z_1 = sHi + s
-                // u - sHi*(1 - u)
-                TTI_SFPMAD(7, 2, 4, 2, 0);                 // L2  residual = sHi * gap + residual_1
-                TTI_SFPMUL(7, 7, 9, 4, 0);                 // L4  z_2 = sHi * sHi
-                TTI_SFPMAD(2, 3, 2, 2, 0);                 // L2  sLo = residual * s + residual
-                TTI_SFPLOADI(3, 1, 0xb6ee);                // L3  -0.43310547
-                // (sHi + sLo)^2, rounded once
-                TTI_SFPMAD(2, 5, 4, 4, 0);                 // L4  z = sLo * z_1 + z_2
-                TTI_SFPLOADI(5, 1, 0xc1cd);                // L5  -2.9003906
-                TTI_SFPMAD(3, 4, 0, 0, 0);                 // L0  w_1 = -0.43310547 * z + -0.57666016
-                TTI_SFPMAD(7, 5, 1, 3, 0);                 // L3  hi_1 = sHi * -2.9003906 + e_4
-                TTI_SFPMAD(0, 4, 12, 0, 0);                // L0  w_2 = w_1 * z + -0.9617993
-                TTI_SFPAND(0, 6, 3, 0);                    // L3  hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(3, 11, 1, 1, 0);                // L1  lo_1 = e_4 - hi
-                TTI_SFPMAD(0, 4, 13, 0, 0);                // L0  w = w_2 * z + 0.015000545
-                TTI_SFPMAD(7, 5, 1, 1, 0);                 // L1  lo = sHi * -2.9003906 + lo_1
-                TTI_SFPADD(10, 5, 0, 4, 0);                // L4  lo_3 = w + -2.9003906
-                TT_SFPLOADI(5, 0, param >> 16);            // L5  exponent, high half
-                TTI_SFPMAD(2, 4, 1, 1, 0);                 // L1  lo_4 = sLo * lo_3 + lo
-                TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
-                TT_SFPLOADI(5, 10, param & 0xffff);        // L5  exponent, low half
-                TTI_SFPMAD(7, 0, 1, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
-                // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-                TTI_SFPIADD(0x0ff8, 5, 1, 5);              // L1  shrunk = iadd(exponent, -8)
-                TTI_SFPMAD(5, 0, 2, 4, 0);                 // L4  rough_1 = exponent * lo_5 + 383
-                TTI_SFPAND(0, 5, 6, 0);                    // L6  yHi = exponent & 0xfffff000
-                TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1  rough = shrunk * hi + rough_1
-                TTI_SFPMAD(6, 11, 5, 4, 0);                // L4  yLo = exponent - yHi
-                TTI_SFPMAD(1, 11, 2, 2, 0);                // L2  offset = 383 - rough
-                TTI_SFPLOADI(7, 0, 0x3e9d);                // L7  0.30685276, high half
+                TTI_SFPMAD(2, 9, 3, 2, 0);                 // L2  e_4 = finiteIfNormal * 0 + e
+                TTI_SFPMAD(7, 5, 6, 3, 0);                 // L3  s = sixTerms * cube + threeTerms
+                TTI_SFPAND(0, 14, 7, 0);                   // L7  sHi = sixTerms & 0xfffff000
+                TTI_SFPMAD(7, 11, 0, 5, 0);                // L5  residual_1 = u - sHi
+                TTI_SFPMAD(4, 11, 0, 6, 0);                // L6  uLo = u - uHi
+                TTI_SFPMAD(7, 4, 5, 4, 0);                 // L4  residual_2 = sHi * uHi + residual_1
+                // a tenth term
+                TTI_SFPMAD(0, 3, 0, 0, 0);                 // L0  s_2 = u * s + u
+                // u - sHi*(1 - u), with exact products
+                TTI_SFPMAD(7, 6, 4, 3, 0);                 // L3  residual = sHi * uLo + residual_2
+                TTI_SFPMUL(0, 0, 9, 4, 0);                 // L4  z = s_2 * s_2
+                TTI_SFPLOADI(5, 1, 0xb577);                // L5  -0.34155273
+                TTI_SFPLOADI(6, 1, 0xb696);                // L6  -0.4116211
+                TTI_SFPMAD(5, 4, 6, 5, 0);                 // L5  w_1 = -0.34155273 * z + -0.4116211
+                TTI_SFPLOADI(6, 0, 0x3d1c);                // L6  0.038203333, high half
+                TTI_SFPMAD(5, 4, 1, 1, 0);                 // L1  w_2 = w_1 * z + -0.5770846
+                TTI_SFPLOADI(5, 0, 0xba23);                // L5  -0.0006244568, high half
+                TTI_SFPLOADI(5, 10, 0xb296);               // L5  -0.0006244568, low half
+                TTI_SFPLOADI(6, 10, 0x7b19);               // L6  0.038203333, low half
+                TTI_SFPMAD(1, 4, 6, 1, 0);                 // L1  w_3 = w_2 * z + 0.038203333
+                TTI_SFPLOADI(6, 1, 0xc1c5);                // L6  -2.8847656
+                TTI_SFPMAD(3, 0, 3, 3, 0);                 // L3  sLo = residual * s_2 + residual
+                // about log2(m)/s
+                TTI_SFPMAD(4, 11, 6, 6, 0);                // L6  ratio = -2.8847656 - z
+                TTI_SFPMAD(1, 4, 5, 1, 0);                 // L1  w = w_3 * z + -0.0006244568
+                TTI_SFPMAD(7, 6, 2, 4, 0);                 // L4  hi_1 = sHi * ratio + e_4
+                TTI_SFPADD(10, 0, 7, 0, 0);                // L0  slope_1 = sHi + s_2
+                TTI_SFPAND(0, 14, 4, 0);                   // L4  hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(4, 11, 2, 2, 0);                // L2  lo_1 = e_4 - hi
+                TTI_SFPLOADI(5, 1, 0xc1c5);                // L5  -2.8847656
+                TTI_SFPMAD(7, 5, 2, 2, 0);                 // L2  lo = sHi * -2.8847656 + lo_1
+                TTI_SFPMOV(0, 7, 5, 1);                    // L5  minusSHi = neg(sHi)
+                TTI_SFPMAD(5, 0, 6, 0, 0);                 // L0  slope_2 = -sHi * slope_1 + ratio
+                TTI_SFPMUL(7, 7, 9, 6, 0);                 // L6  lo_3 = sHi * sHi
+                // of the series, from sHi to s
+                TTI_SFPADD(10, 1, 0, 0, 0);                // L0  slope = slope_2 + w
+                TTI_SFPMAD(5, 6, 2, 2, 0);                 // L2  lo_4 = -sHi * lo_3 + lo
+                TTI_SFPLOADI(5, 1, 0x5dfc);                // L5  383
+                TTI_SFPMAD(7, 1, 2, 1, 0);                 // L1  lo_5 = sHi * w + lo_4
+                TT_SFPLOADI(2, 0, param >> 16);            // L2  exponent, high half
+                TTI_SFPMAD(3, 0, 1, 0, 0);                 // L0  lo_6 = sLo * slope + lo_5
+                TT_SFPLOADI(2, 10, param & 0xffff);        // L2  exponent, low half
+                TTI_SFPMAD(2, 0, 5, 1, 0);                 // L1  fixed_1 = exponent * lo_6 + 383
+                TTI_SFPIADD(0x0ff8, 2, 3, 5);              // L3  shrunk = iadd(exponent, -8)
+                TTI_SFPMAD(3, 4, 1, 1, 0);                 // L1  fixed = shrunk * hi + fixed_1
+                TTI_SFPMOV(0, 2, 3, 2);                    // L3  copy exponent
+                TTI_SFPAND(0, 14, 3, 0);                   // L3  yHi = exponent & 0xfffff000
+                TTI_SFPMAD(1, 11, 5, 5, 0);                // L5  offset = 383 - fixed
+                TTI_SFPSHFT(8, 0, 1, 1);                   // L1  scaledLinear = shift(fixed, 8)
+                TTI_SFPMAD(3, 11, 2, 6, 0);                // L6  yLo = exponent - yHi
                 // exact
-                TTI_SFPMAD(6, 3, 2, 6, 0);                 // L6  rest = yHi * hi + offset
-                // -2^n * (1 + r), at the rough r
-                TTI_SFPSHFT(8, 0, 1, 1);                   // L1  line = shift(rough, 8)
-                TTI_SFPMAD(5, 0, 6, 0, 0);                 // L0  rest_2 = exponent * lo_5 + rest
-                TTI_SFPSETEXP(127, 1, 5, 1);               // L5  chord = withExponent(line, 127)
-                TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
-                TTI_SFPMAD(4, 3, 0, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
-                TTI_SFPADD(10, 10, 5, 3, 0);               // L3  roughR = chord + 1
-                TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  reach = exponent(centred)
-                TTI_SFPMAD(0, 11, 3, 4, 0);                // L4  r = roughR - rest_3
-                TTI_SFPMULI(0x395e, 3, 0);                 // L3  depth_1 = roughR * 0.0002117157
-                TTI_SFPLOADI(7, 10, 0x1bce);               // L7  0.30685276, low half
-                TTI_SFPADDI(0xbac1, 3, 0);                 // L3  depth = depth_1 + -0.0014724731
-                TTI_SFPLOADI(6, 1, 0x21b3);                // L6  0.011131287
-                TTI_SFPMAD(3, 4, 6, 3, 0);                 // L3  depth_3 = depth * r + 0.011131287
+                TTI_SFPMAD(3, 4, 5, 3, 0);                 // L3  tail = yHi * hi + offset
+                TTI_SFPSETEXP(127, 1, 7, 1);               // L7  linear = withExponent(scaledLinear, 127)
+                TTI_SFPMAD(2, 0, 3, 0, 0);                 // L0  tail_2 = exponent * lo_6 + tail
+                TTI_SFPADD(10, 10, 7, 2, 0);               // L2  rHi = linear + 1
+                TTI_SFPMAD(6, 4, 0, 0, 0);                 // L0  parts_1 = yLo * hi + tail_2
                 // -2^n
-                TTI_SFPSETMAN(0, 1, 1, 1);                 // L1  scale = withMantissa(line, 0)
-                TTI_SFPMAD(3, 4, 14, 3, 0);                // L3  depth_4 = depth_3 * r + -0.066625744
-                TT_SFPLOAD(6, 0, 3, row * 2);              // L6  load x
-                TTI_SFPMAD(3, 4, 7, 3, 0);                 // L3  depth_5 = depth_4 * r + 0.30685276
-                TTI_SFPMAD(4, 4, 4, 4, 0);                 // L4  bow_1 = r * r + r
-                // has the sign of log |x|
-                TTI_SFPMAD(6, 6, 11, 7, 0);                // L7  side = x * x + -1
-                TTI_SFPMAD(4, 3, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
-                TT_SFPLOADI(3, 0, s_steep_2 >> 16);        // L3  steep
-                TTI_SFPMAD(0, 11, 5, 0, 0);                // L0  significand = chord - bow
-                TTI_SFPMUL(7, 3, 9, 3, 0);                 // L3  extreme = side * steep
+                TTI_SFPSETMAN(0, 1, 1, 1);                 // L1  scale = withMantissa(scaledLinear, 0)
+                TTI_SFPMAD(0, 11, 2, 3, 0);                // L3  r = rHi - parts_1
+                TTI_SFPMULI(0x395e, 2, 0);                 // L2  p_1 = rHi * 0.0002117157
+                TTI_SFPADD(10, 10, 5, 4, 0);               // L4  centred = offset + 1
+                TT_SFPLOAD(5, 0, 3, row * 2);              // L5  load x
+                TTI_SFPADDI(0xbac1, 2, 0);                 // L2  p = p_1 + -0.0014724731
+                TTI_SFPLOADI(6, 1, 0x21b3);                // L6  0.011131287
+                TTI_SFPMAD(2, 3, 6, 2, 0);                 // L2  p_3 = p * r + 0.011131287
+                TTI_SFPMAD(3, 3, 3, 6, 0);                 // L6  correction_1 = r * r + r
+                TTI_SFPMAD(2, 3, 12, 2, 0);                // L2  p_4 = p_3 * r + -0.066625744
+                TTI_SFPEXEXP(0, 4, 4, 0);                  // L4  tExponent = exponent(centred)
+                TTI_SFPMAD(2, 3, 13, 2, 0);                // L2  p_5 = p_4 * r + 0.30685276
+                TTI_SFPMAD(5, 5, 11, 3, 0);                // L3  logSign = x * x + -1
+                TTI_SFPMAD(6, 2, 0, 0, 0);                 // L0  correction = correction_1 * p_5 + parts_1
+                TT_SFPLOADI(2, 0, s_infiniteY_2 >> 16);    // L2  infiniteY
+                TTI_SFPMAD(0, 11, 7, 0, 0);                // L0  significand = linear - correction
+                TTI_SFPMUL(3, 2, 9, 2, 0);                 // L2  infiniteT = logSign * infiniteY
                 TTI_SFPMUL(0, 1, 9, 0, 0);                 // L0  power = significand * scale
-                TTI_SFPIADD(0x0ff9, 2, 1, 9);              // L1  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
-                TTI_SFPABS(0, 3, 0, 1);                    // L0  limit = absKeepNaN(extreme)
-                TTI_SFPIADD(0, 0, 3, 2);                   // L3  test_18 = isub(limit, extreme); where negative(test_18)
+                TTI_SFPIADD(0x0ff9, 4, 1, 9);              // L1  inRange_1 = iadd(tExponent, -7); unless negative(inRange_1)
+                // A NaN may be negative, but only -Inf is changed by AbsKeepNaN.
+                TTI_SFPABS(0, 2, 0, 1);                    // L0  power_3 = absKeepNaN(infiniteT)
+                TTI_SFPIADD(0, 0, 2, 2);                   // L2  wasMinusInfinity_1 = isub(power_3, infiniteT); where negative(wasMinusInfinity_1)
                 TTI_SFPMOV(0, 9, 0, 0);                    // L0  magnitude = 0
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSETCC(0, 6, 0, 0);                  //     where negative(x)
-                TTI_SFPIADD(0x0f80, 2, 1, 1);              // L1  finite_1 = iadd(reach, -128); where negative(finite_1)
+                TTI_SFPSETCC(0, 5, 0, 0);                  //     where negative(x)
+                TTI_SFPIADD(0x0f80, 4, 1, 1);              // L1  finite_1 = iadd(tExponent, -128); where negative(finite_1)
                 TTI_SFPLOADI(0, 0, 0x7fc0);                // L0  result = 0x7fc00000
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
                 TT_SFPSTORE(0, 0, 3, row * 2);             //     store result
@@ -451,58 +473,56 @@ inline void calculate_unary_power(const uint32_t param) {
         if (param == 0x3f000000u) {
             // y = 0.5: 22.75 modelled cycles per row, 8 registers.
             // From pow_shortcuts.go: powRootGuess, PowRoot, powRootStep.
-            // From pow_edges.go: powFinite, powNaN, powProbe, powRealOnly.
+            // From pow_edges.go: powFinite, powNaN, powFiniteIfNormal, powNormal.
             // From pow_unary.go: is.
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
                 TTI_SFPLOADI(0, 0, 0xdf0b);                // L0  0xdf0b0000
                 TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
                 TTI_SFPMOV(0, 1, 2, 2);                    // L2  copy x
-                TTI_SFPSHFT(0x0fff, 0, 2, 1);              // L2  rough_1 = shift(x, -1)
+                TTI_SFPSHFT(0x0fff, 0, 2, 1);              // L2  estimate_1 = shift(x, -1)
                 TT_SFPLOAD(3, 0, 3, row * 2 + 2);          // L3' load x
                 TT_SFPLOAD(4, 0, 3, row * 2 + 2);          // L4' load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPSHFT(0x0fff, 0, 4, 1);              // L4' rough_1 = shift(x, -1)
-                    TTI_SFPIADD(0, 0, 4, 6);                   // L4' rough = isub(0xdf0b0000, rough_1)
-                    TTI_SFPMUL(3, 4, 9, 5, 0);                 // L5' guess_1 = x * rough
+                    TTI_SFPSHFT(0x0fff, 0, 4, 1);              // L4' estimate_1 = shift(x, -1)
+                    TTI_SFPIADD(0, 0, 4, 6);                   // L4' estimate = isub(0xdf0b0000, estimate_1)
+                    TTI_SFPMUL(3, 4, 9, 5, 0);                 // L5' guess_1 = x * estimate
                     TTI_SFPLOADI(6, 1, 0xbf8f);                // L6  -1.8896484
                     TTI_SFPLOADI(7, 1, 0x3605);                // L7  0.3762207
-                    TTI_SFPIADD(0, 0, 2, 6);                   // L2  rough = isub(0xdf0b0000, rough_1)
-                    TTI_SFPMAD(5, 4, 6, 0, 0);                 // L0' guess_2 = guess_1 * rough + -1.8896484
-                    TTI_SFPMUL(1, 2, 9, 5, 0);                 // L5  guess_1 = x * rough
-                    TTI_SFPMUL(4, 0, 9, 0, 0);                 // L0' guess = rough * guess_2
-                    TTI_SFPMAD(5, 2, 6, 4, 0);                 // L4  guess_2 = guess_1 * rough + -1.8896484
-                    TTI_SFPMUL(3, 0, 9, 5, 0);                 // L5' rough_3 = x * guess
-                    TTI_SFPMUL(2, 4, 9, 2, 0);                 // L2  guess = rough * guess_2
-                    TTI_SFPMAD(5, 0, 11, 0, 0);                // L0' miss = rough_3 * guess + -1
+                    TTI_SFPIADD(0, 0, 2, 6);                   // L2  estimate = isub(0xdf0b0000, estimate_1)
+                    TTI_SFPMAD(5, 4, 6, 0, 0);                 // L0' guess_2 = guess_1 * estimate + -1.8896484
+                    TTI_SFPMUL(1, 2, 9, 5, 0);                 // L5  guess_1 = x * estimate
+                    TTI_SFPMUL(4, 0, 9, 0, 0);                 // L0' guess = estimate * guess_2
+                    TTI_SFPMAD(5, 2, 6, 4, 0);                 // L4  guess_2 = guess_1 * estimate + -1.8896484
+                    TTI_SFPMUL(3, 0, 9, 5, 0);                 // L5' estimate_3 = x * guess
+                    TTI_SFPMUL(2, 4, 9, 2, 0);                 // L2  guess = estimate * guess_2
+                    TTI_SFPMAD(5, 0, 11, 0, 0);                // L0' residual = estimate_3 * guess + -1
                     TTI_SFPLOADI(4, 0, 0xbf00);                // L4  -0.5
-                    TTI_SFPMAD(0, 7, 4, 6, 0);                 // L6' slope = miss * 0.3762207 + -0.5
-                    TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  rough_3 = x * guess
+                    TTI_SFPMAD(0, 7, 4, 6, 0);                 // L6' slope = residual * 0.3762207 + -0.5
+                    TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  estimate_3 = x * guess
                 } else {
                     lltt::replay(0, 16);
                 }
-                TTI_SFPMUL(5, 0, 9, 0, 0);                 // L0' step = rough_3 * miss
-                TTI_SFPMAD(1, 2, 11, 2, 0);                // L2  miss = rough_3 * guess + -1
-                TTI_SFPMAD(0, 6, 5, 0, 0);                 // L0' magnitude_1 = step * slope + rough_3
-                TTI_SFPMUL(1, 2, 9, 5, 0);                 // L5  step = rough_3 * miss
-                TTI_SFPMAD(2, 7, 4, 2, 0);                 // L2  slope = miss * 0.3762207 + -0.5
-                // an infinite x gives -Inf
+                TTI_SFPMUL(5, 0, 9, 0, 0);                 // L0' step = estimate_3 * residual
+                TTI_SFPMAD(1, 2, 11, 2, 0);                // L2  residual = estimate_3 * guess + -1
+                TTI_SFPMAD(0, 6, 5, 0, 0);                 // L0' magnitude_1 = step * slope + estimate_3
+                TTI_SFPMUL(1, 2, 9, 5, 0);                 // L5  step = estimate_3 * residual
+                TTI_SFPMAD(2, 7, 4, 2, 0);                 // L2  slope = residual * 0.3762207 + -0.5
                 TTI_SFPSETSGN(0, 0, 0, 1);                 // L0' magnitude = abs(magnitude_1)
-                TTI_SFPMAD(5, 2, 1, 1, 0);                 // L1  magnitude_1 = step * slope + rough_3
+                TTI_SFPMAD(5, 2, 1, 1, 0);                 // L1  magnitude_1 = step * slope + estimate_3
                 TTI_SFPSETCC(0, 3, 0, 0);                  // '   where negative(x)
-                // finite just where x is normal
-                TTI_SFPDIVP2(0x0fff, 3, 2, 1);             // L2' probe = addExponent(x, -1)
-                TTI_SFPEXEXP(0, 2, 2, 0);                  // L2' result_1 = exponent(probe)
-                TTI_SFPIADD(0x0f80, 2, 2, 1);              // L2' finite_1 = iadd(result_1, -128); where negative(finite_1)
+                TTI_SFPDIVP2(0x0fff, 3, 2, 1);             // L2' finiteIfNormal = addExponent(x, -1)
+                TTI_SFPEXEXP(0, 2, 2, 0);                  // L2' result_2 = exponent(finiteIfNormal)
+                TTI_SFPIADD(0x0f80, 2, 2, 1);              // L2' finite_1 = iadd(result_2, -128); where negative(finite_1)
                 TTI_SFPLOADI(0, 0, 0x7fc0);                // L0' result = 0x7fc00000
                 TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
                 TTI_SFPSETSGN(0, 1, 1, 1);                 // L1  magnitude = abs(magnitude_1)
                 TT_SFPLOAD(2, 0, 3, row * 2);              // L2  load x
-                TTI_SFPDIVP2(0x0fff, 2, 3, 1);             // L3  probe = addExponent(x, -1)
-                TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  result_1 = exponent(probe)
+                TTI_SFPDIVP2(0x0fff, 2, 3, 1);             // L3  finiteIfNormal = addExponent(x, -1)
+                TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  result_2 = exponent(finiteIfNormal)
                 TTI_SFPSETCC(0, 2, 0, 0);                  //     where negative(x)
-                TTI_SFPIADD(0x0f80, 3, 2, 1);              // L2  finite_1 = iadd(result_1, -128); where negative(finite_1)
+                TTI_SFPIADD(0x0f80, 3, 2, 1);              // L2  finite_1 = iadd(result_2, -128); where negative(finite_1)
                 TTI_SFPLOADI(1, 0, 0x7fc0);                // L1  result = 0x7fc00000
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
                 TT_SFPSTORE(1, 0, 3, row * 2);             //     store result
@@ -523,40 +543,39 @@ inline void calculate_unary_power(const uint32_t param) {
         if (param == 0xbf000000u) {
             // y = -0.5: 28.38 modelled cycles per row, 8 registers.
             // From pow_shortcuts.go: powRootGuess, PowReciprocalRoot, powRootStep.
-            // From pow_edges.go: powFinite, powNaN, powProbe.
+            // From pow_edges.go: powFinite, powNaN, powFiniteIfNormal, powNormal.
             // From pow_unary.go: is.
             TTI_SFPLOADI(0, 0, 0x7f80);                // L0  0x7f800000
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
                 TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
-                TTI_SFPSHFT(0x0fff, 0, 1, 1);              // L1  rough_1 = shift(x, -1)
+                TTI_SFPSHFT(0x0fff, 0, 1, 1);              // L1  estimate_1 = shift(x, -1)
                 TTI_SFPLOADI(2, 0, 0xdf0b);                // L2  0xdf0b0000
-                TTI_SFPIADD(0, 2, 1, 6);                   // L1  rough = isub(0xdf0b0000, rough_1)
+                TTI_SFPIADD(0, 2, 1, 6);                   // L1  estimate = isub(0xdf0b0000, estimate_1)
                 TT_SFPLOAD(2, 0, 3, row * 2);              // L2  load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPMUL(2, 1, 9, 3, 0);                 // L3  guess_1 = x * rough
+                    TTI_SFPMUL(2, 1, 9, 3, 0);                 // L3  guess_1 = x * estimate
                     TTI_SFPLOADI(4, 1, 0xbf8f);                // L4  -1.8896484
                     TTI_SFPMUL(2, 2, 9, 5, 0);                 // L5  mirrored_1 = x * x
-                    TTI_SFPMAD(3, 1, 4, 3, 0);                 // L3  guess_2 = guess_1 * rough + -1.8896484
+                    TTI_SFPMAD(3, 1, 4, 3, 0);                 // L3  guess_2 = guess_1 * estimate + -1.8896484
                     // For an x that is not normal, 0 and infinity change places, and NaN stays NaN.
                     TTI_SFPIADD(0, 0, 5, 6);                   // L5  mirrored = isub(0x7f800000, mirrored_1)
-                    TTI_SFPMUL(1, 3, 9, 1, 0);                 // L1  guess = rough * guess_2
+                    TTI_SFPMUL(1, 3, 9, 1, 0);                 // L1  guess = estimate * guess_2
                     TTI_SFPLOADI(3, 1, 0x3605);                // L3  0.3762207
                     TTI_SFPMUL(2, 1, 9, 4, 0);                 // L4  root = x * guess
-                    // finite just where x is normal
-                    TTI_SFPDIVP2(0x0fff, 2, 6, 1);             // L6  probe = addExponent(x, -1)
+                    TTI_SFPDIVP2(0x0fff, 2, 6, 1);             // L6  finiteIfNormal = addExponent(x, -1)
                     TTI_SFPMOV(0, 4, 7, 1);                    // L7  rootError_1 = neg(root)
-                    TTI_SFPMAD(4, 1, 11, 4, 0);                // L4  miss_1 = root * guess + -1
+                    TTI_SFPMAD(4, 1, 11, 4, 0);                // L4  residual_1 = root * guess + -1
                     TTI_SFPMAD(2, 1, 7, 7, 0);                 // L7  rootError = x * guess + -root
-                    TTI_SFPEXEXP(0, 6, 6, 0);                  // L6  normal_1 = exponent(probe)
-                    TTI_SFPMAD(7, 1, 4, 4, 0);                 // L4  miss = rootError * guess + miss_1
+                    TTI_SFPEXEXP(0, 6, 6, 0);                  // L6  normal_1 = exponent(finiteIfNormal)
+                    TTI_SFPMAD(7, 1, 4, 4, 0);                 // L4  residual = rootError * guess + residual_1
                     TTI_SFPLOADI(7, 0, 0xbf00);                // L7  -0.5
-                    TTI_SFPMAD(4, 3, 7, 3, 0);                 // L3  slope = miss * 0.3762207 + -0.5
+                    TTI_SFPMAD(4, 3, 7, 3, 0);                 // L3  slope = residual * 0.3762207 + -0.5
                 } else {
                     lltt::replay(0, 16);
                 }
-                TTI_SFPMUL(1, 4, 9, 4, 0);                 // L4  step = guess * miss
+                TTI_SFPMUL(1, 4, 9, 4, 0);                 // L4  step = guess * residual
                 TTI_SFPIADD(0x0f80, 6, 6, 1);              // L6  finite_1 = iadd(normal_1, -128); where negative(finite_1)
                 TTI_SFPMAD(4, 3, 1, 5, 0);                 // L5  power = step * slope + guess
                 TTI_SFPSETCC(0, 2, 0, 0);                  //     where negative(x)
@@ -575,55 +594,53 @@ inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         if (param == 0xbf800000u) {
-            // y = -1: 19 modelled cycles per row, 8 registers.
-            // From pow_shortcuts.go: PowReciprocal.
-            // From pow_unary.go: is.
-            TTI_SFPLOADI(0, 0, 0xfef3);                // L0  0xfef311c7, high half
-            TTI_SFPLOADI(0, 10, 0x11c7);               // L0  0xfef311c7, low half
+            // y = -1: 20.25 modelled cycles per row, 8 registers.
+            // From pow_unary.go: powScalarFP32, is.
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
+                TTI_SFPLOADI(0, 0, 0xfef3);                // L0  0xfef311c7, high half
+                TTI_SFPLOADI(0, 10, 0x11c7);               // L0  0xfef311c7, low half
                 TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
-                TTI_SFPSETEXP(128, 1, 2, 1);               // L2  m = withExponent(x, 128)
-                TTI_SFPMOV(0, 2, 3, 2);                    // L3  copy m
-                TTI_SFPIADD(0, 0, 3, 6);                   // L3  guess_1 = isub(0xfef311c7, m)
-                TTI_SFPMAD(2, 3, 10, 4, 0);                // L4  guess_2 = m * guess_1 + 1
-                TT_SFPLOAD(5, 0, 3, row * 2 + 2);          // L5' load x
+                TTI_SFPSETEXP(128, 1, 2, 1);               // L2  result_1 = withExponent(x, 128)
+                TTI_SFPMOV(0, 2, 3, 2);                    // L3  copy result_1
+                TTI_SFPIADD(0, 0, 3, 6);                   // L3  result_7 = isub(0xfef311c7, result_1)
+                TT_SFPLOAD(4, 0, 3, row * 2 + 2);          // L4' load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPMAD(3, 4, 3, 3, 0);                 // L3  guess_3 = guess_1 * guess_2 + guess_1
-                    TTI_SFPSETEXP(128, 5, 4, 1);               // L4' m = withExponent(x, 128)
-                    TTI_SFPMAD(1, 1, 10, 5, 0);                // L5  lowered_1 = x * x + 1
-                    TTI_SFPMOV(0, 4, 6, 2);                    // L6' copy m
-                    TTI_SFPIADD(0, 0, 6, 6);                   // L6' guess_1 = isub(0xfef311c7, m)
-                    TTI_SFPMAD(4, 6, 10, 7, 0);                // L7' guess_2 = m * guess_1 + 1
-                    TTI_SFPMAD(2, 3, 10, 2, 0);                // L2  miss = m * guess_3 + 1
-                    TTI_SFPMAD(6, 7, 6, 6, 0);                 // L6' guess_3 = guess_1 * guess_2 + guess_1
-                    // finite unless x is NaN
-                    TTI_SFPIADD(0x0fff, 5, 5, 5);              // L5  lowered = iadd(lowered_1, -1)
-                    TTI_SFPMUL(5, 9, 9, 5, 0);                 // L5  result_1 = lowered * 0
-                    TTI_SFPMAD(2, 2, 2, 7, 0);                 // L7  series_1 = miss * miss + miss
-                    TTI_SFPMAD(4, 6, 10, 4, 0);                // L4' miss = m * guess_3 + 1
-                    TTI_SFPMAD(2, 7, 2, 2, 0);                 // L2  series = miss * series_1 + miss
-                    TTI_SFPMAD(4, 4, 4, 7, 0);                 // L7' series_1 = miss * miss + miss
-                    TTI_SFPMAD(3, 2, 3, 2, 0);                 // L2  reciprocal = guess_3 * series + guess_3
-                    TTI_SFPMAD(4, 7, 4, 3, 0);                 // L3' series = miss * series_1 + miss
+                    TTI_SFPSETEXP(128, 4, 5, 1);               // L5' result_1 = withExponent(x, 128)
+                    TTI_SFPMOV(0, 5, 6, 2);                    // L6' copy result_1
+                    TTI_SFPIADD(0, 0, 6, 6);                   // L6' result_7 = isub(0xfef311c7, result_1)
+                    TTI_SFPMAD(5, 6, 10, 0, 0);                // L0' result_8 = result_1 * result_7 + 1
+                    TTI_SFPMAD(2, 3, 10, 7, 0);                // L7  result_8 = result_1 * result_7 + 1
+                    TTI_SFPMAD(6, 0, 6, 0, 0);                 // L0' result_9 = result_7 * result_8 + result_7
+                    TTI_SFPMAD(3, 7, 3, 3, 0);                 // L3  result_9 = result_7 * result_8 + result_7
+                    TTI_SFPMAD(5, 0, 10, 5, 0);                // L5' result_12 = result_1 * result_9 + 1
+                    TTI_SFPMAD(4, 4, 10, 6, 0);                // L6' result_4 = x * x + 1
+                    TTI_SFPMAD(2, 3, 10, 2, 0);                // L2  result_12 = result_1 * result_9 + 1
+                    TTI_SFPMAD(5, 5, 5, 7, 0);                 // L7' result_13 = result_12 * result_12 + result_12
+                    TTI_SFPIADD(0x0fff, 6, 6, 5);              // L6' result_5 = iadd(result_4, -1)
+                    TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5' result_14 = result_12 * result_13 + result_12
+                    TTI_SFPMAD(2, 2, 2, 7, 0);                 // L7  result_13 = result_12 * result_12 + result_12
+                    TTI_SFPMAD(0, 5, 0, 0, 0);                 // L0' result_15 = result_9 * result_14 + result_9
+                    TTI_SFPMUL(6, 9, 9, 5, 0);                 // L5' result_6 = result_5 * 0
                 } else {
                     lltt::replay(0, 16);
                 }
-                TT_SFPLOAD(4, 0, 3, row * 2 + 2);          // L4' load x
-                TTI_SFPMAD(4, 4, 10, 7, 0);                // L7' lowered_1 = x * x + 1
-                TTI_SFPMAD(6, 3, 6, 3, 0);                 // L3' reciprocal = guess_3 * series + guess_3
-                TTI_SFPIADD(0x0fff, 7, 6, 5);              // L6' lowered = iadd(lowered_1, -1)
-                TTI_SFPNOT(0, 4, 7, 0);                    // L7' scale_1 = not(x)
-                TTI_SFPMUL(6, 9, 9, 6, 0);                 // L6' result_1 = lowered * 0
-                // infinite for x = 0, and 0 for an infinite x
-                TTI_SFPSETMAN(0, 7, 7, 1);                 // L7' scale = withMantissa(scale_1, 0)
-                TTI_SFPMAD(3, 7, 6, 3, 0);                 // L3' result_2 = reciprocal * scale + result_1
-                TTI_SFPNOT(0, 1, 6, 0);                    // L6  scale_1 = not(x)
-                TTI_SFPSETMAN(0, 6, 6, 1);                 // L6  scale = withMantissa(scale_1, 0)
-                TTI_SFPMAD(2, 6, 5, 2, 0);                 // L2  result_2 = reciprocal * scale + result_1
-                TTI_SFPSETSGN(0, 3, 4, 0);                 // L4' result = copySign(result_2, x)
-                TTI_SFPSETSGN(0, 2, 1, 0);                 // L1  result = copySign(result_2, x)
+                TTI_SFPMAD(2, 7, 2, 2, 0);                 // L2  result_14 = result_12 * result_13 + result_12
+                TTI_SFPNOT(0, 1, 6, 0);                    // L6  result_2 = not(x)
+                TTI_SFPMAD(3, 2, 3, 2, 0);                 // L2  result_15 = result_9 * result_14 + result_9
+                TTI_SFPMAD(1, 1, 10, 3, 0);                // L3  result_4 = x * x + 1
+                TTI_SFPMOV(0, 0, 0, 1);                    // L0' result_16 = neg(result_15)
+                TTI_SFPIADD(0x0fff, 3, 3, 5);              // L3  result_5 = iadd(result_4, -1)
+                TTI_SFPNOT(0, 4, 7, 0);                    // L7' result_2 = not(x)
+                TTI_SFPSETMAN(0, 7, 7, 1);                 // L7' result_3 = withMantissa(result_2, 0)
+                TTI_SFPSETMAN(0, 6, 6, 1);                 // L6  result_3 = withMantissa(result_2, 0)
+                TTI_SFPMUL(3, 9, 9, 3, 0);                 // L3  result_6 = result_5 * 0
+                TTI_SFPMOV(0, 2, 2, 1);                    // L2  result_16 = neg(result_15)
+                TTI_SFPMAD(2, 6, 3, 2, 0);                 // L2  result_17 = -result_15 * result_3 + result_6
+                TTI_SFPMAD(0, 7, 5, 0, 0);                 // L0' result_17 = -result_15 * result_3 + result_6
+                TTI_SFPSETSGN(0, 2, 1, 0);                 // L1  result = copySign(result_17, x)
+                TTI_SFPSETSGN(0, 0, 4, 0);                 // L4' result = copySign(result_17, x)
                 TT_SFPSTORE(1, 0, 3, row * 2);             //     store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     TT_SFPSTORE(4, 0, 3, row * 2 + 2);         // '   store result
@@ -667,108 +684,108 @@ inline void calculate_unary_power(const uint32_t param) {
             }
             return;
         }
-        // general: 81.25 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powReduceNormal, powFineQuotient, PowLog2Absolute, powLeading, powSplitQuotient.
-        // From pow_exp2.go: powProduct, powExp2OfSum, PowExp2, Value.
-        // From pow_edges.go: powInRange, powFinite, powNaN, powProbe, powReach, powSide, powSetLimit.
-        // From pow_unary.go: powFraction, powOrLimit.
-        const uint32_t s_steep_2 = (param & 0x80000000u) | 0x7f800000u;
+        // general: 82.5 modelled cycles per row, 8 registers.
+        // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, powLog2Coarse, powLeadingTerm, powQuotientTail.
+        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent, Value.
+        // From pow_edges.go: powFinite, powNaN, powFiniteIfNormal, powLogSign, powSaturate.
+        // From pow_unary.go: powFraction, powSaturated.
+        const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
+        TTI_SFPLOADI(0, 0, 0xbf76);                // L0  -0.9617993, high half
+        TTI_SFPLOADI(0, 10, 0x387b);               // L0  -0.9617993, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
             TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                // finite just where x is normal
-                TTI_SFPDIVP2(0x0fff, 1, 2, 1);             // L2  probe = addExponent(x, -1)
-                TTI_SFPIADD(0, 0, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
-                TTI_SFPEXEXP(0, 1, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-                TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 1, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
-                TTI_SFPCAST(3, 1, 0);                      // L1  e_2 = toFloat(e_1)
-                TTI_SFPMAD(0, 0, 0, 3, 0);                 // L3  twoTerms = u * u + u
+                TTI_SFPDIVP2(0x0fff, 1, 2, 1);             // L2  finiteIfNormal = addExponent(x, -1)
+                TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
+                TTI_SFPIADD(0, 3, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
+                TTI_SFPMOV(0, 1, 4, 2);                    // L4  copy raised
+                TTI_SFPSETMAN(0, 8, 4, 0);                 // L4  minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, 4, 3, 6);                   // L3  minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                TTI_SFPADDI(0x3f00, 3, 0);                 // L3  u = minusHalfM + 0.5
+                TTI_SFPEXEXP(0, 1, 1, 1);                  // L1  e_1 = biasedExponent(raised)
+                TTI_SFPMAD(3, 3, 3, 4, 0);                 // L4  twoTerms = u * u + u
+                TTI_SFPCAST(1, 1, 0);                      // L1  e_2 = toFloat(e_1)
+                TTI_SFPMAD(3, 4, 3, 5, 0);                 // L5  threeTerms = u * twoTerms + u
                 TTI_SFPADDI(0xc2fe, 1, 0);                 // L1  e = e_2 + -127
-                TTI_SFPMAD(0, 3, 0, 4, 0);                 // L4  threeTerms = u * twoTerms + u
-                TTI_SFPLOADI(5, 4, 0xf000);                // L5  0xfffff000
-                TTI_SFPMAD(3, 11, 4, 3, 0);                // L3  cube = threeTerms - twoTerms
-                TTI_SFPMAD(2, 9, 1, 1, 0);                 // L1  e_4 = probe * 0 + e
-                TTI_SFPMAD(4, 3, 4, 2, 0);                 // L2  near = threeTerms * cube + threeTerms
+                TTI_SFPMAD(4, 11, 5, 4, 0);                // L4  cube = threeTerms - twoTerms
+                TTI_SFPMAD(2, 9, 1, 1, 0);                 // L1  e_4 = finiteIfNormal * 0 + e
+                TTI_SFPMAD(5, 4, 5, 2, 0);                 // L2  sixTerms = threeTerms * cube + threeTerms
                 TTI_SFPLOADI(6, 1, 0xc1cd);                // L6  -2.9003906
-                TTI_SFPMAD(2, 3, 4, 3, 0);                 // L3  s = near * cube + threeTerms
             } else {
                 lltt::replay(0, 16);
             }
-            TTI_SFP_STOCH_RND(0, 0, 2, 2, 2, 1);       // L2  sHi = roundBF16(near)
-            TTI_SFPMAD(2, 6, 1, 4, 0);                 // L4  hi_1 = sHi * -2.9003906 + e_4
+            TTI_SFP_STOCH_RND(0, 0, 2, 2, 7, 1);       // L7  sHi = roundBF16(sixTerms)
             // Grouped so, the only inexact product is of third order.
-            TTI_SFPMAD(2, 11, 0, 0, 0);                // L0  gap = u - sHi
-            TTI_SFPAND(0, 5, 4, 0);                    // L4  hi = hi_1 & 0xfffff000
-            TTI_SFPMAD(2, 2, 0, 7, 0);                 // L7  residual_1 = sHi * sHi + gap
-            TTI_SFPMAD(4, 11, 1, 1, 0);                // L1  lo_1 = e_4 - hi
+            TTI_SFPMAD(7, 11, 3, 3, 0);                // L3  difference = u - sHi
+            TTI_SFPMAD(2, 4, 5, 2, 0);                 // L2  s = sixTerms * cube + threeTerms
+            TTI_SFPMAD(7, 6, 1, 4, 0);                 // L4  hi_1 = sHi * -2.9003906 + e_4
+            TTI_SFPMAD(7, 7, 3, 5, 0);                 // L5  residual_1 = sHi * sHi + difference
+            TTI_SFPAND(0, 14, 4, 0);                   // L4  hi = hi_1 & 0xfffff000
             // u - sHi*(1 - u)
-            TTI_SFPMAD(2, 0, 7, 0, 0);                 // L0  residual = sHi * gap + residual_1
-            TTI_SFPMAD(2, 6, 1, 1, 0);                 // L1  lo = sHi * -2.9003906 + lo_1
-            TTI_SFPMAD(0, 3, 0, 0, 0);                 // L0  sLo = residual * s + residual
-            TTI_SFPLOADI(3, 1, 0xb6ee);                // L3  -0.43310547
-            TTI_SFPADD(10, 0, 2, 2, 0);                // L2  s_2 = sHi + sLo
-            TTI_SFPMAD(0, 6, 1, 0, 0);                 // L0  lo_3 = sLo * -2.9003906 + lo
-            TTI_SFPMUL(2, 2, 9, 1, 0);                 // L1  w_1 = s_2 * s_2
-            TTI_SFPLOADI(6, 1, 0xb89d);                // L6  -0.57666016
-            TTI_SFPMAD(3, 1, 6, 3, 0);                 // L3  w_2 = -0.43310547 * w_1 + -0.57666016
-            TT_SFPLOADI(6, 0, param >> 16);            // L6  exponent, high half
-            TTI_SFPMAD(3, 1, 12, 3, 0);                // L3  w_3 = w_2 * w_1 + -0.9617993
-            TT_SFPLOADI(6, 10, param & 0xffff);        // L6  exponent, low half
-            TTI_SFPMAD(3, 1, 13, 1, 0);                // L1  w = w_3 * w_1 + 0.015000545
-            TTI_SFPAND(0, 6, 5, 0);                    // L5  yHi = exponent & 0xfffff000
-            TTI_SFPMAD(2, 1, 0, 0, 0);                 // L0  lo_4 = s_2 * w + lo_3
-            TTI_SFPLOADI(1, 1, 0x5dfc);                // L1  383
-            TTI_SFPMAD(6, 0, 1, 2, 0);                 // L2  rough_1 = exponent * lo_4 + 383
-            // Erring towards 0 keeps n from -126 to 127 for every finite normal power.
-            TTI_SFPIADD(0x0ff8, 6, 3, 5);              // L3  shrunk = iadd(exponent, -8)
-            TTI_SFPMAD(3, 4, 2, 2, 0);                 // L2  rough = shrunk * hi + rough_1
-            TTI_SFPMAD(5, 11, 6, 3, 0);                // L3  yLo = exponent - yHi
-            TTI_SFPMAD(2, 11, 1, 1, 0);                // L1  offset = 383 - rough
-            // -2^n * (1 + r), at the rough r
-            TTI_SFPSHFT(8, 0, 2, 1);                   // L2  line = shift(rough, 8)
+            TTI_SFPMAD(7, 3, 5, 3, 0);                 // L3  residual = sHi * difference + residual_1
+            TTI_SFPMAD(4, 11, 1, 1, 0);                // L1  lo_1 = e_4 - hi
+            TTI_SFPMAD(3, 2, 3, 2, 0);                 // L2  sLo = residual * s + residual
+            TTI_SFPMAD(7, 6, 1, 1, 0);                 // L1  lo = sHi * -2.9003906 + lo_1
+            TTI_SFPADD(10, 2, 7, 3, 0);                // L3  s_2 = sHi + sLo
+            TTI_SFPMAD(2, 6, 1, 1, 0);                 // L1  lo_3 = sLo * -2.9003906 + lo
+            TTI_SFPMUL(3, 3, 9, 2, 0);                 // L2  w_1 = s_2 * s_2
+            TTI_SFPLOADI(5, 1, 0xb89d);                // L5  -0.57666016
+            TTI_SFPLOADI(6, 0, 0x3c75);                // L6  0.015000545, high half
+            TTI_SFPLOADI(7, 1, 0xb6ee);                // L7  -0.43310547
+            TTI_SFPMAD(7, 2, 5, 5, 0);                 // L5  w_2 = -0.43310547 * w_1 + -0.57666016
+            TTI_SFPLOADI(6, 10, 0xc4d9);               // L6  0.015000545, low half
+            TTI_SFPMAD(5, 2, 0, 5, 0);                 // L5  w_3 = w_2 * w_1 + -0.9617993
+            TT_SFPLOADI(7, 0, param >> 16);            // L7  exponent, high half
+            TTI_SFPMAD(5, 2, 6, 2, 0);                 // L2  w = w_3 * w_1 + 0.015000545
+            TT_SFPLOADI(7, 10, param & 0xffff);        // L7  exponent, low half
+            TTI_SFPMAD(3, 2, 1, 1, 0);                 // L1  lo_4 = s_2 * w + lo_3
+            TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
+            TTI_SFPMAD(7, 1, 2, 3, 0);                 // L3  fixed_1 = exponent * lo_4 + 383
+            TTI_SFPIADD(0x0ff8, 7, 5, 5);              // L5  shrunk = iadd(exponent, -8)
+            TTI_SFPMAD(5, 4, 3, 3, 0);                 // L3  fixed = shrunk * hi + fixed_1
+            TTI_SFPMOV(0, 7, 5, 2);                    // L5  copy exponent
+            TTI_SFPAND(0, 14, 5, 0);                   // L5  yHi = exponent & 0xfffff000
+            TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  offset = 383 - fixed
+            TTI_SFPMAD(5, 11, 7, 6, 0);                // L6  yLo = exponent - yHi
             // exact
-            TTI_SFPMAD(5, 4, 1, 5, 0);                 // L5  rest = yHi * hi + offset
-            TTI_SFPSETEXP(127, 2, 7, 1);               // L7  chord = withExponent(line, 127)
-            TTI_SFPMAD(6, 0, 5, 0, 0);                 // L0  rest_2 = exponent * lo_4 + rest
-            TTI_SFPADD(10, 10, 7, 5, 0);               // L5  roughR = chord + 1
-            TTI_SFPMAD(3, 4, 0, 0, 0);                 // L0  rest_3 = yLo * hi + rest_2
-            TTI_SFPADD(10, 10, 1, 1, 0);               // L1  centred = offset + 1
-            TTI_SFPMAD(0, 11, 5, 3, 0);                // L3  r = roughR - rest_3
-            TTI_SFPMULI(0x395e, 5, 0);                 // L5  depth_1 = roughR * 0.0002117157
-            TTI_SFPLOADI(4, 0, 0x3e9d);                // L4  0.30685276, high half
-            TTI_SFPADDI(0xbac1, 5, 0);                 // L5  depth = depth_1 + -0.0014724731
-            TTI_SFPLOADI(6, 1, 0x21b3);                // L6  0.011131287
-            TTI_SFPLOADI(4, 10, 0x1bce);               // L4  0.30685276, low half
-            TTI_SFPMAD(5, 3, 6, 5, 0);                 // L5  depth_3 = depth * r + 0.011131287
-            TTI_SFPEXEXP(0, 1, 1, 0);                  // L1  reach = exponent(centred)
-            TTI_SFPMAD(5, 3, 14, 5, 0);                // L5  depth_4 = depth_3 * r + -0.066625744
-            TTI_SFPMAD(3, 3, 3, 6, 0);                 // L6  bow_1 = r * r + r
-            TTI_SFPMAD(5, 3, 4, 3, 0);                 // L3  depth_5 = depth_4 * r + 0.30685276
-            TT_SFPLOADI(4, 0, s_steep_2 >> 16);        // L4  steep
-            TTI_SFPMAD(6, 3, 0, 0, 0);                 // L0  bow = bow_1 * depth_5 + rest_3
-            TT_SFPLOAD(3, 0, 3, row * 2);              // L3  load x
-            // has the sign of log |x|
-            TTI_SFPMAD(3, 3, 11, 5, 0);                // L5  side = x * x + -1
-            TTI_SFPMAD(0, 11, 7, 0, 0);                // L0  significand = chord - bow
-            TTI_SFPMUL(5, 4, 9, 4, 0);                 // L4  extreme = side * steep
+            TTI_SFPMAD(5, 4, 2, 5, 0);                 // L5  tail = yHi * hi + offset
+            TTI_SFPSHFT(8, 0, 3, 1);                   // L3  scaledLinear = shift(fixed, 8)
+            TTI_SFPMAD(7, 1, 5, 1, 0);                 // L1  tail_2 = exponent * lo_4 + tail
+            TTI_SFPSETEXP(127, 3, 5, 1);               // L5  linear = withExponent(scaledLinear, 127)
+            TTI_SFPADD(10, 10, 5, 7, 0);               // L7  rHi = linear + 1
+            TTI_SFPMAD(6, 4, 1, 1, 0);                 // L1  parts_1 = yLo * hi + tail_2
+            TTI_SFPLOADI(4, 1, 0x21b3);                // L4  0.011131287
+            TTI_SFPMAD(1, 11, 7, 6, 0);                // L6  r = rHi - parts_1
+            TTI_SFPMULI(0x395e, 7, 0);                 // L7  p_1 = rHi * 0.0002117157
+            TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
+            TTI_SFPADDI(0xbac1, 7, 0);                 // L7  p = p_1 + -0.0014724731
             // -2^n
-            TTI_SFPSETMAN(0, 2, 2, 1);                 // L2  scale = withMantissa(line, 0)
-            TTI_SFPMUL(0, 2, 9, 0, 0);                 // L0  power = significand * scale
-            TTI_SFPIADD(0x0ff9, 1, 2, 9);              // L2  inRange_1 = iadd(reach, -7); unless negative(inRange_1)
-            TTI_SFPABS(0, 4, 0, 1);                    // L0  limit = absKeepNaN(extreme)
-            TTI_SFPIADD(0, 0, 4, 2);                   // L4  test_22 = isub(limit, extreme); where negative(test_22)
-            TTI_SFPMOV(0, 9, 0, 0);                    // L0  magnitude = 0
+            TTI_SFPSETMAN(0, 3, 3, 1);                 // L3  scale = withMantissa(scaledLinear, 0)
+            TTI_SFPMAD(7, 6, 4, 4, 0);                 // L4  p_3 = p * r + 0.011131287
+            TTI_SFPMAD(6, 6, 6, 7, 0);                 // L7  correction_1 = r * r + r
+            TTI_SFPMAD(4, 6, 12, 4, 0);                // L4  p_4 = p_3 * r + -0.066625744
+            TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  tExponent = exponent(centred)
+            TTI_SFPMAD(4, 6, 13, 4, 0);                // L4  p_5 = p_4 * r + 0.30685276
+            TT_SFPLOADI(6, 0, s_infiniteY_2 >> 16);    // L6  infiniteY
+            TTI_SFPMAD(7, 4, 1, 1, 0);                 // L1  correction = correction_1 * p_5 + parts_1
+            TT_SFPLOAD(4, 0, 3, row * 2);              // L4  load x
+            TTI_SFPMAD(1, 11, 5, 1, 0);                // L1  significand = linear - correction
+            TTI_SFPMAD(4, 4, 11, 5, 0);                // L5  logSign = x * x + -1
+            TTI_SFPMUL(1, 3, 9, 1, 0);                 // L1  power = significand * scale
+            TTI_SFPMUL(5, 6, 9, 3, 0);                 // L3  infiniteT = logSign * infiniteY
+            TTI_SFPIADD(0x0ff9, 2, 5, 9);              // L5  inRange_1 = iadd(tExponent, -7); unless negative(inRange_1)
+            // A NaN may be negative, but only -Inf is changed by AbsKeepNaN.
+            TTI_SFPABS(0, 3, 1, 1);                    // L1  power_3 = absKeepNaN(infiniteT)
+            TTI_SFPIADD(0, 1, 3, 2);                   // L3  wasMinusInfinity_1 = isub(power_3, infiniteT); where negative(wasMinusInfinity_1)
+            TTI_SFPMOV(0, 9, 1, 0);                    // L1  magnitude = 0
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPSETCC(0, 3, 0, 0);                  //     where negative(x)
-            TTI_SFPIADD(0x0f80, 1, 1, 1);              // L1  finite_1 = iadd(reach, -128); where negative(finite_1)
-            TTI_SFPLOADI(0, 0, 0x7fc0);                // L0  result = 0x7fc00000
+            TTI_SFPSETCC(0, 4, 0, 0);                  //     where negative(x)
+            TTI_SFPIADD(0x0f80, 2, 2, 1);              // L2  finite_1 = iadd(tExponent, -128); where negative(finite_1)
+            TTI_SFPLOADI(1, 0, 0x7fc0);                // L1  result = 0x7fc00000
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TT_SFPSTORE(0, 0, 3, row * 2);             //     store result
+            TT_SFPSTORE(1, 0, 3, row * 2);             //     store result
         }
         // Callers expect the Dst counter to end past the last row.
 #pragma GCC unroll 8
@@ -780,130 +797,119 @@ inline void calculate_unary_power(const uint32_t param) {
         }
     } else {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x3f800000u) < 0x40000001u) && ((s_digits << 1u) == 0u)) {
-            // integer y: 50.5 modelled cycles per row, 8 registers.
-            // From pow_edges.go: powFinite, powSide, powLog2AnyBF16, powProbe.
-            // From pow_log2.go: PowReduce, PowLog2BF16, powQuotient.
+            // integer y: 46.5 modelled cycles per row, 8 registers.
+            // From pow_log2_bf16.go: powLog2Short.
             // From pow_unary.go: powScalarBF16, powClassify, within, integer, finite, signed.
             // From exp2.go: exp2BiasedBF16, exp2Sign.
             const uint32_t s_exponent_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
-            TTI_SFPLOADI(0, 0, 0xc038);                // L0  -2.8853893, high half
-            TTI_SFPLOADI(0, 10, 0xaa38);               // L0  -2.8853893, low half
+            TTI_SFPLOADI(0, 0, 0xbe4d);                // L0  -0.20062207, high half
+            TTI_SFPLOADI(0, 10, 0x6fdf);               // L0  -0.20062207, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
                 TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
+                TTI_SFPLOADI(2, 0, 0x7f80);                // L2  0x7f800000
+                TTI_SFPSETSGN(0, 1, 1, 1);                 // L1  size_2 = abs(x)
+                TT_SFPLOAD(3, 0, 3, row * 2 + 2);          // L3' load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
-                    TTI_SFPIADD(0, 1, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
-                    TTI_SFPEXEXP(0, 2, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-                    TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
-                    TTI_SFPLOADI(4, 0, 0x804b);                // L4  0x804b0000
-                    TTI_SFPIADD(0, 2, 4, 6);                   // L4  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                    TTI_SFPADDI(0x3f00, 4, 0);                 // L4  u = minusHalfM + 0.5
-                    TTI_SFPLOADI(2, 1, 0xb8b7);                // L2  -0.58935547
-                    TTI_SFPMUL(4, 4, 9, 5, 0);                 // L5  square = u * u
-                    TTI_SFPMAD(4, 4, 4, 6, 0);                 // L6  twoTerms = u * u + u
-                    TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  fourth = square * square
-                    TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
-                    // has the sign of log |x|
-                    TTI_SFPMAD(1, 1, 11, 6, 0);                // L6  side = x * x + -1
-                    TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
-                    TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
-                    TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  p_1 = s * s
+                    TTI_SFPSETSGN(0, 3, 3, 1);                 // L3' size_2 = abs(x)
+                    TTI_SFPMUL(3, 10, 9, 4, 0);                // L4' flushed = size_2 * 1
+                    TTI_SFPMUL(1, 10, 9, 5, 0);                // L5  flushed = size_2 * 1
+                    TTI_SFPSHFT(0x0ff8, 0, 4, 1);              // L4' top_1 = shift(flushed, -8)
+                    TTI_SFPLOADI(6, 0, 0x8400);                // L6  -1.5046328e-36
+                    TTI_SFPSHFT(0x0ff8, 0, 5, 1);              // L5  top_1 = shift(flushed, -8)
+                    TTI_SFPSETEXP(127, 3, 7, 1);               // L7' g_1 = withExponent(size_2, 127)
+                    TTI_SFPIADD(0, 2, 5, 6);                   // L5  top = isub(0x7f800000, top_1)
+                    // changes nothing unless x is infinite or NaN
+                    TTI_SFPMAD(1, 6, 5, 5, 0);                 // L5  top_3 = size_2 * -1.5046328e-36 + top
+                    TTI_SFPIADD(0, 2, 4, 6);                   // L4' top = isub(0x7f800000, top_1)
+                    TTI_SFPLOADI(2, 1, 0x5e04);                // L2  385
+                    TTI_SFPSETEXP(127, 1, 1, 1);               // L1  g_1 = withExponent(size_2, 127)
+                    TTI_SFPMAD(1, 11, 10, 1, 0);               // L1  g = 1 - g_1
+                    TTI_SFPMAD(5, 6, 2, 5, 0);                 // L5  linear = top_3 * -1.5046328e-36 + 385
+                    TTI_SFPMAD(3, 6, 4, 3, 0);                 // L3' top_3 = size_2 * -1.5046328e-36 + top
+                    TTI_SFPMAD(7, 11, 10, 4, 0);               // L4' g = 1 - g_1
                 } else {
                     lltt::replay(0, 16);
                 }
-                TTI_SFPMULI(0x7f80, 6, 0);                 // L6  extreme = side * +Inf
-                TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-                // 1 + s has more good bits than s
-                TTI_SFPMAD(4, 5, 4, 4, 0);                 // L4  s_2 = u * s + u
-                TTI_SFPMAD(2, 7, 12, 5, 0);                // L5  p_2 = -0.58935547 * p_1 + -0.9617993
-                // finite just where x is normal
-                TTI_SFPDIVP2(0x0fff, 1, 1, 1);             // L1  probe = addExponent(x, -1)
-                TTI_SFPEXEXP(0, 1, 1, 0);                  // L1  normal_1 = exponent(probe)
-                TTI_SFPMAD(5, 7, 0, 5, 0);                 // L5  p = p_2 * p_1 + -2.8853893
-                TT_SFPLOAD(7, 0, 3, row * 2 + 2);          // L7' load x
-                TTI_SFPIADD(0x0f80, 1, 1, 1);              // L1  finite_1 = iadd(normal_1, -128); where negative(finite_1)
-                TTI_SFPMAD(4, 5, 3, 6, 0);                 // L6  log = s_2 * p + e
-                TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPLOADI(1, 0, 0x804b);                // L1  0x804b0000
-                TTI_SFPIADD(0, 1, 7, 4);                   // L7' raised = iadd(x, 0x804b0000)
-                TTI_SFPEXEXP(0, 7, 3, 1);                  // L3' e_1 = biasedExponent(raised)
-                TTI_SFPSETMAN(0, 8, 7, 0);                 // L7' minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 7, 1, 6);                   // L1' minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 1, 0);                 // L1' u = minusHalfM + 0.5
-                TTI_SFPCAST(3, 3, 0);                      // L3' e_2 = toFloat(e_1)
-                TTI_SFPMUL(1, 1, 9, 4, 0);                 // L4' square = u * u
-                TTI_SFPMAD(1, 1, 1, 5, 0);                 // L5' twoTerms = u * u + u
-                TTI_SFPMUL(4, 4, 9, 7, 0);                 // L7' fourth = square * square
-                TTI_SFPMAD(5, 4, 5, 4, 0);                 // L4' fourTerms = twoTerms * square + twoTerms
-                TT_SFPLOAD(5, 0, 3, row * 2 + 2);          // L5' load x
-                TTI_SFPMAD(4, 7, 4, 4, 0);                 // L4' s = fourTerms * fourth + fourTerms
-                TTI_SFPADDI(0xc2fe, 3, 0);                 // L3' e = e_2 + -127
-                TTI_SFPMUL(4, 4, 9, 7, 0);                 // L7' p_1 = s * s
-                TTI_SFPMAD(1, 4, 1, 1, 0);                 // L1' s_2 = u * s + u
-                TTI_SFPMAD(2, 7, 12, 2, 0);                // L2' p_2 = -0.58935547 * p_1 + -0.9617993
-                TTI_SFPDIVP2(0x0fff, 5, 4, 1);             // L4' probe = addExponent(x, -1)
-                TTI_SFPMAD(2, 7, 0, 2, 0);                 // L2' p = p_2 * p_1 + -2.8853893
-                TTI_SFPMAD(5, 5, 11, 5, 0);                // L5' side = x * x + -1
-                TTI_SFPLOADI(7, 0, 0x42fd);                // L7  126.5
-                TTI_SFPEXEXP(0, 4, 4, 0);                  // L4' normal_1 = exponent(probe)
-                TTI_SFPMULI(0x7f80, 5, 0);                 // L5' extreme = side * +Inf
-                TTI_SFPIADD(0x0f80, 4, 4, 1);              // L4' finite_1 = iadd(normal_1, -128); where negative(finite_1)
-                TTI_SFPMAD(1, 2, 3, 5, 0);                 // L5' log = s_2 * p + e
-                TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
-                TT_SFPLOADI(1, 0, s_exponent_3 >> 16);     // L1  exponent, high half
-                TT_SFPLOADI(1, 10, s_exponent_3 & 0xffff); // L1  exponent, low half
-                TTI_SFPLOADI(2, 1, 0x2cf4);                // L2  0.07739258
-                TTI_SFPLOADI(3, 0, 0x3eb0);                // L3  0.34375
-                TTI_SFPMAD(1, 5, 7, 4, 0);                 // L4' t = exponent * log + 126.5
-                TTI_SFPMAD(1, 6, 7, 1, 0);                 // L1  t = exponent * log + 126.5
+                TTI_SFPLOADI(7, 1, 0xa099);                // L7  -0.008979797
+                TTI_SFPMAD(3, 6, 2, 2, 0);                 // L2' linear = top_3 * -1.5046328e-36 + 385
+                TTI_SFPLOADI(3, 1, 0xa96e);                // L3  -0.042419434
+                TTI_SFPMAD(7, 4, 3, 6, 0);                 // L6' log_2 = -0.008979797 * g + -0.042419434
+                TTI_SFPMAD(7, 1, 3, 3, 0);                 // L3  log_2 = -0.008979797 * g + -0.042419434
+                TTI_SFPLOADI(7, 1, 0xae19);                // L7  -0.09527588
+                TTI_SFPMAD(6, 4, 7, 6, 0);                 // L6' log_3 = log_2 * g + -0.09527588
+                TTI_SFPMAD(3, 1, 7, 3, 0);                 // L3  log_3 = log_2 * g + -0.09527588
+                TTI_SFPLOADI(7, 1, 0xb0bc);                // L7  -0.14794922
+                TTI_SFPMAD(6, 4, 7, 6, 0);                 // L6' log_4 = log_3 * g + -0.14794922
+                TTI_SFPMAD(3, 1, 7, 3, 0);                 // L3  log_4 = log_3 * g + -0.14794922
+                TTI_SFPLOADI(7, 0, 0xbe8e);                // L7  -0.27854952, high half
+                TTI_SFPMAD(3, 1, 0, 3, 0);                 // L3  log_5 = log_4 * g + -0.20062207
+                TTI_SFPLOADI(7, 10, 0x9e0b);               // L7  -0.27854952, low half
+                TTI_SFPMAD(6, 4, 0, 6, 0);                 // L6' log_5 = log_4 * g + -0.20062207
+                TTI_SFPMAD(3, 1, 7, 3, 0);                 // L3  log_6 = log_5 * g + -0.27854952
+                TTI_SFPMAD(6, 4, 7, 6, 0);                 // L6' log_6 = log_5 * g + -0.27854952
+                TTI_SFPLOADI(7, 0, 0xbee2);                // L7  -0.4426936, high half
+                TTI_SFPLOADI(7, 10, 0xa8bc);               // L7  -0.4426936, low half
+                TTI_SFPMAD(6, 4, 7, 6, 0);                 // L6' log_7 = log_6 * g + -0.4426936
+                TTI_SFPMAD(4, 4, 4, 4, 0);                 // L4' log_1 = g * g + g
+                TTI_SFPMAD(3, 1, 7, 3, 0);                 // L3  log_7 = log_6 * g + -0.4426936
+                TTI_SFPMAD(4, 6, 2, 2, 0);                 // L2' log = log_1 * log_7 + linear
+                TTI_SFPLOADI(4, 1, 0x2cf4);                // L4  0.07739258
+                TTI_SFPLOADI(6, 0, 0x42fd);                // L6  126.5
+                TTI_SFPMAD(1, 1, 1, 1, 0);                 // L1  log_1 = g * g + g
+                TT_SFPLOADI(7, 0, s_exponent_3 >> 16);     // L7  exponent, high half
+                TTI_SFPMAD(1, 3, 5, 1, 0);                 // L1  log = log_1 * log_7 + linear
+                TT_SFPLOADI(7, 10, s_exponent_3 & 0xffff); // L7  exponent, low half
+                TTI_SFPMAD(7, 1, 6, 1, 0);                 // L1  t = exponent * log + 126.5
+                TTI_SFPMAD(7, 2, 6, 2, 0);                 // L2' t = exponent * log + 126.5
                 // n + 127
-                TTI_SFP_STOCH_RND(0, 0, 4, 4, 5, 2);       // L5' field_2 = roundUint8(t)
-                TTI_SFP_STOCH_RND(0, 0, 1, 1, 6, 2);       // L6  field_2 = roundUint8(t)
-                TTI_SFPCAST(6, 7, 0);                      // L7  r_1 = toFloat(field_2)
-                TTI_SFPMAD(7, 11, 1, 1, 0);                // L1  r = t - r_1
-                TTI_SFPCAST(5, 7, 0);                      // L7' r_1 = toFloat(field_2)
-                TTI_SFPMAD(7, 11, 4, 4, 0);                // L4' r = t - r_1
-                TTI_SFPMAD(2, 1, 3, 7, 0);                 // L7  p_4 = 0.07739258 * r + 0.34375
-                TTI_SFPMAD(2, 4, 3, 2, 0);                 // L2' p_4 = 0.07739258 * r + 0.34375
-                TTI_SFPLOADI(3, 0, 0x3f7b);                // L3  0.98046875
-                TTI_SFPMAD(7, 1, 3, 7, 0);                 // L7  p_5 = p_4 * r + 0.98046875
-                TTI_SFPMAD(2, 4, 3, 2, 0);                 // L2' p_5 = p_4 * r + 0.98046875
-                TTI_SFPLOADI(3, 1, 0x3dac);                // L3  1.4179688
+                TTI_SFP_STOCH_RND(0, 0, 1, 1, 3, 2);       // L3  field_2 = roundUint8(t)
+                TTI_SFPCAST(3, 5, 0);                      // L5  r_1 = toFloat(field_2)
+                TTI_SFPMAD(5, 11, 1, 1, 0);                // L1  r = t - r_1
+                TTI_SFPLOADI(5, 0, 0x3eb0);                // L5  0.34375
+                TTI_SFP_STOCH_RND(0, 0, 2, 2, 6, 2);       // L6' field_2 = roundUint8(t)
+                TTI_SFPCAST(6, 7, 0);                      // L7' r_1 = toFloat(field_2)
+                TTI_SFPMAD(7, 11, 2, 2, 0);                // L2' r = t - r_1
+                TTI_SFPSHFT(23, 0, 3, 1);                  // L3  scale = shift(field_2, 23)
+                TTI_SFPMAD(4, 2, 5, 7, 0);                 // L7' p_1 = 0.07739258 * r + 0.34375
+                TTI_SFPMAD(4, 1, 5, 4, 0);                 // L4  p_1 = 0.07739258 * r + 0.34375
+                TTI_SFPLOADI(5, 0, 0x3f7b);                // L5  0.98046875
+                TTI_SFPMAD(4, 1, 5, 4, 0);                 // L4  p_2 = p_1 * r + 0.98046875
+                TTI_SFPSHFT(23, 0, 6, 1);                  // L6' scale = shift(field_2, 23)
+                TTI_SFPMAD(7, 2, 5, 5, 0);                 // L5' p_2 = p_1 * r + 0.98046875
+                TTI_SFPLOADI(7, 1, 0x3dac);                // L7  1.4179688
                 // 2^(x-n)
-                TTI_SFPMAD(2, 4, 3, 2, 0);                 // L2' p_6 = p_5 * r + 1.4179688
-                TTI_SFPMAD(7, 1, 3, 1, 0);                 // L1  p_6 = p_5 * r + 1.4179688
-                TTI_SFPSHFT(23, 0, 5, 1);                  // L5' scale = shift(field_2, 23)
-                TTI_SFPABS(0, 1, 3, 1);                    // L3  sign_1 = absKeepNaN(p_6)
-                TTI_SFPSHFT(23, 0, 6, 1);                  // L6  scale = shift(field_2, 23)
-                TTI_SFPLOADI(4, 0, 0x3f7f);                // L4  0.99998474, high half
+                TTI_SFPMAD(4, 1, 7, 1, 0);                 // L1  p = p_2 * r + 1.4179688
+                TTI_SFPMAD(5, 2, 7, 2, 0);                 // L2' p = p_2 * r + 1.4179688
+                TTI_SFPABS(0, 1, 4, 1);                    // L4  sign_1 = absKeepNaN(p)
                 // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-                TTI_SFPIADD(0, 1, 3, 10);                  // L3  sign = isub(p_6, sign_1); unless negative(sign)
-                TTI_SFPMUL(1, 6, 9, 3, 0);                 // L3  y_5 = p_6 * scale
+                TTI_SFPIADD(0, 1, 4, 10);                  // L4  sign = isub(p, sign_1); unless negative(sign)
+                TTI_SFPMUL(1, 3, 9, 4, 0);                 // L4  y_5 = p * scale
                 TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPABS(0, 2, 1, 1);                    // L1' sign_1 = absKeepNaN(p_6)
-                TT_SFPLOADI(6, 0, s_odd_1 >> 16);          // L6  odd
-                TTI_SFPIADD(0, 2, 1, 10);                  // L1' sign = isub(p_6, sign_1); unless negative(sign)
-                TTI_SFPMUL(2, 5, 9, 1, 0);                 // L1' y_5 = p_6 * scale
+                TTI_SFPABS(0, 2, 1, 1);                    // L1' sign_1 = absKeepNaN(p)
+                TTI_SFPIADD(0, 2, 1, 10);                  // L1' sign = isub(p, sign_1); unless negative(sign)
+                TTI_SFPMUL(2, 6, 9, 1, 0);                 // L1' y_5 = p * scale
                 TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
-                TT_SFPLOAD(2, 0, 3, row * 2 + 2);          // L2' load x
-                TTI_SFPLOADI(4, 10, 0xff00);               // L4  0.99998474, low half
-                TTI_SFPAND(0, 6, 2, 0);                    // L2' sign_3 = odd & x
-                TT_SFPLOAD(5, 0, 3, row * 2);              // L5  load x
-                TTI_SFPLOADI(7, 0, 0xffff);                // L7  0xffff0000
-                TTI_SFPAND(0, 5, 6, 0);                    // L6  sign_3 = odd & x
+                TTI_SFPLOADI(2, 0, 0x3f7f);                // L2  0.99998474, high half
+                TTI_SFPLOADI(2, 10, 0xff00);               // L2  0.99998474, low half
                 // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-                TTI_SFPMUL(3, 4, 9, 3, 0);                 // L3  y_6 = y_5 * 0.99998474
-                TTI_SFPMUL(1, 4, 9, 1, 0);                 // L1' y_6 = y_5 * 0.99998474
-                TTI_SFPAND(0, 7, 3, 0);                    // L3  result_1 = y_6 & 0xffff0000
-                TTI_SFPSETSGN(0, 3, 6, 0);                 // L6  result = copySign(result_1, sign_3)
-                TTI_SFPAND(0, 7, 1, 0);                    // L1' result_1 = y_6 & 0xffff0000
-                TTI_SFPSETSGN(0, 1, 2, 0);                 // L2' result = copySign(result_1, sign_3)
-                TT_SFPSTORE(6, 0, 3, row * 2);             //     store result
+                TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1' y_6 = y_5 * 0.99998474
+                TT_SFPLOAD(3, 0, 3, row * 2);              // L3  load x
+                TTI_SFPMUL(4, 2, 9, 2, 0);                 // L2  y_6 = y_5 * 0.99998474
+                TT_SFPLOAD(4, 0, 3, row * 2 + 2);          // L4' load x
+                TT_SFPLOADI(5, 0, s_odd_1 >> 16);          // L5  odd
+                TTI_SFPAND(0, 5, 3, 0);                    // L3  sign_3 = odd & x
+                TTI_SFPAND(0, 4, 5, 0);                    // L5' sign_3 = odd & x
+                TTI_SFPLOADI(4, 0, 0xffff);                // L4  0xffff0000
+                TTI_SFPAND(0, 4, 2, 0);                    // L2  result_1 = y_6 & 0xffff0000
+                TTI_SFPAND(0, 4, 1, 0);                    // L1' result_1 = y_6 & 0xffff0000
+                TTI_SFPSETSGN(0, 1, 5, 0);                 // L5' result = copySign(result_1, sign_3)
+                TTI_SFPSETSGN(0, 2, 3, 0);                 // L3  result = copySign(result_1, sign_3)
+                TT_SFPSTORE(3, 0, 3, row * 2);             //     store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TT_SFPSTORE(2, 0, 3, row * 2 + 2);         // '   store result
+                    TT_SFPSTORE(5, 0, 3, row * 2 + 2);         // '   store result
                 }
             }
             // Callers expect the Dst counter to end past the last row.
@@ -939,126 +945,123 @@ inline void calculate_unary_power(const uint32_t param) {
             }
             return;
         }
-        // general: 50.25 modelled cycles per row, 8 registers.
-        // From pow_edges.go: powFinite, powSide, powLog2AnyBF16, powNaN, powProbe.
-        // From pow_log2.go: PowReduce, PowLog2BF16, powQuotient.
+        // general: 49 modelled cycles per row, 8 registers.
+        // From pow_log2_bf16.go: powLog2Short.
+        // From pow_edges.go: powFinite, powNaN.
         // From pow_unary.go: powScalarBF16.
         // From exp2.go: exp2BiasedBF16, exp2Sign.
+        TTI_SFPLOADI(0, 0, 0xbe4d);                // L0  -0.20062207, high half
+        TTI_SFPLOADI(0, 10, 0x6fdf);               // L0  -0.20062207, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(0, 0, 3, row * 2);              // L0  load x
-            TTI_SFPLOADI(1, 0, 0xc038);                // L1  -2.8853893, high half
-            TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
-            TTI_SFPIADD(0, 2, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 0, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-            TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
+            TTI_SFPLOADI(1, 0, 0x7f80);                // L1  0x7f800000
+            TT_SFPLOAD(2, 0, 3, row * 2 + 2);          // L2' load x
+            TTI_SFPSETSGN(0, 2, 2, 1);                 // L2' size_2 = abs(x)
+            TTI_SFPMUL(2, 10, 9, 3, 0);                // L3' flushed = size_2 * 1
             TT_SFPLOAD(4, 0, 3, row * 2);              // L4  load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                // finite just where x is normal
-                TTI_SFPDIVP2(0x0fff, 4, 5, 1);             // L5  probe = addExponent(x, -1)
-                TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 0, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
-                // has the sign of log |x|
-                TTI_SFPMAD(4, 4, 11, 0, 0);                // L0  side = x * x + -1
-                TTI_SFPMUL(2, 2, 9, 6, 0);                 // L6  square = u * u
-                TTI_SFPMAD(2, 2, 2, 7, 0);                 // L7  twoTerms = u * u + u
-                TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-                TTI_SFPMAD(7, 6, 7, 7, 0);                 // L7  fourTerms = twoTerms * square + twoTerms
-                TTI_SFPMUL(6, 6, 9, 6, 0);                 // L6  fourth = square * square
-                TTI_SFPMULI(0x7f80, 0, 0);                 // L0  extreme = side * +Inf
-                TTI_SFPMAD(7, 6, 7, 6, 0);                 // L6  s = fourTerms * fourth + fourTerms
-                TTI_SFPLOADI(7, 1, 0xb8b7);                // L7  -0.58935547
-                // 1 + s has more good bits than s
-                TTI_SFPMAD(2, 6, 2, 2, 0);                 // L2  s_2 = u * s + u
-                TTI_SFPMUL(6, 6, 9, 6, 0);                 // L6  p_1 = s * s
-                TTI_SFPEXEXP(0, 5, 5, 0);                  // L5  normal_1 = exponent(probe)
+                TTI_SFPSETSGN(0, 4, 4, 1);                 // L4  size_2 = abs(x)
+                TTI_SFPLOADI(5, 0, 0x8400);                // L5  -1.5046328e-36
+                TTI_SFPSHFT(0x0ff8, 0, 3, 1);              // L3' top_1 = shift(flushed, -8)
+                TTI_SFPIADD(0, 1, 3, 6);                   // L3' top = isub(0x7f800000, top_1)
+                // changes nothing unless x is infinite or NaN
+                TTI_SFPMAD(2, 5, 3, 3, 0);                 // L3' top_3 = size_2 * -1.5046328e-36 + top
+                TTI_SFPMUL(4, 10, 9, 6, 0);                // L6  flushed = size_2 * 1
+                TTI_SFPLOADI(7, 1, 0x5e04);                // L7  385
+                TTI_SFPMAD(3, 5, 7, 3, 0);                 // L3' linear = top_3 * -1.5046328e-36 + 385
+                TTI_SFPSHFT(0x0ff8, 0, 6, 1);              // L6  top_1 = shift(flushed, -8)
+                TTI_SFPIADD(0, 1, 6, 6);                   // L6  top = isub(0x7f800000, top_1)
+                TTI_SFPSETEXP(127, 2, 1, 1);               // L1' g_1 = withExponent(size_2, 127)
+                TTI_SFPMAD(1, 11, 10, 1, 0);               // L1' g = 1 - g_1
+                TTI_SFPSETEXP(127, 4, 2, 1);               // L2  g_1 = withExponent(size_2, 127)
+                TTI_SFPMAD(2, 11, 10, 2, 0);               // L2  g = 1 - g_1
+                TTI_SFPMAD(4, 5, 6, 4, 0);                 // L4  top_3 = size_2 * -1.5046328e-36 + top
+                TTI_SFPLOADI(6, 1, 0xa96e);                // L6  -0.042419434
             } else {
                 lltt::replay(0, 16);
             }
-            TTI_SFPMAD(7, 6, 12, 7, 0);                // L7  p_2 = -0.58935547 * p_1 + -0.9617993
-            TTI_SFPLOADI(1, 10, 0xaa38);               // L1  -2.8853893, low half
-            TTI_SFPMAD(7, 6, 1, 6, 0);                 // L6  p = p_2 * p_1 + -2.8853893
-            TTI_SFPIADD(0x0f80, 5, 5, 1);              // L5  finite_1 = iadd(normal_1, -128); where negative(finite_1)
-            TTI_SFPMAD(2, 6, 3, 0, 0);                 // L0  log = s_2 * p + e
+            TTI_SFPMAD(4, 5, 7, 4, 0);                 // L4  linear = top_3 * -1.5046328e-36 + 385
+            TTI_SFPLOADI(5, 1, 0xa099);                // L5  -0.008979797
+            TTI_SFPMAD(5, 2, 6, 7, 0);                 // L7  log_2 = -0.008979797 * g + -0.042419434
+            TTI_SFPMAD(5, 1, 6, 5, 0);                 // L5' log_2 = -0.008979797 * g + -0.042419434
+            TTI_SFPLOADI(6, 1, 0xae19);                // L6  -0.09527588
+            TTI_SFPMAD(5, 1, 6, 5, 0);                 // L5' log_3 = log_2 * g + -0.09527588
+            TTI_SFPMAD(7, 2, 6, 6, 0);                 // L6  log_3 = log_2 * g + -0.09527588
+            TTI_SFPLOADI(7, 1, 0xb0bc);                // L7  -0.14794922
+            TTI_SFPMAD(6, 2, 7, 6, 0);                 // L6  log_4 = log_3 * g + -0.14794922
+            TTI_SFPMAD(5, 1, 7, 5, 0);                 // L5' log_4 = log_3 * g + -0.14794922
+            TTI_SFPMAD(6, 2, 0, 6, 0);                 // L6  log_5 = log_4 * g + -0.20062207
+            TTI_SFPLOADI(7, 0, 0xbe8e);                // L7  -0.27854952, high half
+            TTI_SFPLOADI(7, 10, 0x9e0b);               // L7  -0.27854952, low half
+            TTI_SFPMAD(5, 1, 0, 5, 0);                 // L5' log_5 = log_4 * g + -0.20062207
+            TTI_SFPMAD(6, 2, 7, 6, 0);                 // L6  log_6 = log_5 * g + -0.27854952
+            TTI_SFPMAD(5, 1, 7, 5, 0);                 // L5' log_6 = log_5 * g + -0.27854952
+            TTI_SFPLOADI(7, 0, 0xbee2);                // L7  -0.4426936, high half
+            TTI_SFPLOADI(7, 10, 0xa8bc);               // L7  -0.4426936, low half
+            TTI_SFPMAD(5, 1, 7, 5, 0);                 // L5' log_7 = log_6 * g + -0.4426936
+            TTI_SFPMAD(6, 2, 7, 6, 0);                 // L6  log_7 = log_6 * g + -0.4426936
+            TTI_SFPMAD(2, 2, 2, 2, 0);                 // L2  log_1 = g * g + g
+            TTI_SFPMAD(1, 1, 1, 1, 0);                 // L1' log_1 = g * g + g
+            TT_SFPLOAD(7, 0, 3, row * 2 + 2);          // L7' load x
+            TTI_SFPMAD(1, 5, 3, 1, 0);                 // L1' log = log_1 * log_7 + linear
+            TT_SFPLOADI(3, 0, param >> 16);            // L3  exponent, high half
+            TT_SFPLOADI(3, 10, param & 0xffff);        // L3  exponent, low half
+            TTI_SFPMAD(2, 6, 4, 2, 0);                 // L2  log = log_1 * log_7 + linear
+            TTI_SFPEXEXP(0, 1, 4, 0);                  // L4' log_10 = exponent(log)
+            TTI_SFPLOADI(5, 0, 0x42fd);                // L5  126.5
+            TTI_SFPEXEXP(0, 2, 6, 0);                  // L6  log_10 = exponent(log)
+            TTI_SFPSETCC(0, 7, 0, 0);                  // '   where negative(x)
+            TTI_SFPIADD(0x0f80, 4, 4, 1);              // L4' finite_1 = iadd(log_10, -128); where negative(finite_1)
+            TTI_SFPLOADI(1, 0, 0x7fc0);                // L1' log_12 = 0x7fc00000
+            TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
+            TT_SFPLOAD(4, 0, 3, row * 2);              // L4  load x
             TTI_SFPSETCC(0, 4, 0, 0);                  //     where negative(x)
-            TTI_SFPLOADI(0, 0, 0x7fc0);                // L0  log_5 = 0x7fc00000
+            TTI_SFPIADD(0x0f80, 6, 4, 1);              // L4  finite_1 = iadd(log_10, -128); where negative(finite_1)
+            TTI_SFPLOADI(2, 0, 0x7fc0);                // L2  log_12 = 0x7fc00000
             TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TT_SFPLOAD(2, 0, 3, row * 2 + 2);          // L2' load x
-            TTI_SFPDIVP2(0x0fff, 2, 3, 1);             // L3' probe = addExponent(x, -1)
-            TTI_SFPMAD(2, 2, 11, 4, 0);                // L4' side = x * x + -1
-            TTI_SFPLOADI(5, 0, 0x804b);                // L5  0x804b0000
-            TTI_SFPIADD(0, 5, 2, 4);                   // L2' raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 3, 3, 0);                  // L3' normal_1 = exponent(probe)
-            TTI_SFPMULI(0x7f80, 4, 0);                 // L4' extreme = side * +Inf
-            TTI_SFPEXEXP(0, 2, 6, 1);                  // L6' e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, 8, 2, 0);                 // L2' minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, 2, 5, 6);                   // L5' minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            TTI_SFPADDI(0x3f00, 5, 0);                 // L5' u = minusHalfM + 0.5
-            TTI_SFPIADD(0x0f80, 3, 2, 1);              // L2' finite_1 = iadd(normal_1, -128); where negative(finite_1)
-            TTI_SFPMUL(5, 5, 9, 2, 0);                 // L2' square = u * u
-            TTI_SFPMAD(5, 5, 5, 3, 0);                 // L3' twoTerms = u * u + u
-            TTI_SFPMUL(2, 2, 9, 7, 0);                 // L7' fourth = square * square
-            TTI_SFPMAD(3, 2, 3, 2, 0);                 // L2' fourTerms = twoTerms * square + twoTerms
-            TTI_SFPLOADI(3, 1, 0xb8b7);                // L3  -0.58935547
-            TTI_SFPMAD(2, 7, 2, 2, 0);                 // L2' s = fourTerms * fourth + fourTerms
-            TTI_SFPCAST(6, 6, 0);                      // L6' e_2 = toFloat(e_1)
-            TTI_SFPMUL(2, 2, 9, 7, 0);                 // L7' p_1 = s * s
-            TTI_SFPADDI(0xc2fe, 6, 0);                 // L6' e = e_2 + -127
-            TTI_SFPMAD(3, 7, 12, 3, 0);                // L3' p_2 = -0.58935547 * p_1 + -0.9617993
-            TTI_SFPMAD(5, 2, 5, 2, 0);                 // L2' s_2 = u * s + u
-            TTI_SFPMAD(3, 7, 1, 1, 0);                 // L1' p = p_2 * p_1 + -2.8853893
-            TT_SFPLOAD(3, 0, 3, row * 2 + 2);          // L3' load x
-            TTI_SFPMAD(2, 1, 6, 4, 0);                 // L4' log = s_2 * p + e
-            TTI_SFPSETCC(0, 3, 0, 0);                  // '   where negative(x)
-            TTI_SFPLOADI(4, 0, 0x7fc0);                // L4' log_5 = 0x7fc00000
-            TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
-            TT_SFPLOADI(1, 0, param >> 16);            // L1  exponent, high half
-            TTI_SFPLOADI(2, 0, 0x42fd);                // L2  126.5
-            TT_SFPLOADI(1, 10, param & 0xffff);        // L1  exponent, low half
-            TTI_SFPMAD(1, 0, 2, 0, 0);                 // L0  t = exponent * log_5 + 126.5
-            TTI_SFPLOADI(3, 1, 0x2cf4);                // L3  0.07739258
-            TTI_SFPLOADI(5, 0, 0x3f7f);                // L5  0.99998474, high half
-            TTI_SFPLOADI(5, 10, 0xff00);               // L5  0.99998474, low half
-            TTI_SFPMAD(1, 4, 2, 1, 0);                 // L1' t = exponent * log_5 + 126.5
+            TTI_SFPLOADI(4, 1, 0x2cf4);                // L4  0.07739258
+            TTI_SFPLOADI(6, 0, 0x3eb0);                // L6  0.34375
+            TTI_SFPMAD(3, 1, 5, 1, 0);                 // L1' t = exponent * log_12 + 126.5
+            TTI_SFPMAD(3, 2, 5, 2, 0);                 // L2  t = exponent * log_12 + 126.5
             // n + 127
-            TTI_SFP_STOCH_RND(0, 0, 0, 0, 2, 2);       // L2  field_2 = roundUint8(t)
-            TTI_SFP_STOCH_RND(0, 0, 1, 1, 4, 2);       // L4' field_2 = roundUint8(t)
-            TTI_SFPCAST(4, 6, 0);                      // L6' r_1 = toFloat(field_2)
-            TTI_SFPLOADI(7, 0, 0x3eb0);                // L7  0.34375
-            TTI_SFPMAD(6, 11, 1, 1, 0);                // L1' r = t - r_1
-            TTI_SFPCAST(2, 6, 0);                      // L6  r_1 = toFloat(field_2)
-            TTI_SFPMAD(6, 11, 0, 0, 0);                // L0  r = t - r_1
-            TTI_SFPMAD(3, 1, 7, 6, 0);                 // L6' p_4 = 0.07739258 * r + 0.34375
-            TTI_SFPMAD(3, 0, 7, 3, 0);                 // L3  p_4 = 0.07739258 * r + 0.34375
-            TTI_SFPSHFT(23, 0, 2, 1);                  // L2  scale = shift(field_2, 23)
-            TTI_SFPLOADI(7, 0, 0x3f7b);                // L7  0.98046875
-            TTI_SFPMAD(6, 1, 7, 6, 0);                 // L6' p_5 = p_4 * r + 0.98046875
-            TTI_SFPMAD(3, 0, 7, 3, 0);                 // L3  p_5 = p_4 * r + 0.98046875
-            TTI_SFPLOADI(7, 1, 0x3dac);                // L7  1.4179688
+            TTI_SFP_STOCH_RND(0, 0, 1, 1, 3, 2);       // L3' field_2 = roundUint8(t)
+            TTI_SFPCAST(3, 5, 0);                      // L5' r_1 = toFloat(field_2)
+            TTI_SFPMAD(5, 11, 1, 1, 0);                // L1' r = t - r_1
+            TTI_SFP_STOCH_RND(0, 0, 2, 2, 5, 2);       // L5  field_2 = roundUint8(t)
+            TTI_SFPCAST(5, 7, 0);                      // L7  r_1 = toFloat(field_2)
+            TTI_SFPSHFT(23, 0, 3, 1);                  // L3' scale = shift(field_2, 23)
+            TTI_SFPMAD(7, 11, 2, 2, 0);                // L2  r = t - r_1
+            TTI_SFPSHFT(23, 0, 5, 1);                  // L5  scale = shift(field_2, 23)
+            TTI_SFPMAD(4, 2, 6, 7, 0);                 // L7  p_1 = 0.07739258 * r + 0.34375
+            TTI_SFPMAD(4, 1, 6, 4, 0);                 // L4' p_1 = 0.07739258 * r + 0.34375
+            TTI_SFPLOADI(6, 0, 0x3f7b);                // L6  0.98046875
+            TTI_SFPMAD(7, 2, 6, 7, 0);                 // L7  p_2 = p_1 * r + 0.98046875
+            TTI_SFPMAD(4, 1, 6, 4, 0);                 // L4' p_2 = p_1 * r + 0.98046875
+            TTI_SFPLOADI(6, 1, 0x3dac);                // L6  1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(3, 0, 7, 0, 0);                 // L0  p_6 = p_5 * r + 1.4179688
-            TTI_SFPMAD(6, 1, 7, 1, 0);                 // L1' p_6 = p_5 * r + 1.4179688
-            TTI_SFPABS(0, 0, 3, 1);                    // L3  sign_1 = absKeepNaN(p_6)
+            TTI_SFPMAD(4, 1, 6, 1, 0);                 // L1' p = p_2 * r + 1.4179688
+            TTI_SFPLOADI(4, 0, 0x3f7f);                // L4  0.99998474, high half
+            TTI_SFPLOADI(4, 10, 0xff00);               // L4  0.99998474, low half
+            TTI_SFPMAD(7, 2, 6, 2, 0);                 // L2  p = p_2 * r + 1.4179688
+            TTI_SFPABS(0, 1, 6, 1);                    // L6' sign_1 = absKeepNaN(p)
             // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-            TTI_SFPIADD(0, 0, 3, 10);                  // L3  sign = isub(p_6, sign_1); unless negative(sign)
-            TTI_SFPMUL(0, 2, 9, 3, 0);                 // L3  y_5 = p_6 * scale
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPABS(0, 1, 0, 1);                    // L0' sign_1 = absKeepNaN(p_6)
-            TTI_SFPIADD(0, 1, 0, 10);                  // L0' sign = isub(p_6, sign_1); unless negative(sign)
-            TTI_SFPSHFT(23, 0, 4, 1);                  // L4' scale = shift(field_2, 23)
-            TTI_SFPMUL(1, 4, 9, 0, 0);                 // L0' y_5 = p_6 * scale
+            TTI_SFPIADD(0, 1, 6, 10);                  // L6' sign = isub(p, sign_1); unless negative(sign)
+            TTI_SFPMUL(1, 3, 9, 6, 0);                 // L6' y_5 = p * scale
             TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
+            TTI_SFPLOADI(1, 0, 0xffff);                // L1  0xffff0000
+            TTI_SFPABS(0, 2, 3, 1);                    // L3  sign_1 = absKeepNaN(p)
+            TTI_SFPIADD(0, 2, 3, 10);                  // L3  sign = isub(p, sign_1); unless negative(sign)
+            TTI_SFPMUL(2, 5, 9, 3, 0);                 // L3  y_5 = p * scale
+            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
             // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-            TTI_SFPMUL(0, 5, 9, 0, 0);                 // L0' y_6 = y_5 * 0.99998474
-            TTI_SFPMUL(3, 5, 9, 1, 0);                 // L1  y_6 = y_5 * 0.99998474
-            TTI_SFPLOADI(2, 0, 0xffff);                // L2  0xffff0000
-            TTI_SFPAND(0, 2, 0, 0);                    // L0' result = y_6 & 0xffff0000
-            TTI_SFPAND(0, 2, 1, 0);                    // L1  result = y_6 & 0xffff0000
-            TT_SFPSTORE(1, 0, 3, row * 2);             //     store result
+            TTI_SFPMUL(6, 4, 9, 2, 0);                 // L2' y_6 = y_5 * 0.99998474
+            TTI_SFPMUL(3, 4, 9, 3, 0);                 // L3  y_6 = y_5 * 0.99998474
+            TTI_SFPAND(0, 1, 2, 0);                    // L2' result = y_6 & 0xffff0000
+            TTI_SFPAND(0, 1, 3, 0);                    // L3  result = y_6 & 0xffff0000
+            TT_SFPSTORE(3, 0, 3, row * 2);             //     store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(0, 0, 3, row * 2 + 2);         // '   store result
+                TT_SFPSTORE(2, 0, 3, row * 2 + 2);         // '   store result
             }
         }
         // Callers expect the Dst counter to end past the last row.
