@@ -21,6 +21,8 @@ const (
 type Target struct {
 	Chip *arch.Chip
 	Dst  arch.Format
+	// Variant sets boolean template parameters. Those that it leaves out are false.
+	Variant ir.Variant
 	// Without names a rounding point to leave out.
 	Without string
 }
@@ -30,11 +32,14 @@ func (t Target) has(op ir.Op) bool { return op.On(t.Chip) }
 
 // A builder records one run of a kernel's body. Values carry it, so there is no global one.
 type builder struct {
+	kernel  *Kernel
 	target  Target
 	program *ir.Program
 	body    *ir.Body
 	scope   *scope
 
+	// positions says that values record their Go call stack, which is most of the cost of a run.
+	positions bool
 	// fp32Operands says that the body also serves a vFloat function, whose arguments were never in Dst.
 	fp32Operands bool
 	fits         map[*ir.Value]bool // see fitsDst
@@ -47,8 +52,17 @@ type builder struct {
 
 // Build runs the kernel's body and returns its IR. A mistake, or a panic in the
 // body, comes back as an *ir.Error at the author's line.
-func (k *Kernel) Build(target Target) (program *ir.Program, err error) {
-	program = &ir.Program{Name: k.Name, Pos: k.Pos, Chip: target.Chip, Dst: target.Dst, Signature: k.Signature()}
+func (k *Kernel) Build(target Target) (*ir.Program, error) { return k.build(target, true) }
+
+func (k *Kernel) build(target Target, positions bool) (program *ir.Program, err error) {
+	signature, err := signatureOf(k.Body)
+	if err != nil {
+		return nil, ir.Errorf(k.Pos, "kernel %s: Body is %T: %v", k.Name, k.Body, err)
+	}
+	if !slices.Contains(signature.Formats(), target.Dst) {
+		return nil, ir.Errorf(k.Pos, "kernel %s: it has no body for a Dst of %s, only for %v", k.Name, target.Dst, signature.Formats())
+	}
+	program = &ir.Program{Name: k.Name, Pos: k.Pos, Chip: target.Chip, Dst: target.Dst, Signature: signature}
 	defer func() {
 		if cause := recover(); cause != nil {
 			program, err = nil, k.explain(cause)
@@ -59,7 +73,7 @@ func (k *Kernel) Build(target Target) (program *ir.Program, err error) {
 		if len(program.Bodies) == MaxBranches {
 			failAt(k.Pos, "its branches make more than %d bodies: use If for choices that are independent", MaxBranches)
 		}
-		b := &builder{target: target, program: program, body: &ir.Body{}, scope: &scope{}, turns: turns, fits: map[*ir.Value]bool{}}
+		b := &builder{kernel: k, positions: positions, target: target, program: program, body: &ir.Body{}, scope: &scope{}, turns: turns, fits: map[*ir.Value]bool{}}
 		b.fp32Operands = slices.ContainsFunc(k.Functions, func(f Function) bool { return f.Dst.Admits(target.Dst) })
 		b.run(k)
 		program.Bodies = append(program.Bodies, b.body)
@@ -81,33 +95,19 @@ func nextPath(turns []bool) []bool {
 }
 
 func (b *builder) run(k *Kernel) {
-	operand := func(op ir.Op, index uint32, name string) handle {
-		h := b.emitAux(op, index)
-		h.value.Name, h.value.Stack = name, []ir.Frame{{Pos: k.Pos}}
-		return h
-	}
-	x := Float{operand(ir.Input, 0, "x")}
-	var result Float
-	switch body := k.Body.(type) {
-	case func(Float) Float:
-		result = body(x)
-	case func(x, y Float) Float:
-		result = body(x, Float{operand(ir.Input, 1, "y")})
-	case func(Float, Scalar) Float:
-		result = body(x, Scalar{operand(ir.Param, 0, "y")})
-	case func(Float, Count) Float:
-		result = body(x, Count{Scalar{operand(ir.Param, 0, "n")}})
-	default:
-		failAt(k.Pos, "Body is %T: make it func(Float) Float, or give it a second Float, Scalar or Count parameter", k.Body)
-	}
-	if problem := b.misuse(result.handle); problem != "" {
+	result := b.call(k.Body, k.Pos)
+	if problem := b.misuse(result); problem != "" {
 		failAt(k.Pos, "the body returns %s", problem)
 	}
 	written := len(b.body.Values)
-	b.body.Result = RoundToDst(result).value
+	stored := result
+	if b.program.Result == ir.Real {
+		stored = RoundToDst(Float{result}).handle
+	}
 	for _, v := range b.body.Values[written:] {
 		v.Stack = []ir.Frame{{Pos: result.value.Pos()}}
 	}
+	b.body.Result = stored.value
 	b.body.Label = strings.Join(b.labels, ", ")
 	for _, v := range b.body.Values {
 		v.Stack = trimAtBody(v.Stack)
@@ -116,13 +116,15 @@ func (b *builder) run(k *Kernel) {
 
 // trimAtBody drops the frames of whatever called the kernel's body.
 func trimAtBody(stack []ir.Frame) []ir.Frame {
-	for i, frame := range stack {
-		if frame.Function == ir.DSLPackage+".(*builder).run" {
-			return stack[:i]
-		}
+	end := slices.IndexFunc(stack, callsBody)
+	if end < 0 {
+		return stack
 	}
-	return stack
+	return stack[:end]
 }
+
+// callsBody reports whether a frame is that of the call of a kernel's body, which goes through package reflect.
+func callsBody(frame ir.Frame) bool { return frame.Function == "reflect.Value.call" }
 
 // explain turns a panic in a body into an error. It runs while the panicking stack is still there.
 func (k *Kernel) explain(cause any) error {
@@ -147,7 +149,7 @@ func callers() []ir.Frame {
 		var frame runtime.Frame
 		frame, more = frames.Next()
 		stack = append(stack, ir.Frame{Pos: ir.Pos{File: frame.File, Line: frame.Line}, Function: frame.Function, PC: frame.PC})
-		if frame.Function == ir.DSLPackage+".(*builder).run" {
+		if callsBody(stack[len(stack)-1]) {
 			break
 		}
 	}
@@ -185,7 +187,7 @@ func (b *builder) emit(op ir.Op, args ...handle) handle { return b.emitAux(op, 0
 
 func (b *builder) emitAux(op ir.Op, aux uint32, args ...handle) handle {
 	if !op.On(b.target.Chip) {
-		fail("%s has no %s operation: write another way for it, and choose with Target().Chip.Has", b.target.Chip.Title, op)
+		fail("%s has no %s operation: write another way for it, and choose with the methods of Target", b.target.Chip.Title, op)
 	}
 	if b.body.Result != nil {
 		fail("this uses a value made for another kernel, chip or format: pass values as arguments, and keep none in package variables")
@@ -193,7 +195,10 @@ func (b *builder) emitAux(op ir.Op, aux uint32, args ...handle) handle {
 	if len(b.body.Values) == MaxOperations {
 		fail("the kernel is past the limit of %d operations: split it, or use Loop in place of a long Go loop", MaxOperations)
 	}
-	v := &ir.Value{Op: op, Type: op.Info().Result, Aux: aux, Stack: callers()}
+	v := &ir.Value{Op: op, Type: op.Info().Result, Aux: aux}
+	if b.positions {
+		v.Stack = callers()
+	}
 	for _, arg := range args {
 		v.Args = append(v.Args, b.use(arg))
 	}

@@ -19,20 +19,26 @@ type Kernel struct {
 	Name string
 	// Doc is written above the entry point.
 	Doc string
-	// Body computes one row. It is one of
+	// Body computes one row. It is a function such as
 	//
 	//	func(x Float) Float
-	//	func(x, y Float) Float
-	//	func(x Float, y Scalar) Float // y holds the bits of an fp32
-	//	func(x Float, n Count) Float  // n is an unsigned integer
+	//	func(a, b Int, bits Count) Int
+	//	func(x Float, divisor InitFloat) Float
 	//
-	// It runs once for each chip, format and branch, and must do the same each time.
+	// Its parameters are one to three operands from Dst (Float, Int, Uint32 or Uint16), then any
+	// run-time scalars of the call (Scalar, Count or IntScalar), then any arguments of the init
+	// (InitFloat or InitInt). It returns one value of an operand's type. A kernel with
+	// integer operands exists only for the Dst format of their width.
+	//
+	// It runs several times for each chip, format, variant and branch, and must do the same each time.
 	// Its result is rounded to the Dst format: see RoundToDst and TruncateToDst.
 	Body any
 
 	Header Header
 	// Entry loops over the rows of Dst. By default it is
 	// calculate_NAME<APPROXIMATION_MODE, is_fp32_dest_acc_en, ITERATIONS = 8>.
+	// With several operands it takes their tiles and the result's; then come the scalars, each a uint32_t.
+	// Without FP32Dst among its template parameters, it takes the format from tt-metal's DST_ACCUM_MODE.
 	Entry Symbol
 	// Init prepares for Entry. By default it is NAME_init<APPROXIMATION_MODE, is_fp32_dest_acc_en>.
 	Init Symbol
@@ -63,46 +69,9 @@ type Header struct {
 	Includes  []string // beyond those that the generated code needs
 }
 
-// A Symbol is a C++ function in namespace ckernel::sfpu. Without a Template, an
-// Entry gets the default one, and an Init that has a Name is not a template.
-type Symbol struct {
-	Name     string
-	Template []TemplateParam
-	// Optional guards the definition with #ifndef SFPUGEN_OMIT_<Name>, for trees that have their own.
-	Optional bool
-}
-
-// A TemplateParam is one of the template parameters that tt-metal passes.
-type TemplateParam struct {
-	Type, Name string
-	Default    string
-}
-
-// The template parameters. Approximation is accepted and ignored.
-var (
-	Approximation = TemplateParam{Type: "bool", Name: "APPROXIMATION_MODE"}
-	FP32Dst       = TemplateParam{Type: "bool", Name: "is_fp32_dest_acc_en"}
-	Iterations    = TemplateParam{Type: "int", Name: "ITERATIONS"}
-)
-
-// Or gives the parameter a default: "true", "false" or a number of rows.
-func (p TemplateParam) Or(value string) TemplateParam {
-	p.Default = value
-	return p
-}
-
-// Takes reports whether the symbol has the template parameter.
-func (s Symbol) Takes(param TemplateParam) bool {
-	for _, p := range s.Template {
-		if p.Name == param.Name {
-			return true
-		}
-	}
-	return false
-}
-
 // A Function is the kernel's body as a C++ function of vFloat values. It keeps
 // its arguments, the caller's other live values and the caller's v_if mask.
+// Every template parameter that the body asks about is false in it.
 type Function struct {
 	Name string
 	// Dst fixes the format. Without it the function is a template on is_fp32_dest_acc_en.
@@ -156,18 +125,4 @@ func (k *Kernel) Shape() ulp.Shape {
 		return ulp.WithCount
 	}
 	return ulp.Unary
-}
-
-// Signature says what the kernel takes and returns.
-func (k *Kernel) Signature() ir.Signature {
-	s := ir.Signature{Operands: []ir.Number{ir.Real}}
-	switch k.Body.(type) {
-	case func(x, y Float) Float:
-		s.Operands = append(s.Operands, ir.Real)
-	case func(Float, Scalar) Float:
-		s.Scalars = []ir.Number{ir.Real}
-	case func(Float, Count) Float:
-		s.Scalars = []ir.Number{ir.Uint32}
-	}
-	return s
 }

@@ -11,7 +11,7 @@ import (
 func TestMistakesNameTheAuthorsLine(t *testing.T) {
 	var stale Float
 	keepsAValue := Define(Kernel{Name: "k", Body: func(x Float) Float { stale = x; return x }})
-	if _, err := keepsAValue.Build(Target{Chip: arch.WormholeB0}); err != nil {
+	if _, err := keepsAValue.Build(Target{Chip: arch.WormholeB0, Dst: FP32}); err != nil {
 		t.Fatal(err)
 	}
 	var nest func(x *Float, depth int)
@@ -55,7 +55,13 @@ func TestMistakesNameTheAuthorsLine(t *testing.T) {
 		"Branch needs a condition on the run-": func(x Float) Float { Branch("b", Negative(x)); return x },
 		"cannot read a vector":                 func(x Float, y Scalar) Float { return y.Add(x.Bits()).Float() },
 		"panicked: .*index out of range":       func(x Float) Float { return []Float{x}[len(arch.Chips)] },
-		"Body is func":                         func(x Int) Int { return x },
+		"returns one Float":                    func(x Float) Cond { return Negative(x) },
+		"parameter 2 cannot stand there":       func(x Float, y float32) Float { return x },
+		"parameter 3 cannot stand there":       func(x Float, y Scalar, z Float) Float { return x },
+		"take 1 to 3 operands":                 func(a, b, c, d Float) Float { return a },
+		"use one width":                        func(x Int) Uint16 { return x.AsUint16() },
+		"no body for a Dst of fp32":            func(x Uint16) Uint16 { return x },
+		"no boolean template parameter FAST":   func(x Float) Float { x.Template(Flag("FAST")); return x },
 		"past the limit of 10000 operations": func(x Float) Float {
 			for {
 				x = Neg(x)

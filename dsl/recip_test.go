@@ -21,7 +21,7 @@ func TestRecipHasTheBitsAskedFor(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if err := eval.New(program).Run(x, nil, out); err != nil {
+				if err := eval.New(program).Run([][]uint32{x}, out); err != nil {
 					t.Fatal(err)
 				}
 				worst := 0.0

@@ -65,7 +65,7 @@ func (b *builder) keepsLowBitsClear(v *ir.Value) bool {
 	}
 	switch v.Op {
 	case ir.Input:
-		return !b.fp32Operands
+		return !b.fp32Operands && b.program.Operands[v.Aux] == ir.Real
 	case ir.Const:
 		return v.Aux&^dst.Mask() == 0
 	case ir.Broadcast:

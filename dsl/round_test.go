@@ -87,7 +87,7 @@ func checkNarrow(t *testing.T, format dsl.NarrowFormat, mode dsl.Rounding, input
 		raw, stored := make([]uint32, len(inputs)), make([]uint32, len(inputs))
 		evaluator := eval.New(routine.Program)
 		evaluator.Raw = true
-		if err := cmp.Or(evaluator.Run(inputs, nil, raw), routine.Subject().NewEvaluator()([][]uint32{inputs}, stored)); err != nil {
+		if err := cmp.Or(evaluator.Run([][]uint32{inputs}, raw), routine.Subject().NewEvaluator()([][]uint32{inputs}, stored)); err != nil {
 			t.Fatal(err)
 		}
 		for i, x := range inputs {

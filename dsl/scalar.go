@@ -7,9 +7,6 @@ import "github.com/sfpugen/sfpugen/ir"
 // is classified by its bits. Scalar work costs no vector cycle.
 type Scalar struct{ handle }
 
-// A Count is a kernel's run-time parameter when that is an integer, not the bits of a float.
-type Count struct{ Scalar }
-
 // A ScalarOperand is a Scalar, or a Go integer that fits 32 bits.
 type ScalarOperand = any
 

@@ -3,14 +3,11 @@ package emit
 
 import (
 	_ "embed"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
 
@@ -85,213 +82,21 @@ func header(f *File) *writer {
 	}
 	w.line("\nusing namespace sfpi;\n")
 	d := dialects[f.Kernels[0].Routines[0].Dialect]
-	if slices.ContainsFunc(f.Kernels, findsFormat) {
+	symbols, findsFormat := &writer{}, false
+	for _, k := range f.Kernels {
+		initFunction(symbols, d, k)
+		findsFormat = entryPoint(symbols, d, k) || findsFormat
+		for i := range k.Decl.Functions {
+			vectorFunction(symbols, d, k, &k.Decl.Functions[i])
+		}
+	}
+	if findsFormat {
 		w.line("%s", formatFinder)
 	}
 	d.preamble(w, f)
 	w.line("\nnamespace ckernel::sfpu {")
-	for _, k := range f.Kernels {
-		initFunction(w, d, k)
-		entryPoint(w, d, k)
-		for i := range k.Decl.Functions {
-			vectorFunction(w, d, k, &k.Decl.Functions[i])
-		}
-	}
+	w.Write(symbols.Bytes())
+	w.fail(symbols.err)
 	w.line("\n}  // namespace ckernel::sfpu")
 	return w
-}
-
-// define writes a function that returns nothing.
-func define(w *writer, symbol dsl.Symbol, doc string, params []string, body func()) {
-	w.line("")
-	if symbol.Optional {
-		w.line("#ifndef %s%s", OmitPrefix, symbol.Name)
-	}
-	w.comment(doc)
-	template(w, symbol.Template)
-	w.open("inline void %s(%s)", symbol.Name, strings.Join(params, ", "))
-	body()
-	w.close()
-	if symbol.Optional {
-		w.line("#endif")
-	}
-}
-
-func template(w *writer, params []dsl.TemplateParam) {
-	spelled := make([]string, len(params))
-	for i, p := range params {
-		if spelled[i] = p.Type + " " + p.Name; p.Default != "" {
-			spelled[i] += " = " + p.Default
-		}
-	}
-	if len(params) > 0 {
-		w.line("template <%s>", strings.Join(spelled, ", "))
-	}
-}
-
-func routinesOf(k *compile.Kernel, symbol *dsl.Function) []*compile.Routine {
-	return slices.DeleteFunc(slices.Clone(k.Routines), func(r *compile.Routine) bool { return r.Symbol != symbol })
-}
-
-// perFormat writes each format's code: once if the C++ function is not told the format, or if they are the same.
-func perFormat(w *writer, told bool, routines []*compile.Routine, write func(*writer, *compile.Routine)) {
-	text := func(r *compile.Routine) string {
-		var alone writer
-		write(&alone, r)
-		return alone.String()
-	}
-	if !told || text(routines[0]) == text(routines[1]) {
-		write(w, routines[0])
-		return
-	}
-	w.open("if constexpr (%s)", dsl.FP32Dst.Name)
-	write(w, routines[0])
-	w.otherwise()
-	write(w, routines[1])
-	w.close()
-}
-
-func initFunction(w *writer, d dialect, k *compile.Kernel) {
-	entries := routinesOf(k, nil)
-	define(w, k.Decl.Init, "", nil, func() {
-		w.line("math::reset_counters(p_setrwc::SET_ABD_F);")
-		perFormat(w, k.Decl.Init.Takes(dsl.FP32Dst), entries, d.program)
-	})
-}
-
-// tileParams names the Dst tile of each input and of the result, in a kernel with two inputs.
-var tileParams = [...]string{"dst_index_in0", "dst_index_in1", asm.OutputTile: "dst_index_out"}
-
-func entryPoint(w *writer, d dialect, k *compile.Kernel) {
-	entries := routinesOf(k, nil)
-	var params []string
-	if !entries[0].Program.InPlace() {
-		for _, tile := range tileParams {
-			params = append(params, "const uint32_t "+tile)
-		}
-	}
-	define(w, k.Decl.Entry, k.Decl.Doc, withScalar(params, entries[0]), func() {
-		if !k.Decl.Entry.Takes(dsl.Iterations) {
-			w.line("constexpr int %s = %d;", dsl.Iterations.Name, arch.RowsPerCall)
-		}
-		if findsFormat(k) {
-			w.line("constexpr bool %s = ::sfpugen_1::dst_is_32_bit<DST_ACCUM_MODE>();", dsl.FP32Dst.Name)
-		}
-		perFormat(w, k.Decl.Entry.Takes(dsl.FP32Dst) || findsFormat(k), entries, func(w *writer, r *compile.Routine) { branches(w, d, r) })
-	})
-}
-
-// findsFormat reports whether an entry point depends on the format, and is not told it.
-func findsFormat(k *compile.Kernel) bool {
-	entries := routinesOf(k, nil)
-	return !k.Decl.Entry.Takes(dsl.FP32Dst) &&
-		slices.ContainsFunc(entries, func(r *compile.Routine) bool { return !r.Program.SameCode(entries[0].Program) })
-}
-
-func withScalar(params []string, r *compile.Routine) []string {
-	if len(r.Program.Scalars) > 0 {
-		return append(params, "const uint32_t "+scalarParam)
-	}
-	return params
-}
-
-// vectorParams names a vFloat function's arguments.
-var vectorParams = [...]string{"in0", "in1"}
-
-func vectorFunction(w *writer, d dialect, k *compile.Kernel, f *dsl.Function) {
-	routines := routinesOf(k, f)
-	args := slices.Clone(vectorParams[:len(routines[0].Program.Operands)])
-	var params []string
-	for _, arg := range args {
-		params = append(params, "sfpi::vFloat "+arg)
-	}
-	params = withScalar(params, routines[0])
-	var templateParams []dsl.TemplateParam
-	callee := f.Name
-	if f.Dst == 0 {
-		templateParams, callee = []dsl.TemplateParam{dsl.FP32Dst}, callee+"<"+dsl.FP32Dst.Name+">"
-	}
-	w.line("")
-	w.comment(functionDoc(k, routines))
-	template(w, templateParams)
-	w.open("sfpi_inline sfpi::vFloat %s(%s)", f.Name, strings.Join(params, ", "))
-	perFormat(w, f.Dst == 0, routines, func(w *writer, r *compile.Routine) { branches(w, d, r) })
-	w.close()
-	if f.IgnoredArgs == 0 {
-		return
-	}
-	for i := range f.IgnoredArgs {
-		unused := dsl.TemplateParam{Type: "typename", Name: fmt.Sprint("Unused", i)}
-		templateParams, params = append(templateParams, unused), append(params, "const "+unused.Name+"&")
-	}
-	if len(routines[0].Program.Scalars) > 0 {
-		args = append(args, scalarParam)
-	}
-	w.line("")
-	w.comment("For callers that pass another implementation's coefficients, which this one does not need.")
-	template(w, templateParams)
-	w.open("sfpi_inline sfpi::vFloat %s(%s)", f.Name, strings.Join(params, ", "))
-	w.line("return %s(%s);", callee, strings.Join(args, ", "))
-	w.close()
-}
-
-func functionDoc(k *compile.Kernel, routines []*compile.Routine) string {
-	room, needs := arch.Registers, "Needs no init."
-	for _, r := range routines {
-		for _, body := range r.Bodies {
-			room = min(room, arch.Registers-r.Registers(body))
-		}
-		if len(r.Programmable) > 0 {
-			needs = "Needs " + k.Decl.Init.Name + "."
-		}
-	}
-	return fmt.Sprintf("Gives the same bits as %s. %s\nKeeps its arguments and the caller's v_if mask, and leaves room for %d other live values.",
-		k.Decl.Entry.Name, needs, room)
-}
-
-// branches writes each body behind its guards.
-func branches(w *writer, d dialect, r *compile.Routine) {
-	for _, body := range r.Bodies {
-		scalars := newScalarNames(body)
-		guarded := len(body.IR.Guards) > 0
-		if guarded {
-			w.open("if (%s)", scalars.guards())
-		}
-		w.comment(summary(r, body))
-		scalars.declare(w, nil)
-		d.body(w, r, body, scalars)
-		if guarded {
-			if !r.Function {
-				w.line("return;")
-			}
-			w.close()
-		}
-	}
-}
-
-// summary names files and functions but no line numbers, which an edit to another kernel would shift.
-func summary(r *compile.Routine, body *asm.Body) string {
-	var files []string
-	functions := map[string][]string{}
-	for _, v := range body.IR.Values {
-		frame := ir.Author(v.Stack)
-		if frame.Function == "" {
-			continue
-		}
-		file, _, _ := strings.Cut(frame.String(), ":")
-		if functions[file] == nil {
-			files = append(files, file)
-		}
-		if name := frame.Name(); !slices.Contains(functions[file], name) {
-			functions[file] = append(functions[file], name)
-		}
-	}
-	text := fmt.Sprintf("%.4g modelled cycles per row, %d registers.", r.Cost(body).Cycles, r.Registers(body))
-	if body.IR.Label != "" {
-		text = harmless(body.IR.Label) + ": " + text
-	}
-	for _, file := range files {
-		text += fmt.Sprintf("\nFrom %s: %s.", file, strings.Join(functions[file], ", "))
-	}
-	return text
 }

@@ -8,9 +8,6 @@ import (
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
 
-// scalarParam names a kernel's run-time scalar.
-const scalarParam = "param"
-
 // scalarNames writes a body's scalar expressions. One that is used more than once gets a variable.
 type scalarNames struct {
 	body     *ir.Body
@@ -120,7 +117,7 @@ func (s *scalarNames) number(v *ir.Value) string {
 func (s *scalarNames) expr(v *ir.Value) string {
 	switch {
 	case v.Op == ir.Param:
-		return scalarParam
+		return scalarParam(int(v.Aux))
 	case v.Op == ir.ScalarConst && v.Aux < 256:
 		return fmt.Sprintf("%du", v.Aux)
 	case v.Op == ir.ScalarConst:

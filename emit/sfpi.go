@@ -29,6 +29,10 @@ func (sfpi) preamble(w *writer, f *File) {
 func (sfpi) program(w *writer, r *compile.Routine) {
 	for _, held := range r.Programmable {
 		i, bits := held.Reg-arch.FirstProgrammable, held.Bits
+		if held.IsArgument {
+			w.line("sfpi::vConstIntPrgm%d = int(%s);", i, scalarParam(held.Scalar))
+			continue
+		}
 		w.annotated(fmt.Sprintf("sfpi::vConstIntPrgm%d = int(%#08xu);", i, bits), "as a float "+ir.FormatBits(bits, ir.Float))
 	}
 }

@@ -21,14 +21,24 @@ func (tti) preamble(w *writer, f *File) {
 
 func (tti) program(w *writer, r *compile.Routine) {
 	for _, held := range r.Programmable {
-		for _, in := range held.Set() {
-			note := ""
-			if in.Op == arch.SFPCONFIG {
-				note = fmt.Sprintf("%s = %#08x, as a float %s", in.D, held.Bits, ir.FormatBits(held.Bits, ir.Float))
+		for i, in := range held.Set(nil) {
+			note, immediate := "", ""
+			switch {
+			case in.Op == arch.SFPCONFIG:
+				note = fmt.Sprintf("%s = %s", in.D, describe(held))
+			case held.IsArgument:
+				immediate = scalarParam(held.Scalar) + [...]string{" >> 16", " & 0xffff"}[i]
 			}
-			w.annotated(r.Program.Chip.Macro(in, "")+";", note)
+			w.annotated(r.Program.Chip.Macro(in, immediate)+";", note)
 		}
 	}
+}
+
+func describe(held asm.Held) string {
+	if held.IsArgument {
+		return scalarParam(held.Scalar)
+	}
+	return fmt.Sprintf("%#08x, as a float %s", held.Bits, ir.FormatBits(held.Bits, ir.Float))
 }
 
 func (tti) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNames) {

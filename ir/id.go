@@ -67,6 +67,9 @@ func (v Variant) Params() (params []string) {
 	return params
 }
 
+// AllFalse reports whether no parameter is true.
+func (v Variant) AllFalse() bool { return !strings.Contains(string(v), "=true") }
+
 // Agrees reports whether no parameter has one value in v and the opposite in other.
 func (v Variant) Agrees(other Variant) bool {
 	return !slices.ContainsFunc(v.Params(), func(param string) bool {

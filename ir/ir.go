@@ -117,14 +117,17 @@ func (b *Body) clone() *Body {
 	return clone
 }
 
+// SameAs reports whether two values, each in its own body, are the same operation on the same positions.
+func (v *Value) SameAs(other *Value) bool {
+	return v.Op == other.Op && v.Aux == other.Aux && slices.EqualFunc(v.Args, other.Args, sameID)
+}
+
+func sameID(a, b *Value) bool { return a.ID == b.ID }
+
 // SameCode reports whether two programs compute the same values in the same way.
 func (p *Program) SameCode(other *Program) bool {
-	sameID := func(a, b *Value) bool { return a.ID == b.ID }
-	sameValue := func(a, b *Value) bool {
-		return a.Op == b.Op && a.Aux == b.Aux && slices.EqualFunc(a.Args, b.Args, sameID)
-	}
 	return slices.EqualFunc(p.Bodies, other.Bodies, func(a, b *Body) bool {
-		return slices.EqualFunc(a.Values, b.Values, sameValue) && slices.EqualFunc(a.Guards, b.Guards, sameID) && sameID(a.Result, b.Result)
+		return slices.EqualFunc(a.Values, b.Values, (*Value).SameAs) && slices.EqualFunc(a.Guards, b.Guards, sameID) && sameID(a.Result, b.Result)
 	})
 }
 

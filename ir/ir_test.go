@@ -50,12 +50,12 @@ func TestTextForm(t *testing.T) {
 	want := `kernel doubling wormhole_b0 fp32
 body "none" if test_1
   x float = input(0) ;
-  n scalar = param() ;
+  n scalar = param(0) ;
   test_1 scalar = n == 0 ;
   return x
 body "general"
   x float = input(0) ;
-  n scalar = param() ;
+  n scalar = param(0) ;
   test_1 scalar = n == 0 ;
   left scalar = loop(n) ;
     x_2 float = phi(left, x) ;

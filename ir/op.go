@@ -7,9 +7,10 @@ type Op uint8
 
 // The operations.
 const (
-	Input     Op = iota + 1 // the row of input number Aux
-	Const                   // the bits Aux in every lane
-	Broadcast               // a scalar in every lane
+	Input        Op = iota + 1 // the row of input number Aux
+	Const                      // the bits Aux in every lane
+	Broadcast                  // a scalar in every lane
+	InitArgument               // scalar number Aux in every lane, from the register where the init put it
 
 	Mad
 	Neg
@@ -56,7 +57,7 @@ const (
 	CondAnd
 	Select // (condition, then, otherwise); the condition is a Cond or a Scalar
 
-	Param
+	Param // scalar number Aux
 	ScalarConst
 	ScalarAdd
 	ScalarSub
@@ -121,9 +122,10 @@ func truth(holds bool) uint32 {
 const va, vb, vc, vd = arch.VA, arch.VB, arch.VC, arch.VD
 
 var ops = [...]OpInfo{
-	Input:     {Name: "input", Result: Float},
-	Const:     {Name: "const", Result: Float},
-	Broadcast: {Name: "broadcast", Args: []Type{Scalar}, Result: Float},
+	Input:        {Name: "input", Result: Float},
+	Const:        {Name: "const", Result: Float},
+	InitArgument: {Name: "initArgument", Result: Float},
+	Broadcast:    {Name: "broadcast", Args: []Type{Scalar}, Result: Float},
 
 	Mad:                   lanewise("mad", Float, arch.SFPMAD, arch.Plain, va, vb, vc),
 	Neg:                   lanewise("neg", Float, arch.SFPMOV, arch.MoveNegated, vc),

@@ -3,15 +3,26 @@ package ir
 // MaxTrips bounds the trips of one loop when it is interpreted, so that one that never ends is an error.
 const MaxTrips = 1 << 16
 
+// Arguments holds the run-time scalars of a call, and then those of its init.
+type Arguments []uint32
+
+// At returns one of them. Those that were not given are zero.
+func (a Arguments) At(index int) uint32 {
+	if index < len(a) {
+		return a[index]
+	}
+	return 0
+}
+
 // Scalars holds the scalar values of a body during one call, by ID.
 type Scalars []uint32
 
 // NewScalars computes every scalar of the body, with each loop on its first trip.
-func NewScalars(b *Body, param uint32) Scalars {
+func NewScalars(b *Body, arguments Arguments) Scalars {
 	scalars := make(Scalars, len(b.Values))
 	for _, v := range b.Values {
-		if v.Op == Param {
-			scalars[v.ID] = param
+		if v.Op == Param || v.Op == InitArgument {
+			scalars[v.ID] = arguments.At(int(v.Aux))
 		} else if v.Type == Scalar {
 			scalars.compute(v)
 		}
@@ -65,10 +76,10 @@ func (s Scalars) Repeat(b *Body, end *Value, trip func() error) error {
 	return nil
 }
 
-// Choose returns the index of the body that runs for a run-time scalar, and that body's scalars.
-func (p *Program) Choose(param uint32) (int, Scalars) {
+// Choose returns the index of the body that runs for some run-time scalars, and that body's scalars.
+func (p *Program) Choose(arguments ...uint32) (int, Scalars) {
 	for i := 0; ; i++ {
-		scalars := NewScalars(p.Bodies[i], param)
+		scalars := NewScalars(p.Bodies[i], arguments)
 		holds := true
 		for _, guard := range p.Bodies[i].Guards {
 			holds = holds && scalars[guard.ID] != 0

@@ -24,6 +24,11 @@ func (n Number) In(dst arch.Format) bool {
 	return n == Real || n.Width() == dst.Width()
 }
 
+// DstMode is the mode in which SFPLOAD and SFPSTORE move the number.
+func (n Number) DstMode() uint8 {
+	return [...]uint8{Real: arch.DstFloat, Int32: arch.DstInt32, Uint32: arch.DstInt32, Uint16: arch.DstUint16}[n]
+}
+
 // Width is the number's size in bits, in a register.
 func (n Number) Width() int {
 	if n == Uint16 {
@@ -56,6 +61,9 @@ func InputName(index int) string { return string("xyzuvwpq"[index]) }
 
 // MaxInputs is how many operands and scalars a kernel can take in all.
 const MaxInputs = 8
+
+// CallScalars is how many of the scalars the call itself takes.
+func (s Signature) CallScalars() int { return len(s.Scalars) - s.InitScalars }
 
 // InPlace reports whether a call names no tiles, and replaces its one operand with the result.
 func (s Signature) InPlace() bool { return len(s.Operands) == 1 }

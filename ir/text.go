@@ -47,7 +47,7 @@ func (v *Value) Expr() string {
 	switch info := v.Op.Info(); {
 	case v.Op == Const || v.Op == ScalarConst:
 		return v.Label()
-	case v.Op == Input:
+	case v.Op == Input || v.Op == Param || v.Op == InitArgument:
 		args = []string{fmt.Sprint(v.Aux)}
 	case v.Op == Exit:
 		args = args[:1]

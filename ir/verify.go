@@ -69,7 +69,8 @@ func (c *verifier) value(id int, v *Value) string {
 		return fmt.Sprintf("has %d arguments, not %d", len(v.Args), len(info.Args))
 	case !compatible(v.Type, info.Result):
 		return "has type " + v.Type.String()
-	case v.Op == Input && int(v.Aux) >= len(c.program.Operands), v.Op == Param && int(v.Aux) >= len(c.program.Scalars):
+	case v.Op == Input && int(v.Aux) >= len(c.program.Operands), v.Op == Param && int(v.Aux) >= c.program.CallScalars(),
+		v.Op == InitArgument && (int(v.Aux) < c.program.CallScalars() || int(v.Aux) >= len(c.program.Scalars)):
 		return "names an operand that the kernel does not take"
 	}
 	for i, arg := range v.Args {

@@ -30,7 +30,7 @@ func (r *Routine) Limits() (limits []Limit) {
 		}
 		for _, at := range budget.At {
 			if scalars := r.scalarsAt(budget, at); scalars != nil {
-				body, _ := r.Program.Choose(scalars[0])
+				body, _ := r.Program.Choose(scalars...)
 				limits = append(limits, Limit{body, scalars, cycles})
 			}
 		}
@@ -63,7 +63,7 @@ func (r *Routine) targets() []float64 {
 
 // CyclesAt returns the modelled cycles per row of a call with some scalars.
 func (r *Routine) CyclesAt(scalars []uint32) (float64, error) {
-	cost, err := r.CostAt(scalars[0])
+	cost, err := r.CostAt(scalars...)
 	return cost.Cycles, err
 }
 

@@ -49,7 +49,7 @@ func (r *Routine) ID() ir.ID {
 // Name is the kernel's name or, for a vFloat function, the function's.
 func (r *Routine) Name() string { return r.ID().Name() }
 
-// A Kernel is all the routines of a kernel for one chip: the entry point in each format, then the functions.
+// A Kernel is all the routines of a kernel for one chip: the entry point in each format and variant, then the functions.
 type Kernel struct {
 	Decl     *dsl.Kernel
 	Chip     *arch.Chip
@@ -80,8 +80,12 @@ func one(k *dsl.Kernel, f *dsl.Function, t dsl.Target, o Options) (*Routine, err
 	if err != nil {
 		return nil, err
 	}
-	r := b.routine(f, t.Dst)
-	return r, pass.Compile(r.Routine)
+	for _, r := range b.routines(f) {
+		if r.Program.Dst == t.Dst && r.Program.Variant.Agrees(t.Variant) {
+			return r, pass.Compile(r.Routine)
+		}
+	}
+	return nil, ir.Errorf(k.Pos, "there is no %s", ir.ID{Kernel: k.Name, Chip: t.Chip, Dst: t.Dst, Variant: t.Variant})
 }
 
 // All compiles every routine of the kernels for the chips, in parallel. It
@@ -113,16 +117,9 @@ func forChip(k *dsl.Kernel, chip *arch.Chip, o Options) (*Kernel, []error) {
 	if err != nil {
 		return nil, []error{err}
 	}
-	compiled := &Kernel{Decl: k, Chip: chip}
-	for _, dst := range arch.Formats {
-		compiled.Routines = append(compiled.Routines, b.routine(nil, dst))
-	}
-	for i, f := range k.Functions {
-		for _, dst := range arch.Formats {
-			if f.Dst == 0 || f.Dst == dst {
-				compiled.Routines = append(compiled.Routines, b.routine(&k.Functions[i], dst))
-			}
-		}
+	compiled := &Kernel{Decl: k, Chip: chip, Routines: b.routines(nil)}
+	for i := range k.Functions {
+		compiled.Routines = append(compiled.Routines, b.routines(&k.Functions[i])...)
 	}
 	failures := make([]error, len(compiled.Routines))
 	var running sync.WaitGroup
@@ -134,60 +131,4 @@ func forChip(k *dsl.Kernel, chip *arch.Chip, o Options) (*Kernel, []error) {
 		return nil, failures
 	}
 	return compiled, nil
-}
-
-// A built kernel is its IR for one chip in both formats, and the constants that its init sets.
-type built struct {
-	kernel       *dsl.Kernel
-	options      Options
-	programs     map[arch.Format]*ir.Program
-	programmable map[arch.Format][]asm.Held
-}
-
-// bodies lets one kernel body run at a time: authors' code need not be safe to run concurrently.
-var bodies sync.Mutex
-
-func build(k *dsl.Kernel, t dsl.Target, o Options) (b *built, err error) {
-	b = &built{kernel: k, options: o, programs: map[arch.Format]*ir.Program{}, programmable: map[arch.Format][]asm.Held{}}
-	for _, t.Dst = range arch.Formats {
-		bodies.Lock()
-		b.programs[t.Dst], err = k.Build(t)
-		bodies.Unlock()
-		if err != nil {
-			return nil, err
-		}
-		naming.Apply(b.programs[t.Dst], o.Sources)
-	}
-	for _, dst := range arch.Formats {
-		// Unless both the init and the call are told the format, one set of constants serves them all.
-		served, allowed := []*ir.Program(nil), dsl.Programmable
-		for _, other := range arch.Formats {
-			if other == dst || !k.Init.Takes(dsl.FP32Dst) || !k.Entry.Takes(dsl.FP32Dst) {
-				served, allowed = append(served, b.programs[other]), allowed&k.Allowed(t.Chip, other)
-			}
-		}
-		if b.programmable[dst], err = pass.ChooseProgrammable(o.Dialect, allowed.Registers(), served...); err != nil {
-			return nil, err
-		}
-	}
-	return b, nil
-}
-
-// routine says what is wanted of one routine, for pass.Compile to fill in.
-func (b *built) routine(f *dsl.Function, dst arch.Format) *Routine {
-	r := &asm.Routine{Program: b.programs[dst], Dialect: b.options.Dialect, Function: f != nil}
-	if f == nil {
-		r.Budget, r.MayReplay = b.kernel.Contract.Registers, b.kernel.Allowed(r.Program.Chip, dst)&dsl.Replay != 0
-	} else {
-		r.Budget = arch.Registers - f.Room
-	}
-	if f == nil || !f.NoInit {
-		r.Programmable = b.programmable[dst]
-	}
-	routine := &Routine{Routine: r, Kernel: b.kernel, Symbol: f}
-	// In the SFPI dialect the last word on cycles is the C++ compiler's, so a longer search would not pay.
-	if r.Targets = routine.targets(); r.Dialect == SFPI {
-		clear(r.Targets)
-	}
-	return routine
 }

@@ -60,7 +60,7 @@ func agreesWithIR(t *testing.T, r *compile.Routine, target dsl.Target, seed uint
 	meaning, run := eval.New(unoptimized), r.Subject().NewEvaluator()
 	want, got := make([]uint32, lanes), make([]uint32, lanes)
 	for _, y := range ys {
-		if err := errors.Join(meaning.Run(x, y, want), run([][]uint32{x, y}[:len(r.Program.Inputs())], got)); err != nil {
+		if err := errors.Join(meaning.Run([][]uint32{x, y}, want), run([][]uint32{x, y}[:len(r.Program.Inputs())], got)); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		if !slices.Equal(got, want) {
@@ -68,7 +68,7 @@ func agreesWithIR(t *testing.T, r *compile.Routine, target dsl.Target, seed uint
 		}
 		call := asm.Call{Rows: 3}
 		if len(y) == 1 {
-			call.Scalar = y[0]
+			call.Scalars = y
 		}
 		stream, _ := r.Stream(call)
 		var instrs []arch.Instr

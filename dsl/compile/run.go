@@ -14,9 +14,9 @@ func (r *Routine) Job() interp.Job {
 	for _, body := range r.Bodies {
 		job.Rows = max(job.Rows, body.Interleave)
 	}
-	job.Init = func([]uint32) ([]uint32, error) { return encode(job.Chip, r.Init()) }
+	job.Init = func(scalars []uint32) ([]uint32, error) { return encode(job.Chip, r.Init(scalars...)) }
 	job.Call = func(scalars []uint32) ([]uint32, error) {
-		call := asm.Call{Rows: job.Rows, Scalar: append(scalars, 0)[0]}
+		call := asm.Call{Rows: job.Rows, Scalars: scalars}
 		for operand := range r.Program.Operands {
 			call.Tiles[operand] = operand
 		}
@@ -31,7 +31,7 @@ func (r *Routine) Job() interp.Job {
 
 func (r *Routine) instructions(call asm.Call) ([]arch.Instr, error) {
 	stream, err := r.Stream(call)
-	index, _ := r.Program.Choose(call.Scalar)
+	index, _ := r.Program.Choose(call.Scalars...)
 	body, keep := r.Bodies[index], r.Program.Chip.AddrModeKeep
 	instrs := make([]arch.Instr, 0, len(stream)+len(body.Args)+1)
 	for i, arg := range body.Args {

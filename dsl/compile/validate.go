@@ -9,13 +9,14 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
 var (
 	identifier  = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 	headerName  = regexp.MustCompile(`^\w[\w.-]*\.h$`)
 	includePath = regexp.MustCompile(`^[\w./+-]+$`)
+	qualified   = regexp.MustCompile(`^(::)?[A-Za-z_]\w*(::[A-Za-z_]\w*)*$`)
+	number      = regexp.MustCompile(`^-?(0x[[:xdigit:]]+|[0-9]+)$`)
 	rowCount    = regexp.MustCompile(`^[1-9][0-9]{0,2}$`)
 )
 
@@ -89,20 +90,23 @@ func declarationProblems(k *dsl.Kernel) (problems []string) {
 		require(includePath.MatchString(include), "Header.Includes has %q: give a path with no quotes or spaces", include)
 	}
 	for _, symbol := range []dsl.Symbol{k.Entry, k.Init} {
-		require(validTemplate(symbol.Template),
-			"the Template of %s must list dsl.Approximation, dsl.FP32Dst and dsl.Iterations at most once each, "+
-				"with any defaults last, as true, false or a number of rows", symbol.Name)
+		for i, p := range symbol.Template {
+			problem := templateProblem(p, symbol.Template[:i])
+			require(problem == "", "template parameter %d of %s %s", i+1, symbol.Name, problem)
+		}
 	}
 	require(k.Contract.Registers >= 1 && k.Contract.Registers <= arch.Registers,
 		"Contract.Registers is %d: use 1 to %d", k.Contract.Registers, arch.Registers)
 	for i, a := range k.MayUse {
 		require(a.Dst == 0 || a.Dst.Known(), "MayUse[%d] has an unknown Dst: use dsl.FP32 or dsl.BF16", i)
 	}
-	mostRoom := arch.Registers - 2
-	if k.Shape() == ulp.Binary {
-		mostRoom--
-	}
+	s := k.Signature()
+	require(s.InitScalars == 0 || !k.NoInit, "it has NoInit, but its body takes an argument of the init")
+	mostRoom := arch.Registers - len(s.Operands) - 1
+	isInteger := func(n ir.Number) bool { return n != ir.Real }
 	for _, f := range k.Functions {
+		require(!isInteger(s.Result) && !slices.ContainsFunc(s.Operands, isInteger), "%s would pass integers as vFloat: leave Functions out", f.Name)
+		require(s.InitScalars == 0 || !f.NoInit, "%s has NoInit, but the body takes an argument of the init", f.Name)
 		require(f.Room >= 0 && f.Room <= mostRoom, "%s has Room %d: its arguments and result leave 0 to %d", f.Name, f.Room, mostRoom)
 		require(f.IgnoredArgs >= 0 && f.IgnoredArgs <= maxIgnoredArgs, "%s has IgnoredArgs %d: use 0 to %d", f.Name, f.IgnoredArgs, maxIgnoredArgs)
 		require(f.Dst == 0 || f.Dst.Known(), "%s has an unknown Dst: use dsl.FP32 or dsl.BF16", f.Name)
@@ -110,18 +114,32 @@ func declarationProblems(k *dsl.Kernel) (problems []string) {
 	return problems
 }
 
-func validTemplate(params []dsl.TemplateParam) bool {
-	for i, p := range params {
-		bare := p.Or("")
-		validDefault := p.Default == "true" || p.Default == "false"
-		if bare == dsl.Iterations {
-			validDefault = rowCount.MatchString(p.Default)
+// localName matches the names that the generated code gives its own variables.
+var localName = regexp.MustCompile(`^(row|step|op|param\d*|dst_index_\w+|s_\w+|\w+_)$`)
+
+func templateProblem(p dsl.TemplateParam, earlier []dsl.TemplateParam) string {
+	valid := func(argument string) bool {
+		switch {
+		case argument == "":
+			return true
+		case p.Name == dsl.Iterations.Name:
+			return rowCount.MatchString(argument)
+		case p.Type == "bool" && p.Value != "":
+			return argument == "true" || argument == "false"
 		}
-		known := bare == dsl.Approximation || bare == dsl.FP32Dst || bare == dsl.Iterations
-		afterDefault := i > 0 && params[i-1].Default != ""
-		if !known || (dsl.Symbol{Template: params[:i]}).Takes(p) || (p.Default != "" || afterDefault) && !validDefault {
-			return false
-		}
+		return qualified.MatchString(argument) || number.MatchString(argument)
 	}
-	return true
+	switch {
+	case !identifier.MatchString(p.Name) || slices.Contains(keywords, p.Name) || localName.MatchString(p.Name):
+		return fmt.Sprintf("cannot be named %q: choose another, since callers do not see it", p.Name)
+	case !qualified.MatchString(p.Type) || p.Name == dsl.FP32Dst.Name && p.Type != "bool":
+		return fmt.Sprintf("cannot have the Type %q: give one name, such as bool, uint32_t or DataFormat", p.Type)
+	case dsl.Symbol{Template: earlier}.Takes(p):
+		return "is listed twice"
+	case p.Default == "" && len(earlier) > 0 && earlier[len(earlier)-1].Default != "":
+		return "has no Default: list the parameters with any defaults last"
+	case !valid(p.Default) || !valid(p.Value) || p.Type == "typename" && p.Value != "":
+		return "needs as its Default or Value true, false or a number, or the name of a C++ constant"
+	}
+	return ""
 }

@@ -125,7 +125,7 @@ func rawResults(t *testing.T, k *dsl.Kernel, target dsl.Target) (x, out []uint32
 	}
 	evaluator := eval.New(program)
 	evaluator.Raw, out = true, make([]uint32, len(x))
-	if err := evaluator.Run(x, nil, out); err != nil {
+	if err := evaluator.Run([][]uint32{x}, out); err != nil {
 		t.Fatal(err)
 	}
 	return x, out

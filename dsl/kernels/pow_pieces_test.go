@@ -73,7 +73,7 @@ func TestPowExp2KeepsItsBudget(t *testing.T) {
 			Reference: ulp.Func1(func(y float64) float64 { return math.Exp2(y * log2) }),
 			NewEvaluator: func() ulp.Evaluator {
 				e := evaluatorOf(t, k, dsl.Target{Chip: chip, Dst: dsl.FP32})
-				return func(in [][]uint32, out []uint32) error { return e.Run(in[0], nil, out) }
+				return func(in [][]uint32, out []uint32) error { return e.Run([][]uint32{in[0]}, out) }
 			},
 			Bounds: []ulp.Bound{{MaxULP: 0.7}},
 		}, ulp.Within(ulp.Domain{X: between(0x1p-10, 6)}, 1<<22, 1))

@@ -161,10 +161,10 @@ func evaluatorOf(t *testing.T, k *dsl.Kernel, target dsl.Target) *eval.Evaluator
 }
 
 // evaluate runs every x with the one y.
-func evaluate(t *testing.T, run func(x, y, out []uint32) error, x []uint32, y uint32) []uint32 {
+func evaluate(t *testing.T, run ulp.Evaluator, x []uint32, y uint32) []uint32 {
 	t.Helper()
 	out := make([]uint32, len(x))
-	if err := run(x, slices.Repeat([]uint32{y}, len(x)), out); err != nil {
+	if err := run([][]uint32{x, slices.Repeat([]uint32{y}, len(x))}, out); err != nil {
 		t.Fatal(err)
 	}
 	return out

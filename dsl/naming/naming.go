@@ -171,7 +171,7 @@ func attach(comment string, candidates []*entry) bool {
 }
 
 func nameOperands(entries []*entry, params []string) {
-	operands := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.Op != ir.Input && e.Op != ir.Param })
+	operands := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.Op != ir.Input && e.Op != ir.Param && e.Op != ir.InitArgument })
 	for i, e := range operands {
 		if e.variable = e.Name; len(params) == len(operands) {
 			e.variable = cmp.Or(params[i], e.Name)

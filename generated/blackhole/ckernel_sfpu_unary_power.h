@@ -54,7 +54,7 @@ inline void sfpu_unary_pow_init() {
 
 // x^y for the fp32 bits of y, with every special case of C99. Subnormal operands and results count as zero.
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS>
-inline void calculate_unary_power(const uint32_t param) {
+sfpi_inline void calculate_unary_power(const uint32_t param) {
     if constexpr (is_fp32_dest_acc_en) {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x41800001u) < 0x3e000000u) && ((s_digits << 1u) == 0u)) {
             // integer y, |y| > 16: 91.25 modelled cycles per row, 8 registers.
@@ -1034,7 +1034,7 @@ inline void power_init() {
 
 // x^n by plain multiplication: x*x, (x*x)*x, and repeated squaring above that.
 template <bool APPROXIMATION_MODE, int ITERATIONS>
-inline void calculate_unary_power_iterative(const uint32_t param) {
+sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
     constexpr bool is_fp32_dest_acc_en = ::sfpugen_1::dst_is_32_bit<DST_ACCUM_MODE>();
     if constexpr (is_fp32_dest_acc_en) {
         if (param == 2u) {

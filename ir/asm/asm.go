@@ -107,7 +107,7 @@ type Line struct {
 }
 
 // OutputTile is Line.Tile for the result.
-const OutputTile = 2
+const OutputTile = ir.MaxOperands
 
 // A Carry is a value that is Phi at the top of a loop, and Next at its bottom and after it, in one register.
 type Carry struct{ Phi, Next *Temp }

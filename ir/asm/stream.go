@@ -9,10 +9,10 @@ import (
 
 // A Call holds the arguments of one call of a routine.
 type Call struct {
-	Rows   int
-	Scalar uint32
+	Rows    int
+	Scalars ir.Arguments
 	// Tiles holds the Dst tiles of the inputs and, at OutputTile, of the result. A kernel with one input works in place.
-	Tiles [3]int
+	Tiles [OutputTile + 1]int
 }
 
 // An Issued is one instruction of a call, with its run-time fields filled in.
@@ -24,7 +24,7 @@ type Issued struct {
 
 // Stream returns the instructions that one call issues. A function issues its body once.
 func (r *Routine) Stream(call Call) ([]Issued, error) {
-	index, scalars := r.Program.Choose(call.Scalar)
+	index, scalars := r.Program.Choose(call.Scalars...)
 	u := unroller{body: r.Bodies[index], call: call, scalars: scalars}
 	err := u.run(u.body.Lines)
 	return u.stream, err
@@ -101,9 +101,9 @@ type Cost struct {
 	ByRole [Wait + 1]float64
 }
 
-// CostAt prices the call with a given run-time scalar.
-func (r *Routine) CostAt(scalar uint32) (Cost, error) {
-	stream, err := r.Stream(Call{Rows: arch.RowsPerCall, Scalar: scalar})
+// CostAt prices the call with given run-time scalars.
+func (r *Routine) CostAt(scalars ...uint32) (Cost, error) {
+	stream, err := r.Stream(Call{Rows: arch.RowsPerCall, Scalars: scalars})
 	return r.price(stream), err
 }
 

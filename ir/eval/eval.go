@@ -22,7 +22,7 @@ type Evaluator struct {
 	machine *interp.Machine
 	body    *ir.Body
 	scalars ir.Scalars
-	inputs  [2][]uint32
+	inputs  [ir.MaxOperands][]uint32
 	lanes   [][]uint32 // by ID; a Cond holds 0 or 1
 }
 
@@ -37,18 +37,17 @@ func New(program *ir.Program) *Evaluator {
 	return e
 }
 
-// Run computes len(out) lanes. It takes its operands as an ulp.Evaluator does.
-func (e *Evaluator) Run(x, y, out []uint32) error {
-	var scalar uint32
-	if len(e.program.Scalars) > 0 {
-		scalar = y[0]
+// Run computes len(out) lanes. It takes its inputs as an ulp.Evaluator does.
+func (e *Evaluator) Run(in [][]uint32, out []uint32) error {
+	var arguments ir.Arguments
+	for _, scalar := range in[len(e.program.Operands):][:len(e.program.Scalars)] {
+		arguments = append(arguments, scalar[0])
 	}
-	index, scalars := e.program.Choose(scalar)
+	index, scalars := e.program.Choose(arguments...)
 	e.body, e.scalars = e.program.Bodies[index], scalars
 	for start := 0; start < len(out); start += blockLanes {
-		e.inputs[0] = x[start:]
-		if !e.program.InPlace() {
-			e.inputs[1] = y[start:]
+		for i := range e.program.Operands {
+			e.inputs[i] = in[i][start:]
 		}
 		if err := e.run(e.body.Values); err != nil {
 			return err
@@ -69,10 +68,14 @@ type Trace struct {
 	Result uint32
 }
 
-// Trace runs one input. y is ignored by a kernel that takes none.
-func (e *Evaluator) Trace(x, y uint32) (Trace, error) {
+// Trace runs one lane, given a word for each of the kernel's inputs. Further words are ignored.
+func (e *Evaluator) Trace(words ...uint32) (Trace, error) {
+	in := make([][]uint32, len(words))
+	for i := range words {
+		in[i] = words[i : i+1]
+	}
 	var out [1]uint32
-	if err := e.Run([]uint32{x}, []uint32{y}, out[:]); err != nil {
+	if err := e.Run(in, out[:]); err != nil {
 		return Trace{}, err
 	}
 	trace := Trace{Body: e.body, Bits: e.scalars, Result: out[0]}
@@ -89,8 +92,12 @@ func (e *Evaluator) stored(result []uint32) ([]uint32, error) {
 		return result, nil
 	}
 	copy(e.machine.Reg(0), result)
-	err := e.machine.Exec(arch.Instr{Op: arch.SFPSTORE, AddrMode: e.program.Chip.AddrModeKeep})
-	return e.machine.Row(0), err
+	access := arch.Instr{Op: arch.SFPSTORE, Mod: e.program.Result.DstMode(), AddrMode: e.program.Chip.AddrModeKeep}
+	if err := e.machine.Exec(access); err != nil {
+		return nil, err
+	}
+	access.Op = arch.SFPLOAD
+	return e.machine.Reg(0), e.machine.Exec(access)
 }
 
 func (e *Evaluator) run(values []*ir.Value) error {
@@ -141,6 +148,8 @@ func (e *Evaluator) compute(v *ir.Value) error {
 		fill(out, v.Aux)
 	case v.Op == ir.Broadcast:
 		fill(out, e.scalars[v.Args[0].ID])
+	case v.Op == ir.InitArgument:
+		fill(out, e.scalars[v.ID])
 	case v.Op == ir.Carry:
 		copy(out, arg(1))
 	case v.Op == ir.Exit:

@@ -27,7 +27,7 @@ func (a arrangement) fits() bool { return a.excess == 0 }
 
 // arrange lowers and schedules a body in each style that could pay, and keeps the best.
 func arrange(r *asm.Routine, body *ir.Body, seed uint64) *asm.Body {
-	s := newSelector(r.Program.Chip, r.Dialect, r.Programmable)
+	s := newSelector(r.Program, r.Dialect, r.Programmable)
 	try := func(st style) arrangement {
 		if st.seed = seed; r.Function {
 			return arrangeFunction(r, newPlan(s, body, st))
@@ -116,7 +116,7 @@ func (l *lowering) stores() (lines []asm.Line) {
 	result := l.body.Result
 	for row := range l.rows {
 		store := asm.Line{
-			Role: asm.Memory, Instr: arch.Instr{Op: arch.SFPSTORE, AddrMode: l.chip.AddrModeKeep, Imm: uint16(row * arch.RowStride)},
+			Role: asm.Memory, Instr: arch.Instr{Op: arch.SFPSTORE, Mod: l.signature.Result.DstMode(), AddrMode: l.chip.AddrModeKeep, Imm: uint16(row * arch.RowStride)},
 			Tile: asm.OutputTile, Value: result, Row: row, Note: "store " + result.Label(),
 		}
 		store.In[asm.D] = l.temp(result, row)
@@ -132,7 +132,7 @@ func (l *lowering) stores() (lines []asm.Line) {
 func arrangeFunction(r *asm.Routine, p *plan) arrangement {
 	body := &asm.Body{IR: p.body, Interleave: 1}
 	for i := range r.Program.Operands {
-		unused := &ir.Value{Op: ir.Input, Type: ir.Float, Aux: uint32(i), Name: []string{"x", "y"}[i]}
+		unused := &ir.Value{Op: ir.Input, Type: ir.Float, Aux: uint32(i), Name: ir.InputName(i)}
 		body.Args = append(body.Args, &asm.Temp{Value: unused, Reg: arch.Reg(i), Fixed: true})
 	}
 	l := lower(p, body.Args)

@@ -9,13 +9,17 @@ import (
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
 
-func newSelector(chip *arch.Chip, dialect asm.Dialect, programmable []asm.Held) *selector {
-	s := &selector{chip: chip, Abilities: dialect.Abilities(), held: map[uint32]arch.Reg{}}
+func newSelector(p *ir.Program, dialect asm.Dialect, programmable []asm.Held) *selector {
+	s := &selector{chip: p.Chip, signature: p.Signature, Abilities: dialect.Abilities(), held: map[uint32]arch.Reg{}}
 	for reg, bits := range arch.FixedConstants {
 		s.held[bits] = reg
 	}
 	for _, held := range programmable {
-		s.held[held.Bits] = held.Reg
+		if held.IsArgument {
+			s.arguments[held.Scalar] = held.Reg
+		} else {
+			s.held[held.Bits] = held.Reg
+		}
 	}
 	return s
 }
@@ -43,7 +47,7 @@ func ChooseProgrammable(dialect asm.Dialect, registers arch.RegSet, programs ...
 			return nil, err
 		}
 		for _, body := range program.Bodies {
-			l := lower(newPlan(newSelector(program.Chip, dialect, nil), body, style{rows: 1, setup: true}), nil)
+			l := lower(newPlan(newSelector(program, dialect, nil), body, style{rows: 1, setup: true}), nil)
 			for _, bits := range l.addSavings(saving) {
 				if !slices.Contains(constants, bits) {
 					constants = append(constants, bits)

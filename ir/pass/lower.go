@@ -102,7 +102,10 @@ func (l *lowering) temp(v *ir.Value, row int) *asm.Temp {
 	case v.Op == ir.Input && l.args != nil:
 		l.args[v.Aux].Value = v
 		return l.args[v.Aux]
-	case v.Op == ir.Broadcast || l.node(v).zone == setupZone:
+	case v.Op == ir.InitArgument && l.temps[0][v.ID] == nil:
+		l.temps[0][v.ID] = &asm.Temp{Value: v, Reg: l.arguments[v.Aux], Fixed: true}
+		row = 0
+	case v.Op == ir.Broadcast || v.Op == ir.InitArgument || l.node(v).zone == setupZone:
 		row = 0
 	}
 	if l.temps[row][v.ID] == nil {
@@ -137,7 +140,7 @@ func (l *lowering) load(v *ir.Value, row int) []asm.Line {
 	switch v.Op {
 	case ir.Input:
 		line.Role, line.Tile, line.Note = asm.Memory, int(v.Aux), "load "+v.Label()
-		instrs = []arch.Instr{{Op: arch.SFPLOAD, AddrMode: l.chip.AddrModeKeep, Imm: uint16(row * arch.RowStride)}}
+		instrs = []arch.Instr{{Op: arch.SFPLOAD, Mod: l.signature.Operands[v.Aux].DstMode(), AddrMode: l.chip.AddrModeKeep, Imm: uint16(row * arch.RowStride)}}
 	case ir.Broadcast:
 		line.Scalar = v.Args[0]
 		instrs = loadScalar(v.Args[0])

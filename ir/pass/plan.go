@@ -57,7 +57,9 @@ func newPlan(s *selector, body *ir.Body, st style) *plan {
 func (p *plan) node(v *ir.Value) *node { return &p.nodes[v.ID] }
 
 // loaded reports whether a value is loaded, again if need be, and not computed.
-func loaded(v *ir.Value) bool { return v.Op == ir.Const || v.Op == ir.Input || v.Op == ir.Broadcast }
+func loaded(v *ir.Value) bool {
+	return v.Op == ir.Const || v.Op == ir.Input || v.Op == ir.Broadcast || v.Op == ir.InitArgument
+}
 
 func (p *plan) markZones() {
 	zone, depth := 0, 0

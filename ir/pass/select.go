@@ -23,6 +23,9 @@ type selector struct {
 	asm.Abilities
 	// held gives the constant register that holds some bits.
 	held map[uint32]arch.Reg
+	// arguments gives, by scalar, the register that holds an argument of the init.
+	arguments [ir.MaxInputs]arch.Reg
+	signature ir.Signature
 }
 
 // has reports whether the chip has an instruction, and the dialect can ask for it.

@@ -208,7 +208,7 @@ func (w *walker) holdsConstant(reg arch.Reg, v *ir.Value) bool {
 	if reg < arch.FirstProgrammable {
 		return v.IsConst(arch.FixedConstants[reg])
 	}
-	return v.Op == ir.Const && slices.Contains(w.routine.Programmable, asm.Held{Reg: reg, Bits: v.Aux})
+	return slices.ContainsFunc(w.routine.Programmable, func(held asm.Held) bool { return held.Reg == reg && held.Holds(v) })
 }
 
 func (w *walker) write(line *asm.Line, s *state, reg arch.Reg, t *asm.Temp) {

@@ -55,7 +55,7 @@ func newBatch(evaluator *eval.Evaluator, scalar uint32, x, y []uint32) *batch {
 	if y == nil {
 		y = []uint32{scalar}
 	}
-	b.err = evaluator.Run(x, y, b.want)
+	b.err = evaluator.Run([][]uint32{x, y}, b.want)
 	return b
 }
 

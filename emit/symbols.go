@@ -1,0 +1,153 @@
+package emit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/ir/asm"
+)
+
+// The C++ names of a call's arguments.
+var (
+	tileParams   = [...]string{"dst_index_in0", "dst_index_in1", "dst_index_in2", asm.OutputTile: "dst_index_out"}
+	vectorParams = [...]string{"in0", "in1", "in2"}
+)
+
+// scalarParams names a kernel's run-time scalars from one index up to another.
+func scalarParams(from, to int) (names []string) {
+	for i := from; i < to; i++ {
+		names = append(names, scalarParam(i))
+	}
+	return names
+}
+
+func scalarParam(index int) string { return strings.TrimSuffix(fmt.Sprint("param", index), "0") }
+
+func declared(ofType string, names []string) (params []string) {
+	for _, name := range names {
+		params = append(params, ofType+" "+name)
+	}
+	return params
+}
+
+// define writes a function that returns nothing.
+func define(w *writer, inline string, symbol dsl.Symbol, doc string, params []string, body func()) {
+	w.line("")
+	if symbol.Optional {
+		w.line("#ifndef %s%s", OmitPrefix, symbol.Name)
+	}
+	w.comment(doc)
+	template(w, symbol.Template)
+	w.open("%s void %s(%s)", inline, symbol.Name, strings.Join(declared("const uint32_t", params), ", "))
+	for _, p := range symbol.Template {
+		if p.Value != "" {
+			w.line(`static_assert(%s == %s, "%s is written for no other %[1]s");`, p.Name, p.Value, symbol.Name)
+		}
+	}
+	body()
+	w.close()
+	if symbol.Optional {
+		w.line("#endif")
+	}
+}
+
+func template(w *writer, params []dsl.TemplateParam) {
+	spelled := make([]string, len(params))
+	for i, p := range params {
+		if spelled[i] = p.Type + " " + p.Name; p.Default != "" {
+			spelled[i] += " = " + p.Default
+		}
+	}
+	if len(params) > 0 {
+		w.line("template <%s>", strings.Join(spelled, ", "))
+	}
+}
+
+func routinesOf(k *compile.Kernel, symbol *dsl.Function) []*compile.Routine {
+	return slices.DeleteFunc(slices.Clone(k.Routines), func(r *compile.Routine) bool { return r.Symbol != symbol })
+}
+
+func initFunction(w *writer, d dialect, k *compile.Kernel) {
+	entries, s := routinesOf(k, nil), k.Decl.Signature()
+	define(w, "inline", k.Decl.Init, "", scalarParams(s.CallScalars(), len(s.Scalars)), func() {
+		w.line("math::reset_counters(p_setrwc::SET_ABD_F);")
+		choose(w, entries, d.program)
+	})
+}
+
+// entryPoint reports whether the function has to find the Dst format for itself.
+func entryPoint(w *writer, d dialect, k *compile.Kernel) (findsFormat bool) {
+	entries, s, entry := routinesOf(k, nil), k.Decl.Signature(), k.Decl.Entry
+	var params []string
+	if !s.InPlace() {
+		params = append(slices.Clone(tileParams[:len(s.Operands)]), tileParams[asm.OutputTile])
+	}
+	// Inlined, a call with a constant scalar keeps just one body. The compiler would not inline so much by itself.
+	inline := "inline"
+	if slices.ContainsFunc(entries, func(r *compile.Routine) bool { return len(r.Bodies) > 1 }) {
+		inline = "sfpi_inline"
+	}
+	write := func(w *writer, r *compile.Routine) { branches(w, d, r) }
+	findsFormat = !entry.Takes(dsl.FP32Dst) && choose(&writer{}, entries, write)
+	define(w, inline, entry, k.Decl.Doc, append(params, scalarParams(0, s.CallScalars())...), func() {
+		if !entry.Takes(dsl.Iterations) {
+			w.line("constexpr int %s = %d;", dsl.Iterations.Name, arch.RowsPerCall)
+		}
+		if findsFormat {
+			w.line("constexpr bool %s = ::sfpugen_1::dst_is_32_bit<DST_ACCUM_MODE>();", dsl.FP32Dst.Name)
+		}
+		if formats := s.Formats(); len(formats) == 1 && entry.Takes(dsl.FP32Dst) {
+			w.line(`static_assert(%s == %t, "%s needs a %d-bit Dst");`, dsl.FP32Dst.Name, formats[0].Width() == 32, entry.Name, formats[0].Width())
+		}
+		choose(w, entries, write)
+	})
+	return findsFormat
+}
+
+func vectorFunction(w *writer, d dialect, k *compile.Kernel, f *dsl.Function) {
+	routines, s := routinesOf(k, f), k.Decl.Signature()
+	vectors, scalars := vectorParams[:len(s.Operands)], scalarParams(0, s.CallScalars())
+	params := slices.Concat(declared("sfpi::vFloat", vectors), declared("const uint32_t", scalars))
+	var templateParams []dsl.TemplateParam
+	callee := f.Name
+	if f.Dst == 0 {
+		templateParams, callee = []dsl.TemplateParam{dsl.FP32Dst}, callee+"<"+dsl.FP32Dst.Name+">"
+	}
+	open := func(doc string) {
+		w.line("")
+		w.comment(doc)
+		template(w, templateParams)
+		w.open("sfpi_inline sfpi::vFloat %s(%s)", f.Name, strings.Join(params, ", "))
+	}
+	open(functionDoc(k, routines))
+	choose(w, routines, func(w *writer, r *compile.Routine) { branches(w, d, r) })
+	w.close()
+	if f.IgnoredArgs == 0 {
+		return
+	}
+	for i := range f.IgnoredArgs {
+		unused := dsl.TemplateParam{Type: "typename", Name: fmt.Sprint("Unused", i)}
+		templateParams, params = append(templateParams, unused), append(params, "const "+unused.Name+"&")
+	}
+	open("For callers that pass another implementation's coefficients, which this one does not need.")
+	w.line("return %s(%s);", callee, strings.Join(slices.Concat(vectors, scalars), ", "))
+	w.close()
+}
+
+func functionDoc(k *compile.Kernel, routines []*compile.Routine) string {
+	room, needs := arch.Registers, "Needs no init."
+	for _, r := range routines {
+		for _, body := range r.Bodies {
+			room = min(room, arch.Registers-r.Registers(body))
+		}
+		if len(r.Programmable) > 0 {
+			needs = "Needs " + k.Decl.Init.Name + "."
+		}
+	}
+	return fmt.Sprintf("Gives the same bits as %s. %s\nKeeps its arguments and the caller's v_if mask, and leaves room for %d other live values.",
+		k.Decl.Entry.Name, needs, room)
+}
