@@ -72,11 +72,12 @@ func TestExamplesAndRoundingPoints(t *testing.T) {
 func TestWhatTheCompilerGetsWrong(t *testing.T) {
 	var all []*Kernel
 	for name, body := range map[string]any{
-		"negated_sum":         func(x, y Float) Float { return Neg(Mad(x, y, Neg(x))) },
-		"constant_mantissa":   func(x Float) Float { return WithMantissa(Add(Abs(x), 1), 5) },
-		"programmable_max":    func(x Float) Float { return Max(Mul(x, 1.1), 1.1) },
-		"constant_comparison": func(x Float) Float { return Select(Greater(1, x), 2.7, x) },
-		"magnitude_zeros":     func(x Float) Float { return ToFloat(MagnitudeLeadingZeros(x.Bits())) },
+		"negated_sum":          func(x, y Float) Float { return Neg(Mad(x, y, Neg(x))) },
+		"constant_mantissa":    func(x Float) Float { return WithMantissa(Add(Abs(x), 1), 5) },
+		"programmable_max":     func(x Float) Float { return Max(Mul(x, 1.1), 1.1) },
+		"constant_comparison":  func(x Float) Float { return Select(Greater(1, x), 2.7, x) },
+		"magnitude_zeros":      func(x Float) Float { return ToFloat(MagnitudeLeadingZeros(x.Bits())) },
+		"biased_exponent_sign": func(x Float) Float { return Select(Negative(BiasedExponent(x)), 2.7, Add(x, 1)) },
 		"two_complements": func(x, y Float) Float {
 			return Select(Not(All(Any(Negative(x), Negative(y)), Negative(Add(x, y)))), 3, Add(x, 1))
 		},
