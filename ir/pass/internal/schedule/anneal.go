@@ -2,19 +2,26 @@ package schedule
 
 import "math/bits"
 
-// Costs and temperatures. A move that costs one temperature is taken half the time.
+// Costs are in 256ths of a cycle. A move that costs as much as the temperature is taken half the time.
+// The values were found by trial on the built-in kernels: they trade the search's time against cycles, and cannot make code wrong.
 const (
-	cycleCost           = 256
-	liveCost            = 1 // a slight pull towards free registers, which hoisting can then take
-	hot, cold           = 96, 28
-	lenient, strict     = 64, 320 // the cost of one register too many at one step
-	stages              = 16
-	shortMove, longMove = 6, 24
-	stretch             = 32
-	wholeEffort         = 150
-	stretchEffort       = 100
-	mostUnits           = 2000 // a longer order gets no more moves than this one, as each costs more
-	widestWindow        = 48
+	cycleCost = 256
+	// liveCost, for each live value at each step, breaks ties towards free registers, which hoisting can then take.
+	liveCost = 1
+	// A cooling goes in stages from hot, where a move that loses a cycle is taken one time in 6, to cold, one in 570.
+	stages    = 16
+	hot, cold = 96, 28
+	// One register too many at one step costs a quarter of a cycle at first, so that the search can pass
+	// through orders that do not fit, and more than a cycle at last, so that it does not end in one.
+	lenient, strict = 64, 320
+)
+
+// How the effort is spread.
+const (
+	wholeEffort   = 150  // moves for each unit in the first cooling, of the whole order
+	stretch       = 32   // units in each later cooling
+	stretchEffort = 100  // and its moves for each of them
+	mostUnits     = 2000 // a longer order gets no more moves than this one, as each costs more
 )
 
 // A climate is the temperature and the penalty of one stage.
@@ -65,8 +72,10 @@ func (s *search) cool(from, length, effort int, bound int32) int {
 	return moves * int(stages)
 }
 
+// below returns a random number from 0 to n-1.
 func (s *search) below(n int) int { return int(s.random.Uint64() >> 32 * uint64(n) >> 32) }
 
+// accepts decides on a move: one of cost c is taken with probability 2^(-c/temperature).
 func (s *search) accepts(change tally, c climate) bool {
 	cost := change.cycles*cycleCost + change.excess*c.penalty + change.live*liveCost
 	if cost <= 0 {
@@ -79,7 +88,7 @@ func (s *search) accepts(change tally, c climate) bool {
 	return cost <= c.temperature*surprise>>8
 }
 
-// troubled picks a position, preferring the neighbourhood of a wasted cycle or of too many live values.
+// troubled picks a random position. If one of two draws finds a wasted cycle, or too many live values, it picks near that.
 func (s *search) troubled(from, length int) int {
 	last := len(s.order) - 1
 	for range 2 {

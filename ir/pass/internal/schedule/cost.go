@@ -1,6 +1,10 @@
 package schedule
 
-import "github.com/sfpugen/sfpugen/ir/asm"
+import (
+	"slices"
+
+	"github.com/sfpugen/sfpugen/ir/asm"
+)
 
 // A tally sums over steps: cycles, registers over the budget, and live values.
 type tally struct{ cycles, excess, live int32 }
@@ -77,6 +81,7 @@ func (s *search) overwrites(at int32) overwritten {
 	return overwritten{copyD: true}
 }
 
+// scoreUnit prices a unit that finds the pipeline in a given state.
 func (s *search) scoreUnit(u int32, p pipeline) score {
 	var result score
 	for at := s.units[u].first; at < s.units[u].end; at++ {
@@ -84,7 +89,7 @@ func (s *search) scoreUnit(u int32, p pipeline) score {
 		during, waits := p.live, false
 		for field, v := range st.in {
 			if v < 0 || field > 0 && (v == st.in[0] || field > 1 && (v == st.in[1] || field > 2 && v == st.in[2])) {
-				continue
+				continue // no value, or one that an earlier field has
 			}
 			waits = waits || v == p.pending
 			if s.dies(v, at) {
@@ -206,4 +211,23 @@ func (s *search) peak() int {
 		peak = max(peak, s.scores[u].peak)
 	}
 	return int(peak)
+}
+
+// lowerBound is the cycles of a trip with no stall, no copy and one load of each source.
+func (s *search) lowerBound() int32 {
+	bound := 0
+	for _, st := range s.steps {
+		if st.issues && !s.units[st.unit].loader {
+			bound++
+		}
+		if st.blocks {
+			bound++
+		}
+	}
+	for i, src := range s.sources {
+		if len(src.uses) > 0 && !slices.Contains(s.hoisted, i) {
+			bound += len(src.Load)
+		}
+	}
+	return int32(bound)
 }

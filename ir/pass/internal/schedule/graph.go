@@ -19,11 +19,16 @@ type step struct {
 	in        [4]int32
 	def, unit int32
 
-	issues, slow, blocks     bool
-	tied, commutes, clobbers bool
-	merges                   bool // needs every lane of in[D]
+	issues   bool // takes a cycle
+	slow     bool // its result is ready a cycle late
+	blocks   bool // whatever comes next waits a cycle
+	tied     bool // its result overwrites in[D]
+	commutes bool // or in[C], if that suits
+	clobbers bool // it also destroys in[C]
+	merges   bool // it writes some lanes, and needs the others of in[D]
 }
 
+// A unit is a Unit or one load of a source. It is what the search moves.
 type unit struct {
 	first, end int32 // its steps
 	barrier    bool
@@ -35,6 +40,7 @@ type unit struct {
 
 func (u *unit) inRegion() bool { return u.opener != none }
 
+// A value is what one step defines.
 type value struct {
 	unit  int32   // that defines it
 	users []int32 // steps
@@ -57,6 +63,7 @@ type state struct {
 	setupCycles int
 }
 
+// A search refers to steps, units and values by their indices, which never change.
 type search struct {
 	state
 	problem    Problem
@@ -67,14 +74,14 @@ type search struct {
 	hasRegions bool
 
 	position      []int32 // by unit
-	scores, trial []score // by unit
+	scores, trial []score // by unit: as things stand, and after the move being tried
 	total         tally
 
 	best         *state
 	random       *rand.PCG
-	marks        []uint32
+	marks        []uint32 // by unit, equal to mark if it is marked
 	mark         uint32
-	window, rest []int32
+	window, rest []int32 // scratch space for a move, and for undoing it
 }
 
 func newSearch(p Problem) *search {
@@ -152,6 +159,7 @@ func (s *search) extendRegion(region []int32) []int32 {
 	return nil
 }
 
+// addLoader adds a load of a source, and returns its value.
 func (s *search) addLoader(index int) int32 {
 	src := &s.sources[index]
 	first, loaded := int32(len(s.units)), int32(none)
@@ -265,64 +273,4 @@ func (s *search) redirect(use, from, to int32) {
 			s.steps[use].in[field] = to
 		}
 	}
-}
-
-// hoistingSaves estimates the cycles that a register of its own would save a source.
-func (s *search) hoistingSaves(index int) int {
-	src := &s.sources[index]
-	if !src.Invariant || slices.Contains(s.hoisted, index) {
-		return 0
-	}
-	perTrip := 0
-	for _, v := range src.instances {
-		if len(s.values[v].users) > 0 {
-			perTrip += len(src.Load)
-		}
-	}
-	for _, use := range src.uses {
-		st, v := &s.steps[use], s.instanceAt(use, index)
-		before, original := s.overwrites(use), st.in
-		s.redirect(use, v, outside)
-		perTrip -= s.overwrites(use).count() - before.count()
-		st.in = original
-	}
-	return perTrip*s.problem.Trips - len(src.Load)
-}
-
-func (s *search) hoist(index int) {
-	src := &s.sources[index]
-	for _, use := range src.uses {
-		s.redirect(use, s.instanceAt(use, index), outside)
-	}
-	s.order = slices.DeleteFunc(s.order, func(u int32) bool {
-		return s.units[u].loader && s.loads(u, src)
-	})
-	s.hoisted = append(s.hoisted, index)
-	s.budget--
-	s.setupCycles += len(src.Load)
-	s.refresh()
-}
-
-func (s *search) loads(u int32, src *source) bool {
-	line := s.lines[s.units[u].first]
-	return line == &src.Load[0] || line == &src.Load[len(src.Load)-1]
-}
-
-// lowerBound is the cycles of a trip with no stall, no copy and one load of each source.
-func (s *search) lowerBound() int32 {
-	bound := 0
-	for _, st := range s.steps {
-		if st.issues && !s.units[st.unit].loader {
-			bound++
-		}
-		if st.blocks {
-			bound++
-		}
-	}
-	for i, src := range s.sources {
-		if len(src.uses) > 0 && !slices.Contains(s.hoisted, i) {
-			bound += len(src.Load)
-		}
-	}
-	return int32(bound)
 }

@@ -1,20 +1,6 @@
-// Package schedule orders instructions to fill latency slots under the register budget.
-//
-// The search anneals over orders that respect the data flow. Its cost is what
-// the order would really take: a cycle for each instruction, for each stall and
-// for each copy that a two-address write forces, and a penalty wherever more
-// values are live than fit. Constants and inputs can be loaded again, so the
-// search also decides which of their uses share a load, and which constants stay
-// in a register across the row loop.
-//
-// Only integers and a fixed seed steer it, and no constant's value does, so the
-// result is the same everywhere and survives a change of coefficient.
 package schedule
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
@@ -73,7 +59,7 @@ func Solve(p Problem) Schedule {
 	return s.writeOut()
 }
 
-// Moves tried for each unit.
+// Moves tried for each unit: in the first search, and in each one after a hoist, which starts from a good order.
 const (
 	firstEffort    = 400
 	hoistingEffort = 150
@@ -83,31 +69,3 @@ const (
 func (s *search) nearlyFits() bool { return s.peak() <= s.budget+2 }
 
 func (s *search) cycles() int { return s.setupCycles + s.problem.Trips*int(s.total.cycles) }
-
-// tryHoisting keeps more sources in registers across the loop, if that is quicker.
-func (s *search) tryHoisting() bool {
-	type candidate struct{ source, saving int }
-	var candidates []candidate
-	for i := range s.sources {
-		if saving := s.hoistingSaves(i); saving > 0 {
-			candidates = append(candidates, candidate{i, saving})
-		}
-	}
-	if len(candidates) == 0 {
-		return false
-	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.saving, a.saving) })
-	before, cycles := s.save(nil), s.cycles()
-	// Spare registers are taken all at once; after them each one has to be searched for.
-	for count := min(max(s.budget-s.peak(), 1), len(candidates)); count > 0; count /= 2 {
-		for _, c := range candidates[:count] {
-			s.hoist(c.source)
-		}
-		s.anneal(hoistingEffort)
-		if s.total.excess == 0 && s.cycles() < cycles {
-			return true
-		}
-		s.restore(before)
-	}
-	return false
-}

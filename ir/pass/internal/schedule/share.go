@@ -99,6 +99,7 @@ func (s *search) span(current, target, use int32) (from, to int) {
 	return int(first), int(last) + 1
 }
 
+// handOver gives a use, and the later ones, to another load. handBack undoes that.
 func (s *search) handOver(current, target, use int32) (moved int) {
 	kept := s.values[current].users[:0]
 	for _, user := range s.values[current].users {

@@ -1,7 +1,14 @@
 package schedule
 
+// A shift passes up to shortMove other units, which is enough to fill a wait. One in eight passes
+// up to longMove, to shorten a value's life. With the units that it takes along, it spans at most widestWindow.
+const shortMove, longMove, widestWindow = 6, 24, 48
+
 // shift moves one unit earlier or later, taking along whatever the data flow ties to it.
-// The units of a window are marked or not, and the marked ones then go first.
+//
+// It marks, in a window of the order, the units that are to come first, and then puts them first.
+// To move d earlier in "a b c d", where d reads b, it marks b and d, and gets "b d a c".
+// To move a later, where c reads a, it marks b and d too.
 func (s *search) shift(at int, c climate) {
 	if s.units[s.order[at]].barrier {
 		return
@@ -82,12 +89,14 @@ func (s *search) markWithOperands(id int32) {
 func (s *search) markLater(at, distance int) (from, to int) {
 	from, to = at, at+1
 	limit := min(len(s.order), at+widestWindow)
+	// A region moves whole, and a unit inside one stays inside.
 	switch u := &s.units[s.order[at]]; {
 	case u.last == s.order[at] || u.opener == s.order[at] && s.below(2) == 0:
 		from, to = int(s.position[u.opener]), int(s.position[u.last])+1
 	case s.scores[s.order[at]].after.widener != none:
 		limit = int(s.position[s.scores[s.order[at]].after.widener])
 	}
+	// Half the time, the loads just before it move too.
 	if s.below(2) == 0 {
 		for start := from; from > 0 && start-from < 4 && s.units[s.order[from-1]].loader; {
 			from--
@@ -117,6 +126,7 @@ func (s *search) markLater(at, distance int) (from, to int) {
 	return from, to
 }
 
+// needsUnmarked reports whether a unit must follow one, from a position on, that is not marked.
 func (s *search) needsUnmarked(id, from int32) bool {
 	u := &s.units[id]
 	if u.previous != none && s.position[u.previous] >= from && !s.marked(u.previous) {
