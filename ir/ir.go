@@ -93,12 +93,13 @@ func (p *Program) Clone() *Program {
 	clone := *p
 	clone.Bodies = nil
 	for _, body := range p.Bodies {
-		clone.Bodies = append(clone.Bodies, body.clone())
+		clone.Bodies = append(clone.Bodies, body.Clone())
 	}
 	return &clone
 }
 
-func (b *Body) clone() *Body {
+// Clone copies the body.
+func (b *Body) Clone() *Body {
 	clone := &Body{Label: b.Label}
 	translate := func(values []*Value) []*Value {
 		translated := make([]*Value, len(values))

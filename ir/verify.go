@@ -11,12 +11,16 @@ func (p *Program) Verify() error {
 		return Errorf(p.Pos, "kernel %s: invalid IR: the last body must have no guard", p.Name)
 	}
 	for _, body := range p.Bodies {
-		check := verifier{program: p, body: body, loopOf: make([]*Value, len(body.Values))}
-		if err := check.run(); err != nil {
+		if err := p.VerifyBody(body); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// VerifyBody checks one body, as if it were the program's.
+func (p *Program) VerifyBody(body *Body) error {
+	return (&verifier{program: p, body: body, loopOf: make([]*Value, len(body.Values))}).run()
 }
 
 type verifier struct {

@@ -85,12 +85,12 @@ func checkBudget(r *asm.Routine, body *asm.Body) error {
 			peak = i
 		}
 	}
-	if len(live[peak]) <= r.Budget {
+	if len(live[peak]) <= body.Budget {
 		return nil
 	}
 	e := &BudgetError{
 		Title: r.Title(body), Pos: r.Program.Pos,
-		Needed: len(live[peak]), Available: r.Budget, Reserved: arch.Registers - r.Budget,
+		Needed: len(live[peak]), Available: body.Budget, Reserved: arch.Registers - body.Budget,
 	}
 	// A load or a copy is there for the sake of the operation that follows it.
 	if at := slices.IndexFunc(body.Lines[peak:], isOperation); at >= 0 {

@@ -50,11 +50,11 @@ func (r *Routine) scalarsAt(budget dsl.CycleBudget, at float64) (words []uint32)
 	return words
 }
 
-// targets gives each body the tightest limit on it, or zero.
+// targets gives each body the tightest limit on it that is worth a longer search, or zero.
 func (r *Routine) targets() []float64 {
 	targets := make([]float64, len(r.Program.Bodies))
 	for _, limit := range r.Limits() {
-		if targets[limit.Body] == 0 || limit.Cycles < targets[limit.Body] {
+		if r.Dialect.Abilities().Exact && (targets[limit.Body] == 0 || limit.Cycles < targets[limit.Body]) {
 			targets[limit.Body] = limit.Cycles
 		}
 	}

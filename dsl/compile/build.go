@@ -86,11 +86,21 @@ func (b *built) planInit(served []*ir.Program) error {
 		return ir.Errorf(k.Pos, "kernel %s: its init has %d arguments to keep, but may set only %d of L12 to L14 on %s, %s: see MayUse",
 			k.Name, first.InitScalars, len(held), first.Chip, first.Dst)
 	}
-	constants, err := pass.ChooseProgrammable(b.options.Dialect, free, served...)
+	var lowered []*pass.Attempt
 	for _, program := range served {
-		b.programmable[program] = slices.Concat(held, constants)
+		for _, body := range program.Bodies {
+			r := &asm.Routine{Program: program, Dialect: b.options.Dialect}
+			a := runThrough("lower", pass.NewAttempt(r, body, pass.Style{Rows: 1, Setup: true}))
+			if lowered = append(lowered, a); a.Err != nil {
+				return a.Err
+			}
+		}
 	}
-	return err
+	held = append(held, pass.ChooseProgrammable(free, lowered)...)
+	for _, program := range served {
+		b.programmable[program] = held
+	}
+	return nil
 }
 
 // routines says what is wanted of the entry point or of a function, in each format and variant that it has.
@@ -113,10 +123,5 @@ func (b *built) routine(f *dsl.Function, program *ir.Program) *Routine {
 	if f == nil || !f.NoInit {
 		r.Programmable = b.programmable[program]
 	}
-	routine := &Routine{Routine: r, Kernel: b.kernel, Symbol: f}
-	// In the SFPI dialect the last word on cycles is the C++ compiler's, so a longer search would not pay.
-	if r.Targets = routine.targets(); r.Dialect == SFPI {
-		clear(r.Targets)
-	}
-	return routine
+	return &Routine{Routine: r, Kernel: b.kernel, Symbol: f}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/naming"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/asm"
-	"github.com/sfpugen/sfpugen/ir/pass"
 )
 
 // A Dialect is a way to write the headers.
@@ -82,7 +81,7 @@ func one(k *dsl.Kernel, f *dsl.Function, t dsl.Target, o Options) (*Routine, err
 	}
 	for _, r := range b.routines(f) {
 		if r.Program.Dst == t.Dst && r.Program.Variant.Agrees(t.Variant) {
-			return r, pass.Compile(r.Routine)
+			return r, r.compile()
 		}
 	}
 	return nil, ir.Errorf(k.Pos, "there is no %s", ir.ID{Kernel: k.Name, Chip: t.Chip, Dst: t.Dst, Variant: t.Variant})
@@ -124,7 +123,7 @@ func forChip(k *dsl.Kernel, chip *arch.Chip, o Options) (*Kernel, []error) {
 	failures := make([]error, len(compiled.Routines))
 	var running sync.WaitGroup
 	for i, r := range compiled.Routines {
-		running.Go(func() { failures[i] = pass.Compile(r.Routine) })
+		running.Go(func() { failures[i] = r.compile() })
 	}
 	running.Wait()
 	if failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil }); len(failures) > 0 {

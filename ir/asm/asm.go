@@ -141,6 +141,8 @@ func CopyOf(t *Temp) Line {
 type Body struct {
 	IR    *ir.Body
 	Lines []Line
+	// Budget is the routine's, less any registers that this body has to leave unused.
+	Budget int
 	// Interleave is how many rows one trip of the row loop computes.
 	Interleave int
 	// Unroll is how many trips the C++ compiler is asked to write out.
@@ -161,8 +163,6 @@ type Routine struct {
 	Bodies   []*Body
 	// Budget is how many general registers, from L0 up, the routine may use.
 	Budget int
-	// Targets gives, by body, the cycles per row that are worth a longer search, or zero.
-	Targets []float64
 	// Programmable lists what the init must put in the programmable registers.
 	Programmable []Held
 	// MayReplay lets a call overwrite the SFPU's half of the replay buffer.

@@ -22,12 +22,13 @@ type Abilities struct {
 	GeneralMax bool
 	// Margin is how many registers to keep back where paths of scalar control flow meet, for the compiler's own copies.
 	Margin int
-	// SplitsLoads lets other instructions come between the two halves of a constant.
-	SplitsLoads bool
+	// Exact says that the instructions issued are ours, one for one. Only then can others come between
+	// the two halves of a constant, can a run of them be replayed, and does a longer search for cycles pay.
+	Exact bool
 }
 
 var dialects = [...]Abilities{
-	TTI: {Name: "tti", SplitsLoads: true},
+	TTI: {Name: "tti", Exact: true},
 	SFPI: {
 		Name: "sfpi", GeneralMax: true, Margin: 1,
 		Lacks:    []arch.Instr{{Op: arch.SFPSHFT2, Mod: arch.ShiftBits}},

@@ -9,21 +9,6 @@ import (
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
 
-func newSelector(p *ir.Program, dialect asm.Dialect, programmable []asm.Held) *selector {
-	s := &selector{chip: p.Chip, signature: p.Signature, Abilities: dialect.Abilities(), held: map[uint32]arch.Reg{}}
-	for reg, bits := range arch.FixedConstants {
-		s.held[bits] = reg
-	}
-	for _, held := range programmable {
-		if held.IsArgument {
-			s.arguments[held.Scalar] = held.Reg
-		} else {
-			s.held[held.Bits] = held.Reg
-		}
-	}
-	return s
-}
-
 // loadScalar returns the one or two instructions that put a scalar in every lane.
 func loadScalar(v *ir.Value) []arch.Instr {
 	high, low := arch.Instr{Op: arch.SFPLOADI, Mod: arch.LoadBF16}, arch.Instr{Op: arch.SFPLOADI, Mod: arch.LoadLowHalf}
@@ -36,22 +21,15 @@ func loadScalar(v *ir.Value) []arch.Instr {
 	return []arch.Instr{high, low}
 }
 
-// ChooseProgrammable picks the constants for some of L12 to L14 that save the most
-// loads over all the programs that one init serves.
-func ChooseProgrammable(dialect asm.Dialect, registers arch.RegSet, programs ...*ir.Program) (held []asm.Held, err error) {
+// ChooseProgrammable picks the constants for some of L12 to L14 that save the most loads
+// over all the bodies that one init serves. They must be lowered with none of those registers set.
+func ChooseProgrammable(registers arch.RegSet, bodies []*Attempt) (held []asm.Held) {
 	var constants []uint32
 	saving := map[uint32]int{}
-	for _, program := range programs {
-		program, err := Optimize(program)
-		if err != nil {
-			return nil, err
-		}
-		for _, body := range program.Bodies {
-			l := lower(newPlan(newSelector(program, dialect, nil), body, style{rows: 1, setup: true}), nil)
-			for _, bits := range l.addSavings(saving) {
-				if !slices.Contains(constants, bits) {
-					constants = append(constants, bits)
-				}
+	for _, a := range bodies {
+		for _, bits := range a.lowered.addSavings(saving) {
+			if !slices.Contains(constants, bits) {
+				constants = append(constants, bits)
 			}
 		}
 	}
@@ -61,7 +39,7 @@ func ChooseProgrammable(dialect asm.Dialect, registers arch.RegSet, programs ...
 			held = append(held, asm.Held{Reg: reg, Bits: constants[len(held)]})
 		}
 	}
-	return held, nil
+	return held
 }
 
 // A use this many instructions after another can share its load at little cost in registers.
@@ -71,7 +49,8 @@ const nearbyUse = 12
 // loop, in quarters of a load, and returns those constants.
 func (l *lowering) addSavings(saving map[uint32]int) (constants []uint32) {
 	lastUse := map[*asm.Temp]int{}
-	for at, u := range l.units {
+	units := l.units[:len(l.units)-1] // but for the store
+	for at, u := range units {
 		for _, line := range u.Lines {
 			for field, t := range line.In {
 				if t == nil || t.Value.Op != ir.Const || l.isHeld(t.Value) {
@@ -90,7 +69,7 @@ func (l *lowering) addSavings(saving map[uint32]int) (constants []uint32) {
 				}
 				if quarters > 0 {
 					// A long body has no register to spare, while a short one keeps its constants anyway.
-					saving[t.Value.Aux] += quarters * len(l.units)
+					saving[t.Value.Aux] += quarters * len(units)
 					constants = append(constants, t.Value.Aux)
 				}
 			}

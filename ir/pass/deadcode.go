@@ -2,9 +2,9 @@ package pass
 
 import "github.com/sfpugen/sfpugen/ir"
 
-// removeDeadCode drops the values that neither the result nor a guard depends on.
-func removeDeadCode(body *ir.Body) {
-	carryOf := map[*ir.Value]*ir.Value{}
+// RemoveDeadCode drops the values that neither the result nor a guard depends on.
+func RemoveDeadCode(a *Attempt) {
+	body, carryOf := a.Body.IR, map[*ir.Value]*ir.Value{}
 	for _, v := range body.Values {
 		if v.Op == ir.Carry {
 			carryOf[v.Args[0]] = v

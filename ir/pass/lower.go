@@ -22,10 +22,14 @@ type lowering struct {
 	setupUnits, units []schedule.Unit
 }
 
-func lower(p *plan, args []*asm.Temp) *lowering {
-	count := len(p.body.Values)
-	l := &lowering{plan: p, args: args, constants: map[uint32]*asm.Temp{}, done: make([]bool, count)}
+// Lower writes the chosen instructions out as lines over temps, once for each interleaved row.
+func Lower(a *Attempt) {
+	p, count := a.plan, len(a.Body.IR.Values)
+	l := &lowering{plan: p, constants: map[uint32]*asm.Temp{}, done: make([]bool, count)}
 	l.temps = [2][]*asm.Temp{make([]*asm.Temp, count), make([]*asm.Temp, count)}
+	if a.Routine.Function {
+		l.args = l.arguments()
+	}
 	for _, v := range p.body.Values {
 		n := p.node(v)
 		switch {
@@ -37,7 +41,11 @@ func lower(p *plan, args []*asm.Temp) *lowering {
 			l.value(v)
 		}
 	}
-	return l
+	if a.lowered = l; a.Routine.Function {
+		a.Body.Args, a.Body.Result = l.args, l.result()
+	} else {
+		l.store()
+	}
 }
 
 func lastSelect(r *region) *ir.Value { return r.actions[len(r.actions)-1].assign }
@@ -66,7 +74,7 @@ func (l *lowering) value(v *ir.Value) {
 	case n.zone == setupZone:
 		l.setupUnits = append(l.setupUnits, l.unitsOf(v, 0)...)
 	default:
-		for row := range l.rows {
+		for row := range l.Rows {
 			l.units = append(l.units, l.unitsOf(v, row)...)
 		}
 	}
@@ -103,7 +111,7 @@ func (l *lowering) temp(v *ir.Value, row int) *asm.Temp {
 		l.args[v.Aux].Value = v
 		return l.args[v.Aux]
 	case v.Op == ir.InitArgument && l.temps[0][v.ID] == nil:
-		l.temps[0][v.ID] = &asm.Temp{Value: v, Reg: l.arguments[v.Aux], Fixed: true}
+		l.temps[0][v.ID] = &asm.Temp{Value: v, Reg: l.initArguments[v.Aux], Fixed: true}
 		row = 0
 	case v.Op == ir.Broadcast || v.Op == ir.InitArgument || l.node(v).zone == setupZone:
 		row = 0
@@ -130,7 +138,7 @@ func (l *lowering) constant(v *ir.Value) *asm.Temp {
 
 func (l *lowering) addSource(t *asm.Temp) {
 	invariant := t.Value.Op == ir.Const || l.node(t.Value).invariant
-	l.sources = append(l.sources, schedule.Source{Temp: t, Load: l.load(t.Value, t.Row), Invariant: invariant, Whole: !l.SplitsLoads})
+	l.sources = append(l.sources, schedule.Source{Temp: t, Load: l.load(t.Value, t.Row), Invariant: invariant, Whole: !l.Exact})
 }
 
 // load returns the lines that load an input, a constant or a scalar, without their temps.
@@ -140,7 +148,7 @@ func (l *lowering) load(v *ir.Value, row int) []asm.Line {
 	switch v.Op {
 	case ir.Input:
 		line.Role, line.Tile, line.Note = asm.Memory, int(v.Aux), "load "+v.Label()
-		instrs = []arch.Instr{{Op: arch.SFPLOAD, Mod: l.signature.Operands[v.Aux].DstMode(), AddrMode: l.chip.AddrModeKeep, Imm: uint16(row * arch.RowStride)}}
+		instrs = []arch.Instr{l.access(arch.SFPLOAD, l.signature.Operands[v.Aux], row)}
 	case ir.Broadcast:
 		line.Scalar = v.Args[0]
 		instrs = loadScalar(v.Args[0])
@@ -187,7 +195,12 @@ func viaGeneralRegister(line asm.Line, limit arch.Reg) []asm.Line {
 	return []asm.Line{line}
 }
 
-func keep(t *asm.Temp) asm.Line { return asm.Line{Kind: asm.Keep, In: [4]*asm.Temp{asm.C: t}} }
+func keep(temps ...*asm.Temp) (lines []asm.Line) {
+	for _, t := range temps {
+		lines = append(lines, asm.Line{Kind: asm.Keep, In: [4]*asm.Temp{asm.C: t}})
+	}
+	return lines
+}
 
 func (l *lowering) region(r *region, row int) (units []schedule.Unit) {
 	placed := map[*ir.Value]bool{}
@@ -250,7 +263,7 @@ func (l *lowering) assignment(sel *ir.Value, old *asm.Temp, row int) []asm.Line 
 	var lines []asm.Line
 	expr := then.Label()
 	switch {
-	case then.Op == ir.Const && !l.isHeld(then) && !l.plain:
+	case then.Op == ir.Const && !l.isHeld(then) && !l.Plain:
 		lines = l.load(then, row)
 	case !loaded(then) && l.node(then).onto != nil:
 		lines, expr = []asm.Line{l.instruction(l.node(then).form, row)}, then.Expr()
@@ -266,56 +279,4 @@ func (l *lowering) assignment(sel *ir.Value, old *asm.Temp, row int) []asm.Line 
 		line.Value, line.Note, old = sel, fmt.Sprintf("%s = %s", sel.Label(), expr), line.Def
 	}
 	return lines
-}
-
-// inside returns the values of a loop, from after its Loop to before its EndLoop.
-func (l *lowering) inside(loop *ir.Value) (values []*ir.Value, end *ir.Value) {
-	rest := l.body.Values[loop.ID+1:]
-	length := slices.IndexFunc(rest, func(v *ir.Value) bool { return v.Op == ir.EndLoop && v.Args[0] == loop })
-	return rest[:length], rest[length]
-}
-
-func (l *lowering) openLoop(loop *ir.Value) {
-	values, end := l.inside(loop)
-	var lines, held []asm.Line
-	for _, phi := range values {
-		if phi.Op == ir.Phi && phi.Args[0] == loop {
-			start := rename(l.temp(phi.Args[1], 0), phi, 0)
-			l.temps[0][phi.ID] = start.Def
-			lines, held = append(lines, start), append(held, keep(start.Def))
-		}
-	}
-	lines = append(lines, asm.Line{Kind: asm.Loop, Scalar: end, Value: loop})
-	l.units = append(l.units, schedule.Unit{Lines: append(lines, held...), Barrier: true})
-}
-
-func (l *lowering) closeLoop(end *ir.Value) {
-	loop := end.Args[0]
-	values, _ := l.inside(loop)
-	var lines, outer, exits []asm.Line
-	closing := asm.Line{Kind: asm.End, Scalar: end}
-	for _, v := range values {
-		if v.Op == ir.Carry && v.Args[0].Args[0] == loop {
-			phi := v.Args[0]
-			next := rename(l.temp(v.Args[1], 0), v.Args[1], 0)
-			exit := rename(next.Def, phi, 0)
-			for _, later := range l.body.Values[end.ID:] {
-				if later.Op == ir.Exit && later.Args[0] == phi {
-					exit.Def, exit.Value = l.temp(later, 0), later
-				}
-			}
-			lines, exits = append(lines, next), append(exits, exit)
-			closing.Carries = append(closing.Carries, asm.Carry{Phi: l.temp(phi, 0), Next: next.Def})
-		}
-		if v.Op == ir.Phi && v.Args[0] == loop || v.Type == ir.Cond || l.node(v).uses == 0 && v.Op != ir.Carry && v.Op != ir.Phi {
-			continue
-		}
-		// What the loop reads from outside must last until its final trip.
-		for _, operand := range l.reads(v) {
-			if operand.ID < loop.ID && operand.Type.Vector() && !loaded(operand) {
-				outer = append(outer, keep(l.temp(operand, 0)))
-			}
-		}
-	}
-	l.units = append(l.units, schedule.Unit{Lines: slices.Concat(lines, outer, []asm.Line{closing}, exits), Barrier: true})
 }

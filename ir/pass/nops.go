@@ -7,9 +7,10 @@ import (
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
 
-// insertNops adds an SFPNOP wherever an instruction could read a result too
+// InsertNops adds an SFPNOP wherever an instruction could read a result too
 // early: in straight code, round a loop, past a skipped block, or at either end of a function.
-func insertNops(r *asm.Routine, body *asm.Body) {
+func InsertNops(a *Attempt) {
+	r, body := a.Routine, a.Body
 	n := nopInserter{chip: r.Program.Chip}
 	// The caller's compiler cannot see these instructions, and may have just computed an argument.
 	var previous []*asm.Line

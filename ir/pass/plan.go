@@ -10,16 +10,6 @@ import (
 // setupZone holds the values that are the same for every row, when they are computed before the row loop.
 const setupZone = -1
 
-// A style is one way to lower a body. Several are tried, and the quickest that fits is kept.
-type style struct {
-	rows int // interleaved in one trip of the row loop
-	// setup computes what depends only on the scalar once, before the row loop.
-	setup bool
-	// plain gives each Select a region of its own with nothing folded in, which needs the fewest registers.
-	plain bool
-	seed  uint64
-}
-
 // A node is what instruction selection decided about one value.
 type node struct {
 	form
@@ -39,19 +29,20 @@ type node struct {
 // A plan is the instructions of one body, before they have an order.
 type plan struct {
 	*selector
-	style
+	Style
 	body       *ir.Body
 	nodes      []node
 	conditions conditions
 	regions    []*region
 }
 
-func newPlan(s *selector, body *ir.Body, st style) *plan {
-	p := &plan{selector: s, style: st, body: body, nodes: make([]node, len(body.Values)), conditions: conditions{}}
-	p.markZones()
-	p.selectForms()
-	p.formRegions()
-	return p
+// Select picks an instruction for each value that the result needs, and folds what it can into
+// another's: a constant into an immediate, a negation into a multiply-add, an operation into an assignment.
+func Select(a *Attempt) {
+	body := a.Body.IR
+	a.plan = &plan{selector: newSelector(a.Routine), Style: a.Style, body: body, nodes: make([]node, len(body.Values)), conditions: conditions{}}
+	a.plan.markZones()
+	a.plan.selectForms()
 }
 
 func (p *plan) node(v *ir.Value) *node { return &p.nodes[v.ID] }
@@ -73,7 +64,7 @@ func (p *plan) markZones() {
 		n := p.node(v)
 		n.invariant = v.Op != ir.Input && (depth == 0 || v.Op == ir.ScalarConst) && v.Op != ir.EndLoop &&
 			!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !p.node(arg).invariant })
-		if n.zone = zone; n.invariant && p.setup {
+		if n.zone = zone; n.invariant && p.Setup {
 			n.zone = setupZone
 		}
 	}
@@ -93,7 +84,7 @@ func (p *plan) selectForms() {
 			assignedBy[v.Args[1]] = v
 		} else if v.Op.Info().Fields != nil {
 			n.form = p.form(v, func(operand *ir.Value) bool { return p.node(operand).uses == 0 })
-			if sel := assignedBy[v]; sel != nil && n.uses == 1 && !p.plain && n.zone == p.node(sel).zone {
+			if sel := assignedBy[v]; sel != nil && n.uses == 1 && !p.Plain && n.zone == p.node(sel).zone {
 				p.foldInto(v, sel.Args[2])
 			}
 		}

@@ -1,35 +1,24 @@
 package pass
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/ir/asm"
-	"github.com/sfpugen/sfpugen/regalloc"
 )
 
-const maxRecomputations = 4 // tried for one body
+const maxRecomputations = 4 // offered for one body
 
-// searchOrRecompute is search for body number i. A vFloat function keeps its arguments, so
-// one that lacks a single register may fit if it computes a value a second time.
-func searchOrRecompute(r *asm.Routine, i int) (*asm.Body, error) {
-	body := r.Program.Bodies[i]
-	nearest, err := search(r, body, r.Targets[i])
-	over, isBudget := errors.AsType[*regalloc.BudgetError](err)
-	if !isBudget || !r.Function || over.Needed > over.Available+1 || body.HasLoop() {
-		return nearest, err
+// Recomputations returns copies of a body, each of which computes one value a second time and so frees its register in between.
+func Recomputations(body *ir.Body) (changed []*ir.Body) {
+	if body.HasLoop() {
+		return nil
 	}
 	gaps := idleGaps(body)
-	for _, g := range gaps[:min(len(gaps), maxRecomputations)] {
-		changed := (&ir.Program{Bodies: []*ir.Body{body}}).Clone().Bodies[0]
-		g.recompute(changed)
-		if fitted, err := search(r, changed, r.Targets[i]); err == nil {
-			r.Program.Bodies[i] = changed
-			return fitted, nil
-		}
+	for i, g := range gaps[:min(len(gaps), maxRecomputations)] {
+		changed = append(changed, body.Clone())
+		g.recompute(changed[i])
 	}
-	return nearest, err
+	return changed
 }
 
 // A gap is where a value waits between two of its uses. All three are IDs.

@@ -21,8 +21,10 @@ type action struct {
 	byProduct bool
 }
 
-// formRegions gives each Select on lanes a region: the one before it, where the flags can be carried on.
-func (p *plan) formRegions() {
+// FormRegions gives each Select on lanes a region: the one before it, where the flags can be carried on.
+// So "if a { x = 1; if b { y = 2 } }" is one region: test a, write x, test b, write y, enable all lanes.
+func FormRegions(a *Attempt) {
+	p := a.plan
 	for _, v := range p.body.Values {
 		if v.Type != ir.Cond && (p.node(v).uses > 0 || v.Op == ir.Carry || v.Op == ir.Phi) {
 			for _, operand := range p.reads(v) {
@@ -37,7 +39,7 @@ func (p *plan) formRegions() {
 		}
 		cond := p.conditions.of(v.Args[0])
 		checks, continues := cond, false
-		if last != nil && !p.plain && p.node(last.members[0]).zone == p.node(v).zone {
+		if last != nil && !p.Plain && p.node(last.members[0]).zone == p.node(v).zone {
 			checks, continues = cond.after(last.current)
 		}
 		if !continues || !p.extend(last, checks, v) {
@@ -47,7 +49,7 @@ func (p *plan) formRegions() {
 		}
 		last.current = cond
 	}
-	if !p.plain {
+	if !p.Plain {
 		p.takeFlagsAsByProducts()
 	}
 	for _, r := range p.regions {

@@ -17,16 +17,17 @@ const (
 	unrolledWords = 96
 )
 
-// finishRows decides how the row loop is fed: what is replayed, where the Dst counter steps, and how far it is unrolled.
-func finishRows(r *asm.Routine, body *asm.Body) error {
+// FeedRows decides how the row loop is fed: what is replayed, where the Dst counter steps, and how far it is unrolled.
+func FeedRows(a *Attempt) {
+	r, body := a.Routine, a.Body
 	open := slices.IndexFunc(body.Lines, func(line asm.Line) bool { return line.Kind == asm.Rows })
 	if open < 0 {
-		return nil
+		return
 	}
 	end := asm.Match(body.Lines, open)
 	trip, stepAt := body.Lines[open+1:end], end
 	var replayed []*asm.Line
-	if r.MayReplay && r.Dialect == asm.TTI {
+	if r.MayReplay && r.Dialect.Abilities().Exact {
 		accesses := body.Count(func(line *asm.Line) bool { return line.Role == asm.Memory })
 		if replayed = longestRun(trip, false); len(replayed) > loopCost+accesses {
 			stepAt = end + 1
@@ -43,7 +44,6 @@ func finishRows(r *asm.Routine, body *asm.Body) error {
 	}
 	step := asm.Line{Role: asm.Memory, Instr: arch.Instr{Op: arch.INCRWC, Imm: arch.RowStride}, Note: "past the rows that are done"}
 	body.Lines = slices.Insert(body.Lines, stepAt, step)
-	return nil
 }
 
 // longestRun returns as many consecutive instructions of a trip as fit the replay buffer, outside any block.

@@ -23,9 +23,24 @@ type selector struct {
 	asm.Abilities
 	// held gives the constant register that holds some bits.
 	held map[uint32]arch.Reg
-	// arguments gives, by scalar, the register that holds an argument of the init.
-	arguments [ir.MaxInputs]arch.Reg
-	signature ir.Signature
+	// initArguments gives, by scalar, the register that holds an argument of the init.
+	initArguments [ir.MaxInputs]arch.Reg
+	signature     ir.Signature
+}
+
+func newSelector(r *asm.Routine) *selector {
+	s := &selector{chip: r.Program.Chip, signature: r.Program.Signature, Abilities: r.Dialect.Abilities(), held: map[uint32]arch.Reg{}}
+	for reg, bits := range arch.FixedConstants {
+		s.held[bits] = reg
+	}
+	for _, held := range r.Programmable {
+		if held.IsArgument {
+			s.initArguments[held.Scalar] = held.Reg
+		} else {
+			s.held[held.Bits] = held.Reg
+		}
+	}
+	return s
 }
 
 // has reports whether the chip has an instruction, and the dialect can ask for it.

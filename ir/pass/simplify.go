@@ -12,11 +12,11 @@ const (
 	oneBits = 0x3f800000
 )
 
-// simplify makes the rewrites that keep every bit, NaN payloads included. It
+// Simplify makes the rewrites that keep every bit, NaN payloads included. It
 // merges equal constants, scalars and conditions, but no vector operations: an
 // author may compute a value twice to save a register.
-func simplify(body *ir.Body) {
-	s := simplifier{
+func Simplify(a *Attempt) {
+	body, s := a.Body.IR, simplifier{
 		constants: map[uint32]*ir.Value{}, known: map[signature]*ir.Value{},
 		replaced: map[*ir.Value]*ir.Value{}, conditions: conditions{},
 	}

@@ -75,7 +75,7 @@ func New(r *asm.Routine, body *asm.Body) *Listing {
 	cost := r.Cost(body)
 	l := &Listing{
 		Title: r.Title(body), Chip: r.Program.Chip.Name, Dst: r.Program.Dst.String(), Branch: body.IR.Label,
-		Cycles: cost.Cycles, Interleave: body.Interleave, Registers: r.Registers(body), Budget: r.Budget,
+		Cycles: cost.Cycles, Interleave: body.Interleave, Registers: r.Registers(body), Budget: body.Budget,
 		State: stateOf(r, body), Lines: linesOf(r.Program.Chip, body), BySource: bySource(r, body),
 	}
 	for role, cycles := range cost.ByRole {

@@ -75,7 +75,7 @@ func (count *tally) batch(t *testing.T, first, end uint64) {
 func fillsItsBudget(r *compile.Routine) bool {
 	for _, body := range r.Bodies {
 		for _, live := range regalloc.Live(body) {
-			if len(live) == r.Budget {
+			if len(live) == body.Budget {
 				return true
 			}
 		}

@@ -1,0 +1,69 @@
+package pass
+
+import (
+	"slices"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir/asm"
+	"github.com/sfpugen/sfpugen/ir/pass/internal/schedule"
+)
+
+// An Estimate is the scheduler's own account of a body, by which styles are compared.
+type Estimate struct {
+	// Cycles is for a whole call, and Useful is those of them that are not spent on waits and constants.
+	Cycles, Useful int
+	// Excess is zero if the body fits its budget, and grows with the shortfall.
+	Excess       int
+	Instructions int
+	SetupResults int // values that the setup leaves in registers for the row loop
+}
+
+// Schedule puts the lowered lines in order, and adds the loads of constants and inputs, and the copies.
+func Schedule(a *Attempt) {
+	l, body := a.lowered, a.Body
+	problem := schedule.Problem{Chip: l.chip, Sources: l.sources, Units: l.units, Budget: body.Budget - len(body.Args), Trips: 1, Seed: a.Seed}
+	if a.Routine.Function {
+		body.Lines = endWithCallersLanes(a.solve(problem).Lines)
+	} else {
+		results, setup := l.setupResults(), problem
+		setup.Units, setup.Seed = append(l.setupUnits, schedule.Unit{Lines: keep(results...), Barrier: true}), 0
+		problem.Budget, problem.Trips = body.Budget-len(results), arch.RowsPerCall/a.Rows
+		loop := a.solve(problem)
+		body.Lines, a.SetupResults = slices.Concat(
+			a.solve(setup).Lines, loop.Setup,
+			[]asm.Line{{Kind: asm.Rows}}, loop.Lines, keep(results...), keep(loop.Resident...), []asm.Line{{Kind: asm.End}},
+		), len(results)
+	}
+	a.Instructions = body.Instructions()
+	a.Useful = arch.RowsPerCall * body.Count(func(line *asm.Line) bool { return line.Kind == asm.Instruction && line.Role != asm.Constant })
+}
+
+func (a *Attempt) solve(problem schedule.Problem) schedule.Schedule {
+	solved := schedule.Solve(problem)
+	a.Cycles, a.Excess = a.Cycles+solved.Cycles, a.Excess+solved.Excess
+	return solved
+}
+
+// setupResults returns the temps that the setup computes and the row loop reads.
+func (l *lowering) setupResults() (results []*asm.Temp) {
+	for _, u := range l.units {
+		for _, line := range u.Lines {
+			for _, t := range line.In {
+				if t != nil && !loaded(t.Value) && l.node(t.Value).zone == setupZone &&
+					t == l.temps[0][t.Value.ID] && !slices.Contains(results, t) {
+					results = append(results, t)
+				}
+			}
+		}
+	}
+	return results
+}
+
+// endWithCallersLanes drops the end of a region that comes last in a function, as restoring the caller's lanes ends it too.
+func endWithCallersLanes(lines []asm.Line) []asm.Line {
+	// Between the two is the line that names the result.
+	if at := slices.IndexFunc(lines, func(line asm.Line) bool { return line.Instr.Op == arch.SFPPOPC }) - 2; at >= 0 && lines[at].Instr.Op == arch.SFPENCC {
+		return slices.Delete(lines, at, at+1)
+	}
+	return lines
+}
