@@ -151,6 +151,11 @@ func (c *Chip) unknown(op Opcode, mod uint8) error {
 // Macro spells an instruction as a call of its TTI_ macro. If imm is not empty
 // it is C++ for a run-time immediate or address, and the macro is the TT_ one.
 func (c *Chip) Macro(in Instr, imm string) string {
+	return c.MacroWith(in, imm, func(Field, uint32) string { return "" })
+}
+
+// MacroWith is Macro with the caller's own spelling of each constant field. Where that is empty, it is the number.
+func (c *Chip) MacroWith(in Instr, imm string, spell func(field Field, value uint32) string) string {
 	spec := c.Spec(in.Op, in.Mod)
 	name := "TTI_" + spec.Name
 	if imm != "" {
@@ -162,9 +167,10 @@ func (c *Chip) Macro(in Instr, imm string) string {
 	args := make([]string, len(spec.layout))
 	for i, s := range spec.layout {
 		value := in.Get(s.field)
-		switch {
+		switch args[i] = spell(s.field, value); {
 		case s.field == Imm && imm != "":
 			args[i] = imm
+		case args[i] != "":
 		case s.field == Imm && value > 255:
 			args[i] = fmt.Sprintf("%#04x", value)
 		default:

@@ -107,3 +107,15 @@ func TestARowOfOneChipLeavesTheOthersAlone(t *testing.T) {
 		t.Error("the chips share rows")
 	}
 }
+
+func TestAModeNameMeansOneNumber(t *testing.T) {
+	numbers := map[string]uint8{}
+	for op, names := range modeNames {
+		for mod, name := range names {
+			if earlier, named := numbers[name]; named && earlier != mod || !Blackhole.Has(op, mod) {
+				t.Errorf("%s is mode %d of %s, which is not a row, or also mode %d", name, mod, op, earlier)
+			}
+			numbers[name] = mod
+		}
+	}
+}

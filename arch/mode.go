@@ -124,7 +124,7 @@ var modeNames = map[Opcode]map[uint8]string{
 	SFPLOADI: {LoadBF16: "BF16", LoadFP16: "FP16", LoadUnsigned: "UINT16", LoadSigned: "INT16", LoadLowHalf: "LOW_HALF"},
 	SFPMAD:   negationNames,
 	SFPADD:   negationNames,
-	SFPMUL:   negationNames,
+	SFPMUL:   {NegateProduct: negationNames[NegateProduct]},
 	SFPIADD: {
 		KeepFlags: "ADD", Plain: "ADD_LT0", InvertFlag: "ADD_GE0",
 		Subtract | KeepFlags: "SUB", Subtract: "SUB_LT0", Subtract | InvertFlag: "SUB_GE0",

@@ -211,6 +211,12 @@ func (c *Chip) Spec(op Opcode, mod uint8) *Spec {
 // EscapesInterlock reports whether the interlock overlooks any of the instruction's reads.
 func (s *Spec) EscapesInterlock() bool { return s.missed != 0 || s.missesFixed }
 
+// Registers returns the fields that name a register in these modes.
+func (s *Spec) Registers() Field { return s.Reads | s.Writes | s.phantom }
+
+// SignedImmediate reports whether the immediate is a 12-bit two's complement number.
+func (s *Spec) SignedImmediate() bool { return s.Op == SFPIADD || s.Op == SFPSHFT || s.Op == SFPDIVP2 }
+
 // Has reports whether the chip has an instruction in the given mode.
 func (c *Chip) Has(op Opcode, mod uint8) bool { return c.Spec(op, mod) != nil }
 

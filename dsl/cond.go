@@ -58,17 +58,17 @@ func Greater[A, B FloatOperand](a A, b B) Cond {
 	}
 	// Floats of one sign are ordered as their bits are, and their difference cannot wrap.
 	if bound, isConst := y.constant(); isConst && bound < signBit-1 {
-		return atLeast(x, bound+1)
+		return atLeast(x, Float{build.constant(bound+1, ir.Float).writtenAs("next(%s)", y.handle)}, "%s <= %s", y)
 	}
 	if bound, isConst := x.constant(); isConst && bound < signBit {
-		return Not(atLeast(y, bound))
+		return Not(atLeast(y, x, "%s < %s", x))
 	}
-	return Not(Zero(Xor(Min(x, y).Bits(), x.Bits())))
+	return Not(Cond{Zero(Xor(Min(x, y).Bits(), x.Bits())).writtenAs("%s <= %s", x.handle, y.handle)})
 }
 
-// atLeast tests x >= the float with these bits, whose sign is clear.
-func atLeast(x Float, bound uint32) Cond {
-	reached := Not(Negative(ISub(x.Bits(), bound)))
+// atLeast tests x >= bound, a constant whose sign is clear. opposite is how to say that it is not, of x and the author's threshold.
+func atLeast(x, bound Float, opposite string, threshold Float) Cond {
+	reached := Not(Cond{Negative(ISub(x.Bits(), bound.Bits())).writtenAs(opposite, x.handle, threshold.handle)})
 	if x.value.Op == ir.Abs {
 		return reached
 	}
@@ -81,14 +81,21 @@ func Less[A, B FloatOperand](a A, b B) Cond { return Greater(b, a) }
 // Equal tests that two vectors have the same bits.
 func Equal[V Vector, O Operand](a V, b O) Cond {
 	build := builderOf(a)
-	return Zero(ISub(Int(a), Int{build.vector(b, typeOf[V]())}))
+	x, y := Int(a), Int{build.vector(b, typeOf[V]())}
+	return Cond{Zero(ISub(x, y)).writtenAs("%s == %s", x.handle, y.handle)}
 }
 
 // ILess tests a < b for two's complement integers whose difference fits 32 bits.
-func ILess[A, B IntOperand](a A, b B) Cond { return Negative(ISub(a, b)) }
+func ILess[A, B IntOperand](a A, b B) Cond {
+	build := builderOf(a, b)
+	x, y := Int{build.operand(a, ir.Int)}, Int{build.operand(b, ir.Int)}
+	return Cond{Negative(ISub(x, y)).writtenAs("%s < %s", x.handle, y.handle)}
+}
 
 // IsNaN tests for a NaN of either sign.
-func IsNaN(x Float) Cond { return Negative(ISub(0x7f800000, Abs(x).Bits())) }
+func IsNaN(x Float) Cond {
+	return Cond{Negative(ISub(infinityBits, Abs(x).Bits())).writtenAs("isNaN(%s)", x.handle)}
+}
 
 // Select returns then where c holds and otherwise elsewhere. It overwrites
 // otherwise in place, so it is cheapest when that has no later use.

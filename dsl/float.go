@@ -41,7 +41,7 @@ func Sub[A, B FloatOperand](a A, b B) Float {
 func Neg(x Float) Float {
 	b := x.owner()
 	if bits, isConst := x.constant(); isConst {
-		return Float{b.constant(bits^signBit, ir.Float)}
+		return Float{b.constant(bits^signBit, ir.Float).writtenAs("-%s", x.handle)}
 	}
 	return Float{b.emit(ir.Neg, x.handle)}
 }

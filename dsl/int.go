@@ -10,7 +10,11 @@ func ISub[A, B IntOperand](a A, b B) Int {
 	build := builderOf(a, b)
 	y := build.operand(b, ir.Int)
 	if bits, isConst := y.constant(); isConst {
-		return IAdd(a, Int{build.constant(-bits, ir.Int)})
+		negated := "-%s"
+		if y.value.Type == ir.Float {
+			negated = "-bits(%s)"
+		}
+		return IAdd(a, Int{build.constant(-bits, ir.Int).writtenAs(negated, y)})
 	}
 	return Int{build.emit(ir.ISub, build.operand(a, ir.Int), y)}
 }

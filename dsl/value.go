@@ -66,6 +66,15 @@ func (x Float) Const(value float64) Float { return Float{x.owner().operand(value
 // Const returns a constant of the same kernel as i, for where a Go number will not do.
 func (i Int) Const(value int) Int { return Int{i.owner().operand(value, ir.Int)} }
 
+// writtenAs records how the author would say a new constant or test.
+func (h handle) writtenAs(format string, args ...handle) handle {
+	h.value.Written = ir.Phrase{Format: format}
+	for _, arg := range args {
+		h.value.Written.Args = append(h.value.Written.Args, arg.value)
+	}
+	return h
+}
+
 func (h handle) constant() (uint32, bool) { return h.value.Aux, h.value.Op == ir.Const }
 
 func (b *builder) constant(bits uint32, t ir.Type) handle {

@@ -33,7 +33,7 @@ func (sfpi) program(w *writer, r *compile.Routine) {
 			w.line("sfpi::vConstIntPrgm%d = int(%s);", i, scalarParam(held.Scalar))
 			continue
 		}
-		w.annotated(fmt.Sprintf("sfpi::vConstIntPrgm%d = int(%#08xu);", i, bits), "as a float "+ir.FormatBits(bits, ir.Float))
+		w.annotated(fmt.Sprintf("sfpi::vConstIntPrgm%d = int(%#08xu);", i, bits), held.Label)
 	}
 }
 

@@ -15,11 +15,12 @@ type tti struct{}
 
 func (tti) preamble(w *writer, f *File) {
 	oldestForTTI.require(w)
-	w.comment("For " + f.Chip.Title + ". Beside each instruction stand the register that it writes and the Go source's name\n" +
-		"for the value. Where two rows are interleaved, a prime (') marks the second one's lines.")
+	w.comment("For " + f.Chip.Title + ". Beside or above each instruction stands what it computes, in the Go source's names.\n" +
+		"Where two rows are interleaved, a prime (') marks the second one's lines.")
 }
 
 func (tti) program(w *writer, r *compile.Routine) {
+	declareModes(w, r.Init())
 	for _, held := range r.Programmable {
 		for i, in := range held.Set(nil) {
 			note, immediate := "", ""
@@ -29,7 +30,7 @@ func (tti) program(w *writer, r *compile.Routine) {
 			case held.IsArgument:
 				immediate = scalarParam(held.Scalar) + [...]string{" >> 16", " & 0xffff"}[i]
 			}
-			w.annotated(r.Program.Chip.Macro(in, immediate)+";", note)
+			w.annotated(macro(r.Program.Chip, in, immediate), note)
 		}
 	}
 }
@@ -38,10 +39,15 @@ func describe(held asm.Held) string {
 	if held.IsArgument {
 		return scalarParam(held.Scalar)
 	}
-	return fmt.Sprintf("%#08x, as a float %s", held.Bits, ir.FormatBits(held.Bits, ir.Float))
+	return held.Label
 }
 
 func (tti) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNames) {
+	var instrs []arch.Instr
+	for _, line := range body.Lines {
+		instrs = append(instrs, line.Instr)
+	}
+	declareModes(w, instrs)
 	if r.Function {
 		passArguments(w, body)
 	}
@@ -64,7 +70,7 @@ func (tti) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNa
 			commented[v] = true
 			w.comment(v.Comment)
 		}
-		w.annotated(r.Program.Chip.Macro(line.Instr, runTimeField(r, line, scalars))+";", note(line))
+		w.annotated(macro(r.Program.Chip, line.Instr, runTimeField(r, line, scalars)), note(line))
 	}
 	if r.Function {
 		returnResult(w, r, body)
@@ -96,12 +102,8 @@ func runTimeField(r *compile.Routine, line *asm.Line, scalars *scalarNames) stri
 }
 
 func note(line *asm.Line) string {
-	target, mark := "", ""
-	if line.Def != nil {
-		target = line.Def.Reg.String()
-	}
 	if line.Row > 0 {
-		mark = "'"
+		return "' " + line.Note
 	}
-	return fmt.Sprintf("%-3s %s", target+mark, line.Note)
+	return line.Note
 }

@@ -42,6 +42,14 @@ type Value struct {
 	Stack []Frame
 	// Name and Comment come from the author's source, and never affect instructions.
 	Name, Comment string
+	// Written is how the author put a constant or a test that the DSL had to recast. Only text shows it.
+	Written Phrase
+}
+
+// A Phrase is text with a %s for the label of each argument. The arguments need not be in the body.
+type Phrase struct {
+	Format string
+	Args   []*Value
 }
 
 // A Body computes one row.

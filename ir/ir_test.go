@@ -48,15 +48,15 @@ func first(body *ir.Body, op ir.Op) *ir.Value {
 func TestTextForm(t *testing.T) {
 	got := regexp.MustCompile(` +; ir_test.go:\d+`).ReplaceAllString(build(t).String(), " ;")
 	want := `kernel doubling wormhole_b0 fp32
-body "none" if test_1
+body "none" if n_eq
   x float = input(0) ;
   n scalar = param(0) ;
-  test_1 scalar = n == 0 ;
+  n_eq scalar = n == 0 ;
   return x
 body "general"
   x float = input(0) ;
   n scalar = param(0) ;
-  test_1 scalar = n == 0 ;
+  n_eq scalar = n == 0 ;
   left scalar = loop(n) ;
     x_2 float = phi(left, x) ;
     x_3 float = x_2 * 2 ; exact

@@ -10,12 +10,22 @@ import (
 // Label is how text refers to the value: a constant by its number, anything else by its name.
 func (v *Value) Label() string {
 	switch {
+	case v.Type != Cond && v.Written.Format != "":
+		return v.Written.String()
 	case v.Op == Const || v.Op == ScalarConst:
 		return FormatBits(v.Aux, v.Type)
 	case v.Name != "":
 		return v.Name
 	}
 	return fmt.Sprintf("v%d", v.ID)
+}
+
+func (p Phrase) String() string {
+	labels := make([]any, len(p.Args))
+	for i, arg := range p.Args {
+		labels[i] = arg.Label()
+	}
+	return strings.ReplaceAll(fmt.Sprintf(p.Format, labels...), "--", "")
 }
 
 // FormatBits prints 32 bits as the number that they are in the given type.
@@ -45,8 +55,12 @@ func (v *Value) Expr() string {
 		}
 	}
 	switch info := v.Op.Info(); {
+	case v.Written.Format != "":
+		return v.Written.String()
 	case v.Op == Const || v.Op == ScalarConst:
 		return v.Label()
+	case v.Op == IAdd && v.Args[1].Op == Const && strings.HasPrefix(args[1], "-"):
+		return fmt.Sprintf("%s(%s, %s)", ISub, args[0], args[1][1:])
 	case v.Op == Input || v.Op == Param || v.Op == InitArgument:
 		args = []string{fmt.Sprint(v.Aux)}
 	case v.Op == Exit:
@@ -67,11 +81,18 @@ func madExpr(v *Value, a, b, c string) string {
 	case v.Args[2].IsConst(0):
 		return a + " * " + b
 	case v.Args[1].IsConst(one):
-		return c + " + " + a
+		return plus(c, a)
 	case v.Args[1].IsConst(minusOne):
 		return c + " - " + a
 	}
-	return a + " * " + b + " + " + c
+	return plus(a+" * "+b, c)
+}
+
+func plus(a, b string) string {
+	if size, negative := strings.CutPrefix(b, "-"); negative {
+		return a + " - " + size
+	}
+	return a + " + " + b
 }
 
 // String is the program's text form: one value a line, with constants and conditions written in place.

@@ -96,11 +96,25 @@ func (b *built) planInit(served []*ir.Program) error {
 			}
 		}
 	}
-	held = append(held, pass.ChooseProgrammable(free, lowered)...)
+	for _, constant := range pass.ChooseProgrammable(free, lowered) {
+		constant.Label = labelOf(constant.Bits, served)
+		held = append(held, constant)
+	}
 	for _, program := range served {
 		b.programmable[program] = held
 	}
 	return nil
+}
+
+func labelOf(bits uint32, programs []*ir.Program) string {
+	for _, program := range programs {
+		for _, body := range program.Bodies {
+			if at := slices.IndexFunc(body.Values, func(v *ir.Value) bool { return v.IsConst(bits) }); at >= 0 {
+				return body.Values[at].Label()
+			}
+		}
+	}
+	return ir.FormatBits(bits, ir.Float) // a pass made it
 }
 
 // routines says what is wanted of the entry point or of a function, in each format and variant that it has.

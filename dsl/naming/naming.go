@@ -4,12 +4,16 @@
 // Each value carries its call stack. Consecutive values from one statement form
 // a run, and those of a run that are used after it are the statement's results:
 // they take its variables' names, with a caller's overriding a helper's. Any
-// other value is named after the result that it leads to, with a number.
+// other value is named after the result that it leads to, with a number, or if it
+// leads only to a test, after its operand and operation. A constant that the
+// statement has as a literal keeps that spelling.
 package naming
 
 import (
 	"cmp"
 	"fmt"
+	"go/constant"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -93,6 +97,7 @@ func nameRuns(entries []*entry, depth int, attached map[*string]bool) {
 		s.bind(results, depth)
 		s.bindLoop(run)
 		s.derive(run)
+		s.spellConstants(run)
 		if s.comment != nil && !attached[s.comment] {
 			attached[s.comment] = attach(*s.comment, slices.Concat(results, run))
 		}
@@ -157,6 +162,22 @@ func (s *statement) derive(run []*entry) {
 	}
 }
 
+func (s *statement) spellConstants(run []*entry) {
+	for _, e := range run {
+		if e.Op != ir.Const && e.Op != ir.ScalarConst || e.Written.Format != "" {
+			continue
+		}
+		for _, literal := range s.literals {
+			value := constant.MakeFromLiteral(literal.Value, literal.Kind, 0)
+			float, _ := constant.Float32Val(constant.ToFloat(value))
+			integer, whole := constant.Uint64Val(constant.ToInt(value))
+			if e.Type == ir.Float && math.Float32bits(float) == e.Aux || e.Type != ir.Float && whole && integer == uint64(e.Aux) {
+				e.Written.Format = literal.Value
+			}
+		}
+	}
+}
+
 // attach prefers a vector, since a condition has no line of its own in the text form.
 func attach(comment string, candidates []*entry) bool {
 	for _, vector := range []bool{true, false} {
@@ -194,7 +215,13 @@ func number(entries []*entry) {
 		if e.nameless() {
 			continue
 		}
-		stem := ascii(cmp.Or(e.variable, e.stem, "tmp"))
+		stem := ascii(cmp.Or(e.variable, e.stem))
+		if stem == "" || stem == testStem && e.variable == "" {
+			stem = describe(e, entries)
+			if !taken[stem] {
+				e.Name, taken[stem] = stem, true
+			}
+		}
 		counts[stem]++
 		for e.Name == "" {
 			if name := fmt.Sprintf("%s_%d", stem, counts[stem]); taken[name] {
@@ -204,6 +231,19 @@ func number(entries []*entry) {
 			}
 		}
 	}
+}
+
+// describe names a value that has no variable to take after: x_abs for the absolute value of x.
+func describe(e *entry, entries []*entry) string {
+	from := e
+	for from.variable == "" {
+		at := slices.IndexFunc(from.Args, func(arg *ir.Value) bool { return !entries[arg.ID].nameless() })
+		if at < 0 {
+			return e.Op.String()
+		}
+		from = entries[from.Args[at].ID]
+	}
+	return ascii(from.variable) + "_" + e.Op.String()
 }
 
 func ascii(name string) string {

@@ -101,7 +101,7 @@ func TestNames(t *testing.T) {
 	}{
 		"straight":    {straight, "base power p_1 p (The polynomial, in two lines.) p_3 (scaled) u03c0 result_1 result"},
 		"tuples":      {tuples, "x head tail err_1 err_2 err_3 err_4 err_5 err b a c d both_1 hi lo result"},
-		"conditional": {conditional, "x test_1 u (once) test_2 v result"},
+		"conditional": {conditional, "x x_negative u (once) x_not v result"},
 		"looping":     {looping, "x count left product product_2 trips_1 product_3"},
 		"variable":    {throughVariable(dsl.Abs), "z result"},
 		"one line":    {func(z dsl.Float) dsl.Float { return dsl.Abs(z) }, "z result"},
@@ -128,7 +128,7 @@ func TestNamesDoNotDependOnWhereTheSourceWasCompiled(t *testing.T) {
 func TestMissingSourceLeavesGeneratedNames(t *testing.T) {
 	program := build(t, straight)
 	move(program, "/gone/naming_test.go")
-	if got, want := names(program, nil), "x y tmp_1 tmp_2 tmp_3 tmp_4 tmp_5 result"; got != want {
+	if got, want := names(program, nil), "x y x_mad x_mad_2 x_mad_3 x_mad_4 x_abs result"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -19,9 +19,13 @@ type statement struct {
 	// stem names intermediate values when there is no target.
 	stem string
 	// loop holds the names of a Loop's scalar and of the variables that it carries.
-	loop    []string
-	comment *string // shared by the statements of one line
+	loop     []string
+	comment  *string         // shared by the statements of one line
+	literals []*ast.BasicLit // its numbers
 }
+
+// testStem is the stem of a statement that only tests something.
+const testStem = "test"
 
 type function struct {
 	literal bool
@@ -95,6 +99,10 @@ func (v visitor) Visit(node ast.Node) ast.Visitor {
 		v.function.literal = true
 	case *ast.ValueSpec, ast.Stmt:
 		v.statement = v.describe(n)
+	case *ast.BasicLit:
+		if v.statement != nil && (n.Kind == token.INT || n.Kind == token.FLOAT) {
+			v.statement.literals = append(v.statement.literals, n)
+		}
 	case *ast.CallExpr:
 		if v.statement != nil {
 			line := v.line(n.Lparen)
@@ -156,7 +164,7 @@ func (v visitor) describe(node ast.Node) *statement {
 			s.control(c)
 		}
 	case *ast.IfStmt, *ast.CaseClause:
-		s.stem = "test"
+		s.stem = testStem
 	}
 	return s
 }
@@ -193,7 +201,7 @@ func (s *statement) control(c *ast.CallExpr) {
 	case callee == "Assign" && len(c.Args) == 2:
 		s.targets = namesOf(c.Args[:1])
 	case callee == "If" || callee == "Else":
-		s.stem = "test"
+		s.stem = testStem
 	case callee == "Loop" && len(c.Args) >= 2:
 		s.stem, s.loop = "trips", namesOf(c.Args[1:])
 		if trip, ok := c.Args[1].(*ast.FuncLit); ok {

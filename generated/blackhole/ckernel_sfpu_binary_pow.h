@@ -20,229 +20,267 @@ using namespace sfpi;
 #error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
 #endif
 
-// For Blackhole. Beside each instruction stand the register that it writes and the Go source's name
-// for the value. Where two rows are interleaved, a prime (') marks the second one's lines.
+// For Blackhole. Beside or above each instruction stands what it computes, in the Go source's names.
+// Where two rows are interleaved, a prime (') marks the second one's lines.
 
 namespace ckernel::sfpu {
 
 template <bool APPROXIMATION_MODE>
 inline void sfpu_binary_pow_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
-    TTI_SFPLOADI(0, 4, 0xf000);
-    TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0xfffff000, as a float 0xfffff000
-    TTI_SFPLOADI(0, 0, 0xbc7d);
-    TTI_SFPLOADI(0, 10, 0x2866);
-    TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0xbc7d2866, as a float -0.015451526
+    enum : uint32_t { MOD_BF16 = 0, MOD_INT16 = 4, MOD_LOW_HALF = 10 };
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_INT16, 0xf000);
+    TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0xfffff000
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbc7d);
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2866);
+    TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -0.015451526
 }
 
 // x^y with every special case of C99. Subnormal operands and results count as zero.
 template <bool APPROXIMATION_MODE, int ITERATIONS = 8, bool is_fp32_dest_acc_en = false>
-inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32_t dst_index_in1, const uint32_t dst_index_out) {
+inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32_t dst_index_in1,
+    const uint32_t dst_index_out) {
     if constexpr (is_fp32_dest_acc_en) {
         // 103 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powLeadingTerm, powQuotientTail.
-        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent, Value.
+        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
+        // Value.
         // From pow.go: powWithSpecialCases.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powFiniteIfNormal, powLogSign, powSaturate.
+        enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
+            MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
+            MOD_IMM = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2, MOD_SUB = 6,
+            MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOAD(0, 0, 7, dst_index_in0 * 64);   // L0  load x
-            TTI_SFPDIVP2(0x0fff, 0, 1, 1);             // L1  finiteIfNormal = addExponent(x, -1)
-            TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
-            TTI_SFPIADD(0, 2, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 0, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, 0, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
-            TTI_SFPCAST(3, 0, 0);                      // L0  e_2 = toFloat(e_1)
-            TTI_SFPMAD(2, 2, 2, 3, 0);                 // L3  twoTerms = u * u + u
-            TTI_SFPLOADI(4, 1, 0xb6ec);                // L4  -0.4326172
-            TTI_SFPMAD(2, 3, 2, 5, 0);                 // L5  threeTerms = u * twoTerms + u
-            TTI_SFPLOADI(6, 1, 0xc1cd);                // L6  -2.9003906
-            TTI_SFPMAD(3, 11, 5, 3, 0);                // L3  cube = threeTerms - twoTerms
-            TTI_SFPADDI(0xc2fe, 0, 0);                 // L0  e = e_2 + -127
-            TTI_SFPMAD(5, 3, 5, 7, 0);                 // L7  sixTerms = threeTerms * cube + threeTerms
-            TTI_SFPMAD(1, 9, 0, 0, 0);                 // L0  e_4 = finiteIfNormal * 0 + e
-            TTI_SFPAND(12, 7, 1, 1);                   // L1  sHi = sixTerms & 0xfffff000
+            TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // 0x804b0000
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+            TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
+            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG0, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb6ec);  // -0.4326172
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // threeTerms = u * twoTerms + u
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1cd);  // -2.9003906
+            // cube = threeTerms - twoTerms
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // e = e_2 - 127
+            // sixTerms = threeTerms * cube + threeTerms
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+            // e_4 = finiteIfNormal * 0 + e
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG7, p_sfpu::LREG1, MOD_USE_VB);  // sHi = sixTerms & 0xfffff000
             // Grouped so, the only inexact product is of third order.
-            TTI_SFPMAD(1, 11, 2, 2, 0);                // L2  difference = u - sHi
-            TTI_SFPMAD(7, 3, 5, 3, 0);                 // L3  s = sixTerms * cube + threeTerms
-            TTI_SFPMAD(1, 1, 2, 5, 0);                 // L5  residual_1 = sHi * sHi + difference
-            TTI_SFPADD(10, 3, 1, 7, 0);                // L7  z_1 = sHi + s
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // difference = u - sHi
+            // s = sixTerms * cube + threeTerms
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            // residual_1 = sHi * sHi + difference
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // z_1 = sHi + s
             // u - sHi*(1 - u)
-            TTI_SFPMAD(1, 2, 5, 2, 0);                 // L2  residual = sHi * difference + residual_1
-            TTI_SFPMAD(1, 1, 13, 5, 0);                // L5  z_2 = sHi * sHi + -0.015451526
-            TTI_SFPMAD(2, 3, 2, 2, 0);                 // L2  sLo = residual * s + residual
-            TTI_SFPLOADI(3, 0, 0xbf18);                // L3  -0.59665513, high half
-            TTI_SFPMAD(2, 7, 5, 5, 0);                 // L5  z = sLo * z_1 + z_2
-            TTI_SFPLOADI(7, 1, 0xb563);                // L7  -0.33666992
-            TTI_SFPMAD(7, 5, 4, 4, 0);                 // L4  w_1 = -0.33666992 * z + -0.4326172
-            TTI_SFPLOADI(3, 10, 0xbe64);               // L3  -0.59665513, low half
-            TTI_SFPMAD(4, 5, 3, 3, 0);                 // L3  w_2 = w_1 * z + -0.59665513
-            TTI_SFPLOADI(4, 0, 0xbf7a);                // L4  -0.9799302, high half
-            TTI_SFPMAD(1, 6, 0, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e_4
-            TTI_SFPLOADI(4, 10, 0xdcb5);               // L4  -0.9799302, low half
-            TTI_SFPMAD(3, 5, 4, 3, 0);                 // L3  w_3 = w_2 * z + -0.9799302
-            TTI_SFPAND(12, 7, 4, 1);                   // L4  hi = hi_1 & 0xfffff000
-            TTI_SFPMUL(5, 3, 9, 3, 0);                 // L3  w = z * w_3
-            TTI_SFPMAD(4, 11, 0, 0, 0);                // L0  lo_1 = e_4 - hi
-            TTI_SFPADD(10, 6, 3, 5, 0);                // L5  lo_3 = w + -2.9003906
-            TTI_SFPMAD(1, 6, 0, 0, 0);                 // L0  lo = sHi * -2.9003906 + lo_1
-            TT_SFPLOAD(6, 0, 7, dst_index_in1 * 64);   // L6  load y
-            TTI_SFPMAD(2, 5, 0, 0, 0);                 // L0  lo_4 = sLo * lo_3 + lo
-            TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
-            TTI_SFPMAD(1, 3, 0, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
-            TTI_SFPIADD(0x0ff8, 6, 1, 5);              // L1  shrunk = iadd(y, -8)
-            TTI_SFPMAD(6, 0, 2, 3, 0);                 // L3  fixed_1 = y * lo_5 + 383
-            TTI_SFPAND(12, 6, 5, 1);                   // L5  yHi = y & 0xfffff000
-            TTI_SFPMAD(1, 4, 3, 1, 0);                 // L1  fixed = shrunk * hi + fixed_1
-            TTI_SFPMAD(5, 11, 6, 3, 0);                // L3  yLo = y - yHi
-            TTI_SFPMAD(1, 11, 2, 2, 0);                // L2  offset = 383 - fixed
-            TTI_SFPSHFT(8, 1, 1, 5);                   // L1  scaledLinear = shift(fixed, 8)
+            // residual = sHi * difference + residual_1
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            // z_2 = sHi * sHi - 0.015451526
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // sLo = residual * s + residual
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf18);  // -0.59665513, high half
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // z = sLo * z_1 + z_2
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb563);  // -0.33666992
+            // w_1 = -0.33666992 * z - 0.4326172
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xbe64);  // -0.59665513, low half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // w_2 = w_1 * z - 0.59665513
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbf7a);  // -0.9799302, high half
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // hi_1 = sHi * -2.9003906 + e_4
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xdcb5);  // -0.9799302, low half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // w_3 = w_2 * z - 0.9799302
+            TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG7, p_sfpu::LREG4, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // w = z * w_3
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_1 = e_4 - hi
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // lo_3 = w - 2.9003906
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo = sHi * -2.9003906 + lo_1
+            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_4 = sLo * lo_3 + lo
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // 383
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
+            TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG1, MOD_ADDI);  // shrunk = isub(y, 8)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // fixed_1 = y * lo_5 + 383
+            TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG6, p_sfpu::LREG5, MOD_USE_VB);  // yHi = y & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // fixed = shrunk * hi + fixed_1
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // yLo = y - yHi
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // offset = 383 - fixed
+            TTI_SFPSHFT(8, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
             // exact
-            TTI_SFPMAD(5, 4, 2, 5, 0);                 // L5  tail = yHi * hi + offset
-            TTI_SFPSETEXP(127, 1, 7, 1);               // L7  linear = withExponent(scaledLinear, 127)
-            TTI_SFPMAD(6, 0, 5, 0, 0);                 // L0  tail_2 = y * lo_5 + tail
-            TTI_SFPADD(10, 10, 7, 5, 0);               // L5  rHi = linear + 1
-            TTI_SFPMAD(3, 4, 0, 0, 0);                 // L0  power_1 = yLo * hi + tail_2
-            TTI_SFPLOADI(3, 1, 0x21b3);                // L3  0.011131287
-            TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // tail = yHi * hi + offset
+            TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG0, 0);  // tail_2 = y * lo_5 + tail
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // rHi = linear + 1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // power_1 = yLo * hi + tail_2
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x21b3);  // 0.011131287
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // centred = offset + 1
             // -2^n
-            TTI_SFPSETMAN(0, 1, 1, 1);                 // L1  scale = withMantissa(scaledLinear, 0)
-            TTI_SFPMAD(0, 11, 5, 4, 0);                // L4  r = rHi - power_1
-            TTI_SFPMULI(0x395e, 5, 0);                 // L5  p_1 = rHi * 0.0002117157
-            TTI_SFPLOADI(6, 0, 0xbd88);                // L6  -0.066625744, high half
-            TTI_SFPADDI(0xbac1, 5, 0);                 // L5  p = p_1 + -0.0014724731
-            TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  tExponent = exponent(centred)
-            TTI_SFPMAD(5, 4, 3, 3, 0);                 // L3  p_3 = p * r + 0.011131287
-            TTI_SFPLOADI(5, 0, 0x3e9d);                // L5  0.30685276, high half
-            TTI_SFPLOADI(5, 10, 0x1bce);               // L5  0.30685276, low half
-            TTI_SFPLOADI(6, 10, 0x7314);               // L6  -0.066625744, low half
-            TTI_SFPMAD(3, 4, 6, 3, 0);                 // L3  p_4 = p_3 * r + -0.066625744
-            TT_SFPLOAD(6, 0, 7, dst_index_in0 * 64);   // L6  load x
-            TTI_SFPMAD(3, 4, 5, 3, 0);                 // L3  p_5 = p_4 * r + 0.30685276
-            TTI_SFPMAD(4, 4, 4, 4, 0);                 // L4  correction_1 = r * r + r
-            TT_SFPLOAD(5, 0, 7, dst_index_in1 * 64);   // L5  load y
-            TTI_SFPMAD(4, 3, 0, 0, 0);                 // L0  correction = correction_1 * p_5 + power_1
-            TTI_SFPEXEXP(0, 5, 3, 1);                  // L3  yField = biasedExponent(y)
-            TTI_SFPMAD(6, 6, 11, 4, 0);                // L4  logSign = x * x + -1
-            TTI_SFPMAD(0, 11, 7, 0, 0);                // L0  significand = linear - correction
-            TTI_SFPMUL(4, 5, 9, 7, 0);                 // L7  infiniteT_1 = logSign * y
-            TTI_SFPMUL(0, 1, 9, 0, 0);                 // L0  magnitude = significand * scale
-            TTI_SFPSETCC(0, 6, 0, 0);                  //     where negative(x)
-            TTI_SFPIADD(0x0fff, 5, 1, 5);              // L1  finiteUnlessNaN = iadd(y, -1)
-            // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
-            TTI_SFPSETMAN(0, 11, 5, 0);                // L5  digits = withMantissa(-1, y)
-            TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(yField)
-            TTI_SFPMOV(0, 9, 6, 2);                    // L6  copy 0
-            TTI_SFPMUL(1, 9, 9, 6, 0);                 // L6  extraBits = finiteUnlessNaN * 0
-            TTI_SFPIADD(0x0f69, 3, 1, 1);              // L1  small_1 = iadd(yField, -151); where negative(small_1)
-            TTI_SFPIADD(0x0f89, 3, 1, 5);              // L1  distance = iadd(yField, -119)
-            TTI_SFPSHFT2(5, 1, 6, 5);                  // L6  extraBits_5 = shift(digits, distance)
-            TTI_SFPSETSGN(0, 6, 1, 1);                 // L1  fraction = abs(extraBits_5)
-            TTI_SFPSETCC(0, 1, 0, 2);                  //     unless zero(fraction)
+            TTI_SFPSETMAN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r = rHi - power_1
+            TTI_SFPMULI(0x395e, p_sfpu::LREG5, 0);  // p_1 = rHi * 0.0002117157
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbd88);  // -0.066625744, high half
+            TTI_SFPADDI(0xbac1, p_sfpu::LREG5, 0);  // p = p_1 - 0.0014724731
+            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // p_3 = p * r + 0.011131287
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3e9d);  // 0.30685276, high half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x1bce);  // 0.30685276, low half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7314);  // -0.066625744, low half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p_4 = p_3 * r - 0.066625744
+            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // p_5 = p_4 * r + 0.30685276
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // correction_1 = r * r + r
+            TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
+            // correction = correction_1 * p_5 + power_1
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_BIASED);  // yField = biasedExponent(y)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // logSign = x * x - 1
+            // significand = linear - correction
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG0, 0);
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // infiniteT_1 = logSign * y
+            // magnitude = significand * scale
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
+            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG1, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+            // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
+            // nonzero.
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // digits = withMantissa(-1, y)
+            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(yField)
+            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_ALL_LANES);  // copy 0
+            // extraBits = finiteUnlessNaN * 0
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+            // small_1 = isub(yField, 151); where yField < 151
+            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADDI_LT0);
+            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADDI);  // distance = isub(yField, 119)
+            // extraBits_5 = shift(digits, distance)
+            TTI_SFPSHFT2(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, MOD_BITS);
+            TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG1, MOD_IMM);  // fraction = abs(extraBits_5)
+            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // unless zero(fraction)
             // For a normal x this is a small negative integer, whose bits are a NaN. For x = -0 or -Inf it is 0.
-            TTI_SFPIADD(0x0f80, 2, 6, 5);              // L6  extraBits_9 = iadd(tExponent, -128)
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPMULI(0x7f80, 7, 0);                 // L7  infiniteT = infiniteT_1 * +Inf
-            TTI_SFPIADD(0x0ff9, 2, 1, 9);              // L1  inRange_1 = iadd(tExponent, -7); unless negative(inRange_1)
+            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG6, MOD_ADDI);  // extraBits_9 = isub(tExponent, 128)
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPMULI(0x7f80, p_sfpu::LREG7, 0);  // infiniteT = infiniteT_1 * +Inf
+            // inRange_1 = isub(tExponent, 7); unless tExponent < 7
+            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG1, MOD_ADDI_GE0);
             // stands where y = 0 or |x| = 1
-            TTI_SFPMOV(0, 10, 0, 0);                   // L0  magnitude_2 = 1
-            TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(yField)
-            TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(logSign)
-            // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and stays.
-            TTI_SFPABS(0, 7, 0, 0);                    // L0  power = iabs(infiniteT)
-            TTI_SFPMULI(0x3f00, 0, 0);                 // L0  power_7 = power * 0.5
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPOR(6, 0, 0, 1);                     // L0  power_8 = power_7 | extraBits_9
-            TT_SFPSTORE(0, 0, 7, dst_index_out * 64);  //     store power_8
+            TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);  // magnitude_2 = 1
+            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(yField)
+            TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_NE0);  // unless zero(logSign)
+            // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and
+            // stays.
+            TTI_SFPABS(0, p_sfpu::LREG7, p_sfpu::LREG0, MOD_INTEGER);  // power = iabs(infiniteT)
+            TTI_SFPMULI(0x3f00, p_sfpu::LREG0, 0);  // power_7 = power * 0.5
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPOR(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, MOD_USE_VB);  // power_8 = power_7 | extraBits_9
+            TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_out * 64);  // store power_8
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     } else {
         // 66.5 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce.
         // From pow_log2_bf16.go: PowLog2BF16.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign, powFiniteIfNormal, powNormal.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign,
+        // powFiniteIfNormal, powNormal.
         // From pow.go: powBF16.
         // From exp2.go: exp2BiasedBF16.
-        TTI_SFPLOADI(0, 0, 0xbf76);                // L0  -0.9617993, high half
-        TTI_SFPLOADI(0, 10, 0x387b);               // L0  -0.9617993, low half
-        TTI_SFPLOADI(1, 0, 0xc038);                // L1  -2.8853893, high half
-        TTI_SFPLOADI(1, 10, 0xaa38);               // L1  -2.8853893, low half
+        enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1, MOD_BF16 = 0,
+            MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
+            MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_NE0 = 2, MOD_SUB = 6, MOD_TO_FLAGS = 1, MOD_TO_FP32 = 0,
+            MOD_TO_UINT8 = 2, MOD_USE_VB = 1 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf76);  // -0.9617993, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x387b);  // -0.9617993, low half
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc038);  // -2.8853893, high half
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xaa38);  // -2.8853893, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOAD(2, 0, 7, dst_index_in0 * 64);   // L2  load x
-            TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
-            TTI_SFPIADD(0, 3, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 2, 4, 1);                  // L4  e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, 2, 3, 6);                   // L3  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            TTI_SFPADDI(0x3f00, 3, 0);                 // L3  u = minusHalfM + 0.5
-            TT_SFPLOAD(2, 0, 7, dst_index_in0 * 64);   // L2  load x
+            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // 0x804b0000
+            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
+            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
             // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
-            TTI_SFPMUL(3, 3, 9, 5, 0);                 // L5  square = u * u
-            TTI_SFPMAD(3, 3, 3, 6, 0);                 // L6  twoTerms = u * u + u
-            TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  fourth = square * square
-            TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
-            TTI_SFPLOADI(6, 1, 0xb8b7);                // L6  -0.58935547
-            TTI_SFPCAST(4, 4, 0);                      // L4  e_2 = toFloat(e_1)
-            TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
-            TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
-            TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  p_1 = s * s
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // square = u * u
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // twoTerms = u * u + u
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // fourth = square * square
+            // fourTerms = twoTerms * square + twoTerms
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb8b7);  // -0.58935547
+            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+            // s = fourTerms * fourth + fourTerms
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPADDI(0xc2fe, p_sfpu::LREG4, 0);  // e = e_2 - 127
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // p_1 = s * s
             // the ninth term
-            TTI_SFPMAD(3, 5, 3, 3, 0);                 // L3  s_2 = u * s + u
-            TTI_SFPMAD(6, 7, 0, 5, 0);                 // L5  p_2 = -0.58935547 * p_1 + -0.9617993
-            TT_SFPLOAD(6, 0, 7, dst_index_in1 * 64);   // L6  load y
-            TTI_SFPMAD(5, 7, 1, 5, 0);                 // L5  p = p_2 * p_1 + -2.8853893
-            TTI_SFPEXEXP(0, 6, 7, 1);                  // L7  yField = biasedExponent(y)
-            TTI_SFPMAD(3, 5, 4, 3, 0);                 // L3  log = s_2 * p + e
-            TTI_SFPIADD(0x0fff, 6, 4, 5);              // L4  finiteUnlessNaN = iadd(y, -1)
-            TTI_SFPSETCC(0, 2, 0, 0);                  //     where negative(x)
-            TTI_SFPMAD(4, 9, 3, 3, 0);                 // L3  log_3 = finiteUnlessNaN * 0 + log
-            TTI_SFPIADD(0x0f89, 7, 4, 5);              // L4  distance = iadd(yField, -119)
-            // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
-            TTI_SFPSETMAN(0, 11, 6, 0);                // L6  digits = withMantissa(-1, y)
-            TTI_SFPSHFT2(6, 4, 4, 5);                  // L4  parity_1 = shift(digits, distance)
-            TTI_SFPIADD(0x0f69, 7, 5, 1);              // L5  small_1 = iadd(yField, -151); where negative(small_1)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // s_2 = u * s + u
+            // p_2 = -0.58935547 * p_1 - 0.9617993
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // p = p_2 * p_1 - 2.8853893
+            TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_BIASED);  // yField = biasedExponent(y)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // log = s_2 * p + e
+            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+            TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_LT0);  // where negative(x)
+            // log_3 = finiteUnlessNaN * 0 + log
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADDI);  // distance = isub(yField, 119)
+            // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
+            // nonzero.
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // digits = withMantissa(-1, y)
+            TTI_SFPSHFT2(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, MOD_BITS);  // parity_1 = shift(digits, distance)
+            // small_1 = isub(yField, 151); where yField < 151
+            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADDI_LT0);
             // negative if odd, zero if even, positive if a fraction
-            TTI_SFPABS(0, 4, 7, 0);                    // L7  parity = iabs(parity_1)
-            TTI_SFPGT(0, 9, 7, 1);                     //     where parity > 0
-            TTI_SFPLOADI(3, 0, 0x7fc0);                // L3  log_6 = 0x7fc00000
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TT_SFPLOAD(4, 0, 7, dst_index_in1 * 64);   // L4  load y
-            TTI_SFPEXEXP(0, 4, 5, 1);                  // L5  test_3 = biasedExponent(y)
-            TTI_SFPLOADI(6, 0, 0x42fd);                // L6  126.5
-            TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(test_3)
-            TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(log_6)
-            TTI_SFPMAD(4, 3, 6, 6, 0);                 // L6  t = y * log_6 + 126.5
-            TTI_SFPMAD(2, 2, 11, 3, 0);                // L3  logSign = x * x + -1
-            TTI_SFPDIVP2(0x0fff, 2, 2, 1);             // L2  finiteIfNormal = addExponent(x, -1)
-            TTI_SFPMULI(0x7f80, 3, 0);                 // L3  infiniteLog = logSign * +Inf
-            TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  test_9 = exponent(finiteIfNormal)
-            TTI_SFPIADD(0x0f80, 2, 2, 9);              // L2  finite_1 = iadd(test_9, -128); unless negative(finite_1)
+            TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_INTEGER);  // parity = iabs(parity_1)
+            TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_TO_FLAGS);  // where parity > 0
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x7fc0);  // log_6 = 0x7fc00000
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
+            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x42fd);  // 126.5
+            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_NE0);  // unless zero(y_biasedExponent)
+            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(log_6)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // t = y * log_6 + 126.5
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // logSign = x * x - 1
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+            TTI_SFPMULI(0x7f80, p_sfpu::LREG3, 0);  // infiniteLog = logSign * +Inf
+            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // finiteIfNormal_exponent = exponent(finiteIfNormal)
+            // finite_1 = isub(finiteIfNormal_exponent, 128); unless finiteIfNormal_exponent < 128
+            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_GE0);
             // A zero y or a zero logarithm gives 1, whatever the other factor is.
-            TTI_SFPMUL(4, 3, 9, 6, 0);                 // L6  t_5 = y * infiniteLog
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // t_5 = y * infiniteLog
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             // NaN is positive by now, and stays
-            TTI_SFPSWAP(0, 9, 6, 9);                   // L6  t_6 = max(t_5, 0)
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // t_6 = max(t_5, 0)
             // n + 127
-            TTI_SFP_STOCH_RND(0, 0, 6, 6, 2, 2);       // L2  field = roundUint8(t_6)
-            TTI_SFPCAST(2, 3, 0);                      // L3  r_1 = toFloat(field)
-            TTI_SFPMAD(3, 11, 6, 3, 0);                // L3  r = t_6 - r_1
-            TTI_SFPLOADI(4, 1, 0x2cf4);                // L4  0.07739258
-            TTI_SFPLOADI(5, 0, 0x3eb0);                // L5  0.34375
-            TTI_SFPMAD(4, 3, 5, 4, 0);                 // L4  p_4 = 0.07739258 * r + 0.34375
-            TTI_SFPLOADI(5, 0, 0x3f7b);                // L5  0.98046875
-            TTI_SFPMAD(4, 3, 5, 4, 0);                 // L4  p_5 = p_4 * r + 0.98046875
-            TTI_SFPLOADI(5, 1, 0x3dac);                // L5  1.4179688
+            // field = roundUint8(t_6)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, MOD_TO_UINT8);
+            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG3, MOD_TO_FP32);  // r_1 = toFloat(field)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // r = t_6 - r_1
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2cf4);  // 0.07739258
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // 0.34375
+            // p_4 = 0.07739258 * r + 0.34375
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // 0.98046875
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // p_5 = p_4 * r + 0.98046875
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3dac);  // 1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(4, 3, 5, 3, 0);                 // L3  p_6 = p_5 * r + 1.4179688
-            TTI_SFPSHFT(23, 2, 2, 5);                  // L2  scale = shift(field, 23)
-            TTI_SFPMUL(3, 2, 9, 2, 0);                 // L2  result_1 = p_6 * scale
-            TTI_SFPLOADI(3, 0, 0xffff);                // L3  0xffff0000
-            TTI_SFPAND(3, 2, 2, 1);                    // L2  result_2 = result_1 & 0xffff0000
-            TTI_SFPSETSGN(0, 2, 7, 0);                 // L7  result = copySign(result_2, parity)
-            TT_SFPSTORE(7, 0, 7, dst_index_out * 64);  //     store result
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // p_6 = p_5 * r + 1.4179688
+            TTI_SFPSHFT(23, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(field, 23)
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p_6 * scale
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xffff);  // 0xffff0000
+            TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, MOD_USE_VB);  // result_2 = result_1 & 0xffff0000
+            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // result = copySign(result_2, parity)
+            TT_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_out * 64);  // store result
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     }
@@ -255,122 +293,137 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
     if constexpr (is_fp32_dest_acc_en) {
         // 106 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powLeadingTerm, powQuotientTail.
-        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent, Value.
+        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
+        // Value.
         // From pow.go: powWithSpecialCases.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powFiniteIfNormal, powLogSign, powSaturate.
+        enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
+            MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
+            MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2, MOD_SUB = 6, MOD_TO_FP32 = 0,
+            MOD_USE_VB = 1 };
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
-        TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
-        TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
-        TTI_SFPIADD(0, 0, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
-        TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
-        TTI_SFPEXEXP(0, 2, 4, 1);                  // L4  e_1 = biasedExponent(raised)
-        TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, 2, 3, 6);                   // L3  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-        TTI_SFPADDI(0x3f00, 3, 0);                 // L3  u = minusHalfM + 0.5
-        TTI_SFPDIVP2(0x0fff, 0, 2, 1);             // L2  finiteIfNormal = addExponent(x, -1)
-        TTI_SFPMAD(3, 3, 3, 5, 0);                 // L5  twoTerms = u * u + u
-        TTI_SFPMAD(3, 5, 3, 6, 0);                 // L6  threeTerms = u * twoTerms + u
-        TTI_SFPCAST(4, 4, 0);                      // L4  e_2 = toFloat(e_1)
-        TTI_SFPMAD(5, 11, 6, 5, 0);                // L5  cube = threeTerms - twoTerms
-        TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
-        TTI_SFPMAD(6, 5, 6, 7, 0);                 // L7  sixTerms = threeTerms * cube + threeTerms
-        TTI_SFPMAD(2, 9, 4, 2, 0);                 // L2  e_4 = finiteIfNormal * 0 + e
-        TTI_SFPAND(12, 7, 4, 1);                   // L4  sHi = sixTerms & 0xfffff000
+        TTI_SFPPUSHC(0, 0, 0, 0);  // save the caller's lanes
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // 0x804b0000
+        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // 0x804b0000
+        TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
+        TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+        TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
+        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // twoTerms = u * u + u
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // threeTerms = u * twoTerms + u
+        TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+        // cube = threeTerms - twoTerms
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+        TTI_SFPADDI(0xc2fe, p_sfpu::LREG4, 0);  // e = e_2 - 127
+        // sixTerms = threeTerms * cube + threeTerms
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // e_4 = finiteIfNormal * 0 + e
+        TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG7, p_sfpu::LREG4, MOD_USE_VB);  // sHi = sixTerms & 0xfffff000
         // Grouped so, the only inexact product is of third order.
-        TTI_SFPMAD(4, 11, 3, 3, 0);                // L3  difference = u - sHi
-        TTI_SFPMAD(7, 5, 6, 5, 0);                 // L5  s = sixTerms * cube + threeTerms
-        TTI_SFPMAD(4, 4, 3, 6, 0);                 // L6  residual_1 = sHi * sHi + difference
-        TTI_SFPMAD(4, 4, 13, 7, 0);                // L7  z_2 = sHi * sHi + -0.015451526
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // difference = u - sHi
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // s = sixTerms * cube + threeTerms
+        // residual_1 = sHi * sHi + difference
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, 0);
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG7, 0);  // z_2 = sHi * sHi - 0.015451526
         // u - sHi*(1 - u)
-        TTI_SFPMAD(4, 3, 6, 3, 0);                 // L3  residual = sHi * difference + residual_1
-        TTI_SFPADD(10, 5, 4, 6, 0);                // L6  z_1 = sHi + s
-        TTI_SFPMAD(3, 5, 3, 3, 0);                 // L3  sLo = residual * s + residual
-        TTI_SFPLOADI(5, 1, 0xb563);                // L5  -0.33666992
-        TTI_SFPMAD(3, 6, 7, 6, 0);                 // L6  z = sLo * z_1 + z_2
-        TTI_SFPLOADI(7, 1, 0xb6ec);                // L7  -0.4326172
-        TTI_SFPMAD(5, 6, 7, 5, 0);                 // L5  w_1 = -0.33666992 * z + -0.4326172
-        TTI_SFPLOADI(7, 0, 0xbf18);                // L7  -0.59665513, high half
-        TTI_SFPLOADI(7, 10, 0xbe64);               // L7  -0.59665513, low half
-        TTI_SFPMAD(5, 6, 7, 5, 0);                 // L5  w_2 = w_1 * z + -0.59665513
-        TTI_SFPLOADI(7, 0, 0xbf7a);                // L7  -0.9799302, high half
-        TTI_SFPLOADI(7, 10, 0xdcb5);               // L7  -0.9799302, low half
-        TTI_SFPMAD(5, 6, 7, 5, 0);                 // L5  w_3 = w_2 * z + -0.9799302
-        TTI_SFPLOADI(7, 1, 0xc1cd);                // L7  -2.9003906
-        TTI_SFPMAD(4, 7, 2, 7, 0);                 // L7  hi_1 = sHi * -2.9003906 + e_4
-        TTI_SFPMUL(6, 5, 9, 5, 0);                 // L5  w = z * w_3
-        TTI_SFPAND(12, 7, 6, 1);                   // L6  hi = hi_1 & 0xfffff000
-        TTI_SFPMAD(6, 11, 2, 2, 0);                // L2  lo_1 = e_4 - hi
-        TTI_SFPLOADI(7, 1, 0xc1cd);                // L7  -2.9003906
-        TTI_SFPMAD(4, 7, 2, 2, 0);                 // L2  lo = sHi * -2.9003906 + lo_1
-        TTI_SFPADD(10, 7, 5, 7, 0);                // L7  lo_3 = w + -2.9003906
-        TTI_SFPMAD(3, 7, 2, 2, 0);                 // L2  lo_4 = sLo * lo_3 + lo
-        TTI_SFPMAD(4, 5, 2, 2, 0);                 // L2  lo_5 = sHi * w + lo_4
-        TTI_SFPLOADI(3, 1, 0x5dfc);                // L3  383
-        TTI_SFPMAD(1, 2, 3, 4, 0);                 // L4  fixed_1 = y * lo_5 + 383
-        TTI_SFPIADD(0x0ff8, 1, 5, 5);              // L5  shrunk = iadd(y, -8)
-        TTI_SFPMAD(5, 6, 4, 4, 0);                 // L4  fixed = shrunk * hi + fixed_1
-        TTI_SFPAND(12, 1, 5, 1);                   // L5  yHi = y & 0xfffff000
-        TTI_SFPMAD(4, 11, 3, 3, 0);                // L3  offset = 383 - fixed
-        TTI_SFPSHFT(8, 4, 4, 5);                   // L4  scaledLinear = shift(fixed, 8)
+        // residual = sHi * difference + residual_1
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+        TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // z_1 = sHi + s
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // sLo = residual * s + residual
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb563);  // -0.33666992
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // z = sLo * z_1 + z_2
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ec);  // -0.4326172
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // w_1 = -0.33666992 * z - 0.4326172
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf18);  // -0.59665513, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbe64);  // -0.59665513, low half
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // w_2 = w_1 * z - 0.59665513
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf7a);  // -0.9799302, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xdcb5);  // -0.9799302, low half
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // w_3 = w_2 * z - 0.9799302
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // -2.9003906
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // hi_1 = sHi * -2.9003906 + e_4
+        TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // w = z * w_3
+        TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG7, p_sfpu::LREG6, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e_4 - hi
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // -2.9003906
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * -2.9003906 + lo_1
+        TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // lo_3 = w - 2.9003906
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_4 = sLo * lo_3 + lo
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_5 = sHi * w + lo_4
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // 383
+        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // fixed_1 = y * lo_5 + 383
+        TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(y, 8)
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // fixed = shrunk * hi + fixed_1
+        TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG1, p_sfpu::LREG5, MOD_USE_VB);  // yHi = y & 0xfffff000
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // offset = 383 - fixed
+        TTI_SFPSHFT(8, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
         // exact
-        TTI_SFPMAD(5, 6, 3, 7, 0);                 // L7  tail = yHi * hi + offset
-        TTI_SFPMAD(5, 11, 1, 5, 0);                // L5  yLo = y - yHi
-        TTI_SFPMAD(1, 2, 7, 2, 0);                 // L2  tail_2 = y * lo_5 + tail
-        TTI_SFPSETEXP(127, 4, 7, 1);               // L7  linear = withExponent(scaledLinear, 127)
-        TTI_SFPADD(10, 10, 7, 7, 0);               // L7  rHi = linear + 1
-        TTI_SFPMAD(5, 6, 2, 2, 0);                 // L2  power_1 = yLo * hi + tail_2
-        TTI_SFPADD(10, 10, 3, 3, 0);               // L3  centred = offset + 1
-        TTI_SFPMAD(2, 11, 7, 5, 0);                // L5  r = rHi - power_1
-        TTI_SFPMULI(0x395e, 7, 0);                 // L7  p_1 = rHi * 0.0002117157
-        TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  tExponent = exponent(centred)
-        TTI_SFPADDI(0xbac1, 7, 0);                 // L7  p = p_1 + -0.0014724731
-        TTI_SFPLOADI(6, 1, 0x21b3);                // L6  0.011131287
-        TTI_SFPMAD(7, 5, 6, 6, 0);                 // L6  p_3 = p * r + 0.011131287
-        TTI_SFPLOADI(7, 0, 0xbd88);                // L7  -0.066625744, high half
-        TTI_SFPLOADI(7, 10, 0x7314);               // L7  -0.066625744, low half
-        TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  p_4 = p_3 * r + -0.066625744
-        TTI_SFPLOADI(7, 0, 0x3e9d);                // L7  0.30685276, high half
-        TTI_SFPLOADI(7, 10, 0x1bce);               // L7  0.30685276, low half
-        TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  p_5 = p_4 * r + 0.30685276
-        TTI_SFPSETEXP(127, 4, 7, 1);               // L7  linear = withExponent(scaledLinear, 127)
-        TTI_SFPMAD(5, 5, 5, 5, 0);                 // L5  correction_1 = r * r + r
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // tail = yHi * hi + offset
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // yLo = y - yHi
+        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // tail_2 = y * lo_5 + tail
+        TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+        TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // rHi = linear + 1
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // power_1 = yLo * hi + tail_2
+        TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // centred = offset + 1
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // r = rHi - power_1
+        TTI_SFPMULI(0x395e, p_sfpu::LREG7, 0);  // p_1 = rHi * 0.0002117157
+        TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // tExponent = exponent(centred)
+        TTI_SFPADDI(0xbac1, p_sfpu::LREG7, 0);  // p = p_1 - 0.0014724731
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b3);  // 0.011131287
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // p_3 = p * r + 0.011131287
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd88);  // -0.066625744, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7314);  // -0.066625744, low half
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_4 = p_3 * r - 0.066625744
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e9d);  // 0.30685276, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x1bce);  // 0.30685276, low half
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_5 = p_4 * r + 0.30685276
+        TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // correction_1 = r * r + r
         // -2^n
-        TTI_SFPSETMAN(0, 4, 4, 1);                 // L4  scale = withMantissa(scaledLinear, 0)
-        TTI_SFPMAD(5, 6, 2, 2, 0);                 // L2  correction = correction_1 * p_5 + power_1
-        TTI_SFPEXEXP(0, 1, 5, 1);                  // L5  yField = biasedExponent(y)
-        TTI_SFPMAD(0, 0, 11, 6, 0);                // L6  logSign = x * x + -1
-        TTI_SFPMAD(2, 11, 7, 2, 0);                // L2  significand = linear - correction
-        TTI_SFPMUL(6, 1, 9, 7, 0);                 // L7  infiniteT_1 = logSign * y
-        TTI_SFPMUL(2, 4, 9, 2, 0);                 // L2  magnitude = significand * scale
-        TTI_SFPIADD(0x0ff9, 3, 4, 9);              // L4  inRange_1 = iadd(tExponent, -7); unless negative(inRange_1)
-        TTI_SFPMULI(0x7f80, 7, 0);                 // L7  infiniteT = infiniteT_1 * +Inf
+        TTI_SFPSETMAN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+        // correction = correction_1 * p_5 + power_1
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+        TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_BIASED);  // yField = biasedExponent(y)
+        TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // logSign = x * x - 1
+        // significand = linear - correction
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+        TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // infiniteT_1 = logSign * y
+        // magnitude = significand * scale
+        TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+        // inRange_1 = isub(tExponent, 7); unless tExponent < 7
+        TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ADDI_GE0);
+        TTI_SFPMULI(0x7f80, p_sfpu::LREG7, 0);  // infiniteT = infiniteT_1 * +Inf
         // stands where y = 0 or |x| = 1
-        TTI_SFPMOV(0, 10, 2, 0);                   // L2  magnitude_2 = 1
-        TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(yField)
-        TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(logSign)
+        TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // magnitude_2 = 1
+        TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_NE0);  // unless zero(yField)
+        TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(logSign)
         // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and stays.
-        TTI_SFPABS(0, 7, 2, 0);                    // L2  power = iabs(infiniteT)
-        TTI_SFPMULI(0x3f00, 2, 0);                 // L2  power_7 = power * 0.5
-        TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
-        TTI_SFPIADD(0x0fff, 1, 4, 5);              // L4  finiteUnlessNaN = iadd(y, -1)
-        TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(yField)
-        TTI_SFPMOV(0, 9, 6, 2);                    // L6  copy 0
-        TTI_SFPMUL(4, 9, 9, 6, 0);                 // L6  extraBits = finiteUnlessNaN * 0
-        TTI_SFPIADD(0x0f89, 5, 4, 5);              // L4  distance = iadd(yField, -119)
-        TTI_SFPIADD(0x0f69, 5, 5, 1);              // L5  small_1 = iadd(yField, -151); where negative(small_1)
-        TTI_SFPMOV(0, 1, 5, 2);                    // L5  copy y
+        TTI_SFPABS(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_INTEGER);  // power = iabs(infiniteT)
+        TTI_SFPMULI(0x3f00, p_sfpu::LREG2, 0);  // power_7 = power * 0.5
+        TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+        TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_LT0);  // where negative(x)
+        TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+        TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_NE0);  // unless zero(yField)
+        TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_ALL_LANES);  // copy 0
+        // extraBits = finiteUnlessNaN * 0
+        TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+        TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI);  // distance = isub(yField, 119)
+        // small_1 = isub(yField, 151); where yField < 151
+        TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI_LT0);
+        TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ALL_LANES);  // copy y
         // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
-        TTI_SFPSETMAN(0, 11, 5, 0);                // L5  digits = withMantissa(-1, y)
-        TTI_SFPSHFT2(5, 4, 6, 5);                  // L6  extraBits_5 = shift(digits, distance)
-        TTI_SFPSETSGN(0, 6, 4, 1);                 // L4  fraction = abs(extraBits_5)
-        TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(fraction)
+        TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // digits = withMantissa(-1, y)
+        TTI_SFPSHFT2(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, MOD_BITS);  // extraBits_5 = shift(digits, distance)
+        TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_IMM);  // fraction = abs(extraBits_5)
+        TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_NE0);  // unless zero(fraction)
         // For a normal x this is a small negative integer, whose bits are a NaN. For x = -0 or -Inf it is 0.
-        TTI_SFPIADD(0x0f80, 3, 6, 5);              // L6  extraBits_9 = iadd(tExponent, -128)
-        TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        TTI_SFPOR(6, 2, 2, 1);                     // L2  power_8 = power_7 | extraBits_9
-        TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
+        TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG6, MOD_ADDI);  // extraBits_9 = isub(tExponent, 128)
+        TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+        TTI_SFPOR(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, MOD_USE_VB);  // power_8 = power_7 | extraBits_9
+        TTI_SFPPOPC(0, 0, 0, 0);  // the caller's lanes
         sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg4].in_use();
@@ -382,86 +435,97 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         // 68 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce.
         // From pow_log2_bf16.go: PowLog2BF16.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign, powFiniteIfNormal, powNormal.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign,
+        // powFiniteIfNormal, powNormal.
         // From pow.go: powBF16.
         // From exp2.go: exp2BiasedBF16.
+        enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
+            MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_FP16 = 1, MOD_IMM_VC = 5,
+            MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_NE0 = 2, MOD_SUB = 6, MOD_TO_FLAGS = 1,
+            MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2, MOD_USE_VB = 1 };
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
-        TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
-        TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
-        TTI_SFPMOV(0, 0, 3, 2);                    // L3  copy x
-        TTI_SFPIADD(0, 2, 3, 4);                   // L3  raised = iadd(x, 0x804b0000)
-        TTI_SFPEXEXP(0, 3, 4, 1);                  // L4  e_1 = biasedExponent(raised)
-        TTI_SFPCAST(4, 4, 0);                      // L4  e_2 = toFloat(e_1)
-        TTI_SFPSETMAN(0, 8, 3, 0);                 // L3  minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, 3, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-        TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
-        TTI_SFPLOADI(3, 1, 0xb8b7);                // L3  -0.58935547
+        TTI_SFPPUSHC(0, 0, 0, 0);  // save the caller's lanes
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // 0x804b0000
+        TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_ALL_LANES);  // copy x
+        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+        TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
+        TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+        TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG3, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+        TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb8b7);  // -0.58935547
         // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
-        TTI_SFPMUL(2, 2, 9, 5, 0);                 // L5  square = u * u
-        TTI_SFPMAD(2, 2, 2, 6, 0);                 // L6  twoTerms = u * u + u
-        TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  fourth = square * square
-        TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
-        TTI_SFPLOADI(6, 0, 0xbf76);                // L6  -0.9617993, high half
-        TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
-        TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
-        TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  p_1 = s * s
-        TTI_SFPLOADI(6, 10, 0x387b);               // L6  -0.9617993, low half
-        TTI_SFPMAD(3, 7, 6, 3, 0);                 // L3  p_2 = -0.58935547 * p_1 + -0.9617993
-        TTI_SFPLOADI(6, 0, 0xc038);                // L6  -2.8853893, high half
-        TTI_SFPLOADI(6, 10, 0xaa38);               // L6  -2.8853893, low half
-        TTI_SFPMAD(3, 7, 6, 3, 0);                 // L3  p = p_2 * p_1 + -2.8853893
+        TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // square = u * u
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // twoTerms = u * u + u
+        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // fourth = square * square
+        // fourTerms = twoTerms * square + twoTerms
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf76);  // -0.9617993, high half
+        // s = fourTerms * fourth + fourTerms
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+        TTI_SFPADDI(0xc2fe, p_sfpu::LREG4, 0);  // e = e_2 - 127
+        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // p_1 = s * s
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x387b);  // -0.9617993, low half
+        // p_2 = -0.58935547 * p_1 - 0.9617993
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xc038);  // -2.8853893, high half
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa38);  // -2.8853893, low half
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p = p_2 * p_1 - 2.8853893
         // the ninth term
-        TTI_SFPMAD(2, 5, 2, 2, 0);                 // L2  s_2 = u * s + u
-        TTI_SFPEXEXP(0, 1, 5, 1);                  // L5  yField = biasedExponent(y)
-        TTI_SFPMOV(0, 1, 6, 2);                    // L6  copy y
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // s_2 = u * s + u
+        TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_BIASED);  // yField = biasedExponent(y)
+        TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_ALL_LANES);  // copy y
         // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
-        TTI_SFPSETMAN(0, 11, 6, 0);                // L6  digits = withMantissa(-1, y)
-        TTI_SFPIADD(0x0f89, 5, 7, 5);              // L7  distance = iadd(yField, -119)
-        TTI_SFPMAD(2, 3, 4, 2, 0);                 // L2  log = s_2 * p + e
-        TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
-        TTI_SFPIADD(0x0fff, 1, 3, 5);              // L3  finiteUnlessNaN = iadd(y, -1)
-        TTI_SFPSHFT2(6, 7, 4, 5);                  // L4  parity_1 = shift(digits, distance)
-        TTI_SFPMAD(3, 9, 2, 2, 0);                 // L2  log_3 = finiteUnlessNaN * 0 + log
-        TTI_SFPIADD(0x0f69, 5, 3, 1);              // L3  small_1 = iadd(yField, -151); where negative(small_1)
+        TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // digits = withMantissa(-1, y)
+        TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG7, MOD_ADDI);  // distance = isub(yField, 119)
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // log = s_2 * p + e
+        TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_LT0);  // where negative(x)
+        TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+        TTI_SFPSHFT2(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, MOD_BITS);  // parity_1 = shift(digits, distance)
+        // log_3 = finiteUnlessNaN * 0 + log
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+        // small_1 = isub(yField, 151); where yField < 151
+        TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG3, MOD_ADDI_LT0);
         // negative if odd, zero if even, positive if a fraction
-        TTI_SFPABS(0, 4, 5, 0);                    // L5  parity = iabs(parity_1)
-        TTI_SFPGT(0, 9, 5, 1);                     //     where parity > 0
-        TTI_SFPLOADI(2, 0, 0x7fc0);                // L2  log_6 = 0x7fc00000
-        TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        TTI_SFPMAD(0, 0, 11, 3, 0);                // L3  logSign = x * x + -1
-        TTI_SFPLOADI(4, 0, 0x42fd);                // L4  126.5
-        TTI_SFPEXEXP(0, 1, 6, 1);                  // L6  test_3 = biasedExponent(y)
-        TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(test_3)
-        TTI_SFPMULI(0x7f80, 3, 0);                 // L3  infiniteLog = logSign * +Inf
-        TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(log_6)
-        TTI_SFPMAD(1, 2, 4, 4, 0);                 // L4  t = y * log_6 + 126.5
-        TTI_SFPDIVP2(0x0fff, 0, 2, 1);             // L2  finiteIfNormal = addExponent(x, -1)
-        TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  test_9 = exponent(finiteIfNormal)
-        TTI_SFPIADD(0x0f80, 2, 2, 9);              // L2  finite_1 = iadd(test_9, -128); unless negative(finite_1)
+        TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_INTEGER);  // parity = iabs(parity_1)
+        TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_TO_FLAGS);  // where parity > 0
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_6 = 0x7fc00000
+        TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+        TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // logSign = x * x - 1
+        TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x42fd);  // 126.5
+        TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
+        TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(y_biasedExponent)
+        TTI_SFPMULI(0x7f80, p_sfpu::LREG3, 0);  // infiniteLog = logSign * +Inf
+        TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(log_6)
+        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // t = y * log_6 + 126.5
+        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+        TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // finiteIfNormal_exponent = exponent(finiteIfNormal)
+        // finite_1 = isub(finiteIfNormal_exponent, 128); unless finiteIfNormal_exponent < 128
+        TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_GE0);
         // A zero y or a zero logarithm gives 1, whatever the other factor is.
-        TTI_SFPMUL(1, 3, 9, 4, 0);                 // L4  t_5 = y * infiniteLog
-        TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+        TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // t_5 = y * infiniteLog
+        TTI_SFPENCC(0, 0, 0, 0);  // all lanes
         // NaN is positive by now, and stays
-        TTI_SFPSWAP(0, 9, 4, 9);                   // L4  t_6 = max(t_5, 0)
+        TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG4, MOD_MAX);  // t_6 = max(t_5, 0)
         // n + 127
-        TTI_SFP_STOCH_RND(0, 0, 4, 4, 2, 2);       // L2  field = roundUint8(t_6)
-        TTI_SFPLOADI(3, 0, 0x3eb0);                // L3  0.34375
-        TTI_SFPCAST(2, 6, 0);                      // L6  r_1 = toFloat(field)
-        TTI_SFPMAD(6, 11, 4, 4, 0);                // L4  r = t_6 - r_1
-        TTI_SFPLOADI(6, 1, 0x2cf4);                // L6  0.07739258
-        TTI_SFPMAD(6, 4, 3, 3, 0);                 // L3  p_4 = 0.07739258 * r + 0.34375
-        TTI_SFPLOADI(6, 0, 0x3f7b);                // L6  0.98046875
-        TTI_SFPMAD(3, 4, 6, 3, 0);                 // L3  p_5 = p_4 * r + 0.98046875
-        TTI_SFPLOADI(6, 1, 0x3dac);                // L6  1.4179688
+        TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, MOD_TO_UINT8);  // field = roundUint8(t_6)
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // 0.34375
+        TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field)
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = t_6 - r_1
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2cf4);  // 0.07739258
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // p_4 = 0.07739258 * r + 0.34375
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // 0.98046875
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p_5 = p_4 * r + 0.98046875
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // 1.4179688
         // 2^(x-n)
-        TTI_SFPMAD(3, 4, 6, 3, 0);                 // L3  p_6 = p_5 * r + 1.4179688
-        TTI_SFPSHFT(23, 2, 2, 5);                  // L2  scale = shift(field, 23)
-        TTI_SFPMUL(3, 2, 9, 2, 0);                 // L2  result_1 = p_6 * scale
-        TTI_SFPLOADI(3, 0, 0xffff);                // L3  0xffff0000
-        TTI_SFPAND(3, 2, 2, 1);                    // L2  result_2 = result_1 & 0xffff0000
-        TTI_SFPSETSGN(0, 2, 5, 0);                 // L5  result = copySign(result_2, parity)
-        TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p_6 = p_5 * r + 1.4179688
+        TTI_SFPSHFT(23, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(field, 23)
+        TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p_6 * scale
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xffff);  // 0xffff0000
+        TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, MOD_USE_VB);  // result_2 = result_1 & 0xffff0000
+        TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // result = copySign(result_2, parity)
+        TTI_SFPPOPC(0, 0, 0, 0);  // the caller's lanes
         sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg4].in_use();

@@ -20,8 +20,8 @@ using namespace sfpi;
 #error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
 #endif
 
-// For Blackhole. Beside each instruction stand the register that it writes and the Go source's name
-// for the value. Where two rows are interleaved, a prime (') marks the second one's lines.
+// For Blackhole. Beside or above each instruction stands what it computes, in the Go source's names.
+// Where two rows are interleaved, a prime (') marks the second one's lines.
 
 namespace ckernel::sfpu {
 
@@ -29,15 +29,16 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en = false>
 inline void exp2_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
     if constexpr (is_fp32_dest_acc_en) {
-        TTI_SFPLOADI(0, 0, 0x3e3c);
-        TTI_SFPLOADI(0, 10, 0x8816);
-        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0x3e3c8816, as a float 0.18411288
-        TTI_SFPLOADI(0, 0, 0x3cdb);
-        TTI_SFPLOADI(0, 10, 0x720b);
-        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3cdb720b, as a float 0.026787778
-        TTI_SFPLOADI(0, 0, 0x3e75);
-        TTI_SFPLOADI(0, 10, 0xfdef);
-        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x3e75fdef, as a float 0.24022649
+        enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e3c);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8816);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0.18411288
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3cdb);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x720b);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.026787778
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e75);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfdef);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0.24022649
     } else {
     }
 }
@@ -48,48 +49,60 @@ inline void calculate_exp2() {
     if constexpr (is_fp32_dest_acc_en) {
         // 18.25 modelled cycles per row, 8 registers.
         // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo.
-        TTI_SFPLOADI(0, 0, 0x3f31);                // L0  0.6931472, high half
-        TTI_SFPLOADI(0, 10, 0x7218);               // L0  0.6931472, low half
+        enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
+            MOD_LOW_HALF = 10, MOD_TO_FP32 = 0, MOD_TO_INT8 = 3 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f31);  // 0.6931472, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7218);  // 0.6931472, low half
 #pragma GCC unroll 2
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
-            TTI_SFP_STOCH_RND(0, 0, 1, 1, 2, 3);       // L2  n_1 = roundInt8(x)
-            TTI_SFPLOAD(3, 0, 7, 2);                   // L3' load x
-            TTI_SFP_STOCH_RND(0, 0, 3, 3, 4, 3);       // L4' n_1 = roundInt8(x)
-            TTI_SFPLOADI(5, 1, 0x2abc);                // L5  0.052612305
-            TTI_SFPLOADI(6, 1, 0x60fe);                // L6  639
-            TTI_SFPCAST(2, 2, 0);                      // L2  n = toFloat(n_1)
-            TTI_SFPCAST(4, 4, 0);                      // L4' n = toFloat(n_1)
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, MOD_TO_INT8);  // n_1 = roundInt8(x)
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_INT8);  // ' n_1 = roundInt8(x)
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2abc);  // 0.052612305
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // 639
+            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // n = toFloat(n_1)
+            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' n = toFloat(n_1)
             // bits 14 to 22 hold n + 127
-            TTI_SFPADD(10, 6, 4, 7, 0);                // L7' biased = n + 639
-            TTI_SFPMAD(2, 11, 1, 1, 0);                // L1  r = x - n
-            TTI_SFPADD(10, 6, 2, 2, 0);                // L2  biased = n + 639
-            TTI_SFPLOADI(6, 1, 0x3601);                // L6  0.37524414
-            TTI_SFPMAD(4, 11, 3, 3, 0);                // L3' r = x - n
-            TTI_SFPMAD(1, 5, 6, 4, 0);                 // L4  line = r * 0.052612305 + 0.37524414
-            TTI_SFPSHFT(9, 7, 7, 5);                   // L7' scale = shift(biased, 9)
-            TTI_SFPMUL(4, 4, 9, 4, 0);                 // L4  square = line * line
-            TTI_SFPSHFT(9, 2, 2, 5);                   // L2  scale = shift(biased, 9)
-            TTI_SFPMAD(3, 5, 6, 5, 0);                 // L5' line = r * 0.052612305 + 0.37524414
-            TTI_SFPMAD(4, 4, 12, 6, 0);                // L6  tail_1 = square * square + 0.18411288
-            TTI_SFPMUL(5, 5, 9, 5, 0);                 // L5' square = line * line
-            TTI_SFPMAD(6, 4, 13, 4, 0);                // L4  tail = tail_1 * square + 0.026787778
-            TTI_SFPMAD(5, 5, 12, 6, 0);                // L6' tail_1 = square * square + 0.18411288
-            TTI_SFPMAD(4, 1, 14, 4, 0);                // L4  slope_1 = tail * r + 0.24022649
-            TTI_SFPMAD(6, 5, 13, 5, 0);                // L5' tail = tail_1 * square + 0.026787778
-            TTI_SFPMAD(4, 1, 0, 4, 0);                 // L4  slope = slope_1 * r + 0.6931472
-            TTI_SFPMAD(5, 3, 14, 5, 0);                // L5' slope_1 = tail * r + 0.24022649
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // ' biased = n + 639
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = x - n
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + 639
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3601);  // 0.37524414
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r = x - n
+            // line = r * 0.052612305 + 0.37524414
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+            TTI_SFPSHFT(9, p_sfpu::LREG7, p_sfpu::LREG7, MOD_IMM_VC);  // ' scale = shift(biased, 9)
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // square = line * line
+            TTI_SFPSHFT(9, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(biased, 9)
+            // ' line = r * 0.052612305 + 0.37524414
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            // tail_1 = square * square + 0.18411288
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG6, 0);
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' square = line * line
+            // tail = tail_1 * square + 0.026787778
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+            // ' tail_1 = square * square + 0.18411288
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG6, 0);
+            // slope_1 = tail * r + 0.24022649
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+            // ' tail = tail_1 * square + 0.026787778
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
+            // slope = slope_1 * r + 0.6931472
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+            // ' slope_1 = tail * r + 0.24022649
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG5, 0);
             // 2^r
-            TTI_SFPMAD(4, 1, 10, 1, 0);                // L1  p = slope * r + 1
-            TTI_SFPMAD(5, 3, 0, 4, 0);                 // L4' slope = slope_1 * r + 0.6931472
-            TTI_SFPABS(0, 1, 1, 0);                    // L1  finite = iabs(p)
-            TTI_SFPMAD(4, 3, 10, 3, 0);                // L3' p = slope * r + 1
-            TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  result = finite * scale
-            TTI_SFPABS(0, 3, 2, 0);                    // L2' finite = iabs(p)
-            TTI_SFPMUL(2, 7, 9, 2, 0);                 // L2' result = finite * scale
-            TTI_SFPSTORE(1, 0, 7, 0);                  //     store result
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = slope * r + 1
+            // ' slope = slope_1 * r + 0.6931472
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // finite = iabs(p)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' p = slope * r + 1
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result = finite * scale
+            TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_INTEGER);  // ' finite = iabs(p)
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' result = finite * scale
+            TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(2, 0, 7, 2);                  // '   store result
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_INCRWC(0, 2 * 2, 0, 0);
@@ -100,43 +113,49 @@ inline void calculate_exp2() {
     } else {
         // 16.62 modelled cycles per row, 8 registers.
         // From exp2.go: Exp2BF16, exp2BiasedBF16.
-        TTI_SFPLOADI(0, 1, 0x2cf4);                // L0  0.07739258
+        enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_MAX = 9, MOD_TO_FP32 = 0,
+            MOD_TO_UINT8 = 2, MOD_USE_VB = 1 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);  // 0.07739258
 #pragma GCC unroll 2
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
-            TTI_SFPLOAD(2, 0, 7, 2);                   // L2' load x
-            TTI_SFPADDI(0x42fd, 2, 0);                 // L2' result_1 = x + 126.5
-            TTI_SFPADDI(0x42fd, 1, 0);                 // L1  result_1 = x + 126.5
-            TTI_SFPLOADI(3, 0, 0x3eb0);                // L3  0.34375
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+            TTI_SFPADDI(0x42fd, p_sfpu::LREG2, 0);  // ' result_1 = x + 126.5
+            TTI_SFPADDI(0x42fd, p_sfpu::LREG1, 0);  // result_1 = x + 126.5
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // 0.34375
             // NaN is positive by now, and stays
-            TTI_SFPSWAP(0, 9, 1, 9);                   // L1  t = max(result_1, 0)
-            TTI_SFPSWAP(0, 9, 2, 9);                   // L2' t = max(result_1, 0)
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // t = max(result_1, 0)
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // ' t = max(result_1, 0)
             // n + 127
-            TTI_SFP_STOCH_RND(0, 0, 2, 2, 4, 2);       // L4' field = roundUint8(t)
-            TTI_SFP_STOCH_RND(0, 0, 1, 1, 5, 2);       // L5  field = roundUint8(t)
-            TTI_SFPCAST(4, 6, 0);                      // L6' r_1 = toFloat(field)
-            TTI_SFPCAST(5, 7, 0);                      // L7  r_1 = toFloat(field)
-            TTI_SFPMAD(6, 11, 2, 2, 0);                // L2' r = t - r_1
-            TTI_SFPSHFT(23, 4, 4, 5);                  // L4' scale = shift(field, 23)
-            TTI_SFPMAD(7, 11, 1, 1, 0);                // L1  r = t - r_1
-            TTI_SFPMAD(0, 2, 3, 6, 0);                 // L6' p_1 = 0.07739258 * r + 0.34375
-            TTI_SFPMAD(0, 1, 3, 3, 0);                 // L3  p_1 = 0.07739258 * r + 0.34375
-            TTI_SFPLOADI(7, 0, 0x3f7b);                // L7  0.98046875
-            TTI_SFPSHFT(23, 5, 5, 5);                  // L5  scale = shift(field, 23)
-            TTI_SFPMAD(6, 2, 7, 6, 0);                 // L6' p_2 = p_1 * r + 0.98046875
-            TTI_SFPMAD(3, 1, 7, 3, 0);                 // L3  p_2 = p_1 * r + 0.98046875
-            TTI_SFPLOADI(7, 1, 0x3dac);                // L7  1.4179688
+            // ' field = roundUint8(t)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, MOD_TO_UINT8);
+            // field = roundUint8(t)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG5, MOD_TO_UINT8);
+            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r = t - r_1
+            TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // ' scale = shift(field, 23)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = t - r_1
+            // ' p_1 = 0.07739258 * r + 0.34375
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, 0);
+            // p_1 = 0.07739258 * r + 0.34375
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7b);  // 0.98046875
+            TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // scale = shift(field, 23)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // ' p_2 = p_1 * r + 0.98046875
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // p_2 = p_1 * r + 0.98046875
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // 1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(3, 1, 7, 1, 0);                 // L1  p = p_2 * r + 1.4179688
-            TTI_SFPMAD(6, 2, 7, 2, 0);                 // L2' p = p_2 * r + 1.4179688
-            TTI_SFPMUL(1, 5, 9, 1, 0);                 // L1  result_2 = p * scale
-            TTI_SFPMUL(2, 4, 9, 2, 0);                 // L2' result_2 = p * scale
-            TTI_SFPLOADI(3, 0, 0xffff);                // L3  0xffff0000
-            TTI_SFPAND(3, 2, 2, 1);                    // L2' result = result_2 & 0xffff0000
-            TTI_SFPAND(3, 1, 1, 1);                    // L1  result = result_2 & 0xffff0000
-            TTI_SFPSTORE(1, 0, 7, 0);                  //     store result
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // p = p_2 * r + 1.4179688
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // ' p = p_2 * r + 1.4179688
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result_2 = p * scale
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' result_2 = p * scale
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xffff);  // 0xffff0000
+            TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, MOD_USE_VB);  // ' result = result_2 & 0xffff0000
+            TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, MOD_USE_VB);  // result = result_2 & 0xffff0000
+            TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(2, 0, 7, 2);                  // '   store result
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_INCRWC(0, 2 * 2, 0, 0);
@@ -152,36 +171,38 @@ inline void calculate_exp2() {
 sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     // 27 modelled cycles per row, 5 registers.
     // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo.
+    enum : uint32_t { MOD_BF16 = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_TO_FP32 = 0,
+        MOD_TO_INT8 = 3 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
-    TTI_SFP_STOCH_RND(0, 0, 0, 0, 1, 3);       // L1  n_1 = roundInt8(x)
-    TTI_SFPLOADI(2, 1, 0x3601);                // L2  0.37524414
-    TTI_SFPCAST(1, 1, 0);                      // L1  n = toFloat(n_1)
-    TTI_SFPMAD(1, 11, 0, 3, 0);                // L3  r = x - n
-    TTI_SFPLOADI(4, 1, 0x2abc);                // L4  0.052612305
-    TTI_SFPMAD(3, 4, 2, 2, 0);                 // L2  line = r * 0.052612305 + 0.37524414
-    TTI_SFPLOADI(3, 0, 0x3e3c);                // L3  0.18411288, high half
-    TTI_SFPMUL(2, 2, 9, 2, 0);                 // L2  square = line * line
-    TTI_SFPLOADI(3, 10, 0x8816);               // L3  0.18411288, low half
-    TTI_SFPMAD(2, 2, 3, 3, 0);                 // L3  tail_1 = square * square + 0.18411288
-    TTI_SFPLOADI(4, 0, 0x3cdb);                // L4  0.026787778, high half
-    TTI_SFPLOADI(4, 10, 0x720b);               // L4  0.026787778, low half
-    TTI_SFPMAD(3, 2, 4, 2, 0);                 // L2  tail = tail_1 * square + 0.026787778
-    TTI_SFPMAD(1, 11, 0, 3, 0);                // L3  r = x - n
-    TTI_SFPLOADI(4, 0, 0x3e75);                // L4  0.24022649, high half
-    TTI_SFPLOADI(4, 10, 0xfdef);               // L4  0.24022649, low half
-    TTI_SFPMAD(2, 3, 4, 2, 0);                 // L2  slope_1 = tail * r + 0.24022649
-    TTI_SFPLOADI(4, 0, 0x3f31);                // L4  0.6931472, high half
-    TTI_SFPLOADI(4, 10, 0x7218);               // L4  0.6931472, low half
-    TTI_SFPMAD(2, 3, 4, 2, 0);                 // L2  slope = slope_1 * r + 0.6931472
-    TTI_SFPLOADI(4, 1, 0x60fe);                // L4  639
+    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_TO_INT8);  // n_1 = roundInt8(x)
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3601);  // 0.37524414
+    TTI_SFPCAST(p_sfpu::LREG1, p_sfpu::LREG1, MOD_TO_FP32);  // n = toFloat(n_1)
+    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // r = x - n
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2abc);  // 0.052612305
+    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // line = r * 0.052612305 + 0.37524414
+    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3e3c);  // 0.18411288, high half
+    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // square = line * line
+    TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0x8816);  // 0.18411288, low half
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // tail_1 = square * square + 0.18411288
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3cdb);  // 0.026787778, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x720b);  // 0.026787778, low half
+    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // tail = tail_1 * square + 0.026787778
+    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // r = x - n
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3e75);  // 0.24022649, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xfdef);  // 0.24022649, low half
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // slope_1 = tail * r + 0.24022649
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f31);  // 0.6931472, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7218);  // 0.6931472, low half
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // slope = slope_1 * r + 0.6931472
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // 639
     // bits 14 to 22 hold n + 127
-    TTI_SFPADD(10, 4, 1, 1, 0);                // L1  biased = n + 639
+    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // biased = n + 639
     // 2^r
-    TTI_SFPMAD(2, 3, 10, 2, 0);                // L2  p = slope * r + 1
-    TTI_SFPSHFT(9, 1, 1, 5);                   // L1  scale = shift(biased, 9)
-    TTI_SFPABS(0, 2, 2, 0);                    // L2  finite = iabs(p)
-    TTI_SFPMUL(2, 1, 9, 1, 0);                 // L1  result = finite * scale
-    TTI_SFPNOP;                                //     wait for the result
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // p = slope * r + 1
+    TTI_SFPSHFT(9, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // scale = shift(biased, 9)
+    TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // finite = iabs(p)
+    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result = finite * scale
+    TTI_SFPNOP;  // wait for the result
     sfpi::l_reg[sfpi::LRegs::LReg1].in_use();
     sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
     sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
@@ -194,27 +215,29 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
 sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     // 18 modelled cycles per row, 5 registers.
     // From exp2.go: Exp2BF16, exp2BiasedBF16.
+    enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_MAX = 9, MOD_TO_FP32 = 0,
+        MOD_TO_UINT8 = 2, MOD_USE_VB = 1 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
-    TTI_SFPMOV(0, 0, 1, 2);                    // L1  copy x
-    TTI_SFPADDI(0x42fd, 1, 0);                 // L1  result_1 = x + 126.5
-    TTI_SFPLOADI(2, 1, 0x2cf4);                // L2  0.07739258
+    TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ALL_LANES);  // copy x
+    TTI_SFPADDI(0x42fd, p_sfpu::LREG1, 0);  // result_1 = x + 126.5
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // 0.07739258
     // NaN is positive by now, and stays
-    TTI_SFPSWAP(0, 9, 1, 9);                   // L1  t = max(result_1, 0)
+    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // t = max(result_1, 0)
     // n + 127
-    TTI_SFP_STOCH_RND(0, 0, 1, 1, 3, 2);       // L3  field = roundUint8(t)
-    TTI_SFPCAST(3, 4, 0);                      // L4  r_1 = toFloat(field)
-    TTI_SFPMAD(4, 11, 1, 1, 0);                // L1  r = t - r_1
-    TTI_SFPLOADI(4, 0, 0x3eb0);                // L4  0.34375
-    TTI_SFPMAD(2, 1, 4, 2, 0);                 // L2  p_1 = 0.07739258 * r + 0.34375
-    TTI_SFPLOADI(4, 0, 0x3f7b);                // L4  0.98046875
-    TTI_SFPMAD(2, 1, 4, 2, 0);                 // L2  p_2 = p_1 * r + 0.98046875
-    TTI_SFPLOADI(4, 1, 0x3dac);                // L4  1.4179688
+    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);  // field = roundUint8(t)
+    TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // r_1 = toFloat(field)
+    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = t - r_1
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3eb0);  // 0.34375
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // p_1 = 0.07739258 * r + 0.34375
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7b);  // 0.98046875
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // p_2 = p_1 * r + 0.98046875
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3dac);  // 1.4179688
     // 2^(x-n)
-    TTI_SFPMAD(2, 1, 4, 1, 0);                 // L1  p = p_2 * r + 1.4179688
-    TTI_SFPSHFT(23, 3, 2, 5);                  // L2  scale = shift(field, 23)
-    TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  result_2 = p * scale
-    TTI_SFPLOADI(2, 0, 0xffff);                // L2  0xffff0000
-    TTI_SFPAND(2, 1, 1, 1);                    // L1  result = result_2 & 0xffff0000
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // p = p_2 * r + 1.4179688
+    TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(field, 23)
+    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result_2 = p * scale
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xffff);  // 0xffff0000
+    TTI_SFPAND(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, MOD_USE_VB);  // result = result_2 & 0xffff0000
     sfpi::l_reg[sfpi::LRegs::LReg1].in_use();
     sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
     sfpi::l_reg[sfpi::LRegs::LReg3].in_use();

@@ -35,141 +35,181 @@ constexpr bool dst_is_32_bit() { return true; }
 #error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
 #endif
 
-// For Blackhole. Beside each instruction stand the register that it writes and the Go source's name
-// for the value. Where two rows are interleaved, a prime (') marks the second one's lines.
+// For Blackhole. Beside or above each instruction stands what it computes, in the Go source's names.
+// Where two rows are interleaved, a prime (') marks the second one's lines.
 
 namespace ckernel::sfpu {
 
 inline void sfpu_unary_pow_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
-    TTI_SFPLOADI(0, 0, 0xbd88);
-    TTI_SFPLOADI(0, 10, 0x7314);
-    TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0xbd887314, as a float -0.066625744
-    TTI_SFPLOADI(0, 0, 0x3e9d);
-    TTI_SFPLOADI(0, 10, 0x1bce);
-    TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3e9d1bce, as a float 0.30685276
-    TTI_SFPLOADI(0, 4, 0xf000);
-    TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0xfffff000, as a float 0xfffff000
+    enum : uint32_t { MOD_BF16 = 0, MOD_INT16 = 4, MOD_LOW_HALF = 10 };
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbd88);
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7314);
+    TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0.066625744
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e9d);
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x1bce);
+    TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.30685276
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_INT16, 0xf000);
+    TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0xfffff000
 }
 
 // x^y for the fp32 bits of y, with every special case of C99. Subnormal operands and results count as zero.
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS>
 sfpi_inline void calculate_unary_power(const uint32_t param) {
     if constexpr (is_fp32_dest_acc_en) {
-        if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x41800001u) < 0x3e000000u) && ((s_digits << 1u) == 0u)) {
+        if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u,
+            s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u;
+            ((s_size - 0x41800001u) < 0x3e000000u) && ((s_digits << 1u) == 0u)) {
             // integer y, |y| > 16: 91.25 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powQuotient, powLog2Fine.
-            // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent, Value.
+            // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
+            // Value.
             // From pow_unary.go: powClassify, within, integer, finite, powScalarFP32, powSaturated, signed.
             // From pow_edges.go: powLogSign, powSaturate.
             const uint32_t s_exponent_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
+            enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ALL_LANES = 2, MOD_BF16 = 0,
+                MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
+                MOD_LOW_HALF = 10, MOD_NEG_AB = 1, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
-                TT_SFPLOAD(1, 0, 7, row * 2);              // L1  load x
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // 0x804b0000
+                TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPIADD(0, 0, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
-                    TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  e_1 = biasedExponent(raised)
-                    TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
-                    TTI_SFPIADD(0, 1, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                    TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
-                    TTI_SFPCAST(2, 1, 0);                      // L1  e_2 = toFloat(e_1)
-                    TTI_SFPMAD(0, 0, 0, 2, 0);                 // L2  twoTerms = u * u + u
-                    TTI_SFPLOADI(3, 1, 0xb577);                // L3  -0.34155273
-                    TTI_SFPMAD(0, 2, 0, 4, 0);                 // L4  threeTerms = u * twoTerms + u
-                    TTI_SFPLOADI(5, 0, 0xbf13);                // L5  -0.5770846, high half
-                    TTI_SFPMAD(2, 11, 4, 2, 0);                // L2  cube = threeTerms - twoTerms
-                    TTI_SFPLOADI(5, 10, 0xbbd1);               // L5  -0.5770846, low half
-                    TTI_SFPMAD(4, 2, 4, 6, 0);                 // L6  sixTerms = threeTerms * cube + threeTerms
-                    TTI_SFPAND(14, 0, 7, 1);                   // L7  uHi = u & 0xfffff000
-                    TTI_SFPMAD(6, 2, 4, 2, 0);                 // L2  s = sixTerms * cube + threeTerms
-                    TTI_SFPAND(14, 6, 4, 1);                   // L4  sHi = sixTerms & 0xfffff000
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+                    TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
+                    // minusHalfM_1 = withMantissa(0.5, raised)
+                    TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);
+                    // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);
+                    TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
+                    TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // twoTerms = u * u + u
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb577);  // -0.34155273
+                    // threeTerms = u * twoTerms + u
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf13);  // -0.5770846, high half
+                    // cube = threeTerms - twoTerms
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
+                    // sixTerms = threeTerms * cube + threeTerms
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG6, 0);
+                    TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG0, p_sfpu::LREG7, MOD_USE_VB);  // uHi = u & 0xfffff000
+                    // s = sixTerms * cube + threeTerms
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                    // sHi = sixTerms & 0xfffff000
+                    TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG4, MOD_USE_VB);
                 } else {
                     lltt::replay(0, 16);
                 }
                 // a tenth term
-                TTI_SFPMAD(0, 2, 0, 2, 0);                 // L2  s_2 = u * s + u
-                TTI_SFPMAD(4, 11, 0, 6, 0);                // L6  residual_1 = u - sHi
-                TTI_SFPMAD(7, 11, 0, 0, 0);                // L0  uLo = u - uHi
-                TTI_SFPMAD(4, 7, 6, 6, 0);                 // L6  residual_2 = sHi * uHi + residual_1
-                TTI_SFPMUL(2, 2, 9, 7, 0);                 // L7  z = s_2 * s_2
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // s_2 = u * s + u
+                // residual_1 = u - sHi
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // uLo = u - uHi
+                // residual_2 = sHi * uHi + residual_1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // z = s_2 * s_2
                 // u - sHi*(1 - u), with exact products
-                TTI_SFPMAD(4, 0, 6, 0, 0);                 // L0  residual = sHi * uLo + residual_2
-                TTI_SFPADDI(0xc2fe, 1, 0);                 // L1  e = e_2 + -127
-                TTI_SFPLOADI(6, 1, 0xb696);                // L6  -0.4116211
-                TTI_SFPMAD(3, 7, 6, 3, 0);                 // L3  w_1 = -0.34155273 * z + -0.4116211
-                TTI_SFPLOADI(6, 1, 0xc1c5);                // L6  -2.8847656
+                // residual = sHi * uLo + residual_2
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+                TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb696);  // -0.4116211
+                // w_1 = -0.34155273 * z - 0.4116211
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1c5);  // -2.8847656
                 // about log2(m)/s
-                TTI_SFPMAD(7, 11, 6, 6, 0);                // L6  ratio = -2.8847656 - z
-                TTI_SFPMAD(0, 2, 0, 0, 0);                 // L0  sLo = residual * s_2 + residual
-                TTI_SFPADD(10, 2, 4, 2, 0);                // L2  slope_1 = sHi + s_2
-                TTI_SFPMAD(3, 7, 5, 3, 0);                 // L3  w_2 = w_1 * z + -0.5770846
-                TTI_SFPLOADI(5, 0, 0x3d1c);                // L5  0.038203333, high half
-                TTI_SFPLOADI(5, 10, 0x7b19);               // L5  0.038203333, low half
-                TTI_SFPMAD(4, 2, 6, 2, 1);                 // L2  slope_2 = -sHi * slope_1 + ratio
-                TTI_SFPMAD(4, 6, 1, 6, 0);                 // L6  hi_1 = sHi * ratio + e
-                TTI_SFPMAD(3, 7, 5, 3, 0);                 // L3  w_3 = w_2 * z + 0.038203333
-                TTI_SFPAND(14, 6, 5, 1);                   // L5  hi = hi_1 & 0xfffff000
-                TTI_SFPLOADI(6, 0, 0xba23);                // L6  -0.0006244568, high half
-                TTI_SFPMAD(5, 11, 1, 1, 0);                // L1  lo_1 = e - hi
-                TTI_SFPLOADI(6, 10, 0xb296);               // L6  -0.0006244568, low half
-                TTI_SFPMAD(3, 7, 6, 3, 0);                 // L3  w = w_3 * z + -0.0006244568
-                TTI_SFPMUL(4, 4, 9, 6, 0);                 // L6  lo_3 = sHi * sHi
-                TTI_SFPLOADI(7, 1, 0xc1c5);                // L7  -2.8847656
-                TTI_SFPMAD(4, 7, 1, 1, 0);                 // L1  lo = sHi * -2.8847656 + lo_1
+                // ratio = -2.8847656 - z
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                // sLo = residual * s_2 + residual
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // slope_1 = sHi + s_2
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // w_2 = w_1 * z - 0.5770846
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3d1c);  // 0.038203333, high half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
+                // slope_2 = -sHi * slope_1 + ratio
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, MOD_NEG_AB);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // hi_1 = sHi * ratio + e
+                // w_3 = w_2 * z + 0.038203333
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG5, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xba23);  // -0.0006244568, high half
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e - hi
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
+                // w = w_3 * z - 0.0006244568
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // lo_3 = sHi * sHi
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1c5);  // -2.8847656
+                // lo = sHi * -2.8847656 + lo_1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 // of the series, from sHi to s
-                TTI_SFPADD(10, 3, 2, 2, 0);                // L2  slope = slope_2 + w
-                TTI_SFPMAD(4, 6, 1, 1, 1);                 // L1  lo_4 = -sHi * lo_3 + lo
-                TT_SFPLOADI(6, 0, s_exponent_3 >> 16);     // L6  exponent, high half
-                TTI_SFPMAD(4, 3, 1, 1, 0);                 // L1  lo_5 = sHi * w + lo_4
-                TT_SFPLOADI(6, 10, s_exponent_3 & 0xffff); // L6  exponent, low half
-                TTI_SFPMAD(0, 2, 1, 0, 0);                 // L0  lo_6 = sLo * slope + lo_5
-                TTI_SFPLOADI(1, 1, 0x5dfc);                // L1  383
-                TTI_SFPMAD(6, 0, 1, 2, 0);                 // L2  fixed_1 = exponent * lo_6 + 383
-                TTI_SFPIADD(0x0ff8, 6, 3, 5);              // L3  shrunk = iadd(exponent, -8)
-                TTI_SFPMAD(3, 5, 2, 2, 0);                 // L2  fixed = shrunk * hi + fixed_1
-                TTI_SFPLOADI(3, 1, 0x21b3);                // L3  0.011131287
-                TTI_SFPMAD(2, 11, 1, 1, 0);                // L1  offset = 383 - fixed
-                TTI_SFPAND(14, 6, 4, 1);                   // L4  yHi = exponent & 0xfffff000
-                TTI_SFPSHFT(8, 2, 2, 5);                   // L2  scaledLinear = shift(fixed, 8)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // slope = slope_2 + w
+                // lo_4 = -sHi * lo_3 + lo
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, MOD_NEG_AB);
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_exponent_3 >> 16);  // exponent, high half
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_5 = sHi * w + lo_4
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_exponent_3 & 0xffff);  // exponent, low half
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x5dfc);  // 383
+                // fixed_1 = exponent * lo_6 + 383
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG2, 0);
+                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ADDI);  // shrunk = isub(exponent, 8)
+                // fixed = shrunk * hi + fixed_1
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x21b3);  // 0.011131287
+                // offset = 383 - fixed
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG4, MOD_USE_VB);  // yHi = exponent & 0xfffff000
+                TTI_SFPSHFT(8, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
                 // exact
-                TTI_SFPMAD(4, 5, 1, 7, 0);                 // L7  tail = yHi * hi + offset
-                TTI_SFPMAD(4, 11, 6, 4, 0);                // L4  yLo = exponent - yHi
-                TTI_SFPMAD(6, 0, 7, 0, 0);                 // L0  tail_2 = exponent * lo_6 + tail
-                TTI_SFPSETEXP(127, 2, 6, 1);               // L6  linear = withExponent(scaledLinear, 127)
-                TTI_SFPADD(10, 10, 6, 7, 0);               // L7  rHi = linear + 1
-                TTI_SFPMAD(4, 5, 0, 0, 0);                 // L0  parts_1 = yLo * hi + tail_2
-                TTI_SFPMOV(0, 7, 4, 2);                    // L4  copy rHi
-                TTI_SFPMULI(0x395e, 4, 0);                 // L4  p_1 = rHi * 0.0002117157
-                TTI_SFPMAD(0, 11, 7, 5, 0);                // L5  r = rHi - parts_1
-                TTI_SFPADDI(0xbac1, 4, 0);                 // L4  p = p_1 + -0.0014724731
-                TTI_SFPADD(10, 10, 1, 1, 0);               // L1  centred = offset + 1
-                TTI_SFPMAD(4, 5, 3, 3, 0);                 // L3  p_3 = p * r + 0.011131287
-                TT_SFPLOAD(4, 0, 7, row * 2);              // L4  load x
-                TTI_SFPMAD(3, 5, 12, 3, 0);                // L3  p_4 = p_3 * r + -0.066625744
-                TTI_SFPMAD(5, 5, 5, 7, 0);                 // L7  correction_1 = r * r + r
-                TTI_SFPMAD(3, 5, 13, 3, 0);                // L3  p_5 = p_4 * r + 0.30685276
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // tail = yHi * hi + offset
+                // yLo = exponent - yHi
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                // tail_2 = exponent * lo_6 + tail
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG0, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG6, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // rHi = linear + 1
+                // parts_1 = yLo * hi + tail_2
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ALL_LANES);  // copy rHi
+                TTI_SFPMULI(0x395e, p_sfpu::LREG4, 0);  // p_1 = rHi * 0.0002117157
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // r = rHi - parts_1
+                TTI_SFPADDI(0xbac1, p_sfpu::LREG4, 0);  // p = p_1 - 0.0014724731
+                // centred = offset + 1
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // p_3 = p * r + 0.011131287
+                TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                // p_4 = p_3 * r - 0.066625744
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
+                // p_5 = p_4 * r + 0.30685276
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG3, 0);
                 // -2^n
-                TTI_SFPSETMAN(0, 2, 2, 1);                 // L2  scale = withMantissa(scaledLinear, 0)
-                TTI_SFPMAD(7, 3, 0, 0, 0);                 // L0  correction = correction_1 * p_5 + parts_1
-                TTI_SFPEXEXP(0, 1, 1, 0);                  // L1  result_1 = exponent(centred)
-                TTI_SFPMAD(0, 11, 6, 0, 0);                // L0  significand = linear - correction
-                TTI_SFPMAD(4, 4, 11, 3, 0);                // L3  logSign = x * x + -1
-                TT_SFPLOADI(5, 0, s_odd_1 >> 16);          // L5  odd
-                TTI_SFPMUL(0, 2, 9, 0, 0);                 // L0  power = significand * scale
-                TTI_SFPAND(4, 5, 2, 1);                    // L2  sign = odd & x
-                TT_SFPLOADI(4, 0, s_infiniteY_2 >> 16);    // L4  infiniteY
-                TTI_SFPMUL(3, 4, 9, 3, 0);                 // L3  infiniteT = logSign * infiniteY
-                TTI_SFPIADD(0x0ff9, 1, 1, 9);              // L1  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
-                // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and stays.
-                TTI_SFPABS(0, 3, 0, 0);                    // L0  power_3 = iabs(infiniteT)
-                TTI_SFPMULI(0x3f00, 0, 0);                 // L0  power_5 = power_3 * 0.5
-                TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSETSGN(0, 0, 2, 0);                 // L2  result = copySign(power_5, sign)
-                TT_SFPSTORE(2, 0, 7, row * 2);             //     store result
+                TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+                // correction = correction_1 * p_5 + parts_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_1 = exponent(centred)
+                // significand = linear - correction
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // logSign = x * x - 1
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_odd_1 >> 16);  // odd
+                // power = significand * scale
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+                TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, MOD_USE_VB);  // sign = odd & x
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
+                // infiniteT = logSign * infiniteY
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                // inRange_1 = isub(result_1, 7); unless result_1 < 7
+                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_ADDI_GE0);
+                // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive,
+                // and stays.
+                TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG0, MOD_INTEGER);  // power_3 = iabs(infiniteT)
+                TTI_SFPMULI(0x3f00, p_sfpu::LREG0, 0);  // power_5 = power_3 * 0.5
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // result = copySign(power_5, sign)
+                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
             }
             // Callers expect the Dst counter to end past the last row.
 #pragma GCC unroll 8
@@ -184,20 +224,21 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         if (param == 0x40000000u) {
             // y = 2: 3.5 modelled cycles per row, 2 registers.
             // From pow_unary.go: powScalarFP32, is.
+            enum : uint32_t { MOD_DST_FLOAT = 0 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 5);
-                    TTI_SFPLOAD(0, 0, 7, 0);                   // L0  load x
-                    TTI_SFPMUL(0, 0, 9, 0, 0);                 // L0  result = x * x
-                    TTI_SFPLOAD(1, 0, 7, 2);                   // L1' load x
-                    TTI_SFPMUL(1, 1, 9, 1, 0);                 // L1' result = x * x
-                    TTI_SFPSTORE(0, 0, 7, 0);                  //     store result
+                    TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                    TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // result = x * x
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result = x * x
+                    TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
                 } else {
                     lltt::replay(0, 5);
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(1, 0, 7, 2);                  // '   store result
+                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     TTI_INCRWC(0, 2 * 2, 0, 0);
@@ -207,7 +248,9 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             }
             return;
         }
-        if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x40000000u) < 0x1800001u) && ((s_digits << 1u) == 0u)) {
+        if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u,
+            s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u;
+            ((s_size - 0x40000000u) < 0x1800001u) && ((s_digits << 1u) == 0u)) {
             // integer y, 2 <= |y| <= 16: 76.25 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powQuotient, powLog2Coarse, powLeadingTerm, powQuotientTail.
             // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powProductTail, exponent, Value.
@@ -216,93 +259,127 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             const uint32_t s_exponent_1 = param & 0xffff0000u;
             const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
+            enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ALL_LANES = 2, MOD_BF16 = 0,
+                MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
+                MOD_LOW_HALF = 10, MOD_SUB = 6, MOD_TO_BF16 = 1, MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOADI(0, 0, 0x804b);                // L0  0x804b0000
-                TT_SFPLOAD(1, 0, 7, row * 2);              // L1  load x
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // 0x804b0000
+                TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPIADD(0, 0, 1, 4);                   // L1  raised = iadd(x, 0x804b0000)
-                    TTI_SFPEXEXP(0, 1, 2, 1);                  // L2  e_1 = biasedExponent(raised)
-                    TTI_SFPSETMAN(0, 8, 1, 0);                 // L1  minusHalfM_1 = withMantissa(0.5, raised)
-                    TTI_SFPIADD(0, 1, 0, 6);                   // L0  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                    TTI_SFPADDI(0x3f00, 0, 0);                 // L0  u = minusHalfM + 0.5
-                    TTI_SFPCAST(2, 1, 0);                      // L1  e_2 = toFloat(e_1)
-                    TTI_SFPMAD(0, 0, 0, 2, 0);                 // L2  twoTerms = u * u + u
-                    TTI_SFPLOADI(3, 0, 0xbf76);                // L3  -0.9617993, high half
-                    TTI_SFPMAD(0, 2, 0, 4, 0);                 // L4  threeTerms = u * twoTerms + u
-                    TTI_SFPLOADI(5, 1, 0xc1cd);                // L5  -2.9003906
-                    TTI_SFPMAD(2, 11, 4, 2, 0);                // L2  cube = threeTerms - twoTerms
-                    TTI_SFPMAD(4, 2, 4, 6, 0);                 // L6  sixTerms = threeTerms * cube + threeTerms
-                    TTI_SFPADDI(0xc2fe, 1, 0);                 // L1  e = e_2 + -127
-                    TTI_SFP_STOCH_RND(0, 0, 6, 6, 7, 1);       // L7  sHi = roundBF16(sixTerms)
-                    TTI_SFPMAD(6, 2, 4, 2, 0);                 // L2  s = sixTerms * cube + threeTerms
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+                    TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
+                    // minusHalfM_1 = withMantissa(0.5, raised)
+                    TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);
+                    // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);
+                    TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
+                    TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // twoTerms = u * u + u
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf76);  // -0.9617993, high half
+                    // threeTerms = u * twoTerms + u
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1cd);  // -2.9003906
+                    // cube = threeTerms - twoTerms
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                    // sixTerms = threeTerms * cube + threeTerms
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG6, 0);
+                    TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
+                    // sHi = roundBF16(sixTerms)
+                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_BF16);
+                    // s = sixTerms * cube + threeTerms
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
                     // Grouped so, the only inexact product is of third order.
-                    TTI_SFPMAD(7, 11, 0, 0, 0);                // L0  difference = u - sHi
+                    // difference = u - sHi
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
                 } else {
                     lltt::replay(0, 16);
                 }
-                TTI_SFPMAD(7, 5, 1, 4, 0);                 // L4  hi_1 = sHi * -2.9003906 + e
-                TTI_SFPLOADI(3, 10, 0x387b);               // L3  -0.9617993, low half
-                TTI_SFPMAD(7, 7, 0, 6, 0);                 // L6  residual_1 = sHi * sHi + difference
-                TTI_SFPAND(14, 4, 4, 1);                   // L4  hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(4, 11, 1, 1, 0);                // L1  lo_1 = e - hi
+                // hi_1 = sHi * -2.9003906 + e
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0x387b);  // -0.9617993, low half
+                // residual_1 = sHi * sHi + difference
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG6, 0);
+                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG4, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e - hi
                 // u - sHi*(1 - u)
-                TTI_SFPMAD(7, 0, 6, 0, 0);                 // L0  residual = sHi * difference + residual_1
-                TTI_SFPMAD(7, 5, 1, 1, 0);                 // L1  lo = sHi * -2.9003906 + lo_1
-                TTI_SFPMAD(0, 2, 0, 0, 0);                 // L0  sLo = residual * s + residual
-                TTI_SFPLOADI(2, 1, 0xb6ee);                // L2  -0.43310547
-                TTI_SFPADD(10, 0, 7, 6, 0);                // L6  s_2 = sHi + sLo
-                TTI_SFPMAD(0, 5, 1, 0, 0);                 // L0  lo_3 = sLo * -2.9003906 + lo
-                TTI_SFPMUL(6, 6, 9, 1, 0);                 // L1  w_1 = s_2 * s_2
-                TTI_SFPLOADI(5, 1, 0xb89d);                // L5  -0.57666016
-                TTI_SFPMAD(2, 1, 5, 2, 0);                 // L2  w_2 = -0.43310547 * w_1 + -0.57666016
-                TTI_SFPLOADI(5, 0, 0x3c75);                // L5  0.015000545, high half
-                TTI_SFPMAD(2, 1, 3, 2, 0);                 // L2  w_3 = w_2 * w_1 + -0.9617993
-                TTI_SFPLOADI(5, 10, 0xc4d9);               // L5  0.015000545, low half
-                TTI_SFPMAD(2, 1, 5, 1, 0);                 // L1  w = w_3 * w_1 + 0.015000545
-                TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
-                TTI_SFPMAD(6, 1, 0, 0, 0);                 // L0  lo_4 = s_2 * w + lo_3
-                TT_SFPLOADI(1, 0, s_exponent_1 >> 16);     // L1  exponent
-                TTI_SFPMAD(1, 0, 2, 3, 0);                 // L3  fixed_1 = exponent * lo_4 + 383
-                TTI_SFPIADD(0x0ff8, 1, 5, 5);              // L5  shrunk = iadd(exponent, -8)
-                TTI_SFPMAD(5, 4, 3, 3, 0);                 // L3  fixed = shrunk * hi + fixed_1
-                TTI_SFPLOADI(5, 1, 0x21b3);                // L5  0.011131287
-                TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  offset = 383 - fixed
-                TTI_SFPSHFT(8, 3, 3, 5);                   // L3  scaledLinear = shift(fixed, 8)
+                // residual = sHi * difference + residual_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+                // lo = sHi * -2.9003906 + lo_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                // sLo = residual * s + residual
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb6ee);  // -0.43310547
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // s_2 = sHi + sLo
+                // lo_3 = sLo * -2.9003906 + lo
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, 0);
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // w_1 = s_2 * s_2
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb89d);  // -0.57666016
+                // w_2 = -0.43310547 * w_1 - 0.57666016
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3c75);  // 0.015000545, high half
+                // w_3 = w_2 * w_1 - 0.9617993
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xc4d9);  // 0.015000545, low half
+                // w = w_3 * w_1 + 0.015000545
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // 383
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_4 = s_2 * w + lo_3
+                TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_exponent_1 >> 16);  // exponent
+                // fixed_1 = exponent * lo_4 + 383
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG3, 0);
+                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(exponent, 8)
+                // fixed = shrunk * hi + fixed_1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b3);  // 0.011131287
+                // offset = 383 - fixed
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPSHFT(8, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
                 // exact
-                TTI_SFPMAD(1, 4, 2, 4, 0);                 // L4  tail = exponent * hi + offset
-                TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
-                TTI_SFPSETEXP(127, 3, 6, 1);               // L6  linear = withExponent(scaledLinear, 127)
-                TTI_SFPADD(10, 10, 6, 7, 0);               // L7  rHi = linear + 1
-                TTI_SFPMAD(1, 0, 4, 0, 0);                 // L0  tail_2 = exponent * lo_4 + tail
-                TTI_SFPMOV(0, 7, 1, 2);                    // L1  copy rHi
-                TTI_SFPMULI(0x395e, 1, 0);                 // L1  p_1 = rHi * 0.0002117157
-                TTI_SFPMAD(0, 11, 7, 4, 0);                // L4  r = rHi - tail_2
-                TTI_SFPADDI(0xbac1, 1, 0);                 // L1  p = p_1 + -0.0014724731
-                TTI_SFPMAD(4, 4, 4, 7, 0);                 // L7  correction_1 = r * r + r
-                TTI_SFPMAD(1, 4, 5, 1, 0);                 // L1  p_3 = p * r + 0.011131287
-                TT_SFPLOAD(5, 0, 7, row * 2);              // L5  load x
-                TTI_SFPMAD(1, 4, 12, 1, 0);                // L1  p_4 = p_3 * r + -0.066625744
-                TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  result_1 = exponent(centred)
-                TTI_SFPMAD(1, 4, 13, 1, 0);                // L1  p_5 = p_4 * r + 0.30685276
+                // tail = exponent * hi + offset
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, 0);
+                // centred = offset + 1
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // rHi = linear + 1
+                // tail_2 = exponent * lo_4 + tail
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+                TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ALL_LANES);  // copy rHi
+                TTI_SFPMULI(0x395e, p_sfpu::LREG1, 0);  // p_1 = rHi * 0.0002117157
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // r = rHi - tail_2
+                TTI_SFPADDI(0xbac1, p_sfpu::LREG1, 0);  // p = p_1 - 0.0014724731
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // p_3 = p * r + 0.011131287
+                TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                // p_4 = p_3 * r - 0.066625744
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG1, 0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // result_1 = exponent(centred)
+                // p_5 = p_4 * r + 0.30685276
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG1, 0);
                 // -2^n
-                TTI_SFPSETMAN(0, 3, 3, 1);                 // L3  scale = withMantissa(scaledLinear, 0)
-                TT_SFPLOADI(4, 0, s_odd_1 >> 16);          // L4  odd
-                TTI_SFPMAD(7, 1, 0, 0, 0);                 // L0  correction = correction_1 * p_5 + tail_2
-                TTI_SFPMAD(5, 5, 11, 1, 0);                // L1  logSign = x * x + -1
-                TTI_SFPMAD(0, 11, 6, 0, 0);                // L0  significand = linear - correction
-                TTI_SFPAND(5, 4, 4, 1);                    // L4  sign = odd & x
-                TTI_SFPMUL(0, 3, 9, 0, 0);                 // L0  power = significand * scale
-                TT_SFPLOADI(3, 0, s_infiniteY_2 >> 16);    // L3  infiniteY
-                TTI_SFPMUL(1, 3, 9, 1, 0);                 // L1  infiniteT = logSign * infiniteY
-                TTI_SFPIADD(0x0ff9, 2, 2, 9);              // L2  inRange_1 = iadd(result_1, -7); unless negative(inRange_1)
-                // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and stays.
-                TTI_SFPABS(0, 1, 0, 0);                    // L0  power_3 = iabs(infiniteT)
-                TTI_SFPMULI(0x3f00, 0, 0);                 // L0  power_5 = power_3 * 0.5
-                TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSETSGN(0, 0, 4, 0);                 // L4  result = copySign(power_5, sign)
-                TT_SFPSTORE(4, 0, 7, row * 2);             //     store result
+                TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_odd_1 >> 16);  // odd
+                // correction = correction_1 * p_5 + tail_2
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);  // logSign = x * x - 1
+                // significand = linear - correction
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+                TTI_SFPAND(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, MOD_USE_VB);  // sign = odd & x
+                // power = significand * scale
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+                TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
+                // infiniteT = logSign * infiniteY
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                // inRange_1 = isub(result_1, 7); unless result_1 < 7
+                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_GE0);
+                // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive,
+                // and stays.
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_INTEGER);  // power_3 = iabs(infiniteT)
+                TTI_SFPMULI(0x3f00, p_sfpu::LREG0, 0);  // power_5 = power_3 * 0.5
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // result = copySign(power_5, sign)
+                TT_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
             }
             // Callers expect the Dst counter to end past the last row.
 #pragma GCC unroll 8
@@ -318,18 +395,19 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             // y zero or NaN: 8.125 modelled cycles per row, 3 registers.
             // From pow_unary.go: powZeroOrNaN, powClassify, within, powScalarFP32.
             const uint32_t s_elsewhere_2 = (s_size < 0x3f800000u) ? 0x3f800000u : 0x7fc00000u;
-            TTI_SFPLOADI(0, 0, 0xc080);                // L0  0xc0800000
+            enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_EQ0 = 6 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xc080);  // -bits(1)
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 7);
-                    TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
-                    TTI_SFPIADD(0, 0, 1, 4);                   // L1  result_1 = iadd(x, 0xc0800000)
-                    TT_SFPLOADI(2, 0, s_elsewhere_2 >> 16);    // L2  elsewhere
-                    TTI_SFPSETCC(0, 1, 0, 6);                  //     where zero(result_1)
-                    TTI_SFPMOV(0, 10, 2, 0);                   // L2  result = 1
-                    TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                    TTI_SFPSTORE(2, 0, 7, 0);                  //     store result
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // result_1 = isub(x, bits(1))
+                    TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_elsewhere_2 >> 16);  // elsewhere
+                    TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_EQ0);  // where x == 1
+                    TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // result = 1
+                    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
                 } else {
                     lltt::replay(0, 7);
                 }
@@ -340,116 +418,156 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         if (!((param & 0x7fffffffu) < 0x41800000u)) {
             // fractional y, |y| > 16: 92.38 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, powLog2Fine.
-            // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent, Value.
+            // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
+            // Value.
             // From pow_edges.go: powFinite, powNaN, powFiniteIfNormal, powLogSign, powSaturate.
             // From pow_unary.go: powClassify, powScalarFP32, powFraction, powSaturated.
             const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
-            TTI_SFPLOADI(0, 1, 0xc1c5);                // L0  -2.8847656
+            enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
+                MOD_BF16 = 0, MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
+                MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NEG_AB = 1, MOD_SUB = 6, MOD_TO_FP32 = 0,
+                MOD_USE_VB = 1 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0xc1c5);  // -2.8847656
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOADI(1, 0, 0x804b);                // L1  0x804b0000
-                TT_SFPLOAD(2, 0, 7, row * 2);              // L2  load x
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // 0x804b0000
+                TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPDIVP2(0x0fff, 2, 3, 1);             // L3  finiteIfNormal = addExponent(x, -1)
-                    TTI_SFPIADD(0, 1, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
-                    TTI_SFPEXEXP(0, 2, 4, 1);                  // L4  e_1 = biasedExponent(raised)
-                    TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
-                    TTI_SFPIADD(0, 2, 1, 6);                   // L1  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                    TTI_SFPADDI(0x3f00, 1, 0);                 // L1  u = minusHalfM + 0.5
-                    TTI_SFPCAST(4, 2, 0);                      // L2  e_2 = toFloat(e_1)
-                    TTI_SFPMAD(1, 1, 1, 4, 0);                 // L4  twoTerms = u * u + u
-                    TTI_SFPADDI(0xc2fe, 2, 0);                 // L2  e = e_2 + -127
-                    TTI_SFPMAD(1, 4, 1, 5, 0);                 // L5  threeTerms = u * twoTerms + u
-                    TTI_SFPAND(14, 1, 6, 1);                   // L6  uHi = u & 0xfffff000
-                    TTI_SFPMAD(4, 11, 5, 4, 0);                // L4  cube = threeTerms - twoTerms
-                    TTI_SFPMAD(3, 9, 2, 2, 0);                 // L2  e_4 = finiteIfNormal * 0 + e
-                    TTI_SFPMAD(5, 4, 5, 3, 0);                 // L3  sixTerms = threeTerms * cube + threeTerms
-                    TTI_SFPMAD(6, 11, 1, 7, 0);                // L7  uLo = u - uHi
-                    TTI_SFPMAD(3, 4, 5, 4, 0);                 // L4  s = sixTerms * cube + threeTerms
+                    // finiteIfNormal = addExponent(x, -1)
+                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD_EXP);
+                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+                    TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
+                    // minusHalfM_1 = withMantissa(0.5, raised)
+                    TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);
+                    // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_SUB);
+                    TTI_SFPADDI(0x3f00, p_sfpu::LREG1, 0);  // u = minusHalfM + 0.5
+                    TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG2, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // twoTerms = u * u + u
+                    TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e = e_2 - 127
+                    // threeTerms = u * twoTerms + u
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, 0);
+                    TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG1, p_sfpu::LREG6, MOD_USE_VB);  // uHi = u & 0xfffff000
+                    // cube = threeTerms - twoTerms
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                    // e_4 = finiteIfNormal * 0 + e
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                    // sixTerms = threeTerms * cube + threeTerms
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // uLo = u - uHi
+                    // s = sixTerms * cube + threeTerms
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 } else {
                     lltt::replay(0, 16);
                 }
-                TTI_SFPAND(14, 3, 3, 1);                   // L3  sHi = sixTerms & 0xfffff000
-                TTI_SFPMAD(3, 11, 1, 5, 0);                // L5  residual_1 = u - sHi
+                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG3, p_sfpu::LREG3, MOD_USE_VB);  // sHi = sixTerms & 0xfffff000
+                // residual_1 = u - sHi
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG5, 0);
                 // a tenth term
-                TTI_SFPMAD(1, 4, 1, 1, 0);                 // L1  s_2 = u * s + u
-                TTI_SFPMAD(3, 6, 5, 4, 0);                 // L4  residual_2 = sHi * uHi + residual_1
-                TTI_SFPMUL(1, 1, 9, 5, 0);                 // L5  z = s_2 * s_2
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // s_2 = u * s + u
+                // residual_2 = sHi * uHi + residual_1
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // z = s_2 * s_2
                 // u - sHi*(1 - u), with exact products
-                TTI_SFPMAD(3, 7, 4, 4, 0);                 // L4  residual = sHi * uLo + residual_2
-                TTI_SFPLOADI(6, 1, 0xb696);                // L6  -0.4116211
-                TTI_SFPMAD(4, 1, 4, 4, 0);                 // L4  sLo = residual * s_2 + residual
-                TTI_SFPLOADI(7, 1, 0xb577);                // L7  -0.34155273
-                TTI_SFPMAD(7, 5, 6, 6, 0);                 // L6  w_1 = -0.34155273 * z + -0.4116211
-                TTI_SFPLOADI(7, 0, 0xbf13);                // L7  -0.5770846, high half
-                TTI_SFPLOADI(7, 10, 0xbbd1);               // L7  -0.5770846, low half
-                TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  w_2 = w_1 * z + -0.5770846
-                TTI_SFPLOADI(7, 0, 0x3d1c);                // L7  0.038203333, high half
-                TTI_SFPLOADI(7, 10, 0x7b19);               // L7  0.038203333, low half
-                TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  w_3 = w_2 * z + 0.038203333
-                TTI_SFPLOADI(7, 0, 0xba23);                // L7  -0.0006244568, high half
-                TTI_SFPLOADI(7, 10, 0xb296);               // L7  -0.0006244568, low half
-                TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  w = w_3 * z + -0.0006244568
+                // residual = sHi * uLo + residual_2
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb696);  // -0.4116211
+                // sLo = residual * s_2 + residual
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // -0.34155273
+                // w_1 = -0.34155273 * z - 0.4116211
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf13);  // -0.5770846, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // w_2 = w_1 * z - 0.5770846
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d1c);  // 0.038203333, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
+                // w_3 = w_2 * z + 0.038203333
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xba23);  // -0.0006244568, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
+                // w = w_3 * z - 0.0006244568
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 // about log2(m)/s
-                TTI_SFPMAD(5, 11, 0, 5, 0);                // L5  ratio = -2.8847656 - z
-                TTI_SFPADD(10, 1, 3, 1, 0);                // L1  slope_1 = sHi + s_2
-                TTI_SFPMAD(3, 5, 2, 7, 0);                 // L7  hi_1 = sHi * ratio + e_4
-                TTI_SFPMAD(3, 1, 5, 1, 1);                 // L1  slope_2 = -sHi * slope_1 + ratio
-                TTI_SFPAND(14, 7, 5, 1);                   // L5  hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(5, 11, 2, 2, 0);                // L2  lo_1 = e_4 - hi
-                TTI_SFPMUL(3, 3, 9, 7, 0);                 // L7  lo_3 = sHi * sHi
-                TTI_SFPMAD(3, 0, 2, 2, 0);                 // L2  lo = sHi * -2.8847656 + lo_1
+                // ratio = -2.8847656 - z
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // slope_1 = sHi + s_2
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // hi_1 = sHi * ratio + e_4
+                // slope_2 = -sHi * slope_1 + ratio
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, MOD_NEG_AB);
+                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG7, p_sfpu::LREG5, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e_4 - hi
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // lo_3 = sHi * sHi
+                // lo = sHi * -2.8847656 + lo_1
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                 // of the series, from sHi to s
-                TTI_SFPADD(10, 6, 1, 1, 0);                // L1  slope = slope_2 + w
-                TTI_SFPMAD(3, 7, 2, 2, 1);                 // L2  lo_4 = -sHi * lo_3 + lo
-                TT_SFPLOADI(7, 0, param >> 16);            // L7  exponent, high half
-                TTI_SFPMAD(3, 6, 2, 2, 0);                 // L2  lo_5 = sHi * w + lo_4
-                TT_SFPLOADI(7, 10, param & 0xffff);        // L7  exponent, low half
-                TTI_SFPMAD(4, 1, 2, 1, 0);                 // L1  lo_6 = sLo * slope + lo_5
-                TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
-                TTI_SFPMAD(7, 1, 2, 3, 0);                 // L3  fixed_1 = exponent * lo_6 + 383
-                TTI_SFPIADD(0x0ff8, 7, 4, 5);              // L4  shrunk = iadd(exponent, -8)
-                TTI_SFPMAD(4, 5, 3, 3, 0);                 // L3  fixed = shrunk * hi + fixed_1
-                TTI_SFPAND(14, 7, 4, 1);                   // L4  yHi = exponent & 0xfffff000
-                TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  offset = 383 - fixed
-                TTI_SFPMAD(4, 11, 7, 6, 0);                // L6  yLo = exponent - yHi
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // slope = slope_2 + w
+                // lo_4 = -sHi * lo_3 + lo
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, MOD_NEG_AB);
+                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, param >> 16);  // exponent, high half
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_5 = sHi * w + lo_4
+                TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // lo_6 = sLo * slope + lo_5
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // 383
+                // fixed_1 = exponent * lo_6 + 383
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, 0);
+                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADDI);  // shrunk = isub(exponent, 8)
+                // fixed = shrunk * hi + fixed_1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG7, p_sfpu::LREG4, MOD_USE_VB);  // yHi = exponent & 0xfffff000
+                // offset = 383 - fixed
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // yLo = exponent - yHi
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 // exact
-                TTI_SFPMAD(4, 5, 2, 4, 0);                 // L4  tail = yHi * hi + offset
-                TTI_SFPSHFT(8, 3, 3, 5);                   // L3  scaledLinear = shift(fixed, 8)
-                TTI_SFPMAD(7, 1, 4, 1, 0);                 // L1  tail_2 = exponent * lo_6 + tail
-                TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
-                TTI_SFPSETEXP(127, 3, 4, 1);               // L4  linear = withExponent(scaledLinear, 127)
-                TTI_SFPMAD(6, 5, 1, 1, 0);                 // L1  parts_1 = yLo * hi + tail_2
-                TTI_SFPADD(10, 10, 4, 5, 0);               // L5  rHi = linear + 1
-                TTI_SFPMAD(1, 11, 5, 6, 0);                // L6  r = rHi - parts_1
-                TTI_SFPMULI(0x395e, 5, 0);                 // L5  p_1 = rHi * 0.0002117157
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // tail = yHi * hi + offset
+                TTI_SFPSHFT(8, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
+                // tail_2 = exponent * lo_6 + tail
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+                // centred = offset + 1
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+                // parts_1 = yLo * hi + tail_2
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // rHi = linear + 1
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // r = rHi - parts_1
+                TTI_SFPMULI(0x395e, p_sfpu::LREG5, 0);  // p_1 = rHi * 0.0002117157
                 // -2^n
-                TTI_SFPSETMAN(0, 3, 3, 1);                 // L3  scale = withMantissa(scaledLinear, 0)
-                TTI_SFPADDI(0xbac1, 5, 0);                 // L5  p = p_1 + -0.0014724731
-                TTI_SFPLOADI(7, 1, 0x21b3);                // L7  0.011131287
-                TTI_SFPMAD(5, 6, 7, 5, 0);                 // L5  p_3 = p * r + 0.011131287
-                TTI_SFPMAD(6, 6, 6, 7, 0);                 // L7  correction_1 = r * r + r
-                TTI_SFPMAD(5, 6, 12, 5, 0);                // L5  p_4 = p_3 * r + -0.066625744
-                TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  tExponent = exponent(centred)
-                TTI_SFPMAD(5, 6, 13, 5, 0);                // L5  p_5 = p_4 * r + 0.30685276
-                TT_SFPLOAD(6, 0, 7, row * 2);              // L6  load x
-                TTI_SFPMAD(7, 5, 1, 1, 0);                 // L1  correction = correction_1 * p_5 + parts_1
-                TT_SFPLOADI(5, 0, s_infiniteY_2 >> 16);    // L5  infiniteY
-                TTI_SFPMAD(1, 11, 4, 1, 0);                // L1  significand = linear - correction
-                TTI_SFPMAD(6, 6, 11, 4, 0);                // L4  logSign = x * x + -1
-                TTI_SFPMUL(1, 3, 9, 1, 0);                 // L1  power = significand * scale
-                TTI_SFPMUL(4, 5, 9, 3, 0);                 // L3  infiniteT = logSign * infiniteY
-                TTI_SFPIADD(0x0ff9, 2, 4, 9);              // L4  inRange_1 = iadd(tExponent, -7); unless negative(inRange_1)
-                // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and stays.
-                TTI_SFPABS(0, 3, 1, 0);                    // L1  power_3 = iabs(infiniteT)
-                TTI_SFPMULI(0x3f00, 1, 0);                 // L1  magnitude = power_3 * 0.5
-                TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TTI_SFPSETCC(0, 6, 0, 0);                  //     where negative(x)
-                TTI_SFPIADD(0x0f80, 2, 2, 1);              // L2  finite_1 = iadd(tExponent, -128); where negative(finite_1)
-                TTI_SFPLOADI(1, 0, 0x7fc0);                // L1  result = 0x7fc00000
-                TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TT_SFPSTORE(1, 0, 7, row * 2);             //     store result
+                TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+                TTI_SFPADDI(0xbac1, p_sfpu::LREG5, 0);  // p = p_1 - 0.0014724731
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b3);  // 0.011131287
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p_3 = p * r + 0.011131287
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
+                // p_4 = p_3 * r - 0.066625744
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG5, 0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
+                // p_5 = p_4 * r + 0.30685276
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG5, 0);
+                TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                // correction = correction_1 * p_5 + parts_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
+                // significand = linear - correction
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // logSign = x * x - 1
+                // power = significand * scale
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                // infiniteT = logSign * infiniteY
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                // inRange_1 = isub(tExponent, 7); unless tExponent < 7
+                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG4, MOD_ADDI_GE0);
+                // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive,
+                // and stays.
+                TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_INTEGER);  // power_3 = iabs(infiniteT)
+                TTI_SFPMULI(0x3f00, p_sfpu::LREG1, 0);  // magnitude = power_3 * 0.5
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
+                // finite_1 = isub(tExponent, 128); where tExponent < 128
+                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_LT0);
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
             }
             // Callers expect the Dst counter to end past the last row.
 #pragma GCC unroll 8
@@ -466,51 +584,75 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             // From pow_shortcuts.go: powRootGuess, PowRoot, powRootStep.
             // From pow_unary.go: is.
             // From pow_edges.go: powFiniteIfNormal.
+            enum : uint32_t { MOD_ADD_EXP = 1, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
+                MOD_IMM_VC = 5, MOD_IMM_VC_SIGNED = 7, MOD_SUB = 6 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOADI(0, 0, 0xdf0b);                // L0  0xdf0b0000
-                TT_SFPLOAD(1, 0, 7, row * 2 + 2);          // L1' load x
-                TTI_SFPSHFT(0x0fff, 1, 2, 5);              // L2' estimate_1 = shift(x, -1)
-                TTI_SFPIADD(0, 0, 2, 6);                   // L2' estimate = isub(0xdf0b0000, estimate_1)
-                TT_SFPLOAD(3, 0, 7, row * 2);              // L3  load x
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xdf0b);  // 0xdf0b0000
+                TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
+                TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM_VC);  // ' estimate_1 = shift(x, -1)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
+                TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPSHFT(0x0fff, 3, 4, 5);              // L4  estimate_1 = shift(x, -1)
-                    TTI_SFPDIVP2(0x0fff, 1, 5, 1);             // L5' finiteIfNormal = addExponent(x, -1)
-                    TTI_SFPMUL(1, 2, 9, 6, 0);                 // L6' guess_1 = x * estimate
-                    TTI_SFPIADD(0, 0, 4, 6);                   // L4  estimate = isub(0xdf0b0000, estimate_1)
-                    // This chip's NaN is positive, so the sign bit survives only in a normal x. Spread over the word, it is a NaN.
-                    TTI_SFPMAD(5, 9, 1, 0, 0);                 // L0' signed = finiteIfNormal * 0 + x
-                    TTI_SFPLOADI(5, 1, 0xbf8f);                // L5  -1.8896484
-                    TTI_SFPMUL(3, 4, 9, 7, 0);                 // L7  guess_1 = x * estimate
-                    TTI_SFPMAD(6, 2, 5, 6, 0);                 // L6' guess_2 = guess_1 * estimate + -1.8896484
-                    TTI_SFPSHFT(0x0fe1, 0, 0, 7);              // L0' zeroOrNaN = shiftSigned(signed, -31)
-                    TTI_SFPMUL(2, 6, 9, 2, 0);                 // L2' guess = estimate * guess_2
-                    TTI_SFPMAD(7, 4, 5, 5, 0);                 // L5  guess_2 = guess_1 * estimate + -1.8896484
-                    TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1' estimate_3 = x * guess
-                    TTI_SFPLOADI(6, 0, 0xbf00);                // L6  -0.5
-                    TTI_SFPMUL(4, 5, 9, 4, 0);                 // L4  guess = estimate * guess_2
-                    TTI_SFPLOADI(5, 1, 0x3605);                // L5  0.3762207
-                    TTI_SFPMAD(1, 2, 11, 2, 0);                // L2' residual = estimate_3 * guess + -1
+                    TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM_VC);  // estimate_1 = shift(x, -1)
+                    // ' finiteIfNormal = addExponent(x, -1)
+                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADD_EXP);
+                    // ' guess_1 = x * estimate
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
+                    // This chip's NaN is positive, so the sign bit survives only in a normal x. Spread over the word,
+                    // it is a NaN.
+                    // ' signed = finiteIfNormal * 0 + x
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG0, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xbf8f);  // -1.8896484
+                    // guess_1 = x * estimate
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
+                    // ' guess_2 = guess_1 * estimate - 1.8896484
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, 0);
+                    // ' zeroOrNaN = shiftSigned(signed, -31)
+                    TTI_SFPSHFT(-31 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM_VC_SIGNED);
+                    // ' guess = estimate * guess_2
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                    // guess_2 = guess_1 * estimate - 1.8896484
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                    // ' estimate_3 = x * guess
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf00);  // -0.5
+                    // guess = estimate * guess_2
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3605);  // 0x1.814p-2
+                    // ' residual = estimate_3 * guess - 1
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
                 } else {
                     lltt::replay(0, 16);
                 }
-                TTI_SFPDIVP2(0x0fff, 3, 7, 1);             // L7  finiteIfNormal = addExponent(x, -1)
-                TTI_SFPMAD(7, 9, 3, 7, 0);                 // L7  signed = finiteIfNormal * 0 + x
-                TTI_SFPMUL(3, 4, 9, 3, 0);                 // L3  estimate_3 = x * guess
-                TTI_SFPMAD(1, 2, 0, 0, 0);                 // L0' step = estimate_3 * residual + zeroOrNaN
-                TTI_SFPMAD(3, 4, 11, 4, 0);                // L4  residual = estimate_3 * guess + -1
-                TTI_SFPMAD(2, 5, 6, 2, 0);                 // L2' slope = residual * 0.3762207 + -0.5
-                TTI_SFPMAD(4, 5, 6, 5, 0);                 // L5  slope = residual * 0.3762207 + -0.5
-                TTI_SFPSHFT(0x0fe1, 7, 6, 7);              // L6  zeroOrNaN = shiftSigned(signed, -31)
-                TTI_SFPMAD(3, 4, 6, 4, 0);                 // L4  step = estimate_3 * residual + zeroOrNaN
-                TTI_SFPMAD(0, 2, 1, 0, 0);                 // L0' result_1 = step * slope + estimate_3
-                TTI_SFPMAD(4, 5, 3, 1, 0);                 // L1  result_1 = step * slope + estimate_3
-                TTI_SFPSETSGN(0, 0, 0, 1);                 // L0' result = abs(result_1)
-                TTI_SFPSETSGN(0, 1, 1, 1);                 // L1  result = abs(result_1)
-                TT_SFPSTORE(1, 0, 7, row * 2);             //     store result
+                // finiteIfNormal = addExponent(x, -1)
+                TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG7, MOD_ADD_EXP);
+                // signed = finiteIfNormal * 0 + x
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG3, p_sfpu::LREG7, 0);
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // estimate_3 = x * guess
+                // ' step = estimate_3 * residual + zeroOrNaN
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                // residual = estimate_3 * guess - 1
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
+                // ' slope = residual * 0x1.814p-2 - 0.5
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                // slope = residual * 0x1.814p-2 - 0.5
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                // zeroOrNaN = shiftSigned(signed, -31)
+                TTI_SFPSHFT(-31 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG6, MOD_IMM_VC_SIGNED);
+                // step = estimate_3 * residual + zeroOrNaN
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                // ' result_1 = step * slope + estimate_3
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG0, 0);
+                // result_1 = step * slope + estimate_3
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // ' result = abs(result_1)
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // result = abs(result_1)
+                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TT_SFPSTORE(0, 0, 7, row * 2 + 2);         // '   store result
+                    TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result
                 }
             }
             // Callers expect the Dst counter to end past the last row.
@@ -528,41 +670,54 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             // From pow_shortcuts.go: powRootGuess, PowReciprocalRoot, powRootStep.
             // From pow_edges.go: powFinite, powNaN, powFiniteIfNormal, powNormal.
             // From pow_unary.go: is.
-            TTI_SFPLOADI(0, 0, 0x7f80);                // L0  0x7f800000
+            enum : uint32_t { MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
+                MOD_IMM_VC = 5, MOD_LT0 = 0, MOD_NEG_C = 2, MOD_SUB = 6 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // 0x7f800000
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TT_SFPLOAD(1, 0, 7, row * 2);              // L1  load x
+                TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPLOADI(2, 1, 0x3605);                // L2  0.3762207
-                    TTI_SFPLOADI(3, 0, 0xdf0b);                // L3  0xdf0b0000
-                    TTI_SFPSHFT(0x0fff, 1, 4, 5);              // L4  estimate_1 = shift(x, -1)
-                    TTI_SFPIADD(0, 3, 4, 6);                   // L4  estimate = isub(0xdf0b0000, estimate_1)
-                    TTI_SFPMUL(1, 4, 9, 3, 0);                 // L3  guess_1 = x * estimate
-                    TTI_SFPLOADI(5, 1, 0xbf8f);                // L5  -1.8896484
-                    TTI_SFPMAD(3, 4, 5, 3, 0);                 // L3  guess_2 = guess_1 * estimate + -1.8896484
-                    TTI_SFPDIVP2(0x0fff, 1, 5, 1);             // L5  finiteIfNormal = addExponent(x, -1)
-                    TTI_SFPMUL(4, 3, 9, 3, 0);                 // L3  guess = estimate * guess_2
-                    TTI_SFPMUL(1, 1, 9, 4, 0);                 // L4  mirrored_1 = x * x
-                    TTI_SFPMUL(1, 3, 9, 6, 0);                 // L6  root = x * guess
-                    TTI_SFPEXEXP(0, 5, 5, 0);                  // L5  normal_1 = exponent(finiteIfNormal)
-                    TTI_SFPMAD(6, 3, 11, 7, 0);                // L7  residual_1 = root * guess + -1
-                    TTI_SFPMAD(1, 3, 6, 6, 2);                 // L6  rootError = x * guess + -root
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3605);  // 0x1.814p-2
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xdf0b);  // 0xdf0b0000
+                    TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM_VC);  // estimate_1 = shift(x, -1)
+                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
+                    // guess_1 = x * estimate
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xbf8f);  // -1.8896484
+                    // guess_2 = guess_1 * estimate - 1.8896484
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                    // finiteIfNormal = addExponent(x, -1)
+                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADD_EXP);
+                    // guess = estimate * guess_2
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // mirrored_1 = x * x
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // root = x * guess
+                    TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // normal_1 = exponent(finiteIfNormal)
+                    // residual_1 = root * guess - 1
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG7, 0);
+                    // rootError = x * guess - root
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG6, MOD_NEG_C);
                     // For an x that is not normal, 0 and infinity change places, and NaN stays NaN.
-                    TTI_SFPIADD(0, 0, 4, 6);                   // L4  mirrored = isub(0x7f800000, mirrored_1)
-                    TTI_SFPMAD(6, 3, 7, 6, 0);                 // L6  residual = rootError * guess + residual_1
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB);  // mirrored = isub(0x7f800000, mirrored_1)
+                    // residual = rootError * guess + residual_1
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 } else {
                     lltt::replay(0, 16);
                 }
-                TTI_SFPLOADI(7, 0, 0xbf00);                // L7  -0.5
-                TTI_SFPMAD(6, 2, 7, 2, 0);                 // L2  slope = residual * 0.3762207 + -0.5
-                TTI_SFPMUL(3, 6, 9, 6, 0);                 // L6  step = guess * residual
-                TTI_SFPIADD(0x0f80, 5, 5, 1);              // L5  finite_1 = iadd(normal_1, -128); where negative(finite_1)
-                TTI_SFPMAD(6, 2, 3, 4, 0);                 // L4  power = step * slope + guess
-                TTI_SFPSETCC(0, 1, 0, 0);                  //     where negative(x)
-                TTI_SFPLOADI(4, 0, 0x7fc0);                // L4  result = 0x7fc00000
-                TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                TT_SFPSTORE(4, 0, 7, row * 2);             //     store result
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
+                // slope = residual * 0x1.814p-2 - 0.5
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                // step = guess * residual
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                // finite_1 = isub(normal_1, 128); where normal_1 < 128
+                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI_LT0);
+                // power = step * slope + guess
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);
+                TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_LT0);  // where negative(x)
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TT_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
             }
             // Callers expect the Dst counter to end past the last row.
 #pragma GCC unroll 8
@@ -577,44 +732,59 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         if (param == 0xbf800000u) {
             // y = -1: 15.25 modelled cycles per row, 8 registers.
             // From pow_unary.go: powScalarFP32, is.
+            enum : uint32_t { MOD_ADDI = 5, MOD_DST_FLOAT = 0, MOD_IMM = 1, MOD_NEG_AB = 1 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TT_SFPLOAD(0, 0, 7, row * 2);              // L0  load x
-                TTI_SFPSETEXP(128, 0, 1, 1);               // L1  result_1 = withExponent(x, 128)
-                TTI_SFPARECIP(0, 1, 2, 0);                 // L2  result_7 = approxRecip(result_1)
-                TT_SFPLOAD(3, 0, 7, row * 2 + 2);          // L3' load x
+                TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                TTI_SFPSETEXP(128, p_sfpu::LREG0, p_sfpu::LREG1, MOD_IMM);  // result_1 = withExponent(x, 128)
+                TTI_SFPARECIP(0, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // result_7 = approxRecip(result_1)
+                TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPMAD(1, 2, 10, 1, 1);                // L1  result_9 = result_1 * -result_7 + 1
-                    TTI_SFPSETEXP(128, 3, 4, 1);               // L4' result_1 = withExponent(x, 128)
-                    TTI_SFPARECIP(0, 4, 5, 0);                 // L5' result_7 = approxRecip(result_1)
-                    TTI_SFPMAD(4, 5, 10, 4, 1);                // L4' result_9 = result_1 * -result_7 + 1
-                    TTI_SFPMAD(1, 1, 1, 6, 0);                 // L6  result_10 = result_9 * result_9 + result_9
-                    TTI_SFPMAD(4, 4, 4, 7, 0);                 // L7' result_10 = result_9 * result_9 + result_9
-                    TTI_SFPMAD(1, 6, 1, 1, 0);                 // L1  result_11 = result_9 * result_10 + result_9
-                    TTI_SFPMAD(4, 7, 4, 4, 0);                 // L4' result_11 = result_9 * result_10 + result_9
-                    TTI_SFPMAD(2, 1, 2, 1, 0);                 // L1  result_12 = result_7 * result_11 + result_7
-                    TTI_SFPMAD(0, 0, 10, 2, 0);                // L2  result_4 = x * x + 1
-                    TTI_SFPMAD(5, 4, 5, 4, 0);                 // L4' result_12 = result_7 * result_11 + result_7
-                    TTI_SFPMAD(3, 3, 10, 5, 0);                // L5' result_4 = x * x + 1
-                    TTI_SFPNOT(0, 0, 6, 0);                    // L6  result_2 = not(x)
-                    TTI_SFPIADD(0x0fff, 2, 2, 5);              // L2  result_5 = iadd(result_4, -1)
-                    TTI_SFPSETMAN(0, 6, 6, 1);                 // L6  result_3 = withMantissa(result_2, 0)
-                    TTI_SFPMUL(2, 9, 9, 2, 0);                 // L2  result_6 = result_5 * 0
+                    // result_9 = result_1 * -result_7 + 1
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG1, MOD_NEG_AB);
+                    TTI_SFPSETEXP(128, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // ' result_1 = withExponent(x, 128)
+                    TTI_SFPARECIP(0, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // ' result_7 = approxRecip(result_1)
+                    // ' result_9 = result_1 * -result_7 + 1
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_NEG_AB);
+                    // result_10 = result_9 * result_9 + result_9
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG6, 0);
+                    // ' result_10 = result_9 * result_9 + result_9
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, 0);
+                    // result_11 = result_9 * result_10 + result_9
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                    // ' result_11 = result_9 * result_10 + result_9
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                    // result_12 = result_7 * result_11 + result_7
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+                    // result_4 = x * x + 1
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
+                    // ' result_12 = result_7 * result_11 + result_7
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                    // ' result_4 = x * x + 1
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
+                    TTI_SFPNOT(0, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // result_2 = not(x)
+                    TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI);  // result_5 = isub(result_4, 1)
+                    TTI_SFPSETMAN(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM);  // result_3 = withMantissa(result_2, 0)
+                    // result_6 = result_5 * 0
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                 } else {
                     lltt::replay(0, 16);
                 }
-                TTI_SFPIADD(0x0fff, 5, 5, 5);              // L5' result_5 = iadd(result_4, -1)
-                TTI_SFPMAD(1, 6, 2, 1, 0);                 // L1  result_13 = result_12 * result_3 + result_6
-                TTI_SFPNOT(0, 3, 2, 0);                    // L2' result_2 = not(x)
-                TTI_SFPMUL(5, 9, 9, 5, 0);                 // L5' result_6 = result_5 * 0
-                TTI_SFPSETMAN(0, 2, 2, 1);                 // L2' result_3 = withMantissa(result_2, 0)
-                TTI_SFPMAD(4, 2, 5, 2, 0);                 // L2' result_13 = result_12 * result_3 + result_6
-                TTI_SFPSETSGN(0, 1, 0, 0);                 // L0  result = copySign(result_13, x)
-                TTI_SFPSETSGN(0, 2, 3, 0);                 // L3' result = copySign(result_13, x)
-                TT_SFPSTORE(0, 0, 7, row * 2);             //     store result
+                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI);  // ' result_5 = isub(result_4, 1)
+                // result_13 = result_12 * result_3 + result_6
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+                TTI_SFPNOT(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' result_2 = not(x)
+                // ' result_6 = result_5 * 0
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' result_3 = withMantissa(result_2, 0)
+                // ' result_13 = result_12 * result_3 + result_6
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // result = copySign(result_13, x)
+                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // ' result = copySign(result_13, x)
+                TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TT_SFPSTORE(3, 0, 7, row * 2 + 2);         // '   store result
+                    TT_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result
                 }
             }
             // Callers expect the Dst counter to end past the last row.
@@ -630,22 +800,24 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         if (param == 0x3f800000u) {
             // y = 1: 4.5 modelled cycles per row, 4 registers.
             // From pow_unary.go: powScalarFP32, is.
+            enum : uint32_t { MOD_DST_FLOAT = 0 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 7);
-                    TTI_SFPLOAD(0, 0, 7, 0);                   // L0  load x
-                    TTI_SFPLOAD(1, 0, 7, 2);                   // L1' load x
-                    TTI_SFPMUL(0, 10, 9, 2, 0);                // L2  flushed = x * 1
-                    TTI_SFPMUL(1, 10, 9, 3, 0);                // L3' flushed = x * 1
-                    TTI_SFPSETSGN(0, 2, 0, 0);                 // L0  result = copySign(flushed, x)
-                    TTI_SFPSETSGN(0, 3, 1, 0);                 // L1' result = copySign(flushed, x)
-                    TTI_SFPSTORE(0, 0, 7, 0);                  //     store result
+                    TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+                    TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // flushed = x * 1
+                    // ' flushed = x * 1
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG0, 0);  // result = copySign(flushed, x)
+                    TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // ' result = copySign(flushed, x)
+                    TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
                 } else {
                     lltt::replay(0, 7);
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(1, 0, 7, 2);                  // '   store result
+                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     TTI_INCRWC(0, 2 * 2, 0, 0);
@@ -657,103 +829,126 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         }
         // general: 81.25 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, powLog2Coarse, powLeadingTerm, powQuotientTail.
-        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent, Value.
+        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
+        // Value.
         // From pow_edges.go: powFinite, powNaN, powFiniteIfNormal, powLogSign, powSaturate.
         // From pow_unary.go: powFraction, powSaturated.
         const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
+        enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1, MOD_BF16 = 0,
+            MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
+            MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_SUB = 6, MOD_TO_BF16 = 1, MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOAD(0, 0, 7, row * 2);              // L0  load x
+            TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPDIVP2(0x0fff, 0, 1, 1);             // L1  finiteIfNormal = addExponent(x, -1)
-                TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
-                TTI_SFPIADD(0, 2, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
-                TTI_SFPEXEXP(0, 0, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-                TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 0, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
-                TTI_SFPCAST(3, 0, 0);                      // L0  e_2 = toFloat(e_1)
-                TTI_SFPMAD(2, 2, 2, 3, 0);                 // L3  twoTerms = u * u + u
-                TTI_SFPLOADI(4, 1, 0xc1cd);                // L4  -2.9003906
-                TTI_SFPMAD(2, 3, 2, 5, 0);                 // L5  threeTerms = u * twoTerms + u
-                TTI_SFPADDI(0xc2fe, 0, 0);                 // L0  e = e_2 + -127
-                TTI_SFPMAD(3, 11, 5, 3, 0);                // L3  cube = threeTerms - twoTerms
-                TTI_SFPLOADI(6, 0, 0x3c75);                // L6  0.015000545, high half
-                TTI_SFPMAD(5, 3, 5, 7, 0);                 // L7  sixTerms = threeTerms * cube + threeTerms
-                TTI_SFPMAD(1, 9, 0, 0, 0);                 // L0  e_4 = finiteIfNormal * 0 + e
+                // finiteIfNormal = addExponent(x, -1)
+                TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD_EXP);
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // 0x804b0000
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+                TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
+                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG0, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xc1cd);  // -2.9003906
+                // threeTerms = u * twoTerms + u
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+                TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // e = e_2 - 127
+                // cube = threeTerms - twoTerms
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3c75);  // 0.015000545, high half
+                // sixTerms = threeTerms * cube + threeTerms
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                // e_4 = finiteIfNormal * 0 + e
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG0, 0);
             } else {
                 lltt::replay(0, 16);
             }
-            TTI_SFPMAD(7, 3, 5, 1, 0);                 // L1  s = sixTerms * cube + threeTerms
-            TTI_SFP_STOCH_RND(0, 0, 7, 7, 3, 1);       // L3  sHi = roundBF16(sixTerms)
-            TTI_SFPMAD(3, 4, 0, 5, 0);                 // L5  hi_1 = sHi * -2.9003906 + e_4
+            // s = sixTerms * cube + threeTerms
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+            // sHi = roundBF16(sixTerms)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, MOD_TO_BF16);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // hi_1 = sHi * -2.9003906 + e_4
             // Grouped so, the only inexact product is of third order.
-            TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  difference = u - sHi
-            TTI_SFPAND(14, 5, 5, 1);                   // L5  hi = hi_1 & 0xfffff000
-            TTI_SFPMAD(3, 3, 2, 7, 0);                 // L7  residual_1 = sHi * sHi + difference
-            TTI_SFPMAD(5, 11, 0, 0, 0);                // L0  lo_1 = e_4 - hi
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // difference = u - sHi
+            TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG5, p_sfpu::LREG5, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
+            // residual_1 = sHi * sHi + difference
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_1 = e_4 - hi
             // u - sHi*(1 - u)
-            TTI_SFPMAD(3, 2, 7, 2, 0);                 // L2  residual = sHi * difference + residual_1
-            TTI_SFPMAD(3, 4, 0, 0, 0);                 // L0  lo = sHi * -2.9003906 + lo_1
-            TTI_SFPLOADI(7, 1, 0xb6ee);                // L7  -0.43310547
-            TTI_SFPMAD(2, 1, 2, 1, 0);                 // L1  sLo = residual * s + residual
-            TTI_SFPLOADI(6, 10, 0xc4d9);               // L6  0.015000545, low half
-            TTI_SFPMAD(1, 4, 0, 0, 0);                 // L0  lo_3 = sLo * -2.9003906 + lo
-            TTI_SFPADD(10, 1, 3, 1, 0);                // L1  s_2 = sHi + sLo
-            TTI_SFPLOADI(2, 0, 0xbf76);                // L2  -0.9617993, high half
-            TTI_SFPMUL(1, 1, 9, 3, 0);                 // L3  w_1 = s_2 * s_2
-            TTI_SFPLOADI(4, 1, 0xb89d);                // L4  -0.57666016
-            TTI_SFPMAD(7, 3, 4, 4, 0);                 // L4  w_2 = -0.43310547 * w_1 + -0.57666016
-            TTI_SFPLOADI(2, 10, 0x387b);               // L2  -0.9617993, low half
-            TTI_SFPMAD(4, 3, 2, 2, 0);                 // L2  w_3 = w_2 * w_1 + -0.9617993
-            TT_SFPLOADI(4, 0, param >> 16);            // L4  exponent, high half
-            TTI_SFPMAD(2, 3, 6, 2, 0);                 // L2  w = w_3 * w_1 + 0.015000545
-            TT_SFPLOADI(4, 10, param & 0xffff);        // L4  exponent, low half
-            TTI_SFPMAD(1, 2, 0, 0, 0);                 // L0  lo_4 = s_2 * w + lo_3
-            TTI_SFPAND(14, 4, 1, 1);                   // L1  yHi = exponent & 0xfffff000
-            TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
-            TTI_SFPMAD(4, 0, 2, 3, 0);                 // L3  fixed_1 = exponent * lo_4 + 383
-            TTI_SFPIADD(0x0ff8, 4, 6, 5);              // L6  shrunk = iadd(exponent, -8)
-            TTI_SFPMAD(6, 5, 3, 3, 0);                 // L3  fixed = shrunk * hi + fixed_1
-            TT_SFPLOADI(6, 0, s_infiniteY_2 >> 16);    // L6  infiniteY
-            TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  offset = 383 - fixed
-            TTI_SFPSHFT(8, 3, 3, 5);                   // L3  scaledLinear = shift(fixed, 8)
+            // residual = sHi * difference + residual_1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo = sHi * -2.9003906 + lo_1
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ee);  // -0.43310547
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // sLo = residual * s + residual
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xc4d9);  // 0.015000545, low half
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_3 = sLo * -2.9003906 + lo
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // s_2 = sHi + sLo
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbf76);  // -0.9617993, high half
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // w_1 = s_2 * s_2
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb89d);  // -0.57666016
+            // w_2 = -0.43310547 * w_1 - 0.57666016
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x387b);  // -0.9617993, low half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // w_3 = w_2 * w_1 - 0.9617993
+            TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, param >> 16);  // exponent, high half
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // w = w_3 * w_1 + 0.015000545
+            TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_4 = s_2 * w + lo_3
+            TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG1, MOD_USE_VB);  // yHi = exponent & 0xfffff000
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // 383
+            // fixed_1 = exponent * lo_4 + 383
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG3, 0);
+            TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG6, MOD_ADDI);  // shrunk = isub(exponent, 8)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // fixed = shrunk * hi + fixed_1
+            TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // offset = 383 - fixed
+            TTI_SFPSHFT(8, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
             // exact
-            TTI_SFPMAD(1, 5, 2, 7, 0);                 // L7  tail = yHi * hi + offset
-            TTI_SFPMAD(1, 11, 4, 1, 0);                // L1  yLo = exponent - yHi
-            TTI_SFPMAD(4, 0, 7, 0, 0);                 // L0  tail_2 = exponent * lo_4 + tail
-            TTI_SFPSETEXP(127, 3, 4, 1);               // L4  linear = withExponent(scaledLinear, 127)
-            TTI_SFPADD(10, 10, 4, 7, 0);               // L7  rHi = linear + 1
-            TTI_SFPMAD(1, 5, 0, 0, 0);                 // L0  parts_1 = yLo * hi + tail_2
-            TTI_SFPLOADI(1, 1, 0x21b3);                // L1  0.011131287
-            TTI_SFPMAD(0, 11, 7, 5, 0);                // L5  r = rHi - parts_1
-            TTI_SFPMULI(0x395e, 7, 0);                 // L7  p_1 = rHi * 0.0002117157
-            TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
-            TTI_SFPADDI(0xbac1, 7, 0);                 // L7  p = p_1 + -0.0014724731
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // tail = yHi * hi + offset
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // yLo = exponent - yHi
+            // tail_2 = exponent * lo_4 + tail
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG0, 0);
+            TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // rHi = linear + 1
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // parts_1 = yLo * hi + tail_2
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x21b3);  // 0.011131287
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // r = rHi - parts_1
+            TTI_SFPMULI(0x395e, p_sfpu::LREG7, 0);  // p_1 = rHi * 0.0002117157
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // centred = offset + 1
+            TTI_SFPADDI(0xbac1, p_sfpu::LREG7, 0);  // p = p_1 - 0.0014724731
             // -2^n
-            TTI_SFPSETMAN(0, 3, 3, 1);                 // L3  scale = withMantissa(scaledLinear, 0)
-            TTI_SFPMAD(7, 5, 1, 1, 0);                 // L1  p_3 = p * r + 0.011131287
-            TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  tExponent = exponent(centred)
-            TTI_SFPMAD(1, 5, 12, 1, 0);                // L1  p_4 = p_3 * r + -0.066625744
-            TTI_SFPMAD(5, 5, 5, 7, 0);                 // L7  correction_1 = r * r + r
-            TTI_SFPMAD(1, 5, 13, 1, 0);                // L1  p_5 = p_4 * r + 0.30685276
-            TT_SFPLOAD(5, 0, 7, row * 2);              // L5  load x
-            TTI_SFPMAD(7, 1, 0, 0, 0);                 // L0  correction = correction_1 * p_5 + parts_1
-            TTI_SFPMAD(5, 5, 11, 1, 0);                // L1  logSign = x * x + -1
-            TTI_SFPMAD(0, 11, 4, 0, 0);                // L0  significand = linear - correction
-            TTI_SFPMUL(1, 6, 9, 1, 0);                 // L1  infiniteT = logSign * infiniteY
-            TTI_SFPMUL(0, 3, 9, 0, 0);                 // L0  power = significand * scale
-            TTI_SFPIADD(0x0ff9, 2, 3, 9);              // L3  inRange_1 = iadd(tExponent, -7); unless negative(inRange_1)
-            // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and stays.
-            TTI_SFPABS(0, 1, 0, 0);                    // L0  power_3 = iabs(infiniteT)
-            TTI_SFPMULI(0x3f00, 0, 0);                 // L0  magnitude = power_3 * 0.5
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPSETCC(0, 5, 0, 0);                  //     where negative(x)
-            TTI_SFPIADD(0x0f80, 2, 1, 1);              // L1  finite_1 = iadd(tExponent, -128); where negative(finite_1)
-            TTI_SFPLOADI(0, 0, 0x7fc0);                // L0  result = 0x7fc00000
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TT_SFPSTORE(0, 0, 7, row * 2);             //     store result
+            TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // p_3 = p * r + 0.011131287
+            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG1, 0);  // p_4 = p_3 * r - 0.066625744
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG1, 0);  // p_5 = p_4 * r + 0.30685276
+            TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+            // correction = correction_1 * p_5 + parts_1
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);  // logSign = x * x - 1
+            // significand = linear - correction
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+            // infiniteT = logSign * infiniteY
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+            // power = significand * scale
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+            // inRange_1 = isub(tExponent, 7); unless tExponent < 7
+            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADDI_GE0);
+            // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and
+            // stays.
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_INTEGER);  // power_3 = iabs(infiniteT)
+            TTI_SFPMULI(0x3f00, p_sfpu::LREG0, 0);  // magnitude = power_3 * 0.5
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(x)
+            // finite_1 = isub(tExponent, 128); where tExponent < 128
+            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG1, MOD_ADDI_LT0);
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
         }
         // Callers expect the Dst counter to end past the last row.
 #pragma GCC unroll 8
@@ -764,112 +959,147 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
         }
     } else {
-        if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u, s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u; ((s_size - 0x3f800000u) < 0x40000001u) && ((s_digits << 1u) == 0u)) {
+        if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u,
+            s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u;
+            ((s_size - 0x3f800000u) < 0x40000001u) && ((s_digits << 1u) == 0u)) {
             // integer y: 44 modelled cycles per row, 8 registers.
             // From pow_log2_bf16.go: powLog2Short.
             // From pow_unary.go: powScalarBF16, powClassify, within, integer, finite, signed.
             // From exp2.go: exp2BiasedBF16.
             const uint32_t s_exponent_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
-            TTI_SFPLOADI(0, 0, 0xbe4d);                // L0  -0.20062207, high half
-            TTI_SFPLOADI(0, 10, 0x6fdf);               // L0  -0.20062207, low half
+            enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
+                MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2, MOD_USE_VB = 1 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // -0.20062207, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x6fdf);  // -0.20062207, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOADI(1, 1, 0xa96e);                // L1  -0.042419434
-                TT_SFPLOAD(2, 0, 7, row * 2);              // L2  load x
-                TTI_SFPSETSGN(0, 2, 2, 1);                 // L2  size_2 = abs(x)
-                TTI_SFPMUL(2, 10, 9, 3, 0);                // L3  flushed = size_2 * 1
-                TTI_SFPLOADI(4, 0, 0x7f80);                // L4  0x7f800000
-                TTI_SFPSHFT(0x0ff8, 3, 3, 5);              // L3  top_1 = shift(flushed, -8)
-                TTI_SFPIADD(0, 4, 3, 6);                   // L3  top = isub(0x7f800000, top_1)
-                TT_SFPLOAD(5, 0, 7, row * 2 + 2);          // L5' load x
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xa96e);  // -0.042419434
+                TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // size_2 = abs(x)
+                // flushed = size_2 * 1
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x7f80);  // 0x7f800000
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // top_1 = shift(flushed, -8)
+                TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_SUB);  // top = isub(0x7f800000, top_1)
+                TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPSETSGN(0, 5, 5, 1);                 // L5' size_2 = abs(x)
-                    TTI_SFPMUL(5, 10, 9, 6, 0);                // L6' flushed = size_2 * 1
-                    TTI_SFPLOADI(7, 0, 0x8400);                // L7  -1.5046328e-36
-                    TTI_SFPSHFT(0x0ff8, 6, 6, 5);              // L6' top_1 = shift(flushed, -8)
+                    TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM);  // ' size_2 = abs(x)
+                    // ' flushed = size_2 * 1
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x8400);  // -1.5046328e-36
+                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);  // ' top_1 = shift(flushed, -8)
                     // changes nothing unless x is infinite or NaN
-                    TTI_SFPMAD(2, 7, 3, 3, 0);                 // L3  top_3 = size_2 * -1.5046328e-36 + top
-                    TTI_SFPSETEXP(127, 2, 2, 1);               // L2  g_1 = withExponent(size_2, 127)
-                    TTI_SFPMAD(2, 11, 10, 2, 0);               // L2  g = 1 - g_1
-                    TTI_SFPIADD(0, 4, 6, 6);                   // L6' top = isub(0x7f800000, top_1)
-                    TTI_SFPLOADI(4, 1, 0x5e04);                // L4  385
-                    TTI_SFPMAD(5, 7, 6, 6, 0);                 // L6' top_3 = size_2 * -1.5046328e-36 + top
-                    TTI_SFPSETEXP(127, 5, 5, 1);               // L5' g_1 = withExponent(size_2, 127)
-                    TTI_SFPMAD(6, 7, 4, 6, 0);                 // L6' linear = top_3 * -1.5046328e-36 + 385
-                    TTI_SFPMAD(3, 7, 4, 3, 0);                 // L3  linear = top_3 * -1.5046328e-36 + 385
-                    TTI_SFPLOADI(4, 1, 0xa099);                // L4  -0.008979797
-                    TTI_SFPMAD(5, 11, 10, 5, 0);               // L5' g = 1 - g_1
-                    TTI_SFPMAD(4, 2, 1, 7, 0);                 // L7  log_2 = -0.008979797 * g + -0.042419434
+                    // top_3 = size_2 * -1.5046328e-36 + top
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                    TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // g_1 = withExponent(size_2, 127)
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // g = 1 - g_1
+                    TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_SUB);  // ' top = isub(0x7f800000, top_1)
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x5e04);  // 385
+                    // ' top_3 = size_2 * -1.5046328e-36 + top
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                    TTI_SFPSETEXP(127, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
+                    // ' linear = top_3 * -1.5046328e-36 + 385
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, 0);
+                    // linear = top_3 * -1.5046328e-36 + 385
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa099);  // -0.008979797
+                    // ' g = 1 - g_1
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
+                    // log_2 = -0.008979797 * g - 0.042419434
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, 0);
                 } else {
                     lltt::replay(0, 16);
                 }
-                TTI_SFPMAD(4, 5, 1, 1, 0);                 // L1' log_2 = -0.008979797 * g + -0.042419434
-                TTI_SFPLOADI(4, 1, 0xae19);                // L4  -0.09527588
-                TTI_SFPMAD(7, 2, 4, 7, 0);                 // L7  log_3 = log_2 * g + -0.09527588
-                TTI_SFPMAD(1, 5, 4, 1, 0);                 // L1' log_3 = log_2 * g + -0.09527588
-                TTI_SFPLOADI(4, 1, 0xb0bc);                // L4  -0.14794922
-                TTI_SFPMAD(1, 5, 4, 1, 0);                 // L1' log_4 = log_3 * g + -0.14794922
-                TTI_SFPMAD(7, 2, 4, 4, 0);                 // L4  log_4 = log_3 * g + -0.14794922
-                TTI_SFPLOADI(7, 0, 0xbe8e);                // L7  -0.27854952, high half
-                TTI_SFPMAD(1, 5, 0, 1, 0);                 // L1' log_5 = log_4 * g + -0.20062207
-                TTI_SFPLOADI(7, 10, 0x9e0b);               // L7  -0.27854952, low half
-                TTI_SFPMAD(4, 2, 0, 4, 0);                 // L4  log_5 = log_4 * g + -0.20062207
-                TTI_SFPMAD(1, 5, 7, 1, 0);                 // L1' log_6 = log_5 * g + -0.27854952
-                TTI_SFPMAD(4, 2, 7, 4, 0);                 // L4  log_6 = log_5 * g + -0.27854952
-                TTI_SFPLOADI(7, 0, 0xbee2);                // L7  -0.4426936, high half
-                TTI_SFPLOADI(7, 10, 0xa8bc);               // L7  -0.4426936, low half
-                TTI_SFPMAD(4, 2, 7, 4, 0);                 // L4  log_7 = log_6 * g + -0.4426936
-                TTI_SFPMAD(2, 2, 2, 2, 0);                 // L2  log_1 = g * g + g
-                TTI_SFPMAD(1, 5, 7, 1, 0);                 // L1' log_7 = log_6 * g + -0.4426936
-                TTI_SFPLOADI(7, 0, 0x42fd);                // L7  126.5
-                TTI_SFPMAD(2, 4, 3, 2, 0);                 // L2  log = log_1 * log_7 + linear
-                TT_SFPLOADI(3, 0, s_exponent_3 >> 16);     // L3  exponent, high half
-                TT_SFPLOADI(3, 10, s_exponent_3 & 0xffff); // L3  exponent, low half
-                TTI_SFPMAD(5, 5, 5, 4, 0);                 // L4' log_1 = g * g + g
-                TTI_SFPMAD(3, 2, 7, 2, 0);                 // L2  t = exponent * log + 126.5
-                TTI_SFPMAD(4, 1, 6, 1, 0);                 // L1' log = log_1 * log_7 + linear
+                // ' log_2 = -0.008979797 * g - 0.042419434
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xae19);  // -0.09527588
+                // log_3 = log_2 * g - 0.09527588
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, 0);
+                // ' log_3 = log_2 * g - 0.09527588
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb0bc);  // -0.14794922
+                // ' log_4 = log_3 * g - 0.14794922
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+                // log_4 = log_3 * g - 0.14794922
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // -0.27854952, high half
+                // ' log_5 = log_4 * g - 0.20062207
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x9e0b);  // -0.27854952, low half
+                // log_5 = log_4 * g - 0.20062207
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+                // ' log_6 = log_5 * g - 0.27854952
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+                // log_6 = log_5 * g - 0.27854952
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // -0.4426936, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8bc);  // -0.4426936, low half
+                // log_7 = log_6 * g - 0.4426936
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // log_1 = g * g + g
+                // ' log_7 = log_6 * g - 0.4426936
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x42fd);  // 126.5
+                // log = log_1 * log_7 + linear
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_exponent_3 >> 16);  // exponent, high half
+                TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, s_exponent_3 & 0xffff);  // exponent, low half
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // ' log_1 = g * g + g
+                // t = exponent * log + 126.5
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                // ' log = log_1 * log_7 + linear
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
                 // NaN is positive by now, and stays
-                TTI_SFPSWAP(0, 9, 2, 9);                   // L2  t_2 = max(t, 0)
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t_2 = max(t, 0)
                 // n + 127
-                TTI_SFP_STOCH_RND(0, 0, 2, 2, 4, 2);       // L4  field_2 = roundUint8(t_2)
-                TTI_SFPCAST(4, 5, 0);                      // L5  r_1 = toFloat(field_2)
-                TTI_SFPLOADI(6, 0, 0x3eb0);                // L6  0.34375
-                TTI_SFPMAD(3, 1, 7, 1, 0);                 // L1' t = exponent * log + 126.5
-                TTI_SFPMAD(5, 11, 2, 2, 0);                // L2  r = t_2 - r_1
-                TTI_SFPLOADI(3, 1, 0x2cf4);                // L3  0.07739258
-                TTI_SFPLOADI(5, 1, 0x3dac);                // L5  1.4179688
-                TTI_SFPMAD(3, 2, 6, 3, 0);                 // L3  p_1 = 0.07739258 * r + 0.34375
-                TTI_SFPSHFT(23, 4, 4, 5);                  // L4  scale = shift(field_2, 23)
-                TTI_SFPLOADI(7, 0, 0x3f7b);                // L7  0.98046875
-                TTI_SFPMAD(3, 2, 7, 3, 0);                 // L3  p_2 = p_1 * r + 0.98046875
-                TTI_SFPSWAP(0, 9, 1, 9);                   // L1' t_2 = max(t, 0)
+                // field_2 = roundUint8(t_2)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_FP32);  // r_1 = toFloat(field_2)
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3eb0);  // 0.34375
+                // ' t = exponent * log + 126.5
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_2 - r_1
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x2cf4);  // 0.07739258
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3dac);  // 1.4179688
+                // p_1 = 0.07739258 * r + 0.34375
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scale = shift(field_2, 23)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7b);  // 0.98046875
+                // p_2 = p_1 * r + 0.98046875
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_2 = max(t, 0)
                 // 2^(x-n)
-                TTI_SFPMAD(3, 2, 5, 2, 0);                 // L2  p = p_2 * r + 1.4179688
-                TTI_SFP_STOCH_RND(0, 0, 1, 1, 3, 2);       // L3' field_2 = roundUint8(t_2)
-                TTI_SFPMUL(2, 4, 9, 2, 0);                 // L2  result_1 = p * scale
-                TTI_SFPCAST(3, 4, 0);                      // L4' r_1 = toFloat(field_2)
-                TTI_SFPMAD(4, 11, 1, 1, 0);                // L1' r = t_2 - r_1
-                TTI_SFPLOADI(4, 1, 0x2cf4);                // L4  0.07739258
-                TTI_SFPMAD(4, 1, 6, 4, 0);                 // L4' p_1 = 0.07739258 * r + 0.34375
-                TT_SFPLOAD(6, 0, 7, row * 2 + 2);          // L6' load x
-                TTI_SFPMAD(4, 1, 7, 4, 0);                 // L4' p_2 = p_1 * r + 0.98046875
-                TTI_SFPSHFT(23, 3, 3, 5);                  // L3' scale = shift(field_2, 23)
-                TTI_SFPMAD(4, 1, 5, 1, 0);                 // L1' p = p_2 * r + 1.4179688
-                TT_SFPLOAD(4, 0, 7, row * 2);              // L4  load x
-                TT_SFPLOADI(5, 0, s_odd_1 >> 16);          // L5  odd
-                TTI_SFPMUL(1, 3, 9, 1, 0);                 // L1' result_1 = p * scale
-                TTI_SFPAND(6, 5, 3, 1);                    // L3' sign = odd & x
-                TTI_SFPAND(4, 5, 4, 1);                    // L4  sign = odd & x
-                TTI_SFPLOADI(5, 0, 0xffff);                // L5  0xffff0000
-                TTI_SFPAND(5, 1, 1, 1);                    // L1' result_2 = result_1 & 0xffff0000
-                TTI_SFPSETSGN(0, 1, 3, 0);                 // L3' result = copySign(result_2, sign)
-                TTI_SFPAND(5, 2, 1, 1);                    // L1  result_2 = result_1 & 0xffff0000
-                TTI_SFPSETSGN(0, 1, 4, 0);                 // L4  result = copySign(result_2, sign)
-                TT_SFPSTORE(4, 0, 7, row * 2);             //     store result
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // p = p_2 * r + 1.4179688
+                // ' field_2 = roundUint8(t_2)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p * scale
+                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_2 - r_1
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2cf4);  // 0.07739258
+                // ' p_1 = 0.07739258 * r + 0.34375
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
+                // ' p_2 = p_1 * r + 0.98046875
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale = shift(field_2, 23)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // ' p = p_2 * r + 1.4179688
+                TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_odd_1 >> 16);  // odd
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_1 = p * scale
+                TTI_SFPAND(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, MOD_USE_VB);  // ' sign = odd & x
+                TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, MOD_USE_VB);  // sign = odd & x
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xffff);  // 0xffff0000
+                // ' result_2 = result_1 & 0xffff0000
+                TTI_SFPAND(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, MOD_USE_VB);
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // ' result = copySign(result_2, sign)
+                // result_2 = result_1 & 0xffff0000
+                TTI_SFPAND(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG1, MOD_USE_VB);
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // result = copySign(result_2, sign)
+                TT_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TT_SFPSTORE(3, 0, 7, row * 2 + 2);         // '   store result
+                    TT_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result
                 }
             }
             // Callers expect the Dst counter to end past the last row.
@@ -886,18 +1116,19 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             // y zero or NaN: 8.125 modelled cycles per row, 3 registers.
             // From pow_unary.go: powZeroOrNaN, powClassify, within, powScalarBF16.
             const uint32_t s_elsewhere_2 = (s_size < 0x3f800000u) ? 0x3f800000u : 0x7fc00000u;
-            TTI_SFPLOADI(0, 0, 0xc080);                // L0  0xc0800000
+            enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_EQ0 = 6 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xc080);  // -bits(1)
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 7);
-                    TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
-                    TTI_SFPIADD(0, 0, 1, 4);                   // L1  result_1 = iadd(x, 0xc0800000)
-                    TT_SFPLOADI(2, 0, s_elsewhere_2 >> 16);    // L2  elsewhere
-                    TTI_SFPSETCC(0, 1, 0, 6);                  //     where zero(result_1)
-                    TTI_SFPMOV(0, 10, 2, 0);                   // L2  result = 1
-                    TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-                    TTI_SFPSTORE(2, 0, 7, 0);                  //     store result
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // result_1 = isub(x, bits(1))
+                    TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_elsewhere_2 >> 16);  // elsewhere
+                    TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_EQ0);  // where x == 1
+                    TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // result = 1
+                    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
                 } else {
                     lltt::replay(0, 7);
                 }
@@ -910,109 +1141,136 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         // From pow_edges.go: powFinite, powNaN.
         // From pow_unary.go: powScalarBF16.
         // From exp2.go: exp2BiasedBF16.
-        TTI_SFPLOADI(0, 0, 0xbe4d);                // L0  -0.20062207, high half
-        TTI_SFPLOADI(0, 10, 0x6fdf);               // L0  -0.20062207, low half
+        enum : uint32_t { MOD_ADDI_LT0 = 1, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
+            MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2,
+            MOD_USE_VB = 1 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // -0.20062207, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x6fdf);  // -0.20062207, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(1, 0, 7, row * 2 + 2);          // L1' load x
-            TTI_SFPSETSGN(0, 1, 1, 1);                 // L1' size_2 = abs(x)
-            TTI_SFPMUL(1, 10, 9, 2, 0);                // L2' flushed = size_2 * 1
-            TT_SFPLOAD(3, 0, 7, row * 2);              // L3  load x
+            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
+            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' size_2 = abs(x)
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' flushed = size_2 * 1
+            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPSETEXP(127, 1, 4, 1);               // L4' g_1 = withExponent(size_2, 127)
-                TTI_SFPLOADI(5, 0, 0x7f80);                // L5  0x7f800000
-                TTI_SFPMAD(4, 11, 10, 4, 0);               // L4' g = 1 - g_1
-                TTI_SFPSETSGN(0, 3, 3, 1);                 // L3  size_2 = abs(x)
-                TTI_SFPLOADI(6, 0, 0x8400);                // L6  -1.5046328e-36
-                TTI_SFPSHFT(0x0ff8, 2, 2, 5);              // L2' top_1 = shift(flushed, -8)
-                TTI_SFPMUL(3, 10, 9, 7, 0);                // L7  flushed = size_2 * 1
-                TTI_SFPIADD(0, 5, 2, 6);                   // L2' top = isub(0x7f800000, top_1)
+                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7f80);  // 0x7f800000
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // ' g = 1 - g_1
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // size_2 = abs(x)
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x8400);  // -1.5046328e-36
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // ' top_1 = shift(flushed, -8)
+                // flushed = size_2 * 1
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
+                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_SUB);  // ' top = isub(0x7f800000, top_1)
                 // changes nothing unless x is infinite or NaN
-                TTI_SFPMAD(1, 6, 2, 1, 0);                 // L1' top_3 = size_2 * -1.5046328e-36 + top
-                TTI_SFPSHFT(0x0ff8, 7, 2, 5);              // L2  top_1 = shift(flushed, -8)
-                TTI_SFPIADD(0, 5, 2, 6);                   // L2  top = isub(0x7f800000, top_1)
-                TTI_SFPLOADI(5, 1, 0x5e04);                // L5  385
-                TTI_SFPMAD(1, 6, 5, 1, 0);                 // L1' linear = top_3 * -1.5046328e-36 + 385
-                TTI_SFPMAD(3, 6, 2, 2, 0);                 // L2  top_3 = size_2 * -1.5046328e-36 + top
-                TTI_SFPSETEXP(127, 3, 3, 1);               // L3  g_1 = withExponent(size_2, 127)
-                TTI_SFPMAD(3, 11, 10, 3, 0);               // L3  g = 1 - g_1
+                // ' top_3 = size_2 * -1.5046328e-36 + top
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG2, MOD_IMM_VC);  // top_1 = shift(flushed, -8)
+                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_SUB);  // top = isub(0x7f800000, top_1)
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5e04);  // 385
+                // ' linear = top_3 * -1.5046328e-36 + 385
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                // top_3 = size_2 * -1.5046328e-36 + top
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // g_1 = withExponent(size_2, 127)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // g = 1 - g_1
             } else {
                 lltt::replay(0, 16);
             }
-            TTI_SFPLOADI(7, 1, 0xa96e);                // L7  -0.042419434
-            TTI_SFPMAD(2, 6, 5, 2, 0);                 // L2  linear = top_3 * -1.5046328e-36 + 385
-            TTI_SFPLOADI(5, 1, 0xa099);                // L5  -0.008979797
-            TTI_SFPMAD(5, 3, 7, 6, 0);                 // L6  log_2 = -0.008979797 * g + -0.042419434
-            TTI_SFPMAD(5, 4, 7, 5, 0);                 // L5' log_2 = -0.008979797 * g + -0.042419434
-            TTI_SFPLOADI(7, 1, 0xae19);                // L7  -0.09527588
-            TTI_SFPMAD(6, 3, 7, 6, 0);                 // L6  log_3 = log_2 * g + -0.09527588
-            TTI_SFPMAD(5, 4, 7, 5, 0);                 // L5' log_3 = log_2 * g + -0.09527588
-            TTI_SFPLOADI(7, 1, 0xb0bc);                // L7  -0.14794922
-            TTI_SFPMAD(5, 4, 7, 5, 0);                 // L5' log_4 = log_3 * g + -0.14794922
-            TTI_SFPMAD(6, 3, 7, 6, 0);                 // L6  log_4 = log_3 * g + -0.14794922
-            TTI_SFPMAD(5, 4, 0, 5, 0);                 // L5' log_5 = log_4 * g + -0.20062207
-            TTI_SFPMAD(6, 3, 0, 6, 0);                 // L6  log_5 = log_4 * g + -0.20062207
-            TTI_SFPLOADI(7, 0, 0xbe8e);                // L7  -0.27854952, high half
-            TTI_SFPLOADI(7, 10, 0x9e0b);               // L7  -0.27854952, low half
-            TTI_SFPMAD(5, 4, 7, 5, 0);                 // L5' log_6 = log_5 * g + -0.27854952
-            TTI_SFPMAD(6, 3, 7, 6, 0);                 // L6  log_6 = log_5 * g + -0.27854952
-            TTI_SFPLOADI(7, 0, 0xbee2);                // L7  -0.4426936, high half
-            TTI_SFPLOADI(7, 10, 0xa8bc);               // L7  -0.4426936, low half
-            TTI_SFPMAD(6, 3, 7, 6, 0);                 // L6  log_7 = log_6 * g + -0.4426936
-            TTI_SFPMAD(3, 3, 3, 3, 0);                 // L3  log_1 = g * g + g
-            TTI_SFPMAD(5, 4, 7, 5, 0);                 // L5' log_7 = log_6 * g + -0.4426936
-            TTI_SFPMAD(4, 4, 4, 4, 0);                 // L4' log_1 = g * g + g
-            TT_SFPLOAD(7, 0, 7, row * 2 + 2);          // L7' load x
-            TTI_SFPMAD(4, 5, 1, 1, 0);                 // L1' log = log_1 * log_7 + linear
-            TTI_SFPSETCC(0, 7, 0, 0);                  // '   where negative(x)
-            TTI_SFPEXEXP(0, 1, 4, 0);                  // L4' log_10 = exponent(log)
-            TTI_SFPIADD(0x0f80, 4, 4, 1);              // L4' finite_1 = iadd(log_10, -128); where negative(finite_1)
-            TTI_SFPLOADI(1, 0, 0x7fc0);                // L1' log_12 = 0x7fc00000
-            TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
-            TTI_SFPMAD(3, 6, 2, 2, 0);                 // L2  log = log_1 * log_7 + linear
-            TT_SFPLOADI(3, 0, param >> 16);            // L3  exponent, high half
-            TT_SFPLOADI(3, 10, param & 0xffff);        // L3  exponent, low half
-            TTI_SFPLOADI(4, 0, 0x42fd);                // L4  126.5
-            TT_SFPLOAD(5, 0, 7, row * 2);              // L5  load x
-            TTI_SFPEXEXP(0, 2, 6, 0);                  // L6  log_10 = exponent(log)
-            TTI_SFPSETCC(0, 5, 0, 0);                  //     where negative(x)
-            TTI_SFPIADD(0x0f80, 6, 5, 1);              // L5  finite_1 = iadd(log_10, -128); where negative(finite_1)
-            TTI_SFPLOADI(2, 0, 0x7fc0);                // L2  log_12 = 0x7fc00000
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPMAD(3, 2, 4, 2, 0);                 // L2  t = exponent * log_12 + 126.5
-            TTI_SFPMAD(3, 1, 4, 1, 0);                 // L1' t = exponent * log_12 + 126.5
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xa96e);  // -0.042419434
+            // linear = top_3 * -1.5046328e-36 + 385
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa099);  // -0.008979797
+            // log_2 = -0.008979797 * g - 0.042419434
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            // ' log_2 = -0.008979797 * g - 0.042419434
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xae19);  // -0.09527588
+            // log_3 = log_2 * g - 0.09527588
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            // ' log_3 = log_2 * g - 0.09527588
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bc);  // -0.14794922
+            // ' log_4 = log_3 * g - 0.14794922
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            // log_4 = log_3 * g - 0.14794922
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            // ' log_5 = log_4 * g - 0.20062207
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+            // log_5 = log_4 * g - 0.20062207
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // -0.27854952, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x9e0b);  // -0.27854952, low half
+            // ' log_6 = log_5 * g - 0.27854952
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            // log_6 = log_5 * g - 0.27854952
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // -0.4426936, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8bc);  // -0.4426936, low half
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // log_7 = log_6 * g - 0.4426936
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // log_1 = g * g + g
+            // ' log_7 = log_6 * g - 0.4426936
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' log_1 = g * g + g
+            TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
+            // ' log = log_1 * log_7 + linear
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_LT0);  // ' where negative(x)
+            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // ' log_10 = exponent(log)
+            // ' finite_1 = isub(log_10, 128); where log_10 < 128
+            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_ADDI_LT0);
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // ' log_12 = 0x7fc00000
+            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // log = log_1 * log_7 + linear
+            TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // exponent, high half
+            TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x42fd);  // 126.5
+            TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // log_10 = exponent(log)
+            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(x)
+            // finite_1 = isub(log_10, 128); where log_10 < 128
+            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG5, MOD_ADDI_LT0);
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_12 = 0x7fc00000
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // t = exponent * log_12 + 126.5
+            // ' t = exponent * log_12 + 126.5
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
             // NaN is positive by now, and stays
-            TTI_SFPSWAP(0, 9, 2, 9);                   // L2  t_2 = max(t, 0)
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t_2 = max(t, 0)
             // n + 127
-            TTI_SFP_STOCH_RND(0, 0, 2, 2, 3, 2);       // L3  field_2 = roundUint8(t_2)
-            TTI_SFPSHFT(23, 3, 4, 5);                  // L4  scale = shift(field_2, 23)
-            TTI_SFPCAST(3, 3, 0);                      // L3  r_1 = toFloat(field_2)
-            TTI_SFPMAD(3, 11, 2, 2, 0);                // L2  r = t_2 - r_1
-            TTI_SFPSWAP(0, 9, 1, 9);                   // L1' t_2 = max(t, 0)
-            TTI_SFPLOADI(3, 0, 0x3eb0);                // L3  0.34375
-            TTI_SFP_STOCH_RND(0, 0, 1, 1, 5, 2);       // L5' field_2 = roundUint8(t_2)
-            TTI_SFPCAST(5, 6, 0);                      // L6' r_1 = toFloat(field_2)
-            TTI_SFPMAD(6, 11, 1, 1, 0);                // L1' r = t_2 - r_1
-            TTI_SFPLOADI(6, 1, 0x2cf4);                // L6  0.07739258
-            TTI_SFPSHFT(23, 5, 5, 5);                  // L5' scale = shift(field_2, 23)
-            TTI_SFPMAD(6, 1, 3, 7, 0);                 // L7' p_1 = 0.07739258 * r + 0.34375
-            TTI_SFPMAD(6, 2, 3, 3, 0);                 // L3  p_1 = 0.07739258 * r + 0.34375
-            TTI_SFPLOADI(6, 0, 0x3f7b);                // L6  0.98046875
-            TTI_SFPMAD(3, 2, 6, 3, 0);                 // L3  p_2 = p_1 * r + 0.98046875
-            TTI_SFPMAD(7, 1, 6, 6, 0);                 // L6' p_2 = p_1 * r + 0.98046875
-            TTI_SFPLOADI(7, 1, 0x3dac);                // L7  1.4179688
+            // field_2 = roundUint8(t_2)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, MOD_TO_UINT8);
+            TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM_VC);  // scale = shift(field_2, 23)
+            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // r_1 = toFloat(field_2)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_2 - r_1
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_2 = max(t, 0)
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // 0.34375
+            // ' field_2 = roundUint8(t_2)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG5, MOD_TO_UINT8);
+            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_2 - r_1
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2cf4);  // 0.07739258
+            TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // ' scale = shift(field_2, 23)
+            // ' p_1 = 0.07739258 * r + 0.34375
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG7, 0);
+            // p_1 = 0.07739258 * r + 0.34375
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // 0.98046875
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p_2 = p_1 * r + 0.98046875
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' p_2 = p_1 * r + 0.98046875
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // 1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(3, 2, 7, 2, 0);                 // L2  p = p_2 * r + 1.4179688
-            TTI_SFPMAD(6, 1, 7, 1, 0);                 // L1' p = p_2 * r + 1.4179688
-            TTI_SFPMUL(2, 4, 9, 2, 0);                 // L2  result_1 = p * scale
-            TTI_SFPMUL(1, 5, 9, 1, 0);                 // L1' result_1 = p * scale
-            TTI_SFPLOADI(3, 0, 0xffff);                // L3  0xffff0000
-            TTI_SFPAND(3, 2, 2, 1);                    // L2  result = result_1 & 0xffff0000
-            TTI_SFPAND(3, 1, 1, 1);                    // L1' result = result_1 & 0xffff0000
-            TT_SFPSTORE(2, 0, 7, row * 2);             //     store result
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // p = p_2 * r + 1.4179688
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // ' p = p_2 * r + 1.4179688
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p * scale
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_1 = p * scale
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xffff);  // 0xffff0000
+            TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, MOD_USE_VB);  // result = result_1 & 0xffff0000
+            TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, MOD_USE_VB);  // ' result = result_1 & 0xffff0000
+            TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(1, 0, 7, row * 2 + 2);         // '   store result
+                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result
             }
         }
         // Callers expect the Dst counter to end past the last row.
@@ -1040,15 +1298,16 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
         if (param == 2u) {
             // n = 2: 3.5 modelled cycles per row, 2 registers.
             // From pow_iterative.go: PowCount.
+            enum : uint32_t { MOD_DST_FLOAT = 0 };
 #pragma GCC unroll 4
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOAD(0, 0, 7, 0);                   // L0  load x
-                TTI_SFPMUL(0, 0, 9, 0, 0);                 // L0  result = x * x
-                TTI_SFPLOAD(1, 0, 7, 2);                   // L1' load x
-                TTI_SFPMUL(1, 1, 9, 1, 0);                 // L1' result = x * x
-                TTI_SFPSTORE(0, 0, 7, 0);                  //     store result
+                TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // result = x * x
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result = x * x
+                TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(1, 0, 7, 2);                  // '   store result
+                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     TTI_INCRWC(0, 2 * 2, 0, 0);
@@ -1061,19 +1320,22 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
         if (param == 3u) {
             // n = 3: 4.5 modelled cycles per row, 4 registers.
             // From pow_iterative.go: PowCount.
+            enum : uint32_t { MOD_DST_FLOAT = 0, MOD_NEG_C = 2 };
 #pragma GCC unroll 4
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOAD(0, 0, 7, 0);                   // L0  load x
-                TTI_SFPLOAD(1, 0, 7, 2);                   // L1' load x
+                TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
                 // The only cubes that are ties come from 7^3 = 343, which both rules for ties round up.
-                TTI_SFPMUL(0, 0, 9, 2, 0);                 // L2  square = x * x
-                TTI_SFPMUL(1, 1, 9, 3, 0);                 // L3' square = x * x
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // square = x * x
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' square = x * x
                 // adding -0 keeps the sign of a zero
-                TTI_SFPMAD(2, 0, 9, 0, 2);                 // L0  result = square * x + -0
-                TTI_SFPMAD(3, 1, 9, 1, 2);                 // L1' result = square * x + -0
-                TTI_SFPSTORE(0, 0, 7, 0);                  //     store result
+                // result = square * x - 0
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, MOD_NEG_C);
+                // ' result = square * x - 0
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_NEG_C);
+                TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(1, 0, 7, 2);                  // '   store result
+                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     TTI_INCRWC(0, 2 * 2, 0, 0);
@@ -1086,10 +1348,11 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
         if (param == 1u) {
             // n = 1: 3 modelled cycles per row, 1 registers.
             // From pow_iterative.go: PowCount.
+            enum : uint32_t { MOD_DST_FLOAT = 0 };
 #pragma GCC unroll 8
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOAD(0, 0, 7, 0);                   // L0  load x
-                TTI_SFPSTORE(0, 0, 7, 0);                  //     store x
+                TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store x
                 TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
@@ -1097,9 +1360,10 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
         if (param == 0u) {
             // n = 0: 2 modelled cycles per row, 0 registers.
             // From pow_iterative.go: PowCount.
+            enum : uint32_t { MOD_DST_FLOAT = 0 };
 #pragma GCC unroll 8
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPSTORE(10, 0, 7, 0);                 //     store 1
+                TTI_SFPSTORE(p_sfpu::LCONST_1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store 1
                 TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
@@ -1107,49 +1371,52 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
         // general: 12.12 modelled cycles per row, 5 registers.
         // From pow_iterative.go: PowCount.
         const uint32_t s_sign_1 = param << 31u;
-        TT_SFPLOADI(0, 0, s_sign_1 >> 16);         // L0  sign_2
+        enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_USE_VB = 1 };
+        TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, s_sign_1 >> 16);  // sign_2
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPLOAD(1, 0, 7, 0);                   // L1  load x
-            TTI_SFPMOV(0, 10, 2, 2);                   // L2  copy 1
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG2, MOD_ALL_LANES);  // copy 1
             if (!((param & 1u) == 0u)) {
-                TTI_SFPMOV(0, 1, 2, 0);                    // L2  product = x
+                TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // product = x
             }
             // x's if n is odd
-            TTI_SFPAND(0, 1, 3, 1);                    // L3  sign = x & sign_2
+            TTI_SFPAND(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_USE_VB);  // sign = x & sign_2
 #pragma GCC unroll 0
             for (uint32_t s_bits = param >> 1u; s_bits != 0;) {
-                TTI_SFPMUL(1, 1, 9, 1, 0);                 // L1  x_3 = x_2 * x_2
-                TTI_SFPMOV(0, 2, 4, 2);                    // L4  copy product_5
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // x_3 = x_2 * x_2
+                TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_ALL_LANES);  // copy product_5
                 if (!((s_bits & 1u) == 0u)) {
-                    TTI_SFPMUL(2, 1, 9, 4, 0);                 // L4  product_10 = product_5 * x_3
+                    // product_10 = product_5 * x_3
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
                 }
-                TTI_SFPMOV(0, 4, 2, 2);                    // L2  copy product_10
+                TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ALL_LANES);  // copy product_10
                 s_bits = s_bits >> 1u;
             }
-            TTI_SFPSETSGN(0, 2, 3, 0);                 // L3  result = copySign(product_11, sign)
-            TTI_SFPSTORE(3, 0, 7, 0);                  //     store result
+            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // result = copySign(product_11, sign)
+            TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     } else {
         if (param == 2u) {
             // n = 2: 5.75 modelled cycles per row, 4 registers.
             // From pow_iterative.go: PowCount, roundSquare.
-            TTI_SFPLOADI(0, 2, 0x7fff);                // L0  0x7fff
-            TTI_SFPLOADI(1, 0, 0xffff);                // L1  0xffff0000
+            enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_UINT16 = 2, MOD_USE_VB = 1 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_UINT16, 0x7fff);  // 0x7fff
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xffff);  // 0xffff0000
 #pragma GCC unroll 4
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOAD(2, 0, 7, 0);                   // L2  load x
-                TTI_SFPMUL(2, 2, 9, 2, 0);                 // L2  result_1 = x * x
-                TTI_SFPLOAD(3, 0, 7, 2);                   // L3' load x
-                TTI_SFPMUL(3, 3, 9, 3, 0);                 // L3' result_1 = x * x
-                TTI_SFPIADD(0, 0, 2, 4);                   // L2  raised = iadd(result_1, 0x7fff)
-                TTI_SFPIADD(0, 0, 3, 4);                   // L3' raised = iadd(result_1, 0x7fff)
-                TTI_SFPAND(1, 3, 3, 1);                    // L3' result = raised & 0xffff0000
-                TTI_SFPAND(1, 2, 2, 1);                    // L2  result = raised & 0xffff0000
-                TTI_SFPSTORE(2, 0, 7, 0);                  //     store result
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = x * x
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' result_1 = x * x
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD);  // raised = iadd(result_1, 0x7fff)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_ADD);  // ' raised = iadd(result_1, 0x7fff)
+                TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, MOD_USE_VB);  // ' result = raised & 0xffff0000
+                TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG2, MOD_USE_VB);  // result = raised & 0xffff0000
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(3, 0, 7, 2);                  // '   store result
+                    TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     TTI_INCRWC(0, 2 * 2, 0, 0);
@@ -1162,26 +1429,32 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
         if (param == 3u) {
             // n = 3: 6.75 modelled cycles per row, 6 registers.
             // From pow_iterative.go: PowCount.
-            TTI_SFPLOADI(0, 2, 0x8000);                // L0  0x8000
-            TTI_SFPLOADI(1, 0, 0xffff);                // L1  0xffff0000
+            enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_NEG_C = 2, MOD_UINT16 = 2,
+                MOD_USE_VB = 1 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_UINT16, 0x8000);  // 0x8000
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xffff);  // 0xffff0000
 #pragma GCC unroll 4
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOAD(2, 0, 7, 0);                   // L2  load x
-                TTI_SFPLOAD(3, 0, 7, 2);                   // L3' load x
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
                 // The only cubes that are ties come from 7^3 = 343, which both rules for ties round up.
-                TTI_SFPMUL(2, 2, 9, 4, 0);                 // L4  square = x * x
-                TTI_SFPMUL(3, 3, 9, 5, 0);                 // L5' square = x * x
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // square = x * x
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' square = x * x
                 // adding -0 keeps the sign of a zero
-                TTI_SFPMAD(4, 2, 9, 2, 2);                 // L2  result_1 = square * x + -0
-                TTI_SFPMAD(5, 3, 9, 3, 2);                 // L3' result_1 = square * x + -0
-                TTI_SFPIADD(0, 0, 2, 4);                   // L2  tmp_1 = iadd(result_1, 0x8000)
+                // result_1 = square * x - 0
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_NEG_C);
+                // ' result_1 = square * x - 0
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_NEG_C);
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD);  // square_iadd = iadd(result_1, 0x8000)
                 // bf16_away
-                TTI_SFPAND(1, 2, 2, 1);                    // L2  result = tmp_1 & 0xffff0000
-                TTI_SFPIADD(0, 0, 3, 4);                   // L3' tmp_1 = iadd(result_1, 0x8000)
-                TTI_SFPAND(1, 3, 3, 1);                    // L3' result = tmp_1 & 0xffff0000
-                TTI_SFPSTORE(2, 0, 7, 0);                  //     store result
+                // result = square_iadd & 0xffff0000
+                TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG2, MOD_USE_VB);
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_ADD);  // ' square_iadd = iadd(result_1, 0x8000)
+                // ' result = square_iadd & 0xffff0000
+                TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, MOD_USE_VB);
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(3, 0, 7, 2);                  // '   store result
+                    TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     TTI_INCRWC(0, 2 * 2, 0, 0);
@@ -1194,10 +1467,11 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
         if (param == 1u) {
             // n = 1: 3 modelled cycles per row, 1 registers.
             // From pow_iterative.go: PowCount.
+            enum : uint32_t { MOD_DST_FLOAT = 0 };
 #pragma GCC unroll 8
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOAD(0, 0, 7, 0);                   // L0  load x
-                TTI_SFPSTORE(0, 0, 7, 0);                  //     store x
+                TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store x
                 TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
@@ -1205,9 +1479,10 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
         if (param == 0u) {
             // n = 0: 2 modelled cycles per row, 0 registers.
             // From pow_iterative.go: PowCount.
+            enum : uint32_t { MOD_DST_FLOAT = 0 };
 #pragma GCC unroll 8
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPSTORE(10, 0, 7, 0);                 //     store 1
+                TTI_SFPSTORE(p_sfpu::LCONST_1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store 1
                 TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
@@ -1215,35 +1490,40 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
         // general: 16.38 modelled cycles per row, 7 registers.
         // From pow_iterative.go: PowCount.
         const uint32_t s_sign_1 = param << 31u;
-        TT_SFPLOADI(0, 0, s_sign_1 >> 16);         // L0  sign_2
-        TTI_SFPLOADI(1, 2, 0x8000);                // L1  0x8000
-        TTI_SFPLOADI(2, 0, 0xffff);                // L2  0xffff0000
+        enum : uint32_t { MOD_ADD = 4, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_NEG_C = 2,
+            MOD_UINT16 = 2, MOD_USE_VB = 1 };
+        TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, s_sign_1 >> 16);  // sign_2
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_UINT16, 0x8000);  // 0x8000
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xffff);  // 0xffff0000
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPLOAD(3, 0, 7, 0);                   // L3  load x
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
             // x's if n is odd
-            TTI_SFPAND(0, 3, 4, 1);                    // L4  sign = x & sign_2
-            TTI_SFPMOV(0, 10, 5, 2);                   // L5  copy 1
+            TTI_SFPAND(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_USE_VB);  // sign = x & sign_2
+            TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG5, MOD_ALL_LANES);  // copy 1
             if (!((param & 1u) == 0u)) {
-                TTI_SFPMOV(0, 3, 5, 0);                    // L5  product = x
+                TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // product = x
             }
 #pragma GCC unroll 0
             for (uint32_t s_bits = param >> 1u; s_bits != 0;) {
-                TTI_SFPMUL(3, 3, 9, 3, 0);                 // L3  x_3 = x_2 * x_2
-                TTI_SFPMOV(0, 5, 6, 2);                    // L6  copy product_5
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // x_3 = x_2 * x_2
+                TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ALL_LANES);  // copy product_5
                 if (!((s_bits & 1u) == 0u)) {
-                    TTI_SFPMUL(5, 3, 9, 6, 0);                 // L6  product_10 = product_5 * x_3
+                    // product_10 = product_5 * x_3
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
                 }
-                TTI_SFPMOV(0, 6, 5, 2);                    // L5  copy product_10
+                TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_ALL_LANES);  // copy product_10
                 s_bits = s_bits >> 1u;
             }
-            TTI_SFPADD(10, 5, 9, 3, 2);                // L3  tmp_1 = -0 + product_11
-            TTI_SFPNOP;                                //     wait for the result
-            TTI_SFPIADD(0, 1, 3, 4);                   // L3  tmp_2 = iadd(tmp_1, 0x8000)
+            // product_mad = -0 + product_11
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_NEG_C);
+            TTI_SFPNOP;  // wait for the result
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ADD);  // product_iadd = iadd(product_mad, 0x8000)
             // bf16_away
-            TTI_SFPAND(2, 3, 3, 1);                    // L3  tmp_3 = tmp_2 & 0xffff0000
-            TTI_SFPSETSGN(0, 3, 4, 0);                 // L4  result = copySign(tmp_3, sign)
-            TTI_SFPSTORE(4, 0, 7, 0);                  //     store result
+            // product_and = product_iadd & 0xffff0000
+            TTI_SFPAND(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, MOD_USE_VB);
+            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // result = copySign(product_and, sign)
+            TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     }

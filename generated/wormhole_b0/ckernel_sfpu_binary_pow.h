@@ -20,150 +20,176 @@ using namespace sfpi;
 #error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
 #endif
 
-// For Wormhole B0. Beside each instruction stand the register that it writes and the Go source's name
-// for the value. Where two rows are interleaved, a prime (') marks the second one's lines.
+// For Wormhole B0. Beside or above each instruction stands what it computes, in the Go source's names.
+// Where two rows are interleaved, a prime (') marks the second one's lines.
 
 namespace ckernel::sfpu {
 
 template <bool APPROXIMATION_MODE>
 inline void sfpu_binary_pow_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
-    TTI_SFPLOADI(0, 4, 0xf000);
-    TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0xfffff000, as a float 0xfffff000
-    TTI_SFPLOADI(0, 0, 0xbc7d);
-    TTI_SFPLOADI(0, 10, 0x2866);
-    TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0xbc7d2866, as a float -0.015451526
+    enum : uint32_t { MOD_BF16 = 0, MOD_INT16 = 4, MOD_LOW_HALF = 10 };
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_INT16, 0xf000);
+    TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0xfffff000
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbc7d);
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2866);
+    TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -0.015451526
 }
 
 // x^y with every special case of C99. Subnormal operands and results count as zero.
 template <bool APPROXIMATION_MODE, int ITERATIONS = 8, bool is_fp32_dest_acc_en = false>
-inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32_t dst_index_in1, const uint32_t dst_index_out) {
+inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32_t dst_index_in1,
+    const uint32_t dst_index_out) {
     if constexpr (is_fp32_dest_acc_en) {
         // 105.2 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powLeadingTerm, powQuotientTail.
-        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent, Value.
+        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
+        // Value.
         // From pow.go: powWithSpecialCases.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powFiniteIfNormal, powLogSign, powSaturate.
+        enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
+            MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FLOAT = 1,
+            MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2, MOD_SUB = 6, MOD_SUB_LT0 = 2,
+            MOD_TO_FP32 = 0 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOAD(0, 0, 3, dst_index_in0 * 64 + row * 2); // L0  load x
+            TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64 + row * 2);  // load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPDIVP2(0x0fff, 0, 1, 1);             // L1  finiteIfNormal = addExponent(x, -1)
-                TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
-                TTI_SFPIADD(0, 2, 0, 4);                   // L0  raised = iadd(x, 0x804b0000)
-                TTI_SFPEXEXP(0, 0, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-                TTI_SFPSETMAN(0, 8, 0, 0);                 // L0  minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, 0, 2, 6);                   // L2  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                TTI_SFPADDI(0x3f00, 2, 0);                 // L2  u = minusHalfM + 0.5
-                TTI_SFPLOADI(0, 0, 0xbf18);                // L0  -0.59665513, high half
-                TTI_SFPMAD(2, 2, 2, 4, 0);                 // L4  twoTerms = u * u + u
-                TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
-                TTI_SFPMAD(2, 4, 2, 5, 0);                 // L5  threeTerms = u * twoTerms + u
-                TTI_SFPLOADI(0, 10, 0xbe64);               // L0  -0.59665513, low half
-                TTI_SFPMAD(4, 11, 5, 4, 0);                // L4  cube = threeTerms - twoTerms
-                TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-                TTI_SFPMAD(5, 4, 5, 6, 0);                 // L6  sixTerms = threeTerms * cube + threeTerms
-                TTI_SFPMAD(1, 9, 3, 1, 0);                 // L1  e_4 = finiteIfNormal * 0 + e
+                // finiteIfNormal = addExponent(x, -1)
+                TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD_EXP);
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // 0x804b0000
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+                TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf18);  // -0.59665513, high half
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // twoTerms = u * u + u
+                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                // threeTerms = u * twoTerms + u
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbe64);  // -0.59665513, low half
+                // cube = threeTerms - twoTerms
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPADDI(0xc2fe, p_sfpu::LREG3, 0);  // e = e_2 - 127
+                // sixTerms = threeTerms * cube + threeTerms
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, 0);
+                // e_4 = finiteIfNormal * 0 + e
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, p_sfpu::LREG1, 0);
             } else {
                 lltt::replay(0, 16);
             }
-            TTI_SFPMAD(6, 4, 5, 3, 0);                 // L3  s = sixTerms * cube + threeTerms
-            TTI_SFPAND(0, 12, 6, 0);                   // L6  sHi = sixTerms & 0xfffff000
+            // s = sixTerms * cube + threeTerms
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG6, 0);  // sHi = sixTerms & 0xfffff000
             // Grouped so, the only inexact product is of third order.
-            TTI_SFPMAD(6, 11, 2, 2, 0);                // L2  difference = u - sHi
-            TTI_SFPADD(10, 3, 6, 4, 0);                // L4  z_1 = sHi + s
-            TTI_SFPMAD(6, 6, 2, 5, 0);                 // L5  residual_1 = sHi * sHi + difference
-            TTI_SFPMAD(6, 6, 13, 7, 0);                // L7  z_2 = sHi * sHi + -0.015451526
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // difference = u - sHi
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // z_1 = sHi + s
+            // residual_1 = sHi * sHi + difference
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+            // z_2 = sHi * sHi - 0.015451526
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG7, 0);
             // u - sHi*(1 - u)
-            TTI_SFPMAD(6, 2, 5, 2, 0);                 // L2  residual = sHi * difference + residual_1
-            TTI_SFPLOADI(5, 1, 0xb6ec);                // L5  -0.4326172
-            TTI_SFPMAD(2, 3, 2, 2, 0);                 // L2  sLo = residual * s + residual
-            TTI_SFPLOADI(3, 1, 0xb563);                // L3  -0.33666992
-            TTI_SFPMAD(2, 4, 7, 4, 0);                 // L4  z = sLo * z_1 + z_2
-            TTI_SFPLOADI(7, 0, 0xbf7a);                // L7  -0.9799302, high half
-            TTI_SFPLOADI(7, 10, 0xdcb5);               // L7  -0.9799302, low half
-            TTI_SFPMAD(3, 4, 5, 3, 0);                 // L3  w_1 = -0.33666992 * z + -0.4326172
-            TTI_SFPLOADI(5, 1, 0xc1cd);                // L5  -2.9003906
-            TTI_SFPMAD(3, 4, 0, 0, 0);                 // L0  w_2 = w_1 * z + -0.59665513
-            TTI_SFPMAD(6, 5, 1, 3, 0);                 // L3  hi_1 = sHi * -2.9003906 + e_4
-            TTI_SFPMAD(0, 4, 7, 0, 0);                 // L0  w_3 = w_2 * z + -0.9799302
-            TTI_SFPAND(0, 12, 3, 0);                   // L3  hi = hi_1 & 0xfffff000
-            TTI_SFPMAD(3, 11, 1, 1, 0);                // L1  lo_1 = e_4 - hi
-            TT_SFPLOAD(7, 0, 3, dst_index_in1 * 64 + row * 2); // L7  load y
-            TTI_SFPMUL(4, 0, 9, 0, 0);                 // L0  w = z * w_3
-            TTI_SFPMAD(6, 5, 1, 1, 0);                 // L1  lo = sHi * -2.9003906 + lo_1
-            TTI_SFPADD(10, 5, 0, 4, 0);                // L4  lo_3 = w + -2.9003906
-            TTI_SFPLOADI(5, 1, 0x5dfc);                // L5  383
-            TTI_SFPMAD(2, 4, 1, 1, 0);                 // L1  lo_4 = sLo * lo_3 + lo
-            TTI_SFPIADD(0x0ff8, 7, 2, 5);              // L2  shrunk = iadd(y, -8)
-            TTI_SFPMAD(6, 0, 1, 0, 0);                 // L0  lo_5 = sHi * w + lo_4
-            TTI_SFPNOP;                                //     wait for the result
-            TTI_SFPMAD(7, 0, 5, 1, 0);                 // L1  fixed_1 = y * lo_5 + 383
-            TT_SFPLOAD(4, 0, 3, dst_index_in1 * 64 + row * 2); // L4  load y
-            TTI_SFPMAD(2, 3, 1, 1, 0);                 // L1  fixed = shrunk * hi + fixed_1
-            TTI_SFPLOADI(2, 1, 0x5dfc);                // L2  383
-            TTI_SFPMAD(1, 11, 2, 2, 0);                // L2  offset = 383 - fixed
-            TTI_SFPSHFT(8, 0, 1, 1);                   // L1  scaledLinear = shift(fixed, 8)
-            TTI_SFPSETEXP(127, 1, 5, 1);               // L5  linear = withExponent(scaledLinear, 127)
-            TTI_SFPAND(0, 12, 7, 0);                   // L7  yHi = y & 0xfffff000
+            // residual = sHi * difference + residual_1
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb6ec);  // -0.4326172
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // sLo = residual * s + residual
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb563);  // -0.33666992
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // z = sLo * z_1 + z_2
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf7a);  // -0.9799302, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xdcb5);  // -0.9799302, low half
+            // w_1 = -0.33666992 * z - 0.4326172
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1cd);  // -2.9003906
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // w_2 = w_1 * z - 0.59665513
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // hi_1 = sHi * -2.9003906 + e_4
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG0, 0);  // w_3 = w_2 * z - 0.9799302
+            TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG3, 0);  // hi = hi_1 & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e_4 - hi
+            TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64 + row * 2);  // load y
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // w = z * w_3
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo = sHi * -2.9003906 + lo_1
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // lo_3 = w - 2.9003906
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5dfc);  // 383
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_4 = sLo * lo_3 + lo
+            TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG2, MOD_ADDI);  // shrunk = isub(y, 8)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
+            TTI_SFPNOP;  // wait for the result
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // fixed_1 = y * lo_5 + 383
+            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64 + row * 2);  // load y
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // fixed = shrunk * hi + fixed_1
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // 383
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // offset = 383 - fixed
+            TTI_SFPSHFT(8, 0, p_sfpu::LREG1, MOD_IMM);  // scaledLinear = shift(fixed, 8)
+            TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG5, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+            TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG7, 0);  // yHi = y & 0xfffff000
             // exact
-            TTI_SFPMAD(7, 3, 2, 6, 0);                 // L6  tail = yHi * hi + offset
-            TTI_SFPMAD(7, 11, 4, 7, 0);                // L7  yLo = y - yHi
-            TTI_SFPMAD(4, 0, 6, 0, 0);                 // L0  tail_2 = y * lo_5 + tail
-            TTI_SFPADD(10, 10, 5, 6, 0);               // L6  rHi = linear + 1
-            TTI_SFPMAD(7, 3, 0, 0, 0);                 // L0  power_1 = yLo * hi + tail_2
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // tail = yHi * hi + offset
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // yLo = y - yHi
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);  // tail_2 = y * lo_5 + tail
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // rHi = linear + 1
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // power_1 = yLo * hi + tail_2
             // -2^n
-            TTI_SFPSETMAN(0, 1, 1, 1);                 // L1  scale = withMantissa(scaledLinear, 0)
-            TTI_SFPMAD(0, 11, 6, 3, 0);                // L3  r = rHi - power_1
-            TTI_SFPMULI(0x395e, 6, 0);                 // L6  p_1 = rHi * 0.0002117157
-            TTI_SFPADD(10, 10, 2, 2, 0);               // L2  centred = offset + 1
-            TTI_SFPADDI(0xbac1, 6, 0);                 // L6  p = p_1 + -0.0014724731
-            TTI_SFPLOADI(7, 1, 0x21b3);                // L7  0.011131287
-            TTI_SFPMAD(6, 3, 7, 6, 0);                 // L6  p_3 = p * r + 0.011131287
-            TTI_SFPLOADI(7, 0, 0xbd88);                // L7  -0.066625744, high half
-            TTI_SFPLOADI(7, 10, 0x7314);               // L7  -0.066625744, low half
-            TTI_SFPMAD(6, 3, 7, 6, 0);                 // L6  p_4 = p_3 * r + -0.066625744
-            TTI_SFPLOADI(7, 0, 0x3e9d);                // L7  0.30685276, high half
-            TTI_SFPLOADI(7, 10, 0x1bce);               // L7  0.30685276, low half
-            TTI_SFPMAD(6, 3, 7, 6, 0);                 // L6  p_5 = p_4 * r + 0.30685276
-            TTI_SFPMAD(3, 3, 3, 3, 0);                 // L3  correction_1 = r * r + r
-            TTI_SFPIADD(0x0fff, 4, 7, 5);              // L7  finiteUnlessNaN = iadd(y, -1)
-            TTI_SFPEXEXP(0, 2, 2, 0);                  // L2  tExponent = exponent(centred)
-            TTI_SFPMAD(3, 6, 0, 0, 0);                 // L0  correction = correction_1 * p_5 + power_1
-            TT_SFPLOAD(3, 0, 3, dst_index_in0 * 64 + row * 2); // L3  load x
-            TTI_SFPMAD(3, 3, 11, 6, 0);                // L6  logSign = x * x + -1
-            TTI_SFPMAD(0, 11, 5, 0, 0);                // L0  significand = linear - correction
-            TTI_SFPMUL(6, 4, 9, 5, 0);                 // L5  infiniteT_1 = logSign * y
-            TTI_SFPMUL(0, 1, 9, 0, 0);                 // L0  magnitude = significand * scale
-            TTI_SFPEXEXP(0, 4, 1, 1);                  // L1  yField = biasedExponent(y)
-            TTI_SFPSETCC(0, 3, 0, 0);                  //     where negative(x)
-            TTI_SFPSETCC(0, 1, 0, 2);                  //     unless zero(yField)
-            TTI_SFPMOV(0, 9, 3, 2);                    // L3  copy 0
-            TTI_SFPMUL(7, 9, 9, 3, 0);                 // L3  extraBits = finiteUnlessNaN * 0
-            TTI_SFPIADD(0x0f69, 1, 7, 1);              // L7  small_1 = iadd(yField, -151); where negative(small_1)
-            TTI_SFPIADD(0x0f89, 1, 7, 5);              // L7  distance = iadd(yField, -119)
-            // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
-            TTI_SFPSETMAN(0, 11, 4, 0);                // L4  digits = withMantissa(-1, y)
-            TTI_SFPSHFT2(4, 7, 3, 5);                  // L3  extraBits_5 = shift(digits, distance)
-            TTI_SFPSETSGN(0, 3, 4, 1);                 // L4  fraction = abs(extraBits_5)
-            TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(fraction)
+            TTI_SFPSETMAN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // r = rHi - power_1
+            TTI_SFPMULI(0x395e, p_sfpu::LREG6, 0);  // p_1 = rHi * 0.0002117157
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // centred = offset + 1
+            TTI_SFPADDI(0xbac1, p_sfpu::LREG6, 0);  // p = p_1 - 0.0014724731
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b3);  // 0.011131287
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_3 = p * r + 0.011131287
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd88);  // -0.066625744, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7314);  // -0.066625744, low half
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_4 = p_3 * r - 0.066625744
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e9d);  // 0.30685276, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x1bce);  // 0.30685276, low half
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_5 = p_4 * r + 0.30685276
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // correction_1 = r * r + r
+            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG7, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
+            // correction = correction_1 * p_5 + power_1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64 + row * 2);  // load x
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // logSign = x * x - 1
+            // significand = linear - correction
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG0, 0);
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // infiniteT_1 = logSign * y
+            // magnitude = significand * scale
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG1, MOD_BIASED);  // yField = biasedExponent(y)
+            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_LT0);  // where negative(x)
+            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // unless zero(yField)
+            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_ALL_LANES);  // copy 0
+            // extraBits = finiteUnlessNaN * 0
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+            // small_1 = isub(yField, 151); where yField < 151
+            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG7, MOD_ADDI_LT0);
+            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG7, MOD_ADDI);  // distance = isub(yField, 119)
+            // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
+            // nonzero.
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // digits = withMantissa(-1, y)
+            // extraBits_5 = shift(digits, distance)
+            TTI_SFPSHFT2(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, MOD_BITS);
+            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // fraction = abs(extraBits_5)
+            TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_NE0);  // unless zero(fraction)
             // For a normal x this is a small negative integer, whose bits are a NaN. For x = -0 or -Inf it is 0.
-            TTI_SFPIADD(0x0f80, 2, 3, 5);              // L3  extraBits_9 = iadd(tExponent, -128)
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPIADD(0x0ff9, 2, 2, 9);              // L2  inRange_1 = iadd(tExponent, -7); unless negative(inRange_1)
+            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADDI);  // extraBits_9 = isub(tExponent, 128)
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            // inRange_1 = isub(tExponent, 7); unless tExponent < 7
+            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_GE0);
             // stands where y = 0 or |x| = 1
-            TTI_SFPMOV(0, 10, 0, 0);                   // L0  magnitude_2 = 1
-            TTI_SFPMULI(0x7f80, 5, 0);                 // L5  infiniteT = infiniteT_1 * +Inf
-            TTI_SFPSETCC(0, 1, 0, 2);                  //     unless zero(yField)
-            TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(logSign)
+            TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);  // magnitude_2 = 1
+            TTI_SFPMULI(0x7f80, p_sfpu::LREG5, 0);  // infiniteT = infiniteT_1 * +Inf
+            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // unless zero(yField)
+            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(logSign)
             // A NaN may be negative, but only -Inf is changed by AbsKeepNaN.
-            TTI_SFPABS(0, 5, 0, 1);                    // L0  power = absKeepNaN(infiniteT)
-            TTI_SFPIADD(0, 0, 5, 2);                   // L5  wasMinusInfinity_1 = isub(power, infiniteT); where negative(wasMinusInfinity_1)
-            TTI_SFPMOV(0, 9, 0, 0);                    // L0  power_7 = 0
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPOR(0, 3, 0, 0);                     // L0  power_8 = power_7 | extraBits_9
-            TT_SFPSTORE(0, 0, 3, dst_index_out * 64 + row * 2); //     store power_8
+            TTI_SFPABS(0, p_sfpu::LREG5, p_sfpu::LREG0, MOD_FLOAT);  // power = absKeepNaN(infiniteT)
+            // wasMinusInfinity_1 = isub(power, infiniteT); where negative(wasMinusInfinity_1)
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_SUB_LT0);
+            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // power_7 = 0
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPOR(0, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // power_8 = power_7 | extraBits_9
+            TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_out * 64 + row * 2);  // store power_8
         }
         // Callers expect the Dst counter to end past the last row.
 #pragma GCC unroll 8
@@ -177,95 +203,110 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
         // 70.75 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce.
         // From pow_log2_bf16.go: PowLog2BF16.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign, powFiniteIfNormal, powNormal.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign,
+        // powFiniteIfNormal, powNormal.
         // From pow.go: powBF16.
         // From exp2.go: exp2BiasedBF16, exp2Sign.
-        TTI_SFPLOADI(0, 0, 0xbf76);                // L0  -0.9617993, high half
-        TTI_SFPLOADI(0, 10, 0x387b);               // L0  -0.9617993, low half
-        TTI_SFPLOADI(1, 0, 0xc038);                // L1  -2.8853893, high half
-        TTI_SFPLOADI(1, 10, 0xaa38);               // L1  -2.8853893, low half
-        TTI_SFPLOADI(2, 0, 0x3f7f);                // L2  0.99998474, high half
-        TTI_SFPLOADI(2, 10, 0xff00);               // L2  0.99998474, low half
+        enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
+            MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FLOAT = 1,
+            MOD_FP16 = 1, MOD_GE0 = 4, MOD_IMM = 1, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2,
+            MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf76);  // -0.9617993, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x387b);  // -0.9617993, low half
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc038);  // -2.8853893, high half
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xaa38);  // -2.8853893, low half
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // 0.99998474, high half
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xff00);  // 0.99998474, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOAD(3, 0, 3, dst_index_in0 * 64);   // L3  load x
-            TTI_SFPLOADI(4, 0, 0x804b);                // L4  0x804b0000
-            TTI_SFPIADD(0, 4, 3, 4);                   // L3  raised = iadd(x, 0x804b0000)
-            TTI_SFPEXEXP(0, 3, 5, 1);                  // L5  e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, 8, 3, 0);                 // L3  minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, 3, 4, 6);                   // L4  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-            TTI_SFPADDI(0x3f00, 4, 0);                 // L4  u = minusHalfM + 0.5
-            TTI_SFPCAST(5, 3, 0);                      // L3  e_2 = toFloat(e_1)
+            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x804b);  // 0x804b0000
+            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_BIASED);  // e_1 = biasedExponent(raised)
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG3, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPADDI(0x3f00, p_sfpu::LREG4, 0);  // u = minusHalfM + 0.5
+            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_FP32);  // e_2 = toFloat(e_1)
             // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
-            TTI_SFPMUL(4, 4, 9, 5, 0);                 // L5  square = u * u
-            TTI_SFPMAD(4, 4, 4, 6, 0);                 // L6  twoTerms = u * u + u
-            TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  fourth = square * square
-            TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
-            TTI_SFPLOADI(6, 1, 0xb8b7);                // L6  -0.58935547
-            TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
-            TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-            TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  p_1 = s * s
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // square = u * u
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // twoTerms = u * u + u
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // fourth = square * square
+            // fourTerms = twoTerms * square + twoTerms
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb8b7);  // -0.58935547
+            // s = fourTerms * fourth + fourTerms
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPADDI(0xc2fe, p_sfpu::LREG3, 0);  // e = e_2 - 127
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // p_1 = s * s
             // the ninth term
-            TTI_SFPMAD(4, 5, 4, 4, 0);                 // L4  s_2 = u * s + u
-            TTI_SFPMAD(6, 7, 0, 5, 0);                 // L5  p_2 = -0.58935547 * p_1 + -0.9617993
-            TT_SFPLOAD(6, 0, 3, dst_index_in1 * 64);   // L6  load y
-            TTI_SFPMAD(5, 7, 1, 5, 0);                 // L5  p = p_2 * p_1 + -2.8853893
-            TTI_SFPEXEXP(0, 6, 7, 1);                  // L7  yField = biasedExponent(y)
-            TTI_SFPMAD(4, 5, 3, 3, 0);                 // L3  log = s_2 * p + e
-            TT_SFPLOAD(4, 0, 3, dst_index_in0 * 64);   // L4  load x
-            TTI_SFPSETCC(0, 4, 0, 0);                  //     where negative(x)
-            TTI_SFPIADD(0x0fff, 6, 4, 5);              // L4  finiteUnlessNaN = iadd(y, -1)
-            TTI_SFPMAD(4, 9, 3, 3, 0);                 // L3  log_3 = finiteUnlessNaN * 0 + log
-            TTI_SFPIADD(0x0f69, 7, 4, 1);              // L4  small_1 = iadd(yField, -151); where negative(small_1)
-            TTI_SFPMOV(0, 6, 4, 2);                    // L4  copy y
-            // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
-            TTI_SFPSETMAN(0, 11, 4, 0);                // L4  digits = withMantissa(-1, y)
-            TTI_SFPIADD(0x0f89, 7, 5, 5);              // L5  distance = iadd(yField, -119)
-            TTI_SFPSHFT2(4, 5, 4, 5);                  // L4  parity_1 = shift(digits, distance)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // s_2 = u * s + u
+            // p_2 = -0.58935547 * p_1 - 0.9617993
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64);  // load y
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // p = p_2 * p_1 - 2.8853893
+            TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_BIASED);  // yField = biasedExponent(y)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // log = s_2 * p + e
+            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
+            TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // where negative(x)
+            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+            // log_3 = finiteUnlessNaN * 0 + log
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            // small_1 = isub(yField, 151); where yField < 151
+            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADDI_LT0);
+            TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ALL_LANES);  // copy y
+            // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
+            // nonzero.
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // digits = withMantissa(-1, y)
+            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADDI);  // distance = isub(yField, 119)
+            TTI_SFPSHFT2(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, MOD_BITS);  // parity_1 = shift(digits, distance)
             // negative if odd, zero if even, positive if a fraction
-            TTI_SFPABS(0, 4, 7, 0);                    // L7  parity = iabs(parity_1)
-            TTI_SFPSETCC(0, 7, 0, 2);                  //     unless zero(parity)
-            TTI_SFPSETCC(0, 7, 0, 4);                  //     unless negative(parity)
-            TTI_SFPLOADI(3, 0, 0x7fc0);                // L3  log_6 = 0x7fc00000
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPLOADI(4, 0, 0x42fd);                // L4  126.5
-            TTI_SFPEXEXP(0, 6, 5, 1);                  // L5  test_7 = biasedExponent(y)
-            TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(test_7)
-            TTI_SFPSETCC(0, 3, 0, 2);                  //     unless zero(log_6)
-            TTI_SFPMAD(6, 3, 4, 4, 0);                 // L4  t = y * log_6 + 126.5
-            TT_SFPLOAD(3, 0, 3, dst_index_in0 * 64);   // L3  load x
-            TTI_SFPMAD(3, 3, 11, 5, 0);                // L5  logSign = x * x + -1
-            TTI_SFPDIVP2(0x0fff, 3, 3, 1);             // L3  finiteIfNormal = addExponent(x, -1)
-            TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  test_13 = exponent(finiteIfNormal)
-            TTI_SFPMULI(0x7f80, 5, 0);                 // L5  infiniteLog = logSign * +Inf
-            TTI_SFPIADD(0x0f80, 3, 3, 9);              // L3  finite_1 = iadd(test_13, -128); unless negative(finite_1)
+            TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_INTEGER);  // parity = iabs(parity_1)
+            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(parity)
+            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_GE0);  // unless negative(parity)
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x7fc0);  // log_6 = 0x7fc00000
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x42fd);  // 126.5
+            TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
+            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_NE0);  // unless zero(y_biasedExponent)
+            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(log_6)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // t = y * log_6 + 126.5
+            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // logSign = x * x - 1
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // finiteIfNormal_exponent = exponent(finiteIfNormal)
+            TTI_SFPMULI(0x7f80, p_sfpu::LREG5, 0);  // infiniteLog = logSign * +Inf
+            // finite_1 = isub(finiteIfNormal_exponent, 128); unless finiteIfNormal_exponent < 128
+            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_ADDI_GE0);
             // A zero y or a zero logarithm gives 1, whatever the other factor is.
-            TTI_SFPMUL(6, 5, 9, 4, 0);                 // L4  t_5 = y * infiniteLog
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // t_5 = y * infiniteLog
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             // n + 127
-            TTI_SFP_STOCH_RND(0, 0, 4, 4, 3, 2);       // L3  field = roundUint8(t_5)
-            TTI_SFPCAST(3, 5, 0);                      // L5  r_1 = toFloat(field)
-            TTI_SFPLOADI(6, 1, 0x2cf4);                // L6  0.07739258
-            TTI_SFPMAD(5, 11, 4, 4, 0);                // L4  r = t_5 - r_1
-            TTI_SFPLOADI(5, 0, 0x3eb0);                // L5  0.34375
-            TTI_SFPMAD(6, 4, 5, 5, 0);                 // L5  p_4 = 0.07739258 * r + 0.34375
-            TTI_SFPLOADI(6, 0, 0x3f7b);                // L6  0.98046875
-            TTI_SFPMAD(5, 4, 6, 5, 0);                 // L5  p_5 = p_4 * r + 0.98046875
-            TTI_SFPLOADI(6, 1, 0x3dac);                // L6  1.4179688
+            // field = roundUint8(t_5)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_UINT8);
+            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG5, MOD_TO_FP32);  // r_1 = toFloat(field)
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2cf4);  // 0.07739258
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = t_5 - r_1
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // 0.34375
+            // p_4 = 0.07739258 * r + 0.34375
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // 0.98046875
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // p_5 = p_4 * r + 0.98046875
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // 1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(5, 4, 6, 4, 0);                 // L4  p_6 = p_5 * r + 1.4179688
-            TTI_SFPSHFT(23, 0, 3, 1);                  // L3  scale = shift(field, 23)
-            TTI_SFPABS(0, 4, 5, 1);                    // L5  sign_1 = absKeepNaN(p_6)
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // p_6 = p_5 * r + 1.4179688
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale = shift(field, 23)
+            TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_FLOAT);  // sign_1 = absKeepNaN(p_6)
             // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-            TTI_SFPIADD(0, 4, 5, 10);                  // L5  sign = isub(p_6, sign_1); unless negative(sign)
-            TTI_SFPMUL(4, 3, 9, 5, 0);                 // L5  y_5 = p_6 * scale
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+            // sign = isub(p_6, sign_1); unless negative(sign)
+            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_SUB_GE0);
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // y_5 = p_6 * scale
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-            TTI_SFPMUL(5, 2, 9, 3, 0);                 // L3  y_6 = y_5 * 0.99998474
-            TTI_SFPLOADI(4, 0, 0xffff);                // L4  0xffff0000
-            TTI_SFPAND(0, 4, 3, 0);                    // L3  result_1 = y_6 & 0xffff0000
-            TTI_SFPSETSGN(0, 3, 7, 0);                 // L7  result = copySign(result_1, parity)
-            TT_SFPSTORE(7, 0, 3, dst_index_out * 64);  //     store result
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y_6 = y_5 * 0.99998474
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xffff);  // 0xffff0000
+            TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // result_1 = y_6 & 0xffff0000
+            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // result = copySign(result_1, parity)
+            TT_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_out * 64);  // store result
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     }
@@ -278,129 +319,144 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
     if constexpr (is_fp32_dest_acc_en) {
         // 110 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powLeadingTerm, powQuotientTail.
-        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent, Value.
+        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
+        // Value.
         // From pow.go: powWithSpecialCases.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powFiniteIfNormal, powLogSign, powSaturate.
+        enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
+            MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1,
+            MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2, MOD_SUB = 6, MOD_SUB_LT0 = 2, MOD_TO_FP32 = 0 };
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
-        TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
-        TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
-        TTI_SFPLOADI(3, 0, 0x804b);                // L3  0x804b0000
-        TTI_SFPIADD(0, 0, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
-        TTI_SFPEXEXP(0, 2, 4, 1);                  // L4  e_1 = biasedExponent(raised)
-        TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, 2, 3, 6);                   // L3  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-        TTI_SFPADDI(0x3f00, 3, 0);                 // L3  u = minusHalfM + 0.5
-        TTI_SFPNOP;                                //     wait for the result
-        TTI_SFPMAD(3, 3, 3, 2, 0);                 // L2  twoTerms = u * u + u
-        TTI_SFPNOP;                                //     wait for the result
-        TTI_SFPMAD(3, 2, 3, 5, 0);                 // L5  threeTerms = u * twoTerms + u
-        TTI_SFPDIVP2(0x0fff, 0, 6, 1);             // L6  finiteIfNormal = addExponent(x, -1)
-        TTI_SFPMAD(2, 11, 5, 2, 0);                // L2  cube = threeTerms - twoTerms
-        TTI_SFPCAST(4, 4, 0);                      // L4  e_2 = toFloat(e_1)
-        TTI_SFPMAD(5, 2, 5, 7, 0);                 // L7  sixTerms = threeTerms * cube + threeTerms
-        TTI_SFPADDI(0xc2fe, 4, 0);                 // L4  e = e_2 + -127
-        TTI_SFPMAD(7, 2, 5, 2, 0);                 // L2  s = sixTerms * cube + threeTerms
-        TTI_SFPAND(0, 12, 7, 0);                   // L7  sHi = sixTerms & 0xfffff000
+        TTI_SFPPUSHC(0, 0, 0, 0);  // save the caller's lanes
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // 0x804b0000
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // 0x804b0000
+        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+        TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
+        TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+        TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
+        TTI_SFPNOP;  // wait for the result
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // twoTerms = u * u + u
+        TTI_SFPNOP;  // wait for the result
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // threeTerms = u * twoTerms + u
+        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG6, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+        // cube = threeTerms - twoTerms
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+        TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+        // sixTerms = threeTerms * cube + threeTerms
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+        TTI_SFPADDI(0xc2fe, p_sfpu::LREG4, 0);  // e = e_2 - 127
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // s = sixTerms * cube + threeTerms
+        TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG7, 0);  // sHi = sixTerms & 0xfffff000
         // Grouped so, the only inexact product is of third order.
-        TTI_SFPMAD(7, 11, 3, 3, 0);                // L3  difference = u - sHi
-        TTI_SFPMAD(6, 9, 4, 4, 0);                 // L4  e_4 = finiteIfNormal * 0 + e
-        TTI_SFPMAD(7, 7, 3, 5, 0);                 // L5  residual_1 = sHi * sHi + difference
-        TTI_SFPADD(10, 2, 7, 6, 0);                // L6  z_1 = sHi + s
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // difference = u - sHi
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // e_4 = finiteIfNormal * 0 + e
+        // residual_1 = sHi * sHi + difference
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, 0);
+        TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // z_1 = sHi + s
         // u - sHi*(1 - u)
-        TTI_SFPMAD(7, 3, 5, 3, 0);                 // L3  residual = sHi * difference + residual_1
-        TTI_SFPMAD(7, 7, 13, 5, 0);                // L5  z_2 = sHi * sHi + -0.015451526
-        TTI_SFPMAD(3, 2, 3, 2, 0);                 // L2  sLo = residual * s + residual
-        TTI_SFPLOADI(3, 1, 0xb6ec);                // L3  -0.4326172
-        TTI_SFPMAD(2, 6, 5, 5, 0);                 // L5  z = sLo * z_1 + z_2
-        TTI_SFPLOADI(6, 1, 0xb563);                // L6  -0.33666992
-        TTI_SFPMAD(6, 5, 3, 3, 0);                 // L3  w_1 = -0.33666992 * z + -0.4326172
-        TTI_SFPLOADI(6, 0, 0xbf18);                // L6  -0.59665513, high half
-        TTI_SFPLOADI(6, 10, 0xbe64);               // L6  -0.59665513, low half
-        TTI_SFPMAD(3, 5, 6, 3, 0);                 // L3  w_2 = w_1 * z + -0.59665513
-        TTI_SFPLOADI(6, 0, 0xbf7a);                // L6  -0.9799302, high half
-        TTI_SFPLOADI(6, 10, 0xdcb5);               // L6  -0.9799302, low half
-        TTI_SFPMAD(3, 5, 6, 3, 0);                 // L3  w_3 = w_2 * z + -0.9799302
-        TTI_SFPLOADI(6, 1, 0xc1cd);                // L6  -2.9003906
-        TTI_SFPMAD(7, 6, 4, 6, 0);                 // L6  hi_1 = sHi * -2.9003906 + e_4
-        TTI_SFPMUL(5, 3, 9, 3, 0);                 // L3  w = z * w_3
-        TTI_SFPAND(0, 12, 6, 0);                   // L6  hi = hi_1 & 0xfffff000
-        TTI_SFPMAD(6, 11, 4, 4, 0);                // L4  lo_1 = e_4 - hi
-        TTI_SFPLOADI(5, 1, 0xc1cd);                // L5  -2.9003906
-        TTI_SFPMAD(7, 5, 4, 4, 0);                 // L4  lo = sHi * -2.9003906 + lo_1
-        TTI_SFPADD(10, 5, 3, 5, 0);                // L5  lo_3 = w + -2.9003906
-        TTI_SFPNOP;                                //     wait for the result
-        TTI_SFPMAD(2, 5, 4, 2, 0);                 // L2  lo_4 = sLo * lo_3 + lo
-        TTI_SFPNOP;                                //     wait for the result
-        TTI_SFPMAD(7, 3, 2, 2, 0);                 // L2  lo_5 = sHi * w + lo_4
-        TTI_SFPLOADI(3, 1, 0x5dfc);                // L3  383
-        TTI_SFPMAD(1, 2, 3, 4, 0);                 // L4  fixed_1 = y * lo_5 + 383
-        TTI_SFPIADD(0x0ff8, 1, 5, 5);              // L5  shrunk = iadd(y, -8)
-        TTI_SFPMAD(5, 6, 4, 4, 0);                 // L4  fixed = shrunk * hi + fixed_1
-        TTI_SFPMOV(0, 1, 5, 2);                    // L5  copy y
-        TTI_SFPAND(0, 12, 5, 0);                   // L5  yHi = y & 0xfffff000
-        TTI_SFPMAD(4, 11, 3, 3, 0);                // L3  offset = 383 - fixed
-        TTI_SFPMAD(5, 11, 1, 7, 0);                // L7  yLo = y - yHi
+        // residual = sHi * difference + residual_1
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG5, 0);  // z_2 = sHi * sHi - 0.015451526
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // sLo = residual * s + residual
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb6ec);  // -0.4326172
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // z = sLo * z_1 + z_2
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb563);  // -0.33666992
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // w_1 = -0.33666992 * z - 0.4326172
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf18);  // -0.59665513, high half
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xbe64);  // -0.59665513, low half
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // w_2 = w_1 * z - 0.59665513
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf7a);  // -0.9799302, high half
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xdcb5);  // -0.9799302, low half
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // w_3 = w_2 * z - 0.9799302
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1cd);  // -2.9003906
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // hi_1 = sHi * -2.9003906 + e_4
+        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // w = z * w_3
+        TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG6, 0);  // hi = hi_1 & 0xfffff000
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // lo_1 = e_4 - hi
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1cd);  // -2.9003906
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // lo = sHi * -2.9003906 + lo_1
+        TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // lo_3 = w - 2.9003906
+        TTI_SFPNOP;  // wait for the result
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // lo_4 = sLo * lo_3 + lo
+        TTI_SFPNOP;  // wait for the result
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_5 = sHi * w + lo_4
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // 383
+        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // fixed_1 = y * lo_5 + 383
+        TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(y, 8)
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // fixed = shrunk * hi + fixed_1
+        TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ALL_LANES);  // copy y
+        TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG5, 0);  // yHi = y & 0xfffff000
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // offset = 383 - fixed
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // yLo = y - yHi
         // exact
-        TTI_SFPMAD(5, 6, 3, 5, 0);                 // L5  tail = yHi * hi + offset
-        TTI_SFPSHFT(8, 0, 4, 1);                   // L4  scaledLinear = shift(fixed, 8)
-        TTI_SFPMAD(1, 2, 5, 2, 0);                 // L2  tail_2 = y * lo_5 + tail
-        TTI_SFPSETEXP(127, 4, 5, 1);               // L5  linear = withExponent(scaledLinear, 127)
-        TTI_SFPADD(10, 10, 5, 5, 0);               // L5  rHi = linear + 1
-        TTI_SFPMAD(7, 6, 2, 2, 0);                 // L2  power_1 = yLo * hi + tail_2
-        TTI_SFPMOV(0, 5, 6, 2);                    // L6  copy rHi
-        TTI_SFPMULI(0x395e, 6, 0);                 // L6  p_1 = rHi * 0.0002117157
-        TTI_SFPMAD(2, 11, 5, 5, 0);                // L5  r = rHi - power_1
-        TTI_SFPADDI(0xbac1, 6, 0);                 // L6  p = p_1 + -0.0014724731
-        TTI_SFPLOADI(7, 1, 0x21b3);                // L7  0.011131287
-        TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  p_3 = p * r + 0.011131287
-        TTI_SFPLOADI(7, 0, 0xbd88);                // L7  -0.066625744, high half
-        TTI_SFPLOADI(7, 10, 0x7314);               // L7  -0.066625744, low half
-        TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  p_4 = p_3 * r + -0.066625744
-        TTI_SFPLOADI(7, 0, 0x3e9d);                // L7  0.30685276, high half
-        TTI_SFPLOADI(7, 10, 0x1bce);               // L7  0.30685276, low half
-        TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  p_5 = p_4 * r + 0.30685276
-        TTI_SFPMAD(5, 5, 5, 5, 0);                 // L5  correction_1 = r * r + r
-        TTI_SFPSETEXP(127, 4, 7, 1);               // L7  linear = withExponent(scaledLinear, 127)
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // tail = yHi * hi + offset
+        TTI_SFPSHFT(8, 0, p_sfpu::LREG4, MOD_IMM);  // scaledLinear = shift(fixed, 8)
+        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // tail_2 = y * lo_5 + tail
+        TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+        TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // rHi = linear + 1
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // power_1 = yLo * hi + tail_2
+        TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ALL_LANES);  // copy rHi
+        TTI_SFPMULI(0x395e, p_sfpu::LREG6, 0);  // p_1 = rHi * 0.0002117157
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // r = rHi - power_1
+        TTI_SFPADDI(0xbac1, p_sfpu::LREG6, 0);  // p = p_1 - 0.0014724731
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b3);  // 0.011131287
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_3 = p * r + 0.011131287
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd88);  // -0.066625744, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7314);  // -0.066625744, low half
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_4 = p_3 * r - 0.066625744
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e9d);  // 0.30685276, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x1bce);  // 0.30685276, low half
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_5 = p_4 * r + 0.30685276
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // correction_1 = r * r + r
+        TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
         // -2^n
-        TTI_SFPSETMAN(0, 4, 4, 1);                 // L4  scale = withMantissa(scaledLinear, 0)
-        TTI_SFPMAD(5, 6, 2, 2, 0);                 // L2  correction = correction_1 * p_5 + power_1
-        TTI_SFPEXEXP(0, 1, 5, 1);                  // L5  yField = biasedExponent(y)
-        TTI_SFPMAD(0, 0, 11, 6, 0);                // L6  logSign = x * x + -1
-        TTI_SFPADD(10, 10, 3, 3, 0);               // L3  centred = offset + 1
-        TTI_SFPMAD(2, 11, 7, 2, 0);                // L2  significand = linear - correction
-        TTI_SFPMUL(6, 1, 9, 7, 0);                 // L7  infiniteT_1 = logSign * y
-        TTI_SFPEXEXP(0, 3, 3, 0);                  // L3  tExponent = exponent(centred)
-        TTI_SFPMUL(2, 4, 9, 2, 0);                 // L2  magnitude = significand * scale
-        TTI_SFPMULI(0x7f80, 7, 0);                 // L7  infiniteT = infiniteT_1 * +Inf
-        TTI_SFPIADD(0x0ff9, 3, 4, 9);              // L4  inRange_1 = iadd(tExponent, -7); unless negative(inRange_1)
+        TTI_SFPSETMAN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+        // correction = correction_1 * p_5 + power_1
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+        TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_BIASED);  // yField = biasedExponent(y)
+        TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // logSign = x * x - 1
+        TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // centred = offset + 1
+        // significand = linear - correction
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+        TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // infiniteT_1 = logSign * y
+        TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // tExponent = exponent(centred)
+        // magnitude = significand * scale
+        TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+        TTI_SFPMULI(0x7f80, p_sfpu::LREG7, 0);  // infiniteT = infiniteT_1 * +Inf
+        // inRange_1 = isub(tExponent, 7); unless tExponent < 7
+        TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ADDI_GE0);
         // stands where y = 0 or |x| = 1
-        TTI_SFPMOV(0, 10, 2, 0);                   // L2  magnitude_2 = 1
-        TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(yField)
-        TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(logSign)
+        TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // magnitude_2 = 1
+        TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_NE0);  // unless zero(yField)
+        TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(logSign)
         // A NaN may be negative, but only -Inf is changed by AbsKeepNaN.
-        TTI_SFPABS(0, 7, 2, 1);                    // L2  power = absKeepNaN(infiniteT)
-        TTI_SFPIADD(0, 2, 7, 2);                   // L7  wasMinusInfinity_1 = isub(power, infiniteT); where negative(wasMinusInfinity_1)
-        TTI_SFPMOV(0, 9, 2, 0);                    // L2  power_7 = 0
-        TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        TTI_SFPIADD(0x0fff, 1, 4, 5);              // L4  finiteUnlessNaN = iadd(y, -1)
-        TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
-        TTI_SFPSETCC(0, 5, 0, 2);                  //     unless zero(yField)
-        TTI_SFPIADD(0x0f89, 5, 6, 5);              // L6  distance = iadd(yField, -119)
-        TTI_SFPMOV(0, 9, 7, 2);                    // L7  copy 0
-        TTI_SFPMUL(4, 9, 9, 7, 0);                 // L7  extraBits = finiteUnlessNaN * 0
-        TTI_SFPIADD(0x0f69, 5, 4, 1);              // L4  small_1 = iadd(yField, -151); where negative(small_1)
-        TTI_SFPMOV(0, 1, 4, 2);                    // L4  copy y
+        TTI_SFPABS(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_FLOAT);  // power = absKeepNaN(infiniteT)
+        // wasMinusInfinity_1 = isub(power, infiniteT); where negative(wasMinusInfinity_1)
+        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_SUB_LT0);
+        TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // power_7 = 0
+        TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+        TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+        TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_LT0);  // where negative(x)
+        TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_NE0);  // unless zero(yField)
+        TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ADDI);  // distance = isub(yField, 119)
+        TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_ALL_LANES);  // copy 0
+        // extraBits = finiteUnlessNaN * 0
+        TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
+        // small_1 = isub(yField, 151); where yField < 151
+        TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI_LT0);
+        TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ALL_LANES);  // copy y
         // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
-        TTI_SFPSETMAN(0, 11, 4, 0);                // L4  digits = withMantissa(-1, y)
-        TTI_SFPSHFT2(4, 6, 7, 5);                  // L7  extraBits_5 = shift(digits, distance)
-        TTI_SFPSETSGN(0, 7, 4, 1);                 // L4  fraction = abs(extraBits_5)
-        TTI_SFPSETCC(0, 4, 0, 2);                  //     unless zero(fraction)
+        TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // digits = withMantissa(-1, y)
+        TTI_SFPSHFT2(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, MOD_BITS);  // extraBits_5 = shift(digits, distance)
+        TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_IMM);  // fraction = abs(extraBits_5)
+        TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_NE0);  // unless zero(fraction)
         // For a normal x this is a small negative integer, whose bits are a NaN. For x = -0 or -Inf it is 0.
-        TTI_SFPIADD(0x0f80, 3, 7, 5);              // L7  extraBits_9 = iadd(tExponent, -128)
-        TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        TTI_SFPOR(0, 7, 2, 0);                     // L2  power_8 = power_7 | extraBits_9
-        TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
+        TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG7, MOD_ADDI);  // extraBits_9 = isub(tExponent, 128)
+        TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+        TTI_SFPOR(0, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // power_8 = power_7 | extraBits_9
+        TTI_SFPPOPC(0, 0, 0, 0);  // the caller's lanes
         sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg4].in_use();
@@ -412,93 +468,104 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         // 73 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce.
         // From pow_log2_bf16.go: PowLog2BF16.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign, powFiniteIfNormal, powNormal.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign,
+        // powFiniteIfNormal, powNormal.
         // From pow.go: powBF16.
         // From exp2.go: exp2BiasedBF16, exp2Sign.
+        enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
+            MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_GE0 = 4,
+            MOD_IMM = 1, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2, MOD_SUB = 6, MOD_SUB_GE0 = 10,
+            MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
-        TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
-        TTI_SFPLOADI(2, 0, 0x804b);                // L2  0x804b0000
-        TTI_SFPIADD(0, 0, 2, 4);                   // L2  raised = iadd(x, 0x804b0000)
-        TTI_SFPEXEXP(0, 2, 3, 1);                  // L3  e_1 = biasedExponent(raised)
-        TTI_SFPLOADI(4, 0, 0x804b);                // L4  0x804b0000
-        TTI_SFPSETMAN(0, 8, 2, 0);                 // L2  minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, 2, 4, 6);                   // L4  minusHalfM = isub(minusHalfM_1, 0x804b0000)
-        TTI_SFPADDI(0x3f00, 4, 0);                 // L4  u = minusHalfM + 0.5
-        TTI_SFPLOADI(2, 0, 0xc038);                // L2  -2.8853893, high half
+        TTI_SFPPUSHC(0, 0, 0, 0);  // save the caller's lanes
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // 0x804b0000
+        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+        TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
+        TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x804b);  // 0x804b0000
+        TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+        TTI_SFPADDI(0x3f00, p_sfpu::LREG4, 0);  // u = minusHalfM + 0.5
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc038);  // -2.8853893, high half
         // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
-        TTI_SFPMUL(4, 4, 9, 5, 0);                 // L5  square = u * u
-        TTI_SFPMAD(4, 4, 4, 6, 0);                 // L6  twoTerms = u * u + u
-        TTI_SFPCAST(3, 3, 0);                      // L3  e_2 = toFloat(e_1)
-        TTI_SFPMUL(5, 5, 9, 7, 0);                 // L7  fourth = square * square
-        TTI_SFPMAD(6, 5, 6, 5, 0);                 // L5  fourTerms = twoTerms * square + twoTerms
-        TTI_SFPADDI(0xc2fe, 3, 0);                 // L3  e = e_2 + -127
-        TTI_SFPMAD(5, 7, 5, 5, 0);                 // L5  s = fourTerms * fourth + fourTerms
-        TTI_SFPLOADI(2, 10, 0xaa38);               // L2  -2.8853893, low half
+        TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // square = u * u
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // twoTerms = u * u + u
+        TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // fourth = square * square
+        // fourTerms = twoTerms * square + twoTerms
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+        TTI_SFPADDI(0xc2fe, p_sfpu::LREG3, 0);  // e = e_2 - 127
+        // s = fourTerms * fourth + fourTerms
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xaa38);  // -2.8853893, low half
         // the ninth term
-        TTI_SFPMAD(4, 5, 4, 4, 0);                 // L4  s_2 = u * s + u
-        TTI_SFPMUL(5, 5, 9, 5, 0);                 // L5  p_1 = s * s
-        TTI_SFPLOADI(6, 1, 0xb8b7);                // L6  -0.58935547
-        TTI_SFPLOADI(7, 0, 0xbf76);                // L7  -0.9617993, high half
-        TTI_SFPLOADI(7, 10, 0x387b);               // L7  -0.9617993, low half
-        TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  p_2 = -0.58935547 * p_1 + -0.9617993
-        TTI_SFPEXEXP(0, 1, 7, 1);                  // L7  yField = biasedExponent(y)
-        TTI_SFPMAD(6, 5, 2, 2, 0);                 // L2  p = p_2 * p_1 + -2.8853893
-        TTI_SFPMOV(0, 1, 5, 2);                    // L5  copy y
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // s_2 = u * s + u
+        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // p_1 = s * s
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb8b7);  // -0.58935547
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf76);  // -0.9617993, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x387b);  // -0.9617993, low half
+        // p_2 = -0.58935547 * p_1 - 0.9617993
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+        TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_BIASED);  // yField = biasedExponent(y)
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // p = p_2 * p_1 - 2.8853893
+        TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ALL_LANES);  // copy y
         // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
-        TTI_SFPSETMAN(0, 11, 5, 0);                // L5  digits = withMantissa(-1, y)
-        TTI_SFPMAD(4, 2, 3, 2, 0);                 // L2  log = s_2 * p + e
-        TTI_SFPSETCC(0, 0, 0, 0);                  //     where negative(x)
-        TTI_SFPIADD(0x0fff, 1, 3, 5);              // L3  finiteUnlessNaN = iadd(y, -1)
-        TTI_SFPMAD(3, 9, 2, 2, 0);                 // L2  log_3 = finiteUnlessNaN * 0 + log
-        TTI_SFPIADD(0x0f89, 7, 3, 5);              // L3  distance = iadd(yField, -119)
-        TTI_SFPIADD(0x0f69, 7, 4, 1);              // L4  small_1 = iadd(yField, -151); where negative(small_1)
-        TTI_SFPSHFT2(5, 3, 3, 5);                  // L3  parity_1 = shift(digits, distance)
+        TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // digits = withMantissa(-1, y)
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // log = s_2 * p + e
+        TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_LT0);  // where negative(x)
+        TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+        // log_3 = finiteUnlessNaN * 0 + log
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+        TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADDI);  // distance = isub(yField, 119)
+        // small_1 = isub(yField, 151); where yField < 151
+        TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADDI_LT0);
+        TTI_SFPSHFT2(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, MOD_BITS);  // parity_1 = shift(digits, distance)
         // negative if odd, zero if even, positive if a fraction
-        TTI_SFPABS(0, 3, 7, 0);                    // L7  parity = iabs(parity_1)
-        TTI_SFPSETCC(0, 7, 0, 2);                  //     unless zero(parity)
-        TTI_SFPSETCC(0, 7, 0, 4);                  //     unless negative(parity)
-        TTI_SFPLOADI(2, 0, 0x7fc0);                // L2  log_6 = 0x7fc00000
-        TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-        TTI_SFPLOADI(3, 0, 0x42fd);                // L3  126.5
-        TTI_SFPLOADI(4, 0, 0x3eb0);                // L4  0.34375
-        TTI_SFPDIVP2(0x0fff, 0, 5, 1);             // L5  finiteIfNormal = addExponent(x, -1)
-        TTI_SFPEXEXP(0, 1, 6, 1);                  // L6  test_7 = biasedExponent(y)
-        TTI_SFPSETCC(0, 6, 0, 2);                  //     unless zero(test_7)
-        TTI_SFPMAD(0, 0, 11, 6, 0);                // L6  logSign = x * x + -1
-        TTI_SFPEXEXP(0, 5, 5, 0);                  // L5  test_13 = exponent(finiteIfNormal)
-        TTI_SFPMULI(0x7f80, 6, 0);                 // L6  infiniteLog = logSign * +Inf
-        TTI_SFPSETCC(0, 2, 0, 2);                  //     unless zero(log_6)
-        TTI_SFPMAD(1, 2, 3, 3, 0);                 // L3  t = y * log_6 + 126.5
-        TTI_SFPIADD(0x0f80, 5, 2, 9);              // L2  finite_1 = iadd(test_13, -128); unless negative(finite_1)
+        TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_INTEGER);  // parity = iabs(parity_1)
+        TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(parity)
+        TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_GE0);  // unless negative(parity)
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_6 = 0x7fc00000
+        TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x42fd);  // 126.5
+        TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3eb0);  // 0.34375
+        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG5, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+        TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
+        TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(y_biasedExponent)
+        TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // logSign = x * x - 1
+        TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // finiteIfNormal_exponent = exponent(finiteIfNormal)
+        TTI_SFPMULI(0x7f80, p_sfpu::LREG6, 0);  // infiniteLog = logSign * +Inf
+        TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(log_6)
+        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // t = y * log_6 + 126.5
+        // finite_1 = isub(finiteIfNormal_exponent, 128); unless finiteIfNormal_exponent < 128
+        TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG2, MOD_ADDI_GE0);
         // A zero y or a zero logarithm gives 1, whatever the other factor is.
-        TTI_SFPMUL(1, 6, 9, 3, 0);                 // L3  t_5 = y * infiniteLog
-        TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+        TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t_5 = y * infiniteLog
+        TTI_SFPENCC(0, 0, 0, 0);  // all lanes
         // n + 127
-        TTI_SFP_STOCH_RND(0, 0, 3, 3, 2, 2);       // L2  field = roundUint8(t_5)
-        TTI_SFPCAST(2, 5, 0);                      // L5  r_1 = toFloat(field)
-        TTI_SFPMAD(5, 11, 3, 3, 0);                // L3  r = t_5 - r_1
-        TTI_SFPLOADI(5, 1, 0x2cf4);                // L5  0.07739258
-        TTI_SFPMAD(5, 3, 4, 4, 0);                 // L4  p_4 = 0.07739258 * r + 0.34375
-        TTI_SFPLOADI(5, 0, 0x3f7f);                // L5  0.99998474, high half
-        TTI_SFPLOADI(6, 0, 0x3f7b);                // L6  0.98046875
-        TTI_SFPMAD(4, 3, 6, 4, 0);                 // L4  p_5 = p_4 * r + 0.98046875
-        TTI_SFPLOADI(6, 1, 0x3dac);                // L6  1.4179688
+        TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, MOD_TO_UINT8);  // field = roundUint8(t_5)
+        TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_FP32);  // r_1 = toFloat(field)
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = t_5 - r_1
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2cf4);  // 0.07739258
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // p_4 = 0.07739258 * r + 0.34375
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7f);  // 0.99998474, high half
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // 0.98046875
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // p_5 = p_4 * r + 0.98046875
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // 1.4179688
         // 2^(x-n)
-        TTI_SFPMAD(4, 3, 6, 3, 0);                 // L3  p_6 = p_5 * r + 1.4179688
-        TTI_SFPLOADI(5, 10, 0xff00);               // L5  0.99998474, low half
-        TTI_SFPABS(0, 3, 4, 1);                    // L4  sign_1 = absKeepNaN(p_6)
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p_6 = p_5 * r + 1.4179688
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xff00);  // 0.99998474, low half
+        TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_FLOAT);  // sign_1 = absKeepNaN(p_6)
         // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-        TTI_SFPIADD(0, 3, 4, 10);                  // L4  sign = isub(p_6, sign_1); unless negative(sign)
-        TTI_SFPSHFT(23, 0, 2, 1);                  // L2  scale = shift(field, 23)
-        TTI_SFPMUL(3, 2, 9, 4, 0);                 // L4  y_5 = p_6 * scale
-        TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB_GE0);  // sign = isub(p_6, sign_1); unless negative(sign)
+        TTI_SFPSHFT(23, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(field, 23)
+        TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y_5 = p_6 * scale
+        TTI_SFPENCC(0, 0, 0, 0);  // all lanes
         // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-        TTI_SFPMUL(4, 5, 9, 2, 0);                 // L2  y_6 = y_5 * 0.99998474
-        TTI_SFPLOADI(3, 0, 0xffff);                // L3  0xffff0000
-        TTI_SFPAND(0, 3, 2, 0);                    // L2  result_1 = y_6 & 0xffff0000
-        TTI_SFPSETSGN(0, 2, 7, 0);                 // L7  result = copySign(result_1, parity)
-        TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
+        TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y_6 = y_5 * 0.99998474
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xffff);  // 0xffff0000
+        TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // result_1 = y_6 & 0xffff0000
+        TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // result = copySign(result_1, parity)
+        TTI_SFPPOPC(0, 0, 0, 0);  // the caller's lanes
         sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg4].in_use();

@@ -20,8 +20,8 @@ using namespace sfpi;
 #error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
 #endif
 
-// For Wormhole B0. Beside each instruction stand the register that it writes and the Go source's name
-// for the value. Where two rows are interleaved, a prime (') marks the second one's lines.
+// For Wormhole B0. Beside or above each instruction stands what it computes, in the Go source's names.
+// Where two rows are interleaved, a prime (') marks the second one's lines.
 
 namespace ckernel::sfpu {
 
@@ -29,15 +29,16 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en = false>
 inline void exp2_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
     if constexpr (is_fp32_dest_acc_en) {
-        TTI_SFPLOADI(0, 0, 0x3f5a);
-        TTI_SFPLOADI(0, 10, 0x8227);
-        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0x3f5a8227, as a float 0.85354847
-        TTI_SFPLOADI(0, 0, 0x3cec);
-        TTI_SFPLOADI(0, 10, 0x3a71);
-        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x3cec3a71, as a float 0.02883646
-        TTI_SFPLOADI(0, 0, 0x3e75);
-        TTI_SFPLOADI(0, 10, 0xfdef);
-        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x3e75fdef, as a float 0.24022649
+        enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f5a);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8227);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0.85354847
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3cec);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x3a71);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.02883646
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e75);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfdef);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0.24022649
     } else {
     }
 }
@@ -48,51 +49,63 @@ inline void calculate_exp2() {
     if constexpr (is_fp32_dest_acc_en) {
         // 19.25 modelled cycles per row, 8 registers.
         // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo.
-        TTI_SFPLOADI(0, 0, 0x3f31);                // L0  0.6931472, high half
-        TTI_SFPLOADI(0, 10, 0x7218);               // L0  0.6931472, low half
+        enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_INTEGER = 0,
+            MOD_LOW_HALF = 10, MOD_TO_FP32 = 0, MOD_TO_INT8 = 3 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f31);  // 0.6931472, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7218);  // 0.6931472, low half
 #pragma GCC unroll 2
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(1, 0, 3, 0);                   // L1  load x
-            TTI_SFP_STOCH_RND(0, 0, 1, 1, 2, 3);       // L2  n_1 = roundInt8(x)
-            TTI_SFPCAST(2, 2, 0);                      // L2  n = toFloat(n_1)
-            TTI_SFPLOADI(3, 0, 0x3e35);                // L3  0.17675781
-            TTI_SFPLOAD(4, 0, 3, 2);                   // L4' load x
-            TTI_SFP_STOCH_RND(0, 0, 4, 4, 5, 3);       // L5' n_1 = roundInt8(x)
-            TTI_SFPCAST(5, 5, 0);                      // L5' n = toFloat(n_1)
-            TTI_SFPMAD(2, 11, 1, 1, 0);                // L1  r = x - n
-            TTI_SFPLOADI(6, 1, 0x2755);                // L6  0.028640747
-            TTI_SFPMAD(1, 6, 3, 7, 0);                 // L7  line = r * 0.028640747 + 0.17675781
-            TTI_SFPMAD(5, 11, 4, 4, 0);                // L4' r = x - n
-            TTI_SFPMUL(7, 7, 9, 7, 0);                 // L7  square = line * line
-            TTI_SFPMAD(4, 6, 3, 3, 0);                 // L3' line = r * 0.028640747 + 0.17675781
-            TTI_SFPLOADI(6, 1, 0x60fe);                // L6  639
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, MOD_TO_INT8);  // n_1 = roundInt8(x)
+            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // n = toFloat(n_1)
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3e35);  // 0.17675781
+            TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_INT8);  // ' n_1 = roundInt8(x)
+            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // ' n = toFloat(n_1)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = x - n
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2755);  // 0.028640747
+            // line = r * 0.028640747 + 0.17675781
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' r = x - n
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // square = line * line
+            // ' line = r * 0.028640747 + 0.17675781
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // 639
             // bits 14 to 22 hold n + 127
-            TTI_SFPADD(10, 6, 5, 5, 0);                // L5' biased = n + 639
-            TTI_SFPMUL(3, 3, 9, 3, 0);                 // L3' square = line * line
-            TTI_SFPADD(10, 6, 2, 2, 0);                // L2  biased = n + 639
-            TTI_SFPMAD(7, 1, 12, 6, 0);                // L6  tail_1 = square * r + 0.85354847
-            TTI_SFPSHFT(9, 0, 2, 1);                   // L2  scale = shift(biased, 9)
-            TTI_SFPMAD(6, 7, 13, 6, 0);                // L6  tail = tail_1 * square + 0.02883646
-            TTI_SFPMAD(3, 4, 12, 7, 0);                // L7' tail_1 = square * r + 0.85354847
-            TTI_SFPMAD(6, 1, 14, 6, 0);                // L6  slope_1 = tail * r + 0.24022649
-            TTI_SFPMAD(7, 3, 13, 3, 0);                // L3' tail = tail_1 * square + 0.02883646
-            TTI_SFPMAD(6, 1, 0, 6, 0);                 // L6  slope = slope_1 * r + 0.6931472
-            TTI_SFPMAD(3, 4, 14, 3, 0);                // L3' slope_1 = tail * r + 0.24022649
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' biased = n + 639
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' square = line * line
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + 639
+            // tail_1 = square * r + 0.85354847
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG6, 0);
+            TTI_SFPSHFT(9, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(biased, 9)
+            // tail = tail_1 * square + 0.02883646
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG6, 0);
+            // ' tail_1 = square * r + 0.85354847
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG7, 0);
+            // slope_1 = tail * r + 0.24022649
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG6, 0);
+            // ' tail = tail_1 * square + 0.02883646
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG3, 0);
+            // slope = slope_1 * r + 0.6931472
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, 0);
+            // ' slope_1 = tail * r + 0.24022649
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG3, 0);
             // A NaN takes the sign of its product, so an even degree makes it positive. Only -Inf is turned round.
-            TTI_SFPABS(0, 6, 6, 1);                    // L6  p_1 = absKeepNaN(slope)
-            TTI_SFPMAD(3, 4, 0, 3, 0);                 // L3' slope = slope_1 * r + 0.6931472
+            TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_FLOAT);  // p_1 = absKeepNaN(slope)
+            // ' slope = slope_1 * r + 0.6931472
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG3, 0);
             // 2^r
-            TTI_SFPMAD(6, 1, 10, 1, 0);                // L1  p = p_1 * r + 1
-            TTI_SFPABS(0, 3, 3, 1);                    // L3' p_1 = absKeepNaN(slope)
-            TTI_SFPABS(0, 1, 1, 0);                    // L1  finite = iabs(p)
-            TTI_SFPMAD(3, 4, 10, 3, 0);                // L3' p = p_1 * r + 1
-            TTI_SFPSHFT(9, 0, 5, 1);                   // L5' scale = shift(biased, 9)
-            TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  result = finite * scale
-            TTI_SFPABS(0, 3, 2, 0);                    // L2' finite = iabs(p)
-            TTI_SFPMUL(2, 5, 9, 2, 0);                 // L2' result = finite * scale
-            TTI_SFPSTORE(1, 0, 3, 0);                  //     store result
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_1 * r + 1
+            TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_FLOAT);  // ' p_1 = absKeepNaN(slope)
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // finite = iabs(p)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' p = p_1 * r + 1
+            TTI_SFPSHFT(9, 0, p_sfpu::LREG5, MOD_IMM);  // ' scale = shift(biased, 9)
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result = finite * scale
+            TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_INTEGER);  // ' finite = iabs(p)
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' result = finite * scale
+            TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(2, 0, 3, 2);                  // '   store result
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_INCRWC(0, 2 * 2, 0, 0);
@@ -103,57 +116,67 @@ inline void calculate_exp2() {
     } else {
         // 19 modelled cycles per row, 8 registers.
         // From exp2.go: Exp2BF16, exp2BiasedBF16, exp2Sign.
-        TTI_SFPLOADI(0, 0, 0x3f7f);                // L0  0.99998474, high half
-        TTI_SFPLOADI(0, 10, 0xff00);               // L0  0.99998474, low half
+        enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
+            MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);  // 0.99998474, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff00);  // 0.99998474, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
-            TTI_SFPADDI(0x42fd, 1, 0);                 // L1  result_1 = x + 126.5
-            TT_SFPLOAD(2, 0, 3, row * 2 + 2);          // L2' load x
+            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+            TTI_SFPADDI(0x42fd, p_sfpu::LREG1, 0);  // result_1 = x + 126.5
+            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
                 // n + 127
-                TTI_SFP_STOCH_RND(0, 0, 1, 1, 3, 2);       // L3  field = roundUint8(result_1)
-                TTI_SFPADDI(0x42fd, 2, 0);                 // L2' result_1 = x + 126.5
-                TTI_SFPLOADI(4, 1, 0x2cf4);                // L4  0.07739258
-                TTI_SFPCAST(3, 5, 0);                      // L5  r_1 = toFloat(field)
-                TTI_SFP_STOCH_RND(0, 0, 2, 2, 6, 2);       // L6' field = roundUint8(result_1)
-                TTI_SFPCAST(6, 7, 0);                      // L7' r_1 = toFloat(field)
-                TTI_SFPMAD(5, 11, 1, 1, 0);                // L1  r = result_1 - r_1
-                TTI_SFPLOADI(5, 0, 0x3eb0);                // L5  0.34375
-                TTI_SFPSHFT(23, 0, 6, 1);                  // L6' scale = shift(field, 23)
-                TTI_SFPMAD(7, 11, 2, 2, 0);                // L2' r = result_1 - r_1
-                TTI_SFPMAD(4, 1, 5, 7, 0);                 // L7  p_1 = 0.07739258 * r + 0.34375
-                TTI_SFPMAD(4, 2, 5, 4, 0);                 // L4' p_1 = 0.07739258 * r + 0.34375
-                TTI_SFPLOADI(5, 0, 0x3f7b);                // L5  0.98046875
-                TTI_SFPMAD(7, 1, 5, 7, 0);                 // L7  p_2 = p_1 * r + 0.98046875
-                TTI_SFPMAD(4, 2, 5, 4, 0);                 // L4' p_2 = p_1 * r + 0.98046875
-                TTI_SFPLOADI(5, 1, 0x3dac);                // L5  1.4179688
+                // field = roundUint8(result_1)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);
+                TTI_SFPADDI(0x42fd, p_sfpu::LREG2, 0);  // ' result_1 = x + 126.5
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2cf4);  // 0.07739258
+                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG5, MOD_TO_FP32);  // r_1 = toFloat(field)
+                // ' field = roundUint8(result_1)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = result_1 - r_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // 0.34375
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // ' scale = shift(field, 23)
+                // ' r = result_1 - r_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // p_1 = 0.07739258 * r + 0.34375
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                // ' p_1 = 0.07739258 * r + 0.34375
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // 0.98046875
+                // p_2 = p_1 * r + 0.98046875
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                // ' p_2 = p_1 * r + 0.98046875
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3dac);  // 1.4179688
             } else {
                 lltt::replay(0, 16);
             }
             // 2^(x-n)
-            TTI_SFPMAD(4, 2, 5, 2, 0);                 // L2' p = p_2 * r + 1.4179688
-            TTI_SFPMAD(7, 1, 5, 1, 0);                 // L1  p = p_2 * r + 1.4179688
-            TTI_SFPSHFT(23, 0, 3, 1);                  // L3  scale = shift(field, 23)
-            TTI_SFPLOADI(4, 0, 0xffff);                // L4  0xffff0000
-            TTI_SFPABS(0, 1, 5, 1);                    // L5  sign_1 = absKeepNaN(p)
-            TTI_SFPABS(0, 2, 7, 1);                    // L7' sign_1 = absKeepNaN(p)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // ' p = p_2 * r + 1.4179688
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // p = p_2 * r + 1.4179688
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale = shift(field, 23)
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xffff);  // 0xffff0000
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_FLOAT);  // sign_1 = absKeepNaN(p)
+            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_FLOAT);  // ' sign_1 = absKeepNaN(p)
             // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-            TTI_SFPIADD(0, 1, 5, 10);                  // L5  sign = isub(p, sign_1); unless negative(sign)
-            TTI_SFPMUL(1, 3, 9, 5, 0);                 // L5  y = p * scale
-            TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
-            TTI_SFPIADD(0, 2, 7, 10);                  // L7' sign = isub(p, sign_1); unless negative(sign)
-            TTI_SFPMUL(2, 6, 9, 7, 0);                 // L7' y = p * scale
-            TTI_SFPENCC(0, 0, 0, 0);                   // '   all lanes
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_SUB_GE0);  // sign = isub(p, sign_1); unless negative(sign)
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // y = p * scale
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            // ' sign = isub(p, sign_1); unless negative(sign)
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_SUB_GE0);
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' y = p * scale
+            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
             // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-            TTI_SFPMUL(7, 0, 9, 1, 0);                 // L1' y_5 = y * 0.99998474
-            TTI_SFPMUL(5, 0, 9, 2, 0);                 // L2  y_5 = y * 0.99998474
-            TTI_SFPAND(0, 4, 1, 0);                    // L1' result = y_5 & 0xffff0000
-            TTI_SFPAND(0, 4, 2, 0);                    // L2  result = y_5 & 0xffff0000
-            TT_SFPSTORE(2, 0, 3, row * 2);             //     store result
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y_5 = y * 0.99998474
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y_5 = y * 0.99998474
+            TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // ' result = y_5 & 0xffff0000
+            TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // result = y_5 & 0xffff0000
+            TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(1, 0, 3, row * 2 + 2);         // '   store result
+                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
             }
         }
         // Callers expect the Dst counter to end past the last row.
@@ -172,38 +195,40 @@ inline void calculate_exp2() {
 sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     // 28 modelled cycles per row, 5 registers.
     // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo.
+    enum : uint32_t { MOD_BF16 = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_INTEGER = 0, MOD_LOW_HALF = 10,
+        MOD_TO_FP32 = 0, MOD_TO_INT8 = 3 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
-    TTI_SFPLOADI(1, 1, 0x2755);                // L1  0.028640747
-    TTI_SFP_STOCH_RND(0, 0, 0, 0, 2, 3);       // L2  n_1 = roundInt8(x)
-    TTI_SFPCAST(2, 2, 0);                      // L2  n = toFloat(n_1)
-    TTI_SFPMAD(2, 11, 0, 3, 0);                // L3  r = x - n
-    TTI_SFPLOADI(4, 0, 0x3e35);                // L4  0.17675781
-    TTI_SFPMAD(3, 1, 4, 1, 0);                 // L1  line = r * 0.028640747 + 0.17675781
-    TTI_SFPLOADI(4, 0, 0x3f5a);                // L4  0.85354847, high half
-    TTI_SFPMUL(1, 1, 9, 1, 0);                 // L1  square = line * line
-    TTI_SFPLOADI(4, 10, 0x8227);               // L4  0.85354847, low half
-    TTI_SFPMAD(1, 3, 4, 3, 0);                 // L3  tail_1 = square * r + 0.85354847
-    TTI_SFPLOADI(4, 0, 0x3cec);                // L4  0.02883646, high half
-    TTI_SFPLOADI(4, 10, 0x3a71);               // L4  0.02883646, low half
-    TTI_SFPMAD(3, 1, 4, 1, 0);                 // L1  tail = tail_1 * square + 0.02883646
-    TTI_SFPMAD(2, 11, 0, 3, 0);                // L3  r = x - n
-    TTI_SFPLOADI(4, 0, 0x3e75);                // L4  0.24022649, high half
-    TTI_SFPLOADI(4, 10, 0xfdef);               // L4  0.24022649, low half
-    TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1  slope_1 = tail * r + 0.24022649
-    TTI_SFPLOADI(4, 0, 0x3f31);                // L4  0.6931472, high half
-    TTI_SFPLOADI(4, 10, 0x7218);               // L4  0.6931472, low half
-    TTI_SFPMAD(1, 3, 4, 1, 0);                 // L1  slope = slope_1 * r + 0.6931472
-    TTI_SFPLOADI(4, 1, 0x60fe);                // L4  639
+    TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x2755);  // 0.028640747
+    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_TO_INT8);  // n_1 = roundInt8(x)
+    TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // n = toFloat(n_1)
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // r = x - n
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3e35);  // 0.17675781
+    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // line = r * 0.028640747 + 0.17675781
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f5a);  // 0.85354847, high half
+    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // square = line * line
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x8227);  // 0.85354847, low half
+    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // tail_1 = square * r + 0.85354847
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3cec);  // 0.02883646, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x3a71);  // 0.02883646, low half
+    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // tail = tail_1 * square + 0.02883646
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // r = x - n
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3e75);  // 0.24022649, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xfdef);  // 0.24022649, low half
+    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // slope_1 = tail * r + 0.24022649
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f31);  // 0.6931472, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7218);  // 0.6931472, low half
+    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // slope = slope_1 * r + 0.6931472
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // 639
     // bits 14 to 22 hold n + 127
-    TTI_SFPADD(10, 4, 2, 2, 0);                // L2  biased = n + 639
+    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + 639
     // A NaN takes the sign of its product, so an even degree makes it positive. Only -Inf is turned round.
-    TTI_SFPABS(0, 1, 1, 1);                    // L1  p_1 = absKeepNaN(slope)
+    TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // p_1 = absKeepNaN(slope)
     // 2^r
-    TTI_SFPMAD(1, 3, 10, 1, 0);                // L1  p = p_1 * r + 1
-    TTI_SFPSHFT(9, 0, 2, 1);                   // L2  scale = shift(biased, 9)
-    TTI_SFPABS(0, 1, 1, 0);                    // L1  finite = iabs(p)
-    TTI_SFPMUL(1, 2, 9, 1, 0);                 // L1  result = finite * scale
-    TTI_SFPNOP;                                //     wait for the result
+    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_1 * r + 1
+    TTI_SFPSHFT(9, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(biased, 9)
+    TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // finite = iabs(p)
+    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result = finite * scale
+    TTI_SFPNOP;  // wait for the result
     sfpi::l_reg[sfpi::LRegs::LReg1].in_use();
     sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
     sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
@@ -216,35 +241,37 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
 sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     // 24 modelled cycles per row, 5 registers.
     // From exp2.go: Exp2BF16, exp2BiasedBF16, exp2Sign.
+    enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
+        MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
-    TTI_SFPPUSHC(0, 0, 0, 0);                  //     save the caller's lanes
-    TTI_SFPMOV(0, 0, 1, 2);                    // L1  copy x
-    TTI_SFPADDI(0x42fd, 1, 0);                 // L1  result_1 = x + 126.5
-    TTI_SFPLOADI(2, 1, 0x2cf4);                // L2  0.07739258
+    TTI_SFPPUSHC(0, 0, 0, 0);  // save the caller's lanes
+    TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ALL_LANES);  // copy x
+    TTI_SFPADDI(0x42fd, p_sfpu::LREG1, 0);  // result_1 = x + 126.5
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // 0.07739258
     // n + 127
-    TTI_SFP_STOCH_RND(0, 0, 1, 1, 3, 2);       // L3  field = roundUint8(result_1)
-    TTI_SFPCAST(3, 4, 0);                      // L4  r_1 = toFloat(field)
-    TTI_SFPMAD(4, 11, 1, 1, 0);                // L1  r = result_1 - r_1
-    TTI_SFPLOADI(4, 0, 0x3eb0);                // L4  0.34375
-    TTI_SFPMAD(2, 1, 4, 2, 0);                 // L2  p_1 = 0.07739258 * r + 0.34375
-    TTI_SFPLOADI(4, 0, 0x3f7b);                // L4  0.98046875
-    TTI_SFPMAD(2, 1, 4, 2, 0);                 // L2  p_2 = p_1 * r + 0.98046875
-    TTI_SFPLOADI(4, 1, 0x3dac);                // L4  1.4179688
+    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);  // field = roundUint8(result_1)
+    TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // r_1 = toFloat(field)
+    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = result_1 - r_1
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3eb0);  // 0.34375
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // p_1 = 0.07739258 * r + 0.34375
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7b);  // 0.98046875
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // p_2 = p_1 * r + 0.98046875
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3dac);  // 1.4179688
     // 2^(x-n)
-    TTI_SFPMAD(2, 1, 4, 1, 0);                 // L1  p = p_2 * r + 1.4179688
-    TTI_SFPLOADI(2, 0, 0x3f7f);                // L2  0.99998474, high half
-    TTI_SFPABS(0, 1, 4, 1);                    // L4  sign_1 = absKeepNaN(p)
-    TTI_SFPLOADI(2, 10, 0xff00);               // L2  0.99998474, low half
-    TTI_SFPSHFT(23, 0, 3, 1);                  // L3  scale = shift(field, 23)
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // p = p_2 * r + 1.4179688
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // 0.99998474, high half
+    TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_FLOAT);  // sign_1 = absKeepNaN(p)
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xff00);  // 0.99998474, low half
+    TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale = shift(field, 23)
     // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-    TTI_SFPIADD(0, 1, 4, 10);                  // L4  sign = isub(p, sign_1); unless negative(sign)
-    TTI_SFPMUL(1, 3, 9, 4, 0);                 // L4  y = p * scale
-    TTI_SFPENCC(0, 0, 0, 0);                   //     all lanes
+    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_SUB_GE0);  // sign = isub(p, sign_1); unless negative(sign)
+    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y = p * scale
+    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
     // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-    TTI_SFPMUL(4, 2, 9, 1, 0);                 // L1  y_5 = y * 0.99998474
-    TTI_SFPLOADI(2, 0, 0xffff);                // L2  0xffff0000
-    TTI_SFPAND(0, 2, 1, 0);                    // L1  result = y_5 & 0xffff0000
-    TTI_SFPPOPC(0, 0, 0, 0);                   //     the caller's lanes
+    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // y_5 = y * 0.99998474
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xffff);  // 0xffff0000
+    TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // result = y_5 & 0xffff0000
+    TTI_SFPPOPC(0, 0, 0, 0);  // the caller's lanes
     sfpi::l_reg[sfpi::LRegs::LReg1].in_use();
     sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
     sfpi::l_reg[sfpi::LRegs::LReg3].in_use();

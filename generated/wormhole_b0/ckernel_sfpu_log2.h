@@ -20,8 +20,8 @@ using namespace sfpi;
 #error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
 #endif
 
-// For Wormhole B0. Beside each instruction stand the register that it writes and the Go source's name
-// for the value. Where two rows are interleaved, a prime (') marks the second one's lines.
+// For Wormhole B0. Beside or above each instruction stands what it computes, in the Go source's names.
+// Where two rows are interleaved, a prime (') marks the second one's lines.
 
 namespace ckernel::sfpu {
 
@@ -29,25 +29,27 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en>
 inline void log2_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
     if constexpr (is_fp32_dest_acc_en) {
-        TTI_SFPLOADI(0, 0, 0x8035);
-        TTI_SFPLOADI(0, 10, 0x04f3);
-        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0x803504f3, as a float -4.869057e-39
-        TTI_SFPLOADI(0, 0, 0x7f7f);
-        TTI_SFPLOADI(0, 10, 0xff00);
-        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0x7f7fff00, as a float 3.4027717e+38
-        TTI_SFPLOADI(0, 0, 0x4b7f);
-        TTI_SFPLOADI(0, 10, 0xff81);
-        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x4b7fff81, as a float 1.6777089e+07
+        enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8035);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x04f3);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0x803504f3
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f7f);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff00);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0x7f7fff00
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b7f);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff81);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 1.6777089e+07
     } else {
-        TTI_SFPLOADI(0, 0, 0x4737);
-        TTI_SFPLOADI(0, 10, 0x425e);
-        TTI_SFPCONFIG(0, 12, 0);                   // L12 = 0x4737425e, as a float 46914.367
-        TTI_SFPLOADI(0, 0, 0xce54);
-        TTI_SFPLOADI(0, 10, 0xbead);
-        TTI_SFPCONFIG(0, 13, 0);                   // L13 = 0xce54bead, as a float -8.923165e+08
-        TTI_SFPLOADI(0, 0, 0x5ce8);
-        TTI_SFPLOADI(0, 10, 0xedf6);
-        TTI_SFPCONFIG(0, 14, 0);                   // L14 = 0x5ce8edf6, as a float 5.245107e+17
+        enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4737);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x425e);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 46914.367
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xce54);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbead);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -8.923165e+08
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x5ce8);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xedf6);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 5.245107e+17
     }
 }
 
@@ -57,76 +59,84 @@ inline void calculate_log2() {
     if constexpr (is_fp32_dest_acc_en) {
         // 29 modelled cycles per row, 8 registers.
         // From log2.go: Log2Reduce, Log2FP32.
-        TTI_SFPLOADI(0, 0, 0xbeb8);                // L0  -0.36070934, high half
-        TTI_SFPLOADI(0, 10, 0xaee5);               // L0  -0.36070934, low half
+        enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
+            MOD_SUB = 6 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbeb8);  // -0.36070934, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaee5);  // -0.36070934, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(1, 0, 3, row * 2);              // L1  load x
+            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
             // -0 and subnormals become +0
-            TTI_SFPMUL(1, 10, 9, 2, 0);                // L2  flushed = x * 1
-            TTI_SFPLOADI(3, 0, 0x8b80);                // L3  -4.9303807e-32
-            TT_SFPLOAD(4, 0, 3, row * 2 + 2);          // L4' load x
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // flushed = x * 1
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x8b80);  // -4.9303807e-32
+            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPIADD(0, 12, 2, 6);                  // L2  down = isub(0x803504f3, flushed)
-                TTI_SFPSETEXP(129, 2, 5, 1);               // L5  m_1 = withExponent(down, 129)
-                TTI_SFPMUL(4, 10, 9, 6, 0);                // L6' flushed = x * 1
-                TTI_SFPSHFT(0x0fe9, 0, 2, 1);              // L2  top_1 = shift(down, -23)
-                TTI_SFPLOADI(7, 1, 0x31fe);                // L7  0.18725586
-                TTI_SFPIADD(0, 12, 5, 6);                  // L5  m = isub(0x803504f3, m_1)
-                TTI_SFPIADD(0, 13, 2, 4);                  // L2  top = iadd(top_1, 0x7f7fff00)
-                TTI_SFPIADD(0, 12, 6, 6);                  // L6' down = isub(0x803504f3, flushed)
-                TTI_SFPADD(10, 11, 5, 5, 0);               // L5  f = m + -1
+                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG2, MOD_SUB);  // down = isub(0x803504f3, flushed)
+                TTI_SFPSETEXP(129, p_sfpu::LREG2, p_sfpu::LREG5, MOD_IMM);  // m_1 = withExponent(down, 129)
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' flushed = x * 1
+                TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);  // top_1 = shift(down, -23)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x31fe);  // 0.18725586
+                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG5, MOD_SUB);  // m = isub(0x803504f3, m_1)
+                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG2, MOD_ADD);  // top = iadd(top_1, 0x7f7fff00)
+                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_SUB);  // ' down = isub(0x803504f3, flushed)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // f = m - 1
                 // changes nothing unless x is infinite or NaN
-                TTI_SFPMAD(1, 3, 2, 1, 0);                 // L1  top_3 = x * -4.9303807e-32 + top
-                TTI_SFPSETEXP(129, 6, 2, 1);               // L2' m_1 = withExponent(down, 129)
-                TTI_SFPIADD(0, 12, 2, 6);                  // L2' m = isub(0x803504f3, m_1)
-                TTI_SFPADD(10, 11, 2, 2, 0);               // L2' f = m + -1
-                TTI_SFPSHFT(0x0fe9, 0, 6, 1);              // L6' top_1 = shift(down, -23)
-                TTI_SFPIADD(0, 13, 6, 4);                  // L6' top = iadd(top_1, 0x7f7fff00)
-                TTI_SFPMAD(4, 3, 6, 4, 0);                 // L4' top_3 = x * -4.9303807e-32 + top
+                // top_3 = x * -4.9303807e-32 + top
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+                TTI_SFPSETEXP(129, p_sfpu::LREG6, p_sfpu::LREG2, MOD_IMM);  // ' m_1 = withExponent(down, 129)
+                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG2, MOD_SUB);  // ' m = isub(0x803504f3, m_1)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' f = m - 1
+                TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // ' top_1 = shift(down, -23)
+                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG6, MOD_ADD);  // ' top = iadd(top_1, 0x7f7fff00)
+                // ' top_3 = x * -4.9303807e-32 + top
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);
             } else {
                 lltt::replay(0, 16);
             }
-            TTI_SFPMAD(1, 3, 14, 1, 0);                // L1  e = top_3 * -4.9303807e-32 + 1.6777089e+07
-            TTI_SFPLOADI(6, 1, 0xaee5);                // L6  -0.10772705
-            TTI_SFPMAD(4, 3, 14, 3, 0);                // L3' e = top_3 * -4.9303807e-32 + 1.6777089e+07
-            TTI_SFPMAD(6, 2, 7, 4, 0);                 // L4' u_1 = -0.10772705 * f + 0.18725586
-            TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  u_1 = -0.10772705 * f + 0.18725586
-            TTI_SFPLOADI(7, 1, 0xb22a);                // L7  -0.19262695
-            TTI_SFPMAD(4, 2, 7, 4, 0);                 // L4' u_2 = u_1 * f + -0.19262695
-            TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  u_2 = u_1 * f + -0.19262695
-            TTI_SFPLOADI(7, 1, 0x328b);                // L7  0.20446777
-            TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  u_3 = u_2 * f + 0.20446777
-            TTI_SFPMAD(4, 2, 7, 4, 0);                 // L4' u_3 = u_2 * f + 0.20446777
-            TTI_SFPLOADI(7, 1, 0xb3a9);                // L7  -0.23937988
-            TTI_SFPMAD(4, 2, 7, 4, 0);                 // L4' u_4 = u_3 * f + -0.23937988
-            TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  u_4 = u_3 * f + -0.23937988
-            TTI_SFPLOADI(7, 1, 0x349e);                // L7  0.28857422
-            TTI_SFPMAD(4, 2, 7, 4, 0);                 // L4' u_5 = u_4 * f + 0.28857422
-            TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  u_5 = u_4 * f + 0.28857422
-            TTI_SFPLOADI(7, 0, 0x3ef6);                // L7  0.4808978, high half
-            TTI_SFPMAD(6, 5, 0, 6, 0);                 // L6  u_6 = u_5 * f + -0.36070934
-            TTI_SFPMAD(4, 2, 0, 4, 0);                 // L4' u_6 = u_5 * f + -0.36070934
-            TTI_SFPLOADI(7, 10, 0x383d);               // L7  0.4808978, low half
-            TTI_SFPMAD(4, 2, 7, 4, 0);                 // L4' u_7 = u_6 * f + 0.4808978
-            TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  u_7 = u_6 * f + 0.4808978
-            TTI_SFPLOADI(7, 0, 0xbf38);                // L7  -0.72134715, high half
-            TTI_SFPLOADI(7, 10, 0xaa35);               // L7  -0.72134715, low half
-            TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  u_8 = u_7 * f + -0.72134715
-            TTI_SFPMAD(4, 2, 7, 4, 0);                 // L4' u_8 = u_7 * f + -0.72134715
-            TTI_SFPLOADI(7, 0, 0x3ee2);                // L7  0.44269505, high half
-            TTI_SFPLOADI(7, 10, 0xa8ed);               // L7  0.44269505, low half
-            TTI_SFPMAD(6, 5, 7, 6, 0);                 // L6  u = u_8 * f + 0.44269505
-            TTI_SFPMAD(4, 2, 7, 4, 0);                 // L4' u = u_8 * f + 0.44269505
+            // e = top_3 * -4.9303807e-32 + 1.6777089e+07
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xaee5);  // -0.10772705
+            // ' e = top_3 * -4.9303807e-32 + 1.6777089e+07
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG3, 0);
+            // ' u_1 = -0.10772705 * f + 0.18725586
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            // u_1 = -0.10772705 * f + 0.18725586
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb22a);  // -0.19262695
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' u_2 = u_1 * f - 0.19262695
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_2 = u_1 * f - 0.19262695
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x328b);  // 0.20446777
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_3 = u_2 * f + 0.20446777
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' u_3 = u_2 * f + 0.20446777
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb3a9);  // -0.23937988
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' u_4 = u_3 * f - 0.23937988
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_4 = u_3 * f - 0.23937988
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x349e);  // 0.28857422
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' u_5 = u_4 * f + 0.28857422
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_5 = u_4 * f + 0.28857422
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3ef6);  // 0.4808978, high half
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // u_6 = u_5 * f - 0.36070934
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // ' u_6 = u_5 * f - 0.36070934
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x383d);  // 0.4808978, low half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' u_7 = u_6 * f + 0.4808978
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_7 = u_6 * f + 0.4808978
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf38);  // -0.72134715, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa35);  // -0.72134715, low half
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_8 = u_7 * f - 0.72134715
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' u_8 = u_7 * f - 0.72134715
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3ee2);  // 0.44269505, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8ed);  // 0.44269505, low half
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u = u_8 * f + 0.44269505
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' u = u_8 * f + 0.44269505
             // log2(1 + f)
-            TTI_SFPMAD(5, 6, 5, 5, 0);                 // L5  fraction = f * u + f
-            TTI_SFPMAD(2, 4, 2, 2, 0);                 // L2' fraction = f * u + f
-            TTI_SFPADD(10, 5, 1, 1, 0);                // L1  result = e + fraction
-            TTI_SFPADD(10, 2, 3, 2, 0);                // L2' result = e + fraction
-            TT_SFPSTORE(1, 0, 3, row * 2);             //     store result
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // fraction = f * u + f
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' fraction = f * u + f
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result = e + fraction
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' result = e + fraction
+            TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(2, 0, 3, row * 2 + 2);         // '   store result
+                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
             }
         }
         // Callers expect the Dst counter to end past the last row.
@@ -140,55 +150,65 @@ inline void calculate_log2() {
     } else {
         // 16.75 modelled cycles per row, 8 registers.
         // From log2.go: Log2BF16.
-        TTI_SFPLOADI(0, 0, 0x8000);                // L0  0x80000000
-        TTI_SFPLOADI(1, 0, 0x8400);                // L1  -1.5046328e-36
-        TTI_SFPLOADI(2, 1, 0xb637);                // L2  -0.38842773
-        TTI_SFPLOADI(3, 1, 0x5e06);                // L3  385.5
+        enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_NEGATE = 1,
+            MOD_SUB = 6, MOD_UINT16 = 2 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8000);  // 0x80000000
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x8400);  // -1.5046328e-36
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb637);  // -0.38842773
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5e06);  // 385.5
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(4, 0, 3, row * 2 + 2);          // L4' load x
+            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
             // m * 2^14
-            TTI_SFPSETEXP(141, 4, 5, 1);               // L5' wide = withExponent(x, 141)
+            TTI_SFPSETEXP(141, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // ' wide = withExponent(x, 141)
             // -0 and subnormals become +0
-            TTI_SFPMUL(4, 10, 9, 6, 0);                // L6' flushed = x * 1
-            TTI_SFPMAD(2, 5, 12, 7, 0);                // L7' u_1 = -0.38842773 * wide + 46914.367
-            TTI_SFPMOV(0, 6, 6, 1);                    // L6' top_1 = neg(flushed)
-            TTI_SFPMAD(7, 5, 13, 5, 0);                // L5' u = u_1 * wide + -8.923165e+08
-            TTI_SFPSHFT(0x0ff8, 0, 6, 1);              // L6' top_2 = shift(top_1, -8)
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' flushed = x * 1
+            // ' u_1 = -0.38842773 * wide + 46914.367
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG7, 0);
+            TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_NEGATE);  // ' top_1 = neg(flushed)
+            // ' u = u_1 * wide - 8.923165e+08
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
+            TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // ' top_2 = shift(top_1, -8)
             // The same number: flipping the sign first makes a plain shift add 2^23.
-            TTI_SFPIADD(0, 0, 6, 6);                   // L6' top = isub(0x80000000, top_2)
-            TTI_SFPMAD(5, 5, 14, 5, 0);                // L5' v = u * u + 5.245107e+17
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // ' top = isub(0x80000000, top_2)
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG5, 0);  // ' v = u * u + 5.245107e+17
             // changes nothing unless x is infinite or NaN
-            TTI_SFPMAD(4, 1, 6, 4, 0);                 // L4' top_4 = x * -1.5046328e-36 + top
-            TT_SFPLOAD(6, 0, 3, row * 2);              // L6  load x
+            // ' top_4 = x * -1.5046328e-36 + top
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPMAD(5, 5, 4, 4, 0);                 // L4' sum = v * v + top_4
-                TTI_SFPSETEXP(141, 6, 5, 1);               // L5  wide = withExponent(x, 141)
-                TTI_SFPMAD(2, 5, 12, 7, 0);                // L7  u_1 = -0.38842773 * wide + 46914.367
-                TTI_SFPMAD(4, 1, 3, 4, 0);                 // L4' y = sum * -1.5046328e-36 + 385.5
-                TTI_SFPMAD(7, 5, 13, 5, 0);                // L5  u = u_1 * wide + -8.923165e+08
-                TTI_SFPMUL(6, 10, 9, 7, 0);                // L7  flushed = x * 1
-                TTI_SFPMAD(5, 5, 14, 5, 0);                // L5  v = u * u + 5.245107e+17
-                TTI_SFPMOV(0, 7, 7, 1);                    // L7  top_1 = neg(flushed)
-                TTI_SFPSHFT(0x0ff8, 0, 7, 1);              // L7  top_2 = shift(top_1, -8)
-                TTI_SFPIADD(0, 0, 7, 6);                   // L7  top = isub(0x80000000, top_2)
-                TTI_SFPMAD(6, 1, 7, 6, 0);                 // L6  top_4 = x * -1.5046328e-36 + top
-                TTI_SFPLOADI(7, 0, 0xffff);                // L7  0xffff0000
-                TTI_SFPMAD(5, 5, 6, 5, 0);                 // L5  sum = v * v + top_4
-                TTI_SFPLOADI(6, 2, 0x8000);                // L6  0x8000
-                TTI_SFPIADD(0, 6, 4, 4);                   // L4' result_1 = iadd(y, 0x8000)
-                TTI_SFPMAD(5, 1, 3, 5, 0);                 // L5  y = sum * -1.5046328e-36 + 385.5
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' sum = v * v + top_4
+                TTI_SFPSETEXP(141, p_sfpu::LREG6, p_sfpu::LREG5, MOD_IMM);  // wide = withExponent(x, 141)
+                // u_1 = -0.38842773 * wide + 46914.367
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG7, 0);
+                // ' y = sum * -1.5046328e-36 + 385.5
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, 0);
+                // u = u_1 * wide - 8.923165e+08
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // flushed = x * 1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG5, 0);  // v = u * u + 5.245107e+17
+                TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG7, MOD_NEGATE);  // top_1 = neg(flushed)
+                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG7, MOD_IMM);  // top_2 = shift(top_1, -8)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_SUB);  // top = isub(0x80000000, top_2)
+                // top_4 = x * -1.5046328e-36 + top
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xffff);  // 0xffff0000
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // sum = v * v + top_4
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_UINT16, 0x8000);  // 0x8000
+                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADD);  // ' result_1 = iadd(y, 0x8000)
+                // y = sum * -1.5046328e-36 + 385.5
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG5, 0);
             } else {
                 lltt::replay(0, 16);
             }
             // rounds to nearest, and keeps NaN
-            TTI_SFPAND(0, 7, 4, 0);                    // L4' result = result_1 & 0xffff0000
-            TTI_SFPIADD(0, 6, 5, 4);                   // L5  result_1 = iadd(y, 0x8000)
-            TTI_SFPAND(0, 7, 5, 0);                    // L5  result = result_1 & 0xffff0000
-            TT_SFPSTORE(5, 0, 3, row * 2);             //     store result
+            TTI_SFPAND(0, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' result = result_1 & 0xffff0000
+            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_ADD);  // result_1 = iadd(y, 0x8000)
+            TTI_SFPAND(0, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // result = result_1 & 0xffff0000
+            TT_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(4, 0, 3, row * 2 + 2);         // '   store result
+                TT_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
             }
         }
         // Callers expect the Dst counter to end past the last row.

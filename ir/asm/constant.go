@@ -34,6 +34,7 @@ func load(mode uint8, imm uint32) arch.Instr {
 type Held struct {
 	Reg        arch.Reg
 	Bits       uint32
+	Label      string // the constant as the author wrote it
 	IsArgument bool
 	Scalar     int // the argument's index among the kernel's scalars
 }
