@@ -37,10 +37,16 @@ func choose(w *writer, routines []*compile.Routine, write func(*writer, *compile
 		if len(yes) == len(routines) || len(no) == len(routines) || slices.EqualFunc(yes, no, sameText) {
 			continue
 		}
-		w.open("if constexpr (%s)", param)
+		test, hasCode := param, func(r *compile.Routine) bool { return text(r) != "" }
+		if !slices.ContainsFunc(yes, hasCode) {
+			test, yes, no = "!"+param, no, yes
+		}
+		w.open("if constexpr (%s)", test)
 		byFormat = choose(w, yes, write)
-		w.otherwise()
-		byFormat = choose(w, no, write) || byFormat
+		if slices.ContainsFunc(no, hasCode) {
+			w.otherwise()
+			byFormat = choose(w, no, write) || byFormat
+		}
 		w.close()
 		return byFormat || param == dsl.FP32Dst.Name
 	}

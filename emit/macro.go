@@ -16,8 +16,12 @@ var constantNames = map[arch.Reg]string{
 }
 
 // macro spells an instruction as tt-metal's own kernels do. runTime is C++ for an immediate or address that is not a constant.
-func macro(chip *arch.Chip, in arch.Instr, runTime string) string {
+func macro(w *writer, chip *arch.Chip, in arch.Instr, runTime string) string {
 	spec := chip.Spec(in.Op, in.Mod)
+	if spec == nil {
+		w.fail(fmt.Errorf("%s has no %v in mode %d", chip.Title, in.Op, in.Mod))
+		return ""
+	}
 	return chip.MacroWith(in, runTime, func(field arch.Field, value uint32) string {
 		switch {
 		case field == arch.AddrMode:

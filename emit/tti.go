@@ -30,7 +30,7 @@ func (tti) program(w *writer, r *compile.Routine) {
 			case held.IsArgument:
 				immediate = scalarParam(held.Scalar) + [...]string{" >> 16", " & 0xffff"}[i]
 			}
-			w.annotated(macro(r.Program.Chip, in, immediate), note)
+			w.annotated(macro(w, r.Program.Chip, in, immediate), note)
 		}
 	}
 }
@@ -70,7 +70,7 @@ func (tti) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNa
 			commented[v] = true
 			w.comment(v.Comment)
 		}
-		w.annotated(macro(r.Program.Chip, line.Instr, runTimeField(r, line, scalars)), note(line))
+		w.annotated(macro(w, r.Program.Chip, line.Instr, runTimeField(r, line, scalars)), note(line))
 	}
 	if r.Function {
 		returnResult(w, r, body)

@@ -1,9 +1,3 @@
-// Package ir is the program that a kernel's Go code builds: straight-line SSA
-// over vectors, with positions and names.
-//
-// Every vector operation is pure and runs on all lanes. A conditional
-// assignment is a Select, so the only order that matters is that of the data.
-// Branches on the run-time scalar choose a whole Body; loops on it stay inside one.
 package ir
 
 import (

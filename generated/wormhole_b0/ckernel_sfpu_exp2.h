@@ -39,7 +39,6 @@ inline void exp2_init() {
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e75);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfdef);
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0.24022649
-    } else {
     }
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/ir/pass/internal/schedule"
 )
@@ -21,6 +22,11 @@ type Estimate struct {
 // Schedule puts the lowered lines in order, and adds the loads of constants and inputs, and the copies.
 func Schedule(a *Attempt) {
 	l, body := a.lowered, a.Body
+	if lacking := l.lackingInstruction(); lacking != nil {
+		p := a.Routine.Program
+		a.Err = ir.Errorf(p.Pos, "kernel %s: %s has no %v in mode %d", p.Name, l.chip.Title, lacking.Op, lacking.Mod)
+		return
+	}
 	problem := schedule.Problem{Chip: l.chip, Sources: l.sources, Units: l.units, Budget: body.Budget - len(body.Args), Trips: 1, Seed: a.Seed}
 	if a.Routine.Function {
 		body.Lines = endWithCallersLanes(a.solve(problem).Lines)
@@ -36,6 +42,23 @@ func Schedule(a *Attempt) {
 	}
 	a.Instructions = body.Instructions()
 	a.Useful = arch.RowsPerCall * body.Count(func(line *asm.Line) bool { return line.Kind == asm.Instruction && line.Role != asm.Constant })
+}
+
+// lackingInstruction finds an instruction that the chip has no row for, and so no timing.
+func (l *lowering) lackingInstruction() *arch.Instr {
+	var lines []asm.Line
+	for _, u := range slices.Concat(l.setupUnits, l.units) {
+		lines = append(lines, u.Lines...)
+	}
+	for _, source := range l.sources {
+		lines = append(lines, source.Load...)
+	}
+	for _, line := range lines {
+		if line.Kind == asm.Instruction && !l.chip.Has(line.Instr.Op, line.Instr.Mod) {
+			return &line.Instr
+		}
+	}
+	return nil
 }
 
 func (a *Attempt) solve(problem schedule.Problem) schedule.Schedule {
