@@ -18,15 +18,23 @@ var Cbrt = Define(Kernel{
 	},
 })
 
-// c^(-1/3), for c = |x|*y^3:
-//
-//	go run ./tools/fit -f '1/cbrt(x)' -on 0.898,1.103 -relative -terms fp32,fp16
-var cbrtFirstStep = []float64{0x1.55ed18p0, -0x1.568p-2}
+// c^(-1/3), for c = |x|*y^3.
+var cbrtFirstStep = Fit(Polynomial{
+	Name:   "cbrt_first_step",
+	Of:     func(c float64) float64 { return 1 / math.Cbrt(c) },
+	On:     Range{Lo: 0.898, Hi: 1.103},
+	Weight: RelativeError,
+	Degree: 1,
+})
 
-// ((1 + h)^(-2/3) - 1)/h, for h = |x|*y^3 - 1:
-//
-//	go run ./tools/fit -f '(1/cbrt((1+x)*(1+x))-1)/x' -on -0.0036,0.0036 -weight x -terms fp32,fp16
-var cbrtSecondStep = []float64{-0x1.5555fcp-1, 0x1.1c8p-1}
+// ((1 + h)^(-2/3) - 1)/h, for h = |x|*y^3 - 1.
+var cbrtSecondStep = Fit(Polynomial{
+	Name:   "cbrt_second_step",
+	Of:     func(h float64) float64 { return math.Expm1(-2.0/3*math.Log1p(h)) / h },
+	On:     Range{Lo: -0.0036, Hi: 0.0036},
+	Weight: timesArgument,
+	Degree: 1,
+})
 
 // cbrt refines y = |x|^(-1/3), which needs no division, and returns x*y^2.
 //
@@ -38,9 +46,9 @@ func cbrt(x Float) Float {
 	guess := Mad(ToFloat(size.Bits()), -1.0/3/256, 0x1p23+0x54a200)
 	y := ShiftLeft(guess.Bits(), 8).AsFloat() // within 3.5%
 	cube := Mul(Mul(size, y), Mul(y, y))
-	y = Mul(y, Horner(cube, cbrtFirstStep...)) // within 0.12%
+	y = Mul(y, cbrtFirstStep.At(cube)) // within 0.12%
 	root := Mul(Mul(size, y), y)
 	excess := Mad(root, y, -1)
-	root = Mad(Mul(root, excess), Horner(excess, cbrtSecondStep...), root)
+	root = Mad(Mul(root, excess), cbrtSecondStep.At(excess), root)
 	return CopySign(RoundToDst(root), x)
 }

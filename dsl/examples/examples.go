@@ -2,6 +2,7 @@
 // right on every input, and have contracts. Commands take the package after the kernel:
 //
 //	sfpugen explain tanh ./dsl/examples
+//	sfpugen fit ./dsl/examples
 //	sfpugen gen -o headers ./dsl/examples
 package examples
 
@@ -11,6 +12,9 @@ import (
 
 // roundingShift rounds a small number to an integer when added, and leaves that integer in the low bits.
 const roundingShift = 0x1.8p23
+
+// timesArgument is the weight for a polynomial whose error reaches the result multiplied by its argument.
+func timesArgument(x, _ float64) float64 { return x }
 
 // unlessTiny finishes a function that is x itself near zero. It returns y rounded for Dst,
 // except where |x| is below 2^-25 or NaN. So the arithmetic need not mind underflow, -0 or NaN.

@@ -18,10 +18,15 @@ var Expm1 = Define(Kernel{
 	},
 })
 
-// (e^r - 1 - r)/r^2:
-//
-//	go run ./tools/fit -f '(expm1(x)-x)/x/x' -on -0.3467,0.3467 -weight x -terms 0.5,fp32,fp32,fp16,fp16,fp16
-var expm1Coefficients = []float64{0x1p-1, 0x1.55556p-3, 0x1.5554f8p-5, 0x1.11p-7, 0x1.6d4p-10, 0x1.bap-13}
+// (e^r - 1 - r)/r^2.
+var expm1Tail = Fit(Polynomial{
+	Name:   "expm1_tail",
+	Of:     func(r float64) float64 { return (math.Expm1(r) - r) / (r * r) },
+	On:     Range{Lo: -0.3467, Hi: 0.3467},
+	Weight: timesArgument,
+	Degree: 5,
+	Terms:  map[int]Term{0: Pinned(0.5)},
+})
 
 // expm1 writes x = n*ln(2) + r, so that half the result is (s - 1/2) + s*r + s*tail,
 // with s = 2^(n-1) and tail = e^r - 1 - r. Halving keeps s finite up to overflow.
@@ -35,7 +40,7 @@ func expm1(x Float) Float {
 	n := Sub(z, roundingShift)
 	r := Mad(n, -ln2Hi, clamped) // exact
 	square := Mul(r, r)
-	p := Horner(r, expm1Coefficients...)
+	p := expm1Tail.At(r)
 	u := Mad(square, p, r) // e^r - 1
 	base := Sub(s, 0.5)
 	if x.Target().Dst == BF16 {

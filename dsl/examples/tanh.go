@@ -18,10 +18,15 @@ var Tanh = Define(Kernel{
 	},
 })
 
-// (u - r)/r^2:
-//
-//	go run ./tools/fit -f '(expm1(2*x)/2-x)/x/x' -on -0.1733,0.1733 -weight x -terms 1,fp32,fp32,fp16,fp16
-var tanhCoefficients = []float64{0x1p0, 0x1.55549p-1, 0x1.55552ep-2, 0x1.124p-3, 0x1.6dp-5}
+// (u - r)/r^2.
+var tanhTail = Fit(Polynomial{
+	Name:   "tanh_tail",
+	Of:     func(r float64) float64 { return (math.Expm1(2*r)/2 - r) / (r * r) },
+	On:     Range{Lo: -0.1733, Hi: 0.1733},
+	Weight: timesArgument,
+	Degree: 4,
+	Terms:  map[int]Term{0: Pinned(1)},
+})
 
 // tanh computes t/(t + 1), with t = (e^2a - 1)/2 and a = |x|.
 //
@@ -32,7 +37,7 @@ func tanh(x Float) Float {
 	z := Mad(a, 2*math.Log2E, roundingShift)
 	scale := ShiftLeft(IAdd(z.Bits(), 127), 23).AsFloat() // 2^n
 	r := Mad(Sub(z, roundingShift), -math.Ln2/2, a)
-	u := Mad(Mul(r, r), Horner(r, tanhCoefficients...), r)
+	u := Mad(Mul(r, r), tanhTail.At(r), r)
 	t := Mad(scale, u, Mul(Sub(scale, 1), 0.5))
 
 	// Wormhole cannot negate an operand, so the reciprocal and the quotient are kept negative.

@@ -88,7 +88,7 @@ func (c *checking) gather(ctx context.Context, s *session, args []string, result
 		return err
 	}
 	kernels, compileErr := u.compile(out.chips, dialects[out.Dialect])
-	result.Kernels, result.Failures = u.names(), append(result.Failures, s.failuresOf(compileErr)...)
+	result.Kernels, result.Failures = u.names(), s.withStaleTables(u, args, s.failuresOf(compileErr))
 
 	verdict, err := contract.Check(ctx, inFormats(kernels, c.targets.formats), contract.Thorough)
 	if err != nil {

@@ -5,6 +5,7 @@ func commands() []command {
 	return []command{
 		genCommand(),
 		checkCommand(),
+		fitCommand(),
 		ulpCommand(),
 		explainCommand(),
 		verifyCommand(),

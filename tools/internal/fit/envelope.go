@@ -1,0 +1,68 @@
+package fit
+
+import (
+	"math"
+
+	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/tools/internal/fit/minimax"
+)
+
+const envelopeCells = 192
+
+// An envelope keeps, for each cell of the polynomial's interval, the few sampled
+// inputs that could be the worst there once the polynomial has moved a little.
+//
+// The kernel's rounding noise does not survive a move of the polynomial input by input, but
+// its extremes do: in a large sample, some neighbour always takes the worst one's place.
+type envelope [envelopeCells][len(rankings)]extreme
+
+// An extreme is an input with its error, signed so that it grows with the polynomial's value.
+type extreme struct{ argument, error, slope float64 }
+
+// rankings pick the highest and the lowest errors, and the inputs that would first break their bound in each direction.
+var rankings = [...]func(e extreme) float64{
+	func(e extreme) float64 { return e.error },
+	func(e extreme) float64 { return -e.error },
+	func(e extreme) float64 { return (e.error - 1) / e.slope },
+	func(e extreme) float64 { return (-e.error - 1) / e.slope },
+}
+
+func (v *envelope) add(cell int, e extreme) {
+	for i, rank := range rankings {
+		if kept := &v[cell][i]; kept.slope == 0 || rank(e) > rank(*kept) {
+			*kept = e
+		}
+	}
+}
+
+func (p *probe) envelope(on ulp.Range, results []uint32) (v envelope) {
+	for i, got := range results {
+		l := &p.lanes[i]
+		if err := l.error(got); math.Abs(err) < math.Inf(1) {
+			v.add(cellOf(l.argument, on, envelopeCells), extreme{float64(l.argument), err * math.Copysign(1, l.slope), math.Abs(l.slope)})
+		}
+	}
+	return v
+}
+
+func (v *envelope) merge(other *envelope) {
+	for cell := range other {
+		for _, e := range other[cell] {
+			if e.slope != 0 {
+				v.add(cell, e)
+			}
+		}
+	}
+}
+
+// points asks, at each extreme, for the value that would leave it no error.
+func (v *envelope) points(value func(x float64) float64) (points []minimax.Point) {
+	for cell := range v {
+		for i, e := range v[cell] {
+			if e.slope != 0 && (i < 2 || e != v[cell][i-2]) {
+				points = append(points, minimax.Point{X: e.argument, Y: value(e.argument) - e.error/e.slope, Weight: e.slope})
+			}
+		}
+	}
+	return points
+}

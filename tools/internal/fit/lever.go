@@ -1,0 +1,59 @@
+package fit
+
+import (
+	"math"
+	"slices"
+
+	"github.com/sfpugen/sfpugen/tools/internal/fit/minimax"
+)
+
+// A lever is the coefficient that is moved to learn how results follow the polynomial's value.
+// A body may evaluate its polynomial in any way, so the coefficients are the only handle on it.
+type lever struct {
+	index int
+	// full is a move that changes the polynomial by about its own size.
+	full float64
+}
+
+// pulled returns the coefficients with the lever moved by a share of full.
+func (l lever) pulled(coefficients []float64, share float64) []float64 {
+	moved := slices.Clone(coefficients)
+	moved[l.index] = float64(float32(moved[l.index] + share*l.full))
+	return moved
+}
+
+// reach returns, for each coefficient, the largest and the mean rate at which it moves the weighted error.
+func (t *tuner) reach(coefficients []float64) (largest, mean []float64) {
+	largest, mean = make([]float64, len(coefficients)), make([]float64, len(coefficients))
+	for _, p := range t.problem.Points {
+		for i, slope := range t.problem.Slopes(p.X, coefficients) {
+			rate := p.Weight * math.Abs(slope)
+			largest[i], mean[i] = max(largest[i], rate), mean[i]+rate/float64(len(t.problem.Points))
+		}
+	}
+	return largest, mean
+}
+
+// chooseLever takes, of the coefficients that move the polynomial nearly as evenly as any, the one with the finest steps.
+func (t *tuner) chooseLever() (best lever, ok bool) {
+	c := t.declared.Coefficients
+	largest, mean := t.reach(c)
+	size, mostEven := 0.0, 0.0
+	for _, p := range t.problem.Points {
+		size = max(size, p.Weight*math.Abs(p.Y))
+	}
+	evenness := make([]float64, len(c))
+	for i, term := range t.problem.Terms {
+		if term.Format != minimax.Fixed && largest[i] > 0 {
+			evenness[i] = mean[i] / largest[i]
+			mostEven = max(mostEven, evenness[i])
+		}
+	}
+	finest := math.Inf(1)
+	for i := range c {
+		if step := minimax.FP32.Spacing(c[i]) * largest[i]; evenness[i] > 0.9*mostEven && step < finest {
+			best, finest, ok = lever{i, size / largest[i]}, step, true
+		}
+	}
+	return best, ok
+}

@@ -1,0 +1,218 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/dsl/contract"
+	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+)
+
+const (
+	sampledLanes = 3 << 20 // shared by all of a table's probes
+	maxThreaded  = 1 << 16
+	crowdings    = 3
+)
+
+// A probe watches one routine under one bound, on the inputs whose results the table moves.
+//
+// If those are all the bound's inputs, as for one bf16 operand, the probe is threaded: each input
+// has a window of polynomial values that round well, and the polynomial must pass through every window.
+// Otherwise the inputs are a sample, and their largest errors trace the envelope of the kernel's rounding noise.
+type probe struct {
+	routine  *compile.Routine
+	subject  ulp.Subject
+	bound    dsl.Bound
+	threaded bool
+	sample
+}
+
+func (p *probe) operands() int { return len(p.routine.Program.Operands) }
+
+func (t *tuner) makeProbes(ctx context.Context) error {
+	for _, r := range t.routines {
+		subject := r.Subject()
+		if r.Symbol != nil {
+			subject = r.WideSubject()
+		}
+		for _, bound := range subject.Promises() {
+			subject.Bounds = []dsl.Bound{bound}
+			t.probes = append(t.probes, &probe{routine: r, subject: subject, bound: bound})
+		}
+	}
+	for _, p := range t.probes {
+		if err := cmp.Or(t.aim(p, max(sampledLanes/len(t.probes), maxThreaded)), ctx.Err()); err != nil {
+			return ir.Errorf(p.routine.Kernel.Pos, "%v: %v", p.routine.ID(), err)
+		}
+	}
+	t.probes = slices.DeleteFunc(t.probes, func(p *probe) bool { return len(p.lanes) == 0 })
+	return nil
+}
+
+// aim gives a probe n inputs that a check would choose and, unless those are all, more near the worst of them.
+func (t *tuner) aim(p *probe, n int) error {
+	size, tooMany := ulp.Exhaustive(p.bound.Domain()).Size(p.subject)
+	p.threaded = tooMany == nil && size <= maxThreaded
+	calls, err := ulp.Within(p.bound.Domain(), uint64(n), ulp.DefaultSeed).Batches(p.subject)
+	if err != nil {
+		return err
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	for generation := 0; ; generation++ {
+		if err := t.study(p, calls); err != nil || p.threaded || generation == crowdings {
+			return err
+		}
+		results, err := t.results(p.routine, &p.sample, t.declared.Coefficients)
+		if err != nil {
+			return err
+		}
+		calls = p.around(p.worst(results, n/4/neighbours, t.table.Recipe().On), random)
+	}
+}
+
+// learn adds the surroundings of inputs at which a check failed, and reports whether there were any.
+func (t *tuner) learn(failures []contract.Failure) (learnt bool, err error) {
+	random := rand.New(rand.NewPCG(2, 2))
+	for _, p := range t.probes {
+		for _, f := range failures {
+			if f.Input == nil || f.Input.Fault != ulp.NoFault || p.threaded || f.Routine.ID() != p.routine.ID() || !p.covers(f.Input.Input()) {
+				continue
+			}
+			if err := t.study(p, p.around(slices.Repeat([]ulp.Point{f.Input.Input()}, neighbours), random)); err != nil {
+				return false, err
+			}
+			learnt = true
+		}
+	}
+	return learnt, nil
+}
+
+func (p *probe) covers(point ulp.Point) bool {
+	domain := p.bound.Domain()
+	for input, number := range p.subject.Numbers() {
+		if !domain.Of(input).Range.Contains(ulp.Value(number, point[input])) {
+			return false
+		}
+	}
+	return true
+}
+
+// study adds to a probe those of some inputs that have something to say about the polynomial.
+func (t *tuner) study(p *probe, calls []call) error {
+	s := p.sampleOf(calls)
+	if err := t.findArguments(p.routine, &s); err != nil {
+		return err
+	}
+	// Far from the declared interval the polynomial is no more than large or small.
+	on := t.table.Recipe().On
+	near := ulp.Range{Lo: on.Lo - (on.Hi-on.Lo)/8, Hi: on.Hi + (on.Hi-on.Lo)/8}
+	s = filtered(p.operands(), func(l *lane) bool { return near.Contains(float64(l.argument)) && (p.threaded || l.perUnit != 0) }, s)
+	if err := t.findSlopes(p, &s); err != nil {
+		return err
+	}
+	p.sample = filtered(p.operands(), func(l *lane) bool { return l.slope != 0 || p.threaded && l.moves }, p.sample, s)
+	return nil
+}
+
+func (p *probe) sampleOf(calls []call) sample {
+	s, precision := sample{calls: calls}, p.subject.Dst.Precision()
+	// Within a few ULPs of overflow and underflow either side may pass, which a plain difference cannot tell.
+	ordinary := ulp.Range{Lo: 0x1p-126 * (1 + math.Ldexp(8, -precision)), Hi: 0x1p128 * (1 - math.Ldexp(4, -precision))}
+	for _, in := range calls {
+		exact := make([]float64, len(in[0]))
+		p.subject.Exact(in, exact)
+		for _, v := range exact {
+			l := lane{exact: v}
+			if ordinary.Contains(math.Abs(v)) {
+				l.perUnit = math.Ldexp(1, precision-1-math.Ilogb(v)) / p.aimedAt(v)
+			}
+			s.lanes = append(s.lanes, l)
+		}
+	}
+	return s
+}
+
+// tolerance returns the error that the bound allows at an exact result, in ULPs.
+func (p *probe) tolerance(float64) float64 { return max(p.bound.MaxULP, 0.5) }
+
+// aimedAt returns the error to stay within, in ULPs. A sample lacks the very worst inputs,
+// so it keeps clear of the bound by a little of what is not the last rounding's.
+func (p *probe) aimedAt(exact float64) float64 {
+	bound := p.tolerance(exact)
+	if p.threaded {
+		return bound
+	}
+	return bound - 0.002 - 0.015*(bound-0.5)
+}
+
+// findArguments runs the routine with the polynomial's argument as its result.
+func (t *tuner) findArguments(r *compile.Routine, s *sample) error {
+	program, arguments, err := t.build(r, t.declared.Coefficients)
+	if err != nil {
+		return err
+	}
+	for _, body := range program.Bodies {
+		if i := slices.IndexFunc(arguments, func(v *ir.Value) bool { return slices.Contains(body.Values, v) }); i >= 0 {
+			body.Result = arguments[i]
+		}
+	}
+	found, err := s.run(program, true)
+	for i, bits := range found {
+		s.lanes[i].argument = math.Float32frombits(bits)
+	}
+	return err
+}
+
+// findSlopes pulls the lever ever harder, until each result has moved by enough ULPs for its own rounding not to matter.
+func (t *tuner) findSlopes(p *probe, s *sample) error {
+	c, precision := t.declared.Coefficients, p.subject.Dst.Precision()
+	base, err := t.results(p.routine, s, c)
+	if err != nil {
+		return err
+	}
+	enough, done := math.Ldexp(2, precision/3), make([]bool, len(s.lanes))
+	for share := math.Ldexp(enough, 1-precision); share <= 1 && slices.Contains(done, false); share *= 8 {
+		pulled := t.lever.pulled(c, share)
+		moved, err := t.results(p.routine, s, pulled)
+		if err != nil {
+			return err
+		}
+		for i := range s.lanes {
+			if l := &s.lanes[i]; !done[i] && moved[i] != base[i] {
+				change, x := l.error(moved[i])-l.error(base[i]), float64(l.argument)
+				ulps, slope := math.Abs(change)*p.tolerance(l.exact), change/(t.problem.Value(x, pulled)-t.problem.Value(x, c))
+				l.moves, done[i] = true, !(ulps < enough)
+				if flushed := moved[i]<<1 == 0; ulps >= 2 && !flushed && math.Abs(slope) < math.Inf(1) {
+					l.slope = slope
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (t *tuner) results(r *compile.Routine, s *sample, coefficients []float64) ([]uint32, error) {
+	program, _, err := t.build(r, coefficients)
+	if err != nil {
+		return nil, err
+	}
+	return s.run(program, false)
+}
+
+// breaks reports whether a result breaks the bound.
+func (p *probe) breaks(l *lane, got uint32) bool {
+	if math.Abs(l.error(got)) > 2 {
+		return true
+	}
+	if !l.judged || l.lastResult != got {
+		outcome, err := p.subject.Judge(ulp.PointOf(p.calls[l.call], int(l.at)), got)
+		l.judged, l.lastResult, l.lastBroke = true, got, err != nil || outcome.Broken
+	}
+	return l.lastBroke
+}

@@ -1,0 +1,107 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/tools/internal/fit/minimax"
+)
+
+// eachProbe runs the probes with these coefficients, in parallel once their routines are built.
+func (t *tuner) eachProbe(ctx context.Context, coefficients []float64, use func(index int, p *probe, results []uint32)) error {
+	var running errgroup.Group
+	for i, p := range t.probes {
+		program, _, err := t.build(p.routine, coefficients)
+		running.Go(func() error {
+			if err != nil {
+				return err
+			}
+			results, err := p.run(program, false)
+			if err == nil {
+				use(i, p, results)
+			}
+			return err
+		})
+	}
+	return cmp.Or(running.Wait(), ctx.Err())
+}
+
+// A score is how the kernels fare with some coefficients.
+type score struct {
+	// broken counts the inputs that break a bound, but for a sample's that only have too large an error.
+	broken int
+	// worst is the largest error, and total the sum of the threaded ones, as shares of their bounds.
+	worst, total float64
+}
+
+var unusable = score{broken: math.MaxInt, worst: math.Inf(1)}
+
+func (s score) within(goal float64) bool { return s.broken == 0 && s.worst < goal }
+
+func (s score) better(than score) bool {
+	return cmp.Or(cmp.Compare(s.broken, than.broken), cmp.Compare(s.worst, than.worst), cmp.Compare(s.total, than.total)) < 0
+}
+
+func (t *tuner) measure(ctx context.Context, coefficients []float64) (all score, err error) {
+	scores := make([]score, len(t.probes))
+	err = t.eachProbe(ctx, coefficients, func(index int, p *probe, results []uint32) {
+		var s score
+		for i, got := range results {
+			l := &p.lanes[i]
+			size := math.Abs(l.error(got))
+			if !(size < math.Inf(1)) {
+				s.broken++
+				continue
+			}
+			s.worst = max(s.worst, size)
+			if p.threaded {
+				s.total += size
+			}
+			missesExact := size > 0 && size <= 1 && p.bound.Exact && float64(float32(l.exact)) == l.exact
+			if (p.threaded || missesExact) && p.breaks(l, got) {
+				s.broken++
+			}
+		}
+		scores[index] = s
+	})
+	for _, s := range scores {
+		all = score{all.broken + s.broken, max(all.worst, s.worst), all.total + s.total}
+	}
+	return all, err
+}
+
+// observe returns what the kernels ask of the polynomial, as seen from these coefficients.
+// A point's error is the kernel's as a share of its bound, so below 1 is success.
+func (t *tuner) observe(ctx context.Context, near []float64) ([]minimax.Point, error) {
+	envelopes := make([]envelope, len(t.probes))
+	on := t.table.Recipe().On
+	err := t.eachProbe(ctx, near, func(index int, p *probe, results []uint32) {
+		if !p.threaded {
+			envelopes[index] = p.envelope(on, results)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	var all envelope
+	for i := range envelopes {
+		all.merge(&envelopes[i])
+	}
+	points := all.points(func(x float64) float64 { return t.problem.Value(x, near) })
+	windows, err := t.windows(near)
+	points = append(points, windows...)
+	slices.SortStableFunc(points, byArgument)
+	return points, err
+}
+
+func byArgument(a, b minimax.Point) int { return cmp.Compare(a.X, b.X) }
+
+// cellOf cuts an interval into equal cells.
+func cellOf(x float32, on ulp.Range, cells int) int {
+	return min(max(int((float64(x)-on.Lo)/(on.Hi-on.Lo)*float64(cells)), 0), cells-1)
+}

@@ -1,0 +1,144 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/sfpugen/sfpugen/tools/internal/fit/minimax"
+)
+
+// The searches' limits, which keep a fit under a minute.
+const (
+	declaredBranches = 1000
+	tuningBranches   = 300
+	sampledRounds    = 4
+	threadedRounds   = 8
+	polishLanes      = 1 << 25 // run in all while single coefficients are nudged
+)
+
+// How much a step away from the declared fit counts, beside the same step in the kernel's largest error.
+const (
+	tether = 1.0 / 16
+	unseen = 1.0 / 2 // at arguments that no sampled input reaches
+)
+
+// A candidate is a set of coefficients, and how the kernels fare with them.
+type candidate struct {
+	terms        []minimax.Term
+	coefficients []float64
+	score
+}
+
+// perfect lowers a candidate's error as far as it can in the same formats.
+func (t *tuner) perfect(ctx context.Context, best candidate) (candidate, error) {
+	tuned, err := t.tune(ctx, best.terms, best.coefficients, 0)
+	if err != nil {
+		return best, err
+	}
+	if tuned.better(best.score) {
+		best = tuned
+	}
+	return t.polish(ctx, best, 0)
+}
+
+// tune fits the terms to what the kernels ask of the polynomial, which it
+// learns near some coefficients, and then again near each answer. It returns
+// the best answer, or the first that is within a goal, if there is one.
+func (t *tuner) tune(ctx context.Context, terms []minimax.Term, near []float64, goal float64) (candidate, error) {
+	best := candidate{score: unusable}
+	rounds, sampled := threadedRounds, slices.ContainsFunc(t.probes, func(p *probe) bool { return !p.threaded })
+	if sampled {
+		rounds = sampledRounds
+	}
+	var tried [][]float64
+	for round := 0; round < rounds && !best.within(goal); round++ {
+		problem := t.problem
+		problem.Terms, problem.Start, problem.MaxBranches = terms, near, tuningBranches
+		points, err := t.observe(ctx, near)
+		if err != nil {
+			return best, err
+		}
+		// A table that hardly moves any result says too little, and its declaration has to do.
+		if len(points) > 2*len(terms) {
+			problem.Points, problem.MinGain = points, 1e-4
+			if goal > 0 {
+				problem.Ceiling = goal + hopeless
+			}
+			if sampled {
+				problem.Points = t.tethered(problem)
+			}
+		}
+		fit, err := problem.Solve()
+		if err != nil || slices.ContainsFunc(tried, func(c []float64) bool { return slices.Equal(c, fit.Coefficients) }) {
+			break
+		}
+		near, tried = fit.Coefficients, append(tried, fit.Coefficients)
+		next := candidate{terms: terms, coefficients: near}
+		if next.score, err = t.measure(ctx, near); err != nil {
+			return best, err
+		}
+		if next.better(best.score) {
+			best = next
+		}
+	}
+	return best, nil
+}
+
+// tethered adds points that pull gently towards the declared fit. The largest error is often one that no
+// coefficient can lower. Without them, the fit would feel free to raise all the others to just below it,
+// as far as the sample shows, and beyond it at the inputs that the sample lacks.
+func (t *tuner) tethered(problem minimax.Problem) (points []minimax.Point) {
+	least, ok := problem.Unrounded()
+	if !ok {
+		return problem.Points
+	}
+	for i, p := range problem.Points {
+		points = append(points, p)
+		if i%4 == 0 && p.Floor == 0 {
+			points = append(points, minimax.Point{X: p.X, Y: problem.Value(p.X, t.declared.Coefficients), Weight: tether * p.Weight, Floor: least})
+		}
+	}
+	// Where the sample shows nothing, the declaration is all there is to go by.
+	on := t.table.Recipe().On
+	for cell := range envelopeCells {
+		width := (on.Hi - on.Lo) / envelopeCells
+		x := on.Lo + (float64(cell)+0.5)*width
+		i, _ := slices.BinarySearchFunc(problem.Points, x-2*width, func(p minimax.Point, x float64) int { return cmp.Compare(p.X, x) })
+		if next := problem.Points[min(i, len(problem.Points)-1)]; math.Abs(next.X-x) > 2*width {
+			points = append(points, minimax.Point{X: x, Y: problem.Value(x, t.declared.Coefficients), Weight: unseen * next.Weight, Floor: least})
+		}
+	}
+	slices.SortStableFunc(points, byArgument)
+	return points
+}
+
+// polish moves one coefficient at a time to a neighbouring number, for as long as that helps and a goal is not met.
+// It gains where the rounding inside the polynomial, which no fit foresees, happens to fall well.
+func (t *tuner) polish(ctx context.Context, best candidate, goal float64) (candidate, error) {
+	lanes := 1 << 16 // stands for the cost of building the routines
+	for _, p := range t.probes {
+		lanes += len(p.lanes)
+	}
+	moves := 2 * len(best.terms)
+	for move, sinceGain := 0, 0; move < polishLanes/lanes && sinceGain < moves && !best.within(goal); move, sinceGain = move+1, sinceGain+1 {
+		i, next := move%moves/2, best
+		format := best.terms[i].Format
+		if format == minimax.Fixed {
+			continue
+		}
+		next.coefficients = slices.Clone(best.coefficients)
+		if next.coefficients[i] = format.Next(best.coefficients[i], math.Inf(-(move % 2))); !format.Holds(next.coefficients[i]) {
+			continue
+		}
+		var err error
+		if next.score, err = t.measure(ctx, next.coefficients); err != nil {
+			return best, err
+		}
+		if next.better(best.score) {
+			best, sinceGain = next, 0
+		}
+	}
+	return best, nil
+}

@@ -1,0 +1,102 @@
+package fit
+
+import (
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	. "github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+)
+
+var unit = Range{Lo: 0x1p-10, Hi: 1}
+
+func fitted(t *testing.T, table *Table, body func(Float) Float, bound Bound) Result {
+	t.Helper()
+	kernel := Define(Kernel{Name: "k", Body: body, Contract: Contract{Reference: ulp.Exp2, Accuracy: []Bound{bound}}})
+	tuner, err := newTuner(table.Fitting())
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := tuner.fit(t.Context(), []*Kernel{kernel})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func exp2Table(degree int) *Table {
+	return Fit(Polynomial{Name: "exp2", Of: math.Exp2, On: Range{Hi: 1}, Degree: degree})
+}
+
+func TestFormatsFollowTheContract(t *testing.T) {
+	wide := func(maxULP float64) int {
+		table := exp2Table(6)
+		result := fitted(t, table, table.At, Bound{Dst: FP32, X: Range{Lo: 0.96875, Hi: 1}, MaxULP: maxULP})
+		if result.Problem != nil || result.Record.Provisional {
+			t.Fatalf("at %v ULP: %v", maxULP, result.Problem)
+		}
+		return strings.Count(strings.Join(result.Formats(), " "), "fp32")
+	}
+	if tight, loose := wide(1.5), wide(20000); tight == 0 || loose != 0 {
+		t.Errorf("%d coefficients are fp32 under a tight bound and %d under a loose one: want some and none", tight, loose)
+	}
+}
+
+// The declaration knows nothing of the half ULP that truncation loses, nor of where the ties lie.
+func TestThreadsTheWindowsOfTheFinishedKernel(t *testing.T) {
+	table := exp2Table(5)
+	truncated := func(x Float) Float { return TruncateToDst(table.At(x)) }
+	bound := Bound{Dst: BF16, X: Range{Lo: unit.Lo, Hi: 0.99}, MaxULP: 0.5}
+	result := fitted(t, table, truncated, bound)
+	if result.Problem != nil || len(result.Figures) == 0 || result.Figures[0].MaxULP > 0.5 {
+		t.Fatalf("got %v, %v; want correct rounding", result.Figures, result.Problem)
+	}
+	if result.DeclaredError < 0x1p-9 {
+		t.Errorf("the polynomial is within %g of its declaration, so nothing was learnt from the kernel", result.DeclaredError)
+	}
+
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	if again := fitted(t, table, truncated, bound); !slices.Equal(again.Record.Coefficients, result.Record.Coefficients) {
+		t.Errorf("a second fit on one core gives %x, not %x", again.Record.Coefficients, result.Record.Coefficients)
+	}
+}
+
+func TestSettledTermsStay(t *testing.T) {
+	source := exp2Table(2)
+	source.Fitting().Try([]float64{1, 0.6931, 0.25}, nil)
+	table := Fit(Polynomial{
+		Name: "exp2", Of: math.Exp2, On: Range{Hi: 1}, Degree: 4,
+		Terms: map[int]Term{0: Pinned(1), 1: SharedWith(source, 1), 2: LoadFP32, 4: LoadBF16},
+	})
+	result := fitted(t, table, table.At, Bound{Dst: BF16, X: unit, MaxULP: 0.6})
+	c, formats := result.Record.Coefficients, result.Formats()
+	if result.Problem != nil || c[0] != 1 || c[1] != 0.6931 || formats[2] != "fp32" || formats[3] == "fp32" || formats[4] != "bf16" {
+		t.Errorf("got %v in %v, %v", c, formats, result.Problem)
+	}
+}
+
+func TestBF16IsChosenForAnImmediate(t *testing.T) {
+	table := exp2Table(3)
+	body := func(x Float) Float {
+		c := table.Coefficients(x)
+		return Mad(Mad(Add(Mul(x, c[3]), c[2]), x, c[1]), x, c[0])
+	}
+	result := fitted(t, table, body, Bound{Dst: BF16, X: unit, MaxULP: 0.7})
+	if formats := result.Formats(); result.Problem != nil || formats[2] != "bf16" || formats[3] != "bf16" {
+		t.Errorf("got %v, %v", formats, result.Problem)
+	}
+}
+
+func TestAFitThatNoContractVouchesForIsProvisional(t *testing.T) {
+	table := exp2Table(1)
+	bound := Bound{Dst: BF16, X: unit, MaxULP: 0.6}
+	if result := fitted(t, table, table.At, bound); result.Problem == nil || !result.Record.Provisional {
+		t.Errorf("a line is said to be good enough: %+v", result)
+	}
+	if result := fitted(t, table, Abs, bound); result.Problem != nil || !result.Record.Provisional || result.DeclaredError > 0.044 {
+		t.Errorf("an unused table gives %+v", result)
+	}
+}
