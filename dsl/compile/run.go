@@ -2,6 +2,7 @@ package compile
 
 import (
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl/internal/guide"
 	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
@@ -31,7 +32,10 @@ func (r *Routine) Job() interp.Job {
 
 func (r *Routine) instructions(call asm.Call) ([]arch.Instr, error) {
 	stream, err := r.Stream(call)
-	index, _ := r.Program.Choose(call.Scalars...)
+	index := 0
+	if r.Function {
+		index, _ = r.Program.Choose(call.Scalars...)
+	}
 	body, keep := r.Bodies[index], r.Program.Chip.AddrModeKeep
 	instrs := make([]arch.Instr, 0, len(stream)+len(body.Args)+1)
 	for i, arg := range body.Args {
@@ -61,6 +65,7 @@ func (r *Routine) Subject() ulp.Subject {
 	return ulp.Subject{
 		Name: r.Name(), Chip: r.Program.Chip, Dst: r.Program.Dst, Variant: r.Program.Variant, Signature: r.Program.Signature,
 		Reference: r.Kernel.Contract.Reference, Bounds: r.Kernel.Contract.Accuracy, NewEvaluator: r.Job().NewEvaluator,
+		NewGuide: func() ulp.Guide { return guide.New(r.Program) },
 	}
 }
 

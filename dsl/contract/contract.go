@@ -29,27 +29,35 @@ const (
 type Verdict struct {
 	Figures  []Figure
 	Failures []Failure
+	// Unchecked names each kernel, format and domain about which the contracts promise nothing.
+	Unchecked []string
 }
 
 // A Figure is what was measured on the domain of one bound.
 type Figure struct {
-	Routine      *compile.Routine
-	Bound        dsl.Bound
-	Coverage     string // exhaustive or sampled
-	Cases        uint64
-	MaxULP       float64
-	WrongClasses uint64
+	Routine  *compile.Routine
+	Bound    dsl.Bound
+	Coverage string // exhaustive or sampled
+	Cases    uint64
+	// MaxAbs and MaxRel are measured only if the bound limits one of them.
+	MaxULP, MaxAbs, MaxRel float64
+	WrongClasses           uint64
 }
 
 func (f Figure) String() string {
-	return fmt.Sprintf("%s, %v: at most %.3f ULP of %v allowed, and %d wrong classes, in %d %s cases",
-		f.Routine.ID(), f.Bound.Domain(), f.MaxULP, f.Bound.MaxULP, f.WrongClasses, f.Cases, f.Coverage)
+	found := fmt.Sprintf("%.3f ULP", f.MaxULP)
+	if f.Bound.MaxAbs+f.Bound.MaxRel > 0 {
+		found += fmt.Sprintf(", %.3g absolute and %.3g relative", f.MaxAbs, f.MaxRel)
+	}
+	return fmt.Sprintf("%s, %v: at most %s (promised: %s), and %d wrong classes, in %d %s cases",
+		f.Routine.ID(), f.Bound.Domain(), found, f.Bound.Limits(), f.WrongClasses, f.Cases, f.Coverage)
 }
 
 // The kinds of Failure.
 const (
 	Accuracy    = "accuracy"
 	Cycles      = "cycles"
+	Flow        = "flow"     // a branch that was never run, or a loop that does not end
 	Declaration = "contract" // the contract itself makes no sense
 )
 
@@ -69,29 +77,13 @@ func (f Failure) Error() string { return ir.Errorf(f.Pos, "%s", f.Message).Error
 // Check measures every routine of the kernels, and returns all that is wrong with them.
 // Its own error is only ever ctx's.
 func Check(ctx context.Context, kernels []*compile.Kernel, effort Effort) (Verdict, error) {
-	var steps []func() Verdict
-	var declared []*dsl.Kernel
-	for _, k := range kernels {
-		problems := declarationFailures(k.Decl)
-		if !slices.Contains(declared, k.Decl) {
-			declared = append(declared, k.Decl)
-			steps = append(steps, func() Verdict { return Verdict{Failures: problems} })
-		}
-		for _, r := range k.Routines {
-			steps = append(steps, func() Verdict { return Verdict{Failures: cycleFailures(r)} })
-			for _, bound := range r.Subject().Promises() {
-				if boundProblem(k.Decl, bound) == "" {
-					steps = append(steps, func() Verdict { return checkBound(ctx, r, bound, effort) })
-				}
-			}
-		}
-	}
-	parts := make([]Verdict, len(steps))
+	routines := compile.Routines(kernels)
+	parts := make([]Verdict, len(routines))
 	var running errgroup.Group
 	running.SetLimit(runtime.GOMAXPROCS(0))
-	for i, step := range steps {
+	for i, r := range routines {
 		running.Go(func() error {
-			parts[i] = step()
+			parts[i] = checkRoutine(ctx, r, effort)
 			return ctx.Err()
 		})
 	}
@@ -99,11 +91,38 @@ func Check(ctx context.Context, kernels []*compile.Kernel, effort Effort) (Verdi
 		return Verdict{}, err
 	}
 	var verdict Verdict
-	for _, part := range parts {
-		verdict.Figures = append(verdict.Figures, part.Figures...)
-		verdict.Failures = append(verdict.Failures, part.Failures...)
+	for i, part := range parts {
+		if k := routines[i].Kernel; i == 0 || k != routines[i-1].Kernel {
+			verdict.Failures = append(verdict.Failures, declarationFailures(k)...)
+		}
+		verdict.add(part)
 	}
 	return verdict, nil
+}
+
+func (v *Verdict) add(part Verdict) {
+	v.Figures, v.Failures = append(v.Figures, part.Figures...), append(v.Failures, part.Failures...)
+	for _, gap := range part.Unchecked {
+		if !slices.Contains(v.Unchecked, gap) {
+			v.Unchecked = append(v.Unchecked, gap)
+		}
+	}
+}
+
+func checkRoutine(ctx context.Context, r *compile.Routine, effort Effort) Verdict {
+	flow := follow(r)
+	verdict := Verdict{Failures: append(cycleFailures(r), flow.endless...), Unchecked: unchecked(r, flow)}
+	ran := &coverage{routine: r, ran: make([]bool, len(r.Bodies))}
+	bounds := r.Subject().Promises()
+	for _, bound := range bounds {
+		if boundProblem(r.Kernel, bound) == "" {
+			verdict.add(checkBound(ctx, r, bound, effort, ran))
+		}
+	}
+	if len(bounds) > 0 && len(verdict.Figures) == len(bounds) && flow.endless == nil {
+		verdict.Failures = append(verdict.Failures, flow.unrun(ran.ran)...)
+	}
+	return verdict
 }
 
 func failure(kind string, r *compile.Routine, format string, args ...any) Failure {

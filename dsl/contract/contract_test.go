@@ -67,11 +67,11 @@ func TestFiguresCoverEveryRoutineAndBound(t *testing.T) {
 		got = append(got, figure.String())
 	}
 	if want := []string{
-		"kernel k on blackhole, fp32, x in [1, 1.01]: at most 0.000 ULP of 0 allowed, and 0 wrong classes, in 83887 exhaustive cases",
-		"kernel k on blackhole, fp32, all inputs: at most 0.000 ULP of 0.5 allowed, and 0 wrong classes, in 1048576 sampled cases",
-		"kernel k on blackhole, bf16, all inputs: at most 0.000 ULP of 0.5 allowed, and 0 wrong classes, in 65536 exhaustive cases",
-		"kernel k, function f, on blackhole, fp32, x in [1, 1.01]: at most 0.000 ULP of 0 allowed, and 0 wrong classes, in 83887 exhaustive cases",
-		"kernel k, function f, on blackhole, fp32, all inputs: at most 0.000 ULP of 0.5 allowed, and 0 wrong classes, in 1048576 sampled cases",
+		"kernel k on blackhole, fp32, x in [1, 1.01]: at most 0.000 ULP (promised: exact), and 0 wrong classes, in 83887 exhaustive cases",
+		"kernel k on blackhole, fp32, all inputs: at most 0.000 ULP (promised: 0.5 ULP), and 0 wrong classes, in 1048576 sampled cases",
+		"kernel k on blackhole, bf16, all inputs: at most 0.000 ULP (promised: 0.5 ULP), and 0 wrong classes, in 65536 exhaustive cases",
+		"kernel k, function f, on blackhole, fp32, x in [1, 1.01]: at most 0.000 ULP (promised: exact), and 0 wrong classes, in 83887 exhaustive cases",
+		"kernel k, function f, on blackhole, fp32, all inputs: at most 0.000 ULP (promised: 0.5 ULP), and 0 wrong classes, in 1048576 sampled cases",
 	}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

@@ -19,6 +19,10 @@ func declarationFailures(k *dsl.Kernel) (failures []Failure) {
 			failures = append(failures, Failure{Kind: Declaration, Pos: k.Pos, Message: message})
 		}
 	}
+	if k.Contract.Reference != nil && len(k.Contract.Accuracy) == 0 {
+		message := fmt.Sprintf("kernel %s has a Reference but no bound, so nothing holds it to that: add one, as in Accuracy: []Bound{{MaxULP: 1}}", k.Name)
+		failures = append(failures, Failure{Kind: Declaration, Pos: k.Pos, Message: message})
+	}
 	for i, bound := range k.Contract.Accuracy {
 		report("Accuracy", i, boundProblem(k, bound))
 	}
@@ -54,8 +58,13 @@ func boundProblem(k *dsl.Kernel, b dsl.Bound) string {
 	switch {
 	case k.Contract.Reference == nil:
 		return "has nothing to be measured against: set Contract.Reference, to ulp.Func1(math.Cbrt) for example"
-	case !(b.MaxULP >= 0) || math.IsInf(b.MaxULP, 0):
-		return fmt.Sprintf("has MaxULP %v: give a finite number of ULPs", b.MaxULP)
+	case b.Monotonic < ulp.Falling || b.Monotonic > ulp.Rising:
+		return "has an unknown direction: use ulp.Rising or ulp.Falling"
+	}
+	for i, limit := range []float64{b.MaxULP, b.MaxAbs, b.MaxRel} {
+		if !(limit >= 0) || math.IsInf(limit, 0) {
+			return fmt.Sprintf("has %s %v: give a finite number, not below zero", []string{"MaxULP", "MaxAbs", "MaxRel"}[i], limit)
+		}
 	}
 	for _, dst := range k.Signature().Formats() {
 		if _, err := ulp.Edges(b.Domain()).Size(subjectOf(k, dst)); err != nil && b.AppliesTo(dst) {

@@ -22,6 +22,8 @@ var UnaryPowerIterative = Define(Kernel{
 			{Y: Range{Lo: 0, Hi: 2}, MaxULP: 0.5, Exact: true},
 			{Dst: FP32, Y: Range{Lo: 3, Hi: 3}, MaxULP: 1.3, Exact: true},
 			{Dst: BF16, Y: Range{Lo: 3, Hi: 3}, MaxULP: 0.5, Exact: true},
+			{Dst: FP32, Y: Range{Lo: 4, Hi: 8}, MaxULP: 7},
+			{Dst: BF16, Y: Range{Lo: 4, Hi: 8}, MaxULP: 0.51},
 		},
 		Cycles: []CycleBudget{
 			{Dst: FP32, At: []float64{2}, WormholeB0: 3.5, Blackhole: 3.5},

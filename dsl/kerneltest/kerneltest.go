@@ -13,9 +13,9 @@ import (
 )
 
 // Check compiles the kernels for both chips and formats, and fails the test once for each
-// thing that is wrong: a mistake in a kernel, an exceeded register or cycle budget, or a broken
-// accuracy bound. It tries the inputs that sfpugen check does, or a thirty-second as many with -short.
-// go test -v shows the figures.
+// thing that is wrong: a mistake in a kernel, an exceeded register or cycle budget, a broken accuracy bound,
+// a branch that no bound covers, or a loop that does not end. It tries the inputs that sfpugen check does, or a thirty-second as many with -short.
+// go test -v shows the figures, and what was not checked.
 func Check(t testing.TB, kernels ...*dsl.Kernel) {
 	t.Helper()
 	effort := contract.Thorough
@@ -41,6 +41,9 @@ func CheckWith(t testing.TB, effort contract.Effort, kernels ...*dsl.Kernel) {
 	}
 	for _, figure := range verdict.Figures {
 		t.Log(figure)
+	}
+	for _, gap := range verdict.Unchecked {
+		t.Log("not checked: ", gap)
 	}
 	for _, failure := range verdict.Failures {
 		t.Error(failure)

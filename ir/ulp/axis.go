@@ -85,8 +85,6 @@ func newAxis(s Subject, input int, values Values) (a axis, err error) {
 		lo, hi := s.limits(input)
 		if !r.All() {
 			lo, hi = max(lo, min(math.Ceil(r.Lo), hi+1)), min(hi, max(math.Floor(r.Hi), lo-1))
-		} else if hi == maxCount {
-			hi = 64
 		}
 		a.first, last = int64(lo), int64(hi)
 	case r.All():

@@ -51,7 +51,12 @@ func (w *worker) scoreBatch(n int) {
 	}
 	y := w.batch[min(1, len(w.batch)-1)]
 	var sum errorSum
-	for first := 0; first < n; first += lanes.Block {
+	w.settleTies()
+	w.findReversals()
+	if w.result != ir.Real {
+		w.scoreIntegers(n, histogram, &sum)
+	}
+	for first := 0; first < n && w.result == ir.Real; first += lanes.Block {
 		end := min(first+lanes.Block, n)
 		w.setLimits()
 		bins, rest := w.triage.Run(span(y, first, end), w.got[first:end], w.want[first:end], w.errors[first:end])
@@ -81,6 +86,19 @@ func (w *worker) scoreBatch(n int) {
 	}
 }
 
+// scoreIntegers is the triage for integer results, which are nearly always exact.
+func (w *worker) scoreIntegers(n int, histogram *Histogram, sum *errorSum) {
+	for lane, word := range w.got[:n] {
+		if Value(w.result, word) != w.want[lane] {
+			w.record(lane, histogram, sum)
+			continue
+		}
+		histogram[0]++
+		w.tally.Representable++
+		w.errors[lane] = 0
+	}
+}
+
 // setLimits makes the triage leave every lane that could set a record or break a bound.
 func (w *worker) setLimits() {
 	if len(w.tally.Worst) == Kept {
@@ -88,15 +106,22 @@ func (w *worker) setLimits() {
 	}
 	w.floor, w.reached = max(w.floor, negligibleULP), max(w.reached, w.tally.MaxDistance)
 	t := &w.triage
-	t.Largest, t.Spare, t.Scale = w.largest(), 1<<w.spare()-1, w.scale()
+	t.Largest, t.Spare, t.Scale = w.largest(), 1<<w.spare()>>1-1, w.scale()
 	t.DistanceLimit = (2*min(w.reached, 2*plainULP) + 1) << w.spare() >> 1
 	t.ErrorLimit, t.NarrowLimit = min(w.floor, plainULP), min(w.floor, plainULP)
 	t.NarrowLo, t.NarrowHi = math.Inf(1), math.Inf(-1)
 	for i := range w.bounds {
 		b := &w.bounds[i]
-		t.NarrowLimit = min(t.NarrowLimit, b.MaxULP)
+		limit := b.tolerance(1, w.precision)
+		switch {
+		case !b.LimitsError():
+			continue
+		case b.MaxAbs+b.MaxRel > 0:
+			t.ErrorLimit, limit = 0, 0
+		}
+		t.NarrowLimit = min(t.NarrowLimit, limit)
 		if b.Y.All() || w.numbers[1] != ir.Real {
-			t.ErrorLimit = min(t.ErrorLimit, b.MaxULP)
+			t.ErrorLimit = min(t.ErrorLimit, limit)
 		} else {
 			lo, hi := w.domains[i][1].ends()
 			t.NarrowLo, t.NarrowHi = min(t.NarrowLo, lo), max(t.NarrowHi, hi)
@@ -109,14 +134,24 @@ func (w *worker) record(lane int, histogram *Histogram, sum *errorSum) {
 	o := newOutcome(PointOf(w.batch, lane), Bits(w.got[lane]), w.want[lane])
 	w.score(&o)
 	t := &w.tally
-	if w.representable(math.Abs(float64(o.Exact))) {
+	if w.representable(math.Abs(float64(o.Exact))) || w.result != ir.Real && o.measured {
 		t.Representable++
 	}
 	if o.Broken {
 		t.Broken.record(&o)
 	}
 	if o.overBound {
-		t.OverBound++
+		t.OverBound, t.Excess = t.OverBound+1, keep(t.Excess, &o)
+	}
+	if o.Distance > 0 && o.ULP <= 0.5 {
+		t.WrongTies++
+	}
+	if exact := float64(o.Exact); w.sized && o.Fault == NoFault {
+		if off := math.Abs(argument(w.result, uint32(o.Got)) - exact); off < math.Inf(1) {
+			if t.MaxAbs = max(t.MaxAbs, off); o.measured && exact != 0 {
+				t.MaxRel = max(t.MaxRel, off/math.Abs(exact))
+			}
+		}
 	}
 	if o.Inexact {
 		t.Inexact.record(&o)

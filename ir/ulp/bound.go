@@ -1,6 +1,7 @@
 package ulp
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -17,9 +18,70 @@ type Bound struct {
 	// These restrict the inputs, in the order in which the kernel's body takes them.
 	X, Y, Z, U, V, W, P, Q Range
 
-	MaxULP float64
+	// A result must be within one of these limits, whichever is widest there: so many units in the last place, so much
+	// in all, or such a share of the exact value. With none of them it must be exact, as suits an integer.
+	// Within MaxAbs, a wrong zero or sign is no fault.
+	MaxULP, MaxAbs, MaxRel float64
 	// Exact also promises the exact result wherever the format can hold it.
 	Exact bool
+	// CorrectlyRounded promises the nearest number of the format, with ties to even. It needs no limit beside it.
+	CorrectlyRounded bool
+	// EitherZero lets a result that is rightly zero have either sign.
+	EitherZero bool
+	// Monotonic promises that the result never moves the other way as x grows. Alone, it promises no accuracy.
+	Monotonic Direction
+}
+
+// A Direction is Rising or Falling. Staying level counts as both.
+type Direction int8
+
+// The directions.
+const (
+	Rising  Direction = 1
+	Falling Direction = -1
+)
+
+// LimitsError is false for a bound that only promises a direction.
+func (b Bound) LimitsError() bool {
+	return b.Monotonic == 0 || b.MaxULP+b.MaxAbs+b.MaxRel > 0 || b.Exact || b.CorrectlyRounded
+}
+
+// Tolerance returns the error, in ULPs of a format, that b allows at an exact value.
+func (b Bound) Tolerance(exact float64, dst arch.Format) float64 {
+	return b.tolerance(exact, precisionOf(dst))
+}
+
+func (b *Bound) tolerance(exact float64, p precision) float64 {
+	limit := b.MaxULP
+	if b.MaxAbs+b.MaxRel > 0 && !math.IsNaN(exact) {
+		size := min(max(math.Abs(exact), minNormal), p.largest())
+		limit = max(limit, max(b.MaxAbs, b.MaxRel*size)*p.perULP(size))
+	}
+	if b.CorrectlyRounded && (limit == 0 || limit > 0.5) {
+		limit = 0.5
+	}
+	if limit == 0 {
+		return 0
+	}
+	// The reference's own error must not fail a kernel, as it otherwise would beside a tie.
+	return limit + p.fromFP32(negligibleULP)
+}
+
+// Limits spells what b promises of the error, as "0.6 ULP or 1e-05 absolute".
+func (b Bound) Limits() string {
+	var parts []string
+	for i, limit := range []float64{b.MaxULP, b.MaxAbs, b.MaxRel} {
+		if limit > 0 {
+			parts = append(parts, BitsOf(limit).String()+[]string{" ULP", " absolute", " relative"}[i])
+		}
+	}
+	switch {
+	case b.CorrectlyRounded:
+		return "correctly rounded"
+	case !b.LimitsError():
+		return "monotonic"
+	}
+	return cmp.Or(strings.Join(parts, " or "), "exact")
 }
 
 // AppliesTo says whether b binds a kernel built for dst.

@@ -42,7 +42,7 @@ func (a *axis) edges() axis {
 	}
 	candidates := []uint32{a.at(0), a.at(a.size - 1)}
 	if a.number != ir.Real {
-		return a.subset(append(candidates, edgeIntegers()...))
+		return a.subset(append(candidates, edgeIntegers...))
 	}
 	for _, magnitude := range edgeMagnitudes {
 		candidates = append(candidates, magnitude, magnitude|signBit)
@@ -50,28 +50,39 @@ func (a *axis) edges() axis {
 	return a.subset(candidates)
 }
 
-// edgeIntegers returns the small integers, and the powers of two with their neighbours, in both signs.
-func edgeIntegers() (words []uint32) {
+// edgeIntegers are the small integers, and the powers of two with their neighbours, in both signs.
+var edgeIntegers = func() (words []uint32) {
 	for i := range uint32(33) {
 		words = append(words, i, -i, 1<<i-1, 1<<i, 1<<i+1, -(1 << i))
 	}
 	return words
-}
+}()
 
-// edgeGrid combines the edges of each axis.
-func edgeGrid(axes []axis) part {
+// edgeGrid returns the edges of each axis. With many inputs, the later ones keep only the chief edges.
+func edgeGrid(axes []axis) []axis {
+	const most = 1 << 19
 	edges := make([]axis, len(axes))
 	for i := range axes {
 		edges[i] = axes[i].edges()
 	}
-	return product(edges)
+	for _, chief := range [][]float64{{0, 1, 2, 0.5, 3, minNormal, math.MaxFloat32, math.Inf(1), math.NaN()}, {0, 1}} {
+		for i := len(edges) - 1; i >= 0 && combinations(edges) > most; i-- {
+			a := &edges[i]
+			words := []uint32{a.at(0), a.at(a.size - 1)}
+			for _, v := range chief {
+				words = append(words, Word(a.number, v), Word(a.number, -v))
+			}
+			*a = a.subset(words)
+		}
+	}
+	return edges
 }
 
 // Edges is the grid of edge operands within a domain: zeros, subnormals, infinities, NaNs,
 // the neighbours of 1, odd and even integers up to where they end, and the ends of the range.
 func Edges(d Domain) Inputs {
 	return overDomain(d, func(s Subject, axes []axis) (plan, error) {
-		return plan{name: "edge grid", parts: []part{edgeGrid(axes)}}, nil
+		return plan{name: "edge grid", parts: []part{product(edgeGrid(axes))}}, nil
 	})
 }
 

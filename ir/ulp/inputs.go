@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
 )
 
 // Inputs is a set of inputs. It takes its final form from the Subject that it is used for.
@@ -27,20 +28,32 @@ func (in Inputs) Size(subject Subject) (uint64, error) {
 // Batches returns the inputs as an [Evaluator] takes them. The subject needs no
 // evaluator and no reference, and since nothing is scored there is no local search.
 func (in Inputs) Batches(subject Subject) (batches [][][]uint32, err error) {
+	defer subject.catch(&err)
 	p, err := in.planFor(subject)
-	w := newWorker(subject)
-	w.take = func(in [][]uint32) error {
+	if err != nil {
+		return nil, err
+	}
+	err = p.each(subject, func(in [][]uint32) {
 		kept := make([][]uint32, len(in))
 		for input, words := range in {
 			kept[input] = slices.Clone(words)
 		}
 		batches = append(batches, kept)
+	})
+	return batches, err
+}
+
+// each shows every batch of a plan to see, which must not keep it.
+func (p plan) each(s Subject, see func(in [][]uint32)) (err error) {
+	w := newWorker(s)
+	w.take = func(in [][]uint32) error {
+		see(in)
 		return nil
 	}
 	for chunk := uint64(0); chunk < p.chunks() && err == nil; chunk++ {
 		err = p.run(w, chunk)
 	}
-	return batches, err
+	return err
 }
 
 func (in Inputs) planFor(s Subject) (plan, error) {
@@ -143,9 +156,9 @@ func Exhaustive(d Domain) Inputs {
 			}
 			return plan{}, fmt.Errorf("%w: %s", ErrTooMany, strings.Join(sizes, " times "))
 		}
-		// Listed x are points picked from a range, and the default counts are not all counts.
+		// Listed x are points picked from a range.
 		p := plan{name: "listed inputs", parts: []part{product(axes)}}
-		if len(d.X.List) == 0 && (len(axes) < 2 || axes[1].number == ir.Real || !d.Y.All()) {
+		if len(d.X.List) == 0 {
 			p.name, p.exhaustive = "every input", true
 		}
 		return p, nil
@@ -165,16 +178,21 @@ const productChunk = 1 << 18
 
 // product is every combination of the axes' values. x runs fastest.
 func product(axes []axis) part {
-	lanes, x := uint64(combinations(axes)), &axes[0]
-	return part{lanes, (lanes + productChunk - 1) / productChunk, func(w *worker, chunk uint64) (err error) {
-		for next, end := chunk*productChunk, min((chunk+1)*productChunk, lanes); next < end && err == nil; {
+	size, x := uint64(combinations(axes)), &axes[0]
+	return part{size, (size + productChunk - 1) / productChunk, func(w *worker, chunk uint64) (err error) {
+		for next, end := chunk*productChunk, min((chunk+1)*productChunk, size); next < end && err == nil; {
 			var p Point
 			for input, rest := 1, next/x.size; input < len(axes); input++ {
 				p[input], rest = axes[input].at(rest%axes[input].size), rest/axes[input].size
 			}
-			n := min(batchLanes, end-next, x.size-next%x.size)
-			err = w.add(p, 0, x, next%x.size, int(n))
-			next += n
+			first := next % x.size
+			n := min(batchLanes-lanes.Stride, end-next, x.size-first)
+			if next += n; first+n == x.size || !w.scoring {
+				err = w.add(p, 0, x, first, int(n))
+			} else if err = w.add(p, 0, x, first, int(n)+1); err == nil {
+				w.overlap = 1
+				err = w.flush()
+			}
 		}
 		return cmp.Or(err, w.flush())
 	}}

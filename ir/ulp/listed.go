@@ -74,9 +74,32 @@ func listed(s Subject, all []listing) part {
 	}}
 }
 
+// settleTies lets a case say on which side of a tie the true value lies, where it is too near for the reference to tell.
+func (w *worker) settleTies() {
+	for lane, c := range w.cases {
+		if c == nil || c.Expected == nil || w.result != ir.Real {
+			continue
+		}
+		exact, expected := w.want[lane], stored(*c.Expected, w.dst)
+		if off := math.Abs(exact-expected) * w.perULP(exact); off > 0.5 && off <= 0.5+w.fromFP32(referenceULP) {
+			w.want[lane] = math.Nextafter((expected+w.round(exact))/2, expected)
+		}
+	}
+}
+
+// referenceULP is the accuracy that a Reference must have, in ULPs of fp32.
+const referenceULP = 0.001
+
 // expect compares a lane with the result that its case names.
 func (w *worker) expect(lane int, expected float64, line int) {
 	p, got, exact := PointOf(w.batch, lane), Bits(w.got[lane]), w.want[lane]
+	if w.tally.Expected++; w.result != ir.Real {
+		if o := newOutcome(p, got, expected); Value(w.result, uint32(got)) != expected {
+			o.Line = line
+			w.tally.Unexpected.record(&o)
+		}
+		return
+	}
 	if abridges(expected, exact) {
 		expected = exact
 	}
@@ -88,9 +111,7 @@ func (w *worker) expect(lane int, expected float64, line int) {
 	}
 	o := newOutcome(p, got, exact)
 	w.score(&o)
-	tolerance, _, _ := w.promise(p)
-	w.tally.Expected++
-	if o.Fault != NoFault || o.ULP > tolerance || o.Inexact && agrees || agrees && !isNormal(uint32(got)) {
+	if o.Fault != NoFault || o.ULP > w.promise(p, exact).tolerance || o.Inexact && agrees || agrees && !isNormal(uint32(got)) {
 		o.Exact, o.Line = Real(expected), line
 		w.tally.Unexpected.record(&o)
 	}

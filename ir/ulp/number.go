@@ -118,6 +118,9 @@ func precisionOf(format arch.Format) precision {
 	return precision(cmp.Or(format, arch.FP32).Precision() - 1)
 }
 
+// fromFP32 converts an error from ULPs of fp32 to p's.
+func (p precision) fromFP32(ulps float64) float64 { return ulps / float64(uint32(1)<<(fp32-p)) }
+
 // spare is the number of a float64's fraction bits that p lacks.
 func (p precision) spare() uint { return uint(52-p) & 63 }
 
@@ -145,6 +148,9 @@ func (p precision) scale() uint64 { return uint64(2046+p) << 52 }
 
 // largest returns the largest finite number.
 func (p precision) largest() float64 { return 0x1p128 - 1/p.perULP(0x1p127) }
+
+// overflow returns the least number that rounds to infinity.
+func (p precision) overflow() float64 { return (p.largest() + 0x1p128) / 2 }
 
 // Round returns the number of the given format that is nearest to v, ties to even.
 func Round(v float64, format arch.Format) Bits {

@@ -61,6 +61,35 @@ func FuncN(inputs int, f func(in []float64) float64) Reference {
 	}}
 }
 
+// Int1 makes a Reference for a kernel of integers. f's result wraps to the kernel's type.
+func Int1(f func(x int64) int64) Reference {
+	return IntN(1, func(in []int64) int64 { return f(in[0]) })
+}
+
+// Int2 is Int1 for a kernel with two inputs.
+func Int2(f func(x, y int64) int64) Reference {
+	return IntN(2, func(in []int64) int64 { return f(in[0], in[1]) })
+}
+
+// IntN is Int1 for any number of inputs. A float input is given as its bits.
+// To leave some results open, such as a quotient by zero, use [FuncN] and return NaN for them.
+func IntN(inputs int, f func(in []int64) int64) Reference {
+	return &function{inputs: inputs, exact: func(s ir.Signature, in [][]uint32, want []float64) {
+		numbers, values := s.Inputs(), make([]int64, inputs)
+		for lane := range want {
+			for i, words := range in {
+				if values[i] = int64(wordOf(words, lane)); numbers[i] == ir.Int32 {
+					values[i] = int64(int32(values[i]))
+				}
+			}
+			result := f(values)
+			if want[lane] = float64(result); s.Result != ir.Real {
+				want[lane] = Value(s.Result, uint32(result)&(1<<s.Result.Width()-1))
+			}
+		}
+	}}
+}
+
 // argument returns the number that a kernel sees in a word.
 func argument(number ir.Number, word uint32) float64 {
 	if number == ir.Real {

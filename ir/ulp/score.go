@@ -65,6 +65,8 @@ type Outcome struct {
 	Broken bool `json:"broken,omitempty"`
 	// Line is that of the Case, for a result that is not the expected one. Exact is then what it expected.
 	Line int `json:"line,omitempty"`
+	// Before is, for a step in the wrong direction, the result at the x before.
+	Before *Bits `json:"before,omitempty"`
 
 	overBound bool
 	measured  bool // ULP means something: the result is neither a fault nor a matching special value
@@ -91,9 +93,11 @@ func (o *Outcome) Input() Point {
 func (o *Outcome) Describe(s ir.Signature) string {
 	input, got, exact := o.Input().Describe(s.Inputs()), ResultText(Value(s.Result, uint32(o.Got))), ResultText(float64(o.Exact))
 	switch {
+	case o.Before != nil:
+		return fmt.Sprintf("%s gives %s, after %s for a smaller x", input, got, ResultText(Value(s.Result, uint32(*o.Before))))
 	case o.Line > 0:
 		return fmt.Sprintf("line %d: %s gives %s, not %s", o.Line, input, got, exact)
-	case o.Fault != NoFault:
+	case o.Fault != NoFault, s.Result != ir.Real:
 		return fmt.Sprintf("%s gives %s for %s", input, got, exact)
 	}
 	return fmt.Sprintf("%s gives %s for %s (%s ULP)", input, got, exact, ErrorText(o.ULP))
@@ -132,6 +136,7 @@ const DefaultTolerance = 1
 //   - If the exact result is no further from the overflow or flush threshold than the
 //     tightest Bound on this input allows, either side passes, unless the format holds
 //     the exact result. The error is then the distance to the threshold.
+//   - An integer's ULP is 1, and it has no faults. Where the reference gives NaN, any result will do.
 func (s Subject) Score(x, y, got Bits, exact float64) Outcome {
 	o := Outcome{X: x, Y: y, Got: got, Exact: Real(exact)}
 	newScorer(s).score(&o)
@@ -159,33 +164,53 @@ func (s Subject) catch(err *error) {
 type scorer struct {
 	precision
 	dst     arch.Format
+	result  ir.Number
 	numbers []ir.Number
 	bounds  []Bound
 	domains [][]axis // of each bound
+	ordered bool     // a bound is Monotonic
+	sized   bool     // a bound limits the absolute or relative error
 }
 
 func newScorer(s Subject) *scorer {
-	scorer := &scorer{precision: precisionOf(s.Dst), dst: s.Dst, numbers: s.Numbers()}
+	scorer := &scorer{precision: precisionOf(s.Dst), dst: s.Dst, result: s.Signature.Result, numbers: s.Numbers()}
 	for _, bound := range s.Promises() {
 		if axes, err := bound.Domain().axes(s); err == nil { // any other bound covers no input
 			scorer.bounds, scorer.domains = append(scorer.bounds, bound), append(scorer.domains, axes)
+			scorer.ordered = scorer.ordered || bound.Monotonic != 0
+			scorer.sized = scorer.sized || bound.MaxAbs+bound.MaxRel > 0
 		}
 	}
 	return scorer
 }
 
-// promise combines the bounds that cover an input.
-func (s *scorer) promise(p Point) (maxULP float64, exact, covered bool) {
-	maxULP = DefaultTolerance
+// A promise is what the bounds that cover an input ask of its result.
+type promise struct {
+	covered, exact, rounded bool
+	tolerance               float64 // in ULPs
+	// slack is how far from the exact value a wrong zero or sign may be. With eitherZero, a zero's sign is free.
+	slack      float64
+	eitherZero bool
+}
+
+func (s *scorer) promise(p Point, exact float64) promise {
+	all := promise{tolerance: math.Inf(1), slack: math.Inf(1), eitherZero: true}
 	for i := range s.bounds {
-		if b := &s.bounds[i]; contains(s.domains[i], &p) {
-			if !covered || b.MaxULP < maxULP {
-				maxULP = b.MaxULP
+		if b := &s.bounds[i]; b.LimitsError() && contains(s.domains[i], &p) {
+			tolerance := b.tolerance(exact, s.precision)
+			if s.result != ir.Real {
+				tolerance = max(b.MaxULP, b.MaxAbs, b.MaxRel*math.Abs(exact))
 			}
-			exact, covered = exact || b.Exact, true
+			all = promise{
+				true, all.exact || b.Exact, all.rounded || b.CorrectlyRounded,
+				min(all.tolerance, tolerance), min(all.slack, b.MaxAbs), all.eitherZero && (b.EitherZero || b.MaxAbs > 0),
+			}
 		}
 	}
-	return maxULP, exact, covered
+	if !all.covered {
+		return promise{tolerance: DefaultTolerance}
+	}
+	return all
 }
 
 func contains(axes []axis, p *Point) bool {
@@ -197,22 +222,33 @@ func contains(axes []axis, p *Point) bool {
 	return true
 }
 
-// score completes an outcome that has its operands and both results.
+// score completes an outcome that has its inputs and both results.
 func (s *scorer) score(o *Outcome) {
-	tolerance, promisedExact, covered := s.promise(o.Input())
-	result, exact := operand(uint32(o.Got)), float64(o.Exact)
+	result, exact := argument(s.result, uint32(o.Got)), float64(o.Exact)
+	promise := s.promise(o.Input(), exact)
 	switch {
+	case s.result != ir.Real:
+		if o.measured = !math.IsNaN(exact); o.measured {
+			o.ULP = min(math.Abs(result-exact), 0x1p33)
+			o.Distance, o.Inexact = int64(o.ULP), result != exact && exact == math.Trunc(exact)
+		}
 	case math.IsNaN(exact) != math.IsNaN(result):
 		o.Fault = WrongNaN
 	case !math.IsNaN(exact):
-		s.compare(o, math.Abs(result), math.Abs(exact), tolerance)
-		if o.Fault == NoFault && math.Signbit(result) != math.Signbit(exact) {
+		s.compare(o, math.Abs(result), math.Abs(exact), promise.tolerance)
+		if o.Fault == NoFault && math.Signbit(result) != math.Signbit(exact) && (result != 0 || !promise.eitherZero) {
 			*o = Outcome{X: o.X, Y: o.Y, More: o.More, Got: o.Got, Exact: o.Exact, Fault: WrongSign}
 		}
+		if promise.slack > 0 && math.Abs(result-exact) <= promise.slack {
+			o.Fault = NoFault
+		}
 	}
-	o.overBound = covered && o.ULP > tolerance
-	o.Broken = o.overBound || covered && (o.Fault != NoFault || promisedExact && o.Inexact)
+	o.overBound = promise.covered && (o.ULP > promise.tolerance || promise.rounded && o.Distance > 0 && s.tie(exact))
+	o.Broken = o.overBound || promise.covered && (o.Fault != NoFault || promise.exact && o.Inexact)
 }
+
+// tie says that v is half way between two numbers of the format.
+func (p precision) tie(v float64) bool { return (p + 1).holds(v) && !p.holds(v) }
 
 // representable says that the format holds the magnitude v as a normal number.
 func (p precision) representable(v float64) bool {
@@ -221,8 +257,7 @@ func (p precision) representable(v float64) bool {
 
 // compare scores magnitudes.
 func (s *scorer) compare(o *Outcome, result, exact, tolerance float64) {
-	largest := s.largest()
-	overflow := (largest + 0x1p128) / 2
+	largest, overflow := s.largest(), s.overflow()
 	var threshold float64
 	var fault Fault
 	switch infinite, zero := math.IsInf(result, 0), result == 0; {

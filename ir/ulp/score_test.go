@@ -104,27 +104,24 @@ func TestSweepAgreesWithScore(t *testing.T) {
 	for _, dst := range arch.Formats {
 		s := model.Subject(ulp.Pow, model.Binary, dst, wild(dst))
 		s.Bounds = []ulp.Bound{{MaxULP: 4}, {Y: ulp.Range{Lo: -16, Hi: 16}, MaxULP: 1.5, Exact: true}}
-		var outcomes []ulp.Outcome
-		watched := s
-		watched.NewEvaluator = func() ulp.Evaluator {
-			evaluate := s.NewEvaluator()
-			return func(in [][]uint32, out []uint32) error {
-				x, y, want := in[0], in[1], make([]float64, len(out))
-				s.Reference.Exact(x, y, want)
-				err := evaluate(in, out)
-				for i := range x {
-					outcomes = append(outcomes, s.Score(ulp.Bits(x[i]), ulp.Bits(y[i]), ulp.Bits(out[i]), want[i]))
-				}
-				return err
-			}
-		}
 		ordinary := ulp.Domain{X: between(1.5, 1.5+0x1p-7), Y: ulp.Only(-3, 2.5, 17)}
 		inputs := ulp.Join(ulp.Edges(ulp.Domain{}), ulp.ExactCases(ulp.Domain{}), ulp.Exhaustive(ordinary))
-		result, err := ulp.Sweep(t.Context(), watched, inputs, ulp.Options{Workers: 1})
+		batches, err := inputs.Batches(s)
 		if err != nil {
 			t.Fatal(err)
 		}
-		compareTally(t, &result.Tally, outcomes)
+		var outcomes []ulp.Outcome
+		evaluate := s.NewEvaluator()
+		for _, in := range batches {
+			x, y, got, want := in[0], in[1], make([]uint32, len(in[0])), make([]float64, len(in[0]))
+			if s.Exact(in, want); evaluate(in, got) != nil {
+				t.Fatal("the model failed")
+			}
+			for i := range x {
+				outcomes = append(outcomes, s.Score(ulp.Bits(x[i]), ulp.Bits(y[i]), ulp.Bits(got[i]), want[i]))
+			}
+		}
+		compareTally(t, &sweep(t, s, inputs, ulp.Options{}).Tally, outcomes)
 	}
 }
 

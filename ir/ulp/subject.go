@@ -36,6 +36,8 @@ type Subject struct {
 	NewEvaluator func() Evaluator
 	// Bounds is the accuracy that the kernel promises. Those for another format or variant are ignored.
 	Bounds []Bound
+	// NewGuide, if set, lets samples aim at the places where the kernel's own code changes course.
+	NewGuide func() Guide
 
 	wide bool // the operands are fp32 whatever Dst is, as a vFloat function's may be
 }

@@ -44,7 +44,7 @@ type Result struct {
 // Coverage labels the figures: exhaustive, sampled, or partial for a shard or an interrupted sweep.
 func (r *Result) Coverage() string {
 	switch {
-	case r.Cases < r.Planned:
+	case r.Cases+r.Lacking < r.Planned:
 		return "partial"
 	case r.Exhaustive:
 		return "exhaustive"
@@ -105,14 +105,15 @@ func (s *sweep) work(ctx context.Context) (err error) {
 	defer s.subject.catch(&err)
 	w, evaluate, reference := newWorker(s.subject), s.subject.NewEvaluator(), s.subject.function()
 	signature := ir.Signature{Operands: w.numbers, Result: s.subject.Signature.Result}
+	w.scoring = true
 	w.take = func(in [][]uint32) error {
 		n := len(in[0])
 		if err := evaluate(in, w.got[:n]); err != nil {
 			return fmt.Errorf("running %s: %w", s.subject.Name, err)
 		}
 		reference.exact(signature, in, w.want[:n])
-		w.scoreBatch(n)
-		s.options.Progress.Add(uint64(n))
+		w.scoreBatch(n - w.overlap)
+		s.options.Progress.Add(uint64(n - w.overlap))
 		return ctx.Err()
 	}
 	if s.options.Profile != nil {

@@ -3,6 +3,7 @@ package ulp_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -44,9 +45,12 @@ func TestACorrectlyRoundedKernelPasses(t *testing.T) {
 			model.Subject(ulp.Pow, model.WithCount, dst), model.Subject(ulp.Exp2, model.Unary, dst),
 			model.Subject(ulp.Log2, model.Unary, dst), model.Subject(ulp.Func2(math.Hypot), model.Binary, dst),
 		} {
-			r := sweep(t, s, ulp.Sampled(ulp.Domain{}, 300_001, 1), ulp.Options{})
-			if r.Cases != 300_001 || r.Coverage() != "sampled" || r.Broken.Count != 0 || r.MaxDistance != 0 ||
-				r.MaxULP() < 0.49 || r.Representable < 250 || r.Measured() < r.Cases/4 {
+			r, want := sweep(t, s, ulp.Sampled(ulp.Domain{}, 300_001, 1), ulp.Options{}), "300001 sampled"
+			if dst == arch.BF16 && len(s.Numbers()) == 1 {
+				want = "65536 exhaustive"
+			}
+			if fmt.Sprint(r.Cases, " ", r.Coverage()) != want || r.Broken.Count+r.Misrounded()+r.Reversals.Count != 0 || r.MaxDistance != 0 ||
+				r.MaxULP() < 0.49 || r.Representable < 250 || r.Measured() < r.Cases/10 {
 				t.Errorf("%s, %v, %v: %d cases, %d measured, %d representable, max %v, broken %+v",
 					s.Op(), s.Signature, dst, r.Cases, r.Measured(), r.Representable, r.MaxULP(), r.Broken)
 			}

@@ -14,6 +14,8 @@ const Kept = 10
 // A Tally sums up outcomes in constant memory. Adding tallies is exact, so their order never matters.
 type Tally struct {
 	Cases uint64 `json:"cases"`
+	// Lacking counts the samples that were planned, but that a small domain had no room for.
+	Lacking uint64 `json:"lacking,omitempty"`
 	// Worst holds the largest errors, largest first, but none too small for a reference to vouch for.
 	Worst       []Outcome `json:"worst"`
 	MaxDistance int64     `json:"max_distance"`
@@ -22,9 +24,20 @@ type Tally struct {
 	// Representable counts the exact results that the format holds, and Inexact those of them that were missed.
 	Representable uint64   `json:"representable"`
 	Inexact       Examples `json:"inexact"`
+	// WrongTies counts the results that are not correctly rounded, though no more than half an ULP off.
+	WrongTies uint64 `json:"wrong_ties,omitempty"`
+	// MaxAbs and MaxRel are the largest absolute and relative errors. They are kept only if a Bound limits one of them.
+	MaxAbs float64 `json:"max_abs,omitempty"`
+	MaxRel float64 `json:"max_rel,omitempty"`
+	// Reversals counts the pairs of neighbouring x, both tried, between which the result moves one way and the exact one the other.
+	// Disordered counts the steps that a Monotonic bound forbids.
+	Reversals  Examples `json:"reversals,omitzero"`
+	Disordered Examples `json:"disordered,omitzero"`
 	// Broken counts the inputs on which a Bound does not hold, and OverBound those of them whose error is too large.
 	Broken    Examples `json:"broken"`
 	OverBound uint64   `json:"over_bound"`
+	// Excess has examples of the latter.
+	Excess []Outcome `json:"-"`
 	// Expected counts the cases that name their result, and Unexpected those of them that got another.
 	Expected   uint64   `json:"expected"`
 	Unexpected Examples `json:"unexpected"`
@@ -104,6 +117,12 @@ func oddness(b Bits) int64 {
 // Add merges other into t.
 func (t *Tally) Add(other *Tally) {
 	t.Cases += other.Cases
+	t.Lacking += other.Lacking
+	t.WrongTies += other.WrongTies
+	t.MaxAbs, t.MaxRel = max(t.MaxAbs, other.MaxAbs), max(t.MaxRel, other.MaxRel)
+	t.Reversals.add(other.Reversals)
+	t.Disordered.add(other.Disordered)
+	t.Excess = keepAll(t.Excess, other.Excess)
 	t.Worst = keepAll(t.Worst, other.Worst)
 	t.MaxDistance = max(t.MaxDistance, other.MaxDistance)
 	for i := range t.Wrong {
@@ -157,6 +176,9 @@ func (t *Tally) MeanULP() float64 {
 func (t *Tally) Over(threshold float64) uint64 {
 	return t.Histogram.above(binOf(threshold)) + t.Searched.above(binOf(threshold))
 }
+
+// Misrounded counts the results of the right class that are not the nearest number to the exact one, with ties to even.
+func (t *Tally) Misrounded() uint64 { return t.Over(0.5) + t.WrongTies }
 
 // Quantile returns an error that the share q of the measured results do not exceed. It is at most 1% too high.
 func (t *Tally) Quantile(q float64) float64 {

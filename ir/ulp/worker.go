@@ -13,17 +13,22 @@ const batchLanes = 4096
 type worker struct {
 	*scorer
 	operands int
+	x        axis // of all its values
 	// words has room for a batch, of which filled lanes are in use. take is given each full one.
 	words, batch [][]uint32
 	filled       int
 	take         func(in [][]uint32) error
 	cases        []*Case // for the lanes of a listed batch
+	// A scoring worker may end a batch with the next one's first lane, only to see a reversal between the two.
+	scoring bool
+	overlap int
 
 	got    [batchLanes]uint32
 	want   [batchLanes]float64
 	errors [batchLanes]float64 // negative where there is no error to measure, infinite for a fault
 
-	searching bool // the batch is a step of the local search
+	ledger    ledger // of the chunk that is being sampled
+	searching bool   // the batch is a step of the local search
 	triage    lanes.Triage
 	tally     Tally
 	// An error below floor cannot reach the final list of the worst, and a distance of reached is already on record.
@@ -42,6 +47,7 @@ func newWorker(s Subject) *worker {
 		}
 	}
 	w.batch = slices.Clone(w.words)
+	w.x, _ = newAxis(s, 0, Values{})
 	return w
 }
 
@@ -97,6 +103,6 @@ func (w *worker) flush() (err error) {
 	if w.filled > 0 {
 		err = w.take(w.batch)
 	}
-	w.filled, w.cases = 0, w.cases[:0]
+	w.filled, w.overlap, w.cases = 0, 0, w.cases[:0]
 	return err
 }

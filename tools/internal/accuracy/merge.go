@@ -182,7 +182,7 @@ func (m *merger) gap() string {
 			return fmt.Sprintf("only %d of %d shards were given, and %d/%d is the first that is missing", len(m.files), count, index, count)
 		}
 	}
-	if m.result.Cases < m.result.Planned || m.against != nil && m.against.gap() != "" {
+	if m.result.Coverage() == "partial" || m.against != nil && m.against.gap() != "" {
 		return "a shard was interrupted"
 	}
 	return ""

@@ -52,6 +52,13 @@ type Report struct {
 	MaxDistance int64   `json:"max_distance"`
 	Over        []Over  `json:"over"`
 	Worst       []Input `json:"worst"`
+	// Misrounded counts the results of the right class that are not correctly rounded. It and
+	// Reversals are absent from a merge of the first release's shards, which did not count them.
+	Misrounded *uint64 `json:"not_correctly_rounded,omitempty"`
+	Reversals  *Group  `json:"reversals,omitempty"`
+	// MaxAbs and MaxRel are measured only if the contract limits one of them.
+	MaxAbs float64 `json:"max_abs,omitempty"`
+	MaxRel float64 `json:"max_rel,omitempty"`
 
 	WrongClasses  uint64           `json:"wrong_classes"`
 	Wrong         map[string]Group `json:"wrong"`
@@ -139,13 +146,16 @@ func New(target Target, result *ulp.Result, profile *ulp.Profile) *Report {
 	r := &Report{
 		Version: Version, Target: target, Profile: profile,
 		Inputs: result.Inputs, Coverage: result.Coverage(),
-		Cases: result.Cases, Planned: result.Planned, Measured: result.Measured(),
+		Cases: result.Cases, Planned: result.Planned - result.Lacking, MaxAbs: result.MaxAbs, MaxRel: result.MaxRel, Measured: result.Measured(),
 		MaxULP: result.MaxULP(), MeanULP: result.MeanULP(), P99ULP: result.Quantile(0.99),
 		MaxDistance: result.MaxDistance, Worst: target.inputs(result.Worst),
 		WrongClasses: result.WrongClasses(), Wrong: map[string]Group{},
 		Representable: result.Representable, Inexact: target.group(result.Inexact),
 		Broken:   target.group(result.Broken),
 		Expected: result.Expected, Unexpected: target.group(result.Unexpected),
+	}
+	if target.Takes != nil {
+		r.Misrounded, r.Reversals = new(result.Misrounded()), new(target.group(result.Reversals))
 	}
 	for _, threshold := range Thresholds {
 		r.Over = append(r.Over, Over{threshold, result.Over(threshold)})
@@ -197,6 +207,9 @@ func (t Target) input(o ulp.Outcome) Input {
 	}
 	if t.Explain != "" {
 		in.Explain = strings.Join(append([]string{t.Explain, "-arch", t.Arch, "-dst", t.Dst}, p.Flags(s.Operands)...), " ")
+		if t.Variant != "" {
+			in.Explain += " -variant " + string(t.Variant)
+		}
 	}
 	return in
 }

@@ -41,6 +41,20 @@ func figures() []figure {
 		all = append(all, figure{fault.Title(), func(r *Report) string { return table.Count(r.Wrong[fault.String()].Count) }})
 	}
 	return append(all,
+		figure{"max absolute error", func(r *Report) string { return size(r.MaxAbs) }},
+		figure{"max relative error", func(r *Report) string { return size(r.MaxRel) }},
+		figure{"not correctly rounded", func(r *Report) string {
+			if r.Misrounded == nil {
+				return ""
+			}
+			return table.Count(*r.Misrounded)
+		}},
+		figure{"reversals", func(r *Report) string {
+			if r.Reversals == nil {
+				return ""
+			}
+			return table.Count(r.Reversals.Count)
+		}},
 		figure{"exact results missed", func(r *Report) string { return share(r.Inexact.Count, r.Representable) }},
 		figure{"expected results missed", func(r *Report) string { return share(r.Unexpected.Count, r.Expected) }},
 		figure{"cycles per row (modelled)", func(r *Report) string {
@@ -68,6 +82,13 @@ func (r *Report) measure(err float64) string {
 		return "-"
 	}
 	return table.ULP(err)
+}
+
+func size(err float64) string {
+	if err == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%.3g", err)
 }
 
 func share(part, whole uint64) string {
@@ -139,6 +160,9 @@ func (r *Report) details(examples int) string {
 	list("largest errors", r.Worst, examples, true)
 	for _, fault := range ulp.Faults {
 		list(fault.Title(), r.Wrong[fault.String()].Examples, examples, true)
+	}
+	if r.Reversals != nil {
+		list("reversals", r.Reversals.Examples, examples, false)
 	}
 	list("exact results missed", r.Inexact.Examples, examples, false)
 	list("expected results missed", r.Unexpected.Examples, ulp.Kept, true)

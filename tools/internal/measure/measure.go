@@ -4,6 +4,7 @@ package measure
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -82,6 +83,9 @@ func (p *Plan) Assign(contests []Contest) (assigned []Contest, err error) {
 	var rows casefile.Selection
 	for _, c := range contests {
 		subject := c.Entrants[0].Subject
+		for i := range c.Entrants {
+			c.Entrants[i].NewGuide = subject.NewGuide // so that all are aimed at the same inputs
+		}
 		c.inputs, c.domain = p.inputs(), p.Domain
 		if file != nil {
 			if rows, err = file.Select(subject); err != nil {
@@ -113,7 +117,7 @@ func (p *Plan) inputs() ulp.Inputs {
 	case p.Samples > 0:
 		return ulp.Sampled(p.Domain, p.Samples, p.Seed)
 	}
-	return ulp.Within(p.Domain, DefaultSamples, p.Seed)
+	return ulp.Sampled(p.Domain, DefaultSamples, p.Seed)
 }
 
 // Run sweeps assigned contests, and shows its progress on log. Once ctx has ended, reports are partial, and that is no error.
@@ -171,6 +175,7 @@ func (p *Plan) fingerprint(subject ulp.Subject, c Contest) (string, error) {
 		return "", err
 	}
 	digest := sha256.New()
-	fmt.Fprintf(digest, "%#v %v %v", p.Domain, sampled.Tally, []any{p.Samples, p.Seed, p.Edges, c.source, c.size, subject.Bounds})
-	return fmt.Sprintf("%.8x", digest.Sum(nil)), nil
+	fmt.Fprintf(digest, "%#v", []any{p.Domain, p.Samples, p.Seed, p.Edges, c.source, c.size, subject.Bounds})
+	err = json.NewEncoder(digest).Encode(sampled)
+	return fmt.Sprintf("%.8x", digest.Sum(nil)), err
 }

@@ -40,16 +40,17 @@ type checking struct {
 }
 
 type checkResult struct {
-	Version  int       `json:"version"`
-	OK       bool      `json:"ok"`
-	Kernels  []string  `json:"kernels"`
-	Inputs   uint64    `json:"inputs"`
-	Folder   string    `json:"folder,omitempty"` // empty if no files were compared
-	Failures []failure `json:"failures"`
+	Version   int       `json:"version"`
+	OK        bool      `json:"ok"`
+	Kernels   []string  `json:"kernels"`
+	Inputs    uint64    `json:"inputs"`
+	Folder    string    `json:"folder,omitempty"` // empty if no files were compared
+	Failures  []failure `json:"failures"`
+	Unchecked []string  `json:"unchecked"`
 }
 
 func (c *checking) run(ctx context.Context, s *session, args []string) error {
-	result := checkResult{Version: 1, Failures: []failure{}}
+	result := checkResult{Version: 1, Failures: []failure{}, Unchecked: []string{}}
 	if err := c.gather(ctx, s, args, &result); err != nil {
 		// A package that does not compile is one more failure to report and annotate.
 		if !isFailure(err) || ctx.Err() != nil {
@@ -95,6 +96,10 @@ func (c *checking) gather(ctx context.Context, s *session, args []string, result
 		return err
 	}
 	result.Failures = append(result.Failures, s.breaches(verdict.Failures, out.module, args)...)
+	for _, left := range slices.Concat(leftOut(arch.Chips, out.chips), leftOut(arch.Formats, c.targets.formats)) {
+		result.Unchecked = append(result.Unchecked, "every kernel: "+left+", which this run leaves out")
+	}
+	result.Unchecked = append(result.Unchecked, verdict.Unchecked...)
 	for _, figure := range verdict.Figures {
 		result.Inputs += figure.Cases
 	}
@@ -123,6 +128,15 @@ func (c *checking) output(args []string, u *suite) (*output, error) {
 	return out, nil
 }
 
+func leftOut[T comparable](all, chosen []T) (names []string) {
+	for _, one := range all {
+		if !slices.Contains(chosen, one) {
+			names = append(names, fmt.Sprint(one))
+		}
+	}
+	return names
+}
+
 func inFormats(kernels []*compile.Kernel, formats []arch.Format) []*compile.Kernel {
 	narrowed := make([]*compile.Kernel, len(kernels))
 	for i, k := range kernels {
@@ -134,6 +148,9 @@ func inFormats(kernels []*compile.Kernel, formats []arch.Format) []*compile.Kern
 
 func (r *checkResult) print(s *session) {
 	s.printFailures(r.Failures)
+	for _, gap := range r.Unchecked {
+		fmt.Fprintln(s.stdout, "not checked:", gap)
+	}
 	if !r.OK {
 		fmt.Fprintf(s.stderr, "check failed: %s\n", plural(len(r.Failures), "failure"))
 		return

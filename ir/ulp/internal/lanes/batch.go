@@ -97,7 +97,7 @@ const (
 
 // A Triage scores the lanes of a block that need only be counted. Such a lane is either
 // special, being the NaN, infinity or zero that is plainly called for, or ordinary: both results
-// are normal numbers, the exact one is hit if representable, and the error is below the limits.
+// are normal numbers, the exact one is hit if representable and is no tie, and the error is below the limits.
 type Triage struct {
 	// ErrorLimit is in ULPs, and at most 32. DistanceLimit is in float64 steps.
 	ErrorLimit    float64
@@ -106,7 +106,7 @@ type Triage struct {
 	NarrowLimit, NarrowLo, NarrowHi float64
 	// Largest is the format's largest number.
 	Largest float64
-	// Spare masks the float64 bits that the format lacks, and Scale less an exponent field is one over the ULP.
+	// Spare masks the float64 bits that neither the format's numbers nor their ties have. Scale less an exponent field is one over the ULP.
 	Spare, Scale uint64
 
 	// Of the ordinary lanes: their number, how many were exact, and their total error in units of 2^-32.
@@ -128,4 +128,14 @@ func (t *Triage) Run(y, got []uint32, want, errors []float64) (bins []uint64, re
 		t.Sum -= uint64(n) * math.Float64bits(SumShift)
 	}
 	return t.Bins[:n], t.rest.extend(count, n, len(got))
+}
+
+// Contrary lists the lanes from which to the next got may move one way while want moves the other.
+// It takes up to Block + 1 lanes.
+func Contrary(got []uint32, want []float64, list *List) []uint16 {
+	n, count := vectorLanes(len(got)-1), 0
+	if n > 0 {
+		count = contraryAVX2(&got[0], &want[:n+1][0], n, list)
+	}
+	return list.extend(count, n, len(got)-1)
 }

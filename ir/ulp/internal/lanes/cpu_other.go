@@ -17,3 +17,5 @@ func triageAVX2(*Triage, *uint32, int, *uint32, *float64, *float64, *uint64, int
 }
 
 func curveAVX2(_, _, _, _, _ *float64, _ int) { panic(unreachable) }
+
+func contraryAVX2(*uint32, *float64, int, *List) int { panic(unreachable) }

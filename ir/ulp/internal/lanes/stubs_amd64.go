@@ -16,3 +16,6 @@ func curveAVX2(shift *float64, centre *float64, coefficients *float64, v *float6
 
 //go:noescape
 func triageAVX2(t *Triage, y *uint32, yStep int, got *uint32, want *float64, errors *float64, bins *uint64, n int, list *List) int
+
+//go:noescape
+func contraryAVX2(got *uint32, want *float64, n int, list *List) int

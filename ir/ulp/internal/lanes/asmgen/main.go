@@ -17,6 +17,7 @@ func main() {
 	finishPow()
 	curve()
 	triage()
+	contrary()
 	build.Generate()
 }
 
@@ -34,6 +35,7 @@ const (
 	equal     operand.U8 = 0x00
 	unordered operand.U8 = 0x03
 	differs   operand.U8 = 0x04
+	notLess   operand.U8 = 0x15 // true of NaN
 	less      operand.U8 = 0x11
 	atLeast   operand.U8 = 0x1d
 )

@@ -1,0 +1,83 @@
+package ulp
+
+import "math/bits"
+
+// goldenRatio is 2^64 divided by that ratio. Multiplying by it spreads neighbouring numbers evenly.
+const goldenRatio = 0x9e3779b97f4a7c15
+
+// A ledger is a hash table of the lanes that have been drawn from each cell.
+type ledger struct {
+	entries []ledgerEntry
+	used    int
+	// filter has 8 bits for each entry, of which each key sets one. It is small enough to stay in the cache.
+	filter []uint16
+}
+
+type ledgerEntry struct {
+	key   uint64
+	lanes uint64 // zero in a free entry
+}
+
+// grow makes room for so many cells.
+func (l *ledger) grow(cells uint64) {
+	old, size := l.entries, uint64(1)<<bits.Len64(cells*3/2)
+	if size <= uint64(len(old)) {
+		return
+	}
+	l.entries, l.filter, l.used = make([]ledgerEntry, size), make([]uint16, size/2), 0
+	for _, e := range old {
+		if e.lanes != 0 {
+			l.claim(e.key, e.lanes)
+		}
+	}
+}
+
+// locate returns where the search for a key starts, and its bit in the filter.
+func (l *ledger) locate(key uint64) (entry uint64, word *uint16, bit uint16) {
+	key *= goldenRatio
+	entry, rest := bits.Mul64((key^key>>32)*goldenRatio, uint64(len(l.entries)))
+	return entry, &l.filter[entry/2], 1 << (rest >> 60)
+}
+
+func (l *ledger) find(entry, key uint64) *ledgerEntry {
+	for l.entries[entry].lanes != 0 && l.entries[entry].key != key {
+		entry = (entry + 1) & uint64(len(l.entries)-1)
+	}
+	return &l.entries[entry]
+}
+
+// claim records some lanes of a cell, and returns those of them that are new.
+func (l *ledger) claim(key uint64, lanes uint64) uint64 {
+	if lanes == 0 {
+		return 0
+	}
+	if 3*l.used >= 2*len(l.entries) {
+		l.grow(uint64(len(l.entries)) + 2)
+	}
+	entry, word, bit := l.locate(key)
+	e := l.find(entry, key)
+	if e.lanes == 0 {
+		l.used++
+	}
+	lanes &^= e.lanes
+	e.key, e.lanes, *word = key, e.lanes|lanes, *word|bit
+	return lanes
+}
+
+// has returns the recorded lanes of a cell. It changes nothing, so goroutines can share a ledger.
+func (l *ledger) has(key uint64) uint64 {
+	if l.used == 0 {
+		return 0
+	}
+	entry, word, bit := l.locate(key)
+	if *word&bit == 0 {
+		return 0
+	}
+	return l.find(entry, key).lanes
+}
+
+func (l *ledger) reset() {
+	clear(l.entries)
+	clear(l.filter)
+	l.used = 0
+}
