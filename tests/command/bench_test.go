@@ -53,7 +53,6 @@ func BenchmarkCommands(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			dir, history := b.TempDir(), checkout
-			run(b, dir, "mkdir -p tree/tt_metal/hw/ckernels/wormhole_b0/metal/llk_api/llk_sfpu tree/tt_metal/hw/ckernels/blackhole/metal/llk_api/llk_sfpu")
 			parity := "parity"
 			if c.pkg != "" {
 				must(b, writeModule(dir))
@@ -64,7 +63,7 @@ func BenchmarkCommands(b *testing.B) {
 			run(b, dir, "sfpugen gen "+c.pkg)
 			for _, args := range []string{
 				"gen", "check", "ulp " + c.kernel + " -x 1:2 -y 0.5:1", "explain " + c.kernel,
-				`verify -toolchain "$SFPUGEN_TOOLCHAIN"`, parity, "diff HEAD", "install tree",
+				`verify -toolchain "$SFPUGEN_TOOLCHAIN"`, parity, "diff HEAD", `install -dry-run "$SFPUGEN_TOOLCHAIN"`,
 			} {
 				name, where := strings.Fields(args)[0], dir
 				if name == "diff" {

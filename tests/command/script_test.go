@@ -29,6 +29,10 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
+			if path, ok := strings.CutPrefix(name, "exists:"); ok {
+				_, err := os.Stat(path)
+				return err == nil, nil
+			}
 			variable, ok := strings.CutPrefix(name, "env:")
 			if !ok {
 				return false, fmt.Errorf("unknown condition %s", name)

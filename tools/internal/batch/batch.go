@@ -19,12 +19,29 @@ type Batch struct {
 type change struct {
 	path   string
 	text   []byte
+	from   string // the file to copy, in place of text
 	remove bool
 
 	staged  string // the temporary file that holds text
 	existed bool
-	old     []byte
-	mode    fs.FileMode
+	old     content
+}
+
+// A content is what a file holds, or where a symbolic link points.
+type content struct {
+	text []byte
+	mode fs.FileMode
+	link string
+}
+
+func contentOf(path string) (c content, err error) {
+	c.link, _ = os.Readlink(path) // it fails for all but a link
+	info, err := os.Stat(path)
+	if err == nil {
+		c.mode = info.Mode().Perm()
+		c.text, err = os.ReadFile(path)
+	}
+	return c, err
 }
 
 // Write adds the creation or replacement of a file.
@@ -32,12 +49,29 @@ func (b *Batch) Write(path string, text []byte) {
 	b.changes = append(b.changes, &change{path: path, text: text})
 }
 
+// Copy adds the copying of a file as it is before any change. A symbolic link is copied as a link.
+func (b *Batch) Copy(from, to string) { b.changes = append(b.changes, &change{path: to, from: from}) }
+
+// Removes reports whether the batch deletes a file.
+func (b *Batch) Removes(path string) bool {
+	return slices.ContainsFunc(b.changes, func(c *change) bool { return c.remove && c.path == path })
+}
+
+// Join makes one batch of several.
+func Join(batches ...Batch) *Batch {
+	joined := new(Batch)
+	for _, b := range batches {
+		joined.changes = append(joined.changes, b.changes...)
+	}
+	return joined
+}
+
 // Remove adds the deletion of a file.
 func (b *Batch) Remove(path string) { b.changes = append(b.changes, &change{path: path, remove: true}) }
 
 // Commit writes every new file beside its place, and only then renames them into
-// place. A reader sees each file whole, and other hard links to an old file keep
-// its text. On an error it undoes what it has done.
+// place. A reader sees each file whole, and the target of a link that is
+// replaced, hard or symbolic, keeps its text. On an error it undoes what it has done.
 func (b *Batch) Commit() error {
 	for _, c := range b.changes {
 		if err := b.prepare(c); err != nil {
@@ -53,10 +87,15 @@ func (b *Batch) Commit() error {
 }
 
 func (b *Batch) prepare(c *change) (err error) {
-	c.mode = 0o644
-	if info, err := os.Stat(c.path); err == nil {
-		c.existed, c.mode = true, info.Mode().Perm()
-		if c.old, err = os.ReadFile(c.path); err != nil {
+	next := content{text: c.text, mode: 0o644}
+	if _, err := os.Stat(c.path); err == nil {
+		if c.old, err = contentOf(c.path); err != nil {
+			return err
+		}
+		c.existed, next.mode = true, c.old.mode
+	}
+	if c.from != "" {
+		if next, err = contentOf(c.from); err != nil {
 			return err
 		}
 	}
@@ -66,7 +105,7 @@ func (b *Batch) prepare(c *change) (err error) {
 	if err := b.makeFolder(filepath.Dir(c.path)); err != nil {
 		return err
 	}
-	c.staged, err = c.stage(c.text)
+	c.staged, err = c.stage(next)
 	return err
 }
 
@@ -81,15 +120,18 @@ func (b *Batch) makeFolder(dir string) error {
 	return os.MkdirAll(dir, 0o755)
 }
 
-func (c *change) stage(text []byte) (string, error) {
+func (c *change) stage(next content) (string, error) {
 	file, err := os.CreateTemp(filepath.Dir(c.path), tempPattern)
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		return "", fmt.Errorf("cannot write %s: %w", c.path, cause.Err)
 	} else if err != nil {
 		return "", err
 	}
-	_, err = file.Write(text)
-	return file.Name(), errors.Join(err, file.Chmod(c.mode), file.Sync(), file.Close())
+	if next.link != "" {
+		return file.Name(), errors.Join(file.Close(), os.Remove(file.Name()), os.Symlink(next.link, file.Name()))
+	}
+	_, err = file.Write(next.text)
+	return file.Name(), errors.Join(err, file.Chmod(next.mode), file.Sync(), file.Close())
 }
 
 func (c *change) apply() error {

@@ -43,11 +43,13 @@ type Manifest struct {
 type Record struct {
 	Path   string `json:"path"`
 	SHA256 string `json:"sha256"`
+	// Backup names the file that holds what an installed header replaced.
+	Backup string `json:"backup,omitempty"`
 }
 
 // RecordOf identifies a text, whatever its line ends.
 func RecordOf(path string, text []byte) Record {
-	return Record{path, fmt.Sprintf("%x", sha256.Sum256(unixLines(text)))}
+	return Record{Path: path, SHA256: fmt.Sprintf("%x", sha256.Sum256(unixLines(text)))}
 }
 
 func unixLines(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
@@ -87,12 +89,22 @@ func (m Manifest) File() File {
 	return File{ManifestName, append(text, '\n')}
 }
 
+// Record returns the record of a path, if the manifest has one.
+func (m Manifest) Record(path string) (record Record, listed bool) {
+	if i := slices.IndexFunc(m.Headers, func(r Record) bool { return r.Path == path }); i >= 0 {
+		return m.Headers[i], true
+	}
+	return record, false
+}
+
 // Lists reports whether the manifest has a record of the path.
 func (m Manifest) Lists(path string) bool {
-	return slices.ContainsFunc(m.Headers, func(r Record) bool { return r.Path == path })
+	_, listed := m.Record(path)
+	return listed
 }
 
 // Wrote reports whether the text is what was last generated at the path.
 func (m Manifest) Wrote(path string, text []byte) bool {
-	return slices.Contains(m.Headers, RecordOf(path, text))
+	record, _ := m.Record(path)
+	return record.SHA256 == RecordOf(path, text).SHA256
 }

@@ -12,5 +12,6 @@ func commands() []command {
 		parityCommand(),
 		diffCommand(),
 		installCommand(),
+		uninstallCommand(),
 	}
 }

@@ -32,6 +32,12 @@ type Build struct {
 	Tools *toolchain.Toolchain
 	Chip  *arch.Chip
 	Dst   arch.Format
+	// Approximate is the math_approx_mode of a kernel's configuration, which the API reads as APPROX.
+	Approximate bool
+	// Pack builds for the pack thread, which runs the wrappers such as silu_tile_pack, and not for the math thread.
+	Pack bool
+	// Together links all the ops as one program. That is quicker, but an op may then cost more than it would alone.
+	Together bool
 	// Overlay holds texts that replace or add to the tree's files, by path with slashes from its root.
 	Overlay     map[string]string
 	IncludeDirs []string // searched before the tree's
@@ -48,13 +54,16 @@ func (b Build) Compile(ctx context.Context, ops ...Op) ([]*probe.Kernel, error) 
 		if op.Include != "" && !slices.Contains(includes, op.Include) {
 			includes = append(includes, op.Include)
 		}
-		calls[i] = probe.Call{Init: op.Init, Call: op.Call, Dst: b.Dst, Rows: probe.TileRows, API: true, MatrixUnit: op.matrixUnit}
+		calls[i] = probe.Call{Init: op.Init, Call: op.Call, Dst: b.Dst, Approximate: b.Approximate, Rows: probe.TileRows, API: true, MatrixUnit: op.matrixUnit}
 	}
 	text := b.settings()
 	for _, include := range includes {
 		text += fmt.Sprintf("#include %q\n", include)
 	}
-	header := probe.Header{Path: "compute_kernel.h", Text: text, Standalone: true, Apart: true, Overlay: b.Overlay, IncludeDirs: b.IncludeDirs, Flags: b.Flags}
+	header := probe.Header{Path: "compute_kernel.h", Text: text, Standalone: true, Apart: !b.Together, Overlay: b.Overlay, IncludeDirs: b.IncludeDirs, Flags: b.Flags}
+	if b.Pack {
+		header.Flags = append([]string{"-UTRISC_MATH", "-DTRISC_PACK", "-UCOMPILE_FOR_TRISC", "-DCOMPILE_FOR_TRISC=2"}, b.Flags...)
+	}
 	return probe.Compile(ctx, b.Tools, b.Chip, header, calls...)
 }
 
@@ -63,7 +72,7 @@ func (b Build) CompileEach(ctx context.Context, ops ...Op) ([]*probe.Kernel, []e
 	return probe.Blame(ops, func(ops []Op) ([]*probe.Kernel, error) { return b.Compile(ctx, ops...) })
 }
 
-// settings stands for the files that the JIT writes for each kernel: here one in accurate mode, whose buffers all hold
+// settings stands for the files that the JIT writes for each kernel: here one whose buffers all hold
 // whole tiles of Dst's format. SFPLOADMACRO is switched off, as it is for the vendor's simulator, since it is not modelled.
 func (b Build) settings() string {
 	var text strings.Builder
@@ -72,9 +81,12 @@ func (b Build) settings() string {
 		format = "Float32"
 		text.WriteString("#define INP_FLOAT32 1\n")
 	}
-	text.WriteString(`#define UCK_CHLKC_MATH 1
-#define PROCESSOR_INDEX 3
-#define PROGRAMMABLE_CORE_TYPE 0
+	thread, processor := "MATH", 3
+	if b.Pack {
+		thread, processor = "PACK", 4
+	}
+	fmt.Fprintf(&text, "#define UCK_CHLKC_%s 1\n#define PROCESSOR_INDEX %d\n", thread, processor)
+	text.WriteString(`#define PROGRAMMABLE_CORE_TYPE 0
 #define NUM_DRAM_BANKS 8
 #define NUM_L1_BANKS 64
 #define DISABLE_SFPLOADMACRO 1
@@ -91,7 +103,7 @@ constexpr MathFidelity MATH_FIDELITY = MathFidelity::HiFi4;
 		{"src_format", format}, {"dst_format", format}, {"tile_num_faces", "4"}, {"num_faces_r_dim", "2"}, {"num_faces_c_dim", "2"},
 		{"tile_r_dim", "32"}, {"tile_c_dim", "32"}, {"tile_face_r_dim", "16"}, {"partial_face", "0"}, {"narrow_tile", "0"},
 	} {
-		fmt.Fprintf(&text, "constexpr std::uint8_t unpack_%s[] = {%s};\n", table[0], strings.Repeat(table[1]+", ", buffers))
+		fmt.Fprintf(&text, "constexpr std::uint8_t unpack_%s[] = {%s}, pack_%[1]s[] = {%[2]s};\n", table[0], strings.Repeat(table[1]+", ", buffers))
 	}
 	return text.String()
 }
