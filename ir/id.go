@@ -39,6 +39,15 @@ func (id ID) String() string {
 	return text
 }
 
+// Title is how messages name one body of the program.
+func (p *Program) Title(body *Body) string {
+	title := ID{Kernel: p.Name, Chip: p.Chip, Dst: p.Dst, Variant: p.Variant}.String()
+	if body.Label != "" {
+		title += fmt.Sprintf(", branch %q", body.Label)
+	}
+	return title
+}
+
 // A Variant gives values to boolean template parameters, as in "APPROXIMATION_MODE=true,FAST=false".
 // A routine's variant lists just the parameters that its body asked about, so it is most often empty.
 type Variant string

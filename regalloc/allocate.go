@@ -25,8 +25,8 @@ import (
 
 // Allocate fills in the registers of a body, or returns a *BudgetError.
 func Allocate(r *asm.Routine, body *asm.Body) error {
-	if err := checkBudget(r, body); err != nil {
-		return err
+	if !Fits(body) {
+		return budgetError(r, body)
 	}
 	last, goals := lastUses(body), carriedInto(body)
 	var busy arch.RegSet

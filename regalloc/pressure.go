@@ -6,7 +6,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
@@ -47,14 +46,14 @@ type BudgetError struct {
 	Title             string
 	Pos               ir.Pos
 	Needed, Available int
-	// Reserved is how many of the eight the contract, or a function's callers, keep back.
-	Reserved int
+	// HeldBack gives the reasons why fewer than eight are available.
+	HeldBack []string
 	Live     []LiveValue
 }
 
 // A LiveValue is one of the values that do not fit.
 type LiveValue struct {
-	Name             string
+	Name, Operation  string
 	Defined, NextUse string
 }
 
@@ -64,39 +63,44 @@ func (e *BudgetError) Error() string { return e.Unwrap().Error() }
 func (e *BudgetError) Unwrap() error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s: needs %d vector registers here, but %d are available", e.Title, e.Needed, e.Available)
-	if e.Reserved > 0 {
-		fmt.Fprintf(&text, " (Contract.Registers, Function.Room or, in the SFPI dialect, a scalar If or Loop keeps back %d)", e.Reserved)
+	if e.HeldBack != nil {
+		fmt.Fprintf(&text, " (%s)", strings.Join(e.HeldBack, "; "))
 	}
 	text.WriteString("\n")
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "\tlive value\tdefined\tnext use")
+	_, _ = fmt.Fprintln(table, "\tlive value\tdefined\tnext use\toperation")
 	for _, v := range e.Live {
-		_, _ = fmt.Fprintf(table, "\t%s\t%s\t%s\n", v.Name, v.Defined, v.NextUse)
+		_, _ = fmt.Fprintf(table, "\t%s\t%s\t%s\t%s\n", v.Name, v.Defined, v.NextUse, v.Operation)
 	}
 	_ = table.Flush() // a strings.Builder cannot fail
 	text.WriteString("  Reordering, and loading constants and inputs again, did not help. Use one of these sooner, or compute it again later.")
 	return &ir.Error{Pos: e.Pos, Message: text.String()}
 }
 
-func checkBudget(r *asm.Routine, body *asm.Body) error {
-	live, peak := Live(body), 0
-	for i := range live {
-		if len(live[i]) > len(live[peak]) {
-			peak = i
+// peakOf returns the first line after which the most temps are live, and those.
+func peakOf(body *asm.Body) (peak int, temps []*asm.Temp) {
+	for i, live := range Live(body) {
+		if len(live) > len(temps) {
+			peak, temps = i, live
 		}
 	}
-	if len(live[peak]) <= body.Budget {
-		return nil
-	}
-	e := &BudgetError{
-		Title: r.Title(body), Pos: r.Program.Pos,
-		Needed: len(live[peak]), Available: body.Budget, Reserved: arch.Registers - body.Budget,
-	}
+	return peak, temps
+}
+
+// Fits reports whether a body is within its budget.
+func Fits(body *asm.Body) bool {
+	_, live := peakOf(body)
+	return len(live) <= body.Budget
+}
+
+func budgetError(r *asm.Routine, body *asm.Body) error {
+	peak, live := peakOf(body)
+	e := &BudgetError{Title: r.Title(body), Pos: r.Program.Pos, Needed: len(live), Available: body.Budget, HeldBack: body.HeldBack}
 	// A load or a copy is there for the sake of the operation that follows it.
 	if at := slices.IndexFunc(body.Lines[peak:], isOperation); at >= 0 {
 		e.Pos = body.Lines[peak+at].Value.Pos()
 	}
-	for _, t := range live[peak] {
+	for _, t := range live {
 		e.Live = append(e.Live, describe(t, body.Lines, peak))
 	}
 	return e
@@ -107,7 +111,7 @@ func isOperation(line asm.Line) bool {
 }
 
 func describe(t *asm.Temp, lines []asm.Line, at int) LiveValue {
-	v := LiveValue{Name: t.Name(), Defined: t.Value.Pos().String(), NextUse: "the next trip of the loop"}
+	v := LiveValue{Name: t.Name(), Operation: t.Value.Expr(), Defined: t.Value.Pos().String(), NextUse: "the next trip of the loop"}
 	if t.Fixed {
 		v.Defined, v.NextUse = "argument", "kept for the caller"
 	}

@@ -51,9 +51,9 @@ func TestRefusalNamesEachLiveValue(t *testing.T) {
 	k := Define(Kernel{Name: "k", Body: palindrome(9)})
 	_, err := compile.Entry(k, Target{Chip: arch.WormholeB0, Dst: BF16}, compile.Options{})
 	want := regexp.MustCompile(`^pressure_test.go:19: kernel k on wormhole_b0, bf16: needs 9 vector registers here, but 8 are available
- +live value +defined +next use
- +\w+ +pressure_test.go:17 +pressure_test.go:24
-( +link\w* +pressure_test.go:19 +pressure_test.go:(19|24)
+ +live value +defined +next use +operation
+ +\w+ +pressure_test.go:17 +pressure_test.go:24 +abs\(\w+\)
+( +\w+ +pressure_test.go:19 +pressure_test.go:(19|24) +(abs\(\w+\)|\w+ \* \w+)
 ){8} +Reordering`)
 	if err == nil || !want.MatchString(err.Error()) {
 		t.Errorf("got %v", err)

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
@@ -131,8 +132,9 @@ func (b *built) routine(f *dsl.Function, program *ir.Program) *Routine {
 	r := &asm.Routine{Program: program, Dialect: b.options.Dialect, Function: f != nil}
 	if f == nil {
 		r.Budget, r.MayReplay = b.kernel.Contract.Registers, b.kernel.Allowed(program.Chip, program.Dst)&dsl.Replay != 0
+		r.HeldBack = fmt.Sprintf("Contract.Registers is %d", r.Budget)
 	} else {
-		r.Budget = arch.Registers - f.Room
+		r.Budget, r.HeldBack = arch.Registers-f.Room, fmt.Sprintf("the Room of %s leaves %d to its caller", f.Name, f.Room)
 	}
 	if f == nil || !f.NoInit {
 		r.Programmable = b.programmable[program]

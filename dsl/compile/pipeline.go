@@ -3,7 +3,6 @@ package compile
 import (
 	"github.com/sfpugen/sfpugen/ir/pass"
 	"github.com/sfpugen/sfpugen/regalloc"
-	"github.com/sfpugen/sfpugen/regalloc/checker"
 )
 
 // pipeline is the whole way from a body as its author built it to checked instructions.
@@ -23,7 +22,7 @@ var pipeline = []struct {
 	{"allocate", func(a *pass.Attempt) { a.Err = regalloc.Allocate(a.Routine, a.Body) }},
 	{"insert NOPs", pass.InsertNops},
 	{"feed rows", pass.FeedRows},
-	{"check", func(a *pass.Attempt) { a.Err = checker.Body(a.Routine, a.Body) }},
+	{"check", func(a *pass.Attempt) { a.Err = regalloc.Check(a.Routine, a.Body) }},
 }
 
 // runThrough runs the pipeline as far as a named pass, or until one fails.

@@ -3,7 +3,6 @@
 package asm
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
@@ -141,8 +140,9 @@ func CopyOf(t *Temp) Line {
 type Body struct {
 	IR    *ir.Body
 	Lines []Line
-	// Budget is the routine's, less any registers that this body has to leave unused.
-	Budget int
+	// Budget is the routine's, less any registers that this body has to leave unused. HeldBack gives every reason why it is not eight.
+	Budget   int
+	HeldBack []string
 	// Interleave is how many rows one trip of the row loop computes.
 	Interleave int
 	// Unroll is how many trips the C++ compiler is asked to write out.
@@ -161,8 +161,9 @@ type Routine struct {
 	Function bool
 	Dialect  Dialect
 	Bodies   []*Body
-	// Budget is how many general registers, from L0 up, the routine may use.
-	Budget int
+	// Budget is how many general registers, from L0 up, the routine may use. HeldBack says why, if that is not all.
+	Budget   int
+	HeldBack string
 	// Programmable lists what the init must put in the programmable registers.
 	Programmable []Held
 	// MayReplay lets a call overwrite the SFPU's half of the replay buffer.
@@ -171,14 +172,10 @@ type Routine struct {
 
 // Title names one body of the routine, for messages.
 func (r *Routine) Title(body *Body) string {
-	title := fmt.Sprintf("kernel %s on %s, %s", r.Program.Name, r.Program.Chip, r.Program.Dst)
 	if r.Function {
-		title += ", as a vFloat function"
+		return r.Program.Title(body.IR) + ", as a vFloat function"
 	}
-	if body.IR.Label != "" {
-		title += fmt.Sprintf(", branch %q", body.IR.Label)
-	}
-	return title
+	return r.Program.Title(body.IR)
 }
 
 // Match returns the index of the End that closes the line at open.

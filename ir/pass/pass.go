@@ -4,6 +4,10 @@
 package pass
 
 import (
+	"fmt"
+	"slices"
+
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
@@ -40,12 +44,16 @@ func NewAttempt(r *asm.Routine, body *ir.Body, style Style) *Attempt {
 // Verify checks that the passes so far have left sound IR.
 func Verify(a *Attempt) { a.Err = a.Routine.Program.VerifyBody(a.Body.IR) }
 
-// HoldBack lowers the body's budget by what the dialect's compiler needs for itself.
+// HoldBack sets the body's budget: the routine's, less what the dialect's compiler needs for itself.
 func HoldBack(a *Attempt) {
-	for _, v := range a.Body.IR.Values {
-		if v.Op == ir.Loop || v.Op == ir.Select && v.Args[0].Type == ir.Scalar {
-			a.Body.Budget -= min(a.Body.Budget-1, a.Routine.Dialect.Abilities().Margin)
-			return
-		}
+	r, body := a.Routine, a.Body
+	if r.Budget < arch.Registers {
+		body.HeldBack = []string{r.HeldBack}
+	}
+	at := slices.IndexFunc(body.IR.Values, func(v *ir.Value) bool { return v.Op == ir.Loop || v.Op == ir.Select && v.Args[0].Type == ir.Scalar })
+	if margin := min(body.Budget-1, r.Dialect.Abilities().Margin); at >= 0 && margin > 0 {
+		body.Budget -= margin
+		body.HeldBack = append(body.HeldBack, fmt.Sprintf("the compiler of the %s dialect needs %d for its own copies at the scalar If or Loop of %s",
+			r.Dialect, margin, body.IR.Values[at].Pos()))
 	}
 }

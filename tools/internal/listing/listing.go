@@ -15,10 +15,11 @@ import (
 
 // A Listing is one branch of one routine.
 type Listing struct {
-	Title  string `json:"title"`
-	Chip   string `json:"arch"`
-	Dst    string `json:"dst"`
-	Branch string `json:"branch,omitempty"`
+	Title   string     `json:"title"`
+	Chip    string     `json:"arch"`
+	Dst     string     `json:"dst"`
+	Variant ir.Variant `json:"variant,omitempty"`
+	Branch  string     `json:"branch,omitempty"`
 
 	Cycles     float64 `json:"cycles_per_row"`
 	ByRole     []Share `json:"cycles_by_role"`
@@ -27,6 +28,8 @@ type Listing struct {
 
 	Registers int `json:"registers"`
 	Budget    int `json:"budget"`
+	// OverBudget says that this is only the order that came nearest. It has no cycles, and its registers are mere columns.
+	OverBudget bool `json:"over_budget,omitempty"`
 	// Peak is the most values live at once, and PeakLine the first line after which they are.
 	Peak     int `json:"peak"`
 	PeakLine int `json:"peak_line"`
@@ -70,33 +73,43 @@ type Live struct {
 	temp *asm.Temp
 }
 
-// New lists one body of a routine.
-func New(r *asm.Routine, body *asm.Body) *Listing {
-	cost := r.Cost(body)
+func newListing(r *asm.Routine, body *asm.Body) *Listing {
+	p := r.Program
 	l := &Listing{
-		Title: r.Title(body), Chip: r.Program.Chip.Name, Dst: r.Program.Dst.String(), Branch: body.IR.Label,
-		Cycles: cost.Cycles, Interleave: body.Interleave, Registers: r.Registers(body), Budget: body.Budget,
-		State: stateOf(r, body), Lines: linesOf(r.Program.Chip, body), BySource: bySource(r, body),
+		Title: r.Title(body), Chip: p.Chip.Name, Dst: p.Dst.String(), Variant: p.Variant, Branch: body.IR.Label,
+		Interleave: body.Interleave, Budget: body.Budget, OverBudget: !regalloc.Fits(body),
 	}
-	for role, cycles := range cost.ByRole {
-		if cycles > 0 {
-			l.ByRole = append(l.ByRole, Share{asm.Role(role).String(), cycles})
-		}
-	}
+	l.Lines = linesOf(p.Chip, body, l.OverBudget)
 	for _, line := range l.Lines {
 		if len(line.Live) > l.Peak {
 			l.Peak, l.PeakLine = len(line.Live), line.Number
 		}
 	}
+	if l.OverBudget {
+		return l
+	}
+	cost := r.Cost(body)
+	l.Cycles, l.Registers, l.State, l.BySource = cost.Cycles, r.Registers(body), stateOf(r, body), bySource(r, body)
+	for role, cycles := range cost.ByRole {
+		if cycles > 0 {
+			l.ByRole = append(l.ByRole, Share{asm.Role(role).String(), cycles})
+		}
+	}
 	return l
 }
 
-func linesOf(chip *arch.Chip, body *asm.Body) []Line {
+func linesOf(chip *arch.Chip, body *asm.Body, overBudget bool) []Line {
 	var lines []Line
 	var previous *asm.Line
 	number, depth := 0, 0
 	roles := map[*asm.Temp]asm.Role{}
+	column := map[*asm.Temp]arch.Reg{}
 	for i, live := range regalloc.Live(body) {
+		for _, t := range live {
+			if _, placed := column[t]; !placed {
+				column[t] = columnFor(t, live, column, overBudget)
+			}
+		}
 		switch line := &body.Lines[i]; {
 		case line.Kind.Opens():
 			lines = append(lines, Line{Depth: depth, Text: opening(line, body) + " {"})
@@ -111,17 +124,31 @@ func linesOf(chip *arch.Chip, body *asm.Body) []Line {
 				Number: number, Depth: depth, Text: chip.Macro(line.Instr, runTimeField(line)), Role: line.Role.String(),
 				Stalls: previous != nil && chip.Gap(previous.Instr, line.Instr) == arch.Stall, Note: line.Note, Source: sourceOf(line),
 			}
+			if overBudget {
+				listed.Text, listed.Stalls = line.Instr.Op.String(), false
+			}
 			if line.Row > 0 && line.Note != "" {
 				listed.Note += " (second row)"
 			}
 			for _, t := range live {
-				listed.Live = append(listed.Live, Live{t.Reg, t.Name(), roles[t].String(), t})
+				listed.Live = append(listed.Live, Live{column[t], t.Name(), roles[t].String(), t})
 			}
 			slices.SortFunc(listed.Live, func(a, b Live) int { return cmp.Compare(a.Register, b.Register) })
 			lines, previous = append(lines, listed), line
 		}
 	}
 	return lines
+}
+
+// columnFor is a temp's register or, where none were given out, the first column that no live temp has.
+func columnFor(t *asm.Temp, live []*asm.Temp, columns map[*asm.Temp]arch.Reg, overBudget bool) (column arch.Reg) {
+	if !overBudget {
+		return t.Reg
+	}
+	for slices.ContainsFunc(live, func(other *asm.Temp) bool { at, placed := columns[other]; return placed && at == column }) {
+		column++
+	}
+	return column
 }
 
 func opening(line *asm.Line, body *asm.Body) string {
@@ -182,9 +209,6 @@ func bySource(r *asm.Routine, body *asm.Body) []Share {
 
 func stateOf(r *asm.Routine, body *asm.Body) State {
 	var s State
-	constant := func(reg arch.Reg, bits uint32) string {
-		return fmt.Sprintf("%s = %g (0x%08x)", reg, math.Float32frombits(bits), bits)
-	}
 	reads, writes := body.Touches(r.Program.Chip)
 	for reg := range arch.FirstProgrammable {
 		if writes.Has(reg) {
@@ -194,17 +218,22 @@ func stateOf(r *asm.Routine, body *asm.Body) State {
 		}
 	}
 	for _, held := range r.Programmable {
-		reg, bits := held.Reg, held.Bits
-		if reads.Has(reg) {
-			s.Reads = append(s.Reads, constant(reg, bits))
+		text := fmt.Sprintf("%s = %g (0x%08x)", held.Reg, math.Float32frombits(held.Bits), held.Bits)
+		if held.IsArgument {
+			text = fmt.Sprintf("%s = the init's argument %s", held.Reg, ir.InputName(len(r.Program.Operands)+held.Scalar))
 		}
-		s.InitWrites = append(s.InitWrites, constant(reg, bits))
+		if s.InitWrites = append(s.InitWrites, text); reads.Has(held.Reg) {
+			s.Reads = append(s.Reads, text)
+		}
 	}
 	if slices.ContainsFunc(body.Lines, func(line asm.Line) bool { return line.Kind == asm.Instruction && line.Role == asm.Flag }) {
 		s.Writes = append(s.Writes, "lane flags (restored)")
 	}
 	if r.Function {
 		return s
+	}
+	if count := body.Replayed(); count > 0 {
+		s.Writes = append(s.Writes, fmt.Sprintf("replay slots 0 to %d", count-1))
 	}
 	s.Reads = append(s.Reads, "ADDR_MOD_7")
 	s.Writes = append(s.Writes, "the output tile", "the Dst counter")

@@ -3,6 +3,7 @@ package listing
 import (
 	"bytes"
 	_ "embed"
+	"fmt"
 	"html/template"
 	"slices"
 
@@ -17,7 +18,6 @@ const (
 	columnWidth = 84
 	leftMargin  = 44
 	topMargin   = 84
-	textLeft    = leftMargin + arch.Registers*columnWidth + 8
 	legendWidth = 640
 )
 
@@ -40,9 +40,15 @@ type box struct {
 
 // SVG draws the live ranges: a column for each register, and a bar from where a value is made to its last use.
 func (l *Listing) SVG() ([]byte, error) {
+	count := max(arch.Registers, l.Peak)
+	textLeft := leftMargin + count*columnWidth + 8
 	p := picture{Listing: l, Width: max(textLeft, legendWidth, len(l.Title)*(charWidth+2)), Height: topMargin + (len(l.Lines)+1)*lineHeight}
-	for reg := range arch.Reg(arch.Registers) {
-		p.Columns = append(p.Columns, box{X: leftMargin + int(reg)*columnWidth, Y: topMargin - lineHeight - 2, Text: reg.String()})
+	for i := range count {
+		column := box{X: leftMargin + i*columnWidth, Y: topMargin - lineHeight - 2, Text: fmt.Sprint("L", i)}
+		if l.OverBudget && i >= l.Budget {
+			column.Text = "too many"
+		}
+		p.Columns = append(p.Columns, column)
 	}
 	ranges := map[*asm.Temp]int{}
 	for i, line := range l.Lines {

@@ -3,7 +3,8 @@ package listing
 import (
 	"fmt"
 	"strings"
-	"text/tabwriter"
+
+	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
 // costliestLines is how many source lines the summary names.
@@ -13,14 +14,12 @@ const costliestLines = 6
 func (l *Listing) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s\n", l.Title)
-	fmt.Fprintf(&text, "  cycles       %g per row (modelled): %s\n", l.Cycles, joinShares(l.ByRole))
-	fmt.Fprintf(&text, "  costliest    %s\n", joinShares(l.BySource[:min(len(l.BySource), costliestLines)]))
-	fmt.Fprintf(&text, "  registers    %d of %d; pressure peaks at %d, first after instruction %d\n", l.Registers, l.Budget, l.Peak, l.PeakLine)
-	fmt.Fprintf(&text, "  reads        %s\n", listOf(l.State.Reads))
-	fmt.Fprintf(&text, "  writes       %s\n", listOf(l.State.Writes))
-	fmt.Fprintf(&text, "  init writes  %s\n\n", listOf(l.State.InitWrites))
-
-	rows := [][]string{{"#", "instruction", "does", "source", "live after it (* at the peak)"}}
+	if l.OverBudget {
+		fmt.Fprintf(&text, "  registers    %d are needed after instruction %d, and %d available; this order came nearest\n\n", l.Peak, l.PeakLine, l.Budget)
+	} else {
+		l.summarize(&text)
+	}
+	rows := columns("#", "instruction", "does", "source", "live after it (* at the peak)")
 	for _, line := range l.Lines {
 		row := []string{"", strings.Repeat("  ", line.Depth) + line.Text, line.Note, line.Source, ""}
 		if line.Stalls {
@@ -29,9 +28,18 @@ func (l *Listing) String() string {
 		if line.Number > 0 {
 			row[0], row[4] = fmt.Sprint(line.Number), l.liveText(line)
 		}
-		rows = append(rows, row)
+		rows.Add(row...)
 	}
-	return text.String() + columns(rows)
+	return text.String() + rows.Text()
+}
+
+func (l *Listing) summarize(text *strings.Builder) {
+	fmt.Fprintf(text, "  cycles       %g per row (modelled): %s\n", l.Cycles, joinShares(l.ByRole))
+	fmt.Fprintf(text, "  costliest    %s\n", joinShares(l.BySource[:min(len(l.BySource), costliestLines)]))
+	fmt.Fprintf(text, "  registers    %d of %d; pressure peaks at %d, first after instruction %d\n", l.Registers, l.Budget, l.Peak, l.PeakLine)
+	fmt.Fprintf(text, "  reads        %s\n", listOf(l.State.Reads))
+	fmt.Fprintf(text, "  writes       %s\n", listOf(l.State.Writes))
+	fmt.Fprintf(text, "  init writes  %s\n\n", listOf(l.State.InitWrites))
 }
 
 func (l *Listing) liveText(line Line) string {
@@ -60,16 +68,4 @@ func listOf(items []string) string {
 	return strings.Join(items, ", ")
 }
 
-// columns aligns and indents rows of cells.
-func columns(rows [][]string) string {
-	var aligned, trimmed strings.Builder
-	table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		fmt.Fprintf(table, "  %s\n", strings.Join(row, "\t"))
-	}
-	_ = table.Flush() // a strings.Builder cannot fail
-	for line := range strings.Lines(aligned.String()) {
-		trimmed.WriteString(strings.TrimRight(line, " \n") + "\n")
-	}
-	return trimmed.String()
-}
+func columns(heads ...string) *table.Table { return &table.Table{Heads: heads, Indent: "  "} }

@@ -11,14 +11,17 @@ import (
 
 // A Trace follows one input through every named value.
 type Trace struct {
-	Title  string   `json:"title"`
-	Chip   string   `json:"arch"`
-	Dst    string   `json:"dst"`
-	Branch string   `json:"branch,omitempty"`
-	Steps  []Step   `json:"steps"`
-	Result ulp.Bits `json:"result"`
+	Title   string     `json:"title"`
+	Chip    string     `json:"arch"`
+	Dst     string     `json:"dst"`
+	Variant ir.Variant `json:"variant,omitempty"`
+	Branch  string     `json:"branch,omitempty"`
+	Steps   []Step     `json:"steps"`
+	Result  ulp.Bits   `json:"result"`
 	// Outcome compares the result with the reference, if the kernel has one.
 	Outcome *ulp.Outcome `json:"outcome,omitempty"`
+
+	number ir.Number // of the result
 }
 
 // A Step is one value. Inside a loop, it is that of the last trip.
@@ -31,20 +34,17 @@ type Step struct {
 	Comment string   `json:"comment,omitempty"`
 }
 
-// NewTrace runs a program on one input, and judges the result as the subject's. A function's result is not stored to Dst.
-func NewTrace(program *ir.Program, subject ulp.Subject, function bool, input ulp.Point) (*Trace, error) {
+// newTrace runs a program on one input, and judges the result as the subject's. A function's result is not stored to Dst.
+func newTrace(program *ir.Program, subject ulp.Subject, function bool, input ulp.Point) (*Trace, error) {
 	evaluator := eval.New(program)
 	evaluator.Raw = function
-	run, err := evaluator.Trace(input[0], input[1])
+	run, err := evaluator.Trace(input[:]...)
 	if err != nil {
 		return nil, err
 	}
 	t := &Trace{
-		Title: fmt.Sprintf("kernel %s on %s, %s", program.Name, program.Chip, program.Dst),
-		Chip:  program.Chip.Name, Dst: program.Dst.String(), Branch: run.Body.Label, Result: ulp.Bits(run.Result),
-	}
-	if t.Branch != "" {
-		t.Title += fmt.Sprintf(", branch %q", t.Branch)
+		Title: program.Title(run.Body), Chip: program.Chip.Name, Dst: program.Dst.String(), Variant: program.Variant,
+		Branch: run.Body.Label, Result: ulp.Bits(run.Result), number: program.Result,
 	}
 	for _, v := range run.Body.Values {
 		if v.Name != "" {
@@ -73,11 +73,11 @@ func valueText(t ir.Type, bits uint32) string {
 }
 
 func (t *Trace) String() string {
-	rows := [][]string{{"name", "value", "bits", "from", "source"}}
+	steps := columns("name", "value", "bits", "from", "source")
 	for _, step := range t.Steps {
-		rows = append(rows, []string{step.Name, step.Value, step.Bits.Hex(), step.Expr, strings.TrimSpace(step.Source + " " + step.Comment)})
+		steps.Add(step.Name, step.Value, step.Bits.Hex(), step.Expr, strings.TrimSpace(step.Source+" "+step.Comment))
 	}
-	text := fmt.Sprintf("%s\n%s\n  result     %s (%s)\n", t.Title, columns(rows), t.Result, t.Result.Hex())
+	text := fmt.Sprintf("%s\n%s\n  result     %s (%s)\n", t.Title, steps.Text(), ulp.Text(t.number, uint32(t.Result)), t.Result.Hex())
 	o := t.Outcome
 	if o == nil {
 		return text + "  The kernel's Contract has no Reference to compare it with.\n"

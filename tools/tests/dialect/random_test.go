@@ -9,7 +9,7 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/regalloc"
-	"github.com/sfpugen/sfpugen/tests/randomkernel"
+	"github.com/sfpugen/sfpugen/tools/internal/randomkernel"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
 )

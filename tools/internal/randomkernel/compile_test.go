@@ -1,4 +1,4 @@
-package compile_test
+package randomkernel_test
 
 import (
 	"errors"
@@ -12,7 +12,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/ir/eval"
 	"github.com/sfpugen/sfpugen/regalloc"
-	"github.com/sfpugen/sfpugen/tests/randomkernel"
+	"github.com/sfpugen/sfpugen/tools/internal/randomkernel"
 )
 
 var seeds = flag.Uint64("seeds", 48, "random kernels to compile")
