@@ -37,6 +37,9 @@ func (r Reg) String() string { return fmt.Sprintf("L%d", uint8(r)) }
 // A RegSet is a set of registers, bit i for Li.
 type RegSet uint16
 
+// GeneralRegisters is L0 to L7.
+const GeneralRegisters RegSet = 1<<Registers - 1
+
 // Set returns the set that holds only r.
 func (r Reg) Set() RegSet { return 1 << r }
 

@@ -65,7 +65,8 @@ type vectorCode struct {
 	uses       map[*asm.Temp]int
 	assignedBy map[*asm.Temp]*asm.Line // the conditional write over each temp
 	commented  map[*ir.Value]bool
-	regionEnd  string // closes the open region, if there is one
+	pinned     []string // for the next instruction: each register as a spelling has it, and its operand
+	regionEnd  string   // closes the open region, if there is one
 	mayElse    bool
 }
 
@@ -127,6 +128,9 @@ func (v *vectorCode) write(at int) {
 		v.commented[value] = true
 		v.comment(value.Comment)
 	}
+	for reg := range line.Pin.All() {
+		v.pinned = append(v.pinned, "{"+reg.String()+"}", v.operand(line.In[asm.C]))
+	}
 	switch line.Kind {
 	case asm.Instruction:
 		v.instruction(at)
@@ -134,7 +138,9 @@ func (v *vectorCode) write(at int) {
 		v.rename(at)
 	default:
 		for _, carry := range line.Carries {
-			v.line("op::replace(%s, %s);", v.text[carry.Phi], v.text[carry.Next])
+			if v.text[carry.Phi] != v.text[carry.Next] {
+				v.line("op::replace(%s, %s);", v.text[carry.Phi], v.text[carry.Next])
+			}
 			v.text[carry.Next] = v.text[carry.Phi]
 		}
 		structure(v.writer, v.body, line, v.scalars)
@@ -188,20 +194,21 @@ func (v *vectorCode) spell(line *asm.Line, in arch.Instr) string {
 		operands[field] = v.operand(t)
 	}
 	expr, err := spell(in, operands, runTimeField(v.routine, line, v.scalars))
+	expr, v.pinned = strings.NewReplacer(v.pinned...).Replace(expr), nil
 	if err != nil {
 		v.fail(ir.Errorf(v.routine.Program.Pos, "%s: %v", v.routine.Title(v.body), err))
 	}
 	return expr
 }
 
-// copy writes nothing for the copy that saves an operand, which the compiler makes by itself.
+// copy writes nothing for a copy that saves an operand or changes its register, which the compiler makes by itself.
 func (v *vectorCode) copy(line *asm.Line) {
 	from := v.operand(line.In[asm.C])
 	if line.Displaced != nil {
 		v.text[line.Displaced] = v.operand(line.In[asm.D])
 	}
 	switch {
-	case v.assignedBy[line.Def] == nil:
+	case v.assignedBy[line.Def] == nil || v.regionEnd == "":
 		v.text[line.Def] = from
 	case line.In[asm.C].Reg.General():
 		v.line("op::replace(%s, %s);", v.text[line.Def], from)

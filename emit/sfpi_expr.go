@@ -15,7 +15,7 @@ type mode struct {
 	mod uint8
 }
 
-// spellings gives each instruction's C++, with its register fields in braces. Its immediate
+// spellings gives each instruction's C++, with its register fields, or pinned registers, in braces. Its immediate
 // is {int} as a signed number, {float} as a bf16, and {half} as 16 bits that may come from a scalar.
 // The compiler overwrites the first operand of a two-address instruction, so that one is {D}.
 var spellings = map[mode]string{
@@ -34,6 +34,8 @@ var spellings = map[mode]string{
 	{arch.SFPMULI, arch.Plain}:                                               "op::mul({D}, {float})",
 	{arch.SFPMUL24, arch.Plain}:                                              "op::mul23_low({A}, {B})",
 	{arch.SFPMUL24, arch.HighProduct}:                                        "op::mul23_high({A}, {B})",
+	{arch.SFPLUT, arch.LUTKeepSign}:                                          "op::lut3({L3}, {L0}, {L1}, {L2})",
+	{arch.SFPLUTFP32, arch.LUTSixFP16}:                                       "op::lut6({L3}, {L0}, {L1}, {L2}, {L4}, {L5}, {L6})",
 	{arch.SFPARECIP, arch.Plain}:                                             "op::approx_recip({C})",
 	{arch.SFPDIVP2, arch.AddToExponent}:                                      "op::add_exponent({C}, {int})",
 	{arch.SFPEXEXP, arch.Plain}:                                              "op::exponent({C})",

@@ -1,6 +1,10 @@
 package ir
 
-import "github.com/sfpugen/sfpugen/arch"
+import (
+	"slices"
+
+	"github.com/sfpugen/sfpugen/arch"
+)
 
 // An Op is an operation. A lanewise one means exactly what its instruction in the table below does.
 type Op uint8
@@ -49,6 +53,8 @@ const (
 	RoundInt8
 	RoundUint16
 	RoundInt16
+	LUT3 // (x, three constants that each hold a piece)
+	LUT6 // (x, three constants that each hold two slopes, and three with the intercepts)
 
 	Negative // the sign bit is set
 	Zero     // all 32 bits are clear
@@ -90,6 +96,8 @@ type OpInfo struct {
 	Instr    arch.Instr
 	Fields   []arch.Field
 	Commutes bool
+	// Pinned takes the place of Fields for an instruction that names no operand. It gives each argument's register.
+	Pinned []arch.Reg
 
 	// Infix is the operator, in Go and C++ alike, of an operation that has one.
 	Infix string
@@ -100,6 +108,10 @@ type OpInfo struct {
 func lanewise(name string, result Type, op arch.Opcode, mod uint8, fields ...arch.Field) OpInfo {
 	args := []Type{Float, Float, Float}[:len(fields)]
 	return OpInfo{Name: name, Args: args, Result: result, Instr: arch.Instr{Op: op, Mod: mod}, Fields: fields}
+}
+
+func lookUp(name string, op arch.Opcode, mod uint8, pinned ...arch.Reg) OpInfo {
+	return OpInfo{Name: name, Args: slices.Repeat([]Type{Float}, len(pinned)), Result: Float, Instr: arch.Instr{Op: op, Mod: mod}, Pinned: pinned}
 }
 
 func (info OpInfo) commutes() OpInfo { info.Commutes = true; return info }
@@ -164,6 +176,8 @@ var ops = [...]OpInfo{
 	RoundInt8:             lanewise("roundInt8", Int, arch.SFPSTOCHRND, arch.ToInt8, vc),
 	RoundUint16:           lanewise("roundUint16", Int, arch.SFPSTOCHRND, arch.ToUint16, vc),
 	RoundInt16:            lanewise("roundInt16", Int, arch.SFPSTOCHRND, arch.ToInt16, vc),
+	LUT3:                  lookUp("lut3", arch.SFPLUT, arch.LUTKeepSign, 3, 0, 1, 2),
+	LUT6:                  lookUp("lut6", arch.SFPLUTFP32, arch.LUTSixFP16, 3, 0, 1, 2, 4, 5, 6),
 
 	Negative: lanewise("negative", Cond, arch.SFPSETCC, arch.IfNegative, vc),
 	Zero:     lanewise("zero", Cond, arch.SFPSETCC, arch.IfZero, vc),
@@ -201,7 +215,7 @@ func (op Op) String() string { return ops[op].Name }
 // On reports whether the chip can do the operation.
 func (op Op) On(chip *arch.Chip) bool {
 	info := op.Info()
-	return info.Fields == nil || chip.Has(info.Instr.Op, info.Instr.Mod)
+	return info.Instr.Op == 0 || chip.Has(info.Instr.Op, info.Instr.Mod)
 }
 
 // Instr returns the instruction that defines a lanewise value, before any register is chosen.

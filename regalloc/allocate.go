@@ -11,62 +11,158 @@
 //	p = x*c + 1   L1          x p      c has ended, so p takes its place
 //	x &= p        L0 (tied)   x
 //
-// A loop adds one rule: a carried value must end each trip in the register where
-// it began. It is steered there, and moved if that fails.
+// Two rules ask for a particular register. A value that goes round a loop must end each trip in
+// the one where it began, and a table lookup reads its operands from registers that it does not name.
+// Values are steered there (steer.go), and moved if that fails, which takes no further register.
 package regalloc
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir/asm"
 )
 
+// An allocator knows a value by the temp that the scheduler gave it, though each move makes another.
+type allocator struct {
+	steering
+	last    map[*asm.Temp]int
+	holder  [arch.Registers]*asm.Temp
+	movedTo map[*asm.Temp]*asm.Temp
+	// blocks has, for each open block, what was live at its start.
+	blocks [][]resident
+	lines  []asm.Line
+}
+
+// A resident is a value, and the temp that held it when a block began.
+type resident struct{ value, at *asm.Temp }
+
 // Allocate fills in the registers of a body, or returns a *BudgetError.
 func Allocate(r *asm.Routine, body *asm.Body) error {
 	if !Fits(body) {
 		return budgetError(r, body)
 	}
-	last, goals := lastUses(body), carriedInto(body)
-	var busy arch.RegSet
+	a := allocator{steering: steer(body), last: lastUses(body), movedTo: map[*asm.Temp]*asm.Temp{}}
 	for _, arg := range body.Args {
-		busy |= arg.Reg.Set()
+		a.holder[arg.Reg] = arg
 	}
-	var lines []asm.Line
-	for i := range body.Lines {
-		line := body.Lines[i]
-		for _, t := range line.In {
-			if t != nil && !t.Fixed && last[t] == i {
-				busy &^= t.Reg.Set()
-			}
+	for i, line := range body.Lines {
+		switch {
+		case line.Kind.Opens():
+			a.openBlock()
+		case line.Kind == asm.End:
+			a.closeBlock(&line, i)
+		case line.Pin != 0 && (i == 0 || body.Lines[i-1].Pin == 0 || body.Lines[i-1].Kind != asm.Keep):
+			a.pin(body.Lines[i:])
 		}
-		if line.Def != nil {
-			line.Def.Reg = pick(&line, busy, goals[line.Def])
-			if _, used := last[line.Def]; used {
-				busy |= line.Def.Reg.Set()
-			}
-		}
-		if len(line.Carries) > 0 {
-			lines = append(lines, closeLoop(&line, body.Lines[i+1:], last, &busy)...)
-		}
-		lines = append(lines, line)
+		a.place(line, i)
 	}
-	for i := range lines {
-		encode(&lines[i])
+	for i := range a.lines {
+		encode(&a.lines[i])
 	}
-	body.Lines = lines
+	body.Lines = a.lines
 	return nil
 }
 
-func pick(line *asm.Line, busy arch.RegSet, goal *asm.Temp) arch.Reg {
-	if tied := line.In[asm.D]; tied != nil {
-		return tied.Reg
+// now returns the temp that holds a value at this point.
+func (a *allocator) now(t *asm.Temp) *asm.Temp {
+	if moved := a.movedTo[t]; moved != nil {
+		return moved
 	}
-	if goal != nil && !busy.Has(goal.Reg) {
-		return goal.Reg
+	return t
+}
+
+func (a *allocator) place(line asm.Line, at int) {
+	for field, t := range line.In {
+		line.In[field] = a.now(t)
+		a.release(t, at)
 	}
-	return arch.Reg(bits.TrailingZeros16(uint16(^busy)))
+	if def := line.Def; def != nil {
+		if tied := line.In[asm.D]; tied != nil {
+			def.Reg = tied.Reg
+		} else {
+			def.Reg = a.pick(def, a.free())
+		}
+		if _, used := a.last[def]; used {
+			a.holder[def.Reg] = def
+		}
+	}
+	a.lines = append(a.lines, line)
+}
+
+// release frees a value's register, unless a later line reads it.
+func (a *allocator) release(t *asm.Temp, at int) {
+	if t != nil && !t.Fixed && a.last[t] <= at {
+		a.holder[a.now(t).Reg] = nil
+	}
+}
+
+func (a *allocator) free() (free arch.RegSet) {
+	for reg, holder := range a.holder {
+		if holder == nil {
+			free |= arch.Reg(reg).Set()
+		}
+	}
+	return free
+}
+
+// bring moves a value to a register. If another is in the way, the two change places.
+func (a *allocator) bring(t *asm.Temp, to arch.Reg) {
+	from, other := a.now(t), a.holder[to]
+	if from.Reg == to {
+		return
+	}
+	move := asm.CopyOf(from)
+	move.Def.Reg = to
+	if other != nil {
+		move.Instr, move.In[asm.D] = arch.Instr{Op: arch.SFPSWAP}, a.now(other)
+		move.Displaced = &asm.Temp{Value: other.Value, Row: other.Row, Reg: from.Reg}
+		a.movedTo[other] = move.Displaced
+	}
+	a.holder[from.Reg], a.holder[to], a.movedTo[t] = other, t, move.Def
+	a.lines = append(a.lines, move)
+}
+
+// pin brings all the operands of the next instruction to their registers.
+func (a *allocator) pin(lines []asm.Line) {
+	for _, line := range lines {
+		if a.bring(line.In[asm.C], lowest(line.Pin)); line.Kind == asm.Instruction {
+			return
+		}
+	}
+}
+
+func (a *allocator) openBlock() {
+	var live []resident
+	for _, t := range a.holder {
+		if t != nil {
+			live = append(live, resident{t, a.now(t)})
+		}
+	}
+	a.blocks = append(a.blocks, live)
+}
+
+// closeBlock brings back to where they began the values that a loop carries, and any that it only reads but has moved.
+func (a *allocator) closeBlock(end *asm.Line, at int) {
+	var returning []resident
+	for _, r := range a.blocks[len(a.blocks)-1] {
+		if i := slices.IndexFunc(end.Carries, func(c asm.Carry) bool { return c.Phi == r.value }); i >= 0 {
+			returning = append(returning, resident{end.Carries[i].Next, r.at})
+		} else if a.now(r.value) != r.at {
+			returning = append(returning, r)
+		}
+	}
+	for _, r := range returning {
+		a.holder[a.now(r.value).Reg] = r.value
+	}
+	for _, r := range returning {
+		a.bring(r.value, r.at.Reg)
+	}
+	a.blocks, end.Carries = a.blocks[:len(a.blocks)-1], nil
+	for _, r := range returning {
+		end.Carries = append(end.Carries, asm.Carry{Phi: r.at, Next: a.now(r.value)})
+		a.release(r.value, at)
+	}
 }
 
 func encode(line *asm.Line) {
@@ -78,48 +174,4 @@ func encode(line *asm.Line) {
 	if line.Def != nil {
 		line.Instr.D = line.Def.Reg
 	}
-}
-
-// carriedInto maps each temp whose register goes round a loop to the value that it becomes.
-func carriedInto(body *asm.Body) map[*asm.Temp]*asm.Temp {
-	goals := map[*asm.Temp]*asm.Temp{}
-	for _, line := range slices.Backward(body.Lines) {
-		for _, carry := range line.Carries {
-			goals[carry.Next] = carry.Phi
-		}
-		if goal := goals[line.Def]; goal != nil && goal != line.Def && line.In[asm.D] != nil {
-			goals[line.In[asm.D]] = goal
-		}
-	}
-	return goals
-}
-
-// closeLoop returns the moves that bring each carried value back to the register that it started in.
-func closeLoop(end *asm.Line, after []asm.Line, last map[*asm.Temp]int, busy *arch.RegSet) (moves []asm.Line) {
-	carries := slices.Clone(end.Carries)
-	for _, carry := range carries {
-		*busy &^= carry.Next.Reg.Set()
-	}
-	for i := range carries {
-		carry := &carries[i]
-		*busy |= carry.Phi.Reg.Set()
-		if carry.Next.Reg == carry.Phi.Reg {
-			continue
-		}
-		move := asm.CopyOf(carry.Next)
-		move.Def.Reg = carry.Phi.Reg
-		// If another carried value is in the way, the two change places.
-		if other := slices.IndexFunc(carries, func(c asm.Carry) bool { return c.Next.Reg == carry.Phi.Reg }); other >= 0 {
-			displaced := carries[other].Next
-			move.Instr, move.In[asm.D] = arch.Instr{Op: arch.SFPSWAP}, displaced
-			move.Displaced = &asm.Temp{Value: displaced.Value, Reg: carry.Next.Reg}
-			carries[other].Next = move.Displaced
-		}
-		moves, carry.Next = append(moves, move), move.Def
-	}
-	for i, carry := range carries {
-		after[i].In[asm.D], last[carry.Next] = carry.Next, last[end.Carries[i].Next]
-	}
-	end.Carries = carries
-	return moves
 }

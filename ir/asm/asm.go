@@ -80,6 +80,9 @@ type Line struct {
 	Def *Temp
 	// Displaced is the second result of an exchange of registers: In[D], now where In[C] was.
 	Displaced *Temp
+	// Pin is the one register that In[C] must be in, for an instruction that reads it there without naming it.
+	// Further such operands each have a Keep just ahead of the instruction.
+	Pin arch.RegSet
 	// Predicated lines write only the enabled lanes; In[D], if set, supplies the others.
 	Predicated bool
 	// Masked lines run inside a predicated region, because only its enabled lanes use their result.
@@ -198,11 +201,10 @@ func Union(a, b []*Line) []*Line {
 
 // Touches returns the registers that the body reads and those that it writes.
 func (b *Body) Touches(chip *arch.Chip) (reads, writes arch.RegSet) {
-	const general = 1<<arch.Registers - 1
 	for _, line := range b.Lines {
 		if line.Kind == Instruction {
 			reads |= chip.Reads(line.Instr)
-			writes |= chip.Writes(line.Instr) & general
+			writes |= chip.Writes(line.Instr) & arch.GeneralRegisters
 		}
 	}
 	return reads, writes

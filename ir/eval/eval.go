@@ -175,6 +175,9 @@ func (e *Evaluator) lanewise(v *ir.Value, out []uint32) error {
 		in.Set(field, uint32(i))
 		copy(e.machine.Reg(arch.Reg(i)), e.lanes[v.Args[i].ID])
 	}
+	for i, reg := range v.Op.Info().Pinned {
+		copy(e.machine.Reg(reg), e.lanes[v.Args[i].ID])
+	}
 	err := e.machine.Exec(in)
 	copy(out, e.machine.Reg(in.D))
 	return err

@@ -53,7 +53,7 @@ func (l *lowering) addSavings(saving map[uint32]int) (constants []uint32) {
 	for at, u := range units {
 		for _, line := range u.Lines {
 			for field, t := range line.In {
-				if t == nil || t.Value.Op != ir.Const || l.isHeld(t.Value) {
+				if t == nil || t.Value.Op != ir.Const || l.isHeld(t.Value) || line.Pin != 0 {
 					continue
 				}
 				quarters := 4

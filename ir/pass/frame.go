@@ -35,9 +35,10 @@ func (l *lowering) store() {
 
 // arguments gives each operand of a function a register, which keeps it for the caller.
 func (l *lowering) arguments() (args []*asm.Temp) {
+	registers := registersForArguments(l.body)
 	for i := range l.signature.Operands {
 		unused := &ir.Value{Op: ir.Input, Type: ir.Float, Aux: uint32(i), Name: ir.InputName(i)}
-		args = append(args, &asm.Temp{Value: unused, Reg: arch.Reg(i), Fixed: true})
+		args = append(args, &asm.Temp{Value: unused, Reg: registers[i], Fixed: true})
 	}
 	return args
 }

@@ -13,10 +13,11 @@ import (
 // A lowering writes a plan out as units for the scheduler.
 type lowering struct {
 	*plan
-	args      []*asm.Temp
-	temps     [2][]*asm.Temp // by row and ID
-	constants map[uint32]*asm.Temp
-	done      []bool // by ID
+	args         []*asm.Temp
+	temps        [2][]*asm.Temp // by row and ID
+	constants    map[uint32]*asm.Temp
+	tableEntries map[tableEntry]*asm.Temp
+	done         []bool // by ID
 
 	sources           []schedule.Source
 	setupUnits, units []schedule.Unit
@@ -25,7 +26,7 @@ type lowering struct {
 // Lower writes the chosen instructions out as lines over temps, once for each interleaved row.
 func Lower(a *Attempt) {
 	p, count := a.plan, len(a.Body.IR.Values)
-	l := &lowering{plan: p, constants: map[uint32]*asm.Temp{}, done: make([]bool, count)}
+	l := &lowering{plan: p, constants: map[uint32]*asm.Temp{}, tableEntries: map[tableEntry]*asm.Temp{}, done: make([]bool, count)}
 	l.temps = [2][]*asm.Temp{make([]*asm.Temp, count), make([]*asm.Temp, count)}
 	if a.Routine.Function {
 		l.args = l.arguments()
@@ -84,6 +85,8 @@ func (l *lowering) unitsOf(v *ir.Value, row int) []schedule.Unit {
 	switch n := l.node(v); {
 	case n.region != nil:
 		return l.region(n.region, row)
+	case v.Op.Info().Pinned != nil:
+		return l.lookUp(v, row)
 	case v.Op == ir.Select:
 		// Any copy of the old value has to come before the branch.
 		taken := rename(l.temp(v.Args[2], row), v.Args[2], row)

@@ -21,6 +21,7 @@ type state struct {
 	previous []*asm.Line // the instructions that may have just issued
 	narrowed bool        // some lanes may be off
 	partial  arch.RegSet // written only in the lanes that are enabled
+	pinned   arch.RegSet // known to hold what the next instruction reads without naming
 	depth    int         // of the flag stack
 }
 
@@ -48,7 +49,7 @@ func Body(r *asm.Routine, body *asm.Body) error {
 		for _, t := range append(slices.Clone(body.Args), body.Result) {
 			w.expect(end, &s, t.Reg, t)
 		}
-		end.Instr = arch.Instr{Op: arch.SFPIADD, Mod: 4, C: arch.RegZero, D: body.Result.Reg} // a read that no interlock sees
+		end.Instr = arch.Instr{Op: arch.SFPIADD, Mod: arch.KeepFlags, C: arch.RegZero, D: body.Result.Reg} // a read that no interlock sees
 		w.checkHazard(end, &s)
 	}
 	return w.err
@@ -68,7 +69,12 @@ func (w *walker) fail(line *asm.Line, format string, args ...any) {
 
 func (w *walker) block(lines []asm.Line, s state) state {
 	for i := 0; i < len(lines); i++ {
-		switch line := &lines[i]; line.Kind {
+		line := &lines[i]
+		for reg := range line.Pin.All() {
+			w.expect(line, &s, reg, line.In[asm.C])
+			s.pinned |= reg.Set()
+		}
+		switch line.Kind {
 		case asm.Instruction:
 			w.instruction(line, &s)
 		case asm.Rename:
@@ -138,8 +144,14 @@ func (w *walker) instruction(line *asm.Line, s *state) {
 			w.expect(line, s, arch.Reg(in.Get(field)), line.In[index])
 		}
 	}
+	if spec.FixedReads&^s.pinned != 0 {
+		w.fail(line, "the registers that it reads without naming were not set for it")
+	}
+	if in.Op != arch.SFPNOP {
+		s.pinned = 0
+	}
 	w.checkHazard(line, s)
-	copiesAllLanes := in.Op == arch.SFPMOV && in.Mod == 2
+	copiesAllLanes := in.Op == arch.SFPMOV && in.Mod == arch.MoveAllLanes
 	if line.Predicated && (!s.narrowed || s.partial.Has(in.D)) {
 		w.fail(line, "it has no mask to write under, or no whole value to write over")
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/ir/eval"
 	"github.com/sfpugen/sfpugen/regalloc"
@@ -22,10 +23,15 @@ func TestRandomKernelsKeepTheirBits(t *testing.T) {
 	fitted, refused := 0, 0
 	for seed := range *seeds {
 		k := randomkernel.New(seed)
-		target := dsl.Target{Chip: arch.Chips[seed/2%2], Dst: arch.FP32}
-		entry, entryErr := compile.Entry(k, target, compile.Options{})
-		function, functionErr := compile.Function(k, k.Functions[0], target, compile.Options{})
-		for r, err := range map[*compile.Routine]error{entry: entryErr, function: functionErr} {
+		formats := k.Signature().Formats()
+		target := dsl.Target{Chip: arch.Chips[seed/2%2], Dst: formats[int(seed/4)%len(formats)]}
+		entry, err := compile.Entry(k, target, compile.Options{})
+		routines := map[*compile.Routine]error{entry: err}
+		for _, f := range k.Functions {
+			function, err := compile.Function(k, f, target, compile.Options{})
+			routines[function] = err
+		}
+		for r, err := range routines {
 			if over, is := errors.AsType[*regalloc.BudgetError](err); is && over.Needed > over.Available {
 				refused++
 				continue
@@ -49,28 +55,32 @@ func agreesWithIR(t *testing.T, r *compile.Routine, target dsl.Target, seed uint
 		t.Fatal(err)
 	}
 	const lanes = 2048
-	x := randomkernel.Operands(seed, lanes)
+	var operands [][]uint32
+	for i, number := range r.Program.Operands {
+		operands = append(operands, randomkernel.Operands(seed+uint64(i)<<32, lanes))
+		for lane := range operands[i] {
+			if number == ir.Uint16 {
+				operands[i][lane] >>= 16
+			} else {
+				operands[i][lane] &= target.Dst.Mask()
+			}
+		}
+	}
 	ys := [][]uint32{nil}
-	switch {
-	case !r.Program.InPlace():
-		ys = [][]uint32{randomkernel.Operands(^seed, lanes)}
-	case len(r.Program.Scalars) > 0:
+	if len(r.Program.Scalars) > 0 {
 		ys = [][]uint32{{0}, {1}, {0x3fc0000e}, {0x4049001f}, {0xbf800016}, {0x15}}
 	}
 	meaning, run := eval.New(unoptimized), r.Subject().NewEvaluator()
 	want, got := make([]uint32, lanes), make([]uint32, lanes)
 	for _, y := range ys {
-		if err := errors.Join(meaning.Run([][]uint32{x, y}, want), run([][]uint32{x, y}[:len(r.Program.Inputs())], got)); err != nil {
+		in := append(operands, y)[:len(r.Program.Inputs())]
+		if err := errors.Join(meaning.Run(in, want), run(in, got)); err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		if !slices.Equal(got, want) {
 			t.Fatalf("seed %d: %s on %s gives other bits than its IR:\n%s", seed, r.Name(), target.Chip, r.Program)
 		}
-		call := asm.Call{Rows: 3}
-		if len(y) == 1 {
-			call.Scalars = y
-		}
-		stream, _ := r.Stream(call)
+		stream, _ := r.Stream(asm.Call{Rows: 3, Scalars: y})
 		var instrs []arch.Instr
 		for _, issued := range stream {
 			instrs = append(instrs, issued.Instr)

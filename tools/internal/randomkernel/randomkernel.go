@@ -11,7 +11,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 )
 
-// New returns the kernel for a seed. It is named random_SEED, and has one vFloat function.
+// New returns the kernel for a seed. It is named random_SEED, and one of floats has a vFloat function.
 func New(seed uint64) *dsl.Kernel {
 	r := rand.New(rand.NewPCG(seed, 0))
 	name := fmt.Sprint("random_", seed)
@@ -21,11 +21,23 @@ func New(seed uint64) *dsl.Kernel {
 		NoInit:         r.IntN(8) == 0,
 		Functions:      []dsl.Function{{Name: name + "_vector", NoInit: r.IntN(2) == 0, Room: r.IntN(2)}},
 	}
-	switch r.IntN(3) {
-	case 0:
+	switch r.IntN(10) {
+	case 0, 1:
 		k.Body = func(x dsl.Float) dsl.Float { return generate(seed, nil, x) }
-	case 1:
+	case 2, 3:
 		k.Body = func(x, y dsl.Float) dsl.Float { return generate(seed, nil, x, y) }
+	case 4:
+		k.Body = func(x, y, z dsl.Float) dsl.Float { return generate(seed, nil, x, y, z) }
+	case 5:
+		k.Functions = nil
+		k.Body = func(a, b dsl.Int, n dsl.Count) dsl.Int {
+			return generate(seed, &n.Scalar, a.AsFloat(), b.AsFloat()).Bits()
+		}
+	case 6:
+		k.Functions = nil
+		k.Body = func(a, b dsl.Uint16) dsl.Uint16 {
+			return generate(seed, nil, a.AsFloat(), b.AsFloat()).Bits().AsUint16()
+		}
 	default:
 		k.Body = func(x dsl.Float, y dsl.Scalar) dsl.Float { return generate(seed, &y, x) }
 	}
@@ -55,6 +67,8 @@ type generator struct {
 	scalar *dsl.Scalar
 	inputs []dsl.Float
 	slots  []dsl.Float
+	// lookUps says that the kernel has tables, which leave room for fewer slots.
+	lookUps bool
 }
 
 func generate(seed uint64, scalar *dsl.Scalar, inputs ...dsl.Float) dsl.Float {
@@ -63,7 +77,11 @@ func generate(seed uint64, scalar *dsl.Scalar, inputs ...dsl.Float) dsl.Float {
 		g.Uint64()
 	}
 	g.slots = []dsl.Float{inputs[0]}
-	for range 1 + g.IntN(arch.Registers) {
+	slots := 1 + g.IntN(arch.Registers)
+	if g.lookUps = seed%5 == 0; g.lookUps {
+		slots /= 2
+	}
+	for range slots {
 		g.slots = append(g.slots, g.operation())
 	}
 	g.statements(2+g.IntN(30), 0)
@@ -158,6 +176,9 @@ func (g *generator) operation() dsl.Float {
 	if g.IntN(2) == 0 {
 		a, b = b, a
 	}
+	if g.lookUps && g.IntN(5) == 0 {
+		return g.lookUp(a)
+	}
 	i, j := a.Bits(), b.Bits()
 	floats := []func() dsl.Float{
 		func() dsl.Float { return dsl.Mad(a, b, g.operand()) },
@@ -187,7 +208,7 @@ func (g *generator) operation() dsl.Float {
 				dsl.RoundInt8, dsl.RoundInt16, dsl.RoundUint8, dsl.RoundUint16)(a)
 		},
 		func() dsl.Int {
-			if a.Target().Chip.Has(arch.SFPMUL24, 0) {
+			if a.Target().Chip.Has(arch.SFPMUL24, arch.Plain) {
 				return oneOf(g, dsl.Mul23Low(i, j), dsl.Mul23High(i, j), dsl.GreaterMask(a, b))
 			}
 			return oneOf(g, dsl.GreaterMask(a, b), dsl.IAdd(i, j), dsl.IAdd(i, -7))
@@ -200,6 +221,16 @@ func (g *generator) operation() dsl.Float {
 		return ints[choice-len(floats)]().AsFloat()
 	}
 	return floats[0]()
+}
+
+// lookUp draws from few tables, so that a kernel both repeats one and changes to another.
+func (g *generator) lookUp(x dsl.Float) dsl.Float {
+	pieces := [6]dsl.LinePiece{{Slope: 0.25}, {Slope: -1.5, Intercept: 1}, {Slope: 0.25}, {Intercept: -0.3}, {Slope: 1}, {Slope: 0.1}}
+	pieces[1].Intercept = oneOf(g, 1, 1, 0.5)
+	if len(g.slots) <= 2 && g.IntN(2) == 0 {
+		return dsl.LUT6(x, pieces)
+	}
+	return dsl.LUT3(x, [3]dsl.LinePiece(pieces[:3]))
 }
 
 func oneOf[T any](g *generator, choices ...T) T { return choices[g.IntN(len(choices))] }

@@ -68,6 +68,18 @@ func TestExamplesAndRoundingPoints(t *testing.T) {
 	inBothDialects(t, verify.Options{Brief: true, Formats: []arch.Format{arch.FP32}}, all...)
 }
 
+func TestLookUps(t *testing.T) {
+	three, six := [3]LinePiece{{Slope: 0.25}, {Slope: 0.25}, {Intercept: 0.5}}, [6]LinePiece{{Slope: 1}, {Slope: -3, Intercept: 4}, 5: {Intercept: 7}}
+	var all []*Kernel
+	for name, body := range map[string]any{
+		"lut_sigmoid": func(x Float) Float { return Add(LUT3(x, three), 0.5) },
+		"lut_gelu":    func(x Float) Float { return Add(LUT6(x, six), Mul(x, 0.5)) },
+	} {
+		all = append(all, Define(Kernel{Name: name, Body: body}))
+	}
+	inBothDialects(t, verify.Options{Brief: true}, all...)
+}
+
 // Written plainly in C++, each of these crashes the compiler or gives other bits.
 func TestWhatTheCompilerGetsWrong(t *testing.T) {
 	var all []*Kernel

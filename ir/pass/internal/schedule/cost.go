@@ -20,6 +20,7 @@ type pipeline struct {
 	live    int32
 	pending int32 // the value that is not ready yet
 	widener int32 // while some lanes are off, the unit that will enable them
+	claims  claims
 	blocked bool
 }
 
@@ -94,6 +95,7 @@ func (s *search) scoreUnit(u int32, p pipeline) score {
 			waits = waits || v == p.pending
 			if s.dies(v, at) {
 				p.live--
+				p.claims -= s.values[v].claim
 			}
 		}
 		issued := int32(0)
@@ -106,8 +108,12 @@ func (s *search) scoreUnit(u int32, p pipeline) score {
 		}
 		if st.def != none {
 			during = max(during, p.live+1)
-			if len(s.values[st.def].users) > 0 {
+			if def := &s.values[st.def]; len(def.users) > 0 {
+				if p.claims.meets(def.claim) {
+					result.cycles++
+				}
 				p.live++
+				p.claims += def.claim
 			}
 		}
 		if st.issues {

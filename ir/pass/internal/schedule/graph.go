@@ -46,6 +46,7 @@ type value struct {
 	users []int32 // steps
 	// A value that is one load of a source has that source, and the first of the units that load it.
 	source, loader int32
+	claim          claims
 }
 
 type source struct {
@@ -120,6 +121,7 @@ func newSearch(p Problem) *search {
 			region, s.hasRegions = s.extendRegion(region), true
 		}
 	}
+	s.markClaims()
 	count := len(s.units)
 	s.position, s.marks = make([]int32, count), make([]uint32, count)
 	s.scores, s.trial = make([]score, count), make([]score, count)

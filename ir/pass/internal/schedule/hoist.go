@@ -36,7 +36,7 @@ func (s *search) tryHoisting() bool {
 // hoistingSaves estimates the cycles that a register of its own would save a source.
 func (s *search) hoistingSaves(index int) int {
 	src := &s.sources[index]
-	if !src.Invariant || slices.Contains(s.hoisted, index) {
+	if !src.Invariant || len(src.uses) == 0 || slices.Contains(s.hoisted, index) || s.contested(index) {
 		return 0
 	}
 	perTrip := 0
