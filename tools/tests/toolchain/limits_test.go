@@ -84,7 +84,7 @@ func TestConstantExponentKeepsOnlyItsBody(t *testing.T) {
 			call := probe.CallOf(kernels.UnaryPower, target.Dst)
 			call.Call = ""
 			for _, bits := range bitsOf(constants) {
-				call.Call += fmt.Sprintf("%s(%#x);", probe.Instance(kernels.UnaryPower.Entry), bits)
+				call.Call += fmt.Sprintf("%s(%#x);", probe.Instance(kernels.UnaryPower.Entry, ""), bits)
 			}
 			compiled := alone(t, kernels.UnaryPower, target.Chip, call)
 			stream, err := compiled.Stream(probe.Args{})

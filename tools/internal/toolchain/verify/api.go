@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/compute"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
@@ -39,33 +38,27 @@ func (o *apiOp) entitled(init, call probe.Shared) (probe.Shared, probe.Shared) {
 }
 
 // apiTrials calls the entry point as ttnn does, with constants, and as other kernels do, with run-time values.
-func (s *symbol) apiTrials(options Options) []trial {
+func (s *symbol) apiTrials() []trial {
 	names, replaces := apiNames[s.kernel.Entry.Name]
 	if !replaces || s.function != nil {
 		return nil
 	}
-	dst, signature := s.program.Dst, s.kernel.Signature()
-	o, evaluator := newOperands(s.program, dst, options.Seed), evaluatorFor(s.program, dst)
-	_, small := s.batches(evaluator, o, 0)
-	constant, variable := []string{"0"}, []string{"in0"}
-	first, second, priced := layout{y: noTile}, layout{x: 3, y: noTile, out: 3}, small[0]
-	if !signature.InPlace() {
-		constant, variable = []string{"0", "1", "0"}, []string{"in0", "in1", "out"}
-		first, second = binaryLayouts[0], layout{x: 3, y: 1, out: 2}
-	}
-	if len(signature.Scalars) > 0 {
-		scalar := uint32(3)
-		if signature.Scalars[0] == ir.Real {
-			scalar = 0x3fe631f9 // 1.7984, for which no kernel has a shortcut
+	signature, runs := s.program.Signature, s.entryRuns()
+	call := func(args probe.Spelling, tile string, runs []run, priced bool) trial {
+		if signature.InPlace() {
+			args.Tiles = []string{tile}
 		}
-		constant, variable = append(constant, fmt.Sprintf("%#x", scalar)), append(variable, "param")
-		priced = newBatch(evaluator, scalar, o.singles(0), nil)
+		op := compute.Op{Include: names[0], Init: names[1] + "_init()", Call: names[1] + "(" + strings.Join(append(args.Tiles, args.Scalars...), ", ") + ")"}
+		return trial{name: op.Call, call: probe.Call{Init: op.Init, Rows: probe.TileRows}, dst: s.program.Dst, runs: runs, op: &apiOp{Op: op, priced: priced}}
 	}
-	call := func(args []string, runs []run, priced bool) trial {
-		op := compute.Op{Include: names[0], Init: names[1] + "_init()", Call: names[1] + "(" + strings.Join(args, ", ") + ")"}
-		return trial{op.Call, probe.Call{Init: op.Init, Rows: probe.TileRows}, dst, runs, &apiOp{Op: op, priced: priced}}
+	apart := layout{in: []int{3, 1, 0}[:len(signature.Operands)], out: 2}
+	if signature.InPlace() {
+		apart.out = apart.in[0]
 	}
-	return []trial{call(constant, []run{{first, priced}}, true), call(variable, runsOf(second, small), false)}
+	return []trial{
+		call(probe.Constants(signature, runs[0].args()), "0", runs[:1], true),
+		call(probe.Variables(signature), "in0", runsOf(apart, s.inputs.brief), false),
+	}
 }
 
 // verifyAPI runs whole tiles through one tree's compute API, for the rows of one chip and format:
@@ -75,7 +68,7 @@ func verifyAPI(ctx context.Context, tools *toolchain.Toolchain, column int, symb
 	var owners []*symbol
 	var ops []compute.Op
 	for _, s := range symbols {
-		for _, t := range s.apiTrials(options) {
+		for _, t := range s.apiTrials() {
 			trials, owners, ops = append(trials, t), append(owners, s), append(ops, t.op.Op)
 		}
 	}

@@ -5,18 +5,24 @@ import (
 	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
 
 const (
 	facesPerTile = probe.TileRows / arch.RowsPerCall
 	maxWidth     = 512
+
+	signBit      = 1 << 31
+	exponentBits = 0xff << 23
 )
 
-// A bench plays tt-metal's wrapper for one run, and leaves junk wherever a kernel may assume nothing.
+// A bench plays tt-metal's wrapper for one run.
 type bench struct {
 	*probe.Machine
 	run
+	signature   ir.Signature
 	rows, width int
 	dst         arch.Format
 	random      *rand.Rand
@@ -25,23 +31,25 @@ type bench struct {
 }
 
 // newBench makes the machine narrow enough that a batch takes at least two calls.
-func newBench(chip *arch.Chip, t *trial, r run) *bench {
-	copies := len(r.batch.x) / (2 * t.call.Rows * arch.Lanes)
-	b := &bench{run: r, rows: t.call.Rows, width: min(max(copies, 1)*arch.Lanes, maxWidth), dst: t.dst, random: rand.New(rand.NewPCG(1, 2))}
-	b.Machine = probe.NewMachine(chip, t.dst, b.width)
-	b.SetCounter(6, 4)
+func (c check) newBench(r run) *bench {
+	rows := c.trial.call.Rows
+	copies := len(r.batch.operands[0]) / (2 * rows * arch.Lanes)
+	b := &bench{
+		run: r, signature: c.program.Signature, rows: rows, width: min(max(copies, 1)*arch.Lanes, maxWidth),
+		dst: c.trial.dst, random: rand.New(rand.NewPCG(1, 2)),
+	}
+	b.Machine = probe.NewMachine(c.program.Chip, b.dst, b.width)
+	b.SetCounter(6, 4) // which the init must reset
 	return b
 }
 
-func (r run) args() probe.Args {
-	return probe.Args{In: [3]uint32{uint32(r.layout.x), uint32(r.layout.y)}, Out: uint32(r.layout.out), Params: probe.ArgsFor(r.batch.scalar).Params}
+func (b *bench) calls() int {
+	return max(2, (len(b.batch.operands[0])+b.rows*b.width-1)/(b.rows*b.width))
 }
-
-func (b *bench) calls() int { return max(2, (len(b.batch.x)+b.rows*b.width-1)/(b.rows*b.width)) }
 
 // input returns the place in the batch of one lane of a call. A short batch repeats.
 func (b *bench) input(call, row, lane int) int {
-	return ((call*b.rows+row)*b.width + lane) % len(b.batch.x)
+	return ((call*b.rows+row)*b.width + lane) % len(b.batch.operands[0])
 }
 
 func (b *bench) address(tile, row int) int {
@@ -68,26 +76,36 @@ func (b *bench) prepare(call int) map[int][]uint32 {
 	b.SetCounter(b.counter, b.counter)
 
 	l, tiles := b.layout, map[int][]uint32{}
-	for _, tile := range slices.Concat([]int{l.out, l.x, l.y}, l.kept, l.masks) {
+	for _, tile := range slices.Concat([]int{l.out}, l.in, l.kept, l.masks) {
 		if tile == noTile || tiles[tile] != nil {
 			continue
 		}
+		operand := slices.Index(l.in, tile)
 		for row := range b.rows {
 			lanes := b.Row(b.address(tile, row))
-			for lane := range lanes {
-				switch tile {
-				case l.x:
-					lanes[lane] = b.batch.x[b.input(call, row, lane)]
-				case l.y:
-					lanes[lane] = b.batch.y[b.input(call, row, lane)]
-				default: // a normal number of either sign, which a store leaves as it is
-					lanes[lane] = (b.random.Uint32()&^(0xff<<23) | 140<<23) & -spacing(b.dst)
+			if operand >= 0 {
+				for filled := 0; filled < len(lanes); {
+					filled += copy(lanes[filled:], b.batch.operands[operand][b.input(call, row, filled):])
+				}
+				interp.ToRow(b.signature.Operands[operand], lanes)
+			} else {
+				for lane := range lanes { // a normal number of either sign, which a store leaves as it is
+					lanes[lane] = (b.random.Uint32()&^exponentBits | 140<<23) & b.dst.Mask()
 				}
 			}
 			tiles[tile] = append(tiles[tile], lanes...)
 		}
 	}
 	return tiles
+}
+
+// stored returns what the current call has left in a tile, in the order of prepare's tiles.
+func (b *bench) stored(tile int) []uint32 {
+	words := make([]uint32, 0, b.rows*b.width)
+	for row := range b.rows {
+		words = append(words, b.Row(b.address(tile, row))...)
+	}
+	return words
 }
 
 // selected reports whether every mask lets the function's result through, at an index into prepare's tiles.
@@ -97,7 +115,7 @@ func (b *bench) selected(tiles map[int][]uint32, at int) bool {
 
 // flushed is what an fp32 store makes of a value.
 func flushed(bits uint32) uint32 {
-	if bits&(0xff<<23) == 0 {
+	if bits&exponentBits == 0 {
 		return bits & signBit
 	}
 	return bits

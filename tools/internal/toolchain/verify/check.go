@@ -3,11 +3,10 @@ package verify
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
 
@@ -24,12 +23,24 @@ type check struct {
 // context names the trial and run in a message.
 func (c check) context(r run) string {
 	parts := []string{c.trial.name}
-	if l := r.layout; c.function == nil && c.kernel.Shape() == ulp.Binary {
-		parts = append(parts, fmt.Sprintf("in0 = %d, in1 = %d, out = %d", l.x, l.y, l.out))
-	} else if len(c.program.Scalars) > 0 {
-		parts = append(parts, scalarText(c.kernel.Shape(), r.batch.scalar))
+	if l := r.layout; c.function == nil && len(l.in) > 1 {
+		for operand, tile := range l.in {
+			parts = append(parts, fmt.Sprintf("in%d = %d", operand, tile))
+		}
+		parts = append(parts, fmt.Sprint("out = ", l.out))
+	}
+	if len(r.batch.scalars) > 0 {
+		parts = append(parts, c.describe(r.batch.scalars))
 	}
 	return "in " + strings.Join(parts, ", ")
+}
+
+func (s *symbol) describe(scalars []uint32) string {
+	parts := make([]string, len(scalars))
+	for i, word := range scalars {
+		parts[i] = ir.InputName(len(s.program.Operands)+i) + " = " + text(s.program.Scalars[i], word)
+	}
+	return strings.Join(parts, ", ")
 }
 
 // runAll makes every run of the trial, unless the compiler refused it, and reports whether all could be made.
@@ -48,7 +59,7 @@ func (c check) runAll(ctx context.Context, refusal error) bool {
 
 func (c check) run(r run) {
 	if r.batch.err != nil {
-		c.note("not compared %s: %v", c.context(r), r.batch.err)
+		c.fail(Endless, "%s: %v", c.context(r), r.batch.err)
 		return
 	}
 	if err := c.execute(r); err != nil {
@@ -57,7 +68,7 @@ func (c check) run(r run) {
 }
 
 func (c check) execute(r run) (err error) {
-	b := newBench(c.program.Chip, c.trial, r)
+	b := c.newBench(r)
 	under := func(rule probe.Rule, step probe.Step) error {
 		rule.Wrapped = rule.Wrapped || c.trial.op != nil
 		fault, err := b.RunUnder(rule, step)
@@ -89,38 +100,4 @@ func (c check) execute(r run) (err error) {
 		}
 	}
 	return nil
-}
-
-// compare checks what one call has stored, and reports whether all of it is right.
-func (c check) compare(b *bench, stream probe.Stream, call int, tiles map[int][]uint32) bool {
-	for row := range b.rows {
-		for lane, got := range b.Row(b.address(b.layout.out, row)) {
-			i, selected := b.input(call, row, lane), b.selected(tiles, row*b.width+lane)
-			if !selected && got != flushed(b.batch.x[i]) {
-				c.fail(State, "%s: a lane that the caller had disabled holds %s, not %s", c.context(b.run), number(got), number(b.batch.x[i]))
-				return false
-			}
-			if selected && got != b.batch.want[i] {
-				if !c.failed(Bits) {
-					c.fail(Bits, "%s, row %d of call %d: %s", c.context(b.run), row, call+1, c.mismatch(b.run, stream, i, got))
-				}
-				return false
-			}
-		}
-		c.Compared += b.width
-		for _, tile := range b.layout.kept {
-			if !slices.EqualFunc(b.Row(b.address(tile, row)), tiles[tile][row*b.width:][:b.width], func(now, was uint32) bool { return now == flushed(was) }) {
-				c.fail(State, "%s: the function changes %s", c.context(b.run), keptName(tile))
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func keptName(tile int) string {
-	if tile >= tileLive {
-		return "a value that its caller keeps live"
-	}
-	return fmt.Sprint("its argument number ", tile-tileX+1)
 }

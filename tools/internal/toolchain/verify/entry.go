@@ -6,76 +6,64 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
-	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
 
-// otherIterations are the row counts tried beside a face's eight: odd, even and a whole tile.
-var otherIterations = []int{1, 2, 3, 32}
-
-// binaryLayouts has the result over each input and apart from both, and one tile as both inputs.
-var binaryLayouts = []layout{
-	{x: 0, y: 1, out: 0}, {x: 0, y: 1, out: 1}, {x: 0, y: 1, out: 2}, {x: 7, y: 2, out: 5}, {x: 15, y: 8, out: 14},
-	{x: 3, y: 3, out: 3}, {x: 2, y: 2, out: 6},
+// entryRuns puts the result over each operand and apart from all, and has one tile serve as every operand.
+// The first run has the usual layout, and the last has no two tiles alike.
+func (s *symbol) entryRuns() (runs []run) {
+	n, in := len(s.program.Operands), s.inputs
+	if s.program.InPlace() {
+		return slices.Concat(runsOf(layout{in: []int{0}}, in.brief), runsOf(layout{in: []int{0}, start: 5}, in.brief))
+	}
+	for out := range n + 1 {
+		runs = append(runs, runsOf(layout{in: []int{0, 1, 2}[:n], out: out}, in.brief)...)
+	}
+	if len(slices.Compact(slices.Clone(s.program.Operands))) == 1 {
+		same := in.batch(slices.Repeat(in.sample[:1], n), in.brief[0].scalars)
+		runs = append(runs, run{layout{in: slices.Repeat([]int{3}, n), out: 3}, same}, run{layout{in: slices.Repeat([]int{2}, n), out: 6}, same})
+	}
+	return slices.Concat(runs, runsOf(layout{in: []int{15, 8, 3}[:n], out: 14}, in.brief), runsOf(layout{in: []int{7, 2, 4}[:n], out: 5}, in.brief))
 }
 
 // entryTrials lists the calls of a kernel's entry point. The first is the usual one, which is also priced.
-func (s *symbol) entryTrials(options Options) []trial {
-	k, dst := s.kernel, s.program.Dst
-	shape, o, evaluator := k.Shape(), newOperands(s.program, dst, options.Seed), evaluatorFor(s.program, dst)
-	layouts := []layout{{y: noTile}, {y: noTile, start: 5}}
-	if shape == ulp.Binary {
-		layouts = binaryLayouts
+func (s *symbol) entryTrials(options Options) ([]trial, error) {
+	k, dst, brief := s.kernel, s.program.Dst, s.entryRuns()
+	passing := func(args probe.Spelling) probe.Call {
+		return probe.Call{Init: s.wrapped(k.Init, args.Init), Call: s.wrapped(k.Entry, args.Tiles, args.Scalars), Dst: dst, Rows: arch.RowsPerCall}
 	}
-
-	large, small := s.batches(evaluator, o, options.Samples)
-	var brief []run
-	for _, l := range layouts {
-		if l.x == l.y {
-			brief = append(brief, run{l, newBatch(evaluator, 0, small[0].x, small[0].x)})
-		} else {
-			brief = append(brief, runsOf(l, small)...)
-		}
-	}
-
-	usual := probe.Call{Init: wrapped(k.Init), Call: wrapped(k.Entry, probe.Arguments(shape)...), Dst: dst, Rows: arch.RowsPerCall}
-	trials := []trial{{"a call of 8 rows", usual, dst, slices.Concat(runsOf(layouts[0], large), brief), nil}}
-	vary := func(name string, runs []run, change func(*probe.Call)) {
+	usual, thorough := passing(probe.Variables(s.program.Signature)), runsOf(brief[0].layout, s.inputs.thorough)
+	trials := []trial{{name: "a call of 8 rows", call: usual, dst: dst, runs: slices.Concat(brief, thorough)}}
+	vary := func(name string, change func(*probe.Call)) {
 		call := usual
 		change(&call)
-		trials = append(trials, trial{name, call, dst, runs, nil})
+		trials = append(trials, trial{name: name, call: call, dst: dst, runs: brief})
 	}
-	if k.Entry.Takes(dsl.Iterations) {
-		for _, rows := range otherIterations {
-			if !options.Brief || rows == 3 {
-				vary(fmt.Sprint("ITERATIONS = ", rows), brief, func(c *probe.Call) { c.Rows = rows })
-			}
-		}
-	}
-	if dst.Width() < arch.FP32.Width() {
+	onlyFloats := s.program.Result == ir.Real && !slices.Contains(s.program.Operands, ir.Uint16)
+	if dst.Width() < arch.FP32.Width() && onlyFloats {
 		// C++ knows only that Dst is 16 bits wide. If it holds fp16, a store keeps three bits that bf16
 		// drops, so the call must not count on their being dropped. An fp32 Dst shows all that it stores.
-		trials = append(trials, trial{"a call whose 16-bit Dst is fp16, and keeps bits that bf16 drops", usual, arch.FP32, runsOf(layouts[0], large), nil})
+		trials = append(trials, trial{name: "a call whose 16-bit Dst is fp16, and keeps bits that bf16 drops", call: usual, dst: arch.FP32, runs: thorough})
 	}
-	if options.Brief {
-		if brief = brief[:1]; len(s.program.Scalars) == 0 {
-			return trials
+	for _, rows := range []int{1, 2, 3, probe.TileRows} {
+		if k.Entry.Takes(dsl.Iterations) && (!options.Brief || rows == 3) {
+			vary(fmt.Sprint("ITERATIONS = ", rows), func(c *probe.Call) { c.Rows = rows })
 		}
+	}
+	constant := brief[len(brief)-len(s.inputs.brief):] // one run for each body
+	if options.Brief {
+		constant = constant[:1]
 	} else {
-		vary("APPROXIMATION_MODE = true", brief, func(c *probe.Call) { c.Approximate = true })
+		vary("a call with APPROXIMATION_MODE and the other ignored flags true", func(c *probe.Call) { c.Approximate = true })
 	}
 	if k.NoInit {
-		vary("a call without the init", brief, func(c *probe.Call) { c.Init = "" })
+		vary("a call without the init", func(c *probe.Call) { c.Init = "" })
 	}
-	for _, r := range brief {
-		switch l := r.layout; {
-		case shape == ulp.Binary && l.x == 7:
-			vary("constant tile indices", []run{r}, func(c *probe.Call) {
-				c.Call = wrapped(k.Entry, fmt.Sprint(l.x, "u"), fmt.Sprint(l.y, "u"), fmt.Sprint(l.out, "u"))
-			})
-		case len(s.program.Scalars) > 0 && l.start == 0:
-			vary("a constant scalar", []run{r}, func(c *probe.Call) { c.Call = wrapped(k.Entry, fmt.Sprintf("%#xu", r.batch.scalar)) })
+	for _, r := range constant {
+		if call := passing(probe.Constants(s.program.Signature, r.args())); call != usual {
+			trials = append(trials, trial{name: "a call with constant arguments", call: call, dst: dst, runs: []run{r}})
 		}
 	}
-	return trials
+	return trials, nil
 }

@@ -1,12 +1,10 @@
 package verify
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
 
@@ -17,29 +15,29 @@ func (c check) price() {
 		c.fail(SoftFloat, "the scalar code calls %s, and the core has no floating-point unit", strings.Join(footprint.SoftFloat, ", "))
 	}
 	for i, body := range c.program.Bodies {
-		scalars, branch := c.scalars[i], Branch{Label: body.Label}
-		if len(scalars) == 0 {
-			c.note("no scalar was found that reaches the branch %q; if there is one, list it in a cycle budget's At", body.Label)
+		tried, branch := c.inputs.scalars[i], Branch{Label: body.Label}
+		if len(tried) == 0 {
+			c.fail(Unreached, "no scalar was found that reaches the branch %q: remove it, or list one in a cycle budget's At", body.Label)
 			continue
 		}
-		if hasLoop(body) {
-			scalars = scalars[:1]
-			branch.Scalar = scalarText(c.kernel.Shape(), scalars[0])
+		if body.HasLoop() {
+			tried, branch.Scalar = tried[:1], c.describe(tried[0])
 		}
-		for _, scalar := range scalars {
-			cycles, instructions := c.perRow(scalar)
+		for _, scalars := range tried {
+			cycles, instructions := c.perRow(scalars)
 			branch.CyclesPerRow, branch.ScalarsPerRow = max(branch.CyclesPerRow, cycles), max(branch.ScalarsPerRow, instructions)
 		}
 		c.Branches = append(c.Branches, branch)
 	}
+	// The budgets bind where the schedule is our own, and no caller's code is counted with it.
 	if c.dialect == compile.TTI && c.function == nil {
 		c.enforceBudgets()
 	}
 }
 
 // perRow is zero for a call that cannot run, which its trial has reported.
-func (c check) perRow(scalar uint32) (cycles, instructions float64) {
-	stream, err := c.compiled.Stream(probe.ArgsFor(scalar))
+func (c check) perRow(scalars []uint32) (cycles, instructions float64) {
+	stream, err := c.compiled.Stream(probe.ArgsFor(scalars...))
 	if err != nil {
 		return 0, 0
 	}
@@ -47,29 +45,17 @@ func (c check) perRow(scalar uint32) (cycles, instructions float64) {
 }
 
 func (c check) enforceBudgets() {
-	for _, budget := range c.kernel.Contract.Cycles {
-		limit := budget.On(c.program.Chip)
-		if limit == 0 || budget.Function != "" || budget.Dst != 0 && budget.Dst != c.program.Dst {
-			continue
+	for _, limit := range c.routine.Limits() {
+		tried := c.inputs.scalars[limit.Body]
+		if limit.Scalars != nil {
+			tried = [][]uint32{limit.Scalars}
+		} else if c.program.Bodies[limit.Body].HasLoop() {
+			continue // the budget counts one trip, which no scalar need give
 		}
-		var scalars []uint32
-		for _, value := range budget.At {
-			scalars = append(scalars, scalarBits(c.kernel.Shape(), value))
-		}
-		for i, body := range c.program.Bodies {
-			// A budget without At counts one trip of a loop, which no scalar need give.
-			if len(budget.At) == 0 && !hasLoop(body) {
-				scalars = append(scalars, c.scalars[i]...)
-			}
-		}
-		for _, scalar := range scalars {
-			if cycles, _ := c.perRow(scalar); cycles > limit {
-				c.fail(Cycles, "%s: %g cycles per row, over the budget of %g", c.context(run{binaryLayouts[0], &batch{scalar: scalar}}), cycles, limit)
+		for _, scalars := range tried {
+			if cycles, _ := c.perRow(scalars); cycles > limit.Cycles {
+				c.fail(Cycles, "%s: %g cycles per row, over the budget of %g", c.context(run{batch: &batch{scalars: scalars}}), cycles, limit.Cycles)
 			}
 		}
 	}
-}
-
-func hasLoop(body *ir.Body) bool {
-	return slices.ContainsFunc(body.Values, func(v *ir.Value) bool { return v.Op == ir.Loop })
 }

@@ -32,12 +32,13 @@ type Toolchain struct {
 	Flags     map[string][]string `json:"flags"` // by chip
 }
 
-// A Row is one C++ symbol for one chip, format and dialect.
+// A Row is one C++ symbol for one chip, format, variant and dialect.
 type Row struct {
 	Kernel  string   `json:"kernel"`
 	Symbol  string   `json:"symbol"`
 	Arch    string   `json:"arch"`
 	Dst     string   `json:"dst"`
+	Variant string   `json:"variant,omitempty"`
 	Dialect string   `json:"dialect"`
 	Results []Result `json:"results"` // one for each toolchain
 }
@@ -86,6 +87,8 @@ const (
 	Hazard    Kind = "hazard"     // a result is read before it is ready
 	State     Kind = "state"      // something that belongs to the caller has changed
 	Cycles    Kind = "cycles"     // a declared cycle budget is exceeded
+	Endless   Kind = "endless"    // a loop does not end
+	Unreached Kind = "unreached"  // a branch was never run
 	SoftFloat Kind = "soft-float" // the scalar code needs floating-point routines
 )
 
@@ -134,7 +137,7 @@ func describe(tools *toolchain.Toolchain, chips []*arch.Chip) Toolchain {
 // WriteText prints the toolchains, a table with a column for each, and then every failure and note.
 func (r *Report) WriteText(w io.Writer) error {
 	var text, findings strings.Builder
-	builds, tiles := table.New("symbol", "chip", "dst", "dialect"), table.New("call", "chip", "dst", "dialect")
+	builds, tiles := table.New("symbol", "chip", "dst", "variant", "dialect"), table.New("call", "chip", "dst", "dialect")
 	for i, tools := range r.Toolchains {
 		tools.writeText(&text, i+1)
 		builds.Heads = append(builds.Heads, fmt.Sprintf("| [%d]", i+1), "cycles", "scalar", "bytes")
@@ -142,13 +145,13 @@ func (r *Report) WriteText(w io.Writer) error {
 	}
 	compared, failed := 0, 0
 	for _, row := range r.Rows {
-		build, tile := []string{row.Symbol, row.Arch, row.Dst, row.Dialect}, []string{"", row.Arch, row.Dst, row.Dialect}
+		build, tile := []string{row.Symbol, row.Arch, row.Dst, row.Variant, row.Dialect}, []string{"", row.Arch, row.Dst, row.Dialect}
 		for i, result := range row.Results {
 			build, tile = append(build, result.cells()...), append(tile, result.Tile.cells()...)
 			if result.Tile != nil {
 				tile[0] = result.Tile.Call
 			}
-			where := fmt.Sprintf("%s, %s, %s, %s [%d]", row.Symbol, row.Arch, row.Dst, row.Dialect, i+1)
+			where := fmt.Sprintf("%s, %s, %s, %s [%d]", row.Symbol, row.Arch, strings.TrimSpace(row.Dst+" "+row.Variant), row.Dialect, i+1)
 			for _, failure := range result.Failures {
 				fmt.Fprintf(&findings, "FAIL %s: %s: %s\n", where, failure.Kind, failure.Message)
 			}

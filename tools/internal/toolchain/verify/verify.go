@@ -22,12 +22,11 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/naming"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
 
-// DefaultSamples is how many random inputs each branch gets beside its edges and boundaries.
+// DefaultSamples is half of how many inputs each branch gets. The other half is room for its edges.
 const DefaultSamples = 1 << 15
 
 // Options say what to verify.
@@ -45,11 +44,11 @@ type Options struct {
 // A symbol is an entry point or a vFloat function for one chip and format.
 type symbol struct {
 	kernel   *dsl.Kernel
-	function *dsl.Function // nil for the entry point
-	program  *ir.Program   // as the author built it, before any pass
-	schedule interp.Job    // our own instructions, which only help to name a differing value
-	scalars  [][]uint32    // by body
-	rows     []Row         // by set of headers
+	function *dsl.Function    // nil for the entry point
+	program  *ir.Program      // as the author built it, before any pass
+	routine  *compile.Routine // whose instructions only help to name a differing value
+	inputs   *inputs
+	rows     []Row // by set of headers
 }
 
 func (s *symbol) name() string {
@@ -86,16 +85,16 @@ func symbolsOf(kernels []*compile.Kernel, options Options) (symbols []*symbol, e
 			if options.Formats != nil && !slices.Contains(options.Formats, r.Program.Dst) {
 				continue
 			}
-			program, err := k.Decl.Build(dsl.Target{Chip: k.Chip, Dst: r.Program.Dst})
+			program, err := k.Decl.Build(dsl.Target{Chip: k.Chip, Dst: r.Program.Dst, Variant: r.Program.Variant})
 			if err != nil {
 				return nil, err
 			}
 			naming.Apply(program, options.Sources)
-			s := &symbol{kernel: k.Decl, function: r.Symbol, program: program, schedule: r.Job()}
+			s := &symbol{kernel: k.Decl, function: r.Symbol, program: program, routine: r}
 			for _, headers := range options.Headers {
 				s.rows = append(s.rows, Row{
 					Kernel: s.kernel.Name, Symbol: s.name(), Arch: program.Chip.Name, Dst: program.Dst.String(),
-					Dialect: headers.Dialect.String(), Results: make([]Result, len(options.Toolchains)),
+					Variant: string(program.Variant), Dialect: headers.Dialect.String(), Results: make([]Result, len(options.Toolchains)),
 				})
 			}
 			symbols = append(symbols, s)
@@ -128,8 +127,16 @@ func verifyHeader(ctx context.Context, symbols []*symbol, options Options) error
 		if s.function != nil {
 			list = s.functionTrials
 		}
-		s.scalars = s.scalarsByBody(options.Seed)
-		for _, t := range list(options) {
+		var err error
+		if s.inputs, err = s.choose(s.program.Dst, options); err != nil {
+			return err
+		}
+		trials, err := list(options)
+		if err != nil {
+			return err
+		}
+		s.inputs.thorough = nil // it is large, and only these trials need it
+		for _, t := range trials {
 			if checks = append(checks, check{symbol: s, trial: &t}); !slices.Contains(calls, t.call) {
 				calls = append(calls, t.call)
 			}
