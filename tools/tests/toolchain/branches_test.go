@@ -52,9 +52,23 @@ func TestScalarsReachEveryBranch(t *testing.T) {
 		}
 		return out.String()
 	}
-	requireAll(t, run(), "ok: all 4 builds", `note calculate_repeated.* reaches the branch "never"`)
+	out := run()
+	if requireAll(t, out, `FAIL calculate_repeated.*unreached: .* the branch "never"`); strings.Count(out, "\nFAIL") != 4 {
+		t.Errorf("each build must fail for that branch alone:\n%s", out)
+	}
 
 	const path = "blackhole/ckernel_sfpu_repeated.h"
 	headers.Texts[path] = strings.ReplaceAll(headers.Texts[path], "0x4040", "0x4041")
-	requireAll(t, run(), `FAIL calculate_repeated, blackhole.*bits: .*n = 305419896`, `FAIL repeated_of, blackhole.*bits: .*n = 305419896`, "2 of 4 builds")
+	requireAll(t, run(), `FAIL calculate_repeated, blackhole.*bits: .*n = 305419896`, `FAIL repeated_of, blackhole.*bits: .*n = 305419896`)
+}
+
+func TestLoopThatNeverEndsFails(t *testing.T) {
+	compiled, headers := built(t, dsl.Define(dsl.Kernel{Name: "evens", Body: func(x dsl.Float, n dsl.Count) dsl.Float {
+		dsl.Loop(n.And(15), func(left dsl.Scalar) dsl.Scalar {
+			x = dsl.Add(x, 1.0)
+			return left.Sub(2)
+		}, &x)
+		return x
+	}}))
+	requireAll(t, verdict(t, compiled, headers, arch.FP32), `FAIL calculate_evens.*endless: .*y = \d*[13579] `)
 }

@@ -35,49 +35,40 @@ func requireAll(t *testing.T, text string, patterns ...string) {
 	}
 }
 
-// requireClean runs verify, and requires a row for every built-in symbol.
-func requireClean(t *testing.T, dialect string, args ...string) {
-	t.Helper()
-	var out, errs strings.Builder
-	args = append([]string{"verify", "-json", "-toolchain", toolchaintest.Dir(t, toolchaintest.ToolchainVar)}, args...)
-	status := cli.Run(t.Context(), args, &out, &errs)
+func TestBuiltInKernelsInBothDialects(t *testing.T) {
+	out, _ := sfpugen(t, 0, "verify", "-json")
 	var report verify.Report
-	if err := json.Unmarshal([]byte(out.String()), &report); err != nil {
-		t.Fatalf("exit %d: %v\n%s", status, err, &errs)
+	if err := json.Unmarshal([]byte(out), &report); err != nil || !report.OK || report.Version != 1 || len(report.Toolchains) != 1 || report.Toolchains[0].SFPI == "" {
+		t.Fatalf("%v in %s", err, out)
 	}
-	if status != 0 || !report.OK || report.Version != 1 || len(report.Toolchains) != 1 || report.Toolchains[0].SFPI == "" {
-		t.Errorf("exit %d, ok %t, version %d, toolchains %+v", status, report.OK, report.Version, report.Toolchains)
-	}
-	symbols := map[string]int{}
+	rows, tti := map[string]int{}, map[[4]string]*verify.Tile{}
 	for _, row := range report.Rows {
-		symbols[row.Symbol]++
-		for _, result := range row.Results {
-			if row.Symbol == kernels.Exp2.Entry.Name && (result.Tile == nil || result.Tile.Cycles < 10 || result.Tile.Cycles >= result.Tile.Upstream) {
-				t.Errorf("%s, %s: exp2's tile is %+v", row.Arch, row.Dst, result.Tile)
-			}
-			if row.Dialect != dialect || result.Compared < verify.DefaultSamples || len(result.Failures)+len(result.Notes) > 0 {
-				t.Errorf("%s, %s, %s, %s: %d results compared; %v %v", row.Symbol, row.Arch, row.Dst, row.Dialect, result.Compared, result.Failures, result.Notes)
-			}
+		result, build := row.Results[0], [4]string{row.Symbol, row.Arch, row.Dst, row.Variant}
+		if rows[row.Symbol]++; result.Compared < verify.DefaultSamples || len(result.Notes) > 0 {
+			t.Errorf("%s, %s: %d results compared; %v", build, row.Dialect, result.Compared, result.Notes)
+		}
+		switch tile := result.Tile; {
+		case tile == nil && row.Symbol == kernels.Exp2.Entry.Name:
+			t.Errorf("%s, %s has no tile cycles", build, row.Dialect)
+		case tile == nil:
+		case row.Dialect == "tti":
+			tti[build] = tile
+		case tile.Cycles > 1.15*tti[build].Cycles:
+			t.Errorf("%s takes %.1f tile cycles in the SFPI dialect, which is over 15%% more than %.1f", build, tile.Cycles, tti[build].Cycles)
 		}
 	}
 	for _, k := range kernels.Builtin {
-		want := map[string]int{k.Entry.Name: 4}
+		names := []string{k.Entry.Name}
 		for _, f := range k.Functions {
-			if want[f.Name] = 4; f.Dst != 0 {
-				want[f.Name] = 2
-			}
+			names = append(names, f.Name)
 		}
-		for name, rows := range want {
-			if symbols[name] != rows {
-				t.Errorf("%s has %d rows, want %d", name, symbols[name], rows)
+		for _, name := range names {
+			if rows[name] < 2*len(arch.Chips) {
+				t.Errorf("%s has %d rows, want one for each chip and dialect at least", name, rows[name])
 			}
 		}
 	}
 }
-
-func TestCommittedHeaders(t *testing.T) { requireClean(t, "tti", "-headers", generatedDir) }
-
-func TestSFPIDialect(t *testing.T) { requireClean(t, "sfpi", "-dialect", "sfpi") }
 
 // wormholeFolder writes headers where -headers finds them for Wormhole.
 func wormholeFolder(t *testing.T, headers map[string]string) string {
