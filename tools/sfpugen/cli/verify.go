@@ -24,14 +24,15 @@ func verifyCommand() command {
 		summary: "compile the headers with the real compiler and compare bits",
 		details: `Compiles every entry point and vFloat function in each way that tt-metal may call it,
 runs the result on the interpreter, and compares it with the IR bit for bit. It also
-checks hazards, cycle budgets and the state that a kernel shares with others.
+checks hazards, cycle budgets and the state that a kernel shares with others. A kernel
+that replaces an op is also run through the tree's compute API, and timed beside that op.
 
-A toolchain is a conda prefix with tt-metalium, a tt-metal tree, a ttnn package or an
-SFPI install. One that has only a compiler, or only headers, borrows the other half.
-Without -toolchain, TT_METAL_HOME, CONDA_PREFIX and /opt/tenstorrent/sfpi are tried.`,
+A toolchain is a tt-metal tree, a ttnn package or an install of SFPI 7. One that has only
+a compiler, or only a tree, borrows the other half. Without -toolchain, TT_METAL_HOME,
+the active Python environment and /opt/tenstorrent/sfpi are tried.`,
 		examples: []string{
 			"verify -toolchain ~/tt-metal",
-			"verify -toolchain ~/tt-metalium -toolchain ~/ttnn -headers generated",
+			"verify -toolchain ~/tt-metal -toolchain ~/ttnn -headers generated",
 			"verify -kernel exp2 -arch blackhole -dialect sfpi -json",
 		},
 		setup: func(flags *flag.FlagSet) runner { return addVerifyFlags(flags).run },
@@ -53,11 +54,11 @@ type verifyFlags struct {
 
 func addVerifyFlags(flags *flag.FlagSet) *verifyFlags {
 	v := &verifyFlags{targets: addTargetFlags(flags), json: addJSONFlag(flags)}
-	v.toolchains = addListFlag(flags, "toolchain", "a `folder` with the compiler and the LLK headers; repeat it for a column each")
+	v.toolchains = addListFlag(flags, "toolchain", "a `folder` with the compiler and a tt-metal tree; repeat it for a column each")
 	v.kernels = addListFlag(flags, "kernel", "only this `kernel`; may be repeated")
 	flags.StringVar(&v.headers, "headers", "", "verify the headers that gen wrote to this `folder` (default: generate them in memory)")
 	v.dialect = addDialectFlag(flags, "both, or with -headers the one that gen recorded")
-	flags.IntVar(&v.samples, "samples", verify.DefaultSamples, "random inputs for each branch, beside the edges and boundaries")
+	flags.IntVar(&v.samples, "samples", verify.DefaultSamples, "random inputs for each branch, and as many again for its edges")
 	flags.Uint64Var(&v.seed, "seed", 1, "seed of the random inputs")
 	return v
 }
@@ -96,7 +97,7 @@ func (v *verifyFlags) run(ctx context.Context, s *session, args []string) error 
 
 // prepare compiles the chosen kernels, and adds each dialect's headers to the options.
 func (v *verifyFlags) prepare(u *suite, options *verify.Options) (compiled []*compile.Kernel, err error) {
-	chosen, err := v.chosen(u)
+	chosen, err := v.chosen(u, options)
 	if err != nil {
 		return nil, err
 	}
@@ -128,19 +129,18 @@ func (v *verifyFlags) prepare(u *suite, options *verify.Options) (compiled []*co
 	return compiled, nil
 }
 
-func (v *verifyFlags) chosen(u *suite) (*suite, error) {
-	if len(*v.kernels) == 0 {
-		return u, nil
-	}
-	var chosen []*dsl.Kernel
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(*v.kernels))) {
+// chosen returns the kernels of -kernel, and those that share a header with them, since a tree needs the whole header.
+func (v *verifyFlags) chosen(u *suite, options *verify.Options) (*suite, error) {
+	files := map[string]bool{}
+	for _, name := range *v.kernels {
 		k, err := u.named(name)
 		if err != nil {
 			return nil, err
 		}
-		chosen = append(chosen, k)
+		files[k.Header.File], options.Only = true, append(options.Only, k)
 	}
-	return newSuite(chosen, u.sources, u.packages), nil
+	needed := slices.DeleteFunc(slices.Clone(u.kernels), func(k *dsl.Kernel) bool { return len(files) > 0 && !files[k.Header.File] })
+	return newSuite(needed, u.sources, u.packages), nil
 }
 
 // checkHeaderFolder makes sure that a missing header is never replaced by the toolchain's own.

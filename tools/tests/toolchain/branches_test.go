@@ -59,7 +59,7 @@ func TestScalarsReachEveryBranch(t *testing.T) {
 
 	const path = "blackhole/ckernel_sfpu_repeated.h"
 	headers.Texts[path] = strings.ReplaceAll(headers.Texts[path], "0x4040", "0x4041")
-	requireAll(t, run(), `FAIL calculate_repeated, blackhole.*bits: .*n = 305419896`, `FAIL repeated_of, blackhole.*bits: .*n = 305419896`)
+	requireAll(t, run(), `FAIL calculate_repeated, blackhole.*bits: .*y = 305419896`, `FAIL repeated_of, blackhole.*bits: .*y = 305419896`)
 }
 
 func TestLoopThatNeverEndsFails(t *testing.T) {

@@ -72,7 +72,7 @@ func (s *symbol) choose(dst arch.Format, options Options) (*inputs, error) {
 func (in *inputs) add(program *ir.Program, operands [][]uint32, scalars []uint32) {
 	b := in.batch(operands, scalars)
 	in.thorough = append(in.thorough, b)
-	body, _ := program.Choose(scalars)
+	body, _ := program.Choose(scalars...)
 	if in.scalars[body] == nil {
 		in.brief = append(in.brief, in.batch(in.sample, scalars))
 	}

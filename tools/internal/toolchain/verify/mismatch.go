@@ -79,7 +79,7 @@ func (c check) mismatch(r run, stream probe.Stream, i int, got uint32) string {
 	}
 	message := fmt.Sprintf("%s gives %s, but the IR gives %s", strings.Join(parts, ", "), text(c.program.Result, got), text(c.program.Result, r.batch.want[i]))
 
-	trace, err := evaluatorFor(c.program, c.trial.dst).Trace(slices.Concat(alone.inputs()...))
+	trace, err := evaluatorFor(c.program, c.trial.dst).Trace(slices.Concat(alone.inputs()...)...)
 	if err != nil {
 		return message
 	}

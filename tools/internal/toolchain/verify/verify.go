@@ -34,7 +34,8 @@ type Options struct {
 	Toolchains []*toolchain.Toolchain
 	Headers    []Headers
 	Sources    naming.Sources
-	Formats    []arch.Format // nil means both
+	Only       []*dsl.Kernel // nil means all
+	Formats    []arch.Format // nil means all
 	Samples    int           // zero means DefaultSamples
 	Seed       uint64
 	// Brief keeps only the few ways of calling that the compiler is likeliest to get wrong, and leaves out the compute API.
@@ -82,7 +83,7 @@ func Run(ctx context.Context, kernels []*compile.Kernel, options Options) (*Repo
 func symbolsOf(kernels []*compile.Kernel, options Options) (symbols []*symbol, err error) {
 	for _, k := range kernels {
 		for _, r := range k.Routines {
-			if options.Formats != nil && !slices.Contains(options.Formats, r.Program.Dst) {
+			if options.Formats != nil && !slices.Contains(options.Formats, r.Program.Dst) || options.Only != nil && !slices.Contains(options.Only, k.Decl) {
 				continue
 			}
 			program, err := k.Decl.Build(dsl.Target{Chip: k.Chip, Dst: r.Program.Dst, Variant: r.Program.Variant})
