@@ -82,6 +82,23 @@ func Find(dirs ...string) ([]*Toolchain, error) {
 	return toolchains, nil
 }
 
+// ForTree returns the tree in dir with its own compiler, or else with the first that the other folders or the usual places have.
+func ForTree(dir string, others ...string) (*Toolchain, error) {
+	for _, folder := range append([]string{dir}, others...) {
+		if _, err := os.ReadDir(folder); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := FindTree(dir); err != nil {
+		return nil, err
+	}
+	found := inspect(dir)
+	for _, other := range slices.Concat(others, usualPlaces()) {
+		found.borrow(inspect(other))
+	}
+	return found.open()
+}
+
 // parts is what one folder holds: an SFPI install, the root of a tt-metal tree, or both.
 type parts struct{ dir, sfpi, tree string }
 
@@ -99,7 +116,7 @@ func (p *parts) borrow(other parts) {
 
 func (p parts) open() (*Toolchain, error) {
 	if p.sfpi == "" {
-		return nil, fmt.Errorf("%s has a tt-metal tree but no SFPI compiler: name one with another -toolchain; %w", p.dir, ErrNotFound)
+		return nil, fmt.Errorf("%s has a tt-metal tree but no SFPI compiler: name one with -toolchain; %w", p.dir, ErrNotFound)
 	}
 	if p.tree == "" {
 		return nil, fmt.Errorf("%s has a compiler but no tt-metal tree: name one with another -toolchain; %w", p.dir, ErrNotFound)

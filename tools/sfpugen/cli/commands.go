@@ -9,6 +9,7 @@ func commands() []command {
 		ulpCommand(),
 		explainCommand(),
 		verifyCommand(),
+		surveyCommand(),
 		parityCommand(),
 		diffCommand(),
 		installCommand(),
