@@ -41,7 +41,8 @@ func (r *Report) Markdown() string {
 	hazards.write(&text, "Hazards: the chip may give other results")
 	if len(r.rows) > 0 {
 		text.WriteString("\nThese figures are modelled: each op was compiled through the tree's compute API and run on a bit-exact interpreter, not on a card.\n" +
-			"Cycles are per row of a tile, for the slower of the vector unit and the scalar core that feeds it. A sampled maximum is a lower bound.\n")
+			"Cycles are per row of a tile, for the slower of the vector unit and the scalar core that feeds it. A sampled maximum is a lower bound.\n" +
+			"Results are read in Dst. After that the bf16 packer turns NaN into infinity and -0 into +0, which hides some wrong classes from ttnn.\n")
 	}
 	return text.String()
 }

@@ -139,7 +139,7 @@ func (b build) entry(place Place, op *Op) *Entry {
 	a := b.accuracy
 	e := &Entry{
 		Place: place, Call: op.described(), Inputs: a.Inputs, Coverage: a.Coverage, Cases: a.Cases,
-		MaxULP: a.MaxULP, Misrounded: a.Over[0].Count, WrongClasses: a.WrongClasses, Wrong: a.Wrong,
+		MaxULP: a.MaxULP, Misrounded: *a.Misrounded, WrongClasses: a.WrongClasses, Wrong: a.Wrong,
 		CyclesPerRow: b.cost.TileCycles, VectorCycles: b.cost.CyclesPerRow, Hazards: b.cost.Hazards, accuracy: a,
 	}
 	if !op.domain.All() {

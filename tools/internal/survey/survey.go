@@ -180,7 +180,7 @@ func (o Options) measure(ctx context.Context, trials []*trial) error {
 			}
 			s := sweep{t, b, b.kernel.Subject(t.op.Name, ir.Signature{Operands: make([]ir.Number, t.op.operands)}, t.op.reference), ulp.Exhaustive(t.op.domain)}
 			if size, err := s.inputs.Size(s.subject); !o.Exhaustive || err != nil || size > exhaustible {
-				s.inputs = ulp.Within(t.op.domain, cmp.Or(o.Samples, DefaultSamples), o.Seed)
+				s.inputs = ulp.Sampled(t.op.domain, cmp.Or(o.Samples, DefaultSamples), o.Seed)
 			}
 			size, err := s.inputs.Size(s.subject)
 			if b.refusal = err; err == nil {

@@ -53,7 +53,7 @@ func TestScalarsReachEveryBranch(t *testing.T) {
 		return out.String()
 	}
 	out := run()
-	if requireAll(t, out, `FAIL calculate_repeated.*unreached: .* the branch "never"`); strings.Count(out, "\nFAIL") != 4 {
+	if requireAll(t, out, `FAIL calculate_repeated.*flow: .*branch "never" was never run`); strings.Count(out, "\nFAIL") != 4 {
 		t.Errorf("each build must fail for that branch alone:\n%s", out)
 	}
 
@@ -70,5 +70,5 @@ func TestLoopThatNeverEndsFails(t *testing.T) {
 		}, &x)
 		return x
 	}}))
-	requireAll(t, verdict(t, compiled, headers, arch.FP32), `FAIL calculate_evens.*endless: .*y = \d*[13579] `)
+	requireAll(t, verdict(t, compiled, headers, arch.FP32), `FAIL calculate_evens.*flow: .*does not end for y = \d*[13579]:`)
 }

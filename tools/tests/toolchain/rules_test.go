@@ -51,10 +51,10 @@ func TestEveryRuleOfTheCall(t *testing.T) {
 		"no fault":            {"", "", "ok: all 2 builds"},
 		"another tile":        {"/*end*/", "TTI_SFPSTORE(0, 0, 3, 600);", "state: .* writes row 20 of tile 9"},
 		"scratch in output":   {"/*between loads*/", "TT_SFPSTORE(0, 0, 3, out * 64);", "bits: .*in0 = 0, in1 = 1, out = 1"},
-		"fixed tile":          {"in1 * 64", "64", "bits: .*in0 = 7, in1 = 2, out = 5"},
+		"fixed tile":          {"in1 * 64", "64", "bits: .*in0 = 3, in1 = 3, out = 3"},
 		"even rows only":      {"row < ROWS", "row < (ROWS + 1) / 2 * 2", "state: in ITERATIONS = 1.* writes row 1"},
 		"one face at most":    {"row < ROWS", "row < ROWS && row < 8", "bits: in ITERATIONS = 32"},
-		"approximation":       {"/*before store*/", "if (APPROXIMATE) TTI_SFP_STOCH_RND(0, 0, 0, 0, 0, 1);", "bits: in APPROXIMATION_MODE = true"},
+		"approximation":       {"/*before store*/", "if (APPROXIMATE) TTI_SFP_STOCH_RND(0, 0, 0, 0, 0, 1);", "bits: in a call with APPROXIMATION_MODE .* true"},
 		"junk register":       {"MUL(0, 1, 9, 0, 0)", "MAD(0, 1, 5, 0, 0)", "bits: "},
 		"unset constant":      {"MUL(0, 1, 9, 0, 0)", "MAD(0, 1, 12, 0, 0)", "(?s)relies on L12.*bits: "},
 		"reads ADDR_MOD_6":    {"TT_SFPSTORE(0, 0, 3,", "TT_SFPSTORE(0, 0, 2,", "(?s)the call relies on ADDR_MOD_6.*bits: "},
@@ -76,7 +76,7 @@ func TestEveryRuleOfTheCall(t *testing.T) {
 		"caller's mask":       {"/*function*/", "TTI_SFPENCC(3, 0, 0, 10);", "product_of.*state: in a call under v_if"},
 		"caller's registers":  {"/*function*/", "TTI_SFPNOP; TTI_SFPLOADI(2, 0, 0);", "product_of.*state: .* the function changes"},
 		"caller's constants":  {"/*function*/", "TTI_SFPLOADI(0, 0, 0); TTI_SFPCONFIG(0, 13, 0);", "product_of.*state: .* changes L13"},
-		"less room than said": {"/*function*/", crowding, `(?s)product_of.*compile: in a call with its arguments and 2 more values kept live.*(register spill|too few lregs)`},
+		"less room than said": {"/*function*/", crowding, `(?s)product_of.*compile: in a call under v_if.*too few lregs`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

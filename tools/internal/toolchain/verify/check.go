@@ -59,7 +59,7 @@ func (c check) runAll(ctx context.Context, refusal error) bool {
 
 func (c check) run(r run) {
 	if r.batch.err != nil {
-		c.fail(Endless, "%s: %v", c.context(r), r.batch.err)
+		c.fail(Flow, "%s: %v", c.context(r), r.batch.err)
 		return
 	}
 	if err := c.execute(r); err != nil {

@@ -45,7 +45,7 @@ func (s *symbol) choose(dst arch.Format, options Options) (*inputs, error) {
 	if dst != subject.Dst {
 		subject = s.routine.WideSubject()
 	}
-	chosen, err := ulp.Within(ulp.Domain{}, uint64(2*options.Samples*len(s.program.Bodies)), options.Seed).Batches(subject)
+	chosen, err := ulp.Sampled(ulp.Domain{}, uint64(2*options.Samples*len(s.program.Bodies)), options.Seed).Batches(subject)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,31 @@ func (s *symbol) choose(dst arch.Format, options Options) (*inputs, error) {
 	for _, words := range chosen {
 		in.add(s.program, words[:operands], slices.Concat(words[operands:]...))
 	}
-	return in, nil
+	return in, in.reachTheRest(s.program, subject)
+}
+
+// reachTheRest adds a batch for each body that few samples have missed, if the chooser knows the way there.
+func (in *inputs) reachTheRest(program *ir.Program, subject ulp.Subject) error {
+	if !slices.Contains(in.reached(), false) {
+		return nil
+	}
+	settings, err := ulp.Settings(subject, ulp.Domain{})
+	guide := subject.NewGuide()
+	for _, p := range settings {
+		if body, trips := guide.Route(p); in.scalars[body] == nil && trips <= ulp.MostTrips {
+			in.add(program, in.sample, slices.Clone(p[len(program.Operands):][:len(program.Scalars)]))
+		}
+	}
+	return err
+}
+
+// reached says, by body, whether any batch runs it.
+func (in *inputs) reached() []bool {
+	reached := make([]bool, len(in.scalars))
+	for body, scalars := range in.scalars {
+		reached[body] = scalars != nil
+	}
+	return reached
 }
 
 func (in *inputs) add(program *ir.Program, operands [][]uint32, scalars []uint32) {

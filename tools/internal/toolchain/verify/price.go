@@ -17,7 +17,6 @@ func (c check) price() {
 	for i, body := range c.program.Bodies {
 		tried, branch := c.inputs.scalars[i], Branch{Label: body.Label}
 		if len(tried) == 0 {
-			c.fail(Unreached, "no scalar was found that reaches the branch %q: remove it, or list one in a cycle budget's At", body.Label)
 			continue
 		}
 		if body.HasLoop() {

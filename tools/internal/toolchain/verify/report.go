@@ -87,8 +87,7 @@ const (
 	Hazard    Kind = "hazard"     // a result is read before it is ready
 	State     Kind = "state"      // something that belongs to the caller has changed
 	Cycles    Kind = "cycles"     // a declared cycle budget is exceeded
-	Endless   Kind = "endless"    // a loop does not end
-	Unreached Kind = "unreached"  // a branch was never run
+	Flow      Kind = "flow"       // a loop does not end, or a branch was never run
 	SoftFloat Kind = "soft-float" // the scalar code needs floating-point routines
 )
 

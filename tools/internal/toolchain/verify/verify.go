@@ -20,6 +20,7 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/dsl/naming"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
@@ -132,6 +133,7 @@ func verifyHeader(ctx context.Context, symbols []*symbol, options Options) error
 		if s.inputs, err = s.choose(s.program.Dst, options); err != nil {
 			return err
 		}
+		s.judgeFlow()
 		trials, err := list(options)
 		if err != nil {
 			return err
@@ -166,6 +168,17 @@ func verifyHeader(ctx context.Context, symbols []*symbol, options Options) error
 		}
 	}
 	return nil
+}
+
+// judgeFlow fails all of a symbol's builds if a loop does not end or a branch is not run, whatever the compiler makes of them.
+func (s *symbol) judgeFlow() {
+	for _, failure := range contract.FlowFailures(s.routine, s.inputs.reached()) {
+		for _, row := range s.rows {
+			for column := range row.Results {
+				row.Results[column].fail(Flow, "%v", failure)
+			}
+		}
+	}
 }
 
 func (c check) noteWarnings(file string) {
