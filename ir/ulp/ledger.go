@@ -20,7 +20,7 @@ type ledgerEntry struct {
 
 // grow makes room for so many cells.
 func (l *ledger) grow(cells uint64) {
-	old, size := l.entries, uint64(1)<<bits.Len64(cells*3/2)
+	old, size := l.entries, uint64(1)<<bits.Len64(max(cells, 4)*3/2) // a smaller table could fill up
 	if size <= uint64(len(old)) {
 		return
 	}

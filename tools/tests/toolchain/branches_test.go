@@ -18,7 +18,7 @@ var repeated = dsl.Define(dsl.Kernel{
 	Functions: []dsl.Function{{Name: "repeated_of", Room: 1}},
 	Body: func(x dsl.Float, n dsl.Count) dsl.Float {
 		switch {
-		case dsl.Branch("rare", n.Eq(0x12345678)):
+		case dsl.Branch("rare", n.Eq(0x123456)):
 			return dsl.Mul(x, 3.0)
 		case dsl.Branch("never", n.Mul(n.Scalar).Eq(2)):
 			return dsl.Mul(x, 5.0)
@@ -59,7 +59,7 @@ func TestScalarsReachEveryBranch(t *testing.T) {
 
 	const path = "blackhole/ckernel_sfpu_repeated.h"
 	headers.Texts[path] = strings.ReplaceAll(headers.Texts[path], "0x4040", "0x4041")
-	requireAll(t, run(), `FAIL calculate_repeated, blackhole.*bits: .*y = 305419896`, `FAIL repeated_of, blackhole.*bits: .*y = 305419896`)
+	requireAll(t, run(), `FAIL calculate_repeated, blackhole.*bits: .*y = 1193046`, `FAIL repeated_of, blackhole.*bits: .*y = 1193046`)
 }
 
 func TestLoopThatNeverEndsFails(t *testing.T) {
