@@ -19,13 +19,14 @@ const (
 	harmless = 0.002
 	// hopeless is so far past the aim that neither rounding's luck nor the aim's margin can make up for it.
 	hopeless = 0.03
+	// luck is how much better than others some coefficients may look on a sample, without being so.
+	luck = 0.05
 )
 
 // search returns the candidates to check, the cheapest first and the most accurate last.
 func (t *tuner) search(ctx context.Context) ([]candidate, error) {
-	widest := candidate{terms: t.problem.Terms, coefficients: t.declared.Coefficients}
-	var err error
-	if widest.score, err = t.measure(ctx, widest.coefficients); err != nil {
+	widest, err := t.untuned(ctx, t.problem.Terms)
+	if err != nil {
 		return nil, err
 	}
 	if widest, err = t.perfect(ctx, widest); err != nil || !widest.within(1+hopeless) {
@@ -74,18 +75,30 @@ func (t *tuner) reformat(ctx context.Context, terms []minimax.Term, near []float
 	if err != nil || best.within(goal) {
 		return best, err
 	}
-	problem := t.problem
-	problem.Terms, problem.Start, problem.MaxBranches = terms, t.declared.Coefficients, tuningBranches
-	if fit, unfit := problem.Solve(); unfit == nil {
-		plain := candidate{terms: terms, coefficients: fit.Coefficients}
-		if plain.score, err = t.measure(ctx, plain.coefficients); plain.better(best.score) {
-			best = plain
-		}
+	plain, err := t.untuned(ctx, terms)
+	if plain.better(best.score) {
+		best = plain
 	}
 	if err != nil || best.worst > goal+hopeless {
 		return best, err
 	}
 	return t.polish(ctx, best, goal)
+}
+
+// untuned returns the answer to the declared problem in some formats.
+func (t *tuner) untuned(ctx context.Context, terms []minimax.Term) (plain candidate, err error) {
+	plain = candidate{terms: terms, coefficients: t.declared.Coefficients}
+	if !slices.Equal(terms, t.problem.Terms) {
+		problem := t.problem
+		problem.Terms, problem.Start, problem.MaxBranches = terms, t.declared.Coefficients, tuningBranches
+		fit, unfit := problem.Solve()
+		if unfit != nil {
+			return candidate{score: unusable}, nil
+		}
+		plain.coefficients = fit.Coefficients
+	}
+	plain.score, err = t.measure(ctx, plain.coefficients)
+	return plain, err
 }
 
 func (t *tuner) isImmediate(coefficients []float64, i int) bool {

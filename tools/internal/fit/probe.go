@@ -35,6 +35,10 @@ type probe struct {
 
 func (p *probe) operands() int { return len(p.routine.Program.Operands) }
 
+func (t *tuner) sampled() bool {
+	return slices.ContainsFunc(t.probes, func(p *probe) bool { return !p.threaded })
+}
+
 func (t *tuner) makeProbes(ctx context.Context) error {
 	for _, r := range t.routines {
 		subject := r.Subject()
@@ -42,8 +46,11 @@ func (t *tuner) makeProbes(ctx context.Context) error {
 			subject = r.WideSubject()
 		}
 		for _, bound := range subject.Promises() {
-			subject.Bounds = []dsl.Bound{bound}
-			t.probes = append(t.probes, &probe{routine: r, subject: subject, bound: bound})
+			// An integer result or a direction has no error to lower, so only the final check judges it.
+			if bound.LimitsError() && r.Program.Result == ir.Real {
+				subject.Bounds = []dsl.Bound{bound}
+				t.probes = append(t.probes, &probe{routine: r, subject: subject, bound: bound})
+			}
 		}
 	}
 	for _, p := range t.probes {
@@ -59,7 +66,7 @@ func (t *tuner) makeProbes(ctx context.Context) error {
 func (t *tuner) aim(p *probe, n int) error {
 	size, tooMany := ulp.Exhaustive(p.bound.Domain()).Size(p.subject)
 	p.threaded = tooMany == nil && size <= maxThreaded
-	calls, err := ulp.Within(p.bound.Domain(), uint64(n), ulp.DefaultSeed).Batches(p.subject)
+	calls, err := ulp.Sampled(p.bound.Domain(), uint64(n), ulp.DefaultSeed).Batches(p.subject)
 	if err != nil {
 		return err
 	}
@@ -139,7 +146,9 @@ func (p *probe) sampleOf(calls []call) sample {
 }
 
 // tolerance returns the error that the bound allows at an exact result, in ULPs.
-func (p *probe) tolerance(float64) float64 { return max(p.bound.MaxULP, 0.5) }
+func (p *probe) tolerance(exact float64) float64 {
+	return max(p.bound.Tolerance(exact, p.subject.Dst), 0.5)
+}
 
 // aimedAt returns the error to stay within, in ULPs. A sample lacks the very worst inputs,
 // so it keeps clear of the bound by a little of what is not the last rounding's.

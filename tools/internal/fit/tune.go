@@ -48,7 +48,7 @@ func (t *tuner) perfect(ctx context.Context, best candidate) (candidate, error) 
 // the best answer, or the first that is within a goal, if there is one.
 func (t *tuner) tune(ctx context.Context, terms []minimax.Term, near []float64, goal float64) (candidate, error) {
 	best := candidate{score: unusable}
-	rounds, sampled := threadedRounds, slices.ContainsFunc(t.probes, func(p *probe) bool { return !p.threaded })
+	rounds, sampled := threadedRounds, t.sampled()
 	if sampled {
 		rounds = sampledRounds
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
@@ -89,12 +90,16 @@ func (t *tuner) prepare(ctx context.Context, kernels []*dsl.Kernel) error {
 
 // settle returns the cheapest coefficients that pass the check, or else the most accurate. A failure
 // shows what the sample lacks, so the first is followed by a new search before any saving is given back.
-func (t *tuner) settle(ctx context.Context) (chosen []float64, verdict contract.Verdict, err error) {
+func (t *tuner) settle(ctx context.Context) ([]float64, contract.Verdict, error) {
+	var chosen candidate
+	var verdict contract.Verdict
 	steps, err := t.search(ctx)
 	for checks := 0; err == nil && len(steps) > 0; checks++ {
-		chosen, steps = steps[0].coefficients, steps[1:]
-		if verdict, err = t.check(ctx, chosen); err != nil || len(verdict.Failures) == 0 {
+		chosen, steps = steps[0], steps[1:]
+		if verdict, err = t.check(ctx, chosen.coefficients); err != nil {
 			break
+		} else if len(verdict.Failures) == 0 {
+			return t.confirm(ctx, chosen, verdict)
 		}
 		var learnt bool
 		if checks == 0 {
@@ -104,5 +109,36 @@ func (t *tuner) settle(ctx context.Context) (chosen []float64, verdict contract.
 			steps, err = t.search(ctx)
 		}
 	}
-	return chosen, verdict, err
+	return chosen.coefficients, verdict, err
+}
+
+// confirm undoes tuning whose gain was only the sample's luck. If the untuned
+// coefficients came close on the sample, the check's inputs decide between the two.
+func (t *tuner) confirm(ctx context.Context, tuned candidate, verdict contract.Verdict) ([]float64, contract.Verdict, error) {
+	plain, err := t.untuned(ctx, tuned.terms)
+	if err != nil || !t.sampled() || !plain.within(tuned.worst+luck) || slices.Equal(plain.coefficients, tuned.coefficients) {
+		return tuned.coefficients, verdict, err
+	}
+	second, err := t.check(ctx, plain.coefficients)
+	if len(second.Failures) == 0 && slices.Compare(worstFirst(second), worstFirst(verdict)) <= 0 {
+		return plain.coefficients, second, err
+	}
+	return tuned.coefficients, verdict, err
+}
+
+// worstFirst returns a verdict's errors as shares of their bounds.
+func worstFirst(verdict contract.Verdict) (shares []float64) {
+	for _, figure := range verdict.Figures {
+		switch bound := figure.Bound; {
+		case bound.MaxULP > 0:
+			shares = append(shares, figure.MaxULP/bound.MaxULP)
+		case bound.MaxRel > 0:
+			shares = append(shares, figure.MaxRel/bound.MaxRel)
+		case bound.MaxAbs > 0:
+			shares = append(shares, figure.MaxAbs/bound.MaxAbs)
+		}
+	}
+	slices.Sort(shares)
+	slices.Reverse(shares)
+	return shares
 }
