@@ -1,15 +1,24 @@
 package kernels
 
-import . "github.com/sfpugen/sfpugen/dsl"
+import (
+	"math"
+
+	. "github.com/sfpugen/sfpugen/dsl"
+)
 
 // powShifter rounds t to fixed point. For t in [-127, 129) their sum lies in [256, 512),
 // and its mantissa is the exponent field of 2^t followed by 15 bits of t's fraction.
 const powShifter = 256 + 127
 
-// (2^r - 1 - r)/(r^2 - r) as a polynomial in -r, within 0.061 ULP of 2^r:
-//
-//	go run ./tools/fit -f '(exp2(-x)-1+x)/(x*x+x)' -on -0.9999,-0.0001 -weight '(x*x+x)*0x1p23' -terms fp32,fp32,fp16,bf16,bf16
-var powExp2Coefficients = []float64{0x1.3a379cp-2, -0x1.10e628p-4, 0x1.6ccp-7, -0x1.82p-10, 0x1.bcp-13}
+// (2^r - 1 - r)/(r^2 - r), as a polynomial in -r. The weighted error is in ULPs of 2^r.
+var powExp2Table = Fit(Polynomial{
+	Name:   "pow_exp2",
+	Of:     func(x float64) float64 { return (math.Expm1(-x*math.Ln2) + x) / (x*x + x) },
+	On:     Range{Lo: -1, Hi: 0},
+	Weight: func(x, _ float64) float64 { return (x*x + x) * 0x1p23 },
+	Degree: 4,
+	Terms:  map[int]Term{0: LoadFP32, 1: LoadFP32, 2: LoadFP16, 3: LoadBF16, 4: LoadBF16},
+})
 
 // A PowParts is 2^t, but for the last steps.
 //
@@ -96,7 +105,7 @@ func powExp2OfSum(fixed, offset, tail Float) PowParts {
 	rHi := Add(linear, 1)
 	r := Sub(rHi, tail)
 	// rHi will do for the top term. This is its last use, so both constants are immediates.
-	c := powExp2Coefficients
+	c := powExp2Table.Coefficients(r)
 	p := Add(Mul(rHi, c[4]), c[3])
 	p = Mad(Mad(Mad(p, r, c[2]), r, c[1]), r, c[0])
 	correction := Mad(Mad(r, r, r), p, tail)

@@ -1,8 +1,19 @@
 package kernels
 
-import . "github.com/sfpugen/sfpugen/dsl"
+import (
+	"math"
+
+	. "github.com/sfpugen/sfpugen/dsl"
+)
 
 // pow's logarithms sum the series log2 m = -2/ln(2) * atanh(s), where s = (1 - m)/(1 + m) and |s| < 0.172.
+//
+// Their tables fix the formats: a cheaper one might pass the check, but would spend the margin that the proof needs.
+
+const powLargestS = (256.0 - 181) / (256 + 181)
+
+// powSeries returns log2(m)/s from z = s^2.
+func powSeries(z float64) float64 { return -2 * math.Log2E * math.Atanh(math.Sqrt(z)) / math.Sqrt(z) }
 
 // PowReduce writes a normal |x| as 2^e * m exactly, with m in [181/256, 181/128),
 // which is nearly [sqrt(1/2), sqrt(2)). It returns e, and u = (1 - m)/2.
@@ -54,7 +65,18 @@ func powLeadingTerm(e, sHi Float) (hi, lo Float) {
 	return hi, lo
 }
 
-var powLog2Coefficients = []float64{-0x1.fa50ccp-7, -0x1.f5b96ap-1, -0x1.317cc8p-1, -0x1.bbp-2, -0x1.58cp-2}
+// log2(m)/s - powLead, as a polynomial in s^2 with its root taken out.
+var powLog2Table = Fit(Polynomial{
+	Name: "pow_log2",
+	Of:   func(s float64) float64 { return powSeries(s*s) - powLead },
+	On:   Range{Lo: -powLargestS, Hi: powLargestS},
+	Form: func(s float64, c []float64) float64 {
+		z := s*s + c[0]
+		return z * (c[1] + z*(c[2]+z*(c[3]+z*c[4])))
+	},
+	Start: []float64{-0.0155, -0.98, -0.6, -0.43, -0.34},
+	Terms: map[int]Term{0: LoadFP32, 1: LoadFP32, 2: LoadFP32, 3: LoadFP16, 4: LoadFP16},
+})
 
 // PowLog2 returns log2 |x| as hi + lo from the PowReduce of a normal x, with 12 bits in hi and
 // |lo| below |hi|/128. It is exact at powers of two, and its relative error is below 2^-29.7.
@@ -63,7 +85,7 @@ func PowLog2(e, u Float) (hi, lo Float) {
 	sHi := Head(sixTerms, 12)
 	sLo := powQuotientTail(u, s, sHi)
 	// Measured from the polynomial's root, s^2 is half as large, and so are the roundings that follow.
-	c := powLog2Coefficients
+	c := powLog2Table.Coefficients(s)
 	z := Mad(sLo, Add(sHi, s), Mad(sHi, sHi, c[0]))
 	w := Mul(z, Horner(z, c[1:]...))
 	hi, lo = powLeadingTerm(e, sHi)
@@ -72,7 +94,14 @@ func PowLog2(e, u Float) (hi, lo Float) {
 	return hi, lo
 }
 
-var powLog2CoarseCoefficients = []float64{0x1.eb89b2p-7, -0x1.ec70f6p-1, -0x1.274p-1, -0x1.bb8p-2}
+// log2(m)/s - powLead, in z = s^2.
+var powLog2CoarseTable = Fit(Polynomial{
+	Name:   "pow_log2_coarse",
+	Of:     func(z float64) float64 { return powSeries(z) - powLead },
+	On:     Range{Hi: powLargestS * powLargestS},
+	Degree: 3,
+	Terms:  map[int]Term{0: LoadFP32, 1: LoadFP32, 2: LoadFP16, 3: LoadFP16},
+})
 
 // powLog2Coarse is PowLog2 for a small exponent, to which only the absolute error matters.
 // That is below 2^-29.6. It has one term fewer, and rounds s before the series.
@@ -81,7 +110,7 @@ func powLog2Coarse(e, u Float) (hi, lo Float) {
 	sHi := RoundBF16(sixTerms)
 	sLo := powQuotientTail(u, s, sHi)
 	s = Add(sHi, sLo)
-	w := Horner(Mul(s, s), powLog2CoarseCoefficients...)
+	w := powLog2CoarseTable.At(Mul(s, s))
 	hi, lo = powLeadingTerm(e, sHi)
 	lo = Mad(sLo, powLead, lo)
 	lo = Mad(s, w, lo)
@@ -91,7 +120,14 @@ func powLog2Coarse(e, u Float) (hi, lo Float) {
 // powFineLead is -2/ln(2) to 11 bits.
 const powFineLead = -2.884765625
 
-var powLog2FineCoefficients = []float64{-0x1.47652cp-11, 0x1.38f632p-5, -0x1.2777a2p-1, -0x1.a58p-2, -0x1.5dcp-2}
+// log2(m)/s - powFineLead + z, in z = s^2.
+var powLog2FineTable = Fit(Polynomial{
+	Name:   "pow_log2_fine",
+	Of:     func(z float64) float64 { return powSeries(z) - powFineLead + z },
+	On:     Range{Hi: powLargestS * powLargestS},
+	Degree: 4,
+	Terms:  map[int]Term{0: LoadFP32, 1: LoadFP32, 2: LoadFP32, 3: LoadFP16, 4: LoadFP16},
+})
 
 // powLog2Fine is PowLog2 with a relative error below 2^-32, and |lo| below |hi|/512.
 //
@@ -106,7 +142,7 @@ func powLog2Fine(e, u Float) (hi, lo Float) {
 	sLo := Mad(residual, s, residual)
 
 	z := Mul(s, s)
-	w := Horner(z, powLog2FineCoefficients...)
+	w := powLog2FineTable.At(z)
 	ratio := Sub(powFineLead, z) // about log2(m)/s
 	hi = Head(Mad(sHi, ratio, e), 12)
 	minusSHi := Neg(sHi)

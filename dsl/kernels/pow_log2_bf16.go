@@ -1,8 +1,20 @@
 package kernels
 
-import . "github.com/sfpugen/sfpugen/dsl"
+import (
+	"math"
 
-var powLog2BF16Coefficients = []float64{-0x1.71547p1, -0x1.ec70f6p-1, -0x1.2dcp-1}
+	. "github.com/sfpugen/sfpugen/dsl"
+)
+
+// log2(m)/s, in z = s^2.
+var powLog2BF16Table = Fit(Polynomial{
+	Name:   "pow_log2_bf16",
+	Of:     powSeries,
+	On:     Range{Hi: powLargestS * powLargestS},
+	Weight: RelativeError,
+	Degree: 2,
+	Terms:  map[int]Term{0: LoadFP32, 1: LoadFP32, 2: LoadFP16},
+})
 
 // PowLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
 // precision. It is exact at powers of two, and its relative error is below 2^-20.7.
@@ -14,12 +26,23 @@ func PowLog2BF16(x Float) Float {
 	fourth := Mul(square, square)
 	fourTerms := Mad(twoTerms, square, twoTerms)
 	s := Mad(fourTerms, fourth, fourTerms)
-	p := Horner(Mul(s, s), powLog2BF16Coefficients...)
+	p := powLog2BF16Table.At(Mul(s, s))
 	s = Mad(u, s, u) // the ninth term
 	return Mad(s, p, e)
 }
 
-var powLog2ShortCoefficients = []float64{-0x1.c55178p-2, -0x1.1d3c16p-2, -0x1.9adfbep-3, -0x1.2fp-3, -0x1.864p-4, -0x1.5b8p-5, -0x1.264p-7}
+// (log2(m) + g)/(g^2 + g), in g = 1 - m. The weight makes the error relative on both sides of x = 1.
+var powLog2ShortTable = Fit(Polynomial{
+	Name: "pow_log2_short",
+	Of:   func(g float64) float64 { return (math.Log1p(-g)*math.Log2E + g) / (g*g + g) },
+	On:   Range{Lo: -1, Hi: 0},
+	Weight: func(g, _ float64) float64 {
+		log := math.Log1p(-g) * math.Log2E
+		return (g*g + g) / min(log, 1-log)
+	},
+	Degree: 6,
+	Terms:  map[int]Term{0: LoadFP32, 1: LoadFP32, 2: LoadFP32, 3: LoadFP16, 4: LoadFP16, 5: LoadFP16, 6: LoadFP16},
+})
 
 // powLog2Short returns log2 |x| for any x of at most 16 bits, zero, infinity and NaN included.
 //
@@ -34,6 +57,6 @@ func powLog2Short(x Float) Float {
 	top = Mad(size, -step, top) // changes nothing unless x is infinite or NaN
 	linear := Mad(top, -step, 385)
 	g := Sub(1, WithExponent(size, 127))
-	log := Mad(Mad(g, g, g), Horner(g, powLog2ShortCoefficients...), linear)
+	log := Mad(Mad(g, g, g), powLog2ShortTable.At(g), linear)
 	return log
 }

@@ -1,6 +1,10 @@
 package kernels
 
-import . "github.com/sfpugen/sfpugen/dsl"
+import (
+	"math"
+
+	. "github.com/sfpugen/sfpugen/dsl"
+)
 
 // These are the fp32 powers that need no logarithm.
 
@@ -14,14 +18,20 @@ func powRootGuess(x Float) Float {
 	return Mul(estimate, Mad(Mul(x, estimate), estimate, -0x1.e3cp0))
 }
 
+// (1/sqrt(1 + residual) - 1)/residual.
+var powRootTable = Fit(Polynomial{
+	Name:   "pow_root",
+	Of:     func(residual float64) float64 { return math.Expm1(-math.Log1p(residual)/2) / residual },
+	On:     Range{Lo: -0.0041, Hi: 0},
+	Weight: func(residual, _ float64) float64 { return residual },
+	Degree: 1,
+	Terms:  map[int]Term{0: Pinned(-0.5), 1: LoadFP16},
+})
+
 // powRootStep returns value/sqrt(1 + residual), for a residual in [-0.0041, 0], or NaN if zeroOrNaN is.
-//
-// The second coefficient is the series' 3/8, raised to cover the third order:
-//
-//	go run ./tools/fit -f '1/sqrt(1+x)' -on -0.0041,0 -terms 1,-0.5,fp16
 func powRootStep(value, residual, zeroOrNaN Float) Float {
 	step := Mad(value, residual, zeroOrNaN)
-	slope := Mad(residual, 0x1.814p-2, -0.5)
+	slope := powRootTable.At(residual)
 	return Mad(step, slope, value)
 }
 
