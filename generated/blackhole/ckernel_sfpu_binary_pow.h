@@ -87,13 +87,13 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             // z_2 = sHi * sHi - 0.015451526
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG5, 0);
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // sLo = residual * s + residual
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf18);  // -0.59665513, high half
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf18);  // -0.5966502, high half
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // z = sLo * z_1 + z_2
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb563);  // -0.33666992
-            // w_1 = -0.33666992 * z - 0.4326172
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb5e3);  // -0.36791992
+            // w_1 = -0.36791992 * z - 0.4326172
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xbe64);  // -0.59665513, low half
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // w_2 = w_1 * z - 0.59665513
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xbe11);  // -0.5966502, low half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // w_2 = w_1 * z - 0.5966502
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbf7a);  // -0.9799302, high half
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // hi_1 = sHi * -2.9003906 + e_4
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xdcb5);  // -0.9799302, low half
@@ -120,22 +120,22 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG0, 0);  // tail_2 = y * lo_5 + tail
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // rHi = linear + 1
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // power_1 = yLo * hi + tail_2
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x21b3);  // 0.011131287
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x21b5);  // 0.011146545
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // centred = offset + 1
             // -2^n
             TTI_SFPSETMAN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r = rHi - power_1
-            TTI_SFPMULI(0x395e, p_sfpu::LREG5, 0);  // p_1 = rHi * 0.0002117157
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbd88);  // -0.066625744, high half
-            TTI_SFPADDI(0xbac1, p_sfpu::LREG5, 0);  // p = p_1 - 0.0014724731
+            TTI_SFPMULI(0x396a, p_sfpu::LREG5, 0);  // p_1 = rHi * 0.00022315979
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbd88);  // -0.06662194, high half
+            TTI_SFPADDI(0xbabe, p_sfpu::LREG5, 0);  // p = p_1 - 0.001449585
             TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // p_3 = p * r + 0.011131287
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3e9d);  // 0.30685276, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x1bce);  // 0.30685276, low half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7314);  // -0.066625744, low half
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p_4 = p_3 * r - 0.066625744
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // p_3 = p * r + 0.011146545
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3e9d);  // 0.30685303, high half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x1bd7);  // 0.30685303, low half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7115);  // -0.06662194, low half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p_4 = p_3 * r - 0.06662194
             TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // p_5 = p_4 * r + 0.30685276
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // p_5 = p_4 * r + 0.30685303
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // correction_1 = r * r + r
             TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
             // correction = correction_1 * p_5 + power_1
@@ -194,10 +194,10 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
             MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_NE0 = 2, MOD_SUB = 6, MOD_TO_FLAGS = 1, MOD_TO_FP32 = 0,
             MOD_TO_UINT8 = 2, MOD_USE_VB = 1 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf76);  // -0.9617993, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x387b);  // -0.9617993, low half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc038);  // -2.8853893, high half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xaa38);  // -2.8853893, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf76);  // -0.9616086, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2bfb);  // -0.9616086, low half
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc038);  // -2.88539, high half
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xaa3b);  // -2.88539, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
             TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
@@ -214,7 +214,7 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // fourth = square * square
             // fourTerms = twoTerms * square + twoTerms
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb8b7);  // -0.58935547
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb8c2);  // -0.59472656
             TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // e_2 = toFloat(e_1)
             // s = fourTerms * fourth + fourTerms
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
@@ -222,10 +222,10 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // p_1 = s * s
             // the ninth term
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // s_2 = u * s + u
-            // p_2 = -0.58935547 * p_1 - 0.9617993
+            // p_2 = -0.59472656 * p_1 - 0.9616086
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG5, 0);
             TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // p = p_2 * p_1 - 2.8853893
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // p = p_2 * p_1 - 2.88539
             TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_BIASED);  // yField = biasedExponent(y)
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // log = s_2 * p + e
             TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
@@ -333,13 +333,13 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);
         TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // z_1 = sHi + s
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // sLo = residual * s + residual
-        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb563);  // -0.33666992
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb5e3);  // -0.36791992
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // z = sLo * z_1 + z_2
         TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ec);  // -0.4326172
-        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // w_1 = -0.33666992 * z - 0.4326172
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf18);  // -0.59665513, high half
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbe64);  // -0.59665513, low half
-        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // w_2 = w_1 * z - 0.59665513
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // w_1 = -0.36791992 * z - 0.4326172
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf18);  // -0.5966502, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbe11);  // -0.5966502, low half
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // w_2 = w_1 * z - 0.5966502
         TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf7a);  // -0.9799302, high half
         TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xdcb5);  // -0.9799302, low half
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // w_3 = w_2 * z - 0.9799302
@@ -369,17 +369,17 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // power_1 = yLo * hi + tail_2
         TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // centred = offset + 1
         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // r = rHi - power_1
-        TTI_SFPMULI(0x395e, p_sfpu::LREG7, 0);  // p_1 = rHi * 0.0002117157
+        TTI_SFPMULI(0x396a, p_sfpu::LREG7, 0);  // p_1 = rHi * 0.00022315979
         TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // tExponent = exponent(centred)
-        TTI_SFPADDI(0xbac1, p_sfpu::LREG7, 0);  // p = p_1 - 0.0014724731
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b3);  // 0.011131287
-        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // p_3 = p * r + 0.011131287
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd88);  // -0.066625744, high half
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7314);  // -0.066625744, low half
-        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_4 = p_3 * r - 0.066625744
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e9d);  // 0.30685276, high half
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x1bce);  // 0.30685276, low half
-        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_5 = p_4 * r + 0.30685276
+        TTI_SFPADDI(0xbabe, p_sfpu::LREG7, 0);  // p = p_1 - 0.001449585
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b5);  // 0.011146545
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // p_3 = p * r + 0.011146545
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd88);  // -0.06662194, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7115);  // -0.06662194, low half
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_4 = p_3 * r - 0.06662194
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e9d);  // 0.30685303, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x1bd7);  // 0.30685303, low half
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_5 = p_4 * r + 0.30685303
         TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // correction_1 = r * r + r
         // -2^n
@@ -454,24 +454,24 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG3, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
         TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
         TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
-        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb8b7);  // -0.58935547
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb8c2);  // -0.59472656
         // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
         TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // square = u * u
         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // twoTerms = u * u + u
         TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // fourth = square * square
         // fourTerms = twoTerms * square + twoTerms
         TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf76);  // -0.9617993, high half
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf76);  // -0.9616086, high half
         // s = fourTerms * fourth + fourTerms
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
         TTI_SFPADDI(0xc2fe, p_sfpu::LREG4, 0);  // e = e_2 - 127
         TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // p_1 = s * s
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x387b);  // -0.9617993, low half
-        // p_2 = -0.58935547 * p_1 - 0.9617993
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x2bfb);  // -0.9616086, low half
+        // p_2 = -0.59472656 * p_1 - 0.9616086
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xc038);  // -2.8853893, high half
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa38);  // -2.8853893, low half
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p = p_2 * p_1 - 2.8853893
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xc038);  // -2.88539, high half
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa3b);  // -2.88539, low half
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p = p_2 * p_1 - 2.88539
         // the ninth term
         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // s_2 = u * s + u
         TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_BIASED);  // yField = biasedExponent(y)

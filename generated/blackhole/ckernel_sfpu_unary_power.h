@@ -44,11 +44,11 @@ inline void sfpu_unary_pow_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
     enum : uint32_t { MOD_BF16 = 0, MOD_INT16 = 4, MOD_LOW_HALF = 10 };
     TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbd88);
-    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7314);
-    TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0.066625744
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7115);
+    TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0.06662194
     TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e9d);
-    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x1bce);
-    TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.30685276
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x1bd7);
+    TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.30685303
     TTI_SFPLOADI(p_sfpu::LREG0, MOD_INT16, 0xf000);
     TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0xfffff000
 }
@@ -158,7 +158,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ADDI);  // shrunk = isub(exponent, 8)
                 // fixed = shrunk * hi + fixed_1
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x21b3);  // 0.011131287
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x21b5);  // 0.011146545
                 // offset = 383 - fixed
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG4, MOD_USE_VB);  // yHi = exponent & 0xfffff000
@@ -174,17 +174,17 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 // parts_1 = yLo * hi + tail_2
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);
                 TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ALL_LANES);  // copy rHi
-                TTI_SFPMULI(0x395e, p_sfpu::LREG4, 0);  // p_1 = rHi * 0.0002117157
+                TTI_SFPMULI(0x396a, p_sfpu::LREG4, 0);  // p_1 = rHi * 0.00022315979
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // r = rHi - parts_1
-                TTI_SFPADDI(0xbac1, p_sfpu::LREG4, 0);  // p = p_1 - 0.0014724731
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG4, 0);  // p = p_1 - 0.001449585
                 // centred = offset + 1
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // p_3 = p * r + 0.011131287
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // p_3 = p * r + 0.011146545
                 TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                // p_4 = p_3 * r - 0.066625744
+                // p_4 = p_3 * r - 0.06662194
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG3, 0);
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
-                // p_5 = p_4 * r + 0.30685276
+                // p_5 = p_4 * r + 0.30685303
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG3, 0);
                 // -2^n
                 TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
@@ -332,7 +332,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(exponent, 8)
                 // fixed = shrunk * hi + fixed_1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b3);  // 0.011131287
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // 0.011146545
                 // offset = 383 - fixed
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                 TTI_SFPSHFT(8, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
@@ -346,16 +346,16 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 // tail_2 = exponent * lo_4 + tail
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
                 TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ALL_LANES);  // copy rHi
-                TTI_SFPMULI(0x395e, p_sfpu::LREG1, 0);  // p_1 = rHi * 0.0002117157
+                TTI_SFPMULI(0x396a, p_sfpu::LREG1, 0);  // p_1 = rHi * 0.00022315979
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // r = rHi - tail_2
-                TTI_SFPADDI(0xbac1, p_sfpu::LREG1, 0);  // p = p_1 - 0.0014724731
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG1, 0);  // p = p_1 - 0.001449585
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // p_3 = p * r + 0.011131287
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // p_3 = p * r + 0.011146545
                 TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                // p_4 = p_3 * r - 0.066625744
+                // p_4 = p_3 * r - 0.06662194
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG1, 0);
                 TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // result_1 = exponent(centred)
-                // p_5 = p_4 * r + 0.30685276
+                // p_5 = p_4 * r + 0.30685303
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG1, 0);
                 // -2^n
                 TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
@@ -532,17 +532,17 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // rHi = linear + 1
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // r = rHi - parts_1
-                TTI_SFPMULI(0x395e, p_sfpu::LREG5, 0);  // p_1 = rHi * 0.0002117157
+                TTI_SFPMULI(0x396a, p_sfpu::LREG5, 0);  // p_1 = rHi * 0.00022315979
                 // -2^n
                 TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-                TTI_SFPADDI(0xbac1, p_sfpu::LREG5, 0);  // p = p_1 - 0.0014724731
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b3);  // 0.011131287
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p_3 = p * r + 0.011131287
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG5, 0);  // p = p_1 - 0.001449585
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b5);  // 0.011146545
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p_3 = p * r + 0.011146545
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
-                // p_4 = p_3 * r - 0.066625744
+                // p_4 = p_3 * r - 0.06662194
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG5, 0);
                 TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
-                // p_5 = p_4 * r + 0.30685276
+                // p_5 = p_4 * r + 0.30685303
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG5, 0);
                 TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 // correction = correction_1 * p_5 + parts_1
@@ -592,67 +592,68 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
                 TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM_VC);  // ' estimate_1 = shift(x, -1)
                 TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
-                TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                // ' guess_1 = x * estimate
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xbf8f);  // -1.8896484
+                TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM_VC);  // estimate_1 = shift(x, -1)
-                    // ' finiteIfNormal = addExponent(x, -1)
-                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADD_EXP);
-                    // ' guess_1 = x * estimate
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
+                    TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM_VC);  // estimate_1 = shift(x, -1)
+                    // ' guess_2 = guess_1 * estimate - 1.8896484
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
+                    // guess_1 = x * estimate
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+                    // finiteIfNormal = addExponent(x, -1)
+                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG7, MOD_ADD_EXP);
                     // This chip's NaN is positive, so the sign bit survives only in a normal x. Spread over the word,
                     // it is a NaN.
-                    // ' signed = finiteIfNormal * 0 + x
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG0, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xbf8f);  // -1.8896484
-                    // guess_1 = x * estimate
-                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
-                    // ' guess_2 = guess_1 * estimate - 1.8896484
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-                    // ' zeroOrNaN = shiftSigned(signed, -31)
-                    TTI_SFPSHFT(-31 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM_VC_SIGNED);
-                    // ' guess = estimate * guess_2
-                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                    // signed = finiteIfNormal * 0 + x
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG5, p_sfpu::LREG7, 0);
                     // guess_2 = guess_1 * estimate - 1.8896484
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    // ' estimate_3 = x * guess
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf00);  // -0.5
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+                    // ' finiteIfNormal = addExponent(x, -1)
+                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ADD_EXP);
                     // guess = estimate * guess_2
-                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3605);  // 0x1.814p-2
+                    TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+                    // ' guess = estimate * guess_2
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                    // estimate_3 = x * guess
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    // zeroOrNaN = shiftSigned(signed, -31)
+                    TTI_SFPSHFT(-31 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_IMM_VC_SIGNED);
+                    // ' estimate_3 = x * guess
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                    // residual = estimate_3 * guess - 1
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG0, 0);
+                    // ' signed = finiteIfNormal * 0 + x
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                     // ' residual = estimate_3 * guess - 1
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
                 } else {
                     lltt::replay(0, 16);
                 }
-                // finiteIfNormal = addExponent(x, -1)
-                TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG7, MOD_ADD_EXP);
-                // signed = finiteIfNormal * 0 + x
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG3, p_sfpu::LREG7, 0);
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // estimate_3 = x * guess
+                // ' zeroOrNaN = shiftSigned(signed, -31)
+                TTI_SFPSHFT(-31 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC_SIGNED);
                 // ' step = estimate_3 * residual + zeroOrNaN
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                // residual = estimate_3 * guess - 1
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
-                // ' slope = residual * 0x1.814p-2 - 0.5
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-                // slope = residual * 0x1.814p-2 - 0.5
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                // zeroOrNaN = shiftSigned(signed, -31)
-                TTI_SFPSHFT(-31 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG6, MOD_IMM_VC_SIGNED);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 // step = estimate_3 * residual + zeroOrNaN
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                // ' result_1 = step * slope + estimate_3
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf00);  // -0.5
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3605);  // 0.3762207
+                // slope = 0.3762207 * residual - 0.5
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG0, 0);
+                // ' slope = 0.3762207 * residual - 0.5
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 // result_1 = step * slope + estimate_3
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // ' result = abs(result_1)
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // result = abs(result_1)
-                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, 0);
+                // ' result_1 = step * slope + estimate_3
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // result = abs(result_1)
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' result = abs(result_1)
+                TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result
+                    TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result
                 }
             }
             // Callers expect the Dst counter to end past the last row.
@@ -678,7 +679,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3605);  // 0x1.814p-2
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3605);  // 0.3762207
                     TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xdf0b);  // 0xdf0b0000
                     TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM_VC);  // estimate_1 = shift(x, -1)
                     TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
@@ -706,8 +707,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     lltt::replay(0, 16);
                 }
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
-                // slope = residual * 0x1.814p-2 - 0.5
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                // slope = 0.3762207 * residual - 0.5
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
                 // step = guess * residual
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
                 // finite_1 = isub(normal_1, 128); where normal_1 < 128
@@ -914,18 +915,18 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // rHi = linear + 1
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // parts_1 = yLo * hi + tail_2
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x21b3);  // 0.011131287
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x21b5);  // 0.011146545
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // r = rHi - parts_1
-            TTI_SFPMULI(0x395e, p_sfpu::LREG7, 0);  // p_1 = rHi * 0.0002117157
+            TTI_SFPMULI(0x396a, p_sfpu::LREG7, 0);  // p_1 = rHi * 0.00022315979
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // centred = offset + 1
-            TTI_SFPADDI(0xbac1, p_sfpu::LREG7, 0);  // p = p_1 - 0.0014724731
+            TTI_SFPADDI(0xbabe, p_sfpu::LREG7, 0);  // p = p_1 - 0.001449585
             // -2^n
             TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // p_3 = p * r + 0.011131287
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // p_3 = p * r + 0.011146545
             TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG1, 0);  // p_4 = p_3 * r - 0.066625744
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG1, 0);  // p_4 = p_3 * r - 0.06662194
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG1, 0);  // p_5 = p_4 * r + 0.30685276
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG1, 0);  // p_5 = p_4 * r + 0.30685303
             TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
             // correction = correction_1 * p_5 + parts_1
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
@@ -970,11 +971,11 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
             enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
                 MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2, MOD_USE_VB = 1 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // -0.20062207, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x6fdf);  // -0.20062207, low half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // -0.20076552, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x957a);  // -0.20076552, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xa96e);  // -0.042419434
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xa975);  // -0.042633057
                 TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // size_2 = abs(x)
                 // flushed = size_2 * 1
@@ -1004,42 +1005,42 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, 0);
                     // linear = top_3 * -1.5046328e-36 + 385
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa099);  // -0.008979797
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa09d);  // -0.009010315
                     // ' g = 1 - g_1
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
-                    // log_2 = -0.008979797 * g - 0.042419434
+                    // log_2 = -0.009010315 * g - 0.042633057
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, 0);
                 } else {
                     lltt::replay(0, 16);
                 }
-                // ' log_2 = -0.008979797 * g - 0.042419434
+                // ' log_2 = -0.009010315 * g - 0.042633057
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xae19);  // -0.09527588
-                // log_3 = log_2 * g - 0.09527588
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbdc4);  // -0.095703125
+                // log_3 = log_2 * g - 0.095703125
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, 0);
-                // ' log_3 = log_2 * g - 0.09527588
+                // ' log_3 = log_2 * g - 0.095703125
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb0bc);  // -0.14794922
-                // ' log_4 = log_3 * g - 0.14794922
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb0bf);  // -0.14831543
+                // ' log_4 = log_3 * g - 0.14831543
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-                // log_4 = log_3 * g - 0.14794922
+                // log_4 = log_3 * g - 0.14831543
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // -0.27854952, high half
-                // ' log_5 = log_4 * g - 0.20062207
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // -0.27857223, high half
+                // ' log_5 = log_4 * g - 0.20076552
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x9e0b);  // -0.27854952, low half
-                // log_5 = log_4 * g - 0.20062207
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa105);  // -0.27857223, low half
+                // log_5 = log_4 * g - 0.20076552
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-                // ' log_6 = log_5 * g - 0.27854952
+                // ' log_6 = log_5 * g - 0.27857223
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, 0);
-                // log_6 = log_5 * g - 0.27854952
+                // log_6 = log_5 * g - 0.27857223
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // -0.4426936, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8bc);  // -0.4426936, low half
-                // log_7 = log_6 * g - 0.4426936
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // -0.4426945, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8da);  // -0.4426945, low half
+                // log_7 = log_6 * g - 0.4426945
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // log_1 = g * g + g
-                // ' log_7 = log_6 * g - 0.4426936
+                // ' log_7 = log_6 * g - 0.4426945
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x42fd);  // 126.5
                 // log = log_1 * log_7 + linear
@@ -1144,8 +1145,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         enum : uint32_t { MOD_ADDI_LT0 = 1, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
             MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2,
             MOD_USE_VB = 1 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // -0.20062207, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x6fdf);  // -0.20062207, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // -0.20076552, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x957a);  // -0.20076552, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
@@ -1178,39 +1179,39 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             } else {
                 lltt::replay(0, 16);
             }
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xa96e);  // -0.042419434
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xa975);  // -0.042633057
             // linear = top_3 * -1.5046328e-36 + 385
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa099);  // -0.008979797
-            // log_2 = -0.008979797 * g - 0.042419434
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa09d);  // -0.009010315
+            // log_2 = -0.009010315 * g - 0.042633057
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            // ' log_2 = -0.008979797 * g - 0.042419434
+            // ' log_2 = -0.009010315 * g - 0.042633057
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xae19);  // -0.09527588
-            // log_3 = log_2 * g - 0.09527588
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbdc4);  // -0.095703125
+            // log_3 = log_2 * g - 0.095703125
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            // ' log_3 = log_2 * g - 0.09527588
+            // ' log_3 = log_2 * g - 0.095703125
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bc);  // -0.14794922
-            // ' log_4 = log_3 * g - 0.14794922
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bf);  // -0.14831543
+            // ' log_4 = log_3 * g - 0.14831543
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            // log_4 = log_3 * g - 0.14794922
+            // log_4 = log_3 * g - 0.14831543
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            // ' log_5 = log_4 * g - 0.20062207
+            // ' log_5 = log_4 * g - 0.20076552
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-            // log_5 = log_4 * g - 0.20062207
+            // log_5 = log_4 * g - 0.20076552
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // -0.27854952, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x9e0b);  // -0.27854952, low half
-            // ' log_6 = log_5 * g - 0.27854952
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // -0.27857223, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa105);  // -0.27857223, low half
+            // ' log_6 = log_5 * g - 0.27857223
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            // log_6 = log_5 * g - 0.27854952
+            // log_6 = log_5 * g - 0.27857223
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // -0.4426936, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8bc);  // -0.4426936, low half
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // log_7 = log_6 * g - 0.4426936
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // -0.4426945, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8da);  // -0.4426945, low half
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // log_7 = log_6 * g - 0.4426945
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // log_1 = g * g + g
-            // ' log_7 = log_6 * g - 0.4426936
+            // ' log_7 = log_6 * g - 0.4426945
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' log_1 = g * g + g
             TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x

@@ -64,12 +64,12 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
                 TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
                 TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
                 TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
-                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf18);  // -0.59665513, high half
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf18);  // -0.5966502, high half
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // twoTerms = u * u + u
                 TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // e_2 = toFloat(e_1)
                 // threeTerms = u * twoTerms + u
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbe64);  // -0.59665513, low half
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbe11);  // -0.5966502, low half
                 // cube = threeTerms - twoTerms
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPADDI(0xc2fe, p_sfpu::LREG3, 0);  // e = e_2 - 127
@@ -95,14 +95,14 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb6ec);  // -0.4326172
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // sLo = residual * s + residual
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb563);  // -0.33666992
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb5e3);  // -0.36791992
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // z = sLo * z_1 + z_2
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf7a);  // -0.9799302, high half
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xdcb5);  // -0.9799302, low half
-            // w_1 = -0.33666992 * z - 0.4326172
+            // w_1 = -0.36791992 * z - 0.4326172
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1cd);  // -2.9003906
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // w_2 = w_1 * z - 0.59665513
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // w_2 = w_1 * z - 0.5966502
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // hi_1 = sHi * -2.9003906 + e_4
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG0, 0);  // w_3 = w_2 * z - 0.9799302
             TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG3, 0);  // hi = hi_1 & 0xfffff000
@@ -133,17 +133,17 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             // -2^n
             TTI_SFPSETMAN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // r = rHi - power_1
-            TTI_SFPMULI(0x395e, p_sfpu::LREG6, 0);  // p_1 = rHi * 0.0002117157
+            TTI_SFPMULI(0x396a, p_sfpu::LREG6, 0);  // p_1 = rHi * 0.00022315979
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // centred = offset + 1
-            TTI_SFPADDI(0xbac1, p_sfpu::LREG6, 0);  // p = p_1 - 0.0014724731
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b3);  // 0.011131287
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_3 = p * r + 0.011131287
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd88);  // -0.066625744, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7314);  // -0.066625744, low half
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_4 = p_3 * r - 0.066625744
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e9d);  // 0.30685276, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x1bce);  // 0.30685276, low half
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_5 = p_4 * r + 0.30685276
+            TTI_SFPADDI(0xbabe, p_sfpu::LREG6, 0);  // p = p_1 - 0.001449585
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b5);  // 0.011146545
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_3 = p * r + 0.011146545
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd88);  // -0.06662194, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7115);  // -0.06662194, low half
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_4 = p_3 * r - 0.06662194
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e9d);  // 0.30685303, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x1bd7);  // 0.30685303, low half
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_5 = p_4 * r + 0.30685303
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // correction_1 = r * r + r
             TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG7, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
             TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
@@ -211,10 +211,10 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FLOAT = 1,
             MOD_FP16 = 1, MOD_GE0 = 4, MOD_IMM = 1, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2,
             MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf76);  // -0.9617993, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x387b);  // -0.9617993, low half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc038);  // -2.8853893, high half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xaa38);  // -2.8853893, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf76);  // -0.9616086, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2bfb);  // -0.9616086, low half
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc038);  // -2.88539, high half
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xaa3b);  // -2.88539, low half
         TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // 0.99998474, high half
         TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xff00);  // 0.99998474, low half
 #pragma GCC unroll 1
@@ -233,17 +233,17 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // fourth = square * square
             // fourTerms = twoTerms * square + twoTerms
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb8b7);  // -0.58935547
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb8c2);  // -0.59472656
             // s = fourTerms * fourth + fourTerms
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
             TTI_SFPADDI(0xc2fe, p_sfpu::LREG3, 0);  // e = e_2 - 127
             TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // p_1 = s * s
             // the ninth term
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // s_2 = u * s + u
-            // p_2 = -0.58935547 * p_1 - 0.9617993
+            // p_2 = -0.59472656 * p_1 - 0.9616086
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG5, 0);
             TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64);  // load y
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // p = p_2 * p_1 - 2.8853893
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // p = p_2 * p_1 - 2.88539
             TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_BIASED);  // yField = biasedExponent(y)
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // log = s_2 * p + e
             TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
@@ -362,11 +362,11 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // sLo = residual * s + residual
         TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb6ec);  // -0.4326172
         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // z = sLo * z_1 + z_2
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb563);  // -0.33666992
-        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // w_1 = -0.33666992 * z - 0.4326172
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf18);  // -0.59665513, high half
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xbe64);  // -0.59665513, low half
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // w_2 = w_1 * z - 0.59665513
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb5e3);  // -0.36791992
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // w_1 = -0.36791992 * z - 0.4326172
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf18);  // -0.5966502, high half
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xbe11);  // -0.5966502, low half
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // w_2 = w_1 * z - 0.5966502
         TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf7a);  // -0.9799302, high half
         TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xdcb5);  // -0.9799302, low half
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // w_3 = w_2 * z - 0.9799302
@@ -398,17 +398,17 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // rHi = linear + 1
         TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // power_1 = yLo * hi + tail_2
         TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ALL_LANES);  // copy rHi
-        TTI_SFPMULI(0x395e, p_sfpu::LREG6, 0);  // p_1 = rHi * 0.0002117157
+        TTI_SFPMULI(0x396a, p_sfpu::LREG6, 0);  // p_1 = rHi * 0.00022315979
         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // r = rHi - power_1
-        TTI_SFPADDI(0xbac1, p_sfpu::LREG6, 0);  // p = p_1 - 0.0014724731
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b3);  // 0.011131287
-        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_3 = p * r + 0.011131287
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd88);  // -0.066625744, high half
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7314);  // -0.066625744, low half
-        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_4 = p_3 * r - 0.066625744
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e9d);  // 0.30685276, high half
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x1bce);  // 0.30685276, low half
-        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_5 = p_4 * r + 0.30685276
+        TTI_SFPADDI(0xbabe, p_sfpu::LREG6, 0);  // p = p_1 - 0.001449585
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b5);  // 0.011146545
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_3 = p * r + 0.011146545
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd88);  // -0.06662194, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7115);  // -0.06662194, low half
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_4 = p_3 * r - 0.06662194
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e9d);  // 0.30685303, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x1bd7);  // 0.30685303, low half
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_5 = p_4 * r + 0.30685303
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // correction_1 = r * r + r
         TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
         // -2^n
@@ -486,7 +486,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
         TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
         TTI_SFPADDI(0x3f00, p_sfpu::LREG4, 0);  // u = minusHalfM + 0.5
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc038);  // -2.8853893, high half
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc038);  // -2.88539, high half
         // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
         TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // square = u * u
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // twoTerms = u * u + u
@@ -497,17 +497,17 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPADDI(0xc2fe, p_sfpu::LREG3, 0);  // e = e_2 - 127
         // s = fourTerms * fourth + fourTerms
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xaa38);  // -2.8853893, low half
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xaa3b);  // -2.88539, low half
         // the ninth term
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // s_2 = u * s + u
         TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // p_1 = s * s
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb8b7);  // -0.58935547
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf76);  // -0.9617993, high half
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x387b);  // -0.9617993, low half
-        // p_2 = -0.58935547 * p_1 - 0.9617993
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb8c2);  // -0.59472656
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf76);  // -0.9616086, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x2bfb);  // -0.9616086, low half
+        // p_2 = -0.59472656 * p_1 - 0.9616086
         TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
         TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_BIASED);  // yField = biasedExponent(y)
-        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // p = p_2 * p_1 - 2.8853893
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // p = p_2 * p_1 - 2.88539
         TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ALL_LANES);  // copy y
         // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
         TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // digits = withMantissa(-1, y)

@@ -44,11 +44,11 @@ inline void sfpu_unary_pow_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
     enum : uint32_t { MOD_BF16 = 0, MOD_INT16 = 4, MOD_LOW_HALF = 10 };
     TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbd88);
-    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7314);
-    TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0.066625744
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7115);
+    TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0.06662194
     TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e9d);
-    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x1bce);
-    TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.30685276
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x1bd7);
+    TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.30685303
     TTI_SFPLOADI(p_sfpu::LREG0, MOD_INT16, 0xf000);
     TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0xfffff000
 }
@@ -173,20 +173,20 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // rHi = linear + 1
                 // parts_1 = yLo * hi + tail_2
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x21b3);  // 0.011131287
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x21b5);  // 0.011146545
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // r = rHi - parts_1
-                TTI_SFPMULI(0x395e, p_sfpu::LREG3, 0);  // p_1 = rHi * 0.0002117157
+                TTI_SFPMULI(0x396a, p_sfpu::LREG3, 0);  // p_1 = rHi * 0.00022315979
                 // centred = offset + 1
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPADDI(0xbac1, p_sfpu::LREG3, 0);  // p = p_1 - 0.0014724731
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG3, 0);  // p = p_1 - 0.001449585
                 TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_1 = exponent(centred)
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // p_3 = p * r + 0.011131287
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // p_3 = p * r + 0.011146545
                 // -2^n
                 TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-                // p_4 = p_3 * r - 0.066625744
+                // p_4 = p_3 * r - 0.06662194
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG3, 0);
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // correction_1 = r * r + r
-                // p_5 = p_4 * r + 0.30685276
+                // p_5 = p_4 * r + 0.30685303
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG3, 0);
                 TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
                 TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_odd_1 >> 16);  // odd
@@ -344,20 +344,20 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 // tail_2 = exponent * lo_4 + tail
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // rHi = linear + 1
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x21b3);  // 0.011131287
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x21b5);  // 0.011146545
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // r = rHi - tail_2
-                TTI_SFPMULI(0x395e, p_sfpu::LREG1, 0);  // p_1 = rHi * 0.0002117157
+                TTI_SFPMULI(0x396a, p_sfpu::LREG1, 0);  // p_1 = rHi * 0.00022315979
                 TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-                TTI_SFPADDI(0xbac1, p_sfpu::LREG1, 0);  // p = p_1 - 0.0014724731
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG1, 0);  // p = p_1 - 0.001449585
                 // centred = offset + 1
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // p_3 = p * r + 0.011131287
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // p_3 = p * r + 0.011146545
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // correction_1 = r * r + r
-                // p_4 = p_3 * r - 0.066625744
+                // p_4 = p_3 * r - 0.06662194
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG1, 0);
                 // -2^n
                 TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-                // p_5 = p_4 * r + 0.30685276
+                // p_5 = p_4 * r + 0.30685303
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG1, 0);
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // logSign = x * x - 1
                 // correction = correction_1 * p_5 + tail_2
@@ -537,18 +537,18 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 // -2^n
                 TTI_SFPSETMAN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // r = rHi - parts_1
-                TTI_SFPMULI(0x395e, p_sfpu::LREG2, 0);  // p_1 = rHi * 0.0002117157
+                TTI_SFPMULI(0x396a, p_sfpu::LREG2, 0);  // p_1 = rHi * 0.00022315979
                 // centred = offset + 1
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-                TTI_SFPADDI(0xbac1, p_sfpu::LREG2, 0);  // p = p_1 - 0.0014724731
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b3);  // 0.011131287
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // p_3 = p * r + 0.011131287
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG2, 0);  // p = p_1 - 0.001449585
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b5);  // 0.011146545
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // p_3 = p * r + 0.011146545
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // correction_1 = r * r + r
-                // p_4 = p_3 * r - 0.066625744
+                // p_4 = p_3 * r - 0.06662194
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG2, 0);
                 TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // tExponent = exponent(centred)
-                // p_5 = p_4 * r + 0.30685276
+                // p_5 = p_4 * r + 0.30685303
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG2, 0);
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // logSign = x * x - 1
                 // correction = correction_1 * p_5 + parts_1
@@ -595,76 +595,76 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
                 TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xdf0b);  // 0xdf0b0000
-                TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-                TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ALL_LANES);  // copy x
-                TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);  // estimate_1 = shift(x, -1)
-                TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-                TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
+                TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
+                TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ALL_LANES);  // ' copy x
+                TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);  // ' estimate_1 = shift(x, -1)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf00);  // -0.5
+                TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // ' estimate_1 = shift(x, -1)
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
+                    TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_ALL_LANES);  // copy x
+                    TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG5, MOD_IMM);  // estimate_1 = shift(x, -1)
                     // ' guess_1 = x * estimate
-                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xbf8f);  // -1.8896484
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3605);  // 0x1.814p-2
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
+                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0xbf8f);  // -1.8896484
                     // ' guess_2 = guess_1 * estimate - 1.8896484
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, 0);
                     // guess_1 = x * estimate
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
                     // ' guess = estimate * guess_2
-                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                     // guess_2 = guess_1 * estimate - 1.8896484
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);
                     // ' estimate_3 = x * guess
-                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
                     // guess = estimate * guess_2
-                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
                     // ' residual = estimate_3 * guess - 1
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG0, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbf00);  // -0.5
-                    // ' slope = residual * 0x1.814p-2 - 0.5
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, 0);
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
                     // estimate_3 = x * guess
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3605);  // 0.3762207
+                    // residual = estimate_3 * guess - 1
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG0, 0);
+                    // ' slope = 0.3762207 * residual - 0.5
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, 0);
                 } else {
                     lltt::replay(0, 16);
                 }
+                // slope = 0.3762207 * residual - 0.5
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                 // ' step = estimate_3 * residual
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
-                // residual = estimate_3 * guess - 1
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
-                // ' magnitude_1 = step * slope + estimate_3
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG0, 0);
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                 // step = estimate_3 * residual
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                // slope = residual * 0x1.814p-2 - 0.5
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // ' magnitude = abs(magnitude_1)
-                // magnitude_1 = step * slope + estimate_3
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_LT0);  // ' where negative(x)
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
                 // ' finiteIfNormal = addExponent(x, -1)
-                TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD_EXP);
-                TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' result_2 = exponent(finiteIfNormal)
-                // ' finite_1 = isub(result_2, 128); where result_2 < 128
-                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_LT0);
-                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // ' result = 0x7fc00000
-                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // magnitude = abs(magnitude_1)
-                TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+                TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADD_EXP);
+                // magnitude_1 = step * slope + estimate_3
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // ' result_2 = exponent(finiteIfNormal)
+                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // magnitude = abs(magnitude_1)
+                TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
                 // finiteIfNormal = addExponent(x, -1)
-                TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD_EXP);
-                TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // result_2 = exponent(finiteIfNormal)
-                TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_LT0);  // where negative(x)
+                TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG5, MOD_ADD_EXP);
+                TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // result_2 = exponent(finiteIfNormal)
+                // ' magnitude_1 = step * slope + estimate_3
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // where negative(x)
                 // finite_1 = isub(result_2, 128); where result_2 < 128
-                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADDI_LT0);
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
+                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI_LT0);
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
+                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' magnitude = abs(magnitude_1)
+                TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_LT0);  // ' where negative(x)
+                // ' finite_1 = isub(result_2, 128); where result_2 < 128
+                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADDI_LT0);
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // ' result = 0x7fc00000
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
+                    TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
                 }
             }
             // Callers expect the Dst counter to end past the last row.
@@ -704,7 +704,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_SUB);  // mirrored = isub(0x7f800000, mirrored_1)
                     // guess = estimate * guess_2
                     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3605);  // 0x1.814p-2
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3605);  // 0.3762207
                     TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // root = x * guess
                     // finiteIfNormal = addExponent(x, -1)
                     TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG6, MOD_ADD_EXP);
@@ -717,8 +717,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     // residual = rootError * guess + residual_1
                     TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
-                    // slope = residual * 0x1.814p-2 - 0.5
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                    // slope = 0.3762207 * residual - 0.5
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                 } else {
                     lltt::replay(0, 16);
                 }
@@ -944,18 +944,18 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // rHi = linear + 1
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // parts_1 = yLo * hi + tail_2
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x21b3);  // 0.011131287
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x21b5);  // 0.011146545
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // r = rHi - parts_1
-            TTI_SFPMULI(0x395e, p_sfpu::LREG7, 0);  // p_1 = rHi * 0.0002117157
+            TTI_SFPMULI(0x396a, p_sfpu::LREG7, 0);  // p_1 = rHi * 0.00022315979
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // centred = offset + 1
-            TTI_SFPADDI(0xbac1, p_sfpu::LREG7, 0);  // p = p_1 - 0.0014724731
+            TTI_SFPADDI(0xbabe, p_sfpu::LREG7, 0);  // p = p_1 - 0.001449585
             // -2^n
             TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // p_3 = p * r + 0.011131287
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // p_3 = p * r + 0.011146545
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG4, 0);  // p_4 = p_3 * r - 0.066625744
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG4, 0);  // p_4 = p_3 * r - 0.06662194
             TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG4, 0);  // p_5 = p_4 * r + 0.30685276
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG4, 0);  // p_5 = p_4 * r + 0.30685303
             TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
             // correction = correction_1 * p_5 + parts_1
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
@@ -1002,8 +1002,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
             enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1,
                 MOD_LOW_HALF = 10, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // -0.20062207, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x6fdf);  // -0.20062207, low half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // -0.20076552, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x957a);  // -0.20076552, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
                 TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
@@ -1038,40 +1038,40 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 } else {
                     lltt::replay(0, 16);
                 }
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xa099);  // -0.008979797
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xa09d);  // -0.009010315
                 // ' linear = top_3 * -1.5046328e-36 + 385
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xa96e);  // -0.042419434
-                // ' log_2 = -0.008979797 * g - 0.042419434
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xa975);  // -0.042633057
+                // ' log_2 = -0.009010315 * g - 0.042633057
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, 0);
-                // log_2 = -0.008979797 * g - 0.042419434
+                // log_2 = -0.009010315 * g - 0.042633057
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xae19);  // -0.09527588
-                // ' log_3 = log_2 * g - 0.09527588
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbdc4);  // -0.095703125
+                // ' log_3 = log_2 * g - 0.095703125
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                // log_3 = log_2 * g - 0.09527588
+                // log_3 = log_2 * g - 0.095703125
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bc);  // -0.14794922
-                // ' log_4 = log_3 * g - 0.14794922
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bf);  // -0.14831543
+                // ' log_4 = log_3 * g - 0.14831543
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                // log_4 = log_3 * g - 0.14794922
+                // log_4 = log_3 * g - 0.14831543
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // -0.27854952, high half
-                // log_5 = log_4 * g - 0.20062207
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // -0.27857223, high half
+                // log_5 = log_4 * g - 0.20076552
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x9e0b);  // -0.27854952, low half
-                // ' log_5 = log_4 * g - 0.20062207
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa105);  // -0.27857223, low half
+                // ' log_5 = log_4 * g - 0.20076552
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG6, 0);
-                // log_6 = log_5 * g - 0.27854952
+                // log_6 = log_5 * g - 0.27857223
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // ' log_6 = log_5 * g - 0.27854952
+                // ' log_6 = log_5 * g - 0.27857223
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // -0.4426936, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8bc);  // -0.4426936, low half
-                // ' log_7 = log_6 * g - 0.4426936
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // -0.4426945, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8da);  // -0.4426945, low half
+                // ' log_7 = log_6 * g - 0.4426945
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' log_1 = g * g + g
-                // log_7 = log_6 * g - 0.4426936
+                // log_7 = log_6 * g - 0.4426945
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                 // ' log = log_1 * log_7 + linear
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
@@ -1184,8 +1184,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         // From exp2.go: exp2BiasedBF16, exp2Sign.
         enum : uint32_t { MOD_ADDI_LT0 = 1, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1,
             MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // -0.20062207, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x6fdf);  // -0.20062207, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // -0.20076552, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x957a);  // -0.20076552, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7f80);  // 0x7f800000
@@ -1215,42 +1215,42 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // g = 1 - g_1
                 // top_3 = size_2 * -1.5046328e-36 + top
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa96e);  // -0.042419434
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa975);  // -0.042633057
             } else {
                 lltt::replay(0, 16);
             }
             // linear = top_3 * -1.5046328e-36 + 385
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa099);  // -0.008979797
-            // log_2 = -0.008979797 * g - 0.042419434
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa09d);  // -0.009010315
+            // log_2 = -0.009010315 * g - 0.042633057
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            // ' log_2 = -0.008979797 * g - 0.042419434
+            // ' log_2 = -0.009010315 * g - 0.042633057
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xae19);  // -0.09527588
-            // ' log_3 = log_2 * g - 0.09527588
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbdc4);  // -0.095703125
+            // ' log_3 = log_2 * g - 0.095703125
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            // log_3 = log_2 * g - 0.09527588
+            // log_3 = log_2 * g - 0.095703125
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bc);  // -0.14794922
-            // log_4 = log_3 * g - 0.14794922
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bf);  // -0.14831543
+            // log_4 = log_3 * g - 0.14831543
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            // ' log_4 = log_3 * g - 0.14794922
+            // ' log_4 = log_3 * g - 0.14831543
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            // log_5 = log_4 * g - 0.20062207
+            // log_5 = log_4 * g - 0.20076552
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // -0.27854952, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x9e0b);  // -0.27854952, low half
-            // ' log_5 = log_4 * g - 0.20062207
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // -0.27857223, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa105);  // -0.27857223, low half
+            // ' log_5 = log_4 * g - 0.20076552
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-            // log_6 = log_5 * g - 0.27854952
+            // log_6 = log_5 * g - 0.27857223
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            // ' log_6 = log_5 * g - 0.27854952
+            // ' log_6 = log_5 * g - 0.27857223
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // -0.4426936, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8bc);  // -0.4426936, low half
-            // ' log_7 = log_6 * g - 0.4426936
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // -0.4426945, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8da);  // -0.4426945, low half
+            // ' log_7 = log_6 * g - 0.4426945
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // log_7 = log_6 * g - 0.4426936
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // log_7 = log_6 * g - 0.4426945
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // log_1 = g * g + g
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' log_1 = g * g + g
             TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
