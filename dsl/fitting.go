@@ -3,8 +3,6 @@ package dsl
 import (
 	"crypto/sha256"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
@@ -69,7 +67,7 @@ type tableState struct {
 
 	once      sync.Once
 	grid      []FitPoint
-	checksums []checksum
+	checksums checksums
 	err       error
 }
 
@@ -124,7 +122,7 @@ func (f Fitting) Stale() error {
 		return f.Errorf("declare it as a package-level variable, where sfpugen fit can find it")
 	case !fitted:
 		return f.Errorf("it has not been fitted: run sfpugen fit on its package")
-	case now.Digest != old.Digest || !slices.EqualFunc(f.table.state.checksums, old.Checksums, checksum.matches):
+	case now.Digest != old.Digest || !f.sameFunctions(old.Checksums):
 		return f.Errorf("its declaration or its generated coefficients have changed since its fit: run sfpugen fit on its package")
 	}
 	return nil
@@ -137,7 +135,8 @@ func (f Fitting) Record(coefficients []float64) (FitRecord, error) {
 		return FitRecord{}, err
 	}
 	p := f.table.recipe
-	digest := sha256.Sum256(fmt.Appendln(nil, p.On.Lo, p.On.Hi, p.Degree, p.Start, terms, coefficients))
+	// An end such as math.Log(2) may differ in its last bit between processors.
+	digest := sha256.Sum256(fmt.Appendf(nil, "%.12g %.12g %d %.12g %v %v\n", p.On.Lo, p.On.Hi, p.Degree, p.Start, terms, coefficients))
 	record := FitRecord{Name: p.Name, Coefficients: coefficients, Digest: fmt.Sprintf("%x", digest[:8])}
 	for _, c := range f.table.state.checksums {
 		record.Checksums = append(record.Checksums, c.sum)
@@ -172,84 +171,3 @@ func (f Fitting) Terms() ([]FitTerm, error) {
 	}
 	return terms, nil
 }
-
-// A FitPoint is the function's value and the error's weight at X.
-type FitPoint struct{ X, Y, Weight float64 }
-
-const gridPoints = 2000
-
-// Grid returns all that a fit knows of the declared function and weight, or what is wrong with the declaration.
-func (f Fitting) Grid() ([]FitPoint, error) {
-	state := &f.table.state
-	state.once.Do(func() { state.err = f.sample() })
-	return state.grid, state.err
-}
-
-// sample uses Chebyshev nodes, which crowd towards the ends as the error's extrema
-// do, and miss both the ends and the middle, where the function is often 0/0.
-func (f Fitting) sample() (err error) {
-	p, state := f.table.recipe, &f.table.state
-	if problem := p.problem(); problem != "" {
-		return f.Errorf("%s", problem)
-	}
-	for _, other := range Fittings() {
-		if other == f {
-			break
-		} else if other.Package() == f.Package() && other.table.recipe.Name == p.Name {
-			return f.Errorf("the table at %s has the same name: rename one of them", other.Pos())
-		}
-	}
-	var x float64
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = f.Errorf("its Go code panicked at x = %g: %v", x, cause)
-		}
-	}()
-	var values, weights, forms checksum
-	random := rand.New(rand.NewPCG(1, 1))
-	for i := range gridPoints {
-		x = p.On.Lo + (p.On.Hi-p.On.Lo)*(1-math.Cos(math.Pi*(float64(i)+0.5)/gridPoints))/2
-		point, form := FitPoint{X: x, Y: p.Of(x), Weight: 1}, 0.0
-		if p.Weight != nil {
-			point.Weight = math.Abs(p.Weight(x, point.Y))
-		}
-		if p.Form != nil {
-			form = p.Form(x, shaken(p.Start, random))
-		}
-		if !finite(point.Y) || !finite(point.Weight) || !finite(form) {
-			return f.Errorf("at x = %g, Of gives %g, Weight %g and Form %g: all must be finite", x, point.Y, point.Weight, form)
-		}
-		share := 2*random.Float64() - 1
-		values.add(share, point.Weight*point.Y)
-		weights.add(share, point.Weight)
-		forms.add(share, point.Weight*form)
-		state.grid = append(state.grid, point)
-	}
-	if weights.size == 0 {
-		return f.Errorf("its Weight is zero everywhere")
-	}
-	state.checksums = []checksum{values, weights, forms}
-	return nil
-}
-
-// shaken moves each number a little, so that a Form shows what it does with a coefficient that starts at 0 or 1.
-func shaken(start []float64, random *rand.Rand) []float64 {
-	moved := make([]float64, len(start))
-	for i, c := range start {
-		if c == 0 {
-			c = 0x1p-10
-		}
-		moved[i] = c * (1 + random.Float64()*0x1p-10)
-	}
-	return moved
-}
-
-// A checksum is a sum of a function's values with random signs and sizes. A hash
-// would not do, since the last bits of Go's math package differ between processors.
-type checksum struct{ sum, size float64 }
-
-func (c *checksum) add(share, value float64) {
-	c.sum, c.size = c.sum+share*value, math.Hypot(c.size, value)
-}
-
-func (c checksum) matches(recorded float64) bool { return math.Abs(c.sum-recorded) <= 0x1p-40*c.size }

@@ -15,6 +15,9 @@ func TestEveryChangeToADeclarationMakesItStale(t *testing.T) {
 	squared := func(x float64, c []float64) float64 { return c[0] * (c[1] + x) * (c[1] + x) }
 	asForm := func(p *Polynomial) { p.Degree, p.Form, p.Start = 0, squared, []float64{1, 0} }
 	unchanged := func(*Polynomial) {}
+	tail := func(exp func(float64) float64) func(*Polynomial) {
+		return func(p *Polynomial) { p.Of = func(x float64) float64 { return (exp(x) - 1 - x) / (x * x) } }
+	}
 	for name, c := range map[string]struct {
 		before, after func(*Polynomial)
 		fresh         bool
@@ -25,13 +28,16 @@ func TestEveryChangeToADeclarationMakesItStale(t *testing.T) {
 		"a stretch": {unchanged, func(p *Polynomial) {
 			p.Of = func(x float64) float64 { return math.Exp2(x) + 1e-7*max(0, 0.002-math.Abs(x-0.3))/0.002 }
 		}, false},
-		"scale":    {unchanged, func(p *Polynomial) { p.Of = func(x float64) float64 { return 2 * math.Exp2(x) } }, false},
-		"weight":   {unchanged, func(p *Polynomial) { p.Weight = ULPError }, false},
-		"interval": {unchanged, func(p *Polynomial) { p.On.Hi = math.Nextafter(1, 2) }, false},
-		"degree":   {unchanged, func(p *Polynomial) { p.Degree++ }, false},
-		"format":   {unchanged, func(p *Polynomial) { p.Terms = map[int]Term{2: LoadFP16} }, false},
-		"pin":      {unchanged, func(p *Polynomial) { p.Terms = map[int]Term{0: Pinned(0)} }, false},
-		"start":    {asForm, func(p *Polynomial) { asForm(p); p.Start[0] = 2 }, false},
+		"scale":               {unchanged, func(p *Polynomial) { p.Of = func(x float64) float64 { return 2 * math.Exp2(x) } }, false},
+		"weight":              {unchanged, func(p *Polynomial) { p.Weight = ULPError }, false},
+		"interval":            {unchanged, func(p *Polynomial) { p.On.Hi += 1e-9 }, false},
+		"an end's last bit":   {unchanged, func(p *Polynomial) { p.On.Hi = math.Nextafter(1, 2) }, true},
+		"magnified last bits": {tail(math.Exp), tail(func(x float64) float64 { return math.Exp(x/2) * math.Exp(x/2) }), true},
+		"a noisy function":    {tail(math.Exp), tail(func(x float64) float64 { return math.Exp(x) + 1e-7*x*x }), false},
+		"degree":              {unchanged, func(p *Polynomial) { p.Degree++ }, false},
+		"format":              {unchanged, func(p *Polynomial) { p.Terms = map[int]Term{2: LoadFP16} }, false},
+		"pin":                 {unchanged, func(p *Polynomial) { p.Terms = map[int]Term{0: Pinned(0)} }, false},
+		"start":               {asForm, func(p *Polynomial) { asForm(p); p.Start[0] = 2 }, false},
 		"form": {asForm, func(p *Polynomial) {
 			asForm(p)
 			p.Form = func(x float64, c []float64) float64 { return c[0] * (c[1] + x) * (x - c[1]) }

@@ -13,7 +13,7 @@ func init() {
 			-0x1.ec57f6p-1, // c1 = -0.9616086, fp32
 			-0x1.308p-1,    // c2 = -0.59472656, fp16
 		},
-		Digest:    "edb4b7f962f5182f",
+		Digest:    "666b763d6bd1b1ac",
 		Checksums: []float64{-30.84933581637417, 10.65266158129784, 0.0},
 	})
 	dsl.Fitted(dsl.FitRecord{

@@ -15,7 +15,7 @@ func init() {
 			-0x1.bbp-2,     // c3 = -0.4326172, fp16
 			-0x1.78cp-2,    // c4 = -0.36791992, fp16
 		},
-		Digest:    "a686f49331004803",
+		Digest:    "860cc2736cc1eb12",
 		Checksums: []float64{-0.2612916598784862, -48.94006276113728, -0.2643984568884548},
 	})
 	dsl.Fitted(dsl.FitRecord{
@@ -26,7 +26,7 @@ func init() {
 			-0x1.274p-1,    // c2 = -0.57666016, fp16
 			-0x1.bb8p-2,    // c3 = -0.43310547, fp16
 		},
-		Digest:    "0432572b358c39f3",
+		Digest:    "bf3008347ff9214b",
 		Checksums: []float64{0.13723469549318842, 30.849335816374207, 0.0},
 	})
 	dsl.Fitted(dsl.FitRecord{
@@ -38,7 +38,7 @@ func init() {
 			-0x1.a58p-2,     // c3 = -0.4116211, fp16
 			-0x1.5dcp-2,     // c4 = -0.34155273, fp16
 		},
-		Digest:    "1f3de15b32d1aeff",
+		Digest:    "303c3eb2c875961d",
 		Checksums: []float64{-0.009379385668695048, 30.849335816374207, 0.0},
 	})
 }
