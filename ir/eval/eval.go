@@ -24,6 +24,7 @@ type Evaluator struct {
 	scalars ir.Scalars
 	inputs  [ir.MaxOperands][]uint32
 	lanes   [][]uint32 // by ID; a Cond holds 0 or 1
+	args    [][]uint32
 }
 
 // New returns an evaluator for the program.
@@ -154,64 +155,21 @@ func (e *Evaluator) compute(v *ir.Value) error {
 		copy(out, arg(1))
 	case v.Op == ir.Exit:
 		copy(out, arg(0))
-	case v.Op == ir.Select:
-		if v.Args[0].Type == ir.Scalar {
+	default:
+		if v.Op == ir.Select && v.Args[0].Type == ir.Scalar {
 			fill(arg(0), e.scalars[v.Args[0].ID])
 		}
-		choose(out, arg(0), arg(1), arg(2))
-	case v.Type == ir.Cond:
-		test(v.Op, out, arg(0), arg(len(v.Args)-1))
-	default:
-		return e.lanewise(v, out)
+		e.args = e.args[:0]
+		for i := range v.Args {
+			e.args = append(e.args, arg(i))
+		}
+		return Unit{e.machine}.Compute(v.Op, v.Aux, out, e.args...)
 	}
 	return nil
-}
-
-// lanewise runs the instruction that defines the operation.
-func (e *Evaluator) lanewise(v *ir.Value, out []uint32) error {
-	in := v.Instr()
-	in.D = arch.Registers - 1
-	for i, field := range v.Op.Info().Fields {
-		in.Set(field, uint32(i))
-		copy(e.machine.Reg(arch.Reg(i)), e.lanes[v.Args[i].ID])
-	}
-	for i, reg := range v.Op.Info().Pinned {
-		copy(e.machine.Reg(reg), e.lanes[v.Args[i].ID])
-	}
-	err := e.machine.Exec(in)
-	copy(out, e.machine.Reg(in.D))
-	return err
 }
 
 func fill(lanes []uint32, bits uint32) {
 	for i := range lanes {
 		lanes[i] = bits
-	}
-}
-
-func choose(out, cond, then, otherwise []uint32) {
-	for i := range out {
-		if out[i] = otherwise[i]; cond[i] != 0 {
-			out[i] = then[i]
-		}
-	}
-}
-
-func test(op ir.Op, out, a, b []uint32) {
-	for i := range out {
-		var holds bool
-		switch op {
-		case ir.Negative:
-			holds = int32(a[i]) < 0
-		case ir.Zero, ir.CondNot:
-			holds = a[i] == 0
-		case ir.Greater:
-			holds = arch.Rank(a[i]) > arch.Rank(b[i])
-		case ir.CondAnd:
-			holds = a[i]&b[i] != 0
-		}
-		if out[i] = 0; holds {
-			out[i] = 1
-		}
 	}
 }
