@@ -7,6 +7,7 @@ func commands() []command {
 		checkCommand(),
 		fitCommand(),
 		ulpCommand(),
+		proveCommand(),
 		explainCommand(),
 		verifyCommand(),
 		surveyCommand(),

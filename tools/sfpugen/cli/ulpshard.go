@@ -14,15 +14,19 @@ import (
 
 const maxShards = 1 << 16
 
-func (m *measurement) parseShard(text string) error {
+func (m *measurement) parseShard(text string) (err error) {
+	m.inputs.Shard, err = parseShard(text)
+	return err
+}
+
+func parseShard(text string) (ulp.Shard, error) {
 	index, count, _ := strings.Cut(text, "/")
 	i, indexErr := strconv.Atoi(index)
 	n, countErr := strconv.Atoi(count)
 	if errors.Join(indexErr, countErr) != nil || i < 1 || i > n || n > maxShards {
-		return fmt.Errorf("give I/N, with I from 1 to N and N at most %d", maxShards)
+		return ulp.Shard{}, fmt.Errorf("give I/N, with I from 1 to N and N at most %d", maxShards)
 	}
-	m.inputs.Shard = ulp.Shard{Index: i, Count: n}
-	return nil
+	return ulp.Shard{Index: i, Count: n}, nil
 }
 
 func (m *measurement) mergeShards(s *session, paths []string) (err error) {

@@ -1,0 +1,108 @@
+// Package prove settles the bounds of kernels' contracts for every input, where package contract samples them.
+//
+// It first samples each bound, so that a plain fault fails at once. Then it tries every input
+// of the bounds that have few enough. It names the rest as not proved.
+package prove
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/sweep"
+)
+
+// Options adjust a Run.
+type Options struct {
+	// Dir keeps what has been proved, and Fresh ignores what it holds. Without a Dir nothing is kept.
+	Dir   string
+	Fresh bool
+	// Shard is this run's share of the work. A later run on all the shards' files gives the verdicts.
+	Shard ulp.Shard
+	// Limit is the most inputs to try for one bound, as a power of two.
+	Limit int
+	Log   io.Writer // for progress
+}
+
+// DefaultLimit takes in eight times every fp32, which is some minutes' work for a core.
+const DefaultLimit = 35
+
+const firstSamples = 1 << 18
+
+// An attempt is a claim on its way to a verdict.
+type attempt struct {
+	sweep.Claim
+	verdict *Verdict
+	sweep   sweep.Sweep
+}
+
+// Run judges every bound of the routines. A bound that fails is a verdict, and no error.
+func Run(ctx context.Context, routines []*compile.Routine, o Options) (*Report, error) {
+	list, report := &parts.List{Dir: o.Dir, Fresh: o.Fresh}, &Report{Version: 1}
+	var attempts []*attempt
+	for _, r := range routines {
+		claims := claimsOf(r)
+		if len(claims) == 0 {
+			report.add(r, "", "").settle(Unproved, "its contract has no bound for it")
+		}
+		for _, c := range claims {
+			attempts = append(attempts, &attempt{Claim: c, verdict: report.add(r, domainOf(c), promiseOf(c.Bound))})
+		}
+	}
+	// Every shard runs the short rounds, so that all of them list the same long one.
+	for _, round := range []struct {
+		step  func(*attempt)
+		shard ulp.Shard
+	}{
+		{step: func(a *attempt) { a.sweep = a.Sample(list, firstSamples) }},
+		{step: func(a *attempt) { a.plan(list, o.Limit) }, shard: o.Shard},
+		{step: (*attempt).conclude},
+	} {
+		for _, a := range attempts {
+			if a.verdict.Status == Pending {
+				round.step(a)
+			}
+		}
+		if err := list.Run(ctx, round.shard, o.Log); err != nil {
+			return nil, err
+		}
+	}
+	report.Ran, report.Reused = list.Ran, list.Reused
+	report.OK = report.count(Failed) == 0
+	return report, nil
+}
+
+func claimsOf(r *compile.Routine) (claims []sweep.Claim) {
+	for _, bound := range r.Subject().Promises() {
+		claims = append(claims, sweep.Claim{Routine: r, Bound: bound})
+		if r.Function && r.Program.Dst.Dropped() > 0 {
+			claims = append(claims, sweep.Claim{Routine: r, Bound: bound, Wide: true})
+		}
+	}
+	return claims
+}
+
+// plan lists the long work, unless the samples have refuted the claim.
+func (a *attempt) plan(list *parts.List, limit int) {
+	if found, _ := a.sweep.Finding(); a.verdict.note(found) {
+		return
+	}
+	domain := a.Bound.Domain()
+	size, err := ulp.Exhaustive(domain).Size(a.Subject())
+	if errors.Is(err, ulp.ErrTooMany) || size > 1<<limit {
+		a.verdict.settle(Unproved, fmt.Sprintf("it has more than 2^%d inputs", limit))
+	} else if a.sweep, err = a.Exhaust(list, domain); err != nil {
+		a.verdict.settle(Failed, err.Error())
+	}
+}
+
+func (a *attempt) conclude() {
+	if found, whole := a.sweep.Finding(); !a.verdict.note(found) && whole {
+		a.verdict.ProvedULP, a.verdict.Inputs = found.MaxULP, found.Inputs
+		a.verdict.settle(Exhausted, "")
+	}
+}
