@@ -13,7 +13,7 @@ import (
 //go:generate go run ../../tools/sfpugen gen -o ../../generated
 
 // Builtin lists the kernels. The name All is taken by the DSL, which the files here import with a dot.
-var Builtin = []*dsl.Kernel{BinaryPow, UnaryPower, UnaryPowerIterative, Exp2, Log2}
+var Builtin = []*dsl.Kernel{BinaryPow, UnaryPower, UnaryPowerIterative, RPow, Exp2, Log2}
 
 // Sources lets an installed command annotate headers with this package's variable names and comments.
 //

@@ -22,7 +22,7 @@ func TestRPowTakesAnyBase(t *testing.T) {
 		sweepPow(t, rpow, ulp.Edges(ulp.Domain{}))
 		for _, base := range []float64{10, 2, -3, 0x1.000002p0, 0x1.fffffep-1, 0x1.62fp0, 0x1.6b2p-1, 0x1p-126, 0x1.fffffep127} {
 			largest := 130 / math.Abs(math.Log2(math.Abs(base)))
-			sweepPow(t, rpow, ulp.Within(ulp.Domain{X: between(-largest, largest), Y: ulp.Only(base)}, 1<<15, 1))
+			sweepPow(t, rpow, ulp.Sampled(ulp.Domain{X: between(-largest, largest), Y: ulp.Only(base)}, 1<<15, 1))
 		}
 	}
 }
