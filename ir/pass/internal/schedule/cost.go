@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/sfpugen/sfpugen/ir/asm"
@@ -18,10 +19,9 @@ func (t *tally) add(other tally, sign int32) {
 // A pipeline is what one step leaves for the next.
 type pipeline struct {
 	live    int32
-	pending int32 // the value that is not ready yet
+	pending int32 // the value that is not ready yet, or blocked
 	widener int32 // while some lanes are off, the unit that will enable them
 	claims  claims
-	blocked bool
 }
 
 type score struct {
@@ -38,13 +38,14 @@ func (s *search) before(a, b int32) bool {
 
 // dies reports whether a step is the last use of an operand.
 func (s *search) dies(v, at int32) bool {
-	if v < 0 {
-		return false
-	}
-	// Users keep roughly to their first order, so a later one is most likely found from the back.
-	users := s.values[v].users
+	return v >= 0 && (len(s.values[v].users) == 1 || s.lastOf(s.values[v].users, at))
+}
+
+// lastOf reports whether a step comes after the other users. They keep roughly to their first order, so it looks from the back.
+func (s *search) lastOf(users []int32, at int32) bool {
+	here := s.position[s.steps[at].unit]
 	for i := len(users) - 1; i >= 0; i-- {
-		if user := users[i]; user != at && s.before(at, user) {
+		if there := s.position[s.steps[users[i]].unit]; there > here || there == here && users[i] > at {
 			return false
 		}
 	}
@@ -70,37 +71,39 @@ func (s *search) overwrites(at int32) overwritten {
 	if !st.tied {
 		return overwritten{}
 	}
-	d, c := st.in[asm.D], st.in[asm.C]
-	switch {
-	case st.clobbers:
-		return overwritten{copyD: !s.dies(d, at), copyC: c == d || !s.dies(c, at)}
-	case s.dies(d, at):
-		return overwritten{}
-	case st.commutes && s.dies(c, at):
-		return overwritten{exchange: true}
-	}
-	return overwritten{copyD: true}
+	return st.overwrites(s.dies(st.in[asm.D], at), s.dies(st.in[asm.C], at))
 }
 
-// scoreUnit prices a unit that finds the pipeline in a given state.
-func (s *search) scoreUnit(u int32, p pipeline) score {
-	var result score
-	for at := s.units[u].first; at < s.units[u].end; at++ {
+// overwrites is for a tied step, given whether it is the last use of in[D] and of in[C].
+func (st *step) overwrites(lastD, lastC bool) overwritten {
+	if st.clobbers {
+		return overwritten{copyD: !lastD, copyC: st.in[asm.C] == st.in[asm.D] || !lastC}
+	}
+	exchange := !lastD && st.commutes && lastC
+	return overwritten{exchange: exchange, copyD: !lastD && !exchange}
+}
+
+// price scores a unit that finds the pipeline in a given state. Most of the compiler's time is spent here.
+func (s *search) price(u *unit, p pipeline, into *score) {
+	var cycles, excess, live, peak int32
+	for at := u.first; at < u.end; at++ {
 		st := &s.steps[at]
-		during, waits := p.live, false
-		for field, v := range st.in {
-			if v < 0 || field > 0 && (v == st.in[0] || field > 1 && (v == st.in[1] || field > 2 && v == st.in[2])) {
-				continue // no value, or one that an earlier field has
+		during, waits, lastC, lastD := p.live, false, false, false
+		for fields := st.distinct; fields != 0; fields &= fields - 1 {
+			v := st.in[bits.TrailingZeros8(fields)&3]
+			if v < 0 {
+				continue
 			}
 			waits = waits || v == p.pending
-			if s.dies(v, at) {
+			if operand := &s.values[v]; len(operand.users) == 1 || s.lastOf(operand.users, at) {
 				p.live--
-				p.claims -= s.values[v].claim
+				p.claims -= operand.claim
+				lastC, lastD = lastC || v == st.in[asm.C], lastD || v == st.in[asm.D]
 			}
 		}
 		issued := int32(0)
 		if st.tied {
-			if o := s.overwrites(at); o.copyD || o.copyC {
+			if o := st.overwrites(lastD, lastC); o.copyD || o.copyC {
 				issued = int32(o.count())
 				during += issued
 				waits = o.copyD && st.in[asm.D] == p.pending || !o.copyD && st.in[asm.C] == p.pending
@@ -110,7 +113,7 @@ func (s *search) scoreUnit(u int32, p pipeline) score {
 			during = max(during, p.live+1)
 			if def := &s.values[st.def]; len(def.users) > 0 {
 				if p.claims.meets(def.claim) {
-					result.cycles++
+					cycles++
 				}
 				p.live++
 				p.claims += def.claim
@@ -120,23 +123,23 @@ func (s *search) scoreUnit(u int32, p pipeline) score {
 			issued++
 		}
 		if issued > 0 {
-			if waits || p.blocked {
+			if waits || p.pending == blocked {
 				issued++
 			}
-			p.pending, p.blocked = none, st.blocks
-			if st.slow {
+			switch {
+			case st.slow:
 				p.pending = st.def
+			case st.blocks:
+				p.pending = blocked
+			default:
+				p.pending = none
 			}
 		} else if waits && st.def != none {
 			p.pending = st.def
 		}
-		result.cycles += issued
-		result.excess += max(during-int32(s.budget), 0)
-		result.live += during
-		result.peak = max(result.peak, during)
+		cycles, excess, live, peak = cycles+issued, excess+max(during-int32(s.budget), 0), live+during, max(peak, during)
 	}
-	result.after = p
-	return result
+	into.cycles, into.excess, into.live, into.peak, into.after = cycles, excess, live, peak, p
 }
 
 // evaluate scores the order between two positions into trial, and on from there until
@@ -146,19 +149,21 @@ func (s *search) evaluate(from, to int) (change tally, end int, legal bool) {
 	if from > 0 {
 		p = s.scores[s.order[from-1]].after
 	}
+	// Definitions ahead of the trial can lack lanes only if it starts inside a region.
+	startsMasked := p.widener != none
 	for end = from; end < len(s.order); {
-		u := s.order[end]
-		if s.hasRegions && !s.lanesSuffice(u, p.widener, from) {
+		id := s.order[end]
+		u, trial, old := &s.units[id], &s.trial[id], &s.scores[id]
+		if (startsMasked || p.widener != none) && !s.lanesSuffice(id, p.widener, from) {
 			return change, end, false
 		}
-		if s.units[u].inRegion() {
-			p.widener = s.units[u].widener
+		if u.inRegion() {
+			p.widener = u.widener
 		}
-		s.trial[u] = s.scoreUnit(u, p)
-		p = s.trial[u].after
-		change.add(s.trial[u].tally, 1)
-		change.add(s.scores[u].tally, -1)
-		if end++; end > to && p == s.scores[u].after {
+		s.price(u, p, trial)
+		p = trial.after
+		change = tally{change.cycles + trial.cycles - old.cycles, change.excess + trial.excess - old.excess, change.live + trial.live - old.live}
+		if end++; end > to && p == old.after {
 			break
 		}
 	}

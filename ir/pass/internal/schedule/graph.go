@@ -12,12 +12,15 @@ import (
 const (
 	none    = -1
 	outside = -2 // has a register of its own for the whole loop
+	blocked = -3 // as the pending value: whatever comes next has to wait
 )
 
 // A step is a line, reduced to what its cost depends on.
 type step struct {
 	in        [4]int32
 	def, unit int32
+
+	distinct uint8 // has a bit for each field of in with a value that no earlier field has
 
 	issues   bool // takes a cycle
 	slow     bool // its result is ready a cycle late
@@ -67,12 +70,11 @@ type state struct {
 // A search refers to steps, units and values by their indices, which never change.
 type search struct {
 	state
-	problem    Problem
-	lines      []*asm.Line // by step
-	units      []unit
-	values     []value
-	sources    []source
-	hasRegions bool
+	problem Problem
+	lines   []*asm.Line // by step
+	units   []unit
+	values  []value
+	sources []source
 
 	position      []int32 // by unit
 	scores, trial []score // by unit: as things stand, and after the move being tried
@@ -118,7 +120,7 @@ func newSearch(p Problem) *search {
 			s.addLine(&u.Lines[i], valueOf, loads[i])
 		}
 		if u.InRegion {
-			region, s.hasRegions = s.extendRegion(region), true
+			region = s.extendRegion(region)
 		}
 	}
 	s.markClaims()
@@ -199,6 +201,11 @@ func (s *search) addLine(line *asm.Line, valueOf, loads map[*asm.Temp]int32) {
 // addStep extends the newest unit, and returns the value that the step defines.
 func (s *search) addStep(line *asm.Line, in [4]int32, defines bool) int32 {
 	st := step{in: in, def: none, unit: int32(len(s.units) - 1), commutes: line.Commutes, clobbers: line.Clobbers() != nil, merges: line.Predicated}
+	for field, v := range in {
+		if v >= 0 && !slices.Contains(in[:field], v) {
+			st.distinct |= 1 << field
+		}
+	}
 	if line.Kind == asm.Instruction {
 		spec := s.problem.Chip.Spec(line.Instr.Op, line.Instr.Mod)
 		st.issues, st.slow, st.blocks = true, spec.Slow, spec.Blocks
