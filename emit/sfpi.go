@@ -38,6 +38,11 @@ func (sfpi) program(w *writer, r *compile.Routine) {
 }
 
 func (sfpi) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNames) {
+	if crowdsLookUps(r, body) {
+		w.comment("Written as instructions: the compiler cannot be relied on to find registers for several table lookups.")
+		tti{}.body(w, r, body, scalars)
+		return
+	}
 	v := newVectorCode(w, r, body, scalars)
 	w.line("namespace op = ::sfpugen_2;")
 	if r.MayReplay {
@@ -51,6 +56,13 @@ func (sfpi) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarN
 	if r.Function {
 		w.line("return %s;", v.text[body.Result])
 	}
+}
+
+// crowdsLookUps reports whether a body has several table lookups, and fewer than two registers to spare. A lookup's
+// operands have fixed registers, and the compiler gives up on about half of such bodies though they fit.
+func crowdsLookUps(r *compile.Routine, body *asm.Body) bool {
+	lookUps := body.Count(func(line *asm.Line) bool { return line.Kind == asm.Instruction && line.Pin != 0 })
+	return lookUps > 1 && r.Registers(body) > arch.Registers-2
 }
 
 // vectorCode writes one body. Temps that a conditional write joins share a variable.

@@ -68,12 +68,17 @@ func TestExamplesAndRoundingPoints(t *testing.T) {
 	inBothDialects(t, verify.Options{Brief: true, Formats: []arch.Format{arch.FP32}}, all...)
 }
 
-func TestLookUps(t *testing.T) {
+func TestLookUpsIntegersAndThreeOperands(t *testing.T) {
 	three, six := [3]LinePiece{{Slope: 0.25}, {Slope: 0.25}, {Intercept: 0.5}}, [6]LinePiece{{Slope: 1}, {Slope: -3, Intercept: 4}, 5: {Intercept: 7}}
 	var all []*Kernel
 	for name, body := range map[string]any{
 		"lut_sigmoid": func(x Float) Float { return Add(LUT3(x, three), 0.5) },
 		"lut_gelu":    func(x Float) Float { return Add(LUT6(x, six), Mul(x, 0.5)) },
+		"two_tables":  func(x Float) Float { return Add(LUT6(x, six), LUT3(Mul(x, 3), three)) },
+		"lerp":        func(a, b, weight Float) Float { return Mad(Sub(b, a), weight, a) },
+		"not_int32":   func(a Int) Int { return Invert(a) },
+		"add_uint16":  func(a, b Uint16) Uint16 { return IAdd(a.Int, b.Int).AsUint16() },
+		"shift":       func(a Uint32, n Count) Uint32 { return Shift(a.Int, n.And(31).Int()).AsUint32() },
 	} {
 		all = append(all, Define(Kernel{Name: name, Body: body}))
 	}
