@@ -31,6 +31,8 @@ type Verdict struct {
 	Failures []Failure
 	// Unchecked names each kernel, format and domain about which the contracts promise nothing.
 	Unchecked []string
+	// Inputs adds up each routine's largest sweep. The domains of its bounds may overlap, and no input is to count twice.
+	Inputs uint64
 }
 
 // A Figure is what was measured on the domain of one bound.
@@ -50,7 +52,7 @@ func (f Figure) String() string {
 		found += fmt.Sprintf(", %.3g absolute and %.3g relative", f.MaxAbs, f.MaxRel)
 	}
 	return fmt.Sprintf("%s, %v: at most %s (promised: %s), and %d wrong classes, in %d %s cases",
-		f.Routine.ID(), f.Bound.Domain(), found, f.Bound.Limits(), f.WrongClasses, f.Cases, f.Coverage)
+		f.Routine.ID(), f.Bound.Domain(), found, f.Bound.Promise(), f.WrongClasses, f.Cases, f.Coverage)
 }
 
 // The kinds of Failure.
@@ -96,6 +98,7 @@ func Check(ctx context.Context, kernels []*compile.Kernel, effort Effort) (Verdi
 			verdict.Failures = append(verdict.Failures, declarationFailures(k)...)
 		}
 		verdict.add(part)
+		verdict.Inputs += part.Inputs
 	}
 	return verdict, nil
 }
@@ -118,6 +121,9 @@ func checkRoutine(ctx context.Context, r *compile.Routine, effort Effort) Verdic
 		if boundProblem(r.Kernel, bound) == "" {
 			verdict.add(checkBound(ctx, r, bound, effort, ran))
 		}
+	}
+	for _, figure := range verdict.Figures {
+		verdict.Inputs = max(verdict.Inputs, figure.Cases)
 	}
 	if len(bounds) > 0 && len(verdict.Figures) == len(bounds) && flow.endless == nil {
 		verdict.Failures = append(verdict.Failures, flow.unrun(ran.ran)...)

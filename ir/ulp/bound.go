@@ -75,13 +75,25 @@ func (b Bound) Limits() string {
 			parts = append(parts, BitsOf(limit).String()+[]string{" ULP", " absolute", " relative"}[i])
 		}
 	}
-	switch {
-	case b.CorrectlyRounded:
+	if b.CorrectlyRounded {
 		return "correctly rounded"
-	case !b.LimitsError():
-		return "monotonic"
 	}
 	return cmp.Or(strings.Join(parts, " or "), "exact")
+}
+
+// Promise is Limits, and then any direction and any freedom in the sign of zero.
+func (b Bound) Promise() string {
+	var parts []string
+	if b.LimitsError() {
+		parts = append(parts, b.Limits())
+	}
+	if b.Monotonic != 0 {
+		parts = append(parts, map[Direction]string{Rising: "rising", Falling: "falling"}[b.Monotonic])
+	}
+	if b.EitherZero {
+		parts = append(parts, "either zero")
+	}
+	return strings.Join(parts, ", ")
 }
 
 // AppliesTo says whether b binds a kernel built for dst.

@@ -1,9 +1,15 @@
+// Package change works out what an edit does to kernels: to their contracts, symbols and figures, and to the bits of their results.
+//
+// The earlier revision is another program. It is sent [Trials], adds inputs that are aimed from its own
+// kernels, and answers with a [Snapshot]. The work tree's kernels then run on the same inputs.
 package change
 
 import (
+	"context"
 	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/report"
@@ -15,6 +21,10 @@ type Change struct {
 	Commit   string        `json:"commit"`
 	Before   report.Report `json:"before"`
 	After    report.Report `json:"after"`
+	// Broken lists the promises that the work tree does not keep, as far as the report's quick sweep shows.
+	Broken []string `json:"broken_contracts"`
+	// Symbols lists what a caller of the earlier headers no longer finds as it was.
+	Symbols []SymbolChange `json:"symbols"`
 	// BitsChanged says that some input gives another result.
 	BitsChanged bool `json:"bits_changed"`
 	// Bits compares the revision with the work tree, for each routine that both have.
@@ -50,17 +60,45 @@ type Example struct {
 	input ulp.Point
 }
 
-// New compares two snapshots of the same trials.
-func New(before, after *Snapshot, trials Trials) *Change {
-	c := &Change{Before: before.Report, After: after.Report, Chips: betweenChips(after, trials), ChipsBefore: betweenChips(before, trials)}
-	for _, routine := range routinesOf(after) {
-		if old, ok := before.Runs[routine]; ok {
-			comparison := compare(routine, trials[anyChip(routine)], old, after.Runs[routine])
-			comparison.SameOperations = old.Operations == after.Runs[routine].Operations && comparison.differing() == 0
+// Since compares kernels, on so many inputs for each routine, with the revision that earlier questions.
+func Since(ctx context.Context, kernels []*compile.Kernel, samples uint64, earlier func(Trials) (*Snapshot, error)) (*Change, error) {
+	trials := newTrials(compile.Routines(kernels), samples)
+	if err := trials.aim(ctx, compile.Routines(kernels)); err != nil {
+		return nil, err
+	}
+	before, err := earlier(trials)
+	if err != nil {
+		return nil, err
+	}
+	if before.Trials != nil {
+		trials = before.Trials
+	}
+	after, err := take(ctx, kernels, trials)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range compile.Routines(kernels) {
+		trials[trialOf(report.Name(r.ID()))].signature = r.Program.Signature // which does not survive the exchange
+	}
+	c := &Change{
+		Before: before.Report, After: after.Report, Broken: after.broken, Symbols: compareSymbols(before.Symbols, after.Symbols),
+		Chips: betweenChips(after, trials), ChipsBefore: betweenChips(before, trials),
+	}
+	for _, now := range routinesOf(after) {
+		for _, old := range routinesOf(before) {
+			// A body that has begun, or ceased, to depend on a template parameter is compared for each value of it.
+			if trialOf(old) != trialOf(now) || old.Chip != now.Chip || !ir.Variant(old.Variant).Agrees(ir.Variant(now.Variant)) {
+				continue
+			}
+			comparison := compare(now, trials[trialOf(now)], before.Runs[old], after.Runs[now])
+			if len(old.Variant) > len(now.Variant) {
+				comparison.Variant = old.Variant
+			}
+			comparison.SameOperations = before.Runs[old].Operations == after.Runs[now].Operations && comparison.differing() == 0
 			c.Bits, c.BitsChanged = append(c.Bits, comparison), c.BitsChanged || comparison.differing() > 0
 		}
 	}
-	return c
+	return c, nil
 }
 
 func routinesOf(s *Snapshot) []report.Routine {
@@ -76,7 +114,9 @@ func betweenChips(s *Snapshot, trials Trials) (comparisons []Comparison) {
 		second := first
 		second.Chip = arch.Blackhole.Name
 		if first.Chip == arch.WormholeB0.Name && s.Runs[second].Results != nil {
-			comparisons = append(comparisons, compare(anyChip(first), trials[anyChip(first)], s.Runs[first], s.Runs[second]))
+			both := first
+			both.Chip = ""
+			comparisons = append(comparisons, compare(both, trials[trialOf(first)], s.Runs[first], s.Runs[second]))
 		}
 	}
 	return comparisons
@@ -84,9 +124,9 @@ func betweenChips(s *Snapshot, trials Trials) (comparisons []Comparison) {
 
 func (c Comparison) differing() int { return c.Values + c.Encodings }
 
-func compare(routine report.Routine, trial Trial, first, second Run) Comparison {
+func compare(routine report.Routine, trial *Trial, first, second Run) Comparison {
 	c := Comparison{Routine: routine, Exhaustive: trial.Exhaustive, signature: trial.signature}
-	if len(first.Results) != len(second.Results) {
+	if first.Results == nil || len(first.Results) != len(second.Results) {
 		return c
 	}
 	widest := int64(-1)

@@ -11,7 +11,10 @@ import (
 	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
-const arrow = " → "
+const (
+	arrow     = " → "
+	maxBroken = 8 // so that the rest still shows on a first screen
+)
 
 // Markdown describes the change for a pull request.
 func (c *Change) Markdown() string {
@@ -28,7 +31,18 @@ func (c *Change) Markdown() string {
 		}
 	}
 	var text strings.Builder
-	fmt.Fprintf(&text, "## Kernel changes since %s (%s)\n\n- %s\n", table.Escape(c.Revision), c.Commit, c.verdict())
+	fmt.Fprintf(&text, "## Kernel changes since %s (%s)\n\n", table.Escape(c.Revision), c.Commit)
+	for i, broken := range c.Broken {
+		if i == maxBroken {
+			fmt.Fprintf(&text, "- **%d more broken promises**, which `sfpugen check` lists.\n", len(c.Broken)-i)
+			break
+		}
+		fmt.Fprintf(&text, "- **Contract broken:** %s\n", table.Escape(broken))
+	}
+	for _, symbol := range c.Symbols {
+		fmt.Fprintf(&text, "- %s\n", symbol.markdown())
+	}
+	fmt.Fprintf(&text, "- %s\n", c.verdict())
 	if changed != nil {
 		fmt.Fprintf(&text, "- Changed: %s.\n", strings.Join(changed, ", "))
 	}

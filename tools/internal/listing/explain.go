@@ -10,7 +10,6 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/naming"
-	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/regalloc"
 )
@@ -19,7 +18,7 @@ import (
 type Request struct {
 	Kernel   *dsl.Kernel
 	Function *dsl.Function // nil for the entry point
-	Targets  []dsl.Target  // each stands for all of its variants
+	Targets  []dsl.Target  // each stands for the variants that agree with it
 	Options  compile.Options
 
 	IR bool
@@ -41,33 +40,26 @@ type Explanation struct {
 
 // Explain builds the kernel for each target that it has a body for.
 func Explain(ctx context.Context, r Request) (*Explanation, error) {
-	e, formats := &Explanation{Version: 1, Kernel: r.Kernel.Name}, r.Kernel.Signature().Formats()
+	e := &Explanation{Version: 1, Kernel: r.Kernel.Name}
 	if r.Function != nil {
 		e.Function = r.Function.Name
 	}
-	targets := slices.DeleteFunc(slices.Clone(r.Targets), func(t dsl.Target) bool {
-		return !slices.Contains(formats, t.Dst) || r.Function != nil && !r.Function.Dst.Admits(t.Dst)
-	})
-	if len(targets) == 0 {
-		targets = r.Targets // which the DSL refuses, with the reason
-	}
+	targets, err := compile.Targets(r.Kernel, r.Function, r.Targets)
 	for _, target := range targets {
-		programs, err := r.Kernel.BuildAll(target)
-		for _, program := range programs {
-			if err == nil && (r.Function == nil || program.Variant.AllFalse()) {
-				err = errors.Join(ctx.Err(), e.add(r, program))
-			}
-		}
-		if err != nil {
+		if err := errors.Join(ctx.Err(), e.add(r, target)); err != nil {
 			return nil, err
 		}
 	}
-	return e, nil
+	return e, err
 }
 
-func (e *Explanation) add(r Request, program *ir.Program) error {
+func (e *Explanation) add(r Request, target dsl.Target) error {
 	if r.Input == nil && !r.IR {
-		return e.addSchedules(r, dsl.Target{Chip: program.Chip, Dst: program.Dst, Variant: program.Variant})
+		return e.addSchedules(r, target)
+	}
+	program, err := r.Kernel.Build(target)
+	if err != nil {
+		return err
 	}
 	naming.Apply(program, r.Options.Sources)
 	if r.IR {

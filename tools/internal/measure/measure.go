@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
@@ -19,7 +18,7 @@ import (
 // DefaultSamples is the most inputs that a Plan tries unless told.
 const DefaultSamples = 20_000_000
 
-// A Plan says which inputs to try. At most one of Samples, Exhaustive, Edges and Cases is set.
+// A Plan says which inputs to try, and how. At most one of Samples, Exhaustive, Edges and Cases is set.
 type Plan struct {
 	Domain            ulp.Domain
 	Samples, Seed     uint64
@@ -27,50 +26,24 @@ type Plan struct {
 	Cases             string // the path of a file
 	Shard             ulp.Shard
 	Profile           bool // collect what a plot needs
-}
 
-// An Entrant is a kernel or a hand-written header, built for one chip and format.
-type Entrant struct {
-	ulp.Subject
-	// Cycles is per row, for any scalars, and zero if it has no limit. CyclesAt is for given ones.
-	Cycles    float64
-	CyclesAt  func(scalars []uint32) (float64, error)
-	Toolchain string // what compiled it, for a hand-written header
-	Explain   string // the command that traces it, up to its -arch flag
-}
-
-// price gives the cycles of the slowest among a few listed scalars, or else Cycles.
-func (e Entrant) price(d ulp.Domain) (slowest float64, err error) {
-	const most = 64
-	operands, listed := len(e.Signature.Operands), ulp.Domain{}
-	for input := range e.Numbers() {
-		if *listed.Of(input) = *d.Of(input); input < operands {
-			*listed.Of(input) = ulp.Only(0)
-		}
-	}
-	if size, err := ulp.Exhaustive(listed).Size(e.Subject); err != nil || size > most || len(e.Signature.Scalars) == 0 {
-		return e.Cycles, nil
-	}
-	calls, err := ulp.Exhaustive(listed).Batches(e.Subject)
-	for _, in := range calls {
-		cycles, err := e.CyclesAt(slices.Concat(in[operands:]...))
-		if err != nil {
-			return 0, err
-		}
-		slowest = max(slowest, cycles)
-	}
-	return slowest, err
+	Bounds   []ulp.Bound // in place of those of the first source's contract
+	Portable bool        // interpret in plain Go
+	Wide     bool        // give a vFloat function fp32 operands whatever Dst is
 }
 
 // A Contest is an entrant, perhaps followed by the one that it is compared with, and their inputs.
 type Contest struct {
-	Entrants []Entrant
+	entrants []entrant
 
 	inputs ulp.Inputs
 	size   uint64
 	domain ulp.Domain
 	source string // the digest of a file of cases
 }
+
+// Subject describes what the contest measures first.
+func (c Contest) Subject() ulp.Subject { return c.entrants[0].Subject }
 
 // Assign gives each contest its inputs. It leaves out those for which a file has no rows.
 func (p *Plan) Assign(contests []Contest) (assigned []Contest, err error) {
@@ -82,9 +55,9 @@ func (p *Plan) Assign(contests []Contest) (assigned []Contest, err error) {
 	}
 	var rows casefile.Selection
 	for _, c := range contests {
-		subject := c.Entrants[0].Subject
-		for i := range c.Entrants {
-			c.Entrants[i].NewGuide = subject.NewGuide // so that all are aimed at the same inputs
+		subject := c.Subject()
+		for i := range c.entrants {
+			c.entrants[i].NewGuide = subject.NewGuide // so that all are aimed at the same inputs
 		}
 		c.inputs, c.domain = p.inputs(), p.Domain
 		if file != nil {
@@ -96,14 +69,14 @@ func (p *Plan) Assign(contests []Contest) (assigned []Contest, err error) {
 			c.inputs, c.domain, c.source = ulp.Listed(rows.Name, rows.Cases), rows.Domain, file.Digest
 		}
 		if c.size, err = c.inputs.Size(subject); errors.Is(err, ulp.ErrTooMany) {
-			return nil, fmt.Errorf("%s, %v: %w: choose exponents with -y, narrow -x, or use -samples", subject.Name, subject.Dst, err)
+			return nil, fmt.Errorf("%s, %v: %w: choose exponents with -y, narrow the other inputs, or use -samples", subject.Name, subject.Dst, err)
 		} else if err != nil {
 			return nil, err
 		}
 		assigned = append(assigned, c)
 	}
 	if len(assigned) == 0 {
-		return nil, fmt.Errorf("no row is for %s in the chosen formats: nothing is left of %s", contests[0].Entrants[0].Op(), rows.Name)
+		return nil, fmt.Errorf("no row is for %s in the chosen formats: nothing is left of %s", contests[0].Subject().Op(), rows.Name)
 	}
 	return assigned, nil
 }
@@ -124,14 +97,14 @@ func (p *Plan) inputs() ulp.Inputs {
 func (p *Plan) Run(ctx context.Context, contests []Contest, log io.Writer) (reports []*accuracy.Report, err error) {
 	var total uint64
 	for _, c := range contests {
-		total += c.size * uint64(len(c.Entrants)) / uint64(max(p.Shard.Count, 1))
+		total += c.size * uint64(len(c.entrants)) / uint64(max(p.Shard.Count, 1))
 	}
 	meter := progress.Start(log, total)
 	defer meter.Stop()
 	reports = make([]*accuracy.Report, len(contests))
 	for i, c := range contests {
 		slot := &reports[i]
-		for _, e := range c.Entrants {
+		for _, e := range c.entrants {
 			if *slot, err = p.sweep(ctx, e, c, meter); err != nil {
 				return nil, err
 			}
@@ -141,7 +114,7 @@ func (p *Plan) Run(ctx context.Context, contests []Contest, log io.Writer) (repo
 	return reports, nil
 }
 
-func (p *Plan) sweep(ctx context.Context, e Entrant, c Contest, meter *progress.Meter) (_ *accuracy.Report, err error) {
+func (p *Plan) sweep(ctx context.Context, e entrant, c Contest, meter *progress.Meter) (_ *accuracy.Report, err error) {
 	options := ulp.Options{Shard: p.Shard, Progress: &meter.Done}
 	if p.Profile {
 		if options.Profile, err = ulp.NewProfile(e.Subject, c.domain); err != nil {
@@ -153,7 +126,7 @@ func (p *Plan) sweep(ctx context.Context, e Entrant, c Contest, meter *progress.
 		return nil, err
 	}
 	target := accuracy.TargetOf(e.Subject)
-	target.Explain, target.Toolchain = e.Explain, e.Toolchain
+	target.Explain, target.Toolchain = e.explain, e.toolchain
 	if target.CyclesPerRow, err = e.price(p.Domain); err != nil {
 		return nil, err
 	}

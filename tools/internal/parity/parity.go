@@ -83,15 +83,16 @@ type Formula struct {
 
 // A Result says how two sides differ. Results differ if their bits do, but all NaNs are alike.
 type Result struct {
-	Chip   string    `json:"arch"`
-	Dst    string    `json:"dst"`
-	A      Formula   `json:"a"`
-	B      Formula   `json:"b"`
-	Y      *ulp.Bits `json:"y,omitempty"`
-	With   string    `json:"with,omitempty"` // the inputs after x
-	Inputs string    `json:"inputs"`
-	Cases  int       `json:"cases"`
-	Differ int       `json:"differ"`
+	Chip    string     `json:"arch"`
+	Dst     string     `json:"dst"`
+	Variant ir.Variant `json:"variant,omitempty"`
+	A       Formula    `json:"a"`
+	B       Formula    `json:"b"`
+	Y       *ulp.Bits  `json:"y,omitempty"`
+	With    string     `json:"with,omitempty"` // the inputs after x
+	Inputs  string     `json:"inputs"`
+	Cases   int        `json:"cases"`
+	Differ  int        `json:"differ"`
 	// NotFinite counts the differences that involve an infinity or a NaN. The largest ones leave those out.
 	NotFinite       int       `json:"not_finite"`
 	Largest         *Largest  `json:"largest,omitempty"`
@@ -128,7 +129,7 @@ func (c Comparison) Run(ctx context.Context) (*Result, error) {
 	for m := range ulp.Mismatches(a.Signature.Result, [][]uint32{inputs}, fromA, fromB) {
 		differing = append(differing, Example{ulp.Bits(m.Input[0]), ulp.Bits(m.First), ulp.Bits(m.Second), a.Numbers()[0], a.Signature.Result})
 	}
-	r := &Result{Chip: c.Target.Chip.Name, Dst: c.Target.Dst.String(), A: a.formula, B: b.formula, Inputs: description, Cases: len(inputs)}
+	r := &Result{Chip: c.Target.Chip.Name, Dst: c.Target.Dst.String(), Variant: c.Target.Variant, A: a.formula, B: b.formula, Inputs: description, Cases: len(inputs)}
 	if numbers := a.Numbers(); len(numbers) > 1 {
 		r.Y = new(ulp.Bits(a.others[1]))
 		_, r.With, _ = strings.Cut(a.others.Describe(numbers), ", ")
@@ -188,7 +189,7 @@ func (c Comparison) prepare(side Side) (*runnable, error) {
 			}
 		}
 	}
-	body, _ := program.Choose(r.others[len(program.Operands)])
+	body, _ := program.Choose(r.others[len(program.Operands):][:len(program.Scalars)]...)
 	r.formula = Formula{side.String(), expression(program, program.Bodies[body], c.Options.Sources)}
 	return r, nil
 }

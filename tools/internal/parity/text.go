@@ -16,7 +16,8 @@ func (r *Result) String() string {
 	row := func(label, format string, args ...any) {
 		fmt.Fprintf(&text, "  %-9s %s\n", label, fmt.Sprintf(format, args...))
 	}
-	fmt.Fprintf(&text, "%s against %s on %s, %s: %d of %d inputs differ\n", r.A.Name, r.B.Name, r.Chip, r.Dst, r.Differ, r.Cases)
+	target := strings.TrimSuffix(fmt.Sprintf("%s, %s, %s", r.Chip, r.Dst, r.Variant), ", ")
+	fmt.Fprintf(&text, "%s against %s on %s: %d of %d inputs differ\n", r.A.Name, r.B.Name, target, r.Differ, r.Cases)
 	row("a", "%s", strings.Join(r.A.abridged(r.B), "\n            "))
 	row("b", "%s", strings.Join(r.B.abridged(r.A), "\n            "))
 	if r.With != "" {

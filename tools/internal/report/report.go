@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -47,6 +48,7 @@ type Accuracy struct {
 	Routine
 	Domain   string   `json:"domain"`
 	Bound    ulp.Real `json:"bound"`
+	Limits   string   `json:"limits,omitempty"` // what the bound promises, unless that is just so many ULPs
 	MaxULP   ulp.Real `json:"max_ulp"`
 	Wrong    uint64   `json:"wrong_classes"`
 	Cases    uint64   `json:"cases"`
@@ -72,8 +74,12 @@ func Of(ctx context.Context, kernels []*compile.Kernel) (r Report, _ []contract.
 		}
 	}
 	for _, f := range verdict.Figures {
+		limits := f.Bound.Promise()
+		if limits == (ulp.Bound{MaxULP: f.Bound.MaxULP}).Promise() && f.Bound.MaxULP > 0 {
+			limits = ""
+		}
 		r.Accuracies = append(r.Accuracies, Accuracy{
-			Routine: Name(f.Routine.ID()), Domain: f.Bound.Domain().String(), Bound: ulp.Real(f.Bound.MaxULP),
+			Routine: Name(f.Routine.ID()), Domain: f.Bound.Domain().String(), Bound: ulp.Real(f.Bound.MaxULP), Limits: limits,
 			MaxULP: ulp.Real(f.MaxULP), Wrong: f.WrongClasses, Cases: f.Cases, Coverage: f.Coverage,
 		})
 	}
@@ -134,7 +140,7 @@ func (a Accuracy) Figures() []string {
 	if a.MaxULP >= 1e6 {
 		maxULP = fmt.Sprintf("%.3g", float64(a.MaxULP))
 	}
-	return []string{a.Domain, fmt.Sprint(float64(a.Bound)), maxULP, fmt.Sprint(a.Wrong), fmt.Sprintf("%d, %s", a.Cases, a.Coverage)}
+	return []string{a.Domain, cmp.Or(a.Limits, fmt.Sprint(float64(a.Bound))), maxULP, fmt.Sprint(a.Wrong), fmt.Sprintf("%d, %s", a.Cases, a.Coverage)}
 }
 
 const method = `# Kernel report

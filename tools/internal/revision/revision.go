@@ -116,3 +116,23 @@ func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
+
+// Patterns moves the package patterns that are folders into the copy, and drops those that it lacks.
+func (r *Revision) Patterns(patterns []string) (moved []string) {
+	for _, pattern := range patterns {
+		dir, _ := strings.CutSuffix(pattern, "/...")
+		if !exists(dir) {
+			moved = append(moved, pattern) // an import path
+			continue
+		}
+		wildcard := pattern[len(dir):]
+		if strings.HasSuffix(dir, ".go") {
+			dir = filepath.Dir(dir)
+		}
+		dir, _ = filepath.Abs(dir) // the current folder has just been found
+		if dir = r.Path(dir); exists(dir) {
+			moved = append(moved, dir+wildcard)
+		}
+	}
+	return moved
+}

@@ -5,14 +5,12 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/dsl/contract"
+	"github.com/sfpugen/sfpugen/tools/internal/check"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
-	"github.com/sfpugen/sfpugen/tools/internal/report"
 )
 
 func checkCommand() command {
@@ -20,6 +18,7 @@ func checkCommand() command {
 		name: "check", args: "[PKG...]", summary: "for CI: check budgets, contracts and the generated files",
 		details: `It lists every kernel that is over its register or cycle budget or breaks its accuracy contract, and every
 generated file that is stale, hand-edited, missing or orphaned, with a diff and the command that mends it.
+A branch that no bound covers and a loop that does not end are failures too. It names all that it did not check.
 It changes nothing. On GitHub Actions it also annotates the lines.`,
 		examples: []string{"check", "check ./kernels", "check -o out ./...", "check -no-files -json ./kernels"},
 		setup: func(flags *flag.FlagSet) runner {
@@ -88,29 +87,24 @@ func (c *checking) gather(ctx context.Context, s *session, args []string, result
 	if err != nil {
 		return err
 	}
-	kernels, compileErr := u.compile(out.chips, dialects[out.Dialect])
-	result.Kernels, result.Failures = u.names(), s.withStaleTables(u, args, s.failuresOf(compileErr))
-
-	verdict, err := contract.Check(ctx, inFormats(kernels, c.targets.formats), contract.Thorough)
-	if err != nil {
-		return err
-	}
-	result.Failures = append(result.Failures, s.breaches(verdict.Failures, out.module, args)...)
-	for _, left := range slices.Concat(leftOut(arch.Chips, out.chips), leftOut(arch.Formats, c.targets.formats)) {
-		result.Unchecked = append(result.Unchecked, "every kernel: "+left+", which this run leaves out")
-	}
-	result.Unchecked = append(result.Unchecked, verdict.Unchecked...)
-	for _, figure := range verdict.Figures {
-		result.Inputs += figure.Cases
+	request := check.Request{
+		Kernels: u.kernels, Options: compile.Options{Sources: u.sources, Dialect: dialects[out.Dialect]}, Chips: out.chips, Formats: c.targets.formats,
 	}
 	// Away from any module, the built-in kernels have no folder unless one was generated.
-	_, absent := os.Stat(out.Dir)
-	if *c.noFiles || absent != nil && !out.given && !out.module.own && len(args) == 0 {
-		return nil
+	if _, absent := os.Stat(out.Dir); !*c.noFiles && (absent == nil || out.given || out.module.own || len(args) > 0) {
+		request.Folder, result.Folder = &out.Folder, out.Dir
 	}
-	result.Folder = out.Dir
-	failures, err := out.check(ctx, u, kernels, compileErr == nil)
-	result.Failures = append(result.Failures, failures...)
+	found, err := check.Run(ctx, request)
+	result.Kernels, result.Inputs, result.Unchecked = u.names(), found.Inputs, append(result.Unchecked, found.Unchecked...)
+	result.Failures = append(append(result.Failures, s.failuresOf(found.Unbuilt)...), s.breaches(found.Failures, out.module, args)...)
+	for _, d := range found.Differences {
+		result.Failures = append(result.Failures, out.failure(d))
+	}
+	if found.OtherPackages != nil {
+		result.Failures = append(result.Failures, failure{Kind: "folder", Message: fmt.Sprintf(
+			"%s holds the output for %s, which this call leaves out: include it, name another folder with -o, or pass -no-files",
+			out.Dir, strings.Join(found.OtherPackages, " and "))})
+	}
 	return err
 }
 
@@ -128,24 +122,6 @@ func (c *checking) output(args []string, u *suite) (*output, error) {
 	return out, nil
 }
 
-func leftOut[T comparable](all, chosen []T) (names []string) {
-	for _, one := range all {
-		if !slices.Contains(chosen, one) {
-			names = append(names, fmt.Sprint(one))
-		}
-	}
-	return names
-}
-
-func inFormats(kernels []*compile.Kernel, formats []arch.Format) []*compile.Kernel {
-	narrowed := make([]*compile.Kernel, len(kernels))
-	for i, k := range kernels {
-		narrowed[i] = new(*k)
-		narrowed[i].Routines = slices.DeleteFunc(slices.Clone(k.Routines), func(r *compile.Routine) bool { return !slices.Contains(formats, r.Program.Dst) })
-	}
-	return narrowed
-}
-
 func (r *checkResult) print(s *session) {
 	s.printFailures(r.Failures)
 	for _, gap := range r.Unchecked {
@@ -160,52 +136,6 @@ func (r *checkResult) print(s *session) {
 		files = r.Folder + " is up to date"
 	}
 	fmt.Fprintf(s.stdout, "ok: %s within budget and contract on %d inputs; %s\n", plural(len(r.Kernels), "kernel"), r.Inputs, files)
-}
-
-// check compares the folder with the kernels. If some are not sound, or it
-// is asked about one chip of two, it compares only the headers that it can make.
-func (o *output) check(ctx context.Context, u *suite, kernels []*compile.Kernel, sound bool) ([]failure, error) {
-	if others := o.OtherPackages(); len(others) > 0 {
-		if !sound {
-			return nil, nil
-		}
-		return []failure{{Kind: "folder", Message: fmt.Sprintf(
-			"%s holds the output for %s, which this call leaves out: include it, name another folder with -o, or pass -no-files",
-			o.Dir, strings.Join(others, " and "))}}, nil
-	}
-	headers, err := folder.Headers(inWholeHeaders(u, kernels))
-	if err != nil {
-		return nil, err
-	}
-	differences, err := o.Compare(headers)
-	if err == nil && sound && len(o.OtherChips()) == 0 {
-		figures, _, reportErr := report.Of(ctx, kernels)
-		if reportErr != nil {
-			return nil, reportErr
-		}
-		differences, err = o.CompareWhole(headers, figures.File())
-	}
-	var failures []failure
-	for _, d := range differences {
-		// The manifest follows from the other files, so it is only worth a word when it alone is wrong.
-		if d.Path != folder.ManifestName || d.Kept || len(differences) == 1 {
-			failures = append(failures, o.failure(d))
-		}
-	}
-	return failures, err
-}
-
-// inWholeHeaders leaves out the kernels that share a header with one that did not compile.
-func inWholeHeaders(u *suite, kernels []*compile.Kernel) []*compile.Kernel {
-	return slices.DeleteFunc(slices.Clone(kernels), func(k *compile.Kernel) bool {
-		for _, sibling := range u.kernels {
-			compiled := func(other *compile.Kernel) bool { return other.Decl == sibling && other.Chip == k.Chip }
-			if sibling.Header.File == k.Decl.Header.File && !slices.ContainsFunc(kernels, compiled) {
-				return true
-			}
-		}
-		return false
-	})
 }
 
 func (o *output) failure(d folder.Difference) failure {

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -88,8 +89,25 @@ func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)
 // errFailed ends a command that has reported a failed check.
 var errFailed error = exitStatus(exitFailed)
 
+// A watchedWriter remembers its first error, so that no command has to check each line that it prints.
+type watchedWriter struct {
+	io.Writer
+	err error
+}
+
+func (w *watchedWriter) Write(text []byte) (n int, err error) {
+	n, err = w.Writer.Write(text)
+	w.err = cmp.Or(w.err, err)
+	return n, err
+}
+
 func (s *session) run(ctx context.Context) int {
+	stdout := &watchedWriter{Writer: s.stdout}
+	s.stdout = stdout
 	err := s.dispatch(ctx)
+	if stdout.err != nil && ctx.Err() == nil {
+		err = fmt.Errorf("cannot write to standard output: %w", stdout.err)
+	}
 	if status, reported := errors.AsType[exitStatus](err); reported {
 		return int(status)
 	}

@@ -5,9 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/internal/change"
@@ -22,8 +19,8 @@ func diffCommand() command {
 	return command{
 		name: "diff", args: "REV [PKG...]", summary: "say in Markdown what has changed since a git revision",
 		details: `It builds the kernels at REV in a temporary folder, with the sfpugen that REV requires, and runs them and
-the work tree's on the same inputs. It shows registers, cycles, size and accuracy before and after,
-whether any result bit changed, and where the two chips disagree.`,
+the work tree's on the same inputs. It leads with any broken contract and any C++ symbol that callers would miss.
+Then it shows whether any result bit changed; registers, cycles, size and accuracy before and after; and where the chips disagree.`,
 		examples: []string{"diff origin/main ./kernels", "diff HEAD~1", "diff -samples 4000000 -json HEAD ./..."},
 		setup: func(flags *flag.FlagSet) runner {
 			d := &diffing{
@@ -66,21 +63,17 @@ func (d *diffing) run(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	kernels = inFormats(kernels, d.targets.formats)
-	trials, err := change.NewTrials(compile.Routines(kernels), *d.samples)
+	c, err := change.Since(ctx, compile.InFormats(kernels, d.targets.formats), *d.samples, func(trials change.Trials) (*change.Snapshot, error) {
+		before, err := d.earlier(ctx, rev, m, args[1:], trials)
+		if err != nil {
+			// Its positions are in a folder that is gone, so it is passed on as text.
+			err = fmt.Errorf("at %s: %v", args[0], err)
+		}
+		return before, err
+	})
 	if err != nil {
 		return err
 	}
-	after, err := change.Take(ctx, kernels, trials)
-	if err != nil {
-		return err
-	}
-	before, err := d.earlier(ctx, rev, m, args[1:], trials)
-	if err != nil {
-		// Its positions are in a folder that is gone, so it is passed on as text.
-		return fmt.Errorf("at %s: %v", args[0], err)
-	}
-	c := change.New(before, after, trials)
 	c.Revision, c.Commit = args[0], rev.Commit
 	if *d.json {
 		return s.printJSON(struct {
@@ -103,7 +96,7 @@ func (d *diffing) earlier(ctx context.Context, rev *revision.Revision, m module,
 	if err != nil {
 		return nil, err
 	}
-	if patterns = patternsAt(rev, patterns); root == "" || patterns == nil {
+	if patterns = rev.Patterns(patterns); root == "" || patterns == nil {
 		return snapshot, nil
 	}
 	program, err := loader.Build(ctx, root, patterns)
@@ -114,39 +107,6 @@ func (d *diffing) earlier(ctx context.Context, rev *revision.Revision, m module,
 	}
 	defer program.Remove()
 
-	file := program.Scratch("exchange")
-	if err := change.Save(file, trials); err != nil {
-		return nil, err
-	}
-	var log strings.Builder
-	status, err := program.Run(ctx, append([]string{snapshotCommand().name, file}, d.targets.args()...), &log, &log)
-	if err == nil && status != exitOK {
-		err = errors.New(strings.TrimPrefix(strings.TrimSpace(log.String()), "sfpugen: "))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return snapshot, change.Load(file, snapshot)
-}
-
-// patternsAt moves the patterns that are folders into the revision's copy, and drops those that it lacks.
-func patternsAt(rev *revision.Revision, patterns []string) (moved []string) {
-	for _, pattern := range patterns {
-		dir, wildcard := strings.CutSuffix(pattern, "/...")
-		if _, err := os.Stat(dir); err != nil {
-			moved = append(moved, pattern) // an import path
-			continue
-		}
-		if strings.HasSuffix(dir, ".go") {
-			dir = filepath.Dir(dir)
-		}
-		dir, _ = filepath.Abs(dir) // Stat has just found the current folder
-		dir = rev.Path(dir)
-		if _, err := os.Stat(dir); err == nil && wildcard {
-			moved = append(moved, dir+"/...")
-		} else if err == nil {
-			moved = append(moved, dir)
-		}
-	}
-	return moved
+	other := change.Program{Scratch: program.Scratch, Patterns: patterns, Flags: d.targets.args(), Run: program.Run}
+	return other.Ask(ctx, trials)
 }

@@ -27,7 +27,7 @@ budget it shows, or draws, the order that came nearest to fitting.`,
 			"explain exp2 -header my_exp2.h -toolchain ~/tt-metal -x 0.5",
 		},
 		setup: func(flags *flag.FlagSet) runner {
-			e := &explanation{targets: addTargetFlags(flags), json: addJSONFlag(flags)}
+			e := &explanation{targets: addVariantFlags(flags), json: addJSONFlag(flags)}
 			e.values = addValueFlags(flags, "trace this `value` of %s through the kernel: a decimal or hex float, a 0x bit pattern, inf or nan")
 			flags.StringVar(&e.function, "function", "", "explain the vFloat function of this `name`, and not the entry point")
 			flags.StringVar(&e.branch, "branch", "", "only the branch with this `label`")
@@ -95,7 +95,7 @@ func (e *explanation) validate() (err error) {
 		return usagef("the picture is SVG: give -svg a name that ends in .svg, not %q", e.svg)
 	}
 	e.symbol, err = functionNamed(e.kernel, e.function, e.targets.formats)
-	return err
+	return cmp.Or(err, e.targets.suit(e.kernel))
 }
 
 func (e *explanation) traced() bool { return *e.values != valueFlags{} }

@@ -5,10 +5,12 @@ import (
 	"flag"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/ir"
 )
 
 // parseFlags takes flags from anywhere before a "--", and returns the other arguments.
@@ -50,10 +52,11 @@ func isSet(flags *flag.FlagSet, name string) (set bool) {
 
 func addJSONFlag(flags *flag.FlagSet) *bool { return flags.Bool("json", false, "print JSON") }
 
-// targetFlags holds the chips and formats that -arch and -dst choose: by default, all.
+// targetFlags holds the chips and formats that -arch and -dst choose, and any -variant: by default, all.
 type targetFlags struct {
 	chips   []*arch.Chip
 	formats []arch.Format
+	variant ir.Variant
 }
 
 // addArchFlag declares -arch alone.
@@ -78,6 +81,38 @@ func addTargetFlags(flags *flag.FlagSet) *targetFlags {
 	return t
 }
 
+// addVariantFlags declares -arch, -dst and -variant.
+func addVariantFlags(flags *flag.FlagSet) *targetFlags {
+	t := addTargetFlags(flags)
+	flags.Func("variant", "only these `values` of template parameters, as in APPROXIMATION_MODE=true (default all)", func(text string) error {
+		for setting := range strings.SplitSeq(text, ",") {
+			name, word, _ := strings.Cut(setting, "=")
+			value, err := strconv.ParseBool(strings.TrimSpace(word))
+			if err != nil {
+				return errors.New("give NAME=true or NAME=false, with commas between several")
+			}
+			t.variant = t.variant.With(strings.TrimSpace(name), value)
+		}
+		return nil
+	})
+	return t
+}
+
+// suit refuses a choice that leaves nothing of a kernel, or names a parameter that it lacks.
+func (t *targetFlags) suit(k *dsl.Kernel) error {
+	for _, name := range t.variant.Params() {
+		if name == dsl.FP32Dst.Name {
+			return usagef("-variant: choose %s with -dst", name)
+		} else if !k.Entry.Takes(dsl.Flag(name)) {
+			return usagef("-variant: %s has no template parameter %s", k.Entry.Name, name)
+		}
+	}
+	if held := k.Signature().Formats(); len(held) > 0 && len(t.formats) == 1 && !slices.Contains(held, t.formats[0]) {
+		return usagef("the integers of %s need a Dst as wide as %s: leave out -dst", k.Name, held[0])
+	}
+	return nil
+}
+
 // args spells the choice as flags.
 func (t *targetFlags) args() (args []string) {
 	if len(t.chips) == 1 {
@@ -94,7 +129,7 @@ func (t *targetFlags) targets() []dsl.Target {
 	var targets []dsl.Target
 	for _, chip := range t.chips {
 		for _, format := range t.formats {
-			targets = append(targets, dsl.Target{Chip: chip, Dst: format})
+			targets = append(targets, dsl.Target{Chip: chip, Dst: format, Variant: t.variant})
 		}
 	}
 	return targets

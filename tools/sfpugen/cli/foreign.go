@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/foreign"
 )
@@ -61,24 +62,40 @@ func (h *headerFlags) model(ctx context.Context, s *session, k *dsl.Kernel) (*ds
 	return k, err
 }
 
-// compile builds the header for one target. k is the kernel that the command named, or nil.
-func (h *headerFlags) compile(ctx context.Context, s *session, k *dsl.Kernel, target dsl.Target) (*foreign.Kernel, error) {
-	k, err := h.model(ctx, s, k)
+// source finds the header's model and toolchain. named is the kernel that the command's arguments name, or nil.
+func (h *headerFlags) source(ctx context.Context, s *session, named *dsl.Kernel, args []string) (measure.Source, error) {
+	model, err := h.model(ctx, s, named)
 	if err != nil {
-		return nil, err
+		return measure.Source{}, err
 	}
-	if h.Tools == nil {
-		found, err := findToolchains(*h.toolchains)
-		if err != nil {
-			return nil, err
+	found, err := findToolchains(*h.toolchains)
+	if err != nil {
+		return measure.Source{}, err
+	}
+	h.Tools, h.IncludeDirs = found[0], *h.includes
+	explain := append([]string{"explain"}, args...)
+	repeat := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				explain = append(explain, flag, value)
+			}
 		}
-		h.Tools, h.IncludeDirs = found[0], *h.includes
 	}
-	compiled, err := h.Compile(ctx, k, target)
+	repeat("-header", h.Path)
+	repeat("-like", h.like)
+	repeat("-init", h.Init)
+	repeat("-call", h.Call)
+	repeat("-I", *h.includes...)
+	repeat("-toolchain", *h.toolchains...)
+	return measure.Source{Kernel: model, Header: &h.Header, Explain: currentModule().commandLine(explain...)}, nil
+}
+
+// blameHeaderFlag makes a header that does not exist a wrong call.
+func blameHeaderFlag(err error) error {
 	if errors.Is(err, foreign.ErrNoHeader) {
-		return nil, usagef("-header: %v", err)
+		return usagef("-header: %v", err)
 	}
-	return compiled, err
+	return err
 }
 
 // explainHeader is explain for a hand-written header, whose values have registers but no names.
@@ -93,17 +110,22 @@ func (e *explanation) explainHeader(ctx context.Context, s *session, args []stri
 	if e.ir || e.function+e.branch+e.svg != "" {
 		return usagef("-ir, -function, -branch and -svg need the kernel's IR, which a hand-written header does not have")
 	}
-	if e.kernel, err = h.model(ctx, s, named); err != nil {
+	source, err := h.source(ctx, s, named, args)
+	if e.kernel = source.Kernel; err != nil {
 		return err
 	}
 	if err := e.validate(); err != nil {
 		return err
 	}
+	targets, err := source.Targets(e.targets.targets())
+	if err != nil {
+		return err
+	}
 	var listings []foreign.Listing
-	for _, target := range e.targets.targets() {
-		compiled, err := h.compile(ctx, s, named, target)
+	for _, target := range targets {
+		compiled, err := h.Compile(ctx, e.kernel, target)
 		if err != nil {
-			return err
+			return blameHeaderFlag(err)
 		}
 		var input []uint32
 		if e.traced() {

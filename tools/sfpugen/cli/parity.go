@@ -27,7 +27,7 @@ Finding a difference is not a failure: the exit status is 0.`,
 			"parity my_exp2 my_exp2_fast ./kernels -x -4:4",
 		},
 		setup: func(flags *flag.FlagSet) runner {
-			p := &parityCall{flags: flags, targets: addTargetFlags(flags), json: addJSONFlag(flags)}
+			p := &parityCall{flags: flags, targets: addVariantFlags(flags), json: addJSONFlag(flags)}
 			flags.StringVar(&p.without, "without", "", "leave out only the rounding point of this `name`")
 			p.values = addValueFlags(flags, "the `value` of %s; for x, a range LO:HI, points LO:HI:N, or a list (default all)")
 			return p.run
@@ -120,32 +120,20 @@ func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]par
 		return nil, err
 	}
 	inputs, _ := p.values.domain(subject)
-	var comparisons []parity.Comparison
-	var points []string
-	for _, target := range p.targets.targets() {
-		c := parity.Comparison{A: parity.Side{Kernel: k}, B: parity.Side{Kernel: other}, Target: target, Inputs: inputs, Options: loaded.options()}
-		if other != nil {
-			comparisons = append(comparisons, c)
-			continue
-		}
-		program, err := k.Build(target)
-		if err != nil {
-			return nil, err
-		}
-		for _, point := range program.RoundingPoints {
-			if points = append(points, point); p.without == "" || p.without == point {
-				c.B = parity.Side{Kernel: k, Without: point}
-				comparisons = append(comparisons, c)
-			}
-		}
+	if err := p.targets.suit(k); err != nil {
+		return nil, err
 	}
-	switch slices.Sort(points); {
-	case comparisons != nil:
-		return comparisons, nil
+	c := parity.Comparison{A: parity.Side{Kernel: k}, B: parity.Side{Kernel: other}, Inputs: inputs, Options: loaded.options()}
+	comparisons, err := c.Expand(p.targets.targets())
+	switch points := parity.Points(comparisons); {
+	case err != nil:
+		return nil, err
 	case points == nil:
 		return nil, usagef("%s names no rounding point: name one with dsl.NarrowAt, or give a second kernel to compare it with", k.Name)
+	case p.without != "" && !slices.Contains(points, p.without):
+		return nil, usagef("%s has no rounding point %q: %s", k.Name, p.without, suggest(p.without, points))
 	}
-	return nil, usagef("%s has no rounding point %q: %s", k.Name, p.without, suggest(p.without, slices.Compact(points)))
+	return slices.DeleteFunc(comparisons, func(c parity.Comparison) bool { return p.without != "" && c.B.Without != p.without }), nil
 }
 
 func (p *parityCall) control() (comparisons []parity.Comparison, err error) {

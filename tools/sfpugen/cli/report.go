@@ -24,6 +24,9 @@ func explainArgs(r *compile.Routine, input *ulp.Outcome) []string {
 	if r.Symbol != nil {
 		args = append(args, "-function", r.Symbol.Name)
 	}
+	if r.Program.Variant != "" && r.Symbol == nil {
+		args = append(args, "-variant", string(r.Program.Variant))
+	}
 	if input != nil {
 		args = append(args, input.Input().Flags(r.Program.Inputs())...)
 	}

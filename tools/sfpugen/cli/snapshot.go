@@ -12,16 +12,12 @@ import (
 // It replaces the trials in a file with the answers. Help does not list it.
 func snapshotCommand() command {
 	return command{
-		name: "internal-snapshot", args: "FILE",
+		name: change.Command, args: "FILE",
 		setup: func(flags *flag.FlagSet) runner {
 			targets := addTargetFlags(flags)
 			return func(ctx context.Context, s *session, args []string) error {
 				if len(args) != 1 || s.linked == nil {
 					return usagef("this command is only for sfpugen diff to call")
-				}
-				var trials change.Trials
-				if err := change.Load(args[0], &trials); err != nil {
-					return err
 				}
 				u, err := s.linkedSuite()
 				if err != nil {
@@ -31,11 +27,7 @@ func snapshotCommand() command {
 				if err != nil {
 					return err
 				}
-				snapshot, err := change.Take(ctx, inFormats(kernels, targets.formats), trials)
-				if err != nil {
-					return err
-				}
-				return change.Save(args[0], snapshot)
+				return change.Answer(ctx, compile.InFormats(kernels, targets.formats), args[0])
 			}
 		},
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -17,11 +18,13 @@ import (
 func ulpCommand() command {
 	return command{
 		name: "ulp", args: "KERNEL [PKG...]", summary: "measure a kernel's accuracy on the bit-exact interpreter",
-		details: `It tries every input if there are at most 20 million, and otherwise that many: the edge grid, exact cases,
-aimed samples and a local search. Wrong NaNs, infinities, zeros and signs are counted apart from the error.
+		details: `It tries every input if there are at most 20 million, and otherwise that many: the places where the kernel or its
+reference changes course, the edge grid, exact cases, aimed samples and a local search.
+Wrong NaNs, infinities, zeros and signs are counted apart from the error.
 It fails if the kernel breaks its contract, or misses a result that -cases expects. Ctrl-C prints what it has.
 
--x and -y take a range LO:HI, a list A,B,C, or N points as LO:HI:N or LO:HI:logN.
+-x, -y, -z and so on stand for the parameters of the kernel's body, in order.
+Each takes a range LO:HI, a list A,B,C, or N points as LO:HI:N or LO:HI:logN.
 Numbers are decimals, hex floats, inf, nan, or bit patterns such as 0x3f800000.`,
 		examples: []string{
 			"ulp exp2 -arch blackhole -dst fp32 -exhaustive",
@@ -34,7 +37,7 @@ Numbers are decimals, hex floats, inf, nan, or bit patterns such as 0x3f800000.`
 			"ulp -merge shard*.json",
 		},
 		setup: func(flags *flag.FlagSet) runner {
-			m := &measurement{flags: flags, kernels: addEntrantFlags(flags), inputs: addInputFlags(flags), json: addJSONFlag(flags)}
+			m := &measurement{flags: flags, kernels: addSourceFlags(flags), inputs: addInputFlags(flags), json: addJSONFlag(flags)}
 			flags.StringVar(&m.plot, "plot", "", "draw the error against x, and over x and y, in this .svg or .png `file`")
 			flags.IntVar(&m.worst, "worst", 3, fmt.Sprintf("how many `inputs` of each kind to list, up to %d", ulp.Kept))
 			flags.Func("shard", "run only part `I/N` of the inputs, from 1/N to N/N", m.parseShard)
@@ -47,7 +50,7 @@ Numbers are decimals, hex floats, inf, nan, or bit patterns such as 0x3f800000.`
 // A measurement is one run of the ulp command.
 type measurement struct {
 	flags   *flag.FlagSet
-	kernels *entrantFlags
+	kernels *sourceFlags
 	inputs  *inputFlags
 	json    *bool
 	plot    string
@@ -62,12 +65,16 @@ func (m *measurement) run(ctx context.Context, s *session, args []string) error 
 	if m.merge {
 		return m.mergeShards(s, args)
 	}
-	contests, err := m.kernels.contests(ctx, s, args)
+	sources, err := m.kernels.sources(ctx, s, args)
 	if err != nil {
 		return err
 	}
 	plan := &m.inputs.Plan
-	if plan.Domain, err = m.inputs.values.domain(contests[0].Entrants[0].Subject); err != nil {
+	contests, err := plan.Contests(ctx, m.kernels.targets.targets(), sources...)
+	if err != nil {
+		return blameHeaderFlag(err)
+	}
+	if plan.Domain, err = m.inputs.values.domain(contests[0].Subject()); err != nil {
 		return err
 	}
 	if contests, err = plan.Assign(contests); err != nil {
@@ -86,6 +93,9 @@ func (m *measurement) run(ctx context.Context, s *session, args []string) error 
 func (m *measurement) validate() error {
 	if m.worst < 0 || m.worst > ulp.Kept {
 		return fmt.Errorf("-worst is %d: give 0 to %d", m.worst, ulp.Kept)
+	}
+	if k := m.kernels; m.inputs.Wide && (k.function == "" || k.against != "" || k.header.given()) {
+		return errors.New("-fp32-operands is for -function alone: entry points read their operands from Dst")
 	}
 	if m.plot != "" {
 		if info, err := os.Stat(filepath.Dir(m.plot)); err != nil || !info.IsDir() {

@@ -152,6 +152,8 @@ func TestULPNamesAWrongCall(t *testing.T) {
 		"exp2 -fp32-operands":              "is for -function",
 		"exp2 -cases missing.csv":          "missing.csv",
 		"exp2 -cases a.csv -x 1":           "leave out -x and -y",
+		"exp2 -variant FAST=true":          "has no template parameter FAST",
+		"exp2 -variant FAST":               "give NAME=true or NAME=false",
 		"-merge":                           "name the shards' files",
 		"-merge -dst bf16 a.json":          "leave out -dst",
 		"exp2 -function _sfpu_exp2_bf16__": "did you mean _sfpu_exp2_bf16_?",

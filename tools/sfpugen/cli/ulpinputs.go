@@ -55,7 +55,7 @@ func (v *valueFlags) single(s ulp.Subject, first int) (p ulp.Point, err error) {
 	return p, err
 }
 
-// inputFlags choose the inputs of the ulp command.
+// inputFlags fill in the plan of the ulp command.
 type inputFlags struct {
 	measure.Plan
 	values *valueFlags
@@ -71,6 +71,16 @@ func addInputFlags(flags *flag.FlagSet) *inputFlags {
 	flags.BoolVar(&in.Exhaustive, "exhaustive", false, "try every input; two fp32 operands need -x or -y to narrow them")
 	flags.BoolVar(&in.Edges, "edges", false, "try only the grid of edge operands")
 	flags.StringVar(&in.Cases, "cases", "", "try the rows of this CSV or TSV `file`, with columns x, y, expected, op and dtype")
+	flags.BoolVar(&in.Wide, "fp32-operands", false, "give -function fp32 operands even when Dst is bf16, as a caller may")
+	flags.BoolVar(&in.Portable, "portable", false, "interpret in plain Go, without vector instructions")
+	flags.Func("max-ulp", "hold the kernel to this `bound` on all inputs, in place of its contract", func(text string) error {
+		bound, err := strconv.ParseFloat(text, 64)
+		if err != nil || !(bound >= 0) || math.IsInf(bound, 0) {
+			return errors.New("give a number of ULPs, such as 0.75")
+		}
+		in.Bounds = []ulp.Bound{{MaxULP: bound}}
+		return nil
+	})
 	return in
 }
 
