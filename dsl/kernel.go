@@ -3,7 +3,6 @@ package dsl
 import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
 // The Dst formats.
@@ -112,17 +111,4 @@ func Define(k Kernel) *Kernel {
 	}
 	k.NoProgrammable = k.NoProgrammable || k.NoInit
 	return &k
-}
-
-// Shape says what the kernel takes.
-func (k *Kernel) Shape() ulp.Shape {
-	switch k.Body.(type) {
-	case func(x, y Float) Float:
-		return ulp.Binary
-	case func(Float, Scalar) Float:
-		return ulp.WithScalar
-	case func(Float, Count) Float:
-		return ulp.WithCount
-	}
-	return ulp.Unary
 }

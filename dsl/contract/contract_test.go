@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"math"
-	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
@@ -28,8 +28,13 @@ func compiled(t *testing.T, chips []*arch.Chip, kernels ...*Kernel) []*compile.K
 // check runs on Blackhole, whose multiply-add keeps the sign of zero.
 func check(t *testing.T, k Kernel) contract.Verdict {
 	t.Helper()
+	return checkWith(t, k, contract.Quick)
+}
+
+func checkWith(t *testing.T, k Kernel, effort contract.Effort) contract.Verdict {
+	t.Helper()
 	k.Name = "k"
-	verdict, err := contract.Check(t.Context(), compiled(t, []*arch.Chip{arch.Blackhole}, Define(k)), contract.Quick)
+	verdict, err := contract.Check(t.Context(), compiled(t, []*arch.Chip{arch.Blackhole}, Define(k)), effort)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -40,7 +45,7 @@ func check(t *testing.T, k Kernel) contract.Verdict {
 func expect(t *testing.T, verdict contract.Verdict, patterns ...string) {
 	t.Helper()
 	if !slices.EqualFunc(verdict.Failures, patterns, func(f contract.Failure, pattern string) bool {
-		return regexp.MustCompile(pattern).MatchString(f.Message) && filepath.Base(f.Pos.File) == "contract_test.go"
+		return regexp.MustCompile(pattern).MatchString(f.Message) && strings.HasSuffix(f.Pos.File, "_test.go")
 	}) {
 		t.Errorf("want failures like %q, got:", patterns)
 		for _, failure := range verdict.Failures {
@@ -120,6 +125,9 @@ func TestEachBranchIsHeldToItsBudgetAndTried(t *testing.T) {
 func TestPromisesThatCannotBeCheckedFail(t *testing.T) {
 	for pattern, promises := range map[string]Contract{
 		"set Contract.Reference":              {Accuracy: []Bound{{MaxULP: 1}}},
+		"has a Reference but no bound":        {Reference: ulp.Exp2},
+		"has MaxRel -1":                       {Reference: ulp.Exp2, Accuracy: []Bound{{MaxRel: -1}}},
+		`has When "FAST=true"`:                {Reference: ulp.Exp2, Accuracy: []Bound{{When: "FAST=true", MaxULP: 1}}},
 		"has MaxULP NaN":                      {Reference: ulp.Exp2, Accuracy: []Bound{{MaxULP: math.NaN()}}},
 		`Accuracy\[0\].* of x is reversed`:    {Reference: ulp.Exp2, Accuracy: []Bound{{X: Range{Lo: 1}, MaxULP: 1}}},
 		"has no operand y":                    {Reference: ulp.Exp2, Accuracy: []Bound{{Y: Range{Hi: 1}, MaxULP: 1}}},

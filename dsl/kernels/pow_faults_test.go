@@ -48,7 +48,7 @@ func TestPowOfSmallIntegersIsExact(t *testing.T) {
 
 func TestPowOfLargeBasesIsAccurate(t *testing.T) {
 	forEachPow(t, func(t *testing.T, pow ulp.Subject) {
-		sweepPow(t, pow, ulp.Within(ulp.Domain{X: between(1e3, 1e9), Y: between(1, 4)}, 1<<16, 1))
+		sweepPow(t, pow, ulp.Sampled(ulp.Domain{X: between(1e3, 1e9), Y: between(1, 4)}, 1<<16, 1))
 	})
 }
 

@@ -76,6 +76,6 @@ func TestPowExp2KeepsItsBudget(t *testing.T) {
 				return func(in [][]uint32, out []uint32) error { return e.Run([][]uint32{in[0]}, out) }
 			},
 			Bounds: []ulp.Bound{{MaxULP: 0.7}},
-		}, ulp.Within(ulp.Domain{X: between(0x1p-10, 6)}, 1<<22, 1))
+		}, ulp.Sampled(ulp.Domain{X: between(0x1p-10, 6)}, 1<<22, 1))
 	}
 }

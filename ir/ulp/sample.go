@@ -18,9 +18,6 @@ const DefaultSeed = 1
 //   - [Aimed] samples.
 func Sampled(d Domain, n, seed uint64) Inputs { return sampled(d, n, seed, true) }
 
-// Within is another name for Sampled.
-func Within(d Domain, n, seed uint64) Inputs { return Sampled(d, n, seed) }
-
 // Aimed is n different seeded samples of a domain, placed where kernels tend to fail.
 // The last eighth of each chunk is a local search around its worst cases.
 func Aimed(d Domain, n, seed uint64) Inputs { return sampled(d, n, seed, false) }
