@@ -103,5 +103,5 @@ func (p *proving) routines(ctx context.Context, s *session, args []string) ([]*c
 		u = newSuite(chosen, u.sources, u.packages)
 	}
 	kernels, err := u.compile(p.targets.chips, compile.TTI)
-	return compile.Routines(inFormats(kernels, p.targets.formats)), err
+	return compile.Routines(compile.InFormats(kernels, p.targets.formats)), err
 }
