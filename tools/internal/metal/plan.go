@@ -90,6 +90,9 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 // Overlay gives the texts that the tree's files will have, by path from its root.
 func (p *Plan) Overlay() map[string]string { return p.overlay }
 
+// Originals gives, in the same way, the texts that the tree's files had before any install.
+func (p *Plan) Originals() (map[string]string, error) { return p.baseOverlay(false) }
+
 func (p *Plan) progress(stage string) {
 	if p.request.Progress != nil {
 		p.request.Progress(stage)

@@ -44,7 +44,7 @@ func TestScalarsReachEveryBranch(t *testing.T) {
 	}
 	run := func() string {
 		report, err := verify.Run(t.Context(), compiled, verify.Options{
-			Toolchains: []*toolchain.Toolchain{tools}, Headers: []verify.Headers{headers}, Formats: []arch.Format{arch.FP32}, Samples: 64,
+			Toolchains: []*toolchain.Toolchain{tools}, Headers: []verify.Headers{headers}, Formats: []arch.Format{arch.FP32}, Samples: 64, WithoutAPI: true,
 		})
 		var out strings.Builder
 		if err != nil || report.WriteText(&out) != nil {

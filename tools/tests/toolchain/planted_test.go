@@ -35,6 +35,7 @@ func verdict(t *testing.T, compiled []*compile.Kernel, headers verify.Headers, d
 	t.Helper()
 	report, err := verify.Run(t.Context(), compiled, verify.Options{
 		Toolchains: []*toolchain.Toolchain{toolchaintest.Toolchain(t)}, Headers: []verify.Headers{headers}, Formats: []arch.Format{dst}, Samples: 64,
+		WithoutAPI: compiled[0].Decl.Name != kernels.Exp2.Name, // the one op of the tree among these tests' kernels
 	})
 	var out strings.Builder
 	if err != nil || report.WriteText(&out) != nil || report.OK == strings.Contains(out.String(), "FAIL") {
@@ -77,7 +78,7 @@ func TestConstantThatUpstreamLeavesAloneFails(t *testing.T) {
 		return x
 	}
 	compiled, headers := built(t, &greedy)
-	requireAll(t, verdict(t, compiled, headers, arch.BF16), `FAIL calculate_exp2.*state: in exp2_tile\(0\): the init changes L12`, "1 of 2 builds")
+	requireAll(t, verdict(t, compiled, headers, arch.BF16), `FAIL calculate_exp2.*state: in exp2_tile\S*\(in0\): the init changes L12`, "1 of 2 builds")
 }
 
 func TestTruncatedSquareFails(t *testing.T) {

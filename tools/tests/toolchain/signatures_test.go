@@ -51,7 +51,7 @@ var signatures = []struct {
 }
 
 func TestEverySignature(t *testing.T) {
-	options := verify.Options{Toolchains: []*toolchain.Toolchain{toolchaintest.Toolchain(t)}, Samples: 256}
+	options := verify.Options{Toolchains: []*toolchain.Toolchain{toolchaintest.Toolchain(t)}, Samples: 256, WithoutAPI: true}
 	var declared []*dsl.Kernel
 	for i, s := range signatures {
 		s.kernel.Name, s.kernel.Header.File = fmt.Sprint("kind", i), "kinds.h"

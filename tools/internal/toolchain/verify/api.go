@@ -4,21 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/compute"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
-
-// apiNames has the compute API's header and function for each entry point that replaces one of tt-metal's.
-var apiNames = map[string][2]string{
-	"calculate_sfpu_binary_pow":       {"api/compute/eltwise_binary_sfpu.h", "power_binary_tile"},
-	"calculate_unary_power":           {"", "power_tile"},
-	"calculate_unary_power_iterative": {"", "power_iterative_tile"},
-	"calculate_exp2":                  {"", "exp2_tile"},
-}
 
 // An apiOp is a call of the compute API, and what the tree's own kernel does in it.
 type apiOp struct {
@@ -27,100 +17,118 @@ type apiOp struct {
 	upstream probe.Stream
 }
 
-// entitled cuts what a kernel declares down to what the tree's own op overwrites.
+// entitled turns what a kernel declares into what it may overwrite in place of the tree's op.
+// The init is often still the tree's, so it may do all that the tree's does.
 func (o *apiOp) entitled(init, call probe.Shared) (probe.Shared, probe.Shared) {
 	theirs := o.upstream.Init.Effects().Writes
-	init.Registers &= theirs.Registers
+	theirs.Registers &= probe.Programmable | init.Registers
 	if o.upstream.Call.Effects().Writes.Replay == 0 {
 		call.Replay = 0
 	}
-	return init, call
+	return theirs, call
 }
 
 // apiTrials calls the entry point as ttnn does, with constants, and as other kernels do, with run-time values.
-func (s *symbol) apiTrials() []trial {
-	names, replaces := apiNames[s.kernel.Entry.Name]
-	if !replaces || s.function != nil {
-		return nil
-	}
-	signature, runs := s.program.Signature, s.entryRuns()
-	call := func(args probe.Spelling, tile string, runs []run, priced bool) trial {
-		if signature.InPlace() {
-			args.Tiles = []string{tile}
-		}
-		op := compute.Op{Include: names[0], Init: names[1] + "_init()", Call: names[1] + "(" + strings.Join(append(args.Tiles, args.Scalars...), ", ") + ")"}
-		return trial{name: op.Call, call: probe.Call{Init: op.Init, Rows: probe.TileRows}, dst: s.program.Dst, runs: runs, op: &apiOp{Op: op, priced: priced}}
-	}
+func (s *symbol) apiTrials(call metal.Call) []trial {
+	signature, batches := s.program.Signature, s.apiBatches()
+	usual := run{layout{in: []int{0, 1, 2}[:len(signature.Operands)]}, batches[0]}
+	constants, variables := probe.Constants(signature, usual.args()), probe.Variables(signature)
+	constant, variable := call.Op(slices.Concat(constants.Scalars, constants.Init)...), call.Op(slices.Concat(variables.Scalars, variables.Init)...)
+	name := constant.Call
+	constant.Call = "{ constexpr std::uint32_t in0 = 0, in1 = 1, in2 = 2, out = 0; " + constant.Call + "; }"
+
 	apart := layout{in: []int{3, 1, 0}[:len(signature.Operands)], out: 2}
 	if signature.InPlace() {
 		apart.out = apart.in[0]
 	}
+	whole := probe.Call{Init: constant.Init, Rows: probe.TileRows}
 	return []trial{
-		call(probe.Constants(signature, runs[0].args()), "0", runs[:1], true),
-		call(probe.Variables(signature), "in0", runsOf(apart, s.inputs.brief), false),
+		{name: name, call: whole, dst: s.program.Dst, runs: []run{usual}, op: &apiOp{Op: constant, priced: true}},
+		{name: variable.Call, call: whole, dst: s.program.Dst, runs: runsOf(apart, batches), op: &apiOp{Op: variable}},
 	}
 }
 
-// verifyAPI runs whole tiles through one tree's compute API, for the rows of one chip and format:
-// first with the tree's own kernels, and then with each set of headers in their place.
-func verifyAPI(ctx context.Context, tools *toolchain.Toolchain, column int, symbols []*symbol, options Options) error {
-	var trials []trial
-	var owners []*symbol
+// apiBatches is the brief batches, with the scalars that the compute API takes as bf16 cut to that.
+func (s *symbol) apiBatches() (batches []*batch) {
+	for _, b := range s.inputs.brief {
+		scalars := slices.Clone(b.scalars)
+		for i, argument := range s.kernel.Replaces.Scalars {
+			if argument.BF16 {
+				scalars[i] &^= 0xffff
+			}
+		}
+		batches = append(batches, s.inputs.batch(b.operands, scalars))
+	}
+	return batches
+}
+
+// verifyAPI runs whole tiles through the tree's compute API, for the symbols of one chip and format:
+// first with the tree's own kernels, and then with ours installed.
+func (in *installation) verifyAPI(ctx context.Context, symbols []*symbol) error {
+	chip, dst := symbols[0].program.Chip, symbols[0].program.Dst
+	calls := in.plan.Calls(metal.Setting{Chip: chip, Dst: dst})
+	var checks []check
 	var ops []compute.Op
 	for _, s := range symbols {
-		for _, t := range s.apiTrials() {
-			trials, owners, ops = append(trials, t), append(owners, s), append(ops, t.op.Op)
+		first := slices.IndexFunc(calls, func(c metal.Call) bool { return c.Routine.ID() == s.routine.ID() })
+		if first < 0 {
+			continue
+		}
+		for _, t := range s.apiTrials(calls[first]) {
+			checks = append(checks, check{symbol: s, Result: in.result(s), dialect: in.headers.Dialect, trial: &t})
+			ops = append(ops, t.op.Op)
 		}
 	}
-	if trials == nil {
+	if checks == nil {
 		return nil
 	}
-	chip := symbols[0].program.Chip
-	build := compute.Build{Tools: tools, Chip: chip, Dst: symbols[0].program.Dst}
-	upstream, err := build.Compile(ctx, ops...)
-	for i := 0; i < len(upstream) && err == nil; i++ {
-		trials[i].op.upstream, err = upstream[i].Stream(trials[i].runs[0].args())
-	}
-	if err != nil {
-		return fmt.Errorf("the compute API of %s, before any header is replaced: %w", tools.Tree, err)
-	}
-	matmul, err := matmulInit(ctx, tools, chip)
+	matmul, err := matmulInit(ctx, in.tools, chip)
 	if err != nil {
 		return err
 	}
-	for set, headers := range options.Headers {
-		if build.Overlay, err = headers.overlay(chip, owners); err != nil {
-			return err
+	upstream, upstreamRefusals, err := in.upstream(ctx, compute.Build{Tools: in.tools, Chip: chip, Dst: dst, Overlay: in.before}, ops)
+	if err != nil {
+		return err
+	}
+	compiled, refusals, err := compute.Build{Tools: in.tools, Chip: chip, Dst: dst, Overlay: in.after}.CompileEach(ctx, ops...)
+	if err != nil {
+		return err
+	}
+	for i, c := range checks {
+		refusal := upstreamRefusals[i]
+		if refusal == nil {
+			c.trial.op.upstream, refusal = upstream[i].Stream(c.trial.runs[0].args())
 		}
-		compiled, refusals, err := build.CompileEach(ctx, ops...)
-		if err != nil {
-			return err
-		}
-		for i, s := range owners {
-			c := check{symbol: s, Result: &s.rows[set].Results[column], dialect: headers.Dialect, trial: &trials[i], compiled: compiled[i], matmul: matmul}
-			if c.runAll(ctx, refusals[i]) && c.trial.op.priced {
-				c.priceTile()
-			}
+		if c.compiled, c.matmul = compiled[i], matmul; refusal != nil {
+			c.note("%s was not run, since it fails even with the tree's own kernel: %v", c.trial.name, refusal)
+		} else if c.runAll(ctx, refusals[i]) && c.trial.op.priced {
+			c.priceTile()
 		}
 	}
 	return nil
 }
 
-func (h Headers) overlay(chip *arch.Chip, symbols []*symbol) (overlay map[string]string, err error) {
-	overlay = map[string]string{}
-	for _, s := range slices.Compact(slices.Clone(symbols)) {
-		file := s.kernel.Header.File
-		if overlay[toolchain.KernelFolder(chip.Name)+"/"+file], err = h.text(chip, file); err != nil {
-			return nil, err
-		}
+// upstream compiles the tree's own ops, once for all sets of headers.
+func (in *installation) upstream(ctx context.Context, build compute.Build, ops []compute.Op) ([]*probe.Kernel, []error, error) {
+	type outcome struct {
+		kernels  []*probe.Kernel
+		refusals []error
 	}
-	return overlay, nil
+	key := fmt.Sprint(build.Chip, build.Dst, ops)
+	if known, ok := in.compiled.Load(key); ok {
+		return known.(outcome).kernels, known.(outcome).refusals, nil
+	}
+	kernels, refusals, err := build.CompileEach(ctx, ops...)
+	if err == nil {
+		in.compiled.Store(key, outcome{kernels, refusals})
+	}
+	return kernels, refusals, err
 }
 
 func (c check) priceTile() {
 	if ours, err := c.compiled.Stream(c.trial.runs[0].args()); err == nil {
 		c.Tile = &Tile{
-			Call:     c.trial.op.Call,
+			Call:     c.trial.name,
 			Cycles:   float64(ours.Call.Cycles()) / probe.TileRows,
 			Upstream: float64(c.trial.op.upstream.Call.Cycles()) / probe.TileRows,
 		}

@@ -16,11 +16,13 @@ type Headers struct {
 	Dialect compile.Dialect
 	Texts   map[string]string
 	Dir     string // if Texts is nil
+	// Kernels are those that the headers were written from. Nil stands for the ones that Run is given.
+	Kernels []*compile.Kernel
 }
 
 // Generate writes kernels to memory, in the dialect that they were compiled for.
 func Generate(kernels []*compile.Kernel) (Headers, error) {
-	headers := Headers{Texts: map[string]string{}}
+	headers := Headers{Texts: map[string]string{}, Kernels: kernels}
 	files, err := emit.Headers(kernels)
 	for _, file := range files {
 		headers.Dialect, headers.Texts[file.Path] = file.Kernels[0].Routines[0].Dialect, string(file.Text)

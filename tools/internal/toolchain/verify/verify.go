@@ -39,8 +39,10 @@ type Options struct {
 	Formats    []arch.Format // nil means all
 	Samples    int           // zero means DefaultSamples
 	Seed       uint64
-	// Brief keeps only the few ways of calling that the compiler is likeliest to get wrong, and leaves out the compute API.
+	// Brief keeps only the few ways of calling that the compiler is likeliest to get wrong, and implies WithoutAPI.
 	Brief bool
+	// WithoutAPI leaves out the compute API, which takes seconds to compile.
+	WithoutAPI bool
 }
 
 // A symbol is an entry point or a vFloat function for one chip and format.
@@ -69,11 +71,8 @@ func Run(ctx context.Context, kernels []*compile.Kernel, options Options) (*Repo
 	}
 	sameFile := func(s *symbol) any { return [3]any{s.program.Chip, s.program.Dst, s.kernel.Header.File} }
 	err = forGroups(ctx, symbols, sameFile, func(ctx context.Context, unit []*symbol) error { return verifyHeader(ctx, unit, options) })
-	for column := 0; column < len(options.Toolchains) && err == nil && !options.Brief; column++ {
-		sameTarget := func(s *symbol) any { return [2]any{s.program.Chip, s.program.Dst} }
-		err = forGroups(ctx, symbols, sameTarget, func(ctx context.Context, group []*symbol) error {
-			return verifyAPI(ctx, options.Toolchains[column], column, group, options)
-		})
+	if err == nil && !options.Brief && !options.WithoutAPI {
+		err = verifyInstalled(ctx, kernels, symbols, options)
 	}
 	if err != nil {
 		return nil, err
