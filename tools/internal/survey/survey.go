@@ -222,7 +222,7 @@ func (s sweep) run(ctx context.Context, meter *progress.Meter, profile bool) (_ 
 func reason(err error) string {
 	lines := strings.Split(err.Error(), "\n\t")
 	if _, compiling := errors.AsType[*toolchain.CompileError](err); compiling && len(lines) > 1 {
-		return "it does not compile: " + lines[1]
+		return "it does not compile: " + strings.TrimPrefix(lines[1], toolchain.TreeFolder+"/")
 	}
 	return strings.Join(strings.Fields(err.Error()), " ")
 }
