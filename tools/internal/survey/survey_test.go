@@ -128,12 +128,12 @@ func TestOpsThatCannotRunAreListed(t *testing.T) {
 func TestWrongTables(t *testing.T) {
 	const good = `"name": "a", "call": "f(0)"`
 	for table, want := range map[string]string{
-		``:                                    "ops.json:1: a table of ops is a JSON list",
-		"[\n\n{" + good + `, "refrence": 1}]`: `ops.json:3: unknown field "refrence"`,
-		"[{" + good + "}]":                    "it has no reference",
-		`[{"name": "../a", "call": "f()"}]`:   "its name must be",
-		"[{" + good + `, "reference": "x"}`:   "does not end with ]|unexpected end",
-		"[] []":                               "text after the list",
+		``:                                   "ops.json:1: a table of ops is a JSON list",
+		"[\n\n{" + good + `, "formula": 1}]`: `ops.json:3: unknown field "formula"`,
+		"[{" + good + "}]":                   "it has no reference",
+		`[{"name": "../a", "call": "f()"}]`:  "its name must be",
+		"[{" + good + `, "reference": "x"}`:  "does not end with ]|unexpected end",
+		"[] []":                              "text after the list",
 		"[{" + good + `, "reference": "x"},` + "\n{" + good + `, "reference": "x"}]`: "ops.json:2: there are two ops named a",
 		"[{" + good + `, "reference": "x ^ 2"}]`:                                     `cannot evaluate x \^ 2`,
 		"[{" + good + `, "reference": "pow(x)"}]`:                                    "no function pow of 1 argument",
