@@ -145,9 +145,13 @@ func callers() []ir.Frame {
 	var pcs [64]uintptr
 	frames := runtime.CallersFrames(pcs[:runtime.Callers(2, pcs[:])])
 	var stack []ir.Frame
-	for more := true; more; {
+	for more, inlined := true, false; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
+		if inlined {
+			frame.PC = stack[len(stack)-1].PC // inlined calls on one line may share their own
+		}
+		inlined = frame.Func == nil
 		stack = append(stack, ir.Frame{Pos: ir.Pos{File: frame.File, Line: frame.Line}, Function: frame.Function, PC: frame.PC})
 		if callsBody(stack[len(stack)-1]) {
 			break

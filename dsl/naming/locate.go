@@ -13,13 +13,14 @@ import (
 type locator struct {
 	sources Sources
 	files   map[string]index
-	// rivals lists, in order of appearance, the functions seen making a call from one line.
-	rivals map[site][]string
+	// seen lists, in order of appearance, the program counters of the calls that look alike on one line.
+	seen map[site][]uintptr
 }
 
+// A site is the calls on one line that a frame's names cannot tell apart. It holds the first of them.
 type site struct {
 	ir.Pos
-	callee string
+	first call
 }
 
 // statements returns the author's statements on a stack, outermost first.
@@ -51,18 +52,12 @@ func (l *locator) statement(frame ir.Frame, callee string) *statement {
 	calls = prefer(calls, func(c call) bool { return c.callee == callee })
 	// If no name matches, the call went through a variable.
 	calls = prefer(calls, func(c call) bool { return !token.IsExported(c.callee) })
-	var candidates []*statement
-	for _, c := range calls {
-		if !slices.Contains(candidates, c.in) {
-			candidates = append(candidates, c.in)
-		}
+	// Frames have no column, but calls on one line run in the order of the index.
+	at := site{frame.Pos, calls[0]}
+	if !slices.Contains(l.seen[at], frame.PC) {
+		l.seen[at] = append(l.seen[at], frame.PC)
 	}
-	// Frames have no column. Closures on one line run in the order in which they are written.
-	at := site{frame.Pos, callee}
-	if !slices.Contains(l.rivals[at], frame.Function) {
-		l.rivals[at] = append(l.rivals[at], frame.Function)
-	}
-	return candidates[slices.Index(l.rivals[at], frame.Function)%len(candidates)]
+	return calls[slices.Index(l.seen[at], frame.PC)%len(calls)].in
 }
 
 var closureName = regexp.MustCompile(`\.func\d`)

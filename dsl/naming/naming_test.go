@@ -60,6 +60,16 @@ func looping(x dsl.Float, count dsl.Count) dsl.Float {
 	return product
 }
 
+func severalOnALine(x dsl.Float) dsl.Float {
+	count, a, b := len("ab"), dsl.Abs(x), dsl.Neg(x)
+	for range count {
+		a, b = dsl.Mul(a, dsl.Mul(b, b)), dsl.Mul(a, b)
+	}
+	c, d := x, x
+	dsl.If(dsl.Negative(x), func() { dsl.Assign(&c, dsl.Abs(a)); dsl.Assign(&d, dsl.Abs(b)) })
+	return dsl.Mul(c, d)
+}
+
 func keep(body any) any { return body }
 
 func throughVariable(step func(dsl.Float) dsl.Float) any {
@@ -103,6 +113,7 @@ func TestNames(t *testing.T) {
 		"tuples":      {tuples, "x head tail err_1 err_2 err_3 err_4 err_5 err b a c d both_1 hi lo result"},
 		"conditional": {conditional, "x x_negative u (once) x_not v result"},
 		"looping":     {looping, "x count left product product_2 trips_1 product_3"},
+		"several":     {severalOnALine, "x a b a_2 a_3 b_2 a_4 a_5 b_3 x_negative c_1 c d_1 d result"},
 		"variable":    {throughVariable(dsl.Abs), "z result"},
 		"one line":    {func(z dsl.Float) dsl.Float { return dsl.Abs(z) }, "z result"},
 	} {

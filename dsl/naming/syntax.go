@@ -1,9 +1,12 @@
 package naming
 
 import (
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -39,9 +42,10 @@ type function struct {
 type call struct {
 	callee string
 	in     *statement
+	end    token.Pos
 }
 
-// An index lists a file's calls by the line that the runtime reports for them.
+// An index lists a file's calls by the line that the runtime reports for them, in the order in which they run.
 type index map[int][]call
 
 var indexes sync.Map // source text to func() index
@@ -77,6 +81,9 @@ func parse(text string) index {
 		}
 	}
 	ast.Walk(visitor{indexer: x}, syntax)
+	for _, calls := range x.calls {
+		slices.SortFunc(calls, func(a, b call) int { return cmp.Compare(a.end, b.end) })
+	}
 	return x.calls
 }
 
@@ -99,17 +106,41 @@ func (v visitor) Visit(node ast.Node) ast.Visitor {
 		v.function.literal = true
 	case *ast.ValueSpec, ast.Stmt:
 		v.statement = v.describe(n)
+		if names, values := assignments(n); v.statement != nil && len(values) > 1 && len(values) == len(names) {
+			v.walkApart(names, values)
+			return nil
+		}
 	case *ast.BasicLit:
 		if v.statement != nil && (n.Kind == token.INT || n.Kind == token.FLOAT) {
 			v.statement.literals = append(v.statement.literals, n)
 		}
 	case *ast.CallExpr:
-		if v.statement != nil {
+		if v.statement != nil && types.Universe.Lookup(nameOf(n.Fun)) == nil {
 			line := v.line(n.Lparen)
-			v.calls[line] = append(v.calls[line], call{nameOf(n.Fun), v.statement})
+			v.calls[line] = append(v.calls[line], call{nameOf(n.Fun), v.statement, n.Rparen})
 		}
 	}
 	return v
+}
+
+// walkApart takes "a, b = f(), g()" as one statement for each name.
+func (v visitor) walkApart(names []string, values []ast.Expr) {
+	for i, value := range values {
+		v.statement = &statement{function: v.function, comment: v.statement.comment}
+		v.statement.target(names[i], value)
+		ast.Walk(v, value)
+	}
+}
+
+// assignments returns the two sides of an assignment or a declaration.
+func assignments(node ast.Node) (names []string, values []ast.Expr) {
+	switch n := node.(type) {
+	case *ast.AssignStmt:
+		return namesOf(n.Lhs), n.Rhs
+	case *ast.ValueSpec:
+		return namesOf(n.Names), n.Values
+	}
+	return nil, nil
 }
 
 func newFunction(signature *ast.FuncType) *function {
@@ -145,10 +176,8 @@ func (v visitor) describe(node ast.Node) *statement {
 		}
 	}
 	switch n := node.(type) {
-	case *ast.AssignStmt:
-		s.assign(namesOf(n.Lhs), n.Rhs)
-	case *ast.ValueSpec:
-		s.assign(namesOf(n.Names), n.Values)
+	case *ast.AssignStmt, *ast.ValueSpec:
+		s.assign(assignments(n))
 	case *ast.ReturnStmt:
 		for i, result := range n.Results {
 			if name := nameOf(result); name != "" && len(n.Results) > 1 {

@@ -72,7 +72,7 @@ func (m *Machine) access(in arch.Instr) (int, error) {
 }
 
 func (m *Machine) incrementCounter(in arch.Instr) error {
-	m.advance(AddrMode{Increment: int(in.Imm), FromSaved: in.Mod != 0})
+	m.advance(AddrMode{Increment: int(in.Imm), FromSaved: in.Mod == arch.FromSavedCounter})
 	return nil
 }
 

@@ -8,20 +8,6 @@ import (
 	"github.com/sfpugen/sfpugen/ir/interp/internal/lanes"
 )
 
-// The modes of SFPLOAD and SFPSTORE.
-const (
-	modeDstFormat = 0
-	modeBF16      = 2
-	modeFP32      = 3
-	modeInt32     = 4
-	modeUint16    = 6
-	modeRaw32     = 7
-	modeRawHalves = 9 // the two halves exchanged
-	modeSignedInt = 12
-	modeLowHalf   = 14
-	modeHighHalf  = 15
-)
-
 // Row returns a live view of the Dst row at an even address, as fp32 bits.
 // A bf16 value fills the high half. A row holds zeros until it is written.
 func (m *Machine) Row(addr int) []uint32 {
@@ -46,15 +32,15 @@ func (m *Machine) Written() []int {
 // ClearWritten empties the list that Written returns.
 func (m *Machine) ClearWritten() { clear(m.written[:]) }
 
-// locate returns the address of a load or store, and its mode with modeDstFormat resolved.
+// locate returns the address of a load or store, and its mode with arch.DstFloat resolved.
 func (m *Machine) locate(in arch.Instr) (address int, mode uint8, err error) {
 	mode, needs := in.Mod, 32
 	switch mode {
-	case modeDstFormat:
-		if mode = modeFP32; m.format.Width() == 16 {
-			mode, needs = modeBF16, 16
+	case arch.DstFloat:
+		if mode = arch.DstFP32; m.format.Width() == 16 {
+			mode, needs = arch.DstBF16, 16
 		}
-	case modeBF16, modeUint16, modeLowHalf, modeHighHalf:
+	case arch.DstBF16, arch.DstUint16, arch.DstLowHalf, arch.DstHighHalf:
 		needs = 16
 	}
 	if needs != m.format.Width() || m.format.Dropped() < 32-needs {
@@ -71,16 +57,16 @@ func (m *Machine) load(in arch.Instr) error {
 	}
 	to, row := m.target(in.D), m.Row(address)
 	switch {
-	case mode == modeBF16:
+	case mode == arch.DstBF16:
 		m.write(m.kernels.Bits, operands{D: to, A: row, K: highHalf})
-	case mode == modeSignedInt && m.chip.SignMagnitudeDst:
+	case mode == arch.DstSignMagnitude && m.chip.SignMagnitudeDst:
 		m.write(m.kernels.FlipEncoding, operands{D: to, A: row})
-	case mode == modeHighHalf:
+	case mode == arch.DstHighHalf:
 		m.write(m.kernels.Merge, operands{D: to, A: to, B: m.toDstOrder(row), K: highHalf})
-	case mode == modeLowHalf, mode == modeUint16:
+	case mode == arch.DstLowHalf, mode == arch.DstUint16:
 		raw := m.toDstOrder(row)
 		m.emit(m.kernels.ShiftRight, operands{D: raw, A: raw, K: 16})
-		m.write(m.kernels.Merge, operands{D: to, A: raw, B: to, K: highHalf & maskIf(mode == modeLowHalf)})
+		m.write(m.kernels.Merge, operands{D: to, A: raw, B: to, K: highHalf & maskIf(mode == arch.DstLowHalf)})
 	default:
 		m.move(to, row)
 	}
@@ -96,14 +82,14 @@ func (m *Machine) store(in arch.Instr) error {
 	row, value := m.Row(address), m.regs[in.D]
 	width := highHalf | maskIf(m.format.Width() == 32)
 	switch {
-	case mode == modeBF16, mode == modeFP32:
+	case mode == arch.DstBF16, mode == arch.DstFP32:
 		m.write(m.kernels.Flush, operands{D: row, A: value, K: m.format.Mask()})
-	case mode == modeSignedInt && m.chip.SignMagnitudeDst:
+	case mode == arch.DstSignMagnitude && m.chip.SignMagnitudeDst:
 		m.write(m.kernels.FlipEncoding, operands{D: row, A: value, K: lanes.SignBit})
-	case mode == modeSignedInt, mode == modeInt32:
+	case mode == arch.DstSignMagnitude, mode == arch.DstInt32:
 		m.move(row, value)
 	default:
-		if mode != modeRaw32 && mode != modeHighHalf {
+		if mode != arch.DstRaw32 && mode != arch.DstHighHalf {
 			value = m.rotateField(m.temp(tempZ), value, 0, 32, 16)
 		}
 		m.write(m.kernels.Bits, operands{D: row, A: m.fromDstOrder(value), K: width})

@@ -95,11 +95,10 @@ func (m *Machine) setFlagsByValue(in arch.Instr) error {
 	if !m.predicate.on {
 		return errPredicationOff
 	}
-	const testsZero, inverts = 2, 4
-	if in.Mod&testsZero != 0 {
-		m.test(m.kernels.Equal, operands{A: m.regs[in.C], L: maskIf(in.Mod&inverts == 0)})
+	if in.Mod&arch.IfNonzero != 0 {
+		m.test(m.kernels.Equal, operands{A: m.regs[in.C], L: maskIf(in.Mod&arch.OppositeTest == 0)})
 	} else {
-		m.test(m.kernels.Negative, operands{A: m.regs[in.C], L: maskIf(in.Mod&inverts != 0)})
+		m.test(m.kernels.Negative, operands{A: m.regs[in.C], L: maskIf(in.Mod&arch.OppositeTest != 0)})
 	}
 	return nil
 }
@@ -117,7 +116,7 @@ func (m *Machine) compare(in arch.Instr) error {
 
 func (m *Machine) resetFlags(in arch.Instr) error {
 	m.predicate.flags = nil
-	if in.Mod != 0 {
+	if in.Mod == arch.EnableFromImm {
 		m.predicate.on = in.Imm&1 != 0
 		if in.Imm&2 == 0 {
 			m.predicate.flags = m.pattern(0)

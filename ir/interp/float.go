@@ -16,7 +16,6 @@ func (m *Machine) madKernels() (mad, sum, product lanes.Kernel) {
 }
 
 func (m *Machine) multiplyAdd(in arch.Instr) error {
-	const negatesProduct, negatesAddend = 1, 2
 	if in.A == arch.RegOne {
 		in.A, in.B = in.B, in.A
 	}
@@ -29,7 +28,7 @@ func (m *Machine) multiplyAdd(in arch.Instr) error {
 	}
 	m.write(kernel, operands{
 		D: m.regs[in.D], A: m.regs[in.A], B: m.regs[in.B], C: m.regs[in.C],
-		K: signIf(in.Mod&negatesProduct != 0), L: signIf(in.Mod&negatesAddend != 0),
+		K: signIf(in.Mod&arch.NegateProduct != 0), L: signIf(in.Mod&arch.NegateAddend != 0),
 	})
 	return nil
 }
@@ -101,59 +100,56 @@ func (m *Machine) setField(in arch.Instr, field, value uint32) error {
 }
 
 func (m *Machine) scaleByImmediate(in arch.Instr) error {
-	if in.Mod == 1 {
+	if in.Mod == arch.AddToExponent {
 		return m.unary(m.kernels.AddExponent, in, uint32(in.Imm), 0)
 	}
 	return m.setField(in, lanes.ExponentBits, uint32(in.Imm)<<23)
 }
 
 func (m *Machine) extractExponent(in arch.Instr) error {
-	const keepsBias, invertsFlag = 1, 8
-	m.write(m.kernels.Exponent, operands{D: m.regs[in.D], A: m.regs[in.C], K: lanes.Bias & maskIf(in.Mod&keepsBias == 0)})
-	m.testResult(in, m.kernels.Negative, 0, in.Mod&invertsFlag != 0)
+	m.write(m.kernels.Exponent, operands{D: m.regs[in.D], A: m.regs[in.C], K: lanes.Bias & maskIf(in.Mod&arch.KeepBias == 0)})
+	m.testResult(in, m.kernels.Negative, 0, in.Mod&arch.InvertFlag != 0)
 	return nil
 }
 
 func (m *Machine) extractMantissa(in arch.Instr) error {
-	return m.unary(m.kernels.Bits, in, lanes.MantissaBits, lanes.HiddenBit&maskIf(in.Mod == 0))
+	return m.unary(m.kernels.Bits, in, lanes.MantissaBits, lanes.HiddenBit&maskIf(in.Mod != arch.NoHiddenBit))
 }
 
 func (m *Machine) setExponent(in arch.Instr) error {
-	const immediate, fromExponent = 1, 2
 	switch in.Mod {
-	case immediate:
+	case arch.Immediate:
 		return m.setField(in, lanes.ExponentBits, uint32(in.Imm)<<23)
-	case fromExponent:
+	case arch.ExponentFromVD:
 		return m.binary(m.kernels.Merge, in, lanes.ExponentBits)
 	}
 	return m.binary(m.kernels.SetExponent, in, 0)
 }
 
 func (m *Machine) setMantissa(in arch.Instr) error {
-	if in.Mod == 1 {
+	if in.Mod == arch.Immediate {
 		return m.setField(in, lanes.MantissaBits, 0)
 	}
 	return m.binary(m.kernels.Merge, in, lanes.MantissaBits)
 }
 
 func (m *Machine) setSign(in arch.Instr) error {
-	if in.Mod == 1 {
+	if in.Mod == arch.Immediate {
 		return m.setField(in, lanes.SignBit, signIf(in.Imm != 0))
 	}
 	return m.binary(m.kernels.Merge, in, lanes.SignBit)
 }
 
 func (m *Machine) round(in arch.Instr) error {
-	const toBF16 = 1
-	if in.Mod == toBF16 {
+	if in.Mod == arch.ToBF16 {
 		return m.unary(m.kernels.ToBF16, in, 0, 0)
 	}
-	limits := [...]uint32{2: math.MaxUint8, 3: math.MaxInt8, 6: math.MaxUint16, 7: math.MaxInt16}
-	return m.unary(m.kernels.ToInt, in, limits[in.Mod], signIf(in.Mod&1 != 0))
+	limits := [...]uint32{arch.ToUint8: math.MaxUint8, arch.ToInt8: math.MaxInt8, arch.ToUint16: math.MaxUint16, arch.ToInt16: math.MaxInt16}
+	return m.unary(m.kernels.ToInt, in, limits[in.Mod], signIf(in.Mod == arch.ToInt8 || in.Mod == arch.ToInt16))
 }
 
 func (m *Machine) cast(in arch.Instr) error {
-	if in.Mod == 0 {
+	if in.Mod == arch.Plain {
 		return m.unary(m.kernels.ToFloat, in, 0, 0)
 	}
 	return m.unary(m.kernels.FlipEncoding, in, lanes.SignBit, 0)

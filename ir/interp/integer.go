@@ -26,18 +26,17 @@ func (m *Machine) binary(kernel lanes.Kernel, in arch.Instr, k uint32) error {
 }
 
 func (m *Machine) loadImmediate(in arch.Instr) error {
-	const bf16, fp16, signed, upper, lower = 0, 1, 4, 8, 10
 	value, keep := uint32(in.Imm), uint32(0)
 	switch in.Mod {
-	case bf16:
+	case arch.LoadBF16:
 		value <<= 16
-	case fp16:
+	case arch.LoadFP16:
 		value = lanes.WidenFP16(value)
-	case signed:
+	case arch.LoadSigned:
 		value = uint32(int16(value))
-	case upper:
+	case arch.LoadHighHalf:
 		value, keep = value<<16, lowHalf
-	case lower:
+	case arch.LoadLowHalf:
 		keep = highHalf
 	}
 	if keep == 0 {
@@ -49,11 +48,10 @@ func (m *Machine) loadImmediate(in arch.Instr) error {
 }
 
 func (m *Machine) moveRegister(in arch.Instr) error {
-	const negate, everyLane = 1, 2
 	switch in.Mod {
-	case negate:
+	case arch.MoveNegated:
 		return m.unary(m.kernels.Bits, in, lanes.AllBits, lanes.SignBit)
-	case everyLane:
+	case arch.MoveAllLanes:
 		m.copyAll(m.regs[in.D], m.regs[in.C])
 	default:
 		m.move(m.regs[in.D], m.regs[in.C])
@@ -65,7 +63,7 @@ func (m *Machine) moveRegister(in arch.Instr) error {
 const laneConfig arch.Reg = 15
 
 func (m *Machine) configure(in arch.Instr) error {
-	fromL0 := in.Mod == 0
+	fromL0 := in.Mod == arch.Plain
 	switch {
 	case in.D < arch.RegMinusOne:
 		return errors.New("only L11 to L14 and LaneConfig can be set")
@@ -98,16 +96,15 @@ func (m *Machine) require(in arch.Instr, data []uint32, otherwise string, passes
 }
 
 func (m *Machine) addIntegers(in arch.Instr) error {
-	const immediate, subtract, invertsFlag = 1, 2, 8
 	kernel := m.kernels.Add
 	switch {
-	case in.Mod&immediate != 0:
+	case in.Mod&arch.Immediate != 0:
 		kernel = m.kernels.AddConst
-	case in.Mod&subtract != 0:
+	case in.Mod&arch.Subtract != 0:
 		kernel = m.kernels.Sub
 	}
 	m.write(kernel, operands{D: m.regs[in.D], A: m.regs[in.C], B: m.regs[in.D], K: uint32(signed12(in.Imm))})
-	m.testResult(in, m.kernels.Negative, 0, in.Mod&invertsFlag != 0)
+	m.testResult(in, m.kernels.Negative, 0, in.Mod&arch.InvertFlag != 0)
 	return nil
 }
 
@@ -120,7 +117,7 @@ func (m *Machine) testResult(in arch.Instr, kernel lanes.Kernel, k uint32, inver
 
 func (m *Machine) multiplyIntegers(in arch.Instr) error {
 	kernel := m.kernels.MulLow
-	if in.Mod == 1 {
+	if in.Mod == arch.HighProduct {
 		kernel = m.kernels.MulHigh
 	}
 	m.write(kernel, operands{D: m.regs[in.D], A: m.regs[in.A], B: m.regs[in.B]})
@@ -135,7 +132,7 @@ func (m *Machine) bitwise(in arch.Instr) error {
 	if in.Op == arch.SFPOR {
 		kernel = m.kernels.Or
 	}
-	if in.Mod == 1 {
+	if in.Mod == arch.FromVB {
 		other = in.B
 	}
 	m.write(kernel, operands{D: m.regs[in.D], A: m.regs[in.C], B: m.regs[other]})
@@ -147,26 +144,24 @@ func (m *Machine) invert(in arch.Instr) error {
 }
 
 func (m *Machine) countLeadingZeros(in arch.Instr) error {
-	const ignoresSign = 4
-	m.write(m.kernels.LeadingZeros, operands{D: m.regs[in.D], A: m.regs[in.C], K: ^signIf(in.Mod&ignoresSign != 0)})
+	m.write(m.kernels.LeadingZeros, operands{D: m.regs[in.D], A: m.regs[in.C], K: ^signIf(in.Mod&arch.IgnoreSign != 0)})
 	m.testResult(in, m.kernels.Equal, 32, true)
 	return nil
 }
 
 func (m *Machine) shift(in arch.Instr) error {
-	const immediate, arithmetic, fromVC = 1, 2, 4
 	variable, right := m.kernels.Shift, m.kernels.ShiftRight
-	if in.Mod&arithmetic != 0 {
+	if in.Mod&arch.ShiftArithmetic != 0 {
 		variable, right = m.kernels.ShiftSigned, m.kernels.ShiftRightSigned
 	}
 	o := operands{D: m.regs[in.D], A: m.regs[in.D], B: m.regs[in.C]}
-	if in.Mod&fromVC != 0 {
+	if in.Mod&arch.ShiftFromVC != 0 {
 		o.A = m.regs[in.C]
 	}
 	by := signed12(in.Imm)
 	o.K = uint32(max(by, -by)) % 32
 	switch {
-	case in.Mod&immediate == 0:
+	case in.Mod&arch.Immediate == 0:
 		m.write(variable, o)
 	case by < 0:
 		m.write(right, o)
@@ -177,7 +172,7 @@ func (m *Machine) shift(in arch.Instr) error {
 }
 
 func (m *Machine) absolute(in arch.Instr) error {
-	if in.Mod == 1 {
+	if in.Mod == arch.AbsFloat {
 		return m.unary(m.kernels.AbsFloat, in, 0, 0)
 	}
 	return m.unary(m.kernels.AbsInt, in, 0, 0)

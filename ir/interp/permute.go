@@ -17,22 +17,21 @@ func (m *Machine) target(r arch.Reg) []uint32 {
 }
 
 func (m *Machine) swap(in arch.Instr) error {
-	const exchange, lesserToVD, greaterToVD = 0, 1, 9
 	c, d := m.regs[in.C], m.regs[in.D]
 	toC, toD := m.target(in.C), m.target(in.D)
-	if in.Mod == greaterToVD {
-		in.Mod, toC, toD = lesserToVD, toD, toC
+	if in.Mod == arch.MaxToVD {
+		in.Mod, toC, toD = arch.MinToVD, toD, toC
 	}
-	if in.Mod == lesserToVD && !m.predicate.masks() {
+	if in.Mod == arch.MinToVD && !m.predicate.masks() {
 		m.emit(m.kernels.Sort, operands{D: toD, C: toC, A: c, B: d})
 		return nil
 	}
 	forC, forD := m.temp(tempX), m.temp(tempY)
-	if in.Mod == exchange {
+	if in.Mod == arch.Plain {
 		m.copyAll(forC, d)
 		m.copyAll(forD, c)
 	} else {
-		lesserInVD := m.pattern([...]uint32{1: 0xffffffff, 2: 0x0000ffff, 3: 0x00ff00ff}[in.Mod])
+		lesserInVD := m.pattern([...]uint32{arch.MinToVD: 0xffffffff, arch.MinToVDInHalf: 0x0000ffff, arch.MinToVDInAlternate: 0x00ff00ff}[in.Mod])
 		lesser := m.emit(m.kernels.Sort, operands{D: m.temp(tempZ), C: forC, A: c, B: d})
 		m.choose(forD, lesserInVD, lesser, forC)
 		m.choose(forC, lesserInVD, forC, lesser)
@@ -50,14 +49,13 @@ func (m *Machine) neighbours(r arch.Reg) func(distance int) []uint32 {
 }
 
 func (m *Machine) shiftLanes(in arch.Instr) error {
-	const rotate, shiftBits = 3, 5
-	if in.Mod == shiftBits {
+	if in.Mod == arch.ShiftBits {
 		m.write(m.kernels.Shift, operands{D: m.regs[in.D], A: m.regs[in.B], B: m.regs[in.C]})
 		return nil
 	}
 	at := m.neighbours(in.C)
 	entering := m.regs[arch.RegZero]
-	if in.Mod == rotate {
+	if in.Mod == arch.RotateLanes {
 		entering = at(groupLanes - 1)
 	}
 	m.write(m.kernels.Select, operands{D: m.regs[in.D], A: at(-1), B: entering, C: m.pattern(0x01010101)})

@@ -125,13 +125,13 @@ func immediateLimit(in arch.Instr) uint16 {
 	ifUsed := func(used bool, limit uint16) uint16 { return limit & uint16(maskIf(used)) }
 	switch in.Op {
 	case arch.SFPSETEXP:
-		return ifUsed(in.Mod == 1, 255)
+		return ifUsed(in.Mod == arch.Immediate, 255)
 	case arch.SFPSETSGN:
-		return ifUsed(in.Mod == 1, 1)
+		return ifUsed(in.Mod == arch.Immediate, 1)
 	case arch.SFPSHFT:
-		return ifUsed(in.Mod&1 != 0, unlimited)
+		return ifUsed(in.Mod&arch.Immediate != 0, unlimited)
 	case arch.SFPENCC:
-		return ifUsed(in.Mod != 0, unlimited)
+		return ifUsed(in.Mod == arch.EnableFromImm, unlimited)
 	case arch.SFPSETMAN, arch.SFPSETCC, arch.SFPAND, arch.SFPOR, arch.SFPSHFT2, arch.SFPARECIP, arch.SFPCONFIG:
 		return 0
 	default:
@@ -140,8 +140,7 @@ func immediateLimit(in arch.Instr) uint16 {
 }
 
 func destinationLimit(in arch.Instr) arch.Reg {
-	const onlySetsFlags = 1
-	if (in.Op == arch.SFPGT || in.Op == arch.SFPLE) && in.Mod == onlySetsFlags {
+	if (in.Op == arch.SFPGT || in.Op == arch.SFPLE) && in.Mod == arch.CompareToFlags {
 		return arch.RegMinusOne // VD is only read, and SFPI compares with the constant zero in this way
 	}
 	switch in.Op {
