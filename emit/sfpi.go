@@ -38,8 +38,8 @@ func (sfpi) program(w *writer, r *compile.Routine) {
 }
 
 func (sfpi) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNames) {
-	if crowdsLookUps(r, body) {
-		w.comment("Written as instructions: the compiler cannot be relied on to find registers for several table lookups.")
+	if crowdsLookUp(r, body) {
+		w.comment("Written as instructions: the compiler cannot be relied on to fit so many values round a table lookup.")
 		tti{}.body(w, r, body, scalars)
 		return
 	}
@@ -58,11 +58,11 @@ func (sfpi) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarN
 	}
 }
 
-// crowdsLookUps reports whether a body has several table lookups, and fewer than two registers to spare. A lookup's
-// operands have fixed registers, and the compiler gives up on about half of such bodies though they fit.
-func crowdsLookUps(r *compile.Routine, body *asm.Body) bool {
-	lookUps := body.Count(func(line *asm.Line) bool { return line.Kind == asm.Instruction && line.Pin != 0 })
-	return lookUps > 1 && r.Registers(body) > arch.Registers-2
+// crowdsLookUp reports whether a body has a table lookup, and fewer than two registers to spare. A lookup's
+// operands have fixed registers, and the compiler gives up on about a third of such bodies though they fit.
+func crowdsLookUp(r *compile.Routine, body *asm.Body) bool {
+	crowded := r.Function || r.Registers(body) > arch.Registers-2 // a function's caller may take all the others
+	return crowded && slices.ContainsFunc(body.Lines, func(line asm.Line) bool { return line.Pin != 0 })
 }
 
 // vectorCode writes one body. Temps that a conditional write joins share a variable.

@@ -35,7 +35,6 @@ var spellings = map[mode]string{
 	{arch.SFPMUL24, arch.Plain}:                                              "op::mul23_low({A}, {B})",
 	{arch.SFPMUL24, arch.HighProduct}:                                        "op::mul23_high({A}, {B})",
 	{arch.SFPLUT, arch.LUTKeepSign}:                                          "op::lut3({L3}, {L0}, {L1}, {L2})",
-	{arch.SFPLUTFP32, arch.LUTSixFP16}:                                       "op::lut6({L3}, {L0}, {L1}, {L2}, {L4}, {L5}, {L6})",
 	{arch.SFPARECIP, arch.Plain}:                                             "op::approx_recip({C})",
 	{arch.SFPDIVP2, arch.AddToExponent}:                                      "op::add_exponent({C}, {int})",
 	{arch.SFPEXEXP, arch.Plain}:                                              "op::exponent({C})",

@@ -21,6 +21,9 @@ func New(seed uint64) *dsl.Kernel {
 		NoInit:         r.IntN(8) == 0,
 		Functions:      []dsl.Function{{Name: name + "_vector", NoInit: r.IntN(2) == 0, Room: r.IntN(2)}},
 	}
+	if hasLookUps(seed) && r.IntN(2) == 0 {
+		k.Contract.Registers = arch.Registers - 2 // the most with which the SFPI dialect leaves a lookup to the compiler
+	}
 	switch r.IntN(10) {
 	case 0, 1:
 		k.Body = func(x dsl.Float) dsl.Float { return generate(seed, nil, x) }
@@ -43,6 +46,8 @@ func New(seed uint64) *dsl.Kernel {
 	}
 	return dsl.Define(k)
 }
+
+func hasLookUps(seed uint64) bool { return seed%5 == 0 }
 
 // Operands returns seeded lanes that mix ordinary numbers, edge values and raw bits.
 func Operands(seed uint64, count int) []uint32 {
@@ -78,7 +83,7 @@ func generate(seed uint64, scalar *dsl.Scalar, inputs ...dsl.Float) dsl.Float {
 	}
 	g.slots = []dsl.Float{inputs[0]}
 	slots := 1 + g.IntN(arch.Registers)
-	if g.lookUps = seed%5 == 0; g.lookUps {
+	if g.lookUps = hasLookUps(seed); g.lookUps {
 		slots /= 2
 	}
 	for range slots {
