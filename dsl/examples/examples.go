@@ -1,5 +1,6 @@
-// Package examples holds kernels to learn from. Cbrt, Tanh and Expm1 are
-// right on every input, and have contracts. Commands take the package after the kernel:
+// Package examples holds kernels to learn from. Cbrt, Tanh and Expm1 are right on every input, and have contracts.
+// Lerp, Hardtanh, MaxInt32 and SigmoidLUT show other signatures, each that of an op of tt-metal.
+// Commands take the package after the kernel:
 //
 //	sfpugen explain tanh ./dsl/examples
 //	sfpugen fit ./dsl/examples

@@ -14,7 +14,7 @@ import (
 )
 
 func TestContracts(t *testing.T) {
-	kerneltest.CheckWith(t, contract.Quick, examples.Cbrt, examples.Tanh, examples.Expm1)
+	kerneltest.CheckWith(t, contract.Quick, examples.Cbrt, examples.Tanh, examples.Expm1, examples.Lerp, examples.Hardtanh, examples.MaxInt32, examples.SigmoidLUT)
 }
 
 // Compile each kernel, and run its instructions on the interpreter.
