@@ -10,62 +10,82 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/cpp"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
 
 // fit holds each kernel to the rule on shared state: a replacement works wherever the code that it replaces worked.
-// The headers that are replaced whole come first, since their inits are what some other ops borrow from.
+// The headers that are replaced whole come first, since some other ops run their inits.
 func (p *Plan) fit(ctx context.Context) error {
-	for _, wholeOnes := range []bool{true, false} {
-		inTurn := func(h *header) bool { return (h.placement == whole) == wholeOnes }
-		overlay, err := p.baseOverlay(!wholeOnes)
-		if p.request.Compiler != nil && err == nil {
-			if wholeOnes {
-				p.progress("running the tree's own ops")
-			}
-			err = p.observeTheirs(ctx, overlay, func(c Call) bool { return inTurn(c.of.header) })
-		}
-		for _, h := range p.headers() {
-			for _, o := range h.ops {
-				if inTurn(h) && err == nil {
-					err = p.narrow(o)
-				}
-			}
-		}
-		if err != nil {
-			return err
-		}
+	if p.request.Compiler != nil {
+		p.progress("running the tree's own ops")
 	}
-	return nil
+	overlay, err := p.Originals()
+	if err == nil {
+		p.before, err = p.observeAll(ctx, overlay, func(Call) bool { return true })
+	}
+	if err == nil {
+		err = p.narrowAll(func(o *op) bool { return o.header.placement == whole })
+	}
+	if err == nil {
+		err = p.observeReplacedInits(ctx)
+	}
+	if err == nil {
+		err = p.narrowAll(func(o *op) bool { return o.header.placement != whole })
+	}
+	return err
 }
 
-// baseOverlay is the tree without any redirect, and either with its own headers or with those that replace them whole.
-func (p *Plan) baseOverlay(replaced bool) (overlay map[string]string, err error) {
-	overlay = map[string]string{}
-	original := func(name string) {
-		text, readErr := p.tree.original(name)
-		if err = errors.Join(err, readErr); text != nil {
-			overlay[name] = string(text)
-		}
-	}
-	for name := range p.api {
-		if now, _ := p.tree.read(name); anyInsertion.Match(now) {
-			original(name)
-		}
-	}
-	for _, name := range p.tree.installed() {
-		if !replaced {
-			original(name)
-		}
-	}
+// Originals is the overlay that gives the tree as it was before any install.
+func (p *Plan) Originals() (map[string]string, error) {
+	overlay, err := p.tree.originals(p.tree.installed())
+	api, apiErr := p.tree.originals(p.editedAPI)
+	maps.Copy(overlay, api)
+	return overlay, errors.Join(err, apiErr)
+}
+
+// withoutRedirects is the overlay that gives the tree as it will be, but with the compute API as it was.
+func (p *Plan) withoutRedirects() (map[string]string, error) {
+	restored := slices.Clone(p.editedAPI)
 	for _, h := range p.headers() {
 		if p.isStale(h) {
-			original(h.path)
-		} else if replaced && h.placement == whole {
+			restored = append(restored, h.path)
+		}
+	}
+	overlay, err := p.tree.originals(restored)
+	for _, h := range p.headers() {
+		if h.placement == whole {
 			overlay[h.path] = string(h.text)
 		}
 	}
 	return overlay, err
+}
+
+// observeReplacedInits learns the constants of the ops whose init is now one of ours, as rpow's is pow's.
+func (p *Plan) observeReplacedInits(ctx context.Context) error {
+	replaced := p.tree.installed()
+	for _, h := range p.headers() {
+		if h.placement == whole {
+			replaced = append(replaced, h.path)
+		}
+	}
+	texts, err := p.tree.originals(replaced)
+	overlay, overlayErr := p.withoutRedirects()
+	if err := errors.Join(err, overlayErr); err != nil {
+		return err
+	}
+	defined := map[string][]int{}
+	for _, text := range texts {
+		maps.Copy(defined, cpp.Scan(text, nil).Definitions)
+	}
+	seen, err := p.observeAll(ctx, overlay, func(c Call) bool {
+		isReplaced := func(t cpp.Token) bool { return defined[t.Text] != nil }
+		return !c.of.keepsConstants() && c.init != nil && slices.ContainsFunc(c.init.Body, isReplaced)
+	})
+	for key, now := range seen {
+		p.before[key].afterInit = now.afterInit
+	}
+	return err
 }
 
 // keepsConstants says that the kernel's constants stay in place between calls, as its init has replaced the tree's.
@@ -73,41 +93,51 @@ func (o *op) keepsConstants() bool {
 	return o.header.placement == whole || o.kernel.Decl.Signature().InitScalars > 0
 }
 
-// allowance says what a kernel may overwrite in one format, and notes the values that it must then put back.
-func (p *Plan) allowance(o *op, dst arch.Format) dsl.Shared {
-	allowed, seen := o.kernel.Decl.Allowed(o.kernel.Chip, dst), false
-	var values map[arch.Reg]uint32
+// allowance says what a kernel may overwrite in one format, and gives the values that it must then put back.
+func (p *Plan) allowance(o *op, dst arch.Format) (allowed dsl.Shared, putBack map[arch.Reg]uint32) {
+	allowed = o.kernel.Decl.Allowed(o.kernel.Chip, dst)
+	var seen []*observation
 	for _, setting := range settingsFor(o.kernel.Chip, dst) {
 		for _, c := range o.calls(setting) {
-			theirs := p.before[c.key(setting)]
-			if theirs == nil || theirs.refusal != nil {
-				continue
+			if theirs := p.before[c.key(setting)]; theirs != nil && theirs.refusal == nil {
+				seen = append(seen, theirs)
 			}
-			set, call := theirs.init.Effects().Writes.Registers&probe.Programmable, theirs.call.Effects()
-			if !seen {
-				seen, values = true, maps.Clone(theirs.afterInit)
-			}
-			maps.DeleteFunc(values, func(reg arch.Reg, value uint32) bool {
-				return !(set & call.Reads.Registers).Has(reg) || theirs.afterInit[reg] != value
-			})
-			if allowed &= dsl.Shared(set) | dsl.Replay; call.Writes.Replay == 0 {
-				allowed &^= dsl.Replay
-			}
+		}
+	}
+	for _, theirs := range seen {
+		allowed &= dsl.Shared(theirs.init.Effects().Writes.Registers&probe.Programmable) | dsl.Replay
+		if theirs.call.Effects().Writes.Replay == 0 {
+			allowed &^= dsl.Replay
 		}
 	}
 	if o.keepsConstants() {
-		return allowed
+		return allowed, nil
 	}
-	if !seen {
-		return 0
+	if seen == nil {
+		return 0, nil
 	}
+	// Only a register that their call reads is sure to hold what their init put there.
+	putBack = map[arch.Reg]uint32{}
 	for reg := range allowed.Registers().All() {
-		if _, known := values[reg]; !known {
-			allowed &^= dsl.Shared(reg.Set())
+		putBack[reg] = seen[0].afterInit[reg]
+		for _, theirs := range seen {
+			if value, set := theirs.afterInit[reg]; !set || value != putBack[reg] || !theirs.call.Effects().Reads.Registers.Has(reg) {
+				allowed &^= dsl.Shared(reg.Set())
+			}
 		}
 	}
-	o.borrowed[dst] = values
-	return allowed
+	return allowed, putBack
+}
+
+func (p *Plan) narrowAll(wanted func(*op) bool) (err error) {
+	for _, h := range p.headers() {
+		for _, o := range h.ops {
+			if wanted(o) {
+				err = errors.Join(err, p.narrow(o))
+			}
+		}
+	}
+	return err
 }
 
 // narrow compiles a kernel again if it overwrites more than it may.
@@ -115,7 +145,8 @@ func (p *Plan) narrow(o *op) error {
 	decl, excess := *o.kernel.Decl, false
 	decl.MayUse, o.borrowed = nil, map[arch.Format]map[arch.Reg]uint32{}
 	for _, dst := range decl.Signature().Formats() {
-		allowed := p.allowance(o, dst)
+		allowed, putBack := p.allowance(o, dst)
+		o.borrowed[dst] = putBack
 		decl.MayUse = append(decl.MayUse, dsl.Allowance{Dst: dst, WormholeB0: allowed, Blackhole: allowed})
 		excess = excess || uses(o.kernel, dst)&^allowed != 0
 	}

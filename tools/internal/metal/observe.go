@@ -23,7 +23,7 @@ type observation struct {
 	refusal    error // why it has no instructions: it does not compile, or its scalar code fails
 	unmodelled error // why the interpreter could not run them all
 	init, call probe.Step
-	// afterInit and afterCall hold the constant registers whose lanes are all alike.
+	// afterInit and afterCall hold L11 and the constants that the init sets, where all lanes are alike.
 	afterInit, afterCall map[arch.Reg]uint32
 	results              []uint32
 	strayed              bool // it changed a tile that is not its result
@@ -114,9 +114,9 @@ func (c Call) observe(k *probe.Kernel) *observation {
 	if o.unmodelled = m.Run(o.init); o.unmodelled != nil {
 		return o
 	}
-	o.afterInit = constants(m)
+	o.afterInit = constants(m, o.init)
 	if o.unmodelled = m.Run(o.call); o.unmodelled == nil {
-		o.afterCall, o.strayed = constants(m), !slices.Equal(untouched, others())
+		o.afterCall, o.strayed = constants(m, o.init), !slices.Equal(untouched, others())
 		o.results = convert(m.Tile(int(args.Out)), program.Result, interp.FromRow)
 	}
 	return o
@@ -128,9 +128,9 @@ func convert(words []uint32, number ir.Number, change func(ir.Number, []uint32))
 	return words
 }
 
-func constants(m *probe.Machine) map[arch.Reg]uint32 {
+func constants(m *probe.Machine, init probe.Step) map[arch.Reg]uint32 {
 	values := map[arch.Reg]uint32{}
-	for reg := range (probe.Programmable | arch.RegMinusOne.Set()).All() {
+	for reg := range (init.Effects().Writes.Registers&probe.Programmable | arch.RegMinusOne.Set()).All() {
 		if lanes := m.Reg(reg); slices.Min(lanes) == slices.Max(lanes) {
 			values[reg] = lanes[0]
 		}
@@ -170,30 +170,31 @@ func (p *Plan) build(setting Setting, overlay map[string]string) compute.Build {
 	return compute.Build{Tools: tools, Chip: setting.Chip, Dst: setting.Dst, Approximate: setting.Approximate, Pack: setting.Pack, Together: true, Overlay: overlay}
 }
 
-// observeTheirs runs calls as the tree has them, with constant scalars as in ttnn.
-func (p *Plan) observeTheirs(ctx context.Context, overlay map[string]string, wanted func(Call) bool) error {
+// observeAll runs some calls as a tree has them, with constant scalars as in ttnn. Without a compiler it sees nothing.
+func (p *Plan) observeAll(ctx context.Context, overlay map[string]string, wanted func(Call) bool) (map[callKey]*observation, error) {
 	var mutex sync.Mutex
-	return p.inEachSetting(func(setting Setting) error {
+	all := map[callKey]*observation{}
+	return all, p.inEachSetting(func(setting Setting) error {
 		calls := slices.DeleteFunc(p.Calls(setting), func(c Call) bool { return !wanted(c) })
+		if len(calls) == 0 || p.request.Compiler == nil {
+			return nil
+		}
 		ops := make([]compute.Op, len(calls))
 		for i, c := range calls {
 			ops[i] = c.key(setting).Op
-		}
-		if len(ops) == 0 {
-			return nil
 		}
 		kernels, refusals, err := p.build(setting, overlay).CompileEach(ctx, ops...)
 		if err != nil {
 			return err
 		}
-		mutex.Lock()
-		defer mutex.Unlock()
 		for i, c := range calls {
 			seen := &observation{refusal: refusals[i]}
 			if seen.refusal == nil {
 				seen = c.observe(kernels[i])
 			}
-			p.before[c.key(setting)] = seen
+			mutex.Lock()
+			all[c.key(setting)] = seen
+			mutex.Unlock()
 		}
 		return nil
 	})

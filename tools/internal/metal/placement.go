@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/emit"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/cpp"
@@ -25,6 +26,22 @@ const (
 
 // releasedWhole lists the tree's headers that the built-in kernels replace outright, helpers and all.
 var releasedWhole = []string{"ckernel_sfpu_binary_pow.h", "ckernel_sfpu_unary_power.h", "ckernel_sfpu_exp2.h"}
+
+// powHeaders are those whose ops can run after each other's init in tt-metal. The first two are replaced whole,
+// with other constants, so that only holds afterwards if the kernels of all three are installed.
+var powHeaders = []string{"ckernel_sfpu_binary_pow.h", "ckernel_sfpu_unary_power.h", "ckernel_sfpu_rpow.h"}
+
+// Together returns the chosen kernels, with those of the others that must be installed if they are.
+func Together(chosen, all []*dsl.Kernel) []*dsl.Kernel {
+	var files []string
+	for _, k := range chosen {
+		files = append(files, k.Header.File)
+		if slices.Contains(powHeaders, k.Header.File) && slices.Contains(releasedWhole, k.Header.File) {
+			files = append(files, powHeaders...)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(k *dsl.Kernel) bool { return !slices.Contains(files, k.Header.File) })
+}
 
 // A header is one generated header for one chip.
 type header struct {

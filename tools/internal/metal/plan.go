@@ -49,9 +49,11 @@ type Plan struct {
 
 	request Request
 	api     map[string]string // without what earlier installs inserted for these kernels
-	chips   map[string]*chipPlan
-	overlay map[string]string
-	before  map[callKey]*observation
+	// editedAPI lists the files of the compute API that any earlier install has changed.
+	editedAPI []string
+	chips     map[string]*chipPlan
+	overlay   map[string]string
+	before    map[callKey]*observation
 }
 
 // Placed is one kernel on one chip.
@@ -78,7 +80,7 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Changes: newChanges(t), request: request, chips: map[string]*chipPlan{}, overlay: map[string]string{}, before: map[callKey]*observation{}}
+	p := &Plan{Changes: newChanges(t), request: request, chips: map[string]*chipPlan{}, overlay: map[string]string{}}
 	for _, stage := range []func(context.Context) error{p.read, p.place, p.fit, p.stageHeaders, p.stageAPI} {
 		if err := stage(ctx); err != nil {
 			return nil, err
@@ -89,9 +91,6 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 
 // Overlay gives the texts that the tree's files will have, by path from its root.
 func (p *Plan) Overlay() map[string]string { return p.overlay }
-
-// Originals gives, in the same way, the texts that the tree's files had before any install.
-func (p *Plan) Originals() (map[string]string, error) { return p.baseOverlay(false) }
 
 func (p *Plan) progress(stage string) {
 	if p.request.Progress != nil {
@@ -109,6 +108,11 @@ func (p *Plan) headers() (all []*header) {
 // read finds the calls in the compute API, and groups the kernels by header.
 func (p *Plan) read(ctx context.Context) (err error) {
 	p.api, err = p.tree.apiFiles(ctx)
+	for file, text := range p.api {
+		if anyInsertion.MatchString(text) {
+			p.editedAPI = append(p.editedAPI, file)
+		}
+	}
 	for _, k := range p.request.Kernels {
 		earlier := insertionsOf(k.Decl.Name)
 		for file, text := range p.api {

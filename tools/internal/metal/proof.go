@@ -41,7 +41,7 @@ func Prepare(ctx context.Context, request Request, effort contract.Effort) (*Pla
 // Prove compiles the tree as it will be. It runs each replaced op through its real wrapper after its real init,
 // and wants the interpreter's bits and no more shared state touched than by the tree's own op.
 func (p *Plan) Prove(ctx context.Context) error {
-	overlay, err := p.baseOverlay(true)
+	overlay, err := p.withoutRedirects()
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (p *Plan) proveIn(ctx context.Context, setting Setting, overlay map[string]
 }
 
 func (p *Plan) compiledBefore(ctx context.Context, setting Setting, op compute.Op) bool {
-	overlay, err := p.baseOverlay(false)
+	overlay, err := p.Originals()
 	if err == nil {
 		_, err = p.build(setting, overlay).Compile(ctx, op)
 	}
@@ -193,7 +193,8 @@ func (c Call) wrongState(theirs, ours *observation) string {
 	if extra := ours.init.Effects().Writes.Without(free).Without(set); !extra.Empty() {
 		return fmt.Sprintf("has an init that overwrites %v, which tt-metal's leaves alone", extra)
 	}
-	constants := probe.Shared{Registers: set.Registers & probe.Programmable}
+	// With an init of ours in place of theirs, the constants are ours to set. Otherwise they are borrowed, and put back.
+	constants := probe.Shared{Registers: ours.init.Effects().Writes.Registers & probe.Programmable}
 	if extra := ourCall.Writes.Without(free).Without(theirCall.Writes).Without(constants); !extra.Empty() {
 		return fmt.Sprintf("overwrites %v, which tt-metal's leaves alone", extra)
 	}

@@ -92,6 +92,9 @@ func (t *tree) backupOf(name string) string {
 // original returns a file as it would be had nothing been installed.
 func (t *tree) original(name string) ([]byte, error) {
 	text, err := t.read(name)
+	if !bytes.Contains(text, []byte("sfpugen")) { // true of nearly all files, and quick to tell
+		return text, err
+	}
 	if !folder.Generated(text) {
 		return anyInsertion.ReplaceAllLiteral(text, nil), err
 	}
@@ -99,6 +102,20 @@ func (t *tree) original(name string) ([]byte, error) {
 		return t.read(backup)
 	}
 	return nil, nil
+}
+
+func (t *tree) originals(names []string) (map[string]string, error) {
+	texts := map[string]string{}
+	for _, name := range names {
+		text, err := t.original(name)
+		if err != nil {
+			return texts, err
+		}
+		if text != nil {
+			texts[name] = string(text)
+		}
+	}
+	return texts, nil
 }
 
 var sourceExtensions = []string{".h", ".hpp", ".cpp", ".cc", ".inl", ".inc"}

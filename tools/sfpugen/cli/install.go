@@ -29,7 +29,7 @@ It also says when reinstalling ttnn has undone an earlier install.`,
 		setup: func(flags *flag.FlagSet) runner {
 			i := &installation{
 				treeFlags: addTreeFlags(flags), targets: addArchFlag(flags), dialect: addDialectFlag(flags, defaultDialect),
-				kernels:    addListFlag(flags, "kernel", "only this `kernel`, and any that share its header; may be repeated"),
+				kernels:    addListFlag(flags, "kernel", "only this `kernel`, and any that share its header or its constants; may be repeated"),
 				toolchains: addListFlag(flags, "toolchain", "the `folder` of an SFPI compiler, if the tree has none"),
 				noProof:    flags.Bool("no-proof", false, "install without compiling or running anything"),
 			}
@@ -97,7 +97,7 @@ func (i *installation) run(ctx context.Context, s *session, args []string) error
 	if err != nil {
 		return err
 	}
-	if err := u.keepWithSiblings(*i.kernels); err != nil {
+	if err := u.keepOnly(*i.kernels); err != nil {
 		return err
 	}
 	result := treeResult{}
@@ -115,17 +115,19 @@ func (i *installation) run(ctx context.Context, s *session, args []string) error
 	return i.finish(s, tree, &plan.Changes, result)
 }
 
-// keepWithSiblings narrows the suite to the headers of the named kernels, if there are any.
-func (u *suite) keepWithSiblings(names []string) error {
-	var files []string
+// keepOnly narrows the suite to the named kernels, if there are any, and those that go with them.
+func (u *suite) keepOnly(names []string) error {
+	var chosen []*dsl.Kernel
 	for _, name := range names {
 		k, err := u.named(name)
 		if err != nil {
 			return err
 		}
-		files = append(files, k.Header.File)
+		chosen = append(chosen, k)
 	}
-	u.kernels = slices.DeleteFunc(u.kernels, func(k *dsl.Kernel) bool { return files != nil && !slices.Contains(files, k.Header.File) })
+	if chosen != nil {
+		u.kernels = metal.Together(chosen, u.kernels)
+	}
 	return nil
 }
 

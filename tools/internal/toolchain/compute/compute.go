@@ -60,11 +60,18 @@ func (b Build) Compile(ctx context.Context, ops ...Op) ([]*probe.Kernel, error) 
 	for _, include := range includes {
 		text += fmt.Sprintf("#include %q\n", include)
 	}
-	header := probe.Header{Path: "compute_kernel.h", Text: text, Standalone: true, Apart: !b.Together, Overlay: b.Overlay, IncludeDirs: b.IncludeDirs, Flags: b.Flags}
-	if b.Pack {
-		header.Flags = append([]string{"-UTRISC_MATH", "-DTRISC_PACK", "-UCOMPILE_FOR_TRISC", "-DCOMPILE_FOR_TRISC=2"}, b.Flags...)
-	}
+	header := probe.Header{Path: "compute_kernel.h", Text: text, Standalone: true, Apart: !b.Together, Overlay: b.Overlay, IncludeDirs: b.IncludeDirs, Flags: b.flags()}
 	return probe.Compile(ctx, b.Tools, b.Chip, header, calls...)
+}
+
+func (b Build) flags() (flags []string) {
+	if b.Pack {
+		flags = []string{"-UTRISC_MATH", "-DTRISC_PACK", "-UCOMPILE_FOR_TRISC", "-DCOMPILE_FOR_TRISC=2"}
+	}
+	if b.Together { // in a large program the compiler would stop inlining, and it cannot pass a vFloat in a call
+		flags = append(flags, "--param=inline-unit-growth=10000")
+	}
+	return append(flags, b.Flags...)
 }
 
 // CompileEach is Compile for ops that may not all compile: for each it returns a kernel, or else the compiler's refusal.

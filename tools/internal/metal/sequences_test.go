@@ -1,0 +1,159 @@
+package metal
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/interp"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/compute"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
+)
+
+// A bench runs the ops of one tree.
+type bench struct {
+	build    compute.Build
+	kernels  []*probe.Kernel
+	operands [ir.MaxOperands][]uint32
+	machine  *probe.Machine
+	alone    []outcome // of each op after its own init
+	known    map[situation]verdict
+}
+
+// A situation is a call with all the shared state that it reads.
+type situation struct {
+	op        int
+	constants [arch.Programmable]uint32
+	addrModes [8]interp.AddrMode
+}
+
+type verdict struct {
+	right     bool
+	constants [arch.Programmable]uint32 // afterwards
+}
+
+type outcome struct {
+	probe.Stream
+	probe.Effects // of the call
+	results       []uint32
+	err           error
+}
+
+// role is the same for two ops that no neighbour could tell apart, nor make wrong.
+func (o outcome) role(op int) string {
+	if reads := o.Reads.Without(probe.Shared{Registers: arch.RegMinusOne.Set(), AddrModes: probe.KeepMode}); !reads.Empty() {
+		return fmt.Sprint(op)
+	}
+	return fmt.Sprint(o.Init.Words, o.Writes.Without(general))
+}
+
+func newBench(t *testing.T, build compute.Build, ops []compute.Op) *bench {
+	compiled, err := build.Compile(t.Context(), ops...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := &bench{build: build, kernels: compiled, alone: make([]outcome, len(ops)), known: map[situation]verdict{}}
+	for tile := range b.operands {
+		for lane := range arch.Lanes * probe.TileRows {
+			value := math.Sin(float64(lane*(tile+1))) * float64(1+lane%7)
+			if pairs := len(specials) * len(specials); lane < pairs { // each special value meets each other
+				value = specials[[]int{lane, lane / len(specials), lane}[tile]%len(specials)]
+			}
+			b.operands[tile] = append(b.operands[tile], math.Float32bits(float32(value))&build.Dst.Mask())
+		}
+	}
+	for i := range ops {
+		o := &b.alone[i]
+		b.restart()
+		if o.Init, o.err = b.machine.Init(compiled[i], probe.ArgsFor()); o.err == nil {
+			o.Call, o.results, o.err = b.call(i)
+		}
+		if o.err != nil {
+			continue
+		}
+		// A write under a predicate counts as a read, so only a trial tells whether the call needs anything in L0 to L7.
+		o.Effects = o.Call.Effects()
+		b.machine.Scramble(general)
+		if _, again, _ := b.call(i); slices.Equal(again, o.results) {
+			o.Reads = o.Reads.Without(general)
+		}
+	}
+	return b
+}
+
+var general = probe.Shared{Registers: probe.General}
+
+// restart gives the bench a machine with the same junk each time. It keeps the scalar core, which is slow to load.
+func (b *bench) restart() {
+	machine := probe.NewMachine(b.build.Chip, b.build.Dst, arch.Lanes)
+	if b.machine != nil {
+		machine.Thread = b.machine.Thread
+		machine.Scramble(probe.Shared{Replay: probe.Everything.Replay})
+	}
+	b.machine = machine
+}
+
+func (b *bench) call(op int) (probe.Step, []uint32, error) {
+	for tile, words := range b.operands {
+		b.machine.SetTile(tile, words)
+	}
+	issued, err := b.machine.Call(b.kernels[op], probe.ArgsFor())
+	return issued, b.machine.Tile(0), err
+}
+
+// rightSteps runs steps until one goes wrong, and counts those up to the last call that was right.
+func (b *bench) rightSteps(steps []step) (right int) {
+	b.restart()
+	for i, s := range steps {
+		if !s.call {
+			if _, err := b.machine.Init(b.kernels[s.op], probe.ArgsFor()); err != nil {
+				return right
+			}
+			continue
+		}
+		if !b.callIsRight(s.op) {
+			return right
+		}
+		right = i + 1
+		b.machine.Scramble(general) // any call may use them all
+	}
+	return right
+}
+
+// callIsRight saves nearly all of the test's time by interpreting a call only once in each situation.
+func (b *bench) callIsRight(op int) bool {
+	effects := b.alone[op].Effects
+	now := situation{op: op, constants: b.constants(effects.Reads.Registers)}
+	for mode := range now.addrModes {
+		if effects.Reads.AddrModes>>mode&1 != 0 {
+			now.addrModes[mode] = b.machine.AddrMode(mode)
+		}
+	}
+	if v, known := b.known[now]; known {
+		b.setConstants(effects.Writes.Registers, v.constants)
+		_, err := b.machine.IssueCall(b.kernels[op], probe.ArgsFor()) // it may record in the replay buffer
+		return v.right && err == nil
+	}
+	_, results, err := b.call(op)
+	v := verdict{err == nil && slices.Equal(results, b.alone[op].results), b.constants(probe.Programmable)}
+	if effects.Reads.Registers&probe.General == 0 && effects.Reads.Replay == 0 && effects.Writes.AddrModes == 0 {
+		b.known[now] = v
+	}
+	return v.right
+}
+
+func (b *bench) constants(regs arch.RegSet) (values [arch.Programmable]uint32) {
+	for reg := range (regs & probe.Programmable).All() {
+		values[reg-arch.FirstProgrammable] = b.machine.Reg(reg)[0]
+	}
+	return values
+}
+
+func (b *bench) setConstants(regs arch.RegSet, values [arch.Programmable]uint32) {
+	for reg := range (regs & probe.Programmable).All() {
+		copy(b.machine.Reg(reg), slices.Repeat([]uint32{values[reg-arch.FirstProgrammable]}, arch.Lanes))
+	}
+}
