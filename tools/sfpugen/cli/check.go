@@ -96,7 +96,7 @@ func (c *checking) gather(ctx context.Context, s *session, args []string, result
 	}
 	found, err := check.Run(ctx, request)
 	result.Kernels, result.Inputs, result.Unchecked = u.names(), found.Inputs, append(result.Unchecked, found.Unchecked...)
-	result.Failures = append(append(result.Failures, s.failuresOf(found.Unbuilt)...), s.breaches(found.Failures, out.module, args)...)
+	result.Failures = append(s.withStaleTables(u, args, s.failuresOf(found.Unbuilt)), s.breaches(found.Failures, out.module, args)...)
 	for _, d := range found.Differences {
 		result.Failures = append(result.Failures, out.failure(d))
 	}
