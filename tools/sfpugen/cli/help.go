@@ -64,7 +64,8 @@ func suggest(word string, choices []string) string {
 			related = append(related, choice)
 		}
 	}
-	if nearest == nil {
+	// A word that is part of the nearest choice is no misspelling, so the others that hold it are as likely.
+	if nearest == nil || best > 0 && related != nil && strings.Contains(nearest[0], word) {
 		nearest = related
 	}
 	if nearest == nil {

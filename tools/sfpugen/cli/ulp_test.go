@@ -138,7 +138,7 @@ func TestULPNamesAWrongCall(t *testing.T) {
 	}
 	for line, want := range map[string]string{
 		"":                                 "name a kernel",
-		"exp3":                             `unknown kernel "exp3": did you mean exp2?`,
+		"epx2":                             `unknown kernel "epx2": did you mean exp2?`,
 		"exp2 -x 2:1":                      "the range 2:1 is reversed",
 		"exp2 -y 2":                        "exp2 has no operand y",
 		"exp2 -samples 0":                  "give a whole number",
