@@ -3,7 +3,7 @@ package contract
 import (
 	"context"
 	"slices"
-	"sync"
+	"sync/atomic"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
@@ -16,22 +16,40 @@ import (
 // seed is that of sfpugen ulp, so that the command can repeat a check.
 const seed = ulp.DefaultSeed
 
-func checkBound(ctx context.Context, r *compile.Routine, bound dsl.Bound, effort Effort, ran *coverage) Verdict {
-	verdict := sweep(ctx, r, ran.watch(r.Subject()), bound, uint64(effort))
-	if r.Symbol != nil && r.Program.Dst.Dropped() > 0 && len(verdict.Failures) == 0 {
-		// A function's arguments come from registers, so callers such as rpow pass all of fp32.
-		verdict.Failures = sweep(ctx, r, r.WideSubject(), bound, uint64(effort)/4+1).Failures
+// checkBound gives a verdict on each of some routines that were compiled from one body: an entry point and its vFloat functions.
+//
+// Their sweeps would have the same inputs, so the functions run beside the entry point's, and
+// share its result if they gave the same bits throughout. That saves the reference and the scoring.
+func checkBound(ctx context.Context, kin []*compile.Routine, bound dsl.Bound, n uint64, seen *watch) []Verdict {
+	verdicts := make([]Verdict, len(kin))
+	shared, sharedErr := sweep(ctx, seen.subject(), bound, n)
+	for i, r := range kin {
+		subject, result, err := r.Subject(), shared, sharedErr
+		if i > 0 && (err != nil || seen.differs[i].Load()) {
+			result, err = sweep(ctx, subject, bound, n)
+		}
+		verdicts[i] = judge(r, subject, bound, result, err)
+		if r.Symbol != nil && r.Program.Dst.Dropped() > 0 && len(verdicts[i].Failures) == 0 {
+			// A function's arguments come from registers, so callers such as rpow pass all of fp32.
+			subject = r.WideSubject()
+			result, err = sweep(ctx, subject, bound, n/4+1)
+			verdicts[i].Failures = judge(r, subject, bound, result, err).Failures
+		}
 	}
-	return verdict
+	return verdicts
 }
 
-func sweep(ctx context.Context, r *compile.Routine, subject ulp.Subject, bound dsl.Bound, n uint64) Verdict {
+func sweep(ctx context.Context, subject ulp.Subject, bound dsl.Bound, n uint64) (*ulp.Result, error) {
 	subject.Bounds = []dsl.Bound{bound}
+	return ulp.Sweep(ctx, subject, ulp.Sampled(bound.Domain(), n, seed), ulp.Options{})
+}
+
+// judge words the outcome of a sweep.
+func judge(r *compile.Routine, subject ulp.Subject, bound dsl.Bound, result *ulp.Result, err error) Verdict {
 	domain := bound.Domain().String()
 	if subject.Format(0) != subject.Dst {
 		domain += ", as the fp32 arguments that a caller may pass"
 	}
-	result, err := ulp.Sweep(ctx, subject, ulp.Sampled(bound.Domain(), n, seed), ulp.Options{})
 	if err != nil {
 		return Verdict{Failures: []Failure{failure(Accuracy, r, "%v", err)}}
 	}
@@ -63,26 +81,48 @@ func sweep(ctx context.Context, r *compile.Routine, subject ulp.Subject, bound d
 
 func count(n uint64) string { return message.NewPrinter(language.English).Sprint(n) }
 
-// A coverage notes which bodies of a routine its sweeps run.
-type coverage struct {
-	routine *compile.Routine
-	mutex   sync.Mutex
-	ran     []bool
+// A watch looks on while the first of some routines is swept.
+type watch struct {
+	kin     []*compile.Routine
+	ran     []atomic.Bool // by body
+	differs []atomic.Bool // by routine: it has not always given the first one's bits
 }
 
-func (c *coverage) watch(s ulp.Subject) ulp.Subject {
-	newEvaluator := s.NewEvaluator
+func newWatch(kin []*compile.Routine) *watch {
+	return &watch{kin, make([]atomic.Bool, len(kin[0].Program.Bodies)), make([]atomic.Bool, len(kin))}
+}
+
+func (w *watch) subject() ulp.Subject {
+	first, s := w.kin[0], w.kin[0].Subject()
 	s.NewEvaluator = func() ulp.Evaluator {
-		evaluate := newEvaluator()
+		var theirs []uint32
+		evaluators := make([]ulp.Evaluator, len(w.kin))
+		for i, r := range w.kin {
+			evaluators[i] = r.Job().NewEvaluator()
+		}
 		return func(in [][]uint32, out []uint32) error {
-			c.mutex.Lock()
-			if slices.Contains(c.ran, false) {
-				body, _ := c.routine.Program.Choose(scalarsOf(c.routine, ulp.PointOf(in, 0))...)
-				c.ran[body] = true
+			if len(w.ran) > 1 {
+				body, _ := first.Program.Choose(scalarsOf(first, ulp.PointOf(in, 0))...)
+				w.ran[body].Store(true)
 			}
-			c.mutex.Unlock()
-			return evaluate(in, out)
+			err := evaluators[0](in, out)
+			for i := 1; i < len(w.kin); i++ {
+				theirs = slices.Grow(theirs[:0], len(out))[:len(out)]
+				if evaluators[i](in, theirs) != nil || !slices.Equal(theirs, out) {
+					w.differs[i].Store(true)
+				}
+			}
+			return err
 		}
 	}
 	return s
+}
+
+// bodiesRun says, for each body, whether some input took it.
+func (w *watch) bodiesRun() []bool {
+	ran := make([]bool, len(w.ran))
+	for body := range ran {
+		ran[body] = len(ran) == 1 || w.ran[body].Load()
+	}
+	return ran
 }

@@ -80,12 +80,20 @@ func (f Failure) Error() string { return ir.Errorf(f.Pos, "%s", f.Message).Error
 // Its own error is only ever ctx's.
 func Check(ctx context.Context, kernels []*compile.Kernel, effort Effort) (Verdict, error) {
 	routines := compile.Routines(kernels)
-	parts := make([]Verdict, len(routines))
+	// An entry point comes before the functions that share its body.
+	bodies, parts := map[ir.ID][]*compile.Routine{}, map[*compile.Routine]*Verdict{}
+	for _, r := range routines {
+		id := r.ID()
+		id.Function = ""
+		bodies[id], parts[r] = append(bodies[id], r), new(Verdict)
+	}
 	var running errgroup.Group
 	running.SetLimit(runtime.GOMAXPROCS(0))
-	for i, r := range routines {
+	for _, kin := range bodies {
 		running.Go(func() error {
-			parts[i] = checkRoutine(ctx, r, effort)
+			for i, part := range checkKin(ctx, kin, effort) {
+				*parts[kin[i]] = part
+			}
 			return ctx.Err()
 		})
 	}
@@ -93,12 +101,12 @@ func Check(ctx context.Context, kernels []*compile.Kernel, effort Effort) (Verdi
 		return Verdict{}, err
 	}
 	var verdict Verdict
-	for i, part := range parts {
-		if k := routines[i].Kernel; i == 0 || k != routines[i-1].Kernel {
-			verdict.Failures = append(verdict.Failures, declarationFailures(k)...)
+	for i, r := range routines {
+		if i == 0 || r.Kernel != routines[i-1].Kernel {
+			verdict.Failures = append(verdict.Failures, declarationFailures(r.Kernel)...)
 		}
-		verdict.add(part)
-		verdict.Inputs += part.Inputs
+		verdict.add(*parts[r])
+		verdict.Inputs += parts[r].Inputs
 	}
 	return verdict, nil
 }
@@ -112,23 +120,31 @@ func (v *Verdict) add(part Verdict) {
 	}
 }
 
-func checkRoutine(ctx context.Context, r *compile.Routine, effort Effort) Verdict {
-	flow := follow(r)
-	verdict := Verdict{Failures: append(cycleFailures(r), flow.endless...), Unchecked: unchecked(r, flow)}
-	ran := &coverage{routine: r, ran: make([]bool, len(r.Bodies))}
-	bounds := r.Subject().Promises()
+// checkKin gives a verdict on each of the routines that were compiled from one body.
+func checkKin(ctx context.Context, kin []*compile.Routine, effort Effort) []Verdict {
+	verdicts, flows := make([]Verdict, len(kin)), make([]flow, len(kin))
+	for i, r := range kin {
+		flows[i] = follow(r)
+		verdicts[i] = Verdict{Failures: append(cycleFailures(r), flows[i].endless...), Unchecked: unchecked(r, flows[i])}
+	}
+	bounds, seen := kin[0].Subject().Promises(), newWatch(kin)
 	for _, bound := range bounds {
-		if boundProblem(r.Kernel, bound) == "" {
-			verdict.add(checkBound(ctx, r, bound, effort, ran))
+		if boundProblem(kin[0].Kernel, bound) == "" {
+			for i, part := range checkBound(ctx, kin, bound, uint64(effort), seen) {
+				verdicts[i].add(part)
+			}
 		}
 	}
-	for _, figure := range verdict.Figures {
-		verdict.Inputs = max(verdict.Inputs, figure.Cases)
+	for i := range verdicts {
+		v := &verdicts[i]
+		for _, figure := range v.Figures {
+			v.Inputs = max(v.Inputs, figure.Cases)
+		}
+		if len(bounds) > 0 && len(v.Figures) == len(bounds) && flows[i].endless == nil {
+			v.Failures = append(v.Failures, flows[i].unrun(seen.bodiesRun())...)
+		}
 	}
-	if len(bounds) > 0 && len(verdict.Figures) == len(bounds) && flow.endless == nil {
-		verdict.Failures = append(verdict.Failures, flow.unrun(ran.ran)...)
-	}
-	return verdict
+	return verdicts
 }
 
 func failure(kind string, r *compile.Routine, format string, args ...any) Failure {

@@ -148,3 +148,17 @@ func TestCheckStopsWithItsContext(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// No sound compiler makes a function differ from its entry point, so one is given another kernel's instructions.
+func TestAFunctionThatDiffersFromItsEntryPointIsJudgedAlone(t *testing.T) {
+	k := Kernel{Name: "k", Body: twice, Functions: []Function{{Name: "f", Dst: FP32}}, Contract: doubling}
+	right := compiled(t, arch.Chips[1:], Define(k))
+	k.Body = func(x Float) Float { return Select(Equal(x.Bits(), 0x40000000), 5, twice(x)) }
+	wrong := compiled(t, arch.Chips[1:], Define(k))
+	right[0].Routines[2].Routine = wrong[0].Routines[2].Routine
+	verdict, err := contract.Check(t.Context(), right, 1<<14)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expect(t, verdict, "function f, .* x = 2 gives 5 for 4", "function f, .* a representable result missed")
+}

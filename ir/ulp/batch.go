@@ -15,6 +15,8 @@ const (
 	plainULP = 32
 	// negligibleULP is too small an error for a reference to vouch for.
 	negligibleULP = 0x1p-14
+	// onlyExact is a limit that just an error of zero is below.
+	onlyExact = 0x1p-100
 )
 
 // An errorSum is one batch's total error. Small errors add up as integers, so it does not
@@ -116,8 +118,10 @@ func (w *worker) setLimits() {
 		switch {
 		case !b.LimitsError():
 			continue
-		case b.MaxAbs+b.MaxRel > 0:
-			t.ErrorLimit, limit = 0, 0
+		case b.MaxAbs+b.MaxRel > 0: // any error may set one of those records
+			t.ErrorLimit, limit = onlyExact, onlyExact
+		case limit == 0:
+			limit = onlyExact
 		}
 		t.NarrowLimit = min(t.NarrowLimit, limit)
 		if b.Y.All() || w.numbers[1] != ir.Real {
