@@ -25,7 +25,7 @@ type Issued struct {
 // Stream returns the instructions that one call issues. A function issues its body once.
 func (r *Routine) Stream(call Call) ([]Issued, error) {
 	index, scalars := r.Program.Choose(call.Scalars...)
-	u := unroller{body: r.Bodies[index], call: call, scalars: scalars}
+	u := unroller{body: r.Bodies[index], call: call, scalars: scalars, stream: make([]Issued, 0, len(r.Bodies[index].Lines))}
 	err := u.run(u.body.Lines)
 	return u.stream, err
 }

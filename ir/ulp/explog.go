@@ -27,6 +27,33 @@ func unary(name string, exact func(x []uint32, want []float64)) Reference {
 	return Batched(name, 1, func(in [][]uint32, want []float64) { exact(in[0], want) })
 }
 
+func exp2s(x []uint32, want []float64) {
+	fill(want, 1)
+	lanes.Exp2s(x, want)
+	for i, bits := range x {
+		switch {
+		case !isNormal(bits):
+			want[i] = math.Exp2(operand(bits))
+		case midpoints.holds(want[i]) && !isInteger(bits):
+			want[i] = nudge(want[i])
+		}
+	}
+}
+
+func log2s(x []uint32, want []float64) {
+	lanes.Log2s(x, want)
+	for i, bits := range x {
+		switch {
+		case !isNormal(bits):
+			want[i] = math.Log(operand(bits))
+		case bits&signBit != 0:
+			want[i] = math.NaN()
+		case midpoints.holds(want[i]) && bits&mantissaField != 0:
+			want[i] = nudge(want[i])
+		}
+	}
+}
+
 func exps(x, y []uint32, want []float64) {
 	if len(y) == 1 {
 		fill(want, operand(y[0])*math.Log2E)

@@ -9,8 +9,6 @@ const goldenRatio = 0x9e3779b97f4a7c15
 type ledger struct {
 	entries []ledgerEntry
 	used    int
-	// filter has 8 bits for each entry, of which each key sets one. It is small enough to stay in the cache.
-	filter []uint16
 }
 
 type ledgerEntry struct {
@@ -24,7 +22,7 @@ func (l *ledger) grow(cells uint64) {
 	if size <= uint64(len(old)) {
 		return
 	}
-	l.entries, l.filter, l.used = make([]ledgerEntry, size), make([]uint16, size/2), 0
+	l.entries, l.used = make([]ledgerEntry, size), 0
 	for _, e := range old {
 		if e.lanes != 0 {
 			l.claim(e.key, e.lanes)
@@ -32,14 +30,15 @@ func (l *ledger) grow(cells uint64) {
 	}
 }
 
-// locate returns where the search for a key starts, and its bit in the filter.
-func (l *ledger) locate(key uint64) (entry uint64, word *uint16, bit uint16) {
+// start returns where the search for a key starts.
+func (l *ledger) start(key uint64) uint64 {
 	key *= goldenRatio
-	entry, rest := bits.Mul64((key^key>>32)*goldenRatio, uint64(len(l.entries)))
-	return entry, &l.filter[entry/2], 1 << (rest >> 60)
+	entry, _ := bits.Mul64((key^key>>32)*goldenRatio, uint64(len(l.entries)))
+	return entry
 }
 
-func (l *ledger) find(entry, key uint64) *ledgerEntry {
+func (l *ledger) find(key uint64) *ledgerEntry {
+	entry := l.start(key)
 	for l.entries[entry].lanes != 0 && l.entries[entry].key != key {
 		entry = (entry + 1) & uint64(len(l.entries)-1)
 	}
@@ -54,13 +53,12 @@ func (l *ledger) claim(key uint64, lanes uint64) uint64 {
 	if 3*l.used >= 2*len(l.entries) {
 		l.grow(uint64(len(l.entries)) + 2)
 	}
-	entry, word, bit := l.locate(key)
-	e := l.find(entry, key)
+	e := l.find(key)
 	if e.lanes == 0 {
 		l.used++
 	}
 	lanes &^= e.lanes
-	e.key, e.lanes, *word = key, e.lanes|lanes, *word|bit
+	e.key, e.lanes = key, e.lanes|lanes
 	return lanes
 }
 
@@ -69,15 +67,18 @@ func (l *ledger) has(key uint64) uint64 {
 	if l.used == 0 {
 		return 0
 	}
-	entry, word, bit := l.locate(key)
-	if *word&bit == 0 {
-		return 0
-	}
-	return l.find(entry, key).lanes
+	return l.find(key).lanes
 }
 
 func (l *ledger) reset() {
 	clear(l.entries)
-	clear(l.filter)
 	l.used = 0
+}
+
+// fetch reads the memory that a search for the key starts with.
+func (l *ledger) fetch(key uint64) uint64 {
+	if l.used == 0 {
+		return 0
+	}
+	return l.entries[l.start(key)].lanes
 }

@@ -16,7 +16,6 @@ const (
 	mantissaField = 0x007fffff
 	minNormalBits = 0x00800000
 	oneBits       = 0x3f800000
-	twoBits       = 0x40000000
 	sqrt2Mantissa = 0x003504f3
 	quietNaNBits  = 0x7fc00000
 

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
 )
 
 // A Reference gives exact results, to well under 0.001 ULP of fp32.
@@ -23,9 +22,9 @@ var (
 	// Pow is x^y with the special cases of C99.
 	Pow = Batched("pow", 2, func(in [][]uint32, want []float64) { powers(in[0], in[1], want) })
 	// Exp2 is 2^x.
-	Exp2 = Batched("exp2", 1, func(in [][]uint32, want []float64) { powers([]uint32{twoBits}, in[0], want) })
+	Exp2 = unary("exp2", exp2s)
 	// Log2 is the base-2 logarithm.
-	Log2 = Batched("log2", 1, log2s)
+	Log2 = unary("log2", log2s)
 )
 
 // Func1 makes a Reference of a function such as [math.Tanh]. It must be good to
@@ -155,20 +154,6 @@ func (s Subject) Op() string {
 		return name
 	}
 	return s.Name
-}
-
-func log2s(in [][]uint32, want []float64) {
-	lanes.Log2s(in[0], want)
-	for i, bits := range in[0] {
-		switch {
-		case !isNormal(bits):
-			want[i] = math.Log(operand(bits))
-		case bits&signBit != 0:
-			want[i] = math.NaN()
-		case midpoints.holds(want[i]) && bits&mantissaField != 0:
-			want[i] = nudge(want[i])
-		}
-	}
 }
 
 // nudge moves an inexact result that happens to look exact by one float64 step.
