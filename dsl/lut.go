@@ -19,7 +19,7 @@ func LUT3(x Float, pieces [3]LinePiece) Float {
 	for _, piece := range pieces {
 		slope, slopeCode := lut8.round(piece.Slope)
 		intercept, interceptCode := lut8.round(piece.Intercept)
-		args = append(args, tableEntry(x, slopeCode<<8|interceptCode, "{slope %v, intercept %v}", slope, intercept))
+		args = append(args, tableEntry(x, slopeCode<<8|interceptCode, slope, intercept))
 	}
 	return Float{x.owner().emit(ir.LUT3, args...)}
 }
@@ -28,23 +28,24 @@ func LUT3(x Float, pieces [3]LinePiece) Float {
 // Coefficients are rounded to 11 significant bits, and are zero or from 2^-15 to 65504 in size.
 // The table takes six registers and x a seventh, so just one other value can be live across it.
 func LUT6(x Float, pieces [6]LinePiece) Float {
-	pair := func(name string, first, second float64) handle {
+	pair := func(first, second float64) handle {
 		low, lowCode := lut16.round(first)
 		high, highCode := lut16.round(second)
-		return tableEntry(x, highCode<<16|lowCode, "{%s %v, %v}", name, low, high)
+		return tableEntry(x, highCode<<16|lowCode, low, high)
 	}
 	args := []handle{x.handle}
 	for i := 0; i < len(pieces); i += 2 {
-		args = append(args, pair("slopes", pieces[i].Slope, pieces[i+1].Slope))
+		args = append(args, pair(pieces[i].Slope, pieces[i+1].Slope))
 	}
 	for i := 0; i < len(pieces); i += 2 {
-		args = append(args, pair("intercepts", pieces[i].Intercept, pieces[i+1].Intercept))
+		args = append(args, pair(pieces[i].Intercept, pieces[i+1].Intercept))
 	}
 	return Float{x.owner().emit(ir.LUT6, args...)}
 }
 
-func tableEntry(x Float, bits uint32, format string, args ...any) handle {
-	return x.owner().constant(bits, ir.Int).writtenAs(fmt.Sprintf(format, args...))
+// tableEntry is one register of a table. Listings show it as the two coefficients that it holds.
+func tableEntry(x Float, bits uint32, first, second float32) handle {
+	return x.owner().constant(bits, ir.Int).writtenAs(fmt.Sprintf("{%v, %v}", first, second))
 }
 
 // A lutFormat is a small float with a sign, an exponent and a mantissa, no subnormals, and one code set aside for zero.

@@ -78,7 +78,7 @@ func TestATableStaysLoadedAndNeedsNoMoves(t *testing.T) {
 			lines := r.Bodies[0].Lines
 			for _, line := range lines[slices.IndexFunc(lines, func(line asm.Line) bool { return line.Kind == asm.Rows }):] {
 				// gelu has no register to spare, and gains by giving one of its table's to a second row.
-				if line.Role == asm.Copy || name != "gelu" && strings.HasPrefix(line.Note, "{") {
+				if line.Role == asm.Copy || name != "gelu" && strings.HasPrefix(line.Note, "table") {
 					t.Errorf("%s on %s has in its row loop: %s", name, chip, line.Note)
 				}
 			}

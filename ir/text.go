@@ -98,7 +98,7 @@ func plus(a, b string) string {
 // String is the program's text form: one value a line, with constants and conditions written in place.
 func (p *Program) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "kernel %s %s %s\n", p.Name, p.Chip, p.Dst)
+	fmt.Fprintf(&text, "kernel %s %s %s\n", p.Name, p.Chip, strings.TrimSpace(p.Dst.String()+" "+string(p.Variant)))
 	for _, body := range p.Bodies {
 		body.write(&text)
 	}

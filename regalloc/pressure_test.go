@@ -3,6 +3,7 @@ package regalloc_test
 import (
 	"errors"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
@@ -50,12 +51,26 @@ func TestBudgetIsExact(t *testing.T) {
 func TestRefusalNamesEachLiveValue(t *testing.T) {
 	k := Define(Kernel{Name: "k", Body: palindrome(9)})
 	_, err := compile.Entry(k, Target{Chip: arch.WormholeB0, Dst: BF16}, compile.Options{})
-	want := regexp.MustCompile(`^pressure_test.go:19: kernel k on wormhole_b0, bf16: needs 9 vector registers here, but 8 are available
+	want := regexp.MustCompile(`^pressure_test.go:20: kernel k on wormhole_b0, bf16: needs 9 vector registers here, but 8 are available
  +live value +defined +next use +operation
- +\w+ +pressure_test.go:17 +pressure_test.go:24 +abs\(\w+\)
-( +\w+ +pressure_test.go:19 +pressure_test.go:(19|24) +(abs\(\w+\)|\w+ \* \w+)
+ +\w+ +pressure_test.go:18 +pressure_test.go:25 +abs\(\w+\)
+( +\w+ +pressure_test.go:20 +pressure_test.go:(20|25) +(abs\(\w+\)|\w+ \* \w+)
 ){8} +Reordering`)
 	if err == nil || !want.MatchString(err.Error()) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestRefusalSaysWhyARegisterIsHeldBack(t *testing.T) {
+	k, target := Define(Kernel{Name: "k", Body: palindrome(7), Contract: Contract{Registers: 6}}), Target{Chip: arch.Blackhole, Dst: FP32}
+	_, entry := compile.Entry(k, target, compile.Options{})
+	_, function := compile.Function(k, Function{Name: "f", Room: 3}, target, compile.Options{})
+	for want, err := range map[string]error{
+		"6 are available (Contract.Registers is 6)\n":              entry,
+		"5 are available (the Room of f leaves 3 to its caller)\n": function,
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("wanted %q, got %v", want, err)
+		}
 	}
 }

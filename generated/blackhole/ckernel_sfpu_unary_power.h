@@ -1369,7 +1369,7 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
             }
             return;
         }
-        // general: 12.12 modelled cycles per row, 5 registers.
+        // general: 11.12 modelled cycles per row, 4 registers.
         // From pow_iterative.go: PowCount.
         const uint32_t s_sign_1 = param << 31u;
         enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_USE_VB = 1 };
@@ -1386,12 +1386,10 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
 #pragma GCC unroll 0
             for (uint32_t s_bits = param >> 1u; s_bits != 0;) {
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // x_3 = x_2 * x_2
-                TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_ALL_LANES);  // copy product_5
                 if (!((s_bits & 1u) == 0u)) {
                     // product_10 = product_5 * x_3
-                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                 }
-                TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ALL_LANES);  // copy product_10
                 s_bits = s_bits >> 1u;
             }
             TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // result = copySign(product_11, sign)
@@ -1488,7 +1486,7 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
             }
             return;
         }
-        // general: 16.38 modelled cycles per row, 7 registers.
+        // general: 15.38 modelled cycles per row, 6 registers.
         // From pow_iterative.go: PowCount.
         const uint32_t s_sign_1 = param << 31u;
         enum : uint32_t { MOD_ADD = 4, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_NEG_C = 2,
@@ -1508,12 +1506,10 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
 #pragma GCC unroll 0
             for (uint32_t s_bits = param >> 1u; s_bits != 0;) {
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // x_3 = x_2 * x_2
-                TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ALL_LANES);  // copy product_5
                 if (!((s_bits & 1u) == 0u)) {
                     // product_10 = product_5 * x_3
-                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
                 }
-                TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_ALL_LANES);  // copy product_10
                 s_bits = s_bits >> 1u;
             }
             // product_mad = -0 + product_11

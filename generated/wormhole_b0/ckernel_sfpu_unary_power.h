@@ -1418,7 +1418,7 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
             }
             return;
         }
-        // general: 13 modelled cycles per row, 4 registers.
+        // general: 13 modelled cycles per row, 3 registers.
         // From pow_iterative.go: PowCount.
         const uint32_t s_sign_1 = param << 31u;
         enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0 };
@@ -1434,16 +1434,16 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
             }
 #pragma GCC unroll 0
             for (uint32_t s_bits = param >> 1u; s_bits != 0;) {
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // x_3 = x_2 * x_2
-                TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ALL_LANES);  // copy product_5
-                if (!((s_bits & 1u) == 0u)) {
-                    // product_10 = product_5 * x_3
-                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                }
                 TTI_SFPNOP;  // wait for the result
-                TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ALL_LANES);  // copy product_10
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // x_3 = x_2 * x_2
+                if (!((s_bits & 1u) == 0u)) {
+                    TTI_SFPNOP;  // wait for the result
+                    // product_10 = product_5 * x_3
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                }
                 s_bits = s_bits >> 1u;
             }
+            TTI_SFPNOP;  // wait for the result
             TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // result = copySign(product_11, sign)
             TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
             TTI_INCRWC(0, 1 * 2, 0, 0);
@@ -1551,7 +1551,7 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
             }
             return;
         }
-        // general: 19 modelled cycles per row, 4 registers.
+        // general: 18 modelled cycles per row, 4 registers.
         // From pow_iterative.go: PowCount.
         const uint32_t s_sign_1 = param << 31u;
         enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_IMM = 1, MOD_SUB_LT0 = 2,
@@ -1568,14 +1568,13 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
             TTI_SFPAND(0, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // sign = x & sign_2
 #pragma GCC unroll 0
             for (uint32_t s_bits = param >> 1u; s_bits != 0;) {
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // x_3 = x_2 * x_2
-                TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ALL_LANES);  // copy product_5
-                if (!((s_bits & 1u) == 0u)) {
-                    // product_10 = product_5 * x_3
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                }
                 TTI_SFPNOP;  // wait for the result
-                TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ALL_LANES);  // copy product_10
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // x_3 = x_2 * x_2
+                if (!((s_bits & 1u) == 0u)) {
+                    TTI_SFPNOP;  // wait for the result
+                    // product_10 = product_5 * x_3
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                }
                 s_bits = s_bits >> 1u;
             }
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // 0x7f800000

@@ -88,10 +88,7 @@ func (l *lowering) unitsOf(v *ir.Value, row int) []schedule.Unit {
 	case v.Op.Info().Pinned != nil:
 		return l.lookUp(v, row)
 	case v.Op == ir.Select:
-		// Any copy of the old value has to come before the branch.
-		taken := rename(l.temp(v.Args[2], row), v.Args[2], row)
-		opening := []asm.Line{taken, {Kind: asm.If, Scalar: v.Args[0], Value: v}}
-		return []schedule.Unit{{Lines: slices.Concat(opening, l.assignment(v, taken.Def, row), []asm.Line{{Kind: asm.End}})}}
+		return []schedule.Unit{l.scalarAssignment(v, row)}
 	default:
 		var units []schedule.Unit
 		line := l.compute(v, n.form, row)
@@ -258,6 +255,20 @@ func (ch check) describe() string {
 		return "unless " + ch.test.Expr()
 	}
 	return "where " + ch.test.Expr()
+}
+
+// scalarAssignment is a Select on a scalar: a branch round the write.
+func (l *lowering) scalarAssignment(sel *ir.Value, row int) schedule.Unit {
+	// Any copy of the old value has to come before the branch. The write reads it under its new name, so that it need not last.
+	old := l.temp(sel.Args[2], row)
+	taken := rename(old, sel.Args[2], row)
+	write := l.assignment(sel, taken.Def, row)
+	for field, t := range write[0].In {
+		if t == old && !old.Fixed {
+			write[0].In[field] = taken.Def
+		}
+	}
+	return schedule.Unit{Lines: slices.Concat([]asm.Line{taken, {Kind: asm.If, Scalar: sel.Args[0], Value: sel}}, write, []asm.Line{{Kind: asm.End}})}
 }
 
 // assignment returns the lines that write a Select's first choice over old.

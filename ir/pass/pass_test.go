@@ -47,6 +47,11 @@ func TestCyclesPerRow(t *testing.T) {
 		"a flag comes as by-product":  {func(x Float) Float { return Select(Negative(Exponent(x)), 0, x) }, 5, 5},
 		"an operation is predicated":  {func(x Float) Float { return Select(Negative(x), Mul(x, x), x) }, 5, 5},
 		"the scalar is prepared once": {func(x Float, y Scalar) Float { return Mul(x, Abs(y.Float())) }, 3.375, 3.375},
+		"a scalar If copies nothing": {func(x Float, n Count) Float {
+			y := Abs(x)
+			If(n.Eq(1), func() { Assign(&y, Neg(y)) })
+			return y
+		}, 4, 4},
 		"If and Else share a region": {func(x Float) Float {
 			If(Negative(x), func() { Assign(&x, 0) }).Else(func() { Assign(&x, 1) })
 			return x

@@ -38,8 +38,12 @@ func (l *lowering) lookUp(v *ir.Value, row int) (units []schedule.Unit) {
 func (l *lowering) tableEntry(reg arch.Reg, constant *ir.Value) *asm.Temp {
 	key := tableEntry{reg, constant.Aux}
 	if l.tableEntries[key] == nil {
-		l.tableEntries[key] = &asm.Temp{Value: constant}
+		named := *constant
+		named.Written = ir.Phrase{Format: "table_" + reg.String()}
+		l.tableEntries[key] = &asm.Temp{Value: &named}
 		l.addSource(l.tableEntries[key])
+		load := l.sources[len(l.sources)-1].Load
+		load[len(load)-1].Note += ": " + constant.Label()
 	}
 	return l.tableEntries[key]
 }

@@ -12,6 +12,22 @@ import (
 	"github.com/sfpugen/sfpugen/regalloc/internal/checker"
 )
 
+func TestAnOperandOfALookUpInAnotherRegisterIsFound(t *testing.T) {
+	k := Define(Kernel{Name: "k", Body: func(x Float) Float { return LUT3(x, [3]LinePiece{{Slope: 1}, {Slope: 0.5}, {Intercept: 1}}) }})
+	r, err := compile.Entry(k, Target{Chip: arch.Blackhole, Dst: FP32}, compile.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	body := r.Bodies[0]
+	pinned := &body.Lines[slices.IndexFunc(body.Lines, func(line asm.Line) bool { return line.Pin == arch.Reg(1).Set() })]
+	for want, pin := range map[string]arch.RegSet{"were not set for it": 0, "L2 does not hold table_L1": arch.Reg(2).Set()} {
+		pinned.Pin = pin
+		if err := checker.Body(r.Routine, body); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("wanted %q, got %v", want, err)
+		}
+	}
+}
+
 func TestPlantedFaultsAreFound(t *testing.T) {
 	k := Define(Kernel{Name: "k", NoProgrammable: true, Contract: Contract{Registers: 2}, Body: func(x Float) Float {
 		y := Mad(x, x, 0.1)

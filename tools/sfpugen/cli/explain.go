@@ -27,7 +27,7 @@ budget it shows, or draws, the order that came nearest to fitting.`,
 			"explain exp2 -header my_exp2.h -toolchain ~/tt-metal -x 0.5",
 		},
 		setup: func(flags *flag.FlagSet) runner {
-			e := &explanation{targets: addVariantFlags(flags), json: addJSONFlag(flags)}
+			e := &explanation{targets: addVariantFlags(flags), dialect: addDialectFlag(flags, defaultDialect), json: addJSONFlag(flags)}
 			e.values = addValueFlags(flags, "trace this `value` of %s through the kernel: a decimal or hex float, a 0x bit pattern, inf or nan")
 			flags.StringVar(&e.function, "function", "", "explain the vFloat function of this `name`, and not the entry point")
 			flags.StringVar(&e.branch, "branch", "", "only the branch with this `label`")
@@ -41,6 +41,7 @@ budget it shows, or draws, the order that came nearest to fitting.`,
 
 type explanation struct {
 	targets               *targetFlags
+	dialect               *string
 	json                  *bool
 	values                *valueFlags
 	function, branch, svg string
@@ -63,6 +64,7 @@ func (e *explanation) run(ctx context.Context, s *session, args []string) (err e
 		return err
 	}
 	request := listing.Request{Kernel: e.kernel, Function: e.symbol, Targets: e.targets.targets(), Options: from.options(), IR: e.ir}
+	request.Options.Dialect = dialects[cmp.Or(*e.dialect, defaultDialect)]
 	if e.traced() {
 		request.Input = func(subject ulp.Subject) (ulp.Point, error) { return e.values.single(subject, 0) }
 	}

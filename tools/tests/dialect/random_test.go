@@ -38,6 +38,14 @@ func TestBudgetPredictsTheCompiler(t *testing.T) {
 	}
 }
 
+// The compiler once kept a constant register's value in a general one from row to row, and so ran out.
+func TestAKernelThatOnceFailed(t *testing.T) {
+	toolchaintest.Toolchain(t)
+	k := randomkernel.New(200003)
+	k.Functions = nil
+	verified(t, fit(t, k, arch.Blackhole, compile.SFPI), verify.Options{Brief: true})
+}
+
 func (count *tally) batch(t *testing.T, first, end uint64) {
 	var readable, exact []*compile.Kernel
 	for seed := first; seed < end; seed++ {
