@@ -3,7 +3,6 @@ package probe
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
@@ -80,11 +79,12 @@ func CallOf(kernel *dsl.Kernel, dst arch.Format) Call {
 }
 
 // PlainScalars returns run-time scalars for which no kernel is likely to have a shortcut: 1.7984 for a float, and 3 for an integer.
+// Each is raised by its place in the list, so that exchanging two shows.
 func PlainScalars(signature ir.Signature) []uint32 {
-	scalars := slices.Repeat([]uint32{3}, len(signature.Scalars))
+	scalars := make([]uint32, len(signature.Scalars))
 	for i, number := range signature.Scalars {
-		if number == ir.Real {
-			scalars[i] = math.Float32bits(1.7984)
+		if scalars[i] = uint32(3 + i); number == ir.Real {
+			scalars[i] = math.Float32bits(1.7984 + float32(i))
 		}
 	}
 	return scalars
