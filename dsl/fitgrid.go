@@ -14,10 +14,22 @@ type FitPoint struct{ X, Y, Weight float64 }
 const gridPoints = 2000
 
 // Grid returns all that a fit knows of the declared function and weight, or what is wrong with the declaration.
+// Its points crowd towards the ends, as the error's extrema do, and are the same on every processor.
 func (f Fitting) Grid() ([]FitPoint, error) {
+	if err := f.mistake(); err != nil {
+		return nil, err
+	}
+	grid, _, err := f.table.recipe.sample(func(t float64) float64 { return t * t * (3 - 2*t) })
+	if err != nil {
+		return nil, f.Errorf("%v", err)
+	}
+	return grid, nil
+}
+
+func (f Fitting) mistake() error {
 	state := &f.table.state
 	state.once.Do(func() { state.err = f.examine() })
-	return state.grid, state.err
+	return state.err
 }
 
 func (f Fitting) examine() (err error) {
@@ -32,15 +44,21 @@ func (f Fitting) examine() (err error) {
 			return f.Errorf("the table at %s has the same name: rename one of them", other.Pos())
 		}
 	}
-	if state.grid, state.checksums, err = p.sample(0); err != nil {
+	if state.checksums, err = p.checksums(0); err != nil {
 		return f.Errorf("%v", err)
 	}
 	return nil
 }
 
-// sample uses Chebyshev nodes, which crowd towards the ends as the error's extrema do, and miss both
-// the ends and the middle, where the function is often 0/0. It moves them by a share of the interval.
-func (p Polynomial) sample(shift float64) (grid []FitPoint, sums checksums, err error) {
+// checksums sums the functions at Chebyshev nodes, moved by a share of the interval.
+func (p Polynomial) checksums(shift float64) (checksums, error) {
+	_, sums, err := p.sample(func(t float64) float64 { return (1-math.Cos(math.Pi*t))/2 + shift })
+	return sums, err
+}
+
+// sample evaluates the functions at even steps of t from 0 to 1, which spread maps to a share
+// of the interval. It misses both the ends and the middle, where a function is often 0/0.
+func (p Polynomial) sample(spread func(t float64) float64) (grid []FitPoint, sums checksums, err error) {
 	var x float64
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -49,7 +67,7 @@ func (p Polynomial) sample(shift float64) (grid []FitPoint, sums checksums, err 
 	}()
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range gridPoints {
-		x = p.On.Lo + (p.On.Hi-p.On.Lo)*((1-math.Cos(math.Pi*(float64(i)+0.5)/gridPoints))/2+shift)
+		x = p.On.Lo + float64((p.On.Hi-p.On.Lo)*spread((float64(i)+0.5)/gridPoints))
 		point, form := FitPoint{X: x, Y: p.Of(x), Weight: 1}, 0.0
 		if p.Weight != nil {
 			point.Weight = math.Abs(p.Weight(x, point.Y))
@@ -116,8 +134,8 @@ func (f Fitting) sameFunctions(recorded []float64) bool {
 func (p Polynomial) noise(here checksums) (largest [len(checksums{})]float64) {
 	for step := range 8 {
 		shift := 0x1p-36 * math.Sqrt(float64(step+2))
-		_, below, errBelow := p.sample(-shift)
-		_, above, errAbove := p.sample(shift)
+		below, errBelow := p.checksums(-shift)
+		above, errAbove := p.checksums(shift)
 		for i := range largest {
 			if errBelow == nil && errAbove == nil {
 				largest[i] = max(largest[i], math.Abs(below[i].sum-2*here[i].sum+above[i].sum))

@@ -66,7 +66,6 @@ type tableState struct {
 	trial atomic.Pointer[tableTrial]
 
 	once      sync.Once
-	grid      []FitPoint
 	checksums checksums
 	err       error
 }
@@ -154,7 +153,7 @@ type FitTerm struct {
 
 // Terms describes every coefficient, with shared ones at their sources' present values.
 func (f Fitting) Terms() ([]FitTerm, error) {
-	if _, err := f.Grid(); err != nil {
+	if err := f.mistake(); err != nil {
 		return nil, err
 	}
 	terms := make([]FitTerm, f.table.recipe.size())

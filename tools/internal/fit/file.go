@@ -40,13 +40,11 @@ func (r *run) write(packages ...string) error {
 			return err
 		}
 		for _, file := range slices.Sorted(maps.Keys(wanted)) {
-			old, ours, err := readGenerated(file)
-			switch {
-			case err == nil && !ours:
-				return fmt.Errorf("%s was not written by sfpugen fit, but is in the place of a file that it writes: rename it", file)
-			case err != nil && !os.IsNotExist(err):
+			old, err := readToReplace(file)
+			if err != nil {
 				return err
-			case !bytes.Equal(old, wanted[file]):
+			}
+			if !bytes.Equal(old, wanted[file]) {
 				changes.Write(file, wanted[file])
 				wrote = append(wrote, file)
 			}
@@ -70,6 +68,33 @@ func (r *run) write(packages ...string) error {
 	return nil
 }
 
+// checkFiles refuses before the work, and not after it, a file that could not be written.
+func (r *run) checkFiles() error {
+	for _, table := range r.tables {
+		if _, err := readToReplace(generatedFile(r.sourceOf(table))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) sourceOf(table dsl.Fitting) string {
+	return filepath.Join(filepath.Dir(r.Files[table.Package()][0]), path.Base(table.Pos().File))
+}
+
+func generatedFile(source string) string { return strings.TrimSuffix(source, ".go") + generatedSuffix }
+
+func readToReplace(file string) ([]byte, error) {
+	text, ours, err := readGenerated(file)
+	switch {
+	case os.IsNotExist(err):
+		return nil, nil
+	case err == nil && !ours:
+		return nil, fmt.Errorf("%s was not written by sfpugen fit, but is in the place of a file that it writes: rename it", file)
+	}
+	return text, err
+}
+
 func readGenerated(file string) (text []byte, ours bool, err error) {
 	text, err = os.ReadFile(file)
 	return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), bytes.Contains(text, []byte("// "+generatedMark)), err
@@ -77,11 +102,10 @@ func readGenerated(file string) (text []byte, ours bool, err error) {
 
 // filesOf returns the text of a package's generated files, by path.
 func (r *run) filesOf(pkg string) (map[string][]byte, error) {
-	first := r.Files[pkg][0]
 	records := map[string][]dsl.FitRecord{}
 	for _, table := range r.tables {
 		if record, ok := r.records[table]; ok && table.Package() == pkg {
-			source := filepath.Join(filepath.Dir(first), path.Base(table.Pos().File))
+			source := r.sourceOf(table)
 			records[source] = append(records[source], record)
 		}
 	}
@@ -95,7 +119,7 @@ func (r *run) filesOf(pkg string) (map[string][]byte, error) {
 		if err := goFile(clause.Name.Name, filepath.Base(source), held).Render(&text); err != nil {
 			return nil, err
 		}
-		files[strings.TrimSuffix(source, ".go")+generatedSuffix] = text.Bytes()
+		files[generatedFile(source)] = text.Bytes()
 	}
 	return files, nil
 }

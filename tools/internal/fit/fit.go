@@ -9,6 +9,7 @@
 //  4. The kernels are compiled and checked as sfpugen check would. If that fails, savings are given back.
 //
 // Every search ends after a count of steps, never a time, so a fit is the same on every run.
+// portable.go and package minimax see to it that it is the same on every processor.
 package fit
 
 import (
@@ -85,6 +86,7 @@ type run struct {
 	tables   []dsl.Fitting
 	wasFresh map[dsl.Fitting]bool
 	records  map[dsl.Fitting]dsl.FitRecord
+	places   map[dsl.Fitting][]place
 }
 
 // Run fits the tables, and writes each as soon as it is done. A table whose kernels
@@ -100,18 +102,33 @@ func Run(ctx context.Context, request Request, listener Listener) error {
 			defer table.Try(nil, nil)
 		}
 	}
-	if err := errors.Join(r.checkNames(), r.start()); err != nil {
+	if err := errors.Join(r.checkNames(), r.checkFiles(), r.start()); err != nil {
 		return err
 	}
-	var problems []error
+	var err error
+	if r.places, err = placesOf(r.tables, r.Kernels); err != nil {
+		return err
+	}
+	var results []Result
 	for _, table := range r.tables {
 		if r.wants(table) {
 			result, err := r.fit(ctx, table)
 			if err != nil {
 				return err
 			}
-			problems = append(problems, result.Problem)
+			results = append(results, result)
 		}
+	}
+	var problems []error
+	for i, result := range results {
+		// A kernel may keep its contract only now that its later tables are tuned too.
+		mends := func(later Result) bool { return later.Problem == nil && r.together(result.Table, later.Table) }
+		if result.Problem != nil && slices.ContainsFunc(results[i+1:], mends) {
+			if result, err = r.fit(ctx, result.Table); err != nil {
+				return err
+			}
+		}
+		problems = append(problems, result.Problem)
 	}
 	return errors.Join(append(problems, r.write(r.Packages...))...)
 }
@@ -165,16 +182,15 @@ func (r *run) wants(table dsl.Fitting) bool {
 
 func (r *run) fit(ctx context.Context, table dsl.Fitting) (Result, error) {
 	r.listener.Fitting(table)
-	t, err := newTuner(table)
+	result, err := r.tuneInOrder(ctx, table)
 	if err != nil {
 		return Result{}, err
 	}
-	result, err := t.fit(ctx, r.Kernels)
-	if err != nil {
-		return Result{}, err
+	old, fresh := r.records[table], table.Stale() == nil
+	if fresh && old.Digest == result.Record.Digest {
+		result.Record.Checksums = old.Checksums // their last digits depend on the processor
 	}
-	old := r.records[table]
-	if result.Discarded = result.Record.Provisional && !old.Provisional && table.Stale() == nil; !result.Discarded {
+	if result.Discarded = result.Record.Provisional && !old.Provisional && fresh; !result.Discarded {
 		r.records[table] = result.Record
 	}
 	table.Try(r.records[table].Coefficients, nil)

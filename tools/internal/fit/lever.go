@@ -18,7 +18,7 @@ type lever struct {
 // pulled returns the coefficients with the lever moved by a share of full.
 func (l lever) pulled(coefficients []float64, share float64) []float64 {
 	moved := slices.Clone(coefficients)
-	moved[l.index] = float64(float32(moved[l.index] + share*l.full))
+	moved[l.index] = float64(float32(moved[l.index] + float64(share*l.full)))
 	return moved
 }
 

@@ -131,11 +131,17 @@ func (p *probe) sampleOf(calls []call) sample {
 	s, precision := sample{calls: calls}, p.subject.Dst.Precision()
 	// Within a few ULPs of overflow and underflow either side may pass, which a plain difference cannot tell.
 	ordinary := ulp.Range{Lo: 0x1p-126 * (1 + math.Ldexp(8, -precision)), Hi: 0x1p128 * (1 - math.Ldexp(4, -precision))}
+	size := 0
+	for _, in := range calls {
+		size += len(in[0])
+	}
+	s.lanes = make([]lane, 0, size)
 	for _, in := range calls {
 		exact := make([]float64, len(in[0]))
 		p.subject.Exact(in, exact)
 		for _, v := range exact {
-			l := lane{exact: v}
+			v = portable(v, precision+exactGuardBits)
+			l := lane{exact: v, mayNeedExact: p.bound.Exact && portable(v, precision) == v}
 			if ordinary.Contains(math.Abs(v)) {
 				l.perUnit = math.Ldexp(1, precision-1-math.Ilogb(v)) / p.aimedAt(v)
 			}
@@ -157,25 +163,43 @@ func (p *probe) aimedAt(exact float64) float64 {
 	if p.threaded {
 		return bound
 	}
-	return bound - 0.002 - 0.015*(bound-0.5)
+	return bound - 0.002 - float64(0.015*(bound-0.5))
 }
 
-// findArguments runs the routine with the polynomial's argument as its result.
+// findArguments runs the routine with the polynomial's argument as its result. In a branch without the table, that is NaN.
 func (t *tuner) findArguments(r *compile.Routine, s *sample) error {
 	program, arguments, err := t.build(r, t.declared.Coefficients)
 	if err != nil {
 		return err
 	}
+	reached := map[*ir.Body]bool{}
 	for _, body := range program.Bodies {
 		if i := slices.IndexFunc(arguments, func(v *ir.Value) bool { return slices.Contains(body.Values, v) }); i >= 0 {
-			body.Result = arguments[i]
+			body.Result, reached[body] = arguments[i], true
 		}
 	}
 	found, err := s.run(program, true)
-	for i, bits := range found {
-		s.lanes[i].argument = math.Float32frombits(bits)
+	if err != nil {
+		return err
 	}
-	return err
+	i := 0
+	for _, in := range s.calls {
+		body, _ := program.Choose(scalarsOf(program, in)...)
+		for range in[0] {
+			if s.lanes[i].argument = math.Float32frombits(found[i]); !reached[program.Bodies[body]] {
+				s.lanes[i].argument = float32(math.NaN())
+			}
+			i++
+		}
+	}
+	return nil
+}
+
+func scalarsOf(program *ir.Program, in call) (scalars ir.Arguments) {
+	for _, scalar := range in[len(program.Operands):][:len(program.Scalars)] {
+		scalars = append(scalars, scalar[0])
+	}
+	return scalars
 }
 
 // findSlopes pulls the lever ever harder, until each result has moved by enough ULPs for its own rounding not to matter.
@@ -216,8 +240,11 @@ func (t *tuner) results(r *compile.Routine, s *sample, coefficients []float64) (
 
 // breaks reports whether a result breaks the bound.
 func (p *probe) breaks(l *lane, got uint32) bool {
-	if math.Abs(l.error(got)) > 2 {
+	// Only near the bound, or where there is more to it than the error's size, is the scorer needed.
+	if size := math.Abs(l.error(got)); size > 1.1 {
 		return true
+	} else if 0 < size && size < 0.9 && !l.mayNeedExact {
+		return false
 	}
 	if !l.judged || l.lastResult != got {
 		outcome, err := p.subject.Judge(ulp.PointOf(p.calls[l.call], int(l.at)), got)

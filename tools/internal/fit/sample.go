@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -31,6 +30,8 @@ type lane struct {
 	argument float32
 	call, at int32
 	moves    bool
+	// mayNeedExact marks a result that the format seems to hold, under a bound that promises those.
+	mayNeedExact bool
 
 	judged, lastBroke bool
 	lastResult        uint32
@@ -41,7 +42,7 @@ func (l *lane) error(got uint32) float64 {
 	if l.perUnit == 0 {
 		return 0
 	}
-	return (ulp.Bits(got).Float() - l.exact) * l.perUnit
+	return float64((ulp.Bits(got).Float() - l.exact) * l.perUnit)
 }
 
 // run returns the program's result for each lane. With raw, that is before the store to Dst.
@@ -61,6 +62,11 @@ func (s *sample) run(program *ir.Program, raw bool) ([]uint32, error) {
 
 // filtered returns the lanes of some samples that pass a test, with neighbouring calls joined if they have the same scalars.
 func filtered(operands int, test func(*lane) bool, samples ...sample) (kept sample) {
+	most := 0
+	for _, s := range samples {
+		most += len(s.lanes)
+	}
+	kept.lanes = make([]lane, 0, most)
 	for _, s := range samples {
 		index := 0
 		for _, in := range s.calls {
@@ -94,14 +100,14 @@ const neighbours = 256
 // worst returns n of the inputs with the largest errors: half of them the worst of all, and half the worst
 // in their part of the polynomial's interval, so that a part which few inputs reach is not overlooked.
 func (p *probe) worst(results []uint32, n int, on ulp.Range) (points []ulp.Point) {
-	order, sizes := make([]int, len(p.lanes)), make([]float64, len(p.lanes))
+	order := make([]uint64, len(p.lanes)) // an error's bits above its lane's index, which sorts quickly
 	for i := range order {
-		order[i], sizes[i] = i, math.Abs(p.lanes[i].error(results[i]))
+		order[i] = uint64(^math.Float32bits(float32(math.Abs(p.lanes[i].error(results[i])))))<<32 | uint64(i)
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(sizes[b], sizes[a]), a-b) })
+	slices.Sort(order)
 	var taken [envelopeCells]int
-	for rank, i := range order {
-		l := &p.lanes[i]
+	for rank, key := range order {
+		l := &p.lanes[uint32(key)]
 		cell := cellOf(l.argument, on, envelopeCells)
 		if taken[cell]++; rank < n/2 || taken[cell] <= n/2/envelopeCells+1 {
 			points = append(points, ulp.PointOf(p.calls[l.call], int(l.at)))

@@ -12,12 +12,13 @@ import (
 	"github.com/sfpugen/sfpugen/tools/internal/fit/minimax"
 )
 
-// eachProbe runs the probes with these coefficients, in parallel once their routines are built.
-func (t *tuner) eachProbe(ctx context.Context, coefficients []float64, use func(index int, p *probe, results []uint32)) error {
+// runEach runs some probes with these coefficients, in parallel.
+func (t *tuner) runEach(ctx context.Context, probes []*probe, coefficients []float64, use func(index int, p *probe, results []uint32)) error {
 	var running errgroup.Group
-	for i, p := range t.probes {
-		program, _, err := t.build(p.routine, coefficients)
+	t.table.Try(coefficients, nil)
+	for i, p := range probes {
 		running.Go(func() error {
+			program, err := rebuilt(p.routine)
 			if err != nil {
 				return err
 			}
@@ -49,7 +50,7 @@ func (s score) better(than score) bool {
 
 func (t *tuner) measure(ctx context.Context, coefficients []float64) (all score, err error) {
 	scores := make([]score, len(t.probes))
-	err = t.eachProbe(ctx, coefficients, func(index int, p *probe, results []uint32) {
+	err = t.runEach(ctx, t.probes, coefficients, func(index int, p *probe, results []uint32) {
 		var s score
 		for i, got := range results {
 			l := &p.lanes[i]
@@ -62,8 +63,7 @@ func (t *tuner) measure(ctx context.Context, coefficients []float64) (all score,
 			if p.threaded {
 				s.total += size
 			}
-			missesExact := size > 0 && size <= 1 && p.bound.Exact && float64(float32(l.exact)) == l.exact
-			if (p.threaded || missesExact) && p.breaks(l, got) {
+			if (p.threaded || l.mayNeedExact && size <= 1) && p.breaks(l, got) {
 				s.broken++
 			}
 		}
@@ -80,7 +80,7 @@ func (t *tuner) measure(ctx context.Context, coefficients []float64) (all score,
 func (t *tuner) observe(ctx context.Context, near []float64) ([]minimax.Point, error) {
 	envelopes := make([]envelope, len(t.probes))
 	on := t.table.Recipe().On
-	err := t.eachProbe(ctx, near, func(index int, p *probe, results []uint32) {
+	err := t.runEach(ctx, t.probes, near, func(index int, p *probe, results []uint32) {
 		if !p.threaded {
 			envelopes[index] = p.envelope(on, results)
 		}
@@ -93,7 +93,7 @@ func (t *tuner) observe(ctx context.Context, near []float64) ([]minimax.Point, e
 		all.merge(&envelopes[i])
 	}
 	points := all.points(func(x float64) float64 { return t.problem.Value(x, near) })
-	windows, err := t.windows(near)
+	windows, err := t.windows(ctx, near)
 	points = append(points, windows...)
 	slices.SortStableFunc(points, byArgument)
 	return points, err

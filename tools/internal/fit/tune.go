@@ -104,7 +104,7 @@ func (t *tuner) tethered(problem minimax.Problem) (points []minimax.Point) {
 	on := t.table.Recipe().On
 	for cell := range envelopeCells {
 		width := (on.Hi - on.Lo) / envelopeCells
-		x := on.Lo + (float64(cell)+0.5)*width
+		x := on.Lo + float64((float64(cell)+0.5)*width)
 		i, _ := slices.BinarySearchFunc(problem.Points, x-2*width, func(p minimax.Point, x float64) int { return cmp.Compare(p.X, x) })
 		if next := problem.Points[min(i, len(problem.Points)-1)]; math.Abs(next.X-x) > 2*width {
 			points = append(points, minimax.Point{X: x, Y: problem.Value(x, t.declared.Coefficients), Weight: unseen * next.Weight, Floor: least})

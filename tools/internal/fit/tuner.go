@@ -11,6 +11,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/fit/minimax"
 )
 
@@ -33,9 +34,12 @@ func newTuner(table dsl.Fitting) (t *tuner, err error) {
 	}
 	recipe := table.Recipe()
 	t = &tuner{table: table, problem: minimax.Problem{Form: recipe.Form, Start: recipe.Start, MinGain: 1e-3, MaxBranches: declaredBranches}}
-	grid, _ := table.Grid() // Terms has reported its error
+	grid, err := table.Grid()
+	if err != nil {
+		return nil, err
+	}
 	for _, p := range grid {
-		t.problem.Points = append(t.problem.Points, minimax.Point{X: p.X, Y: p.Y, Weight: p.Weight})
+		t.problem.Points = append(t.problem.Points, minimax.Point{X: p.X, Y: portable(p.Y, valueBits), Weight: portable(p.Weight, weightBits)})
 	}
 	for i, term := range terms {
 		format := minimax.WithPrecision(term.Precision)
@@ -50,32 +54,49 @@ func newTuner(table dsl.Fitting) (t *tuner, err error) {
 	return t, nil
 }
 
-func (t *tuner) fit(ctx context.Context, kernels []*dsl.Kernel) (result Result, err error) {
-	result = Result{Table: t.table, Problem: t.prepare(ctx, kernels)}
-	chosen := t.declared.Coefficients
-	if result.Problem == nil && len(t.routines) > 0 {
-		var verdict contract.Verdict
-		if chosen, verdict, err = t.settle(ctx); err != nil {
-			return Result{}, err
-		}
-		result.Figures = verdict.Figures
-		for _, failure := range verdict.Failures {
-			result.Problem = errors.Join(result.Problem, ir.Errorf(failure.Pos, "%s", failure.Message))
-		}
+func (t *tuner) fit(ctx context.Context, users []*dsl.Kernel) (Result, error) {
+	t.users = users
+	if problem := t.prepare(ctx); problem != nil || len(t.routines) == 0 {
+		result, err := t.result(t.declared.Coefficients, contract.Verdict{})
+		result.Problem = problem
+		return result, cmp.Or(ctx.Err(), err)
+	}
+	chosen, verdict, err := t.settle(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	return t.result(chosen, verdict)
+}
+
+func (t *tuner) result(chosen []float64, verdict contract.Verdict) (result Result, err error) {
+	result = Result{Table: t.table, Figures: verdict.Figures}
+	for _, failure := range verdict.Failures {
+		result.Problem = errors.Join(result.Problem, ir.Errorf(failure.Pos, "%s", failure.Message), t.strayArgument(failure))
 	}
 	for _, p := range t.problem.Points {
 		result.DeclaredError = max(result.DeclaredError, p.Weight*math.Abs(t.problem.Value(p.X, chosen)-p.Y))
 	}
 	result.Record, err = t.table.Record(chosen)
 	result.Record.Provisional = result.Problem != nil || result.Figures == nil
-	return result, cmp.Or(ctx.Err(), err)
+	return result, err
+}
+
+// strayArgument points out an interval that is too narrow for an input at which a kernel fails.
+func (t *tuner) strayArgument(failure contract.Failure) error {
+	if failure.Input == nil || failure.Input.Fault != ulp.NoFault {
+		return nil
+	}
+	r, on := failure.Routine, t.table.Recipe().On
+	s := sample{calls: []call{failure.Input.Input().Batch(len(r.Subject().Numbers()))}, lanes: make([]lane, 1)}
+	err := t.findArguments(r, &s)
+	if x := float64(s.lanes[0].argument); err != nil || math.IsNaN(x) || on.Contains(x) {
+		return nil
+	}
+	return t.table.Errorf("where kernel %s fails, the polynomial's argument is %v, but On is only %v", r.Kernel.Name, s.lanes[0].argument, on)
 }
 
 // prepare finds the routines that use the table under a bound, and the inputs at which it matters.
-func (t *tuner) prepare(ctx context.Context, kernels []*dsl.Kernel) error {
-	if err := t.findUsers(kernels); err != nil {
-		return err
-	}
+func (t *tuner) prepare(ctx context.Context) error {
 	compiled, err := t.compile(t.declared.Coefficients)
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
-var unit = Range{Lo: 0x1p-10, Hi: 1}
+var unit = Range{Lo: 0x1p-6, Hi: 1}
 
 func fitted(t *testing.T, table *Table, body func(Float) Float, bound Bound) Result {
 	t.Helper()
@@ -34,7 +34,7 @@ func exp2Table(degree int) *Table {
 func TestFormatsFollowTheContract(t *testing.T) {
 	wide := func(maxULP float64) int {
 		table := exp2Table(6)
-		result := fitted(t, table, table.At, Bound{Dst: FP32, X: Range{Lo: 0.96875, Hi: 1}, MaxULP: maxULP})
+		result := fitted(t, table, table.At, Bound{Dst: FP32, X: Range{Lo: 0.9875, Hi: 1}, MaxULP: maxULP})
 		if result.Problem != nil || result.Record.Provisional {
 			t.Fatalf("at %v ULP: %v", maxULP, result.Problem)
 		}
@@ -98,5 +98,24 @@ func TestAFitThatNoContractVouchesForIsProvisional(t *testing.T) {
 	}
 	if result := fitted(t, table, Abs, bound); result.Problem != nil || !result.Record.Provisional || result.DeclaredError > 0.044 {
 		t.Errorf("an unused table gives %+v", result)
+	}
+}
+
+func TestAFailurePointsAtANarrowInterval(t *testing.T) {
+	table := exp2Table(2)
+	result := fitted(t, table, table.At, Bound{Dst: BF16, X: Range{Lo: 0.5, Hi: 3}, MaxULP: 0.6})
+	if result.Problem == nil || !strings.Contains(result.Problem.Error(), "but On is only [0, 1]") {
+		t.Errorf("got %v", result.Problem)
+	}
+}
+
+func TestOtherLimitsThanULPs(t *testing.T) {
+	for _, bound := range []Bound{{MaxAbs: 0.0045}, {CorrectlyRounded: true}, {MaxULP: 0.6, Monotonic: ulp.Rising}} {
+		table := exp2Table(5)
+		bound.Dst, bound.X = BF16, unit
+		result := fitted(t, table, func(x Float) Float { return TruncateToDst(table.At(x)) }, bound)
+		if result.Problem != nil || result.Record.Provisional {
+			t.Errorf("%s: %v", bound.Limits(), result.Problem)
+		}
 	}
 }

@@ -17,32 +17,55 @@ import (
 func (t *tuner) build(r *compile.Routine, coefficients []float64) (program *ir.Program, arguments []*ir.Value, err error) {
 	t.table.Try(coefficients, func(argument *ir.Value) { arguments = append(arguments, argument) })
 	defer t.table.Try(coefficients, nil)
-	program, err = r.Kernel.Build(dsl.Target{Chip: r.Program.Chip, Dst: r.Program.Dst, Variant: r.Program.Variant})
+	program, err = rebuilt(r)
 	return program, arguments, err
 }
 
-// findUsers keeps the kernels that use the table. Their cycle budgets are left
-// out: those are for check to judge, and meeting them slows the compiler.
-func (t *tuner) findUsers(kernels []*dsl.Kernel) error {
-	used := false
-	t.table.Try(t.declared.Coefficients, func(*ir.Value) { used = true })
-	defer t.table.Try(t.declared.Coefficients, nil)
+func rebuilt(r *compile.Routine) (*ir.Program, error) {
+	return r.Kernel.Build(dsl.Target{Chip: r.Program.Chip, Dst: r.Program.Dst, Variant: r.Program.Variant})
+}
+
+// A place is one build of a kernel.
+type place struct {
+	kernel *dsl.Kernel
+	chip   *arch.Chip
+	dst    arch.Format
+}
+
+// placesOf builds every kernel, to learn where each table is used. The tables must have coefficients.
+func placesOf(tables []dsl.Fitting, kernels []*dsl.Kernel) (map[dsl.Fitting][]place, error) {
+	places := map[dsl.Fitting][]place{}
+	var here place
+	for _, table := range tables {
+		if coefficients, err := table.Coefficients(); err == nil {
+			table.Try(coefficients, func(*ir.Value) { places[table] = append(places[table], here) })
+			defer table.Try(coefficients, nil)
+		}
+	}
 	var failures []error
 	for _, k := range kernels {
-		used = false
 		for _, chip := range arch.Chips {
 			for _, dst := range k.Signature().Formats() {
+				here = place{k, chip, dst}
 				_, err := k.BuildAll(dsl.Target{Chip: chip, Dst: dst})
 				failures = append(failures, err)
 			}
 		}
-		if used {
-			user := *k
+	}
+	return places, errors.Join(failures...)
+}
+
+// usersAt returns the kernels of some places. Their cycle budgets are left
+// out: those are for check to judge, and meeting them slows the compiler.
+func usersAt(places []place) (users []*dsl.Kernel) {
+	for i, p := range places {
+		if i == 0 || p.kernel != places[i-1].kernel {
+			user := *p.kernel
 			user.Contract.Cycles = nil
-			t.users = append(t.users, &user)
+			users = append(users, &user)
 		}
 	}
-	return errors.Join(failures...)
+	return users
 }
 
 // compile returns the routines that use the table under a bound, built with these coefficients.

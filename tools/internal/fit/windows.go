@@ -2,6 +2,7 @@ package fit
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
@@ -29,30 +30,32 @@ type cell struct {
 }
 
 // windows finds the threaded probes' windows by trying a ladder of values of the lever.
-func (t *tuner) windows(near []float64) (points []minimax.Point, err error) {
+func (t *tuner) windows(ctx context.Context, near []float64) (points []minimax.Point, err error) {
 	ladder := t.lever.ladder(near)
 	at := func(position float64) []float64 {
 		moved := slices.Clone(near)
 		moved[t.lever.index] = position
 		return moved
 	}
-	cells := make([]cell, windowCells)
-	for _, p := range t.probes {
-		if !p.threaded {
-			continue
-		}
-		verdicts := make([]verdict, len(p.lanes)*len(ladder))
-		for rung, position := range ladder {
-			results, err := t.results(p.routine, &p.sample, at(position))
-			if err != nil {
-				return nil, err
-			}
+	threaded := slices.DeleteFunc(slices.Clone(t.probes), func(p *probe) bool { return !p.threaded })
+	verdicts := make([][]verdict, len(threaded)) // by probe, and then by lane and rung
+	for index, p := range threaded {
+		verdicts[index] = make([]verdict, len(p.lanes)*len(ladder))
+	}
+	for rung, position := range ladder {
+		err := t.runEach(ctx, threaded, at(position), func(index int, p *probe, results []uint32) {
 			for i, got := range results {
-				verdicts[i*len(ladder)+rung] = p.verdict(&p.lanes[i], got)
+				verdicts[index][i*len(ladder)+rung] = p.verdict(&p.lanes[i], got)
 			}
+		})
+		if err != nil {
+			return nil, err
 		}
+	}
+	cells := make([]cell, windowCells)
+	for index, p := range threaded {
 		for i := range p.lanes {
-			if w, ok := windowOf(ladder, verdicts[i*len(ladder):][:len(ladder)]); ok {
+			if w, ok := windowOf(ladder, verdicts[index][i*len(ladder):][:len(ladder)]); ok {
 				w.lane = &p.lanes[i]
 				cells[cellOf(w.lane.argument, t.table.Recipe().On, windowCells)].add(w)
 			}

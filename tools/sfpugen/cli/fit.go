@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -28,12 +29,13 @@ The same source always gives the same bits.`,
 				return nil
 			})
 			flags.BoolVar(&request.Force, "force", false, "fit fresh tables too, as after a change to a kernel or its contract")
-			return func(ctx context.Context, s *session, args []string) error { return s.fit(ctx, request, args) }
+			asJSON := addJSONFlag(flags)
+			return func(ctx context.Context, s *session, args []string) error { return s.fit(ctx, request, args, *asJSON) }
 		},
 	}
 }
 
-func (s *session) fit(ctx context.Context, request fit.Request, patterns []string) error {
+func (s *session) fit(ctx context.Context, request fit.Request, patterns []string, asJSON bool) error {
 	here := currentModule()
 	if len(patterns) == 0 {
 		if !here.own {
@@ -47,12 +49,18 @@ func (s *session) fit(ctx context.Context, request fit.Request, patterns []strin
 		return err
 	}
 	request.Kernels, request.Packages, request.Files = u.kernels, u.packages, here.editable(s.linked.Files)
-	printer := &fitPrinter{session: s}
-	err = fit.Run(ctx, request, printer)
-	if errors.Is(err, fit.ErrNoSuchTable) {
+	printer := &fitPrinter{text: s.stdout, result: fitResult{Version: 1, Tables: []fittedTable{}, Written: []string{}, Removed: []string{}}}
+	if asJSON {
+		printer.text = io.Discard
+	}
+	switch err = fit.Run(ctx, request, printer); {
+	case errors.Is(err, fit.ErrNoSuchTable):
 		return usageError{err}
-	} else if err == nil && !printer.busy {
-		fmt.Fprintln(s.stdout, "nothing to fit: every table is fresh")
+	case asJSON && ctx.Err() == nil:
+		printer.result.Failures = append([]failure{}, s.failuresOf(err)...)
+		return errors.Join(s.printJSON(printer.result), err)
+	case err == nil && len(printer.result.Tables) == 0:
+		fmt.Fprintln(s.stdout, "nothing to fit: no table is new or has changed")
 	}
 	return err
 }
@@ -77,35 +85,59 @@ func (s *session) withStaleTables(u *suite, patterns []string, failures []failur
 	return append(stale, failures...)
 }
 
+type fitResult struct {
+	Version  int           `json:"version"`
+	Tables   []fittedTable `json:"tables"`
+	Written  []string      `json:"written"`
+	Removed  []string      `json:"removed"`
+	Failures []failure     `json:"failures"`
+}
+
+type fittedTable struct {
+	Package       string    `json:"package"`
+	Name          string    `json:"name"`
+	Coefficients  []float64 `json:"coefficients"`
+	Formats       []string  `json:"formats"`
+	WeightedError float64   `json:"weighted_error"`
+	Provisional   bool      `json:"provisional"`
+	Discarded     bool      `json:"discarded"`
+}
+
+// A fitPrinter tells of progress as it happens, and gathers the result.
 type fitPrinter struct {
-	*session
-	busy bool
+	text   io.Writer
+	result fitResult
 }
 
 func (p *fitPrinter) Fitting(table dsl.Fitting) {
-	p.busy = true
-	fmt.Fprintf(p.stdout, "fitting %s (%s)\n", table.Recipe().Name, table.Pos())
+	fmt.Fprintf(p.text, "fitting %s (%s)\n", table.Recipe().Name, table.Pos())
 }
 
 func (p *fitPrinter) Fitted(r fit.Result) {
-	fmt.Fprintf(p.stdout, "  %s; weighted error %.3g\n", strings.Join(r.Formats(), " "), r.DeclaredError)
+	p.result.Tables = append(p.result.Tables, fittedTable{
+		r.Table.Package(), r.Record.Name, r.Record.Coefficients, r.Formats(), r.DeclaredError, r.Record.Provisional, r.Discarded,
+	})
+	fmt.Fprintf(p.text, "  %s; weighted error %.3g\n", strings.Join(r.Formats(), " "), r.DeclaredError)
 	for _, figure := range r.Figures {
-		fmt.Fprintf(p.stdout, "  %v\n", figure)
+		fmt.Fprintf(p.text, "  %v\n", figure)
 	}
 	switch {
 	case r.Discarded:
-		fmt.Fprintln(p.stdout, "  no contract vouches for these coefficients, so the earlier ones stay")
+		fmt.Fprintln(p.text, "  no contract vouches for these coefficients, so the earlier ones stay")
 	case r.Problem != nil:
-		fmt.Fprintln(p.stdout, "  provisional: a kernel fails even with the widest formats")
+		fmt.Fprintln(p.text, "  provisional: a kernel fails even with the most accurate coefficients found")
 	case r.Record.Provisional:
-		fmt.Fprintln(p.stdout, "  provisional: no kernel with an accuracy bound uses it, so it is not tuned")
+		fmt.Fprintln(p.text, "  provisional: no kernel with an accuracy bound uses it, so it is not tuned")
 	}
 }
 
-func (p *fitPrinter) Wrote(path string) {
-	fmt.Fprintln(p.stdout, "wrote", filepath.ToSlash(shortPath(path)))
-}
+func (p *fitPrinter) Wrote(path string)   { p.changed(&p.result.Written, "wrote", path) }
+func (p *fitPrinter) Removed(path string) { p.changed(&p.result.Removed, "removed", path) }
 
-func (p *fitPrinter) Removed(path string) {
-	fmt.Fprintln(p.stdout, "removed", filepath.ToSlash(shortPath(path)))
+func (p *fitPrinter) changed(paths *[]string, verb, path string) {
+	path = filepath.ToSlash(shortPath(path))
+	fmt.Fprintln(p.text, verb, path)
+	if !slices.Contains(*paths, path) {
+		*paths = append(*paths, path)
+	}
 }

@@ -1,11 +1,6 @@
 package minimax
 
-import (
-	"math"
-
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
-)
+import "math"
 
 const maxExchanges = 300
 
@@ -42,7 +37,7 @@ func fitFree(points []equation, terms []Term) (Fit, bool) {
 }
 
 func (e equation) residual(coefficients []float64) float64 {
-	return e.want - floats.Dot(e.powers, coefficients)
+	return e.want - dot(e.powers, coefficients)
 }
 
 func worst(points []equation, coefficients []float64) (at equation, largest float64) {
@@ -61,31 +56,26 @@ func worst(points []equation, coefficients []float64) (at equation, largest floa
 // It keeps n+1 signed points at which the error is levelled, and swaps in the worst point of the grid.
 func exchange(points []equation) (coefficients []float64, ok bool) {
 	n := len(points[0].powers)
-	basis, wants := mat.NewDense(n+1, n+1, nil), mat.NewVecDense(n+1, nil)
-	signed := func(p equation, sign float64) []float64 {
-		return append(floats.ScaleTo(make([]float64, n), sign, p.powers), 1)
-	}
+	basis, wants := make([][]float64, n+1), make([]float64, n+1)
+	signed := func(p equation, sign float64) []float64 { return append(scaled(sign, p.powers), 1) }
 	enter := func(row int, p equation, sign float64) {
-		basis.SetRow(row, signed(p, sign))
-		wants.SetVec(row, sign*p.want+p.floor)
+		basis[row], wants[row] = signed(p, sign), float64(sign*p.want)+p.floor
 	}
 	start, signs := firstBasis(points)
 	for row, p := range start {
 		enter(row, p, signs[row])
 	}
-	last := mat.NewVecDense(n+1, nil)
-	last.SetVec(n, 1)
+	last := make([]float64, n+1)
+	last[n] = 1
 	for range maxExchanges {
-		var lu mat.LU
-		lu.Factorize(basis)
-		levelled := solve(&lu, false, wants)
+		levelled := solve(basis, wants)
 		coefficients = levelled[:n]
 		p, largest := worst(points, coefficients)
-		if largest <= levelled[n]*(1+1e-6)+1e-15*math.Abs(p.want) {
+		if largest <= float64(levelled[n]*(1+1e-6))+float64(1e-15*math.Abs(p.want)) {
 			break
 		}
-		sign := math.Copysign(1, p.residual(coefficients))
-		shares, direction := solve(&lu, true, last), solve(&lu, true, mat.NewVecDense(n+1, signed(p, sign)))
+		sign, columns := math.Copysign(1, p.residual(coefficients)), transposed(basis)
+		shares, direction := solve(columns, last), solve(columns, signed(p, sign))
 		leaving := -1
 		for row, d := range direction {
 			if d > 1e-12 && (leaving < 0 || shares[row]/d < shares[leaving]/direction[leaving]) {
@@ -104,24 +94,13 @@ func exchange(points []equation) (coefficients []float64, ok bool) {
 // signs them so that a positive combination of their powers cancels.
 func firstBasis(points []equation) (start []equation, signs []float64) {
 	n := len(points[0].powers)
-	powers := mat.NewDense(n+1, n, nil)
+	var rows [][]float64
 	for row := range n + 1 {
-		start = append(start, points[int((float64(row)+0.3)/float64(n+1)*float64(len(points)))])
-		powers.SetRow(row, start[row].powers)
+		start = append(start, points[(10*row+3)*len(points)/(10*(n+1))])
+		rows = append(rows, start[row].powers)
 	}
-	var qr mat.QR
-	var q mat.Dense
-	qr.Factorize(powers)
-	qr.QTo(&q)
-	for row := range start {
-		signs = append(signs, math.Copysign(1, q.At(row, n)))
+	for _, share := range solve(transposed(rows[:n]), rows[n]) {
+		signs = append(signs, math.Copysign(1, share))
 	}
-	return start, signs
-}
-
-func solve(lu *mat.LU, transposed bool, b *mat.VecDense) []float64 {
-	x := mat.NewVecDense(b.Len(), nil)
-	// Powers of a small x always look ill-conditioned. The caller judges a solution by its error instead.
-	_ = lu.SolveVecTo(x, transposed, b)
-	return x.RawVector().Data
+	return start, append(signs, -1)
 }

@@ -3,8 +3,6 @@ package minimax
 import (
 	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -68,9 +66,8 @@ func leashOf(from, to []float64, atFullLength float64) []equation {
 func (s *search) tangent(coefficients []float64) []equation {
 	equations := make([]equation, len(s.Points))
 	for i, p := range s.Points {
-		slopes := s.Slopes(p.X, coefficients)
-		floats.Scale(p.Weight, slopes)
-		equations[i] = equation{slopes, p.Weight*(p.Y-s.Form(p.X, coefficients)) + floats.Dot(slopes, coefficients), p.Floor}
+		slopes := scaled(p.Weight, s.Slopes(p.X, coefficients))
+		equations[i] = equation{slopes, float64(p.Weight*(p.Y-s.Form(p.X, coefficients))) + dot(slopes, coefficients), p.Floor}
 	}
 	return equations
 }
@@ -78,9 +75,10 @@ func (s *search) tangent(coefficients []float64) []equation {
 // Slopes returns how fast p(x) changes with each coefficient.
 func (p Problem) Slopes(x float64, coefficients []float64) []float64 {
 	slopes, moved := make([]float64, len(coefficients)), slices.Clone(coefficients)
+	power := 1.0
 	for j, c := range coefficients {
 		if p.Form == nil {
-			slopes[j] = math.Pow(x, float64(j))
+			slopes[j], power = power, power*x
 			continue
 		}
 		step := 0x1p-16 * math.Abs(c)

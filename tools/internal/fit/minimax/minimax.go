@@ -24,7 +24,7 @@ type Point struct{ X, Y, Weight, Floor float64 }
 // Window returns the point whose error is below 1 just where p(x) lies between
 // lo and hi. The error falls by weight for each unit of room to the nearer end.
 func Window(x, lo, hi, weight float64) Point {
-	return Point{X: x, Y: (lo + hi) / 2, Weight: weight, Floor: 1 - weight*math.Abs(hi-lo)/2}
+	return Point{X: x, Y: (lo + hi) / 2, Weight: weight, Floor: 1 - float64(weight*math.Abs(hi-lo)/2)}
 }
 
 // A Problem asks for the p with the smallest largest error.
@@ -88,7 +88,7 @@ func (p Problem) Value(x float64, coefficients []float64) (sum float64) {
 		return p.Form(x, coefficients)
 	}
 	for _, c := range slices.Backward(coefficients) {
-		sum = sum*x + c
+		sum = float64(sum*x) + c
 	}
 	return sum
 }
