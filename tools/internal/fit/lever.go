@@ -34,6 +34,30 @@ func (t *tuner) reach(coefficients []float64) (largest, mean []float64) {
 	return largest, mean
 }
 
+// grip returns, for each free coefficient, how well it moves the polynomial where it does so worst, beside the
+// best one there. A lever that is still where others act, as where its slope changes sign, would learn nothing there.
+func (t *tuner) grip(coefficients, largest []float64) []float64 {
+	grip := make([]float64, len(coefficients))
+	var free []int
+	for i, term := range t.problem.Terms {
+		if term.Format != minimax.Fixed && largest[i] > 0 {
+			grip[i], free = 1, append(free, i)
+		}
+	}
+	for _, p := range t.problem.Points {
+		slopes, best := t.problem.Slopes(p.X, coefficients), 0.0
+		for _, i := range free {
+			best = max(best, math.Abs(slopes[i])/largest[i])
+		}
+		for _, i := range free {
+			if best > 0 {
+				grip[i] = min(grip[i], max(math.Abs(slopes[i])/largest[i]/best, 0x1p-40))
+			}
+		}
+	}
+	return grip
+}
+
 // chooseLever takes, of the coefficients that move the polynomial nearly as evenly as any, the one with the finest steps.
 func (t *tuner) chooseLever() (best lever, ok bool) {
 	c := t.declared.Coefficients
@@ -42,9 +66,9 @@ func (t *tuner) chooseLever() (best lever, ok bool) {
 	for _, p := range t.problem.Points {
 		size = max(size, p.Weight*math.Abs(p.Y))
 	}
-	evenness := make([]float64, len(c))
-	for i, term := range t.problem.Terms {
-		if term.Format != minimax.Fixed && largest[i] > 0 {
+	evenness, grip := make([]float64, len(c)), t.grip(c, largest)
+	for i := range c {
+		if grip[i] > slices.Max(grip)/4 {
 			evenness[i] = mean[i] / largest[i]
 			mostEven = max(mostEven, evenness[i])
 		}

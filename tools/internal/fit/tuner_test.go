@@ -119,3 +119,15 @@ func TestOtherLimitsThanULPs(t *testing.T) {
 		}
 	}
 }
+
+// By the weighted error alone, the slope c1 would look as good a lever as the level c0, and it has finer steps.
+func TestTheLeverMovesThePolynomialEverywhere(t *testing.T) {
+	atEnds := func(x, _ float64) float64 { return math.Pow(x, 100) }
+	tuner, err := newTuner(Fit(Polynomial{Name: "ends", Of: math.Exp2, On: Range{Lo: -1, Hi: 1}, Weight: atEnds, Degree: 1}).Fitting())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if lever, ok := tuner.chooseLever(); !ok || lever.index != 0 {
+		t.Errorf("got %+v, %v", lever, ok)
+	}
+}
