@@ -41,7 +41,7 @@ func checkBound(ctx context.Context, kin []*compile.Routine, bound dsl.Bound, n 
 
 func sweep(ctx context.Context, subject ulp.Subject, bound dsl.Bound, n uint64) (*ulp.Result, error) {
 	subject.Bounds = []dsl.Bound{bound}
-	return ulp.Sweep(ctx, subject, ulp.Sampled(bound.Domain(), n, seed), ulp.Options{})
+	return ulp.Sweep(ctx, subject, ulp.Sampled(bound.Domain(), n, seed), ulp.Options{Brief: true})
 }
 
 // judge words the outcome of a sweep.

@@ -86,3 +86,12 @@ func TestFindsWhereTheReferenceOverflowsOrFlushes(t *testing.T) {
 		},
 	}), `wrong infinity on 1\d of .* x = 1.573\d*e\+19 gives 3.4`, `wrong zero on 1\d of .* x = 9.246\d*e-20 gives 1.17`)
 }
+
+// The table's pieces all rise, and only one pair of inputs shows that two of them do not meet.
+func TestFindsTheSeamsOfALookupTable(t *testing.T) {
+	line := LinePiece{Slope: 1}
+	body := func(x Float) Float {
+		return LUT6(Mul(x, 0.0137), [6]LinePiece{line, line, line, {Slope: 1, Intercept: -0x1p-15}, line, line})
+	}
+	expect(t, check(t, Kernel{Body: body, Contract: identity(1, Bound{X: Range{Lo: 1e-30, Hi: 1e30}, Monotonic: ulp.Rising})}), `x = 109.489\d* gives`)
+}

@@ -62,7 +62,7 @@ func (w *worker) scoreBatch(n int) {
 		end := min(first+lanes.Block, n)
 		w.setLimits()
 		bins, rest := w.triage.Run(span(y, first, end), w.got[first:end], w.want[first:end], w.errors[first:end])
-		if w.triage.Ordinary > 0 {
+		if w.triage.Ordinary > 0 && !w.brief {
 			for _, bin := range bins {
 				histogram[bin%histogramBins]++
 			}

@@ -9,7 +9,7 @@ import (
 func (w *worker) findReversals() {
 	n := len(w.batch[0])
 	var list lanes.List
-	for first := 0; first < n-1 && w.result == ir.Real; first += lanes.Block {
+	for first := 0; first < n-1 && w.result == ir.Real && !w.brief; first += lanes.Block {
 		end := min(first+lanes.Block+1, n)
 		for _, offset := range lanes.Contrary(w.got[first:end], w.want[first:end], &list) {
 			lane := first + int(offset)

@@ -126,7 +126,36 @@ func (set *sampling) prepare(chunks uint64) error {
 	})
 	set.sharpLanes += lanes
 	set.space.classes = chunks
+	if newScorer(set.subject).ordered {
+		set.sortSharp()
+	}
 	return nil
+}
+
+// sortSharp puts x in rising order wherever the other inputs agree. A Monotonic bound is judged between
+// consecutive lanes, and must see both sides of a landmark, though they were listed at different times.
+func (set *sampling) sortSharp() {
+	slices.SortFunc(set.sharp, func(a, b cell) int {
+		for input := len(set.domain) - 1; input > 0; input-- {
+			if a.at[input] != b.at[input] {
+				return cmp.Compare(a.at[input], b.at[input])
+			}
+		}
+		return cmp.Compare(a.at[0], b.at[0])
+	})
+	unmerged := set.sharp
+	set.sharp = set.sharp[:0]
+	for _, c := range unmerged {
+		set.appendSharp(c)
+	}
+}
+
+func (set *sampling) appendSharp(c cell) {
+	if last := len(set.sharp) - 1; last >= 0 && set.sharp[last].at == c.at {
+		set.sharp[last].lanes |= c.lanes
+	} else {
+		set.sharp = append(set.sharp, c)
+	}
 }
 
 // list adds those of some points that are new to the sharp list, until that has so many lanes.
@@ -134,11 +163,7 @@ func (set *sampling) list(points []Point, most uint64) {
 	for _, p := range points {
 		if c := set.space.cellOf(p); set.sharpLanes < most && set.taken.claim(set.space.key(&c), c.lanes) != 0 {
 			set.sharpLanes++
-			if last := len(set.sharp) - 1; last >= 0 && set.sharp[last].at == c.at {
-				set.sharp[last].lanes |= c.lanes
-			} else {
-				set.sharp = append(set.sharp, c)
-			}
+			set.appendSharp(c)
 		}
 	}
 }

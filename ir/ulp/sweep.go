@@ -21,6 +21,8 @@ type Options struct {
 	Progress *atomic.Uint64
 	// Profile, if set, also receives the largest error in each region of the inputs.
 	Profile *Profile
+	// Brief saves time by leaving out what no Bound needs: the reversals, and the figures that come from the histogram.
+	Brief bool
 }
 
 // A Shard is part Index of Count, from 1. The zero Shard is the whole.
@@ -105,7 +107,7 @@ func (s *sweep) work(ctx context.Context) (err error) {
 	defer s.subject.catch(&err)
 	w, evaluate, reference := newWorker(s.subject), s.subject.NewEvaluator(), s.subject.function()
 	signature := ir.Signature{Operands: w.numbers, Result: s.subject.Signature.Result}
-	w.scoring = true
+	w.scoring, w.brief = true, s.options.Brief
 	w.take = func(in [][]uint32) error {
 		n := len(in[0])
 		if err := evaluate(in, w.got[:n]); err != nil {

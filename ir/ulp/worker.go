@@ -22,6 +22,7 @@ type worker struct {
 	// A scoring worker may end a batch with the next one's first lane, only to see a reversal between the two.
 	scoring bool
 	overlap int
+	brief   bool // see Options
 
 	got    [batchLanes]uint32
 	want   [batchLanes]float64

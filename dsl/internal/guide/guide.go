@@ -2,6 +2,7 @@
 package guide
 
 import (
+	"math"
 	"slices"
 
 	"github.com/sfpugen/sfpugen/arch"
@@ -63,8 +64,8 @@ func (g *guide) Gaps(branch, input int, points []ulp.Point) [][]float64 {
 			}
 			_ = g.evaluator.Run(in, make([]uint32, len(block)))
 		}
-		for i, v := range comparisons {
-			gaps[i] = appendGaps(gaps[i], v, g.evaluator.Values(), len(block))
+		for i, c := range comparisons {
+			gaps[i] = c.appendGaps(gaps[i], g.evaluator.Values(), len(block))
 		}
 	}
 	return gaps
@@ -72,7 +73,7 @@ func (g *guide) Gaps(branch, input int, points []ulp.Point) [][]float64 {
 
 // dependents returns the comparisons of a body that depend on an input. For a scalar it leaves out those that an operand
 // or a loop also feeds, which lines along the operands find, and lists the values that the others are computed from.
-func (g *guide) dependents(body *ir.Body, input int) (comparisons, needed []*ir.Value) {
+func (g *guide) dependents(body *ir.Body, input int) (comparisons []comparison, needed []*ir.Value) {
 	operands := len(g.program.Operands)
 	const looped = 1 << ir.MaxInputs
 	sources := make([]int, len(body.Values)) // a bit for each input
@@ -93,51 +94,66 @@ func (g *guide) dependents(body *ir.Body, input int) (comparisons, needed []*ir.
 		if input >= operands && sources[v.ID]&(looped|(1<<operands-1)) != 0 {
 			continue
 		}
-		if needed = append(needed, v); compared(v) != nil && sources[v.ID]>>input&1 != 0 {
-			comparisons = append(comparisons, v)
+		if needed = append(needed, v); sources[v.ID]>>input&1 != 0 {
+			comparisons = append(comparisons, comparisonsIn(v)...)
 		}
 	}
 	for _, guard := range body.Guards {
-		if input >= operands && sources[guard.ID]>>input&1 != 0 && compared(guard) == nil {
-			comparisons = append(comparisons, guard)
+		if input >= operands && sources[guard.ID]>>input&1 != 0 && comparisonsIn(guard) == nil {
+			comparisons = append(comparisons, comparison{left: guard})
 		}
 	}
 	return comparisons, needed
 }
 
-// compared returns the two values whose order decides v, or the one whose sign does. It is nil unless v is a comparison.
-func compared(v *ir.Value) []*ir.Value {
-	switch v.Op {
-	case ir.Zero:
-		if v.Args[0].Op == ir.Xor {
-			return v.Args[0].Args
-		}
-		return v.Args
-	case ir.Negative, ir.Greater, ir.GreaterMask, ir.Min, ir.Max, ir.ScalarEq, ir.ScalarLess:
-		return v.Args
-	}
-	return nil
+// A comparison is of two values, or of one value with a fixed level. Floats are compared by their place in order.
+type comparison struct {
+	left, right *ir.Value
+	level       float64
+	signed      bool // the values are two's complement integers
+	magnitude   bool // the left value's sign is ignored
 }
 
-func appendGaps(gaps []float64, v *ir.Value, lanes [][]uint32, n int) []float64 {
-	sides := compared(v)
-	if sides == nil {
-		sides = []*ir.Value{v}
+// pieceEnds are the sizes at which a lookup table passes to its next piece.
+var pieceEnds = []float32{0.5, 1, 1.5, 2, 3}
+
+// comparisonsIn returns those that an operation makes.
+func comparisonsIn(v *ir.Value) (all []comparison) {
+	switch v.Op {
+	case ir.Zero, ir.Negative:
+		c := comparison{left: v.Args[0]}
+		if v.Op == ir.Zero && c.left.Op == ir.Xor { // a test of equality
+			c.left, c.right = c.left.Args[0], c.left.Args[1]
+		}
+		c.signed = c.left.Type == ir.Int
+		return []comparison{c}
+	case ir.Greater, ir.GreaterMask, ir.Min, ir.Max, ir.ScalarEq, ir.ScalarLess:
+		return []comparison{{left: v.Args[0], right: v.Args[1]}}
+	case ir.LUT3, ir.LUT6:
+		for _, end := range pieceEnds {
+			all = append(all, comparison{left: v.Args[0], level: float64(math.Float32bits(end)), magnitude: true})
+		}
 	}
+	return all
+}
+
+func (c comparison) appendGaps(gaps []float64, lanes [][]uint32, n int) []float64 {
 	place := func(side *ir.Value, lane int) float64 {
 		switch word := lanes[side.ID][lane]; {
 		case side.Type == ir.Scalar:
 			return float64(word)
-		case sides[0].Type == ir.Int && (v.Op == ir.Zero || v.Op == ir.Negative):
+		case c.signed:
 			return float64(int32(word))
+		case c.magnitude:
+			return float64(word << 1 >> 1)
 		default:
 			return float64(arch.Rank(word))
 		}
 	}
 	for lane := range n {
-		gap := place(sides[0], lane)
-		if len(sides) > 1 {
-			gap -= place(sides[1], lane)
+		gap := place(c.left, lane) - c.level
+		if c.right != nil {
+			gap -= place(c.right, lane)
 		}
 		gaps = append(gaps, gap)
 	}

@@ -80,7 +80,7 @@ func (f *File) parse(cell string, number ir.Number) (float64, error) {
 
 // Other spellings of operations and formats, as PyTorch and ttnn have them.
 var (
-	opSpellings   = map[string]string{"power": "pow", "powf": "pow", "rpow": "pow", "exp2f": "exp2", "log2f": "log2"}
+	opSpellings   = map[string]string{"power": "pow", "powf": "pow", "exp2f": "exp2", "log2f": "log2", "expf": "exp", "logf": "log", "log10f": "log10"}
 	typeSpellings = map[string]string{"f32": "fp32", "float32": "fp32", "float": "fp32", "bfloat16": "bf16", "float16_b": "bf16"}
 )
 
@@ -141,13 +141,17 @@ func (f *File) add(selection *Selection, r record, s ulp.Subject) error {
 		return fmt.Errorf("this row has more inputs than the %d that %s takes: name a result's column expected, and other kernels' rows in a column op", len(numbers), s.Name)
 	}
 	for input, number := range numbers {
-		cell := f.cell(r, column(input))
+		from := column(input)
+		if f.baseFirst && s.Reference == ulp.RPow { // which takes its exponent first
+			from = yColumn - from
+		}
+		cell := f.cell(r, from)
 		if cell == "" && input > 0 {
 			return fmt.Errorf("this row has no %s, which %s needs", ir.InputName(input), s.Name)
 		}
 		value, err := f.parse(cell, number)
 		if err != nil {
-			return fmt.Errorf("%s: %w", f.describe(column(input)), err)
+			return fmt.Errorf("%s: %w", f.describe(from), err)
 		}
 		switch input {
 		case 0:

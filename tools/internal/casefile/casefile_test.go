@@ -105,3 +105,16 @@ func TestErrorsNameTheCauseAndThePlace(t *testing.T) {
 		t.Errorf("a huge file: got %v", err)
 	}
 }
+
+func TestRPowTakesItsExponentFirst(t *testing.T) {
+	rpow := ulp.Subject{Name: "rpow", Dst: arch.FP32, Reference: ulp.RPow, Signature: ir.Signature{Operands: make([]ir.Number, 2)}}
+	for _, text := range []string{"op,x,y\nrpow,3,10\npow,1,1\n", "Base,exponent\n10,3\n"} {
+		file, err := casefile.Parse("cases.csv", text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if rows, err := file.Select(rpow); err != nil || len(rows.Cases) != 1 || rows.Cases[0].X != 3 || rows.Cases[0].Y != 10 {
+			t.Errorf("%q: %+v (%v)", text, rows.Cases, err)
+		}
+	}
+}

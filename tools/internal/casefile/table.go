@@ -55,6 +55,7 @@ var (
 type table struct {
 	separator rune
 	headed    bool
+	baseFirst bool // the column x is headed "base"
 	width     int
 	index     map[column]int
 	records   []record
@@ -164,7 +165,7 @@ func parseHeader(line string, separator rune) (*table, error) {
 		for _, name := range names {
 			matches := func(cell string) bool { return strings.EqualFold(cell, name) }
 			if at := slices.IndexFunc(cells, matches); at >= 0 {
-				t.index[column(c)] = at
+				t.index[column(c)], t.baseFirst = at, t.baseFirst || name == "base"
 				if slices.ContainsFunc(cells[at+1:], matches) {
 					repeated = name
 				}

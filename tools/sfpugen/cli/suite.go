@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/dsl/naming"
 	"github.com/sfpugen/sfpugen/ir"
@@ -112,4 +114,32 @@ func (u *suite) names() []string {
 		names[i] = k.Name
 	}
 	return names
+}
+
+func (u *suite) options() compile.Options { return compile.Options{Sources: u.sources} }
+
+// compile returns the kernels that do compile, beside the errors of those that do not.
+func (u *suite) compile(chips []*arch.Chip, dialect compile.Dialect) ([]*compile.Kernel, error) {
+	return compile.All(u.kernels, chips, compile.Options{Sources: u.sources, Dialect: dialect})
+}
+
+// functionNamed finds the vFloat function that -function names, for one of the formats. No name means the entry point: nil.
+func functionNamed(k *dsl.Kernel, name string, formats []arch.Format) (*dsl.Function, error) {
+	switch {
+	case name == "":
+		return nil, nil
+	case len(k.Functions) == 0:
+		return nil, usagef("%s has no vFloat function", k.Name)
+	}
+	var names []string
+	for i, f := range k.Functions {
+		if names = append(names, f.Name); f.Name != name {
+			continue
+		}
+		if f.Dst != 0 && !slices.Contains(formats, f.Dst) {
+			return nil, usagef("%s is for %s only: leave out -dst", f.Name, f.Dst)
+		}
+		return &k.Functions[i], nil
+	}
+	return nil, usagef("%s has no function %q: %s", k.Name, name, suggest(name, names))
 }
