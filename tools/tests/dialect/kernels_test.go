@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	_ "embed"
 	"errors"
 	"strings"
 	"testing"
@@ -37,6 +38,18 @@ func TestDekkerFitsEvenInlined16Times(t *testing.T) {
 		return x
 	}})
 	inBothDialects(t, verify.Options{Brief: true, Formats: []arch.Format{arch.FP32}}, powchange.Dekker, chained)
+}
+
+//go:embed testdata/plain_dekker.h
+var plainDekker string
+
+func TestTheCompilerFitsDekkerWrittenByHandToo(t *testing.T) {
+	header := probe.Header{Path: powchange.Dekker.Header.File, Text: plainDekker, Standalone: true}
+	for _, chip := range arch.Chips {
+		if _, err := probe.Compile(t.Context(), toolchaintest.Toolchain(t), chip, header, probe.CallOf(powchange.Dekker, FP32)); err != nil {
+			t.Errorf("on %s: %v", chip, err)
+		}
+	}
 }
 
 func TestTheCompilerAlsoRefusesAKernelOverBudget(t *testing.T) {
