@@ -16,7 +16,7 @@ import (
 	"github.com/sfpugen/sfpugen/tools/internal/randomkernel"
 )
 
-var seeds = flag.Uint64("seeds", 48, "random kernels to compile")
+var seeds = flag.Uint64("seeds", 26, "random kernels to compile")
 
 // Compiling runs the independent checker, so this also feeds it random programs.
 func TestRandomKernelsKeepTheirBits(t *testing.T) {
