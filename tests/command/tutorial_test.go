@@ -51,5 +51,6 @@ func follow(t *testing.T, name string) {
 // asShown matches output in which "..." stands for anything, and spaces for any run of them.
 func asShown(shown string) *regexp.Regexp {
 	pattern := regexp.MustCompile(` *\\\.\\\.\\\. *`).ReplaceAllString(regexp.QuoteMeta(strings.TrimSpace(shown)), ".*")
+	pattern = strings.ReplaceAll(pattern, "\n.*\n", "\n.*") // a line of dots may stand for no line
 	return regexp.MustCompile("(?s)" + regexp.MustCompile(` +`).ReplaceAllString(pattern, " +"))
 }
