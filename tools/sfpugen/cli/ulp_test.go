@@ -49,7 +49,7 @@ func TestULPLabelsItsFigures(t *testing.T) {
 	for line, want := range map[string]string{
 		"exp2 -dst bf16": "65536 exhaustive", "exp2 -dst fp32 -samples 100k": "100000 sampled",
 		"log2 -dst fp32 -x 1:1.01 -exhaustive": "83887 exhaustive", "binary_pow -dst fp32 -edges": "16900 sampled",
-		"unary_power -dst bf16 -y 0.3,7": "131072 exhaustive", "binary_pow -dst fp32 -x 0.5:50000:log1000 -y 2.5": "1000 sampled",
+		"unary_power_iterative -dst bf16 -y 2,3": "131072 exhaustive", "log2 -dst fp32 -x 0.5:50000:log1000": "1000 sampled",
 		"exp2 -function _sfpu_exp2_bf16_ -fp32-operands -x 1:1.01": "83887 exhaustive",
 	} {
 		r := ulpReport(t, 0, line+" -arch blackhole")
@@ -60,7 +60,7 @@ func TestULPLabelsItsFigures(t *testing.T) {
 }
 
 func TestULPPortablePathGivesTheSameReport(t *testing.T) {
-	const line = "binary_pow -samples 50000 -json"
+	const line = "exp2 -samples 50000 -json"
 	vector, _ := runULP(t, 0, line)
 	if portable, _ := runULP(t, 0, line+" -portable"); portable != vector || strings.Count(vector, `"max_ulp"`) != 4 {
 		t.Errorf("portable:\n%s\nvector:\n%s", portable, vector)
@@ -68,7 +68,7 @@ func TestULPPortablePathGivesTheSameReport(t *testing.T) {
 }
 
 func TestULPPrintsACommandThatTracesTheWorstInput(t *testing.T) {
-	worst := ulpReport(t, 1, "binary_pow -arch wormhole_b0 -dst fp32 -samples 1e5 -max-ulp 0.5").Broken.Examples[0]
+	worst := ulpReport(t, 1, "log2 -arch wormhole_b0 -dst fp32 -samples 1e5 -max-ulp 0.5").Broken.Examples[0]
 	_, args, _ := strings.Cut(worst.Explain, "sfpugen explain ")
 	var out bytes.Buffer
 	if status := cli.Run(t.Context(), strings.Fields("explain "+args), &out, &out); status != 0 || !strings.Contains(out.String(), worst.GotBits) {
@@ -77,11 +77,11 @@ func TestULPPrintsACommandThatTracesTheWorstInput(t *testing.T) {
 }
 
 func TestULPHonoursAFileOfCases(t *testing.T) {
-	const rows = "op\tdtype\tx\ty\texpected\npow\tfp32\t9\t2\t81\nexp2\tfp32\t-0.0\t\t1\npow\tbf16\t-2\t129\t-inf\n"
-	if out, _ := runULP(t, 0, "unary_power -cases", saveForULP(t, "right.tsv", rows)); strings.Count(out, "0 of 1") < 4 {
+	const rows = "op\tdtype\tx\ty\texpected\npow\tfp32\t9\t2\t81\nexp2\tfp32\t-0.0\t\t1\npow\tbf16\t-2\t3\t-8\n"
+	if out, _ := runULP(t, 0, "unary_power_iterative -cases", saveForULP(t, "right.tsv", rows)); strings.Count(out, "0 of 1") < 4 {
 		t.Errorf("each chip and format should have one row:\n%s", out)
 	}
-	out, _ := runULP(t, 1, "binary_pow -cases", saveForULP(t, "wrong.tsv", rows+"pow\tfp32\t2\t3\t9\n"))
+	out, _ := runULP(t, 1, "unary_power_iterative -cases", saveForULP(t, "wrong.tsv", rows+"pow\tfp32\t2\t3\t9\n"))
 	if !strings.Contains(out, "line 5: x = 2, y = 3 gives 8, not 9") {
 		t.Errorf("the wrong row is not named:\n%s", out)
 	}
@@ -130,33 +130,33 @@ func TestULPPrintsWhatItHasWhenInterrupted(t *testing.T) {
 
 func TestULPNamesAWrongCall(t *testing.T) {
 	bad := saveForULP(t, "bad.csv", "x,y\n1,2\n3,four\n")
-	if _, errs := runULP(t, 2, "binary_pow -cases", bad); !strings.Contains(errs, `bad.csv:3: column y: "four" is not a number`) {
+	if _, errs := runULP(t, 2, "unary_power_iterative -cases", bad); !strings.Contains(errs, `bad.csv:3: column y: "four" is not a number`) {
 		t.Errorf("a malformed row: %s", errs)
 	}
 	if _, errs := runULP(t, 2, "exp2 -cases", saveForULP(t, "other.csv", "op,x\nlog2,1\n")); !strings.Contains(errs, "no row is for exp2") {
 		t.Errorf("no rows: %s", errs)
 	}
 	for line, want := range map[string]string{
-		"":                                 "name a kernel",
-		"epx2":                             `unknown kernel "epx2": did you mean exp2?`,
-		"exp2 -x 2:1":                      "the range 2:1 is reversed",
-		"exp2 -y 2":                        "exp2 has no operand y",
-		"exp2 -samples 0":                  "give a whole number",
-		"exp2 -samples 5 -exhaustive":      "-exhaustive and -samples each choose",
-		"exp2 -edges -seed 2":              "leave out -seed",
-		"binary_pow -exhaustive":           "choose exponents with -y",
-		"exp2 -shard 0/2":                  "I from 1 to N",
-		"exp2 -plot a.jpg":                 ".svg or .png",
-		"exp2 -plot missing/a.png":         "no folder missing",
-		"exp2 -against binary_pow":         "take different operands",
-		"exp2 -fp32-operands":              "is for -function",
-		"exp2 -cases missing.csv":          "missing.csv",
-		"exp2 -cases a.csv -x 1":           "leave out -x and -y",
-		"exp2 -variant FAST=true":          "has no template parameter FAST",
-		"exp2 -variant FAST":               "give NAME=true or NAME=false",
-		"-merge":                           "name the shards' files",
-		"-merge -dst bf16 a.json":          "leave out -dst",
-		"exp2 -function _sfpu_exp2_bf16__": "did you mean _sfpu_exp2_bf16_?",
+		"":                                    "name a kernel",
+		"epx2":                                `unknown kernel "epx2": did you mean exp2?`,
+		"exp2 -x 2:1":                         "the range 2:1 is reversed",
+		"exp2 -y 2":                           "exp2 has no operand y",
+		"exp2 -samples 0":                     "give a whole number",
+		"exp2 -samples 5 -exhaustive":         "-exhaustive and -samples each choose",
+		"exp2 -edges -seed 2":                 "leave out -seed",
+		"unary_power_iterative -exhaustive":   "choose exponents with -y",
+		"exp2 -shard 0/2":                     "I from 1 to N",
+		"exp2 -plot a.jpg":                    ".svg or .png",
+		"exp2 -plot missing/a.png":            "no folder missing",
+		"exp2 -against unary_power_iterative": "take different operands",
+		"exp2 -fp32-operands":                 "is for -function",
+		"exp2 -cases missing.csv":             "missing.csv",
+		"exp2 -cases a.csv -x 1":              "leave out -x and -y",
+		"exp2 -variant FAST=true":             "has no template parameter FAST",
+		"exp2 -variant FAST":                  "give NAME=true or NAME=false",
+		"-merge":                              "name the shards' files",
+		"-merge -dst bf16 a.json":             "leave out -dst",
+		"exp2 -function _sfpu_exp2_bf16__":    "did you mean _sfpu_exp2_bf16_?",
 	} {
 		if out, errs := runULP(t, 2, line); out != "" || !strings.Contains(errs, want) {
 			t.Errorf("%s: got %q, want %q", line, out+errs, want)
