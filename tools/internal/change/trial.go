@@ -39,7 +39,9 @@ type Trial struct {
 // firstSignatures are those that the first release knows, in the order in which it numbers them.
 var firstSignatures = []string{"[float] [] float", "[float float] [] float", "[float] [float] float", "[float] [uint32] float"}
 
-func signatureOf(p *ir.Program) string { return fmt.Sprint(p.Operands, " ", p.Scalars, " ", p.Result) }
+func signatureOf(p *ir.Program) string {
+	return fmt.Sprintf("%v %v %v", p.Operands, p.Scalars, p.Result)
+}
 
 func (t *Trial) suits(p *ir.Program) bool {
 	return t != nil && (t.Signature == signatureOf(p) || t.Signature == "" && int(t.Shape) == slices.Index(firstSignatures, signatureOf(p)))

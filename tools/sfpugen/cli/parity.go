@@ -82,7 +82,7 @@ func printControl(s *session, results []*parity.Result) error {
 	for _, r := range results {
 		largest, example := "none", ""
 		if r.Largest != nil {
-			largest, example = fmt.Sprint(r.Largest.Size), r.Largest.Example.String()
+			largest, example = fmt.Sprint(r.Largest.Size), r.Largest.String()
 		}
 		counts.Add(r.Chip, r.A.Expression[0], r.B.Expression[0], fmt.Sprint(r.Differ), largest, example)
 	}
