@@ -137,10 +137,18 @@ func (f *Folder) Update(headers []File, report File, replace bool) (differences 
 	return differences, err
 }
 
-func (f *Folder) update(headers []File, report File, replace bool) ([]Difference, error) {
+// RefuseLoss is the error for an Update that would drop the output for other packages or chips, without replace.
+func (f *Folder) RefuseLoss(replace bool) error {
 	if others := slices.Concat(f.OtherPackages(), f.OtherChips()); len(others) > 0 && !replace {
-		return nil, fmt.Errorf("%s holds the output for %s, which this call leaves out: include it, choose another folder with -o, or drop it with -replace",
+		return fmt.Errorf("%s holds the output for %s, which this call leaves out: include it, choose another folder with -o, or drop it with -replace",
 			f.Dir, strings.Join(others, " and "))
+	}
+	return nil
+}
+
+func (f *Folder) update(headers []File, report File, replace bool) ([]Difference, error) {
+	if err := f.RefuseLoss(replace); err != nil {
+		return nil, err
 	}
 	differences, err := f.CompareWhole(headers, report)
 	var changes batch.Batch

@@ -50,6 +50,9 @@ func (g *generation) run(ctx context.Context, s *session, args []string) error {
 		return err
 	}
 	out.choose(g.targets.chips, *g.dialect)
+	if err := out.RefuseLoss(*g.replace); err != nil { // Update would too, but only after the slow work
+		return err
+	}
 	kernels, err := u.compile(out.chips, dialects[out.Dialect])
 	if err != nil {
 		return err
