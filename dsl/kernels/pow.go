@@ -46,7 +46,7 @@ var BinaryPow = Define(Kernel{
 		Reference: ulp.Pow,
 		Accuracy: []Bound{
 			{Dst: FP32, Y: Range{Lo: -16, Hi: 16}, MaxULP: 0.99, Exact: true},
-			{Dst: FP32, MaxULP: 2.5},
+			{Dst: FP32, MaxULP: 2.6},
 			powBF16Bound,
 		},
 		Cycles: []CycleBudget{

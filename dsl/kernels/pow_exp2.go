@@ -59,8 +59,16 @@ func powInRange(tExponent Int) Cond {
 
 // PowExp2 returns 2^t for t = y*(hi + lo), where hi and lo are as PowLog2 gives them.
 // For y = 0 the parts may be NaN.
-func PowExp2(y, hi, lo Float) PowParts {
-	yHi, yLo := Split(y)
+func PowExp2(y, hi, lo Float) PowParts { return powExp2Split(y, hi, lo, 12) }
+
+// powExp2Fine is PowExp2 with one more bit in y's leading part, which halves the roundings in the
+// tail. The multiply-add has room for that bit, but its mask is one more constant to load.
+func powExp2Fine(y, hi, lo Float) PowParts { return powExp2Split(y, hi, lo, 13) }
+
+// powExp2Split splits y as Dekker's product does, after some leading bits.
+func powExp2Split(y, hi, lo Float, bits int) PowParts {
+	yHi := Head(y, bits)
+	yLo := Sub(y, yHi)
 	fixed := powFixedPoint(y, hi, lo)
 	offset, tail := powProductTail(fixed, y, yHi, hi, lo)
 	return powExp2OfSum(fixed, offset, Mad(yLo, hi, tail))

@@ -129,13 +129,13 @@ var powLog2FineTable = Fit(Polynomial{
 	Terms:  map[int]Term{0: LoadFP32, 1: LoadFP32, 2: LoadFP32, 3: LoadFP16, 4: LoadFP16},
 })
 
-// powLog2Fine is PowLog2 with a relative error below 2^-32, and |lo| below |hi|/512.
+// powLog2Fine is PowLog2 with a relative error below 2^-32.3, and |lo| below |hi|/2000.
 //
 // The series' second coefficient is near -1, so log2 m = powFineLead*s - s^3 + s*w, where |w| < 0.0007.
 // The first two terms are summed almost exactly, and the roundings in w hardly count.
 func powLog2Fine(e, u Float) (hi, lo Float) {
 	sixTerms, s := powQuotient(u)
-	sHi := Head(sixTerms, 12)
+	sHi := Head(IAdd(sixTerms.Bits(), 0x7ff).AsFloat(), 12) // rounded, which halves sLo and its errors
 	uHi, uLo := Split(u)
 	residual := Mad(sHi, uLo, Mad(sHi, uHi, Sub(u, sHi))) // u - sHi*(1 - u), with exact products
 	s = Mad(u, s, u)                                      // a tenth term
@@ -144,7 +144,7 @@ func powLog2Fine(e, u Float) (hi, lo Float) {
 	z := Mul(s, s)
 	w := powLog2FineTable.At(z)
 	ratio := Sub(powFineLead, z) // about log2(m)/s
-	hi = Head(Mad(sHi, ratio, e), 12)
+	hi = Head(Mad(s, ratio, e), 12)
 	minusSHi := Neg(sHi)
 	slope := Add(Mad(minusSHi, Add(sHi, s), ratio), w) // of the series, from sHi to s
 	lo = Mad(sHi, powFineLead, Sub(e, hi))

@@ -45,18 +45,20 @@ var powLog2ShortTable = Fit(Polynomial{
 })
 
 // powLog2Short returns log2 |x| for any x of at most 16 bits, zero, infinity and NaN included.
+// counted is the same as log where x is not normal, and elsewhere has a mantissa that is not zero.
 //
 // With |x| = 2^e * m and m in [1, 2), the bits of |x| read as a fixed-point number give the linear
 // interpolant e + m - 1. A polynomial that vanishes at both ends of the binade adds the rest.
-// The special cases fall into place as they do in Log2Reduce.
-func powLog2Short(x Float) Float {
+func powLog2Short(x Float) (log, counted Float) {
+	const minusInfinityBits uint32 = 0xff800000
 	const step = 0x1p-119 // 1 / (2^15 spacings of the largest floats)
 	size := Abs(x)
 	flushed := Mul(size, 1)
-	top := ISub(powInfinityBits, ShiftRight(flushed.Bits(), 8)).AsFloat()
-	top = Mad(size, -step, top) // changes nothing unless x is infinite or NaN
-	linear := Mad(top, -step, 385)
+	// The bits count steps from -Inf towards zero, so that log2 0 needs no test.
+	counted = ISub(minusInfinityBits, ShiftRight(flushed.Bits(), 8)).AsFloat()
+	counted = Mad(size, step, counted) // changes nothing unless x is infinite or NaN
+	linear := Mad(counted, step, 385)
 	g := Sub(1, WithExponent(size, 127))
-	log := Mad(Mad(g, g, g), powLog2ShortTable.At(g), linear)
-	return log
+	log = Mad(Mad(g, g, g), powLog2ShortTable.At(g), linear)
+	return log, counted
 }

@@ -19,13 +19,13 @@ var UnaryPower = Define(Kernel{
 		Reference: ulp.Pow,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.99, Exact: true}, powBF16Bound},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 97.25, Blackhole: 92.5},
+			{Dst: FP32, WormholeB0: 97.25, Blackhole: 93.5},
 			{Dst: FP32, At: []float64{1.5, -15.5}, WormholeB0: 82.5, Blackhole: 81.25},
 			{Dst: FP32, At: []float64{3, -16}, WormholeB0: 76.25, Blackhole: 76.25},
 			{Dst: FP32, At: []float64{-0.5}, WormholeB0: 30, Blackhole: 28},
 			{Dst: FP32, At: []float64{0.5, -1}, WormholeB0: 24, Blackhole: 20},
 			{Dst: FP32, At: []float64{0, 1, 2}, WormholeB0: 8.25, Blackhole: 8.25},
-			{Dst: BF16, WormholeB0: 49, Blackhole: 46},
+			{Dst: BF16, WormholeB0: 48.25, Blackhole: 45},
 		},
 	},
 })
@@ -86,7 +86,7 @@ func powZeroOrNaN(x Float, y powExponent) Float {
 }
 
 func powScalarBF16(x Float, y powExponent) Float {
-	log := powLog2Short(x)
+	log, counted := powLog2Short(x)
 	switch {
 	case Branch("integer y", y.integer(1, math.Inf(1))):
 		exponent := y.finite().Float()
@@ -95,7 +95,8 @@ func powScalarBF16(x Float, y powExponent) Float {
 	case Branch("y zero or NaN", Not(y.within(0x1p-126, math.Inf(1)))):
 		return powZeroOrNaN(x, y)
 	}
-	log = Select(All(Negative(x), powFinite(Exponent(log))), powNaN(x), log)
+	nanIfNormal := WithExponent(counted, 255)
+	log = Select(Negative(x), nanIfNormal, log)
 	exponent := y.bits.Float()
 	t := Mad(exponent, log, exp2Bias)
 	return exp2BiasedBF16(t)
@@ -120,7 +121,7 @@ func powScalarFP32(x Float, y powExponent) Float {
 	case Branch("y zero or NaN", Not(y.within(0x1p-126, math.Inf(1)))):
 		return powZeroOrNaN(x, y)
 	case Branch("fractional y, |y| > 16", Not(y.size.Less(powBits(16)))):
-		return powFraction(x, y, powLog2Fine)
+		return powFraction(x, y, powLog2Fine, powExp2Fine)
 	case Branch("y = 0.5", y.is(0.5)):
 		return PowRoot(x)
 	case Branch("y = -0.5", y.is(-0.5)):
@@ -131,14 +132,14 @@ func powScalarFP32(x Float, y powExponent) Float {
 		flushed := Mul(x, 1)
 		return CopySign(flushed, x)
 	}
-	return powFraction(x, y, powLog2Coarse)
+	return powFraction(x, y, powLog2Coarse, PowExp2)
 }
 
 // powFraction takes a y that is no integer. That is too small to make t infinite, so t is finite just where x is normal.
-func powFraction(x Float, y powExponent, log2 func(e, u Float) (hi, lo Float)) Float {
+func powFraction(x Float, y powExponent, log2 func(e, u Float) (hi, lo Float), exp2 func(y, hi, lo Float) PowParts) Float {
 	exponent := y.bits.Float()
 	hi, lo := log2(powReduceNormal(x))
-	parts := PowExp2(exponent, hi, lo)
+	parts := exp2(exponent, hi, lo)
 	tExponent := parts.exponent()
 	magnitude := powSaturated(x, y, parts, tExponent)
 	return Select(All(Negative(x), powFinite(tExponent)), powNaN(x), magnitude)

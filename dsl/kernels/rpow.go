@@ -37,7 +37,7 @@ func powOfScalar(y Float, base Scalar) Float {
 		return powBF16(x, y)
 	}
 	hi, lo := powLog2Fine(PowReduce(x))
-	magnitude, power := powWithSpecialCases(x, y, hi, PowExp2(y, hi, lo).inFewerRegisters())
+	magnitude, power := powWithSpecialCases(x, y, hi, powExp2Fine(y, hi, lo).inFewerRegisters())
 	switch {
 	case Branch("positive base", All(normal, positive)):
 		return magnitude
