@@ -50,9 +50,9 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 sfpi_inline void calculate_rpow(const uint32_t param) {
     if constexpr (is_fp32_dest_acc_en) {
         if ((((param & 0x7fffffffu) - 0x800000u) < 0x7f000000u) && (param < 0x80000000u)) {
-            // positive base: 49.88 modelled cycles per row, 8 registers.
+            // positive base: 50 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powQuotient, powLog2Fine.
-            // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail,
+            // From pow_exp2.go: powExp2Split, powShrink, powFixedPoint, powExp2OfSum, powInRange, powProductTail,
             // inFewerRegisters, exponent, Value.
             // From pow.go: powWithSpecialCases.
             // From rpow.go: powOfScalar.
@@ -71,60 +71,62 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf000);  // 0xfffff000
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb696);  // -0.4116211
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // threeTerms = u * twoTerms + u
             TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // threeTerms = u * twoTerms + u
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf13);  // -0.5770846, high half
             // cube = threeTerms - twoTerms
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
             TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, MOD_USE_VB);  // uHi = u & 0xfffff000
             // sixTerms = threeTerms * cube + threeTerms
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+            TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e = e_2 - 127
             // s = sixTerms * cube + threeTerms
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, MOD_USE_VB);  // sHi = sixTerms & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPIADD(0x07ff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
             // a tenth term
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // s_2 = u * s + u
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // residual_1 = u - sHi
+            // rounded, which halves sLo and its errors
+            TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, MOD_USE_VB);  // sHi = sHi_1 & 0xfffff000
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // z = s_2 * s_2
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // -0.34155273
-            // residual_2 = sHi * uHi + residual_1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            // w_1 = -0.34155273 * z - 0.4116211
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // residual_1 = u - sHi
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // uLo = u - uHi
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // z = s_2 * s_2
+            // residual_2 = sHi * uHi + residual_1
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf13);  // -0.5770846, high half
             // u - sHi*(1 - u), with exact products
             // residual = sHi * uLo + residual_2
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb696);  // -0.4116211
-            // w_1 = -0.34155273 * z - 0.4116211
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xba23);  // -0.0006244568, high half
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // w_2 = w_1 * z - 0.5770846
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3d1c);  // 0.038203333, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // w_3 = w_2 * z + 0.038203333
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // w_2 = w_1 * z - 0.5770846
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d1c);  // 0.038203333, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // w_3 = w_2 * z + 0.038203333
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xba23);  // -0.0006244568, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // w = w_3 * z - 0.0006244568
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1c5);  // -2.8847656
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // slope_1 = sHi + s_2
+            // about log2(m)/s
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ratio = -2.8847656 - z
             // sLo = residual * s_2 + residual
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1c5);  // -2.8847656
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // w = w_3 * z - 0.0006244568
-            // about log2(m)/s
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // ratio = -2.8847656 - z
-            TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e = e_2 - 127
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // slope_1 = sHi + s_2
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // hi_1 = sHi * ratio + e
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // hi_1 = s_2 * ratio + e
             // slope_2 = -sHi * slope_1 + ratio
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, MOD_NEG_AB);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_INT16, 0xf000);  // 0xfffff000
-            TTI_SFPAND(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e - hi
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, MOD_NEG_AB);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_INT16, 0xf000);  // 0xfffff000
+            TTI_SFPAND(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e - hi
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // lo_3 = sHi * sHi
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * -2.8847656 + lo_1
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * -2.8847656 + lo_1
             // of the series, from sHi to s
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // slope = slope_2 + w
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // slope = slope_2 + w
             // lo_4 = -sHi * lo_3 + lo
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, MOD_NEG_AB);
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // lo_5 = sHi * w + lo_4
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
                 TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load y
@@ -132,64 +134,64 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                     lltt::record<lltt::Exec>(0, 16);
                     TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // 383
                     // fixed_1 = y * lo_6 + 383
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG3, 0);
-                    TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ADDI);  // shrunk = isub(y, 8)
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG4, 0);
+                    TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(y, 8)
                     // fixed = shrunk * hi + fixed_1
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_INT16, 0xf000);  // 0xfffff000
-                    TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG4, MOD_USE_VB);  // yHi = y & 0xfffff000
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_INT16, 0xf800);  // 0xfffff800
+                    TTI_SFPAND(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG5, MOD_USE_VB);  // yHi = y & 0xfffff800
                     // offset = 383 - fixed
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // yLo = y - yHi
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // yLo = y - yHi
                     // exact
                     // tail = yHi * hi + offset
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG4, 0);
-                    TTI_SFPSHFT(8, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+                    TTI_SFPSHFT(8, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
                     // linear = withExponent(scaledLinear, 127)
-                    TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG7, MOD_IMM);
+                    TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);
                     // rHi = linear + 1
                     TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG7, 0);
                     // tail_2 = y * lo_6 + tail
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-                    TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ALL_LANES);  // copy rHi
-                    TTI_SFPMULI(0x396a, p_sfpu::LREG4, 0);  // p_1 = rHi * 0.00022315979
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                    TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ALL_LANES);  // copy rHi
+                    TTI_SFPMULI(0x396a, p_sfpu::LREG5, 0);  // p_1 = rHi * 0.00022315979
                     // centred = offset + 1
                     TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                 } else {
                     lltt::replay(0, 16);
                 }
                 // magnitude_1 = yLo * hi + tail_2
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPADDI(0xbabe, p_sfpu::LREG4, 0);  // p = p_1 - 0.001449585
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG5, 0);  // p = p_1 - 0.001449585
                 // r = rHi - magnitude_1
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b5);  // 0.011146545
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // p_3 = p * r + 0.011146545
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p_3 = p * r + 0.011146545
                 TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
                 // p_4 = p_3 * r - 0.06662194
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG4, 0);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
                 // p_5 = p_4 * r + 0.30685303
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG5, 0);
                 // -2^n
-                TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+                TTI_SFPSETMAN(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
                 // correction = correction_1 * p_5 + magnitude_1
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load y
-                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // linear_2 = withMantissa(-1, scaledLinear)
-                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // infiniteT_1 = hi * y
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load y
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // linear_2 = withMantissa(-1, scaledLinear)
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // infiniteT_1 = hi * y
                 // significand = linear_2 - correction
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
                 TTI_SFPMULI(0x7f80, p_sfpu::LREG7, 0);  // infiniteT = infiniteT_1 * +Inf
                 // magnitude = significand * scale
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 // inRange_1 = isub(tExponent, 7); unless tExponent < 7
                 TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_GE0);
                 // stands where y = 0 or |x| = 1
                 TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // magnitude_3 = 1
-                TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_BIASED);  // yField = biasedExponent(y)
+                TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_BIASED);  // yField = biasedExponent(y)
                 TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(yField)
-                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(hi)
+                TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(hi)
                 // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive,
                 // and stays.
                 TTI_SFPABS(0, p_sfpu::LREG7, p_sfpu::LREG1, MOD_INTEGER);  // power = iabs(infiniteT)
@@ -208,9 +210,9 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             return;
         }
         if (((param & 0x7fffffffu) - 0x800000u) < 0x7f000000u) {
-            // negative base: 65.88 modelled cycles per row, 8 registers.
+            // negative base: 66 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powQuotient, powLog2Fine.
-            // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail,
+            // From pow_exp2.go: powExp2Split, powShrink, powFixedPoint, powExp2OfSum, powInRange, powProductTail,
             // inFewerRegisters, exponent, Value.
             // From pow.go: powWithSpecialCases.
             // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powSaturate.
@@ -229,82 +231,84 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf000);  // 0xfffff000
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb696);  // -0.4116211
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // threeTerms = u * twoTerms + u
             TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // threeTerms = u * twoTerms + u
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf13);  // -0.5770846, high half
             // cube = threeTerms - twoTerms
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
             TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, MOD_USE_VB);  // uHi = u & 0xfffff000
             // sixTerms = threeTerms * cube + threeTerms
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+            TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e = e_2 - 127
             // s = sixTerms * cube + threeTerms
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, MOD_USE_VB);  // sHi = sixTerms & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPIADD(0x07ff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
             // a tenth term
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // s_2 = u * s + u
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // residual_1 = u - sHi
+            // rounded, which halves sLo and its errors
+            TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, MOD_USE_VB);  // sHi = sHi_1 & 0xfffff000
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // z = s_2 * s_2
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // -0.34155273
-            // residual_2 = sHi * uHi + residual_1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            // w_1 = -0.34155273 * z - 0.4116211
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // residual_1 = u - sHi
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // uLo = u - uHi
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // z = s_2 * s_2
+            // residual_2 = sHi * uHi + residual_1
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf13);  // -0.5770846, high half
             // u - sHi*(1 - u), with exact products
             // residual = sHi * uLo + residual_2
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb696);  // -0.4116211
-            // w_1 = -0.34155273 * z - 0.4116211
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xba23);  // -0.0006244568, high half
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // w_2 = w_1 * z - 0.5770846
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3d1c);  // 0.038203333, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // w_3 = w_2 * z + 0.038203333
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // w_2 = w_1 * z - 0.5770846
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d1c);  // 0.038203333, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // w_3 = w_2 * z + 0.038203333
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xba23);  // -0.0006244568, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // w = w_3 * z - 0.0006244568
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1c5);  // -2.8847656
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // slope_1 = sHi + s_2
+            // about log2(m)/s
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ratio = -2.8847656 - z
             // sLo = residual * s_2 + residual
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1c5);  // -2.8847656
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // w = w_3 * z - 0.0006244568
-            // about log2(m)/s
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // ratio = -2.8847656 - z
-            TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e = e_2 - 127
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // slope_1 = sHi + s_2
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // hi_1 = sHi * ratio + e
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // hi_1 = s_2 * ratio + e
             // slope_2 = -sHi * slope_1 + ratio
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, MOD_NEG_AB);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_INT16, 0xf000);  // 0xfffff000
-            TTI_SFPAND(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e - hi
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, MOD_NEG_AB);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_INT16, 0xf000);  // 0xfffff000
+            TTI_SFPAND(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e - hi
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // lo_3 = sHi * sHi
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * -2.8847656 + lo_1
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * -2.8847656 + lo_1
             // of the series, from sHi to s
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // slope = slope_2 + w
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // slope = slope_2 + w
             // lo_4 = -sHi * lo_3 + lo
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, MOD_NEG_AB);
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // lo_5 = sHi * w + lo_4
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf000);  // 0xfffff000
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf800);  // 0xfffff800
                 TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load y
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // 383
-                    TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, MOD_USE_VB);  // yHi = y & 0xfffff000
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x5dfc);  // 383
+                    TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, MOD_USE_VB);  // yHi = y & 0xfffff800
                     // fixed_1 = y * lo_6 + 383
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG4, 0);
-                    TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(y, 8)
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG5, 0);
+                    TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG6, MOD_ADDI);  // shrunk = isub(y, 8)
                     // fixed = shrunk * hi + fixed_1
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // yLo = y - yHi
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // yLo = y - yHi
                     // offset = 383 - fixed
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                    TTI_SFPSHFT(8, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                    TTI_SFPSHFT(8, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
                     // exact
                     // tail = yHi * hi + offset
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);
                     // linear = withExponent(scaledLinear, 127)
-                    TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);
+                    TTI_SFPSETEXP(127, p_sfpu::LREG5, p_sfpu::LREG7, MOD_IMM);
                     // rHi = linear + 1
                     TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG7, 0);
                     // tail_2 = y * lo_6 + tail
@@ -312,70 +316,70 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                     TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_ALL_LANES);  // copy rHi
                     TTI_SFPMULI(0x396a, p_sfpu::LREG2, 0);  // p_1 = rHi * 0.00022315979
                     // magnitude_1 = yLo * hi + tail_2
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                     TTI_SFPADDI(0xbabe, p_sfpu::LREG2, 0);  // p = p_1 - 0.001449585
                 } else {
                     lltt::replay(0, 16);
                 }
                 // r = rHi - magnitude_1
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b5);  // 0.011146545
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // p_3 = p * r + 0.011146545
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // p_3 = p * r + 0.011146545
                 // centred = offset + 1
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                 // p_4 = p_3 * r - 0.06662194
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG2, 0);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
                 // p_5 = p_4 * r + 0.30685303
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG2, 0);
                 // -2^n
-                TTI_SFPSETMAN(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+                TTI_SFPSETMAN(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
                 // correction = correction_1 * p_5 + magnitude_1
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // linear_2 = withMantissa(-1, scaledLinear)
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // linear_2 = withMantissa(-1, scaledLinear)
                 // significand = linear_2 - correction
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
                 TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load y
-                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // infiniteT_1 = hi * y
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // infiniteT_1 = hi * y
                 TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_BIASED);  // yField = biasedExponent(y)
                 // magnitude = significand * scale
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // tExponent = exponent(centred)
-                TTI_SFPMULI(0x7f80, p_sfpu::LREG4, 0);  // infiniteT = infiniteT_1 * +Inf
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // tExponent = exponent(centred)
+                TTI_SFPMULI(0x7f80, p_sfpu::LREG5, 0);  // infiniteT = infiniteT_1 * +Inf
                 // inRange_1 = isub(tExponent, 7); unless tExponent < 7
-                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG5, MOD_ADDI_GE0);
+                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG6, MOD_ADDI_GE0);
                 // stands where y = 0 or |x| = 1
                 TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // magnitude_3 = 1
                 TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(yField)
-                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(hi)
+                TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(hi)
                 // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive,
                 // and stays.
-                TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG1, MOD_INTEGER);  // power = iabs(infiniteT)
+                TTI_SFPABS(0, p_sfpu::LREG5, p_sfpu::LREG1, MOD_INTEGER);  // power = iabs(infiniteT)
                 TTI_SFPMULI(0x3f00, p_sfpu::LREG1, 0);  // power_6 = power * 0.5
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, param >> 16);  // x, high half
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, param & 0xffff);  // x, low half
-                TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // where negative(x)
-                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG4, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, param >> 16);  // x, high half
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, param & 0xffff);  // x, low half
+                TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(x)
+                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG5, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
                 TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(yField)
-                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_ALL_LANES);  // copy 0
+                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_ALL_LANES);  // copy 0
                 // extraBits = finiteUnlessNaN * 0
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
                 // small_1 = isub(yField, 151); where yField < 151
-                TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADDI_LT0);
-                TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADDI);  // distance = isub(yField, 119)
+                TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADDI_LT0);
+                TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADDI);  // distance = isub(yField, 119)
                 // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
                 // nonzero.
                 TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // digits = withMantissa(-1, y)
                 // extraBits_5 = shift(digits, distance)
-                TTI_SFPSHFT2(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, MOD_BITS);
-                TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_IMM);  // fraction = abs(extraBits_5)
+                TTI_SFPSHFT2(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, MOD_BITS);
+                TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG2, MOD_IMM);  // fraction = abs(extraBits_5)
                 TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(fraction)
                 // For a normal x this is a small negative integer, whose bits are a NaN. For x = -0 or -Inf it is 0.
                 // extraBits_9 = isub(tExponent, 128)
-                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG5, MOD_ADDI);
+                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG6, MOD_ADDI);
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPOR(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, MOD_USE_VB);  // power_7 = power_6 | extraBits_9
+                TTI_SFPOR(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, MOD_USE_VB);  // power_7 = power_6 | extraBits_9
                 TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store power_7
             }
             // Callers expect the Dst counter to end past the last row.
@@ -390,7 +394,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
         }
         // general: 104.5 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powLeadingTerm, powQuotientTail.
-        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
+        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail, exponent,
         // Value.
         // From pow.go: powWithSpecialCases.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powFiniteIfNormal, powLogSign, powSaturate.
@@ -429,21 +433,21 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             } else {
                 lltt::replay(0, 16);
             }
-            TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, MOD_USE_VB);  // sHi_2 = sixTerms_2 & 0xfffff000
+            TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, MOD_USE_VB);  // sHi_3 = sixTerms_2 & 0xfffff000
             // s_3 = sixTerms_2 * cube_2 + threeTerms_2
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
             // Grouped so, the only inexact product is of third order.
-            // difference = u_2 - sHi_2
+            // difference = u_2 - sHi_3
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            // z_3 = sHi_2 * sHi_2 - 0.015451526
+            // z_3 = sHi_3 * sHi_3 - 0.015451526
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            // residual_4 = sHi_2 * sHi_2 + difference
+            // residual_4 = sHi_3 * sHi_3 + difference
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ec);  // -0.4326172
             // u - sHi*(1 - u)
-            // residual_5 = sHi_2 * difference + residual_4
+            // residual_5 = sHi_3 * difference + residual_4
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // z_2 = sHi_2 + s_3
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // z_2 = sHi_3 + s_3
             // sLo_2 = residual_5 * s_3 + residual_5
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf18);  // -0.5966502, high half
@@ -462,18 +466,18 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             // e_7 = finiteIfNormal * 0 + e_6
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // -2.9003906
-            // hi_3 = sHi_2 * -2.9003906 + e_7
+            // hi_3 = sHi_3 * -2.9003906 + e_7
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG7, 0);
             TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // w_8 = z_4 * w_7
             TTI_SFPAND(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, MOD_USE_VB);  // hi_4 = hi_3 & 0xfffff000
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_7 = e_7 - hi_4
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // -2.9003906
-            // lo_8 = sHi_2 * -2.9003906 + lo_7
+            // lo_8 = sHi_3 * -2.9003906 + lo_7
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // lo_9 = w_8 - 2.9003906
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // lo_10 = sLo_2 * lo_9 + lo_8
             TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load y
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_11 = sHi_2 * w_8 + lo_10
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_11 = sHi_3 * w_8 + lo_10
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // 383
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // fixed_3 = y * lo_11 + 383
             TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG7, MOD_ADDI);  // shrunk_2 = isub(y, 8)

@@ -60,156 +60,155 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u,
             s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u;
             ((s_size - 0x41800001u) < 0x3e000000u) && ((s_digits << 1u) == 0u)) {
-            // integer y, |y| > 16: 91.25 modelled cycles per row, 8 registers.
+            // integer y, |y| > 16: 90.25 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powQuotient, powLog2Fine.
-            // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
-            // Value.
+            // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail,
+            // exponent, Value.
             // From pow_unary.go: powClassify, within, integer, finite, powScalarFP32, powSaturated, signed.
             // From pow_edges.go: powLogSign, powSaturate.
             const uint32_t s_exponent_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
-            enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ALL_LANES = 2, MOD_BF16 = 0,
-                MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
-                MOD_LOW_HALF = 10, MOD_NEG_AB = 1, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
+            enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_BF16 = 0, MOD_BIASED = 1,
+                MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0, MOD_LOW_HALF = 10,
+                MOD_NEG_AB = 1, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // 0x804b0000
-                TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, 0x804b0000)
-                    TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
+                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // 0x804b0000
+                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+                    TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
                     // minusHalfM_1 = withMantissa(0.5, raised)
-                    TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);
+                    TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);
                     // minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);
-                    TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
-                    TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // twoTerms = u * u + u
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb577);  // -0.34155273
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_SUB);
+                    TTI_SFPADDI(0x3f00, p_sfpu::LREG1, 0);  // u = minusHalfM + 0.5
+                    TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG0, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // twoTerms = u * u + u
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf13);  // -0.5770846, high half
                     // threeTerms = u * twoTerms + u
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf13);  // -0.5770846, high half
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+                    TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // e = e_2 - 127
                     // cube = threeTerms - twoTerms
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
                     // sixTerms = threeTerms * cube + threeTerms
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG6, 0);
-                    TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG0, p_sfpu::LREG7, MOD_USE_VB);  // uHi = u & 0xfffff000
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, 0);
+                    TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG1, p_sfpu::LREG6, MOD_USE_VB);  // uHi = u & 0xfffff000
                     // s = sixTerms * cube + threeTerms
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-                    // sHi = sixTerms & 0xfffff000
-                    TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG4, MOD_USE_VB);
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
                 } else {
                     lltt::replay(0, 16);
                 }
+                TTI_SFPIADD(0x07ff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
                 // a tenth term
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // s_2 = u * s + u
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // s_2 = u * s + u
+                // rounded, which halves sLo and its errors
+                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG4, MOD_USE_VB);  // sHi = sHi_1 & 0xfffff000
                 // residual_1 = u - sHi
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG6, 0);
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // uLo = u - uHi
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // uLo = u - uHi
                 // residual_2 = sHi * uHi + residual_1
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb577);  // -0.34155273
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // z = s_2 * s_2
                 // u - sHi*(1 - u), with exact products
                 // residual = sHi * uLo + residual_2
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-                TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb696);  // -0.4116211
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb696);  // -0.4116211
                 // w_1 = -0.34155273 * z - 0.4116211
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d1c);  // 0.038203333, high half
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // w_2 = w_1 * z - 0.5770846
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xba23);  // -0.0006244568, high half
+                // w_3 = w_2 * z + 0.038203333
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1c5);  // -2.8847656
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
+                // w = w_3 * z - 0.0006244568
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1c5);  // -2.8847656
                 // about log2(m)/s
                 // ratio = -2.8847656 - z
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG6, 0);
                 // sLo = residual * s_2 + residual
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // hi_1 = s_2 * ratio + e
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // slope_1 = sHi + s_2
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // w_2 = w_1 * z - 0.5770846
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3d1c);  // 0.038203333, high half
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
+                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG7, p_sfpu::LREG7, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
                 // slope_2 = -sHi * slope_1 + ratio
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, MOD_NEG_AB);
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // hi_1 = sHi * ratio + e
-                // w_3 = w_2 * z + 0.038203333
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG5, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xba23);  // -0.0006244568, high half
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e - hi
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
-                // w = w_3 * z - 0.0006244568
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_1 = e - hi
                 TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // lo_3 = sHi * sHi
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1c5);  // -2.8847656
                 // lo = sHi * -2.8847656 + lo_1
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);
                 // of the series, from sHi to s
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // slope = slope_2 + w
                 // lo_4 = -sHi * lo_3 + lo
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, MOD_NEG_AB);
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_exponent_3 >> 16);  // exponent, high half
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_5 = sHi * w + lo_4
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_exponent_3 & 0xffff);  // exponent, low half
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x5dfc);  // 383
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, MOD_NEG_AB);
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_exponent_3 >> 16);  // exponent, high half
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // 383
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_exponent_3 & 0xffff);  // exponent, low half
                 // fixed_1 = exponent * lo_6 + 383
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG2, 0);
-                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ADDI);  // shrunk = isub(exponent, 8)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG2, MOD_ADDI);  // shrunk = isub(exponent, 8)
                 // fixed = shrunk * hi + fixed_1
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x21b5);  // 0.011146545
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG5, p_sfpu::LREG2, MOD_USE_VB);  // yHi = exponent & 0xfffff000
                 // offset = 383 - fixed
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG4, MOD_USE_VB);  // yHi = exponent & 0xfffff000
-                TTI_SFPSHFT(8, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPSHFT(8, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
                 // exact
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // tail = yHi * hi + offset
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // tail = yHi * hi + offset
+                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG6, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
                 // yLo = exponent - yHi
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 // tail_2 = exponent * lo_6 + tail
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG6, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // rHi = linear + 1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // rHi = linear + 1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // 0.011146545
                 // parts_1 = yLo * hi + tail_2
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ALL_LANES);  // copy rHi
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // r = rHi - parts_1
                 TTI_SFPMULI(0x396a, p_sfpu::LREG4, 0);  // p_1 = rHi * 0.00022315979
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // r = rHi - parts_1
-                TTI_SFPADDI(0xbabe, p_sfpu::LREG4, 0);  // p = p_1 - 0.001449585
                 // centred = offset + 1
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // p_3 = p * r + 0.011146545
-                TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                // p_4 = p_3 * r - 0.06662194
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG3, 0);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
-                // p_5 = p_4 * r + 0.30685303
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG3, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG4, 0);  // p = p_1 - 0.001449585
+                TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // result_1 = exponent(centred)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // p_3 = p * r + 0.011146545
                 // -2^n
-                TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+                TTI_SFPSETMAN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+                // p_4 = p_3 * r - 0.06662194
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // correction_1 = r * r + r
+                // p_5 = p_4 * r + 0.30685303
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+                TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 // correction = correction_1 * p_5 + parts_1
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_1 = exponent(centred)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // logSign = x * x - 1
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_odd_1 >> 16);  // odd
+                TTI_SFPAND(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, MOD_USE_VB);  // sign = odd & x
                 // significand = linear - correction
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // logSign = x * x - 1
-                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_odd_1 >> 16);  // odd
-                // power = significand * scale
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
-                TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, MOD_USE_VB);  // sign = odd & x
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
                 // infiniteT = logSign * infiniteY
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                // power = significand * scale
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
                 // inRange_1 = isub(result_1, 7); unless result_1 < 7
-                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_ADDI_GE0);
+                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADDI_GE0);
                 // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive,
                 // and stays.
-                TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG0, MOD_INTEGER);  // power_3 = iabs(infiniteT)
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_INTEGER);  // power_3 = iabs(infiniteT)
                 TTI_SFPMULI(0x3f00, p_sfpu::LREG0, 0);  // power_5 = power_3 * 0.5
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // result = copySign(power_5, sign)
-                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
+                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // result = copySign(power_5, sign)
+                TT_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
             }
             // Callers expect the Dst counter to end past the last row.
 #pragma GCC unroll 8
@@ -416,153 +415,157 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         if (!((param & 0x7fffffffu) < 0x41800000u)) {
-            // fractional y, |y| > 16: 92.38 modelled cycles per row, 8 registers.
+            // fractional y, |y| > 16: 93.5 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, powLog2Fine.
-            // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
-            // Value.
+            // From pow_exp2.go: powExp2Split, powShrink, powFixedPoint, powExp2OfSum, powInRange, powProductTail,
+            // exponent, Value.
             // From pow_edges.go: powFinite, powNaN, powFiniteIfNormal, powLogSign, powSaturate.
             // From pow_unary.go: powClassify, powScalarFP32, powFraction, powSaturated.
             const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
             enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
                 MOD_BF16 = 0, MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
-                MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NEG_AB = 1, MOD_SUB = 6, MOD_TO_FP32 = 0,
-                MOD_USE_VB = 1 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0xc1c5);  // -2.8847656
+                MOD_INT16 = 4, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NEG_AB = 1, MOD_SUB = 6,
+                MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf13);  // -0.5770846, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // 0x804b0000
-                TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
                     // finiteIfNormal = addExponent(x, -1)
-                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD_EXP);
-                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD);  // raised = iadd(x, 0x804b0000)
-                    TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
+                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD_EXP);
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // 0x804b0000
+                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+                    TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
                     // minusHalfM_1 = withMantissa(0.5, raised)
-                    TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);
+                    TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);
                     // minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_SUB);
-                    TTI_SFPADDI(0x3f00, p_sfpu::LREG1, 0);  // u = minusHalfM + 0.5
-                    TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG2, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // twoTerms = u * u + u
-                    TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e = e_2 - 127
+                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB);
+                    TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
+                    TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // twoTerms = u * u + u
+                    TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG3, p_sfpu::LREG5, MOD_USE_VB);  // uHi = u & 0xfffff000
                     // threeTerms = u * twoTerms + u
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, 0);
-                    TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG1, p_sfpu::LREG6, MOD_USE_VB);  // uHi = u & 0xfffff000
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, 0);
+                    TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
                     // cube = threeTerms - twoTerms
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
                     // e_4 = finiteIfNormal * 0 + e
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                     // sixTerms = threeTerms * cube + threeTerms
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // uLo = u - uHi
-                    // s = sixTerms * cube + threeTerms
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // -0.34155273
                 } else {
                     lltt::replay(0, 16);
                 }
-                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG3, p_sfpu::LREG3, MOD_USE_VB);  // sHi = sixTerms & 0xfffff000
+                // s = sixTerms * cube + threeTerms
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TTI_SFPIADD(0x07ff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
+                // rounded, which halves sLo and its errors
+                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG2, p_sfpu::LREG2, MOD_USE_VB);  // sHi = sHi_1 & 0xfffff000
                 // residual_1 = u - sHi
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG6, 0);
                 // a tenth term
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // s_2 = u * s + u
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // s_2 = u * s + u
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // uLo = u - uHi
                 // residual_2 = sHi * uHi + residual_1
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // z = s_2 * s_2
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // z = s_2 * s_2
                 // u - sHi*(1 - u), with exact products
                 // residual = sHi * uLo + residual_2
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb696);  // -0.4116211
-                // sLo = residual * s_2 + residual
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // -0.34155273
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb696);  // -0.4116211
                 // w_1 = -0.34155273 * z - 0.4116211
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf13);  // -0.5770846, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // w_2 = w_1 * z - 0.5770846
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d1c);  // 0.038203333, high half
+                // sLo = residual * s_2 + residual
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // w_2 = w_1 * z - 0.5770846
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
                 // w_3 = w_2 * z + 0.038203333
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xba23);  // -0.0006244568, high half
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
                 // w = w_3 * z - 0.0006244568
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1c5);  // -2.8847656
                 // about log2(m)/s
                 // ratio = -2.8847656 - z
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // slope_1 = sHi + s_2
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // hi_1 = sHi * ratio + e_4
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // slope_1 = sHi + s_2
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // hi_1 = s_2 * ratio + e_4
                 // slope_2 = -sHi * slope_1 + ratio
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, MOD_NEG_AB);
-                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG7, p_sfpu::LREG5, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e_4 - hi
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // lo_3 = sHi * sHi
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, MOD_NEG_AB);
+                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG4, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e_4 - hi
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1c5);  // -2.8847656
                 // lo = sHi * -2.8847656 + lo_1
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // lo_3 = sHi * sHi
                 // of the series, from sHi to s
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // slope = slope_2 + w
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // slope = slope_2 + w
                 // lo_4 = -sHi * lo_3 + lo
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, MOD_NEG_AB);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, MOD_NEG_AB);
                 TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, param >> 16);  // exponent, high half
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_5 = sHi * w + lo_4
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_5 = sHi * w + lo_4
                 TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // lo_6 = sLo * slope + lo_5
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_6 = sLo * slope + lo_5
                 TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // 383
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_INT16, 0xf800);  // 0xfffff800
                 // fixed_1 = exponent * lo_6 + 383
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, 0);
-                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADDI);  // shrunk = isub(exponent, 8)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG6, MOD_ADDI);  // shrunk = isub(exponent, 8)
                 // fixed = shrunk * hi + fixed_1
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG7, p_sfpu::LREG4, MOD_USE_VB);  // yHi = exponent & 0xfffff000
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, MOD_USE_VB);  // yHi = exponent & 0xfffff800
                 // offset = 383 - fixed
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                // yLo = exponent - yHi
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPSHFT(8, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
                 // exact
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // tail = yHi * hi + offset
-                TTI_SFPSHFT(8, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // tail = yHi * hi + offset
+                // yLo = exponent - yHi
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                 // tail_2 = exponent * lo_6 + tail
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // rHi = linear + 1
+                // parts_1 = yLo * hi + tail_2
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x21b5);  // 0.011146545
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // r = rHi - parts_1
+                TTI_SFPMULI(0x396a, p_sfpu::LREG7, 0);  // p_1 = rHi * 0.00022315979
                 // centred = offset + 1
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
-                // parts_1 = yLo * hi + tail_2
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // rHi = linear + 1
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // r = rHi - parts_1
-                TTI_SFPMULI(0x396a, p_sfpu::LREG5, 0);  // p_1 = rHi * 0.00022315979
-                // -2^n
-                TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-                TTI_SFPADDI(0xbabe, p_sfpu::LREG5, 0);  // p = p_1 - 0.001449585
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b5);  // 0.011146545
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p_3 = p * r + 0.011146545
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
-                // p_4 = p_3 * r - 0.06662194
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG5, 0);
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG7, 0);  // p = p_1 - 0.001449585
                 TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // p_3 = p * r + 0.011146545
+                // -2^n
+                TTI_SFPSETMAN(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+                // p_4 = p_3 * r - 0.06662194
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
                 // p_5 = p_4 * r + 0.30685303
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG5, 0);
-                TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG3, 0);
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
                 // correction = correction_1 * p_5 + parts_1
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 // significand = linear - correction
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // logSign = x * x - 1
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // logSign = x * x - 1
                 // power = significand * scale
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 // infiniteT = logSign * infiniteY
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
                 // inRange_1 = isub(tExponent, 7); unless tExponent < 7
-                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG4, MOD_ADDI_GE0);
+                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG5, MOD_ADDI_GE0);
                 // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive,
                 // and stays.
-                TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_INTEGER);  // power_3 = iabs(infiniteT)
+                TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG1, MOD_INTEGER);  // power_3 = iabs(infiniteT)
                 TTI_SFPMULI(0x3f00, p_sfpu::LREG1, 0);  // magnitude = power_3 * 0.5
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
+                TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_LT0);  // where negative(x)
                 // finite_1 = isub(tExponent, 128); where tExponent < 128
                 TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_LT0);
                 TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
@@ -830,7 +833,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         }
         // general: 81.25 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, powLog2Coarse, powLeadingTerm, powQuotientTail.
-        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
+        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail, exponent,
         // Value.
         // From pow_edges.go: powFinite, powNaN, powFiniteIfNormal, powLogSign, powSaturate.
         // From pow_unary.go: powFraction, powSaturated.
@@ -980,30 +983,32 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // size_2 = abs(x)
                 // flushed = size_2 * 1
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x7f80);  // 0x7f800000
-                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // top_1 = shift(flushed, -8)
-                TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_SUB);  // top = isub(0x7f800000, top_1)
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xff80);  // 0xff800000
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // counted_1 = shift(flushed, -8)
+                // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
+                TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_SUB);  // counted = isub(0xff800000, counted_1)
                 TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
                     TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM);  // ' size_2 = abs(x)
                     // ' flushed = size_2 * 1
                     TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x8400);  // -1.5046328e-36
-                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);  // ' top_1 = shift(flushed, -8)
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x0400);  // 1.5046328e-36
+                    // ' counted_1 = shift(flushed, -8)
+                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);
                     // changes nothing unless x is infinite or NaN
-                    // top_3 = size_2 * -1.5046328e-36 + top
+                    // counted_3 = size_2 * 1.5046328e-36 + counted
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                     TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // g_1 = withExponent(size_2, 127)
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // g = 1 - g_1
-                    TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_SUB);  // ' top = isub(0x7f800000, top_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_SUB);  // ' counted = isub(0xff800000, counted_1)
                     TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x5e04);  // 385
-                    // ' top_3 = size_2 * -1.5046328e-36 + top
+                    // ' counted_3 = size_2 * 1.5046328e-36 + counted
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);
                     TTI_SFPSETEXP(127, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
-                    // ' linear = top_3 * -1.5046328e-36 + 385
+                    // ' linear = counted_3 * 1.5046328e-36 + 385
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, 0);
-                    // linear = top_3 * -1.5046328e-36 + 385
+                    // linear = counted_3 * 1.5046328e-36 + 385
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, 0);
                     TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa09d);  // -0.009010315
                     // ' g = 1 - g_1
@@ -1137,135 +1142,131 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             }
             return;
         }
-        // general: 46 modelled cycles per row, 8 registers.
+        // general: 44.88 modelled cycles per row, 8 registers.
         // From pow_log2_bf16.go: powLog2Short.
-        // From pow_edges.go: powFinite, powNaN.
         // From pow_unary.go: powScalarBF16.
         // From exp2.go: exp2BiasedBF16.
-        enum : uint32_t { MOD_ADDI_LT0 = 1, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
+        enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
             MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2,
             MOD_USE_VB = 1 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // -0.20076552, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x957a);  // -0.20076552, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x0400);  // 1.5046328e-36
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' size_2 = abs(x)
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' flushed = size_2 * 1
-            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xff80);  // 0xff800000
+            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7f80);  // 0x7f800000
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // ' g = 1 - g_1
-                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // size_2 = abs(x)
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x8400);  // -1.5046328e-36
-                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // ' top_1 = shift(flushed, -8)
-                // flushed = size_2 * 1
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_SUB);  // ' top = isub(0x7f800000, top_1)
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' size_2 = abs(x)
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // size_2 = abs(x)
+                // ' flushed = size_2 * 1
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG5, MOD_IMM);  // g_1 = withExponent(size_2, 127)
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // ' counted_1 = shift(flushed, -8)
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa975);  // -0.042633057
+                // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // ' counted = isub(0xff800000, counted_1)
                 // changes nothing unless x is infinite or NaN
-                // ' top_3 = size_2 * -1.5046328e-36 + top
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG2, MOD_IMM_VC);  // top_1 = shift(flushed, -8)
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_SUB);  // top = isub(0x7f800000, top_1)
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5e04);  // 385
-                // ' linear = top_3 * -1.5046328e-36 + 385
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                // top_3 = size_2 * -1.5046328e-36 + top
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // g_1 = withExponent(size_2, 127)
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // g = 1 - g_1
+                // ' counted_3 = size_2 * 1.5046328e-36 + counted
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                // flushed = size_2 * 1
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_IMM_VC);  // counted_1 = shift(flushed, -8)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' g = 1 - g_1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);  // g = 1 - g_1
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_SUB);  // counted = isub(0xff800000, counted_1)
+                // counted_3 = size_2 * 1.5046328e-36 + counted
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xa09d);  // -0.009010315
             } else {
                 lltt::replay(0, 16);
             }
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xa975);  // -0.042633057
-            // linear = top_3 * -1.5046328e-36 + 385
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa09d);  // -0.009010315
-            // log_2 = -0.009010315 * g - 0.042633057
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             // ' log_2 = -0.009010315 * g - 0.042633057
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbdc4);  // -0.095703125
-            // log_3 = log_2 * g - 0.095703125
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            // log_2 = -0.009010315 * g - 0.042633057
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbdc4);  // -0.095703125
             // ' log_3 = log_2 * g - 0.095703125
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bf);  // -0.14831543
-            // ' log_4 = log_3 * g - 0.14831543
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            // log_3 = log_2 * g - 0.095703125
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb0bf);  // -0.14831543
             // log_4 = log_3 * g - 0.14831543
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            // ' log_4 = log_3 * g - 0.14831543
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe4d);  // -0.20076552, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x957a);  // -0.20076552, low half
             // ' log_5 = log_4 * g - 0.20076552
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             // log_5 = log_4 * g - 0.20076552
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // -0.27857223, high half
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa105);  // -0.27857223, low half
-            // ' log_6 = log_5 * g - 0.27857223
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
             // log_6 = log_5 * g - 0.27857223
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            // ' log_6 = log_5 * g - 0.27857223
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // -0.4426945, high half
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8da);  // -0.4426945, low half
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // log_7 = log_6 * g - 0.4426945
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // log_1 = g * g + g
             // ' log_7 = log_6 * g - 0.4426945
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' log_1 = g * g + g
-            TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // log_7 = log_6 * g - 0.4426945
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // 385
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' log_1 = g * g + g
+            // ' linear = counted_3 * 1.5046328e-36 + 385
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // log_1 = g * g + g
             // ' log = log_1 * log_7 + linear
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_LT0);  // ' where negative(x)
-            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // ' log_10 = exponent(log)
-            // ' finite_1 = isub(log_10, 128); where log_10 < 128
-            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_ADDI_LT0);
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // ' log_12 = 0x7fc00000
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
+            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // ' where negative(x)
+            TTI_SFPSETEXP(255, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM);  // ' log_10 = withExponent(counted_3, 255)
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // log = log_1 * log_7 + linear
-            TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // exponent, high half
-            TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x42fd);  // 126.5
-            TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // log_10 = exponent(log)
-            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(x)
-            // finite_1 = isub(log_10, 128); where log_10 < 128
-            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG5, MOD_ADDI_LT0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_12 = 0x7fc00000
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x5e04);  // 385
+            TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, param >> 16);  // exponent, high half
+            // linear = counted_3 * 1.5046328e-36 + 385
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2cf4);  // 0.07739258
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // log = log_1 * log_7 + linear
+            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+            TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // where negative(x)
+            TTI_SFPSETEXP(255, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM);  // log_10 = withExponent(counted_3, 255)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // t = exponent * log_12 + 126.5
-            // ' t = exponent * log_12 + 126.5
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x42fd);  // 126.5
+            TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // t = exponent * log_10 + 126.5
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3eb0);  // 0.34375
+            // ' t = exponent * log_10 + 126.5
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
             // NaN is positive by now, and stays
             TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t_2 = max(t, 0)
-            // n + 127
-            // field_2 = roundUint8(t_2)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, MOD_TO_UINT8);
-            TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM_VC);  // scale = shift(field_2, 23)
-            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // r_1 = toFloat(field_2)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_2 - r_1
             TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_2 = max(t, 0)
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // 0.34375
+            // n + 127
             // ' field_2 = roundUint8(t_2)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG5, MOD_TO_UINT8);
-            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_2 - r_1
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2cf4);  // 0.07739258
-            TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // ' scale = shift(field_2, 23)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);
+            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG5, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_2 - r_1
+            // field_2 = roundUint8(t_2)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_UINT8);
+            TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale = shift(field_2, 23)
+            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field_2)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_2 - r_1
             // ' p_1 = 0.07739258 * r + 0.34375
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG6, 0);
             // p_1 = 0.07739258 * r + 0.34375
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // 0.98046875
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p_2 = p_1 * r + 0.98046875
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' p_2 = p_1 * r + 0.98046875
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // scale = shift(field_2, 23)
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7b);  // 0.98046875
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // ' p_2 = p_1 * r + 0.98046875
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // p_2 = p_1 * r + 0.98046875
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // 1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // p = p_2 * r + 1.4179688
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // p = p_2 * r + 1.4179688
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // ' p = p_2 * r + 1.4179688
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p * scale
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_1 = p * scale
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p * scale
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_1 = p * scale
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xffff);  // 0xffff0000
             TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, MOD_USE_VB);  // result = result_1 & 0xffff0000
             TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, MOD_USE_VB);  // ' result = result_1 & 0xffff0000

@@ -43,7 +43,7 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
     if constexpr (is_fp32_dest_acc_en) {
         // 105.2 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powLeadingTerm, powQuotientTail.
-        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
+        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail, exponent,
         // Value.
         // From pow.go: powWithSpecialCases.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powFiniteIfNormal, powLogSign, powSaturate.
@@ -319,7 +319,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
     if constexpr (is_fp32_dest_acc_en) {
         // 110 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powLeadingTerm, powQuotientTail.
-        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
+        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail, exponent,
         // Value.
         // From pow.go: powWithSpecialCases.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powFiniteIfNormal, powLogSign, powSaturate.

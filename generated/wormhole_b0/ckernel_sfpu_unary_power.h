@@ -60,10 +60,10 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u,
             s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u;
             ((s_size - 0x41800001u) < 0x3e000000u) && ((s_digits << 1u) == 0u)) {
-            // integer y, |y| > 16: 94.25 modelled cycles per row, 8 registers.
+            // integer y, |y| > 16: 96.25 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powQuotient, powLog2Fine.
-            // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
-            // Value.
+            // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail,
+            // exponent, Value.
             // From pow_unary.go: powClassify, within, integer, finite, powScalarFP32, powSaturated, signed.
             // From pow_edges.go: powLogSign, powSaturate.
             const uint32_t s_exponent_3 = param - ((s_size + 0x800000u) >> 31u);
@@ -74,133 +74,136 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 MOD_NEGATE = 1, MOD_SUB = 6, MOD_SUB_LT0 = 2, MOD_TO_FP32 = 0 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // 0x804b0000
-                TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+                TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, 0x804b0000)
-                    TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
-                    TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // 0x804b0000
+                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+                    TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
                     // minusHalfM_1 = withMantissa(0.5, raised)
-                    TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);
+                    TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);
                     // minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);
-                    TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
-                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3d1c);  // 0.038203333, high half
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
-                    TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e = e_2 - 127
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_SUB);
+                    TTI_SFPADDI(0x3f00, p_sfpu::LREG1, 0);  // u = minusHalfM + 0.5
+                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0xb696);  // -0.4116211
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbf13);  // -0.5770846, high half
                     // threeTerms = u * twoTerms + u
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-                    TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_ALL_LANES);  // copy u
-                    TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG5, 0);  // uHi = u & 0xfffff000
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, 0);
+                    TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // e_2 = toFloat(e_1)
                     // cube = threeTerms - twoTerms
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                    TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_ALL_LANES);  // copy u
+                    TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG6, 0);  // uHi = u & 0xfffff000
                     // sixTerms = threeTerms * cube + threeTerms
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, 0);
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // uLo = u - uHi
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                    TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e = e_2 - 127
                 } else {
                     lltt::replay(0, 16);
                 }
                 // s = sixTerms * cube + threeTerms
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG6, 0);  // sHi = sixTerms & 0xfffff000
-                // residual_1 = u - sHi
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPIADD(0x07ff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
+                // rounded, which halves sLo and its errors
+                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG5, 0);  // sHi = sHi_1 & 0xfffff000
                 // a tenth term
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // s_2 = u * s + u
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb696);  // -0.4116211
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // s_2 = u * s + u
+                // residual_1 = u - sHi
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // uLo = u - uHi
                 // residual_2 = sHi * uHi + residual_1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // z = s_2 * s_2
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // z = s_2 * s_2
                 // u - sHi*(1 - u), with exact products
                 // residual = sHi * uLo + residual_2
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // -0.34155273
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb577);  // -0.34155273
                 // w_1 = -0.34155273 * z - 0.4116211
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf13);  // -0.5770846, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // w_2 = w_1 * z - 0.5770846
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xba23);  // -0.0006244568, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1c5);  // -2.8847656
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG0, 0);  // w_2 = w_1 * z - 0.5770846
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3d1c);  // 0.038203333, high half
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
                 // w_3 = w_2 * z + 0.038203333
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xc1c5);  // -2.8847656
-                // w = w_3 * z - 0.0006244568
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG0, 0);
                 // about log2(m)/s
                 // ratio = -2.8847656 - z
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xba23);  // -0.0006244568, high half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
+                // w = w_3 * z - 0.0006244568
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // hi_1 = s_2 * ratio + e
                 // sLo = residual * s_2 + residual
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);  // slope_1 = sHi + s_2
-                TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_NEGATE);  // minusSHi = neg(sHi)
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // hi_1 = sHi * ratio + e
-                // slope_2 = -sHi * slope_1 + ratio
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, 0);
-                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG7, 0);  // hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e - hi
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xc1c5);  // -2.8847656
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG6, 0);  // hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e - hi
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // slope_1 = sHi + s_2
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1c5);  // -2.8847656
                 // lo = sHi * -2.8847656 + lo_1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // lo_3 = sHi * sHi
-                // of the series, from sHi to s
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // slope = slope_2 + w
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_4 = -sHi * lo_3 + lo
-                TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_exponent_3 >> 16);  // exponent, high half
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // lo_5 = sHi * w + lo_4
-                TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, s_exponent_3 & 0xffff);  // exponent, low half
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x5dfc);  // 383
-                // fixed_1 = exponent * lo_6 + 383
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG2, 0);
-                TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ALL_LANES);  // copy exponent
-                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // yHi = exponent & 0xfffff000
-                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(exponent, 8)
-                // fixed = shrunk * hi + fixed_1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                // yLo = exponent - yHi
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);
+                TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_NEGATE);  // minusSHi = neg(sHi)
+                // slope_2 = -sHi * slope_1 + ratio
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // lo_3 = sHi * sHi
+                // of the series, from sHi to s
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // slope = slope_2 + w
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_4 = -sHi * lo_3 + lo
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_exponent_3 >> 16);  // exponent, high half
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_exponent_3 & 0xffff);  // exponent, low half
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x5dfc);  // 383
+                TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ALL_LANES);  // copy exponent
+                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG2, 0);  // yHi = exponent & 0xfffff000
+                // fixed_1 = exponent * lo_6 + 383
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG3, 0);
+                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(exponent, 8)
+                // fixed = shrunk * hi + fixed_1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // 0.011146545
                 // offset = 383 - fixed
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPSHFT(8, 0, p_sfpu::LREG2, MOD_IMM);  // scaledLinear = shift(fixed, 8)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                // yLo = exponent - yHi
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG7, 0);
                 // exact
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // tail = yHi * hi + offset
-                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG6, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // tail = yHi * hi + offset
+                TTI_SFPSHFT(8, 0, p_sfpu::LREG3, MOD_IMM);  // scaledLinear = shift(fixed, 8)
                 // tail_2 = exponent * lo_6 + tail
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // rHi = linear + 1
-                // parts_1 = yLo * hi + tail_2
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x21b5);  // 0.011146545
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // r = rHi - parts_1
-                TTI_SFPMULI(0x396a, p_sfpu::LREG3, 0);  // p_1 = rHi * 0.00022315979
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, 0);
                 // centred = offset + 1
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPADDI(0xbabe, p_sfpu::LREG3, 0);  // p = p_1 - 0.001449585
-                TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_1 = exponent(centred)
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // p_3 = p * r + 0.011146545
+                TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG2, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // rHi = linear + 1
+                // parts_1 = yLo * hi + tail_2
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_ALL_LANES);  // copy rHi
+                TTI_SFPMULI(0x396a, p_sfpu::LREG6, 0);  // p_1 = rHi * 0.00022315979
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = rHi - parts_1
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG6, 0);  // p = p_1 - 0.001449585
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // p_3 = p * r + 0.011146545
                 // -2^n
-                TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+                TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
                 // p_4 = p_3 * r - 0.06662194
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG3, 0);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // correction_1 = r * r + r
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG5, 0);
+                TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
                 // p_5 = p_4 * r + 0.30685303
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG3, 0);
-                TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_odd_1 >> 16);  // odd
-                TTI_SFPAND(0, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // sign = odd & x
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
                 // correction = correction_1 * p_5 + parts_1
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_odd_1 >> 16);  // odd
                 // significand = linear - correction
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // logSign = x * x - 1
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // logSign = x * x - 1
                 // power = significand * scale
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+                TTI_SFPAND(0, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // sign = odd & x
                 // infiniteT = logSign * infiniteY
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_1 = exponent(centred)
                 // inRange_1 = isub(result_1, 7); unless result_1 < 7
                 TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_ADDI_GE0);
                 // A NaN may be negative, but only -Inf is changed by AbsKeepNaN.
@@ -209,8 +212,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB_LT0);
                 TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // power_5 = 0
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // result = copySign(power_5, sign)
-                TT_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
+                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // result = copySign(power_5, sign)
+                TT_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
             }
             // Callers expect the Dst counter to end past the last row.
 #pragma GCC unroll 8
@@ -420,15 +423,15 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         if (!((param & 0x7fffffffu) < 0x41800000u)) {
             // fractional y, |y| > 16: 97.25 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, powLog2Fine.
-            // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
-            // Value.
+            // From pow_exp2.go: powExp2Split, powShrink, powFixedPoint, powExp2OfSum, powInRange, powProductTail,
+            // exponent, Value.
             // From pow_edges.go: powFinite, powNaN, powFiniteIfNormal, powLogSign, powSaturate.
             // From pow_unary.go: powClassify, powScalarFP32, powFraction, powSaturated.
             const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
             enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
                 MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
-                MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NEGATE = 1, MOD_SUB = 6, MOD_SUB_LT0 = 2,
-                MOD_TO_FP32 = 0 };
+                MOD_IMM = 1, MOD_INT16 = 4, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NEGATE = 1, MOD_SUB = 6,
+                MOD_SUB_LT0 = 2, MOD_TO_FP32 = 0 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
                 TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // 0x804b0000
@@ -443,134 +446,135 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);
                     // minusHalfM = isub(minusHalfM_1, 0x804b0000)
                     TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);
+                    TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
                     TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
-                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbf13);  // -0.5770846, high half
-                    TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_ALL_LANES);  // copy u
-                    TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // uHi = u & 0xfffff000
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // twoTerms = u * u + u
-                    TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                    TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbf13);  // -0.5770846, high half
                     // threeTerms = u * twoTerms + u
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+                    // e_4 = finiteIfNormal * 0 + e
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                     // cube = threeTerms - twoTerms
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                    TTI_SFPADDI(0xc2fe, p_sfpu::LREG3, 0);  // e = e_2 - 127
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb696);  // -0.4116211
                     // sixTerms = threeTerms * cube + threeTerms
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
                 } else {
                     lltt::replay(0, 16);
                 }
-                // e_4 = finiteIfNormal * 0 + e
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, p_sfpu::LREG2, 0);
                 // s = sixTerms * cube + threeTerms
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG7, 0);  // sHi = sixTerms & 0xfffff000
-                // residual_1 = u - sHi
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // uLo = u - uHi
-                // residual_2 = sHi * uHi + residual_1
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                // a tenth term
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // s_2 = u * s + u
-                // u - sHi*(1 - u), with exact products
-                // residual = sHi * uLo + residual_2
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // z = s_2 * s_2
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb577);  // -0.34155273
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb696);  // -0.4116211
+                // a tenth term
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // s_2 = u * s + u
+                TTI_SFPIADD(0x07ff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // z = s_2 * s_2
+                // rounded, which halves sLo and its errors
+                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG6, 0);  // sHi = sHi_1 & 0xfffff000
                 // w_1 = -0.34155273 * z - 0.4116211
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d1c);  // 0.038203333, high half
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // w_2 = w_1 * z - 0.5770846
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3d1c);  // 0.038203333, high half
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // w_2 = w_1 * z - 0.5770846
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
+                // w_3 = w_2 * z + 0.038203333
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_ALL_LANES);  // copy u
+                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // uHi = u & 0xfffff000
+                // residual_1 = u - sHi
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // uLo = u - uHi
+                // residual_2 = sHi * uHi + residual_1
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xba23);  // -0.0006244568, high half
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
-                // w_3 = w_2 * z + 0.038203333
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1c5);  // -2.8847656
-                // sLo = residual * s_2 + residual
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                // w = w_3 * z - 0.0006244568
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1c5);  // -2.8847656
                 // about log2(m)/s
                 // ratio = -2.8847656 - z
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                // w = w_3 * z - 0.0006244568
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // hi_1 = sHi * ratio + e_4
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG0, 0);  // slope_1 = sHi + s_2
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                // u - sHi*(1 - u), with exact products
+                // residual = sHi * uLo + residual_2
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // hi_1 = s_2 * ratio + e_4
+                // sLo = residual * s_2 + residual
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
                 TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e_4 - hi
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1c5);  // -2.8847656
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e_4 - hi
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // slope_1 = sHi + s_2
                 // lo = sHi * -2.8847656 + lo_1
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_NEGATE);  // minusSHi = neg(sHi)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_NEGATE);  // minusSHi = neg(sHi)
                 // slope_2 = -sHi * slope_1 + ratio
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // lo_3 = sHi * sHi
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // lo_3 = sHi * sHi
                 // of the series, from sHi to s
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // slope = slope_2 + w
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_4 = -sHi * lo_3 + lo
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // slope = slope_2 + w
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_4 = -sHi * lo_3 + lo
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5dfc);  // 383
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // lo_5 = sHi * w + lo_4
-                TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, param >> 16);  // exponent, high half
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
-                TT_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_5 = sHi * w + lo_4
+                TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // exponent, high half
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
+                TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
                 // fixed_1 = exponent * lo_6 + 383
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADDI);  // shrunk = isub(exponent, 8)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADDI);  // shrunk = isub(exponent, 8)
                 // fixed = shrunk * hi + fixed_1
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ALL_LANES);  // copy exponent
-                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG3, 0);  // yHi = exponent & 0xfffff000
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_INT16, 0xf800);  // 0xfffff800
                 // offset = 383 - fixed
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPSHFT(8, 0, p_sfpu::LREG1, MOD_IMM);  // scaledLinear = shift(fixed, 8)
-                // yLo = exponent - yHi
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG6, 0);
+                TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // yHi = exponent & 0xfffff800
                 // exact
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // tail = yHi * hi + offset
-                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // tail = yHi * hi + offset
+                // yLo = exponent - yHi
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
                 // tail_2 = exponent * lo_6 + tail
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, 0);
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // rHi = linear + 1
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+                TTI_SFPSHFT(8, 0, p_sfpu::LREG1, MOD_IMM);  // scaledLinear = shift(fixed, 8)
+                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG3, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
                 // parts_1 = yLo * hi + tail_2
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // rHi = linear + 1
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x21b5);  // 0.011146545
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // r = rHi - parts_1
+                TTI_SFPMULI(0x396a, p_sfpu::LREG2, 0);  // p_1 = rHi * 0.00022315979
+                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG2, 0);  // p = p_1 - 0.001449585
                 // -2^n
                 TTI_SFPSETMAN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // r = rHi - parts_1
-                TTI_SFPMULI(0x396a, p_sfpu::LREG2, 0);  // p_1 = rHi * 0.00022315979
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // p_3 = p * r + 0.011146545
                 // centred = offset + 1
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-                TTI_SFPADDI(0xbabe, p_sfpu::LREG2, 0);  // p = p_1 - 0.001449585
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b5);  // 0.011146545
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // p_3 = p * r + 0.011146545
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // correction_1 = r * r + r
                 // p_4 = p_3 * r - 0.06662194
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG2, 0);
-                TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // tExponent = exponent(centred)
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // correction_1 = r * r + r
                 // p_5 = p_4 * r + 0.30685303
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG2, 0);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // logSign = x * x - 1
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG2, 0);
+                TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
                 // correction = correction_1 * p_5 + parts_1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // logSign = x * x - 1
                 // significand = linear - correction
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-                // infiniteT = logSign * infiniteY
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG0, 0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // tExponent = exponent(centred)
                 // power = significand * scale
                 TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+                // infiniteT = logSign * infiniteY
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 // inRange_1 = isub(tExponent, 7); unless tExponent < 7
-                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG1, MOD_ADDI_GE0);
+                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADDI_GE0);
                 // A NaN may be negative, but only -Inf is changed by AbsKeepNaN.
-                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_FLOAT);  // power_3 = absKeepNaN(infiniteT)
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_FLOAT);  // power_3 = absKeepNaN(infiniteT)
                 // wasMinusInfinity_1 = isub(power_3, infiniteT); where negative(wasMinusInfinity_1)
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB_LT0);
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_SUB_LT0);
                 TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // magnitude = 0
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(x)
+                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
                 // finite_1 = isub(tExponent, 128); where tExponent < 128
-                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG1, MOD_ADDI_LT0);
+                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADDI_LT0);
                 TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
@@ -857,7 +861,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         }
         // general: 82.5 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, powLog2Coarse, powLeadingTerm, powQuotientTail.
-        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, PowExp2, powProductTail, exponent,
+        // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail, exponent,
         // Value.
         // From pow_edges.go: powFinite, powNaN, powFiniteIfNormal, powLogSign, powSaturate.
         // From pow_unary.go: powFraction, powSaturated.
@@ -1007,7 +1011,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
                 TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7f80);  // 0x7f800000
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xff80);  // 0xff800000
                 TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // size_2 = abs(x)
                 TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
                 if (row == 0) {
@@ -1017,21 +1021,22 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
                     // flushed = size_2 * 1
                     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // ' top_1 = shift(flushed, -8)
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x8400);  // -1.5046328e-36
-                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG5, MOD_IMM);  // top_1 = shift(flushed, -8)
+                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // ' counted_1 = shift(flushed, -8)
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x0400);  // 1.5046328e-36
+                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG5, MOD_IMM);  // counted_1 = shift(flushed, -8)
                     TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG7, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
-                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_SUB);  // top = isub(0x7f800000, top_1)
+                    // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
+                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_SUB);  // counted = isub(0xff800000, counted_1)
                     // changes nothing unless x is infinite or NaN
-                    // top_3 = size_2 * -1.5046328e-36 + top
+                    // counted_3 = size_2 * 1.5046328e-36 + counted
                     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // ' top = isub(0x7f800000, top_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // ' counted = isub(0xff800000, counted_1)
                     TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5e04);  // 385
                     TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // g_1 = withExponent(size_2, 127)
                     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // g = 1 - g_1
-                    // linear = top_3 * -1.5046328e-36 + 385
+                    // linear = counted_3 * 1.5046328e-36 + 385
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, 0);
-                    // ' top_3 = size_2 * -1.5046328e-36 + top
+                    // ' counted_3 = size_2 * 1.5046328e-36 + counted
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, 0);
                     // ' g = 1 - g_1
                     TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
@@ -1039,7 +1044,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     lltt::replay(0, 16);
                 }
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xa09d);  // -0.009010315
-                // ' linear = top_3 * -1.5046328e-36 + 385
+                // ' linear = counted_3 * 1.5046328e-36 + 385
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                 TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xa975);  // -0.042633057
                 // ' log_2 = -0.009010315 * g - 0.042633057
@@ -1177,150 +1182,145 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             }
             return;
         }
-        // general: 49 modelled cycles per row, 8 registers.
+        // general: 48.25 modelled cycles per row, 8 registers.
         // From pow_log2_bf16.go: powLog2Short.
-        // From pow_edges.go: powFinite, powNaN.
         // From pow_unary.go: powScalarBF16.
         // From exp2.go: exp2BiasedBF16, exp2Sign.
-        enum : uint32_t { MOD_ADDI_LT0 = 1, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1,
-            MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // -0.20076552, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x957a);  // -0.20076552, low half
+        enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
+            MOD_LT0 = 0, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7f80);  // 0x7f800000
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' size_2 = abs(x)
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' flushed = size_2 * 1
+            TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xff80);  // 0xff800000
+            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // ' size_2 = abs(x)
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' flushed = size_2 * 1
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x0400);  // 1.5046328e-36
+            TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);  // ' counted_1 = shift(flushed, -8)
+            // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_SUB);  // ' counted = isub(0xff800000, counted_1)
+            // changes nothing unless x is infinite or NaN
+            // ' counted_3 = size_2 * 1.5046328e-36 + counted
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
             TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
                 TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // size_2 = abs(x)
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x8400);  // -1.5046328e-36
-                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // ' top_1 = shift(flushed, -8)
-                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB);  // ' top = isub(0x7f800000, top_1)
-                // changes nothing unless x is infinite or NaN
-                // ' top_3 = size_2 * -1.5046328e-36 + top
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // g_1 = withExponent(size_2, 127)
                 // flushed = size_2 * 1
                 TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // 385
-                // ' linear = top_3 * -1.5046328e-36 + 385
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // top_1 = shift(flushed, -8)
-                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB);  // top = isub(0x7f800000, top_1)
-                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG1, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // ' g = 1 - g_1
-                TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG2, MOD_IMM);  // g_1 = withExponent(size_2, 127)
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // g = 1 - g_1
-                // top_3 = size_2 * -1.5046328e-36 + top
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa975);  // -0.042633057
+                TTI_SFPSETEXP(127, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
+                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // counted_1 = shift(flushed, -8)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);  // g = 1 - g_1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xa975);  // -0.042633057
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB);  // counted = isub(0xff800000, counted_1)
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);  // ' g = 1 - g_1
+                // counted_3 = size_2 * 1.5046328e-36 + counted
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa09d);  // -0.009010315
+                // log_2 = -0.009010315 * g - 0.042633057
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                // ' log_2 = -0.009010315 * g - 0.042633057
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbdc4);  // -0.095703125
+                // ' log_3 = log_2 * g - 0.095703125
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                // log_3 = log_2 * g - 0.095703125
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             } else {
                 lltt::replay(0, 16);
             }
-            // linear = top_3 * -1.5046328e-36 + 385
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa09d);  // -0.009010315
-            // log_2 = -0.009010315 * g - 0.042633057
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            // ' log_2 = -0.009010315 * g - 0.042633057
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbdc4);  // -0.095703125
-            // ' log_3 = log_2 * g - 0.095703125
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            // log_3 = log_2 * g - 0.095703125
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG6, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bf);  // -0.14831543
-            // log_4 = log_3 * g - 0.14831543
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             // ' log_4 = log_3 * g - 0.14831543
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            // log_4 = log_3 * g - 0.14831543
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe4d);  // -0.20076552, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x957a);  // -0.20076552, low half
+            // ' log_5 = log_4 * g - 0.20076552
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             // log_5 = log_4 * g - 0.20076552
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // -0.27857223, high half
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa105);  // -0.27857223, low half
-            // ' log_5 = log_4 * g - 0.20076552
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, 0);
             // log_6 = log_5 * g - 0.27857223
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             // ' log_6 = log_5 * g - 0.27857223
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // -0.4426945, high half
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8da);  // -0.4426945, low half
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // log_7 = log_6 * g - 0.4426945
             // ' log_7 = log_6 * g - 0.4426945
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // log_7 = log_6 * g - 0.4426945
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // log_1 = g * g + g
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' log_1 = g * g + g
-            TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // log_1 = g * g + g
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // 385
+            // linear = counted_3 * 1.5046328e-36 + 385
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // ' log_1 = g * g + g
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // log = log_1 * log_7 + linear
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e04);  // 385
+            // ' linear = counted_3 * 1.5046328e-36 + 385
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x42fd);  // 126.5
             // ' log = log_1 * log_7 + linear
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG0, 0);
+            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3eb0);  // 0.34375
+            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_LT0);  // where negative(x)
+            TTI_SFPSETEXP(255, p_sfpu::LREG1, p_sfpu::LREG5, MOD_IMM);  // log_10 = withExponent(counted_3, 255)
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x2cf4);  // 0.07739258
             TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // exponent, high half
             TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // log = log_1 * log_7 + linear
-            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // ' log_10 = exponent(log)
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x42fd);  // 126.5
-            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // log_10 = exponent(log)
+            TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
             TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_LT0);  // ' where negative(x)
-            // ' finite_1 = isub(log_10, 128); where log_10 < 128
-            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_ADDI_LT0);
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // ' log_12 = 0x7fc00000
+            TTI_SFPSETEXP(255, p_sfpu::LREG2, p_sfpu::LREG0, MOD_IMM);  // ' log_10 = withExponent(counted_3, 255)
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-            TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // where negative(x)
-            // finite_1 = isub(log_10, 128); where log_10 < 128
-            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADDI_LT0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_12 = 0x7fc00000
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2cf4);  // 0.07739258
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3eb0);  // 0.34375
-            // ' t = exponent * log_12 + 126.5
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // t = exponent * log_12 + 126.5
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // t = exponent * log_10 + 126.5
+            // ' t = exponent * log_10 + 126.5
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
             // n + 127
-            // ' field_2 = roundUint8(t)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);
-            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG5, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t - r_1
             // field_2 = roundUint8(t)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_UINT8);
-            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
-            TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // ' scale = shift(field_2, 23)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, MOD_TO_UINT8);
+            // ' field_2 = roundUint8(t)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_TO_UINT8);
+            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // ' scale = shift(field_2, 23)
+            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t - r_1
-            TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // scale = shift(field_2, 23)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // ' r = t - r_1
             // p_1 = 0.07739258 * r + 0.34375
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7b);  // 0.98046875
             // ' p_1 = 0.07739258 * r + 0.34375
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // 0.98046875
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // p_2 = p_1 * r + 0.98046875
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' p_2 = p_1 * r + 0.98046875
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // p_2 = p_1 * r + 0.98046875
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // 1.4179688
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale = shift(field_2, 23)
             // 2^(x-n)
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // ' p = p_2 * r + 1.4179688
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // p = p_2 * r + 1.4179688
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // ' p_2 = p_1 * r + 0.98046875
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7f);  // 0.99998474, high half
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xff00);  // 0.99998474, low half
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // p = p_2 * r + 1.4179688
-            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_FLOAT);  // ' sign_1 = absKeepNaN(p)
+            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_FLOAT);  // sign_1 = absKeepNaN(p)
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);  // ' p = p_2 * r + 1.4179688
             // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-            // ' sign = isub(p, sign_1); unless negative(sign)
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB_GE0);
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' y_5 = p * scale
-            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xffff);  // 0xffff0000
-            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_FLOAT);  // sign_1 = absKeepNaN(p)
-            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB_GE0);  // sign = isub(p, sign_1); unless negative(sign)
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y_5 = p * scale
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_SUB_GE0);  // sign = isub(p, sign_1); unless negative(sign)
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // y_5 = p * scale
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPABS(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_FLOAT);  // ' sign_1 = absKeepNaN(p)
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xff00);  // 0.99998474, low half
             // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' y_6 = y_5 * 0.99998474
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y_6 = y_5 * 0.99998474
-            TTI_SFPAND(0, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // ' result = y_6 & 0xffff0000
-            TTI_SFPAND(0, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // result = y_6 & 0xffff0000
-            TT_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y_6 = y_5 * 0.99998474
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xffff);  // 0xffff0000
+            // ' sign = isub(p, sign_1); unless negative(sign)
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_SUB_GE0);
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y_5 = p * scale
+            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' y_6 = y_5 * 0.99998474
+            TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // result = y_6 & 0xffff0000
+            TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // ' result = y_6 & 0xffff0000
+            TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
+                TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
             }
         }
         // Callers expect the Dst counter to end past the last row.

@@ -1,7 +1,7 @@
 // Package prove settles the bounds of kernels' contracts for every input, where package contract samples them.
 //
 // It first samples each bound, so that a plain fault fails at once. Then it tries every input
-// of the bounds that have few enough. It names the rest as not proved.
+// of the bounds that have few enough, and proves those of pow by stages. It names the rest as not proved.
 package prove
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/pow"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/sweep"
 )
 
@@ -38,6 +39,8 @@ type attempt struct {
 	sweep.Claim
 	verdict *Verdict
 	sweep   sweep.Sweep
+	stages  *pow.Proof
+	outcome *parts.Part[pow.Outcome]
 }
 
 // Run judges every bound of the routines. A bound that fails is a verdict, and no error.
@@ -60,6 +63,7 @@ func Run(ctx context.Context, routines []*compile.Routine, o Options) (*Report, 
 	}{
 		{step: func(a *attempt) { a.sweep = a.Sample(list, firstSamples) }},
 		{step: func(a *attempt) { a.plan(list, o.Limit) }, shard: o.Shard},
+		{step: func(a *attempt) { a.join(list) }},
 		{step: (*attempt).conclude},
 	} {
 		for _, a := range attempts {
@@ -94,15 +98,46 @@ func (a *attempt) plan(list *parts.List, limit int) {
 	domain := a.Bound.Domain()
 	size, err := ulp.Exhaustive(domain).Size(a.Subject())
 	if errors.Is(err, ulp.ErrTooMany) || size > 1<<limit {
+		a.stages, err = pow.Plan(list, a.Claim)
+	} else {
+		a.sweep, err = a.Exhaust(list, domain)
+	}
+	if errors.Is(err, pow.ErrNotApplicable) {
 		a.verdict.settle(Unproved, fmt.Sprintf("it has more than 2^%d inputs", limit))
-	} else if a.sweep, err = a.Exhaust(list, domain); err != nil {
+	} else if err != nil {
 		a.verdict.settle(Failed, err.Error())
 	}
 }
 
+func (a *attempt) join(list *parts.List) {
+	if a.stages != nil {
+		if outcome, ready := a.stages.Join(list); ready {
+			a.outcome = &outcome
+		}
+	}
+}
+
 func (a *attempt) conclude() {
-	if found, whole := a.sweep.Finding(); !a.verdict.note(found) && whole {
-		a.verdict.ProvedULP, a.verdict.Inputs = found.MaxULP, found.Inputs
-		a.verdict.settle(Exhausted, "")
+	v := a.verdict
+	if a.stages == nil {
+		if found, whole := a.sweep.Finding(); !v.note(found) && whole {
+			v.ProvedULP, v.Inputs = found.MaxULP, found.Inputs
+			v.settle(Exhausted, "")
+		}
+		return
+	}
+	if a.outcome == nil {
+		return
+	}
+	outcome, _ := a.outcome.Result()
+	switch v.Stages = outcome.Budgets; {
+	case v.note(outcome.Found):
+	case outcome.Gap != "":
+		v.settle(Failed, "no input was found that breaks it, but the proof does not hold: "+outcome.Gap)
+	case v.FoundULP > outcome.ProvedULP:
+		v.settle(Failed, "the proof is unsound, for it gives less than was found: "+v.Worst)
+	default:
+		v.ProvedULP = outcome.ProvedULP
+		v.settle(Staged, "")
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/pow"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
@@ -52,6 +53,8 @@ type Verdict struct {
 	FoundULP  float64 `json:"found_ulp"`
 	Worst     string  `json:"worst,omitempty"`
 	Inputs    uint64  `json:"inputs,omitempty"` // of an Exhausted bound
+	// Stages has the error budget of each branch, in a proof by stages.
+	Stages []pow.Budget `json:"stages,omitempty"`
 
 	routine *compile.Routine
 }

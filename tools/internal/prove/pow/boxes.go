@@ -1,0 +1,247 @@
+package pow
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/affine"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
+)
+
+// A box is the pairs of one cell of x and one of y, in one body. For each box the proof shows that the result
+// is the special value that is called for, or else the exponential's result with the right sign.
+type box struct {
+	*Proof
+	body    *body
+	xIndex  int
+	x, y    cell
+	scope   *words.Scope
+	sign    uint32 // of the result
+	product *product
+	needs   *needs
+}
+
+// needs is what the boxes of one body ask of its exponential. Errors are absolute, in t.
+type needs struct {
+	argumentError float64
+	worst         box     // where it is largest
+	logError      float64 // the logarithm's share of it
+	tail          float64 // the largest magnitude
+	smallError    float64 // argumentError where |t| < largeT
+	flushError    float64 // argumentError where the result may flush
+	// By cell of x, where |t| >= largeT: argumentError, and the most that is not the logarithm's.
+	largeError, largeRest []float64
+}
+
+// The analysis divides |t| at these values. The third lies just beyond overflow.
+const (
+	largeT  = 64
+	edgeT   = 120
+	beyondT = 128.01
+	// From farT on, sets of words are precise enough to show that the result saturates.
+	farT = 150
+)
+
+func (b *box) survey() *survey { return &b.body.log.surveys[b.xIndex] }
+
+// checkBoxes goes through every box in which the body may run.
+func (p *Proof) checkBoxes(ctx context.Context, body *body) (*needs, error) {
+	n := &needs{largeError: make([]float64, len(p.xCells)), largeRest: make([]float64, len(p.xCells))}
+	b := &box{Proof: p, body: body, scope: words.NewScope(p.program), product: new(product), needs: n}
+	xScopes := p.scopes(p.x, p.xCells)
+	for i, scope := range xScopes {
+		if log := body.log; log != nil && log.needed[i] {
+			hi, lo := log.surveys[i].sets(p.xCells[i])
+			if scope.Assume(log.hi, hi); log.lo.Op != ir.Const {
+				scope.Assume(log.lo, lo)
+			}
+		}
+	}
+	for yIndex, yScope := range p.scopes(p.y, p.yCells) {
+		p.done.Add(uint64(len(xScopes)))
+		for xIndex := 0; xIndex < len(xScopes) && !p.exhausted[yIndex] && ctx.Err() == nil; xIndex++ {
+			b.xIndex, b.x, b.y = xIndex, p.xCells[xIndex], p.yCells[yIndex]
+			b.scope.Outer[p.x.Aux], b.scope.Outer[p.y.Aux] = xScopes[xIndex], yScope
+			if b.scope.Forget(); b.scope.Of(body.Chosen).Is(0) {
+				continue
+			}
+			if err := b.check(); err != nil {
+				return nil, &boxError{b.x, b.y, err}
+			}
+		}
+	}
+	return n, ctx.Err()
+}
+
+// scopes returns, for each cell, a scope in which an input holds its words.
+func (p *Proof) scopes(input *flow.Node, cells []cell) []*words.Scope {
+	scopes := make([]*words.Scope, len(cells))
+	for i, c := range cells {
+		scopes[i] = words.NewScope(p.program)
+		scopes[i].Assume(input, words.From(c.Piece))
+	}
+	return scopes
+}
+
+type boxError struct {
+	x, y cell
+	err  error
+}
+
+func (e *boxError) Error() string {
+	return fmt.Sprintf("for the base from %v to %v and the exponent from %v to %v, %v",
+		ulp.Bits(e.x.Lo), ulp.Bits(e.x.Hi), ulp.Bits(e.y.Lo), ulp.Bits(e.y.Hi), e.err)
+}
+
+func (b *box) check() error {
+	// One pair shows the sign of all, and the special value if there is one.
+	var exact [1]float64
+	ulp.Pow.Exact([]uint32{b.x.Lo}, []uint32{b.y.Lo}, exact[:])
+	want := uint32(ulp.BitsOf(exact[0]))
+	b.sign = want & words.Sign
+	if !b.x.ordinary || !b.y.ordinary || math.IsNaN(exact[0]) {
+		return b.expectEverywhere(want)
+	}
+	if b.body.log == nil || b.survey().Others[0] != nil {
+		return errors.New("the result does not come from a finite logarithm")
+	}
+	least, most := b.x.least*b.y.least*(1-referenceError), b.x.most*b.y.most*(1+referenceError)
+	if least >= farT {
+		return b.expectEverywhere(b.saturated())
+	}
+	for _, end := range []float64{largeT, edgeT, beyondT, math.Inf(1)} {
+		if least <= min(end, most) {
+			if err := b.checkSpan(least, min(end, most)); err != nil {
+				return err
+			}
+			least = end
+		}
+	}
+	return nil
+}
+
+// saturated returns the result for a |t| beyond the format's range.
+func (b *box) saturated() uint32 {
+	if b.x.sign == b.y.sign {
+		return b.sign | words.Infinity
+	}
+	return b.sign
+}
+
+// expectEverywhere shows that the result is one word, or any NaN, without the analysis of the product.
+func (b *box) expectEverywhere(want uint32) error {
+	if b.body.log == nil {
+		return b.expect(want)
+	}
+	b.scope.Forget()
+	for _, piece := range b.body.divide(b.scope.Of(b.body.argument)) {
+		b.assume(piece, nil)
+		if err := b.expect(want); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// assume starts anew, with the exponential's argument in a piece.
+func (b *box) assume(argument words.Piece, tail *words.Set) {
+	b.scope.Forget()
+	b.scope.Assume(b.body.argument, words.From(argument))
+	if b.body.tail == nil {
+		b.scope.Assume(b.body.power, b.body.tabulated(argument, b.claim.Routine.Program.Dst.Mask()))
+	} else if tail != nil {
+		b.scope.Assume(b.body.tail, *tail)
+	}
+}
+
+func (b *box) expect(want uint32) error {
+	got := b.scope.Of(b.body.Result)
+	stored := words.Apply(b.program.Chip, ir.And, 0, got, &b.storedBits)
+	if stored.Is(want) || words.ClassOf(want) == words.NaN && stored.Only(words.NaN) {
+		return nil
+	}
+	return fmt.Errorf("the result should be %v, and may be %v", ulp.Bits(want), stored)
+}
+
+// checkSpan takes the pairs whose |t| lies from least to most.
+func (b *box) checkSpan(least, most float64) error {
+	b.scope.Forget()
+	if b.scope.Source(b.body.argument) != b.body.shifted {
+		return errors.New("the exponential may not be given the product")
+	}
+	p := b.product
+	p.begin(b, least, most)
+	shifted := p.float(b.body.shifted).Form
+	var tail affine.Form
+	if b.body.tail != nil {
+		tail = p.float(b.body.tail).Form
+	}
+	gap := p.t.Plus(-1, shifted).Plus(1, affine.Exactly(b.body.shifter)) // from the rounded t to the true one
+	argumentError := gap.Plus(-1, tail).Size()
+	if p.err != nil {
+		return p.err
+	} else if !(argumentError+gap.Size() < 1) {
+		return errors.New("the product may be far from y * log2 |x|")
+	}
+	var shifteds, tails words.Set
+	shifteds.AddBetween(shifted.Range())
+	tails.AddBetween(tail.Range())
+	gapLo, gapHi := gap.Range()
+	for _, piece := range b.body.divide(&shifteds) {
+		first, last := words.Value(piece.Lo)-b.body.shifter, words.Value(piece.Hi)-b.body.shifter
+		b.assume(piece, &tails)
+		var err error
+		switch rising := b.x.sign == b.y.sign; {
+		case least < beyondT && (b.body.tail == nil || min(first, last) >= leastPower && max(first, last) < overflowPower):
+			b.needs.add(b, least, most, argumentError, tail.Size())
+			err = b.expectPower()
+		case least >= beyondT, rising && first >= overflowPower && gapLo >= 0, !rising && max(first, last) < leastPower && gapHi <= 0:
+			err = b.expect(b.saturated())
+		default:
+			err = errors.New("rounding t may make a normal result overflow or flush")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// expectPower shows that the result is the exponential's, which is positive, with the right sign.
+func (b *box) expectPower() error {
+	n, sign := b.scope.Source(b.body.Result), uint32(0)
+	switch {
+	case n.Op == ir.CopySign:
+		if hull := b.scope.Of(n.Args[1]).Hull(); (hull.Lo^hull.Hi)&words.Sign == 0 {
+			n, sign = n.Args[0], hull.Lo&words.Sign
+		}
+	case n.Op == ir.Or && b.scope.Of(n.Args[0]).Is(words.Sign):
+		n, sign = n.Args[1], words.Sign
+	case n.Op == ir.Or && b.scope.Of(n.Args[1]).Is(words.Sign):
+		n, sign = n.Args[0], words.Sign
+	}
+	if b.scope.Source(n) != b.body.power || sign != b.sign {
+		return errors.New("the result may not be the exponential's, with the sign that it should have")
+	}
+	return nil
+}
+
+func (n *needs) add(b *box, least, most, argumentError, tail float64) {
+	if n.tail = max(n.tail, tail); argumentError > n.argumentError {
+		n.argumentError, n.logError, n.worst = argumentError, b.product.logError, *b
+	}
+	if least < largeT {
+		n.smallError = max(n.smallError, argumentError)
+	} else {
+		n.largeError[b.xIndex] = max(n.largeError[b.xIndex], argumentError)
+		n.largeRest[b.xIndex] = max(n.largeRest[b.xIndex], affine.Up(argumentError-b.product.logError))
+	}
+	if most > edgeT && b.x.sign != b.y.sign {
+		n.flushError = max(n.flushError, argumentError)
+	}
+}

@@ -1,0 +1,198 @@
+package pow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/affine"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/sweep"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
+)
+
+// A pair is the words of x and y.
+type pair [2]uint32
+
+// try scores the routine itself, on the interpreter, on those of the pairs that the claim covers.
+func (p *Proof) try(ctx context.Context, pairs []pair) sweep.Finding {
+	var cases []ulp.Case
+	subject := p.claim.Subject()
+	covered := func(input *flow.Node, r ulp.Range, word uint32) bool {
+		return word&^subject.Format(int(input.Aux)).Mask() == 0 && r.Contains(ulp.Bits(word).Float())
+	}
+	for _, pair := range pairs {
+		if covered(p.x, p.xRange, pair[0]) && covered(p.y, p.yRange, pair[1]) {
+			cases = append(cases, ulp.Case{X: ulp.Bits(pair[p.x.Aux]).Float(), Y: ulp.Bits(pair[p.y.Aux]).Float()})
+		}
+	}
+	if cases == nil {
+		return sweep.Finding{}
+	}
+	return p.claim.Try(ctx, ulp.Listed("pairs", cases), ulp.Shard{}, new(atomic.Uint64))
+}
+
+// corners returns the pairs that most likely show why a box failed.
+func (e *boxError) corners() []pair {
+	return []pair{{e.x.Lo, e.y.Lo}, {e.x.Lo, e.y.Hi}, {e.x.Hi, e.y.Lo}, {e.x.Hi, e.y.Hi}}
+}
+
+// thresholdNeighbours is how many numbers beside each threshold exactAtThresholds covers.
+const thresholdNeighbours = 8
+
+// exactAtThresholds returns every pair whose result is exactly one of the least or greatest normal numbers.
+// An error within the bound must not make those flush or overflow. Apart from 2^-126
+// they are no perfect powers, and their squares are out of range, so their y is 1.
+func exactAtThresholds(format arch.Format) (pairs []pair) {
+	step := -format.Mask()
+	for _, sign := range []uint32{0, words.Sign} {
+		for i := range uint32(thresholdNeighbours + 1) {
+			pairs = append(pairs, pair{sign | (leastNormal + i*step), one}, pair{sign | (words.Infinity - (i+1)*step), one})
+		}
+		for field := uint32(1); field < 255; field++ {
+			pairs = append(pairs, pair{sign | field<<23, math.Float32bits(leastPower / (float32(field) - 127))})
+		}
+	}
+	return pairs
+}
+
+// besidePowers returns the pairs of a cell whose logarithm has more than a relative
+// error, whose |t| is large, and whose true result is at most d ULPs below a power of two.
+func (p *Proof) besidePowers(ctx context.Context, log *logarithm, cell int, relError, d float64) (pairs []pair, err error) {
+	const mostBases = 1 << 22
+	window, bases := (d+1)*0x1p-24/math.Ln2, 0 // in t; the extra ULP covers all that is rounded here
+	err = p.scan(ctx, log, []int{cell}, 0, leastNormal, func(s *segment) {
+		for i := 0; i < len(s.x) && bases <= mostBases; i++ {
+			if err, _, size := errorOf(s.hi[i], s.lo[i], s.whole, s.fraction[i]); err < size*(relError-2*referenceError) {
+				continue
+			}
+			bases++
+			exact := s.whole + s.fraction[i]
+			for size := float64(largeT); size <= overflowPower; size++ {
+				// Neighbouring y are at least 2^-18 apart in t, so only the nearest can lie in the window.
+				y := float32(size / exact)
+				if miss := float64(y)*exact - size; math.Abs(miss) <= window {
+					pairs = append(pairs, pair{s.x[i], math.Float32bits(y)}, pair{s.x[i], math.Float32bits(-y)})
+				}
+			}
+		}
+	})
+	if bases > mostBases || window > 0x1p-20 {
+		return nil, errors.New("too many results beside a power of two may be rounded the wrong way")
+	}
+	return pairs, err
+}
+
+// witnesses searches for the pairs with the largest errors. It takes the x whose
+// logarithms are worst in the worst box's cell, each with many y near its largest.
+func (p *Proof) witnesses(ctx context.Context, worst *box) ([]pair, error) {
+	const bases, exponents = 48, 1 << 14
+	largestY := func(log float64) float64 {
+		if r := p.yRange; !r.All() {
+			return min(overflowPower/log, max(-r.Lo, r.Hi))
+		} else if worst.y.most*worst.x.most < edgeT || worst.y.most <= 16 {
+			return min(overflowPower/log, worst.y.most) // the branch may end here
+		}
+		return overflowPower / log
+	}
+	var rough ranking
+	if err := p.scan(ctx, worst.body.log, []int{worst.xIndex}, 0, leastNormal, func(s *segment) {
+		for i, x := range s.x {
+			err, _, size := errorOf(s.hi[i], s.lo[i], s.whole, s.fraction[i])
+			rough.offer(pair{x}, err*largestY(size), bases)
+		}
+	}); err != nil {
+		return nil, err
+	}
+	var found ranking
+	format := p.claim.Subject().Format(int(p.y.Aux))
+	runner := flow.NewRunner(p.program.Chip, exponents, p.program.Result)
+	in, exact := [2][]uint32{make([]uint32, exponents), make([]uint32, exponents)}, make([]float64, exponents)
+	xs, ys, dst := in[p.x.Aux], in[p.y.Aux], p.claim.Routine.Program.Dst
+	for _, base := range rough.best(bases) {
+		largest := largestY(math.Abs(log2(base[0] &^ words.Sign)))
+		for i := range xs {
+			xs[i] = base[0] &^ words.Sign
+			ys[i] = uint32(ulp.Round(largest*(1-float64(i)/(16*exponents)), format)) | uint32(i)<<31
+		}
+		if err := runner.Run(in[:]...); err != nil {
+			return nil, err
+		}
+		ulp.Pow.Exact(xs, ys, exact)
+		for i, word := range runner.Lanes(p.program.Result) {
+			if words.ClassOf(word) == words.Normal {
+				found.offer(pair{xs[i], ys[i]}, math.Abs(words.Value(word&dst.Mask())-exact[i])/affine.Binade(exact[i]), bases)
+			}
+		}
+	}
+	return found.best(bases), nil
+}
+
+// A ranking keeps the pairs with the highest scores.
+type ranking struct {
+	entries []ranked
+	floor   float64
+}
+
+type ranked struct {
+	pair
+	score float64
+}
+
+func (r *ranking) offer(p pair, score float64, keep int) {
+	if score > r.floor || len(r.entries) < keep {
+		if r.entries = append(r.entries, ranked{p, score}); len(r.entries) > 4*keep {
+			r.best(keep)
+			r.floor = r.entries[keep-1].score
+		}
+	}
+}
+
+func (r *ranking) best(keep int) (pairs []pair) {
+	slices.SortStableFunc(r.entries, func(a, b ranked) int { return cmp.Compare(b.score, a.score) })
+	r.entries = r.entries[:min(keep, len(r.entries))]
+	for _, entry := range r.entries {
+		pairs = append(pairs, entry.pair)
+	}
+	return pairs
+}
+
+// compareWithInterpreter guards against a mistake in reading the instructions: the graph must give their bits.
+func (p *Proof) compareWithInterpreter() error {
+	const width = 8 * arch.Lanes
+	subject := p.claim.Subject()
+	batches, err := ulp.Sampled(p.claim.Bound.Domain(), 1<<14, ulp.DefaultSeed).Batches(subject)
+	if err != nil {
+		return err
+	}
+	evaluate, runner := subject.NewEvaluator(), flow.NewRunner(p.program.Chip, width, p.program.Result)
+	xs, ys := make([]uint32, width), make([]uint32, width)
+	for _, in := range batches {
+		want := make([]uint32, len(in[0]))
+		if err := evaluate(in, want); err != nil {
+			return err
+		}
+		for first := 0; first < len(want); first += width {
+			lanes := copy(xs, in[0][first:])
+			for i := range lanes {
+				ys[i] = in[1][min(first+i, len(in[1])-1)]
+			}
+			if err := runner.Run(xs, ys); err != nil {
+				return err
+			}
+			for i, got := range runner.Lanes(p.program.Result)[:lanes] {
+				if got&subject.Dst.Mask() != want[first+i] {
+					return fmt.Errorf("the proof misreads the instructions: for %v and %v it has %v, and the interpreter %v",
+						ulp.Bits(xs[i]), ulp.Bits(ys[i]), ulp.Bits(got), ulp.Bits(want[first+i]))
+				}
+			}
+		}
+	}
+	return nil
+}
