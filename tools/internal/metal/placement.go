@@ -8,6 +8,7 @@ import (
 	"path"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
@@ -67,7 +68,24 @@ func (h *header) emit() error {
 		definition := fmt.Appendf(nil, "#define %s%s // this tree has its own\n", emit.OmitPrefix, symbol)
 		h.text = bytes.Replace(h.text, omitGuard(symbol), append(definition, omitGuard(symbol)...), 1)
 	}
+	if h.placement == whole {
+		h.keepIncludes()
+	}
 	return nil
+}
+
+// keepIncludes adds what only the replaced header included, since other files get at those through it.
+func (h *header) keepIncludes() {
+	var kept strings.Builder
+	for _, name := range h.theirs.Includes {
+		if !slices.Contains(h.ours.Includes, name) {
+			fmt.Fprintf(&kept, "#include %s\n", name)
+		}
+	}
+	if kept.Len() > 0 {
+		last := "#include " + h.ours.Includes[len(h.ours.Includes)-1] + "\n"
+		h.text = bytes.Replace(h.text, []byte(last), []byte(last+"\n// Other files may count on this one for these.\n"+kept.String()), 1)
+	}
 }
 
 func omitGuard(symbol string) []byte { return []byte("#ifndef " + emit.OmitPrefix + symbol + "\n") }

@@ -1,6 +1,7 @@
 package metal_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/dsl"
@@ -8,6 +9,10 @@ import (
 
 // uncalled is a header that the compute API does not call, so that a kernel of its name replaces it whole.
 var uncalled = map[string]string{sfpu + "ckernel_sfpu_f.h": `
+#include "f_helpers.h" // for g too
+#ifdef F_DEBUG
+#include "f_debug.h"
+#endif
 #define F_SCALE 2
 namespace ckernel { namespace sfpu {
 constexpr float F_LIMIT = 1'000.0f; // only_in_a_comment()
@@ -39,6 +44,15 @@ func TestCallersOfAReplacedHeader(t *testing.T) {
 	} {
 		_, err := plan(t, newTree(t, uncalled, map[string]string{c.file: c.text}), f)
 		expectRefusal(t, c.file+" holding "+c.text, err, c.refusal)
+	}
+}
+
+func TestAReplacedHeaderStillIncludesWhatItDid(t *testing.T) {
+	tree := newTree(t, uncalled)
+	name := install(t, tree, f).Steps[0].Path
+	text := contents(t, tree.Root)[name]
+	if !strings.Contains(text, `#include "f_helpers.h"`) || strings.Contains(text, "f_debug.h") {
+		t.Errorf("want the include that always held, and not the other:\n%s", text)
 	}
 }
 

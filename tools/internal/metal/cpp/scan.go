@@ -25,7 +25,10 @@ type Tokens []Token
 // lexeme matches, in this order: comments, a directive, literals, numbers, words and punctuation.
 var lexeme = regexp.MustCompile(`//[^\n]*|/\*(?s:.*?)\*/|#(?:\\\r?\n|[^\n])*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|\d[\w.']*|\w+|\S`)
 
-var macroName = regexp.MustCompile(`^#\s*define\s+(\w+)`)
+var (
+	macroName = regexp.MustCompile(`^#\s*define\s+(\w+)`)
+	included  = regexp.MustCompile(`^#\s*include\s*(["<][^">]+[">])`)
+)
 
 // A Source is what a file defines and mentions.
 type Source struct {
@@ -35,6 +38,8 @@ type Source struct {
 	// the parameter counts of its overloads, or NotCalled.
 	Definitions map[string][]int
 	Functions   []*Function
+	// Includes lists the headers that it is sure to include, with their quotes or brackets.
+	Includes []string
 }
 
 // NotCalled is the argument count of a name that no parenthesis follows.
@@ -52,6 +57,9 @@ func Scan(text string, known map[string]bool) *Source {
 		switch {
 		case lexed[0] == '#':
 			conditions.follow(lexed)
+			if header := included.FindStringSubmatch(lexed); header != nil && conditions.certain() {
+				s.Includes = append(s.Includes, header[1])
+			}
 			if macro := macroName.FindStringSubmatch(lexed); macro != nil && !conditions.skipping() {
 				s.define(macro[1], NotCalled)
 				for _, t := range Scan(strings.ReplaceAll(lexed[len(macro[0]):], "#", " "), nil).Tokens {
