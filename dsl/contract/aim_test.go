@@ -26,6 +26,10 @@ func TestFindsWhereAComparisonFlips(t *testing.T) {
 		"on 1 of .* x = 5.4321 gives 42":      func(x Float) Cond { return neither(x, 5.4321) },
 		"on [1-4] of .* x = 412.0.* gives 42": func(x Float) Cond { return neither(Mad(x, 0.125, 9.5), 61.003) },
 		"on 16 of .* x = 7.77.* gives 42":     func(x Float) Cond { return Equal(ShiftRight(x.Bits(), 4), math.Float32bits(7.777)>>4) },
+		// Signs serve as comparisons.
+		"x = 2.9(0|1).* gives 42": func(x Float) Cond {
+			return Zero(IAdd(ShiftRight(Mad(x, 4, -11.64).Bits(), 31), ShiftRight(Mad(x, -4, 11.64).Bits(), 31)))
+		},
 		// The two sides only touch, so no sign changes between any two points of a grid.
 		`x = 3.141\d* gives 42`: func(x Float) Cond { return Less(Abs(Mad(x, 3, -9.4247)), 3e-6) },
 	} {
@@ -37,6 +41,14 @@ func TestFindsWhereAComparisonFlips(t *testing.T) {
 func TestFindsAFlipInALaterOperand(t *testing.T) {
 	body := func(x, y, z Float) Float { return spoiled(x, Equal(IAdd(z.Bits(), 77), math.Float32bits(6.5e-4))) }
 	expect(t, check(t, Kernel{Body: body, Contract: identity(3, Bound{X: oneToTwo})}), `z = 0.000649995\d* gives 42`)
+}
+
+func TestFindsAFaultThatNeedsSeveralInputsAtOnce(t *testing.T) {
+	body := func(x, y Float, z Scalar) Float {
+		x2, wrong := Mul(x, 2), Select(z.Eq(math.Float32bits(55.5)), 42, x)
+		return Select(All(Equal(x2.Bits(), math.Float32bits(3.4)), Equal(y.Bits(), math.Float32bits(-0.123))), wrong, x)
+	}
+	expect(t, check(t, Kernel{Body: body, Contract: identity(3, Bound{X: oneToTwo})}), `on 1 of .* x = 1.7, y = -0.123, z = 55.5 gives 42`)
 }
 
 func TestFindsEveryBranchOfTheScalars(t *testing.T) {

@@ -153,6 +153,10 @@ func (f *finder) landmarks(settings []Point) (found []Point) {
 		}
 	}
 	scanned := f.onePerBranch(settings)
+	var crossings, constants []Point
+	for _, setting := range scanned {
+		crossings = append(crossings, f.crossings(setting, f.lines<<9/len(scanned))...)
+	}
 	for range min(len(settings)-1, f.lines/4) {
 		scanned = append(scanned, pick(&f.random, settings))
 	}
@@ -160,7 +164,6 @@ func (f *finder) landmarks(settings []Point) (found []Point) {
 	if len(f.axes) == 1 {
 		flips, reach = 1024, 16
 	}
-	var constants []Point
 	for _, setting := range distinct(scanned) {
 		bases := []Point{setting}
 		for range f.lines * min(f.operands()-1, 1) / len(scanned) {
@@ -175,7 +178,29 @@ func (f *finder) landmarks(settings []Point) (found []Point) {
 			}
 		}
 	}
-	return append(found, constants...)
+	return slices.Concat(found, crossings, constants)
+}
+
+// crossings returns up to so many points at which comparisons of several inputs flip at once. No single line would meet them.
+func (f *finder) crossings(setting Point, most int) []Point {
+	if len(f.axes) == 1 || f.slow(setting) {
+		return nil
+	}
+	branch, _ := f.Route(setting)
+	points := []Point{setting}
+	for input := len(f.axes) - 1; input >= 0; input-- {
+		turns := distinct(append(f.scan(f.gauge(branch, input), []Point{setting}, input, 4, 1), setting))
+		kept, crossed := float64(most)/float64(len(points)*len(turns)), []Point(nil)
+		for _, p := range points {
+			for _, turn := range turns {
+				if p[input] = turn[input]; f.between(0, 1) < kept && (input < f.operands() || !f.slow(p)) {
+					crossed = append(crossed, p)
+				}
+			}
+		}
+		points = crossed
+	}
+	return points
 }
 
 // scatter gives a point ordinary operands.

@@ -108,8 +108,8 @@ func oddness(b Bits) int64 {
 	switch {
 	case isNormal(uint32(b)):
 		return digits + abs(int64(b>>23&0xff)-127)
-	case b&exponentField == 0 && digits > 0:
-		return digits + 127
+	case b&exponentField == 0 && digits > 0: // a subnormal, or an integer, of which the smallest reads best
+		return 100 + int64(bits.Len32(uint32(b&mantissaField)))
 	}
 	return digits
 }

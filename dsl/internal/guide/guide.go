@@ -129,6 +129,14 @@ func comparisonsIn(v *ir.Value) (all []comparison) {
 		return []comparison{c}
 	case ir.Greater, ir.GreaterMask, ir.Min, ir.Max, ir.ScalarEq, ir.ScalarLess:
 		return []comparison{{left: v.Args[0], right: v.Args[1]}}
+	case ir.CopySign:
+		return []comparison{{left: v.Args[1]}}
+	case ir.Shift, ir.ShiftSigned, ir.And: // which can pick out a sign
+		for i, arg := range v.Args {
+			if arg.Op == ir.Const && (v.Op == ir.And && arg.Aux == 1<<31 || v.Op != ir.And && int32(arg.Aux) == -31) {
+				return []comparison{{left: v.Args[1-i]}}
+			}
+		}
 	case ir.LUT3, ir.LUT6:
 		for _, end := range pieceEnds {
 			all = append(all, comparison{left: v.Args[0], level: float64(math.Float32bits(end)), magnitude: true})
