@@ -10,6 +10,7 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/cpp"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
@@ -148,7 +149,7 @@ func (p *Plan) narrow(o *op) error {
 		allowed, putBack := p.allowance(o, dst)
 		o.borrowed[dst] = putBack
 		decl.MayUse = append(decl.MayUse, dsl.Allowance{Dst: dst, WormholeB0: allowed, Blackhole: allowed})
-		excess = excess || uses(o.kernel, dst)&^allowed != 0
+		excess = excess || overwrites(o.kernel, dst)&^allowed != 0
 	}
 	if !excess {
 		return nil
@@ -159,4 +160,25 @@ func (p *Plan) narrow(o *op) error {
 	}
 	o.header.kernels[slices.Index(o.header.kernels, o.kernel)], o.kernel = narrowed[0], narrowed[0]
 	return o.header.emit()
+}
+
+// entries lists the routines of the entry point.
+func entries(k *compile.Kernel, dst arch.Format) []*compile.Routine {
+	return slices.DeleteFunc(slices.Clone(k.Routines), func(r *compile.Routine) bool { return r.Symbol != nil || !dst.Admits(r.Program.Dst) })
+}
+
+// setsUp reports whether the kernel's init does anything that a call needs.
+func setsUp(k *compile.Kernel, dst arch.Format) bool { return overwrites(k, dst).Registers() != 0 }
+
+// overwrites says what shared state the kernel's entry point overwrites.
+func overwrites(k *compile.Kernel, dst arch.Format) (used dsl.Shared) {
+	for _, r := range entries(k, dst) {
+		for _, held := range r.Programmable {
+			used |= dsl.Shared(held.Reg.Set())
+		}
+		if slices.ContainsFunc(r.Bodies, func(body *asm.Body) bool { return body.Replayed() > 0 }) {
+			used |= dsl.Replay
+		}
+	}
+	return used
 }

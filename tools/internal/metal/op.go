@@ -16,11 +16,11 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/cpp"
 )
 
 // An op is a kernel on one chip, with the function of the tree whose calls it takes.
+// Throughout this package "theirs" is the tree's, and "ours" the kernel's.
 type op struct {
 	kernel *compile.Kernel
 	header *header
@@ -35,13 +35,9 @@ type op struct {
 	borrowed map[arch.Format]map[arch.Reg]uint32
 }
 
-// A condition says that a template parameter or an argument has one of some values.
-type condition struct {
-	name   string
-	values []string
-}
-
 func functionOf(k *dsl.Kernel) string { return cmp.Or(k.Replaces.Function, k.Entry.Name) }
+
+func declaresOp(k *dsl.Kernel) bool { return !reflect.ValueOf(k.Replaces).IsZero() }
 
 func kernelError(k *dsl.Kernel, format string, args ...any) error {
 	return ir.Errorf(k.Pos, "kernel %s: %s", k.Name, fmt.Sprintf(format, args...))
@@ -58,13 +54,13 @@ func findOp(k *compile.Kernel, sites []*site, library map[string]*cpp.Source) (*
 			}
 		}
 	}
-	if o.theirs == nil && reflect.ValueOf(decl.Replaces).IsZero() {
+	if o.theirs == nil && !declaresOp(decl) {
 		return nil, nil
 	} else if o.theirs == nil {
 		return nil, kernelError(decl, "it replaces %s, which this tree's compute API never calls on %s", name, k.Chip)
 	}
 	o.sites = slices.DeleteFunc(o.sites, func(s *site) bool { return !s.calls(o.theirs) })
-	if o.natural() && !o.sameTemplate() {
+	if o.mirrors() && !o.sameTemplate() {
 		return nil, o.mismatch(wrongSignature)
 	}
 	if err := errors.Join(o.bindConditions(), o.bindScalars()); err != nil {
@@ -81,14 +77,15 @@ func (s *site) calls(f *cpp.Function) bool {
 	return f.Template.Accept(len(s.template)) && f.Params.Accept(s.passed())
 }
 
-// natural says that our entry point has the signature of theirs, so that parameters pair up by their places.
-func (o *op) natural() bool { return o.kernel.Decl.Replaces.Function == "" }
+// mirrors says that our entry point claims the signature of theirs, so that parameters pair up by their places.
+func (o *op) mirrors() bool { return o.kernel.Decl.Replaces.Function == "" }
 
 // theirArgs are the parameters of their function that are not tiles.
 func (o *op) theirArgs() cpp.Params { return o.theirs.Params[o.sites[0].tileParams():] }
 
 const wrongSignature = "its signature is not that of the function which it replaces"
 
+// mismatch is an error that shows the two signatures.
 func (o *op) mismatch(format string, args ...any) error {
 	k := o.kernel.Decl
 	ours := cpp.Function{Name: k.Entry.Name}
@@ -108,55 +105,11 @@ func (o *op) mismatch(format string, args ...any) error {
 	return kernelError(k, "%s\n\ttt-metal's: %s, in %s\n\tthis one's: %s", fmt.Sprintf(format, args...), o.theirs, path.Base(o.file), &ours)
 }
 
-var (
-	constantName = regexp.MustCompile(`^[A-Za-z_]\w*(::[A-Za-z_]\w*)*$`)
-	integer      = regexp.MustCompile(`^-?(0x[[:xdigit:]]+|\d+)$`)
-)
-
-// valuesFor lists, for the types by which tt-metal says what is in Dst, the values that suit each kind of operand.
-var valuesFor = map[string]map[ir.Number][]string{
-	"DataFormat": {
-		ir.Real: {"DataFormat::Float32", "DataFormat::Float16_b"}, ir.Int32: {"DataFormat::Int32"},
-		ir.Uint32: {"DataFormat::UInt32"}, ir.Uint16: {"DataFormat::UInt16"},
-	},
-	"InstrModLoadStore": {
-		ir.Real:  {"InstrModLoadStore::DEFAULT", "InstrModLoadStore::FP32", "InstrModLoadStore::FP16B"},
-		ir.Int32: {"InstrModLoadStore::INT32"}, ir.Uint32: {"InstrModLoadStore::INT32"}, ir.Uint16: {"InstrModLoadStore::LO16"},
-	},
-}
-
-func (o *op) bindConditions() error {
-	k, when := o.kernel.Decl, map[string]any{}
-	for _, p := range k.Entry.Template {
-		if theirs := o.templateArg(p); p.Value != "" && o.theirs.Template.Index(theirs) >= 0 {
-			when[theirs] = p.Value
-		}
-	}
-	maps.Copy(when, k.Replaces.When)
-	for _, p := range o.theirs.Template {
-		if values := valuesFor[plainType(p.Type)]; values != nil && when[p.Name] == nil {
-			o.conditions = append(o.conditions, condition{p.Name, values[k.Signature().Operands[0]]})
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(when)) {
-		text := fmt.Sprint(when[name])
-		if number, err := strconv.ParseUint(text, 10, 32); err == nil && number > 9 {
-			text = fmt.Sprintf("%#x", number)
-		}
-		switch {
-		case o.theirs.Template.Index(name) < 0 && o.theirArgs().Index(name) < 0:
-			return o.mismatch("Replaces.When has %q, which is no parameter of %s", name, o.theirs.Name)
-		case !integer.MatchString(text) && !constantName.MatchString(text):
-			return kernelError(k, "Replaces.When gives %s the value %q: use a bool, an integer or the name of a C++ constant", name, text)
-		}
-		o.conditions = append(o.conditions, condition{name, []string{text}})
-	}
-	return nil
-}
-
 func (o *op) bindScalars() error {
 	k := o.kernel.Decl
-	if o.scalars = k.Replaces.Scalars; o.scalars == nil && k.Signature().CallScalars() > 0 || o.natural() && o.scalars == nil {
+	o.scalars = k.Replaces.Scalars
+	// With no list, the body gets all their arguments. Only a kernel that names Function may take none of them.
+	if o.scalars == nil && (o.mirrors() || k.Signature().CallScalars() > 0) {
 		for _, p := range o.theirArgs() {
 			o.scalars = append(o.scalars, dsl.Argument{Name: p.Name})
 		}
@@ -181,11 +134,10 @@ func (o *op) checkSignature() error {
 		}
 	}
 	for _, s := range o.sites {
-		switch takes := s.init != nil && s.init.Params.Accept(signature.InitScalars); {
-		case signature.InitScalars == 0 && s.init == nil, takes:
-		case s.init == nil:
+		if s.init == nil && signature.InitScalars > 0 {
 			return kernelError(k, "nothing would call its init, as %s has none that can be found", s.wrapper.Name)
-		default:
+		}
+		if s.init != nil && !s.init.Params.Accept(signature.InitScalars) {
 			return kernelError(k, "its init takes %d argument(s), and tt-metal's is %s", signature.InitScalars, s.init)
 		}
 	}
@@ -200,6 +152,7 @@ var (
 	integerType = regexp.MustCompile(`^(u?int\w*|unsigned.*|size_t)$`)
 )
 
+// plainType drops namespaces, and makes all integer types one.
 func plainType(name string) string {
 	return integerType.ReplaceAllLiteralString(namespaces.ReplaceAllLiteralString(name, ""), "int")
 }
@@ -214,6 +167,7 @@ func role(name string) string {
 	return ""
 }
 
+// sameTemplate lets names differ, unless they show that two parameters have changed places.
 func (o *op) sameTemplate() bool {
 	return slices.EqualFunc(o.kernel.Decl.Entry.Template, o.theirs.Template, func(ours dsl.TemplateParam, theirs cpp.Param) bool {
 		misplaced := ours.Name != theirs.Name && o.theirs.Template.Index(ours.Name) >= 0
@@ -224,7 +178,7 @@ func (o *op) sameTemplate() bool {
 
 // templateArg says what one of our template parameters is, in terms of theirs. It returns "" if nothing tells.
 func (o *op) templateArg(p dsl.TemplateParam) string {
-	if i := slices.IndexFunc(o.kernel.Decl.Entry.Template, func(q dsl.TemplateParam) bool { return q.Name == p.Name }); i >= 0 && o.natural() {
+	if i := slices.IndexFunc(o.kernel.Decl.Entry.Template, func(q dsl.TemplateParam) bool { return q.Name == p.Name }); i >= 0 && o.mirrors() {
 		return o.theirs.Template[i].Name
 	}
 	for _, theirs := range o.theirs.Template {
@@ -242,63 +196,3 @@ const (
 	approximateSetting = "APPROX"
 	fp32Setting        = "DST_ACCUM_MODE"
 )
-
-// passedAt gives what a site passes for each parameter of their function, with any names that are known filled in.
-func (o *op) passedAt(s *site, known map[string]string) map[string]string {
-	passed := map[string]string{}
-	pass := func(params cpp.Params, args []string) {
-		for i, p := range params {
-			if passed[p.Name] = p.Default; i < len(args) {
-				passed[p.Name] = cmp.Or(known[args[i]], args[i])
-			}
-		}
-	}
-	pass(o.theirs.Template, s.template)
-	pass(o.theirArgs(), s.args)
-	return passed
-}
-
-// takes says whether a call may meet the conditions, and whether it is sure to.
-func (o *op) takes(passed map[string]string) (may, sure bool) {
-	may, sure = true, true
-	for _, c := range o.conditions {
-		value, isLiteral := literal(passed[c.name])
-		equal := slices.ContainsFunc(c.values, func(text string) bool { wanted, _ := literal(text); return wanted == value })
-		_, wantsLiteral := literal(c.values[0])
-		may, sure = may && (equal || !isLiteral || !wantsLiteral), sure && equal
-	}
-	return may, sure
-}
-
-// literal brings a bool, a number or the member of an enumeration to one spelling.
-func literal(text string) (value string, is bool) {
-	if number, err := strconv.ParseInt(strings.TrimRight(text, "uU"), 0, 64); err == nil {
-		return strconv.FormatInt(number, 10), true
-	}
-	if number := slices.Index([]string{"false", "true"}, text); number >= 0 {
-		return strconv.Itoa(number), true
-	}
-	text = strings.TrimPrefix(strings.TrimPrefix(text, "::"), "ckernel::")
-	return text, constantName.MatchString(text) && strings.Contains(text, "::")
-}
-
-// entries lists the routines of the entry point.
-func entries(k *compile.Kernel, dst arch.Format) []*compile.Routine {
-	return slices.DeleteFunc(slices.Clone(k.Routines), func(r *compile.Routine) bool { return r.Symbol != nil || !dst.Admits(r.Program.Dst) })
-}
-
-// setsUp reports whether the kernel's init does anything that a call needs.
-func setsUp(k *compile.Kernel, dst arch.Format) bool { return uses(k, dst).Registers() != 0 }
-
-// uses says what shared state the kernel's entry point overwrites.
-func uses(k *compile.Kernel, dst arch.Format) (used dsl.Shared) {
-	for _, r := range entries(k, dst) {
-		for _, held := range r.Programmable {
-			used |= dsl.Shared(held.Reg.Set())
-		}
-		if slices.ContainsFunc(r.Bodies, func(body *asm.Body) bool { return body.Replayed() > 0 }) {
-			used |= dsl.Replay
-		}
-	}
-	return used
-}

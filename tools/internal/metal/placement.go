@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -57,6 +56,14 @@ type header struct {
 	theirs, ours *cpp.Source // theirs is nil if the tree has no such file
 }
 
+// opOf returns nil for a kernel that replaces nothing.
+func (h *header) opOf(k *compile.Kernel) *op {
+	if i := slices.IndexFunc(h.ops, func(o *op) bool { return o.kernel == k }); i >= 0 {
+		return h.ops[i]
+	}
+	return nil
+}
+
 // emit writes the header's text, without the optional symbols that the tree has itself.
 func (h *header) emit() error {
 	files, err := emit.Headers(h.kernels)
@@ -90,13 +97,12 @@ func (h *header) keepIncludes() {
 
 func omitGuard(symbol string) []byte { return []byte("#ifndef " + emit.OmitPrefix + symbol + "\n") }
 
-// hope chooses the placement that goes by names alone.
-func (h *header) hope(sites []*site) {
-	declaresOp := func(k *compile.Kernel) bool { return !reflect.ValueOf(k.Decl.Replaces).IsZero() }
+// propose chooses a placement by names alone. settle has the last word.
+func (h *header) propose(sites []*site) {
 	switch {
 	case h.theirs == nil:
 		h.placement = added
-	case slices.ContainsFunc(h.kernels, declaresOp):
+	case slices.ContainsFunc(h.kernels, func(k *compile.Kernel) bool { return declaresOp(k.Decl) }):
 		h.placement = beside
 	case slices.Contains(releasedWhole, path.Base(h.path)) || h.calledThrough(sites) == "":
 		h.placement = whole
@@ -115,7 +121,7 @@ func (h *header) calledThrough(sites []*site) string {
 	return ""
 }
 
-// settle checks the hope against the tree's other files, and the chip's other headers.
+// settle checks the proposal against the tree's other files, and the chip's other headers.
 // A header that would break them goes beside the tree's, if the compute API can reach it there.
 func (h *header) settle(files map[string]*cpp.Source, siblings []*header, sites []*site) (err error) {
 	others, after := maps.Clone(files), map[string]*cpp.Source{}
@@ -128,12 +134,12 @@ func (h *header) settle(files map[string]*cpp.Source, siblings []*header, sites 
 	maps.Copy(after, others)
 	switch h.placement {
 	case added:
-		err = h.yield(others)
+		err = h.omitDuplicates(others)
 	case whole:
-		err = errors.Join(h.yield(others), h.lacks(others, after))
+		err = errors.Join(h.omitDuplicates(others), h.missingSymbols(others, after))
 	case beside:
 		for _, k := range h.kernels {
-			if !slices.ContainsFunc(h.ops, func(o *op) bool { return o.kernel == k }) {
+			if h.opOf(k) == nil {
 				err = errors.Join(err, kernelError(k.Decl, "%s is one of the tree's own headers, whose op is %s and not %s: name that in Replaces, or choose another Header.File",
 					k.Decl.Header.File, h.calledThrough(sites), k.Decl.Entry.Name))
 			}
@@ -155,8 +161,8 @@ func definer(files map[string]*cpp.Source, symbol string, params int) string {
 	return ""
 }
 
-// yield leaves out the optional symbols that the tree defines elsewhere.
-func (h *header) yield(others map[string]*cpp.Source) (err error) {
+// omitDuplicates leaves out the optional symbols that the tree defines elsewhere.
+func (h *header) omitDuplicates(others map[string]*cpp.Source) (err error) {
 	h.omitted = map[string]string{}
 	for _, symbol := range slices.Sorted(maps.Keys(h.ours.Definitions)) {
 		switch file := definer(others, symbol, h.ours.Definitions[symbol][0]); {
@@ -175,9 +181,9 @@ func (h *header) yield(others map[string]*cpp.Source) (err error) {
 	return err
 }
 
-// lacks finds the first use of each symbol, or overload, that only the replaced header defines.
+// missingSymbols finds the first use of each symbol, or overload, that only the replaced header defines.
 // The compiler cannot do this for ttnn's own kernels, which need settings that only ttnn knows.
-func (h *header) lacks(others, after map[string]*cpp.Source) (err error) {
+func (h *header) missingSymbols(others, after map[string]*cpp.Source) (err error) {
 	reported := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(others)) {
 		file := others[name]

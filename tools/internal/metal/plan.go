@@ -7,7 +7,8 @@
 // It may do so only for the constants that tt-metal's own call reads: wherever that call
 // was right, those are known to hold what its init put there.
 //
-//	api.go, op.go              find the calls that a kernel takes, and check its signature
+//	api.go, conditions.go      find the calls that a kernel takes
+//	op.go                      checks its signature
 //	placement.go               says where a header goes; three still replace the tree's file whole
 //	allowance.go               runs the tree's own ops, to learn what a kernel may overwrite
 //	redirect.go, insertions.go write the C++
@@ -81,8 +82,8 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{Changes: newChanges(t), request: request, chips: map[string]*chipPlan{}, overlay: map[string]string{}}
-	for _, stage := range []func(context.Context) error{p.read, p.place, p.fit, p.stageHeaders, p.stageAPI} {
-		if err := stage(ctx); err != nil {
+	for _, step := range []func(context.Context) error{p.read, p.place, p.fit, p.stageHeaders, p.stageAPI} {
+		if err := step(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -131,11 +132,13 @@ func (p *Plan) read(ctx context.Context) (err error) {
 		for _, name := range slices.Sorted(maps.Keys(byPath)) {
 			h := &header{path: name, chip: chip.Name, kernels: byPath[name]}
 			theirs, readErr := p.tree.original(name)
-			if err = errors.Join(err, readErr, h.emit()); theirs != nil {
+			err = errors.Join(err, readErr, h.emit())
+			if theirs != nil {
 				h.theirs = scanFor(chip.Name, string(theirs))
 			}
-			h.ours, c.headers = scanFor(chip.Name, string(h.text)), append(c.headers, h)
-			h.hope(c.sites)
+			h.ours = scanFor(chip.Name, string(h.text))
+			h.propose(c.sites)
+			c.headers = append(c.headers, h)
 		}
 	}
 	return err
@@ -148,7 +151,8 @@ func (p *Plan) place(ctx context.Context) error {
 		for _, k := range h.kernels {
 			words = append(words, functionOf(k.Decl))
 		}
-		if words = slices.AppendSeq(words, maps.Keys(h.ours.Definitions)); h.placement == whole {
+		words = slices.AppendSeq(words, maps.Keys(h.ours.Definitions))
+		if h.placement == whole {
 			words = slices.AppendSeq(append(words, path.Base(h.path)), maps.Keys(h.theirs.Definitions))
 		}
 	}
@@ -165,7 +169,8 @@ func (p *Plan) place(ctx context.Context) error {
 			var misfit error
 			for _, k := range h.kernels {
 				o, opErr := findOp(k, c.sites, c.files)
-				if misfit = errors.Join(misfit, opErr); o != nil {
+				misfit = errors.Join(misfit, opErr)
+				if o != nil {
 					o.header, h.ops = h, append(h.ops, o)
 				}
 			}
@@ -179,36 +184,44 @@ func (p *Plan) place(ctx context.Context) error {
 }
 
 func (p *Plan) stageHeaders(context.Context) (err error) {
-	write := func(name string, text []byte) *Step {
-		step, writeErr := p.writeHeader(name, text)
-		p.overlay[name], err = string(text), errors.Join(err, writeErr)
-		return step
-	}
 	for _, h := range p.headers() {
 		if h.placement != beside {
-			write(h.path, h.text).Omitted = h.omitted
+			err = errors.Join(err, p.stage(h.path, h.text, h.omitted))
 		} else if p.isStale(h) {
 			err = errors.Join(err, p.restoreHeader(h.path))
 		}
 		for _, k := range h.kernels {
-			placed := &Placed{Kernel: k.Decl.Name, Chip: h.chip, Wrappers: []string{}, Narrowed: !slices.Contains(p.request.Kernels, k)}
-			p.Kernels = append(p.Kernels, placed)
-			name, i := path.Join(path.Dir(h.path), redirectName(k.Decl.Name)), slices.IndexFunc(h.ops, func(o *op) bool { return o.kernel == k })
-			if i < 0 {
-				if slices.Contains(p.tree.installed(), name) {
-					err = errors.Join(err, p.restoreHeader(name))
-				}
-				continue
-			}
-			text, redirectErr := h.ops[i].redirect()
-			err = errors.Join(err, redirectErr)
-			write(name, text)
-			for _, s := range h.ops[i].sites {
-				placed.Wrappers = slices.Compact(append(placed.Wrappers, s.wrapper.Name))
-			}
+			err = errors.Join(err, p.stageRedirect(h, k))
 		}
 	}
 	return err
+}
+
+func (p *Plan) stage(name string, text []byte, omitted map[string]string) error {
+	step, err := p.writeHeader(name, text)
+	step.Omitted, p.overlay[name] = omitted, string(text)
+	return err
+}
+
+// stageRedirect writes a kernel's redirect, or removes that of an earlier install if the kernel now replaces nothing.
+func (p *Plan) stageRedirect(h *header, k *compile.Kernel) error {
+	placed := &Placed{Kernel: k.Decl.Name, Chip: h.chip, Wrappers: []string{}, Narrowed: !slices.Contains(p.request.Kernels, k)}
+	p.Kernels = append(p.Kernels, placed)
+	name, o := path.Join(path.Dir(h.path), redirectName(k.Decl.Name)), h.opOf(k)
+	if o == nil {
+		if slices.Contains(p.tree.installed(), name) {
+			return p.restoreHeader(name)
+		}
+		return nil
+	}
+	for _, s := range o.sites {
+		placed.Wrappers = slices.Compact(append(placed.Wrappers, s.wrapper.Name))
+	}
+	text, err := o.redirect()
+	if err != nil {
+		return err
+	}
+	return p.stage(name, text, nil)
 }
 
 // isStale reports whether an earlier install replaced a file of the tree which now is to stay.

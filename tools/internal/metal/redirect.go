@@ -208,7 +208,7 @@ func (o *op) perFormat(w *lines, depth int, fp32, comment string, statementsFor 
 
 func (o *op) putBack(dst arch.Format) (statements []string) {
 	for _, reg := range slices.Sorted(maps.Keys(o.borrowed[dst])) {
-		if uses(o.kernel, dst).Registers().Has(reg) {
+		if overwrites(o.kernel, dst).Registers().Has(reg) {
 			statements = append(statements, fmt.Sprintf("sfpi::vConstIntPrgm%d = int(%#08xu);", reg-arch.FirstProgrammable, o.borrowed[dst][reg]))
 		}
 	}
