@@ -19,19 +19,21 @@ import (
 //
 //	error <= Eexp + 2^24 * ln 2 * (|y| * Elog + Emul)
 //
-// where Eexp is the error of step 3 in ULPs, and Elog and Emul are the absolute errors of steps 1 and 2.
-// Eexp is 0.5 from the last rounding, and at most 0.72 in all. Emul adds up to 0.15. Elog adds:
+// where Elog and Emul are the absolute errors of steps 1 and 2, and Eexp is the error of step 3 in ULPs,
+// of which 0.5 is the last rounding. These are the most ULPs that each term adds:
 //
-//	logarithm        for |y| <= 16   for any y   used by
-//	PowLog2          0.11            1.66        binary pow
-//	powLog2Coarse    0.22                        unary pow, |y| <= 16
-//	powLog2Fine      0.02            0.32        unary pow, |y| > 16; rpow
+//	                             logarithm       Elog   Emul   Eexp   together
+//	binary pow, |y| <= 16        PowLog2         0.12   0.10   0.74   0.89
+//	binary pow, any y            PowLog2         1.63   0.16   0.74   2.43
+//	unary pow, |y| <= 16         powLog2Coarse   0.23   0.03   0.74   0.91
+//	unary pow, other y; rpow     powLog2Fine     0.28   0.04   0.74   0.98
+//	bf16, in plain fp32 sums                     0.02   0.01   0.53   0.54
 //
-// The second term reaches these sizes only for a significand near 2, where Eexp is least.
-// sfpugen prove computes the sum from the instructions.
+// Together they are less than their sum, because the first two peak at a significand near 2, and Eexp near 1.5.
+// Binary pow has one more case. A result just below a power of two can be computed just above it, where
+// the last rounding is twice as coarse: that makes 2.58.
 //
-// In bf16, plain fp32 arithmetic has 16 bits to spare. The error is 0.5 ULP from
-// rounding, 0.03 from the polynomial for 2^r, and 0.02 from the logarithm.
+// sfpugen prove -json computes these figures from the instructions, as docs/proving.md explains.
 
 // BinaryPow is tt-metal's power_binary_tile.
 var BinaryPow = Define(Kernel{
@@ -50,7 +52,7 @@ var BinaryPow = Define(Kernel{
 			powBF16Bound,
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 105.25, Blackhole: 103},
+			{Dst: FP32, WormholeB0: 103.25, Blackhole: 102},
 			{Dst: BF16, WormholeB0: 70.75, Blackhole: 66.5},
 			{Dst: FP32, Function: powFunction, WormholeB0: 110, Blackhole: 106},
 			{Dst: BF16, Function: powFunction, WormholeB0: 73, Blackhole: 68},

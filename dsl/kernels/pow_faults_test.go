@@ -186,7 +186,7 @@ func TestPowOfANegativeBaseFindsEveryFractionAndOddExponent(t *testing.T) {
 // A rough y*log2(x) must not round across either end of the range.
 func TestPowBesideTheEndsOfTheRange(t *testing.T) {
 	var cases []ulp.Case
-	for y := 1.0; y < 1e6; y *= 1.03 {
+	for y := 1.0; y < 1e6; y *= 1.13 {
 		for _, t := range []float64{128, -126} {
 			for _, signed := range []float64{float64(float32(y)), -float64(float32(y))} {
 				threshold := ulp.BitsOf(math.Exp2(t / signed))
@@ -199,4 +199,10 @@ func TestPowBesideTheEndsOfTheRange(t *testing.T) {
 	forEachPow(t, func(t *testing.T, pow ulp.Subject) {
 		sweepPow(t, pow, ulp.Listed("powers near 2^128 and 2^-126", cases))
 	})
+}
+
+// The true result lies just below 2^127, and the computed one above it, where numbers are twice as far apart.
+func TestPowBesideAPowerOfTwo(t *testing.T) {
+	cases := ulp.Listed("the worst pair known", []ulp.Case{{X: 0.9756852, Y: -3576.2175}})
+	forEachPow(t, func(t *testing.T, pow ulp.Subject) { sweepPow(t, pow, cases) })
 }

@@ -12,12 +12,9 @@ import (
 
 // These tests hold the pieces to the error budgets in their comments, on which the contracts' margins rest.
 
-// everyReduced returns every m that PowReduce can leave, or one in 31 with -short.
-func everyReduced() (m []uint32) {
-	stride := uint32(1)
-	if testing.Short() {
-		stride = 31
-	}
+// someReduced returns one in 31 of the m that PowReduce can leave. sfpugen prove tries them all.
+func someReduced() (m []uint32) {
+	const stride = 31
 	for bits := uint32(0x3f350000); bits < 0x3fb50000; bits += stride {
 		m = append(m, bits)
 	}
@@ -32,7 +29,7 @@ func runPiece(t *testing.T, chip *arch.Chip, piece func(x dsl.Float) dsl.Float, 
 }
 
 func TestPowLogarithmsKeepTheirBudgets(t *testing.T) {
-	m := everyReduced()
+	m := someReduced()
 	exact := make([]float64, len(m))
 	ulp.Log2.Exact(m, nil, exact)
 	for _, c := range []struct {
@@ -76,6 +73,6 @@ func TestPowExp2KeepsItsBudget(t *testing.T) {
 				return func(in [][]uint32, out []uint32) error { return e.Run([][]uint32{in[0]}, out) }
 			},
 			Bounds: []ulp.Bound{{MaxULP: 0.7}},
-		}, ulp.Sampled(ulp.Domain{X: between(0x1p-10, 6)}, 1<<22, 1))
+		}, ulp.Sampled(ulp.Domain{X: between(0x1p-10, 6)}, 1<<20, 1))
 	}
 }

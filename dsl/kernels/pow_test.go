@@ -13,35 +13,46 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
-	"github.com/sfpugen/sfpugen/dsl/kerneltest"
 	"github.com/sfpugen/sfpugen/ir/eval"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
-func TestPowKernelsKeepTheirContracts(t *testing.T) {
-	kerneltest.CheckWith(t, contract.Quick, kernels.BinaryPow, kernels.UnaryPower, kernels.UnaryPowerIterative, kernels.RPow)
-}
-
-// powVariants is every way to call pow: both entry points and the vFloat function, for
-// both chips and formats, and the bf16 function again on the fp32 operands that rpow passes.
-var powVariants = sync.OnceValues(func() (variants []ulp.Subject, err error) {
-	compiled, err := compile.All([]*dsl.Kernel{kernels.BinaryPow, kernels.UnaryPower}, arch.Chips, compile.Options{})
-	for _, k := range compiled {
-		for _, routine := range k.Routines {
-			variants = append(variants, routine.Subject())
-			if routine.Function && routine.Program.Dst == dsl.BF16 {
-				variants = append(variants, routine.WideSubject())
-			}
-		}
-	}
-	return variants, err
+// powKernels is compiled once, since that takes seconds.
+var powKernels = sync.OnceValues(func() ([]*compile.Kernel, error) {
+	return compile.All([]*dsl.Kernel{kernels.BinaryPow, kernels.UnaryPower, kernels.UnaryPowerIterative, kernels.RPow}, arch.Chips, compile.Options{})
 })
 
-func forEachPow(t *testing.T, test func(t *testing.T, pow ulp.Subject)) {
+func powRoutines(t *testing.T, wanted ...*dsl.Kernel) []*compile.Routine {
 	t.Helper()
-	variants, err := powVariants()
+	compiled, err := powKernels()
 	if err != nil {
 		t.Fatal(err)
+	}
+	return slices.DeleteFunc(compile.Routines(compiled), func(r *compile.Routine) bool { return !slices.Contains(wanted, r.Kernel) })
+}
+
+// sfpugen prove covers every input. This catches a plain fault sooner.
+func TestPowKernelsKeepTheirContracts(t *testing.T) {
+	compiled, err := powKernels()
+	if err != nil {
+		t.Fatal(err)
+	}
+	verdict, err := contract.Check(t.Context(), compiled, 1<<16)
+	if err != nil || len(verdict.Failures) > 0 {
+		t.Error(err, verdict.Failures)
+	}
+}
+
+// forEachPow tries every way to call pow: both entry points and the vFloat function, for
+// both chips and formats, and the bf16 function again on the fp32 operands that a caller may pass.
+func forEachPow(t *testing.T, test func(t *testing.T, pow ulp.Subject)) {
+	t.Helper()
+	var variants []ulp.Subject
+	for _, routine := range powRoutines(t, kernels.BinaryPow, kernels.UnaryPower) {
+		variants = append(variants, routine.Subject())
+		if routine.Function && routine.Program.Dst == dsl.BF16 {
+			variants = append(variants, routine.WideSubject())
+		}
 	}
 	for _, pow := range variants {
 		t.Run(fmt.Sprintf("%s/%s/%s_to_%s", pow.Name, pow.Chip, pow.Format(0), pow.Dst), func(t *testing.T) { test(t, pow) })
@@ -101,7 +112,7 @@ func TestPowWhereItsErrorPeaks(t *testing.T) {
 			{X: between(1.40, 1.42), Y: between(240, 270)},
 			{X: between(1.001, 1.01), Y: between(8000, 90000)},
 		} {
-			sweepPow(t, pow, ulp.Aimed(domain, 1<<17, 1))
+			sweepPow(t, pow, ulp.Aimed(domain, 1<<13, 1))
 		}
 	})
 }

@@ -19,7 +19,7 @@ var UnaryPower = Define(Kernel{
 		Reference: ulp.Pow,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.99, Exact: true}, powBF16Bound},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 97.25, Blackhole: 93.5},
+			{Dst: FP32, WormholeB0: 98.25, Blackhole: 93.5},
 			{Dst: FP32, At: []float64{1.5, -15.5}, WormholeB0: 82.5, Blackhole: 81.25},
 			{Dst: FP32, At: []float64{3, -16}, WormholeB0: 76.25, Blackhole: 76.25},
 			{Dst: FP32, At: []float64{-0.5}, WormholeB0: 30, Blackhole: 28},

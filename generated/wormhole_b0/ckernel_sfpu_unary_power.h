@@ -421,7 +421,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         if (!((param & 0x7fffffffu) < 0x41800000u)) {
-            // fractional y, |y| > 16: 97.25 modelled cycles per row, 8 registers.
+            // fractional y, |y| > 16: 98.25 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, powLog2Fine.
             // From pow_exp2.go: powExp2Split, powShrink, powFixedPoint, powExp2OfSum, powInRange, powProductTail,
             // exponent, Value.
@@ -434,136 +434,137 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 MOD_SUB_LT0 = 2, MOD_TO_FP32 = 0 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // 0x804b0000
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf13);  // -0.5770846, high half
                 TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
                 if (row == 0) {
                     lltt::record<lltt::Exec>(0, 16);
                     // finiteIfNormal = addExponent(x, -1)
                     TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD_EXP);
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, 0x804b0000)
-                    TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // 0x804b0000
+                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+                    TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
                     // minusHalfM_1 = withMantissa(0.5, raised)
                     TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);
                     // minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);
-                    TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-                    TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
-                    TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbf13);  // -0.5770846, high half
+                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB);
+                    TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
+                    TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // twoTerms = u * u + u
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb577);  // -0.34155273
                     // threeTerms = u * twoTerms + u
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, 0);
+                    TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
+                    // cube = threeTerms - twoTerms
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
+                    // sixTerms = threeTerms * cube + threeTerms
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, 0);
                     // e_4 = finiteIfNormal * 0 + e
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                    // cube = threeTerms - twoTerms
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb696);  // -0.4116211
-                    // sixTerms = threeTerms * cube + threeTerms
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
                 } else {
                     lltt::replay(0, 16);
                 }
                 // s = sixTerms * cube + threeTerms
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb577);  // -0.34155273
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb696);  // -0.4116211
                 // a tenth term
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // s_2 = u * s + u
-                TTI_SFPIADD(0x07ff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // s_2 = u * s + u
+                TTI_SFPIADD(0x07ff, p_sfpu::LREG7, p_sfpu::LREG6, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // z = s_2 * s_2
                 // rounded, which halves sLo and its errors
                 TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG6, 0);  // sHi = sHi_1 & 0xfffff000
                 // w_1 = -0.34155273 * z - 0.4116211
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3d1c);  // 0.038203333, high half
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // w_2 = w_1 * z - 0.5770846
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
-                // w_3 = w_2 * z + 0.038203333
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_ALL_LANES);  // copy u
-                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // uHi = u & 0xfffff000
-                // residual_1 = u - sHi
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // uLo = u - uHi
-                // residual_2 = sHi * uHi + residual_1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xba23);  // -0.0006244568, high half
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // w_2 = w_1 * z - 0.5770846
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3d1c);  // 0.038203333, high half
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
+                // w_3 = w_2 * z + 0.038203333
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xc1c5);  // -2.8847656
                 // w = w_3 * z - 0.0006244568
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1c5);  // -2.8847656
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG0, 0);
                 // about log2(m)/s
                 // ratio = -2.8847656 - z
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_ALL_LANES);  // copy u
+                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG5, 0);  // uHi = u & 0xfffff000
+                // residual_1 = u - sHi
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // uLo = u - uHi
+                // residual_2 = sHi * uHi + residual_1
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // hi_1 = s_2 * ratio + e_4
                 // u - sHi*(1 - u), with exact products
                 // residual = sHi * uLo + residual_2
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // hi_1 = s_2 * ratio + e_4
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG7, 0);  // hi = hi_1 & 0xfffff000
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1c5);  // -2.8847656
                 // sLo = residual * s_2 + residual
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e_4 - hi
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e_4 - hi
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // slope_1 = sHi + s_2
                 // lo = sHi * -2.8847656 + lo_1
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_NEGATE);  // minusSHi = neg(sHi)
                 // slope_2 = -sHi * slope_1 + ratio
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // lo_3 = sHi * sHi
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // lo_3 = sHi * sHi
                 // of the series, from sHi to s
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // slope = slope_2 + w
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_4 = -sHi * lo_3 + lo
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5dfc);  // 383
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_5 = sHi * w + lo_4
-                TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // exponent, high half
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
-                TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // slope = slope_2 + w
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_4 = -sHi * lo_3 + lo
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x5dfc);  // 383
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, param >> 16);  // exponent, high half
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf800);  // 0xfffff800
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
                 // fixed_1 = exponent * lo_6 + 383
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADDI);  // shrunk = isub(exponent, 8)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG3, MOD_ADDI);  // shrunk = isub(exponent, 8)
                 // fixed = shrunk * hi + fixed_1
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_INT16, 0xf800);  // 0xfffff800
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPAND(0, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // yHi = exponent & 0xfffff800
                 // offset = 383 - fixed
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // yHi = exponent & 0xfffff800
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                TTI_SFPSHFT(8, 0, p_sfpu::LREG2, MOD_IMM);  // scaledLinear = shift(fixed, 8)
                 // exact
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // tail = yHi * hi + offset
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // tail = yHi * hi + offset
                 // yLo = exponent - yHi
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
                 // tail_2 = exponent * lo_6 + tail
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-                TTI_SFPSHFT(8, 0, p_sfpu::LREG1, MOD_IMM);  // scaledLinear = shift(fixed, 8)
-                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG3, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG4, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
                 // parts_1 = yLo * hi + tail_2
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // rHi = linear + 1
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x21b5);  // 0.011146545
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // r = rHi - parts_1
-                TTI_SFPMULI(0x396a, p_sfpu::LREG2, 0);  // p_1 = rHi * 0.00022315979
-                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
-                TTI_SFPADDI(0xbabe, p_sfpu::LREG2, 0);  // p = p_1 - 0.001449585
-                // -2^n
-                TTI_SFPSETMAN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // p_3 = p * r + 0.011146545
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // rHi = linear + 1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // 0.011146545
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // r = rHi - parts_1
+                TTI_SFPMULI(0x396a, p_sfpu::LREG1, 0);  // p_1 = rHi * 0.00022315979
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG1, 0);  // p = p_1 - 0.001449585
                 // centred = offset + 1
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // p_3 = p * r + 0.011146545
+                // -2^n
+                TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
                 // p_4 = p_3 * r - 0.06662194
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG2, 0);
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // correction_1 = r * r + r
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG1, 0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // tExponent = exponent(centred)
                 // p_5 = p_4 * r + 0.30685303
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG1, 0);
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
                 TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
                 // correction = correction_1 * p_5 + parts_1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // logSign = x * x - 1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);  // logSign = x * x - 1
                 // significand = linear - correction
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG0, 0);
-                TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // tExponent = exponent(centred)
-                // power = significand * scale
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG0, 0);
                 // infiniteT = logSign * infiniteY
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                // power = significand * scale
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
                 // inRange_1 = isub(tExponent, 7); unless tExponent < 7
                 TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADDI_GE0);
                 // A NaN may be negative, but only -Inf is changed by AbsKeepNaN.
