@@ -23,7 +23,7 @@ func (c Claim) Key() string {
 // instructions digests what a routine does, and leaves out its names and comments.
 func instructions(r *asm.Routine) []byte {
 	digest, p := sha256.New(), r.Program
-	fmt.Fprintln(digest, p.Chip.Name, p.Dst, p.Operands, p.Scalars, p.InitScalars, p.Result, r.Function)
+	fmt.Fprintf(digest, "%v %v %v %v %v %v %v\n", p.Chip.Name, p.Dst, p.Operands, p.Scalars, p.InitScalars, p.Result, r.Function)
 	// Distinct scalars show which of them the init puts where.
 	for _, in := range r.Init([]uint32{0x11111111, 0x22222222, 0x33333333, 0x44444444, 0x55555555, 0x66666666, 0x77777777}...) {
 		fmt.Fprintf(digest, "%#v\n", in)
