@@ -53,20 +53,14 @@ func (b *box) survey() *survey { return &b.body.log.surveys[b.xIndex] }
 func (p *Proof) checkBoxes(ctx context.Context, body *body) (*needs, error) {
 	n := &needs{largeError: make([]float64, len(p.xCells)), largeRest: make([]float64, len(p.xCells))}
 	b := &box{Proof: p, body: body, scope: words.NewScope(p.program), product: new(product), needs: n}
-	xScopes := p.scopes(p.x, p.xCells)
-	for i, scope := range xScopes {
-		if log := body.log; log != nil && log.needed[i] {
-			hi, lo := log.surveys[i].sets(p.xCells[i])
-			if scope.Assume(log.hi, hi); log.lo.Op != ir.Const {
-				scope.Assume(log.lo, lo)
-			}
-		}
-	}
+	bases := p.bases(body.log)
 	for yIndex, yScope := range p.scopes(p.y, p.yCells) {
-		p.done.Add(uint64(len(xScopes)))
-		for xIndex := 0; xIndex < len(xScopes) && !p.exhausted[yIndex] && ctx.Err() == nil; xIndex++ {
-			b.xIndex, b.x, b.y = xIndex, p.xCells[xIndex], p.yCells[yIndex]
-			b.scope.Outer[p.x.Aux], b.scope.Outer[p.y.Aux] = xScopes[xIndex], yScope
+		if p.done.Add(uint64(len(p.xCells))); p.exhausted[yIndex] || ctx.Err() != nil {
+			continue
+		}
+		for _, x := range bases {
+			b.xIndex, b.x, b.y = x.index, p.xCells[x.index], p.yCells[yIndex]
+			b.scope.Outer[p.x.Aux], b.scope.Outer[p.y.Aux] = x.scope, yScope
 			if b.scope.Forget(); b.scope.Of(body.Chosen).Is(0) {
 				continue
 			}
@@ -78,12 +72,44 @@ func (p *Proof) checkBoxes(ctx context.Context, body *body) (*needs, error) {
 	return n, ctx.Err()
 }
 
-// scopes returns, for each cell, a scope in which an input holds its words.
-func (p *Proof) scopes(input *flow.Node, cells []cell) []*words.Scope {
-	scopes := make([]*words.Scope, len(cells))
-	for i, c := range cells {
-		scopes[i] = words.NewScope(p.program)
-		scopes[i].Assume(input, words.From(c.Piece))
+// A base is a cell of x, with a scope that knows its words and its logarithm's.
+type base struct {
+	index int
+	scope *words.Scope
+}
+
+// bases lists a cell once for each sign and class that hi has there, lest the products
+// of both signs be taken for one range. The logarithm of a NaN, say, may be anything.
+func (p *Proof) bases(log *logarithm) (bases []base) {
+	for i, x := range p.xCells {
+		var hi, lo words.Set
+		if log != nil {
+			hi, lo = log.surveys[i].sets(x)
+		}
+		if hi == (words.Set{}) { // the logarithm was not run here
+			bases = append(bases, base{i, p.scope(p.x, x)})
+		}
+		for piece := range hi.Pieces() {
+			scope := p.scope(p.x, x)
+			if scope.Assume(log.hi, words.From(piece)); log.lo.Op != ir.Const {
+				scope.Assume(log.lo, lo)
+			}
+			bases = append(bases, base{i, scope})
+		}
+	}
+	return bases
+}
+
+// scope returns a scope in which an input holds the words of a cell.
+func (p *Proof) scope(input *flow.Node, c cell) *words.Scope {
+	scope := words.NewScope(p.program)
+	scope.Assume(input, words.From(c.Piece))
+	return scope
+}
+
+func (p *Proof) scopes(input *flow.Node, cells []cell) (scopes []*words.Scope) {
+	for _, c := range cells {
+		scopes = append(scopes, p.scope(input, c))
 	}
 	return scopes
 }
@@ -107,7 +133,7 @@ func (b *box) check() error {
 	if !b.x.ordinary || !b.y.ordinary || math.IsNaN(exact[0]) {
 		return b.expectEverywhere(want)
 	}
-	if b.body.log == nil || b.survey().Others[0] != nil {
+	if b.body.log == nil || !b.survey().Measured || b.survey().Others[0] != nil {
 		return errors.New("the result does not come from a finite logarithm")
 	}
 	least, most := b.x.least*b.y.least*(1-referenceError), b.x.most*b.y.most*(1+referenceError)

@@ -3,6 +3,7 @@ package pow
 import (
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -78,12 +79,12 @@ func TestTheBoundIsCloseAboveTheWorstError(t *testing.T) {
 	}
 }
 
-// planted returns the routine with a change to the instructions whose notes hold some text.
+// planted returns the routine with a change to the first instruction whose note matches a pattern.
 func planted(t *testing.T, r *compile.Routine, note string, change func(*arch.Instr)) *compile.Routine {
 	t.Helper()
 	routine, inner, body := *r, *r.Routine, *r.Bodies[0]
 	routine.Routine, inner.Bodies, body.Lines = &inner, []*asm.Body{&body}, slices.Clone(body.Lines)
-	at := slices.IndexFunc(body.Lines, func(line asm.Line) bool { return strings.Contains(line.Note, note) })
+	at := slices.IndexFunc(body.Lines, func(line asm.Line) bool { return regexp.MustCompile(note).MatchString(line.Note) })
 	if at < 0 {
 		t.Fatalf("no instruction has the note %q", note)
 	}
@@ -102,36 +103,22 @@ func TestAFaultInAnyStageFails(t *testing.T) {
 		gap         string
 		share       func(Budget) float64 // must be what has grown
 	}{
-		{"logarithm", "low half", nudge(400), ulp.Bound{X: roughest, MaxULP: 2.6}, "the stages give only", func(b Budget) float64 { return b.Logarithm }},
+		{"logarithm", `^-0\.97.*low half`, nudge(12), ulp.Bound{X: roughest, MaxULP: 2.6}, "the stages give only", func(b Budget) float64 { return b.Logarithm }},
 		{"product", "yHi = ", skip, ulp.Bound{X: beside1, MaxULP: 2.6}, "the stages give only", func(b Budget) float64 { return b.Product }},
-		{"exponential", "0.306", nil, ulp.Bound{X: beside1, Y: small, MaxULP: 0.99}, "the stages give only", func(b Budget) float64 { return b.Exponential }},
+		{"exponential", `^0\.306.*low half`, nudge(64), ulp.Bound{X: beside1, Y: small, MaxULP: 0.99}, "the stages give only", func(b Budget) float64 { return b.Exponential }},
 		{"scale", "scaledLinear = ", nudge(-1), ulp.Bound{X: beside1, Y: small, MaxULP: 0.99}, "the result should be", nil},
 		{"thresholds", "shrunk = ", nudge(7), ulp.Bound{X: beside1, MaxULP: 2.6}, "overflow or flush", nil},
 		{"range", "tExponent < 7", nudge(-1), ulp.Bound{X: beside1, MaxULP: 2.6}, "the result should be", nil},
 		{"odd exponents", "yField < 151", nudge(1), ulp.Bound{X: ulp.At(-1), MaxULP: 2.6}, "the result should be", nil},
-		{"one to the NaN", "unless zero(logSign)", skip, ulp.Bound{X: ulp.At(1), MaxULP: 2.6}, "should be 1", nil},
+		{"one to the NaN", `unless zero\(logSign\)`, skip, ulp.Bound{X: ulp.At(1), MaxULP: 2.6}, "should be 1", nil},
 	} {
 		t.Run(c.stage, func(t *testing.T) {
-			r := binaryPow(t, arch.Chips[0])
-			if c.change == nil {
-				c.note, c.change = lowHalfOf(r, c.note), nudge(64)
-			}
-			o := prove(t, planted(t, r, c.note, c.change), c.bound)
+			o := prove(t, planted(t, binaryPow(t, arch.Chips[0]), c.note, c.change), c.bound)
 			if o.Gap == "" || !strings.Contains(o.Gap, c.gap) || c.share != nil && c.share(o.Budgets[0]) < c.bound.MaxULP {
 				t.Errorf("%+v", o)
 			}
 		})
 	}
-}
-
-// lowHalfOf returns the note of the instruction that loads the low half of a constant.
-func lowHalfOf(r *compile.Routine, digits string) string {
-	for _, line := range r.Bodies[0].Lines {
-		if strings.HasPrefix(line.Note, digits) && strings.HasSuffix(line.Note, "low half") {
-			return line.Note
-		}
-	}
-	return digits + "..., low half"
 }
 
 func TestSpecialBasesAreProved(t *testing.T) {

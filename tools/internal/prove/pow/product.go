@@ -128,7 +128,7 @@ func (p *product) factor(n *flow.Node) factor {
 	case n.Op == ir.And && isY && kept >= 9 && operand<<kept == 0:
 		return p.less(n, 0, math.Ldexp(1, 9-kept), min(f.width, kept-8))
 	case n.Op == ir.IAdd && isY && operand != 0 && -operand < 1<<12:
-		// Each step down is 2^-24 to 2^-23 of y.
+		// Each step down is at least 2^-24 of y.
 		return p.less(n, float64(-operand)*0x1p-24, float64(-operand)*0x1p-23, 24)
 	case n.Op == ir.Mad && operand == words.Sign|one && p.factor(n.Args[2]).of == justY:
 		if isY {
@@ -160,14 +160,16 @@ func negated(of [maxShares]float64) [maxShares]float64 {
 	return of
 }
 
-// less returns the factor of a node that takes from least to most of y off it.
+// less returns the factor of a node that takes something off y: at least least times y, and at most most times y's binade.
 func (p *product) less(n *flow.Node, least, most float64, width int) factor {
 	i := slices.IndexFunc(p.shares, func(s share) bool { return s.node == n })
 	if i < 0 {
+		s, taken := p.survey(), most*affine.Binade(p.y.most)
 		lo, hi := p.shares[0].whole.Range()
-		low := p.shares[0].low.Size() * most
-		whole := p.space.Between(min(lo*least, lo*most), max(hi*least, hi*most)).Widen(referenceError * most * max(-lo, hi))
-		i, p.shares = len(p.shares), append(p.shares, share{n, whole, p.space.Between(-low, low)})
+		limit := affine.Up(taken * (p.x.most + s.AbsError))
+		whole := p.space.Between(max(min(lo*least, lo*most), -limit), min(max(hi*least, hi*most), limit))
+		low := min(most*p.shares[0].low.Size(), taken*s.AbsLow)
+		i, p.shares = len(p.shares), append(p.shares, share{n, whole.Widen(referenceError * limit), p.space.Between(-low, low)})
 	}
 	f := factor{justY, width}
 	if i >= maxShares {
