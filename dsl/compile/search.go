@@ -4,6 +4,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/ir/pass"
@@ -68,11 +69,13 @@ func (r *Routine) bestSeed(body *ir.Body, target float64) *pass.Attempt {
 	return best
 }
 
-// Two rows double the code, and Wormhole's instruction cache is small. So only a
-// short body is interleaved, and only if that saves a twentieth of its cycles.
+// Two rows share their constants and fill each other's waits, but nearly double the code. So they are
+// interleaved only if they fit Wormhole's instruction cache, and save a fiftieth of the cycles.
 const (
-	longestInterleaved = 64
-	leastGain          = 20
+	longestInterleaved = 128
+	leastGain          = 50
+	// leastWaste is the share of the cycles, one in so many, that must go to waits and constants for another style to be tried.
+	leastWaste = 20
 )
 
 // bestStyle runs the pipeline in each style that could pay.
@@ -89,10 +92,12 @@ func (r *Routine) bestStyle(body *ir.Body, seed uint64) *pass.Attempt {
 	if best.Excess > 0 {
 		return better(best, try(pass.Style{Rows: 1, Plain: true}))
 	}
-	if !r.Function && !best.Body.IR.HasLoop() && best.Instructions <= longestInterleaved && wasteful(best) {
+	secondRow := best.Useful / arch.RowsPerCall
+	if !r.Function && !best.Body.IR.HasLoop() && best.Instructions+secondRow <= longestInterleaved && wasteful(best) {
 		pair := try(pass.Style{Rows: 2, Setup: best.SetupResults > 0})
 		// Later seeds are tried only for a body that has missed its target, and then any gain counts.
-		if gain := best.Cycles - pair.Cycles; pair.Excess == 0 && (gain*leastGain >= best.Cycles || gain > 0 && seed > 0) {
+		fits := pair.Excess == 0 && pair.Instructions <= longestInterleaved
+		if gain := best.Cycles - pair.Cycles; fits && (gain*leastGain >= best.Cycles || gain > 0 && seed > 0) {
 			return pair
 		}
 	}
@@ -108,5 +113,5 @@ func better(a, b *pass.Attempt) *pass.Attempt {
 
 // wasteful reports whether enough cycles go to waits and constants for another style to pay.
 func wasteful(a *pass.Attempt) bool {
-	return a.Excess > 0 || (a.Cycles-a.Useful)*leastGain >= a.Cycles
+	return a.Excess > 0 || (a.Cycles-a.Useful)*leastWaste >= a.Cycles
 }
