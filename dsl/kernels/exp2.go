@@ -1,20 +1,17 @@
 package kernels
 
 import (
+	"math"
+
 	. "github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
 // Exp2 is tt-metal's exp2_tile.
 var Exp2 = Define(Kernel{
-	Name: "exp2",
-	Doc:  "2^x, exact at integers. Results below 2^-126 are zero.",
-	Body: func(x Float) Float {
-		if x.Target().Dst == BF16 {
-			return Exp2BF16(x)
-		}
-		return Exp2FP32(x)
-	},
+	Name:  "exp2",
+	Doc:   "2^x, exact at integers. Results below 2^-126 are zero.",
+	Body:  byFormat(Exp2FP32, Exp2BF16),
 	Entry: Symbol{Name: "calculate_exp2", Template: []TemplateParam{Approximation, FP32Dst.Or("false"), Iterations.Or("8")}},
 	Init:  Symbol{Name: "exp2_init", Template: []TemplateParam{Approximation, FP32Dst.Or("false")}},
 	Functions: []Function{
@@ -26,7 +23,7 @@ var Exp2 = Define(Kernel{
 		Reference: ulp.Exp2,
 		Accuracy: []Bound{
 			{Dst: FP32, MaxULP: 0.84, Exact: true},
-			{Dst: BF16, MaxULP: 0.53, Exact: true},
+			{Dst: BF16, MaxULP: 0.53, Exact: true, Monotonic: ulp.Rising},
 		},
 		Cycles: []CycleBudget{
 			{Dst: FP32, WormholeB0: 19.25, Blackhole: 18.25},
@@ -37,25 +34,34 @@ var Exp2 = Define(Kernel{
 	},
 })
 
-// 2^r on [-1/2, 1] in degree 9, within 0.03 ULP. Squaring a line saves a constant:
-//
-//	go run ./tools/fit -f 'exp2(x)' -on -0.5,1 -weight '0x1p23/binade(exp2(x))' -form '1+x*(c0+x*(c1+x*(c2+sq(c4+x*c5)*(c3+sq(sq(c4+x*c5))))))' -terms fp32,fp32,fp32,fp32,fp16,fp16 -start 0.69,0.24,0.027,0.184,0.375,0.0527
-var exp2OddCoefficients = []float64{0x1.62e43p-1, 0x1.ebfbdep-3, 0x1.b6e416p-6, 0x1.79102cp-3, 0x1.804p-2, 0x1.afp-5}
+// exp2Table declares (2^r - 1)/r, within 0.03 ULP of 2^r, in the form that exp2Slope evaluates. Squaring a line saves a constant.
+func exp2Table(name string, odd bool, start ...float64) *Table {
+	return Fit(Polynomial{
+		Name: name, Of: func(r float64) float64 { return math.Expm1(r*math.Ln2) / r }, On: Range{Lo: -0.5, Hi: 1},
+		Weight: func(r, _ float64) float64 { return r * ULPError(r, math.Exp2(r)) },
+		Form: func(r float64, c []float64) float64 {
+			square, factor := (c[4]+c[5]*r)*(c[4]+c[5]*r), r
+			if odd {
+				factor = square
+			}
+			return c[0] + r*(c[1]+r*(c[2]+square*(c[3]+square*factor)))
+		},
+		Start: start, Terms: shortTerms(6, 4, 5),
+	})
+}
 
-// The same in degree 8:
-//
-//	go run ./tools/fit -f 'exp2(x)' -on -0.5,1 -weight '0x1p23/binade(exp2(x))' -form '1+x*(c0+x*(c1+x*(c2+sq(c4+x*c5)*(c3+sq(c4+x*c5)*x))))' -terms fp32,fp32,fp32,fp32,fp16,fp16 -start 0.69,0.24,0.029,0.85,0.176,0.029
-var exp2EvenCoefficients = []float64{0x1.62e43p-1, 0x1.ebfbdep-3, 0x1.d874e2p-6, 0x1.b5044ep-1, 0x1.6ap-3, 0x1.d54p-6}
+// These give 2^r in degree 9 and in degree 8.
+var (
+	exp2Odd  = exp2Table("exp2_odd", true, 0.69, 0.24, 0.027, 0.184, 0.375, 0.0527)
+	exp2Even = exp2Table("exp2_even", false, 0.69, 0.24, 0.029, 0.85, 0.176, 0.029)
+)
 
 // Exp2FP32 returns 2^x for any x, as 2^n * 2^r with n = round(x) and r = x - n exact.
 //
 // The conversion saturates n at 127 either way, which does all the clamping. It
 // leaves r in [-1/2, 1) wherever the result is finite, and the polynomial covers
 // that. Beyond it the polynomial keeps growing, so the product overflows.
-//
-// Below -126.5 the scale is zero, and the polynomial falls as far as -Inf. The
-// integer absolute value makes that finite, lest the product be NaN. It would
-// do the same to a negative NaN, so every NaN has to be positive by then.
+// Below -126.5 the scale is zero, and the polynomial falls as far as -Inf.
 //
 // Error, in ULPs: 0.5 from the last step of the polynomial, 0.25 from the one
 // before, up to 0.15 from the others, and the fit's own. Scaling is exact.
@@ -63,18 +69,23 @@ func Exp2FP32(x Float) Float {
 	n := ToFloat(RoundInt8(x))
 	r := Sub(x, n)
 	p := Mad(exp2Slope(r), r, 1) // 2^r
-	finite := IAbs(p.Bits()).AsFloat()
+	finite := tameNegative(p)
 	scale := PowerOfTwo(n)
 	return Mul(finite, scale)
 }
 
+// tameNegative leaves a positive p as it is, and makes a negative one finite, so that its product with zero is not NaN.
+// It would do the same to a negative NaN, so every NaN has to be positive by then.
+func tameNegative(p Float) Float { return IAbs(p.Bits()).AsFloat() }
+
 // exp2Slope returns (2^r - 1)/r. Its product with r is -Inf for r = -Inf, and a positive NaN for any NaN.
 func exp2Slope(r Float) Float {
 	positiveNaN := r.Target().IEEESpecials()
-	c := exp2EvenCoefficients
+	table := exp2Even
 	if positiveNaN {
-		c = exp2OddCoefficients
+		table = exp2Odd
 	}
+	c := table.Coefficients(r)
 	line := Mad(r, c[5], c[4])
 	square := Mul(line, line)
 	factor := r
@@ -99,10 +110,12 @@ func PowerOfTwo(n Float) Float {
 // exp2Sign returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
 func exp2Sign(p Float) Float { return ISub(p.Bits(), AbsKeepNaN(p).Bits()).AsFloat() }
 
-// 2^(r + 1/2) plus half a bf16 ULP, on [-1/2, 1/2], within 0.02 ULP:
-//
-//	go run ./tools/fit -f 'exp2(x+0.5)+0x1p-8' -on -0.5,0.5 -weight 128 -terms fp16,fp16,fp16,fp16
-var exp2BF16Coefficients = []float64{0x1.6bp0, 0x1.f6p-1, 0x1.6p-2, 0x1.3dp-4}
+// 2^(r + 1/2) plus half a bf16 ULP, within 0.02 ULP.
+var exp2Mantissa = Fit(Polynomial{
+	Name: "exp2_bf16", Of: func(r float64) float64 { return math.Exp2(r+0.5) + 0x1p-8 }, On: Range{Lo: -0.5, Hi: 0.5},
+	Weight: func(_, _ float64) float64 { return 0x1p7 },
+	Degree: 3, Terms: map[int]Term{0: LoadFP16, 1: LoadFP16, 2: LoadFP16, 3: LoadFP16},
+})
 
 // Exp2BF16 returns 2^x rounded to bf16, for any fp32 x, as 2^n * 2^(x-n) with n = floor(x).
 //
@@ -125,7 +138,7 @@ func exp2BiasedBF16(t Float) Float {
 	}
 	field := RoundUint8(t) // n + 127
 	r := Sub(t, ToFloat(field))
-	p := Horner(r, exp2BF16Coefficients...) // 2^(x-n)
+	p := exp2Mantissa.At(r) // 2^(x-n)
 	scale := ShiftLeft(field, 23).AsFloat()
 	if positiveNaN {
 		return Head(Mul(p, scale), 8)
@@ -133,6 +146,7 @@ func exp2BiasedBF16(t Float) Float {
 	// The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
 	sign := exp2Sign(p)
 	y := Select(Not(Negative(sign)), Mul(p, scale), sign)
-	y = Mul(y, 1-0x1p-16) // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
+	// This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever changes a number's bf16.
+	y = Mul(y, 1-0x1p-22)
 	return Head(y, 8)
 }

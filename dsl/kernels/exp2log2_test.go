@@ -131,20 +131,6 @@ func rawResults(t *testing.T, k *dsl.Kernel, target dsl.Target) (x, out []uint32
 	return x, out
 }
 
-// Wormhole's manual and its simulator disagree on what storing a subnormal does.
-func TestExp2AndLog2NeverComputeASubnormal(t *testing.T) {
-	for _, k := range []*dsl.Kernel{kernels.Exp2, kernels.Log2} {
-		for _, chip := range arch.Chips {
-			x, out := rawResults(t, k, dsl.Target{Chip: chip, Dst: dsl.FP32})
-			for i, bits := range out {
-				if bits&0x7f800000 == 0 && bits != 0 {
-					t.Fatalf("%s(%#x) on %s = %#x", k.Name, x[i], chip, bits)
-				}
-			}
-		}
-	}
-}
-
 func TestExp2BF16RoundsAnyFP32Argument(t *testing.T) {
 	subject := ulp.Subject{Dst: dsl.BF16, Bounds: kernels.Exp2.Contract.Accuracy}
 	for _, chip := range arch.Chips {

@@ -1,7 +1,7 @@
 // Package kernels holds the built-in kernels, written on the public DSL alone.
 // The pieces that are useful on their own are exported for other kernels to call.
 //
-// Above each table of coefficients stands the command that prints it.
+// Each table of coefficients is declared beside its kernel, and sfpugen fit writes its numbers to FILE_fit.go.
 package kernels
 
 import (
@@ -13,9 +13,38 @@ import (
 //go:generate go run ../../tools/sfpugen gen -o ../../generated
 
 // Builtin lists the kernels. The name All is taken by the DSL, which the files here import with a dot.
-var Builtin = []*dsl.Kernel{BinaryPow, UnaryPower, UnaryPowerIterative, RPow, Exp2, Log2}
+var Builtin = []*dsl.Kernel{
+	BinaryPow, UnaryPower, UnaryPowerIterative, RPow,
+	Exp2, Exp, ScaledExp, Log2, Log, Log10, Sigmoid, Silu, Gelu, Softplus,
+}
 
 // Sources lets an installed command annotate headers with this package's variable names and comments.
 //
 //go:embed *.go
 var Sources embed.FS
+
+// byFormat is the body of a kernel that has one method for each Dst format.
+func byFormat(fp32, bf16 func(dsl.Float) dsl.Float) func(dsl.Float) dsl.Float {
+	return func(x dsl.Float) dsl.Float {
+		if x.Target().Dst == dsl.BF16 {
+			return bf16(x)
+		}
+		return fp32(x)
+	}
+}
+
+// accurateMode keeps a kernel away from the calls that ask for tt-metal's fast approximation.
+var accurateMode = map[string]any{"APPROXIMATION_MODE": false}
+
+// shortTerms loads the listed coefficients of a table in one instruction, and its others, up to count, in two.
+// Settling the formats here spares sfpugen fit its search, and keeps the cycles steady from one fit to the next.
+func shortTerms(count int, short ...int) map[int]dsl.Term {
+	terms := map[int]dsl.Term{}
+	for i := range count {
+		terms[i] = dsl.LoadFP32
+	}
+	for _, i := range short {
+		terms[i] = dsl.LoadFP16
+	}
+	return terms
+}

@@ -1,44 +1,36 @@
 package kernels
 
 import (
+	"math"
+
 	. "github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
-// Log2 is the base-2 logarithm. tt-metal has no header of its own for it.
+// Log2 is tt-metal's log_with_base_tile, as ttnn.log2 calls it.
 var Log2 = Define(Kernel{
-	Name: "log2",
-	Doc:  "log2(x), exact at powers of two. Zero and subnormals give -Inf, and negative numbers NaN.",
-	Body: func(x Float) Float {
-		if x.Target().Dst == BF16 {
-			return Log2BF16(x)
-		}
-		return Log2FP32(x)
-	},
-	MayUse: []Allowance{{WormholeB0: Programmable | Replay, Blackhole: Programmable | Replay}},
+	Name:     "log2",
+	Doc:      "log2(x), exact at powers of two. Zero and subnormals give -Inf, and negative numbers NaN.",
+	Body:     byFormat(Log2FP32, Log2BF16),
+	Replaces: logWithBase(math.Log2E, true),
+	MayUse:   []Allowance{{WormholeB0: L13 | L14 | Replay, Blackhole: L13 | L14 | Replay}},
 	Contract: Contract{
 		Reference: ulp.Log2,
 		Accuracy: []Bound{
 			{Dst: FP32, MaxULP: 0.95, Exact: true},
-			{Dst: BF16, MaxULP: 0.53, Exact: true},
+			{Dst: BF16, MaxULP: 0.53, Exact: true, Monotonic: ulp.Rising},
 		},
-		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 29, Blackhole: 28.5},
-			{Dst: BF16, WormholeB0: 16.75, Blackhole: 15.75},
-		},
+		Cycles: []CycleBudget{{Dst: FP32, WormholeB0: 30, Blackhole: 30}, {Dst: BF16, WormholeB0: 18, Blackhole: 16.75}},
 	},
 })
 
-const log2Infinity = 0x7f800000
-
 // u(f) = log2(1 + f)/f - 1. The weight makes the error of f*u(f) absolute, which
-// keeps it low at the ends, where the rounding errors peak:
-//
-//	go run ./tools/fit -f 'log1p(x)/ln2/x-1' -on 'sqrt(0.5)-1,sqrt(2)-1' -weight '0x1p25*x' -terms fp32,fp32,fp32,fp32,fp16,fp16,fp16,fp16,fp16,fp16
-var log2FP32Coefficients = []float64{
-	0x1.c551dap-2, -0x1.71546ap-1, 0x1.ec707ap-2, -0x1.715dcap-2, 0x1.278p-2,
-	-0x1.ea4p-3, 0x1.a2cp-3, -0x1.8a8p-3, 0x1.7f8p-3, -0x1.b94p-4,
-}
+// keeps it low at the ends, where the rounding errors peak.
+var log2Excess = Fit(Polynomial{
+	Name: "log2_fp32", Of: func(f float64) float64 { return math.Log1p(f)*math.Log2E/f - 1 }, On: logInterval,
+	Weight: func(f, _ float64) float64 { return 0x1p25 * f },
+	Degree: 9, Terms: shortTerms(10, 4, 5, 6, 7, 8, 9),
+})
 
 // Log2FP32 returns log2(x) for any x, as e + log2(1 + f) with x = 2^e * (1 + f)
 // and 1 + f between sqrt(1/2) and sqrt(2).
@@ -50,7 +42,7 @@ var log2FP32Coefficients = []float64{
 // 0.5 from adding e.
 func Log2FP32(x Float) Float {
 	e, f := Log2Reduce(x)
-	u := Horner(f, log2FP32Coefficients...)
+	u := log2Excess.At(f)
 	fraction := Mad(f, u, f) // log2(1 + f)
 	return Add(e, fraction)
 }
@@ -75,19 +67,34 @@ func Log2Reduce(x Float) (e, f Float) {
 	f = Sub(m, 1)
 	var top Float // 2^128 - (e + 127)/step
 	if signed {
-		top = IAdd(ShiftRightSigned(down, 23), log2Infinity).AsFloat()
+		top = IAdd(ShiftRightSigned(down, 23), infinityBits).AsFloat()
 	} else {
-		top = IAdd(ShiftRight(down, 23), log2Infinity-256).AsFloat()
+		top = IAdd(ShiftRight(down, 23), infinityBits-256).AsFloat()
 	}
 	top = Mad(x, -step, top) // changes nothing unless x is infinite or NaN
 	e = Mad(top, -step, 0x1p24-127)
 	return e, f
 }
 
-// log2(m) - m + 386 as c4 - v^2 * 2^-119, where v is a quartic in m:
-//
-//	go run ./tools/fit/log2bf16
-var log2BF16Coefficients = []float64{-0x1.8dcp-2, 0x1.6e84bcp15, -0x1.a97d5ap29, 0x1.d1dbecp58, 0x1.818p8}
+const (
+	logBF16Step   = 0x1p-119 // 1 / (2^15 spacings of the largest floats)
+	logBF16Origin = 385.5
+)
+
+// logBF16Polynomial declares log2(m) - m + 386 as logBF16Origin - v^2 * logBF16Step, where v is a quartic in m * 2^14.
+// Each logarithm has its own table, so that the fit can steer it past that one's near-ties.
+func logBF16Polynomial(name string) *Table {
+	return Fit(Polynomial{
+		Name: name, Of: func(wide float64) float64 { return wide*0x1p-14 - math.Log2(wide*0x1p-14) - 0.5 }, On: Range{Lo: 0x1p14, Hi: 0x1.fep14},
+		Form: func(wide float64, c []float64) float64 {
+			u := (c[0]*wide+c[1])*wide + c[2]
+			return (u*u + c[3]) * (u*u + c[3]) * logBF16Step
+		},
+		Start: []float64{-0.38843, 46914, -8.9232e8, 5.2451e17}, Terms: shortTerms(4, 0, 1),
+	})
+}
+
+var log2BF16Table = logBF16Polynomial("log2_bf16")
 
 // Log2BF16 returns log2(x) rounded to bf16, for any bf16 x.
 //
@@ -99,22 +106,28 @@ var log2BF16Coefficients = []float64{-0x1.8dcp-2, 0x1.6e84bcp15, -0x1.a97d5ap29,
 // 128 mantissas of bf16, and promises nothing between them.
 //
 // Error, in ULPs: 0.5 from rounding, and up to 0.03 where the fit tips a near-tie.
-func Log2BF16(x Float) Float {
-	const step = 0x1p-119 // 1 / (2^15 spacings of the largest floats)
-	c := log2BF16Coefficients
+func Log2BF16(x Float) Float { return scaledLog2BF16(x, 1, log2BF16Table) }
+
+// scaledLog2BF16 is Log2BF16 times a factor, which the last step takes in for nothing.
+func scaledLog2BF16(x Float, factor float64, table *Table) Float {
+	// With 14 bits its product with the origin is exact, so 1 still gives 0. That costs up to 0.01 ULP.
+	fraction, exponent := math.Frexp(factor)
+	factor = math.Ldexp(math.Round(fraction*0x1p14), exponent-14)
+	step := logBF16Step * factor
 	flushed := Mul(x, 1) // -0 and subnormals become +0
 	var top Float        // 2^128 - (e + 126 + m)/step
 	if x.Target().HasSignedShift() {
-		top = ISub(log2Infinity, ShiftRightSigned(flushed.Bits(), 8)).AsFloat()
+		top = ISub(infinityBits, ShiftRightSigned(flushed.Bits(), 8)).AsFloat()
 	} else {
 		// The same number: flipping the sign first makes a plain shift add 2^23.
-		top = ISub(log2Infinity+1<<23, ShiftRight(Neg(flushed).Bits(), 8)).AsFloat()
+		top = ISub(infinityBits+1<<23, ShiftRight(Neg(flushed).Bits(), 8)).AsFloat()
 	}
 	top = Mad(x, -step, top)        // changes nothing unless x is infinite or NaN
 	wide := WithExponent(x, 127+14) // m * 2^14
+	c := table.Coefficients(wide)
 	u := Horner(wide, c[2], c[1], c[0])
 	v := Mad(u, u, c[3])
 	sum := Mad(v, v, top)
-	y := Mad(sum, -step, c[4])
+	y := Mad(sum, -step, logBF16Origin*factor)
 	return Head(IAdd(y.Bits(), 0x8000).AsFloat(), 8) // rounds to nearest, and keeps NaN
 }

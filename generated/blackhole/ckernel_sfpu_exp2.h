@@ -47,7 +47,7 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en = false, int ITERATI
 inline void calculate_exp2() {
     if constexpr (is_fp32_dest_acc_en) {
         // 18.25 modelled cycles per row, 8 registers.
-        // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo.
+        // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo, tameNegative.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
             MOD_LOW_HALF = 10, MOD_TO_FP32 = 0, MOD_TO_INT8 = 3 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f31);  // 0.6931472, high half
@@ -169,7 +169,7 @@ inline void calculate_exp2() {
 // Keeps its arguments and the caller's v_if mask, and leaves room for 3 other live values.
 sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     // 27 modelled cycles per row, 5 registers.
-    // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo.
+    // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo, tameNegative.
     enum : uint32_t { MOD_BF16 = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_TO_FP32 = 0,
         MOD_TO_INT8 = 3 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;

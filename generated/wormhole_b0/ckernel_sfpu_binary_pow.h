@@ -213,8 +213,8 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2bfb);  // -0.9616086, low half
         TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc038);  // -2.88539, high half
         TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xaa3b);  // -2.88539, low half
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // 0.99998474, high half
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xff00);  // 0.99998474, low half
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // 0.99999976, high half
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // 0.99999976, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
             TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
@@ -299,8 +299,9 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_SUB_GE0);
             TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // y_5 = p_6 * scale
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y_6 = y_5 * 0.99998474
+            // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever changes a
+            // number's bf16.
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y_6 = y_5 * 0.99999976
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xffff);  // 0xffff0000
             TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // result_1 = y_6 & 0xffff0000
             TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // result = copySign(result_1, parity)
@@ -545,21 +546,22 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = t_5 - r_1
         TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2cf4);  // 0.07739258
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // p_4 = 0.07739258 * r + 0.34375
-        TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7f);  // 0.99998474, high half
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7f);  // 0.99999976, high half
         TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // 0.98046875
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // p_5 = p_4 * r + 0.98046875
         TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // 1.4179688
         // 2^(x-n)
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p_6 = p_5 * r + 1.4179688
-        TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xff00);  // 0.99998474, low half
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xfffc);  // 0.99999976, low half
         TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_FLOAT);  // sign_1 = absKeepNaN(p_6)
         // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
         TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB_GE0);  // sign = isub(p_6, sign_1); unless negative(sign)
         TTI_SFPSHFT(23, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(field, 23)
         TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y_5 = p_6 * scale
         TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-        // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-        TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y_6 = y_5 * 0.99998474
+        // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever changes a
+        // number's bf16.
+        TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y_6 = y_5 * 0.99999976
         TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xffff);  // 0xffff0000
         TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // result_1 = y_6 & 0xffff0000
         TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // result = copySign(result_1, parity)

@@ -31,14 +31,14 @@ inline void exp2_init() {
     if constexpr (is_fp32_dest_acc_en) {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f5a);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8227);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0.85354847
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x686c);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0.85315585
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3cec);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x3a71);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.02883646
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x06f1);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.028811904
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e75);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfdef);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0.24022649
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfded);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0.24022646
     }
 }
 
@@ -47,7 +47,7 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en = false, int ITERATI
 inline void calculate_exp2() {
     if constexpr (is_fp32_dest_acc_en) {
         // 19.25 modelled cycles per row, 8 registers.
-        // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo.
+        // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo, tameNegative.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_INTEGER = 0,
             MOD_LOW_HALF = 10, MOD_TO_FP32 = 0, MOD_TO_INT8 = 3 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f31);  // 0.6931472, high half
@@ -57,37 +57,37 @@ inline void calculate_exp2() {
             TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, MOD_TO_INT8);  // n_1 = roundInt8(x)
             TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // n = toFloat(n_1)
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3e35);  // 0.17675781
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x31a9);  // 0.17687988
             TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_INT8);  // ' n_1 = roundInt8(x)
             TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // ' n = toFloat(n_1)
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = x - n
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2755);  // 0.028640747
-            // line = r * 0.028640747 + 0.17675781
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2754);  // 0.028625488
+            // line = r * 0.028625488 + 0.17687988
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, 0);
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' r = x - n
             TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // square = line * line
-            // ' line = r * 0.028640747 + 0.17675781
+            // ' line = r * 0.028625488 + 0.17687988
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // 639
             // bits 14 to 22 hold n + 127
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' biased = n + 639
             TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' square = line * line
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + 639
-            // tail_1 = square * r + 0.85354847
+            // tail_1 = square * r + 0.85315585
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG6, 0);
             TTI_SFPSHFT(9, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(biased, 9)
-            // tail = tail_1 * square + 0.02883646
+            // tail = tail_1 * square + 0.028811904
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG6, 0);
-            // ' tail_1 = square * r + 0.85354847
+            // ' tail_1 = square * r + 0.85315585
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG7, 0);
-            // slope_1 = tail * r + 0.24022649
+            // slope_1 = tail * r + 0.24022646
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG6, 0);
-            // ' tail = tail_1 * square + 0.02883646
+            // ' tail = tail_1 * square + 0.028811904
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG3, 0);
             // slope = slope_1 * r + 0.6931472
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, 0);
-            // ' slope_1 = tail * r + 0.24022649
+            // ' slope_1 = tail * r + 0.24022646
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG3, 0);
             // A NaN takes the sign of its product, so an even degree makes it positive. Only -Inf is turned round.
             TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_FLOAT);  // p_1 = absKeepNaN(slope)
@@ -117,8 +117,8 @@ inline void calculate_exp2() {
         // From exp2.go: Exp2BF16, exp2BiasedBF16, exp2Sign.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
             MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);  // 0.99998474, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff00);  // 0.99998474, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);  // 0.99999976, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfffc);  // 0.99999976, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
@@ -168,9 +168,10 @@ inline void calculate_exp2() {
             TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_SUB_GE0);
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' y = p * scale
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y_5 = y * 0.99998474
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y_5 = y * 0.99998474
+            // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever changes a
+            // number's bf16.
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y_5 = y * 0.99999976
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y_5 = y * 0.99999976
             TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // ' result = y_5 & 0xffff0000
             TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // result = y_5 & 0xffff0000
             TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
@@ -193,27 +194,27 @@ inline void calculate_exp2() {
 // Keeps its arguments and the caller's v_if mask, and leaves room for 3 other live values.
 sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     // 28 modelled cycles per row, 5 registers.
-    // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo.
+    // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo, tameNegative.
     enum : uint32_t { MOD_BF16 = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_INTEGER = 0, MOD_LOW_HALF = 10,
         MOD_TO_FP32 = 0, MOD_TO_INT8 = 3 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
-    TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x2755);  // 0.028640747
+    TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x2754);  // 0.028625488
     TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_TO_INT8);  // n_1 = roundInt8(x)
     TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // n = toFloat(n_1)
     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // r = x - n
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3e35);  // 0.17675781
-    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // line = r * 0.028640747 + 0.17675781
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f5a);  // 0.85354847, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x31a9);  // 0.17687988
+    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // line = r * 0.028625488 + 0.17687988
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f5a);  // 0.85315585, high half
     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // square = line * line
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x8227);  // 0.85354847, low half
-    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // tail_1 = square * r + 0.85354847
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3cec);  // 0.02883646, high half
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x3a71);  // 0.02883646, low half
-    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // tail = tail_1 * square + 0.02883646
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x686c);  // 0.85315585, low half
+    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // tail_1 = square * r + 0.85315585
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3cec);  // 0.028811904, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x06f1);  // 0.028811904, low half
+    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // tail = tail_1 * square + 0.028811904
     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // r = x - n
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3e75);  // 0.24022649, high half
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xfdef);  // 0.24022649, low half
-    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // slope_1 = tail * r + 0.24022649
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3e75);  // 0.24022646, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xfded);  // 0.24022646, low half
+    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // slope_1 = tail * r + 0.24022646
     TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f31);  // 0.6931472, high half
     TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7218);  // 0.6931472, low half
     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // slope = slope_1 * r + 0.6931472
@@ -258,16 +259,17 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3dac);  // 1.4179688
     // 2^(x-n)
     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // p = p_2 * r + 1.4179688
-    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // 0.99998474, high half
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // 0.99999976, high half
     TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_FLOAT);  // sign_1 = absKeepNaN(p)
-    TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xff00);  // 0.99998474, low half
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // 0.99999976, low half
     TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale = shift(field, 23)
     // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
     TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_SUB_GE0);  // sign = isub(p, sign_1); unless negative(sign)
     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y = p * scale
     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-    // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // y_5 = y * 0.99998474
+    // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever changes a number's
+    // bf16.
+    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // y_5 = y * 0.99999976
     TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xffff);  // 0xffff0000
     TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // result = y_5 & 0xffff0000
     TTI_SFPPOPC(0, 0, 0, 0);  // the caller's lanes

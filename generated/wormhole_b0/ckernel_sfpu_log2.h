@@ -32,24 +32,18 @@ inline void log2_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8035);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x04f3);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0x803504f3
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0x803504f3
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff00);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0x7f7fff00
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b7f);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff81);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 1.6777089e+07
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0x7f7fff00
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4737);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x425e);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 46914.367
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xce54);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbead);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -8.923165e+08
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbaf8);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -8.9225574e+08
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x5ce8);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xedf6);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 5.245107e+17
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xeeac);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 5.2451694e+17
     }
 }
 
@@ -57,86 +51,88 @@ inline void log2_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_log2() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 29 modelled cycles per row, 8 registers.
+        // 30 modelled cycles per row, 8 registers.
         // From log2.go: Log2Reduce, Log2FP32.
         enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
             MOD_SUB = 6 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbeb8);  // -0.36070934, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaee5);  // -0.36070934, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b7f);  // 1.6777089e+07, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff81);  // 1.6777089e+07, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-            // -0 and subnormals become +0
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // flushed = x * 1
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x8b80);  // -4.9303807e-32
-            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
+            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
+            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG2, MOD_SUB);  // down = isub(0x803504f3, flushed)
-                TTI_SFPSETEXP(129, p_sfpu::LREG2, p_sfpu::LREG5, MOD_IMM);  // m_1 = withExponent(down, 129)
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' flushed = x * 1
-                TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);  // top_1 = shift(down, -23)
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x31fe);  // 0.18725586
-                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG5, MOD_SUB);  // m = isub(0x803504f3, m_1)
-                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG2, MOD_ADD);  // top = iadd(top_1, 0x7f7fff00)
-                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_SUB);  // ' down = isub(0x803504f3, flushed)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // f = m - 1
+                // -0 and subnormals become +0
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // flushed = x * 1
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' flushed = x * 1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xaee5);  // -0.10772705
+                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG4, MOD_SUB);  // ' down = isub(0x803504f3, flushed)
+                TTI_SFPSETEXP(129, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // ' m_1 = withExponent(down, 129)
+                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG3, MOD_SUB);  // down = isub(0x803504f3, flushed)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x8b80);  // -4.9303807e-32
+                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG6, MOD_SUB);  // ' m = isub(0x803504f3, m_1)
+                TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // ' top_1 = shift(down, -23)
+                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG4, MOD_ADD);  // ' top = iadd(top_1, 0x7f7fff00)
                 // changes nothing unless x is infinite or NaN
-                // top_3 = x * -4.9303807e-32 + top
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-                TTI_SFPSETEXP(129, p_sfpu::LREG6, p_sfpu::LREG2, MOD_IMM);  // ' m_1 = withExponent(down, 129)
-                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG2, MOD_SUB);  // ' m = isub(0x803504f3, m_1)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' f = m - 1
-                TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // ' top_1 = shift(down, -23)
-                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG6, MOD_ADD);  // ' top = iadd(top_1, 0x7f7fff00)
                 // ' top_3 = x * -4.9303807e-32 + top
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+                TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // m_1 = withExponent(down, 129)
+                TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // top_1 = shift(down, -23)
+                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_ADD);  // top = iadd(top_1, 0x7f7fff00)
+                // top_3 = x * -4.9303807e-32 + top
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG4, MOD_SUB);  // m = isub(0x803504f3, m_1)
             } else {
                 lltt::replay(0, 16);
             }
-            // e = top_3 * -4.9303807e-32 + 1.6777089e+07
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xaee5);  // -0.10772705
             // ' e = top_3 * -4.9303807e-32 + 1.6777089e+07
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG3, 0);
-            // ' u_1 = -0.10772705 * f + 0.18725586
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG1, 0);
+            // e = top_3 * -4.9303807e-32 + 1.6777089e+07
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG2, 0);
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // ' f = m - 1
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // f = m - 1
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x31fe);  // 0.18725586
             // u_1 = -0.10772705 * f + 0.18725586
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb22a);  // -0.19262695
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' u_2 = u_1 * f - 0.19262695
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_2 = u_1 * f - 0.19262695
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x328b);  // 0.20446777
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_3 = u_2 * f + 0.20446777
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' u_3 = u_2 * f + 0.20446777
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            // ' u_1 = -0.10772705 * f + 0.18725586
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb22a);  // -0.19262695
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // u_2 = u_1 * f - 0.19262695
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ' u_2 = u_1 * f - 0.19262695
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x328b);  // 0.20446777
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ' u_3 = u_2 * f + 0.20446777
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // u_3 = u_2 * f + 0.20446777
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb3a9);  // -0.23937988
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' u_4 = u_3 * f - 0.23937988
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_4 = u_3 * f - 0.23937988
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_4 = u_3 * f - 0.23937988
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' u_4 = u_3 * f - 0.23937988
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x349e);  // 0.28857422
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' u_5 = u_4 * f + 0.28857422
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_5 = u_4 * f + 0.28857422
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_5 = u_4 * f + 0.28857422
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' u_5 = u_4 * f + 0.28857422
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbeb8);  // -0.3607093, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaee4);  // -0.3607093, low half
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_6 = u_5 * f - 0.3607093
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' u_6 = u_5 * f - 0.3607093
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3ef6);  // 0.4808978, high half
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // u_6 = u_5 * f - 0.36070934
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // ' u_6 = u_5 * f - 0.36070934
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x383d);  // 0.4808978, low half
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' u_7 = u_6 * f + 0.4808978
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_7 = u_6 * f + 0.4808978
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_7 = u_6 * f + 0.4808978
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' u_7 = u_6 * f + 0.4808978
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf38);  // -0.72134715, high half
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa35);  // -0.72134715, low half
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_8 = u_7 * f - 0.72134715
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' u_8 = u_7 * f - 0.72134715
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_8 = u_7 * f - 0.72134715
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' u_8 = u_7 * f - 0.72134715
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3ee2);  // 0.44269505, high half
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8ed);  // 0.44269505, low half
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u = u_8 * f + 0.44269505
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' u = u_8 * f + 0.44269505
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u = u_8 * f + 0.44269505
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' u = u_8 * f + 0.44269505
             // log2(1 + f)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // fraction = f * u + f
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' fraction = f * u + f
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result = e + fraction
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' result = e + fraction
-            TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // fraction = f * u + f
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' fraction = f * u + f
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // result = e + fraction
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' result = e + fraction
+            TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
+                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
             }
         }
         // Callers expect the Dst counter to end past the last row.
@@ -148,65 +144,67 @@ inline void calculate_log2() {
             TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
         }
     } else {
-        // 16.75 modelled cycles per row, 8 registers.
-        // From log2.go: Log2BF16.
+        // 17.62 modelled cycles per row, 8 registers.
+        // From log2.go: scaledLog2BF16.
         enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_NEGATE = 1,
             MOD_SUB = 6, MOD_UINT16 = 2 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8000);  // 0x80000000
         TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x8400);  // -1.5046328e-36
         TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb637);  // -0.38842773
-        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5e06);  // 385.5
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
+            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
             // m * 2^14
-            TTI_SFPSETEXP(141, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // ' wide = withExponent(x, 141)
+            TTI_SFPSETEXP(141, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // wide = withExponent(x, 141)
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x79ba);  // 46912
+            // u_1 = -0.38842773 * wide + 46912
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, 0);
             // -0 and subnormals become +0
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' flushed = x * 1
-            // ' u_1 = -0.38842773 * wide + 46914.367
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG7, 0);
-            TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_NEGATE);  // ' top_1 = neg(flushed)
-            // ' u = u_1 * wide - 8.923165e+08
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
-            TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // ' top_2 = shift(top_1, -8)
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // flushed = x * 1
+            // u = u_1 * wide - 8.9225574e+08
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+            TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG6, MOD_NEGATE);  // top_1 = neg(flushed)
+            TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // top_2 = shift(top_1, -8)
             // The same number: flipping the sign first makes a plain shift add 2^23.
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // ' top = isub(0x80000000, top_2)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG5, 0);  // ' v = u * u + 5.245107e+17
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // top = isub(0x80000000, top_2)
             // changes nothing unless x is infinite or NaN
-            // ' top_4 = x * -1.5046328e-36 + top
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+            // top_4 = x * -1.5046328e-36 + top
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // v = u * u + 5.2451694e+17
+            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' sum = v * v + top_4
-                TTI_SFPSETEXP(141, p_sfpu::LREG6, p_sfpu::LREG5, MOD_IMM);  // wide = withExponent(x, 141)
-                // u_1 = -0.38842773 * wide + 46914.367
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG7, 0);
-                // ' y = sum * -1.5046328e-36 + 385.5
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, 0);
-                // u = u_1 * wide - 8.923165e+08
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
-                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // flushed = x * 1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG5, 0);  // v = u * u + 5.245107e+17
-                TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG7, MOD_NEGATE);  // top_1 = neg(flushed)
-                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG7, MOD_IMM);  // top_2 = shift(top_1, -8)
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_SUB);  // top = isub(0x80000000, top_2)
-                // top_4 = x * -1.5046328e-36 + top
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' flushed = x * 1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // sum = v * v + top_4
+                TTI_SFPSETEXP(141, p_sfpu::LREG6, p_sfpu::LREG4, MOD_IMM);  // ' wide = withExponent(x, 141)
+                TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG7, MOD_NEGATE);  // ' top_1 = neg(flushed)
+                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG7, MOD_IMM);  // ' top_2 = shift(top_1, -8)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_SUB);  // ' top = isub(0x80000000, top_2)
+                // ' u_1 = -0.38842773 * wide + 46912
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                // ' top_4 = x * -1.5046328e-36 + top
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xffff);  // 0xffff0000
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // sum = v * v + top_4
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_UINT16, 0x8000);  // 0x8000
-                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADD);  // ' result_1 = iadd(y, 0x8000)
+                // ' u = u_1 * wide - 8.9225574e+08
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5e06);  // 385.5
+                // ' v = u * u + 5.2451694e+17
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG4, 0);
                 // y = sum * -1.5046328e-36 + 385.5
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' sum = v * v + top_4
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_UINT16, 0x8000);  // 0x8000
+                // ' y = sum * -1.5046328e-36 + 385.5
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xffff);  // 0xffff0000
             } else {
                 lltt::replay(0, 16);
             }
+            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADD);  // ' result_1 = iadd(y, 0x8000)
             // rounds to nearest, and keeps NaN
-            TTI_SFPAND(0, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' result = result_1 & 0xffff0000
-            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_ADD);  // result_1 = iadd(y, 0x8000)
-            TTI_SFPAND(0, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // result = result_1 & 0xffff0000
-            TT_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
+            TTI_SFPAND(0, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // ' result = result_1 & 0xffff0000
+            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ADD);  // result_1 = iadd(y, 0x8000)
+            TTI_SFPAND(0, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // result = result_1 & 0xffff0000
+            TT_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TT_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
             }

@@ -39,8 +39,8 @@ inline void rpow_init() {
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff00);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0.99998474
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfffc);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0.99999976
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);
         TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 126.5
     }
@@ -640,8 +640,9 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                 } else {
                     lltt::replay(0, 16);
                 }
-                // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-                // y_6 = y_5 * 0.99998474
+                // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever
+                // changes a number's bf16.
+                // y_6 = y_5 * 0.99999976
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xffff);  // 0xffff0000
                 TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // result = y_6 & 0xffff0000
@@ -766,8 +767,9 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_SUB_GE0);
             TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // y_5 = p_6 * scale
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y_6 = y_5 * 0.99998474
+            // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever changes a
+            // number's bf16.
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y_6 = y_5 * 0.99999976
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xffff);  // 0xffff0000
             TTI_SFPAND(0, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // result_1 = y_6 & 0xffff0000
             TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // result = copySign(result_1, parity)

@@ -1128,13 +1128,14 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_SUB_GE0);
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y_5 = p * scale
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // 0.99998474, high half
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xff00);  // 0.99998474, low half
-                // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-                // ' y_6 = y_5 * 0.99998474
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // 0.99999976, high half
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // 0.99999976, low half
+                // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever
+                // changes a number's bf16.
+                // ' y_6 = y_5 * 0.99999976
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y_6 = y_5 * 0.99998474
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y_6 = y_5 * 0.99999976
                 TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
                 TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_odd_1 >> 16);  // odd
                 TTI_SFPAND(0, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // sign_3 = odd & x
@@ -1300,7 +1301,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             // 2^(x-n)
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // p = p_2 * r + 1.4179688
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // ' p_2 = p_1 * r + 0.98046875
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7f);  // 0.99998474, high half
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7f);  // 0.99999976, high half
             TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_FLOAT);  // sign_1 = absKeepNaN(p)
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);  // ' p = p_2 * r + 1.4179688
             // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
@@ -1308,15 +1309,16 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // y_5 = p * scale
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             TTI_SFPABS(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_FLOAT);  // ' sign_1 = absKeepNaN(p)
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xff00);  // 0.99998474, low half
-            // leaks ones into a NaN, lest it truncate to infinity; -0 becomes +0
-            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y_6 = y_5 * 0.99998474
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xfffc);  // 0.99999976, low half
+            // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever changes a
+            // number's bf16.
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y_6 = y_5 * 0.99999976
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xffff);  // 0xffff0000
             // ' sign = isub(p, sign_1); unless negative(sign)
             TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_SUB_GE0);
             TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y_5 = p * scale
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' y_6 = y_5 * 0.99998474
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' y_6 = y_5 * 0.99999976
             TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // result = y_6 & 0xffff0000
             TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // ' result = y_6 & 0xffff0000
             TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result

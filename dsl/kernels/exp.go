@@ -1,0 +1,118 @@
+package kernels
+
+import (
+	"math"
+
+	. "github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+)
+
+// Exp is tt-metal's exp_tile, in accurate mode.
+var Exp = Define(Kernel{
+	Name:     "exp",
+	Doc:      "e^x. Results below 2^-126 are zero.",
+	Body:     byFormat(ExpFP32, ExpBF16),
+	Replaces: Op{Function: "calculate_exponential", When: map[string]any{"APPROXIMATION_MODE": false, "SCALE_EN": false}},
+	MayUse:   expState,
+	Contract: Contract{
+		Reference: ulp.Exp,
+		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.87, Exact: true}, {Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising}},
+	},
+})
+
+// ScaledExp is exp_tile with a scale, in accurate mode.
+var ScaledExp = Define(Kernel{
+	Name: "exp_scaled",
+	Doc:  "e^(x * scale), without rounding the product. Results below 2^-126 are zero.",
+	Body: func(x Float, scale Scalar) Float {
+		if x.Target().Dst == BF16 {
+			return ExpBF16(Mul(x, scale.Float()))
+		}
+		return scaledExpFP32(x, scale)
+	},
+	Replaces: Op{
+		Function: "calculate_exponential", When: map[string]any{"APPROXIMATION_MODE": false, "SCALE_EN": true},
+		Scalars: []Argument{{Name: "exp_base_scale_factor", BF16: true}},
+	},
+	MayUse: expState,
+	Contract: Contract{
+		Reference: ulp.ScaledExp,
+		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1}, {Dst: BF16, MaxULP: 0.55}},
+	},
+})
+
+// Upstream's fp32 exponential reads no programmable constant, so its callers may be keeping their own there.
+var expState = []Allowance{{Dst: BF16, WormholeB0: L12 | L13 | Replay, Blackhole: L12 | L13 | Replay}}
+
+// e^r = 1 + r*slope(r), within 0.003 ULP at the ends. Rounding errors peak there, and leave no room for a lower degree.
+var expSlope = Fit(Polynomial{
+	Name: "exp_fp32", Of: func(r float64) float64 { return math.Expm1(r) / r }, On: Range{Lo: -0.3466, Hi: 0.3466},
+	Weight: func(r, _ float64) float64 { return r * ULPError(r, math.Exp(r)) * math.Pow(r/0.3466, 2) },
+	Degree: 6, Terms: map[int]Term{0: Pinned(1), 1: Pinned(0.5), 2: LoadFP32, 3: LoadFP32, 4: LoadFP16, 5: LoadFP16, 6: LoadFP16},
+})
+
+// ExpFP32 returns e^x for any x, as 2^n * e^r with n = round(x / ln 2) and r = x - n*ln(2).
+//
+// Error, in ULPs: 0.5 from the last step of the polynomial, 0.17 from the one before, 0.03 from
+// the others, and 0.18 from rounding r. No input has all of them in full.
+func ExpFP32(x Float) Float {
+	n := expExponent(x)
+	return expOfParts(n, Mad(n, -ln2Low, Mad(n, -ln2High, x)))
+}
+
+// expExponent saturates at 32767 either way. From there on the remainder grows, as far as infinity.
+func expExponent(x Float) Float { return ToFloat(RoundInt16(Mul(x, math.Log2E))) }
+
+// expOfParts returns 2^n * e^r.
+//
+// Finite results need an n of 128, for which there is no power of two. So the scale stops at 2^127, and
+// the polynomial is multiplied by one more than what is left of n. That doubles it for 128, and makes
+// the product overflow beyond. From -127 down the scale is zero.
+func expOfParts(n, r Float) Float {
+	p := Mad(expSlope.At(r), r, 1)
+	limited := ToFloat(RoundInt8(n))
+	rest, scale := Sub(n, limited), PowerOfTwo(limited)
+	if r.Target().IEEESpecials() {
+		p = tameNegative(p)
+		return Mul(Mad(p, rest, p), scale)
+	}
+	// Here a NaN has x's sign. So has the factor, which makes their product positive, and still turns r = -Inf into -Inf.
+	return Mul(tameNegative(Mul(AbsKeepNaN(p), Add(rest, 1))), scale)
+}
+
+// scaledExpFP32 is ExpFP32 of x*scale. Rounding that product would cost up to 64 ULP, so what it loses is added to r.
+//
+// Error: as for ExpFP32, and 0.03 ULP from one more small rounding in r.
+func scaledExpFP32(x Float, scale Scalar) Float {
+	t := Mul(x, scale.Float())
+	var excess Float // t - x*scale
+	if Branch("bf16 scale", All(scale.And(0xffff).Eq(0), scale.And(signBit-1).Less(bitsOf(0x1p100)))) {
+		excess = shortProductExcess(x, scale.And(0xffff0000), t)
+	} else {
+		excess = productExcess(x, scale, t)
+	}
+	excess = Select(Not(ILess(Exponent(t), 7)), 0, excess) // it may be NaN where t is out of range
+	n := expExponent(t)
+	return expOfParts(n, Sub(Mad(n, -ln2High, t), Mad(n, ln2Low, excess)))
+}
+
+// shortProductExcess returns product - x*s exactly (Dekker), where product is near x*s and s has at most 12 bits.
+func shortProductExcess(x Float, s Scalar, product Float) Float {
+	high, low := Split(x)
+	minusS := s.Xor(signBit).Float()
+	return Mad(low, minusS, Mad(high, minusS, product))
+}
+
+// productExcess is shortProductExcess for any s, and right to 10 bits.
+func productExcess(x Float, s Scalar, product Float) Float {
+	// x takes over the exponent of s, so that a lower half underflows only where the product is negligible.
+	x = Mul(x, s.And(infinityBits).Float())
+	mantissa := s.And(^uint32(infinityBits)).Or(bitsOf(1))
+	head := mantissa.And(0xfffff000)
+	return Mad(x, Sub(head.Float(), mantissa.Float()), shortProductExcess(x, head, product))
+}
+
+// ExpBF16 returns e^x rounded to bf16, for any fp32 x, as Exp2BF16 of x * log2(e).
+//
+// Error, in ULPs: 0.5 from rounding, 0.02 from the fit, and 0.002 from rounding the product.
+func ExpBF16(x Float) Float { return exp2BiasedBF16(Mad(x, math.Log2E, exp2Bias)) }
