@@ -28,7 +28,7 @@ const wholeOrigin = 0x1.8p23
 // field if origin is wholeOrigin plus a bias.
 func splitExponent[O FloatOperand](a Float, b float64, origin O) (n, field Float) {
 	field = Mad(a, b, origin)
-	return Sub(field, origin), field
+	return Mad(origin, -1, field), field // Sub would load the origin's negative as well
 }
 
 // powerOfField returns the power of two whose exponent field is in the low bits of field. The bit above them gives the sign.

@@ -17,6 +17,7 @@ var Exp = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Exp,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.87, Exact: true}, {Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 31, Blackhole: 29}, {Dst: BF16, WormholeB0: 19, Blackhole: 16.5}},
 	},
 })
 
@@ -38,6 +39,10 @@ var ScaledExp = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.ScaledExp,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1}, {Dst: BF16, MaxULP: 0.55}},
+		Cycles: []CycleBudget{
+			{Dst: FP32, At: []float64{0.125}, WormholeB0: 43.5, Blackhole: 41},
+			{Dst: BF16, At: []float64{0.125}, WormholeB0: 21, Blackhole: 18.25},
+		},
 	},
 })
 

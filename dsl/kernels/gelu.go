@@ -17,6 +17,7 @@ var Gelu = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Gelu,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 4}, {Dst: BF16, MaxULP: 0.7}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 74.25, Blackhole: 73.25}, {Dst: BF16, WormholeB0: 33, Blackhole: 33}},
 	},
 })
 

@@ -17,6 +17,7 @@ var Log = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Log,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.95, Exact: true}, {Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 30, Blackhole: 29.25}, {Dst: BF16, WormholeB0: 17.25, Blackhole: 16.25}},
 	},
 })
 
@@ -30,6 +31,7 @@ var Log10 = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Log10,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1.5, Exact: true}, {Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 32, Blackhole: 31.5}, {Dst: BF16, WormholeB0: 17.25, Blackhole: 16.25}},
 	},
 })
 

@@ -20,6 +20,7 @@ var Sigmoid = Define(Kernel{
 			{Dst: FP32, MaxULP: 2.5, Exact: true},
 			{Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising},
 		},
+		Cycles: []CycleBudget{{Dst: FP32, WormholeB0: 37.5, Blackhole: 34.25}, {Dst: BF16, WormholeB0: 24.75, Blackhole: 22.25}},
 	},
 })
 

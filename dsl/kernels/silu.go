@@ -17,6 +17,7 @@ var Silu = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Silu,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 2.5}, {Dst: BF16, MaxULP: 0.55}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 40.5, Blackhole: 38}, {Dst: BF16, WormholeB0: 28.75, Blackhole: 25.75}},
 	},
 })
 

@@ -14,7 +14,6 @@ var Softplus = Define(Kernel{
 		"its reciprocal, which is not read, and the threshold. Results below 2^-126 are zero.",
 	Body:   softplus,
 	NoInit: true,
-	MayUse: []Allowance{{WormholeB0: Replay, Blackhole: Replay}},
 	Contract: Contract{
 		Reference: ulp.SoftplusOfScalars,
 		Accuracy: []Bound{
@@ -22,6 +21,10 @@ var Softplus = Define(Kernel{
 			{Dst: BF16, Y: ulp.At(1), Z: ulp.At(1), U: ulp.At(20), MaxULP: 0.6},
 			{Dst: FP32, Y: Range{Lo: -0x1p100, Hi: 0x1p100}, MaxULP: 6},
 			{Dst: BF16, Y: Range{Lo: -0x1p100, Hi: 0x1p100}, MaxULP: 0.7},
+		},
+		Cycles: []CycleBudget{
+			{Dst: FP32, At: []float64{1}, With: []float64{1, 20}, WormholeB0: 44.25, Blackhole: 44.25},
+			{Dst: BF16, At: []float64{1}, With: []float64{1, 20}, WormholeB0: 28, Blackhole: 28},
 		},
 	},
 })

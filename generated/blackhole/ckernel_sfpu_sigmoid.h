@@ -48,8 +48,8 @@ inline void calculate_sigmoid() {
         // 34 modelled cycles per row, 8 registers.
         // From decay.go: splitExponent, reduceByLn2, powerOfField.
         // From sigmoid.go: sigmoidFP32, unitStep.
-        // From rectifier.go: classify.
         // From reciprocal.go: closeRecip, fineRecip.
+        // From rectifier.go: classify.
         enum : uint32_t { MOD_ADD_LT0 = 0, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
             MOD_LOW_HALF = 10, MOD_NEG_AB = 1, MOD_NEG_AB_C = 3, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);  // 0.00021219444, high half
@@ -61,8 +61,9 @@ inline void calculate_sigmoid() {
             // ' field = x * 1.4423828 + 1.2583039e+07
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb98c);  // -0.6933594
+            // Sub would load the origin's negative as well
             // ' n = field - 1.2583039e+07
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG12, p_sfpu::LREG3, p_sfpu::LREG5, MOD_NEG_AB);
+            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);
             TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
@@ -73,7 +74,7 @@ inline void calculate_sigmoid() {
                 // ' r = n * 0.00021219444 + r_1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 // n = field - 1.2583039e+07
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG12, p_sfpu::LREG2, p_sfpu::LREG5, MOD_NEG_AB);
+                TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG5, 0);
                 TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale = shift(field, 23)
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x160c);  // 0.0014762878
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // r_1 = n * -0.6933594 + x

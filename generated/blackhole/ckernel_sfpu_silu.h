@@ -45,133 +45,129 @@ inline void silu_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_silu() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 40.5 modelled cycles per row, 8 registers.
+        // 37.5 modelled cycles per row, 8 registers.
         // From decay.go: splitExponent, reduceByLn2, powerOfField.
         // From silu.go: siluFP32, siluEdges.
         // From reciprocal.go: closeRecip, fineRecip.
         enum : uint32_t { MOD_ADD_LT0 = 0, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
             MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NEG_AB = 1, MOD_NEG_AB_C = 3 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3d2a);  // 0.041665476, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa96b);  // 0.041665476, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);  // 0.00021219444, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);  // 0.00021219444, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x395e);  // 0.00021219444, high half
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x8083);  // 0.00021219444, low half
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3dc5);  // 1.4423828
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb98c);  // -0.6933594
+            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3dc5);  // 1.4423828
                 // ' field = x * 1.4423828 - 1.2583263e+07
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -0.6933594
-                // ' n = field + 1.2583263e+07
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG12, p_sfpu::LREG4, p_sfpu::LREG6, MOD_NEG_AB);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15bf);  // 0.0014028549
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG5, 0);
+                // field = x * 1.4423828 - 1.2583263e+07
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG1, 0);
+                TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM_VC);  // ' minusScale = shift(field, 23)
+                // Sub would load the origin's negative as well
+                // n = field - -1.2583263e+07
+                TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);
+                // ' n = field - -1.2583263e+07
+                TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r_1 = n * -0.6933594 + x
                 // ' r_1 = n * -0.6933594 + x
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa04a);  // -0.008377075
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                // r = n * 0.00021219444 + r_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04a);  // -0.008377075
+                TTI_SFPSHFT(23, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // minusScale = shift(field, 23)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15bf);  // 0.0014028549
                 // ' r = n * 0.00021219444 + r_1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe2a);  // -0.1666644, high half
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // minusD_2 = 0.0014028549 * r - 0.008377075
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, 0);
                 // ' minusD_2 = 0.0014028549 * r - 0.008377075
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // ' minusScale = shift(field, 23)
-                // ' minusD_3 = minusD_2 * r + 0.041665476
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa13);  // -0.1666644, low half
-                // ' minusD_4 = minusD_3 * r - 0.1666644
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-                // ' minusD_5 = minusD_4 * r + 0.5
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // 0.041665476, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa96b);  // 0.041665476, low half
             } else {
                 lltt::replay(0, 16);
             }
-            // ' minusD_1 = r * minusScale
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
-            // ' minusD_6 = minusD_5 * r - 1
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xaf80);  // -2.3283064e-10
-            // ' minusD_7 = minusD_1 * minusD_6 - 2.3283064e-10
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            // field = x * 1.4423828 - 1.2583263e+07
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG3, 0);
-            // ' minusD = minusD_7 + minusScale
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            // n = field + 1.2583263e+07
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG12, p_sfpu::LREG3, p_sfpu::LREG4, MOD_NEG_AB);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -0.6933594
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // r_1 = n * -0.6933594 + x
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xa04a);  // -0.008377075
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // r = n * 0.00021219444 + r_1
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x15bf);  // 0.0014028549
-            // minusD_2 = 0.0014028549 * r - 0.008377075
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f00);  // 0.5
+            // ' minusD_3 = minusD_2 * r + 0.041665476
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             // minusD_3 = minusD_2 * r + 0.041665476
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-            TTI_SFPARECIP(0, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // ' guess_1 = approxRecip(minusD)
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe2a);  // -0.1666644, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa13);  // -0.1666644, low half
             // minusD_4 = minusD_3 * r - 0.1666644
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            // ' guess_3 = minusD * -guess_1 + 1
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LCONST_1, p_sfpu::LREG6, MOD_NEG_AB);
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // minusD_5 = minusD_4 * r + 0.5
-            TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // minusScale = shift(field, 23)
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // minusD_1 = r * minusScale
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            // ' minusD_4 = minusD_3 * r - 0.1666644
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
+            // ' minusD_5 = minusD_4 * r + 0.5
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // minusD_5 = minusD_4 * r + 0.5
+            // ' minusD_6 = minusD_5 * r - 1
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
+            // ' minusD_1 = r * minusScale
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xaf80);  // -2.3283064e-10
+            // ' minusD_7 = minusD_1 * minusD_6 - 2.3283064e-10
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // minusD_1 = r * minusScale
             // minusD_6 = minusD_5 * r - 1
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xaf80);  // -2.3283064e-10
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);
+            // ' minusD = minusD_7 + minusScale
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
             // minusD_7 = minusD_1 * minusD_6 - 2.3283064e-10
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPARECIP(0, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // ' guess_1 = approxRecip(minusD)
+            // minusD = minusD_7 + minusScale
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            // ' guess_3 = minusD * -guess_1 + 1
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_NEG_AB);
+            TTI_SFPARECIP(0, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // guess_1 = approxRecip(minusD)
+            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
+            // guess_3 = minusD * -guess_1 + 1
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG7, MOD_NEG_AB);
             // Newton's step again, in the form that needs no 2
             // ' guess_4 = guess_3 * -guess_1 - guess_1
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG4, MOD_NEG_AB_C);
-            // minusD = minusD_7 + minusScale
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xc200);  // -32
-            TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' near_1 = x * guess_4
-            // ' miss = minusD * guess_4 + 1
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
-            TTI_SFPARECIP(0, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // guess_1 = approxRecip(minusD)
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' near_2 = near_1 * miss
-            // guess_3 = minusD * -guess_1 + 1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LCONST_1, p_sfpu::LREG6, MOD_NEG_AB);
-            // ' near_3 = x * guess_4 + near_2
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_NEG_AB_C);
             // guess_4 = guess_3 * -guess_1 - guess_1
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG4, MOD_NEG_AB_C);
-            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // near_1 = x * guess_4
-            TTI_SFPMULI(0x2f80, p_sfpu::LREG2, 0);  // ' near = near_3 * 2.3283064e-10
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, MOD_NEG_AB_C);
+            // ' miss = minusD * guess_4 + 1
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' near_1 = x * guess_4
+            TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' near_2 = near_1 * miss
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // near_1 = x * guess_4
             // miss = minusD * guess_4 + 1
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // ' result_1 = x - 32
-            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // near_2 = near_1 * miss
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd48);  // -0x42b80000
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // near_3 = x * guess_4 + near_2
-            TTI_SFPABS(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_FLOAT);  // ' result_3 = absKeepNaN(x)
-            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_LT0);  // ' where negative(result_1)
-            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' y = copySign(0, x)
-            // ' result_4 = isub(result_3, 0x42b80000); where result_3 < 0x42b80000
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADD_LT0);
-            // A NaN passes both tests or fails the first, and either way gives NaN.
-            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // ' y_5 = copySign(near, y)
-            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc200);  // -32
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // result_1 = x - 32
+            // ' near_3 = x * guess_4 + near_2
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // near_2 = near_1 * miss
+            TTI_SFPMULI(0x2f80, p_sfpu::LREG2, 0);  // ' near = near_3 * 2.3283064e-10
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // near_3 = x * guess_4 + near_2
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xc200);  // -32
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbd48);  // -0x42b80000
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ' result_1 = x - 32
             TTI_SFPMULI(0x2f80, p_sfpu::LREG1, 0);  // near = near_3 * 2.3283064e-10
-            TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_FLOAT);  // result_3 = absKeepNaN(x)
-            TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_LT0);  // where negative(result_1)
-            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // y = copySign(0, x)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // result_1 = x - 32
+            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // ' where negative(result_1)
+            TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_FLOAT);  // ' result_3 = absKeepNaN(x)
+            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' y = copySign(0, x)
+            // ' result_4 = isub(result_3, 0x42b80000); where result_3 < 0x42b80000
+            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_ADD_LT0);
+            // A NaN passes both tests or fails the first, and either way gives NaN.
+            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // ' y_5 = copySign(near, y)
+            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_LT0);  // where negative(result_1)
+            TTI_SFPABS(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_FLOAT);  // result_3 = absKeepNaN(x)
+            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // y = copySign(0, x)
             // result_4 = isub(result_3, 0x42b80000); where result_3 < 0x42b80000
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADD_LT0);
-            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // y_5 = copySign(near, y)
+            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ADD_LT0);
+            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // y_5 = copySign(near, y)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TT_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store y_5
+            TT_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store y_5
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store y_5
+                TT_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store y_5
             }
         }
         // Callers expect the Dst counter to end past the last row.

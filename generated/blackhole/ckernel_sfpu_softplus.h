@@ -36,7 +36,7 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1, const uint32_t param2) {
     if constexpr (is_fp32_dest_acc_en) {
         if ((param == 0x3f800000u) && ((param2 - 0x41880000u) < 0x3df80001u)) {
-            // beta = 1: 45 modelled cycles per row, 8 registers.
+            // beta = 1: 44.25 modelled cycles per row, 8 registers.
             // From softplus.go: softplusFP32, softplus, bitsWithin.
             // From decay.go: splitExponent, reduceByLn2, powerOfField.
             enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
@@ -45,145 +45,135 @@ sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1,
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 127);  // -1.2583039e+07, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x42b0);  // 88
-                TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3dc5);  // 1.4423828
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
                 TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_FLOAT);  // ' a_1 = absKeepNaN(x)
-                TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ALL_LANES);  // ' copy 88
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x42b0);  // 88
+                TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ALL_LANES);  // ' copy 88
                 // keeps a negative NaN, as Max below keeps a positive one
-                TTI_SFPSWAP(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_MIN);  // ' a = min(a_1, 88)
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3dc5);  // 1.4423828
+                TTI_SFPSWAP(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_MIN);  // ' a = min(a_1, 88)
                 // ' field = a * 1.4423828 - 1.2583039e+07
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4b40);  // 1.2583039e+07, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -0.6933594
-                TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                if (row == 0) {
-                    lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPABS(0, p_sfpu::LREG7, p_sfpu::LREG7, MOD_FLOAT);  // a_1 = absKeepNaN(x)
-                    TTI_SFPSWAP(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_MIN);  // a = min(a_1, 88)
-                    // field = a * 1.4423828 - 1.2583039e+07
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 127);  // 1.2583039e+07, low half
-                    // ' n = field + 1.2583039e+07
-                    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                    // n = field + 1.2583039e+07
-                    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG5, 0);
-                    // ' r_1 = n * -0.6933594 + a
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                    // r_1 = n * -0.6933594 + a
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                    TTI_SFPSHFT(23, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // e_7 = shift(field, 23)
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // 0.00021219444, high half
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // 0.00021219444, low half
-                    // r = n * 0.00021219444 + r_1
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                    TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // ' e_7 = shift(field, 23)
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x15bf);  // 0.0014028549
-                    // ' r = n * 0.00021219444 + r_1
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xa04a);  // -0.008377075
-                } else {
-                    lltt::replay(0, 16);
-                }
-                // e_1 = 0.0014028549 * r - 0.008377075
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPABS(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_FLOAT);  // a_1 = absKeepNaN(x)
+                TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM_VC);  // ' e_7 = shift(field, 23)
+                // Sub would load the origin's negative as well
+                // ' n = field - -1.2583039e+07
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // 0.00021219444, high half
+                TTI_SFPSWAP(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_MIN);  // a = min(a_1, 88)
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb98c);  // -0.6933594
+                // ' r_1 = n * -0.6933594 + a
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // 0.00021219444, low half
+                // field = a * 1.4423828 - 1.2583039e+07
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG1, 0);
+                // ' r = n * 0.00021219444 + r_1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // n = field - -1.2583039e+07
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+                TTI_SFPSHFT(23, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // e_7 = shift(field, 23)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // r_1 = n * -0.6933594 + a
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa04a);  // -0.008377075
+                // r = n * 0.00021219444 + r_1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x15bf);  // 0.0014028549
                 // ' e_1 = 0.0014028549 * r - 0.008377075
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d2a);  // 0.041665476, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa96b);  // 0.041665476, low half
-                // ' e_2 = e_1 * r + 0.041665476
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                // e_1 = 0.0014028549 * r - 0.008377075
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3d2a);  // 0.041665476, high half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xa96b);  // 0.041665476, low half
                 // e_2 = e_1 * r + 0.041665476
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                // ' e_2 = e_1 * r + 0.041665476
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe2a);  // -0.1666644, high half
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa13);  // -0.1666644, low half
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // e_3 = e_2 * r - 0.1666644
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // e_3 = e_2 * r - 0.1666644
                 // ' e_3 = e_2 * r - 0.1666644
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // ' e_4 = e_3 * r + 0.5
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // e_4 = e_3 * r + 0.5
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // ' e_5 = e_4 * r - 1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // e_5 = e_4 * r - 1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // e_4 = e_3 * r + 0.5
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' e_4 = e_3 * r + 0.5
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // e_5 = e_4 * r - 1
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2531);  // 0.02027893
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);  // e_6 = r * e_5 + 1
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' e_6 = r * e_5 + 1
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // e = e_6 * e_7
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' e = e_6 * e_7
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x9ad2);  // -0.0033302307
-                // ' result_3 = -0.0033302307 * e + 0.02027893
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xab67);  // -0.05783081
-                // ' result_4 = result_3 * e - 0.05783081
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                // result_3 = -0.0033302307 * e + 0.02027893
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2ed9);  // 0.10699463
-                // ' result_5 = result_4 * e + 0.10699463
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0eb);  // -0.15368652
-                // ' result_6 = result_5 * e - 0.15368652
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                // result_4 = result_3 * e - 0.05783081
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x324e);  // 0.19702148
-                // result_5 = result_4 * e + 0.10699463
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-                // ' result_7 = result_6 * e + 0.19702148
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                // result_6 = result_5 * e - 0.15368652
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeff);  // -0.49999976, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // -0.49999976, low half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eaa);  // 0.33331063, high half
-                // result_7 = result_6 * e + 0.19702148
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // ' e_5 = e_4 * r - 1
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // e_6 = r * e_5 + 1
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x9ad2);  // -0.0033302307
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' e_6 = r * e_5 + 1
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // e = e_6 * e_7
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xab67);  // -0.05783081
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' e = e_6 * e_7
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe7f);  // -0.24961117, high half
+                // ' result_3 = -0.0033302307 * e + 0.02027893
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                // result_3 = -0.0033302307 * e + 0.02027893
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                // ' result_4 = result_3 * e - 0.05783081
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, 0);
+                // result_4 = result_3 * e - 0.05783081
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2ed9);  // 0.10699463
+                // result_5 = result_4 * e + 0.10699463
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                // ' result_5 = result_4 * e + 0.10699463
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x9a12);  // -0.24961117, low half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb0eb);  // -0.15368652
+                // result_6 = result_5 * e - 0.15368652
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                // ' result_6 = result_5 * e - 0.15368652
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3eaa);  // 0.33331063, high half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa7b1);  // 0.33331063, low half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x324e);  // 0.19702148
+                // ' result_7 = result_6 * e + 0.19702148
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                // result_7 = result_6 * e + 0.19702148
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                 // ' result_8 = result_7 * e - 0.24961117
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 // result_8 = result_7 * e - 0.24961117
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa7b1);  // 0.33331063, low half
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' result_2 = e * e
                 // ' result_9 = result_8 * e + 0.33331063
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // result_1 = max(x, 0)
                 // result_9 = result_8 * e + 0.33331063
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeff);  // -0.49999976, high half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // -0.49999976, low half
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // result_2 = e * e
                 // ' result_10 = result_9 * e - 0.49999976
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, 0);
                 // result_10 = result_9 * e - 0.49999976
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // result_2 = e * e
-                TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' result_2 = e * e
                 // result_11 = result_2 * result_10 + e
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // result_1 = max(x, 0)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 // ' result_11 = result_2 * result_10 + e
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                 // result = result_1 + result_11
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
-                TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
                 TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // ' result_1 = max(x, 0)
                 // ' result = result_1 + result_11
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result
+                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
                 }
-            }
-            // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-            for (int step = 0; step < ITERATIONS / 7; step++) {
-                TTI_INCRWC(0, 7 * 2, 0, 0);
-            }
-            if constexpr (ITERATIONS % 7 != 0) {
-                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
             }
             return;
         }
         if ((param - 0x800000u) < 0x7f000000u) {
-            // beta > 0: 83.75 modelled cycles per row, 8 registers.
+            // beta > 0: 84.5 modelled cycles per row, 8 registers.
             // From softplus_scaled.go: scaledSoftplus, plainThreshold, notAbove.
             // From decay.go: splitExponent, reduceByLn2, powerOfField.
             // From exp.go: shortProductExcess, productExcess.
@@ -223,35 +213,27 @@ sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1,
             for (int row = 0; row < ITERATIONS; row += 1) {
                 TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_x_2 >> 16);  // x_3
                 TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // t_1, high half
-                TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                if (row == 0) {
-                    lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // r_3 = abs(x)
-                    TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
-                    TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
-                    TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_INT16, 0xf000);  // 0xfffff000
-                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = x * t_1
-                    // x takes over the exponent of s, so that a lower half underflows only where the product is
-                    // negligible.
-                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // x_4 = r_3 * x_3
-                    TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // a = abs(t)
-                    TTI_SFPAND(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, MOD_USE_VB);  // high = x_4 & 0xfffff000
-                    // r_7 = high * minusS + a
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, 0);
-                    // low = x_4 - high
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG5, 0);
-                    // r_8 = low * minusS + r_7
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dc5);  // 1.4423828
-                    TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_biased_1 >> 16);  // biased_2, high half
-                    TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, s_biased_1 & 0xffff);  // biased_2, low half
-                    // biased = a * 1.4423828 + biased_2
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                } else {
-                    lltt::replay(0, 16);
-                }
+                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // r_3 = abs(x)
+                TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_INT16, 0xf000);  // 0xfffff000
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = x * t_1
+                // x takes over the exponent of s, so that a lower half underflows only where the product is negligible.
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // x_4 = r_3 * x_3
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // a = abs(t)
+                TTI_SFPAND(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, MOD_USE_VB);  // high = x_4 & 0xfffff000
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // r_7 = high * minusS + a
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // low = x_4 - high
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // r_8 = low * minusS + r_7
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dc5);  // 1.4423828
+                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_biased_1 >> 16);  // biased_2, high half
+                TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, s_biased_1 & 0xffff);  // biased_2, low half
+                // biased = a * 1.4423828 + biased_2
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // r_9 = x_4 * r_6 + r_8
+                // Sub would load the origin's negative as well
                 // n = biased - biased_2
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -0.6933594
@@ -319,7 +301,7 @@ sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1,
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // -0.49999976, low half
                 // ratio_8 = ratio_7 * e - 0.49999976
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
                 TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_size_select_2 >> 16);  // size_broadcast, high half
                 // ratio = e * ratio_8 + 1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
@@ -328,20 +310,13 @@ sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1,
                 TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // y = max(x, 0)
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // y_4 = tail * ratio + y
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TT_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store y_4
-            }
-            // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-            for (int step = 0; step < ITERATIONS / 7; step++) {
-                TTI_INCRWC(0, 7 * 2, 0, 0);
-            }
-            if constexpr (ITERATIONS % 7 != 0) {
-                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+                TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store y_4
+                TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
         }
         if ((param - 0x80800000u) < 0x7f000000u) {
-            // beta < 0: 85.75 modelled cycles per row, 8 registers.
+            // beta < 0: 86.5 modelled cycles per row, 8 registers.
             // From softplus_scaled.go: scaledSoftplus, plainThreshold, notAbove.
             // From decay.go: splitExponent, reduceByLn2, powerOfField.
             // From exp.go: shortProductExcess, productExcess.
@@ -380,37 +355,29 @@ sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1,
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                if (row == 0) {
-                    lltt::record<lltt::Exec>(0, 16);
-                    TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // t_1, high half
-                    TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_IMM);  // r_3 = abs(x)
-                    TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
-                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // t = x * t_1
-                    TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_x_2 >> 16);  // x_3
-                    TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
-                    TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
-                    // x takes over the exponent of s, so that a lower half underflows only where the product is
-                    // negligible.
-                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // x_4 = r_3 * x_3
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_INT16, 0xf000);  // 0xfffff000
-                    TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, MOD_USE_VB);  // high = x_4 & 0xfffff000
-                    // low = x_4 - high
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG6, 0);
-                    TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_IMM);  // a = abs(t)
-                    // r_7 = high * minusS + a
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                    // r_8 = low * minusS + r_7
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                    TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_biased_1 >> 16);  // biased_2, high half
-                    TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_biased_1 & 0xffff);  // biased_2, low half
-                } else {
-                    lltt::replay(0, 16);
-                }
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // t_1, high half
+                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_IMM);  // r_3 = abs(x)
+                TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // t = x * t_1
+                TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_x_2 >> 16);  // x_3
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
+                // x takes over the exponent of s, so that a lower half underflows only where the product is negligible.
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // x_4 = r_3 * x_3
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_INT16, 0xf000);  // 0xfffff000
+                TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, MOD_USE_VB);  // high = x_4 & 0xfffff000
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // low = x_4 - high
+                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_IMM);  // a = abs(t)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // r_7 = high * minusS + a
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r_8 = low * minusS + r_7
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_biased_1 >> 16);  // biased_2, high half
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_biased_1 & 0xffff);  // biased_2, low half
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dc5);  // 1.4423828
                 // biased = a * 1.4423828 + biased_2
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, 0);
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // r_9 = x_4 * r_6 + r_8
+                // Sub would load the origin's negative as well
                 // n = biased - biased_2
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -0.6933594
@@ -472,7 +439,7 @@ sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1,
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x9a12);  // -0.24961117, low half
                 // ratio_6 = ratio_5 * e - 0.24961117
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
                 TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG7, MOD_NEGATE);  // result_1 = neg(x)
                 // ratio_7 = ratio_6 * e + 0.33331063
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
@@ -489,19 +456,12 @@ sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1,
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // y_4 = tail * ratio + y
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_NEGATE);  // result = neg(y_4)
-                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
-            }
-            // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-            for (int step = 0; step < ITERATIONS / 7; step++) {
-                TTI_INCRWC(0, 7 * 2, 0, 0);
-            }
-            if constexpr (ITERATIONS % 7 != 0) {
-                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
+                TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
         }
-        // general: 16.88 modelled cycles per row, 7 registers.
+        // general: 17.62 modelled cycles per row, 7 registers.
         // From softplus_scaled.go: degenerateSoftplus, plainThreshold.
         const uint32_t s_quotient = (param & 0x80000000u) | (((param & 0x7f800000u) == 0u) ? 0x7f800000u : 0u);
         const uint32_t s_size = param2 & 0x7fffffffu;
@@ -513,106 +473,117 @@ sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1,
         TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_y_8 >> 16);  // y_9, high half
         TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, s_y_8 & 0xffff);  // y_9, low half
         TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7f80);  // 0x7f800000
-#pragma GCC unroll 1
+#pragma GCC unroll 4
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            if (row == 0) {
-                lltt::record<lltt::Exec>(0, 14);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x8080);  // -bits(+Inf)
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t = x * t_1
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_quotient >> 16);  // y_3
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD);  // y_1 = isub(t, bits(+Inf))
-                TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_EQ0);  // where t == +Inf
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // y = 0x7fc00000
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_IMM);  // result_1 = abs(t)
-                TTI_SFPGT(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_TO_FLAGS);  // where t > y_9
-                TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // y_11 = x
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                // result_2 = isub(0x7f800000, result_1); where isNaN(t)
-                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_LT0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            } else {
-                lltt::replay(0, 14);
-            }
-            TT_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x8080);  // -bits(+Inf)
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t = x * t_1
+            TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_quotient >> 16);  // y_3
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD);  // y_1 = isub(t, bits(+Inf))
+            TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_EQ0);  // where t == +Inf
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // y = 0x7fc00000
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_IMM);  // result_1 = abs(t)
+            TTI_SFPGT(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_TO_FLAGS);  // where t > y_9
+            TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // y_11 = x
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            // result_2 = isub(0x7f800000, result_1); where isNaN(t)
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_LT0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
+            TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     } else {
         if ((param == 0x3f800000u) && ((param2 - 0x41880000u) < 0x3df80001u)) {
-            // beta = 1: 27.75 modelled cycles per row, 8 registers.
+            // beta = 1: 27.5 modelled cycles per row, 8 registers.
             // From softplus.go: softplusBF16, softplus, bitsWithin.
             // From decay.go: parts.
             // From rectifier.go: classify, rectifier, roundNumber.
             enum : uint32_t { MOD_ADD_GE0 = 8, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
                 MOD_IMM = 1, MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbb38);  // -0.0028177637, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);  // -0.0028177637, low half
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3fa0);  // 1.2525173, high half
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x527d);  // 1.2525173, low half
 #pragma GCC unroll 1
-            for (int row = 0; row < ITERATIONS; row += 1) {
-                TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                if (row == 0) {
-                    lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // a = abs(x)
-                    // e_1 = a * -0.0028177637 + 1.2525173
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
-                    // a power of two at whole numbers, and straight between them
-                    TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // line = shift(e_1, 9)
-                    TTI_SFPSETEXP(125, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
-                    // p_1 = m * m + 0.38110352
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
-                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_COPY_EXP);  // scale = copyExponent(1, line)
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p = p_1 * m + 0.09375
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xacf9);  // -0.077697754
-                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // e = p * scale
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3429);  // 0.26000977
-                    // ratio_1 = -0.077697754 * e + 0.26000977
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb7d5);  // -0.48950195
-                    // ratio_2 = ratio_1 * e - 0.48950195
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // 0x7f800000
-                } else {
-                    lltt::replay(0, 16);
-                }
+            for (int row = 0; row < ITERATIONS; row += 2) {
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3dc0);  // 0.09375
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3fa0);  // 1.2525173, high half
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbb38);  // -0.0028177637, high half
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xaa3b);  // -0.0028177637, low half
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x527d);  // 1.2525173, low half
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // a = abs(x)
+                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // ' a = abs(x)
+                // ' e_1 = a * -0.0028177637 + 1.2525173
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, 0);
+                // e_1 = a * -0.0028177637 + 1.2525173
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3619);  // 0.38110352
+                // a power of two at whole numbers, and straight between them
+                TTI_SFPSHFT(9, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // line = shift(e_1, 9)
+                TTI_SFPSHFT(9, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // ' line = shift(e_1, 9)
+                TTI_SFPSETEXP(125, p_sfpu::LREG1, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // p_1 = m * m + 0.38110352
+                TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG1, MOD_COPY_EXP);  // scale = copyExponent(1, line)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // p = p_1 * m + 0.09375
+                TTI_SFPSETEXP(125, p_sfpu::LREG5, p_sfpu::LREG7, MOD_IMM);  // ' m = withExponent(line, 125)
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // e = p * scale
+                // ' p_1 = m * m + 0.38110352
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xacf9);  // -0.077697754
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // ' p = p_1 * m + 0.09375
+                TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG5, MOD_COPY_EXP);  // ' scale = copyExponent(1, line)
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' e = p * scale
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3429);  // 0.26000977
+                // ratio_1 = -0.077697754 * e + 0.26000977
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // -0.48950195
+                // ' ratio_1 = -0.077697754 * e + 0.26000977
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // ratio_2 = ratio_1 * e - 0.48950195
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                // ' ratio_2 = ratio_1 * e - 0.48950195
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // 0x7f800000
+                // ' ratio = ratio_2 * e + 1
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
+                TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+                // ' toInfinity = isub(0x7f800000, a); unless negative(toInfinity)
+                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_SUB_GE0);
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // ' y = max(x, 0)
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG0, 0);  // ' y_3 = e * ratio + y
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc32f);  // -0x3cd10000
+                // ' inside_1 = isub(toInfinity, 0x3cd10000); unless negative(inside_1)
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_ADD_GE0);
+                // ' y_6 = roundBF16(y_3)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_TO_BF16);
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
                 // ratio = ratio_2 * e + 1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
                 // toInfinity = isub(0x7f800000, a); unless negative(toInfinity)
                 TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB_GE0);
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // y = max(x, 0)
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // y_3 = e * ratio + y
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc32f);  // -0x3cd10000
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG0, MOD_MAX);  // y = max(x, 0)
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // y_3 = e * ratio + y
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc32f);  // -0x3cd10000
                 // inside_1 = isub(toInfinity, 0x3cd10000); unless negative(inside_1)
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_ADD_GE0);
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD_GE0);
                 // y_6 = roundBF16(y_3)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, MOD_TO_BF16);
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG0, MOD_TO_BF16);
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store y_6
-            }
-            // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-            for (int step = 0; step < ITERATIONS / 7; step++) {
-                TTI_INCRWC(0, 7 * 2, 0, 0);
-            }
-            if constexpr (ITERATIONS % 7 != 0) {
-                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+                TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store y_6
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store y_6
+                }
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
             }
             return;
         }
         if ((param - 0x800000u) < 0x7f000000u) {
-            // beta > 0: 38.5 modelled cycles per row, 8 registers.
+            // beta > 0: 39.25 modelled cycles per row, 8 registers.
             // From softplus_scaled.go: scaledSoftplus, plainThreshold, notAbove.
             // From decay.go: parts.
             // From softplus.go: bitsWithin.
@@ -639,34 +610,27 @@ sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1,
             TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
             TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_size_select_2 >> 16);  // size_broadcast, high half
             TT_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, s_size_select_2 & 0xffff);  // size_broadcast, low half
-#pragma GCC unroll 1
+#pragma GCC unroll 2
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                if (row == 0) {
-                    lltt::record<lltt::Exec>(0, 16);
-                    TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_origin >> 16);  // p_1, high half
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbb38);  // -0.0028177637, high half
-                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = x * t_1
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);  // -0.0028177637, low half
-                    TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // a = abs(t)
-                    TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
-                    // p_2 = a * -0.0028177637 + p_1
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
-                    TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_MAX);  // p_3 = max(p_2, 1)
-                    // a power of two at whole numbers, and straight between them
-                    TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // line = shift(p_3, 9)
-                    TTI_SFPSETEXP(125, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
-                    // p_4 = m * m + 0.38110352
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p = p_4 * m + 0.09375
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3429);  // 0.26000977
-                    // tail_5 = p * tail_4
-                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                } else {
-                    lltt::replay(0, 16);
-                }
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_origin >> 16);  // p_1, high half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbb38);  // -0.0028177637, high half
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = x * t_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);  // -0.0028177637, low half
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // a = abs(t)
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
+                // p_2 = a * -0.0028177637 + p_1
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
+                TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_MAX);  // p_3 = max(p_2, 1)
+                // a power of two at whole numbers, and straight between them
+                TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // line = shift(p_3, 9)
+                TTI_SFPSETEXP(125, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // p_4 = m * m + 0.38110352
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p = p_4 * m + 0.09375
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3429);  // 0.26000977
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // tail_5 = p * tail_4
                 TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_COPY_EXP);  // scale = copyExponent(1, line)
                 TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_beta_2 >> 16);  // ratio_1, high half
                 TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // tail = tail_5 * scale
@@ -679,7 +643,7 @@ sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1,
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // -0.48950195
                 // ratio_4 = ratio_3 * ratio_2 - 0.48950195
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
                 // ratio = ratio_4 * ratio_2 + 1
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
                 TTI_SFPLE(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_TO_FLAGS);  // unless t > size_broadcast
@@ -688,20 +652,13 @@ sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1,
                 // y_5 = roundBF16(y_3)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG7, MOD_TO_BF16);
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TT_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store y_5
-            }
-            // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-            for (int step = 0; step < ITERATIONS / 7; step++) {
-                TTI_INCRWC(0, 7 * 2, 0, 0);
-            }
-            if constexpr (ITERATIONS % 7 != 0) {
-                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+                TTI_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store y_5
+                TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
         }
         if ((param - 0x80800000u) < 0x7f000000u) {
-            // beta < 0: 40.5 modelled cycles per row, 8 registers.
+            // beta < 0: 41.25 modelled cycles per row, 8 registers.
             // From softplus_scaled.go: scaledSoftplus, plainThreshold, notAbove.
             // From decay.go: parts.
             // From softplus.go: bitsWithin, softplus.
@@ -729,33 +686,27 @@ sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1,
             TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
             TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_size_select_2 >> 16);  // size_broadcast, high half
             TT_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, s_size_select_2 & 0xffff);  // size_broadcast, low half
-#pragma GCC unroll 1
+#pragma GCC unroll 2
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                if (row == 0) {
-                    lltt::record<lltt::Exec>(0, 16);
-                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = x * t_1
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbb38);  // -0.0028177637, high half
-                    TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // a = abs(t)
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xaa3b);  // -0.0028177637, low half
-                    TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_origin >> 16);  // p_1, high half
-                    TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
-                    // p_2 = a * -0.0028177637 + p_1
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
-                    TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_MAX);  // p_3 = max(p_2, 1)
-                    // a power of two at whole numbers, and straight between them
-                    TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // line = shift(p_3, 9)
-                    TTI_SFPSETEXP(125, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
-                    // p_4 = m * m + 0.38110352
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p = p_4 * m + 0.09375
-                    TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_beta_2 >> 16);  // ratio_1, high half
-                    TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_beta_2 & 0xffff);  // ratio_1, low half
-                } else {
-                    lltt::replay(0, 16);
-                }
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = x * t_1
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbb38);  // -0.0028177637, high half
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // a = abs(t)
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xaa3b);  // -0.0028177637, low half
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_origin >> 16);  // p_1, high half
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
+                // p_2 = a * -0.0028177637 + p_1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
+                TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_MAX);  // p_3 = max(p_2, 1)
+                // a power of two at whole numbers, and straight between them
+                TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // line = shift(p_3, 9)
+                TTI_SFPSETEXP(125, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // p_4 = m * m + 0.38110352
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p = p_4 * m + 0.09375
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_beta_2 >> 16);  // ratio_1, high half
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_beta_2 & 0xffff);  // ratio_1, low half
                 TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // tail_5 = p * tail_4
                 TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_COPY_EXP);  // scale = copyExponent(1, line)
                 TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // tail = tail_5 * scale
@@ -768,7 +719,7 @@ sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1,
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // -0.48950195
                 // ratio_4 = ratio_3 * ratio_2 - 0.48950195
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
                 // ratio = ratio_4 * ratio_2 + 1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
                 TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG6, MOD_NEGATE);  // result_1 = neg(x)
@@ -779,19 +730,12 @@ sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1,
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, MOD_TO_BF16);
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_NEGATE);  // result = neg(y_5)
-                TT_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
-            }
-            // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-            for (int step = 0; step < ITERATIONS / 7; step++) {
-                TTI_INCRWC(0, 7 * 2, 0, 0);
-            }
-            if constexpr (ITERATIONS % 7 != 0) {
-                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+                TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
+                TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
         }
-        // general: 16.88 modelled cycles per row, 7 registers.
+        // general: 17.62 modelled cycles per row, 7 registers.
         // From softplus_scaled.go: degenerateSoftplus, plainThreshold.
         const uint32_t s_quotient = (param & 0x80000000u) | (((param & 0x7f800000u) == 0u) ? 0x7f800000u : 0u);
         const uint32_t s_size = param2 & 0x7fffffffu;
@@ -803,38 +747,26 @@ sfpi_inline void calculate_softplus(const uint32_t param, const uint32_t param1,
         TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_y_8 >> 16);  // y_9, high half
         TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, s_y_8 & 0xffff);  // y_9, low half
         TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7f80);  // 0x7f800000
-#pragma GCC unroll 1
+#pragma GCC unroll 4
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            if (row == 0) {
-                lltt::record<lltt::Exec>(0, 14);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x8080);  // -bits(+Inf)
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t = x * t_1
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_quotient >> 16);  // y_3
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD);  // y_1 = isub(t, bits(+Inf))
-                TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_EQ0);  // where t == +Inf
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // y = 0x7fc00000
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_IMM);  // result_1 = abs(t)
-                TTI_SFPGT(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_TO_FLAGS);  // where t > y_9
-                TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // y_11 = x
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                // result_2 = isub(0x7f800000, result_1); where isNaN(t)
-                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_LT0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            } else {
-                lltt::replay(0, 14);
-            }
-            TT_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x8080);  // -bits(+Inf)
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t = x * t_1
+            TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_quotient >> 16);  // y_3
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD);  // y_1 = isub(t, bits(+Inf))
+            TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_EQ0);  // where t == +Inf
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // y = 0x7fc00000
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_IMM);  // result_1 = abs(t)
+            TTI_SFPGT(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_TO_FLAGS);  // where t > y_9
+            TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // y_11 = x
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            // result_2 = isub(0x7f800000, result_1); where isNaN(t)
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_LT0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
+            TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     }
 }

@@ -33,12 +33,12 @@ inline void gelu_init() {
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf20);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x6cb0);
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0.62665844
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b40);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 126);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 1.2583038e+07
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4221);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xcfa2);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 40.452766
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xc0bc);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xe86a);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = -5.903371
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 40.452766
     }
 }
 
@@ -47,110 +47,109 @@ inline void gelu_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_gelu() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 76.25 modelled cycles per row, 8 registers.
+        // 74.12 modelled cycles per row, 8 registers.
         // From gelu.go: geluFP32.
         // From reciprocal.go: coarseRecip, closeRecip.
         // From decay.go: splitExponent, powerOfField.
         enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1,
             MOD_INT16 = 4, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_MIN = 1, MOD_SUB = 6 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xc1bc);  // -23.534452, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x468f);  // -23.534452, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf00);  // -0.5
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x4153);  // 13.1875
-            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x55d7);  // 93.4375
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x48ac);  // 9.34375
-            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_FLOAT);  // a_1 = absKeepNaN(x)
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // a_1 = absKeepNaN(x)
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x4153);  // 13.1875
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xc0bc);  // -5.903371, high half
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xe86a);  // -5.903371, low half
             // keeps a negative NaN, as Max below keeps a positive one
-            TTI_SFPSWAP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_MIN);  // a = min(a_1, 13.1875)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // top_1 = a + 9.34375
+            TTI_SFPSWAP(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_MIN);  // a = min(a_1, 13.1875)
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x48ac);  // 9.34375
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8ff);  // -0.6245117
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc1bc);  // -23.534452, high half
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // top_1 = a + 9.34375
             // minusRest_1 = -0.6245117 * a - 5.903371
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x565d);  // 101.8125
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xd25d);  // -50.90625
             // top_2 = top_1 * a + 40.452766
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x55d7);  // 93.4375
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // top_3 = top_2 * a + 93.4375
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x468f);  // -23.534452, low half
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // top_4 = top_3 * a + 101.8125
             // minusRest_2 = minusRest_1 * a - 23.534452
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xd25d);  // -50.90625
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // top_3 = top_2 * a + 93.4375
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x565d);  // 101.8125
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // top_4 = top_3 * a + 101.8125
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // top = a * top_4
             // minusRest = minusRest_2 * a - 50.90625
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // top = a * top_4
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3e01);  // 1.5009766
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xfef3);  // 0xfef30000
             // guess_1 = top * -0.62665844 + minusRest
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG3, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xfef3);  // 0xfef30000
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG3, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3e01);  // 1.5009766
             TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_ALL_LANES);  // copy guess_1
-            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_SUB);  // guess = isub(0xfef30000, guess_1)
+            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_SUB);  // guess = isub(0xfef30000, guess_1)
             // off = guess_1 * guess + 1.5009766
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f3f);  // 0.7490257, high half
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xc026);  // 0.7490257, low half
             // correction = off * off + 0.7490257
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_INT16, 0xf000);  // 0xfffff000
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x395e);  // 0.00021219444, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_INT16, 0xf000);  // 0xfffff000
             // guess_3 = guess * correction
             TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-            TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // high = a & 0xfffff000
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // q = top * guess_3
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // minusLow = high - a
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x8083);  // 0.00021219444, low half
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // q = top * guess_3
+            TTI_SFPAND(0, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // high = a & 0xfffff000
             // miss_1 = q * -0.62665844 + 1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // minusLow = high - a
             // miss = minusRest * guess_3 + miss_1
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb9c5);  // -0.7211914
+            // exact
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // square = high * high
             // small_1 = minusLow * -0.5 + high
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb9c5);  // -0.7211914
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+            // field = square * -0.7211914 + 1.2583038e+07
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG4, 0);
             // miss - (a^2 - high^2)/2
             // small = minusLow * small_1 + miss
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x4b40);  // 1.2583038e+07, high half
-            // exact
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // square = high * high
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 126);  // 1.2583038e+07, low half
-            // field = square * -0.7211914 + 1.2583038e+07
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xcb40);  // -1.2583038e+07, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 126);  // -1.2583038e+07, low half
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // n = field - 1.2583038e+07
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            // Sub would load the origin's negative as well
+            // n = field - 1.2583038e+07
+            TTI_SFPMAD(p_sfpu::LREG13, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3d8c);  // 1.3867188
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r_1 = n * 1.3867188 + square
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x395e);  // 0.00021219444, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x8083);  // 0.00021219444, low half
             // r_2 = n * 0.00021219444 + small
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x9c49);  // -0.004184723
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = r_1 * -0.5 + r_2
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbcaa);  // -0.02083503, high half
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xae3a);  // -0.02083503, low half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x9193);  // -0.0006804466
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x9193);  // -0.0006804466
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // r_1 = n * 1.3867188 + square
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x9c49);  // -0.004184723
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = r_1 * -0.5 + r_2
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbcaa);  // -0.02083503, high half
             // p_1 = -0.0006804466 * r - 0.004184723
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbdaa);  // -0.083332606, high half
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // p_2 = p_1 * r - 0.02083503
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa49);  // -0.083332606, low half
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // p_3 = p_2 * r - 0.083332606
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xae3a);  // -0.02083503, low half
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // p_2 = p_1 * r - 0.02083503
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbdaa);  // -0.083332606, high half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa49);  // -0.083332606, low half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // p_3 = p_2 * r - 0.083332606
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe80);  // -0.25
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // p_4 = p_3 * r - 0.25
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // p_4 = p_3 * r - 0.25
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // result_1 = shift(field, 23)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // p_5 = p_4 * r - 0.5
             TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // p_5 = p_4 * r - 0.5
-            TTI_SFPNOP;  // wait for the result
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // p_6 = r * p_5 - 0.5
-            TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // result_1 = shift(field, 23)
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // p_6 = r * p_5 - 0.5
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // result_2 = max(x, 0)
             // The factors 4, 1/2 and 1/2 keep this product normal for the smallest x, and the scale normal for the
             // largest a.
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // p = q * p_6
-            TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_ALL_LANES);  // copy x
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // result_2 = max(x, 0)
-            // result_3 = p * result_1 + result_2
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // p = q * p_6
             TTI_SFPNOP;  // wait for the result
-            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // result = copySign(result_3, x)
-            TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
+            // result_3 = p * result_1 + result_2
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // result = copySign(result_3, x)
+            TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     } else {

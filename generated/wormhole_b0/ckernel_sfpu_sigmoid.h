@@ -33,12 +33,12 @@ inline void sigmoid_init() {
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b40);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 127);
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 1.2583039e+07
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xcb40);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 127);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -1.2583039e+07
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0.00021219444
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.00021219444
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe2a);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa9d8);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = -0.16666353
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbb38);
@@ -57,7 +57,7 @@ inline void sigmoid_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_sigmoid() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 38.25 modelled cycles per row, 8 registers.
+        // 37.25 modelled cycles per row, 8 registers.
         // From decay.go: splitExponent, reduceByLn2, powerOfField.
         // From sigmoid.go: sigmoidFP32, unitStep.
         // From reciprocal.go: coarseRecip, closeRecip, fineRecip.
@@ -66,118 +66,117 @@ inline void calculate_sigmoid() {
             MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x160c);  // 0.0014762878
-            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb98c);  // -0.6933594
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3dc5);  // 1.4423828
-            // ' field = x * 1.4423828 + 1.2583039e+07
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG4, 0);
-            TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+            TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3dc5);  // 1.4423828
+            // field = x * 1.4423828 + 1.2583039e+07
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG2, 0);
+            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                // field = x * 1.4423828 + 1.2583039e+07
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG3, 0);
-                // ' n = field - 1.2583039e+07
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG13, p_sfpu::LREG4, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb98c);  // -0.6933594
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x160c);  // 0.0014762878
+                // ' field = x * 1.4423828 + 1.2583039e+07
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG1, 0);
+                // Sub would load the origin's negative as well
                 // n = field - 1.2583039e+07
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG7, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale = shift(field, 23)
+                TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG6, 0);
+                // ' n = field - 1.2583039e+07
+                TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // r_1 = n * -0.6933594 + x
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG1, MOD_IMM);  // ' scale = shift(field, 23)
                 // ' r_1 = n * -0.6933594 + x
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // r_1 = n * -0.6933594 + x
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f00);  // 0.5
-                // r = n * 0.00021219444 + r_1
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG14, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04b);  // -0.008384705
                 // ' r = n * 0.00021219444 + r_1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04b);  // -0.008384705
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2955);  // 0.041656494
+                // r = n * 0.00021219444 + r_1
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG0, 0);
                 // ' minusD_1 = 0.0014762878 * r - 0.008384705
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, 0);
                 // minusD_1 = 0.0014762878 * r - 0.008384705
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // ' scale = shift(field, 23)
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2955);  // 0.041656494
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(field, 23)
                 // minusD_2 = minusD_1 * r + 0.041656494
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-                // ' minusD_2 = minusD_1 * r + 0.041656494
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             } else {
                 lltt::replay(0, 16);
             }
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe2a);  // -0.16666353, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa9d8);  // -0.16666353, low half
-            // minusD_3 = minusD_2 * r - 0.16666353
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG0, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xfef3);  // 0xfef30000
+            // ' minusD_2 = minusD_1 * r + 0.041656494
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
             // ' minusD_3 = minusD_2 * r - 0.16666353
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG0, 0);  // minusD_4 = minusD_3 * r + 0.5
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG6, 0);
+            // minusD_3 = minusD_2 * r - 0.16666353
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG4, 0);
             // ' minusD_4 = minusD_3 * r + 0.5
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // minusD_4 = minusD_3 * r + 0.5
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3e01);  // 1.5009766
             // minusD_5 = minusD_4 * r - 1
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
             // ' minusD_5 = minusD_4 * r - 1
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);
             // minusD_6 = r * minusD_5 + scale
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3e01);  // 1.5009766
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG0, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f3f);  // 0.7490257, high half
             // minusD = -1 - minusD_6
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xfef3);  // 0xfef30000
-            TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_ALL_LANES);  // copy minusD
-            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_SUB);  // guess = isub(0xfef30000, minusD)
             // ' minusD_6 = r * minusD_5 + scale
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG3, 0);
+            TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_ALL_LANES);  // copy minusD
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_SUB);  // guess = isub(0xfef30000, minusD)
             // off = minusD * guess + 1.5009766
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f3f);  // 0.7490257, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xc026);  // 0.7490257, low half
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG7, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xc026);  // 0.7490257, low half
             // correction = off * off + 0.7490257
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG7, 0);
             // ' minusD = -1 - minusD_6
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);
             // guess_2 = guess * correction
-            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-            TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_ALL_LANES);  // ' copy minusD
-            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_SUB);  // ' guess = isub(0xfef30000, minusD)
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3e01);  // 1.5009766
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+            TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_ALL_LANES);  // ' copy minusD
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_SUB);  // ' guess = isub(0xfef30000, minusD)
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3e01);  // 1.5009766
             // ' off = minusD * guess + 1.5009766
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
             // miss = minusD * guess_2 + 1
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);
             // ' correction = off * off + 0.7490257
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-            // ' guess_2 = guess * correction
-            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-            TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            // y_1 = guess_2 * miss + guess_2
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, 0);
-            // ' miss = minusD * guess_2 + 1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // y = y_1 * scale
-            // ' y_1 = guess_2 * miss + guess_2
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-            TTI_SFPLZ(0, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // ' result_3 = leadingZeros(x)
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y = y_1 * scale
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x4200);  // 32
-            // The formula holds from -87.5 to 23.5, where the result has long been 1. Further up, d would be too large.
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // number_1 = x + 32
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc2de);  // -0x3d220000
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // ' number_1 = x + 32
+            // ' guess_2 = guess * correction
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+            // y_1 = guess_2 * miss + guess_2
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // 0x7f800000
+            // ' miss = minusD * guess_2 + 1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
+            TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // y = y_1 * scale
+            // ' y_1 = guess_2 * miss + guess_2
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x4200);  // 32
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y = y_1 * scale
+            // The formula holds from -87.5 to 23.5, where the result has long been 1. Further up, d would be too large.
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' number_1 = x + 32
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // number_1 = x + 32
+            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' number_2 = abs(number_1)
             TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // number_2 = abs(number_1)
-            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' number_2 = abs(number_1)
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x7f80);  // 0x7f800000
             // toInfinity = isub(0x7f800000, number_2); unless negative(toInfinity)
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_SUB_GE0);
+            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_SUB_GE0);
+            TTI_SFPLZ(0, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // result_3 = leadingZeros(x)
             // inside_1 = isub(toInfinity, 0x3d220000); where negative(inside_1)
             TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD_LT0);
-            TTI_SFPLZ(0, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // result_3 = leadingZeros(x)
-            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG0, MOD_TO_FP32);  // result = toFloat(result_3)
+            TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG0, MOD_TO_FP32);  // result = toFloat(result_3)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             // ' toInfinity = isub(0x7f800000, number_2); unless negative(toInfinity)
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_SUB_GE0);
+            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG2, MOD_SUB_GE0);
             // ' inside_1 = isub(toInfinity, 0x3d220000); where negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_ADD_LT0);
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_ADD_LT0);
+            TTI_SFPLZ(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' result_3 = leadingZeros(x)
             TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG1, MOD_TO_FP32);  // ' result = toFloat(result_3)
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
             TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result

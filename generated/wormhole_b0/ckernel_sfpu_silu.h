@@ -33,12 +33,12 @@ inline void silu_init() {
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xcb40);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x015f);
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -1.2583263e+07
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b40);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x015f);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 1.2583263e+07
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0.00021219444
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.00021219444
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3d2a);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa96b);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0.041665476
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3b38);
@@ -57,139 +57,135 @@ inline void silu_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_silu() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 43.25 modelled cycles per row, 8 registers.
+        // 40 modelled cycles per row, 8 registers.
         // From decay.go: splitExponent, reduceByLn2, powerOfField.
         // From silu.go: siluFP32, siluEdges.
         // From reciprocal.go: coarseRecip, closeRecip, fineRecip.
         enum : uint32_t { MOD_ADD_LT0 = 0, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1,
             MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_SUB = 6 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe2a);  // -0.1666644, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa13);  // -0.1666644, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x15bf);  // 0.0014028549
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3dc5);  // 1.4423828
             TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+            // field = x * 1.4423828 - 1.2583263e+07
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG3, 0);
+            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                // field = x * 1.4423828 - 1.2583263e+07
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb98c);  // -0.6933594
-                // n = field + 1.2583263e+07
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d2a);  // 0.041665476, high half
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r_1 = n * -0.6933594 + x
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04a);  // -0.008377075
+                // Sub would load the origin's negative as well
+                // n = field - -1.2583263e+07
+                TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);
+                // ' field = x * 1.4423828 - 1.2583263e+07
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -0.6933594
+                // ' n = field - -1.2583263e+07
+                TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r_1 = n * -0.6933594 + x
+                // ' r_1 = n * -0.6933594 + x
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                 // r = n * 0.00021219444 + r_1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa96b);  // 0.041665476, low half
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG1, MOD_IMM);  // ' minusScale = shift(field, 23)
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // 0.0014028549
+                // ' r = n * 0.00021219444 + r_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04a);  // -0.008377075
                 // minusD_2 = 0.0014028549 * r - 0.008377075
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG0, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe2a);  // -0.1666644, high half
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                // ' minusD_2 = 0.0014028549 * r - 0.008377075
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f00);  // 0.5
                 // minusD_3 = minusD_2 * r + 0.041665476
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa13);  // -0.1666644, low half
-                // minusD_4 = minusD_3 * r - 0.1666644
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG0, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-                // minusD_5 = minusD_4 * r + 0.5
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // minusScale = shift(field, 23)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG7, 0);
+                // ' minusD_3 = minusD_2 * r + 0.041665476
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG5, 0);
             } else {
                 lltt::replay(0, 16);
             }
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // minusD_1 = r * minusScale
-            // minusD_6 = minusD_5 * r - 1
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xaf80);  // -2.3283064e-10
-            // minusD_7 = minusD_1 * minusD_6 - 2.3283064e-10
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, 0);
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            // ' field = x * 1.4423828 - 1.2583263e+07
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG1, 0);
-            // minusD = minusD_7 + minusScale
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            // ' n = field + 1.2583263e+07
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -0.6933594
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r_1 = n * -0.6933594 + x
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xfef3);  // 0xfef30000
-            // ' r = n * 0.00021219444 + r_1
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x15bf);  // 0.0014028549
-            // ' minusD_2 = 0.0014028549 * r - 0.008377075
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_ALL_LANES);  // copy minusD
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_SUB);  // guess = isub(0xfef30000, minusD)
-            // ' minusD_3 = minusD_2 * r + 0.041665476
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            TTI_SFPSHFT(23, 0, p_sfpu::LREG1, MOD_IMM);  // ' minusScale = shift(field, 23)
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // minusScale = shift(field, 23)
+            // minusD_4 = minusD_3 * r - 0.1666644
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG7, 0);
             // ' minusD_4 = minusD_3 * r - 0.1666644
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xaf80);  // -2.3283064e-10
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f00);  // 0.5
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // minusD_5 = minusD_4 * r + 0.5
             // ' minusD_5 = minusD_4 * r + 0.5
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            // ' minusD_1 = r * minusScale
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            // minusD_6 = minusD_5 * r - 1
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xaf80);  // -2.3283064e-10
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // minusD_1 = r * minusScale
             // ' minusD_6 = minusD_5 * r - 1
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3f3f);  // 0.7490257, high half
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);
+            // minusD_7 = minusD_1 * minusD_6 - 2.3283064e-10
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            // ' minusD_1 = r * minusScale
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+            // minusD = minusD_7 + minusScale
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xfef3);  // 0xfef30000
             // ' minusD_7 = minusD_1 * minusD_6 - 2.3283064e-10
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3e01);  // 1.5009766
-            // off = minusD * guess + 1.5009766
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xc026);  // 0.7490257, low half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_ALL_LANES);  // copy minusD
+            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_SUB);  // guess = isub(0xfef30000, minusD)
             // ' minusD = minusD_7 + minusScale
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-            // correction = off * off + 0.7490257
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-            // guess_2 = guess * correction
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-            TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ALL_LANES);  // ' copy minusD
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_SUB);  // ' guess = isub(0xfef30000, minusD)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3e01);  // 1.5009766
+            TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_ALL_LANES);  // ' copy minusD
+            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_SUB);  // ' guess = isub(0xfef30000, minusD)
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3f3f);  // 0.7490257, high half
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xc026);  // 0.7490257, low half
             // ' off = minusD * guess + 1.5009766
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd48);  // -0x42b80000
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, 0);
+            // off = minusD * guess + 1.5009766
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
             // ' correction = off * off + 0.7490257
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // near_1 = x * guess_2
-            // miss = minusD * guess_2 + 1
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG7, 0);
+            // correction = off * off + 0.7490257
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
             // ' guess_2 = guess * correction
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // near_2 = near_1 * miss
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+            // guess_2 = guess * correction
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+            TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // near_1 = x * guess_2
             // ' miss = minusD * guess_2 + 1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xc200);  // -32
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // near_3 = x * guess_2 + near_2
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' near_1 = x * guess_2
-            TTI_SFPMULI(0x2f80, p_sfpu::LREG0, 0);  // near = near_3 * 2.3283064e-10
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' near_2 = near_1 * miss
-            TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_FLOAT);  // result_3 = absKeepNaN(x)
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
+            // miss = minusD * guess_2 + 1
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc200);  // -32
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // near_2 = near_1 * miss
+            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // near_3 = x * guess_2 + near_2
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' near_1 = x * guess_2
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // result_1 = x - 32
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' near_2 = near_1 * miss
+            TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_FLOAT);  // ' result_3 = absKeepNaN(x)
             // ' near_3 = x * guess_2 + near_2
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // result_1 = x - 32
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // ' result_1 = x - 32
-            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_LT0);  // where negative(result_1)
-            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // y = copySign(0, x)
-            // result_4 = isub(result_3, 0x42b80000); where result_3 < 0x42b80000
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADD_LT0);
-            // A NaN passes both tests or fails the first, and either way gives NaN.
-            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // y_5 = copySign(near, y)
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' result_1 = x - 32
             TTI_SFPMULI(0x2f80, p_sfpu::LREG1, 0);  // ' near = near_3 * 2.3283064e-10
-            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_FLOAT);  // ' result_3 = absKeepNaN(x)
+            TTI_SFPMULI(0x2f80, p_sfpu::LREG2, 0);  // near = near_3 * 2.3283064e-10
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd48);  // -0x42b80000
             TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // ' where negative(result_1)
-            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' y = copySign(0, x)
+            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' y = copySign(0, x)
             // ' result_4 = isub(result_3, 0x42b80000); where result_3 < 0x42b80000
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG0, MOD_ADD_LT0);
-            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // ' y_5 = copySign(near, y)
+            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADD_LT0);
+            // A NaN passes both tests or fails the first, and either way gives NaN.
+            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // ' y_5 = copySign(near, y)
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TT_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store y_5
+            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_FLOAT);  // result_3 = absKeepNaN(x)
+            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(result_1)
+            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // y = copySign(0, x)
+            // result_4 = isub(result_3, 0x42b80000); where result_3 < 0x42b80000
+            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADD_LT0);
+            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // y_5 = copySign(near, y)
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store y_5
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store y_5
+                TT_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store y_5
             }
         }
         // Callers expect the Dst counter to end past the last row.
