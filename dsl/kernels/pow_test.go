@@ -112,7 +112,7 @@ func TestPowWhereItsErrorPeaks(t *testing.T) {
 			{X: between(1.40, 1.42), Y: between(240, 270)},
 			{X: between(1.001, 1.01), Y: between(8000, 90000)},
 		} {
-			sweepPow(t, pow, ulp.Aimed(domain, 1<<13, 1))
+			sweepPow(t, pow, ulp.Sampled(domain, 1<<13, 1))
 		}
 	})
 }

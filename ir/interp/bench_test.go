@@ -19,7 +19,7 @@ func BenchmarkKernels(b *testing.B) {
 				routine, err := compile.Entry(kernel, dsl.Target{Chip: chip, Dst: arch.FP32}, compile.Options{})
 				must(b, err)
 				const lanes = 1 << 18
-				batches, err := ulp.Aimed(ulp.Domain{}, lanes, 1).Batches(routine.Subject())
+				batches, err := ulp.Sampled(ulp.Domain{}, lanes, 1).Batches(routine.Subject())
 				must(b, err)
 				out := make([]uint32, lanes)
 				runner := routine.Job().NewRunner()

@@ -106,8 +106,9 @@ func climb(worst []Outcome) aim {
 				at.width[input] = s.width(6, 22)
 			}
 		}
-		if s.operands > 1 && s.below(4) != 0 {
-			at.pinned, at.width[s.along], at.width[s.split] = true, 1, s.width(10, 22)
+		// Most tries are of one lane, which tells as much about a distant place as a whole cell would.
+		if at.pinned = s.below(4) != 0; at.pinned && s.operands > 1 {
+			at.width[s.along], at.width[s.split] = 1, s.width(10, 22)
 		}
 		return at
 	}

@@ -32,7 +32,7 @@ func replayed(s ulp.Subject) ulp.Subject {
 // BenchmarkChecker times inputs, reference and scoring on one core, beside a reference from package math.
 func BenchmarkChecker(b *testing.B) {
 	const lanes = 1 << 23
-	samples := ulp.Aimed(ulp.Domain{}, lanes, 1)
+	samples := ulp.Sampled(ulp.Domain{}, lanes, 1)
 	binade := ulp.Exhaustive(ulp.Domain{X: between(4, 8)})
 	for _, c := range []struct {
 		name    string

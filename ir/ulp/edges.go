@@ -82,7 +82,7 @@ func edgeGrid(axes []axis) []axis {
 // the neighbours of 1, odd and even integers up to where they end, and the ends of the range.
 func Edges(d Domain) Inputs {
 	return overDomain(d, func(s Subject, axes []axis) (plan, error) {
-		return plan{name: "edge grid", parts: []part{product(edgeGrid(axes))}}, nil
+		return plan{name: "edge grid", part: product(edgeGrid(axes))}, nil
 	})
 }
 
@@ -91,7 +91,7 @@ func Edges(d Domain) Inputs {
 // for any other function, integers, powers of two, squares and cubes.
 func ExactCases(d Domain) Inputs {
 	return overDomain(d, func(s Subject, axes []axis) (plan, error) {
-		return plan{name: "exact cases", parts: []part{exactCases(s, axes)}}, nil
+		return plan{name: "exact cases", part: exactCases(s, axes)}, nil
 	})
 }
 

@@ -22,7 +22,7 @@ const MaxInputs = 1 << 48
 // Size returns the number of inputs that a sweep of subject would score.
 func (in Inputs) Size(subject Subject) (uint64, error) {
 	p, err := in.planFor(subject)
-	return p.lanes(), err
+	return p.lanes, err
 }
 
 // Batches returns the inputs as an [Evaluator] takes them. The subject needs no
@@ -50,7 +50,7 @@ func (p plan) each(s Subject, see func(in [][]uint32)) (err error) {
 		see(in)
 		return nil
 	}
-	for chunk := uint64(0); chunk < p.chunks() && err == nil; chunk++ {
+	for chunk := uint64(0); chunk < p.chunks && err == nil; chunk++ {
 		err = p.run(w, chunk)
 	}
 	return err
@@ -73,40 +73,17 @@ func (in Inputs) planFor(s Subject) (plan, error) {
 	return in.plan(s)
 }
 
-// A plan is a set of inputs cut into chunks, which can run in any order.
+// A plan is a set of inputs, as it applies to one subject.
 type plan struct {
 	name       string
 	exhaustive bool
-	parts      []part
+	part
 }
 
+// A part is inputs cut into chunks, which can run in any order.
 type part struct {
 	lanes, chunks uint64
 	run           func(w *worker, chunk uint64) error
-}
-
-func (p plan) lanes() (total uint64) {
-	for _, part := range p.parts {
-		total += part.lanes
-	}
-	return total
-}
-
-func (p plan) chunks() (total uint64) {
-	for _, part := range p.parts {
-		total += part.chunks
-	}
-	return total
-}
-
-func (p plan) run(w *worker, chunk uint64) error {
-	for _, part := range p.parts {
-		if chunk < part.chunks {
-			return part.run(w, chunk)
-		}
-		chunk -= part.chunks
-	}
-	return nil
 }
 
 // overDomain builds Inputs from the axes of a domain.
@@ -124,25 +101,6 @@ func overDomain(d Domain, build func(s Subject, axes []axis) (plan, error)) Inpu
 	}}
 }
 
-// Join returns the sets one after another.
-func Join(sets ...Inputs) Inputs {
-	return Inputs{func(s Subject) (plan, error) {
-		joined := plan{exhaustive: true}
-		var names []string
-		for _, set := range sets {
-			p, err := set.planFor(s)
-			if err != nil {
-				return plan{}, err
-			}
-			names = append(names, p.name)
-			joined.parts = append(joined.parts, p.parts...)
-			joined.exhaustive = joined.exhaustive && p.exhaustive
-		}
-		joined.name = strings.Join(names, "; ")
-		return joined, nil
-	}}
-}
-
 // ErrTooMany marks a domain with more than MaxInputs inputs.
 var ErrTooMany = errors.New("too many inputs to try them all")
 
@@ -157,7 +115,7 @@ func Exhaustive(d Domain) Inputs {
 			return plan{}, fmt.Errorf("%w: %s", ErrTooMany, strings.Join(sizes, " times "))
 		}
 		// Listed x are points picked from a range.
-		p := plan{name: "listed inputs", parts: []part{product(axes)}}
+		p := plan{name: "listed inputs", part: product(axes)}
 		if len(d.X.List) == 0 {
 			p.name, p.exhaustive = "every input", true
 		}

@@ -45,7 +45,7 @@ func Listed(name string, cases []Case) Inputs {
 				}
 			}
 		}
-		return plan{name: name, parts: []part{listed(s, all)}}, nil
+		return plan{name: name, part: listed(s, all)}, nil
 	}}
 }
 

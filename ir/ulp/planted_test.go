@@ -94,7 +94,7 @@ func TestSearchClimbsToANarrowPeak(t *testing.T) {
 		return right + ulp.Bits(100-4*math.Log2(max(math.Abs(float64(x)-peak), 2)))
 	})
 	for seed := range uint64(5) {
-		if r := sweep(t, s, ulp.Aimed(ulp.Domain{X: between(1, 2)}, 1<<16, seed), ulp.Options{}); r.MaxDistance != 96 {
+		if r := sweep(t, s, ulp.Sampled(ulp.Domain{X: between(1, 2)}, 1<<16, seed), ulp.Options{}); r.MaxDistance != 96 {
 			t.Errorf("seed %d: the search stopped at %+v", seed, r.Worst[0])
 		} else if r.Quantile(0.99) > 50 || r.Over(50) < 1000 {
 			t.Errorf("seed %d: the search should count over thresholds (%d) and not in p99 (%v)", seed, r.Over(50), r.Quantile(0.99))

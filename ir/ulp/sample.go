@@ -15,27 +15,17 @@ const DefaultSeed = 1
 //   - the landmarks: the neighbours of each constant of the kernel, of each input at which one of its comparisons
 //     flips, and of each at which the reference overflows, flushes or changes sign, with scalars for every branch;
 //   - [Edges] and [ExactCases], unless they would take more than half of n;
-//   - [Aimed] samples.
-func Sampled(d Domain, n, seed uint64) Inputs { return sampled(d, n, seed, true) }
-
-// Aimed is n different seeded samples of a domain, placed where kernels tend to fail.
-// The last eighth of each chunk is a local search around its worst cases.
-func Aimed(d Domain, n, seed uint64) Inputs { return sampled(d, n, seed, false) }
-
-func sampled(d Domain, n, seed uint64, thorough bool) Inputs {
+//   - seeded samples, aimed where kernels tend to fail. The last eighth of each chunk of them is a local search around its worst cases.
+func Sampled(d Domain, n, seed uint64) Inputs {
 	samples := overDomain(d, func(s Subject, axes []axis) (plan, error) {
-		set := &sampling{subject: s, domain: axes, n: n, seed: seed, thorough: thorough}
-		name := fmt.Sprintf("aimed samples with seed %d", seed)
-		if thorough {
-			name = "landmarks, edges and " + name
-		}
-		return plan{name: name, parts: []part{set.part()}}, nil
+		set := &sampling{subject: s, domain: axes, n: n, seed: seed}
+		return plan{name: fmt.Sprintf("landmarks, edges and aimed samples with seed %d", seed), part: set.part()}, nil
 	})
 	return Inputs{func(s Subject) (plan, error) {
 		if n == 0 || n > MaxInputs {
 			return plan{}, fmt.Errorf("the number of samples must be from 1 to %d, not %d", uint64(MaxInputs), n)
 		}
-		if p, err := Exhaustive(d).plan(s); err == nil && p.lanes() <= n {
+		if p, err := Exhaustive(d).plan(s); err == nil && p.lanes <= n {
 			return p, nil
 		}
 		return samples.plan(s)
@@ -48,10 +38,9 @@ func sampled(d Domain, n, seed uint64, thorough bool) Inputs {
 // It is short enough for every shard to make whole. Each further chunk draws broad samples
 // from its own class of inputs (see space), and passes over those that the sharp list has.
 type sampling struct {
-	subject  Subject
-	domain   []axis
-	n, seed  uint64
-	thorough bool
+	subject Subject
+	domain  []axis
+	n, seed uint64
 
 	space      space
 	sharp      []cell
@@ -97,25 +86,25 @@ func (set *sampling) prepare(chunks uint64) error {
 	cells := min(set.n/4/cellLanes, mostSharp) * 5 / 4
 	set.sharp = make([]cell, 0, cells)
 	set.taken.grow(cells)
-	if set.thorough {
-		settings := finder.settings()
-		set.list(finder.landmarks(settings), set.n/4)
-		for _, fixed := range []part{product(edgeGrid(finder.cheap)), exactCases(set.subject, finder.cheap)} {
-			if set.sharpLanes+fixed.lanes > set.n/2 {
-				continue
-			}
-			err := plan{parts: []part{fixed}}.each(set.subject, func(in [][]uint32) {
-				for lane := range in[0] {
-					set.list([]Point{PointOf(in, lane)}, set.n)
-				}
-			})
-			if err != nil {
-				return err
-			}
+	settings := finder.settings()
+	for _, p := range finder.landmarks(settings) {
+		set.list(p, set.n/4)
+	}
+	for _, fixed := range []part{product(edgeGrid(finder.cheap)), exactCases(set.subject, finder.cheap)} {
+		if set.sharpLanes+fixed.lanes > set.n/2 {
+			continue
 		}
-		if settings = slices.DeleteFunc(settings, finder.slow); len(settings) > 1 {
-			sharp = append(slices.Clone(sharp), atScalars(settings, sharp[0]), atScalars(settings, generalSpot))
+		err := plan{part: fixed}.each(set.subject, func(in [][]uint32) {
+			for lane := range in[0] {
+				set.list(PointOf(in, lane), set.n)
+			}
+		})
+		if err != nil {
+			return err
 		}
+	}
+	if settings = slices.DeleteFunc(settings, finder.slow); len(settings) > 1 {
+		sharp = append(slices.Clone(sharp), atScalars(settings, sharp[0]), atScalars(settings, generalSpot))
 	}
 	set.space.narrow(finder.cheap)
 	s := &sampler{space: set.space, random: newRandom(set.seed, MaxInputs), taken: &set.taken, before: new(ledger)}
@@ -158,13 +147,11 @@ func (set *sampling) appendSharp(c cell) {
 	}
 }
 
-// list adds those of some points that are new to the sharp list, until that has so many lanes.
-func (set *sampling) list(points []Point, most uint64) {
-	for _, p := range points {
-		if c := set.space.cellOf(p); set.sharpLanes < most && set.taken.claim(set.space.key(&c), c.lanes) != 0 {
-			set.sharpLanes++
-			set.appendSharp(c)
-		}
+// list adds a point to the sharp list, unless that has it, or has so many lanes already.
+func (set *sampling) list(p Point, most uint64) {
+	if c := set.space.cellOf(p); set.sharpLanes < most && set.taken.claim(set.space.key(&c), c.lanes) != 0 {
+		set.sharpLanes++
+		set.appendSharp(c)
 	}
 }
 

@@ -1,6 +1,7 @@
 package ulp_test
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -105,24 +106,32 @@ func TestSweepAgreesWithScore(t *testing.T) {
 		s := model.Subject(ulp.Pow, model.Binary, dst, wild(dst))
 		s.Bounds = []ulp.Bound{{MaxULP: 4}, {Y: ulp.Range{Lo: -16, Hi: 16}, MaxULP: 1.5, Exact: true}}
 		ordinary := ulp.Domain{X: between(1.5, 1.5+0x1p-7), Y: ulp.Only(-3, 2.5, 17)}
-		inputs := ulp.Join(ulp.Edges(ulp.Domain{}), ulp.ExactCases(ulp.Domain{}), ulp.Exhaustive(ordinary))
-		batches, err := inputs.Batches(s)
-		if err != nil {
-			t.Fatal(err)
-		}
 		var outcomes []ulp.Outcome
-		evaluate := s.NewEvaluator()
-		for _, in := range batches {
-			x, y, got, want := in[0], in[1], make([]uint32, len(in[0])), make([]float64, len(in[0]))
-			if s.Exact(in, want); evaluate(in, got) != nil {
-				t.Fatal("the model failed")
-			}
-			for i := range x {
-				outcomes = append(outcomes, s.Score(ulp.Bits(x[i]), ulp.Bits(y[i]), ulp.Bits(got[i]), want[i]))
-			}
+		var tally ulp.Tally
+		for _, inputs := range []ulp.Inputs{ulp.Edges(ulp.Domain{}), ulp.ExactCases(ulp.Domain{}), ulp.Exhaustive(ordinary)} {
+			outcomes = append(outcomes, scoreEach(t, s, inputs)...)
+			tally.Add(&sweep(t, s, inputs, ulp.Options{}).Tally)
 		}
-		compareTally(t, &sweep(t, s, inputs, ulp.Options{}).Tally, outcomes)
+		compareTally(t, &tally, outcomes)
 	}
+}
+
+func scoreEach(t *testing.T, s ulp.Subject, inputs ulp.Inputs) (outcomes []ulp.Outcome) {
+	t.Helper()
+	batches, err := inputs.Batches(s)
+	evaluate := s.NewEvaluator()
+	for _, in := range batches {
+		got, want := make([]uint32, len(in[0])), make([]float64, len(in[0]))
+		s.Exact(in, want)
+		err = errors.Join(err, evaluate(in, got))
+		for i := range got {
+			outcomes = append(outcomes, s.Score(ulp.Bits(in[0][i]), ulp.Bits(in[1][i]), ulp.Bits(got[i]), want[i]))
+		}
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return outcomes
 }
 
 func compareTally(t *testing.T, tally *ulp.Tally, outcomes []ulp.Outcome) {

@@ -79,10 +79,10 @@ func Sweep(ctx context.Context, subject Subject, inputs Inputs, options Options)
 	}
 	s := &sweep{
 		plan: plan, subject: subject, options: options, shard: shard,
-		result: Result{Inputs: plan.name, Planned: plan.lanes(), Exhaustive: plan.exhaustive},
+		result: Result{Inputs: plan.name, Planned: plan.lanes, Exhaustive: plan.exhaustive},
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
-	for range min(uint64(options.Workers), plan.chunks()) {
+	for range min(uint64(options.Workers), plan.chunks) {
 		group.Go(func() error { return s.work(groupCtx) })
 	}
 	if err = group.Wait(); err != nil && !errors.Is(err, ctx.Err()) {
@@ -128,7 +128,7 @@ func (s *sweep) work(ctx context.Context) (err error) {
 	}
 	for err = ctx.Err(); err == nil; {
 		chunk := (s.taken.Add(1)-1)*uint64(s.shard.Count) + uint64(s.shard.Index-1)
-		if chunk >= s.plan.chunks() {
+		if chunk >= s.plan.chunks {
 			break
 		}
 		err = s.plan.run(w, chunk)

@@ -82,7 +82,7 @@ func TestMergedShardsEqualTheWholeSweep(t *testing.T) {
 
 func TestMergeRefuses(t *testing.T) {
 	shard := func(seed uint64, index, count int) string {
-		return save(t, measure(t, ulp.Aimed(ulp.Domain{}, 1000, seed), ulp.Shard{Index: index, Count: count}))
+		return save(t, measure(t, ulp.Sampled(ulp.Domain{}, 1000, seed), ulp.Shard{Index: index, Count: count}))
 	}
 	first, future := shard(1, 1, 2), measure(t, ulp.Edges(ulp.Domain{}), ulp.Shard{})
 	unsplit := save(t, future)
@@ -98,7 +98,7 @@ func TestMergeRefuses(t *testing.T) {
 }
 
 func TestJSONHasTheHeadlineFiguresAtTheTop(t *testing.T) {
-	r := measure(t, ulp.Aimed(ulp.Domain{}, 5000, 1), ulp.Shard{})
+	r := measure(t, ulp.Sampled(ulp.Domain{}, 5000, 1), ulp.Shard{})
 	data, err := accuracy.JSON([]*accuracy.Report{r})
 	if err != nil {
 		t.Fatal(err)
