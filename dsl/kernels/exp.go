@@ -13,7 +13,8 @@ var Exp = Define(Kernel{
 	Doc:      "e^x. Results below 2^-126 are zero.",
 	Body:     byFormat(ExpFP32, ExpBF16),
 	Replaces: Op{Function: "calculate_exponential", When: map[string]any{"APPROXIMATION_MODE": false, "SCALE_EN": false}},
-	MayUse:   expState,
+	// Upstream's fp32 exponential reads no programmable constant, so its callers may be keeping their own there.
+	MayUse: []Allowance{{Dst: BF16, WormholeB0: L12 | L13 | Replay, Blackhole: L12 | L13 | Replay}},
 	Contract: Contract{
 		Reference: ulp.Exp,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.87, Exact: true}, {Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising}},
@@ -35,19 +36,17 @@ var ScaledExp = Define(Kernel{
 		Function: "calculate_exponential", When: map[string]any{"APPROXIMATION_MODE": false, "SCALE_EN": true},
 		Scalars: []Argument{{Name: "exp_base_scale_factor", BF16: true}},
 	},
-	MayUse: expState,
+	// Upstream's does not compile for Wormhole in bf16, so there is no telling what its callers allow there.
+	MayUse: []Allowance{{Dst: BF16, Blackhole: L12 | L13 | Replay}},
 	Contract: Contract{
 		Reference: ulp.ScaledExp,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1}, {Dst: BF16, MaxULP: 0.55}},
 		Cycles: []CycleBudget{
 			{Dst: FP32, At: []float64{0.125}, WormholeB0: 43.5, Blackhole: 41},
-			{Dst: BF16, At: []float64{0.125}, WormholeB0: 21, Blackhole: 18.25},
+			{Dst: BF16, At: []float64{0.125}, WormholeB0: 23, Blackhole: 18.25},
 		},
 	},
 })
-
-// Upstream's fp32 exponential reads no programmable constant, so its callers may be keeping their own there.
-var expState = []Allowance{{Dst: BF16, WormholeB0: L12 | L13 | Replay, Blackhole: L12 | L13 | Replay}}
 
 // e^r = 1 + r*slope(r), within 0.003 ULP at the ends. Rounding errors peak there, and leave no room for a lower degree.
 var expSlope = Fit(Polynomial{

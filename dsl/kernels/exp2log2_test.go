@@ -119,16 +119,22 @@ func rawResults(t *testing.T, k *dsl.Kernel, target dsl.Target) (x, out []uint32
 	for range 1 << 16 {
 		x = append(x, random.Uint32(), math.Float32bits(260*random.Float32()-130))
 	}
+	return x, evaluateRaw(t, k, target, x)
+}
+
+// evaluateRaw runs a kernel on operands and results that have not been through Dst.
+func evaluateRaw(t *testing.T, k *dsl.Kernel, target dsl.Target, x []uint32) []uint32 {
+	t.Helper()
 	program, err := k.Build(target)
 	if err != nil {
 		t.Fatal(err)
 	}
-	evaluator := eval.New(program)
-	evaluator.Raw, out = true, make([]uint32, len(x))
+	evaluator, out := eval.New(program), make([]uint32, len(x))
+	evaluator.Raw = true
 	if err := evaluator.Run([][]uint32{x}, out); err != nil {
 		t.Fatal(err)
 	}
-	return x, out
+	return out
 }
 
 func TestExp2BF16RoundsAnyFP32Argument(t *testing.T) {

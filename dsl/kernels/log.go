@@ -11,13 +11,13 @@ import (
 var Log = Define(Kernel{
 	Name:     "log",
 	Doc:      "The natural logarithm. Zero and subnormals give -Inf, and negative numbers NaN.",
-	Body:     byFormat(LogFP32, func(x Float) Float { return scaledLog2BF16(x, math.Ln2, logBF16Table) }),
+	Body:     byFormat(LogFP32, func(x Float) Float { return scaledLog2BF16(x, math.Ln2, logGap) }),
 	Replaces: Op{Function: "calculate_log", When: map[string]any{"FAST_APPROX": false, "HAS_BASE_SCALING": false}},
 	MayUse:   logState,
 	Contract: Contract{
 		Reference: ulp.Log,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.95, Exact: true}, {Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising}},
-		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 30, Blackhole: 29.25}, {Dst: BF16, WormholeB0: 17.25, Blackhole: 16.25}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 30, Blackhole: 29.25}, {Dst: BF16, WormholeB0: 21.5, Blackhole: 20.5}},
 	},
 })
 
@@ -25,13 +25,13 @@ var Log = Define(Kernel{
 var Log10 = Define(Kernel{
 	Name:     "log10",
 	Doc:      "log10(x), exact at powers of ten. Zero and subnormals give -Inf, and negative numbers NaN.",
-	Body:     byFormat(log10FP32, func(x Float) Float { return scaledLog2BF16(x, log10Of2, log10BF16Table) }),
+	Body:     byFormat(log10FP32, func(x Float) Float { return scaledLog2BF16(x, log10Of2, log10Gap) }),
 	Replaces: logWithBase(1/math.Ln10, false),
 	MayUse:   logState,
 	Contract: Contract{
 		Reference: ulp.Log10,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1.5, Exact: true}, {Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising}},
-		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 32, Blackhole: 31.5}, {Dst: BF16, WormholeB0: 17.25, Blackhole: 16.25}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 32, Blackhole: 31.5}, {Dst: BF16, WormholeB0: 21.5, Blackhole: 20.5}},
 	},
 })
 
@@ -86,8 +86,29 @@ func log10FP32(x Float) Float {
 	return Mad(e, high, Mad(f, log10Slope, small))
 }
 
-// In bf16 both are Log2BF16 with a factor, and have its error budget.
+// logGapTable declares the gap between log2(m) and its chord m - 1, divided by g^2 + g with g = 1 - m.
+// Each logarithm has its own, so that the fit can steer it past that one's near-ties.
+func logGapTable(name string) *Table {
+	return Fit(Polynomial{
+		Name: name, Of: func(g float64) float64 { return (math.Log1p(-g)*math.Log2E + g) / (g*g + g) }, On: Range{Lo: -1 + 0x1p-12, Hi: 0},
+		Weight: func(g, _ float64) float64 { return 0x1p8 * (g*g + g) / min(math.Log2(1-g), 1-math.Log2(1-g)) },
+		Degree: 3, Terms: shortTerms(4, 0, 1, 2, 3),
+	})
+}
+
 var (
-	logBF16Table   = logBF16Polynomial("log_bf16")
-	log10BF16Table = logBF16Polynomial("log10_bf16")
+	logGap   = logGapTable("log_bf16")
+	log10Gap = logGapTable("log10_bf16")
 )
+
+// scaledLog2BF16 returns log2(x) * factor rounded to bf16, for a factor below 1.
+//
+// With x = 2^e * m, its bits give e + m - 1 exactly. The gap from that chord to the logarithm is zero at both ends,
+// so the sum keeps its relative accuracy on both sides of 1. That holds for the operands of an fp16 Dst too.
+//
+// Error, in ULPs: 0.5 from rounding, and up to 0.13 from the fit, which steers past the near-ties of bf16 operands.
+func scaledLog2BF16(x Float, factor float64, gap *Table) Float {
+	chord := Mad(chordFromTop(x), -chordStep, 385)
+	g := Sub(1, WithExponent(x, 127))
+	return roundArithmetic(Mul(Mad(Mad(g, g, g), gap.At(g), chord), factor))
+}

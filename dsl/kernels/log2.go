@@ -76,58 +76,49 @@ func Log2Reduce(x Float) (e, f Float) {
 	return e, f
 }
 
-const (
-	logBF16Step   = 0x1p-119 // 1 / (2^15 spacings of the largest floats)
-	logBF16Origin = 385.5
-)
+// chordStep is 1 / (2^15 spacings of the largest floats).
+const chordStep = 0x1p-119
 
-// logBF16Polynomial declares log2(m) - m + 386 as logBF16Origin - v^2 * logBF16Step, where v is a quartic in m * 2^14.
-// Each logarithm has its own table, so that the fit can steer it past that one's near-ties.
-func logBF16Polynomial(name string) *Table {
-	return Fit(Polynomial{
-		Name: name, Of: func(wide float64) float64 { return wide*0x1p-14 - math.Log2(wide*0x1p-14) - 0.5 }, On: Range{Lo: 0x1p14, Hi: 0x1.fep14},
-		Form: func(wide float64, c []float64) float64 {
-			u := (c[0]*wide+c[1])*wide + c[2]
-			return (u*u + c[3]) * (u*u + c[3]) * logBF16Step
-		},
-		Start: []float64{-0.38843, 46914, -8.9232e8, 5.2451e17}, Terms: shortTerms(4, 0, 1),
-	})
-}
-
-var log2BF16Table = logBF16Polynomial("log2_bf16")
-
-// Log2BF16 returns log2(x) rounded to bf16, for any bf16 x.
-//
-// With x = 2^e * m and m in [1, 2), x's bits read as a fixed-point number are
-// e + 126 + m. A polynomial adds the rest, log2(m) - m + 1. As in Log2Reduce, the
-// bits are laid across the top of the fp32 range, where the edges fall into place.
-//
-// Two squarings take the polynomial to degree 8 in four steps. It is fitted to the
-// 128 mantissas of bf16, and promises nothing between them.
-//
-// Error, in ULPs: 0.5 from rounding, and up to 0.03 where the fit tips a near-tie.
-func Log2BF16(x Float) Float { return scaledLog2BF16(x, 1, log2BF16Table) }
-
-// scaledLog2BF16 is Log2BF16 times a factor, which the last step takes in for nothing.
-func scaledLog2BF16(x Float, factor float64, table *Table) Float {
-	// With 14 bits its product with the origin is exact, so 1 still gives 0. That costs up to 0.01 ULP.
-	fraction, exponent := math.Frexp(factor)
-	factor = math.Ldexp(math.Round(fraction*0x1p14), exponent-14)
-	step := logBF16Step * factor
+// chordFromTop returns 2^128 - (e + 126 + m)/chordStep for x = 2^e * m with m in [1, 2), cut to 15 bits. That is x's bits read as a
+// fixed-point number. As in Log2Reduce, they are laid across the top of the fp32 range, where the edges
+// fall into place: it is +Inf for zero, -Inf for infinity, and NaN for a negative x or NaN.
+func chordFromTop(x Float) Float {
 	flushed := Mul(x, 1) // -0 and subnormals become +0
-	var top Float        // 2^128 - (e + 126 + m)/step
+	var top Float
 	if x.Target().HasSignedShift() {
 		top = ISub(infinityBits, ShiftRightSigned(flushed.Bits(), 8)).AsFloat()
 	} else {
 		// The same number: flipping the sign first makes a plain shift add 2^23.
 		top = ISub(infinityBits+1<<23, ShiftRight(Neg(flushed).Bits(), 8)).AsFloat()
 	}
-	top = Mad(x, -step, top)        // changes nothing unless x is infinite or NaN
+	return Mad(x, -chordStep, top) // changes nothing unless x is infinite or NaN
+}
+
+// roundArithmetic rounds to bf16 a result of arithmetic. It keeps NaN, if on Wormhole that was multiplied by a number below 1.
+func roundArithmetic(y Float) Float { return Head(IAdd(y.Bits(), 0x8000).AsFloat(), 8) }
+
+// m - log2(m) - 1/2 as v^2 * chordStep, where v is a quartic in m * 2^14.
+var log2BF16Table = Fit(Polynomial{
+	Name: "log2_bf16", Of: func(wide float64) float64 { return wide*0x1p-14 - math.Log2(wide*0x1p-14) - 0.5 }, On: Range{Lo: 0x1p14, Hi: 0x1.fep14},
+	Form: func(wide float64, c []float64) float64 {
+		u := (c[0]*wide+c[1])*wide + c[2]
+		return (u*u + c[3]) * (u*u + c[3]) * chordStep
+	},
+	Start: []float64{-0.38843, 46914, -8.9232e8, 5.2451e17}, Terms: shortTerms(4, 0, 1),
+})
+
+// Log2BF16 returns log2(x) rounded to bf16, for any bf16 x.
+//
+// With x = 2^e * m, its bits give e + m - 1, the chord of the logarithm between powers of two. A polynomial adds the rest.
+// Two squarings take that to degree 8 in four steps. It is fitted to the 128 mantissas of bf16, and promises nothing between them.
+//
+// Error, in ULPs: 0.5 from rounding, and up to 0.03 where the fit tips a near-tie.
+func Log2BF16(x Float) Float {
+	top := chordFromTop(x)
 	wide := WithExponent(x, 127+14) // m * 2^14
-	c := table.Coefficients(wide)
+	c := log2BF16Table.Coefficients(wide)
 	u := Horner(wide, c[2], c[1], c[0])
 	v := Mad(u, u, c[3])
 	sum := Mad(v, v, top)
-	y := Mad(sum, -step, logBF16Origin*factor)
-	return Head(IAdd(y.Bits(), 0x8000).AsFloat(), 8) // rounds to nearest, and keeps NaN
+	return roundArithmetic(Mad(sum, -chordStep, 385.5))
 }

@@ -18,7 +18,7 @@ var Softplus = Define(Kernel{
 		Reference: ulp.SoftplusOfScalars,
 		Accuracy: []Bound{
 			{Dst: FP32, Y: ulp.At(1), Z: ulp.At(1), U: ulp.At(20), MaxULP: 2},
-			{Dst: BF16, Y: ulp.At(1), Z: ulp.At(1), U: ulp.At(20), MaxULP: 0.6},
+			{Dst: BF16, Y: ulp.At(1), Z: ulp.At(1), U: ulp.At(20), MaxULP: 0.6, Monotonic: ulp.Rising},
 			{Dst: FP32, Y: Range{Lo: -0x1p100, Hi: 0x1p100}, MaxULP: 6},
 			{Dst: BF16, Y: Range{Lo: -0x1p100, Hi: 0x1p100}, MaxULP: 0.7},
 		},

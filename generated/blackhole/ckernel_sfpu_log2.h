@@ -146,7 +146,7 @@ inline void calculate_log2() {
         }
     } else {
         // 16.62 modelled cycles per row, 8 registers.
-        // From log2.go: scaledLog2BF16.
+        // From log2.go: chordFromTop, Log2BF16, roundArithmetic.
         enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
             MOD_IMM_VC_SIGNED = 7, MOD_SUB = 6, MOD_UINT16 = 2, MOD_USE_VB = 1 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // 0x7f800000
@@ -190,21 +190,20 @@ inline void calculate_log2() {
                 // top_3 = x * -1.5046328e-36 + top
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5e06);  // 385.5
-                // ' y = sum * -1.5046328e-36 + 385.5
+                // ' result_1 = sum * -1.5046328e-36 + 385.5
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_UINT16, 0x8000);  // 0x8000
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // sum = v * v + top_3
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xffff);  // 0xffff0000
-                TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADD);  // ' result_1 = iadd(y, 0x8000)
+                TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADD);  // ' result_2 = iadd(result_1, 0x8000)
             } else {
                 lltt::replay(0, 16);
             }
-            // y = sum * -1.5046328e-36 + 385.5
+            // result_1 = sum * -1.5046328e-36 + 385.5
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            // rounds to nearest, and keeps NaN
-            TTI_SFPAND(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, MOD_USE_VB);  // ' result = result_1 & 0xffff0000
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADD);  // result_1 = iadd(y, 0x8000)
-            TTI_SFPAND(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, MOD_USE_VB);  // result = result_1 & 0xffff0000
+            TTI_SFPAND(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, MOD_USE_VB);  // ' result = result_2 & 0xffff0000
+            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADD);  // result_2 = iadd(result_1, 0x8000)
+            TTI_SFPAND(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, MOD_USE_VB);  // result = result_2 & 0xffff0000
             TT_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TT_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result

@@ -28,15 +28,6 @@ namespace ckernel::sfpu {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en>
 inline void exp_scaled_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
-    if constexpr (!is_fp32_dest_acc_en) {
-        enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb8);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 1.442695
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfffc);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.99999976
-    }
 }
 
 // e^(x * scale), without rounding the product. Results below 2^-126 are zero.
@@ -344,84 +335,78 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             }
         }
     } else {
-        // 20.5 modelled cycles per row, 8 registers.
+        // 22.75 modelled cycles per row, 8 registers.
         // From exp.go: init, ExpBF16.
         // From exp2.go: exp2BiasedBF16, exp2Sign.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
             MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
         TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // result_1, high half
         TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // result_1, low half
-#pragma GCC unroll 1
+#pragma GCC unroll 2
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_2 = x * result_1
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-            if (row == 0) {
-                lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x42fd);  // 126.5
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3eb0);  // 0.34375
-                // result_2 = x * result_1
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                // ' result_3 = result_2 * 1.442695 + 126.5
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-                // result_3 = result_2 * 1.442695 + 126.5
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x2cf4);  // 0.07739258
-                // n + 127
-                // ' field = roundUint8(result_3)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG5, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field)
-                // ' r = result_3 - r_1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                // field = roundUint8(result_3)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = result_3 - r_1
-                // ' p_1 = 0.07739258 * r + 0.34375
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG7, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // ' scale_2 = shift(field, 23)
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // scale_2 = shift(field, 23)
-                // p_1 = 0.07739258 * r + 0.34375
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            } else {
-                lltt::replay(0, 16);
-            }
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7b);  // 0.98046875
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // p_2 = p_1 * r + 0.98046875
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' p_2 = p_1 * r + 0.98046875
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // 1.4179688
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3eb0);  // 0.34375
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3fb8);  // 1.442695, high half
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xaa3b);  // 1.442695, low half
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x42fd);  // 126.5
+            TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // result_2 = x * result_1
+            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2cf4);  // 0.07739258
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' result_2 = x * result_1
+            // result_3 = result_2 * 1.442695 + 126.5
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);
+            // ' result_3 = result_2 * 1.442695 + 126.5
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+            // n + 127
+            // field = roundUint8(result_3)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_UINT8);
+            // ' field = roundUint8(result_3)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_UINT8);
+            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r = result_3 - r_1
+            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = result_3 - r_1
+            // ' p_1 = 0.07739258 * r + 0.34375
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, 0);
+            // p_1 = 0.07739258 * r + 0.34375
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // 0.98046875
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // ' p_2 = p_1 * r + 0.98046875
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // p_2 = p_1 * r + 0.98046875
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // 1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // ' p = p_2 * r + 1.4179688
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // p = p_2 * r + 1.4179688
-            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_FLOAT);  // ' sign_1 = absKeepNaN(p)
-            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_FLOAT);  // sign_1 = absKeepNaN(p)
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xffff);  // 0xffff0000
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // p = p_2 * r + 1.4179688
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale_2 = shift(field, 23)
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_FLOAT);  // sign_1 = absKeepNaN(p)
             // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_SUB_GE0);  // sign = isub(p, sign_1); unless negative(sign)
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y = p * scale_2
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // ' scale_2 = shift(field, 23)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // ' p = p_2 * r + 1.4179688
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xffff);  // 0xffff0000
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_FLOAT);  // ' sign_1 = absKeepNaN(p)
             // ' sign = isub(p, sign_1); unless negative(sign)
             TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB_GE0);
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' y = p * scale_2
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3f7f);  // 0.99999976, high half
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xfffc);  // 0.99999976, low half
             // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever changes a
             // number's bf16.
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y_5 = y * 0.99999976
-            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_GE0);  // sign = isub(p, sign_1); unless negative(sign)
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y = p * scale_2
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y_5 = y * 0.99999976
-            TTI_SFPAND(0, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // ' result = y_5 & 0xffff0000
-            TTI_SFPAND(0, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // result = y_5 & 0xffff0000
-            TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y_5 = y * 0.99999976
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y_5 = y * 0.99999976
+            TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // result = y_5 & 0xffff0000
+            TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // ' result = y_5 & 0xffff0000
+            TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result
             }
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, 2 * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     }
 }

@@ -41,15 +41,13 @@ inline void log_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 1.6777089e+07
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x83b1);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7400);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -1.0429757e-36
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xce55);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x3b86);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -8.94362e+08
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x5ce8);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xeecd);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 5.2451807e+17
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f31);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7218);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0.6931472
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8400);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -1.5046328e-36
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8000);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0x80000000
     }
 }
 
@@ -165,69 +163,79 @@ inline void calculate_log() {
             TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
         }
     } else {
-        // 17.25 modelled cycles per row, 8 registers.
-        // From log2.go: scaledLog2BF16.
-        enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
-            MOD_NEGATE = 1, MOD_SUB = 6, MOD_UINT16 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4385);  // 267.21945, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x9c17);  // 267.21945, low half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x8000);  // 0x80000000
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb647);  // -0.39233398
+        // 21.38 modelled cycles per row, 8 registers.
+        // From log2.go: chordFromTop, roundArithmetic.
+        // From log.go: scaledLog2BF16.
+        enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_NEGATE = 1,
+            MOD_SUB = 6, MOD_UINT16 = 2 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x5e04);  // 385
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x4738);  // 47104
-            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            // m * 2^14
-            TTI_SFPSETEXP(141, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // ' wide = withExponent(x, 141)
+            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
             // -0 and subnormals become +0
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' flushed = x * 1
-            // ' u_1 = -0.39233398 * wide + 47104
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, 0);
-            TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_NEGATE);  // ' top_1 = neg(flushed)
-            TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // ' top_2 = shift(top_1, -8)
-            // The same number: flipping the sign first makes a plain shift add 2^23.
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB);  // ' top = isub(0x80000000, top_2)
-            // ' u = u_1 * wide - 8.94362e+08
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
-            // changes nothing unless x is infinite or NaN
-            // ' top_4 = x * -1.0429757e-36 + top
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG5, 0);  // ' v = u * u + 5.2451807e+17
-            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' flushed = x * 1
+            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' sum = v * v + top_4
-                TTI_SFPSETEXP(141, p_sfpu::LREG6, p_sfpu::LREG5, MOD_IMM);  // wide = withExponent(x, 141)
-                // u_1 = -0.39233398 * wide + 47104
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // flushed = x * 1
-                // u = u_1 * wide - 8.94362e+08
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_UINT16, 0x8000);  // 0x8000
-                TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG7, MOD_NEGATE);  // top_1 = neg(flushed)
-                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG7, MOD_IMM);  // top_2 = shift(top_1, -8)
-                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_SUB);  // top = isub(0x80000000, top_2)
-                // top_4 = x * -1.0429757e-36 + top
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                // v = u * u + 5.2451807e+17
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG3, 0);
-                // ' y = sum * -1.0429757e-36 + 267.21945
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // sum = v * v + top_4
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD);  // ' result_1 = iadd(y, 0x8000)
-                // y = sum * -1.0429757e-36 + 267.21945
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xffff);  // 0xffff0000
+                TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // g_1 = withExponent(x, 127)
+                TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_NEGATE);  // ' top_1 = neg(flushed)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // g = 1 - g_1
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // flushed = x * 1
+                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);  // ' top_2 = shift(top_1, -8)
+                // The same number: flipping the sign first makes a plain shift add 2^23.
+                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG2, MOD_SUB);  // ' top = isub(0x80000000, top_2)
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa9e5);  // -0.046051025
+                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG7, MOD_IMM);  // ' g_1 = withExponent(x, 127)
+                TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_NEGATE);  // top_1 = neg(flushed)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);  // ' g = 1 - g_1
+                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG5, MOD_IMM);  // top_2 = shift(top_1, -8)
+                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG5, MOD_SUB);  // top = isub(0x80000000, top_2)
+                // changes nothing unless x is infinite or NaN
+                // ' chord_1 = x * -1.5046328e-36 + top
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb0e7);  // -0.15319824
+                // ' chord = chord_1 * -1.5046328e-36 + 385
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG1, 0);
+                // chord_1 = x * -1.5046328e-36 + top
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG5, p_sfpu::LREG3, 0);
             } else {
                 lltt::replay(0, 16);
             }
-            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_ADD);  // result_1 = iadd(y, 0x8000)
-            // rounds to nearest, and keeps NaN
-            TTI_SFPAND(0, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' result = result_1 & 0xffff0000
-            TTI_SFPAND(0, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // result = result_1 & 0xffff0000
-            TT_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
+            // result_2 = -0.046051025 * g - 0.15319824
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+            // ' result_2 = -0.046051025 * g - 0.15319824
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            // chord = chord_1 * -1.5046328e-36 + 385
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb457);  // -0.27124023
+            // ' result_3 = result_2 * g - 0.27124023
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            // result_3 = result_2 * g - 0.27124023
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb715);  // -0.44262695
+            // result_4 = result_3 * g - 0.44262695
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            // ' result_4 = result_3 * g - 0.44262695
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // ' result_1 = g * g + g
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // result_1 = g * g + g
+            // ' result_5 = result_1 * result_4 + chord
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            // result_5 = result_1 * result_4 + chord
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+            // ' result_6 = result_5 * 0.6931472
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+            // result_6 = result_5 * 0.6931472
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_UINT16, 0x8000);  // 0x8000
+            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD);  // result_7 = iadd(result_6, 0x8000)
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xffff);  // 0xffff0000
+            TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // result = result_7 & 0xffff0000
+            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // ' result_7 = iadd(result_6, 0x8000)
+            TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // ' result = result_7 & 0xffff0000
+            TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
+                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
             }
         }
         // Callers expect the Dst counter to end past the last row.
