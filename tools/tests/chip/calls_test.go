@@ -10,6 +10,7 @@ type call struct {
 	name, expression string
 	// operands gives the range of x, y and z.
 	operands []span
+	integers bool // they are int32
 
 	// kernel is the kernel that does all the arithmetic. The call must give the interpreter's bits, on special inputs too.
 	kernel  string
@@ -47,6 +48,28 @@ func powCount(n uint32, maxULP float64) call {
 	return c
 }
 
+// plain is for a kernel that has the name of its op.
+func plain(name string, operand span, exact func(float64) float64, maxULP float64) call {
+	return call{name: name, expression: "ttnn." + name + "(x)", operands: []span{operand}, kernel: name, reference: unary(exact), maxULP: maxULP}
+}
+
+// rectifier multiplies x by a gate, which wins at minus infinity.
+func rectifier(gate func(float64) float64) func(float64) float64 {
+	return func(x float64) float64 { return max(x, -math.MaxFloat64) * gate(x) }
+}
+
+func softplus(beta, threshold float64) call {
+	c := plain("softplus", span{-30, 30}, func(x float64) float64 {
+		if beta*x > threshold {
+			return x
+		}
+		return math.Log1p(math.Exp(beta*x)) / beta
+	}, 2)
+	c.name, c.expression = fmt.Sprint("softplus_", beta), fmt.Sprintf("ttnn.softplus(x, beta=%v, threshold=%v)", beta, threshold)
+	c.scalars = []uint32{bits(beta), bits(1 / beta), bits(threshold)}
+	return c
+}
+
 // builtinCalls reach the built-in kernels, alone or inside upstream's code.
 var builtinCalls = []call{
 	{
@@ -58,10 +81,22 @@ var builtinCalls = []call{
 	// ttnn makes no call for this one.
 	{name: "pow_1", expression: "ttnn.pow(x, 1)", operands: []span{{-8, 30}}, reference: unary(func(x float64) float64 { return x })},
 	{
-		name: "rpow", expression: "ttnn.rpow(x, 3.0)", operands: []span{{-15, 15}},
+		name: "rpow", expression: "ttnn.rpow(x, 3.0)", operands: []span{{-15, 15}}, kernel: "rpow", scalars: []uint32{bits(3)},
 		reference: unary(func(x float64) float64 { return math.Pow(3, x) }), maxULP: 1,
 	},
-	{name: "exp2", expression: "ttnn.exp2(x)", operands: []span{{-120, 120}}, kernel: "exp2", reference: unary(math.Exp2), maxULP: 1},
+	plain("exp2", span{-120, 120}, math.Exp2, 1),
+	plain("exp", span{-80, 80}, math.Exp, 1),
+	{
+		name: "exp_scaled", expression: `compute(x, "exp_tile_init(); exp_tile<false, true>(0, VectorMode::RC, 0xbf40);")`, operands: []span{{-100, 100}},
+		kernel: "exp_scaled", scalars: []uint32{bits(-0.75)}, reference: unary(func(x float64) float64 { return math.Exp(-0.75 * x) }), maxULP: 1,
+	},
+	plain("log2", span{-1, 30}, math.Log2, 1),
+	plain("log", span{-1, 30}, math.Log, 1),
+	plain("log10", span{-1, 30}, math.Log10, 1.5),
+	plain("sigmoid", span{-30, 20}, func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, 2.5),
+	plain("silu", span{-30, 20}, rectifier(func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }), 2.5),
+	plain("gelu", span{-12, 8}, rectifier(func(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }), 4),
+	softplus(1, 20), softplus(0.5, 4),
 	{
 		name: "logaddexp2", expression: "ttnn.logaddexp2(x, y)", operands: []span{{1, 20}, {1, 20}},
 		reference: binary(func(x, y float64) float64 { return math.Log2(math.Exp2(x) + math.Exp2(y)) }), maxULP: 3,
@@ -70,4 +105,15 @@ var builtinCalls = []call{
 		name: "ldexp", expression: "ttnn.ldexp(x, y)", operands: []span{{-20, 20}, {-20, 20}},
 		reference: binary(func(x, y float64) float64 { return x * math.Exp2(y) }), maxULP: 3,
 	},
+}
+
+// exampleCalls reach the kernels of dsl/examples that replace an op.
+var exampleCalls = []call{
+	{name: "lerp", expression: "ttnn.lerp(x, y, z)", operands: []span{{1, 2}, {2, 4}, {0, 1}}, kernel: "lerp"},
+	{
+		name: "hardtanh", expression: "ttnn.hardtanh(x, min_val=-1.5, max_val=2.0)", operands: []span{{-4, 4}}, kernel: "hardtanh",
+		scalars: []uint32{bits(-1.5), bits(2)}, reference: unary(func(x float64) float64 { return min(max(x, -1.5), 2) }),
+	},
+	{name: "max_int32", expression: "ttnn.maximum(x, y)", operands: []span{{-0x1p31, 0x1p31}, {-0x1p31, 0x1p31}}, integers: true, kernel: "max_int32"},
+	{name: "sigmoid_lut", expression: "ttnn.sigmoid(x, mode=ttnn.SigmoidMode.FastApproximate)", operands: []span{{-4, 4}}, kernel: "sigmoid_lut"},
 }

@@ -12,20 +12,38 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/dsl/examples"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/cli"
 )
 
+func TestEveryBuiltinKernelHasACall(t *testing.T) {
+	for _, k := range kernels.Builtin {
+		if !slices.ContainsFunc(builtinCalls, func(c call) bool { return c.kernel == k.Name }) {
+			t.Errorf("no call runs %s", k.Name)
+		}
+	}
+}
+
 func TestBuiltinKernels(t *testing.T) {
 	for _, chip := range arch.Chips {
 		t.Run(chip.Name, func(t *testing.T) {
-			installed := newSimulator(t, chip)
+			upstream, installed := newSimulator(t, chip), newSimulator(t, chip)
+			// Users have run ttnn before they install, so its cache of compiled kernels is not empty.
+			_, err := installed.run(t, plain("exp", span{0, 1}, nil, 0).job(arch.BF16))
+			must(t, err)
 			installed.install(t, chip)
 			for _, dst := range arch.Formats {
 				for _, c := range builtinCalls {
 					t.Run(dst.String()+"/"+c.name, func(t *testing.T) {
 						t.Parallel()
-						c.check(t, installed, kernels.Builtin, dsl.Target{Chip: chip, Dst: dst})
+						c.check(t, installed, upstream, kernels.Builtin, dsl.Target{Chip: chip, Dst: dst})
+					})
+				}
+				for _, n := range neighbours {
+					t.Run(dst.String()+"/"+n.name, func(t *testing.T) {
+						t.Parallel()
+						n.check(t, installed, upstream, dst)
 					})
 				}
 			}
@@ -33,21 +51,54 @@ func TestBuiltinKernels(t *testing.T) {
 	}
 }
 
-func (s *simulator) install(t *testing.T, chip *arch.Chip, packages ...string) {
+func TestExamples(t *testing.T) {
+	declared := []*dsl.Kernel{examples.Lerp, examples.Hardtanh, examples.MaxInt32, examples.SigmoidLUT}
+	for _, chip := range arch.Chips {
+		t.Run(chip.Name, func(t *testing.T) {
+			installed, args := newSimulator(t, chip), []string{"../../../dsl/examples"}
+			for _, k := range declared {
+				args = append(args, "-kernel", k.Name)
+			}
+			installed.install(t, chip, args...)
+			for _, dst := range arch.Formats {
+				for _, c := range exampleCalls {
+					if c.integers && dst != arch.FP32 {
+						continue
+					}
+					t.Run(dst.String()+"/"+c.name, func(t *testing.T) {
+						t.Parallel()
+						c.check(t, installed, nil, declared, dsl.Target{Chip: chip, Dst: dst})
+					})
+				}
+			}
+		})
+	}
+}
+
+func (s *simulator) install(t *testing.T, chip *arch.Chip, args ...string) {
 	t.Helper()
 	var log strings.Builder
-	if cli.Run(t.Context(), append([]string{"install", "-arch", chip.Name, s.tree.Root}, packages...), &log, &log) != 0 {
+	if cli.Run(t.Context(), append([]string{"install", "-arch", chip.Name, s.tree.Root}, args...), &log, &log) != 0 {
 		t.Fatal(&log)
 	}
 }
 
-func (c call) check(t *testing.T, installed *simulator, declared []*dsl.Kernel, target dsl.Target) {
+// skipIfItStops skips a job that the simulator refuses also in the untouched tree.
+func (s *simulator) skipIfItStops(t *testing.T, j job) []uint32 {
+	t.Helper()
+	results, err := s.run(t, j)
+	if errors.As(err, new(stop)) {
+		t.Skipf("skipped: without our kernels, %v", err)
+	}
+	must(t, err)
+	return results
+}
+
+func (c call) check(t *testing.T, installed, upstream *simulator, declared []*dsl.Kernel, target dsl.Target) {
 	j := c.job(target.Dst)
 	got, err := installed.run(t, j)
 	if errors.As(err, new(stop)) && c.kernel == "" {
-		if _, before := newSimulator(t, target.Chip).run(t, j); errors.As(before, new(stop)) {
-			t.Skipf("skipped: also without our kernels, %v", before)
-		}
+		upstream.skipIfItStops(t, j)
 	}
 	must(t, err)
 	if len(got) != lanes {
@@ -58,13 +109,18 @@ func (c call) check(t *testing.T, installed *simulator, declared []*dsl.Kernel, 
 		want := interpret(t, k, target, j.Operands, c.scalars)
 		c.compare(t, j, got, "the interpreter", func(lane int) (float64, bool) {
 			packed := pack(number(want[lane]), target.Dst)
+			if c.integers {
+				return packed, got[lane] == want[lane]
+			}
 			return packed, bits(packed) == got[lane] || math.IsNaN(packed) && math.IsNaN(number(got[lane]))
 		})
 	}
-	c.compare(t, j, got, "the reference", func(lane int) (float64, bool) {
-		exact := c.reference(j.inputs(lane))
-		return exact, near(number(got[lane]), exact, c.maxULP, target.Dst)
-	})
+	if c.reference != nil {
+		c.compare(t, j, got, "the reference", func(lane int) (float64, bool) {
+			exact := c.reference(j.inputs(lane))
+			return exact, near(number(got[lane]), exact, c.maxULP, target.Dst)
+		})
+	}
 }
 
 func (c call) compare(t *testing.T, j job, got []uint32, judge string, want func(lane int) (value float64, met bool)) {
@@ -96,10 +152,13 @@ func (c call) job(dst arch.Format) job {
 		words := make([]uint32, lanes)
 		for lane := range words {
 			value := operand.lo + random.Float64()*(operand.hi-operand.lo)
-			if c.kernel != "" && lane < combinations {
+			if c.kernel != "" && !c.integers && lane < combinations {
 				value = specials[lane/stride%len(specials)]
 			}
 			words[lane] = bits(value) & dst.Mask()
+			if c.integers {
+				j.Type, words[lane] = "int32", uint32(int32(value))
+			}
 		}
 		j.Operands, stride = append(j.Operands, words), stride*len(specials)
 	}

@@ -1,0 +1,68 @@
+package chip
+
+import (
+	"math"
+	"testing"
+
+	"github.com/sfpugen/sfpugen/arch"
+)
+
+// A neighbour is an op that we do not replace, but that shares an init or a helper with one that we do, or calls it.
+// It is run before and after the install.
+type neighbour struct {
+	call
+	// callsOurs says that its results may move, by as much as tt-metal's kernels were off. Otherwise no bit may.
+	callsOurs bool
+}
+
+func borrower(name, expression string, operands ...span) neighbour {
+	return neighbour{call: call{name: name, expression: expression, operands: operands}}
+}
+
+func caller(name, expression string, operands ...span) neighbour {
+	n := borrower(name, expression, operands...)
+	n.callsOurs = true
+	return n
+}
+
+var neighbours = []neighbour{
+	caller("softmax", "ttnn.softmax(x, -1, compute_kernel_config=ttnn.WormholeComputeKernelConfig(math_fidelity=ttnn.MathFidelity.HiFi4, math_approx_mode=False))", span{-5, 5}),
+	caller("swiglu", "ttnn.swiglu(x, -1)", span{-5, 5}),
+	caller("log_sigmoid", "ttnn.log_sigmoid(x)", span{-5, 5}),
+	caller("logit", "ttnn.logit(x)", span{0.1, 0.9}),
+	caller("matmul_silu", `fused(x, y, "silu")`, span{-1, 1}, span{-1, 1}),
+	caller("matmul_gelu", `fused(x, y, "gelu")`, span{-1, 1}, span{-1, 1}),
+	// The last call is tt-metal's, and needs the constants that the first two have borrowed.
+	caller("one_init", `compute(x, "log_tile_init(); log_tile(0); log_with_base_tile<false, true>(0, 0x3fb8aa3b); log_tile<true>(0);")`, span{1e3, 1e6}),
+	borrower("erfinv", "ttnn.erfinv(x)", span{-0.99, 0.99}),
+	borrower("mish", "ttnn.mish(x)", span{-5, 5}),
+	borrower("xlogy", "ttnn.xlogy(x, y)", span{-5, 5}, span{0.1, 9}),
+	borrower("logaddexp", "ttnn.logaddexp(x, y)", span{-5, 5}, span{-5, 5}),
+	borrower("fast_exp", "ttnn.exp(x, fast_and_approximate_mode=True)", span{-5, 5}),
+	borrower("fast_gelu", "ttnn.gelu(x, fast_and_approximate_mode=True)", span{-5, 5}),
+}
+
+func (n neighbour) check(t *testing.T, installed, upstream *simulator, dst arch.Format) {
+	j := n.job(dst)
+	before := upstream.skipIfItStops(t, j)
+	after, err := installed.run(t, j)
+	must(t, err)
+	if len(after) != len(before) || len(after) == 0 {
+		t.Fatalf("%s gave %d values, and gives %d", n.expression, len(before), len(after))
+	}
+	largest, moved := 0.0, 0
+	for lane, word := range before {
+		if largest = max(largest, math.Abs(number(word))); word != after[lane] {
+			moved++
+		}
+	}
+	if !(0 < largest && largest < math.MaxFloat32) {
+		t.Fatalf("%s gave no finite results to compare with", n.expression)
+	}
+	t.Logf("%d of %d values moved", moved, len(before))
+	n.compare(t, j, after, "those before the install", func(lane int) (float64, bool) {
+		const share = 1.0 / 64 // two units in bf16's last place, which some ops work in whatever their operands are
+		was := number(before[lane])
+		return was, before[lane] == after[lane] || n.callsOurs && math.Abs(number(after[lane])-was) <= share*max(math.Abs(was), largest/16)
+	})
+}
