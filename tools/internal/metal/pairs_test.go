@@ -63,7 +63,7 @@ func comparePairs(t *testing.T, plan *Plan, setting Setting) {
 			continue
 		case is.err != nil:
 			t.Fatalf("%s can no longer be run: %v", op.Call, is.err)
-		case !slices.Equal(was.results, is.results) && !ours && !usesOurHelpers.MatchString(op.Call):
+		case !slices.Equal(was.results, is.results) && !ours:
 			t.Errorf("%s is not replaced, and gives other bits", op.Call)
 		}
 		if ours {
@@ -106,11 +106,9 @@ func (o *op) takesAnyArguments() bool {
 func templatePart(call string) string { return call[:strings.Index(call, "(")] }
 
 var (
-	// usesOurHelpers matches the ops of tt-metal that call a vFloat function of a header which is replaced whole.
-	usesOurHelpers = regexp.MustCompile(`^logaddexp2_`)
-	acrossLanes    = regexp.MustCompile(`experimental/|topk|max_reduce|reshuffle|add_top_row`)
-	forIntegers    = regexp.MustCompile(`_int|bitwise|shift`)
-	countsOrTiles  = regexp.MustCompile(`iterative|shift|round|dst|idx`)
+	acrossLanes   = regexp.MustCompile(`experimental/|topk|max_reduce|reshuffle|add_top_row`)
+	forIntegers   = regexp.MustCompile(`_int|bitwise|shift`)
+	countsOrTiles = regexp.MustCompile(`iterative|shift|round|dst|idx`)
 )
 
 // everyOp calls each wrapper of the compute API in each of its modes.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -77,6 +78,7 @@ func (h *header) emit() error {
 	}
 	if h.placement == whole {
 		h.keepIncludes()
+		h.keepOverloads()
 	}
 	return nil
 }
@@ -92,6 +94,24 @@ func (h *header) keepIncludes() {
 	if kept.Len() > 0 {
 		last := "#include " + h.ours.Includes[len(h.ours.Includes)-1] + "\n"
 		h.text = bytes.Replace(h.text, []byte(last), []byte(last+"\n// Other files may count on this one for these.\n"+kept.String()), 1)
+	}
+}
+
+// keepOverloads puts the tree's own definition in place of each overload of ours that only ignores arguments.
+// The ops that pass those are not replaced, so they keep their bits and their speed.
+func (h *header) keepOverloads() {
+	lost := func(t cpp.Token) bool {
+		return h.theirs.Definitions[t.Text] != nil && h.ours.Definitions[t.Text] == nil
+	}
+	for _, k := range h.kernels {
+		for _, f := range k.Decl.Functions {
+			params := len(k.Decl.Signature().Operands) + k.Decl.Signature().CallScalars() + f.IgnoredArgs
+			ours, theirs := h.ours.Function(f.Name, params), h.theirs.Function(f.Name, params)
+			if f.IgnoredArgs > 0 && ours != nil && theirs != nil && !slices.ContainsFunc(theirs.Body, lost) {
+				withComment := regexp.MustCompile(`(//.*\n)*` + regexp.QuoteMeta(ours.Text))
+				h.text = withComment.ReplaceAllLiteral(h.text, []byte("// This overload is kept from the header that was replaced.\n"+theirs.Text))
+			}
+		}
 	}
 }
 

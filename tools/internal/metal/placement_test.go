@@ -56,6 +56,19 @@ func TestAReplacedHeaderStillIncludesWhatItDid(t *testing.T) {
 	}
 }
 
+func TestAnOverloadWithCoefficientsStaysTheTrees(t *testing.T) {
+	ignoring := f
+	ignoring.Functions = []dsl.Function{{Name: "_f_", Dst: dsl.FP32, IgnoredArgs: 1}}
+	for body, kept := range map[string]bool{"int local = 0;": true, "_f_inner_(x);": false} {
+		const name = sfpu + "ckernel_sfpu_f.h"
+		tree := newTree(t, map[string]string{name: strings.Replace(uncalled[name], "int local = 0;", body, 1)})
+		install(t, tree, ignoring)
+		if text := contents(t, tree.Root)[name]; strings.Contains(text, body) != kept || strings.Contains(text, "Unused0") == kept {
+			t.Errorf("with %s, want the tree's overload kept: %t\n%s", body, kept, text)
+		}
+	}
+}
+
 func TestSymbolsDefinedElsewhere(t *testing.T) {
 	declared := install(t, newTree(t, uncalled, map[string]string{sfpu + "init.h": "void f_init();"}), f).Steps[0]
 	if len(declared.Omitted) != 0 {

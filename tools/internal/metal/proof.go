@@ -86,10 +86,9 @@ func (p *Plan) whyNot(o *op) error {
 
 // proveIn returns the calls that our kernels took.
 func (p *Plan) proveIn(ctx context.Context, setting Setting, overlay map[string]string) (taken []Call, err error) {
-	calls := slices.DeleteFunc(p.Calls(setting), func(c Call) bool {
-		theirs := p.before[c.key(setting)]
-		return theirs == nil || theirs.refusal != nil
-	})
+	// A call that the tree itself cannot compile may work with our kernel in it. If so, it has to be right.
+	worked := func(c Call) bool { return p.before[c.key(setting)].refusal == nil }
+	calls := slices.DeleteFunc(p.Calls(setting), func(c Call) bool { return p.before[c.key(setting)] == nil || !worked(c) && !c.sure })
 	var ops []compute.Op
 	for _, c := range calls {
 		scalars := make([]string, len(c.Routine.Program.Scalars))
@@ -109,17 +108,23 @@ func (p *Plan) proveIn(ctx context.Context, setting Setting, overlay map[string]
 		return nil, err
 	}
 	for i, refusal := range refusals {
-		if refusal != nil && (i < len(calls) || ops[i].Init == "" || p.compiledBefore(ctx, setting, ops[i])) {
+		if refusal == nil || i < len(calls) && !worked(calls[i]) {
+			continue
+		}
+		if i < len(calls) || ops[i].Init == "" || p.compiledBefore(ctx, setting, ops[i]) {
 			return nil, fmt.Errorf("on %v, %s would no longer compile: %w", setting, cmp.Or(ops[i].Call, ops[i].Include), refusal)
 		}
 	}
 	for i, c := range calls {
+		if refusals[i] != nil {
+			continue
+		}
 		theirs, ours := p.before[c.key(setting)], c.observe(kernels[i])
 		if !c.sure && slices.Equal(theirs.call.Words, ours.call.Words) {
 			continue
 		}
 		problem := c.wrongResults(ours)
-		if problem == "" {
+		if problem == "" && worked(c) {
 			problem = cmp.Or(c.wrongState(theirs, ours), p.otherMode(setting, c, taken))
 		}
 		switch {

@@ -12,6 +12,7 @@ type Function struct {
 	Line             int
 	Template, Params Params
 	Body             Tokens // with its braces
+	Text             string // the whole definition, as it is written
 }
 
 // A Param is a parameter of a function or of a template.

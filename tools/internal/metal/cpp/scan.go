@@ -70,9 +70,17 @@ func Scan(text string, known map[string]bool) *Source {
 			s.Tokens = append(s.Tokens, Token{lexed, line, span[0]})
 		}
 	}
-	s.findDefinitions()
+	s.findDefinitions(text)
 	s.Tokens = append(s.Tokens, macroBodies...)
 	return s
+}
+
+// Function returns the overload with so many parameters, or nil.
+func (s *Source) Function(name string, params int) *Function {
+	if i := slices.IndexFunc(s.Functions, func(f *Function) bool { return f.Name == name && len(f.Params) == params }); i >= 0 {
+		return s.Functions[i]
+	}
+	return nil
 }
 
 func (s *Source) define(name string, params int) {
@@ -83,7 +91,7 @@ func (s *Source) define(name string, params int) {
 var notNames = []string{"__attribute__", "alignas", "decltype", "noexcept", "static_assert", "requires"}
 
 // findDefinitions walks the declarations at namespace scope, skipping whatever is bracketed.
-func (s *Source) findDefinitions() {
+func (s *Source) findDefinitions(text string) {
 	const none = -1
 	start, name, namespace := 0, none, false
 	for i := 0; i < len(s.Tokens); i++ {
@@ -99,7 +107,9 @@ func (s *Source) findDefinitions() {
 			if name != none && !namespace {
 				s.define(s.At(name), s.Arguments(name))
 				if t.Text == "{" && s.At(name+1) == "(" && end < len(s.Tokens) {
-					s.Functions = append(s.Functions, function(s.Tokens[start:name], s.Tokens[name:i], s.Tokens[i:end+1]))
+					f := function(s.Tokens[start:name], s.Tokens[name:i], s.Tokens[i:end+1])
+					f.Text = text[s.Tokens[start].Offset : s.Tokens[end].Offset+1]
+					s.Functions = append(s.Functions, f)
 				}
 			}
 			i, start, name = end, end+1, none
