@@ -20,16 +20,16 @@ import (
 //	error <= Eexp + 2^24 * ln 2 * (|y| * Elog + Emul)
 //
 // where Elog and Emul are the absolute errors of steps 1 and 2, and Eexp is the error of step 3 in ULPs,
-// of which 0.5 is the last rounding. These are the most ULPs that each term adds:
+// of which 0.5 is the last rounding. Where the sum is largest, the terms add these ULPs:
 //
 //	                             logarithm       Elog   Emul   Eexp   together
-//	binary pow, |y| <= 16        PowLog2         0.12   0.10   0.74   0.89
+//	binary pow, |y| <= 16        PowLog2         0.11   0.10   0.74   0.87
 //	binary pow, any y            PowLog2         1.63   0.16   0.74   2.43
-//	unary pow, |y| <= 16         powLog2Coarse   0.23   0.03   0.74   0.91
+//	unary pow, |y| <= 16         powLog2Coarse   0.25   0.06   0.74   0.97
 //	unary pow, other y; rpow     powLog2Fine     0.28   0.04   0.74   0.98
 //	bf16, in plain fp32 sums                     0.02   0.01   0.53   0.54
 //
-// Together they are less than their sum, because the first two peak at a significand near 2, and Eexp near 1.5.
+// Together they make less than that, because the first two peak at a significand near 2, and Eexp near 1.5.
 // Binary pow has one more case. A result just below a power of two can be computed just above it, where
 // the last rounding is twice as coarse: that makes 2.58.
 //

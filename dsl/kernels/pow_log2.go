@@ -104,7 +104,7 @@ var powLog2CoarseTable = Fit(Polynomial{
 })
 
 // powLog2Coarse is PowLog2 for a small exponent, to which only the absolute error matters.
-// That is below 2^-29.6. It has one term fewer, and rounds s before the series.
+// That is below 2^-29.5. It has one term fewer, and rounds s before the series.
 func powLog2Coarse(e, u Float) (hi, lo Float) {
 	sixTerms, s := powQuotient(u)
 	sHi := RoundBF16(sixTerms)

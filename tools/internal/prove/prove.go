@@ -50,10 +50,10 @@ func Run(ctx context.Context, routines []*compile.Routine, o Options) (*Report, 
 	for _, r := range routines {
 		claims := claimsOf(r)
 		if len(claims) == 0 {
-			report.add(r, "", "").settle(Unproved, "its contract has no bound for it")
+			report.add(r).settle(Unproved, "its contract has no bound for it")
 		}
 		for _, c := range claims {
-			attempts = append(attempts, &attempt{Claim: c, verdict: report.add(r, domainOf(c), promiseOf(c.Bound))})
+			attempts = append(attempts, &attempt{Claim: c, verdict: report.addClaim(c)})
 		}
 	}
 	// Every shard runs the short rounds, so that all of them list the same long one.

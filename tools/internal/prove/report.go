@@ -8,7 +8,6 @@ import (
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/pow"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/table"
@@ -57,32 +56,28 @@ type Verdict struct {
 	Stages []pow.Budget `json:"stages,omitempty"`
 
 	routine *compile.Routine
+	inULPs  bool // false if the bound has another measure, or there is none
 }
 
-func (r *Report) add(routine *compile.Routine, domain, promise string) *Verdict {
+func (r *Report) add(routine *compile.Routine) *Verdict {
 	id := routine.ID()
-	r.Verdicts = append(r.Verdicts, &Verdict{
-		Kernel: id.Kernel, Function: id.Function, Chip: id.Chip.Name, Dst: id.Dst.String(), Variant: id.Variant,
-		Domain: domain, Promise: promise, Status: Pending, routine: routine,
-	})
-	return r.Verdicts[len(r.Verdicts)-1]
+	v := &Verdict{Kernel: id.Kernel, Function: id.Function, Chip: id.Chip.Name, Dst: id.Dst.String(), Variant: id.Variant, Status: Pending, routine: routine}
+	r.Verdicts = append(r.Verdicts, v)
+	return v
 }
 
-func domainOf(c sweep.Claim) string {
+func (r *Report) addClaim(c sweep.Claim) *Verdict {
+	v, b := r.add(c.Routine), c.Bound
+	v.Domain, v.Promise, v.inULPs = b.Domain().String(), b.Limits(), b.LimitsError() && b.MaxAbs+b.MaxRel == 0
 	if c.Wide {
-		return c.Bound.Domain().String() + ", in fp32"
+		v.Domain += ", in fp32"
 	}
-	return c.Bound.Domain().String()
-}
-
-func promiseOf(b ulp.Bound) string {
-	switch {
-	case !b.LimitsError():
-		return "monotonic"
-	case b.Monotonic != 0:
-		return b.Limits() + ", monotonic"
+	if !b.LimitsError() {
+		v.Promise = "monotonic"
+	} else if b.Monotonic != 0 {
+		v.Promise += ", monotonic"
 	}
-	return b.Limits()
+	return v
 }
 
 func (v *Verdict) settle(status Status, reason string) { v.Status, v.Reason = status, reason }
@@ -126,12 +121,12 @@ func (r *Report) Text() string {
 		case Exhausted:
 			proved, status = found, fmt.Sprintf("exhausted, %s inputs", table.Count(v.Inputs))
 		case Staged:
-			proved, status = table.ULP(math.Ceil(1000*v.ProvedULP)/1000), "proved in stages"
+			proved = table.ULP(math.Ceil(1000*v.ProvedULP) / 1000)
 		case Unproved:
 			status += ": " + v.Reason
 		}
-		if v.Promise == "" {
-			found = ""
+		if !v.inULPs {
+			proved, found = "", ""
 		}
 		t.Add(cmp.Or(v.Function, v.Kernel), v.Chip, v.Dst, string(v.Variant), v.Domain, v.Promise, proved, found, status)
 	}

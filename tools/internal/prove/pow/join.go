@@ -22,8 +22,8 @@ type Outcome struct {
 	Found     sweep.Finding
 }
 
-// A Budget is the bound of one branch, in ULPs, and the most that each stage can add to it.
-// The stages do not all peak at the same result, so their sum is larger.
+// A Budget is the bound of one branch, in ULPs, and what each stage can add to it in the worst box.
+// The stages do not all peak at the same result, so their sum is larger. Joint leaves out the pairs that are run instead.
 type Budget struct {
 	Branch      string  `json:"branch,omitempty"`
 	Logarithm   float64 `json:"logarithm_ulp"`
