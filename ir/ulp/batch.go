@@ -116,7 +116,7 @@ func (w *worker) setLimits() {
 		b := &w.bounds[i]
 		limit := b.tolerance(1, w.precision)
 		switch {
-		case !b.LimitsError():
+		case !b.LimitsError(), !w.hasScalarsOf(w.domains[i]):
 			continue
 		case b.MaxAbs+b.MaxRel > 0: // any error may set one of those records
 			t.ErrorLimit, limit = onlyExact, onlyExact
@@ -124,13 +124,23 @@ func (w *worker) setLimits() {
 			limit = onlyExact
 		}
 		t.NarrowLimit = min(t.NarrowLimit, limit)
-		if b.Y.All() || w.numbers[1] != ir.Real {
+		if b.Y.All() || w.operands == 1 || w.numbers[1] != ir.Real {
 			t.ErrorLimit = min(t.ErrorLimit, limit)
 		} else {
 			lo, hi := w.domains[i][1].ends()
 			t.NarrowLo, t.NarrowHi = min(t.NarrowLo, lo), max(t.NarrowHi, hi)
 		}
 	}
+}
+
+// hasScalarsOf says that the batch's scalars lie in a domain.
+func (w *worker) hasScalarsOf(domain []axis) bool {
+	for input := w.operands; input < len(domain); input++ {
+		if _, found := domain[input].find(w.batch[input][0]); !found {
+			return false
+		}
+	}
+	return true
 }
 
 // record applies the full rules to one lane.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/model"
 )
@@ -102,8 +103,8 @@ func wild(dst arch.Format) model.Flaw {
 
 // A sweep takes short cuts for ordinary lanes. They must give what Score gives one lane at a time.
 func TestSweepAgreesWithScore(t *testing.T) {
-	for _, dst := range arch.Formats {
-		s := model.Subject(ulp.Pow, model.Binary, dst, wild(dst))
+	for dst, signature := range map[arch.Format]ir.Signature{arch.FP32: model.Binary, arch.BF16: model.WithScalar} {
+		s := model.Subject(ulp.Pow, signature, dst, wild(dst))
 		s.Bounds = []ulp.Bound{{MaxULP: 4}, {Y: ulp.Range{Lo: -16, Hi: 16}, MaxULP: 1.5, Exact: true}}
 		ordinary := ulp.Domain{X: between(1.5, 1.5+0x1p-7), Y: ulp.Only(-3, 2.5, 17)}
 		var outcomes []ulp.Outcome
@@ -125,7 +126,7 @@ func scoreEach(t *testing.T, s ulp.Subject, inputs ulp.Inputs) (outcomes []ulp.O
 		s.Exact(in, want)
 		err = errors.Join(err, evaluate(in, got))
 		for i := range got {
-			outcomes = append(outcomes, s.Score(ulp.Bits(in[0][i]), ulp.Bits(in[1][i]), ulp.Bits(got[i]), want[i]))
+			outcomes = append(outcomes, s.Score(ulp.Bits(in[0][i]), ulp.Bits(ulp.PointOf(in, i)[1]), ulp.Bits(got[i]), want[i]))
 		}
 	}
 	if err != nil {
