@@ -48,6 +48,8 @@ type Result struct {
 	Problem error
 	// Discarded says that the earlier coefficients stay, because they were sound and these are not.
 	Discarded bool
+	// Kept says that the earlier coefficients stay, because new ones would gain nothing. The result describes them.
+	Kept bool
 }
 
 // Formats names each coefficient's format, from c0 upwards.
@@ -147,11 +149,10 @@ func (r *run) checkNames() error {
 }
 
 // start gives every table coefficients, so that kernels build whatever the order of the fits.
-// A table that is to be fitted starts afresh, lest its past change the fits of the others.
 func (r *run) start() error {
 	var problems []error
 	for _, table := range r.tables {
-		if r.wasFresh[table] && !r.asked(table) {
+		if r.wasFresh[table] {
 			table.Try(r.records[table].Coefficients, nil)
 			continue
 		}
@@ -187,6 +188,11 @@ func (r *run) fit(ctx context.Context, table dsl.Fitting) (Result, error) {
 		return Result{}, err
 	}
 	old, fresh := r.records[table], table.Stale() == nil
+	if fresh && !old.Provisional && !result.Record.Provisional && old.Digest != result.Record.Digest {
+		if result, err = r.keepUnlessBeaten(ctx, old.Coefficients, result); err != nil {
+			return Result{}, err
+		}
+	}
 	if fresh && old.Digest == result.Record.Digest {
 		result.Record.Checksums = old.Checksums // their last digits depend on the processor
 	}

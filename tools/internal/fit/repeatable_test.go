@@ -78,3 +78,22 @@ func TestAFitDoesNotDependOnWhichTablesWereFittedBefore(t *testing.T) {
 		t.Errorf("a is %v", lower)
 	}
 }
+
+func TestEarlierCoefficientsStayUnlessBeaten(t *testing.T) {
+	table := exp2Table(3)
+	bound := Bound{Dst: BF16, X: unit, MaxULP: 1.2}
+	rival := fitted(t, table, table.At, bound)
+	kernel := Define(Kernel{Name: "k", Body: table.At, Contract: Contract{Reference: ulp.Exp2, Accuracy: []Bound{bound}}})
+	r := &run{places: map[Fitting][]place{table.Fitting(): {{kernel: kernel}}}}
+	for name, c := range map[string]struct {
+		step float64
+		kept bool
+	}{"as good": {0x1p-14, true}, "dearer": {0x1p-20, false}, "less accurate": {0x1p-8, false}, "failing": {0x1p-5, false}} {
+		earlier := slices.Clone(rival.Record.Coefficients)
+		earlier[3] += c.step
+		result, err := r.keepUnlessBeaten(t.Context(), earlier, rival)
+		if err != nil || result.Kept != c.kept || slices.Equal(result.Record.Coefficients, earlier) != c.kept {
+			t.Errorf("%s: got %v, %v", name, result.Record.Coefficients, err)
+		}
+	}
+}

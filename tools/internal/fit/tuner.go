@@ -141,15 +141,15 @@ func (t *tuner) confirm(ctx context.Context, tuned candidate, verdict contract.V
 		return tuned.coefficients, verdict, err
 	}
 	second, err := t.check(ctx, plain.coefficients)
-	if len(second.Failures) == 0 && slices.Compare(worstFirst(second), worstFirst(verdict)) <= 0 {
+	if len(second.Failures) == 0 && slices.Compare(worstFirst(second.Figures), worstFirst(verdict.Figures)) <= 0 {
 		return plain.coefficients, second, err
 	}
 	return tuned.coefficients, verdict, err
 }
 
-// worstFirst returns a verdict's errors as shares of their bounds.
-func worstFirst(verdict contract.Verdict) (shares []float64) {
-	for _, figure := range verdict.Figures {
+// worstFirst returns measured errors as shares of their bounds.
+func worstFirst(figures []contract.Figure) (shares []float64) {
+	for _, figure := range figures {
 		switch bound := figure.Bound; {
 		case bound.MaxULP > 0:
 			shares = append(shares, figure.MaxULP/bound.MaxULP)

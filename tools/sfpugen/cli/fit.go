@@ -20,7 +20,7 @@ func fitCommand() command {
 		name: "fit", args: "[PKG...]", summary: "find the coefficients of the polynomials that kernels declare",
 		details: `It fits each dsl.Fit table that is new or has changed, gives each coefficient the cheapest format that the
 contracts allow, and tunes it on the kernels that use it. The tables of FILE.go are written to FILE_fit.go.
-The same source always gives the same bits.`,
+A fresh table that is fitted again keeps its coefficients, unless the new ones are cheaper or clearly more accurate.`,
 		examples: []string{"fit ./kernels", "fit -table exp10 ./kernels", "fit -force ./..."},
 		setup: func(flags *flag.FlagSet) runner {
 			var request fit.Request
@@ -101,6 +101,7 @@ type fittedTable struct {
 	WeightedError float64   `json:"weighted_error"`
 	Provisional   bool      `json:"provisional"`
 	Discarded     bool      `json:"discarded"`
+	Kept          bool      `json:"kept"`
 }
 
 // A fitPrinter tells of progress as it happens, and gathers the result.
@@ -115,13 +116,15 @@ func (p *fitPrinter) Fitting(table dsl.Fitting) {
 
 func (p *fitPrinter) Fitted(r fit.Result) {
 	p.result.Tables = append(p.result.Tables, fittedTable{
-		r.Table.Package(), r.Record.Name, r.Record.Coefficients, r.Formats(), r.DeclaredError, r.Record.Provisional, r.Discarded,
+		r.Table.Package(), r.Record.Name, r.Record.Coefficients, r.Formats(), r.DeclaredError, r.Record.Provisional, r.Discarded, r.Kept,
 	})
 	fmt.Fprintf(p.text, "  %s; weighted error %.3g\n", strings.Join(r.Formats(), " "), r.DeclaredError)
 	for _, figure := range r.Figures {
 		fmt.Fprintf(p.text, "  %v\n", figure)
 	}
 	switch {
+	case r.Kept:
+		fmt.Fprintln(p.text, "  the new fit is neither cheaper nor clearly more accurate, so these earlier coefficients stay")
 	case r.Discarded:
 		fmt.Fprintln(p.text, "  no contract vouches for these coefficients, so the earlier ones stay")
 	case r.Problem != nil:
