@@ -39,9 +39,7 @@ type Build struct {
 	// Together links all the ops as one program. That is quicker, but an op may then cost more than it would alone.
 	Together bool
 	// Overlay holds texts that replace or add to the tree's files, by path with slashes from its root.
-	Overlay     map[string]string
-	IncludeDirs []string // searched before the tree's
-	Flags       []string // after the JIT's
+	Overlay map[string]string
 }
 
 // Compile builds the ops as one translation unit, since reading the API takes most of the time, and
@@ -60,7 +58,7 @@ func (b Build) Compile(ctx context.Context, ops ...Op) ([]*probe.Kernel, error) 
 	for _, include := range includes {
 		text += fmt.Sprintf("#include %q\n", include)
 	}
-	header := probe.Header{Path: "compute_kernel.h", Text: text, Standalone: true, Apart: !b.Together, Overlay: b.Overlay, IncludeDirs: b.IncludeDirs, Flags: b.flags()}
+	header := probe.Header{Path: "compute_kernel.h", Text: text, Standalone: true, Apart: !b.Together, Overlay: b.Overlay, Flags: b.flags()}
 	return probe.Compile(ctx, b.Tools, b.Chip, header, calls...)
 }
 
@@ -71,7 +69,7 @@ func (b Build) flags() (flags []string) {
 	if b.Together { // in a large program the compiler would stop inlining, and it cannot pass a vFloat in a call
 		flags = append(flags, "--param=inline-unit-growth=10000")
 	}
-	return append(flags, b.Flags...)
+	return flags
 }
 
 // CompileEach is Compile for ops that may not all compile: for each it returns a kernel, or else the compiler's refusal.
