@@ -176,7 +176,8 @@ func overwrites(k *compile.Kernel, dst arch.Format) (used dsl.Shared) {
 		for _, held := range r.Programmable {
 			used |= dsl.Shared(held.Reg.Set())
 		}
-		if slices.ContainsFunc(r.Bodies, func(body *asm.Body) bool { return body.Replayed() > 0 }) {
+		leftToCompiler := r.MayReplay && r.Dialect == compile.SFPI
+		if leftToCompiler || slices.ContainsFunc(r.Bodies, func(body *asm.Body) bool { return body.Replayed() > 0 }) {
 			used |= dsl.Replay
 		}
 	}

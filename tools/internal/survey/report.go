@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
 
@@ -113,7 +114,7 @@ func newReport(options Options, trials []*trial) *Report {
 		for side, b := range t.builds {
 			place := row.Place
 			if place.Side = sides[side]; b.refusal != nil {
-				r.Skipped = append(r.Skipped, Skipped{place, reason(b.refusal)})
+				r.Skipped = append(r.Skipped, Skipped{place, toolchain.Reason(b.refusal)})
 				continue
 			}
 			entry := b.entry(place, t.op)

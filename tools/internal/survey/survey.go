@@ -7,12 +7,10 @@ package survey
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -216,13 +214,4 @@ func (s sweep) run(ctx context.Context, meter *progress.Meter, profile bool) (_ 
 		return nil, err
 	}
 	return accuracy.New(accuracy.TargetOf(s.subject), result, options.Profile), nil
-}
-
-// reason puts a refusal on one line. Of a compiler's errors, the first is the one that says most.
-func reason(err error) string {
-	lines := strings.Split(err.Error(), "\n\t")
-	if _, compiling := errors.AsType[*toolchain.CompileError](err); compiling && len(lines) > 1 {
-		return "it does not compile: " + strings.TrimPrefix(lines[1], toolchain.TreeFolder+"/")
-	}
-	return strings.Join(strings.Fields(err.Error()), " ")
 }

@@ -61,14 +61,20 @@ func (e *CompileError) Error() string {
 	return e.Tool + " failed:\n\t" + strings.Join(lines, "\n\t")
 }
 
-// TreeFolder stands for the root of the tree in the compiler's messages.
-const TreeFolder = "tree"
+// Reason says on one line why some code cannot be run. Of a compiler's errors, the first says most.
+func Reason(err error) string {
+	if refusal, is := errors.AsType[*CompileError](err); is {
+		return "it does not compile: " + strings.TrimPrefix(strings.Split(refusal.Error(), "\n\t")[1], treeFolder+"/")
+	}
+	return strings.Join(strings.Fields(err.Error()), " ")
+}
 
 const (
 	sourceFile  = "probe.cc"
 	scriptFile  = "probe.ld"
 	objectFile  = "probe.o"
 	programFile = "probe.elf"
+	treeFolder  = "tree"
 
 	stepTimeout = 3 * time.Minute
 )
@@ -110,7 +116,7 @@ func (t *Toolchain) Build(ctx context.Context, unit Unit) ([]*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(mirror("", dir, files), mirror(root, filepath.Join(dir, TreeFolder), unit.Overlay)); err != nil {
+	if err := errors.Join(mirror("", dir, files), mirror(root, filepath.Join(dir, treeFolder), unit.Overlay)); err != nil {
 		return nil, err
 	}
 	flags := slices.Concat(t.Compiler.Flags(unit.Chip), unit.Flags, []string{"-I."})
@@ -121,7 +127,7 @@ func (t *Toolchain) Build(ctx context.Context, unit Unit) ([]*Program, error) {
 		flags = append(flags, "-I"+include)
 	}
 	for _, include := range t.Tree.includeDirs(unit.Chip) {
-		flags = append(flags, "-I"+filepath.Join(TreeFolder, include))
+		flags = append(flags, "-I"+filepath.Join(treeFolder, include))
 	}
 	warnings, err := run(ctx, dir, t.Compiler.driver, append(flags, "-c", "-o", objectFile, sourceFile)...)
 	if err != nil {

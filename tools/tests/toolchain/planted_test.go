@@ -81,6 +81,33 @@ func TestConstantThatUpstreamLeavesAloneFails(t *testing.T) {
 	requireAll(t, verdict(t, compiled, headers, arch.BF16), `FAIL calculate_exp2.*state: in exp2_tile\S*\(in0\): the init changes L12`, "1 of 2 builds")
 }
 
+// The tree's softplus leaves the replay buffer alone. In the SFPI dialect it is the compiler that would record.
+func TestReplayThatUpstreamLeavesAloneIsNotInstalled(t *testing.T) {
+	options := verify.Options{Toolchains: []*toolchain.Toolchain{toolchaintest.Toolchain(t)}, Formats: []arch.Format{arch.BF16}, Samples: 64}
+	greedy := *kernels.Softplus
+	greedy.MayUse, greedy.Contract = []dsl.Allowance{{Blackhole: dsl.Replay}}, dsl.Contract{Registers: arch.Registers}
+	greedy.Body = func(x dsl.Float, beta, _, _ dsl.Scalar) dsl.Float {
+		for range 4 {
+			x = dsl.Mad(x, x, beta.Float())
+		}
+		return x
+	}
+	compiled, err := compile.All([]*dsl.Kernel{&greedy}, []*arch.Chip{arch.Blackhole}, compile.Options{Dialect: compile.SFPI})
+	if err != nil {
+		t.Fatal(err)
+	}
+	headers, err := verify.Generate(compiled)
+	if err != nil {
+		t.Fatal(err)
+	}
+	options.Headers = []verify.Headers{headers}
+	var out strings.Builder
+	if report, err := verify.Run(t.Context(), compiled, options); err != nil || report.WriteText(&out) != nil {
+		t.Fatal(err)
+	}
+	requireAll(t, out.String(), "note calculate_softplus.*install compiles it again", "softplus_tile", "ok: all 1 builds")
+}
+
 func TestTruncatedSquareFails(t *testing.T) {
 	square := dsl.Kernel{Name: "square", Body: func(x dsl.Float) dsl.Float { return dsl.Mul(x, x) }}
 	compiled, _ := built(t, dsl.Define(square))

@@ -5,10 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
@@ -44,11 +46,15 @@ func TestBuiltInKernelsInBothDialects(t *testing.T) {
 	rows, tti := map[string]int{}, map[[4]string]*verify.Tile{}
 	for _, row := range report.Rows {
 		result, build := row.Results[0], [4]string{row.Symbol, row.Arch, row.Dst, row.Variant}
+		// In bf16 the tree's own scaled exp compiles only if its scale is folded into it, so there may be nothing to compare with.
+		if row.Kernel == kernels.ScaledExp.Name && row.Dst == "bf16" {
+			result.Notes = slices.DeleteFunc(result.Notes, func(note string) bool { return strings.Contains(note, "with the tree's own kernel it does not compile") })
+		}
 		if rows[row.Symbol]++; result.Compared < verify.DefaultSamples || len(result.Notes) > 0 {
 			t.Errorf("%s, %s: %d results compared; %v", build, row.Dialect, result.Compared, result.Notes)
 		}
 		switch tile := result.Tile; {
-		case tile == nil && row.Symbol == kernels.Exp2.Entry.Name:
+		case tile == nil && len(row.Results[0].Notes) == 0 && slices.ContainsFunc(kernels.Builtin, func(k *dsl.Kernel) bool { return k.Entry.Name == row.Symbol }):
 			t.Errorf("%s, %s has no tile cycles", build, row.Dialect)
 		case tile == nil:
 		case row.Dialect == "tti":

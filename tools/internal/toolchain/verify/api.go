@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/compute"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 )
@@ -100,7 +101,7 @@ func (in *installation) verifyAPI(ctx context.Context, symbols []*symbol) error 
 			c.trial.op.upstream, refusal = upstream[i].Stream(c.trial.runs[0].args())
 		}
 		if c.compiled, c.matmul = compiled[i], matmul; refusal != nil {
-			c.note("%s was not run, since it fails even with the tree's own kernel: %v", c.trial.name, refusal)
+			c.note("%s was not run, since with the tree's own kernel %s", c.trial.name, toolchain.Reason(refusal))
 		} else if c.runAll(ctx, refusals[i]) && c.trial.op.priced {
 			c.priceTile()
 		}

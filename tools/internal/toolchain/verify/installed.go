@@ -55,6 +55,7 @@ func (in installation) verify(ctx context.Context, kernels []*compile.Kernel, sy
 		if err := in.overlay(kernels); err != nil {
 			return err
 		}
+		in.noteNarrowed(symbols)
 		return forGroups(ctx, symbols, func(s *symbol) any { return [2]any{s.program.Chip, s.program.Dst} }, in.verifyAPI)
 	}
 	byFile := map[string][]*compile.Kernel{}
@@ -74,6 +75,17 @@ func (in installation) verify(ctx context.Context, kernels []*compile.Kernel, sy
 		}
 	}
 	return ctx.Err()
+}
+
+// noteNarrowed tells of a kernel that keeps the rule on shared state only because install compiles it again.
+func (in *installation) noteNarrowed(symbols []*symbol) {
+	for _, placed := range in.plan.Kernels {
+		for _, s := range symbols {
+			if placed.Narrowed && s.function == nil && s.kernel.Name == placed.Kernel && s.program.Chip.Name == placed.Chip {
+				in.result(s).note("in some format its MayUse allows shared state that the tree's op leaves alone, so install compiles it again without that")
+			}
+		}
+	}
 }
 
 // overlay takes the plan's files, but each header of ours as it is under test, which may not be as it was generated.
