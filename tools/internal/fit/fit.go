@@ -188,7 +188,7 @@ func (r *run) fit(ctx context.Context, table dsl.Fitting) (Result, error) {
 		return Result{}, err
 	}
 	old, fresh := r.records[table], table.Stale() == nil
-	if fresh && !old.Provisional && !result.Record.Provisional && old.Digest != result.Record.Digest {
+	if fresh && !old.Provisional && old.Digest != result.Record.Digest {
 		if result, err = r.keepUnlessBeaten(ctx, old.Coefficients, result); err != nil {
 			return Result{}, err
 		}

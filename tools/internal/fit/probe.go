@@ -30,6 +30,7 @@ type probe struct {
 	subject  ulp.Subject
 	bound    dsl.Bound
 	threaded bool
+	byInput  []int // the lanes in order of x, once a monotonic bound has needed it
 	sample
 }
 

@@ -67,12 +67,37 @@ func (t *tuner) measure(ctx context.Context, coefficients []float64) (all score,
 				s.broken++
 			}
 		}
+		s.broken += p.reversals(results)
 		scores[index] = s
 	})
 	for _, s := range scores {
 		all = score{all.broken + s.broken, max(all.worst, s.worst), all.total + s.total}
 	}
 	return all, err
+}
+
+// reversals counts the steps against a monotonic bound, among a threaded probe's results.
+func (p *probe) reversals(results []uint32) (count int) {
+	if !p.threaded || p.bound.Monotonic == 0 || len(p.subject.Signature.Operands) > 1 {
+		return 0
+	}
+	x := func(i int) float64 { return ulp.Bits(p.calls[p.lanes[i].call][0][p.lanes[i].at]).Float() }
+	if p.byInput == nil {
+		for i := range p.lanes {
+			p.byInput = append(p.byInput, i)
+		}
+		slices.SortStableFunc(p.byInput, func(a, b int) int {
+			return cmp.Or(cmp.Compare(p.lanes[a].call, p.lanes[b].call), cmp.Compare(x(a), x(b)))
+		})
+	}
+	for k, i := range p.byInput[1:] {
+		before := p.byInput[k]
+		step := ulp.Bits(results[i]).Float() - ulp.Bits(results[before]).Float()
+		if p.lanes[before].call == p.lanes[i].call && x(before) < x(i) && step*float64(p.bound.Monotonic) < 0 {
+			count++
+		}
+	}
+	return count
 }
 
 // observe returns what the kernels ask of the polynomial, as seen from these coefficients.

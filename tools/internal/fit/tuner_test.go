@@ -131,3 +131,12 @@ func TestTheLeverMovesThePolynomialEverywhere(t *testing.T) {
 		t.Errorf("got %+v, %v", lever, ok)
 	}
 }
+
+func TestReversalsAreCountedInOrderOfInput(t *testing.T) {
+	const one, two, three = 0x3f800000, 0x40000000, 0x40400000
+	p := &probe{threaded: true, bound: Bound{Monotonic: ulp.Rising}}
+	p.sample = sample{calls: []call{{{three, one, two}}}, lanes: []lane{{at: 0}, {at: 1}, {at: 2}}}
+	if level, back := p.reversals([]uint32{two, one, two}), p.reversals([]uint32{one, one, two}); level != 0 || back != 1 {
+		t.Errorf("got %d and %d reversals, want 0 and 1", level, back)
+	}
+}

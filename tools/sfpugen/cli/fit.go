@@ -124,7 +124,7 @@ func (p *fitPrinter) Fitted(r fit.Result) {
 	}
 	switch {
 	case r.Kept:
-		fmt.Fprintln(p.text, "  the new fit is neither cheaper nor clearly more accurate, so these earlier coefficients stay")
+		fmt.Fprintln(p.text, "  the new fit is no better, so these earlier coefficients stay")
 	case r.Discarded:
 		fmt.Fprintln(p.text, "  no contract vouches for these coefficients, so the earlier ones stay")
 	case r.Problem != nil:
