@@ -48,7 +48,9 @@ func TestBuiltInKernelsInBothDialects(t *testing.T) {
 		result, build := row.Results[0], [4]string{row.Symbol, row.Arch, row.Dst, row.Variant}
 		// In bf16 the tree's own scaled exp compiles only if its scale is folded into it, so there may be nothing to compare with.
 		if row.Kernel == kernels.ScaledExp.Name && row.Dst == "bf16" {
-			result.Notes = slices.DeleteFunc(result.Notes, func(note string) bool { return strings.Contains(note, "with the tree's own kernel it does not compile") })
+			result.Notes = slices.DeleteFunc(result.Notes, func(note string) bool {
+				return strings.Contains(note, "with the tree's own kernel it does not compile")
+			})
 		}
 		if rows[row.Symbol]++; result.Compared < verify.DefaultSamples || len(result.Notes) > 0 {
 			t.Errorf("%s, %s: %d results compared; %v", build, row.Dialect, result.Compared, result.Notes)
