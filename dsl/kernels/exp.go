@@ -51,7 +51,7 @@ var ScaledExp = Define(Kernel{
 // e^r = 1 + r*slope(r), within 0.003 ULP at the ends. Rounding errors peak there, and leave no room for a lower degree.
 var expSlope = Fit(Polynomial{
 	Name: "exp_fp32", Of: func(r float64) float64 { return math.Expm1(r) / r }, On: Range{Lo: -0.3466, Hi: 0.3466},
-	Weight: func(r, _ float64) float64 { return r * ULPError(r, math.Exp(r)) * math.Pow(r/0.3466, 2) },
+	Weight: func(r, _ float64) float64 { return r * ULPError(r, math.Exp(r)) * ((r / 0.3466) * (r / 0.3466)) },
 	Degree: 6, Terms: map[int]Term{0: Pinned(1), 1: Pinned(0.5), 2: LoadFP32, 3: LoadFP32, 4: LoadFP16, 5: LoadFP16, 6: LoadFP16},
 })
 
