@@ -25,23 +25,26 @@ var allPairs = flag.Bool("all-pairs", false, "try the pairs of ops in both forma
 func TestPairsOfOps(t *testing.T) {
 	tools := toolchaintest.TTNN(t)
 	for c, chip := range arch.Chips {
-		compiled, err := compile.All(kernels.Builtin, []*arch.Chip{chip}, compile.Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		plan, err := NewPlan(t.Context(), Request{Tree: tools.Tree, Compiler: tools.Compiler, Kernels: compiled})
-		if err != nil {
-			t.Fatal(err)
-		}
-		for d, dst := range arch.Formats {
-			t.Run(chip.Name+"/"+dst.String(), func(t *testing.T) {
-				if c != d && !*allPairs {
-					t.Skip("skipped: each chip gets one format without -all-pairs")
-				}
-				t.Parallel()
-				comparePairs(t, plan, Setting{Chip: chip, Dst: dst})
-			})
-		}
+		t.Run(chip.Name, func(t *testing.T) {
+			t.Parallel()
+			compiled, err := compile.All(kernels.Builtin, []*arch.Chip{chip}, compile.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			plan, err := NewPlan(t.Context(), Request{Tree: tools.Tree, Compiler: tools.Compiler, Kernels: compiled})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for d, dst := range arch.Formats {
+				t.Run(dst.String(), func(t *testing.T) {
+					if c != d && !*allPairs {
+						t.Skip("skipped: each chip gets one format without -all-pairs")
+					}
+					t.Parallel()
+					comparePairs(t, plan, Setting{Chip: chip, Dst: dst})
+				})
+			}
+		})
 	}
 }
 
@@ -140,6 +143,9 @@ func everyOp(plan *Plan, setting Setting) (ops []compute.Op) {
 	}
 	for _, c := range plan.Calls(setting) { // these have the arguments that some kernels ask for
 		ops = append(ops, c.key(setting).Op)
+		if plan.before[c.key(setting)].refusal != nil { // there is nothing to compare with
+			ops = slices.DeleteFunc(ops, func(op compute.Op) bool { return templatePart(op.Call) == templatePart(c.key(setting).Call) })
+		}
 	}
 	slices.SortStableFunc(ops, func(a, b compute.Op) int { return cmp.Compare(a.Call, b.Call) })
 	return slices.Compact(ops)

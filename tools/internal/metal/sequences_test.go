@@ -62,7 +62,11 @@ func newBench(t *testing.T, build compute.Build, ops []compute.Op) *bench {
 			if pairs := len(specials) * len(specials); lane < pairs { // each special value meets each other
 				value = specials[[]int{lane, lane / len(specials), lane}[tile]%len(specials)]
 			}
-			b.operands[tile] = append(b.operands[tile], math.Float32bits(float32(value))&build.Dst.Mask())
+			word := math.Float32bits(float32(value))
+			if lane%arch.Lanes == arch.Lanes-1 { // one lane of each row suits the ops that take only small integers
+				word = uint32(6 * (1 + lane*(tile+2)%997))
+			}
+			b.operands[tile] = append(b.operands[tile], word&build.Dst.Mask())
 		}
 	}
 	for i := range ops {
