@@ -16,8 +16,11 @@ var Log = Define(Kernel{
 	MayUse:   logState,
 	Contract: Contract{
 		Reference: ulp.Log,
-		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.95, Exact: true}, {Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising}},
-		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 30, Blackhole: 29.25}, {Dst: BF16, WormholeB0: 21.5, Blackhole: 20.5}},
+		Accuracy: []Bound{
+			{Dst: FP32, MaxULP: 0.95, Exact: true, Monotonic: ulp.Rising},
+			{Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising},
+		},
+		Cycles: []CycleBudget{{Dst: FP32, WormholeB0: 30, Blackhole: 29.25}, {Dst: BF16, WormholeB0: 21.5, Blackhole: 20.5}},
 	},
 })
 
@@ -30,8 +33,11 @@ var Log10 = Define(Kernel{
 	MayUse:   logState,
 	Contract: Contract{
 		Reference: ulp.Log10,
-		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1.5, Exact: true}, {Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising}},
-		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 32, Blackhole: 31.5}, {Dst: BF16, WormholeB0: 21.5, Blackhole: 20.5}},
+		Accuracy: []Bound{
+			{Dst: FP32, MaxULP: 1.5, Exact: true, Monotonic: ulp.Rising},
+			{Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising},
+		},
+		Cycles: []CycleBudget{{Dst: FP32, WormholeB0: 32, Blackhole: 31.5}, {Dst: BF16, WormholeB0: 21.5, Blackhole: 20.5}},
 	},
 })
 

@@ -17,7 +17,7 @@ var Log2 = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Log2,
 		Accuracy: []Bound{
-			{Dst: FP32, MaxULP: 0.95, Exact: true},
+			{Dst: FP32, MaxULP: 0.95, Exact: true, Monotonic: ulp.Rising},
 			{Dst: BF16, MaxULP: 0.53, Exact: true, Monotonic: ulp.Rising},
 		},
 		Cycles: []CycleBudget{{Dst: FP32, WormholeB0: 30, Blackhole: 30}, {Dst: BF16, WormholeB0: 18, Blackhole: 16.75}},
