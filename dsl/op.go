@@ -16,6 +16,9 @@ type Op struct {
 	When map[string]any
 	// Scalars lists the arguments of Function that become the body's scalars, in the body's order.
 	Scalars []Argument
+	// NotFP16 is for a bf16 body that is wrong between bf16's numbers. It leaves the
+	// call to tt-metal in a program whose 16-bit Dst may hold fp16, which has three more bits.
+	NotFP16 bool
 }
 
 // An Argument is a run-time argument of tt-metal's function.

@@ -45,7 +45,8 @@ var logState = []Allowance{{WormholeB0: Programmable | Replay, Blackhole: Progra
 
 // logWithBase picks the calls of log_with_base_tile that multiply the natural logarithm by scale.
 func logWithBase(scale float32, baseTwo bool) Op {
-	return Op{Function: "calculate_log", When: map[string]any{
+	// Log2BF16 is fitted to bf16's mantissas alone.
+	return Op{Function: "calculate_log", NotFP16: baseTwo, When: map[string]any{
 		"FAST_APPROX": false, "HAS_BASE_SCALING": true, "IS_BASE_TWO": baseTwo, "log_base_scale_factor": int(bitsOf(scale)),
 	}}
 }

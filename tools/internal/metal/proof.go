@@ -13,7 +13,6 @@ import (
 	"sync"
 
 	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
@@ -190,8 +189,7 @@ func (c Call) wrongResults(ours *observation) string {
 func (c Call) wrongState(theirs, ours *observation) string {
 	free := probe.Shared{Registers: probe.General}
 	theirCall, ourCall := theirs.call.Effects(), ours.call.Effects()
-	// A C++ compiler records a loop in the replay buffer as it sees fit, for tt-metal's kernels too.
-	if theirCall.Writes.Replay != 0 || c.Routine.Dialect == compile.SFPI {
+	if theirCall.Writes.Replay != 0 {
 		free.Replay = math.MaxUint32
 	}
 	set := theirs.init.Effects().Writes

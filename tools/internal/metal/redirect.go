@@ -69,11 +69,33 @@ func (o *op) redirect() ([]byte, error) {
 	}
 	w.add(0, "#include \"llk_math_eltwise_%s_sfpu_macros.h\"\n\n#define %s", strings.ToLower(o.sites[0].kind), o.macro())
 	w.add(0, "\nnamespace ckernel::sfpu::%s {\n", o.namespace())
+	if k.Replaces.NotFP16 {
+		w.WriteString(fp16Finder)
+	}
 	o.writePrepare(w)
 	o.writeTakes(w)
 	w.add(0, "\n}  // namespace ckernel::sfpu::%s", o.namespace())
 	return w.Bytes(), nil
 }
+
+// fp16Finder reads the JIT's table of the formats that a program's buffers have in registers.
+const fp16Finder = `// Dst holds fp16 when the data has a five-bit exponent.
+constexpr bool program_has_fp16() {
+#ifdef TRISC_PACK
+    for (const auto number : pack_src_format) {
+#else
+    for (const auto number : unpack_dst_format) {
+#endif
+        const auto format = static_cast<DataFormat>(number);
+        if (format == DataFormat::Float16 || format == DataFormat::Lf8 || format == DataFormat::Bfp8 ||
+            format == DataFormat::Bfp4 || format == DataFormat::Bfp2) {
+            return true;
+        }
+    }
+    return false;
+}
+
+`
 
 var outerNamespace = regexp.MustCompile(`(?m)^(}  // )?namespace ckernel::sfpu\b`)
 
@@ -115,6 +137,9 @@ func (o *op) writeTakes(w *lines) {
 	constant, variable := o.tests()
 	if format := o.inFormat(fp32); format != "" {
 		constant = append(constant, format)
+	}
+	if k.Replaces.NotFP16 {
+		constant = append(constant, "("+fp32+" || !program_has_fp16())")
 	}
 	if !k.Entry.Takes(dsl.Iterations) {
 		constant = append(constant, fmt.Sprint(rows, " == ", arch.RowsPerCall))

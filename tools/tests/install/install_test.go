@@ -13,6 +13,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/examples"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
@@ -31,9 +32,9 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func prepare(t *testing.T, tree *toolchain.Tree, chips []*arch.Chip, kernels ...*dsl.Kernel) (*metal.Plan, error) {
+func prepare(t *testing.T, tree *toolchain.Tree, chips []*arch.Chip, declared ...*dsl.Kernel) (*metal.Plan, error) {
 	t.Helper()
-	compiled, err := compile.All(kernels, chips, compile.Options{})
+	compiled, err := compile.All(declared, chips, compile.Options{})
 	must(t, err)
 	const effort = 1 << 10 // the contracts have tests of their own
 	return metal.Prepare(t.Context(), metal.Request{Tree: tree, Compiler: toolchaintest.TTNN(t).Compiler, Kernels: compiled}, effort)
@@ -106,13 +107,13 @@ func callExamples(t *testing.T, upstream compute.Build, installed *toolchain.Tre
 	for _, c := range exampleCalls {
 		ops = append(ops, c.op)
 	}
-	kernels, err := build.Compile(t.Context(), ops...)
+	built, err := build.Compile(t.Context(), ops...)
 	must(t, err)
 	for i, c := range exampleCalls {
 		if c.number == ir.Int32 && build.Dst != arch.FP32 {
 			continue
 		}
-		for _, word := range run(t, kernels[i], c.number, c.operands) {
+		for _, word := range run(t, built[i], c.number, c.operands) {
 			if got := ulp.Value(c.number, word); got != c.want && !(math.IsNaN(got) && math.IsNaN(c.want)) {
 				t.Fatalf("%v, %v: %s gives %v for %v, want %v", build.Chip, build.Dst, c.op.Call, got, c.operands, c.want)
 			}
@@ -123,7 +124,7 @@ func callExamples(t *testing.T, upstream compute.Build, installed *toolchain.Tre
 	must(t, err)
 	theirs, err := theirSigmoid[0].Cost(probe.ArgsFor())
 	must(t, err)
-	ours, err := kernels[0].Cost(probe.ArgsFor())
+	ours, err := built[0].Cost(probe.ArgsFor())
 	must(t, err)
 	t.Logf("%v, %v: the table's sigmoid takes %.2f tile cycles, and tt-metal's %.2f", build.Chip, build.Dst, ours.TileCycles, theirs.TileCycles)
 	if ours.TileCycles > theirs.TileCycles {
@@ -178,6 +179,25 @@ func TestAKernelKeepsOffWhatTheOpDoes(t *testing.T) {
 		text := plan.Overlay()[toolchain.KernelFolder(placed.Chip)+"/sfpugen_"+placed.Kernel+".h"]
 		if borrows := placed.Kernel == "borrowing"; placed.Narrowed == borrows || strings.Contains(text, "vConstIntPrgm") != borrows {
 			t.Errorf("got %+v, with\n%s", placed, text)
+		}
+	}
+}
+
+func TestLog2LeavesFP16ToTTMetal(t *testing.T) {
+	t.Parallel()
+	tools := toolchaintest.TTNN(t)
+	plan, err := prepare(t, tools.Tree, arch.Chips, kernels.Log2)
+	must(t, err)
+	log2 := compute.Op{Init: "log_with_base_tile_init()", Call: "log_with_base_tile<false, true>(0, 0x3fb8aa3b)"}
+	for _, chip := range arch.Chips {
+		call := func(fp16 bool, x float64) float64 {
+			built, err := compute.Build{Tools: tools, Chip: chip, Dst: arch.BF16, FP16: fp16, Overlay: plan.Overlay()}.Compile(t.Context(), log2)
+			must(t, err)
+			return ulp.Value(ir.Real, run(t, built[0], ir.Real, []float64{x})[0])
+		}
+		// tt-metal's kernel loses the NaN of a negative number, which tells the two apart.
+		if ours, theirs := call(false, -1), call(true, -1); !math.IsNaN(ours) || math.IsNaN(theirs) {
+			t.Errorf("%v: log2(-1) is %v in bf16 and %v in fp16; want our NaN, and then tt-metal's result", chip, ours, theirs)
 		}
 	}
 }

@@ -32,6 +32,8 @@ type Build struct {
 	Tools *toolchain.Toolchain
 	Chip  *arch.Chip
 	Dst   arch.Format
+	// FP16 gives the buffers of a 16-bit Dst that format, in place of bf16.
+	FP16 bool
 	// Approximate is the math_approx_mode of a kernel's configuration, which the API reads as APPROX.
 	Approximate bool
 	// Pack builds for the pack thread, which runs the wrappers such as silu_tile_pack, and not for the math thread.
@@ -85,6 +87,8 @@ func (b Build) settings() string {
 	if b.Dst.Width() == 32 {
 		format = "Float32"
 		text.WriteString("#define INP_FLOAT32 1\n")
+	} else if b.FP16 {
+		format = "Float16"
 	}
 	thread, processor := "MATH", 3
 	if b.Pack {
