@@ -28,7 +28,7 @@ type ring struct {
 func TestHeld(t *testing.T) {
 	type set []*dsl.Kernel
 	shared := kernel("shared")
-	cycle := &ring{kernel: kernel("field")}
+	cycle := &ring{kernel: kernel("field"), spare: nil}
 	cycle.next = cycle
 	var linked Linked
 	for _, value := range []any{
