@@ -45,7 +45,9 @@ type runner func(ctx context.Context, s *session, args []string) error
 // A session is one run of the command.
 type session struct {
 	stdout, stderr io.Writer
-	args           []string
+	// unwatched is stdout as it was given. A child process writes straight to it, which keeps its two streams in order.
+	unwatched io.Writer
+	args      []string
 	// linked is set in the temporary program that holds a user's kernels.
 	linked *loader.Linked
 }
@@ -103,7 +105,7 @@ func (w *watchedWriter) Write(text []byte) (n int, err error) {
 
 func (s *session) run(ctx context.Context) int {
 	stdout := &watchedWriter{Writer: s.stdout}
-	s.stdout = stdout
+	s.unwatched, s.stdout = s.stdout, stdout
 	err := s.dispatch(ctx)
 	if stdout.err != nil && ctx.Err() == nil {
 		err = fmt.Errorf("cannot write to standard output: %w", stdout.err)

@@ -71,7 +71,7 @@ func (s *session) delegate(ctx context.Context, patterns []string) error {
 	}
 	defer program.Remove()
 	s.printFailures(s.failuresOf(errors.Join(program.Notes...)))
-	status, err := program.Run(ctx, s.args, s.stdout, s.stderr)
+	status, err := program.Run(ctx, s.args, s.unwatched, s.stderr)
 	if err != nil {
 		return err
 	}
