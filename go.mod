@@ -15,7 +15,6 @@ require (
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.36.0
 	golang.org/x/tools v0.53.0
-	gonum.org/v1/gonum v0.18.0
 	gonum.org/v1/plot v0.17.0
 	pgregory.net/rapid v1.3.0
 )
@@ -28,4 +27,5 @@ require (
 	github.com/ajstarks/svgo v0.0.0-20211024235047-1546f124cd8b // indirect
 	github.com/golang/freetype v0.0.0-20170609003504-e2365dfdc4a0 // indirect
 	golang.org/x/image v0.39.0 // indirect
+	gonum.org/v1/gonum v0.18.0 // indirect
 )
