@@ -29,6 +29,8 @@ type Chip struct {
 	Interlocked bool
 	// IEEESpecials says that the multiply-add keeps the sign of zero and returns one canonical NaN.
 	IEEESpecials bool
+	// Gathers says that the core may fuse instructions, which only load_replay_buf stops during a recording.
+	Gathers bool
 	// AddrModeKeep is how a load or store names ADDR_MOD_7, which leaves the Dst counter alone.
 	AddrModeKeep uint8
 	// SignMagnitudeDst says that loads and stores in mode 12 convert between sign-magnitude and two's complement.
@@ -61,7 +63,7 @@ var (
 	}, commonRows...)
 	Blackhole = NewChip(Chip{
 		Name: "blackhole", Title: "Blackhole", Short: "bh",
-		Interlocked: true, IEEESpecials: true,
+		Interlocked: true, IEEESpecials: true, Gathers: true,
 		AddrModeKeep: 7, addrModeShift: 13,
 		Thread: ThreadConfig{DstOffset: 1, AddrModeBase: -1, AddrModeSrc: 12, AddrModeDst: 28, AddrModeBias: 47},
 	}, slices.Concat(commonRows, blackholeRows)...)

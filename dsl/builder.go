@@ -55,12 +55,15 @@ type builder struct {
 func (k *Kernel) Build(target Target) (*ir.Program, error) { return k.build(target, true) }
 
 func (k *Kernel) build(target Target, positions bool) (program *ir.Program, err error) {
-	signature, err := signatureOf(k.Body)
+	signature, err := signatureOf(k.Body, k.Dst)
 	if err != nil {
 		return nil, ir.Errorf(k.Pos, "kernel %s: Body is %T: %v", k.Name, k.Body, err)
 	}
 	if !slices.Contains(signature.Formats(), target.Dst) {
 		return nil, ir.Errorf(k.Pos, "kernel %s: it has no body for a Dst of %s, only for %v", k.Name, target.Dst, signature.Formats())
+	}
+	if !k.RunsOn(target.Chip) {
+		return nil, ir.Errorf(k.Pos, "kernel %s: it has no body for %s, only for %s", k.Name, target.Chip, k.Chip)
 	}
 	program = &ir.Program{Name: k.Name, Pos: k.Pos, Chip: target.Chip, Dst: target.Dst, Signature: signature}
 	defer func() {

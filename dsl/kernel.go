@@ -11,12 +11,18 @@ const (
 	BF16 = arch.BF16
 )
 
+// The chips.
+var (
+	WormholeB0 = arch.WormholeB0
+	Blackhole  = arch.Blackhole
+)
+
 // A Kernel is a Go function, the C++ symbols to generate from it, and its contract.
 // Only Name and Body are required.
 type Kernel struct {
 	// Name is how commands and reports refer to the kernel.
 	Name string
-	// Doc is written above the entry point.
+	// Doc opens the header, with the doc comments of the body's Go functions and the contract's bounds.
 	Doc string
 	// Body computes one row. It is a function such as
 	//
@@ -32,6 +38,9 @@ type Kernel struct {
 	// It runs several times for each chip, format, variant and branch, and must do the same each time.
 	// Its result is rounded to the Dst format: see RoundToDst and TruncateToDst.
 	Body any
+	// Dst and Chip, if set, are the only format and the only chip that the kernel exists for.
+	Dst  arch.Format
+	Chip *arch.Chip
 
 	Header Header
 	// Entry loops over the rows of Dst. By default it is
@@ -60,10 +69,13 @@ type Kernel struct {
 	Pos ir.Pos
 }
 
+// RunsOn reports whether the kernel exists for a chip.
+func (k *Kernel) RunsOn(chip *arch.Chip) bool { return k.Chip == nil || k.Chip == chip }
+
 // A Header is the file that a kernel is written to. Kernels may share one.
 type Header struct {
 	File      string   // by default ckernel_sfpu_NAME.h
-	Copyright string   // the SPDX-FileCopyrightText line; none by default
+	Copyright string   // the SPDX-FileCopyrightText line; "The sfpugen authors" by default
 	License   string   // the SPDX-License-Identifier line; Apache-2.0 by default
 	Includes  []string // beyond those that the generated code needs
 }
@@ -90,6 +102,9 @@ func Define(k Kernel) *Kernel {
 	k.Pos = ir.Author(callers()).Pos
 	if k.Header.File == "" {
 		k.Header.File = "ckernel_sfpu_" + k.Name + ".h"
+	}
+	if k.Header.Copyright == "" {
+		k.Header.Copyright = "The sfpugen authors"
 	}
 	if k.Header.License == "" {
 		k.Header.License = "Apache-2.0"

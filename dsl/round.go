@@ -54,7 +54,7 @@ const (
 //
 // Zeros keep their sign, small numbers round to the format's subnormals, and NaN
 // stays NaN. A finite number that overflows becomes infinite, or the largest finite
-// number with Truncate. Float8E4M3FN has no infinity, and gives NaN in its place.
+// number with Truncate. Float8E4M3FN has no infinity, and gives a positive NaN in its place.
 func Narrow(x Float, format NarrowFormat, mode Rounding) Float {
 	if format == (NarrowFormat{}) || mode > Truncate {
 		fail("Narrow needs a format, such as BFloat16, and NearestEven, TiesAway or Truncate")
@@ -105,19 +105,26 @@ func (f NarrowFormat) narrowRange(x Float, mode Rounding) Float {
 	if f.noInfinity {
 		beyond = nanBits
 	}
+	// Where overflow gives NaN, the sign goes on first: the bf16 packer would turn a negative NaN into minus infinity.
+	signed := func(y Float) Int {
+		if f.noInfinity {
+			y = CopySign(y, x)
+		}
+		return y.Bits()
+	}
 	isSubnormal := ILess(size.Bits(), (f.minExponent+127)<<23)
 	if mode == Truncate {
 		y = Select(isSubnormal, f.subnormal(y, mode), y)
 		y = Select(above(y, largest), largest, y.Bits()).AsFloat()
-		y = Select(above(size, infinityBits-1), beyond, y.Bits()).AsFloat()
+		y = Select(above(size, infinityBits-1), beyond, signed(y)).AsFloat()
 	} else {
 		y = Select(isSubnormal, f.subnormal(size, mode), y)
-		y = Select(above(y, largest), beyond, y.Bits()).AsFloat()
+		y = Select(above(y, largest), beyond, signed(y)).AsFloat()
 	}
-	if !f.noInfinity {
-		y = Select(above(size, infinityBits), nanBits, y.Bits()).AsFloat()
+	if f.noInfinity {
+		return y
 	}
-	return CopySign(y, x)
+	return CopySign(Select(above(size, infinityBits), nanBits, y.Bits()).AsFloat(), x)
 }
 
 // bias adds what makes cutting the spare bits off round them.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 )
 
@@ -52,11 +53,11 @@ var parameters = map[reflect.Type]parameter{
 
 // Signature says what the kernel takes and returns. Build reports a Body that has none.
 func (k *Kernel) Signature() ir.Signature {
-	signature, _ := signatureOf(k.Body)
+	signature, _ := signatureOf(k.Body, k.Dst)
 	return signature
 }
 
-func signatureOf(body any) (s ir.Signature, err error) {
+func signatureOf(body any, only arch.Format) (s ir.Signature, err error) {
 	t := reflect.TypeOf(body)
 	if t == nil || t.Kind() != reflect.Func || t.NumOut() != 1 || parameters[t.Out(0)].source != ir.Input {
 		return s, fmt.Errorf("make it a function that returns one Float, Int, Uint32 or Uint16")
@@ -80,6 +81,9 @@ func signatureOf(body any) (s ir.Signature, err error) {
 		return s, fmt.Errorf("take 1 to %d operands from Dst, and at most %d parameters in all", ir.MaxOperands, ir.MaxInputs)
 	case len(s.Formats()) == 0:
 		return s, fmt.Errorf("no Dst holds both 16-bit and 32-bit integers: use one width")
+	}
+	if s.Only = only; len(s.Formats()) == 0 {
+		return s, fmt.Errorf("the kernel's Dst is %s, which cannot hold that: leave Dst out", only)
 	}
 	return s, nil
 }

@@ -10,7 +10,11 @@ import (
 const MaxVariants = 32
 
 // BuildAll is Build for every variant of the kernel. It also checks that each builds the same every time.
+// On a chip that the kernel is not written for, there are none.
 func (k *Kernel) BuildAll(target Target) (programs []*ir.Program, err error) {
+	if !k.RunsOn(target.Chip) {
+		return nil, nil
+	}
 	for pending := []ir.Variant{""}; len(pending) > 0; pending = pending[1:] {
 		if len(programs) == MaxVariants {
 			return nil, ir.Errorf(k.Pos, "kernel %s: its template parameters make more than %d variants: fix some with Only", k.Name, MaxVariants)

@@ -14,13 +14,14 @@ type scalarNames struct {
 	uses     []int
 	loopOf   []*ir.Value // by ID, the innermost loop whose scalar each depends on
 	declared []bool
-	// stepsOnce is asm.Body.StepsOnce, which makes Dst addresses scalar expressions too.
-	stepsOnce bool
+	// These two make Dst addresses scalar expressions too. stepsOnce is asm.Body.StepsOnce.
+	stepsOnce, looksAhead bool
 }
 
 func newScalarNames(body *asm.Body) *scalarNames {
 	count := len(body.IR.Values)
 	s := &scalarNames{body: body.IR, uses: body.IR.Uses(), loopOf: make([]*ir.Value, count), declared: make([]bool, count), stepsOnce: body.StepsOnce}
+	s.looksAhead = looksAhead(body)
 	for _, v := range s.body.Values {
 		for _, arg := range v.Args {
 			if loop := s.loopOf[arg.ID]; loop != nil && (s.loopOf[v.ID] == nil || loop.ID > s.loopOf[v.ID].ID) {

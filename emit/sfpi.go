@@ -19,10 +19,10 @@ var adapter string
 // sfpi writes vFloat code in the scheduled order. The C++ compiler picks the registers and makes the copies.
 type sfpi struct{}
 
-func (sfpi) preamble(w *writer, f *File) {
+func (sfpi) preamble(w *writer, chip *arch.Chip) {
 	oldestForSFPI.require(w)
 	w.WriteString(adapter + "\n")
-	w.comment("For " + f.Chip.Title + ". Variables are the Go source's, with an underscore that keeps them clear of\n" +
+	w.comment("For " + chip.Title + ". Variables are the Go source's, with an underscore that keeps them clear of\n" +
 		"C++'s own names. Where two rows are interleaved, the second one's end in _b_.")
 }
 
@@ -44,7 +44,7 @@ func (sfpi) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarN
 		return
 	}
 	v := newVectorCode(w, r, body, scalars)
-	w.line("namespace op = ::sfpugen_2;")
+	w.line("namespace op = ::sfpugen_3;")
 	if r.MayReplay {
 		w.line("op::spare_replay_slots<%d>();", arch.ReplaySlots)
 	} else if !r.Function {
@@ -180,6 +180,8 @@ func (v *vectorCode) instruction(at int) {
 	case in.Op == arch.SFPNOP || in.Op == arch.SFPPUSHC: // the compiler's job, and v_if's
 	case in.Op == arch.INCRWC:
 		stepRows(v.writer, v.body, "sfpi::dst_reg += %s;")
+	case in.Op == arch.SFPSTORE && v.body.Unmasked:
+		v.line("op::store%s, op::cut_unless<%s>(%s));", v.access(line), KnownBF16, v.operand(line.In[asm.D]))
 	case in.Op == arch.SFPSTORE:
 		v.line("op::store%s, %s);", v.access(line), v.operand(line.In[asm.D]))
 	case in.Op == arch.SFPLOAD:

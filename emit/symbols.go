@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,22 +28,39 @@ func scalarParams(from, to int) (names []string) {
 
 func scalarParam(index int) string { return strings.TrimSuffix(fmt.Sprint("param", index), "0") }
 
-func declared(ofType string, names []string) (params []string) {
+// A declarer declares parameters, and marks those that some routine's code ignores, which tt-llk's build makes an error.
+type declarer []string
+
+func declarerFor(routines []*compile.Routine, write func(*writer, *compile.Routine)) (code declarer) {
+	for _, r := range routines {
+		var alone writer
+		write(&alone, r)
+		code = append(code, comments.ReplaceAllString(alone.String(), ""))
+	}
+	return code
+}
+
+var comments = regexp.MustCompile(`//.*`)
+
+func (code declarer) declare(ofType string, names []string) (params []string) {
 	for _, name := range names {
-		params = append(params, ofType+" "+name)
+		param, use := ofType+" "+name, regexp.MustCompile(`\b`+name+`\b`)
+		if slices.ContainsFunc(code, func(text string) bool { return !use.MatchString(text) }) {
+			param = "[[maybe_unused]] " + param
+		}
+		params = append(params, param)
 	}
 	return params
 }
 
 // define writes a function that returns nothing.
-func define(w *writer, inline string, symbol dsl.Symbol, doc string, params []string, body func()) {
+func define(w *writer, inline string, symbol dsl.Symbol, params []string, body func()) {
 	w.line("")
 	if symbol.Optional {
 		w.line("#ifndef %s%s", OmitPrefix, symbol.Name)
 	}
-	w.comment(doc)
 	template(w, symbol.Template)
-	w.open("%s void %s(%s)", inline, symbol.Name, strings.Join(declared("const uint32_t", params), ", "))
+	w.open("%s void %s(%s)", inline, symbol.Name, strings.Join(params, ", "))
 	for _, p := range symbol.Template {
 		if p.Value != "" {
 			w.line(`static_assert(%s == %s, "%s is written for no other %[1]s");`, p.Name, p.Value, symbol.Name)
@@ -73,14 +91,15 @@ func routinesOf(k *compile.Kernel, symbol *dsl.Function) []*compile.Routine {
 
 func initFunction(w *writer, d dialect, k *compile.Kernel) {
 	entries, s := routinesOf(k, nil), k.Decl.Signature()
-	define(w, "inline", k.Decl.Init, "", scalarParams(s.CallScalars(), len(s.Scalars)), func() {
+	params := declarerFor(entries, d.program).declare("const uint32_t", scalarParams(s.CallScalars(), len(s.Scalars)))
+	define(w, "inline", k.Decl.Init, params, func() {
 		w.line("math::reset_counters(p_setrwc::SET_ABD_F);")
 		choose(w, entries, d.program)
 	})
 }
 
 // entryPoint reports whether the function has to find the Dst format for itself.
-func entryPoint(w *writer, d dialect, k *compile.Kernel) (findsFormat bool) {
+func entryPoint(w *writer, d dialect, k *compile.Kernel, o Options) (findsFormat bool) {
 	entries, s, entry := routinesOf(k, nil), k.Decl.Signature(), k.Decl.Entry
 	var params []string
 	if !s.InPlace() {
@@ -92,26 +111,35 @@ func entryPoint(w *writer, d dialect, k *compile.Kernel) (findsFormat bool) {
 		inline = "sfpi_inline"
 	}
 	write := func(w *writer, r *compile.Routine) { branches(w, d, r) }
-	findsFormat = !entry.Takes(dsl.FP32Dst) && choose(&writer{}, entries, write)
-	define(w, inline, entry, k.Decl.Doc, append(params, scalarParams(0, s.CallScalars())...), func() {
+	findsFormat = !entry.Takes(dsl.FP32Dst) && (k.Decl.Dst != 0 || choose(&writer{}, entries, write))
+	params = declarerFor(entries, write).declare("const uint32_t", append(params, scalarParams(0, s.CallScalars())...))
+	define(w, inline, entry, params, func() {
 		if !entry.Takes(dsl.Iterations) {
 			w.line("constexpr int %s = %d;", dsl.Iterations.Name, arch.RowsPerCall)
 		}
-		if findsFormat {
+		if findsFormat && o.Namespace != "" {
+			w.line("constexpr bool %s = ::sfpugen_1::accumulates_in_32_bits;", dsl.FP32Dst.Name)
+		} else if findsFormat {
 			w.line("constexpr bool %s = ::sfpugen_1::dst_is_32_bit<DST_ACCUM_MODE>();", dsl.FP32Dst.Name)
 		}
-		if formats := s.Formats(); len(formats) == 1 && entry.Takes(dsl.FP32Dst) {
-			w.line(`static_assert(%s == %t, "%s needs a %d-bit Dst");`, dsl.FP32Dst.Name, formats[0].Width() == 32, entry.Name, formats[0].Width())
+		if formats := s.Formats(); len(formats) == 1 && (entry.Takes(dsl.FP32Dst) || findsFormat) {
+			requireFormat(w, entry.Name, formats[0])
 		}
 		choose(w, entries, write)
 	})
 	return findsFormat
 }
 
+func requireFormat(w *writer, symbol string, dst arch.Format) {
+	w.line(`static_assert(%s == %t, "%s needs a %d-bit Dst");`, dsl.FP32Dst.Name, dst.Width() == 32, symbol, dst.Width())
+}
+
 func vectorFunction(w *writer, d dialect, k *compile.Kernel, f *dsl.Function) {
 	routines, s := routinesOf(k, f), k.Decl.Signature()
 	vectors, scalars := vectorParams[:len(s.Operands)], scalarParams(0, s.CallScalars())
-	params := slices.Concat(declared("sfpi::vFloat", vectors), declared("const uint32_t", scalars))
+	write := func(w *writer, r *compile.Routine) { branches(w, d, r) }
+	code := declarerFor(routines, write)
+	params := slices.Concat(code.declare("sfpi::vFloat", vectors), code.declare("const uint32_t", scalars))
 	var templateParams []dsl.TemplateParam
 	callee := f.Name
 	if f.Dst == 0 {
@@ -124,7 +152,10 @@ func vectorFunction(w *writer, d dialect, k *compile.Kernel, f *dsl.Function) {
 		w.open("sfpi_inline sfpi::vFloat %s(%s)", f.Name, strings.Join(params, ", "))
 	}
 	open(functionDoc(k, routines))
-	choose(w, routines, func(w *writer, r *compile.Routine) { branches(w, d, r) })
+	if only := k.Decl.Dst; only != 0 && f.Dst == 0 {
+		requireFormat(w, f.Name, only)
+	}
+	choose(w, routines, write)
 	w.close()
 	if f.IgnoredArgs == 0 {
 		return

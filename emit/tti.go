@@ -13,9 +13,9 @@ import (
 // tti writes each instruction as its macro: the very stream that the interpreter runs.
 type tti struct{}
 
-func (tti) preamble(w *writer, f *File) {
+func (tti) preamble(w *writer, chip *arch.Chip) {
 	oldestForTTI.require(w)
-	w.comment("For " + f.Chip.Title + ". Beside or above each instruction stands what it computes, in the Go source's names.\n" +
+	w.comment("For " + chip.Title + ". Beside or above each instruction stands what it computes, in the Go source's names.\n" +
 		"Where two rows are interleaved, a prime (') marks the second one's lines.")
 }
 
@@ -47,6 +47,10 @@ func (tti) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNa
 	for _, line := range body.Lines {
 		instrs = append(instrs, line.Instr)
 	}
+	chip := r.Program.Chip
+	if body.Unmasked {
+		instrs = append(instrs, asm.Cut(chip, 0)...)
+	}
 	declareModes(w, instrs)
 	if r.Function {
 		passArguments(w, body)
@@ -57,7 +61,7 @@ func (tti) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNa
 		if line.Kind == asm.Rename || line.Kind == asm.Keep {
 			continue
 		}
-		replay(w, body, replayed, line.Replayed)
+		replay(w, chip, body, replayed, line.Replayed)
 		if replayed = line.Replayed; line.Kind != asm.Instruction {
 			structure(w, body, line, scalars)
 			continue
@@ -70,7 +74,19 @@ func (tti) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNa
 			commented[v] = true
 			w.comment(v.Comment)
 		}
-		w.annotated(macro(w, r.Program.Chip, line.Instr, runTimeField(r, line, scalars)), note(line))
+		if body.Unmasked && line.Instr.Op == arch.SFPSTORE {
+			w.line("if constexpr (!%s) {  // only a bf16 store drops the low half by itself", KnownBF16)
+			w.depth++
+			for _, in := range asm.Cut(chip, line.Instr.D) {
+				w.line("%s", macro(w, chip, in, ""))
+			}
+			w.close()
+		}
+		text := macro(w, chip, line.Instr, runTimeField(r, line, scalars))
+		if line.Role == asm.Memory && r.Program.InPlace() && !body.StepsOnce {
+			text = strings.Replace(text, "TT_", "TTI_", 1) // the address is a constant once the rows are written out
+		}
+		w.annotated(text, note(line))
 	}
 	if r.Function {
 		returnResult(w, r, body)
@@ -92,6 +108,8 @@ func runTimeField(r *compile.Routine, line *asm.Line, scalars *scalarNames) stri
 		}
 		if scalars.stepsOnce {
 			terms = append(terms, fmt.Sprintf("row * %d", arch.RowStride))
+		} else if scalars.looksAhead {
+			terms = append(terms, fmt.Sprintf("ahead * %d", arch.RowStride))
 		}
 		if terms != nil && line.Instr.Imm != 0 {
 			terms = append(terms, fmt.Sprint(line.Instr.Imm))

@@ -66,6 +66,8 @@ type Program struct {
 	Bodies []*Body
 	// RoundingPoints lists the named rounding points, in order of first use.
 	RoundingPoints []string
+	// Method holds the doc comments of the author's Go functions, callers first. Only text shows it.
+	Method []string
 }
 
 // Append adds a value at the end of the body.

@@ -51,6 +51,8 @@ type Signature struct {
 	// InitScalars is how many of the scalars, at the end of the list, are arguments of the init and not of the call.
 	InitScalars int
 	Result      Number
+	// Only is the one Dst format that the kernel is written for, or zero.
+	Only arch.Format
 }
 
 // Inputs lists the operands and then the scalars.
@@ -68,9 +70,9 @@ func (s Signature) CallScalars() int { return len(s.Scalars) - s.InitScalars }
 // InPlace reports whether a call names no tiles, and replaces its one operand with the result.
 func (s Signature) InPlace() bool { return len(s.Operands) == 1 }
 
-// Formats lists the Dst formats that can hold every operand and the result.
+// Formats lists the Dst formats that the kernel is written for, and that can hold every operand and the result.
 func (s Signature) Formats() []arch.Format {
 	return slices.DeleteFunc(slices.Clone(arch.Formats), func(dst arch.Format) bool {
-		return !s.Result.In(dst) || slices.ContainsFunc(s.Operands, func(n Number) bool { return !n.In(dst) })
+		return !s.Only.Admits(dst) || !s.Result.In(dst) || slices.ContainsFunc(s.Operands, func(n Number) bool { return !n.In(dst) })
 	})
 }

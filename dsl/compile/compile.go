@@ -112,6 +112,9 @@ func joinDistinct(failures []error) error {
 }
 
 func forChip(k *dsl.Kernel, chip *arch.Chip, o Options) (*Kernel, []error) {
+	if !k.RunsOn(chip) {
+		return nil, nil
+	}
 	b, err := build(k, dsl.Target{Chip: chip}, o)
 	if err != nil {
 		return nil, []error{err}

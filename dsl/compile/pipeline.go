@@ -11,6 +11,7 @@ var pipeline = []struct {
 	run  func(*pass.Attempt)
 }{
 	{"remove dead code", pass.RemoveDeadCode},
+	{"drop masks", pass.DropMasks},
 	{"simplify", pass.Simplify},
 	{"remove dead code", pass.RemoveDeadCode},
 	{"verify", pass.Verify},

@@ -13,10 +13,13 @@ import (
 func Targets(k *dsl.Kernel, f *dsl.Function, wanted []dsl.Target) (targets []dsl.Target, err error) {
 	formats := k.Signature().Formats()
 	held := slices.DeleteFunc(slices.Clone(wanted), func(t dsl.Target) bool {
-		return !slices.Contains(formats, t.Dst) || f != nil && !f.Dst.Admits(t.Dst)
+		return !k.RunsOn(t.Chip) || !slices.Contains(formats, t.Dst) || f != nil && !f.Dst.Admits(t.Dst)
 	})
 	if len(held) == 0 {
 		held = wanted // which the DSL refuses, with the reason
+	}
+	if len(held) > 0 && !slices.ContainsFunc(held, func(t dsl.Target) bool { return k.RunsOn(t.Chip) }) {
+		return nil, fmt.Errorf("kernel %s exists only for %s", k.Name, k.Chip)
 	}
 	for _, target := range held {
 		programs, err := k.BuildAll(target)

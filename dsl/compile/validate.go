@@ -100,6 +100,7 @@ func declarationProblems(k *dsl.Kernel) (problems []string) {
 	for i, a := range k.MayUse {
 		require(a.Dst == 0 || a.Dst.Known(), "MayUse[%d] has an unknown Dst: use dsl.FP32 or dsl.BF16", i)
 	}
+	require(k.Dst == 0 || k.Dst.Known(), "it has an unknown Dst: use dsl.FP32 or dsl.BF16")
 	s := k.Signature()
 	require(s.InitScalars == 0 || !k.NoInit, "it has NoInit, but its body takes an argument of the init")
 	mostRoom := arch.Registers - len(s.Operands) - 1
@@ -109,13 +110,14 @@ func declarationProblems(k *dsl.Kernel) (problems []string) {
 		require(s.InitScalars == 0 || !f.NoInit, "%s has NoInit, but the body takes an argument of the init", f.Name)
 		require(f.Room >= 0 && f.Room <= mostRoom, "%s has Room %d: its arguments and result leave 0 to %d", f.Name, f.Room, mostRoom)
 		require(f.IgnoredArgs >= 0 && f.IgnoredArgs <= maxIgnoredArgs, "%s has IgnoredArgs %d: use 0 to %d", f.Name, f.IgnoredArgs, maxIgnoredArgs)
+		require(f.Dst == 0 || k.Dst.Admits(f.Dst), "%s is for a Dst of %s, but the kernel only for %s", f.Name, f.Dst, k.Dst)
 		require(f.Dst == 0 || f.Dst.Known(), "%s has an unknown Dst: use dsl.FP32 or dsl.BF16", f.Name)
 	}
 	return problems
 }
 
 // localName matches the names that the generated code gives its own variables.
-var localName = regexp.MustCompile(`^(row|step|op|param\d*|dst_index_\w+|s_\w+|\w+_)$`)
+var localName = regexp.MustCompile(`^(row|ahead|step|op|param\d*|dst_index_\w+|s_\w+|\w+_)$`)
 
 func templateProblem(p dsl.TemplateParam, earlier []dsl.TemplateParam) string {
 	valid := func(argument string) bool {

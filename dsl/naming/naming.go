@@ -21,7 +21,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir"
 )
 
-// Apply fills in the Name and Comment of the program's values. Within a body,
+// Apply fills in the program's Method, and the Name and Comment of its values. Within a body,
 // names are distinct ASCII identifiers. Constants get none. It may be called for
 // several programs at once.
 func Apply(p *ir.Program, sources Sources) {
@@ -33,6 +33,11 @@ func Apply(p *ir.Program, sources Sources) {
 		for _, e := range bodies[i] {
 			if params == nil && len(e.path) > 0 {
 				params = e.path[0].function.params
+			}
+			for _, s := range e.path {
+				if doc := s.function.doc; doc != "" && !slices.Contains(p.Method, doc) {
+					p.Method = append(p.Method, doc)
+				}
 			}
 		}
 	}

@@ -32,6 +32,7 @@ const testStem = "test"
 
 type function struct {
 	literal bool
+	doc     string
 	params  []string
 	// results gives the position in which each variable is returned.
 	results map[string]int
@@ -100,6 +101,7 @@ func (v visitor) Visit(node ast.Node) ast.Visitor {
 	switch n := node.(type) {
 	case *ast.FuncDecl:
 		v.function, v.statement = newFunction(n.Type), nil
+		v.function.doc = n.Doc.Text()
 		delete(v.above, v.line(n.Pos())) // its doc is not about a statement on the same line
 	case *ast.FuncLit:
 		v.function, v.statement = newFunction(n.Type), nil

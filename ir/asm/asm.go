@@ -148,14 +148,30 @@ type Body struct {
 	HeldBack []string
 	// Interleave is how many rows one trip of the row loop computes.
 	Interleave int
-	// Unroll is how many trips the C++ compiler is asked to write out.
+	// Unroll is how many trips the C++ compiler is asked to write out, in all.
 	Unroll int
 	// StepsOnce says that the Dst counter moves only after the row loop, and that loads and stores name their row.
 	// Either way, an INCRWC line stands for as many as it takes to pass the rows that are done.
 	StepsOnce bool
+	// Step is how many rows pass between moves of the Dst counter, in a call whose rows are a multiple of it.
+	Step int
+	// Unmasked says that the result's low half is left for a bf16 store to drop. Any other Dst needs Cut first.
+	Unmasked bool
 	// Args and Result are set in a function, which has no row loop.
 	Args   []*Temp
 	Result *Temp
+}
+
+// Cut returns the instructions that clear a register's low half. They need no other register, and may
+// stand wherever a store of that one may: the form that reads VC is the one that Blackhole's interlock sees.
+func Cut(chip *arch.Chip, reg arch.Reg) []arch.Instr {
+	right := arch.Instr{Op: arch.SFPSHFT, Mod: arch.Immediate, D: reg, Imm: -16 & 0xfff}
+	if chip.Has(right.Op, right.Mod|arch.ShiftFromVC) {
+		right.Mod, right.C = right.Mod|arch.ShiftFromVC, reg
+	}
+	left := right
+	left.Imm = 16
+	return []arch.Instr{right, left}
 }
 
 // A Routine is an entry point or a vFloat function, for one chip and format.

@@ -81,6 +81,9 @@ func (u *unroller) issue(line *Line) {
 	case in.Op == arch.SFPLOAD || in.Op == arch.SFPSTORE:
 		in.Imm += uint16(u.call.Tiles[line.Tile]*arch.TileStride + (u.row-u.counter)*arch.RowStride)
 	case in.Op == arch.INCRWC:
+		if step := u.body.Step; step > u.body.Interleave && u.call.Rows%step == 0 && (u.row+u.body.Interleave)%step != 0 {
+			return
+		}
 		for done := min(u.row+u.body.Interleave, u.call.Rows); u.counter < done; {
 			rows := min(done-u.counter, arch.MostRowsInStep)
 			in.Imm, u.counter = uint16(rows*arch.RowStride), u.counter+rows
