@@ -43,6 +43,7 @@ type builder struct {
 	// fp32Operands says that the body also serves a vFloat function, whose arguments were never in Dst.
 	fp32Operands bool
 	fits         map[*ir.Value]bool // see fitsDst
+	coefficients map[uint32]string  // by bits, the names of those that the body has taken from tables
 
 	// turns says which way each Branch goes in this run; taken counts those met so far.
 	turns  []bool
@@ -77,6 +78,7 @@ func (k *Kernel) build(target Target, positions bool) (program *ir.Program, err 
 			failAt(k.Pos, "its branches make more than %d bodies: use If for choices that are independent", MaxBranches)
 		}
 		b := &builder{kernel: k, positions: positions, target: target, program: program, body: &ir.Body{}, scope: &scope{}, turns: turns, fits: map[*ir.Value]bool{}}
+		b.coefficients = map[uint32]string{}
 		b.fp32Operands = slices.ContainsFunc(k.Functions, func(f Function) bool { return f.Dst.Admits(target.Dst) })
 		b.run(k)
 		program.Bodies = append(program.Bodies, b.body)

@@ -40,7 +40,7 @@ func ExampleDefine() {
 	})
 	r, _ := compile.Entry(square, Target{Chip: arch.Blackhole, Dst: FP32}, compile.Options{})
 	fmt.Println(square.Entry.Name, "takes", r.Cost(r.Bodies[0]).Cycles, "cycles per row")
-	// Output: calculate_square takes 3.5 cycles per row
+	// Output: calculate_square takes 3.25 cycles per row
 }
 
 // The multiply-add rounds once, but keeps too little of the product to give a product's exact error.

@@ -95,6 +95,9 @@ func checkNarrow(t *testing.T, format dsl.NarrowFormat, mode dsl.Rounding, input
 			if flushed&0x7f800000 == 0 {
 				flushed &= 1 << 31
 			}
+			if isNaN(raw[i]) && !isNaN(x) && raw[i]>>31 != 0 {
+				t.Fatalf("%s, %s, on %s: %#08x gives a negative NaN", format, mode, chip, x)
+			}
 			if raw[i] != want[i] && (!isNaN(raw[i]) || !isNaN(want[i])) || stored[i] != flushed {
 				t.Fatalf("%s, %s, on %s: %#08x gives %#08x and stores %#08x, want %#08x", format, mode, chip, x, raw[i], stored[i], want[i])
 			}

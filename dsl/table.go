@@ -106,6 +106,7 @@ func (t *Table) Coefficients(x Float) []float64 {
 	if err != nil {
 		panic(err)
 	}
+	x.builder.nameCoefficients(t.recipe.Name, coefficients)
 	return coefficients
 }
 

@@ -9,6 +9,7 @@
 package dsl
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/sfpugen/sfpugen/ir"
@@ -83,8 +84,19 @@ func (b *builder) constant(bits uint32, t ir.Type) handle {
 		op = ir.ScalarConst
 	}
 	h := b.emitAux(op, bits)
-	h.value.Type = t
+	if h.value.Type = t; t == ir.Float {
+		h.value.Written = ir.Literal(b.coefficients[bits])
+	}
 	return h
+}
+
+// nameCoefficients makes text show a table's numbers as name[i]. Simple ones, which other code may use too, stay numbers.
+func (b *builder) nameCoefficients(name string, coefficients []float64) {
+	for i, c := range coefficients {
+		if bits := math.Float32bits(float32(c)); bits<<9 != 0 && b.positions {
+			b.coefficients[bits] = fmt.Sprintf("%s[%d]", name, i)
+		}
+	}
 }
 
 // builderOf finds the builder among an operation's operands.

@@ -5,19 +5,19 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 )
 
 func TestSymbolsHaveTheDeclaredSignatures(t *testing.T) {
-	format := TemplateParam{Type: "DataFormat", Name: "format"}
+	format := dsl.TemplateParam{Type: "DataFormat", Name: "format"}
 	for name, c := range map[string]struct {
-		kernel        Kernel
+		kernel        dsl.Kernel
 		wants, absent []string
 	}{
 		"operands and scalars": {
-			kernel: Kernel{Body: func(a, b, c Float, s, u Scalar, v InitFloat) Float {
-				return Mad(Mad(a, b, c), s.Xor(u).Float(), v.Float)
+			kernel: dsl.Kernel{Body: func(a, b, c dsl.Float, s, u dsl.Scalar, v dsl.InitFloat) dsl.Float {
+				return dsl.Mad(dsl.Mad(a, b, c), s.Xor(u).Float(), v.Float)
 			}},
 			wants: []string{
 				`calculate_k\([^)]*dst_index_in0,[^)]*dst_index_in1,[^)]*dst_index_in2,[^)]*dst_index_out,\s+const uint32_t param,\s+const uint32_t param1\)`,
@@ -25,20 +25,20 @@ func TestSymbolsHaveTheDeclaredSignatures(t *testing.T) {
 			},
 		},
 		"integers": {
-			kernel: Kernel{Body: Invert, Entry: Symbol{Template: []TemplateParam{format.Only("DataFormat::Int32"), FP32Dst}}},
+			kernel: dsl.Kernel{Body: dsl.Invert, Entry: dsl.Symbol{Template: []dsl.TemplateParam{format.Only("DataFormat::Int32"), dsl.FP32Dst}}},
 			wants:  []string{`<DataFormat format, bool is_fp32`, `static_assert\(format == DataFormat::Int32`, `static_assert\(is_fp32_dest_acc_en == true`},
 			absent: []string{"if constexpr"},
 		},
 		"a format that is not passed": {
-			kernel: Kernel{Body: func(x Float) Float { return Mul(x, x) }, Entry: Symbol{Template: []TemplateParam{Iterations}}},
+			kernel: dsl.Kernel{Body: func(x dsl.Float) dsl.Float { return dsl.Mul(x, x) }, Entry: dsl.Symbol{Template: []dsl.TemplateParam{dsl.Iterations}}},
 			wants:  []string{`is_fp32_dest_acc_en = .*<DST_ACCUM_MODE>`, `if constexpr \(is_fp32_dest_acc_en\)`},
 		},
 		"variants that ignore the format": {
-			kernel: Kernel{Entry: Symbol{Template: []TemplateParam{Approximation}}, Body: func(x Float) Float {
-				if x.Template(Approximation) {
-					return Neg(x)
+			kernel: dsl.Kernel{Entry: dsl.Symbol{Template: []dsl.TemplateParam{dsl.Approximation}}, Body: func(x dsl.Float) dsl.Float {
+				if x.Template(dsl.Approximation) {
+					return dsl.Neg(x)
 				}
-				return Abs(x)
+				return dsl.Abs(x)
 			}},
 			wants:  []string{`(?s)if constexpr \(APPROXIMATION_MODE\) \{.*(SFPMOV|negate).*\} else \{.*(SFPSETSGN|sign)`},
 			absent: []string{"DST_ACCUM_MODE", "if constexpr (is_fp32"},

@@ -20,6 +20,18 @@ func (v *Value) Label() string {
 	return fmt.Sprintf("v%d", v.ID)
 }
 
+// Literal returns a phrase that is just some text.
+func Literal(text string) Phrase { return Phrase{Format: strings.ReplaceAll(text, "%", "%%")} }
+
+// Definition is a constant's label and, if that is a name, its number too.
+func (v *Value) Definition() string {
+	label := v.Label()
+	if _, err := strconv.ParseFloat(label, 64); v.Op != Const || v.Written.Args != nil || err == nil || strings.HasPrefix(strings.TrimPrefix(label, "-"), "0x") {
+		return label
+	}
+	return label + " = " + FormatBits(v.Aux, v.Type)
+}
+
 func (p Phrase) String() string {
 	labels := make([]any, len(p.Args))
 	for i, arg := range p.Args {
@@ -31,7 +43,11 @@ func (p Phrase) String() string {
 // FormatBits prints 32 bits as the number that they are in the given type.
 func FormatBits(bits uint32, t Type) string {
 	f := float64(math.Float32frombits(bits))
-	switch {
+	switch size := math.Abs(f); {
+	case t == Float && size >= 1 && size <= 1<<24:
+		return strconv.FormatFloat(f, 'f', -1, 32)
+	case t == Float && bits<<9 == 0 && size != 0 && !math.IsInf(f, 0) && (size > 1 || size < 0x1p-10):
+		return strconv.FormatFloat(f, 'x', -1, 32) // a power of two
 	case t == Float && !math.IsNaN(f):
 		return strconv.FormatFloat(f, 'g', -1, 32)
 	case t != Float && int32(bits) > -1024 && int32(bits) < 1024:

@@ -111,7 +111,7 @@ func labelOf(bits uint32, programs []*ir.Program) string {
 	for _, program := range programs {
 		for _, body := range program.Bodies {
 			if at := slices.IndexFunc(body.Values, func(v *ir.Value) bool { return v.IsConst(bits) }); at >= 0 {
-				return body.Values[at].Label()
+				return body.Values[at].Definition()
 			}
 		}
 	}

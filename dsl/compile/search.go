@@ -44,12 +44,14 @@ func lacksOneRegister(a *pass.Attempt) bool {
 	return isOver && over.Needed == over.Available+1
 }
 
-// The scheduler's luck is worth a few cycles. So a body that narrowly misses its
-// target, or its registers, is tried again with other seeds, and no other body pays for that.
+// The scheduler's luck is worth a few cycles. So a body that misses its target, or narrowly its registers, is
+// tried again with other seeds, and no other body pays for that. The first few seeds find most of the gain, and
+// any miss gets those: a kernel that is installed with fewer constant registers cannot reach its budget.
 const (
 	seedsForTarget    = 48
+	seedsForAnyMiss   = 8
 	seedsForRegisters = 4
-	narrowMiss        = 1.12
+	narrowMiss        = 1.03
 )
 
 func (r *Routine) bestSeed(body *ir.Body, target float64) *pass.Attempt {
@@ -59,7 +61,7 @@ func (r *Routine) bestSeed(body *ir.Body, target float64) *pass.Attempt {
 	}
 	for ; seed < seedsForTarget && best.Err == nil; seed++ {
 		cycles := r.Cost(best.Body).Cycles
-		if cycles <= target || cycles > target*narrowMiss {
+		if cycles <= target || target == 0 || seed >= seedsForAnyMiss && cycles > target*narrowMiss {
 			break
 		}
 		if other := r.bestStyle(body, seed); other.Err == nil && r.Cost(other.Body).Cycles < cycles {

@@ -11,8 +11,9 @@ import (
 
 // A locator finds the statement that a frame was running.
 type locator struct {
-	sources Sources
-	files   map[string]index
+	sources   Sources
+	files     map[string]index
+	constants map[string]spellings // by folder
 	// seen lists, in order of appearance, the program counters of the calls that look alike on one line.
 	seen map[site][]uintptr
 }

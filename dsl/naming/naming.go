@@ -5,15 +5,14 @@
 // a run, and those of a run that are used after it are the statement's results:
 // they take its variables' names, with a caller's overriding a helper's. Any
 // other value is named after the result that it leads to, with a number, or if it
-// leads only to a test, after its operand and operation. A constant that the
-// statement has as a literal keeps that spelling.
+// leads only to a test, after its operand and operation. A step of Horner's rule
+// is named after its table, and a constant keeps the spelling that the source has.
 package naming
 
 import (
 	"cmp"
 	"fmt"
-	"go/constant"
-	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -25,7 +24,7 @@ import (
 // names are distinct ASCII identifiers. Constants get none. It may be called for
 // several programs at once.
 func Apply(p *ir.Program, sources Sources) {
-	l := &locator{sources: sources, files: map[string]index{}, seen: map[site][]uintptr{}}
+	l := &locator{sources: sources, files: map[string]index{}, constants: map[string]spellings{}, seen: map[site][]uintptr{}}
 	bodies := make([][]*entry, len(p.Bodies))
 	var params []string
 	for i, body := range p.Bodies {
@@ -73,6 +72,9 @@ func entriesOf(body *ir.Body, l *locator) []*entry {
 	entries := make([]*entry, len(body.Values))
 	for i, v := range body.Values {
 		entries[i] = &entry{Value: v, path: l.statements(v.Stack)}
+		if v.Op == ir.Const || v.Op == ir.ScalarConst {
+			l.spell(v)
+		}
 		for _, arg := range v.Args {
 			entries[arg.ID].lastUse = i
 		}
@@ -102,7 +104,6 @@ func nameRuns(entries []*entry, depth int, attached map[*string]bool) {
 		s.bind(results, depth)
 		s.bindLoop(run)
 		s.derive(run)
-		s.spellConstants(run)
 		if s.comment != nil && !attached[s.comment] {
 			attached[s.comment] = attach(*s.comment, slices.Concat(results, run))
 		}
@@ -167,22 +168,6 @@ func (s *statement) derive(run []*entry) {
 	}
 }
 
-func (s *statement) spellConstants(run []*entry) {
-	for _, e := range run {
-		if e.Op != ir.Const && e.Op != ir.ScalarConst || e.Written.Format != "" {
-			continue
-		}
-		for _, literal := range s.literals {
-			value := constant.MakeFromLiteral(literal.Value, literal.Kind, 0)
-			float, _ := constant.Float32Val(constant.ToFloat(value))
-			integer, whole := constant.Uint64Val(constant.ToInt(value))
-			if e.Type == ir.Float && math.Float32bits(float) == e.Aux || e.Type != ir.Float && whole && integer == uint64(e.Aux) {
-				e.Written.Format = literal.Value
-			}
-		}
-	}
-}
-
 // attach prefers a vector, since a condition has no line of its own in the text form.
 func attach(comment string, candidates []*entry) bool {
 	for _, vector := range []bool{true, false} {
@@ -221,6 +206,10 @@ func number(entries []*entry) {
 			continue
 		}
 		stem := ascii(cmp.Or(e.variable, e.stem))
+		if step := hornerStep(e); step != "" && e.variable == "" && !taken[step] {
+			e.Name, taken[step] = step, true
+			continue
+		}
 		if stem == "" || stem == testStem && e.variable == "" {
 			stem = describe(e, entries)
 			if !taken[stem] {
@@ -236,6 +225,18 @@ func number(entries []*entry) {
 			}
 		}
 	}
+}
+
+var coefficient = regexp.MustCompile(`^([A-Za-z]\w*)\[(\d+)\]$`)
+
+// hornerStep names the sum of a table's terms from one coefficient up, as in cubic_from1.
+func hornerStep(e *entry) string {
+	if e.Op == ir.Mad {
+		if parts := coefficient.FindStringSubmatch(e.Args[2].Written.Format); parts != nil {
+			return parts[1] + "_from" + parts[2]
+		}
+	}
+	return ""
 }
 
 // describe names a value that has no variable to take after: x_abs for the absolute value of x.

@@ -22,9 +22,8 @@ type statement struct {
 	// stem names intermediate values when there is no target.
 	stem string
 	// loop holds the names of a Loop's scalar and of the variables that it carries.
-	loop     []string
-	comment  *string         // shared by the statements of one line
-	literals []*ast.BasicLit // its numbers
+	loop    []string
+	comment *string // shared by the statements of one line
 }
 
 // testStem is the stem of a statement that only tests something.
@@ -111,10 +110,6 @@ func (v visitor) Visit(node ast.Node) ast.Visitor {
 		if names, values := assignments(n); v.statement != nil && len(values) > 1 && len(values) == len(names) {
 			v.walkApart(names, values)
 			return nil
-		}
-	case *ast.BasicLit:
-		if v.statement != nil && (n.Kind == token.INT || n.Kind == token.FLOAT) {
-			v.statement.literals = append(v.statement.literals, n)
 		}
 	case *ast.CallExpr:
 		if v.statement != nil && types.Universe.Lookup(nameOf(n.Fun)) == nil {

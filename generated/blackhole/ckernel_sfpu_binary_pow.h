@@ -151,7 +151,7 @@ inline void sfpu_binary_pow_init() {
     TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0xfffff000
     TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbc7d);
     TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2866);
-    TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -0.015451526
+    TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = pow_log2[0] = -0.015451526
 }
 
 template <bool APPROXIMATION_MODE, int ITERATIONS = 8, bool is_fp32_dest_acc_en = false>
@@ -171,22 +171,22 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
             TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // 0x804b0000
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // carry = 0x804b0000
             TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, carry)
             TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
             TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
             TTI_SFPADDI(0x3f00, p_sfpu::LREG1, 0);  // u = minusHalfM + 0.5
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0xb5e3);  // -0.36791992
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0xb5e3);  // pow_log2[4] = -0.36791992
             TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // e_2 = toFloat(e_1)
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // twoTerms = u * u + u
             TTI_SFPADDI(0xc2fe, p_sfpu::LREG3, 0);  // e = e_2 - 127
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // threeTerms = u * twoTerms + u
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf7a);  // -0.9799302, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf7a);  // pow_log2[1] = -0.9799302, high half
             // cube = threeTerms - twoTerms
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xdcb5);  // -0.9799302, low half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xdcb5);  // pow_log2[1] = -0.9799302, low half
             // sixTerms = threeTerms * cube + threeTerms
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, 0);
             // e_4 = finiteIfNormal * 0 + e
@@ -198,38 +198,43 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
             // residual_1 = sHi * sHi + difference
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, 0);
-            // z_2 = sHi * sHi - 0.015451526
+            // pow_log2_from0 = sHi * sHi + pow_log2[0]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG7, 0);
             // u - sHi*(1 - u)
             // residual = sHi * difference + residual_1
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // z_1 = sHi + s
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // sLo = residual * s + residual
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbf18);  // -0.5966502, high half
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // z = sLo * z_1 + z_2
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ec);  // -0.4326172
-            // w_1 = -0.36791992 * z - 0.4326172
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbf18);  // pow_log2[2] = -0.5966502, high half
+            // z = sLo * z_1 + pow_log2_from0
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ec);  // pow_log2[3] = -0.4326172
+            // pow_log2_from3 = pow_log2[4] * z + pow_log2[3]
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // -2.9003906
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xbe11);  // -0.5966502, low half
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, 0);  // w_2 = w_1 * z - 0.5966502
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // hi_1 = sHi * -2.9003906 + e_4
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG0, 0);  // w_3 = w_2 * z - 0.9799302
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xbe11);  // pow_log2[2] = -0.5966502, low half
+            // pow_log2_from2 = pow_log2_from3 * z + pow_log2[2]
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // hi_1 = sHi * powLead + e_4
+            // pow_log2_from1 = pow_log2_from2 * z + pow_log2[1]
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG0, 0);
             TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG4, p_sfpu::LREG4, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e_4 - hi
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // w = z * w_3
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * -2.9003906 + lo_1
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // lo_3 = w - 2.9003906
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5dfc);  // 383
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // w = z * pow_log2_from1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * powLead + lo_1
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // lo_3 = w + powLead
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5dfc);  // powShifter = 383
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // lo_4 = sLo * lo_3 + lo
             TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
             TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG1, MOD_ADDI);  // shrunk = isub(y, 8)
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // fixed_1 = y * lo_5 + 383
+            // fixed_1 = y * lo_5 + powShifter
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG3, 0);
             TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG2, p_sfpu::LREG5, MOD_USE_VB);  // yHi = y & 0xfffff000
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // fixed = shrunk * hi + fixed_1
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // yLo = y - yHi
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // offset = 383 - fixed
+            // offset = powShifter - fixed
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
             TTI_SFPSHFT(8, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
             // exact
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // tail = yHi * hi + offset
@@ -240,20 +245,23 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             // -2^n
             TTI_SFPSETMAN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // r = rHi - power_1
-            TTI_SFPMULI(0x396a, p_sfpu::LREG5, 0);  // p_1 = rHi * 0.00022315979
+            TTI_SFPMULI(0x396a, p_sfpu::LREG5, 0);  // p_1 = rHi * pow_exp2[4]
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // centred = offset + 1
-            TTI_SFPADDI(0xbabe, p_sfpu::LREG5, 0);  // p = p_1 - 0.001449585
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b5);  // 0.011146545
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // p_3 = p * r + 0.011146545
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbd88);  // -0.06662194, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7115);  // -0.06662194, low half
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // p_4 = p_3 * r - 0.06662194
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3e9d);  // 0.30685303, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x1bd7);  // 0.30685303, low half
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // p_5 = p_4 * r + 0.30685303
+            TTI_SFPADDI(0xbabe, p_sfpu::LREG5, 0);  // p = p_1 + pow_exp2[3]
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
+            // pow_exp2_from2 = p * r + pow_exp2[2]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbd88);  // pow_exp2[1] = -0.06662194, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7115);  // pow_exp2[1] = -0.06662194, low half
+            // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3e9d);  // pow_exp2[0] = 0.30685303, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x1bd7);  // pow_exp2[0] = 0.30685303, low half
+            // p_3 = pow_exp2_from1 * r + pow_exp2[0]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // correction_1 = r * r + r
             TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
-            // correction = correction_1 * p_5 + power_1
+            // correction = correction_1 * p_3 + power_1
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // logSign = x * x - 1
             // significand = linear - correction
@@ -270,9 +278,9 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_ALL_LANES);  // copy 0
             // extraBits = finiteUnlessNaN * 0
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-            // small_1 = isub(yField, 151); where yField < 151
+            // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
             TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ADDI_LT0);
-            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ADDI);  // distance = isub(yField, 119)
+            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
             // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
             // nonzero.
             TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // digits = withMantissa(-1, y)
@@ -310,18 +318,18 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
             MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_NE0 = 2, MOD_SUB = 6, MOD_TO_FLAGS = 1, MOD_TO_FP32 = 0,
             MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf76);  // -0.9616086, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2bfb);  // -0.9616086, low half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc038);  // -2.88539, high half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xaa3b);  // -2.88539, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // 0x804b0000
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // carry = 0x804b0000
             TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
-            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD);  // raised = iadd(x, carry)
             TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
             TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG3, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
             TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
             TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_FP32);  // e_2 = toFloat(e_1)
             // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
@@ -337,11 +345,12 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // p_1 = s * s
             // the ninth term
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // s_2 = u * s + u
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8c2);  // -0.59472656
-            // p_2 = -0.59472656 * p_1 - 0.9616086
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
+            // pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG4, 0);
             TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // p = p_2 * p_1 - 2.88539
+            // p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG4, 0);
             TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // log = s_2 * p + e
             TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_BIASED);  // yField = biasedExponent(y)
@@ -352,22 +361,22 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
             // nonzero.
             TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // digits = withMantissa(-1, y)
-            // small_1 = isub(yField, 151); where yField < 151
+            // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
             TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ADDI_LT0);
-            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ADDI);  // distance = isub(yField, 119)
+            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
             TTI_SFPSHFT2(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, MOD_BITS);  // parity_1 = shift(digits, distance)
             // negative if odd, zero if even, positive if a fraction
             TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_INTEGER);  // parity = iabs(parity_1)
             TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_TO_FLAGS);  // where parity > 0
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_6 = 0x7fc00000
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_6 = powNaNBits
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x42fd);  // 126.5
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
             TTI_SFPEXEXP(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
             TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_NE0);  // unless zero(y_biasedExponent)
             TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG5, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // logSign = x * x - 1
             TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(log_6)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // t = y * log_6 + 126.5
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // t = y * log_6 + exp2Bias
             TTI_SFPMULI(0x7f80, p_sfpu::LREG6, 0);  // infiniteLog = logSign * +Inf
             TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // finiteIfNormal_exponent = exponent(finiteIfNormal)
             // finite_1 = isub(finiteIfNormal_exponent, 128); unless finiteIfNormal_exponent < 128
@@ -382,17 +391,19 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, MOD_TO_UINT8);
             TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_FP32);  // r_1 = toFloat(field)
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = t_6 - r_1
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2cf4);  // 0.07739258
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3eb0);  // 0.34375
-            // p_4 = 0.07739258 * r + 0.34375
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
+            // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // 0.98046875
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // p_5 = p_4 * r + 0.98046875
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // 1.4179688
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+            // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // p_6 = p_5 * r + 1.4179688
+            // p_3 = exp2_bf16_from1 * r + exp2_bf16[0]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
             TTI_SFPSHFT(23, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(field, 23)
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p_6 * scale
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p_3 * scale
             TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // result = copySign(result_1, parity)
             if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                 TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
@@ -422,12 +433,12 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);  // save the caller's lanes
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // 0x804b0000
-        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD);  // raised = iadd(x, 0x804b0000)
-        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // 0x804b0000
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // carry = 0x804b0000
+        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD);  // raised = iadd(x, carry)
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
         TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
         TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
         TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
         TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // twoTerms = u * u + u
@@ -445,38 +456,42 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // s = sixTerms * cube + threeTerms
         // residual_1 = sHi * sHi + difference
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, 0);
-        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG7, 0);  // z_2 = sHi * sHi - 0.015451526
+        // pow_log2_from0 = sHi * sHi + pow_log2[0]
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG7, 0);
         // u - sHi*(1 - u)
         // residual = sHi * difference + residual_1
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);
         TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // z_1 = sHi + s
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // sLo = residual * s + residual
-        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb5e3);  // -0.36791992
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // z = sLo * z_1 + z_2
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ec);  // -0.4326172
-        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // w_1 = -0.36791992 * z - 0.4326172
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf18);  // -0.5966502, high half
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbe11);  // -0.5966502, low half
-        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // w_2 = w_1 * z - 0.5966502
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf7a);  // -0.9799302, high half
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xdcb5);  // -0.9799302, low half
-        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // w_3 = w_2 * z - 0.9799302
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // -2.9003906
-        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // hi_1 = sHi * -2.9003906 + e_4
-        TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // w = z * w_3
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb5e3);  // pow_log2[4] = -0.36791992
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // z = sLo * z_1 + pow_log2_from0
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ec);  // pow_log2[3] = -0.4326172
+        // pow_log2_from3 = pow_log2[4] * z + pow_log2[3]
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf18);  // pow_log2[2] = -0.5966502, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbe11);  // pow_log2[2] = -0.5966502, low half
+        // pow_log2_from2 = pow_log2_from3 * z + pow_log2[2]
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf7a);  // pow_log2[1] = -0.9799302, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xdcb5);  // pow_log2[1] = -0.9799302, low half
+        // pow_log2_from1 = pow_log2_from2 * z + pow_log2[1]
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // hi_1 = sHi * powLead + e_4
+        TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // w = z * pow_log2_from1
         TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG7, p_sfpu::LREG6, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
         TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e_4 - hi
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // -2.9003906
-        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * -2.9003906 + lo_1
-        TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // lo_3 = w - 2.9003906
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * powLead + lo_1
+        TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // lo_3 = w + powLead
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_4 = sLo * lo_3 + lo
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_5 = sHi * w + lo_4
-        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // 383
-        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // fixed_1 = y * lo_5 + 383
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // powShifter = 383
+        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // fixed_1 = y * lo_5 + powShifter
         TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(y, 8)
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // fixed = shrunk * hi + fixed_1
         TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG1, p_sfpu::LREG5, MOD_USE_VB);  // yHi = y & 0xfffff000
-        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // offset = 383 - fixed
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // offset = powShifter - fixed
         TTI_SFPSHFT(8, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
         // exact
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // tail = yHi * hi + offset
@@ -487,22 +502,25 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // power_1 = yLo * hi + tail_2
         TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // centred = offset + 1
         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // r = rHi - power_1
-        TTI_SFPMULI(0x396a, p_sfpu::LREG7, 0);  // p_1 = rHi * 0.00022315979
+        TTI_SFPMULI(0x396a, p_sfpu::LREG7, 0);  // p_1 = rHi * pow_exp2[4]
         TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // tExponent = exponent(centred)
-        TTI_SFPADDI(0xbabe, p_sfpu::LREG7, 0);  // p = p_1 - 0.001449585
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b5);  // 0.011146545
-        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // p_3 = p * r + 0.011146545
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd88);  // -0.06662194, high half
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7115);  // -0.06662194, low half
-        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_4 = p_3 * r - 0.06662194
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e9d);  // 0.30685303, high half
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x1bd7);  // 0.30685303, low half
-        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_5 = p_4 * r + 0.30685303
+        TTI_SFPADDI(0xbabe, p_sfpu::LREG7, 0);  // p = p_1 + pow_exp2[3]
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
+        // pow_exp2_from2 = p * r + pow_exp2[2]
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd88);  // pow_exp2[1] = -0.06662194, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7115);  // pow_exp2[1] = -0.06662194, low half
+        // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e9d);  // pow_exp2[0] = 0.30685303, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x1bd7);  // pow_exp2[0] = 0.30685303, low half
+        // p_3 = pow_exp2_from1 * r + pow_exp2[0]
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
         TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // correction_1 = r * r + r
         // -2^n
         TTI_SFPSETMAN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-        // correction = correction_1 * p_5 + power_1
+        // correction = correction_1 * p_3 + power_1
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
         TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_BIASED);  // yField = biasedExponent(y)
         TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // logSign = x * x - 1
@@ -528,8 +546,8 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_ALL_LANES);  // copy 0
         // extraBits = finiteUnlessNaN * 0
         TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-        TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI);  // distance = isub(yField, 119)
-        // small_1 = isub(yField, 151); where yField < 151
+        TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
+        // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
         TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI_LT0);
         TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ALL_LANES);  // copy y
         // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
@@ -564,59 +582,60 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);  // save the caller's lanes
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // 0x804b0000
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // carry = 0x804b0000
         TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_ALL_LANES);  // copy x
-        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD);  // raised = iadd(x, carry)
         TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
         TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // e_2 = toFloat(e_1)
         TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG3, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
         TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
-        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb8c2);  // -0.59472656
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
         // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
         TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // square = u * u
         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // twoTerms = u * u + u
         TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // fourth = square * square
         // fourTerms = twoTerms * square + twoTerms
         TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf76);  // -0.9616086, high half
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
         // s = fourTerms * fourth + fourTerms
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
         TTI_SFPADDI(0xc2fe, p_sfpu::LREG4, 0);  // e = e_2 - 127
         TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // p_1 = s * s
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x2bfb);  // -0.9616086, low half
-        // p_2 = -0.59472656 * p_1 - 0.9616086
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
+        // pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xc038);  // -2.88539, high half
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa3b);  // -2.88539, low half
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p = p_2 * p_1 - 2.88539
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
+        // p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
         // the ninth term
         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // s_2 = u * s + u
         TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_BIASED);  // yField = biasedExponent(y)
         TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_ALL_LANES);  // copy y
         // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
         TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // digits = withMantissa(-1, y)
-        TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG7, MOD_ADDI);  // distance = isub(yField, 119)
+        TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG7, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // log = s_2 * p + e
         TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_LT0);  // where negative(x)
         TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
         TTI_SFPSHFT2(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, MOD_BITS);  // parity_1 = shift(digits, distance)
         // log_3 = finiteUnlessNaN * 0 + log
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-        // small_1 = isub(yField, 151); where yField < 151
+        // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
         TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG3, MOD_ADDI_LT0);
         // negative if odd, zero if even, positive if a fraction
         TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_INTEGER);  // parity = iabs(parity_1)
         TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_TO_FLAGS);  // where parity > 0
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_6 = 0x7fc00000
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_6 = powNaNBits
         TTI_SFPENCC(0, 0, 0, 0);  // all lanes
         TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // logSign = x * x - 1
-        TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x42fd);  // 126.5
+        TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
         TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
         TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(y_biasedExponent)
         TTI_SFPMULI(0x7f80, p_sfpu::LREG3, 0);  // infiniteLog = logSign * +Inf
         TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(log_6)
-        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // t = y * log_6 + 126.5
+        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // t = y * log_6 + exp2Bias
         TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
         TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // finiteIfNormal_exponent = exponent(finiteIfNormal)
         // finite_1 = isub(finiteIfNormal_exponent, 128); unless finiteIfNormal_exponent < 128
@@ -628,18 +647,21 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG4, MOD_MAX);  // t_6 = max(t_5, 0)
         // n + 127
         TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, MOD_TO_UINT8);  // field = roundUint8(t_6)
-        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // 0.34375
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
         TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field)
         TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = t_6 - r_1
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2cf4);  // 0.07739258
-        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // p_4 = 0.07739258 * r + 0.34375
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // 0.98046875
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p_5 = p_4 * r + 0.98046875
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // 1.4179688
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
+        // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+        // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
         // 2^(x-n)
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p_6 = p_5 * r + 1.4179688
+        // p_3 = exp2_bf16_from1 * r + exp2_bf16[0]
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
         TTI_SFPSHFT(23, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(field, 23)
-        TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p_6 * scale
+        TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p_3 * scale
         TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xffff);  // 0xffff0000
         TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, MOD_USE_VB);  // result_2 = result_1 & 0xffff0000
         TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // result = copySign(result_2, parity)

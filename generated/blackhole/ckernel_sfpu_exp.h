@@ -95,9 +95,9 @@ inline void exp_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb8);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 1.442695
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 126.5
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exp2Bias = 126.5
     }
 }
 
@@ -109,89 +109,90 @@ inline void calculate_exp() {
         // From exp2.go: PowerOfTwo, tameNegative.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
             MOD_LOW_HALF = 10, MOD_TO_FP32 = 0, MOD_TO_INT16 = 7, MOD_TO_INT8 = 3 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb8);  // 1.442695, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);  // 1.442695, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb8);  // math.Log2E = 1.442695, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);  // math.Log2E = 1.442695, low half
         constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
             for (int ahead = 0; ahead < step; ahead += 2) {
                 TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' n_1 = x * 1.442695
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb98c);  // -0.6933594
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' n_1 = x * math.Log2E
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
                 // ' n_2 = roundInt16(n_1)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_INT16);
                 TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // ' n = toFloat(n_2)
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x395e);  // 0.00021219444, high half
-                // ' result_1 = n * -0.6933594 + x
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
+                // ' result_1 = n * -ln2High + x
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // n_1 = x * 1.442695
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x8083);  // 0.00021219444, low half
-                // ' result_2 = n * 0.00021219444 + result_1
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // n_1 = x * math.Log2E
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
+                // ' result_2 = n * -ln2Low + result_1
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 // n_2 = roundInt16(n_1)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_INT16);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15b5);  // 0.0013933182
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
                 TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // n = toFloat(n_2)
-                // result_1 = n * -0.6933594 + x
+                // result_1 = n * -ln2High + x
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x0ad4);  // 0.00020837784
-                // result_2 = n * 0.00021219444 + result_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
+                // result_2 = n * -ln2Low + result_1
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                // ' p_1 = 0.00020837784 * result_2 + 0.0013933182
+                // ' exp_fp32_from5 = exp_fp32[6] * result_2 + exp_fp32[5]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                // p_1 = 0.00020837784 * result_2 + 0.0013933182
+                // exp_fp32_from5 = exp_fp32[6] * result_2 + exp_fp32[5]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // 0.008331299
-                // ' p_2 = p_1 * result_2 + 0.008331299
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
+                // ' exp_fp32_from4 = exp_fp32_from5 * result_2 + exp_fp32[4]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                // p_2 = p_1 * result_2 + 0.008331299
+                // exp_fp32_from4 = exp_fp32_from5 * result_2 + exp_fp32[4]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // 0.041666497, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa7d);  // 0.041666497, low half
-                // ' p_3 = p_2 * result_2 + 0.041666497
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // exp_fp32[3] = 0.041666497, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa7d);  // exp_fp32[3] = 0.041666497, low half
+                // ' exp_fp32_from3 = exp_fp32_from4 * result_2 + exp_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                // p_3 = p_2 * result_2 + 0.041666497
+                // exp_fp32_from3 = exp_fp32_from4 * result_2 + exp_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // 0.16666678, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // 0.16666678, low half
-                // ' p_4 = p_3 * result_2 + 0.16666678
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
+                // ' exp_fp32_from2 = exp_fp32_from3 * result_2 + exp_fp32[2]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                // p_4 = p_3 * result_2 + 0.16666678
+                // exp_fp32_from2 = exp_fp32_from3 * result_2 + exp_fp32[2]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-                // p_5 = p_4 * result_2 + 0.5
+                // p_1 = exp_fp32_from2 * result_2 + 0.5
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                // ' p_5 = p_4 * result_2 + 0.5
+                // ' p_1 = exp_fp32_from2 * result_2 + 0.5
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                // p_6 = p_5 * result_2 + 1
+                // p_2 = p_1 * result_2 + 1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
-                // ' p_6 = p_5 * result_2 + 1
+                // ' p_2 = p_1 * result_2 + 1
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
                 // limited_1 = roundInt8(n)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_INT8);
                 TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // limited = toFloat(limited_1)
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // p = p_6 * result_2 + 1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // p = p_2 * result_2 + 1
                 // ' limited_1 = roundInt8(n)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_INT8);
-                // ' p = p_6 * result_2 + 1
+                // ' p = p_2 * result_2 + 1
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
                 TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG4, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
                 // ' rest = n - limited
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x60fe);  // 639
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x60fe);  // (512 + 127) = 639
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // rest = n - limited
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // ' p_8 = iabs(p)
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // ' p_4 = iabs(p)
                 // bits 14 to 22 hold n + 127
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // biased = limited + 639
-                TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_INTEGER);  // p_8 = iabs(p)
+                // biased = limited + (512 + 127)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG7, 0);
+                TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_INTEGER);  // p_4 = iabs(p)
                 TTI_SFPSHFT(9, p_sfpu::LREG7, p_sfpu::LREG7, MOD_IMM_VC);  // scale = shift(biased, 9)
-                // result_3 = p_8 * rest + p_8
+                // result_3 = p_4 * rest + p_4
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                // ' result_3 = p_8 * rest + p_8
+                // ' result_3 = p_4 * rest + p_4
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                // ' biased = limited + 639
+                // ' biased = limited + (512 + 127)
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, 0);
                 // result = result_3 * scale
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
@@ -215,11 +216,11 @@ inline void calculate_exp() {
         // From exp2.go: exp2BiasedBF16.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_MAX = 9, MOD_TO_FP32 = 0,
             MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);  // 0.07739258
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            // ' result_1 = x * 1.442695 + 126.5
+            // ' result_1 = x * math.Log2E + exp2Bias
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG1, 0);
             TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
             if (row == 0) {
@@ -229,35 +230,37 @@ inline void calculate_exp() {
                     // n + 127
                     // ' field = roundUint8(t)
                     TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);
-                    // result_1 = x * 1.442695 + 126.5
+                    // result_1 = x * math.Log2E + exp2Bias
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG2, 0);
                     TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // ' r_1 = toFloat(field)
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t - r_1
                     TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t = max(result_1, 0)
                     // field = roundUint8(t)
                     TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, MOD_TO_UINT8);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // 0.34375
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
                     TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field)
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t - r_1
                     TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale = shift(field, 23)
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // 0.98046875
-                    // ' p_1 = 0.07739258 * r + 0.34375
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+                    // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                     TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                    // p_1 = 0.07739258 * r + 0.34375
+                    // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                     TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    // ' p_2 = p_1 * r + 0.98046875
+                    // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
                     TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-                    // p_2 = p_1 * r + 0.98046875
+                    // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                 });
             } else {
                 lltt::replay(0, 16);
             }
             TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scale = shift(field, 23)
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // 1.4179688
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // p = p_2 * r + 1.4179688
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // ' p = p_2 * r + 1.4179688
+            // p = exp2_bf16_from1 * r + exp2_bf16[0]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_2 = p * scale
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_2 = p * scale
             if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself

@@ -98,13 +98,13 @@ inline void exp2_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e3c);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8816);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0.18411288
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = exp2_odd[3] = 0.18411288
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3cdb);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x720b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.026787778
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exp2_odd[2] = 0.026787778
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e75);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfdef);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0.24022649
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp2_odd[1] = 0.24022649
     }
 }
 
@@ -115,8 +115,8 @@ inline void calculate_exp2() {
         // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo, tameNegative.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
             MOD_LOW_HALF = 10, MOD_TO_FP32 = 0, MOD_TO_INT8 = 3 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f31);  // 0.6931472, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7218);  // 0.6931472, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f31);  // exp2_odd[0] = 0.6931472, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7218);  // exp2_odd[0] = 0.6931472, low half
         constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += step) {
@@ -128,41 +128,43 @@ inline void calculate_exp2() {
                 TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
                 // ' n_1 = roundInt8(x)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_INT8);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2abc);  // 0.052612305
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // 639
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2abc);  // exp2_odd[5] = 0.052612305
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // (512 + 127) = 639
                 TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // n = toFloat(n_1)
                 TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' n = toFloat(n_1)
                 // bits 14 to 22 hold n + 127
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // ' biased = n + 639
+                // ' biased = n + (512 + 127)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, 0);
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = x - n
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + 639
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3601);  // 0.37524414
+                // biased = n + (512 + 127)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3601);  // exp2_odd[4] = 0.37524414
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r = x - n
-                // line = r * 0.052612305 + 0.37524414
+                // line = r * exp2_odd[5] + exp2_odd[4]
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
                 TTI_SFPSHFT(9, p_sfpu::LREG7, p_sfpu::LREG7, MOD_IMM_VC);  // ' scale = shift(biased, 9)
                 TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // square = line * line
                 TTI_SFPSHFT(9, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(biased, 9)
-                // ' line = r * 0.052612305 + 0.37524414
+                // ' line = r * exp2_odd[5] + exp2_odd[4]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                // tail_1 = square * square + 0.18411288
+                // exp2_odd_from3 = square * square + exp2_odd[3]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG6, 0);
                 TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' square = line * line
-                // tail = tail_1 * square + 0.026787778
+                // tail = exp2_odd_from3 * square + exp2_odd[2]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG4, 0);
-                // ' tail_1 = square * square + 0.18411288
+                // ' exp2_odd_from3 = square * square + exp2_odd[3]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG6, 0);
-                // slope_1 = tail * r + 0.24022649
+                // exp2_odd_from1 = tail * r + exp2_odd[1]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG4, 0);
-                // ' tail = tail_1 * square + 0.026787778
+                // ' tail = exp2_odd_from3 * square + exp2_odd[2]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
-                // slope = slope_1 * r + 0.6931472
+                // slope = exp2_odd_from1 * r + exp2_odd[0]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-                // ' slope_1 = tail * r + 0.24022649
+                // ' exp2_odd_from1 = tail * r + exp2_odd[1]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG5, 0);
                 // 2^r
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = slope * r + 1
-                // ' slope = slope_1 * r + 0.6931472
+                // ' slope = exp2_odd_from1 * r + exp2_odd[0]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, 0);
                 TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // finite = iabs(p)
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' p = slope * r + 1
@@ -187,44 +189,46 @@ inline void calculate_exp2() {
         // From exp2.go: Exp2BF16, exp2BiasedBF16.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_MAX = 9, MOD_TO_FP32 = 0,
             MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);  // 0.07739258
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
         constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 2
         for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
             for (int ahead = 0; ahead < step; ahead += 2) {
                 TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
-                TTI_SFPADDI(0x42fd, p_sfpu::LREG1, 0);  // ' result_1 = x + 126.5
+                TTI_SFPADDI(0x42fd, p_sfpu::LREG1, 0);  // ' result_1 = x + exp2Bias
                 TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
                 // NaN is positive by now, and stays
                 TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t = max(result_1, 0)
                 // n + 127
                 // ' field = roundUint8(t)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);
-                TTI_SFPADDI(0x42fd, p_sfpu::LREG2, 0);  // result_1 = x + 126.5
+                TTI_SFPADDI(0x42fd, p_sfpu::LREG2, 0);  // result_1 = x + exp2Bias
                 TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // ' r_1 = toFloat(field)
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t - r_1
                 TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t = max(result_1, 0)
                 // field = roundUint8(t)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, MOD_TO_UINT8);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // 0.34375
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
                 TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field)
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t - r_1
                 TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale = shift(field, 23)
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // 0.98046875
-                // ' p_1 = 0.07739258 * r + 0.34375
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                // p_1 = 0.07739258 * r + 0.34375
+                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                // ' p_2 = p_1 * r + 0.98046875
+                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-                // p_2 = p_1 * r + 0.98046875
+                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                 TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scale = shift(field, 23)
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // 1.4179688
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
                 // 2^(x-n)
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // p = p_2 * r + 1.4179688
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // ' p = p_2 * r + 1.4179688
+                // p = exp2_bf16_from1 * r + exp2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_2 = p * scale
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_2 = p * scale
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
@@ -258,28 +262,32 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
         MOD_TO_INT8 = 3 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
     TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_TO_INT8);  // n_1 = roundInt8(x)
-    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3601);  // 0.37524414
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3601);  // exp2_odd[4] = 0.37524414
     TTI_SFPCAST(p_sfpu::LREG1, p_sfpu::LREG1, MOD_TO_FP32);  // n = toFloat(n_1)
     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // r = x - n
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2abc);  // 0.052612305
-    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // line = r * 0.052612305 + 0.37524414
-    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3e3c);  // 0.18411288, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2abc);  // exp2_odd[5] = 0.052612305
+    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // line = r * exp2_odd[5] + exp2_odd[4]
+    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3e3c);  // exp2_odd[3] = 0.18411288, high half
     TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // square = line * line
-    TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0x8816);  // 0.18411288, low half
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // tail_1 = square * square + 0.18411288
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3cdb);  // 0.026787778, high half
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x720b);  // 0.026787778, low half
-    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // tail = tail_1 * square + 0.026787778
+    TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0x8816);  // exp2_odd[3] = 0.18411288, low half
+    // exp2_odd_from3 = square * square + exp2_odd[3]
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3cdb);  // exp2_odd[2] = 0.026787778, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x720b);  // exp2_odd[2] = 0.026787778, low half
+    // tail = exp2_odd_from3 * square + exp2_odd[2]
+    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // r = x - n
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3e75);  // 0.24022649, high half
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xfdef);  // 0.24022649, low half
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // slope_1 = tail * r + 0.24022649
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f31);  // 0.6931472, high half
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7218);  // 0.6931472, low half
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // slope = slope_1 * r + 0.6931472
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // 639
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3e75);  // exp2_odd[1] = 0.24022649, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xfdef);  // exp2_odd[1] = 0.24022649, low half
+    // exp2_odd_from1 = tail * r + exp2_odd[1]
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f31);  // exp2_odd[0] = 0.6931472, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7218);  // exp2_odd[0] = 0.6931472, low half
+    // slope = exp2_odd_from1 * r + exp2_odd[0]
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // (512 + 127) = 639
     // bits 14 to 22 hold n + 127
-    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // biased = n + 639
+    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // biased = n + (512 + 127)
     // 2^r
     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // p = slope * r + 1
     TTI_SFPSHFT(9, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // scale = shift(biased, 9)
@@ -302,21 +310,24 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
         MOD_TO_UINT8 = 2, MOD_USE_VB = 1 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
     TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ALL_LANES);  // copy x
-    TTI_SFPADDI(0x42fd, p_sfpu::LREG1, 0);  // result_1 = x + 126.5
-    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // 0.07739258
+    TTI_SFPADDI(0x42fd, p_sfpu::LREG1, 0);  // result_1 = x + exp2Bias
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
     // NaN is positive by now, and stays
     TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // t = max(result_1, 0)
     // n + 127
     TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);  // field = roundUint8(t)
     TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // r_1 = toFloat(field)
     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = t - r_1
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3eb0);  // 0.34375
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // p_1 = 0.07739258 * r + 0.34375
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7b);  // 0.98046875
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // p_2 = p_1 * r + 0.98046875
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3dac);  // 1.4179688
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
+    // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+    // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
     // 2^(x-n)
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // p = p_2 * r + 1.4179688
+    // p = exp2_bf16_from1 * r + exp2_bf16[0]
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
     TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(field, 23)
     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result_2 = p * scale
     TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xffff);  // 0xffff0000

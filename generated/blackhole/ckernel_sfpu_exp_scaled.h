@@ -98,9 +98,9 @@ inline void exp_scaled_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb8);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 1.442695
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 126.5
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exp2Bias = 126.5
     }
 }
 
@@ -123,7 +123,7 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
                 TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = x * t_1
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_INT16, 0xf000);  // 0xfffff000
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3fb8);  // 1.442695, high half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3fb8);  // math.Log2E = 1.442695, high half
                 TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, MOD_USE_VB);  // high = x & 0xfffff000
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // low = x - high
                 // excess_2 = high * minusS + t
@@ -136,7 +136,7 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // ' low = x - high
                 // ' excess_2 = high * minusS + t
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);  // 1.442695, low half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);  // math.Log2E = 1.442695, low half
                 // ' excess = low * minusS + excess_2
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
                 TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' excess_4 = exponent(t)
@@ -145,9 +145,9 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
                 // it may be NaN where t is out of range
                 TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' excess_8 = 0
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' n_1 = t * 1.442695
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' n_1 = t * math.Log2E
                 TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // excess_4 = exponent(t)
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // n_1 = t * 1.442695
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // n_1 = t * math.Log2E
                 // ' n_2 = roundInt16(n_1)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_INT16);
                 // n_2 = roundInt16(n_1)
@@ -158,76 +158,77 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // n = toFloat(n_2)
                 TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' n = toFloat(n_2)
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -0.6933594
-                // ' result_1 = n * -0.6933594 + t
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+                // ' result_1 = n * -ln2High + t
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                // result_1 = n * -0.6933594 + t
+                // result_1 = n * -ln2High + t
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xb95e);  // -0.00021219444, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -0.00021219444, low half
-                // result_2 = n * -0.00021219444 + excess_8
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xb95e);  // ln2Low = -0.00021219444, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // ln2Low = -0.00021219444, low half
+                // result_2 = n * ln2Low + excess_8
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                // ' result_2 = n * -0.00021219444 + excess_8
+                // ' result_2 = n * ln2Low + excess_8
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x0ad4);  // 0.00020837784
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
                 // result_3 = result_1 - result_2
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
                 // ' result_3 = result_1 - result_2
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x15b5);  // 0.0013933182
-                // ' p_1 = 0.00020837784 * result_3 + 0.0013933182
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
+                // ' exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG6, 0);
-                // p_1 = 0.00020837784 * result_3 + 0.0013933182
+                // exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // 0.008331299
-                // p_2 = p_1 * result_3 + 0.008331299
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
+                // exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // ' p_2 = p_1 * result_3 + 0.008331299
+                // ' exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // 0.041666497, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa7d);  // 0.041666497, low half
-                // ' p_3 = p_2 * result_3 + 0.041666497
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // exp_fp32[3] = 0.041666497, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa7d);  // exp_fp32[3] = 0.041666497, low half
+                // ' exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                // p_3 = p_2 * result_3 + 0.041666497
+                // exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // 0.16666678, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // 0.16666678, low half
-                // ' p_4 = p_3 * result_3 + 0.16666678
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
+                // ' exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                // p_4 = p_3 * result_3 + 0.16666678
+                // exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-                // ' p_5 = p_4 * result_3 + 0.5
+                // ' p_1 = exp_fp32_from2 * result_3 + 0.5
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                // p_5 = p_4 * result_3 + 0.5
+                // p_1 = exp_fp32_from2 * result_3 + 0.5
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // ' p_6 = p_5 * result_3 + 1
+                // ' p_2 = p_1 * result_3 + 1
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);
-                // p_6 = p_5 * result_3 + 1
+                // p_2 = p_1 * result_3 + 1
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
                 // ' limited_1 = roundInt8(n)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, MOD_TO_INT8);
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // p = p_6 * result_3 + 1
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // p = p_2 * result_3 + 1
                 // limited_1 = roundInt8(n)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_INT8);
                 TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
                 TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // limited = toFloat(limited_1)
-                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // p_8 = iabs(p)
-                // ' p = p_6 * result_3 + 1
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // p_4 = iabs(p)
+                // ' p = p_2 * result_3 + 1
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // rest = n - limited
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // 639
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // ' p_8 = iabs(p)
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // (512 + 127) = 639
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // ' p_4 = iabs(p)
                 // bits 14 to 22 hold n + 127
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // biased = limited + 639
+                // biased = limited + (512 + 127)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                 // ' rest = n - limited
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                // result_4 = p_8 * rest + p_8
+                // result_4 = p_4 * rest + p_4
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                // ' result_4 = p_8 * rest + p_8
+                // ' result_4 = p_4 * rest + p_4
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scale_2 = shift(biased, 9)
-                // ' biased = limited + 639
+                // ' biased = limited + (512 + 127)
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                 // result = result_4 * scale_2
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
@@ -297,12 +298,12 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, 0);
             // ' excess_5 = low * minusS + excess_4
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3fb8);  // 1.442695, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3fb8);  // math.Log2E = 1.442695, high half
             // ' excess = x_4 * excess_3 + excess_5
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa3b);  // 1.442695, low half
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' n_1 = t * 1.442695
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // n_1 = t * 1.442695
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa3b);  // math.Log2E = 1.442695, low half
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' n_1 = t * math.Log2E
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // n_1 = t * math.Log2E
             // ' n_2 = roundInt16(n_1)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_INT16);
             // n_2 = roundInt16(n_1)
@@ -313,70 +314,73 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_ADDI_GE0);
             TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' excess_11 = 0
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -0.6933594
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
             TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // n = toFloat(n_2)
-            // ' result_1 = n * -0.6933594 + t
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_1 = n * -0.6933594 + t
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xb95e);  // -0.00021219444, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -0.00021219444, low half
-            // ' result_2 = n * -0.00021219444 + excess_11
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' result_1 = n * -ln2High + t
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_1 = n * -ln2High + t
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xb95e);  // ln2Low = -0.00021219444, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // ln2Low = -0.00021219444, low half
+            // ' result_2 = n * ln2Low + excess_11
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            // result_2 = n * -0.00021219444 + excess_11
+            // result_2 = n * ln2Low + excess_11
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
             // ' result_3 = result_1 - result_2
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x15b5);  // 0.0013933182
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x0ad4);  // 0.00020837784
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
             // result_3 = result_1 - result_2
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            // ' p_1 = 0.00020837784 * result_3 + 0.0013933182
+            // ' exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            // p_1 = 0.00020837784 * result_3 + 0.0013933182
+            // exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // 0.008331299
-            // p_2 = p_1 * result_3 + 0.008331299
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
+            // exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            // ' p_2 = p_1 * result_3 + 0.008331299
+            // ' exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // 0.041666497, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa7d);  // 0.041666497, low half
-            // ' p_3 = p_2 * result_3 + 0.041666497
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // exp_fp32[3] = 0.041666497, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa7d);  // exp_fp32[3] = 0.041666497, low half
+            // ' exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            // p_3 = p_2 * result_3 + 0.041666497
+            // exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // 0.16666678, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // 0.16666678, low half
-            // p_4 = p_3 * result_3 + 0.16666678
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
+            // exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            // ' p_4 = p_3 * result_3 + 0.16666678
+            // ' exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // p_5 = p_4 * result_3 + 0.5
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // ' p_5 = p_4 * result_3 + 0.5
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // p_6 = p_5 * result_3 + 1
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' p_6 = p_5 * result_3 + 1
+            // p_1 = exp_fp32_from2 * result_3 + 0.5
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            // ' p_1 = exp_fp32_from2 * result_3 + 0.5
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // p_2 = p_1 * result_3 + 1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' p_2 = p_1 * result_3 + 1
             // limited_1 = roundInt8(n)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_INT8);
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_6 * result_3 + 1
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' p = p_6 * result_3 + 1
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_2 * result_3 + 1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' p = p_2 * result_3 + 1
             TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG3, MOD_TO_FP32);  // limited = toFloat(limited_1)
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // 639
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // (512 + 127) = 639
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // rest = n - limited
-            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // p_8 = iabs(p)
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // p_4 = iabs(p)
             // bits 14 to 22 hold n + 127
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // biased = limited + 639
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_4 = p_8 * rest + p_8
+            // biased = limited + (512 + 127)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_4 = p_4 * rest + p_4
             TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scale_2 = shift(biased, 9)
             // result = result_4 * scale_2
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
             // ' limited_1 = roundInt8(n)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_INT8);
-            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // ' p_8 = iabs(p)
+            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // ' p_4 = iabs(p)
             TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' rest = n - limited
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' biased = limited + 639
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' result_4 = p_8 * rest + p_8
+            // ' biased = limited + (512 + 127)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' result_4 = p_4 * rest + p_4
             TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale_2 = shift(biased, 9)
             // ' result = result_4 * scale_2
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
@@ -405,15 +409,15 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
             if (row == 0) {
                 load_replay_buf<Exec>(0, 16, [&] {
-                    // result_3 = result_2 * 1.442695 + 126.5
+                    // result_3 = result_2 * math.Log2E + exp2Bias
                     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG1, 0);
                     // ' result_2 = x * result_1
                     TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                     // NaN is positive by now, and stays
                     TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // t = max(result_3, 0)
-                    // ' result_3 = result_2 * 1.442695 + 126.5
+                    // ' result_3 = result_2 * math.Log2E + exp2Bias
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG2, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x2cf4);  // 0.07739258
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
                     TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // ' t = max(result_3, 0)
                     // n + 127
                     // field = roundUint8(t)
@@ -424,23 +428,27 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = t - r_1
                     TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field)
                     TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // ' scale_2 = shift(field, 23)
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eb0);  // 0.34375
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r = t - r_1
-                    // p_1 = 0.07739258 * r + 0.34375
+                    // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                    // ' p_1 = 0.07739258 * r + 0.34375
+                    // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                 });
             } else {
                 lltt::replay(0, 16);
             }
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7b);  // 0.98046875
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_2 = p_1 * r + 0.98046875
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // ' p_2 = p_1 * r + 0.98046875
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // 1.4179688
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+            // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // p = p_2 * r + 1.4179688
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // ' p = p_2 * r + 1.4179688
+            // p = exp2_bf16_from1 * r + exp2_bf16[0]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+            // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
             TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM_VC);  // scale_2 = shift(field, 23)
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result_4 = p * scale_2
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' result_4 = p * scale_2

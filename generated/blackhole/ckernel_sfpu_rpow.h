@@ -162,16 +162,16 @@ inline void rpow_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbd88);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7115);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0.06662194
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = pow_exp2[1] = -0.06662194
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e9d);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x1bd7);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.30685303
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = pow_exp2[0] = 0.30685303
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_FP16 = 1 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 126.5
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = exp2Bias = 126.5
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.07739258
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exp2_bf16[3] = 0.07739258
     }
 }
 
@@ -190,17 +190,17 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                 MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5, MOD_INT16 = 4,
                 MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_NE0 = 2, MOD_NEG_AB = 1, MOD_SUB = 6, MOD_TO_FP32 = 0,
                 MOD_USE_VB = 1 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // 0x804b0000
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // carry = 0x804b0000
             TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, param >> 16);  // x, high half
             TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // x, low half
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
             TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
             TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
             TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf000);  // 0xfffff000
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb696);  // -0.4116211
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb696);  // pow_log2_fine[3] = -0.4116211
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // threeTerms = u * twoTerms + u
             TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // e_2 = toFloat(e_1)
             // cube = threeTerms - twoTerms
@@ -217,29 +217,32 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             // rounded, which halves sLo and its errors
             TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, MOD_USE_VB);  // sHi = sHi_1 & 0xfffff000
             TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // z = s_2 * s_2
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // -0.34155273
-            // w_1 = -0.34155273 * z - 0.4116211
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // pow_log2_fine[4] = -0.34155273
+            // pow_log2_fine_from3 = pow_log2_fine[4] * z + pow_log2_fine[3]
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // residual_1 = u - sHi
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // uLo = u - uHi
             // residual_2 = sHi * uHi + residual_1
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf13);  // -0.5770846, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf13);  // pow_log2_fine[2] = -0.5770846, high half
             // u - sHi*(1 - u), with exact products
             // residual = sHi * uLo + residual_2
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // w_2 = w_1 * z - 0.5770846
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d1c);  // 0.038203333, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // w_3 = w_2 * z + 0.038203333
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xba23);  // -0.0006244568, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // w = w_3 * z - 0.0006244568
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1c5);  // -2.8847656
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbbd1);  // pow_log2_fine[2] = -0.5770846, low half
+            // pow_log2_fine_from2 = pow_log2_fine_from3 * z + pow_log2_fine[2]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d1c);  // pow_log2_fine[1] = 0.038203333, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7b19);  // pow_log2_fine[1] = 0.038203333, low half
+            // pow_log2_fine_from1 = pow_log2_fine_from2 * z + pow_log2_fine[1]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xba23);  // pow_log2_fine[0] = -0.0006244568, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xb296);  // pow_log2_fine[0] = -0.0006244568, low half
+            // w = pow_log2_fine_from1 * z + pow_log2_fine[0]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1c5);  // powFineLead = -2.8847656
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // slope_1 = sHi + s_2
             // about log2(m)/s
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ratio = -2.8847656 - z
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ratio = powFineLead - z
             // sLo = residual * s_2 + residual
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // hi_1 = s_2 * ratio + e
@@ -249,7 +252,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             TTI_SFPAND(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e - hi
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // lo_3 = sHi * sHi
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * -2.8847656 + lo_1
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * powFineLead + lo_1
             // of the series, from sHi to s
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // slope = slope_2 + w
             // lo_4 = -sHi * lo_3 + lo
@@ -261,15 +264,15 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                 TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load y
                 if (row == 0) {
                     load_replay_buf<Exec>(0, 16, [&] {
-                        TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // 383
-                        // fixed_1 = y * lo_6 + 383
+                        TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // powShifter = 383
+                        // fixed_1 = y * lo_6 + powShifter
                         TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG4, 0);
                         TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(y, 8)
                         // fixed = shrunk * hi + fixed_1
                         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                         TTI_SFPLOADI(p_sfpu::LREG5, MOD_INT16, 0xf800);  // 0xfffff800
                         TTI_SFPAND(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG5, MOD_USE_VB);  // yHi = y & 0xfffff800
-                        // offset = 383 - fixed
+                        // offset = powShifter - fixed
                         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                         // yLo = y - yHi
                         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG6, 0);
@@ -284,7 +287,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                         // tail_2 = y * lo_6 + tail
                         TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, 0);
                         TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ALL_LANES);  // copy rHi
-                        TTI_SFPMULI(0x396a, p_sfpu::LREG5, 0);  // p_1 = rHi * 0.00022315979
+                        TTI_SFPMULI(0x396a, p_sfpu::LREG5, 0);  // p_1 = rHi * pow_exp2[4]
                         // centred = offset + 1
                         TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                     });
@@ -293,20 +296,21 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                 }
                 // magnitude_1 = yLo * hi + tail_2
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPADDI(0xbabe, p_sfpu::LREG5, 0);  // p = p_1 - 0.001449585
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG5, 0);  // p = p_1 + pow_exp2[3]
                 // r = rHi - magnitude_1
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b5);  // 0.011146545
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p_3 = p * r + 0.011146545
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
+                // pow_exp2_from2 = p * r + pow_exp2[2]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
-                // p_4 = p_3 * r - 0.06662194
+                // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG5, 0);
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
-                // p_5 = p_4 * r + 0.30685303
+                // p_3 = pow_exp2_from1 * r + pow_exp2[0]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG5, 0);
                 // -2^n
                 TTI_SFPSETMAN(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-                // correction = correction_1 * p_5 + magnitude_1
+                // correction = correction_1 * p_3 + magnitude_1
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load y
                 TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // linear_2 = withMantissa(-1, scaledLinear)
@@ -352,17 +356,17 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                 MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
                 MOD_IMM_VC = 5, MOD_INT16 = 4, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2,
                 MOD_NEG_AB = 1, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // 0x804b0000
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // carry = 0x804b0000
             TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, param >> 16);  // x, high half
             TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // x, low half
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
             TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
             TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
             TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf000);  // 0xfffff000
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb696);  // -0.4116211
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb696);  // pow_log2_fine[3] = -0.4116211
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // threeTerms = u * twoTerms + u
             TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // e_2 = toFloat(e_1)
             // cube = threeTerms - twoTerms
@@ -379,29 +383,32 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             // rounded, which halves sLo and its errors
             TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, MOD_USE_VB);  // sHi = sHi_1 & 0xfffff000
             TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // z = s_2 * s_2
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // -0.34155273
-            // w_1 = -0.34155273 * z - 0.4116211
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // pow_log2_fine[4] = -0.34155273
+            // pow_log2_fine_from3 = pow_log2_fine[4] * z + pow_log2_fine[3]
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // residual_1 = u - sHi
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // uLo = u - uHi
             // residual_2 = sHi * uHi + residual_1
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf13);  // -0.5770846, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf13);  // pow_log2_fine[2] = -0.5770846, high half
             // u - sHi*(1 - u), with exact products
             // residual = sHi * uLo + residual_2
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // w_2 = w_1 * z - 0.5770846
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d1c);  // 0.038203333, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // w_3 = w_2 * z + 0.038203333
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xba23);  // -0.0006244568, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // w = w_3 * z - 0.0006244568
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1c5);  // -2.8847656
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbbd1);  // pow_log2_fine[2] = -0.5770846, low half
+            // pow_log2_fine_from2 = pow_log2_fine_from3 * z + pow_log2_fine[2]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d1c);  // pow_log2_fine[1] = 0.038203333, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7b19);  // pow_log2_fine[1] = 0.038203333, low half
+            // pow_log2_fine_from1 = pow_log2_fine_from2 * z + pow_log2_fine[1]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xba23);  // pow_log2_fine[0] = -0.0006244568, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xb296);  // pow_log2_fine[0] = -0.0006244568, low half
+            // w = pow_log2_fine_from1 * z + pow_log2_fine[0]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1c5);  // powFineLead = -2.8847656
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // slope_1 = sHi + s_2
             // about log2(m)/s
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ratio = -2.8847656 - z
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ratio = powFineLead - z
             // sLo = residual * s_2 + residual
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // hi_1 = s_2 * ratio + e
@@ -411,7 +418,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             TTI_SFPAND(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e - hi
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // lo_3 = sHi * sHi
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * -2.8847656 + lo_1
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * powFineLead + lo_1
             // of the series, from sHi to s
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // slope = slope_2 + w
             // lo_4 = -sHi * lo_3 + lo
@@ -424,16 +431,16 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                 TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load y
                 if (row == 0) {
                     load_replay_buf<Exec>(0, 16, [&] {
-                        TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x5dfc);  // 383
+                        TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x5dfc);  // powShifter = 383
                         TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, MOD_USE_VB);  // yHi = y & 0xfffff800
-                        // fixed_1 = y * lo_6 + 383
+                        // fixed_1 = y * lo_6 + powShifter
                         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG5, 0);
                         TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG6, MOD_ADDI);  // shrunk = isub(y, 8)
                         // fixed = shrunk * hi + fixed_1
                         TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG5, 0);
                         // yLo = y - yHi
                         TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG6, 0);
-                        // offset = 383 - fixed
+                        // offset = powShifter - fixed
                         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                         TTI_SFPSHFT(8, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
                         // exact
@@ -446,28 +453,29 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                         // tail_2 = y * lo_6 + tail
                         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                         TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_ALL_LANES);  // copy rHi
-                        TTI_SFPMULI(0x396a, p_sfpu::LREG2, 0);  // p_1 = rHi * 0.00022315979
+                        TTI_SFPMULI(0x396a, p_sfpu::LREG2, 0);  // p_1 = rHi * pow_exp2[4]
                         // magnitude_1 = yLo * hi + tail_2
                         TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                        TTI_SFPADDI(0xbabe, p_sfpu::LREG2, 0);  // p = p_1 - 0.001449585
+                        TTI_SFPADDI(0xbabe, p_sfpu::LREG2, 0);  // p = p_1 + pow_exp2[3]
                     });
                 } else {
                     lltt::replay(0, 16);
                 }
                 // r = rHi - magnitude_1
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b5);  // 0.011146545
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // p_3 = p * r + 0.011146545
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
+                // pow_exp2_from2 = p * r + pow_exp2[2]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
                 // centred = offset + 1
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                // p_4 = p_3 * r - 0.06662194
+                // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG2, 0);
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
-                // p_5 = p_4 * r + 0.30685303
+                // p_3 = pow_exp2_from1 * r + pow_exp2[0]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG2, 0);
                 // -2^n
                 TTI_SFPSETMAN(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-                // correction = correction_1 * p_5 + magnitude_1
+                // correction = correction_1 * p_3 + magnitude_1
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // linear_2 = withMantissa(-1, scaledLinear)
                 // significand = linear_2 - correction
@@ -498,9 +506,10 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                 TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_ALL_LANES);  // copy 0
                 // extraBits = finiteUnlessNaN * 0
                 TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                // small_1 = isub(yField, 151); where yField < 151
+                // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
                 TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADDI_LT0);
-                TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADDI);  // distance = isub(yField, 119)
+                // distance = iadd(yField, (8 - 127))
+                TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADDI);
                 // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
                 // nonzero.
                 TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // digits = withMantissa(-1, y)
@@ -542,14 +551,13 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
         for (int row = 0; row < ITERATIONS; row += 1) {
             if (row == 0) {
                 load_replay_buf<Exec>(0, 16, [&] {
-                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // 0x804b0000
+                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // carry = 0x804b0000
                     TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ALL_LANES);  // copy x
-                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD);  // raised_2 = iadd(x, 0x804b0000)
+                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD);  // raised_2 = iadd(x, carry)
                     TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ALL_LANES);  // copy raised_2
                     // minusHalfM_3 = withMantissa(0.5, raised_2)
                     TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG3, 0);
-                    // minusHalfM_4 = isub(minusHalfM_3, 0x804b0000)
-                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_SUB);
+                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_SUB);  // minusHalfM_4 = isub(minusHalfM_3, carry)
                     TTI_SFPADDI(0x3f00, p_sfpu::LREG1, 0);  // u_2 = minusHalfM_4 + 0.5
                     TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_BIASED);  // e_4 = biasedExponent(raised_2)
                     // twoTerms_2 = u_2 * u_2 + u_2
@@ -560,10 +568,10 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                     TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // e_5 = toFloat(e_4)
                     // cube_2 = threeTerms_2 - twoTerms_2
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbc7d);  // -0.015451526, high half
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbc7d);  // pow_log2[0] = -0.015451526, high half
                     // sixTerms_2 = threeTerms_2 * cube_2 + threeTerms_2
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x2866);  // -0.015451526, low half
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x2866);  // pow_log2[0] = -0.015451526, low half
                 });
             } else {
                 lltt::replay(0, 16);
@@ -574,52 +582,54 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             // Grouped so, the only inexact product is of third order.
             // difference = u_2 - sHi_3
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            // z_3 = sHi_3 * sHi_3 - 0.015451526
+            // pow_log2_from0 = sHi_3 * sHi_3 + pow_log2[0]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
             // residual_4 = sHi_3 * sHi_3 + difference
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ec);  // -0.4326172
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ec);  // pow_log2[3] = -0.4326172
             // u - sHi*(1 - u)
             // residual_5 = sHi_3 * difference + residual_4
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // z_2 = sHi_3 + s_3
             // sLo_2 = residual_5 * s_3 + residual_5
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf18);  // -0.5966502, high half
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // z_4 = sLo_2 * z_2 + z_3
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb5e3);  // -0.36791992
-            // w_5 = -0.36791992 * z_4 - 0.4326172
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf18);  // pow_log2[2] = -0.5966502, high half
+            // z_3 = sLo_2 * z_2 + pow_log2_from0
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb5e3);  // pow_log2[4] = -0.36791992
+            // pow_log2_from3 = pow_log2[4] * z_3 + pow_log2[3]
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xbe11);  // -0.5966502, low half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf7a);  // -0.9799302, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xdcb5);  // -0.9799302, low half
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // w_6 = w_5 * z_4 - 0.5966502
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xbe11);  // pow_log2[2] = -0.5966502, low half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf7a);  // pow_log2[1] = -0.9799302, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xdcb5);  // pow_log2[1] = -0.9799302, low half
+            // pow_log2_from2 = pow_log2_from3 * z_3 + pow_log2[2]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
             TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e_6 = e_5 - 127
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_INT16, 0xf000);  // 0xfffff000
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // w_7 = w_6 * z_4 - 0.9799302
+            // pow_log2_from1 = pow_log2_from2 * z_3 + pow_log2[1]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
             TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG7, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
             // e_7 = finiteIfNormal * 0 + e_6
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // -2.9003906
-            // hi_3 = sHi_3 * -2.9003906 + e_7
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG7, 0);
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // w_8 = z_4 * w_7
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // hi_3 = sHi_3 * powLead + e_7
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // w_2 = z_3 * pow_log2_from1
             TTI_SFPAND(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, MOD_USE_VB);  // hi_4 = hi_3 & 0xfffff000
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_7 = e_7 - hi_4
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // -2.9003906
-            // lo_8 = sHi_3 * -2.9003906 + lo_7
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // lo_9 = w_8 - 2.9003906
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_8 = sHi_3 * powLead + lo_7
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // lo_9 = w_2 + powLead
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // lo_10 = sLo_2 * lo_9 + lo_8
             TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load y
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_11 = sHi_3 * w_8 + lo_10
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // 383
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // fixed_3 = y * lo_11 + 383
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_11 = sHi_3 * w_2 + lo_10
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // powShifter = 383
+            // fixed_3 = y * lo_11 + powShifter
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, 0);
             TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG7, MOD_ADDI);  // shrunk_2 = isub(y, 8)
             // fixed_4 = shrunk_2 * hi_4 + fixed_3
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
             TTI_SFPAND(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG6, MOD_USE_VB);  // yHi_2 = y & 0xfffff000
-            // offset_2 = 383 - fixed_4
+            // offset_2 = powShifter - fixed_4
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
             TTI_SFPSHFT(8, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scaledLinear_2 = shift(fixed_4, 8)
             // tail_3 = yHi_2 * hi_4 + offset_2
@@ -630,22 +640,23 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // rHi_2 = linear_3 + 1
             // power_8 = yLo_2 * hi_4 + tail_4
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // 0.011146545
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // r_2 = rHi_2 - power_8
-            TTI_SFPMULI(0x396a, p_sfpu::LREG7, 0);  // p_6 = rHi_2 * 0.00022315979
+            TTI_SFPMULI(0x396a, p_sfpu::LREG7, 0);  // p_4 = rHi_2 * pow_exp2[4]
             TTI_SFPSETMAN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // scale_2 = withMantissa(scaledLinear_2, 0)
-            TTI_SFPADDI(0xbabe, p_sfpu::LREG7, 0);  // p_7 = p_6 - 0.001449585
+            TTI_SFPADDI(0xbabe, p_sfpu::LREG7, 0);  // p_5 = p_4 + pow_exp2[3]
             // centred_2 = offset_2 + 1
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // p_8 = p_7 * r_2 + 0.011146545
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // p_6 = p_5 * r_2 + pow_exp2[2]
             TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // tExponent_2 = exponent(centred_2)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG5, 0);  // p_9 = p_8 * r_2 - 0.06662194
+            // p_7 = p_6 * r_2 + pow_exp2[1]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG5, 0);
             // correction_3 = r_2 * r_2 + r_2
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            // p_10 = p_9 * r_2 + 0.30685303
+            // p_8 = p_7 * r_2 + pow_exp2[0]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG5, 0);
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // logSign = x * x - 1
-            // correction_4 = correction_3 * p_10 + power_8
+            // correction_4 = correction_3 * p_8 + power_8
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
             TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load y
             TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // infiniteT_3 = logSign * y
@@ -665,13 +676,14 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI);  // finiteUnlessNaN_2 = isub(y, 1)
             TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // digits_2 = withMantissa(-1, y)
-            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG6, MOD_ADDI);  // distance_2 = isub(yField_2, 119)
+            // distance_2 = iadd(yField_2, (8 - 127))
+            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG6, MOD_ADDI);
             TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_LT0);  // where negative(x)
             TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(yField_2)
             TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_ALL_LANES);  // copy 0
             // extraBits_11 = finiteUnlessNaN_2 * 0
             TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
-            // small_3 = isub(yField_2, 151); where yField_2 < 151
+            // small_3 = isub(yField_2, (127 + 24)); where yField_2 < (127 + 24)
             TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_LT0);
             // extraBits_14 = shift(digits_2, distance_2)
             TTI_SFPSHFT2(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, MOD_BITS);
@@ -700,44 +712,45 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             // From exp2.go: exp2BiasedBF16.
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
                 MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // 0x804b0000
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // carry = 0x804b0000
             TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, param >> 16);  // x, high half
             TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // x, low half
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
             TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
             TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
             TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbf76);  // -0.9616086, high half
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
             // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
             TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // square = u * u
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc038);  // -2.88539, high half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
             TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // fourth = square * square
             // fourTerms = twoTerms * square + twoTerms
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
             TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x2bfb);  // -0.9616086, low half
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
             // s = fourTerms * fourth + fourTerms
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8c2);  // -0.59472656
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
             TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // p_1 = s * s
             TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e = e_2 - 127
-            // p_2 = -0.59472656 * p_1 - 0.9616086
+            // pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);  // -2.88539, low half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
             // the ninth term
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // s_2 = u * s + u
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // p = p_2 * p_1 - 2.88539
+            // p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, 0);  // t_1 = s_2 * p + e
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
                 TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load y
                 if (row == 0) {
                     load_replay_buf<Exec>(0, 13, [&] {
-                        // t = y * t_1 + 126.5
+                        // t = y * t_1 + exp2Bias
                         TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG1, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3eb0);  // 0.34375
+                        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
                         // NaN is positive by now, and stays
                         TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // t_3 = max(t, 0)
                         // n + 127
@@ -746,17 +759,17 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                         TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // r_1 = toFloat(field)
                         // r = t_3 - r_1
                         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                        // p_4 = 0.07739258 * r + 0.34375
+                        // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                         TTI_SFPMAD(p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7b);  // 0.98046875
-                        // p_5 = p_4 * r + 0.98046875
+                        TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+                        // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
                         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3dac);  // 1.4179688
+                        TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
                         // 2^(x-n)
-                        // p_6 = p_5 * r + 1.4179688
+                        // p_3 = exp2_bf16_from1 * r + exp2_bf16[0]
                         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
                         TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(field, 23)
-                        // result_1 = p_6 * scale
+                        // result_1 = p_3 * scale
                         TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                     });
                 } else {
@@ -794,12 +807,12 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
         TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // x, low half
         TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);  // logSign = x * x - 1
         TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
-        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // 0x804b0000
-        TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8c2);  // -0.59472656
-        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
+        TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
+        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, carry)
         TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_BIASED);  // e_1 = biasedExponent(raised)
         TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
         TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
         TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG0, MOD_TO_FP32);  // e_2 = toFloat(e_1)
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // twoTerms = u * u + u
@@ -809,20 +822,21 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
         TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // fourth = square * square
         // fourTerms = twoTerms * square + twoTerms
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf76);  // -0.9616086, high half
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
         // s = fourTerms * fourth + fourTerms
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x2bfb);  // -0.9616086, low half
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc038);  // -2.88539, high half
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3b);  // -2.88539, low half
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
         // the ninth term
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // s_2 = u * s + u
         TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // p_1 = s * s
         TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // e = e_2 - 127
-        // p_2 = -0.59472656 * p_1 - 0.9616086
+        // pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
         TTI_SFPMULI(0x7f80, p_sfpu::LREG1, 0);  // infiniteLog = logSign * +Inf
-        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // p = p_2 * p_1 - 2.88539
+        // p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
         // finite_1 = isub(finiteIfNormal_exponent, 128)
         TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI);
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // log = s_2 * p + e
@@ -839,19 +853,20 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                     TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_ALL_LANES);  // copy log
                     // log_3 = finiteUnlessNaN * 0 + log
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-                    // small_1 = isub(yField, 151); where yField < 151
+                    // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
                     TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG6, MOD_ADDI_LT0);
                     TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_ALL_LANES);  // copy y
                     // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the
                     // fraction nonzero.
                     TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // digits = withMantissa(-1, y)
-                    TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG7, MOD_ADDI);  // distance = isub(yField, 119)
+                    // distance = iadd(yField, (8 - 127))
+                    TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG7, MOD_ADDI);
                     // parity_1 = shift(digits, distance)
                     TTI_SFPSHFT2(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, MOD_BITS);
                     // negative if odd, zero if even, positive if a fraction
                     TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_INTEGER);  // parity = iabs(parity_1)
                     TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG4, MOD_TO_FLAGS);  // where parity > 0
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7fc0);  // log_6 = 0x7fc00000
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7fc0);  // log_6 = powNaNBits
                     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 });
             } else {
@@ -860,8 +875,8 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
             TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(y_biasedExponent)
             TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_NE0);  // unless zero(log_6)
-            TTI_SFPMOV(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_ALL_LANES);  // copy 126.5
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG6, 0);  // t = y * log_6 + 126.5
+            TTI_SFPMOV(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_ALL_LANES);  // copy exp2Bias
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG6, 0);  // t = y * log_6 + exp2Bias
             TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_GE0);  // unless finiteIfNormal_exponent < 128
             // A zero y or a zero logarithm gives 1, whatever the other factor is.
             TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // t_5 = y * infiniteLog
@@ -873,16 +888,18 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG3, MOD_TO_UINT8);
             TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG5, MOD_TO_FP32);  // r_1 = toFloat(field)
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // r = t_6 - r_1
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3eb0);  // 0.34375
-            // p_4 = 0.07739258 * r + 0.34375
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
+            // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
             TTI_SFPMAD(p_sfpu::LREG13, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7b);  // 0.98046875
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // p_5 = p_4 * r + 0.98046875
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // 1.4179688
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+            // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p_6 = p_5 * r + 1.4179688
+            // p_3 = exp2_bf16_from1 * r + exp2_bf16[0]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
             TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scale = shift(field, 23)
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // result_1 = p_6 * scale
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // result_1 = p_3 * scale
             TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // result = copySign(result_1, parity)
             if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                 TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);

@@ -73,12 +73,12 @@ inline void sigmoid_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b40);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 127);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 1.2583039e+07
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (wholeOrigin + 127) = 12583039
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbb38);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0.0028177637
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (-math.Log2E * fieldStep) = -0.0028177637
     }
 }
 
@@ -92,71 +92,71 @@ inline void calculate_sigmoid() {
         // From rectifier.go: classify.
         enum : uint32_t { MOD_ADD_LT0 = 0, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
             MOD_LOW_HALF = 10, MOD_NEG_AB = 1, MOD_NEG_AB_C = 3, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);  // 0.00021219444, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);  // 0.00021219444, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3dc5);  // 1.4423828
-            // ' field = x * 1.4423828 + 1.2583039e+07
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
+            // ' field = x * shortLog2E + (wholeOrigin + 127)
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb98c);  // -0.6933594
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
             // Sub would load the origin's negative as well
-            // ' n = field - 1.2583039e+07
+            // ' n = field - (wholeOrigin + 127)
             TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);
             TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
             if (row == 0) {
                 load_replay_buf<Exec>(0, 16, [&] {
-                    // ' r_1 = n * -0.6933594 + x
+                    // ' r_1 = n * -ln2High + x
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                    // field = x * 1.4423828 + 1.2583039e+07
+                    // field = x * shortLog2E + (wholeOrigin + 127)
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG2, 0);
-                    // ' r = n * 0.00021219444 + r_1
+                    // ' r = n * -ln2Low + r_1
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                    // n = field - 1.2583039e+07
+                    // n = field - (wholeOrigin + 127)
                     TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG5, 0);
                     TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale = shift(field, 23)
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x160c);  // 0.0014762878
-                    // r_1 = n * -0.6933594 + x
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x160c);  // sigmoid_decay[5] = 0.0014762878
+                    // r_1 = n * -ln2High + x
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04b);  // -0.008384705
-                    // r = n * 0.00021219444 + r_1
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                    // ' minusD_1 = 0.0014762878 * r - 0.008384705
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04b);  // sigmoid_decay[4] = -0.008384705
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = n * -ln2Low + r_1
+                    // ' sigmoid_decay_from4 = sigmoid_decay[5] * r + sigmoid_decay[4]
                     TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                    // minusD_1 = 0.0014762878 * r - 0.008384705
+                    // sigmoid_decay_from4 = sigmoid_decay[5] * r + sigmoid_decay[4]
                     TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2955);  // 0.041656494
-                    // minusD_2 = minusD_1 * r + 0.041656494
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2955);  // sigmoid_decay[3] = 0.041656494
+                    // sigmoid_decay_from3 = sigmoid_decay_from4 * r + sigmoid_decay[3]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                    // ' minusD_2 = minusD_1 * r + 0.041656494
+                    // ' sigmoid_decay_from3 = sigmoid_decay_from4 * r + sigmoid_decay[3]
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe2a);  // -0.16666353, high half
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa9d8);  // -0.16666353, low half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe2a);  // sigmoid_decay[2] = -0.16666353, high half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa9d8);  // sigmoid_decay[2] = -0.16666353, low half
                 });
             } else {
                 lltt::replay(0, 16);
             }
-            // ' minusD_3 = minusD_2 * r - 0.16666353
+            // ' sigmoid_decay_from2 = sigmoid_decay_from3 * r + sigmoid_decay[2]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            // minusD_3 = minusD_2 * r - 0.16666353
+            // sigmoid_decay_from2 = sigmoid_decay_from3 * r + sigmoid_decay[2]
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             TTI_SFPSHFT(23, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(field, 23)
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // minusD_4 = minusD_3 * r + 0.5
-            // ' minusD_4 = minusD_3 * r + 0.5
+            // minusD_1 = sigmoid_decay_from2 * r + 0.5
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            // ' minusD_1 = sigmoid_decay_from2 * r + 0.5
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            // minusD_5 = minusD_4 * r - 1
+            // minusD_2 = minusD_1 * r - 1
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);
-            // ' minusD_5 = minusD_4 * r - 1
+            // ' minusD_2 = minusD_1 * r - 1
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);
-            // minusD_6 = r * minusD_5 + scale
+            // minusD_3 = r * minusD_2 + scale
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG4, 0);
-            // ' minusD_6 = r * minusD_5 + scale
+            // ' minusD_3 = r * minusD_2 + scale
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-            // minusD = -1 - minusD_6
+            // minusD = -1 - minusD_3
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
-            // ' minusD = -1 - minusD_6
+            // ' minusD = -1 - minusD_3
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);
             TTI_SFPARECIP(0, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // guess_1 = approxRecip(minusD)
             // guess_3 = minusD * -guess_1 + 1
@@ -184,10 +184,10 @@ inline void calculate_sigmoid() {
             // The formula holds from -87.5 to 23.5, where the result has long been 1. Further up, d would be too large.
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // number_1 = x + 32
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y = y_1 * scale
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x7f80);  // 0x7f800000
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
             TTI_SFPLZ(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // result_3 = leadingZeros(x)
             TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM);  // number_2 = abs(number_1)
-            // toInfinity = isub(0x7f800000, number_2); unless negative(toInfinity)
+            // toInfinity = isub(infinityBits, number_2); unless negative(toInfinity)
             TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_SUB_GE0);
             // inside_1 = isub(toInfinity, 0x3d220000); where negative(inside_1)
             TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG6, MOD_ADD_LT0);
@@ -197,7 +197,7 @@ inline void calculate_sigmoid() {
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // ' number_1 = x + 32
             TTI_SFPLZ(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' result_3 = leadingZeros(x)
             TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM);  // ' number_2 = abs(number_1)
-            // ' toInfinity = isub(0x7f800000, number_2); unless negative(toInfinity)
+            // ' toInfinity = isub(infinityBits, number_2); unless negative(toInfinity)
             TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_SUB_GE0);
             // ' inside_1 = isub(toInfinity, 0x3d220000); where negative(inside_1)
             TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADD_LT0);
@@ -227,11 +227,11 @@ inline void calculate_sigmoid() {
             MOD_TO_FP32 = 0 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f9f);  // 1.246658, high half
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x927d);  // 1.246658, low half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7f80);  // 0x7f800000
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            // ' p_1 = x * -0.0028177637 + 1.246658
+            // ' p_1 = x * (-math.Log2E * fieldStep) + 1.246658
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3fc3);  // 1.5234375
             // a power of two at whole numbers, and straight between them
@@ -246,7 +246,7 @@ inline void calculate_sigmoid() {
                     TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, MOD_COPY_EXP);
                     // ' p = p_2 * m + 0.7504883
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                    // p_1 = x * -0.0028177637 + 1.246658
+                    // p_1 = x * (-math.Log2E * fieldStep) + 1.246658
                     TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG5, 0);
                     // ' near_1 = p * scale - 1
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
@@ -279,7 +279,7 @@ inline void calculate_sigmoid() {
             // near = -guess_1 * correction
             TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_NEG_AB);
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xc32e);  // -0x3cd20000
-            // toInfinity = isub(0x7f800000, number_1); unless negative(toInfinity)
+            // toInfinity = isub(infinityBits, number_1); unless negative(toInfinity)
             TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_SUB_GE0);
             TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // y = toFloat(y_1)
             // inside_1 = isub(toInfinity, 0x3cd20000); unless negative(inside_1)
@@ -289,7 +289,7 @@ inline void calculate_sigmoid() {
             TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
             TTI_SFPLZ(0, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // ' y_1 = leadingZeros(x)
             TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // ' number_1 = abs(x)
-            // ' toInfinity = isub(0x7f800000, number_1); unless negative(toInfinity)
+            // ' toInfinity = isub(infinityBits, number_1); unless negative(toInfinity)
             TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB_GE0);
             TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_FP32);  // ' y = toFloat(y_1)
             // ' inside_1 = isub(toInfinity, 0x3cd20000); unless negative(inside_1)

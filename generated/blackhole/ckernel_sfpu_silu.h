@@ -73,12 +73,12 @@ inline void silu_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xcb40);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x015f);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -1.2583263e+07
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = origin = -12583263
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3b38);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0.0028177637
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (math.Log2E * fieldStep) = 0.0028177637
     }
 }
 
@@ -91,77 +91,77 @@ inline void calculate_silu() {
         // From reciprocal.go: closeRecip, fineRecip.
         enum : uint32_t { MOD_ADD_LT0 = 0, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
             MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NEG_AB = 1, MOD_NEG_AB_C = 3 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);  // 0.00021219444, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);  // 0.00021219444, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3dc5);  // 1.4423828
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb98c);  // -0.6933594
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
             TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
             TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
             if (row == 0) {
                 load_replay_buf<Exec>(0, 16, [&] {
-                    // ' field = x * 1.4423828 - 1.2583263e+07
+                    // ' field = x * shortLog2E + origin
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG5, 0);
-                    // field = x * 1.4423828 - 1.2583263e+07
+                    // field = x * shortLog2E + origin
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG1, 0);
                     TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM_VC);  // ' minusScale = shift(field, 23)
                     // Sub would load the origin's negative as well
-                    // n = field - -1.2583263e+07
+                    // n = field - origin
                     TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);
-                    // ' n = field - -1.2583263e+07
+                    // ' n = field - origin
                     TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    // r_1 = n * -0.6933594 + x
+                    // r_1 = n * -ln2High + x
                     TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                    // ' r_1 = n * -0.6933594 + x
+                    // ' r_1 = n * -ln2High + x
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-                    // r = n * 0.00021219444 + r_1
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04a);  // -0.008377075
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = n * -ln2Low + r_1
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04a);  // silu_decay[4] = -0.008377075
                     TTI_SFPSHFT(23, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // minusScale = shift(field, 23)
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15bf);  // 0.0014028549
-                    // ' r = n * 0.00021219444 + r_1
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15bf);  // silu_decay[5] = 0.0014028549
+                    // ' r = n * -ln2Low + r_1
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                    // minusD_2 = 0.0014028549 * r - 0.008377075
+                    // silu_decay_from4 = silu_decay[5] * r + silu_decay[4]
                     TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, 0);
-                    // ' minusD_2 = 0.0014028549 * r - 0.008377075
+                    // ' silu_decay_from4 = silu_decay[5] * r + silu_decay[4]
                     TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // 0.041665476, high half
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa96b);  // 0.041665476, low half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // silu_decay[3] = 0.041665476, high half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa96b);  // silu_decay[3] = 0.041665476, low half
                 });
             } else {
                 lltt::replay(0, 16);
             }
-            // ' minusD_3 = minusD_2 * r + 0.041665476
+            // ' silu_decay_from3 = silu_decay_from4 * r + silu_decay[3]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            // minusD_3 = minusD_2 * r + 0.041665476
+            // silu_decay_from3 = silu_decay_from4 * r + silu_decay[3]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe2a);  // -0.1666644, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa13);  // -0.1666644, low half
-            // minusD_4 = minusD_3 * r - 0.1666644
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe2a);  // silu_decay[2] = -0.1666644, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa13);  // silu_decay[2] = -0.1666644, low half
+            // silu_decay_from2 = silu_decay_from3 * r + silu_decay[2]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            // ' minusD_4 = minusD_3 * r - 0.1666644
+            // ' silu_decay_from2 = silu_decay_from3 * r + silu_decay[2]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-            // ' minusD_5 = minusD_4 * r + 0.5
+            // ' minusD_2 = silu_decay_from2 * r + 0.5
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // minusD_5 = minusD_4 * r + 0.5
-            // ' minusD_6 = minusD_5 * r - 1
+            // minusD_2 = silu_decay_from2 * r + 0.5
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            // ' minusD_3 = minusD_2 * r - 1
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
             // ' minusD_1 = r * minusScale
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xaf80);  // -2.3283064e-10
-            // ' minusD_7 = minusD_1 * minusD_6 - 2.3283064e-10
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xaf80);  // -h = -0x1p-32
+            // ' minusD_4 = minusD_1 * minusD_3 - h
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, 0);
             TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // minusD_1 = r * minusScale
-            // minusD_6 = minusD_5 * r - 1
+            // minusD_3 = minusD_2 * r - 1
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);
-            // ' minusD = minusD_7 + minusScale
+            // ' minusD = minusD_4 + minusScale
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            // minusD_7 = minusD_1 * minusD_6 - 2.3283064e-10
+            // minusD_4 = minusD_1 * minusD_3 - h
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
             TTI_SFPARECIP(0, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // ' guess_1 = approxRecip(minusD)
-            // minusD = minusD_7 + minusScale
+            // minusD = minusD_4 + minusScale
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
             // ' guess_3 = minusD * -guess_1 + 1
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_NEG_AB);
@@ -185,12 +185,12 @@ inline void calculate_silu() {
             // ' near_3 = x * guess_4 + near_2
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
             TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // near_2 = near_1 * miss
-            TTI_SFPMULI(0x2f80, p_sfpu::LREG2, 0);  // ' near = near_3 * 2.3283064e-10
+            TTI_SFPMULI(0x2f80, p_sfpu::LREG2, 0);  // ' near = near_3 * h
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // near_3 = x * guess_4 + near_2
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xc200);  // -32
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbd48);  // -0x42b80000
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ' result_1 = x - 32
-            TTI_SFPMULI(0x2f80, p_sfpu::LREG1, 0);  // near = near_3 * 2.3283064e-10
+            TTI_SFPMULI(0x2f80, p_sfpu::LREG1, 0);  // near = near_3 * h
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // result_1 = x - 32
             TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // ' where negative(result_1)
             TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_FLOAT);  // ' result_3 = absKeepNaN(x)
@@ -229,14 +229,14 @@ inline void calculate_silu() {
             MOD_IMM = 1, MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_NEG_AB = 1, MOD_TO_BF16 = 1, MOD_TO_FLAGS = 1 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf9b);  // -1.2115017, high half
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x127d);  // -1.2115017, low half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbfbd);  // -1.4765625
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbfbd);  // -(1 + 244 * fieldStep) = -1.4765625
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
             TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
             if (row == 0) {
                 load_replay_buf<Exec>(0, 16, [&] {
                     // The exponential ignores the sign, so this is negated to rise with x.
-                    // fixed = x * 0.0028177637 - 1.2115017
+                    // fixed = x * (math.Log2E * fieldStep) - 1.2115017
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG3, 0);
                     TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3fc3);  // 1.5234375
                     // a power of two at whole numbers, and straight between them
@@ -247,10 +247,10 @@ inline void calculate_silu() {
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3a01);  // 0.7504883
                     // p = p_1 * m + 0.7504883
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xb680);  // -3.8146973e-06
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xb680);  // (-1.0 / (1 << (3 * shrink))) = -0x1p-18
                     // scale = copyExponent(-1, line)
                     TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, MOD_COPY_EXP);
-                    // guess_1 = p * scale - 3.8146973e-06
+                    // guess_1 = p * scale + (-1.0 / (1 << (3 * shrink)))
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
                     TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4000);  // 2
                     TTI_SFPARECIP(0, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // guess_2 = approxRecip(guess_1)
@@ -266,11 +266,11 @@ inline void calculate_silu() {
             } else {
                 lltt::replay(0, 16);
             }
-            TTI_SFPMULI(0x3680, p_sfpu::LREG4, 0);  // correction_2 = correction * 3.8146973e-06
+            TTI_SFPMULI(0x3680, p_sfpu::LREG4, 0);  // correction_2 = correction * 0x1p-18
             TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y = copySign(0, x)
             // result_2 = result_1 * correction_2
             TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-            TTI_SFPGT(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_FLAGS);  // where fixed > -1.4765625
+            TTI_SFPGT(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_FLAGS);  // where fixed > -(1 + 244 * fieldStep)
             // result_3 = roundBF16(result_2)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_BF16);
             TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // y_5 = copySign(result_3, y)

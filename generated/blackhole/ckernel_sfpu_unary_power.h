@@ -199,10 +199,10 @@ inline void sfpu_unary_pow_init() {
     enum : uint32_t { MOD_BF16 = 0, MOD_INT16 = 4, MOD_LOW_HALF = 10 };
     TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbd88);
     TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7115);
-    TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0.06662194
+    TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = pow_exp2[1] = -0.06662194
     TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e9d);
     TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x1bd7);
-    TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.30685303
+    TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = pow_exp2[0] = 0.30685303
     TTI_SFPLOADI(p_sfpu::LREG0, MOD_INT16, 0xf000);
     TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0xfffff000
 }
@@ -230,24 +230,24 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 if (row == 0) {
                     load_replay_buf<Exec>(0, 16, [&] {
-                        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // 0x804b0000
-                        TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+                        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // carry = 0x804b0000
+                        TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, carry)
                         TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
                         // minusHalfM_1 = withMantissa(0.5, raised)
                         TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);
-                        // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                        // minusHalfM = isub(minusHalfM_1, carry)
                         TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_SUB);
                         TTI_SFPADDI(0x3f00, p_sfpu::LREG1, 0);  // u = minusHalfM + 0.5
                         TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG0, MOD_TO_FP32);  // e_2 = toFloat(e_1)
                         // twoTerms = u * u + u
                         TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf13);  // -0.5770846, high half
+                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf13);  // pow_log2_fine[2] = -0.5770846, high half
                         // threeTerms = u * twoTerms + u
                         TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, 0);
                         TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // e = e_2 - 127
                         // cube = threeTerms - twoTerms
                         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
+                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xbbd1);  // pow_log2_fine[2] = -0.5770846, low half
                         // sixTerms = threeTerms * cube + threeTerms
                         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, 0);
                         TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG1, p_sfpu::LREG6, MOD_USE_VB);  // uHi = u & 0xfffff000
@@ -267,26 +267,27 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // uLo = u - uHi
                 // residual_2 = sHi * uHi + residual_1
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb577);  // -0.34155273
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb577);  // pow_log2_fine[4] = -0.34155273
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // z = s_2 * s_2
                 // u - sHi*(1 - u), with exact products
                 // residual = sHi * uLo + residual_2
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb696);  // -0.4116211
-                // w_1 = -0.34155273 * z - 0.4116211
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb696);  // pow_log2_fine[3] = -0.4116211
+                // pow_log2_fine_from3 = pow_log2_fine[4] * z + pow_log2_fine[3]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d1c);  // 0.038203333, high half
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // w_2 = w_1 * z - 0.5770846
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xba23);  // -0.0006244568, high half
-                // w_3 = w_2 * z + 0.038203333
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d1c);  // pow_log2_fine[1] = 0.038203333, high half
+                // pow_log2_fine_from2 = pow_log2_fine_from3 * z + pow_log2_fine[2]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7b19);  // pow_log2_fine[1] = 0.038203333, low half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xba23);  // pow_log2_fine[0] = -0.0006244568, high half
+                // pow_log2_fine_from1 = pow_log2_fine_from2 * z + pow_log2_fine[1]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
-                // w = w_3 * z - 0.0006244568
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xb296);  // pow_log2_fine[0] = -0.0006244568, low half
+                // w = pow_log2_fine_from1 * z + pow_log2_fine[0]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1c5);  // -2.8847656
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1c5);  // powFineLead = -2.8847656
                 // about log2(m)/s
-                // ratio = -2.8847656 - z
+                // ratio = powFineLead - z
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG6, 0);
                 // sLo = residual * s_2 + residual
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
@@ -297,7 +298,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, MOD_NEG_AB);
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_1 = e - hi
                 TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // lo_3 = sHi * sHi
-                // lo = sHi * -2.8847656 + lo_1
+                // lo = sHi * powFineLead + lo_1
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);
                 // of the series, from sHi to s
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // slope = slope_2 + w
@@ -305,16 +306,16 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, MOD_NEG_AB);
                 TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_exponent_3 >> 16);  // exponent, high half
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // 383
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // powShifter = 383
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
                 TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_exponent_3 & 0xffff);  // exponent, low half
-                // fixed_1 = exponent * lo_6 + 383
+                // fixed_1 = exponent * lo_6 + powShifter
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG1, 0);
                 TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG2, MOD_ADDI);  // shrunk = isub(exponent, 8)
                 // fixed = shrunk * hi + fixed_1
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG5, p_sfpu::LREG2, MOD_USE_VB);  // yHi = exponent & 0xfffff000
-                // offset = 383 - fixed
+                // offset = powShifter - fixed
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                 TTI_SFPSHFT(8, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
                 // exact
@@ -325,26 +326,27 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 // tail_2 = exponent * lo_6 + tail
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // rHi = linear + 1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // 0.011146545
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
                 // parts_1 = yLo * hi + tail_2
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
                 TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // r = rHi - parts_1
-                TTI_SFPMULI(0x396a, p_sfpu::LREG4, 0);  // p_1 = rHi * 0.00022315979
+                TTI_SFPMULI(0x396a, p_sfpu::LREG4, 0);  // p_1 = rHi * pow_exp2[4]
                 // centred = offset + 1
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPADDI(0xbabe, p_sfpu::LREG4, 0);  // p = p_1 - 0.001449585
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG4, 0);  // p = p_1 + pow_exp2[3]
                 TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // result_1 = exponent(centred)
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // p_3 = p * r + 0.011146545
+                // pow_exp2_from2 = p * r + pow_exp2[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 // -2^n
                 TTI_SFPSETMAN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-                // p_4 = p_3 * r - 0.06662194
+                // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LREG4, 0);
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // correction_1 = r * r + r
-                // p_5 = p_4 * r + 0.30685303
+                // p_3 = pow_exp2_from1 * r + pow_exp2[0]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG4, 0);
                 TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                // correction = correction_1 * p_5 + parts_1
+                // correction = correction_1 * p_3 + parts_1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // logSign = x * x - 1
                 TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_odd_1 >> 16);  // odd
@@ -420,24 +422,24 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 MOD_LOW_HALF = 10, MOD_SUB = 6, MOD_TO_BF16 = 1, MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // 0x804b0000
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // carry = 0x804b0000
                 TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 if (row == 0) {
                     load_replay_buf<Exec>(0, 16, [&] {
-                        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+                        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
                         TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
                         // minusHalfM_1 = withMantissa(0.5, raised)
                         TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);
-                        // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                        // minusHalfM = isub(minusHalfM_1, carry)
                         TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);
                         TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
                         TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
                         // twoTerms = u * u + u
                         TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG2, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf76);  // -0.9617993, high half
+                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf76);  // pow_log2_coarse[1] = -0.9617993, high half
                         // threeTerms = u * twoTerms + u
                         TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1cd);  // -2.9003906
+                        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
                         // cube = threeTerms - twoTerms
                         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
                         // sixTerms = threeTerms * cube + threeTerms
@@ -454,9 +456,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 } else {
                     lltt::replay(0, 16);
                 }
-                // hi_1 = sHi * -2.9003906 + e
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0x387b);  // -0.9617993, low half
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // hi_1 = sHi * powLead + e
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0x387b);  // pow_log2_coarse[1] = -0.9617993, low half
                 // residual_1 = sHi * sHi + difference
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG6, 0);
                 TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG4, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
@@ -464,34 +465,32 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 // u - sHi*(1 - u)
                 // residual = sHi * difference + residual_1
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-                // lo = sHi * -2.9003906 + lo_1
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo = sHi * powLead + lo_1
                 // sLo = residual * s + residual
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb6ee);  // -0.43310547
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb6ee);  // pow_log2_coarse[3] = -0.43310547
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // s_2 = sHi + sLo
-                // lo_3 = sLo * -2.9003906 + lo
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_3 = sLo * powLead + lo
                 TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // w_1 = s_2 * s_2
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb89d);  // -0.57666016
-                // w_2 = -0.43310547 * w_1 - 0.57666016
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb89d);  // pow_log2_coarse[2] = -0.57666016
+                // pow_log2_coarse_from2 = pow_log2_coarse[3] * w_1 + pow_log2_coarse[2]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3c75);  // 0.015000545, high half
-                // w_3 = w_2 * w_1 - 0.9617993
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3c75);  // pow_log2_coarse[0] = 0.015000545, high half
+                // pow_log2_coarse_from1 = pow_log2_coarse_from2 * w_1 + pow_log2_coarse[1]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xc4d9);  // 0.015000545, low half
-                // w = w_3 * w_1 + 0.015000545
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xc4d9);  // pow_log2_coarse[0] = 0.015000545, low half
+                // w = pow_log2_coarse_from1 * w_1 + pow_log2_coarse[0]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // 383
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // powShifter = 383
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_4 = s_2 * w + lo_3
                 TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_exponent_1 >> 16);  // exponent
-                // fixed_1 = exponent * lo_4 + 383
+                // fixed_1 = exponent * lo_4 + powShifter
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG3, 0);
                 TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(exponent, 8)
                 // fixed = shrunk * hi + fixed_1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // 0.011146545
-                // offset = 383 - fixed
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
+                // offset = powShifter - fixed
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                 TTI_SFPSHFT(8, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
                 // exact
@@ -504,21 +503,22 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 // tail_2 = exponent * lo_4 + tail
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
                 TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ALL_LANES);  // copy rHi
-                TTI_SFPMULI(0x396a, p_sfpu::LREG1, 0);  // p_1 = rHi * 0.00022315979
+                TTI_SFPMULI(0x396a, p_sfpu::LREG1, 0);  // p_1 = rHi * pow_exp2[4]
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // r = rHi - tail_2
-                TTI_SFPADDI(0xbabe, p_sfpu::LREG1, 0);  // p = p_1 - 0.001449585
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG1, 0);  // p = p_1 + pow_exp2[3]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // p_3 = p * r + 0.011146545
+                // pow_exp2_from2 = p * r + pow_exp2[2]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, 0);
                 TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                // p_4 = p_3 * r - 0.06662194
+                // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG1, 0);
                 TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // result_1 = exponent(centred)
-                // p_5 = p_4 * r + 0.30685303
+                // p_3 = pow_exp2_from1 * r + pow_exp2[0]
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG1, 0);
                 // -2^n
                 TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
                 TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_odd_1 >> 16);  // odd
-                // correction = correction_1 * p_5 + tail_2
+                // correction = correction_1 * p_3 + tail_2
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);  // logSign = x * x - 1
                 // significand = linear - correction
@@ -586,8 +586,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 MOD_BF16 = 0, MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
                 MOD_INT16 = 4, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NEG_AB = 1, MOD_SUB = 6,
                 MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf13);  // -0.5770846, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbbd1);  // -0.5770846, low half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf13);  // pow_log2_fine[2] = -0.5770846, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbbd1);  // pow_log2_fine[2] = -0.5770846, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
                 TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
@@ -595,12 +595,12 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     load_replay_buf<Exec>(0, 16, [&] {
                         // finiteIfNormal = addExponent(x, -1)
                         TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD_EXP);
-                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // 0x804b0000
-                        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
+                        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
                         TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
                         // minusHalfM_1 = withMantissa(0.5, raised)
                         TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);
-                        // minusHalfM = isub(minusHalfM_1, 0x804b0000)
+                        // minusHalfM = isub(minusHalfM_1, carry)
                         TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB);
                         TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
                         TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
@@ -616,7 +616,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                         // sixTerms = threeTerms * cube + threeTerms
                         TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // -0.34155273
+                        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // pow_log2_fine[4] = -0.34155273
                     });
                 } else {
                     lltt::replay(0, 16);
@@ -637,23 +637,24 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 // u - sHi*(1 - u), with exact products
                 // residual = sHi * uLo + residual_2
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb696);  // -0.4116211
-                // w_1 = -0.34155273 * z - 0.4116211
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb696);  // pow_log2_fine[3] = -0.4116211
+                // pow_log2_fine_from3 = pow_log2_fine[4] * z + pow_log2_fine[3]
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d1c);  // 0.038203333, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d1c);  // pow_log2_fine[1] = 0.038203333, high half
                 // sLo = residual * s_2 + residual
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // w_2 = w_1 * z - 0.5770846
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7b19);  // 0.038203333, low half
-                // w_3 = w_2 * z + 0.038203333
+                // pow_log2_fine_from2 = pow_log2_fine_from3 * z + pow_log2_fine[2]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7b19);  // pow_log2_fine[1] = 0.038203333, low half
+                // pow_log2_fine_from1 = pow_log2_fine_from2 * z + pow_log2_fine[1]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xba23);  // -0.0006244568, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xb296);  // -0.0006244568, low half
-                // w = w_3 * z - 0.0006244568
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xba23);  // pow_log2_fine[0] = -0.0006244568, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xb296);  // pow_log2_fine[0] = -0.0006244568, low half
+                // w = pow_log2_fine_from1 * z + pow_log2_fine[0]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1c5);  // -2.8847656
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1c5);  // powFineLead = -2.8847656
                 // about log2(m)/s
-                // ratio = -2.8847656 - z
+                // ratio = powFineLead - z
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // slope_1 = sHi + s_2
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // hi_1 = s_2 * ratio + e_4
@@ -661,8 +662,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, MOD_NEG_AB);
                 TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG4, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e_4 - hi
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1c5);  // -2.8847656
-                // lo = sHi * -2.8847656 + lo_1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1c5);  // powFineLead = -2.8847656
+                // lo = sHi * powFineLead + lo_1
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // lo_3 = sHi * sHi
                 // of the series, from sHi to s
@@ -673,15 +674,15 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_5 = sHi * w + lo_4
                 TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_6 = sLo * slope + lo_5
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // 383
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // powShifter = 383
                 TTI_SFPLOADI(p_sfpu::LREG3, MOD_INT16, 0xf800);  // 0xfffff800
-                // fixed_1 = exponent * lo_6 + 383
+                // fixed_1 = exponent * lo_6 + powShifter
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG5, 0);
                 TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG6, MOD_ADDI);  // shrunk = isub(exponent, 8)
                 // fixed = shrunk * hi + fixed_1
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
                 TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, MOD_USE_VB);  // yHi = exponent & 0xfffff800
-                // offset = 383 - fixed
+                // offset = powShifter - fixed
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                 TTI_SFPSHFT(8, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
                 // exact
@@ -694,23 +695,24 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // rHi = linear + 1
                 // parts_1 = yLo * hi + tail_2
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x21b5);  // 0.011146545
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // r = rHi - parts_1
-                TTI_SFPMULI(0x396a, p_sfpu::LREG7, 0);  // p_1 = rHi * 0.00022315979
+                TTI_SFPMULI(0x396a, p_sfpu::LREG7, 0);  // p_1 = rHi * pow_exp2[4]
                 // centred = offset + 1
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPADDI(0xbabe, p_sfpu::LREG7, 0);  // p = p_1 - 0.001449585
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG7, 0);  // p = p_1 + pow_exp2[3]
                 TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // p_3 = p * r + 0.011146545
+                // pow_exp2_from2 = p * r + pow_exp2[2]
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                 // -2^n
                 TTI_SFPSETMAN(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-                // p_4 = p_3 * r - 0.06662194
+                // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG3, 0);
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
-                // p_5 = p_4 * r + 0.30685303
+                // p_3 = pow_exp2_from1 * r + pow_exp2[0]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG3, 0);
                 TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
-                // correction = correction_1 * p_5 + parts_1
+                // correction = correction_1 * p_3 + parts_1
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 // significand = linear - correction
@@ -730,7 +732,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_LT0);  // where negative(x)
                 // finite_1 = isub(tExponent, 128); where tExponent < 128
                 TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_LT0);
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // result = powNaNBits
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
             }
@@ -753,21 +755,20 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 MOD_IMM_VC = 5, MOD_IMM_VC_SIGNED = 7, MOD_SUB = 6 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xdf0b);  // 0xdf0b0000
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xdf0b);  // origin = 0xdf0b0000
                 TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
                 TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM_VC);  // ' estimate_1 = shift(x, -1)
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // ' estimate = isub(origin, estimate_1)
                 // ' guess_1 = x * estimate
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xbf8f);  // -1.8896484
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
                 TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 if (row == 0) {
                     load_replay_buf<Exec>(0, 16, [&] {
                         TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM_VC);  // estimate_1 = shift(x, -1)
-                        // ' guess_2 = guess_1 * estimate - 1.8896484
+                        // ' guess_2 = guess_1 * estimate - 0x1.e3cp0
                         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                        // estimate = isub(0xdf0b0000, estimate_1)
-                        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);
+                        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // estimate = isub(origin, estimate_1)
                         // guess_1 = x * estimate
                         TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
                         // finiteIfNormal = addExponent(x, -1)
@@ -776,7 +777,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                         // word, it is a NaN.
                         // signed = finiteIfNormal * 0 + x
                         TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                        // guess_2 = guess_1 * estimate - 1.8896484
+                        // guess_2 = guess_1 * estimate - 0x1.e3cp0
                         TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, 0);
                         // ' finiteIfNormal = addExponent(x, -1)
                         TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ADD_EXP);
@@ -807,10 +808,10 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 // step = estimate_3 * residual + zeroOrNaN
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf00);  // -0.5
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3605);  // 0.3762207
-                // slope = 0.3762207 * residual - 0.5
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
+                // slope = pow_root[1] * residual - 0.5
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG0, 0);
-                // ' slope = 0.3762207 * residual - 0.5
+                // ' slope = pow_root[1] * residual - 0.5
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 // result_1 = step * slope + estimate_3
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, 0);
@@ -840,21 +841,20 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             // From pow_unary.go: is.
             enum : uint32_t { MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
                 MOD_IMM_VC = 5, MOD_LT0 = 0, MOD_NEG_C = 2, MOD_SUB = 6 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // 0x7f800000
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // powInfinityBits = 0x7f800000
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
                 TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
                 if (row == 0) {
                     load_replay_buf<Exec>(0, 16, [&] {
-                        TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3605);  // 0.3762207
-                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xdf0b);  // 0xdf0b0000
+                        TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
+                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xdf0b);  // origin = 0xdf0b0000
                         TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM_VC);  // estimate_1 = shift(x, -1)
-                        // estimate = isub(0xdf0b0000, estimate_1)
-                        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB);
+                        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB);  // estimate = isub(origin, estimate_1)
                         // guess_1 = x * estimate
                         TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xbf8f);  // -1.8896484
-                        // guess_2 = guess_1 * estimate - 1.8896484
+                        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
+                        // guess_2 = guess_1 * estimate - 0x1.e3cp0
                         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
                         // finiteIfNormal = addExponent(x, -1)
                         TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADD_EXP);
@@ -870,7 +870,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                         // rootError = x * guess - root
                         TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG6, MOD_NEG_C);
                         // For an x that is not normal, 0 and infinity change places, and NaN stays NaN.
-                        // mirrored = isub(0x7f800000, mirrored_1)
+                        // mirrored = isub(powInfinityBits, mirrored_1)
                         TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB);
                         // residual = rootError * guess + residual_1
                         TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
@@ -879,7 +879,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     lltt::replay(0, 16);
                 }
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
-                // slope = 0.3762207 * residual - 0.5
+                // slope = pow_root[1] * residual - 0.5
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
                 // step = guess * residual
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
@@ -888,7 +888,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 // power = step * slope + guess
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);
                 TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_LT0);  // where negative(x)
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x7fc0);  // result = powNaNBits
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TT_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
             }
@@ -1022,23 +1022,22 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 load_replay_buf<Exec>(0, 16, [&] {
                     // finiteIfNormal = addExponent(x, -1)
                     TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD_EXP);
-                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // 0x804b0000
-                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, 0x804b0000)
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // carry = 0x804b0000
+                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, carry)
                     TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
                     // minusHalfM_1 = withMantissa(0.5, raised)
                     TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);
-                    // minusHalfM = isub(minusHalfM_1, 0x804b0000)
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
                     TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
                     TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG0, MOD_TO_FP32);  // e_2 = toFloat(e_1)
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xc1cd);  // -2.9003906
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
                     // threeTerms = u * twoTerms + u
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, 0);
                     TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // e = e_2 - 127
                     // cube = threeTerms - twoTerms
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3c75);  // 0.015000545, high half
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3c75);  // pow_log2_coarse[0] = 0.015000545, high half
                     // sixTerms = threeTerms * cube + threeTerms
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, 0);
                     // e_4 = finiteIfNormal * 0 + e
@@ -1051,7 +1050,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG1, 0);
             // sHi = roundBF16(sixTerms)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, MOD_TO_BF16);
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // hi_1 = sHi * -2.9003906 + e_4
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // hi_1 = sHi * powLead + e_4
             // Grouped so, the only inexact product is of third order.
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // difference = u - sHi
             TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG5, p_sfpu::LREG5, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
@@ -1061,31 +1060,34 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             // u - sHi*(1 - u)
             // residual = sHi * difference + residual_1
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo = sHi * -2.9003906 + lo_1
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ee);  // -0.43310547
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo = sHi * powLead + lo_1
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ee);  // pow_log2_coarse[3] = -0.43310547
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // sLo = residual * s + residual
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xc4d9);  // 0.015000545, low half
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_3 = sLo * -2.9003906 + lo
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xc4d9);  // pow_log2_coarse[0] = 0.015000545, low half
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_3 = sLo * powLead + lo
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // s_2 = sHi + sLo
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbf76);  // -0.9617993, high half
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbf76);  // pow_log2_coarse[1] = -0.9617993, high half
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // w_1 = s_2 * s_2
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb89d);  // -0.57666016
-            // w_2 = -0.43310547 * w_1 - 0.57666016
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb89d);  // pow_log2_coarse[2] = -0.57666016
+            // pow_log2_coarse_from2 = pow_log2_coarse[3] * w_1 + pow_log2_coarse[2]
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x387b);  // -0.9617993, low half
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // w_3 = w_2 * w_1 - 0.9617993
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x387b);  // pow_log2_coarse[1] = -0.9617993, low half
+            // pow_log2_coarse_from1 = pow_log2_coarse_from2 * w_1 + pow_log2_coarse[1]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
             TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, param >> 16);  // exponent, high half
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // w = w_3 * w_1 + 0.015000545
+            // w = pow_log2_coarse_from1 * w_1 + pow_log2_coarse[0]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);
             TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_4 = s_2 * w + lo_3
             TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG1, MOD_USE_VB);  // yHi = exponent & 0xfffff000
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // 383
-            // fixed_1 = exponent * lo_4 + 383
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // powShifter = 383
+            // fixed_1 = exponent * lo_4 + powShifter
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG3, 0);
             TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG6, MOD_ADDI);  // shrunk = isub(exponent, 8)
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // fixed = shrunk * hi + fixed_1
             TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // offset = 383 - fixed
+            // offset = powShifter - fixed
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
             TTI_SFPSHFT(8, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
             // exact
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // tail = yHi * hi + offset
@@ -1095,20 +1097,23 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // rHi = linear + 1
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // parts_1 = yLo * hi + tail_2
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x21b5);  // 0.011146545
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // r = rHi - parts_1
-            TTI_SFPMULI(0x396a, p_sfpu::LREG7, 0);  // p_1 = rHi * 0.00022315979
+            TTI_SFPMULI(0x396a, p_sfpu::LREG7, 0);  // p_1 = rHi * pow_exp2[4]
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // centred = offset + 1
-            TTI_SFPADDI(0xbabe, p_sfpu::LREG7, 0);  // p = p_1 - 0.001449585
+            TTI_SFPADDI(0xbabe, p_sfpu::LREG7, 0);  // p = p_1 + pow_exp2[3]
             // -2^n
             TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // p_3 = p * r + 0.011146545
+            // pow_exp2_from2 = p * r + pow_exp2[2]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
             TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG1, 0);  // p_4 = p_3 * r - 0.06662194
+            // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG1, 0);
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG1, 0);  // p_5 = p_4 * r + 0.30685303
+            // p_3 = pow_exp2_from1 * r + pow_exp2[0]
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG1, 0);
             TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            // correction = correction_1 * p_5 + parts_1
+            // correction = correction_1 * p_3 + parts_1
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);  // logSign = x * x - 1
             // significand = linear - correction
@@ -1127,7 +1132,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(x)
             // finite_1 = isub(tExponent, 128); where tExponent < 128
             TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG1, MOD_ADDI_LT0);
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // result = powNaNBits
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
         }
@@ -1151,8 +1156,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
             enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
                 MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2, MOD_USE_VB = 1 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // -0.20076552, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x957a);  // -0.20076552, low half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // pow_log2_short[2] = -0.20076552, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x957a);  // pow_log2_short[2] = -0.20076552, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
                 TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
@@ -1161,87 +1166,88 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     load_replay_buf<Exec>(0, 16, [&] {
                         TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // size_2 = abs(x)
                         TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' size_2 = abs(x)
-                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xff80);  // 0xff800000
+                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
                         // flushed = size_2 * 1
                         TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x0400);  // 1.5046328e-36
+                        TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x0400);  // step = 0x1p-119
                         // counted_1 = shift(flushed, -8)
                         TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
                         // ' flushed = size_2 * 1
                         TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
                         // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
-                        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB);  // counted = isub(0xff800000, counted_1)
+                        // counted = isub(minusInfinityBits, counted_1)
+                        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB);
                         // ' counted_1 = shift(flushed, -8)
                         TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);
-                        // ' counted = isub(0xff800000, counted_1)
+                        // ' counted = isub(minusInfinityBits, counted_1)
                         TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_SUB);
                         // changes nothing unless x is infinite or NaN
-                        // ' counted_3 = size_2 * 1.5046328e-36 + counted
+                        // ' counted_3 = size_2 * step + counted
                         TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-                        // counted_3 = size_2 * 1.5046328e-36 + counted
+                        // counted_3 = size_2 * step + counted
                         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                         TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // g_1 = withExponent(size_2, 127)
                         TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
-                        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa09d);  // -0.009010315
+                        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa09d);  // pow_log2_short[6] = -0.009010315
                         TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // 385
                     });
                 } else {
                     lltt::replay(0, 16);
                 }
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // g = 1 - g_1
-                // ' linear = counted_3 * 1.5046328e-36 + 385
+                // ' linear = counted_3 * step + 385
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // ' g = 1 - g_1
-                // linear = counted_3 * 1.5046328e-36 + 385
+                // linear = counted_3 * step + 385
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa975);  // -0.042633057
-                // log_2 = -0.009010315 * g - 0.042633057
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa975);  // pow_log2_short[5] = -0.042633057
+                // pow_log2_short_from5 = pow_log2_short[6] * g + pow_log2_short[5]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                // ' log_2 = -0.009010315 * g - 0.042633057
+                // ' pow_log2_short_from5 = pow_log2_short[6] * g + pow_log2_short[5]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbdc4);  // -0.095703125
-                // ' log_3 = log_2 * g - 0.095703125
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbdc4);  // pow_log2_short[4] = -0.095703125
+                // ' pow_log2_short_from4 = pow_log2_short_from5 * g + pow_log2_short[4]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                // log_3 = log_2 * g - 0.095703125
+                // pow_log2_short_from4 = pow_log2_short_from5 * g + pow_log2_short[4]
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bf);  // -0.14831543
-                // log_4 = log_3 * g - 0.14831543
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bf);  // pow_log2_short[3] = -0.14831543
+                // pow_log2_short_from3 = pow_log2_short_from4 * g + pow_log2_short[3]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                // ' log_4 = log_3 * g - 0.14831543
+                // ' pow_log2_short_from3 = pow_log2_short_from4 * g + pow_log2_short[3]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // -0.27857223, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa105);  // -0.27857223, low half
-                // log_5 = log_4 * g - 0.20076552
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // pow_log2_short[1] = -0.27857223, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa105);  // pow_log2_short[1] = -0.27857223, low half
+                // pow_log2_short_from2 = pow_log2_short_from3 * g + pow_log2_short[2]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, 0);
-                // ' log_5 = log_4 * g - 0.20076552
+                // ' pow_log2_short_from2 = pow_log2_short_from3 * g + pow_log2_short[2]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-                // log_6 = log_5 * g - 0.27857223
+                // pow_log2_short_from1 = pow_log2_short_from2 * g + pow_log2_short[1]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                // ' log_6 = log_5 * g - 0.27857223
+                // ' pow_log2_short_from1 = pow_log2_short_from2 * g + pow_log2_short[1]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // -0.4426945, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8da);  // -0.4426945, low half
-                // log_7 = log_6 * g - 0.4426945
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // pow_log2_short[0] = -0.4426945, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8da);  // pow_log2_short[0] = -0.4426945, low half
+                // pow_log2_short_from0 = pow_log2_short_from1 * g + pow_log2_short[0]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // log_1 = g * g + g
-                // ' log_7 = log_6 * g - 0.4426945
+                // ' pow_log2_short_from0 = pow_log2_short_from1 * g + pow_log2_short[0]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' log_1 = g * g + g
-                // log = log_1 * log_7 + linear
+                // log = log_1 * pow_log2_short_from0 + linear
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG2, 0);
                 TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_exponent_3 >> 16);  // exponent, high half
-                // ' log = log_1 * log_7 + linear
+                // ' log = log_1 * pow_log2_short_from0 + linear
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x42fd);  // 126.5
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2cf4);  // 0.07739258
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
                 TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_exponent_3 & 0xffff);  // exponent, low half
-                // ' t = exponent * log + 126.5
+                // ' t = exponent * log + exp2Bias
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-                // t = exponent * log + 126.5
+                // t = exponent * log + exp2Bias
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
                 // NaN is positive by now, and stays
                 TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_2 = max(t, 0)
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // 0.34375
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
                 TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t_2 = max(t, 0)
                 // n + 127
                 // ' field_2 = roundUint8(t_2)
@@ -1252,19 +1258,21 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_2 - r_1
                 TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_2 - r_1
-                // p_1 = 0.07739258 * r + 0.34375
+                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, 0);
-                // ' p_1 = 0.07739258 * r + 0.34375
+                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // 0.98046875
-                // ' p_2 = p_1 * r + 0.98046875
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                // p_2 = p_1 * r + 0.98046875
+                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // 1.4179688
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
                 // 2^(x-n)
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // p = p_2 * r + 1.4179688
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // ' p = p_2 * r + 1.4179688
+                // p = exp2_bf16_from1 * r + exp2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
                 TTI_SFPSHFT(23, p_sfpu::LREG6, p_sfpu::LREG3, MOD_IMM_VC);  // scale = shift(field_2, 23)
                 TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // ' scale = shift(field_2, 23)
                 TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_odd_1 >> 16);  // odd
@@ -1330,7 +1338,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         // From exp2.go: exp2BiasedBF16.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
             MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x0400);  // 1.5046328e-36
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x0400);  // step = 0x1p-119
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
@@ -1345,88 +1353,93 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
                     // ' counted_1 = shift(flushed, -8)
                     TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xff80);  // 0xff800000
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
                     // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
-                    TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_SUB);  // ' counted = isub(0xff800000, counted_1)
+                    // ' counted = isub(minusInfinityBits, counted_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_SUB);
                     // counted_1 = shift(flushed, -8)
                     TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
                     TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG6, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
                     // ' g = 1 - g_1
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_SUB);  // counted = isub(0xff800000, counted_1)
+                    // counted = isub(minusInfinityBits, counted_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_SUB);
                     // changes nothing unless x is infinite or NaN
-                    // counted_3 = size_2 * 1.5046328e-36 + counted
+                    // counted_3 = size_2 * step + counted
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                     TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // g_1 = withExponent(size_2, 127)
-                    // ' counted_3 = size_2 * 1.5046328e-36 + counted
+                    // ' counted_3 = size_2 * step + counted
                     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG1, 0);
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // g = 1 - g_1
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xa09d);  // -0.009010315
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa975);  // -0.042633057
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xa09d);  // pow_log2_short[6] = -0.009010315
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa975);  // pow_log2_short[5] = -0.042633057
                 });
             } else {
                 lltt::replay(0, 16);
             }
-            // log_2 = -0.009010315 * g - 0.042633057
+            // pow_log2_short_from5 = pow_log2_short[6] * g + pow_log2_short[5]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-            // ' log_2 = -0.009010315 * g - 0.042633057
+            // ' pow_log2_short_from5 = pow_log2_short[6] * g + pow_log2_short[5]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbdc4);  // -0.095703125
-            // ' log_3 = log_2 * g - 0.095703125
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbdc4);  // pow_log2_short[4] = -0.095703125
+            // ' pow_log2_short_from4 = pow_log2_short_from5 * g + pow_log2_short[4]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            // log_3 = log_2 * g - 0.095703125
+            // pow_log2_short_from4 = pow_log2_short_from5 * g + pow_log2_short[4]
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bf);  // -0.14831543
-            // ' log_4 = log_3 * g - 0.14831543
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bf);  // pow_log2_short[3] = -0.14831543
+            // ' pow_log2_short_from3 = pow_log2_short_from4 * g + pow_log2_short[3]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            // log_4 = log_3 * g - 0.14831543
+            // pow_log2_short_from3 = pow_log2_short_from4 * g + pow_log2_short[3]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe4d);  // -0.20076552, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x957a);  // -0.20076552, low half
-            // ' log_5 = log_4 * g - 0.20076552
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe4d);  // pow_log2_short[2] = -0.20076552, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x957a);  // pow_log2_short[2] = -0.20076552, low half
+            // ' pow_log2_short_from2 = pow_log2_short_from3 * g + pow_log2_short[2]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            // log_5 = log_4 * g - 0.20076552
+            // pow_log2_short_from2 = pow_log2_short_from3 * g + pow_log2_short[2]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // -0.27857223, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa105);  // -0.27857223, low half
-            // ' log_6 = log_5 * g - 0.27857223
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // pow_log2_short[1] = -0.27857223, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa105);  // pow_log2_short[1] = -0.27857223, low half
+            // ' pow_log2_short_from1 = pow_log2_short_from2 * g + pow_log2_short[1]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            // log_6 = log_5 * g - 0.27857223
+            // pow_log2_short_from1 = pow_log2_short_from2 * g + pow_log2_short[1]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // -0.4426945, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8da);  // -0.4426945, low half
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // log_7 = log_6 * g - 0.4426945
-            // ' log_7 = log_6 * g - 0.4426945
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // pow_log2_short[0] = -0.4426945, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8da);  // pow_log2_short[0] = -0.4426945, low half
+            // pow_log2_short_from0 = pow_log2_short_from1 * g + pow_log2_short[0]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            // ' pow_log2_short_from0 = pow_log2_short_from1 * g + pow_log2_short[0]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' log_1 = g * g + g
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // 385
-            // ' linear = counted_3 * 1.5046328e-36 + 385
+            // ' linear = counted_3 * step + 385
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG7, 0);
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // log_1 = g * g + g
-            // ' log = log_1 * log_7 + linear
+            // ' log = log_1 * pow_log2_short_from0 + linear
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e04);  // 385
-            // linear = counted_3 * 1.5046328e-36 + 385
+            // linear = counted_3 * step + 385
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG6, 0);
             TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // log = log_1 * log_7 + linear
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // 0.34375
+            // log = log_1 * pow_log2_short_from0 + linear
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
             TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
             TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
-            TTI_SFPSETEXP(255, p_sfpu::LREG4, p_sfpu::LREG2, MOD_IMM);  // log_10 = withExponent(counted_3, 255)
+            TTI_SFPSETEXP(255, p_sfpu::LREG4, p_sfpu::LREG2, MOD_IMM);  // log_4 = withExponent(counted_3, 255)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, param >> 16);  // exponent, high half
             TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_LT0);  // ' where negative(x)
-            TTI_SFPSETEXP(255, p_sfpu::LREG1, p_sfpu::LREG3, MOD_IMM);  // ' log_10 = withExponent(counted_3, 255)
+            TTI_SFPSETEXP(255, p_sfpu::LREG1, p_sfpu::LREG3, MOD_IMM);  // ' log_4 = withExponent(counted_3, 255)
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
             TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x42fd);  // 126.5
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // t = exponent * log_10 + 126.5
-            // ' t = exponent * log_10 + 126.5
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+            // t = exponent * log_4 + exp2Bias
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, 0);
+            // ' t = exponent * log_4 + exp2Bias
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
             // NaN is positive by now, and stays
             TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t_2 = max(t, 0)
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x2cf4);  // 0.07739258
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
             TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_2 = max(t, 0)
             // n + 127
             // ' field_2 = roundUint8(t_2)
@@ -1437,19 +1450,23 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_UINT8);
             TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_2 - r_1
-            // ' p_1 = 0.07739258 * r + 0.34375
+            // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-            // p_1 = 0.07739258 * r + 0.34375
+            // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // 0.98046875
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // p_2 = p_1 * r + 0.98046875
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' p_2 = p_1 * r + 0.98046875
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // 1.4179688
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+            // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
             // 2^(x-n)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // p = p_2 * r + 1.4179688
+            // p = exp2_bf16_from1 * r + exp2_bf16[0]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
             TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale = shift(field_2, 23)
             TTI_SFPSHFT(23, p_sfpu::LREG6, p_sfpu::LREG4, MOD_IMM_VC);  // scale = shift(field_2, 23)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // ' p = p_2 * r + 1.4179688
+            // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p * scale
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_1 = p * scale
             if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself

@@ -97,10 +97,10 @@ inline void exp_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb8);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 1.442695
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfffc);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.99999976
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = (1 - 0x1p-22) = 0.99999976
     }
 }
 
@@ -112,77 +112,80 @@ inline void calculate_exp() {
         // From exp2.go: PowerOfTwo, tameNegative.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_INTEGER = 0,
             MOD_LOW_HALF = 10, MOD_TO_FP32 = 0, MOD_TO_INT16 = 7, MOD_TO_INT8 = 3 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb8);  // 1.442695, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);  // 1.442695, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb8);  // math.Log2E = 1.442695, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);  // math.Log2E = 1.442695, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x395e);  // 0.00021219444, high half
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
             TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x15b5);  // 0.0013933182
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // n_1 = x * 1.442695
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' n_1 = x * 1.442695
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // n_1 = x * math.Log2E
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' n_1 = x * math.Log2E
             // n_2 = roundInt16(n_1)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_INT16);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -0.6933594
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
             // ' n_2 = roundInt16(n_1)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_INT16);
             TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // ' n = toFloat(n_2)
-            // ' result_1 = n * -0.6933594 + x
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x8083);  // 0.00021219444, low half
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' result_1 = n * -ln2High + x
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
             TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // n = toFloat(n_2)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_1 = n * -0.6933594 + x
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x0ad4);  // 0.00020837784
-            // ' result_2 = n * 0.00021219444 + result_1
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_1 = n * -ln2High + x
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
+            // ' result_2 = n * -ln2Low + result_1
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            // result_2 = n * 0.00021219444 + result_1
+            // result_2 = n * -ln2Low + result_1
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            // ' p_1 = 0.00020837784 * result_2 + 0.0013933182
+            // ' exp_fp32_from5 = exp_fp32[6] * result_2 + exp_fp32[5]
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-            // p_1 = 0.00020837784 * result_2 + 0.0013933182
+            // exp_fp32_from5 = exp_fp32[6] * result_2 + exp_fp32[5]
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // 0.008331299
-            // ' p_2 = p_1 * result_2 + 0.008331299
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
+            // ' exp_fp32_from4 = exp_fp32_from5 * result_2 + exp_fp32[4]
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-            // p_2 = p_1 * result_2 + 0.008331299
+            // exp_fp32_from4 = exp_fp32_from5 * result_2 + exp_fp32[4]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // 0.041666497, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa7d);  // 0.041666497, low half
-            // p_3 = p_2 * result_2 + 0.041666497
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // exp_fp32[3] = 0.041666497, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa7d);  // exp_fp32[3] = 0.041666497, low half
+            // exp_fp32_from3 = exp_fp32_from4 * result_2 + exp_fp32[3]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            // ' p_3 = p_2 * result_2 + 0.041666497
+            // ' exp_fp32_from3 = exp_fp32_from4 * result_2 + exp_fp32[3]
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // 0.16666678, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // 0.16666678, low half
-            // p_4 = p_3 * result_2 + 0.16666678
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
+            // exp_fp32_from2 = exp_fp32_from3 * result_2 + exp_fp32[2]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            // ' p_4 = p_3 * result_2 + 0.16666678
+            // ' exp_fp32_from2 = exp_fp32_from3 * result_2 + exp_fp32[2]
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // p_5 = p_4 * result_2 + 0.5
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // ' p_5 = p_4 * result_2 + 0.5
+            // p_1 = exp_fp32_from2 * result_2 + 0.5
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            // ' p_1 = exp_fp32_from2 * result_2 + 0.5
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);
             // limited_1 = roundInt8(n)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG7, MOD_TO_INT8);
             TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // limited = toFloat(limited_1)
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // rest = n - limited
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' p_6 = p_5 * result_2 + 1
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // p_6 = p_5 * result_2 + 1
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' p = p_6 * result_2 + 1
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' p_2 = p_1 * result_2 + 1
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // p_2 = p_1 * result_2 + 1
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' p = p_2 * result_2 + 1
             // ' limited_1 = roundInt8(n)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG3, MOD_TO_INT8);
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_6 * result_2 + 1
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_2 * result_2 + 1
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // result_4 = rest + 1
             TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
             TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // result_3 = absKeepNaN(p)
             // result_5 = result_3 * result_4
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // 639
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // (512 + 127) = 639
             // bits 14 to 22 hold n + 127
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // biased = limited + 639
+            // biased = limited + (512 + 127)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' rest = n - limited
             TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // result_6 = iabs(result_5)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' biased = limited + 639
+            // ' biased = limited + (512 + 127)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
             TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_FLOAT);  // ' result_3 = absKeepNaN(p)
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' result_4 = rest + 1
             TTI_SFPSHFT(9, 0, p_sfpu::LREG5, MOD_IMM);  // scale = shift(biased, 9)
@@ -211,17 +214,17 @@ inline void calculate_exp() {
         // From exp2.go: exp2BiasedBF16, exp2Sign.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_SUB_GE0 = 10,
             MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);  // 126.5
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // 0.07739258
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
             TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                // ' result_1 = x * 1.442695 + 126.5
+                // ' result_1 = x * math.Log2E + exp2Bias
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG1, 0);
-                // result_1 = x * 1.442695 + 126.5
+                // result_1 = x * math.Log2E + exp2Bias
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG3, 0);
                 // n + 127
                 // ' field = roundUint8(result_1)
@@ -232,27 +235,29 @@ inline void calculate_exp() {
                 TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field)
                 // ' r = result_1 - r_1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // 0.34375
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = result_1 - r_1
-                // ' p_1 = 0.07739258 * r + 0.34375
+                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                // p_1 = 0.07739258 * r + 0.34375
+                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // 0.98046875
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
                 TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // scale = shift(field, 23)
-                // ' p_2 = p_1 * r + 0.98046875
+                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                // p_2 = p_1 * r + 0.98046875
+                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3dac);  // 1.4179688
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
             } else {
                 lltt::replay(0, 16);
             }
             // 2^(x-n)
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // p = p_2 * r + 1.4179688
+            // p = exp2_bf16_from1 * r + exp2_bf16[0]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);
             TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // ' scale = shift(field, 23)
             TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_FLOAT);  // sign_1 = absKeepNaN(p)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // ' p = p_2 * r + 1.4179688
+            // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
             // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
             TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB_GE0);  // sign = isub(p, sign_1); unless negative(sign)
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y = p * scale
@@ -260,12 +265,12 @@ inline void calculate_exp() {
             TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_FLOAT);  // ' sign_1 = absKeepNaN(p)
             // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever changes a
             // number's bf16.
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y_5 = y * 0.99999976
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y_5 = y * (1 - 0x1p-22)
             // ' sign = isub(p, sign_1); unless negative(sign)
             TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_SUB_GE0);
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' y = p * scale
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y_5 = y * 0.99999976
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y_5 = y * (1 - 0x1p-22)
             if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                 TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);
                 TTI_SFPSHFT(16, 0, p_sfpu::LREG3, MOD_IMM);

@@ -100,13 +100,13 @@ inline void exp2_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f5a);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x686c);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0.85315585
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = exp2_even[3] = 0.85315585
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3cec);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x06f1);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.028811904
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exp2_even[2] = 0.028811904
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e75);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfded);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0.24022646
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp2_even[1] = 0.24022646
     }
 }
 
@@ -117,8 +117,8 @@ inline void calculate_exp2() {
         // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo, tameNegative.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_INTEGER = 0,
             MOD_LOW_HALF = 10, MOD_TO_FP32 = 0, MOD_TO_INT8 = 3 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f31);  // 0.6931472, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7218);  // 0.6931472, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f31);  // exp2_even[0] = 0.6931472, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7218);  // exp2_even[0] = 0.6931472, low half
         constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += step) {
@@ -128,42 +128,44 @@ inline void calculate_exp2() {
                 // n_1 = roundInt8(x)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, MOD_TO_INT8);
                 TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // n = toFloat(n_1)
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x31a9);  // 0.17687988
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x31a9);  // exp2_even[4] = 0.17687988
                 TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
                 // ' n_1 = roundInt8(x)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_INT8);
                 TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // ' n = toFloat(n_1)
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = x - n
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2754);  // 0.028625488
-                // line = r * 0.028625488 + 0.17687988
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2754);  // exp2_even[5] = 0.028625488
+                // line = r * exp2_even[5] + exp2_even[4]
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, 0);
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' r = x - n
                 TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // square = line * line
-                // ' line = r * 0.028625488 + 0.17687988
+                // ' line = r * exp2_even[5] + exp2_even[4]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // 639
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // (512 + 127) = 639
                 // bits 14 to 22 hold n + 127
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' biased = n + 639
+                // ' biased = n + (512 + 127)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' square = line * line
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + 639
-                // tail_1 = square * r + 0.85315585
+                // biased = n + (512 + 127)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // exp2_even_from3 = square * r + exp2_even[3]
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG6, 0);
                 TTI_SFPSHFT(9, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(biased, 9)
-                // tail = tail_1 * square + 0.028811904
+                // tail = exp2_even_from3 * square + exp2_even[2]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG6, 0);
-                // ' tail_1 = square * r + 0.85315585
+                // ' exp2_even_from3 = square * r + exp2_even[3]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG7, 0);
-                // slope_1 = tail * r + 0.24022646
+                // exp2_even_from1 = tail * r + exp2_even[1]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG6, 0);
-                // ' tail = tail_1 * square + 0.028811904
+                // ' tail = exp2_even_from3 * square + exp2_even[2]
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG3, 0);
-                // slope = slope_1 * r + 0.6931472
+                // slope = exp2_even_from1 * r + exp2_even[0]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, 0);
-                // ' slope_1 = tail * r + 0.24022646
+                // ' exp2_even_from1 = tail * r + exp2_even[1]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG3, 0);
                 // A NaN takes the sign of its product, so an even degree makes it positive. Only -Inf is turned round.
                 TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_FLOAT);  // p_1 = absKeepNaN(slope)
-                // ' slope = slope_1 * r + 0.6931472
+                // ' slope = exp2_even_from1 * r + exp2_even[0]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG3, 0);
                 // 2^r
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_1 * r + 1
@@ -192,18 +194,18 @@ inline void calculate_exp2() {
         // From exp2.go: Exp2BF16, exp2BiasedBF16, exp2Sign.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
             MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);  // 0.99999976, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfffc);  // 0.99999976, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);  // (1 - 0x1p-22) = 0.99999976, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfffc);  // (1 - 0x1p-22) = 0.99999976, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3eb0);  // 0.34375
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // 0.07739258
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
             TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
             TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPADDI(0x42fd, p_sfpu::LREG4, 0);  // ' result_1 = x + 126.5
-                TTI_SFPADDI(0x42fd, p_sfpu::LREG3, 0);  // result_1 = x + 126.5
+                TTI_SFPADDI(0x42fd, p_sfpu::LREG4, 0);  // ' result_1 = x + exp2Bias
+                TTI_SFPADDI(0x42fd, p_sfpu::LREG3, 0);  // result_1 = x + exp2Bias
                 // n + 127
                 // ' field = roundUint8(result_1)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_UINT8);
@@ -214,23 +216,25 @@ inline void calculate_exp2() {
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, MOD_TO_UINT8);
                 TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field)
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = result_1 - r_1
-                // ' p_1 = 0.07739258 * r + 0.34375
+                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, 0);
-                // p_1 = 0.07739258 * r + 0.34375
+                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7b);  // 0.98046875
-                // ' p_2 = p_1 * r + 0.98046875
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, 0);
-                // p_2 = p_1 * r + 0.98046875
+                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3dac);  // 1.4179688
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
                 // 2^(x-n)
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // p = p_2 * r + 1.4179688
+                // p = exp2_bf16_from1 * r + exp2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, 0);
                 TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // scale = shift(field, 23)
             } else {
                 lltt::replay(0, 16);
             }
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' p = p_2 * r + 1.4179688
+            // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
             TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // ' scale = shift(field, 23)
             TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_FLOAT);  // sign_1 = absKeepNaN(p)
             TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_FLOAT);  // ' sign_1 = absKeepNaN(p)
@@ -240,12 +244,12 @@ inline void calculate_exp2() {
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever changes a
             // number's bf16.
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // y_5 = y * 0.99999976
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // y_5 = y * (1 - 0x1p-22)
             // ' sign = isub(p, sign_1); unless negative(sign)
             TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_GE0);
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' y = p * scale
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' y_5 = y * 0.99999976
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' y_5 = y * (1 - 0x1p-22)
             if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                 TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
                 TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
@@ -278,29 +282,34 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     enum : uint32_t { MOD_BF16 = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_INTEGER = 0, MOD_LOW_HALF = 10,
         MOD_TO_FP32 = 0, MOD_TO_INT8 = 3 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
-    TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x2754);  // 0.028625488
+    TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x2754);  // exp2_even[5] = 0.028625488
     TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_TO_INT8);  // n_1 = roundInt8(x)
     TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // n = toFloat(n_1)
     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // r = x - n
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x31a9);  // 0.17687988
-    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // line = r * 0.028625488 + 0.17687988
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f5a);  // 0.85315585, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x31a9);  // exp2_even[4] = 0.17687988
+    // line = r * exp2_even[5] + exp2_even[4]
+    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f5a);  // exp2_even[3] = 0.85315585, high half
     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // square = line * line
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x686c);  // 0.85315585, low half
-    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // tail_1 = square * r + 0.85315585
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3cec);  // 0.028811904, high half
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x06f1);  // 0.028811904, low half
-    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // tail = tail_1 * square + 0.028811904
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x686c);  // exp2_even[3] = 0.85315585, low half
+    // exp2_even_from3 = square * r + exp2_even[3]
+    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3cec);  // exp2_even[2] = 0.028811904, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x06f1);  // exp2_even[2] = 0.028811904, low half
+    // tail = exp2_even_from3 * square + exp2_even[2]
+    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // r = x - n
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3e75);  // 0.24022646, high half
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xfded);  // 0.24022646, low half
-    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // slope_1 = tail * r + 0.24022646
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f31);  // 0.6931472, high half
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7218);  // 0.6931472, low half
-    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // slope = slope_1 * r + 0.6931472
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // 639
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3e75);  // exp2_even[1] = 0.24022646, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xfded);  // exp2_even[1] = 0.24022646, low half
+    // exp2_even_from1 = tail * r + exp2_even[1]
+    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f31);  // exp2_even[0] = 0.6931472, high half
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7218);  // exp2_even[0] = 0.6931472, low half
+    // slope = exp2_even_from1 * r + exp2_even[0]
+    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // (512 + 127) = 639
     // bits 14 to 22 hold n + 127
-    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + 639
+    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + (512 + 127)
     // A NaN takes the sign of its product, so an even degree makes it positive. Only -Inf is turned round.
     TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // p_1 = absKeepNaN(slope)
     // 2^r
@@ -326,22 +335,25 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
     TTI_SFPPUSHC(0, 0, 0, 0);  // save the caller's lanes
     TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ALL_LANES);  // copy x
-    TTI_SFPADDI(0x42fd, p_sfpu::LREG1, 0);  // result_1 = x + 126.5
-    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // 0.07739258
+    TTI_SFPADDI(0x42fd, p_sfpu::LREG1, 0);  // result_1 = x + exp2Bias
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
     // n + 127
     TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);  // field = roundUint8(result_1)
     TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // r_1 = toFloat(field)
     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = result_1 - r_1
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3eb0);  // 0.34375
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // p_1 = 0.07739258 * r + 0.34375
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7b);  // 0.98046875
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // p_2 = p_1 * r + 0.98046875
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3dac);  // 1.4179688
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
+    // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+    // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
     // 2^(x-n)
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // p = p_2 * r + 1.4179688
-    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // 0.99999976, high half
+    // p = exp2_bf16_from1 * r + exp2_bf16[0]
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // (1 - 0x1p-22) = 0.99999976, high half
     TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_FLOAT);  // sign_1 = absKeepNaN(p)
-    TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // 0.99999976, low half
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // (1 - 0x1p-22) = 0.99999976, low half
     TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale = shift(field, 23)
     // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
     TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_SUB_GE0);  // sign = isub(p, sign_1); unless negative(sign)
@@ -349,7 +361,7 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
     // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever changes a number's
     // bf16.
-    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // y_5 = y * 0.99999976
+    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // y_5 = y * (1 - 0x1p-22)
     TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xffff);  // 0xffff0000
     TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // result = y_5 & 0xffff0000
     TTI_SFPPOPC(0, 0, 0, 0);  // the caller's lanes

@@ -136,77 +136,77 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
                 // excess_2 = high * minusS + t
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3fb8);  // 1.442695, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3fb8);  // math.Log2E = 1.442695, high half
                 // excess = low * minusS + excess_2
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
                 TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // excess_4 = exponent(t)
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3b);  // 1.442695, low half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3b);  // math.Log2E = 1.442695, low half
                 // excess_5 = isub(excess_4, 7); unless excess_4 < 7
                 TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_ADDI_GE0);
                 TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // excess_8 = 0
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' n_1 = t * 1.442695
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // n_1 = t * 1.442695
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' n_1 = t * math.Log2E
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // n_1 = t * math.Log2E
                 // ' n_2 = roundInt16(n_1)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_INT16);
                 TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' n = toFloat(n_2)
                 // n_2 = roundInt16(n_1)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_INT16);
                 TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // n = toFloat(n_2)
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xb95e);  // -0.00021219444, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -0.00021219444, low half
-                // ' result_2 = n * -0.00021219444 + excess_8
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xb95e);  // ln2Low = -0.00021219444, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // ln2Low = -0.00021219444, low half
+                // ' result_2 = n * ln2Low + excess_8
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                // result_2 = n * -0.00021219444 + excess_8
+                // result_2 = n * ln2Low + excess_8
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -0.6933594
-                // ' result_1 = n * -0.6933594 + t
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+                // ' result_1 = n * -ln2High + t
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                // result_1 = n * -0.6933594 + t
+                // result_1 = n * -ln2High + t
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15b5);  // 0.0013933182
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
                 // ' result_3 = result_1 - result_2
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG1, 0);
                 // result_3 = result_1 - result_2
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x0ad4);  // 0.00020837784
-                // p_1 = 0.00020837784 * result_3 + 0.0013933182
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
+                // exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                // ' p_1 = 0.00020837784 * result_3 + 0.0013933182
+                // ' exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // 0.008331299
-                // ' p_2 = p_1 * result_3 + 0.008331299
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
+                // ' exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // p_2 = p_1 * result_3 + 0.008331299
+                // exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // 0.041666497, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa7d);  // 0.041666497, low half
-                // ' p_3 = p_2 * result_3 + 0.041666497
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // exp_fp32[3] = 0.041666497, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa7d);  // exp_fp32[3] = 0.041666497, low half
+                // ' exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // p_3 = p_2 * result_3 + 0.041666497
+                // exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // 0.16666678, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // 0.16666678, low half
-                // p_4 = p_3 * result_3 + 0.16666678
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
+                // exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                // ' p_4 = p_3 * result_3 + 0.16666678
+                // ' exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-                // p_5 = p_4 * result_3 + 0.5
+                // p_1 = exp_fp32_from2 * result_3 + 0.5
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                // ' p_5 = p_4 * result_3 + 0.5
+                // ' p_1 = exp_fp32_from2 * result_3 + 0.5
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // p_6 = p_5 * result_3 + 1
+                // p_2 = p_1 * result_3 + 1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
-                // ' p_6 = p_5 * result_3 + 1
+                // ' p_2 = p_1 * result_3 + 1
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
                 // limited_1 = roundInt8(n)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_INT8);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // p = p_6 * result_3 + 1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // p = p_2 * result_3 + 1
                 // ' limited_1 = roundInt8(n)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_INT8);
                 TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // limited = toFloat(limited_1)
-                // ' p = p_6 * result_3 + 1
+                // ' p = p_2 * result_3 + 1
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // rest = n - limited
                 TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // ' result_4 = absKeepNaN(p)
@@ -215,14 +215,15 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
                 TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
                 // ' rest = n - limited
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // 639
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // (512 + 127) = 639
                 // bits 14 to 22 hold n + 127
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // biased = limited + 639
+                // biased = limited + (512 + 127)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG7, 0);
                 // result_6 = result_4 * result_5
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                 // ' result_5 = rest + 1
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                // ' biased = limited + 639
+                // ' biased = limited + (512 + 127)
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // result_7 = iabs(result_6)
                 // ' result_6 = result_4 * result_5
@@ -295,15 +296,15 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             // ' excess_5 = low * minusS + excess_4
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
             TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // excess_7 = exponent(t)
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3fb8);  // 1.442695, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3b);  // 1.442695, low half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3fb8);  // math.Log2E = 1.442695, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3b);  // math.Log2E = 1.442695, low half
             // excess_8 = isub(excess_7, 7); unless excess_7 < 7
             TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI_GE0);
             // it may be NaN where t is out of range
             TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // excess_11 = 0
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xb95e);  // -0.00021219444, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x8083);  // -0.00021219444, low half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xb95e);  // ln2Low = -0.00021219444, high half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x8083);  // ln2Low = -0.00021219444, low half
             // ' excess = x_4 * excess_3 + excess_5
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
             TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // ' excess_7 = exponent(t)
@@ -311,60 +312,61 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_ADDI_GE0);
             TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' excess_11 = 0
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' n_1 = t * 1.442695
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // n_1 = t * 1.442695
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' n_1 = t * math.Log2E
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // n_1 = t * math.Log2E
             // ' n_2 = roundInt16(n_1)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_INT16);
             TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' n = toFloat(n_2)
             // n_2 = roundInt16(n_1)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_INT16);
-            // ' result_2 = n * -0.00021219444 + excess_11
+            // ' result_2 = n * ln2Low + excess_11
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
             TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // n = toFloat(n_2)
-            // result_2 = n * -0.00021219444 + excess_11
+            // result_2 = n * ln2Low + excess_11
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -0.6933594
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // result_1 = n * -0.6933594 + t
-            // ' result_1 = n * -0.6933594 + t
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // result_1 = n * -ln2High + t
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' result_1 = n * -ln2High + t
             // result_3 = result_1 - result_2
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x0ad4);  // 0.00020837784
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
             // ' result_3 = result_1 - result_2
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x15b5);  // 0.0013933182
-            // p_1 = 0.00020837784 * result_3 + 0.0013933182
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
+            // exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG6, 0);
-            // ' p_1 = 0.00020837784 * result_3 + 0.0013933182
+            // ' exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2044);  // 0.008331299
-            // ' p_2 = p_1 * result_3 + 0.008331299
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
+            // ' exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            // p_2 = p_1 * result_3 + 0.008331299
+            // exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d2a);  // 0.041666497, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa7d);  // 0.041666497, low half
-            // ' p_3 = p_2 * result_3 + 0.041666497
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d2a);  // exp_fp32[3] = 0.041666497, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa7d);  // exp_fp32[3] = 0.041666497, low half
+            // ' exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            // p_3 = p_2 * result_3 + 0.041666497
+            // exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3e2a);  // 0.16666678, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaab2);  // 0.16666678, low half
-            // p_4 = p_3 * result_3 + 0.16666678
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
+            // exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            // ' p_4 = p_3 * result_3 + 0.16666678
+            // ' exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f00);  // 0.5
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // p_5 = p_4 * result_3 + 0.5
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // ' p_5 = p_4 * result_3 + 0.5
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);  // p_6 = p_5 * result_3 + 1
+            // p_1 = exp_fp32_from2 * result_3 + 0.5
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            // ' p_1 = exp_fp32_from2 * result_3 + 0.5
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);  // p_2 = p_1 * result_3 + 1
             // ' limited_1 = roundInt8(n)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_INT8);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_6 * result_3 + 1
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_2 * result_3 + 1
             TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG5, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' p_6 = p_5 * result_3 + 1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' p_2 = p_1 * result_3 + 1
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' rest = n - limited
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' p = p_6 * result_3 + 1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' p = p_2 * result_3 + 1
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // ' result_5 = rest + 1
             TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_FLOAT);  // ' result_4 = absKeepNaN(p)
             // ' result_6 = result_4 * result_5
@@ -373,14 +375,16 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, MOD_TO_INT8);
             TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // limited = toFloat(limited_1)
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // rest = n - limited
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // 639
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // (512 + 127) = 639
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // result_5 = rest + 1
             TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // result_4 = absKeepNaN(p)
             // result_6 = result_4 * result_5
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
             // bits 14 to 22 hold n + 127
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // biased = limited + 639
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // ' biased = limited + 639
+            // biased = limited + (512 + 127)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            // ' biased = limited + (512 + 127)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
             TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // scale_2 = shift(biased, 9)
             TTI_SFPSHFT(9, 0, p_sfpu::LREG4, MOD_IMM);  // ' scale_2 = shift(biased, 9)
             TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // result_7 = iabs(result_6)
@@ -414,20 +418,20 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
         for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
             for (int ahead = 0; ahead < step; ahead += 2) {
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x42fd);  // 126.5
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
                 TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // 0.34375
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
                 TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2cf4);  // 0.07739258
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
                 // ' result_2 = x * result_1
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                 // result_2 = x * result_1
                 TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3fb8);  // 1.442695, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa3b);  // 1.442695, low half
-                // ' result_3 = result_2 * 1.442695 + 126.5
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3fb8);  // math.Log2E = 1.442695, high half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa3b);  // math.Log2E = 1.442695, low half
+                // ' result_3 = result_2 * math.Log2E + exp2Bias
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG2, 0);
-                // result_3 = result_2 * 1.442695 + 126.5
+                // result_3 = result_2 * math.Log2E + exp2Bias
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 // n + 127
                 // ' field = roundUint8(result_3)
@@ -439,22 +443,24 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG6, MOD_TO_UINT8);
                 TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field)
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = result_3 - r_1
-                // ' p_1 = 0.07739258 * r + 0.34375
+                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, 0);
-                // p_1 = 0.07739258 * r + 0.34375
+                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // 0.98046875
-                // p_2 = p_1 * r + 0.98046875
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
                 TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // scale_2 = shift(field, 23)
-                // ' p_2 = p_1 * r + 0.98046875
+                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // 1.4179688
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
                 // 2^(x-n)
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // ' p = p_2 * r + 1.4179688
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // p = p_2 * r + 1.4179688
+                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                // p = exp2_bf16_from1 * r + exp2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
                 TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // ' scale_2 = shift(field, 23)
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3f7f);  // 0.99999976, high half
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3f7f);  // (1 - 0x1p-22) = 0.99999976, high half
                 TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_FLOAT);  // ' sign_1 = absKeepNaN(p)
                 TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_FLOAT);  // sign_1 = absKeepNaN(p)
                 // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
@@ -462,15 +468,17 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
                 TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_SUB_GE0);
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' y = p * scale_2
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xfffc);  // 0.99999976, low half
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xfffc);  // (1 - 0x1p-22) = 0.99999976, low half
                 // sign = isub(p, sign_1); unless negative(sign)
                 TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_SUB_GE0);
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // y = p * scale_2
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever
                 // changes a number's bf16.
-                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // y_5 = y * 0.99999976
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' y_5 = y * 0.99999976
+                // y_5 = y * (1 - 0x1p-22)
+                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                // ' y_5 = y * (1 - 0x1p-22)
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                     TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
                     TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);

@@ -78,10 +78,10 @@ inline void gelu_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0.62665844
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b40);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 126);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 1.2583038e+07
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = (wholeOrigin + 127 - 1) = 12583038
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4221);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xcfa2);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 40.452766
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = gelu_ratio[2] = 40.452766
     }
 }
 
@@ -99,47 +99,49 @@ inline void calculate_gelu() {
         for (int row = 0; row < ITERATIONS; row += 1) {
             TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // a_1 = absKeepNaN(x)
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x4153);  // 13.1875
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x4153);  // geluLimit = 13.1875
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xc0bc);  // -5.903371, high half
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xe86a);  // -5.903371, low half
             // keeps a negative NaN, as Max below keeps a positive one
-            TTI_SFPSWAP(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_MIN);  // a = min(a_1, 13.1875)
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x48ac);  // 9.34375
+            TTI_SFPSWAP(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_MIN);  // a = min(a_1, geluLimit)
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x48ac);  // gelu_ratio[3] = 9.34375
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8ff);  // -0.6245117
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc1bc);  // -23.534452, high half
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // top_1 = a + 9.34375
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // top_1 = a + gelu_ratio[3]
             // minusRest_1 = -0.6245117 * a - 5.903371
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x565d);  // 101.8125
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x565d);  // gelu_ratio[0] = 101.8125
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xd25d);  // -50.90625
-            // top_2 = top_1 * a + 40.452766
+            // gelu_ratio_from2 = top_1 * a + gelu_ratio[2]
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x55d7);  // 93.4375
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // top_3 = top_2 * a + 93.4375
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x55d7);  // gelu_ratio[1] = 93.4375
+            // gelu_ratio_from1 = gelu_ratio_from2 * a + gelu_ratio[1]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x468f);  // -23.534452, low half
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // top_4 = top_3 * a + 101.8125
+            // gelu_ratio_from0 = gelu_ratio_from1 * a + gelu_ratio[0]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
             // minusRest_2 = minusRest_1 * a - 23.534452
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // top = a * top_4
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // top = a * gelu_ratio_from0
             // minusRest = minusRest_2 * a - 50.90625
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xfef3);  // 0xfef30000
             // guess_1 = top * -0.62665844 + minusRest
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG3, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3e01);  // 1.5009766
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3e01);  // recip_correction[0] = 1.5009766
             TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_ALL_LANES);  // copy guess_1
             TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_SUB);  // guess = isub(0xfef30000, guess_1)
-            // off = guess_1 * guess + 1.5009766
+            // off = guess_1 * guess + recip_correction[0]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f3f);  // 0.7490257, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xc026);  // 0.7490257, low half
-            // correction = off * off + 0.7490257
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f3f);  // recip_correction[1] = 0.7490257, high half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xc026);  // recip_correction[1] = 0.7490257, low half
+            // correction = off * off + recip_correction[1]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x395e);  // 0.00021219444, high half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_INT16, 0xf000);  // 0xfffff000
             // guess_3 = guess * correction
             TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x8083);  // 0.00021219444, low half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // q = top * guess_3
             TTI_SFPAND(0, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // high = a & 0xfffff000
             // miss_1 = q * -0.62665844 + 1
@@ -147,44 +149,47 @@ inline void calculate_gelu() {
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // minusLow = high - a
             // miss = minusRest * guess_3 + miss_1
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb9c5);  // -0.7211914
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb9c5);  // (-shortLog2E / 2) = -0.7211914
             // exact
             TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // square = high * high
             // small_1 = minusLow * -0.5 + high
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            // field = square * -0.7211914 + 1.2583038e+07
+            // field = square * (-shortLog2E / 2) + (wholeOrigin + 127 - 1)
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG4, 0);
             // miss - (a^2 - high^2)/2
             // small = minusLow * small_1 + miss
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, 0);
             // Sub would load the origin's negative as well
-            // n = field - 1.2583038e+07
+            // n = field - (wholeOrigin + 127 - 1)
             TTI_SFPMAD(p_sfpu::LREG13, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3d8c);  // 1.3867188
-            // r_2 = n * 0.00021219444 + small
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x9193);  // -0.0006804466
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // r_1 = n * 1.3867188 + square
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x9c49);  // -0.004184723
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3d8c);  // (2 * ln2High) = 1.3867188
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_2 = n * -ln2Low + small
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x9193);  // gelu_decay[5] = -0.0006804466
+            // r_1 = n * (2 * ln2High) + square
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x9c49);  // gelu_decay[4] = -0.004184723
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = r_1 * -0.5 + r_2
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbcaa);  // -0.02083503, high half
-            // p_1 = -0.0006804466 * r - 0.004184723
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbcaa);  // gelu_decay[3] = -0.02083503, high half
+            // gelu_decay_from4 = gelu_decay[5] * r + gelu_decay[4]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xae3a);  // -0.02083503, low half
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // p_2 = p_1 * r - 0.02083503
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbdaa);  // -0.083332606, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa49);  // -0.083332606, low half
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // p_3 = p_2 * r - 0.083332606
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xae3a);  // gelu_decay[3] = -0.02083503, low half
+            // gelu_decay_from3 = gelu_decay_from4 * r + gelu_decay[3]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbdaa);  // gelu_decay[2] = -0.083332606, high half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa49);  // gelu_decay[2] = -0.083332606, low half
+            // gelu_decay_from2 = gelu_decay_from3 * r + gelu_decay[2]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe80);  // -0.25
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // p_4 = p_3 * r - 0.25
+            // p_1 = gelu_decay_from2 * r - 0.25
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
             TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // result_1 = shift(field, 23)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // p_5 = p_4 * r - 0.5
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // p_2 = p_1 * r - 0.5
             TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // p_6 = r * p_5 - 0.5
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // p_3 = r * p_2 - 0.5
             TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // result_2 = max(x, 0)
             // The factors 4, 1/2 and 1/2 keep this product normal for the smallest x, and the scale normal for the
             // largest a.
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // p = q * p_6
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // p = q * p_3
             TTI_SFPNOP;  // wait for the result
             // result_3 = p * result_1 + result_2
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, 0);
@@ -202,63 +207,65 @@ inline void calculate_gelu() {
             MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbcd7);  // -0.026350057, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xdc13);  // -0.026350057, low half
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3f2b);  // 0.6702867, high half
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x97e9);  // 0.6702867, low half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbcd7);  // gelu_bf16[0] = -0.026350057, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xdc13);  // gelu_bf16[0] = -0.026350057, low half
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3f2b);  // gelu_bf16[1] = 0.6702867, high half
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x97e9);  // gelu_bf16[1] = 0.6702867, low half
             TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
             TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // a = abs(x)
-            // u = a * -0.026350057 + 0.6702867
+            // u = a * gelu_bf16[0] + gelu_bf16[1]
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG3, 0);
             TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
                 TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // ' a = abs(x)
-                // ' u = a * -0.026350057 + 0.6702867
+                // ' u = a * gelu_bf16[0] + gelu_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3eab);  // 0.33398438
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3ab6);  // 0.8388672
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // u_2 = u * u + 0.8388672
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xba29);  // -0.77001953
-                // u_3 = u_2 * u - 0.77001953
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3eab);  // gelu_bf16[4] = 0.33398438
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3ab6);  // gelu_bf16[2] = 0.8388672
+                // gelu_bf16_from2 = u * u + gelu_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xba29);  // gelu_bf16[3] = -0.77001953
+                // u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' u_2 = u * u + 0.8388672
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3fb4);  // 1.4113692, high half
-                // ' u_3 = u_2 * u - 0.77001953
+                // ' gelu_bf16_from2 = u * u + gelu_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3fb4);  // gelu_bf16[6] = 1.4113692, high half
+                // ' u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-                // square = u_3 * u_3 + 0.33398438
+                // square = u_2 * u_2 + gelu_bf16[4]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa7bf);  // 1.4113692, low half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7bf);  // -0.48413086
-                // ' square = u_3 * u_3 + 0.33398438
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa7bf);  // gelu_bf16[6] = 1.4113692, low half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7bf);  // gelu_bf16[5] = -0.48413086
+                // ' square = u_2 * u_2 + gelu_bf16[4]
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                // p_1 = square * u_3 - 0.48413086
+                // gelu_bf16_from5 = square * u_2 + gelu_bf16[5]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // ' p_1 = square * u_3 - 0.48413086
+                // ' gelu_bf16_from5 = square * u_2 + gelu_bf16[5]
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG0, 0);
             } else {
                 lltt::replay(0, 16);
             }
-            // p_2 = p_1 * square + 1.4113692
+            // gelu_bf16_from6 = gelu_bf16_from5 * square + gelu_bf16[6]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            // ' p_2 = p_1 * square + 1.4113692
+            // ' gelu_bf16_from6 = gelu_bf16_from5 * square + gelu_bf16[6]
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG0, 0);
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x2201);  // 0.011726379
             // a power of two at whole numbers, and straight between them
-            TTI_SFPSHFT(9, 0, p_sfpu::LREG0, MOD_IMM);  // ' line = shift(p_2, 9)
+            TTI_SFPSHFT(9, 0, p_sfpu::LREG0, MOD_IMM);  // ' line = shift(gelu_bf16_from6, 9)
             TTI_SFPSETEXP(124, p_sfpu::LREG0, p_sfpu::LREG5, MOD_IMM);  // ' m = withExponent(line, 124)
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3dc3);  // 0.095214844
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // ' p_3 = m * m + 0.095214844
-            TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // line = shift(p_2, 9)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // ' p = p_3 * m + 0.011726379
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // ' p_1 = m * m + 0.095214844
+            TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // line = shift(gelu_bf16_from6, 9)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // ' p = p_1 * m + 0.011726379
             TTI_SFPSETEXP(124, p_sfpu::LREG3, p_sfpu::LREG7, MOD_IMM);  // m = withExponent(line, 124)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // p_3 = m * m + 0.095214844
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // p_1 = m * m + 0.095214844
             TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, MOD_COPY_EXP);  // scale = copyExponent(-1, line)
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // scaled = a * scale
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // p = p_3 * m + 0.011726379
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // p = p_1 * m + 0.011726379
             TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x7f80);  // 0x7f800000
-            // toInfinity = isub(0x7f800000, a); unless negative(toInfinity)
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+            // toInfinity = isub(infinityBits, a); unless negative(toInfinity)
             TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_SUB_GE0);
             TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // y = max(x, 0)
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // y_3 = scaled * p + y
@@ -274,7 +281,7 @@ inline void calculate_gelu() {
             TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xc1d3);  // -0x3e2d0000
             TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' scaled = a * scale
-            // ' toInfinity = isub(0x7f800000, a); unless negative(toInfinity)
+            // ' toInfinity = isub(infinityBits, a); unless negative(toInfinity)
             TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_SUB_GE0);
             TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // ' y = max(x, 0)
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // ' y_3 = scaled * p + y

@@ -102,19 +102,19 @@ inline void log_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0x803504f3
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff00);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0x7f7fff00
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = (infinityBits - 256) = 0x7f7fff00
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff81);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 1.6777089e+07
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = (0x1p24 - 127) = 16777089
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f31);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7218);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0.6931472
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Ln2 = 0.6931472
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8400);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -1.5046328e-36
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -chordStep = -0x1p-119
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8000);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0x80000000
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = (infinityBits + 1 << 23) = 0x80000000
     }
 }
 
@@ -128,7 +128,7 @@ inline void calculate_log() {
             MOD_SUB = 6 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8b80);  // -4.9303807e-32
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8b80);  // -step = -0x1p-104
             TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
             TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
             if (row == 0) {
@@ -142,78 +142,77 @@ inline void calculate_log() {
                 TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // ' m_1 = withExponent(down, 129)
                 TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_SUB);  // ' m = isub(0x803504f3, m_1)
                 TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // ' top_1 = shift(down, -23)
-                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG3, MOD_ADD);  // ' top = iadd(top_1, 0x7f7fff00)
+                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG3, MOD_ADD);  // ' top = iadd(top_1, (infinityBits - 256))
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' f = m - 1
                 TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // top_1 = shift(down, -23)
-                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG4, MOD_ADD);  // top = iadd(top_1, 0x7f7fff00)
+                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG4, MOD_ADD);  // top = iadd(top_1, (infinityBits - 256))
                 // changes nothing unless x is infinite or NaN
-                // ' top_3 = x * -4.9303807e-32 + top
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbdb8);  // -0.08984375
-                // top_3 = x * -4.9303807e-32 + top
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-                // ' e = top_3 * -4.9303807e-32 + 1.6777089e+07
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' top_3 = x * -step + top
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbdb8);  // log_fp32[8] = -0.08984375
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // top_3 = x * -step + top
+                // ' e = top_3 * -step + (0x1p24 - 127)
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG2, 0);
             } else {
                 lltt::replay(0, 16);
             }
-            // e = top_3 * -4.9303807e-32 + 1.6777089e+07
+            // e = top_3 * -step + (0x1p24 - 127)
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG0, 0);
             TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG5, MOD_SUB);  // m = isub(0x803504f3, m_1)
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // f = m - 1
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3e0b);  // 0.13574219
-            // result_2 = -0.08984375 * f + 0.13574219
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3e0b);  // log_fp32[7] = 0.13574219
+            // log_fp32_from7 = log_fp32[8] * f + log_fp32[7]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe05);  // -0.12988281
-            // ' result_2 = -0.08984375 * f + 0.13574219
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe05);  // log_fp32[6] = -0.12988281
+            // ' log_fp32_from7 = log_fp32[8] * f + log_fp32[7]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x307f);  // 0.14050293
-            // result_3 = result_2 * f - 0.12988281
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x307f);  // log_fp32[5] = 0.14050293
+            // log_fp32_from6 = log_fp32_from7 * f + log_fp32[6]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            // ' result_3 = result_2 * f - 0.12988281
+            // ' log_fp32_from6 = log_fp32_from7 * f + log_fp32[6]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb152);  // -0.16625977
-            // ' result_4 = result_3 * f + 0.14050293
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb152);  // log_fp32[4] = -0.16625977
+            // ' log_fp32_from5 = log_fp32_from6 * f + log_fp32[5]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            // result_4 = result_3 * f + 0.14050293
+            // log_fp32_from5 = log_fp32_from6 * f + log_fp32[5]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            // ' result_5 = result_4 * f - 0.16625977
+            // ' log_fp32_from4 = log_fp32_from5 * f + log_fp32[4]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3e4c);  // 0.20009881, high half
-            // result_5 = result_4 * f - 0.16625977
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3e4c);  // log_fp32[3] = 0.20009881, high half
+            // log_fp32_from4 = log_fp32_from5 * f + log_fp32[4]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xe6b4);  // 0.20009881, low half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe80);  // -0.25000992, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x014d);  // -0.25000992, low half
-            // ' result_6 = result_5 * f + 0.20009881
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xe6b4);  // log_fp32[3] = 0.20009881, low half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe80);  // log_fp32[2] = -0.25000992, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x014d);  // log_fp32[2] = -0.25000992, low half
+            // ' log_fp32_from3 = log_fp32_from4 * f + log_fp32[3]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            // result_6 = result_5 * f + 0.20009881
+            // log_fp32_from3 = log_fp32_from4 * f + log_fp32[3]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eaa);  // 0.33333188, high half
-            // result_7 = result_6 * f - 0.25000992
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eaa);  // log_fp32[1] = 0.33333188, high half
+            // log_fp32_from2 = log_fp32_from3 * f + log_fp32[2]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            // ' result_7 = result_6 * f - 0.25000992
+            // ' log_fp32_from2 = log_fp32_from3 * f + log_fp32[2]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa7a);  // 0.33333188, low half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa7a);  // log_fp32[1] = 0.33333188, low half
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
-            // result_8 = result_7 * f + 0.33333188
+            // log_fp32_from1 = log_fp32_from2 * f + log_fp32[1]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            // ' result_8 = result_7 * f + 0.33333188
+            // ' log_fp32_from1 = log_fp32_from2 * f + log_fp32[1]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, 0);
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // result_1 = f * f
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // result_9 = result_8 * f - 0.5
-            // ' result_9 = result_8 * f - 0.5
+            // result_2 = log_fp32_from1 * f - 0.5
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            // ' result_2 = log_fp32_from1 * f - 0.5
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            // result_10 = result_1 * result_9 + f
+            // result_3 = result_1 * result_2 + f
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f31);  // 0.6931472, high half
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f31);  // math.Ln2 = 0.6931472, high half
             TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' result_1 = f * f
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7218);  // 0.6931472, low half
-            // ' result_10 = result_1 * result_9 + f
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7218);  // math.Ln2 = 0.6931472, low half
+            // ' result_3 = result_1 * result_2 + f
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            // result = e * 0.6931472 + result_10
+            // result = e * math.Ln2 + result_3
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG0, 0);
-            // ' result = e * 0.6931472 + result_10
+            // ' result = e * math.Ln2 + result_3
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, 0);
             TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
@@ -243,70 +242,71 @@ inline void calculate_log() {
                 lltt::record<lltt::Exec>(0, 16);
                 // -0 and subnormals become +0
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // flushed = x * 1
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa9e5);  // -0.046051025
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa9e5);  // log_bf16[3] = -0.046051025
                 TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG5, MOD_IMM);  // g_1 = withExponent(x, 127)
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' flushed = x * 1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);  // g = 1 - g_1
                 TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_NEGATE);  // top_1 = neg(flushed)
                 TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // top_2 = shift(top_1, -8)
                 // The same number: flipping the sign first makes a plain shift add 2^23.
-                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_SUB);  // top = isub(0x80000000, top_2)
+                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_SUB);  // top = isub((infinityBits + 1 << 23), top_2)
                 // changes nothing unless x is infinite or NaN
-                // chord_1 = x * -1.5046328e-36 + top
+                // chord_1 = x * -chordStep + top
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG1, 0);
                 TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_NEGATE);  // ' top_1 = neg(flushed)
                 TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // ' top_2 = shift(top_1, -8)
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb0e7);  // -0.15319824
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb0e7);  // log_bf16[2] = -0.15319824
                 TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG7, MOD_IMM);  // ' g_1 = withExponent(x, 127)
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);  // ' g = 1 - g_1
-                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_SUB);  // ' top = isub(0x80000000, top_2)
-                // chord = chord_1 * -1.5046328e-36 + 385
+                // ' top = isub((infinityBits + 1 << 23), top_2)
+                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_SUB);
+                // chord = chord_1 * -chordStep + 385
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG1, 0);
             } else {
                 lltt::replay(0, 16);
             }
-            // ' chord_1 = x * -1.5046328e-36 + top
+            // ' chord_1 = x * -chordStep + top
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-            // result_2 = -0.046051025 * g - 0.15319824
+            // log_bf16_from2 = log_bf16[3] * g + log_bf16[2]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            // ' result_2 = -0.046051025 * g - 0.15319824
+            // ' log_bf16_from2 = log_bf16[3] * g + log_bf16[2]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb457);  // -0.27124023
-            // result_3 = result_2 * g - 0.27124023
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb457);  // log_bf16[1] = -0.27124023
+            // log_bf16_from1 = log_bf16_from2 * g + log_bf16[1]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            // ' result_3 = result_2 * g - 0.27124023
+            // ' log_bf16_from1 = log_bf16_from2 * g + log_bf16[1]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            // ' chord = chord_1 * -1.5046328e-36 + 385
+            // ' chord = chord_1 * -chordStep + 385
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb715);  // -0.44262695
-            // ' result_4 = result_3 * g - 0.44262695
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb715);  // log_bf16[0] = -0.44262695
+            // ' log_bf16_from0 = log_bf16_from1 * g + log_bf16[0]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            // result_4 = result_3 * g - 0.44262695
+            // log_bf16_from0 = log_bf16_from1 * g + log_bf16[0]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // ' result_1 = g * g + g
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // result_1 = g * g + g
-            // ' result_5 = result_1 * result_4 + chord
+            // ' result_2 = result_1 * log_bf16_from0 + chord
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            // result_5 = result_1 * result_4 + chord
+            // result_2 = result_1 * log_bf16_from0 + chord
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            // ' result_6 = result_5 * 0.6931472
+            // ' result_3 = result_2 * math.Ln2
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-            // result_6 = result_5 * 0.6931472
+            // result_3 = result_2 * math.Ln2
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_UINT16, 0x8000);  // 0x8000
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // result_7 = iadd(result_6, 0x8000)
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD);  // ' result_7 = iadd(result_6, 0x8000)
+            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // result_4 = iadd(result_3, 0x8000)
+            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD);  // ' result_4 = iadd(result_3, 0x8000)
             if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                 TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
                 TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
             }
-            TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result_7
+            TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result_4
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                     TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
                     TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
                 }
-                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result_7
+                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result_4
             }
         }
         // Callers expect the Dst counter to end past the last row.

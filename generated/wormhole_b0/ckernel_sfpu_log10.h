@@ -101,19 +101,19 @@ inline void log10_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0x803504f3
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff00);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0x7f7fff00
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = (infinityBits - 256) = 0x7f7fff00
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff81);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 1.6777089e+07
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = (0x1p24 - 127) = 16777089
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e9a);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x209b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0.30103
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = log10Of2 = 0.30103
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8400);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -1.5046328e-36
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -chordStep = -0x1p-119
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8000);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0x80000000
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = (infinityBits + 1 << 23) = 0x80000000
     }
 }
 
@@ -134,92 +134,91 @@ inline void calculate_log10() {
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // flushed = x * 1
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x28d2);  // 0.03765869
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x28d2);  // log10_fp32[8] = 0.03765869
                 TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG1, MOD_SUB);  // ' down = isub(0x803504f3, flushed)
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x8b80);  // -4.9303807e-32
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x8b80);  // -step = -0x1p-104
                 TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG3, MOD_SUB);  // down = isub(0x803504f3, flushed)
                 TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // m_1 = withExponent(down, 129)
                 TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_SUB);  // m = isub(0x803504f3, m_1)
                 TTI_SFPSETEXP(129, p_sfpu::LREG1, p_sfpu::LREG7, MOD_IMM);  // ' m_1 = withExponent(down, 129)
                 TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);  // ' top_1 = shift(down, -23)
-                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG1, MOD_ADD);  // ' top = iadd(top_1, 0x7f7fff00)
+                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG1, MOD_ADD);  // ' top = iadd(top_1, (infinityBits - 256))
                 TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG7, MOD_SUB);  // ' m = isub(0x803504f3, m_1)
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // ' f = m - 1
                 TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // top_1 = shift(down, -23)
-                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG3, MOD_ADD);  // top = iadd(top_1, 0x7f7fff00)
+                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG3, MOD_ADD);  // top = iadd(top_1, (infinityBits - 256))
                 // changes nothing unless x is infinite or NaN
-                // top_3 = x * -4.9303807e-32 + top
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-                // ' top_3 = x * -4.9303807e-32 + top
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // top_3 = x * -step + top
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // ' top_3 = x * -step + top
             } else {
                 lltt::replay(0, 16);
             }
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // f = m - 1
-            // e = top_3 * -4.9303807e-32 + 1.6777089e+07
+            // e = top_3 * -step + (0x1p24 - 127)
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xabf5);  // -0.062164307
-            // ' e = top_3 * -4.9303807e-32 + 1.6777089e+07
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xabf5);  // log10_fp32[7] = -0.062164307
+            // ' e = top_3 * -step + (0x1p24 - 127)
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG0, 0);
-            // ' small_1 = 0.03765869 * f - 0.062164307
+            // ' log10_fp32_from7 = log10_fp32[8] * f + log10_fp32[7]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, 0);
-            // small_1 = 0.03765869 * f - 0.062164307
+            // log10_fp32_from7 = log10_fp32[8] * f + log10_fp32[7]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3d85);  // 0.064941406
-            // ' small_2 = small_1 * f + 0.064941406
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3d85);  // log10_fp32[6] = 0.064941406
+            // ' log10_fp32_from6 = log10_fp32_from7 * f + log10_fp32[6]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2d8c);  // 0.08666992
-            // small_2 = small_1 * f + 0.064941406
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2d8c);  // log10_fp32[4] = 0.08666992
+            // log10_fp32_from6 = log10_fp32_from7 * f + log10_fp32[6]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xac9b);  // -0.07196045
-            // ' small_3 = small_2 * f - 0.07196045
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xac9b);  // log10_fp32[5] = -0.07196045
+            // ' log10_fp32_from5 = log10_fp32_from6 * f + log10_fp32[5]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, 0);
-            // small_3 = small_2 * f - 0.07196045
+            // log10_fp32_from5 = log10_fp32_from6 * f + log10_fp32[5]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            // ' small_4 = small_3 * f + 0.08666992
+            // ' log10_fp32_from4 = log10_fp32_from5 * f + log10_fp32[4]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xaef3);  // -0.10858154
-            // ' small_5 = small_4 * f - 0.10858154
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xaef3);  // log10_fp32[3] = -0.10858154
+            // ' log10_fp32_from3 = log10_fp32_from4 * f + log10_fp32[3]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            // small_4 = small_3 * f + 0.08666992
+            // log10_fp32_from4 = log10_fp32_from5 * f + log10_fp32[4]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe5e);  // -0.2171472, high half
-            // small_5 = small_4 * f - 0.10858154
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe5e);  // log10_fp32[1] = -0.2171472, high half
+            // log10_fp32_from3 = log10_fp32_from4 * f + log10_fp32[3]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3e14);  // 0.14476879, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x3e45);  // 0.14476879, low half
-            // ' small_6 = small_5 * f + 0.14476879
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3e14);  // log10_fp32[2] = 0.14476879, high half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x3e45);  // log10_fp32[2] = 0.14476879, low half
+            // ' log10_fp32_from2 = log10_fp32_from3 * f + log10_fp32[2]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x5bd6);  // -0.2171472, low half
-            // ' small_7 = small_6 * f - 0.2171472
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x5bd6);  // log10_fp32[1] = -0.2171472, low half
+            // ' log10_fp32_from1 = log10_fp32_from2 * f + log10_fp32[1]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            // small_6 = small_5 * f + 0.14476879
+            // log10_fp32_from2 = log10_fp32_from3 * f + log10_fp32[2]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbb52);  // -0.0032055324, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x13e9);  // -0.0032055324, low half
-            // small_7 = small_6 * f - 0.2171472
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbb52);  // log10_fp32[0] = -0.0032055324, high half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x13e9);  // log10_fp32[0] = -0.0032055324, low half
+            // log10_fp32_from1 = log10_fp32_from2 * f + log10_fp32[1]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            // ' small_8 = small_7 * f - 0.0032055324
+            // ' log10_fp32_from0 = log10_fp32_from1 * f + log10_fp32[0]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3982);  // 0.00024874567, high half
-            // small_8 = small_7 * f - 0.0032055324
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3982);  // (log10Of2 - high) = 0.00024874567, high half
+            // log10_fp32_from0 = log10_fp32_from1 * f + log10_fp32[0]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x6a14);  // 0.00024874567, low half
-            // small_9 = e * 0.00024874567
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x6a14);  // (log10Of2 - high) = 0.00024874567, low half
+            // small_1 = e * (log10Of2 - high)
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-            // ' small_9 = e * 0.00024874567
+            // ' small_1 = e * (log10Of2 - high)
             TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // small = f * small_8 + small_9
-            // ' small = f * small_8 + small_9
+            // small = f * log10_fp32_from0 + small_1
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            // ' small = f * log10_fp32_from0 + small_1
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3e9a);  // 0.30078125
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3ee0);  // 0.4375
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // result_1 = f * 0.4375 + small
-            // ' result_1 = f * 0.4375 + small
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3e9a);  // high = 0.30078125
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3ee0);  // log10Slope = 0.4375
+            // result_1 = f * log10Slope + small
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            // ' result_1 = f * log10Slope + small
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            // result = e * 0.30078125 + result_1
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            // ' result = e * 0.30078125 + result_1
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result = e * high + result_1
+            // ' result = e * high + result_1
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, 0);
             TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
@@ -249,70 +248,71 @@ inline void calculate_log10() {
                 lltt::record<lltt::Exec>(0, 16);
                 // -0 and subnormals become +0
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // flushed = x * 1
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa9e5);  // -0.046051025
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa9e5);  // log10_bf16[3] = -0.046051025
                 TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG5, MOD_IMM);  // g_1 = withExponent(x, 127)
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' flushed = x * 1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);  // g = 1 - g_1
                 TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_NEGATE);  // top_1 = neg(flushed)
                 TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // top_2 = shift(top_1, -8)
                 // The same number: flipping the sign first makes a plain shift add 2^23.
-                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_SUB);  // top = isub(0x80000000, top_2)
+                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_SUB);  // top = isub((infinityBits + 1 << 23), top_2)
                 // changes nothing unless x is infinite or NaN
-                // chord_1 = x * -1.5046328e-36 + top
+                // chord_1 = x * -chordStep + top
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG1, 0);
                 TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_NEGATE);  // ' top_1 = neg(flushed)
                 TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // ' top_2 = shift(top_1, -8)
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb0e7);  // -0.15319824
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb0e7);  // log10_bf16[2] = -0.15319824
                 TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG7, MOD_IMM);  // ' g_1 = withExponent(x, 127)
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);  // ' g = 1 - g_1
-                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_SUB);  // ' top = isub(0x80000000, top_2)
-                // chord = chord_1 * -1.5046328e-36 + 385
+                // ' top = isub((infinityBits + 1 << 23), top_2)
+                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_SUB);
+                // chord = chord_1 * -chordStep + 385
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG1, 0);
             } else {
                 lltt::replay(0, 16);
             }
-            // ' chord_1 = x * -1.5046328e-36 + top
+            // ' chord_1 = x * -chordStep + top
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-            // result_2 = -0.046051025 * g - 0.15319824
+            // log10_bf16_from2 = log10_bf16[3] * g + log10_bf16[2]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            // ' result_2 = -0.046051025 * g - 0.15319824
+            // ' log10_bf16_from2 = log10_bf16[3] * g + log10_bf16[2]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe8b);  // -0.27148438
-            // result_3 = result_2 * g - 0.27148438
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe8b);  // log10_bf16[1] = -0.27148438
+            // log10_bf16_from1 = log10_bf16_from2 * g + log10_bf16[1]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            // ' result_3 = result_2 * g - 0.27148438
+            // ' log10_bf16_from1 = log10_bf16_from2 * g + log10_bf16[1]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            // ' chord = chord_1 * -1.5046328e-36 + 385
+            // ' chord = chord_1 * -chordStep + 385
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb715);  // -0.44262695
-            // ' result_4 = result_3 * g - 0.44262695
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb715);  // log10_bf16[0] = -0.44262695
+            // ' log10_bf16_from0 = log10_bf16_from1 * g + log10_bf16[0]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            // result_4 = result_3 * g - 0.44262695
+            // log10_bf16_from0 = log10_bf16_from1 * g + log10_bf16[0]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // ' result_1 = g * g + g
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // result_1 = g * g + g
-            // ' result_5 = result_1 * result_4 + chord
+            // ' result_2 = result_1 * log10_bf16_from0 + chord
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            // result_5 = result_1 * result_4 + chord
+            // result_2 = result_1 * log10_bf16_from0 + chord
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            // ' result_6 = result_5 * 0.30103
+            // ' result_3 = result_2 * log10Of2
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-            // result_6 = result_5 * 0.30103
+            // result_3 = result_2 * log10Of2
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_UINT16, 0x8000);  // 0x8000
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // result_7 = iadd(result_6, 0x8000)
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD);  // ' result_7 = iadd(result_6, 0x8000)
+            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // result_4 = iadd(result_3, 0x8000)
+            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD);  // ' result_4 = iadd(result_3, 0x8000)
             if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                 TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
                 TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
             }
-            TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result_7
+            TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result_4
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                     TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
                     TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
                 }
-                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result_7
+                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result_4
             }
         }
         // Callers expect the Dst counter to end past the last row.

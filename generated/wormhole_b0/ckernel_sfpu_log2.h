@@ -107,15 +107,15 @@ inline void log2_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0x803504f3
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff00);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0x7f7fff00
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = (infinityBits - 256) = 0x7f7fff00
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xce54);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbaf8);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -8.9225574e+08
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = log2_bf16[2] = -8.9225574e+08
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x5ce8);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xeeac);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 5.2451694e+17
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = log2_bf16[3] = 5.2451694e+17
     }
 }
 
@@ -126,8 +126,8 @@ inline void calculate_log2() {
         // From log2.go: Log2Reduce, Log2FP32.
         enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
             MOD_SUB = 6 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b7f);  // 1.6777089e+07, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff81);  // 1.6777089e+07, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b7f);  // (0x1p24 - 127) = 16777089, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff81);  // (0x1p24 - 127) = 16777089, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
@@ -137,65 +137,79 @@ inline void calculate_log2() {
                 // -0 and subnormals become +0
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // flushed = x * 1
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' flushed = x * 1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xaee5);  // -0.10772705
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xaee5);  // log2_fp32[9] = -0.10772705
                 TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG4, MOD_SUB);  // ' down = isub(0x803504f3, flushed)
                 TTI_SFPSETEXP(129, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // ' m_1 = withExponent(down, 129)
                 TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG3, MOD_SUB);  // down = isub(0x803504f3, flushed)
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x8b80);  // -4.9303807e-32
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x8b80);  // -step = -0x1p-104
                 TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG6, MOD_SUB);  // ' m = isub(0x803504f3, m_1)
                 TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // ' top_1 = shift(down, -23)
-                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG4, MOD_ADD);  // ' top = iadd(top_1, 0x7f7fff00)
+                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG4, MOD_ADD);  // ' top = iadd(top_1, (infinityBits - 256))
                 // changes nothing unless x is infinite or NaN
-                // ' top_3 = x * -4.9303807e-32 + top
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // ' top_3 = x * -step + top
                 TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // m_1 = withExponent(down, 129)
                 TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // top_1 = shift(down, -23)
-                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_ADD);  // top = iadd(top_1, 0x7f7fff00)
-                // top_3 = x * -4.9303807e-32 + top
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_ADD);  // top = iadd(top_1, (infinityBits - 256))
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // top_3 = x * -step + top
                 TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG4, MOD_SUB);  // m = isub(0x803504f3, m_1)
             } else {
                 lltt::replay(0, 16);
             }
-            // ' e = top_3 * -4.9303807e-32 + 1.6777089e+07
+            // ' e = top_3 * -step + (0x1p24 - 127)
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG1, 0);
-            // e = top_3 * -4.9303807e-32 + 1.6777089e+07
+            // e = top_3 * -step + (0x1p24 - 127)
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG2, 0);
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // ' f = m - 1
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // f = m - 1
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x31fe);  // 0.18725586
-            // u_1 = -0.10772705 * f + 0.18725586
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x31fe);  // log2_fp32[8] = 0.18725586
+            // log2_fp32_from8 = log2_fp32[9] * f + log2_fp32[8]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            // ' u_1 = -0.10772705 * f + 0.18725586
+            // ' log2_fp32_from8 = log2_fp32[9] * f + log2_fp32[8]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb22a);  // -0.19262695
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // u_2 = u_1 * f - 0.19262695
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ' u_2 = u_1 * f - 0.19262695
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x328b);  // 0.20446777
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ' u_3 = u_2 * f + 0.20446777
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // u_3 = u_2 * f + 0.20446777
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb3a9);  // -0.23937988
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_4 = u_3 * f - 0.23937988
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' u_4 = u_3 * f - 0.23937988
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x349e);  // 0.28857422
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_5 = u_4 * f + 0.28857422
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' u_5 = u_4 * f + 0.28857422
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbeb8);  // -0.3607093, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaee4);  // -0.3607093, low half
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_6 = u_5 * f - 0.3607093
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' u_6 = u_5 * f - 0.3607093
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3ef6);  // 0.4808978, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x383d);  // 0.4808978, low half
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_7 = u_6 * f + 0.4808978
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' u_7 = u_6 * f + 0.4808978
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf38);  // -0.72134715, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa35);  // -0.72134715, low half
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u_8 = u_7 * f - 0.72134715
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' u_8 = u_7 * f - 0.72134715
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3ee2);  // 0.44269505, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8ed);  // 0.44269505, low half
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // u = u_8 * f + 0.44269505
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' u = u_8 * f + 0.44269505
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb22a);  // log2_fp32[7] = -0.19262695
+            // log2_fp32_from7 = log2_fp32_from8 * f + log2_fp32[7]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            // ' log2_fp32_from7 = log2_fp32_from8 * f + log2_fp32[7]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x328b);  // log2_fp32[6] = 0.20446777
+            // ' log2_fp32_from6 = log2_fp32_from7 * f + log2_fp32[6]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            // log2_fp32_from6 = log2_fp32_from7 * f + log2_fp32[6]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb3a9);  // log2_fp32[5] = -0.23937988
+            // log2_fp32_from5 = log2_fp32_from6 * f + log2_fp32[5]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            // ' log2_fp32_from5 = log2_fp32_from6 * f + log2_fp32[5]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x349e);  // log2_fp32[4] = 0.28857422
+            // log2_fp32_from4 = log2_fp32_from5 * f + log2_fp32[4]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            // ' log2_fp32_from4 = log2_fp32_from5 * f + log2_fp32[4]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbeb8);  // log2_fp32[3] = -0.3607093, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaee4);  // log2_fp32[3] = -0.3607093, low half
+            // log2_fp32_from3 = log2_fp32_from4 * f + log2_fp32[3]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            // ' log2_fp32_from3 = log2_fp32_from4 * f + log2_fp32[3]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3ef6);  // log2_fp32[2] = 0.4808978, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x383d);  // log2_fp32[2] = 0.4808978, low half
+            // log2_fp32_from2 = log2_fp32_from3 * f + log2_fp32[2]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            // ' log2_fp32_from2 = log2_fp32_from3 * f + log2_fp32[2]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf38);  // log2_fp32[1] = -0.72134715, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa35);  // log2_fp32[1] = -0.72134715, low half
+            // log2_fp32_from1 = log2_fp32_from2 * f + log2_fp32[1]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            // ' log2_fp32_from1 = log2_fp32_from2 * f + log2_fp32[1]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3ee2);  // log2_fp32[0] = 0.44269505, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8ed);  // log2_fp32[0] = 0.44269505, low half
+            // u = log2_fp32_from1 * f + log2_fp32[0]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            // ' u = log2_fp32_from1 * f + log2_fp32[0]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
             // log2(1 + f)
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // fraction = f * u + f
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' fraction = f * u + f
@@ -219,52 +233,51 @@ inline void calculate_log2() {
         // From log2.go: chordFromTop, Log2BF16, roundArithmetic.
         enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_NEGATE = 1,
             MOD_SUB = 6, MOD_UINT16 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8000);  // 0x80000000
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x8400);  // -1.5046328e-36
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8000);  // (infinityBits + 1 << 23) = 0x80000000
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x8400);  // -chordStep = -0x1p-119
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
             // m * 2^14
-            TTI_SFPSETEXP(141, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // ' wide = withExponent(x, 141)
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb637);  // -0.38842773
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x79ba);  // 46912
-            // ' u_1 = -0.38842773 * wide + 46912
+            TTI_SFPSETEXP(141, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // ' wide = withExponent(x, (127 + 14))
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb637);  // log2_bf16[0] = -0.38842773
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x79ba);  // log2_bf16[1] = 46912
+            // ' log2_bf16_from1 = log2_bf16[0] * wide + log2_bf16[1]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, 0);
             // -0 and subnormals become +0
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' flushed = x * 1
-            // ' u = u_1 * wide - 8.9225574e+08
+            // ' u = log2_bf16_from1 * wide + log2_bf16[2]
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG3, 0);
             TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG6, MOD_NEGATE);  // ' top_1 = neg(flushed)
             TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // ' top_2 = shift(top_1, -8)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG3, 0);  // ' v = u * u + 5.2451694e+17
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG3, 0);  // ' v = u * u + log2_bf16[3]
             // The same number: flipping the sign first makes a plain shift add 2^23.
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // ' top = isub(0x80000000, top_2)
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // ' top = isub((infinityBits + 1 << 23), top_2)
             // changes nothing unless x is infinite or NaN
-            // ' top_4 = x * -1.5046328e-36 + top
+            // ' top_4 = x * -chordStep + top
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, 0);
             TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPSETEXP(141, p_sfpu::LREG6, p_sfpu::LREG7, MOD_IMM);  // wide = withExponent(x, 141)
-                // u_1 = -0.38842773 * wide + 46912
+                TTI_SFPSETEXP(141, p_sfpu::LREG6, p_sfpu::LREG7, MOD_IMM);  // wide = withExponent(x, (127 + 14))
+                // log2_bf16_from1 = log2_bf16[0] * wide + log2_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // flushed = x * 1
-                // u = u_1 * wide - 8.9225574e+08
+                // u = log2_bf16_from1 * wide + log2_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG4, 0);
                 TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_NEGATE);  // top_1 = neg(flushed)
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e06);  // 385.5
-                // v = u * u + 5.2451694e+17
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // v = u * u + log2_bf16[3]
                 TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG5, MOD_IMM);  // top_2 = shift(top_1, -8)
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_SUB);  // top = isub(0x80000000, top_2)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_SUB);  // top = isub((infinityBits + 1 << 23), top_2)
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' sum = v * v + top_4
-                // top_4 = x * -1.5046328e-36 + top
+                // top_4 = x * -chordStep + top
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                // ' result_1 = sum * -1.5046328e-36 + 385.5
+                // ' result_1 = sum * -chordStep + 385.5
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, 0);
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // sum = v * v + top_4
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_UINT16, 0x8000);  // 0x8000
-                // result_1 = sum * -1.5046328e-36 + 385.5
+                // result_1 = sum * -chordStep + 385.5
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                 TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ADD);  // ' result_2 = iadd(result_1, 0x8000)
             } else {

@@ -73,24 +73,24 @@ inline void sigmoid_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b40);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 127);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 1.2583039e+07
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (wholeOrigin + 127) = 12583039
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0.00021219444
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -ln2Low = 0.00021219444
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe2a);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa9d8);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = -0.16666353
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = sigmoid_decay[2] = -0.16666353
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbb38);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0.0028177637
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (-math.Log2E * fieldStep) = -0.0028177637
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f9f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x927d);
         TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 1.246658
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f3f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xc026);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0.7490257
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = recip_correction[1] = 0.7490257
     }
 }
 
@@ -107,90 +107,88 @@ inline void calculate_sigmoid() {
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3dc5);  // 1.4423828
-            // field = x * 1.4423828 + 1.2583039e+07
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
+            // field = x * shortLog2E + (wholeOrigin + 127)
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG2, 0);
             TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb98c);  // -0.6933594
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x160c);  // 0.0014762878
-                // ' field = x * 1.4423828 + 1.2583039e+07
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x160c);  // sigmoid_decay[5] = 0.0014762878
+                // ' field = x * shortLog2E + (wholeOrigin + 127)
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG1, 0);
                 // Sub would load the origin's negative as well
-                // n = field - 1.2583039e+07
+                // n = field - (wholeOrigin + 127)
                 TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG6, 0);
-                // ' n = field - 1.2583039e+07
+                // ' n = field - (wholeOrigin + 127)
                 TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // r_1 = n * -0.6933594 + x
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // r_1 = n * -ln2High + x
                 TTI_SFPSHFT(23, 0, p_sfpu::LREG1, MOD_IMM);  // ' scale = shift(field, 23)
-                // ' r_1 = n * -0.6933594 + x
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04b);  // -0.008384705
-                // ' r = n * 0.00021219444 + r_1
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2955);  // 0.041656494
-                // r = n * 0.00021219444 + r_1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                // ' minusD_1 = 0.0014762878 * r - 0.008384705
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r_1 = n * -ln2High + x
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04b);  // sigmoid_decay[4] = -0.008384705
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r = n * -ln2Low + r_1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2955);  // sigmoid_decay[3] = 0.041656494
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // r = n * -ln2Low + r_1
+                // ' sigmoid_decay_from4 = sigmoid_decay[5] * r + sigmoid_decay[4]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, 0);
-                // minusD_1 = 0.0014762878 * r - 0.008384705
+                // sigmoid_decay_from4 = sigmoid_decay[5] * r + sigmoid_decay[4]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                 TTI_SFPSHFT(23, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(field, 23)
-                // minusD_2 = minusD_1 * r + 0.041656494
+                // sigmoid_decay_from3 = sigmoid_decay_from4 * r + sigmoid_decay[3]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             } else {
                 lltt::replay(0, 16);
             }
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xfef3);  // 0xfef30000
-            // ' minusD_2 = minusD_1 * r + 0.041656494
+            // ' sigmoid_decay_from3 = sigmoid_decay_from4 * r + sigmoid_decay[3]
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-            // ' minusD_3 = minusD_2 * r - 0.16666353
+            // ' sigmoid_decay_from2 = sigmoid_decay_from3 * r + sigmoid_decay[2]
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG6, 0);
-            // minusD_3 = minusD_2 * r - 0.16666353
+            // sigmoid_decay_from2 = sigmoid_decay_from3 * r + sigmoid_decay[2]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG4, 0);
-            // ' minusD_4 = minusD_3 * r + 0.5
+            // ' minusD_1 = sigmoid_decay_from2 * r + 0.5
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // minusD_4 = minusD_3 * r + 0.5
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3e01);  // 1.5009766
-            // minusD_5 = minusD_4 * r - 1
+            // minusD_1 = sigmoid_decay_from2 * r + 0.5
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3e01);  // recip_correction[0] = 1.5009766
+            // minusD_2 = minusD_1 * r - 1
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
-            // ' minusD_5 = minusD_4 * r - 1
+            // ' minusD_2 = minusD_1 * r - 1
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);
-            // minusD_6 = r * minusD_5 + scale
+            // minusD_3 = r * minusD_2 + scale
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f3f);  // 0.7490257, high half
-            // minusD = -1 - minusD_6
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f3f);  // recip_correction[1] = 0.7490257, high half
+            // minusD = -1 - minusD_3
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, 0);
-            // ' minusD_6 = r * minusD_5 + scale
+            // ' minusD_3 = r * minusD_2 + scale
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG3, 0);
             TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_ALL_LANES);  // copy minusD
             TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_SUB);  // guess = isub(0xfef30000, minusD)
-            // off = minusD * guess + 1.5009766
+            // off = minusD * guess + recip_correction[0]
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG7, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xc026);  // 0.7490257, low half
-            // correction = off * off + 0.7490257
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xc026);  // recip_correction[1] = 0.7490257, low half
+            // correction = off * off + recip_correction[1]
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG7, 0);
-            // ' minusD = -1 - minusD_6
+            // ' minusD = -1 - minusD_3
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);
             // guess_2 = guess * correction
             TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
             TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_ALL_LANES);  // ' copy minusD
             TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_SUB);  // ' guess = isub(0xfef30000, minusD)
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3e01);  // 1.5009766
-            // ' off = minusD * guess + 1.5009766
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3e01);  // recip_correction[0] = 1.5009766
+            // ' off = minusD * guess + recip_correction[0]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
             // miss = minusD * guess_2 + 1
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);
-            // ' correction = off * off + 0.7490257
+            // ' correction = off * off + recip_correction[1]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc2de);  // -0x3d220000
             // ' guess_2 = guess * correction
             TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
             // y_1 = guess_2 * miss + guess_2
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // 0x7f800000
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
             // ' miss = minusD * guess_2 + 1
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
             TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
@@ -205,14 +203,14 @@ inline void calculate_sigmoid() {
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // number_1 = x + 32
             TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' number_2 = abs(number_1)
             TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // number_2 = abs(number_1)
-            // toInfinity = isub(0x7f800000, number_2); unless negative(toInfinity)
+            // toInfinity = isub(infinityBits, number_2); unless negative(toInfinity)
             TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_SUB_GE0);
             TTI_SFPLZ(0, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // result_3 = leadingZeros(x)
             // inside_1 = isub(toInfinity, 0x3d220000); where negative(inside_1)
             TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD_LT0);
             TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG0, MOD_TO_FP32);  // result = toFloat(result_3)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            // ' toInfinity = isub(0x7f800000, number_2); unless negative(toInfinity)
+            // ' toInfinity = isub(infinityBits, number_2); unless negative(toInfinity)
             TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG2, MOD_SUB_GE0);
             // ' inside_1 = isub(toInfinity, 0x3d220000); where negative(inside_1)
             TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_ADD_LT0);
@@ -240,7 +238,7 @@ inline void calculate_sigmoid() {
         // From rectifier.go: classify.
         enum : uint32_t { MOD_ADD_GE0 = 8, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0,
             MOD_FP16 = 1, MOD_IMM = 1, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1, MOD_TO_FP32 = 0 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // 0x7f800000
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
         TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc32e);  // -0x3cd20000
         TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3fc3);  // 1.5234375
 #pragma GCC unroll 1
@@ -248,7 +246,7 @@ inline void calculate_sigmoid() {
             TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
             if (row == 0) {
                 lltt::record<lltt::Exec>(0, 16);
-                // p_1 = x * -0.0028177637 + 1.246658
+                // p_1 = x * (-math.Log2E * fieldStep) + 1.246658
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3a01);  // 0.7504883
                 // a power of two at whole numbers, and straight between them
@@ -260,19 +258,19 @@ inline void calculate_sigmoid() {
                 TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // number_1 = abs(x)
                 // near_1 = p * scale - 1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
-                // toInfinity = isub(0x7f800000, number_1); unless negative(toInfinity)
+                // toInfinity = isub(infinityBits, number_1); unless negative(toInfinity)
                 TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB_GE0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xfef3);  // 0xfef30000
                 TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_ALL_LANES);  // copy near_1
                 TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_SUB);  // guess = isub(0xfef30000, near_1)
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3e01);  // 1.5009766
-                // off = near_1 * guess + 1.5009766
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3e01);  // recip_correction[0] = 1.5009766
+                // off = near_1 * guess + recip_correction[0]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPLZ(0, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // y_1 = leadingZeros(x)
             } else {
                 lltt::replay(0, 16);
             }
-            // correction = off * off + 0.7490257
+            // correction = off * off + recip_correction[1]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG4, 0);
             TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_FP32);  // y = toFloat(y_1)
             TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // near = guess * correction

@@ -104,124 +104,124 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
             // From decay.go: splitExponent, reduceByLn2, powerOfField.
             enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
                 MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_MIN = 1 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xcb40);  // -1.2583039e+07, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 127);  // -1.2583039e+07, low half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xcb40);  // -(wholeOrigin + 127) = -12583039, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 127);  // -(wholeOrigin + 127) = -12583039, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
                 TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
                 TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x42b0);  // 88
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3dc5);  // 1.4423828
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
                 TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // a_1 = absKeepNaN(x)
                 TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_ALL_LANES);  // copy 88
                 // keeps a negative NaN, as Max below keeps a positive one
                 TTI_SFPSWAP(0, p_sfpu::LREG4, p_sfpu::LREG1, MOD_MIN);  // a = min(a_1, 88)
-                // field = a * 1.4423828 - 1.2583039e+07
+                // field = a * shortLog2E - (wholeOrigin + 127)
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, 0);
                 TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -0.6933594
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
                 TTI_SFPABS(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_FLOAT);  // ' a_1 = absKeepNaN(x)
                 TTI_SFPSWAP(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_MIN);  // ' a = min(a_1, 88)
                 // Sub would load the origin's negative as well
-                // n = field - -1.2583039e+07
+                // n = field - -(wholeOrigin + 127)
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // 0.00021219444, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // 0.00021219444, low half
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_1 = n * -0.6933594 + a
-                // ' field = a * 1.4423828 - 1.2583039e+07
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_1 = n * -ln2High + a
+                // ' field = a * shortLog2E - (wholeOrigin + 127)
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG3, 0);
-                // r = n * 0.00021219444 + r_1
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                // ' n = field - -1.2583039e+07
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = n * -ln2Low + r_1
+                // ' n = field - -(wholeOrigin + 127)
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // e_7 = shift(field, 23)
-                // ' r_1 = n * -0.6933594 + a
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04a);  // -0.008377075
-                // ' r = n * 0.00021219444 + r_1
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // 0.0014028549
-                // e_1 = 0.0014028549 * r - 0.008377075
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // e_4 = shift(field, 23)
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' r_1 = n * -ln2High + a
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04a);  // softplus_decay[4] = -0.008377075
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // ' r = n * -ln2Low + r_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // softplus_decay[5] = 0.0014028549
+                // softplus_decay_from4 = softplus_decay[5] * r + softplus_decay[4]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-                // ' e_1 = 0.0014028549 * r - 0.008377075
+                // ' softplus_decay_from4 = softplus_decay[5] * r + softplus_decay[4]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d2a);  // 0.041665476, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa96b);  // 0.041665476, low half
-                // ' e_2 = e_1 * r + 0.041665476
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d2a);  // softplus_decay[3] = 0.041665476, high half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa96b);  // softplus_decay[3] = 0.041665476, low half
+                // ' softplus_decay_from3 = softplus_decay_from4 * r + softplus_decay[3]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                // e_2 = e_1 * r + 0.041665476
+                // softplus_decay_from3 = softplus_decay_from4 * r + softplus_decay[3]
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe2a);  // -0.1666644, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa13);  // -0.1666644, low half
-                // ' e_3 = e_2 * r - 0.1666644
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe2a);  // softplus_decay[2] = -0.1666644, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa13);  // softplus_decay[2] = -0.1666644, low half
+                // ' softplus_decay_from2 = softplus_decay_from3 * r + softplus_decay[2]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // e_3 = e_2 * r - 0.1666644
+                // softplus_decay_from2 = softplus_decay_from3 * r + softplus_decay[2]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // e_4 = e_3 * r + 0.5
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' e_4 = e_3 * r + 0.5
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // ' e_7 = shift(field, 23)
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // ' e_5 = e_4 * r - 1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // e_5 = e_4 * r - 1
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xab67);  // -0.05783081
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' e_6 = r * e_5 + 1
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // e_6 = r * e_5 + 1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2ed9);  // 0.10699463
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // e = e_6 * e_7
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2531);  // 0.02027893
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' e = e_6 * e_7
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x9ad2);  // -0.0033302307
-                // result_3 = -0.0033302307 * e + 0.02027893
+                // e_1 = softplus_decay_from2 * r + 0.5
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                // ' e_1 = softplus_decay_from2 * r + 0.5
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // ' e_4 = shift(field, 23)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // ' e_2 = e_1 * r - 1
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // e_2 = e_1 * r - 1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xab67);  // log1p_fp32[6] = -0.05783081
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' e_3 = r * e_2 + 1
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // e_3 = r * e_2 + 1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2ed9);  // log1p_fp32[5] = 0.10699463
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // e = e_3 * e_4
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2531);  // log1p_fp32[7] = 0.02027893
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' e = e_3 * e_4
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x9ad2);  // log1p_fp32[8] = -0.0033302307
+                // log1p_fp32_from7 = log1p_fp32[8] * e + log1p_fp32[7]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG6, 0);
-                // ' result_3 = -0.0033302307 * e + 0.02027893
+                // ' log1p_fp32_from7 = log1p_fp32[8] * e + log1p_fp32[7]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                // result_4 = result_3 * e - 0.05783081
+                // log1p_fp32_from6 = log1p_fp32_from7 * e + log1p_fp32[6]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                // ' result_4 = result_3 * e - 0.05783081
+                // ' log1p_fp32_from6 = log1p_fp32_from7 * e + log1p_fp32[6]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // result_5 = result_4 * e + 0.10699463
+                // log1p_fp32_from5 = log1p_fp32_from6 * e + log1p_fp32[5]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                // ' result_5 = result_4 * e + 0.10699463
+                // ' log1p_fp32_from5 = log1p_fp32_from6 * e + log1p_fp32[5]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb0eb);  // -0.15368652
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe7f);  // -0.24961117, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x324e);  // 0.19702148
-                // ' result_6 = result_5 * e - 0.15368652
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb0eb);  // log1p_fp32[4] = -0.15368652
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe7f);  // log1p_fp32[2] = -0.24961117, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x324e);  // log1p_fp32[3] = 0.19702148
+                // ' log1p_fp32_from4 = log1p_fp32_from5 * e + log1p_fp32[4]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                // result_6 = result_5 * e - 0.15368652
+                // log1p_fp32_from4 = log1p_fp32_from5 * e + log1p_fp32[4]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                // ' result_7 = result_6 * e + 0.19702148
+                // ' log1p_fp32_from3 = log1p_fp32_from4 * e + log1p_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                 TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x9a12);  // -0.24961117, low half
-                // ' result_8 = result_7 * e - 0.24961117
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x9a12);  // log1p_fp32[2] = -0.24961117, low half
+                // ' log1p_fp32_from2 = log1p_fp32_from3 * e + log1p_fp32[2]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-                // result_7 = result_6 * e + 0.19702148
+                // log1p_fp32_from3 = log1p_fp32_from4 * e + log1p_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eaa);  // 0.33331063, high half
-                // result_8 = result_7 * e - 0.24961117
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eaa);  // log1p_fp32[1] = 0.33331063, high half
+                // log1p_fp32_from2 = log1p_fp32_from3 * e + log1p_fp32[2]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa7b1);  // 0.33331063, low half
-                // result_9 = result_8 * e + 0.33331063
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa7b1);  // log1p_fp32[1] = 0.33331063, low half
+                // log1p_fp32_from1 = log1p_fp32_from2 * e + log1p_fp32[1]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeff);  // -0.49999976, high half
-                // ' result_9 = result_8 * e + 0.33331063
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeff);  // log1p_fp32[0] = -0.49999976, high half
+                // ' log1p_fp32_from1 = log1p_fp32_from2 * e + log1p_fp32[1]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // -0.49999976, low half
-                // ' result_10 = result_9 * e - 0.49999976
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // log1p_fp32[0] = -0.49999976, low half
+                // ' log1p_fp32_from0 = log1p_fp32_from1 * e + log1p_fp32[0]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-                // result_10 = result_9 * e - 0.49999976
+                // log1p_fp32_from0 = log1p_fp32_from1 * e + log1p_fp32[0]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
                 TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // result_2 = e * e
                 TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // ' result_1 = max(x, 0)
-                // result_11 = result_2 * result_10 + e
+                // result_3 = result_2 * log1p_fp32_from0 + e
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' result_2 = e * e
                 TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // result_1 = max(x, 0)
-                // ' result_11 = result_2 * result_10 + e
+                // ' result_3 = result_2 * log1p_fp32_from0 + e
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                // result = result_1 + result_11
+                // result = result_1 + result_3
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-                // ' result = result_1 + result_11
+                // ' result = result_1 + result_3
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
@@ -306,90 +306,90 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                 TTI_SFPNOP;  // wait for the result
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // r_8 = low * minusS + r_7
                 TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_biased_1 >> 16);  // biased_2, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dc5);  // 1.4423828
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
                 TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_biased_1 & 0xffff);  // biased_2, low half
-                // biased = a * 1.4423828 + biased_2
+                // biased = a * shortLog2E + biased_2
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG7, 0);
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_9 = x_4 * r_6 + r_8
                 // Sub would load the origin's negative as well
                 // n = biased - biased_2
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -0.6933594
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // r_1 = n * -0.6933594 + a
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x395e);  // 0.00021219444, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x8083);  // 0.00021219444, low half
-                // r = n * 0.00021219444 + r_1
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // 0.0014028549
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d2a);  // 0.041665476, high half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // r_1 = n * -ln2High + a
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r = n * -ln2Low + r_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // softplus_decay[5] = 0.0014028549
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d2a);  // softplus_decay[3] = 0.041665476, high half
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // r_10 = r - r_9
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04a);  // -0.008377075
-                // p_1 = 0.0014028549 * r_10 - 0.008377075
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04a);  // softplus_decay[4] = -0.008377075
+                // softplus_decay_from4 = softplus_decay[5] * r_10 + softplus_decay[4]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa96b);  // 0.041665476, low half
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe2a);  // -0.1666644, high half
-                // p_2 = p_1 * r_10 + 0.041665476
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa96b);  // softplus_decay[3] = 0.041665476, low half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe2a);  // softplus_decay[2] = -0.1666644, high half
+                // softplus_decay_from3 = softplus_decay_from4 * r_10 + softplus_decay[3]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa13);  // -0.1666644, low half
-                // p_3 = p_2 * r_10 - 0.1666644
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa13);  // softplus_decay[2] = -0.1666644, low half
+                // softplus_decay_from2 = softplus_decay_from3 * r_10 + softplus_decay[2]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f00);  // 0.5
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // p_4 = p_3 * r_10 + 0.5
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4b40);  // 1.2582912e+07
-                // p_5 = p_4 * r_10 - 1
+                // p_1 = softplus_decay_from2 * r_10 + 0.5
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4b40);  // wholeOrigin = 12582912
+                // p_2 = p_1 * r_10 - 1
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
                 TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_beta_2 >> 16);  // e_1, high half
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = r_10 * p_5 + 1
-                // tail_1 = biased + 1.2582912e+07
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = r_10 * p_2 + 1
+                // tail_1 = biased + wholeOrigin
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // tail_14 = p * -tail_12
                 TTI_SFPSHFT(23, 0, p_sfpu::LREG7, MOD_IMM);  // tail_15 = shift(biased, 23)
                 // tail_16 = tail_14 * tail_15
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x9ad2);  // -0.0033302307
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x9ad2);  // log1p_fp32[8] = -0.0033302307
                 TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_beta_2 & 0xffff);  // e_1, low half
                 TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_GE0);  // unless negative(tail_1)
                 TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // tail = 0
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // e = tail * e_1
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2531);  // 0.02027893
-                // ratio_1 = -0.0033302307 * e + 0.02027893
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2531);  // log1p_fp32[7] = 0.02027893
+                // log1p_fp32_from7 = log1p_fp32[8] * e + log1p_fp32[7]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xab67);  // -0.05783081
-                // ratio_2 = ratio_1 * e - 0.05783081
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xab67);  // log1p_fp32[6] = -0.05783081
+                // log1p_fp32_from6 = log1p_fp32_from7 * e + log1p_fp32[6]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2ed9);  // 0.10699463
-                // ratio_3 = ratio_2 * e + 0.10699463
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2ed9);  // log1p_fp32[5] = 0.10699463
+                // log1p_fp32_from5 = log1p_fp32_from6 * e + log1p_fp32[5]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb0eb);  // -0.15368652
-                // ratio_4 = ratio_3 * e - 0.15368652
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb0eb);  // log1p_fp32[4] = -0.15368652
+                // log1p_fp32_from4 = log1p_fp32_from5 * e + log1p_fp32[4]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3eaa);  // 0.33331063, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x324e);  // 0.19702148
-                // ratio_5 = ratio_4 * e + 0.19702148
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3eaa);  // log1p_fp32[1] = 0.33331063, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x324e);  // log1p_fp32[3] = 0.19702148
+                // log1p_fp32_from3 = log1p_fp32_from4 * e + log1p_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe7f);  // -0.24961117, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x9a12);  // -0.24961117, low half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa7b1);  // 0.33331063, low half
-                // ratio_6 = ratio_5 * e - 0.24961117
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe7f);  // log1p_fp32[2] = -0.24961117, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x9a12);  // log1p_fp32[2] = -0.24961117, low half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa7b1);  // log1p_fp32[1] = 0.33331063, low half
+                // log1p_fp32_from2 = log1p_fp32_from3 * e + log1p_fp32[2]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_room_6 >> 16);  // room_7, high half
                 TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, s_room_6 & 0xffff);  // room_7, low half
-                // ratio_7 = ratio_6 * e + 0.33331063
+                // log1p_fp32_from1 = log1p_fp32_from2 * e + log1p_fp32[1]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeff);  // -0.49999976, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // -0.49999976, low half
-                // ratio_8 = ratio_7 * e - 0.49999976
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeff);  // log1p_fp32[0] = -0.49999976, high half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // log1p_fp32[0] = -0.49999976, low half
+                // log1p_fp32_from0 = log1p_fp32_from1 * e + log1p_fp32[0]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                 TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_room_2 >> 16);  // room_3
                 // room = t * room_3 + room_7
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // ratio = e * ratio_8 + 1
+                // ratio = e * log1p_fp32_from0 + 1
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
                 TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // 0x7f800000
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
                 TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_GE0);  // unless negative(room)
-                // room_isub = isub(0x7f800000, room); unless 0x7f800000 < room
+                // room_isub = isub(infinityBits, room); unless infinityBits < room
                 TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB_GE0);
                 TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // y = max(x, 0)
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // y_4 = tail * ratio + y
@@ -470,91 +470,91 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                 TTI_SFPNOP;  // wait for the result
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // r_8 = low * minusS + r_7
                 TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_biased_1 >> 16);  // biased_2, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dc5);  // 1.4423828
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
                 TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_biased_1 & 0xffff);  // biased_2, low half
-                // biased = a * 1.4423828 + biased_2
+                // biased = a * shortLog2E + biased_2
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG7, 0);
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_9 = x_4 * r_6 + r_8
                 // Sub would load the origin's negative as well
                 // n = biased - biased_2
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -0.6933594
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // r_1 = n * -0.6933594 + a
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x395e);  // 0.00021219444, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x8083);  // 0.00021219444, low half
-                // r = n * 0.00021219444 + r_1
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa04a);  // -0.008377075
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // r_1 = n * -ln2High + a
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r = n * -ln2Low + r_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa04a);  // softplus_decay[4] = -0.008377075
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // r_10 = r - r_9
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3d2a);  // 0.041665476, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x15bf);  // 0.0014028549
-                // p_1 = 0.0014028549 * r_10 - 0.008377075
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3d2a);  // softplus_decay[3] = 0.041665476, high half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x15bf);  // softplus_decay[5] = 0.0014028549
+                // softplus_decay_from4 = softplus_decay[5] * r_10 + softplus_decay[4]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xa96b);  // 0.041665476, low half
-                // p_2 = p_1 * r_10 + 0.041665476
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xa96b);  // softplus_decay[3] = 0.041665476, low half
+                // softplus_decay_from3 = softplus_decay_from4 * r_10 + softplus_decay[3]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe2a);  // -0.1666644, high half
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa13);  // -0.1666644, low half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe2a);  // softplus_decay[2] = -0.1666644, high half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa13);  // softplus_decay[2] = -0.1666644, low half
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f00);  // 0.5
-                // p_3 = p_2 * r_10 - 0.1666644
+                // softplus_decay_from2 = softplus_decay_from3 * r_10 + softplus_decay[2]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4b40);  // 1.2582912e+07
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // p_4 = p_3 * r_10 + 0.5
-                // tail_1 = biased + 1.2582912e+07
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4b40);  // wholeOrigin = 12582912
+                // p_1 = softplus_decay_from2 * r_10 + 0.5
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                // tail_1 = biased + wholeOrigin
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                // p_5 = p_4 * r_10 - 1
+                // p_2 = p_1 * r_10 - 1
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
                 TTI_SFPSHFT(23, 0, p_sfpu::LREG7, MOD_IMM);  // tail_15 = shift(biased, 23)
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = r_10 * p_5 + 1
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = r_10 * p_2 + 1
                 TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_beta_2 >> 16);  // e_1, high half
                 TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_beta_2 & 0xffff);  // e_1, low half
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // tail_14 = p * -tail_12
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2531);  // 0.02027893
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2531);  // log1p_fp32[7] = 0.02027893
                 // tail_16 = tail_14 * tail_15
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_GE0);  // unless negative(tail_1)
                 TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // tail = 0
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // e = tail * e_1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x9ad2);  // -0.0033302307
-                // ratio_1 = -0.0033302307 * e + 0.02027893
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x9ad2);  // log1p_fp32[8] = -0.0033302307
+                // log1p_fp32_from7 = log1p_fp32[8] * e + log1p_fp32[7]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xab67);  // -0.05783081
-                // ratio_2 = ratio_1 * e - 0.05783081
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xab67);  // log1p_fp32[6] = -0.05783081
+                // log1p_fp32_from6 = log1p_fp32_from7 * e + log1p_fp32[6]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2ed9);  // 0.10699463
-                // ratio_3 = ratio_2 * e + 0.10699463
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2ed9);  // log1p_fp32[5] = 0.10699463
+                // log1p_fp32_from5 = log1p_fp32_from6 * e + log1p_fp32[5]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x324e);  // 0.19702148
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0eb);  // -0.15368652
-                // ratio_4 = ratio_3 * e - 0.15368652
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x324e);  // log1p_fp32[3] = 0.19702148
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0eb);  // log1p_fp32[4] = -0.15368652
+                // log1p_fp32_from4 = log1p_fp32_from5 * e + log1p_fp32[4]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_room_6 >> 16);  // room_7, high half
-                // ratio_5 = ratio_4 * e + 0.19702148
+                // log1p_fp32_from3 = log1p_fp32_from4 * e + log1p_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe7f);  // -0.24961117, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x9a12);  // -0.24961117, low half
-                // ratio_6 = ratio_5 * e - 0.24961117
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe7f);  // log1p_fp32[2] = -0.24961117, high half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x9a12);  // log1p_fp32[2] = -0.24961117, low half
+                // log1p_fp32_from2 = log1p_fp32_from3 * e + log1p_fp32[2]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                 TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, s_room_6 & 0xffff);  // room_7, low half
                 TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_room_2 >> 16);  // room_3
                 // room = t * room_3 + room_7
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeff);  // -0.49999976, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eaa);  // 0.33331063, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa7b1);  // 0.33331063, low half
-                // ratio_7 = ratio_6 * e + 0.33331063
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeff);  // log1p_fp32[0] = -0.49999976, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eaa);  // log1p_fp32[1] = 0.33331063, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa7b1);  // log1p_fp32[1] = 0.33331063, low half
+                // log1p_fp32_from1 = log1p_fp32_from2 * e + log1p_fp32[1]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // -0.49999976, low half
-                // ratio_8 = ratio_7 * e - 0.49999976
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // log1p_fp32[0] = -0.49999976, low half
+                // log1p_fp32_from0 = log1p_fp32_from1 * e + log1p_fp32[0]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                 TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG6, MOD_NEGATE);  // result_1 = neg(x)
                 TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_GE0);  // unless negative(room)
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x7f80);  // 0x7f800000
-                // ratio = e * ratio_8 + 1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+                // ratio = e * log1p_fp32_from0 + 1
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
-                // room_isub = isub(0x7f800000, room); unless 0x7f800000 < room
+                // room_isub = isub(infinityBits, room); unless infinityBits < room
                 TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_SUB_GE0);
                 TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // y = max(result_1, 0)
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // y_4 = tail * ratio + y
@@ -614,8 +614,8 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
             // From rectifier.go: classify, rectifier, roundNumber.
             enum : uint32_t { MOD_ADD_GE0 = 8, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
                 MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbb38);  // -0.0028177637, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);  // -0.0028177637, low half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbb38);  // (-math.Log2E * fieldStep) = -0.0028177637, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);  // (-math.Log2E * fieldStep) = -0.0028177637, low half
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3fa0);  // 1.2525173, high half
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x527d);  // 1.2525173, low half
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
@@ -625,7 +625,7 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                 for (int ahead = 0; ahead < step; ahead += 1) {
                     TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                     TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // a = abs(x)
-                    // e_1 = a * -0.0028177637 + 1.2525173
+                    // e_1 = a * (-math.Log2E * fieldStep) + 1.2525173
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG4, 0);
                     TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
                     // a power of two at whole numbers, and straight between them
@@ -636,18 +636,18 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
                     TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_COPY_EXP);  // scale = copyExponent(1, line)
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p = p_1 * m + 0.09375
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xacf9);  // -0.077697754
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
                     TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // e = p * scale
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3429);  // 0.26000977
-                    // ratio_1 = -0.077697754 * e + 0.26000977
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
+                    // log1p_bf16_from2 = log1p_bf16[3] * e + log1p_bf16[2]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb7d5);  // -0.48950195
-                    // ratio_2 = ratio_1 * e - 0.48950195
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
+                    // log1p_bf16_from1 = log1p_bf16_from2 * e + log1p_bf16[1]
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // 0x7f800000
-                    // ratio = ratio_2 * e + 1
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+                    // ratio = log1p_bf16_from1 * e + 1
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
-                    // toInfinity = isub(0x7f800000, a); unless negative(toInfinity)
+                    // toInfinity = isub(infinityBits, a); unless negative(toInfinity)
                     TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB_GE0);
                     TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // y = max(x, 0)
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // y_3 = e * ratio + y
@@ -713,14 +713,16 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
             for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 1) {
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbb38);  // -0.0028177637, high half
+                    // (-math.Log2E * fieldStep) = -0.0028177637, high half
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbb38);
                     TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                     TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // t = x * t_1
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xaa3b);  // -0.0028177637, low half
+                    // (-math.Log2E * fieldStep) = -0.0028177637, low half
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xaa3b);
                     TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // a = abs(t)
                     TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_origin >> 16);  // p_1, high half
                     TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
-                    // p_2 = a * -0.0028177637 + p_1
+                    // p_2 = a * (-math.Log2E * fieldStep) + p_1
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);
                     TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
                     TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_MAX);  // p_3 = max(p_2, 1)
@@ -735,27 +737,27 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                     TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_beta_2 >> 16);  // ratio_1, high half
                     // tail_9 = p * -tail_7
                     TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3429);  // 0.26000977
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
                     // tail = tail_9 * scale
                     TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
                     TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_beta_2 & 0xffff);  // ratio_1, low half
                     // ratio_2 = tail * ratio_1
                     TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xacf9);  // -0.077697754
-                    // ratio_3 = -0.077697754 * ratio_2 + 0.26000977
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
+                    // log1p_bf16_from2 = log1p_bf16[3] * ratio_2 + log1p_bf16[2]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // -0.48950195
-                    // ratio_4 = ratio_3 * ratio_2 - 0.48950195
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
+                    // log1p_bf16_from1 = log1p_bf16_from2 * ratio_2 + log1p_bf16[1]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                     TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_room_2 >> 16);  // room_3
                     // room = t * room_3 + room_7
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, 0);
                     TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                     TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_GE0);  // unless negative(room)
-                    // ratio = ratio_4 * ratio_2 + 1
+                    // ratio = log1p_bf16_from1 * ratio_2 + 1
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // 0x7f800000
-                    // room_isub = isub(0x7f800000, room); unless 0x7f800000 < room
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+                    // room_isub = isub(infinityBits, room); unless infinityBits < room
                     TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_SUB_GE0);
                     TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // y = max(x, 0)
                     // y_3 = tail * ratio + y
@@ -821,13 +823,15 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 1) {
                     TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_origin >> 16);  // p_1, high half
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbb38);  // -0.0028177637, high half
+                    // (-math.Log2E * fieldStep) = -0.0028177637, high half
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbb38);
                     TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                     TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t = x * t_1
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xaa3b);  // -0.0028177637, low half
+                    // (-math.Log2E * fieldStep) = -0.0028177637, low half
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xaa3b);
                     TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM);  // a = abs(t)
                     TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
-                    // p_2 = a * -0.0028177637 + p_1
+                    // p_2 = a * (-math.Log2E * fieldStep) + p_1
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                     TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3619);  // 0.38110352
                     TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_MAX);  // p_3 = max(p_2, 1)
@@ -845,25 +849,25 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                     TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_COPY_EXP);  // scale = copyExponent(1, line)
                     // tail = tail_9 * scale
                     TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xacf9);  // -0.077697754
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
                     // ratio_2 = tail * ratio_1
                     TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3429);  // 0.26000977
-                    // ratio_3 = -0.077697754 * ratio_2 + 0.26000977
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
+                    // log1p_bf16_from2 = log1p_bf16[3] * ratio_2 + log1p_bf16[2]
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // -0.48950195
-                    // ratio_4 = ratio_3 * ratio_2 - 0.48950195
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
+                    // log1p_bf16_from1 = log1p_bf16_from2 * ratio_2 + log1p_bf16[1]
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                     TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_room_2 >> 16);  // room_3
                     // room = t * room_3 + room_7
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, 0);
-                    // ratio = ratio_4 * ratio_2 + 1
+                    // ratio = log1p_bf16_from1 * ratio_2 + 1
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
                     TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                     TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_NEGATE);  // result_1 = neg(x)
                     TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_GE0);  // unless negative(room)
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x7f80);  // 0x7f800000
-                    // room_isub = isub(0x7f800000, room); unless 0x7f800000 < room
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+                    // room_isub = isub(infinityBits, room); unless infinityBits < room
                     TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_SUB_GE0);
                     TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // y = max(result_1, 0)
                     // y_3 = tail * ratio + y

@@ -143,7 +143,7 @@ func (l *lowering) addSource(t *asm.Temp) {
 
 // load returns the lines that load an input, a constant or a scalar, without their temps.
 func (l *lowering) load(v *ir.Value, row int) []asm.Line {
-	line := asm.Line{Role: asm.Constant, Value: v, Row: row, Note: v.Label()}
+	line := asm.Line{Role: asm.Constant, Value: v, Row: row, Note: v.Definition()}
 	var instrs []arch.Instr
 	switch v.Op {
 	case ir.Input:

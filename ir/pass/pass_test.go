@@ -59,7 +59,7 @@ func TestCyclesPerRow(t *testing.T) {
 	} {
 		for chip, want := range map[*arch.Chip]float64{arch.WormholeB0: c.wormhole, arch.Blackhole: c.blackhole} {
 			r := compiled(t, Kernel{Body: c.body}, chip)
-			if cost := r.Cost(r.Bodies[0]); cost.Cycles-1/float64(r.Bodies[0].Interleave) != want {
+			if cost := r.Cost(r.Bodies[0]); cost.Cycles-1/float64(r.Bodies[0].Step) != want {
 				t.Errorf("%s: %v cycles on %s, not %v: %v", name, cost.Cycles, chip, want, cost.ByRole)
 			}
 		}

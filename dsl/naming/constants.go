@@ -1,0 +1,107 @@
+package naming
+
+import (
+	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"maps"
+	"math"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/sfpugen/sfpugen/ir"
+)
+
+// A spelling is a constant expression of the source, such as 0x1p-3 or 2*math.Ln2.
+type spelling struct {
+	text  string
+	value constant.Value
+}
+
+// spellings lists a package's constant arguments, by the file name and line that the runtime reports for their call.
+type spellings map[ir.Pos][]spelling
+
+// spell writes a constant as the innermost call that passed it does.
+func (l *locator) spell(v *ir.Value) {
+	for _, frame := range v.Stack {
+		if v.Written.Format != "" || frame.Package() == ir.DSLPackage || frame.Package() == "reflect" {
+			continue
+		}
+		folder := path.Dir(frame.File)
+		if l.constants[folder] == nil {
+			l.constants[folder] = spellingsOf(l.sources.beside(frame))
+		}
+		for _, s := range l.constants[folder][ir.Pos{File: path.Base(frame.File), Line: frame.Line}] {
+			float, _ := constant.Float32Val(constant.ToFloat(s.value))
+			integer, whole := constant.Int64Val(constant.ToInt(s.value))
+			// Helpers bring zeros and ones of their own, which a name would match by chance.
+			named := float != 0 && float != 1 && float != -1
+			if named && (v.Type == ir.Float && math.Float32bits(float) == v.Aux || v.Type != ir.Float && whole && uint32(integer) == v.Aux) {
+				v.Written = ir.Literal(s.text)
+			}
+		}
+	}
+}
+
+var packages sync.Map // a package's source texts to func() spellings
+
+func spellingsOf(texts map[string]string) spellings {
+	build, _ := packages.LoadOrStore(fmt.Sprint(texts), sync.OnceValue(func() spellings { return evaluate(texts) }))
+	return build.(func() spellings)()
+}
+
+// evaluate lets Go's type checker work out the constants. It sees no import but math's constants, and its complaints do not matter.
+func evaluate(texts map[string]string) spellings {
+	positions, info, found := token.NewFileSet(), &types.Info{Types: map[ast.Expr]types.TypeAndValue{}}, spellings{}
+	byPackage := map[string][]*ast.File{}
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		if file, err := parser.ParseFile(positions, name, texts[name], parser.SkipObjectResolution); err == nil {
+			byPackage[file.Name.Name] = append(byPackage[file.Name.Name], file)
+		}
+	}
+	for name, files := range byPackage {
+		_, _ = (&types.Config{Importer: mathOnly{}, Error: func(error) {}}).Check(name, positions, files, info)
+		for _, file := range files {
+			for node := range ast.Preorder(file) {
+				if call, ok := node.(*ast.CallExpr); ok {
+					at := positions.Position(call.Lparen)
+					line := ir.Pos{File: at.Filename, Line: at.Line}
+					found[line] = append(found[line], constantArguments(call, info)...)
+				}
+			}
+		}
+	}
+	return found
+}
+
+func constantArguments(call *ast.CallExpr, info *types.Info) (found []spelling) {
+	for _, arg := range call.Args {
+		if value := info.Types[arg].Value; value != nil && constant.ToFloat(value).Kind() == constant.Float {
+			text := types.ExprString(arg)
+			if _, compound := arg.(*ast.BinaryExpr); compound {
+				text = "(" + text + ")"
+			}
+			found = append(found, spelling{text, value})
+		}
+	}
+	return found
+}
+
+type mathOnly struct{}
+
+func (mathOnly) Import(importPath string) (*types.Package, error) {
+	p := types.NewPackage(importPath, path.Base(importPath))
+	for name, value := range map[string]float64{
+		"E": math.E, "Pi": math.Pi, "Sqrt2": math.Sqrt2, "SqrtPi": math.SqrtPi, "Ln2": math.Ln2, "Log2E": math.Log2E, "Ln10": math.Ln10, "Log10E": math.Log10E,
+	} {
+		if importPath == "math" {
+			p.Scope().Insert(types.NewConst(token.NoPos, p, name, types.Typ[types.UntypedFloat], constant.MakeFloat64(value)))
+		}
+	}
+	p.MarkComplete()
+	return p, nil
+}

@@ -1,0 +1,64 @@
+package dialect
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/sfpugen/sfpugen/arch"
+	. "github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/emit"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
+)
+
+// asking ignores its scalar, and has one body for true bf16 and another for what may be fp16.
+var asking = Define(Kernel{
+	Name: "asking", Entry: Symbol{Template: []TemplateParam{FP32Dst, Iterations, KnownBF16}},
+	Body: func(x Float, _ Scalar) Float {
+		if x.Template(KnownBF16) {
+			return TruncateToDst(Mul(x, 3))
+		}
+		return TruncateToDst(Mul(x, 5))
+	},
+})
+
+func TestBothAnswersToKnownBF16AreVerified(t *testing.T) {
+	inBothDialects(t, verify.Options{Brief: true, Formats: []arch.Format{BF16}}, asking)
+}
+
+// The header comes before the JIT's tables here, and is built with the warnings of tt-llk's tests.
+func TestANamespacedHeaderKnowsBF16OnlyFromTheTables(t *testing.T) {
+	tools := toolchaintest.Toolchain(t)
+	warnings := strings.Fields("-Wunused-variable -Wunused-parameter -Wfloat-equal -Wpointer-arith -Wnull-dereference -Wredundant-decls")
+	for _, dialect := range dialects {
+		compiled := mustFit(t, dialect, asking)[1:]
+		text, err := emit.Header(compiled, emit.Options{Namespace: "ours"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		cycles := map[string]int{}
+		for format, known := range map[string]string{"": "false", "Float16": "false", "Float16_b": "true"} {
+			header := probe.Header{Path: "ours.h", Text: string(text), Standalone: true, Flags: warnings}
+			if format != "" {
+				header.Flags = append([]string{"-DUCK_CHLKC_MATH"}, warnings...)
+				header.Others = map[string]string{"chlkc_descriptors.h": "constexpr uint8_t unpack_dst_format[] = {255, uint8_t(DataFormat::" + format + ")};"}
+			}
+			header.Text += "static_assert(" + emit.KnownBF16 + " == " + known + ");\n"
+			// The probe's own functions ignore most of their parameters.
+			header.Text += "#pragma GCC diagnostic ignored \"-Wunused-parameter\"\n#pragma GCC diagnostic ignored \"-Wunused-variable\"\n"
+			built, err := probe.Compile(t.Context(), tools, Blackhole, header, probe.Call{Dst: BF16, Call: "ours::calculate_asking<F, N>(param)"})
+			if err != nil {
+				t.Fatalf("%s, %q: %v", dialect, format, err)
+			}
+			stream, err := built[0].Stream(probe.Args{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			cycles[format] = stream.Call.VectorCycles()
+		}
+		if cycles["Float16_b"] >= cycles[""] || cycles["Float16"] != cycles[""] {
+			t.Errorf("%s: the cycles of a call, by format, are %v", dialect, cycles)
+		}
+	}
+}
