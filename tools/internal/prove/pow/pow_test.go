@@ -103,13 +103,13 @@ func TestAFaultInAnyStageFails(t *testing.T) {
 		gap         string
 		share       func(Budget) float64 // must be what has grown
 	}{
-		{"logarithm", `^-0\.97.*low half`, nudge(12), ulp.Bound{X: roughest, MaxULP: 2.6}, "the stages give only", func(b Budget) float64 { return b.Logarithm }},
+		{"logarithm", `= -0\.97.*low half`, nudge(12), ulp.Bound{X: roughest, MaxULP: 2.6}, "the stages give only", func(b Budget) float64 { return b.Logarithm }},
 		{"product", "yHi = ", skip, ulp.Bound{X: beside1, MaxULP: 2.6}, "the stages give only", func(b Budget) float64 { return b.Product }},
-		{"exponential", `^0\.306.*low half`, nudge(64), ulp.Bound{X: beside1, Y: small, MaxULP: 0.99}, "the stages give only", func(b Budget) float64 { return b.Exponential }},
+		{"exponential", `= 0\.306.*low half`, nudge(64), ulp.Bound{X: beside1, Y: small, MaxULP: 0.99}, "the stages give only", func(b Budget) float64 { return b.Exponential }},
 		{"scale", "scaledLinear = ", nudge(-1), ulp.Bound{X: beside1, Y: small, MaxULP: 0.99}, "the result should be", nil},
 		{"thresholds", "shrunk = ", nudge(7), ulp.Bound{X: beside1, MaxULP: 2.6}, "overflow or flush", nil},
 		{"range", "tExponent < 7", nudge(-1), ulp.Bound{X: beside1, MaxULP: 2.6}, "the result should be", nil},
-		{"odd exponents", "yField < 151", nudge(1), ulp.Bound{X: ulp.At(-1), MaxULP: 2.6}, "the result should be", nil},
+		{"odd exponents", "where yField <", nudge(1), ulp.Bound{X: ulp.At(-1), MaxULP: 2.6}, "the result should be", nil},
 		{"one to the NaN", `unless zero\(logSign\)`, skip, ulp.Bound{X: ulp.At(1), MaxULP: 2.6}, "should be 1", nil},
 	} {
 		t.Run(c.stage, func(t *testing.T) {
