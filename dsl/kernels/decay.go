@@ -9,7 +9,7 @@ import (
 // The activations all need an exponential, and all replace their result where |x| is large.
 // So the exponentials here handle no special case, which makes them about half the cost of Exp.
 //
-// Error budgets in this package count relative errors in units of 2^-24. One rounding to fp32 costs
+// The fits here count relative errors in units of 2^-24. One rounding to fp32 costs
 // half a unit at the top of a binade and one at the bottom. A unit costs the result at most one ULP.
 
 // ln2High and ln2Low add up to ln 2. The first is short, so that its product with an exponent is exact (Cody and Waite).
@@ -64,9 +64,7 @@ func exp2Cubic(name string) *Table {
 	})
 }
 
-// A coarseExp2 computes 2^t to 13 bits, as p * scale with scale a power of two. This is Schraudolph's method:
-// t is made a fixed-point number, and shifted so that its whole part is an exponent and its fraction a mantissa.
-// A cubic in that mantissa gives p.
+// A coarseExp2 computes 2^t to 13 bits, as p * scale with scale a power of two.
 type coarseExp2 struct {
 	// cubic is one of exp2Cubic. Each kernel has its own, so that the fit can steer it past that kernel's near-ties.
 	cubic *Table
@@ -79,10 +77,12 @@ const fieldStep = 0x1p-9
 
 // fixed returns the fixed-point form of t. A kernel folds it into a multiply-add of its own.
 func (e coarseExp2) fixed(t float64) float64 {
-	return 1 + (t+127+3*float64(e.shrink)-cubicOffset-1)*fieldStep
+	return 1 + (t+exponentBias+3*float64(e.shrink)-cubicOffset-1)*fieldStep
 }
 
-// parts takes the fixed-point form of t, with either sign. scale has the sign of sign.
+// parts returns 2^t to 13 bits, as p times a power of two with the sign of sign. It takes t as a fixed-point number of
+// either sign, and shifts that so that its whole part is an exponent and its fraction a mantissa (Schraudolph).
+// A cubic in that mantissa gives p.
 func (e coarseExp2) parts(fixed Float, sign float64) (p, scale Float) {
 	line := ShiftLeft(fixed.Bits(), 9).AsFloat() // a power of two at whole numbers, and straight between them
 	m := WithExponent(line, 127-e.shrink)

@@ -10,25 +10,23 @@ import (
 // Exp is tt-metal's exp_tile, in accurate mode.
 var Exp = Define(Kernel{
 	Name:     "exp",
-	Doc:      "e^x. Results below 2^-126 are zero.",
+	Doc:      "e^x, as a power of two times a polynomial in what is left of x. Results below 2^-126 are zero.",
 	Body:     byFormat(ExpFP32, ExpBF16),
 	Replaces: Op{Function: "calculate_exponential", When: map[string]any{"APPROXIMATION_MODE": false, "SCALE_EN": false}},
-	// Upstream's fp32 exponential reads no programmable constant, so its callers may be keeping their own there.
-	MayUse: []Allowance{{Dst: BF16, WormholeB0: L12 | L13 | Replay, Blackhole: L12 | L13 | Replay}},
 	Contract: Contract{
 		Reference: ulp.Exp,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.87, Exact: true}, {Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising}},
-		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 31, Blackhole: 29}, {Dst: BF16, WormholeB0: 19, Blackhole: 16.5}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 28, Blackhole: 25.5}, {Dst: BF16, WormholeB0: 17, Blackhole: 14}},
 	},
 })
 
 // ScaledExp is exp_tile with a scale, in accurate mode.
 var ScaledExp = Define(Kernel{
 	Name: "exp_scaled",
-	Doc:  "e^(x * scale), without rounding the product. Results below 2^-126 are zero.",
+	Doc:  "e^(x * scale), by exp's method. The bound holds against the exact product. Results below 2^-126 are zero.",
 	Body: func(x Float, scale Scalar) Float {
 		if x.Target().Dst == BF16 {
-			return ExpBF16(Mul(x, scale.Float()))
+			return scaledExpBF16(x, scale)
 		}
 		return scaledExpFP32(x, scale)
 	},
@@ -36,14 +34,12 @@ var ScaledExp = Define(Kernel{
 		Function: "calculate_exponential", When: map[string]any{"APPROXIMATION_MODE": false, "SCALE_EN": true},
 		Scalars: []Argument{{Name: "exp_base_scale_factor", BF16: true}},
 	},
-	// Upstream's does not compile for Wormhole in bf16, so there is no telling what its callers allow there.
-	MayUse: []Allowance{{Dst: BF16, Blackhole: L12 | L13 | Replay}},
 	Contract: Contract{
 		Reference: ulp.ScaledExp,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1}, {Dst: BF16, MaxULP: 0.55}},
 		Cycles: []CycleBudget{
-			{Dst: FP32, At: []float64{0.125}, WormholeB0: 43.5, Blackhole: 41},
-			{Dst: BF16, At: []float64{0.125}, WormholeB0: 23, Blackhole: 18.25},
+			{Dst: FP32, At: []float64{0.125}, WormholeB0: 40.25, Blackhole: 37.75},
+			{Dst: BF16, At: []float64{0.125}, WormholeB0: 19.5, Blackhole: 16},
 		},
 	},
 })
@@ -64,7 +60,7 @@ func ExpFP32(x Float) Float {
 	return expOfParts(n, Mad(n, -ln2Low, Mad(n, -ln2High, x)))
 }
 
-// expExponent saturates at 32767 either way. From there on the remainder grows, as far as infinity.
+// expExponent returns x / ln 2, rounded to a whole number that saturates at 32767 either way. From there on the remainder grows, as far as infinity.
 func expExponent(x Float) Float { return ToFloat(RoundInt16(Mul(x, math.Log2E))) }
 
 // expOfParts returns 2^n * e^r.
@@ -80,13 +76,15 @@ func expOfParts(n, r Float) Float {
 		p = tameNegative(p)
 		return Mul(Mad(p, rest, p), scale)
 	}
-	// Here a NaN has x's sign. So has the factor, which makes their product positive, and still turns r = -Inf into -Inf.
+	// tameNegative needs a NaN to be positive. On this chip p and rest both have the sign of a NaN x, so their
+	// product is positive. For x = -Inf the product is -Inf, as it should be.
 	return Mul(tameNegative(Mul(AbsKeepNaN(p), Add(rest, 1))), scale)
 }
 
-// scaledExpFP32 is ExpFP32 of x*scale. Rounding that product would cost up to 64 ULP, so what it loses is added to r.
+// scaledExpFP32 writes x*scale as n*ln(2) + r, and returns 2^n times a polynomial for e^r.
+// Rounding x*scale would cost up to 64 ULP, so what that loses is added to r.
 //
-// Error: as for ExpFP32, and 0.03 ULP from one more small rounding in r.
+// Error, in ULPs: 0.87 from the exponential, and 0.03 from one more small rounding in r.
 func scaledExpFP32(x Float, scale Scalar) Float {
 	t := Mul(x, scale.Float())
 	var excess Float // t - x*scale
@@ -116,7 +114,16 @@ func productExcess(x Float, s Scalar, product Float) Float {
 	return Mad(x, Sub(head.Float(), mantissa.Float()), shortProductExcess(x, head, product))
 }
 
-// ExpBF16 returns e^x rounded to bf16, for any fp32 x, as Exp2BF16 of x * log2(e).
+// ExpBF16 returns e^x rounded to bf16, for any fp32 x. It is 2^t with t = x * log2(e), and that is
+// 2^floor(t) times a cubic in t's fraction. The cubic includes half a ULP, so cutting the product to bf16 rounds it.
 //
-// Error, in ULPs: 0.5 from rounding, 0.02 from the fit, and 0.002 from rounding the product.
-func ExpBF16(x Float) Float { return exp2BiasedBF16(Mad(x, math.Log2E, exp2Bias)) }
+// Error, in ULPs: 0.5 from rounding, 0.02 from the cubic, and 0.002 from rounding the product.
+func ExpBF16(x Float) Float { return cutToBF16(exp2BeforeCut(Mad(x, math.Log2E, exp2Bias))) }
+
+// scaledExpBF16 is 2^t with t = x * scale * log2(e), and that is 2^floor(t) times a cubic in t's fraction.
+//
+// Error, in ULPs: 0.5 from rounding, 0.02 from the cubic, and 0.004 from rounding the two products.
+func scaledExpBF16(x Float, scale Scalar) Float {
+	t := Mad(Mul(x, scale.Float()), math.Log2E, exp2Bias)
+	return cutToBF16(withPositiveNaN(exp2BeforeCut(t)))
+}

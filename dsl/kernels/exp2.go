@@ -10,7 +10,7 @@ import (
 // Exp2 is tt-metal's exp2_tile.
 var Exp2 = Define(Kernel{
 	Name:  "exp2",
-	Doc:   "2^x, exact at integers. Results below 2^-126 are zero.",
+	Doc:   "2^x, as a power of two times a polynomial in x's fraction. It is exact at integers. Results below 2^-126 are zero.",
 	Body:  byFormat(Exp2FP32, Exp2BF16),
 	Entry: Symbol{Name: "calculate_exp2", Template: []TemplateParam{Approximation, FP32Dst.Or("false"), Iterations.Or("8")}},
 	Init:  Symbol{Name: "exp2_init", Template: []TemplateParam{Approximation, FP32Dst.Or("false")}},
@@ -18,7 +18,8 @@ var Exp2 = Define(Kernel{
 		{Name: "_sfpu_exp2_fp32_accurate_", Dst: FP32, NoInit: true, Room: 3},
 		{Name: "_sfpu_exp2_bf16_", Dst: BF16, NoInit: true, Room: 3, IgnoredArgs: 3},
 	},
-	MayUse: []Allowance{{Dst: FP32, WormholeB0: Programmable, Blackhole: Programmable}, {Dst: BF16, WormholeB0: Replay}},
+	// The header can be copied over tt-metal's, so it sets only the constants that tt-metal's init does.
+	MayUse: []Allowance{{Dst: FP32, WormholeB0: Programmable, Blackhole: Programmable}},
 	Contract: Contract{
 		Reference: ulp.Exp2,
 		Accuracy: []Bound{
@@ -26,8 +27,8 @@ var Exp2 = Define(Kernel{
 			{Dst: BF16, MaxULP: 0.53, Exact: true, Monotonic: ulp.Rising},
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 19.25, Blackhole: 18.25},
-			{Dst: BF16, WormholeB0: 19, Blackhole: 16.75},
+			{Dst: FP32, WormholeB0: 19, Blackhole: 18},
+			{Dst: BF16, WormholeB0: 17.5, Blackhole: 15},
 			{Function: "_sfpu_exp2_fp32_accurate_", WormholeB0: 28, Blackhole: 27},
 			{Function: "_sfpu_exp2_bf16_", WormholeB0: 24, Blackhole: 18},
 		},
@@ -103,12 +104,10 @@ func exp2Slope(r Float) Float {
 
 // PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity.
 func PowerOfTwo(n Float) Float {
-	biased := Add(n, 512+127) // bits 14 to 22 hold n + 127
+	const shifter = 512 + 127 // bits 14 to 22 of the sum hold n + 127
+	biased := Add(n, shifter)
 	return ShiftLeft(biased.Bits(), 9).AsFloat()
 }
-
-// exp2Sign returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
-func exp2Sign(p Float) Float { return ISub(p.Bits(), AbsKeepNaN(p).Bits()).AsFloat() }
 
 // 2^(r + 1/2) plus half a bf16 ULP, within 0.02 ULP.
 var exp2Mantissa = Fit(Polynomial{
@@ -119,19 +118,19 @@ var exp2Mantissa = Fit(Polynomial{
 
 // Exp2BF16 returns 2^x rounded to bf16, for any fp32 x, as 2^n * 2^(x-n) with n = floor(x).
 //
-// The second factor lies in [1, 2), so half an ULP is a constant. The polynomial
-// includes it, and then truncating rounds to nearest. The conversion saturates
-// the exponent field at 255, which is infinity.
+// The second factor lies in [1, 2), where half an ULP is a constant. The cubic that
+// gives the factor includes that half, so cutting the product to bf16 rounds it to nearest.
+// The conversion that finds n saturates at the exponent of infinity, so overflow needs no test.
 //
-// Error, in ULPs: 0.5 from rounding, and the fit's own.
-func Exp2BF16(x Float) Float { return exp2BiasedBF16(Add(x, exp2Bias)) }
+// Error, in ULPs: 0.5 from rounding, and 0.02 from the cubic.
+func Exp2BF16(x Float) Float { return cutToBF16(exp2BeforeCut(Add(x, exp2Bias))) }
 
 // exp2Bias is the exponent bias less 1/2, so that x + exp2Bias rounds to the exponent field of 2^x.
 const exp2Bias = 126.5
 
-// exp2BiasedBF16 is Exp2BF16 of t - exp2Bias, for callers that can fold the bias
-// into a multiply-add of their own. t must be the result of one.
-func exp2BiasedBF16(t Float) Float {
+// exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
+// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+func exp2BeforeCut(t Float) Float {
 	positiveNaN := t.Target().IEEESpecials()
 	if positiveNaN {
 		t = Max(t, 0) // NaN is positive by now, and stays
@@ -141,12 +140,14 @@ func exp2BiasedBF16(t Float) Float {
 	p := exp2Mantissa.At(r) // 2^(x-n)
 	scale := ShiftLeft(field, 23).AsFloat()
 	if positiveNaN {
-		return Head(Mul(p, scale), 8)
+		return Mul(p, scale)
 	}
-	// The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-	sign := exp2Sign(p)
-	y := Select(Not(Negative(sign)), Mul(p, scale), sign)
-	// This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever changes a number's bf16.
-	y = Mul(y, 1-0x1p-22)
-	return Head(y, 8)
+	// A negative t should give zero, but the conversion dropped its sign. That
+	// left r at about 2t, so p is negative, or so small that the product underflows.
+	zero := zeroWithSignOf(p)
+	y := Select(Not(Negative(zero)), Mul(p, scale), zero)
+	return Mul(y, almostOne) // also turns -0 into +0
 }
+
+// zeroWithSignOf returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
+func zeroWithSignOf(p Float) Float { return ISub(p.Bits(), AbsKeepNaN(p).Bits()).AsFloat() }

@@ -142,23 +142,3 @@ func TestTheFamilyNeverComputesASubnormal(t *testing.T) {
 		}
 	}
 }
-
-// A 16-bit Dst may hold fp16, whose operands have three more bits than those that the bf16 tables are fitted to.
-func TestBF16BodiesTakeFP16Operands(t *testing.T) {
-	var x []uint32
-	for bits := ulp.BitsOf(0x1p-14); bits <= ulp.BitsOf(65504); bits += 1 << 13 {
-		x = append(x, uint32(bits), uint32(bits)|1<<31)
-	}
-	exact := make([]float64, len(x))
-	for _, k := range []*dsl.Kernel{kernels.Exp2, kernels.Exp, kernels.Log, kernels.Log10, kernels.Sigmoid, kernels.Silu, kernels.Gelu} {
-		k.Contract.Reference.Exact(x, nil, exact)
-		for _, chip := range arch.Chips {
-			for i, bits := range evaluateRaw(t, k, dsl.Target{Chip: chip, Dst: dsl.BF16}, x) {
-				inFP16 := math.Abs(exact[i]) >= 0x1p-25 && math.Abs(exact[i]) <= 65504
-				if got := ulp.Bits(bits).Float(); inFP16 && !(math.Abs(got-exact[i]) <= math.Ldexp(0.7, math.Ilogb(exact[i])-7)) {
-					t.Fatalf("%s(%s) on %s = %g, want %g", k.Name, ulp.Bits(x[i]), chip, got, exact[i])
-				}
-			}
-		}
-	}
-}

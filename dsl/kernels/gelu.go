@@ -9,20 +9,18 @@ import (
 
 // Gelu is tt-metal's gelu_tile, in accurate mode.
 var Gelu = Define(Kernel{
-	Name:     "gelu",
-	Doc:      "x times the standard normal distribution function. Results below 2^-126 are zero with x's sign, also at minus infinity.",
+	Name: "gelu",
+	Doc: "x times the standard normal distribution function. With a = |x| it is computed as max(x, 0) - a*tail(a), " +
+		"where tail(a) is the chance that a standard normal number exceeds a. That keeps its relative accuracy " +
+		"for a negative x, where the usual x*(1 + erf)/2 cancels. Results below 2^-126 are zero with x's sign, also at minus infinity.",
 	Body:     byFormat(geluFP32, geluBF16),
 	Replaces: Op{Function: "calculate_gelu", When: accurateMode},
-	MayUse:   []Allowance{{Dst: FP32, WormholeB0: Programmable, Blackhole: L12}, {Dst: BF16, WormholeB0: Replay, Blackhole: Replay}},
 	Contract: Contract{
 		Reference: ulp.Gelu,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 4}, {Dst: BF16, MaxULP: 0.7}},
-		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 74.25, Blackhole: 73.25}, {Dst: BF16, WormholeB0: 33, Blackhole: 33}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 74.25, Blackhole: 69}, {Dst: BF16, WormholeB0: 30.25, Blackhole: 30.25}},
 	},
 })
-
-// With a = |x|, gelu(x) = max(x, 0) - a*normalTail(a). Both formats find that tail to full relative accuracy,
-// since it is the whole result for a negative x. The usual x*(1 + erf)/2 cancels there.
 
 // At geluLimit, |x| times the tail has fallen below 2^-126.
 const geluLimit = 13.1875
@@ -49,14 +47,14 @@ var geluDecay = Fit(Polynomial{
 	Degree: 5, Terms: map[int]Term{0: Pinned(-0.5), 1: Pinned(-0.25), 2: LoadFP32, 3: LoadFP32, 4: LoadFP16, 5: LoadFP16},
 })
 
-// geluFP32 finds a*normalTail(a) as a quotient q times e^(-a^2/2), and that as 2^n * e^r.
+// geluFP32 finds a*tail(a) as a quotient q of two polynomials times e^(-a^2/2), and that as 2^n * e^r.
 //
 // q comes from a reciprocal of only 14 bits. The share by which it falls short is added to r, since
 // 1 + miss is e^miss. That also takes back most of q's own rounding. The square is split in two, because
 // rounding it would cost up to 64 ULP. Limiting a is all the special handling that infinity needs.
 //
-// Error: near a = 0, up to 3 units from the roundings in q, which fade as 1/a^2. Everywhere, 1.3 from
-// those of r and e^r, 0.6 from the two fits, and 0.5 ULP from the product. They do not all peak together.
+// Error, in ULPs at most: near a = 0, 3 from the roundings in q, which fade as 1/a^2. Everywhere, 1.3 from
+// those of r and e^r, 0.6 from the two fits, and 0.5 from the product. They do not all peak together.
 func geluFP32(x Float) Float {
 	a := Min(AbsKeepNaN(x), geluLimit) // keeps a negative NaN, as Max below keeps a positive one
 	c := geluRatio.Coefficients(a)
@@ -70,7 +68,7 @@ func geluFP32(x Float) Float {
 	minusLow := Sub(high, a)
 	small := Mad(minusLow, Mad(minusLow, -0.5, high), miss) // miss - (a^2 - high^2)/2
 	square := Mul(high, high)                               // exact
-	n, field := splitExponent(square, -shortLog2E/2, wholeOrigin+127-1)
+	n, field := splitExponent(square, -shortLog2E/2, wholeOrigin+exponentBias-1)
 	r := Mad(Mad(n, 2*ln2High, square), -0.5, Mad(n, -ln2Low, small))
 	// The factors 4, 1/2 and 1/2 keep this product normal for the smallest x, and the scale normal for the largest a.
 	p := Mul(q, Mad(r, geluDecay.At(r), -0.5))
@@ -98,7 +96,7 @@ var geluLog2Tail = Fit(Polynomial{
 	Terms: shortTerms(7, 2, 3, 4, 5),
 })
 
-// geluBF16 finds the tail as one coarse exponential of a polynomial.
+// geluBF16 finds tail(a) as 2^t to 13 bits, where t is a polynomial in a. Beyond geluLimit the result is max(x, 0).
 //
 // Error, in ULPs: 0.5 from rounding, 0.07 from the fit, 0.04 from rounding its steps, and 0.03 from the exponential.
 func geluBF16(x Float) Float {

@@ -23,15 +23,4 @@ func init() {
 		Digest:    "449e57eeea174daf",
 		Checksums: []float64{5.3835364763380975e+07, 1.1455578001026362e+08, 0.0},
 	})
-	dsl.Fitted(dsl.FitRecord{
-		Name: "log2_bf16",
-		Coefficients: []float64{
-			-0x1.8dcp-2,   // c0 = -0.38842773, fp16
-			0x1.6e8p15,    // c1 = 46912, fp16
-			-0x1.a975fp29, // c2 = -8.9225574e+08, fp32
-			0x1.d1dd58p58, // c3 = 5.2451694e+17, fp32
-		},
-		Digest:    "bad71643a32c9b11",
-		Checksums: []float64{-7.359216682599104, -17.290361038198164, -7.348128741843517},
-	})
 }

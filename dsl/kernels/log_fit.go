@@ -38,26 +38,4 @@ func init() {
 		Digest:    "506e920c1bc4429a",
 		Checksums: []float64{5.613034530625983e+06, 1.1701781392393591e+09, 0.0},
 	})
-	dsl.Fitted(dsl.FitRecord{
-		Name: "log_bf16",
-		Coefficients: []float64{
-			-0x1.c54p-2, // c0 = -0.44262695, fp16
-			-0x1.15cp-2, // c1 = -0.27124023, fp16
-			-0x1.39cp-3, // c2 = -0.15319824, fp16
-			-0x1.794p-5, // c3 = -0.046051025, fp16
-		},
-		Digest:    "13a189f96ec0e0ef",
-		Checksums: []float64{-2172.4838223496695, 6801.650343782532, 0.0},
-	})
-	dsl.Fitted(dsl.FitRecord{
-		Name: "log10_bf16",
-		Coefficients: []float64{
-			-0x1.c54p-2, // c0 = -0.44262695, fp16
-			-0x1.16p-2,  // c1 = -0.27148438, bf16
-			-0x1.39cp-3, // c2 = -0.15319824, fp16
-			-0x1.794p-5, // c3 = -0.046051025, fp16
-		},
-		Digest:    "f06ae8e8a3cd89ba",
-		Checksums: []float64{-2172.4838223496695, 6801.650343782532, 0.0},
-	})
 }

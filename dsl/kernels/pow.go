@@ -37,13 +37,15 @@ import (
 
 // BinaryPow is tt-metal's power_binary_tile.
 var BinaryPow = Define(Kernel{
-	Name:      "binary_pow",
-	Doc:       "x^y with every special case of C99. Subnormal operands and results count as zero.",
+	Name: "binary_pow",
+	Doc: "x^y as 2^(y * log2 |x|), with every special case of C99. " + powMethod +
+		"Subnormal operands and results count as zero.",
 	Body:      Pow,
 	Entry:     Symbol{Name: "calculate_sfpu_binary_pow", Template: []TemplateParam{Approximation, Iterations.Or("8"), FP32Dst.Or("false")}},
 	Init:      Symbol{Name: "sfpu_binary_pow_init", Template: []TemplateParam{Approximation}},
 	Functions: []Function{{Name: powFunction}},
-	MayUse:    []Allowance{{WormholeB0: L12 | L13, Blackhole: L12 | L13}, {Dst: FP32, WormholeB0: Replay}},
+	// The header can be copied over tt-metal's, so it sets only the constants that tt-metal's init does.
+	MayUse: []Allowance{{WormholeB0: L12 | L13, Blackhole: L12 | L13}},
 	Contract: Contract{
 		Reference: ulp.Pow,
 		Accuracy: []Bound{
@@ -52,13 +54,16 @@ var BinaryPow = Define(Kernel{
 			powBF16Bound,
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 103.25, Blackhole: 102},
-			{Dst: BF16, WormholeB0: 70.75, Blackhole: 66.5},
+			{Dst: FP32, WormholeB0: 104, Blackhole: 102},
+			{Dst: BF16, WormholeB0: 69.75, Blackhole: 65},
 			{Dst: FP32, Function: powFunction, WormholeB0: 110, Blackhole: 106},
 			{Dst: BF16, Function: powFunction, WormholeB0: 73, Blackhole: 68},
 		},
 	},
 })
+
+const powMethod = "In fp32 the logarithm and the product are each kept as a sum of two floats, " +
+	"since the exponential magnifies their errors up to 128 times. "
 
 const powFunction = "_sfpu_binary_power_"
 
@@ -131,5 +136,5 @@ func powBF16(x, y Float) Float {
 		Assign(&t, Mad(y, log, t))
 		If(Not(powNormal(x)), func() { Assign(&t, Mul(y, infiniteLog)) })
 	})
-	return CopySign(exp2BiasedBF16(t), parity.AsFloat())
+	return CopySign(cutToBF16(exp2BeforeCut(t)), parity.AsFloat())
 }

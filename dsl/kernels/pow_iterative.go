@@ -24,12 +24,15 @@ var UnaryPowerIterative = Define(Kernel{
 			{Dst: BF16, Y: Range{Lo: 3, Hi: 3}, MaxULP: 0.5, Exact: true},
 			{Dst: FP32, Y: Range{Lo: 4, Hi: 8}, MaxULP: 7},
 			{Dst: BF16, Y: Range{Lo: 4, Hi: 8}, MaxULP: 0.51},
+			// Each squaring doubles the error so far. It cannot do so for long, since the result overflows or underflows.
+			{Dst: FP32, MaxRel: 0.04},
+			{Dst: BF16, MaxULP: 0.75},
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, At: []float64{2}, WormholeB0: 3.5, Blackhole: 3.5},
-			{Dst: FP32, At: []float64{3}, WormholeB0: 5.5, Blackhole: 4.5},
-			{Dst: BF16, At: []float64{2}, WormholeB0: 9.75, Blackhole: 5.75},
-			{Dst: BF16, At: []float64{3}, WormholeB0: 10.75, Blackhole: 6.75},
+			{Dst: FP32, At: []float64{2}, WormholeB0: 3.25, Blackhole: 3.25},
+			{Dst: FP32, At: []float64{3}, WormholeB0: 5.25, Blackhole: 4.25},
+			{Dst: BF16, At: []float64{2}, WormholeB0: 8.25, Blackhole: 4.5},
+			{Dst: BF16, At: []float64{3}, WormholeB0: 10.5, Blackhole: 5.5},
 		},
 	},
 })

@@ -1,10 +1,6 @@
 package kernels
 
-import (
-	"math"
-
-	. "github.com/sfpugen/sfpugen/dsl"
-)
+import . "github.com/sfpugen/sfpugen/dsl"
 
 // log2(m)/s, in z = s^2.
 var powLog2BF16Table = Fit(Polynomial{
@@ -31,34 +27,32 @@ func PowLog2BF16(x Float) Float {
 	return Mad(s, p, e)
 }
 
-// (log2(m) + g)/(g^2 + g), in g = 1 - m. The weight makes the error relative on both sides of x = 1.
-var powLog2ShortTable = Fit(Polynomial{
-	Name: "pow_log2_short",
-	Of:   func(g float64) float64 { return (math.Log1p(-g)*math.Log2E + g) / (g*g + g) },
-	On:   Range{Lo: -1, Hi: 0},
-	Weight: func(g, _ float64) float64 {
-		log := math.Log1p(-g) * math.Log2E
-		return (g*g + g) / min(log, 1-log)
-	},
-	Degree: 6,
-	Terms:  map[int]Term{0: LoadFP32, 1: LoadFP32, 2: LoadFP32, 3: LoadFP16, 4: LoadFP16, 5: LoadFP16, 6: LoadFP16},
-})
+// These give logGap. An exponent below 4 hardly magnifies the logarithm's error, and then only the absolute one matters.
+var (
+	powLog2ShortTable = Fit(Polynomial{
+		Name: "pow_log2_short", Of: logGap, On: Range{Lo: -1, Hi: 0}, Weight: logGapRelative,
+		Degree: 6, Terms: shortTerms(7, 3, 4, 5, 6),
+	})
+	powLog2RoughTable = Fit(Polynomial{
+		Name: "pow_log2_rough", Of: logGap, On: Range{Lo: -1, Hi: 0}, Weight: func(g, _ float64) float64 { return g*g + g },
+		Degree: 3, Terms: shortTerms(4, 0, 1, 2, 3),
+	})
+)
 
 // powLog2Short returns log2 |x| for any x of at most 16 bits, zero, infinity and NaN included.
 // counted is the same as log where x is not normal, and elsewhere has a mantissa that is not zero.
 //
 // With |x| = 2^e * m and m in [1, 2), the bits of |x| read as a fixed-point number give the linear
 // interpolant e + m - 1. A polynomial that vanishes at both ends of the binade adds the rest.
-func powLog2Short(x Float) (log, counted Float) {
+func powLog2Short(x Float, gap *Table) (log, counted Float) {
 	const minusInfinityBits uint32 = 0xff800000
-	const step = 0x1p-119 // 1 / (2^15 spacings of the largest floats)
 	size := Abs(x)
 	flushed := Mul(size, 1)
 	// The bits count steps from -Inf towards zero, so that log2 0 needs no test.
 	counted = ISub(minusInfinityBits, ShiftRight(flushed.Bits(), 8)).AsFloat()
-	counted = Mad(size, step, counted) // changes nothing unless x is infinite or NaN
-	linear := Mad(counted, step, 385)
+	counted = Mad(size, chordStep, counted) // changes nothing unless x is infinite or NaN
+	linear := Mad(counted, chordStep, chordOrigin)
 	g := Sub(1, WithExponent(size, 127))
-	log = Mad(Mad(g, g, g), powLog2ShortTable.At(g), linear)
+	log = Mad(Mad(g, g, g), gap.At(g), linear)
 	return log, counted
 }

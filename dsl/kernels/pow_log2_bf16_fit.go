@@ -30,4 +30,15 @@ func init() {
 		Digest:    "c5ee338daa25db53",
 		Checksums: []float64{-8.487764617954372, 26.57558491377144, 0.0},
 	})
+	dsl.Fitted(dsl.FitRecord{
+		Name: "pow_log2_rough",
+		Coefficients: []float64{
+			-0x1.c48p-2, // c0 = -0.44189453, fp16
+			-0x1.118p-2, // c1 = -0.26708984, fp16
+			-0x1.2fcp-3, // c2 = -0.14831543, fp16
+			-0x1.718p-5, // c3 = -0.04510498, fp16
+		},
+		Digest:    "5930f4a7ba433596",
+		Checksums: []float64{-1.7943915484132023, 5.617722634047607, 0.0},
+	})
 }

@@ -9,23 +9,26 @@ import (
 
 // UnaryPower is tt-metal's power_tile. pow.go states its method and its error.
 var UnaryPower = Define(Kernel{
-	Name:   "unary_power",
-	Doc:    "x^y for the fp32 bits of y, with every special case of C99. Subnormal operands and results count as zero.",
-	Body:   PowScalar,
-	Entry:  Symbol{Name: "calculate_unary_power", Template: []TemplateParam{Approximation, FP32Dst, Iterations}},
-	Init:   Symbol{Name: "sfpu_unary_pow_init"},
-	MayUse: []Allowance{{WormholeB0: Programmable | Replay, Blackhole: Programmable | Replay}},
+	Name: "unary_power",
+	Doc: "x^y for the fp32 bits of y, as 2^(y * log2 |x|), with every special case of C99. " + powMethod +
+		"Subnormal operands and results count as zero.",
+	Body:  PowScalar,
+	Entry: Symbol{Name: "calculate_unary_power", Template: []TemplateParam{Approximation, FP32Dst, Iterations}},
+	Init:  Symbol{Name: "sfpu_unary_pow_init"},
+	// The header can be copied over tt-metal's, so it sets only the constants that tt-metal's init does.
+	MayUse: []Allowance{{WormholeB0: Programmable, Blackhole: Programmable}},
 	Contract: Contract{
 		Reference: ulp.Pow,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.99, Exact: true}, powBF16Bound},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 98.25, Blackhole: 93.5},
-			{Dst: FP32, At: []float64{1.5, -15.5}, WormholeB0: 82.5, Blackhole: 81.25},
-			{Dst: FP32, At: []float64{3, -16}, WormholeB0: 76.25, Blackhole: 76.25},
-			{Dst: FP32, At: []float64{-0.5}, WormholeB0: 30, Blackhole: 28},
-			{Dst: FP32, At: []float64{0.5, -1}, WormholeB0: 24, Blackhole: 20},
-			{Dst: FP32, At: []float64{0, 1, 2}, WormholeB0: 8.25, Blackhole: 8.25},
-			{Dst: BF16, WormholeB0: 48.25, Blackhole: 45},
+			{Dst: FP32, WormholeB0: 98, Blackhole: 94.25},
+			{Dst: FP32, At: []float64{1.5, -15.5}, WormholeB0: 83.25, Blackhole: 81.25},
+			{Dst: FP32, At: []float64{3, -16}, WormholeB0: 76, Blackhole: 76},
+			{Dst: FP32, At: []float64{-0.5}, WormholeB0: 28.5, Blackhole: 26.5},
+			{Dst: FP32, At: []float64{0.5, -1}, WormholeB0: 22.75, Blackhole: 18.25},
+			{Dst: FP32, At: []float64{0, 1, 2}, WormholeB0: 7.5, Blackhole: 7.5},
+			{Dst: BF16, WormholeB0: 47.75, Blackhole: 43.75},
+			{Dst: BF16, At: []float64{1.5, -3.5}, WormholeB0: 42, Blackhole: 38},
 		},
 	},
 })
@@ -85,21 +88,28 @@ func powZeroOrNaN(x Float, y powExponent) Float {
 	return Select(Equal(x, 1), 1, elsewhere)
 }
 
+// powScalarBF16 is 2^(y * log2 |x|) in plain fp32 arithmetic. Zero, infinity and NaN pass through it by themselves.
 func powScalarBF16(x Float, y powExponent) Float {
-	log, counted := powLog2Short(x)
 	switch {
 	case Branch("integer y", y.integer(1, math.Inf(1))):
-		exponent := y.finite().Float()
-		t := Mad(exponent, log, exp2Bias)
-		return y.signed(exp2BiasedBF16(t), x)
+		log, _ := powLog2Short(x, powLog2ShortTable)
+		t := Mad(y.finite().Float(), log, exp2Bias)
+		return y.signed(cutToBF16(exp2BeforeCut(t)), x)
 	case Branch("y zero or NaN", Not(y.within(0x1p-126, math.Inf(1)))):
 		return powZeroOrNaN(x, y)
+	case Branch("fractional y, |y| < 4", y.size.Less(powBits(4))):
+		return powFractionBF16(x, y, powLog2RoughTable)
 	}
+	return powFractionBF16(x, y, powLog2ShortTable)
+}
+
+// powFractionBF16 takes a y that is no integer, for which a negative normal x gives NaN.
+func powFractionBF16(x Float, y powExponent, gap *Table) Float {
+	log, counted := powLog2Short(x, gap)
 	nanIfNormal := WithExponent(counted, 255)
 	log = Select(Negative(x), nanIfNormal, log)
-	exponent := y.bits.Float()
-	t := Mad(exponent, log, exp2Bias)
-	return exp2BiasedBF16(t)
+	t := Mad(y.bits.Float(), log, exp2Bias)
+	return cutToBF16(withPositiveNaN(exp2BeforeCut(t)))
 }
 
 // powScalarFP32 needs no test for an x that is not normal where y is an integer: from |y| = 2 up, t is then out of range.

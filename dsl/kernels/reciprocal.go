@@ -46,7 +46,7 @@ func closeRecip(minusD Float) Float {
 	return Mad(Mad(minusD, guess, 1), guess, guess) // Newton's step again, in the form that needs no 2
 }
 
-// fineRecip returns 1/d as guess * (1 + miss), within a quarter of a unit.
+// fineRecip returns 1/d as guess * (1 + miss), with a relative error below 2^-26.
 func fineRecip(minusD Float) (guess, miss Float) {
 	guess = closeRecip(minusD)
 	return guess, Mad(minusD, guess, 1)

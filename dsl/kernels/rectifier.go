@@ -12,6 +12,7 @@ import (
 const (
 	infinityBits = 0x7f800000
 	signBit      = 0x80000000
+	exponentBias = 127
 )
 
 func bitsOf(v float32) uint32 { return math.Float32bits(v) }

@@ -1,25 +1,28 @@
 package kernels
 
 import (
+	"math"
+
 	. "github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
 // RPow is tt-metal's rpow_tile. pow.go states its method and its error.
 var RPow = Define(Kernel{
-	Name:     "rpow",
-	Doc:      "base^x for the fp32 bits of base, with every special case of C99. Subnormal operands and results count as zero.",
+	Name: "rpow",
+	Doc: "base^x for the fp32 bits of base, as 2^(x * log2 base), with every special case of C99. " + powMethod +
+		"Subnormal operands and results count as zero.",
 	Body:     powOfScalar,
 	Replaces: Op{Function: "calculate_rpow", Scalars: []Argument{{Name: "base_val"}}},
-	MayUse:   []Allowance{{WormholeB0: L12 | L13 | Replay, Blackhole: L12 | L13 | Replay}},
 	Contract: Contract{
 		Reference: ulp.RPow,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.99, Exact: true}, powBF16Bound},
 		Cycles: []CycleBudget{
-			{Dst: FP32, At: []float64{10}, WormholeB0: 52, Blackhole: 51},
-			{Dst: FP32, At: []float64{-10}, WormholeB0: 68, Blackhole: 67},
-			{Dst: BF16, At: []float64{10}, WormholeB0: 25, Blackhole: 23},
-			{Dst: BF16, WormholeB0: 51, Blackhole: 47},
+			{Dst: FP32, At: []float64{10}, WormholeB0: 50.5, Blackhole: 49.25},
+			{Dst: FP32, At: []float64{-10}, WormholeB0: 67, Blackhole: 65.75},
+			{Dst: BF16, At: []float64{10}, WormholeB0: 23.5, Blackhole: 21.5},
+			{Dst: BF16, At: []float64{0.5}, WormholeB0: 24.5, Blackhole: 21.5},
+			{Dst: BF16, WormholeB0: 48.25, Blackhole: 45.25},
 		},
 	},
 })
@@ -30,9 +33,12 @@ func powOfScalar(y Float, base Scalar) Float {
 	normal := base.And(0x7fffffff).Sub(powBits(0x1p-126)).Less(powInfinityBits - powBits(0x1p-126))
 	positive := base.Less(0x80000000)
 	if y.Target().Dst == BF16 {
-		if Branch("positive base", All(normal, positive, base.Ne(powBits(1)))) {
-			t := Mad(y, PowLog2BF16(x), exp2Bias)
-			return exp2BiasedBF16(t)
+		t := Mad(y, PowLog2BF16(x), exp2Bias)
+		switch {
+		case Branch("base > 1", bitsWithin(base, 0x1.000002p0, math.MaxFloat32)):
+			return cutToBF16(exp2BeforeCut(t))
+		case Branch("0 < base < 1", bitsWithin(base, 0x1p-126, 0x1.fffffep-1)):
+			return cutToBF16(withPositiveNaN(exp2BeforeCut(t))) // the negative logarithm turns a NaN round
 		}
 		return powBF16(x, y)
 	}

@@ -10,26 +10,23 @@ import (
 // Sigmoid is tt-metal's sigmoid_tile, in accurate mode.
 var Sigmoid = Define(Kernel{
 	Name:     "sigmoid",
-	Doc:      "1/(1 + e^-x). Results below 2^-126 are zero.",
+	Doc:      "1/(1 + e^-x), from an exponential and a reciprocal. Far from zero it is 0 or 1. Results below 2^-126 are zero.",
 	Body:     byFormat(sigmoidFP32, sigmoidBF16),
 	Replaces: Op{Function: "calculate_sigmoid", When: accurateMode},
-	MayUse:   logisticState,
 	Contract: Contract{
 		Reference: ulp.Sigmoid,
 		Accuracy: []Bound{
 			{Dst: FP32, MaxULP: 2.5, Exact: true},
 			{Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising},
 		},
-		Cycles: []CycleBudget{{Dst: FP32, WormholeB0: 37.5, Blackhole: 34.25}, {Dst: BF16, WormholeB0: 24.75, Blackhole: 22.25}},
+		Cycles: []CycleBudget{{Dst: FP32, WormholeB0: 37.5, Blackhole: 32.75}, {Dst: BF16, WormholeB0: 24.75, Blackhole: 20.75}},
 	},
 })
-
-var logisticState = []Allowance{{WormholeB0: Programmable | Replay, Blackhole: L12 | Replay}}
 
 // sigmoidLimit is the last bf16 size at which a negative x has a normal result. That flushes at -87.34.
 const sigmoidLimit = 87
 
-// unitStep returns 1 for x >= 2 and 0 for a negative x: the number of zeros that its bits start with.
+// unitStep returns 1 for x >= 2 and 0 for a negative x. That happens to be the number of zeros that x's bits start with.
 func unitStep(x Float) Float { return ToFloat(LeadingZeros(x.Bits())) }
 
 var sigmoidDecay = decayTable("sigmoid_decay", LoadFP16)
@@ -37,22 +34,24 @@ var sigmoidDecay = decayTable("sigmoid_decay", LoadFP16)
 // sigmoidFP32 writes x as n*ln(2) + r, so that the result is 2^n / (2^n + e^-r). Only the denominator d is inexact.
 // Its 1 is added last, which keeps the rounding before it small.
 //
-// Error: 1.5 units in d, from its two roundings or, where 2^n is small, from one
-// and those of r and the polynomial; 0.25 from the reciprocal; and 0.5 ULP from rounding that.
+// Error, in ULPs at most: 1.5 in d, from its two roundings or, where 2^n is small, from one
+// and those of r and the polynomial for e^-r; 0.25 from the reciprocal; and 0.5 from rounding that.
 func sigmoidFP32(x Float) Float {
-	r, field := reduceByLn2(x, wholeOrigin+127)
+	r, field := reduceByLn2(x, wholeOrigin+exponentBias)
 	scale := powerOfField(field)
 	minusD := Mad(Mad(r, sigmoidDecay.At(r), scale), -1, -1)
 	guess, miss := fineRecip(minusD)
 	y := Mul(Mad(guess, miss, guess), scale)
 	// The formula holds from -87.5 to 23.5, where the result has long been 1. Further up, d would be too large.
-	number, inside := classify(Abs(Add(x, 32)), sigmoidLimit+0.5-32)
+	const middle, reach = -32, 55.5
+	number, inside := classify(Abs(Sub(x, middle)), reach)
 	return Select(All(number, Not(inside)), unitStep(x), y)
 }
 
 var sigmoidExp2 = coarseExp2{cubic: exp2Cubic("sigmoid_cubic"), shrink: 1}
 
-// sigmoidBF16 is the definition, with a coarse exponential and a coarse reciprocal.
+// sigmoidBF16 is 1/(1 + e^-x) as written, with an exponential of 13 bits and a reciprocal of 14.
+// Beyond |x| = 87 the result is 0 or 1 instead, and a NaN is passed on.
 //
 // Error, in ULPs: 0.5 from rounding, 0.035 from the exponential and 0.01 from the reciprocal.
 func sigmoidBF16(x Float) Float {

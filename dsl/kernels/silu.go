@@ -9,52 +9,54 @@ import (
 
 // Silu is tt-metal's silu_tile.
 var Silu = Define(Kernel{
-	Name:     "silu",
-	Doc:      "x/(1 + e^-x). Results below 2^-126 are zero with x's sign, also at minus infinity.",
+	Name: "silu",
+	Doc: "x/(1 + e^-x), from an exponential and a reciprocal. " +
+		"Results below 2^-126 are zero with x's sign, also at minus infinity.",
 	Body:     byFormat(siluFP32, siluBF16),
 	Replaces: Op{Function: "calculate_silu"},
-	MayUse:   logisticState,
 	Contract: Contract{
 		Reference: ulp.Silu,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 2.5}, {Dst: BF16, MaxULP: 0.55}},
-		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 40.5, Blackhole: 38}, {Dst: BF16, WormholeB0: 28.75, Blackhole: 25.75}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 40.25, Blackhole: 35.75}, {Dst: BF16, WormholeB0: 28.5, Blackhole: 23.5}},
 	},
 })
 
 var siluDecay = decayTable("silu_decay", LoadFP32)
 
-// The result is a normal number down to x = -91.9, where e^-x is 2^132.5. So both
-// formats scale the denominator, d = h*(1 + e^-x), and take h out again in the last step.
-
-// siluFP32 writes x as n*ln(2) + r, so that d = scale + (h + scale*(e^-r - 1)) with scale = h/2^n.
+// siluFP32 divides x by d = h*(1 + e^-x), and multiplies by h. The small constant h keeps d finite down to
+// x = -91.9, where the result is still a normal number, but e^-x is 2^132.5.
+// With x = n*ln(2) + r and scale = h/2^n, d is scale + (h + scale*(e^-r - 1)), and a polynomial gives e^-r - 1.
 // The reciprocal stays in two parts, so that the quotient is rounded only once.
 //
-// Error: 1.6 units in d, from its roundings and those of r and the polynomial;
-// 0.25 from the reciprocal; and 0.5 ULP from rounding the quotient.
+// Error, in ULPs at most: 1.6 in d, from its roundings and those of r and the polynomial;
+// 0.25 from the reciprocal; and 0.5 from rounding the quotient.
 func siluFP32(x Float) Float {
 	const headroom = 32
 	const h = 1.0 / (1 << headroom)
-	const origin = -(wholeOrigin + 256 + 127 - headroom) // the 256 becomes the sign
+	const origin = -(wholeOrigin + 256 + exponentBias - headroom) // the 256 becomes the sign
 	r, field := reduceByLn2(x, origin)
 	minusScale := powerOfField(field)
 	minusD := Add(Mad(Mul(r, minusScale), siluDecay.At(r), -h), minusScale)
 	guess, miss := fineRecip(minusD)
 	near := Mul(Mad(x, guess, Mul(Mul(x, guess), miss)), h)
+	const linearFrom, zeroFrom = 32, 92 // sizes of x at which the result has become x, and -0
 	// A NaN passes both tests or fails the first, and either way gives NaN.
-	return siluEdges(x, Negative(Add(x, -32)), ILess(AbsKeepNaN(x).Bits(), bitsOf(92)), near)
+	return siluEdges(x, Negative(Sub(x, linearFrom)), ILess(AbsKeepNaN(x).Bits(), bitsOf(zeroFrom)), near)
 }
 
 var siluExp2 = coarseExp2{cubic: exp2Cubic("silu_cubic"), shrink: 1}
 
-// siluBF16 is the definition, with a coarse exponential and a coarse reciprocal.
+// siluBF16 is x/(1 + e^-x) as written, with an exponential of 13 bits and a reciprocal of 14. The denominator
+// is scaled down by h, since the result is a normal number as far as x = -91.9, where e^-x would overflow.
 //
 // Error, in ULPs: 0.5 from rounding, 0.035 from the exponential and 0.01 from the reciprocal.
 func siluBF16(x Float) Float {
-	const shrink = 6 // h is 1/8^shrink
+	const shrink = 6
+	const h = 1.0 / (1 << (3 * shrink))
 	// The exponential ignores the sign, so this is negated to rise with x.
 	fixed := Mad(x, math.Log2E*fieldStep, -siluExp2.fixed(-3*shrink))
 	p, scale := siluExp2.parts(fixed, -1)
-	guess, correction := coarseRecip(Mad(p, scale, -1.0/(1<<(3*shrink))), shrink)
+	guess, correction := coarseRecip(Mad(p, scale, -h), shrink)
 	// The formula holds while the exponent field is from 0 to 244, which is for x from 75 down to -94.
 	belowTop, aboveBottom := compareBoth(fixed, -(1 + 244*fieldStep), -1)
 	return siluEdges(x, belowTop, aboveBottom, RoundBF16(Mul(Mul(x, guess), correction)))

@@ -21,10 +21,14 @@ var Softplus = Define(Kernel{
 			{Dst: BF16, Y: ulp.At(1), Z: ulp.At(1), U: ulp.At(20), MaxULP: 0.6, Monotonic: ulp.Rising},
 			{Dst: FP32, Y: Range{Lo: -0x1p100, Hi: 0x1p100}, MaxULP: 6},
 			{Dst: BF16, Y: Range{Lo: -0x1p100, Hi: 0x1p100}, MaxULP: 0.7},
+			// With a larger beta, a term below 2^-126 can flush to zero while it still counts.
+			{Dst: FP32, MaxULP: 6, MaxAbs: 0x1p-124},
+			{Dst: BF16, MaxULP: 0.7, MaxAbs: 0x1p-118},
 		},
 		Cycles: []CycleBudget{
 			{Dst: FP32, At: []float64{1}, With: []float64{1, 20}, WormholeB0: 44.25, Blackhole: 44.25},
-			{Dst: BF16, At: []float64{1}, With: []float64{1, 20}, WormholeB0: 28, Blackhole: 28},
+			{Dst: BF16, At: []float64{1}, With: []float64{1, 20}, WormholeB0: 28.75, Blackhole: 28.75},
+			{Dst: BF16, WormholeB0: 43, Blackhole: 38.5},
 		},
 	},
 })
@@ -32,15 +36,16 @@ var Softplus = Define(Kernel{
 // Beyond a beta*x of softplusLinear, the formula rounds to x anyway.
 const softplusLinear = 17
 
-// softplus(x) = max(x, 0) + log(1 + e) with e = e^-|x|, in which nothing cancels or overflows.
+// softplus uses log(1 + e^t) = max(t, 0) + log(1 + e) with e = e^-|t|, in which nothing cancels or overflows.
+// The scalar core chooses a body by beta. For PyTorch's defaults, that body needs neither beta nor the threshold.
 func softplus(x Float, beta, _, threshold Scalar) Float {
 	switch {
 	case Branch("beta = 1", All(beta.Eq(bitsOf(1)), bitsWithin(threshold, softplusLinear, float32(math.Inf(1))))):
 		return byFormat(softplusFP32, softplusBF16)(x)
 	case Branch("beta > 0", bitsWithin(beta, 0x1p-126, math.MaxFloat32)):
-		return scaledSoftplus(x, x, beta, threshold)
+		return scaledSoftplus(x, beta, threshold, 1)
 	case Branch("beta < 0", bitsWithin(beta, -0x1p-126, -math.MaxFloat32)):
-		return Neg(scaledSoftplus(x, Neg(x), beta, threshold))
+		return scaledSoftplus(x, beta, threshold, -1)
 	}
 	return degenerateSoftplus(x, beta, threshold)
 }
@@ -59,33 +64,47 @@ var log1pRest = Fit(Polynomial{
 
 var softplusDecay = decayTable("softplus_decay", LoadFP32)
 
-// softplusFP32 is for a beta of 1. At the limit on |x|, e has flushed to zero.
+// softplusFP32 is for a beta of 1. It writes |x| as n*ln(2) + r, so that e = e^-r / 2^n.
+// One polynomial gives e^-r, and another log(1 + e).
 //
-// Error: 1.3 units in e, which count fully for a small e and 0.72 times for one near 1. Near 1 there
-// is also up to 1 unit from the polynomial. Then 0.5 ULP from each of the last two steps, but not from both in full.
+// Error, in ULPs at most: 1.3 in e, which count fully for a small e and 0.72 times for one near 1. Near 1 there
+// is also 1 from the polynomial. Then 0.5 from each of the last two steps, but not from both in full.
 func softplusFP32(x Float) Float {
-	a := Min(AbsKeepNaN(x), 88) // keeps a negative NaN, as Max below keeps a positive one
-	r, field := reduceByLn2(a, -(wholeOrigin + 127))
+	const flushed = 88               // from this |x| on, e is zero
+	a := Min(AbsKeepNaN(x), flushed) // keeps a negative NaN, as Max below keeps a positive one
+	r, field := reduceByLn2(a, -(wholeOrigin + exponentBias))
 	e := Mul(Mad(r, softplusDecay.At(r), 1), powerOfField(field))
 	return Add(Max(x, 0), Mad(Mul(e, e), log1pRest.At(e), e))
 }
 
-// log(1 + e) = e * ratio(e).
-var log1pRatio = Fit(Polynomial{
-	Name: "log1p_bf16", Of: func(e float64) float64 { return math.Log1p(e) / e }, On: Range{Lo: 0x1p-20, Hi: 1},
-	Weight: RelativeError,
-	Degree: 3, Terms: map[int]Term{0: Pinned(1), 1: LoadFP16, 2: LoadFP16, 3: LoadFP16},
-})
+// log1pRatioTable declares log(1 + e)/e.
+func log1pRatioTable(name string, degree int) *Table {
+	terms := map[int]Term{0: Pinned(1)}
+	for i := range degree {
+		terms[i+1] = LoadFP16
+	}
+	return Fit(Polynomial{
+		Name: name, Of: func(e float64) float64 { return math.Log1p(e) / e }, On: Range{Lo: 0x1p-20, Hi: 1},
+		Weight: RelativeError, Degree: degree, Terms: terms,
+	})
+}
+
+// Other betas than 1 have a wider bound, and no cycle to spare.
+var (
+	log1pRatio      = log1pRatioTable("log1p_quartic", 4)
+	log1pRoughRatio = log1pRatioTable("log1p_bf16", 3)
+)
 
 var softplusExp2 = coarseExp2{cubic: exp2Cubic("softplus_cubic"), shrink: 2}
 
-// softplusBF16 is for a beta of 1.
+// softplusBF16 is for a beta of 1. It finds e to 13 bits, and log(1 + e) as e times a polynomial.
 //
-// Error, in ULPs: 0.5 from rounding, 0.03 from the exponential, and up to 0.14 from the fit, which steers past the near-ties.
+// Error, in ULPs: 0.5 from rounding, 0.03 from the exponential, and 0.07 from the polynomial.
 func softplusBF16(x Float) Float {
 	a := Abs(x)
 	e := Mul(softplusExp2.parts(Mad(a, -math.Log2E*fieldStep, softplusExp2.fixed(0)), 1))
 	ratio := log1pRatio.At(e)
-	number, inside := classify(a, 87.5)
+	const flushed = 87.5 // beyond this |x|, e is below 2^-126
+	number, inside := classify(a, flushed)
 	return rectifier(x, number, inside, func(ramp Float) Float { return Mad(e, ratio, ramp) })
 }

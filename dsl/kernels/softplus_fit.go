@@ -36,6 +36,18 @@ func init() {
 		Checksums: []float64{-7.595345332894178e+07, 7.382789760165037e+07, 0.0},
 	})
 	dsl.Fitted(dsl.FitRecord{
+		Name: "log1p_quartic",
+		Coefficients: []float64{
+			0x1p0,       // c0 = 1, bf16
+			-0x1.004p-1, // c1 = -0.5004883, fp16
+			0x1.4ap-2,   // c2 = 0.32226562, bf16
+			-0x1.714p-3, // c3 = -0.18029785, fp16
+			0x1.a94p-5,  // c4 = 0.0519104, fp16
+		},
+		Digest:    "47524062d6f1579e",
+		Checksums: []float64{30.8493358163742, 36.16933247655042, 0.0},
+	})
+	dsl.Fitted(dsl.FitRecord{
 		Name: "log1p_bf16",
 		Coefficients: []float64{
 			0x1p0,       // c0 = 1, bf16

@@ -6,41 +6,68 @@ import (
 	. "github.com/sfpugen/sfpugen/dsl"
 )
 
-// scaledSoftplus is the size of softplus for any normal beta. mirrored is x times beta's sign.
+// scaledSoftplus takes any normal beta, whose sign is that of sign.
 //
-// With t = beta*x and e = e^-|t|, that is max(mirrored, 0) + tail * log(1 + e)/e, where tail = e/|beta|. A small beta
+// With t = beta*x and e = e^-|t|, the result is max(t, 0)/beta + tail * log(1 + e)/e, where tail = e/beta. A small beta
 // can make the tail normal where e is not. So beta's exponent goes into the exponential's, and e is found from the tail.
-//
-// Error: in fp32, that of a beta of 1, and a unit each from the reciprocal, its product and the ratio.
-// What rounding t loses, up to 128 ULP of the result, is put back. In bf16 the fit cannot steer past near-ties.
 // From a beta of 2^100 up, the tail can flush to zero while it still counts beside a tiny x.
-func scaledSoftplus(x, mirrored Float, signedBeta, threshold Scalar) Float {
-	beta := signedBeta.And(signBit - 1)
-	// beta = 2^(field - 127) * mantissa. A field of 1 would make the coarse exponential's scale overflow.
-	field := beta.ShiftRight(23)
-	field = Choose(field.Less(2), 2, field)
-	mantissa := beta.Sub(field.Sub(127).ShiftLeft(23)).Float()
-	t := Mul(x, signedBeta.Float())
-	a := Abs(t)
-
-	var tail, ratio Float
+func scaledSoftplus(x Float, beta, threshold Scalar, sign float64) Float {
+	t := Mul(x, beta.Float())
+	curved := notAbove(t, plainThreshold(threshold))
 	if x.Target().Dst == BF16 {
-		origin := beta.Const(bitsOf(float32(softplusExp2.fixed(127)))).Sub(field.ShiftLeft(14))
-		p, scale := softplusExp2.parts(Max(Mad(a, -math.Log2E*fieldStep, origin.Float()), 1), 1)
-		tail = Mul(Mul(p, RecipInRange(mantissa, 14)), scale)
-		ratio = log1pRatio.At(Mul(tail, beta.Float()))
-	} else {
-		r, biased := reduceByLn2(a, beta.Const(bitsOf(-(wholeOrigin + 254))).Sub(field).Float())
-		r = Sub(r, productExcess(Abs(x), beta, a))
-		p := Mad(r, softplusDecay.At(r), 1)
-		tail = Select(Not(Negative(Add(biased, wholeOrigin))), 0, Mul(Mul(p, RecipInRange(mantissa, 23)), powerOfField(biased)))
-		e := Mul(tail, beta.Float())
-		ratio = Mad(e, log1pRest.At(e), 1)
+		return scaledSoftplusBF16(x, Abs(t), beta, sign, curved)
 	}
-	y := mirrored
-	If(notAbove(t, plainThreshold(threshold)), func() {
-		Assign(&y, Max(mirrored, 0))
-		Assign(&y, roundNumber(Mad(tail, ratio, y)))
+	if sign < 0 {
+		return Neg(scaledSoftplusFP32(Neg(x), Abs(x), Abs(t), beta.And(signBit-1), curved))
+	}
+	return scaledSoftplusFP32(x, Abs(x), Abs(t), beta.And(signBit-1), curved)
+}
+
+// splitBeta writes |beta| as 2^(field - 127) * mantissa. A field of 1 would make the coarse exponential's scale overflow.
+func splitBeta(beta Scalar) (field Scalar, mantissa Float) {
+	size := beta.And(signBit - 1)
+	field = size.ShiftRight(23)
+	field = Choose(field.Less(2), 2, field)
+	return field, size.Sub(field.Sub(exponentBias).ShiftLeft(23)).Float()
+}
+
+// scaledSoftplusFP32 is for a positive beta, with size = |x| and a = |t|. What rounding t loses, up to 128 ULP of the result, is put back.
+//
+// Error, in ULPs at most: that of a beta of 1, and 1 each from the reciprocal, its product and the ratio.
+func scaledSoftplusFP32(x, size, a Float, beta Scalar, curved Cond) Float {
+	field, mantissa := splitBeta(beta)
+	r, biased := reduceByLn2(a, beta.Const(bitsOf(-(wholeOrigin + 2*exponentBias))).Sub(field).Float())
+	r = Sub(r, productExcess(size, beta, a))
+	p := Mad(r, softplusDecay.At(r), 1)
+	tail := Select(Not(Negative(Add(biased, wholeOrigin))), 0, Mul(Mul(p, RecipInRange(mantissa, 23)), powerOfField(biased)))
+	e := Mul(tail, beta.Float())
+	ratio := Mad(e, log1pRest.At(e), 1)
+	y := x
+	If(curved, func() {
+		Assign(&y, Max(x, 0))
+		Assign(&y, Mad(tail, ratio, y))
+	})
+	return y
+}
+
+// scaledSoftplusBF16 takes a = |t|, and finds the tail to 13 bits.
+//
+// Error, in ULPs: 0.5 from rounding, 0.14 from the ratio, and 0.05 from the exponential and the reciprocal.
+func scaledSoftplusBF16(x, a Float, beta Scalar, sign float64, curved Cond) Float {
+	field, mantissa := splitBeta(beta)
+	origin := beta.Const(bitsOf(float32(softplusExp2.fixed(exponentBias)))).Sub(field.ShiftLeft(14))
+	p, scale := softplusExp2.parts(Max(Mad(a, -math.Log2E*fieldStep, origin.Float()), 1), sign)
+	tail := Mul(Mul(p, RecipInRange(mantissa, 14)), scale)
+	ratio := log1pRoughRatio.At(Mul(tail, beta.Float()))
+	y := x
+	If(curved, func() {
+		if sign > 0 {
+			Assign(&y, Max(x, 0))
+			Assign(&y, RoundBF16(Mad(tail, ratio, y)))
+			return
+		}
+		Assign(&y, Min(x, 0))
+		Assign(&y, CopySign(RoundBF16(Mad(tail, ratio, y)), -1)) // rounding drops the sign of a zero
 	})
 	return y
 }

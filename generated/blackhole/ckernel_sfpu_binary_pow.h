@@ -6,7 +6,9 @@
 // clang-format off
 // To regenerate it: sfpugen gen
 //
-// calculate_sfpu_binary_pow: x^y with every special case of C99. Subnormal operands and results count as zero.
+// calculate_sfpu_binary_pow: x^y as 2^(y * log2 |x|), with every special case of C99. In fp32 the logarithm and the
+// product are each kept as a sum of two floats, since the exponential magnifies their errors up to 128 times. Subnormal
+// operands and results count as zero.
 // Bound, for fp32 Dst and y in [-16, 16]: 0.99 ULP.
 // Bound, for fp32 Dst and all inputs: 2.6 ULP.
 // Bound, for bf16 Dst and all inputs: 0.55 ULP.
@@ -87,8 +89,10 @@
 //
 // powFinite tests a value by its Exponent.
 //
-// exp2BiasedBF16 is Exp2BF16 of t - exp2Bias, for callers that can fold the bias
-// into a multiply-add of their own. t must be the result of one.
+// exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
+// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+//
+// cutToBF16 drops the 16 bits that bf16 lacks.
 
 #pragma once
 
@@ -307,110 +311,194 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     } else {
-        // 65.5 modelled cycles per row, 8 registers.
+        // 65 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce.
         // From pow_log2_bf16.go: PowLog2BF16.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign,
         // powFiniteIfNormal, powNormal.
         // From pow.go: powBF16.
-        // From exp2.go: exp2BiasedBF16.
-        enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1, MOD_BF16 = 0,
-            MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
-            MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_NE0 = 2, MOD_SUB = 6, MOD_TO_FLAGS = 1, MOD_TO_FP32 = 0,
-            MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
+        // From exp2.go: exp2BeforeCut.
+        enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
+            MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
+            MOD_IMM_VC = 5, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_NE0 = 2, MOD_SUB = 6,
+            MOD_TO_FLAGS = 1, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += 1) {
+        for (int row = 0; row < ITERATIONS; row += 2) {
+            TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64 + 2);  // ' load x
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
             TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // carry = 0x804b0000
             TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // ' raised = iadd(x, carry)
+            TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_BIASED);  // ' e_1 = biasedExponent(raised)
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // ' minusHalfM_1 = withMantissa(0.5, raised)
             TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD);  // raised = iadd(x, carry)
-            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
+            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_BIASED);  // e_1 = biasedExponent(raised)
             TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG3, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
             TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
             TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
-            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-            // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // square = u * u
+            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // twoTerms = u * u + u
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // fourth = square * square
-            // fourTerms = twoTerms * square + twoTerms
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
-            // s = fourTerms * fourth + fourTerms
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // square = u * u
             TTI_SFPADDI(0xc2fe, p_sfpu::LREG3, 0);  // e = e_2 - 127
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // p_1 = s * s
+            // fourTerms = twoTerms * square + twoTerms
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // fourth = square * square
+            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' e_2 = toFloat(e_1)
+            // s = fourTerms * fourth + fourTerms
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x804b);  // carry = 0x804b0000
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // ' minusHalfM = isub(minusHalfM_1, carry)
             // the ninth term
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // s_2 = u * s + u
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG0, 0);  // s_2 = u * s + u
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // p_1 = s * s
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
             // pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-            TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG2, 0);
+            TTI_SFPADDI(0x3f00, p_sfpu::LREG6, 0);  // ' u = minusHalfM + 0.5
             // p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG4, 0);
-            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // log = s_2 * p + e
-            TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_BIASED);  // yField = biasedExponent(y)
-            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
-            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
-            // log_3 = finiteUnlessNaN * 0 + log
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' square = u * u
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // log = s_2 * p + e
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // ' twoTerms = u * u + u
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' fourth = square * square
+            // ' fourTerms = twoTerms * square + twoTerms
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
+            // ' s = fourTerms * fourth + fourTerms
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPADDI(0xc2fe, p_sfpu::LREG4, 0);  // ' e = e_2 - 127
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' p_1 = s * s
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // ' s_2 = u * s + u
+            // ' pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64 + 2);  // ' load y
+            // ' p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG3, MOD_ADDI);  // ' finiteUnlessNaN = isub(y, 1)
             // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
             // nonzero.
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // digits = withMantissa(-1, y)
-            // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
-            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ADDI_LT0);
-            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
-            TTI_SFPSHFT2(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, MOD_BITS);  // parity_1 = shift(digits, distance)
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // ' digits = withMantissa(-1, y)
+            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64 + 2);  // ' load x
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // ' log = s_2 * p + e
+            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64 + 2);  // ' load y
+            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_BIASED);  // ' y_biasedExponent = biasedExponent(y)
+            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_BIASED);  // ' yField = biasedExponent(y)
+            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // ' where negative(x)
+            // ' log_3 = finiteUnlessNaN * 0 + log
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADDI);  // ' distance = iadd(yField, (8 - 127))
+            // ' parity_1 = shift(digits, distance)
+            TTI_SFPSHFT2(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, MOD_BITS);
+            // ' small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
+            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADDI_LT0);
             // negative if odd, zero if even, positive if a fraction
-            TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_INTEGER);  // parity = iabs(parity_1)
-            TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_TO_FLAGS);  // where parity > 0
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_6 = powNaNBits
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
-            TTI_SFPEXEXP(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
-            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_NE0);  // unless zero(y_biasedExponent)
-            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG5, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // logSign = x * x - 1
-            TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(log_6)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // t = y * log_6 + exp2Bias
-            TTI_SFPMULI(0x7f80, p_sfpu::LREG6, 0);  // infiniteLog = logSign * +Inf
-            TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // finiteIfNormal_exponent = exponent(finiteIfNormal)
-            // finite_1 = isub(finiteIfNormal_exponent, 128); unless finiteIfNormal_exponent < 128
-            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_GE0);
+            TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_INTEGER);  // ' parity = iabs(parity_1)
+            TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_TO_FLAGS);  // ' where parity > 0
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // ' log_6 = powNaNBits
+            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            // ' finiteIfNormal = addExponent(x, -1)
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ADD_EXP);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // ' logSign = x * x - 1
+            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' finiteIfNormal_exponent = exponent(finiteIfNormal)
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+            TTI_SFPMULI(0x7f80, p_sfpu::LREG5, 0);  // ' infiniteLog = logSign * +Inf
+            TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_NE0);  // ' unless zero(y_biasedExponent)
+            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // ' unless zero(log_6)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' t = y * log_6 + exp2Bias
+            // ' finite_1 = isub(finiteIfNormal_exponent, 128); unless finiteIfNormal_exponent < 128
+            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADDI_GE0);
             // A zero y or a zero logarithm gives 1, whatever the other factor is.
-            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // t_5 = y * infiniteLog
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' t_5 = y * infiniteLog
+            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
+            TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ALL_LANES);  // copy y
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // digits = withMantissa(-1, y)
+            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_BIASED);  // yField = biasedExponent(y)
+            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
+            TTI_SFPSHFT2(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, MOD_BITS);  // parity_1 = shift(digits, distance)
+            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
+            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+            TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // where negative(x)
+            // log_3 = finiteUnlessNaN * 0 + log
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
+            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG5, MOD_ADDI_LT0);
+            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_INTEGER);  // parity = iabs(parity_1)
+            TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_TO_FLAGS);  // where parity > 0
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // log_6 = powNaNBits
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+            TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(y_biasedExponent)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // logSign = x * x - 1
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // finiteIfNormal_exponent = exponent(finiteIfNormal)
+            TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_NE0);  // unless zero(log_6)
+            TTI_SFPMULI(0x7f80, p_sfpu::LREG2, 0);  // infiniteLog = logSign * +Inf
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // t = y * log_6 + exp2Bias
+            // finite_1 = isub(finiteIfNormal_exponent, 128); unless finiteIfNormal_exponent < 128
+            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG0, MOD_ADDI_GE0);
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t_5 = y * infiniteLog
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             // NaN is positive by now, and stays
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG4, MOD_MAX);  // t_6 = max(t_5, 0)
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // t_6 = max(t_5, 0)
             // n + 127
             // field = roundUint8(t_6)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, MOD_TO_UINT8);
-            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_FP32);  // r_1 = toFloat(field)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = t_6 - r_1
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG0, MOD_TO_UINT8);
+            TTI_SFPCAST(p_sfpu::LREG0, p_sfpu::LREG1, MOD_TO_FP32);  // r_1 = toFloat(field)
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // ' t_6 = max(t_5, 0)
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // r = t_6 - r_1
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
             // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
             // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
             // 2^(x-n)
             // p_3 = exp2_bf16_from1 * r + exp2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPSHFT(23, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(field, 23)
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p_3 * scale
-            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // result = copySign(result_1, parity)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+            TTI_SFPSHFT(23, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM_VC);  // scale = shift(field, 23)
+            // ' field = roundUint8(t_6)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, MOD_TO_UINT8);
+            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ' r = t_6 - r_1
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
+            // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // result_1 = p_3 * scale
+            // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
+            // ' p_3 = exp2_bf16_from1 * r + exp2_bf16[0]
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+            TTI_SFPSHFT(23, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // ' scale = shift(field, 23)
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_1 = p_3 * scale
+            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // result = copySign(result_1, parity)
+            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // ' result = copySign(result_1, parity)
             if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                 TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
                 TTI_SFPSHFT(16, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
             }
             TT_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_out * 64);  // store result
-            TTI_INCRWC(0, 1 * 2, 0, 0);
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_IMM_VC);
+                    TTI_SFPSHFT(16, p_sfpu::LREG7, p_sfpu::LREG7, MOD_IMM_VC);
+                }
+                TT_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_out * 64 + 2);  // ' store result
+            }
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, 2 * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     }
 }
@@ -574,7 +662,8 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign,
         // powFiniteIfNormal, powNormal.
         // From pow.go: powBF16.
-        // From exp2.go: exp2BiasedBF16.
+        // From exp2.go: exp2BeforeCut.
+        // From bf16.go: cutToBF16.
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
             MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_FP16 = 1, MOD_IMM_VC = 5,
             MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_NE0 = 2, MOD_SUB = 6, MOD_TO_FLAGS = 1,

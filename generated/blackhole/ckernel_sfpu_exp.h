@@ -6,7 +6,7 @@
 // clang-format off
 // To regenerate it: sfpugen gen
 //
-// calculate_exp: e^x. Results below 2^-126 are zero.
+// calculate_exp: e^x, as a power of two times a polynomial in what is left of x. Results below 2^-126 are zero.
 // Bound, for fp32 Dst and all inputs: 0.87 ULP.
 // Bound, for bf16 Dst and all inputs: 0.55 ULP, rising.
 //
@@ -15,7 +15,8 @@
 // Error, in ULPs: 0.5 from the last step of the polynomial, 0.17 from the one before, 0.03 from
 // the others, and 0.18 from rounding r. No input has all of them in full.
 //
-// expExponent saturates at 32767 either way. From there on the remainder grows, as far as infinity.
+// expExponent returns x / ln 2, rounded to a whole number that saturates at 32767 either way. From there on the
+// remainder grows, as far as infinity.
 //
 // expOfParts returns 2^n * e^r.
 //
@@ -28,12 +29,15 @@
 // tameNegative leaves a positive p as it is, and makes a negative one finite, so that its product with zero is not NaN.
 // It would do the same to a negative NaN, so every NaN has to be positive by then.
 //
-// ExpBF16 returns e^x rounded to bf16, for any fp32 x, as Exp2BF16 of x * log2(e).
+// ExpBF16 returns e^x rounded to bf16, for any fp32 x. It is 2^t with t = x * log2(e), and that is
+// 2^floor(t) times a cubic in t's fraction. The cubic includes half a ULP, so cutting the product to bf16 rounds it.
 //
-// Error, in ULPs: 0.5 from rounding, 0.02 from the fit, and 0.002 from rounding the product.
+// Error, in ULPs: 0.5 from rounding, 0.02 from the cubic, and 0.002 from rounding the product.
 //
-// exp2BiasedBF16 is Exp2BF16 of t - exp2Bias, for callers that can fold the bias
-// into a multiply-add of their own. t must be the result of one.
+// exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
+// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+//
+// cutToBF16 drops the 16 bits that bf16 lacks.
 
 #pragma once
 
@@ -91,117 +95,124 @@ namespace ckernel::sfpu {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en>
 inline void exp_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
-    if constexpr (!is_fp32_dest_acc_en) {
+    if constexpr (is_fp32_dest_acc_en) {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb8);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -ln2Low = 0.00021219444
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3d2a);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa7d);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp_fp32[3] = 0.041666497
+    } else {
+        enum : uint32_t { MOD_BF16 = 0, MOD_FP16 = 1, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb8);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);
         TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exp2Bias = 126.5
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp2_bf16[3] = 0.07739258
     }
 }
 
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_exp() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 28.5 modelled cycles per row, 8 registers.
+        // 25.5 modelled cycles per row, 8 registers.
         // From exp.go: expExponent, ExpFP32, expOfParts.
         // From exp2.go: PowerOfTwo, tameNegative.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
             MOD_LOW_HALF = 10, MOD_TO_FP32 = 0, MOD_TO_INT16 = 7, MOD_TO_INT8 = 3 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb8);  // math.Log2E = 1.442695, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);  // math.Log2E = 1.442695, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
         constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
             for (int ahead = 0; ahead < step; ahead += 2) {
-                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' n_1 = x * math.Log2E
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-                // ' n_2 = roundInt16(n_1)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_INT16);
-                TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // ' n = toFloat(n_2)
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
-                // ' result_1 = n * -ln2High + x
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // n_1 = x * math.Log2E
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
-                // ' result_2 = n * -ln2Low + result_1
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // n_1 = x * math.Log2E
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
                 // n_2 = roundInt16(n_1)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_INT16);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
-                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // n = toFloat(n_2)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_INT16);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+                // ' n_1 = x * math.Log2E
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // n = toFloat(n_2)
+                // ' n_2 = roundInt16(n_1)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_INT16);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
                 // result_1 = n * -ln2High + x
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
+                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // ' n = toFloat(n_2)
+                // ' result_1 = n * -ln2High + x
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                 // result_2 = n * -ln2Low + result_1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                // ' exp_fp32_from5 = exp_fp32[6] * result_2 + exp_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                // ' result_2 = n * -ln2Low + result_1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                 // exp_fp32_from5 = exp_fp32[6] * result_2 + exp_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                // ' exp_fp32_from5 = exp_fp32[6] * result_2 + exp_fp32[5]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
-                // ' exp_fp32_from4 = exp_fp32_from5 * result_2 + exp_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                 // exp_fp32_from4 = exp_fp32_from5 * result_2 + exp_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // exp_fp32[3] = 0.041666497, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa7d);  // exp_fp32[3] = 0.041666497, low half
-                // ' exp_fp32_from3 = exp_fp32_from4 * result_2 + exp_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                // ' exp_fp32_from4 = exp_fp32_from5 * result_2 + exp_fp32[4]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 // exp_fp32_from3 = exp_fp32_from4 * result_2 + exp_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
-                // ' exp_fp32_from2 = exp_fp32_from3 * result_2 + exp_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+                // ' exp_fp32_from3 = exp_fp32_from4 * result_2 + exp_fp32[3]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG6, 0);
                 // exp_fp32_from2 = exp_fp32_from3 * result_2 + exp_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+                // ' exp_fp32_from2 = exp_fp32_from3 * result_2 + exp_fp32[2]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG6, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
                 // p_1 = exp_fp32_from2 * result_2 + 0.5
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                // ' p_1 = exp_fp32_from2 * result_2 + 0.5
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                // p_2 = p_1 * result_2 + 1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
-                // ' p_2 = p_1 * result_2 + 1
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
+                // ' p_1 = exp_fp32_from2 * result_2 + 0.5
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 // limited_1 = roundInt8(n)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_INT8);
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG7, MOD_TO_INT8);
                 TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // limited = toFloat(limited_1)
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // p = p_2 * result_2 + 1
-                // ' limited_1 = roundInt8(n)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_INT8);
+                // ' p_2 = p_1 * result_2 + 1
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);
+                // p_2 = p_1 * result_2 + 1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
                 // ' p = p_2 * result_2 + 1
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
-                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG4, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
-                // ' rest = n - limited
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x60fe);  // (512 + 127) = 639
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // rest = n - limited
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // ' p_4 = iabs(p)
-                // bits 14 to 22 hold n + 127
-                // biased = limited + (512 + 127)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG7, 0);
-                TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_INTEGER);  // p_4 = iabs(p)
-                TTI_SFPSHFT(9, p_sfpu::LREG7, p_sfpu::LREG7, MOD_IMM_VC);  // scale = shift(biased, 9)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // rest = n - limited
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_2 * result_2 + 1
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // shifter = 639
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // p_4 = iabs(p)
+                // ' limited_1 = roundInt8(n)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_INT8);
+                // biased = limited + shifter
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG7, 0);
                 // result_3 = p_4 * rest + p_4
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                // ' result_3 = p_4 * rest + p_4
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                // ' biased = limited + (512 + 127)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG2, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
+                // ' biased = limited + shifter
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, 0);
+                // ' rest = n - limited
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_INTEGER);  // ' p_4 = iabs(p)
+                TTI_SFPSHFT(9, p_sfpu::LREG7, p_sfpu::LREG5, MOD_IMM_VC);  // scale = shift(biased, 9)
                 // result = result_3 * scale
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                TTI_SFPSHFT(9, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // ' scale = shift(biased, 9)
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                // ' result_3 = p_4 * rest + p_4
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale = shift(biased, 9)
                 // ' result = result_3 * scale
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result
+                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result
                 }
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
@@ -211,78 +222,72 @@ inline void calculate_exp() {
             }
         }
     } else {
-        // 14.88 modelled cycles per row, 8 registers.
+        // 14 modelled cycles per row, 8 registers.
         // From exp.go: ExpBF16.
-        // From exp2.go: exp2BiasedBF16.
+        // From exp2.go: exp2BeforeCut.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_MAX = 9, MOD_TO_FP32 = 0,
             MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
-#pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            // ' result_1 = x * math.Log2E + exp2Bias
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG1, 0);
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            if (row == 0) {
-                load_replay_buf<Exec>(0, 16, [&] {
-                    // NaN is positive by now, and stays
-                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t = max(result_1, 0)
-                    // n + 127
-                    // ' field = roundUint8(t)
-                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);
-                    // result_1 = x * math.Log2E + exp2Bias
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG2, 0);
-                    TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // ' r_1 = toFloat(field)
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t - r_1
-                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t = max(result_1, 0)
-                    // field = roundUint8(t)
-                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, MOD_TO_UINT8);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-                    TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field)
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t - r_1
-                    TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale = shift(field, 23)
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-                    // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                    // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-                    // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                });
-            } else {
-                lltt::replay(0, 16);
-            }
-            TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scale = shift(field, 23)
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-            // 2^(x-n)
-            // p = exp2_bf16_from1 * r + exp2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-            // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_2 = p * scale
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_2 = p * scale
-            if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
-                TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
-            }
-            TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result_2
-            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
+#pragma GCC unroll 2
+        for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+            for (int ahead = 0; ahead < step; ahead += 2) {
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                // result_1 = x * math.Log2E + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG2, 0);
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                // NaN is positive by now, and stays
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t = max(result_1, 0)
+                // n + 127
+                // field = roundUint8(t)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_FP32);  // r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t - r_1
+                // ' result_1 = x * math.Log2E + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG3, 0);
+                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG14, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // ' t = max(result_1, 0)
+                // ' field = roundUint8(t)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r = t - r_1
+                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
+                // 2^(x-n)
+                // p = exp2_bf16_from1 * r + exp2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG14, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+                TTI_SFPSHFT(23, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);  // ' scale = shift(field, 23)
+                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, 0);
+                TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scale = shift(field, 23)
+                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_2 = p * scale
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' result_2 = p * scale
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
-                    TTI_SFPSHFT(16, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
+                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                    TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
                 }
-                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result_2
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_2
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                        TTI_SFPSHFT(16, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                    }
+                    TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_2
+                }
             }
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, step * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     }
 }

@@ -6,7 +6,8 @@
 // clang-format off
 // To regenerate it: sfpugen gen
 //
-// calculate_exp2: 2^x, exact at integers. Results below 2^-126 are zero.
+// calculate_exp2: 2^x, as a power of two times a polynomial in x's fraction. It is exact at integers. Results below
+// 2^-126 are zero.
 // Bound, for fp32 Dst and all inputs: 0.84 ULP.
 // Bound, for bf16 Dst and all inputs: 0.53 ULP, rising.
 //
@@ -29,14 +30,16 @@
 //
 // Exp2BF16 returns 2^x rounded to bf16, for any fp32 x, as 2^n * 2^(x-n) with n = floor(x).
 //
-// The second factor lies in [1, 2), so half an ULP is a constant. The polynomial
-// includes it, and then truncating rounds to nearest. The conversion saturates
-// the exponent field at 255, which is infinity.
+// The second factor lies in [1, 2), where half an ULP is a constant. The cubic that
+// gives the factor includes that half, so cutting the product to bf16 rounds it to nearest.
+// The conversion that finds n saturates at the exponent of infinity, so overflow needs no test.
 //
-// Error, in ULPs: 0.5 from rounding, and the fit's own.
+// Error, in ULPs: 0.5 from rounding, and 0.02 from the cubic.
 //
-// exp2BiasedBF16 is Exp2BF16 of t - exp2Bias, for callers that can fold the bias
-// into a multiply-add of their own. t must be the result of one.
+// exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
+// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+//
+// cutToBF16 drops the 16 bits that bf16 lacks.
 
 #pragma once
 
@@ -129,15 +132,12 @@ inline void calculate_exp2() {
                 // ' n_1 = roundInt8(x)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_INT8);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2abc);  // exp2_odd[5] = 0.052612305
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // (512 + 127) = 639
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // shifter = 639
                 TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // n = toFloat(n_1)
                 TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' n = toFloat(n_1)
-                // bits 14 to 22 hold n + 127
-                // ' biased = n + (512 + 127)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // ' biased = n + shifter
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = x - n
-                // biased = n + (512 + 127)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + shifter
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3601);  // exp2_odd[4] = 0.37524414
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r = x - n
                 // line = r * exp2_odd[5] + exp2_odd[4]
@@ -186,7 +186,7 @@ inline void calculate_exp2() {
         }
     } else {
         // 14.88 modelled cycles per row, 8 registers.
-        // From exp2.go: Exp2BF16, exp2BiasedBF16.
+        // From exp2.go: Exp2BF16, exp2BeforeCut.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_MAX = 9, MOD_TO_FP32 = 0,
             MOD_TO_UINT8 = 2 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
@@ -285,9 +285,8 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7218);  // exp2_odd[0] = 0.6931472, low half
     // slope = exp2_odd_from1 * r + exp2_odd[0]
     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // (512 + 127) = 639
-    // bits 14 to 22 hold n + 127
-    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // biased = n + (512 + 127)
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // shifter = 639
+    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // biased = n + shifter
     // 2^r
     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // p = slope * r + 1
     TTI_SFPSHFT(9, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // scale = shift(biased, 9)
@@ -305,7 +304,8 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
 // Keeps its arguments and the caller's v_if mask, and leaves room for 3 other live values.
 sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     // 18 modelled cycles per row, 5 registers.
-    // From exp2.go: Exp2BF16, exp2BiasedBF16.
+    // From exp2.go: Exp2BF16, exp2BeforeCut.
+    // From bf16.go: cutToBF16.
     enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_MAX = 9, MOD_TO_FP32 = 0,
         MOD_TO_UINT8 = 2, MOD_USE_VB = 1 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;

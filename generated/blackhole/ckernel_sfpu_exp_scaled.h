@@ -6,17 +6,20 @@
 // clang-format off
 // To regenerate it: sfpugen gen
 //
-// calculate_exp_scaled: e^(x * scale), without rounding the product. Results below 2^-126 are zero.
+// calculate_exp_scaled: e^(x * scale), by exp's method. The bound holds against the exact product. Results below 2^-126
+// are zero.
 // Bound, for fp32 Dst and all inputs: 1 ULP.
 // Bound, for bf16 Dst and all inputs: 0.55 ULP.
 //
-// scaledExpFP32 is ExpFP32 of x*scale. Rounding that product would cost up to 64 ULP, so what it loses is added to r.
+// scaledExpFP32 writes x*scale as n*ln(2) + r, and returns 2^n times a polynomial for e^r.
+// Rounding x*scale would cost up to 64 ULP, so what that loses is added to r.
 //
-// Error: as for ExpFP32, and 0.03 ULP from one more small rounding in r.
+// Error, in ULPs: 0.87 from the exponential, and 0.03 from one more small rounding in r.
 //
 // shortProductExcess returns product - x*s exactly (Dekker), where product is near x*s and s has at most 12 bits.
 //
-// expExponent saturates at 32767 either way. From there on the remainder grows, as far as infinity.
+// expExponent returns x / ln 2, rounded to a whole number that saturates at 32767 either way. From there on the
+// remainder grows, as far as infinity.
 //
 // expOfParts returns 2^n * e^r.
 //
@@ -31,12 +34,14 @@
 //
 // productExcess is shortProductExcess for any s, and right to 10 bits.
 //
-// ExpBF16 returns e^x rounded to bf16, for any fp32 x, as Exp2BF16 of x * log2(e).
+// scaledExpBF16 is 2^t with t = x * scale * log2(e), and that is 2^floor(t) times a cubic in t's fraction.
 //
-// Error, in ULPs: 0.5 from rounding, 0.02 from the fit, and 0.002 from rounding the product.
+// Error, in ULPs: 0.5 from rounding, 0.02 from the cubic, and 0.004 from rounding the two products.
 //
-// exp2BiasedBF16 is Exp2BF16 of t - exp2Bias, for callers that can fold the bias
-// into a multiply-add of their own. t must be the result of one.
+// exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
+// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+//
+// cutToBF16 drops the 16 bits that bf16 lacks.
 
 #pragma once
 
@@ -94,13 +99,26 @@ namespace ckernel::sfpu {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en>
 inline void exp_scaled_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
-    if constexpr (!is_fp32_dest_acc_en) {
+    if constexpr (is_fp32_dest_acc_en) {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb8);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xb95e);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = ln2Low = -0.00021219444
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3d2a);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa7d);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp_fp32[3] = 0.041666497
+    } else {
+        enum : uint32_t { MOD_BF16 = 0, MOD_FP16 = 1, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb8);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);
         TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exp2Bias = 126.5
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp2_bf16[3] = 0.07739258
     }
 }
 
@@ -108,7 +126,7 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 sfpi_inline void calculate_exp_scaled(const uint32_t param) {
     if constexpr (is_fp32_dest_acc_en) {
         if (((param & 0xffffu) == 0u) && ((param & 0x7fffffffu) < 0x71800000u)) {
-            // bf16 scale: 40.75 modelled cycles per row, 8 registers.
+            // bf16 scale: 37.75 modelled cycles per row, 8 registers.
             // From exp.go: scaledExpFP32, shortProductExcess, expExponent, expOfParts.
             // From exp2.go: PowerOfTwo, tameNegative.
             const uint32_t s_minusS_1 = (param & 0xffff0000u) ^ 0x80000000u;
@@ -119,120 +137,114 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_minusS_1 >> 16);  // minusS
-                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = x * t_1
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+                TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_minusS_1 >> 16);  // minusS
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_INT16, 0xf000);  // 0xfffff000
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3fb8);  // math.Log2E = 1.442695, high half
-                TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, MOD_USE_VB);  // high = x & 0xfffff000
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // low = x - high
+                TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, MOD_USE_VB);  // ' high = x & 0xfffff000
+                TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, MOD_USE_VB);  // high = x & 0xfffff000
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // t = x * t_1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // low = x - high
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // ' low = x - high
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' t = x * t_1
                 // excess_2 = high * minusS + t
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG6, 0);
-                TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-                // excess = low * minusS + excess_2
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' t = x * t_1
-                TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, MOD_USE_VB);  // ' high = x & 0xfffff000
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // ' low = x - high
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, 0);
                 // ' excess_2 = high * minusS + t
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);  // math.Log2E = 1.442695, low half
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, 0);
+                // excess = low * minusS + excess_2
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
                 // ' excess = low * minusS + excess_2
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-                TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' excess_4 = exponent(t)
-                // ' excess_5 = isub(excess_4, 7); unless excess_4 < 7
-                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_ADDI_GE0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                // ' n_1 = t * math.Log2E
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // excess_4 = exponent(t)
+                TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // ' excess_4 = exponent(t)
+                // excess_5 = isub(excess_4, 7); unless excess_4 < 7
+                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI_GE0);
                 // it may be NaN where t is out of range
-                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' excess_8 = 0
-                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' n_1 = t * math.Log2E
-                TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // excess_4 = exponent(t)
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // n_1 = t * math.Log2E
+                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // excess_8 = 0
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
                 // ' n_2 = roundInt16(n_1)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_INT16);
-                // n_2 = roundInt16(n_1)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_INT16);
-                // excess_5 = isub(excess_4, 7); unless excess_4 < 7
-                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_ADDI_GE0);
-                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // excess_8 = 0
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // n = toFloat(n_2)
                 TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' n = toFloat(n_2)
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-                // ' result_1 = n * -ln2High + t
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                // result_1 = n * -ln2High + t
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xb95e);  // ln2Low = -0.00021219444, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // ln2Low = -0.00021219444, low half
-                // result_2 = n * ln2Low + excess_8
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // ' excess_5 = isub(excess_4, 7); unless excess_4 < 7
+                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_ADDI_GE0);
+                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' excess_8 = 0
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // n_1 = t * math.Log2E
                 // ' result_2 = n * ln2Low + excess_8
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // n_2 = roundInt16(n_1)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_INT16);
+                TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // n = toFloat(n_2)
+                // result_2 = n * ln2Low + excess_8
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                // result_1 = n * -ln2High + t
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                // ' result_1 = n * -ln2High + t
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
                 // result_3 = result_1 - result_2
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
                 // ' result_3 = result_1 - result_2
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
                 // ' exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, 0);
                 // exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
                 // exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 // ' exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // exp_fp32[3] = 0.041666497, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa7d);  // exp_fp32[3] = 0.041666497, low half
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
                 // ' exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
                 // exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG2, 0);
                 // ' exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                 // exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-                // ' p_1 = exp_fp32_from2 * result_3 + 0.5
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f00);  // 0.5
                 // p_1 = exp_fp32_from2 * result_3 + 0.5
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // ' p_2 = p_1 * result_3 + 1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);
-                // p_2 = p_1 * result_3 + 1
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                // ' p_1 = exp_fp32_from2 * result_3 + 0.5
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                 // ' limited_1 = roundInt8(n)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, MOD_TO_INT8);
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // p = p_2 * result_3 + 1
-                // limited_1 = roundInt8(n)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_INT8);
-                TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
-                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // limited = toFloat(limited_1)
-                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // p_4 = iabs(p)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_INT8);
+                // ' p_2 = p_1 * result_3 + 1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
+                // p_2 = p_1 * result_3 + 1
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
                 // ' p = p_2 * result_3 + 1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // rest = n - limited
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // (512 + 127) = 639
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
+                // limited_1 = roundInt8(n)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG5, MOD_TO_INT8);
+                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
                 TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // ' p_4 = iabs(p)
-                // bits 14 to 22 hold n + 127
-                // biased = limited + (512 + 127)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // p = p_2 * result_3 + 1
+                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_FP32);  // limited = toFloat(limited_1)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // rest = n - limited
                 // ' rest = n - limited
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x60fe);  // shifter = 639
+                // biased = limited + shifter
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // p_4 = iabs(p)
                 // result_4 = p_4 * rest + p_4
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                // ' result_4 = p_4 * rest + p_4
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scale_2 = shift(biased, 9)
-                // ' biased = limited + (512 + 127)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                 // result = result_4 * scale_2
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale_2 = shift(biased, 9)
+                // ' biased = limited + shifter
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                // ' result_4 = p_4 * rest + p_4
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale_2 = shift(biased, 9)
                 // ' result = result_4 * scale_2
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
@@ -247,7 +259,7 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             }
             return;
         }
-        // general: 46.62 modelled cycles per row, 8 registers.
+        // general: 43.62 modelled cycles per row, 8 registers.
         // From exp.go: scaledExpFP32, productExcess, shortProductExcess, expExponent, expOfParts.
         // From exp2.go: PowerOfTwo, tameNegative.
         const uint32_t s_x_2 = param & 0x7f800000u;
@@ -265,128 +277,120 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
         TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf000);  // 0xfffff000
             TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_x_2 >> 16);  // x_3
-            // x takes over the exponent of s, so that a lower half underflows only where the product is negligible.
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // x_4 = x * x_3
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
             TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, param >> 16);  // t_1, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_INT16, 0xf000);  // 0xfffff000
-            TTI_SFPAND(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, MOD_USE_VB);  // high = x_4 & 0xfffff000
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // low = x_4 - high
+            TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
             TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // t = x * t_1
-            TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
-            TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // excess_4 = high * minusS + t
-            // excess_5 = low * minusS + excess_4
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // excess_7 = exponent(t)
-            // excess = x_4 * excess_3 + excess_5
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_INT16, 0xf000);  // 0xfffff000
-            // excess_8 = isub(excess_7, 7); unless excess_7 < 7
-            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_ADDI_GE0);
-            // it may be NaN where t is out of range
-            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // excess_11 = 0
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' x_4 = x * x_3
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' t = x * t_1
-            TTI_SFPAND(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG5, MOD_USE_VB);  // ' high = x_4 & 0xfffff000
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // ' low = x_4 - high
+            // x takes over the exponent of s, so that a lower half underflows only where the product is negligible.
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' x_4 = x * x_3
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' t = x * t_1
+            TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
+            TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, MOD_USE_VB);  // ' high = x_4 & 0xfffff000
             // ' excess_4 = high * minusS + t
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // ' low = x_4 - high
             // ' excess_5 = low * minusS + excess_4
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3fb8);  // math.Log2E = 1.442695, high half
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // ' excess_7 = exponent(t)
             // ' excess = x_4 * excess_3 + excess_5
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa3b);  // math.Log2E = 1.442695, low half
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' n_1 = t * math.Log2E
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // n_1 = t * math.Log2E
-            // ' n_2 = roundInt16(n_1)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_INT16);
-            // n_2 = roundInt16(n_1)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_INT16);
-            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // ' n = toFloat(n_2)
-            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // ' excess_7 = exponent(t)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
             // ' excess_8 = isub(excess_7, 7); unless excess_7 < 7
-            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_ADDI_GE0);
-            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' excess_11 = 0
+            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG6, MOD_ADDI_GE0);
+            // it may be NaN where t is out of range
+            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' excess_11 = 0
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_INT16, 0xf000);  // 0xfffff000
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // x_4 = x * x_3
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // t = x * t_1
+            TTI_SFPAND(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, MOD_USE_VB);  // high = x_4 & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // excess_4 = high * minusS + t
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // low = x_4 - high
+            // excess_5 = low * minusS + excess_4
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' n_1 = t * math.Log2E
+            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // excess_7 = exponent(t)
+            // excess = x_4 * excess_3 + excess_5
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // n_1 = t * math.Log2E
+            // excess_8 = isub(excess_7, 7); unless excess_7 < 7
+            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_ADDI_GE0);
+            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // excess_11 = 0
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-            TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // n = toFloat(n_2)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' result_1 = n * -ln2High + t
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_1 = n * -ln2High + t
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xb95e);  // ln2Low = -0.00021219444, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // ln2Low = -0.00021219444, low half
+            // ' n_2 = roundInt16(n_1)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_INT16);
+            TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // ' n = toFloat(n_2)
             // ' result_2 = n * ln2Low + excess_11
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' result_1 = n * -ln2High + t
+            // n_2 = roundInt16(n_1)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_INT16);
+            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // n = toFloat(n_2)
             // result_2 = n * ln2Low + excess_11
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            // ' result_3 = result_1 - result_2
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // result_1 = n * -ln2High + t
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
+            // ' result_3 = result_1 - result_2
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
             // result_3 = result_1 - result_2
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
             // ' exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, 0);
             // exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
-            // exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             // ' exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // exp_fp32[3] = 0.041666497, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa7d);  // exp_fp32[3] = 0.041666497, low half
-            // ' exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            // exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            // exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            // ' exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG4, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
-            // exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            // exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG3, 0);
             // ' exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            // exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
             // p_1 = exp_fp32_from2 * result_3 + 0.5
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            // ' p_1 = exp_fp32_from2 * result_3 + 0.5
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // p_2 = p_1 * result_3 + 1
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' p_2 = p_1 * result_3 + 1
-            // limited_1 = roundInt8(n)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_INT8);
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_2 * result_3 + 1
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' p = p_2 * result_3 + 1
-            TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG3, MOD_TO_FP32);  // limited = toFloat(limited_1)
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // (512 + 127) = 639
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // rest = n - limited
-            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // p_4 = iabs(p)
-            // bits 14 to 22 hold n + 127
-            // biased = limited + (512 + 127)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_4 = p_4 * rest + p_4
-            TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scale_2 = shift(biased, 9)
-            // result = result_4 * scale_2
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+            // ' p_1 = exp_fp32_from2 * result_3 + 0.5
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // p_2 = p_1 * result_3 + 1
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // ' p_2 = p_1 * result_3 + 1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // p = p_2 * result_3 + 1
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // ' p = p_2 * result_3 + 1
+            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // p_4 = iabs(p)
             // ' limited_1 = roundInt8(n)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_INT8);
-            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // ' p_4 = iabs(p)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG3, MOD_TO_INT8);
             TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' rest = n - limited
-            // ' biased = limited + (512 + 127)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' result_4 = p_4 * rest + p_4
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' rest = n - limited
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // ' p_4 = iabs(p)
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' result_4 = p_4 * rest + p_4
+            // limited_1 = roundInt8(n)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, MOD_TO_INT8);
+            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // limited = toFloat(limited_1)
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // shifter = 639
+            // ' biased = limited + shifter
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // rest = n - limited
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // biased = limited + shifter
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // result_4 = p_4 * rest + p_4
+            TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scale_2 = shift(biased, 9)
             TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale_2 = shift(biased, 9)
+            // result = result_4 * scale_2
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
             // ' result = result_4 * scale_2
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-            TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+            TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_INCRWC(0, 2 * 2, 0, 0);
@@ -395,83 +399,77 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             }
         }
     } else {
-        // 16.5 modelled cycles per row, 8 registers.
-        // From exp.go: init, ExpBF16.
-        // From exp2.go: exp2BiasedBF16.
+        // 16 modelled cycles per row, 8 registers.
+        // From exp.go: scaledExpBF16.
+        // From exp2.go: exp2BeforeCut.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_LOW_HALF = 10,
             MOD_MAX = 9, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // result_1, high half
-        TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // result_1, low half
+        TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // t_1, high half
+        TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result_2 = x * result_1
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            if (row == 0) {
-                load_replay_buf<Exec>(0, 16, [&] {
-                    // result_3 = result_2 * math.Log2E + exp2Bias
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG1, 0);
-                    // ' result_2 = x * result_1
-                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                    // NaN is positive by now, and stays
-                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // t = max(result_3, 0)
-                    // ' result_3 = result_2 * math.Log2E + exp2Bias
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG2, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
-                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // ' t = max(result_3, 0)
-                    // n + 127
-                    // field = roundUint8(t)
-                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, MOD_TO_UINT8);
-                    // ' field = roundUint8(t)
-                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_UINT8);
-                    TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field)
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = t - r_1
-                    TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field)
-                    TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // ' scale_2 = shift(field, 23)
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r = t - r_1
-                    // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                    // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                });
-            } else {
-                lltt::replay(0, 16);
-            }
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-            // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-            // 2^(x-n)
-            // p = exp2_bf16_from1 * r + exp2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
-            // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-            TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM_VC);  // scale_2 = shift(field, 23)
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result_4 = p * scale_2
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' result_4 = p * scale_2
-            if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
-                TTI_SFPSHFT(16, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
-            }
-            TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result_4
-            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+        for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+            for (int ahead = 0; ahead < step; ahead += 2) {
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' t_2 = x * t_1
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
+                // ' t = t_2 * math.Log2E + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // t_2 = x * t_1
+                // NaN is positive by now, and stays
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_4 = max(t, 0)
+                // n + 127
+                // ' field = roundUint8(t_4)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_4 - r_1
+                // t = t_2 * math.Log2E + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG2, 0);
+                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG14, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG5, 0);
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t_4 = max(t, 0)
+                // field = roundUint8(t_4)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_4 - r_1
+                TTI_SFPSHFT(23, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);  // scale_2 = shift(field, 23)
+                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG14, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
+                // 2^(x-n)
+                // p = exp2_bf16_from1 * r + exp2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p * scale_2
+                TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale_2 = shift(field, 23)
+                // ' result_1 = p * scale_2
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                     TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
                     TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
                 }
-                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result_4
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_1
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
+                        TTI_SFPSHFT(16, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
+                    }
+                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_1
+                }
             }
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, step * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     }
 }

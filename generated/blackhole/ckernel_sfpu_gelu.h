@@ -6,19 +6,21 @@
 // clang-format off
 // To regenerate it: sfpugen gen
 //
-// calculate_gelu: x times the standard normal distribution function. Results below 2^-126 are zero with x's sign, also
-// at minus infinity.
+// calculate_gelu: x times the standard normal distribution function. With a = |x| it is computed as max(x, 0) -
+// a*tail(a), where tail(a) is the chance that a standard normal number exceeds a. That keeps its relative accuracy for
+// a negative x, where the usual x*(1 + erf)/2 cancels. Results below 2^-126 are zero with x's sign, also at minus
+// infinity.
 // Bound, for fp32 Dst and all inputs: 4 ULP.
 // Bound, for bf16 Dst and all inputs: 0.7 ULP.
 //
-// geluFP32 finds a*normalTail(a) as a quotient q times e^(-a^2/2), and that as 2^n * e^r.
+// geluFP32 finds a*tail(a) as a quotient q of two polynomials times e^(-a^2/2), and that as 2^n * e^r.
 //
 // q comes from a reciprocal of only 14 bits. The share by which it falls short is added to r, since
 // 1 + miss is e^miss. That also takes back most of q's own rounding. The square is split in two, because
 // rounding it would cost up to 64 ULP. Limiting a is all the special handling that infinity needs.
 //
-// Error: near a = 0, up to 3 units from the roundings in q, which fade as 1/a^2. Everywhere, 1.3 from
-// those of r and e^r, 0.6 from the two fits, and 0.5 ULP from the product. They do not all peak together.
+// Error, in ULPs at most: near a = 0, 3 from the roundings in q, which fade as 1/a^2. Everywhere, 1.3 from
+// those of r and e^r, 0.6 from the two fits, and 0.5 from the product. They do not all peak together.
 //
 // closeRecip returns 1/d to 14 bits, from which one more step gives all 24.
 //
@@ -28,11 +30,13 @@
 // powerOfField returns the power of two whose exponent field is in the low bits of field. The bit above them gives the
 // sign.
 //
-// geluBF16 finds the tail as one coarse exponential of a polynomial.
+// geluBF16 finds tail(a) as 2^t to 13 bits, where t is a polynomial in a. Beyond geluLimit the result is max(x, 0).
 //
 // Error, in ULPs: 0.5 from rounding, 0.07 from the fit, 0.04 from rounding its steps, and 0.03 from the exponential.
 //
-// parts takes the fixed-point form of t, with either sign. scale has the sign of sign.
+// parts returns 2^t to 13 bits, as p times a power of two with the sign of sign. It takes t as a fixed-point number of
+// either sign, and shifts that so that its whole part is an exponent and its fraction a mantissa (Schraudolph).
+// A cubic in that mantissa gives p.
 //
 // classify tests that a magnitude is not NaN, and that it is at most limit. The second
 // comparison goes on from the difference that the first one leaves, so neither needs a copy.
@@ -73,13 +77,30 @@ inline void gelu_init() {
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf20);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x6cb0);
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0.62665844
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b40);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 126);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = (wholeOrigin + exponentBias - 1) = 12583038
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4221);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xcfa2);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = gelu_ratio[2] = 40.452766
+    } else {
+        enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbcd7);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xdc13);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = gelu_bf16[0] = -0.026350057
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f2b);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x97e9);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = gelu_bf16[1] = 0.6702867
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb4);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa7bf);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = gelu_bf16[6] = 1.4113692
     }
 }
 
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_gelu() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 73 modelled cycles per row, 8 registers.
+        // 69 modelled cycles per row, 8 registers.
         // From gelu.go: geluFP32.
         // From decay.go: splitExponent, powerOfField.
         // From reciprocal.go: closeRecip.
@@ -87,99 +108,95 @@ inline void calculate_gelu() {
             MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_MIN = 1, MOD_NEG_AB = 1, MOD_NEG_AB_C = 3, MOD_USE_VB = 1 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x4153);  // geluLimit = 13.1875
-            TTI_SFPABS(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_FLOAT);  // a_1 = absKeepNaN(x)
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc1bc);  // -23.534452, high half
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xc0bc);  // -5.903371, high half
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x48ac);  // gelu_ratio[3] = 9.34375
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x48ac);  // gelu_ratio[3] = 9.34375
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // a_1 = absKeepNaN(x)
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x565d);  // gelu_ratio[0] = 101.8125
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x4153);  // geluLimit = 13.1875
             // keeps a negative NaN, as Max below keeps a positive one
-            TTI_SFPSWAP(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_MIN);  // a = min(a_1, geluLimit)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // top_1 = a + gelu_ratio[3]
+            TTI_SFPSWAP(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_MIN);  // a = min(a_1, geluLimit)
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xc0bc);  // -5.903371, high half
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xe86a);  // -5.903371, low half
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x4221);  // gelu_ratio[2] = 40.452766, high half
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xcfa2);  // gelu_ratio[2] = 40.452766, low half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb8ff);  // -0.6245117
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8ff);  // -0.6245117
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc1bc);  // -23.534452, high half
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // top_1 = a + gelu_ratio[3]
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x468f);  // -23.534452, low half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x55d7);  // gelu_ratio[1] = 93.4375
             // minusRest_1 = -0.6245117 * a - 5.903371
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
             // gelu_ratio_from2 = top_1 * a + gelu_ratio[2]
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x55d7);  // gelu_ratio[1] = 93.4375
-            // gelu_ratio_from1 = gelu_ratio_from2 * a + gelu_ratio[1]
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xd25d);  // -50.90625
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x565d);  // gelu_ratio[0] = 101.8125
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x468f);  // -23.534452, low half
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG0, 0);
             // minusRest_2 = minusRest_1 * a - 23.534452
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            // gelu_ratio_from1 = gelu_ratio_from2 * a + gelu_ratio[1]
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xd25d);  // -50.90625
             // gelu_ratio_from0 = gelu_ratio_from1 * a + gelu_ratio[0]
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, 0);
             // minusRest = minusRest_2 * a - 50.90625
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // top = a * gelu_ratio_from0
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // top = a * gelu_ratio_from0
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_INT16, 0xf000);  // 0xfffff000
             // guess_1 = top * -0.62665844 + minusRest
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG2, p_sfpu::LREG4, 0);
-            TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG3, MOD_USE_VB);  // high = a & 0xfffff000
-            TTI_SFPARECIP(0, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // guess_2 = approxRecip(guess_1)
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG2, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf00);  // -0.5
+            TTI_SFPARECIP(0, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // guess_2 = approxRecip(guess_1)
             // guess_4 = guess_1 * -guess_2 + 1
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_NEG_AB);
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // minusLow = high - a
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_NEG_AB);
+            TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG3, MOD_USE_VB);  // high = a & 0xfffff000
             // Newton's step again, in the form that needs no 2
             // guess_5 = guess_4 * -guess_2 - guess_2
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, MOD_NEG_AB_C);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, MOD_NEG_AB_C);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // minusLow = high - a
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // q = top * guess_5
             // exact
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // square = high * high
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // q = top * guess_5
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf00);  // -0.5
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // square = high * high
             // miss_1 = q * -0.62665844 + 1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);
             // small_1 = minusLow * -0.5 + high
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
             // miss = minusRest * guess_5 + miss_1
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x4b40);  // (wholeOrigin + 127 - 1) = 12583038, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb9c5);  // (-shortLog2E / 2) = -0.7211914
             // miss - (a^2 - high^2)/2
             // small = minusLow * small_1 + miss
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 126);  // (wholeOrigin + 127 - 1) = 12583038, low half
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb9c5);  // (-shortLog2E / 2) = -0.7211914
-            // field = square * (-shortLog2E / 2) + (wholeOrigin + 127 - 1)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
+            // field = square * (-shortLog2E / 2) + (wholeOrigin + exponentBias - 1)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
             // Sub would load the origin's negative as well
-            // n = field - (wholeOrigin + 127 - 1)
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3d8c);  // (2 * ln2High) = 1.3867188
+            // n = field - (wholeOrigin + exponentBias - 1)
+            TTI_SFPMAD(p_sfpu::LREG13, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3d8c);  // (2 * ln2High) = 1.3867188
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_2 = n * -ln2Low + small
             // r_1 = n * (2 * ln2High) + square
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // r_2 = n * -ln2Low + small
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x9c49);  // gelu_decay[4] = -0.004184723
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // r = r_1 * -0.5 + r_2
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x9193);  // gelu_decay[5] = -0.0006804466
-            // gelu_decay_from4 = gelu_decay[5] * r + gelu_decay[4]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbcaa);  // gelu_decay[3] = -0.02083503, high half
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xae3a);  // gelu_decay[3] = -0.02083503, low half
-            // gelu_decay_from3 = gelu_decay_from4 * r + gelu_decay[3]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbdaa);  // gelu_decay[2] = -0.083332606, high half
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = r_1 * -0.5 + r_2
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x9193);  // gelu_decay[5] = -0.0006804466
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbcaa);  // gelu_decay[3] = -0.02083503, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x9c49);  // gelu_decay[4] = -0.004184723
+            // gelu_decay_from4 = gelu_decay[5] * r + gelu_decay[4]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xae3a);  // gelu_decay[3] = -0.02083503, low half
+            // gelu_decay_from3 = gelu_decay_from4 * r + gelu_decay[3]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xaa49);  // gelu_decay[2] = -0.083332606, low half
             // gelu_decay_from2 = gelu_decay_from3 * r + gelu_decay[2]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbe80);  // -0.25
             // p_1 = gelu_decay_from2 * r - 0.25
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbf00);  // -0.5
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // p_2 = p_1 * r - 0.5
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // p_2 = p_1 * r - 0.5
             TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, 0);  // p_3 = r * p_2 - 0.5
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // p_3 = r * p_2 - 0.5
             TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // result_2 = max(x, 0)
             // The factors 4, 1/2 and 1/2 keep this product normal for the smallest x, and the scale normal for the
             // largest a.
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // p = q * p_3
-            TTI_SFPSHFT(23, p_sfpu::LREG2, p_sfpu::LREG1, MOD_IMM_VC);  // result_1 = shift(field, 23)
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // p = q * p_3
+            TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG1, MOD_IMM_VC);  // result_1 = shift(field, 23)
             // result_3 = p * result_1 + result_2
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG0, 0);
             TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
@@ -188,111 +205,97 @@ inline void calculate_gelu() {
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     } else {
-        // 32.75 modelled cycles per row, 8 registers.
+        // 30.12 modelled cycles per row, 8 registers.
         // From gelu.go: geluBF16.
         // From decay.go: parts.
         // From rectifier.go: classify, rectifier, roundNumber.
         enum : uint32_t { MOD_ADD_GE0 = 8, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
-            MOD_IMM = 1, MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1 };
+            MOD_IMM = 1, MOD_IMM_VC = 5, MOD_MAX = 9, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3dc3);  // 0.095214844
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbcd7);  // gelu_bf16[0] = -0.026350057, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xdc13);  // gelu_bf16[0] = -0.026350057, low half
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3f2b);  // gelu_bf16[1] = 0.6702867, high half
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x97e9);  // gelu_bf16[1] = 0.6702867, low half
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // a = abs(x)
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // a = abs(x)
             // u = a * gelu_bf16[0] + gelu_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG3, 0);
-            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            if (row == 0) {
-                load_replay_buf<Exec>(0, 16, [&] {
-                    TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // ' a = abs(x)
-                    // ' u = a * gelu_bf16[0] + gelu_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3eab);  // gelu_bf16[4] = 0.33398438
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3ab6);  // gelu_bf16[2] = 0.8388672
-                    // gelu_bf16_from2 = u * u + gelu_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xba29);  // gelu_bf16[3] = -0.77001953
-                    // u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                    // ' gelu_bf16_from2 = u * u + gelu_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3fb4);  // gelu_bf16[6] = 1.4113692, high half
-                    // ' u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-                    // square = u_2 * u_2 + gelu_bf16[4]
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa7bf);  // gelu_bf16[6] = 1.4113692, low half
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7bf);  // gelu_bf16[5] = -0.48413086
-                    // ' square = u_2 * u_2 + gelu_bf16[4]
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                    // gelu_bf16_from5 = square * u_2 + gelu_bf16[5]
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                    // ' gelu_bf16_from5 = square * u_2 + gelu_bf16[5]
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-                });
-            } else {
-                lltt::replay(0, 16);
-            }
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG2, 0);
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3ab6);  // gelu_bf16[2] = 0.8388672
+            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' a = abs(x)
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xba29);  // gelu_bf16[3] = -0.77001953
+            // ' u = a * gelu_bf16[0] + gelu_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG6, 0);
+            // gelu_bf16_from2 = u * u + gelu_bf16[2]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, 0);
+            // ' gelu_bf16_from2 = u * u + gelu_bf16[2]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            // u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            // ' u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eab);  // gelu_bf16[4] = 0.33398438
+            // square = u_2 * u_2 + gelu_bf16[4]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, 0);
+            // ' square = u_2 * u_2 + gelu_bf16[4]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7bf);  // gelu_bf16[5] = -0.48413086
+            // gelu_bf16_from5 = square * u_2 + gelu_bf16[5]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            // ' gelu_bf16_from5 = square * u_2 + gelu_bf16[5]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             // gelu_bf16_from6 = gelu_bf16_from5 * square + gelu_bf16[6]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            // ' gelu_bf16_from6 = gelu_bf16_from5 * square + gelu_bf16[6]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x2201);  // 0.011726379
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2201);  // 0.011726379
             // a power of two at whole numbers, and straight between them
-            TTI_SFPSHFT(9, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM_VC);  // ' line = shift(gelu_bf16_from6, 9)
-            TTI_SFPSETEXP(124, p_sfpu::LREG0, p_sfpu::LREG5, MOD_IMM);  // ' m = withExponent(line, 124)
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3dc3);  // 0.095214844
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // ' p_1 = m * m + 0.095214844
-            TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // line = shift(gelu_bf16_from6, 9)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // ' p = p_1 * m + 0.011726379
-            TTI_SFPSETEXP(124, p_sfpu::LREG3, p_sfpu::LREG7, MOD_IMM);  // m = withExponent(line, 124)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // p_1 = m * m + 0.095214844
-            TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, MOD_COPY_EXP);  // scale = copyExponent(-1, line)
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // scaled = a * scale
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // p = p_1 * m + 0.011726379
-            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+            TTI_SFPSHFT(9, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // line = shift(gelu_bf16_from6, 9)
+            // ' gelu_bf16_from6 = gelu_bf16_from5 * square + gelu_bf16[6]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+            TTI_SFPSETEXP(124, p_sfpu::LREG2, p_sfpu::LREG5, MOD_IMM);  // m = withExponent(line, 124)
+            TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, MOD_COPY_EXP);  // scale = copyExponent(-1, line)
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // p_1 = m * m + 0.095214844
+            TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // ' line = shift(gelu_bf16_from6, 9)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // p = p_1 * m + 0.011726379
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // scaled = a * scale
+            TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
             // toInfinity = isub(infinityBits, a); unless negative(toInfinity)
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_SUB_GE0);
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // y = max(x, 0)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // y_3 = scaled * p + y
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xc1d3);  // -0x3e2d0000
+            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG1, MOD_SUB_GE0);
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // y = max(x, 0)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // y_3 = scaled * p + y
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc1d3);  // -0x3e2d0000
             // inside_1 = isub(toInfinity, 0x3e2d0000); unless negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD_GE0);
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG6, MOD_TO_BF16);  // y_6 = roundBF16(y_3)
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG1, MOD_ADD_GE0);
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG7, MOD_TO_BF16);  // y_6 = roundBF16(y_3)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG0, MOD_COPY_EXP);  // ' scale = copyExponent(-1, line)
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // result = copySign(y_6, x)
-            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xc1d3);  // -0x3e2d0000
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' scaled = a * scale
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x2201);  // 0.011726379
+            TTI_SFPSETEXP(124, p_sfpu::LREG4, p_sfpu::LREG2, MOD_IMM);  // ' m = withExponent(line, 124)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // ' p_1 = m * m + 0.095214844
+            TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, MOD_COPY_EXP);  // ' scale = copyExponent(-1, line)
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' scaled = a * scale
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' p = p_1 * m + 0.011726379
+            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
             // ' toInfinity = isub(infinityBits, a); unless negative(toInfinity)
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_SUB_GE0);
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // ' y = max(x, 0)
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // ' y_3 = scaled * p + y
+            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB_GE0);
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // ' y = max(x, 0)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // ' y_3 = scaled * p + y
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xc1d3);  // -0x3e2d0000
             // ' inside_1 = isub(toInfinity, 0x3e2d0000); unless negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADD_GE0);
+            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_ADD_GE0);
             // ' y_6 = roundBF16(y_3)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_TO_BF16);
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, MOD_TO_BF16);
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // ' result = copySign(y_6, x)
-            TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // result = copySign(y_6, x)
+            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // ' result = copySign(y_6, x)
+            TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
             }
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, 2 * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     }
 }

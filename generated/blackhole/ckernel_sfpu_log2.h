@@ -6,7 +6,8 @@
 // clang-format off
 // To regenerate it: sfpugen gen
 //
-// calculate_log2: log2(x), exact at powers of two. Zero and subnormals give -Inf, and negative numbers NaN.
+// calculate_log2: log2(x), as x's exponent plus a polynomial in its mantissa. It is exact at powers of two. Zero and
+// subnormals give -Inf, and negative numbers NaN.
 // Bound, for fp32 Dst and all inputs: 0.95 ULP, rising.
 // Bound, for bf16 Dst and all inputs: 0.53 ULP, rising.
 //
@@ -27,22 +28,27 @@
 // are a finite number for a positive x, infinity for zero, and a NaN for a negative x.
 // One multiply-add maps the finite ones to e, and keeps the others.
 //
-// Log2BF16 returns log2(x) rounded to bf16, for any bf16 x.
+// logOfFP16 returns factor * log2(x) for a bf16 or fp16 x. With x = 2^e * m, its bits give e + m - 1,
+// the chord of the logarithm between powers of two. A polynomial adds the rest. It is zero for
+// m = 1 and m = 2, so the sum keeps its relative accuracy on both sides of x = 1.
 //
-// With x = 2^e * m, its bits give e + m - 1, the chord of the logarithm between powers of two. A polynomial adds the
-// rest.
-// Two squarings take that to degree 8 in four steps. It is fitted to the 128 mantissas of bf16, and promises nothing
-// between them.
+// Error, in ULPs of bf16: 0.5 from rounding, and up to 0.03 from the fit.
 //
-// Error, in ULPs: 0.5 from rounding, and up to 0.03 where the fit tips a near-tie.
+// chordFromTop subtracts x's bits, less the last 8, from those of infinity. The patterns just below that
+// one are evenly spaced numbers, and those just above are NaNs. So the special cases need no test:
+// the result is +Inf for zero, -Inf for infinity, and NaN for a negative x or NaN.
+// tiny is any positive number up to chordStep, best one that the caller loads anyway.
 //
-// chordFromTop returns 2^128 - (e + 126 + m)/chordStep for x = 2^e * m with m in [1, 2), cut to 15 bits. That is x's
-// bits read as a
-// fixed-point number. As in Log2Reduce, they are laid across the top of the fp32 range, where the edges
-// fall into place: it is +Inf for zero, -Inf for infinity, and NaN for a negative x or NaN.
+// roundArithmetic rounds to bf16 a result of arithmetic. On Wormhole a NaN must have been multiplied by a number below
+// 1.
 //
-// roundArithmetic rounds to bf16 a result of arithmetic. It keeps NaN, if on Wormhole that was multiplied by a number
-// below 1.
+// cutToBF16 drops the 16 bits that bf16 lacks.
+//
+// logOfBF16 returns factor * log2(x) for a bf16 x. With x = 2^e * m, its bits give e + m - 1, the chord
+// of the logarithm between powers of two. A polynomial in m adds the rest, and two squarings take that
+// to degree 8 in four steps. It is fitted to the 128 mantissas of bf16, and promises nothing between them.
+//
+// Error, in ULPs: 0.5 from rounding, and up to 0.05 where the fit tips a near-tie.
 
 #pragma once
 
@@ -97,219 +103,313 @@ namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 
 
 namespace ckernel::sfpu {
 
-template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en>
+template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, bool DST_IS_BF16 = ::sfpugen_1::dst_is_bf16>
 inline void log2_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
     if constexpr (is_fp32_dest_acc_en) {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 53);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x04f3);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0x3504f3
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0x3504f3
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff81);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = (0x1p24 - 127) = 16777089
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exponentOrigin = 16777089
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbeb8);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaee4);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = log2_fp32[3] = -0.3607093
     } else {
-        enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xce54);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbaf8);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = log2_bf16[2] = -8.9225574e+08
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x5ce8);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xeeac);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = log2_bf16[3] = 5.2451694e+17
+        if constexpr (DST_IS_BF16) {
+            enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xce54);
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbaf8);
+            TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = log2_bf16[2] = -8.9225574e+08
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x5ce8);
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xeeac);
+            TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = log2_bf16[3] = 5.2451694e+17
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8400);
+            TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = -0x1p-119
+        } else {
+            enum : uint32_t { MOD_BF16 = 0 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8400);
+            TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0x1p-119
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);
+            TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = infinityBits = 0x7f800000
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbca2);
+            TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = log_fp16[4] = -0.01977539
+        }
     }
 }
 
-template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
+template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8,
+    bool DST_IS_BF16 = ::sfpugen_1::dst_is_bf16>
 inline void calculate_log2() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 29.88 modelled cycles per row, 8 registers.
+        // 28.5 modelled cycles per row, 8 registers.
         // From log2.go: Log2Reduce, Log2FP32.
         enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
             MOD_IMM_VC_SIGNED = 7, MOD_LOW_HALF = 10, MOD_SUB = 6 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8b80);  // -step = -0x1p-104
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3ef6);  // log2_fp32[2] = 0.4808978, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x383d);  // log2_fp32[2] = 0.4808978, low half
+        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            if (row == 0) {
-                load_replay_buf<Exec>(0, 16, [&] {
-                    // -0 and subnormals become +0
-                    // ' flushed = x * 1
-                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = x * 1
-                    TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG3, MOD_SUB);  // ' down = isub(0x3504f3, flushed)
-                    TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // ' m_1 = withExponent(down, 129)
-                    TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG5, MOD_SUB);  // ' m = isub(0x3504f3, m_1)
-                    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' f = m - 1
-                    // ' top_1 = shiftSigned(down, -23)
-                    TTI_SFPSHFT(-23 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC_SIGNED);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x31fe);  // log2_fp32[8] = 0.18725586
-                    TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG4, MOD_SUB);  // down = isub(0x3504f3, flushed)
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
-                    TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADD);  // ' top = iadd(top_1, infinityBits)
-                    // changes nothing unless x is infinite or NaN
-                    // ' top_3 = x * -step + top
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-                    // top_1 = shiftSigned(down, -23)
-                    TTI_SFPSHFT(-23 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM_VC_SIGNED);
-                    TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADD);  // top = iadd(top_1, infinityBits)
-                    // top_3 = x * -step + top
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-                    TTI_SFPSETEXP(129, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM);  // m_1 = withExponent(down, 129)
-                });
-            } else {
-                lltt::replay(0, 16);
+        for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+            for (int ahead = 0; ahead < step; ahead += 2) {
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                // -0 and subnormals become +0
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' flushed = x * 1
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = x * 1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG3, MOD_SUB);  // ' down = isub(0x3504f3, flushed)
+                TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // ' m_1 = withExponent(down, 129)
+                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG4, MOD_SUB);  // down = isub(0x3504f3, flushed)
+                // ' top_1 = shiftSigned(down, -23)
+                TTI_SFPSHFT(-23 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC_SIGNED);
+                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_ADD);  // ' top = iadd(top_1, infinityBits)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x8b80);  // -step = -0x1p-104
+                // changes nothing unless x is infinite or NaN
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // ' top_3 = x * -step + top
+                TTI_SFPSETEXP(129, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM);  // m_1 = withExponent(down, 129)
+                // top_1 = shiftSigned(down, -23)
+                TTI_SFPSHFT(-23 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC_SIGNED);
+                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD);  // top = iadd(top_1, infinityBits)
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xaee5);  // log2_fp32[9] = -0.10772705
+                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG3, MOD_SUB);  // m = isub(0x3504f3, m_1)
+                // ' e = top_3 * -step + exponentOrigin
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG1, 0);
+                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_SUB);  // ' m = isub(0x3504f3, m_1)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // f = m - 1
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // top_3 = x * -step + top
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x31fe);  // log2_fp32[8] = 0.18725586
+                // e = top_3 * -step + exponentOrigin
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG2, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' f = m - 1
+                // log2_fp32_from8 = log2_fp32[9] * f + log2_fp32[8]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, 0);
+                // ' log2_fp32_from8 = log2_fp32[9] * f + log2_fp32[8]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb22a);  // log2_fp32[7] = -0.19262695
+                // ' log2_fp32_from7 = log2_fp32_from8 * f + log2_fp32[7]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                // log2_fp32_from7 = log2_fp32_from8 * f + log2_fp32[7]
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x328b);  // log2_fp32[6] = 0.20446777
+                // ' log2_fp32_from6 = log2_fp32_from7 * f + log2_fp32[6]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                // log2_fp32_from6 = log2_fp32_from7 * f + log2_fp32[6]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb3a9);  // log2_fp32[5] = -0.23937988
+                // ' log2_fp32_from5 = log2_fp32_from6 * f + log2_fp32[5]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                // log2_fp32_from5 = log2_fp32_from6 * f + log2_fp32[5]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x349e);  // log2_fp32[4] = 0.28857422
+                // ' log2_fp32_from4 = log2_fp32_from5 * f + log2_fp32[4]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                // log2_fp32_from4 = log2_fp32_from5 * f + log2_fp32[4]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                // ' log2_fp32_from3 = log2_fp32_from4 * f + log2_fp32[3]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+                // log2_fp32_from3 = log2_fp32_from4 * f + log2_fp32[3]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG5, 0);
+                // ' log2_fp32_from2 = log2_fp32_from3 * f + log2_fp32[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+                // log2_fp32_from2 = log2_fp32_from3 * f + log2_fp32[2]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf38);  // log2_fp32[1] = -0.72134715, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa35);  // log2_fp32[1] = -0.72134715, low half
+                // ' log2_fp32_from1 = log2_fp32_from2 * f + log2_fp32[1]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                // log2_fp32_from1 = log2_fp32_from2 * f + log2_fp32[1]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3ee2);  // log2_fp32[0] = 0.44269505, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8ed);  // log2_fp32[0] = 0.44269505, low half
+                // u = log2_fp32_from1 * f + log2_fp32[0]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                // ' u = log2_fp32_from1 * f + log2_fp32[0]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                // log2(1 + f)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // fraction = f * u + f
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' fraction = f * u + f
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // result = e + fraction
+                // ' result = e + fraction
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result
+                }
             }
-            // e = top_3 * -step + (0x1p24 - 127)
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG1, 0);
-            TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG3, MOD_SUB);  // m = isub(0x3504f3, m_1)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // f = m - 1
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xaee5);  // log2_fp32[9] = -0.10772705
-            // ' log2_fp32_from8 = log2_fp32[9] * f + log2_fp32[8]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            // log2_fp32_from8 = log2_fp32[9] * f + log2_fp32[8]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb22a);  // log2_fp32[7] = -0.19262695
-            // ' log2_fp32_from7 = log2_fp32_from8 * f + log2_fp32[7]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            // log2_fp32_from7 = log2_fp32_from8 * f + log2_fp32[7]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x328b);  // log2_fp32[6] = 0.20446777
-            // ' log2_fp32_from6 = log2_fp32_from7 * f + log2_fp32[6]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            // log2_fp32_from6 = log2_fp32_from7 * f + log2_fp32[6]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb3a9);  // log2_fp32[5] = -0.23937988
-            // ' log2_fp32_from5 = log2_fp32_from6 * f + log2_fp32[5]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            // log2_fp32_from5 = log2_fp32_from6 * f + log2_fp32[5]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x349e);  // log2_fp32[4] = 0.28857422
-            // ' log2_fp32_from4 = log2_fp32_from5 * f + log2_fp32[4]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            // log2_fp32_from4 = log2_fp32_from5 * f + log2_fp32[4]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeb8);  // log2_fp32[3] = -0.3607093, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaee4);  // log2_fp32[3] = -0.3607093, low half
-            // ' log2_fp32_from3 = log2_fp32_from4 * f + log2_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            // log2_fp32_from3 = log2_fp32_from4 * f + log2_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3ef6);  // log2_fp32[2] = 0.4808978, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x383d);  // log2_fp32[2] = 0.4808978, low half
-            // ' log2_fp32_from2 = log2_fp32_from3 * f + log2_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            // log2_fp32_from2 = log2_fp32_from3 * f + log2_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf38);  // log2_fp32[1] = -0.72134715, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa35);  // log2_fp32[1] = -0.72134715, low half
-            // ' log2_fp32_from1 = log2_fp32_from2 * f + log2_fp32[1]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            // log2_fp32_from1 = log2_fp32_from2 * f + log2_fp32[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3ee2);  // log2_fp32[0] = 0.44269505, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa8ed);  // log2_fp32[0] = 0.44269505, low half
-            // ' e = top_3 * -step + (0x1p24 - 127)
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG2, 0);
-            // u = log2_fp32_from1 * f + log2_fp32[0]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            // ' u = log2_fp32_from1 * f + log2_fp32[0]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            // log2(1 + f)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // fraction = f * u + f
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // ' fraction = f * u + f
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result = e + fraction
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' result = e + fraction
-            TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result
+                TTI_INCRWC(0, step * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
             }
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
         }
     } else {
-        // 15.88 modelled cycles per row, 8 registers.
-        // From log2.go: chordFromTop, Log2BF16, roundArithmetic.
-        enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
-            MOD_IMM_VC_SIGNED = 7, MOD_SUB = 6, MOD_UINT16 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
-#pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x79ba);  // log2_bf16[1] = 46912
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            if (row == 0) {
-                load_replay_buf<Exec>(0, 16, [&] {
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb637);  // log2_bf16[0] = -0.38842773
+        if constexpr (DST_IS_BF16) {
+            // 14.62 modelled cycles per row, 8 registers.
+            // From log_bf16.go: chordFromTop, logOfBF16.
+            // From bf16.go: roundArithmetic.
+            enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
+                MOD_IMM_VC_SIGNED = 7, MOD_SUB = 6, MOD_UINT16 = 2 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xb637);  // log2_bf16[0] = -0.38842773
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x79ba);  // log2_bf16[1] = 46912
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
+#pragma GCC unroll 2
+            for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+                for (int ahead = 0; ahead < step; ahead += 2) {
+                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
                     // -0 and subnormals become +0
-                    // ' flushed = x * 1
-                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                    // m * 2^14
-                    TTI_SFPSETEXP(141, p_sfpu::LREG2, p_sfpu::LREG6, MOD_IMM);  // ' wide = withExponent(x, (127 + 14))
-                    // ' log2_bf16_from1 = log2_bf16[0] * wide + log2_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, 0);
-                    // ' top_1 = shiftSigned(flushed, -8)
-                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC_SIGNED);
-                    // ' u = log2_bf16_from1 * wide + log2_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG6, 0);
-                    TTI_SFPSETEXP(141, p_sfpu::LREG3, p_sfpu::LREG7, MOD_IMM);  // wide = withExponent(x, (127 + 14))
-                    // log2_bf16_from1 = log2_bf16[0] * wide + log2_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                     TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = x * 1
-                    // u = log2_bf16_from1 * wide + log2_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG1, 0);
-                    // ' v = u * u + log2_bf16[3]
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG6, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_SUB);  // ' top = isub(infinityBits, top_1)
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x8400);  // -chordStep = -0x1p-119
-                    // changes nothing unless x is infinite or NaN
-                    // ' top_3 = x * -chordStep + top
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_UINT16, 0x8000);  // 0x8000
+                    // m * 2^14
+                    TTI_SFPSETEXP(141, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // wide = withExponent(x, (127 + 14))
+                    // log2_bf16_from1 = log2_bf16[0] * wide + log2_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, 0);
                     // top_1 = shiftSigned(flushed, -8)
                     TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC_SIGNED);
-                });
-            } else {
-                lltt::replay(0, 16);
-            }
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB);  // top = isub(infinityBits, top_1)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // top_3 = x * -chordStep + top
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x5e06);  // 385.5
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG1, 0);  // v = u * u + log2_bf16[3]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' sum = v * v + top_3
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // sum = v * v + top_3
-            // ' result_1 = sum * -chordStep + 385.5
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-            // result_1 = sum * -chordStep + 385.5
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_ADD);  // ' result_2 = iadd(result_1, 0x8000)
-            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG1, MOD_ADD);  // result_2 = iadd(result_1, 0x8000)
-            if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
-                TTI_SFPSHFT(16, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
-            }
-            TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result_2
-            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
-                    TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB);  // top = isub(infinityBits, top_1)
+                    // changes nothing unless x is infinite or NaN
+                    // top_3 = x * -0x1p-119 + top
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                    TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                    // u = log2_bf16_from1 * wide + log2_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG5, 0);
+                    // ' flushed = x * 1
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                    // v = u * u + log2_bf16[3]
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
+                    TTI_SFPSETEXP(141, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // ' wide = withExponent(x, (127 + 14))
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // sum = v * v + top_3
+                    // ' log2_bf16_from1 = log2_bf16[0] * wide + log2_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+                    // ' top_1 = shiftSigned(flushed, -8)
+                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC_SIGNED);
+                    // ' u = log2_bf16_from1 * wide + log2_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LREG5, 0);
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // ' top = isub(infinityBits, top_1)
+                    // ' top_3 = x * -0x1p-119 + top
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                    // ' v = u * u + log2_bf16[3]
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e06);  // 385.5
+                    // result_1 = sum * -0x1p-119 + 385.5
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' sum = v * v + top_3
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
+                    // ' result_1 = sum * -0x1p-119 + 385.5
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                    TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_ADD);  // result_2 = iadd(result_1, halfBF16ULP)
+                    TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD);  // ' result_2 = iadd(result_1, halfBF16ULP)
+                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                        TTI_SFPSHFT(16, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                    }
+                    TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_2
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                            TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
+                            TTI_SFPSHFT(16, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
+                        }
+                        TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_2
+                    }
                 }
-                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result_2
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, step * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
             }
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+        } else {
+            // 19.25 modelled cycles per row, 8 registers.
+            // From log_bf16.go: chordFromTop, logOfFP16.
+            // From bf16.go: roundArithmetic.
+            enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
+                MOD_IMM_VC_SIGNED = 7, MOD_SUB = 6, MOD_UINT16 = 2 };
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
+#pragma GCC unroll 1
+            for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+                for (int ahead = 0; ahead < step; ahead += 2) {
+                    TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xad7d);  // log_fp16[3] = -0.085754395
+                    // -0 and subnormals become +0
+                    // ' flushed = x * 1
+                    TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                    TTI_SFPSETEXP(127, p_sfpu::LREG0, p_sfpu::LREG4, MOD_IMM);  // ' g_1 = withExponent(x, 127)
+                    // ' g = 1 - g_1
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // flushed = x * 1
+                    TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // g_1 = withExponent(x, 127)
+                    // top_1 = shiftSigned(flushed, -8)
+                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC_SIGNED);
+                    TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG5, MOD_SUB);  // top = isub(infinityBits, top_1)
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);  // g = 1 - g_1
+                    // changes nothing unless x is infinite or NaN
+                    // top_3 = x * -0x1p-119 + top
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                    // ' top_1 = shiftSigned(flushed, -8)
+                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC_SIGNED);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb1ad);  // log_fp16[2] = -0.17736816
+                    TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG2, MOD_SUB);  // ' top = isub(infinityBits, top_1)
+                    // ' log_fp16_from3 = log_fp16[4] * g + log_fp16[3]
+                    TTI_SFPMAD(p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, 0);
+                    // log_fp16_from3 = log_fp16[4] * g + log_fp16[3]
+                    TTI_SFPMAD(p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                    // ' log_fp16_from2 = log_fp16_from3 * g + log_fp16[2]
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                    // log_fp16_from2 = log_fp16_from3 * g + log_fp16[2]
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe8d);  // log_fp16[1] = -0.27539062
+                    // log_fp16_from1 = log_fp16_from2 * g + log_fp16[1]
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                    // ' top_3 = x * -0x1p-119 + top
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG2, p_sfpu::LREG0, 0);
+                    // ' log_fp16_from1 = log_fp16_from2 * g + log_fp16[1]
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb715);  // log_fp16[0] = -0.44262695
+                    // gap = log_fp16_from1 * g + log_fp16[0]
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                    // zeroAtEnds = g * g + g
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                    // ' gap = log_fp16_from1 * g + log_fp16[0]
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5e04);  // chordOrigin = 385
+                    // log2_1 = top_3 * -0x1p-119 + chordOrigin
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                    // ' zeroAtEnds = g * g + g
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
+                    // ' log2_1 = top_3 * -0x1p-119 + chordOrigin
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG5, p_sfpu::LREG0, 0);
+                    // log2 = zeroAtEnds * gap + log2_1
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+                    // ' log2 = zeroAtEnds * gap + log2_1
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                    TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ADD);  // result_1 = iadd(log2, halfBF16ULP)
+                    TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG0, MOD_ADD);  // ' result_1 = iadd(log2, halfBF16ULP)
+                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
+                        TTI_SFPSHFT(16, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
+                    }
+                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_1
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                            TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM_VC);
+                            TTI_SFPSHFT(16, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM_VC);
+                        }
+                        TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_1
+                    }
+                }
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, step * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
+            }
         }
     }
 }

@@ -6,15 +6,16 @@
 // clang-format off
 // To regenerate it: sfpugen gen
 //
-// calculate_sigmoid: 1/(1 + e^-x). Results below 2^-126 are zero.
+// calculate_sigmoid: 1/(1 + e^-x), from an exponential and a reciprocal. Far from zero it is 0 or 1. Results below
+// 2^-126 are zero.
 // Bound, for fp32 Dst and all inputs: 2.5 ULP.
 // Bound, for bf16 Dst and all inputs: 0.55 ULP, rising.
 //
 // sigmoidFP32 writes x as n*ln(2) + r, so that the result is 2^n / (2^n + e^-r). Only the denominator d is inexact.
 // Its 1 is added last, which keeps the rounding before it small.
 //
-// Error: 1.5 units in d, from its two roundings or, where 2^n is small, from one
-// and those of r and the polynomial; 0.25 from the reciprocal; and 0.5 ULP from rounding that.
+// Error, in ULPs at most: 1.5 in d, from its two roundings or, where 2^n is small, from one
+// and those of r and the polynomial for e^-r; 0.25 from the reciprocal; and 0.5 from rounding that.
 //
 // reduceByLn2 writes x as n*ln(2) + r, where |r| is at most ln(2)/2 + |x|/4500. field is n + origin.
 // Its low bits count up with n from a positive origin, and down from a negative one.
@@ -25,20 +26,24 @@
 // powerOfField returns the power of two whose exponent field is in the low bits of field. The bit above them gives the
 // sign.
 //
-// fineRecip returns 1/d as guess * (1 + miss), within a quarter of a unit.
+// fineRecip returns 1/d as guess * (1 + miss), with a relative error below 2^-26.
 //
 // closeRecip returns 1/d to 14 bits, from which one more step gives all 24.
 //
 // classify tests that a magnitude is not NaN, and that it is at most limit. The second
 // comparison goes on from the difference that the first one leaves, so neither needs a copy.
 //
-// unitStep returns 1 for x >= 2 and 0 for a negative x: the number of zeros that its bits start with.
+// unitStep returns 1 for x >= 2 and 0 for a negative x. That happens to be the number of zeros that x's bits start
+// with.
 //
-// sigmoidBF16 is the definition, with a coarse exponential and a coarse reciprocal.
+// sigmoidBF16 is 1/(1 + e^-x) as written, with an exponential of 13 bits and a reciprocal of 14.
+// Beyond |x| = 87 the result is 0 or 1 instead, and a NaN is passed on.
 //
 // Error, in ULPs: 0.5 from rounding, 0.035 from the exponential and 0.01 from the reciprocal.
 //
-// parts takes the fixed-point form of t, with either sign. scale has the sign of sign.
+// parts returns 2^t to 13 bits, as p times a power of two with the sign of sign. It takes t as a fixed-point number of
+// either sign, and shifts that so that its whole part is an exponent and its fraction a mantissa (Schraudolph).
+// A cubic in that mantissa gives p.
 //
 // coarseRecip returns two factors whose product is 1/(8^shrink * d), to 14 bits.
 // The first is near 1/d on Blackhole, and 2^shrink times smaller on Wormhole.
@@ -73,242 +78,190 @@ inline void sigmoid_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b40);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 127);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (wholeOrigin + 127) = 12583039
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (wholeOrigin + exponentBias) = 12583039
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -ln2Low = 0.00021219444
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe2a);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa9d8);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = sigmoid_decay[2] = -0.16666353
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbb38);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (-math.Log2E * fieldStep) = -0.0028177637
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f9f);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x927d);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 1.246658
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = infinityBits = 0x7f800000
     }
 }
 
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_sigmoid() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 34 modelled cycles per row, 8 registers.
+        // 32.62 modelled cycles per row, 8 registers.
         // From decay.go: splitExponent, reduceByLn2, powerOfField.
         // From sigmoid.go: sigmoidFP32, unitStep.
         // From reciprocal.go: closeRecip, fineRecip.
         // From rectifier.go: classify.
         enum : uint32_t { MOD_ADD_LT0 = 0, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
-            MOD_LOW_HALF = 10, MOD_NEG_AB = 1, MOD_NEG_AB_C = 3, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
+            MOD_NEG_AB = 1, MOD_NEG_AB_C = 3, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
-            // ' field = x * shortLog2E + (wholeOrigin + 127)
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+            // ' field = x * shortLog2E + (wholeOrigin + exponentBias)
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG2, 0);
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
             // Sub would load the origin's negative as well
-            // ' n = field - (wholeOrigin + 127)
-            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);
-            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            if (row == 0) {
-                load_replay_buf<Exec>(0, 16, [&] {
-                    // ' r_1 = n * -ln2High + x
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                    // field = x * shortLog2E + (wholeOrigin + 127)
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG2, 0);
-                    // ' r = n * -ln2Low + r_1
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                    // n = field - (wholeOrigin + 127)
-                    TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG5, 0);
-                    TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale = shift(field, 23)
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x160c);  // sigmoid_decay[5] = 0.0014762878
-                    // r_1 = n * -ln2High + x
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04b);  // sigmoid_decay[4] = -0.008384705
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = n * -ln2Low + r_1
-                    // ' sigmoid_decay_from4 = sigmoid_decay[5] * r + sigmoid_decay[4]
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                    // sigmoid_decay_from4 = sigmoid_decay[5] * r + sigmoid_decay[4]
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2955);  // sigmoid_decay[3] = 0.041656494
-                    // sigmoid_decay_from3 = sigmoid_decay_from4 * r + sigmoid_decay[3]
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                    // ' sigmoid_decay_from3 = sigmoid_decay_from4 * r + sigmoid_decay[3]
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe2a);  // sigmoid_decay[2] = -0.16666353, high half
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa9d8);  // sigmoid_decay[2] = -0.16666353, low half
-                });
-            } else {
-                lltt::replay(0, 16);
-            }
+            // ' n = field - (wholeOrigin + exponentBias)
+            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG4, 0);
+            // field = x * shortLog2E + (wholeOrigin + exponentBias)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+            // n = field - (wholeOrigin + exponentBias)
+            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r_1 = n * -ln2High + x
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r_1 = n * -ln2High + x
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04b);  // sigmoid_decay[4] = -0.008384705
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = n * -ln2Low + r_1
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = n * -ln2Low + r_1
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x160c);  // sigmoid_decay[5] = 0.0014762878
+            TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // scale = shift(field, 23)
+            // sigmoid_decay_from4 = sigmoid_decay[5] * r + sigmoid_decay[4]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            // ' sigmoid_decay_from4 = sigmoid_decay[5] * r + sigmoid_decay[4]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2955);  // sigmoid_decay[3] = 0.041656494
+            // sigmoid_decay_from3 = sigmoid_decay_from4 * r + sigmoid_decay[3]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            // ' sigmoid_decay_from3 = sigmoid_decay_from4 * r + sigmoid_decay[3]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f00);  // 0.5
             // ' sigmoid_decay_from2 = sigmoid_decay_from3 * r + sigmoid_decay[2]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG4, 0);
             // sigmoid_decay_from2 = sigmoid_decay_from3 * r + sigmoid_decay[2]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPSHFT(23, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(field, 23)
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-            // minusD_1 = sigmoid_decay_from2 * r + 0.5
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG7, 0);
             // ' minusD_1 = sigmoid_decay_from2 * r + 0.5
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            // minusD_2 = minusD_1 * r - 1
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+            // minusD_1 = sigmoid_decay_from2 * r + 0.5
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG6, 0);
             // ' minusD_2 = minusD_1 * r - 1
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
+            // minusD_2 = minusD_1 * r - 1
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);
+            TTI_SFPSHFT(23, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // ' scale = shift(field, 23)
             // minusD_3 = r * minusD_2 + scale
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, 0);
             // ' minusD_3 = r * minusD_2 + scale
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, 0);
             // minusD = -1 - minusD_3
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);
             // ' minusD = -1 - minusD_3
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);
-            TTI_SFPARECIP(0, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // guess_1 = approxRecip(minusD)
+            TTI_SFPARECIP(0, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // guess_1 = approxRecip(minusD)
             // guess_3 = minusD * -guess_1 + 1
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG6, MOD_NEG_AB);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG6, MOD_NEG_AB);
             TTI_SFPARECIP(0, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // ' guess_1 = approxRecip(minusD)
             // Newton's step again, in the form that needs no 2
             // guess_4 = guess_3 * -guess_1 - guess_1
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, MOD_NEG_AB_C);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_NEG_AB_C);
             // ' guess_3 = minusD * -guess_1 + 1
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LCONST_1, p_sfpu::LREG6, MOD_NEG_AB);
             // miss = minusD * guess_4 + 1
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
             // ' guess_4 = guess_3 * -guess_1 - guess_1
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, MOD_NEG_AB_C);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc2de);  // -0x3d220000
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x4200);  // -middle
             // ' miss = minusD * guess_4 + 1
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
             // y_1 = guess_4 * miss + guess_4
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
             // ' y_1 = guess_4 * miss + guess_4
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y = y_1 * scale
-            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4200);  // 32
-            // The formula holds from -87.5 to 23.5, where the result has long been 1. Further up, d would be too large.
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // number_1 = x + 32
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y = y_1 * scale
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y = y_1 * scale
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y = y_1 * scale
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // number_1 = x - middle
             TTI_SFPLZ(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // result_3 = leadingZeros(x)
-            TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM);  // number_2 = abs(number_1)
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc2de);  // -0x3d220000
+            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // number_2 = abs(number_1)
             // toInfinity = isub(infinityBits, number_2); unless negative(toInfinity)
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_SUB_GE0);
+            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG2, MOD_SUB_GE0);
             // inside_1 = isub(toInfinity, 0x3d220000); where negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG6, MOD_ADD_LT0);
-            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG2, MOD_TO_FP32);  // result = toFloat(result_3)
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_ADD_LT0);
+            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_FP32);  // result = toFloat(result_3)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // ' number_1 = x + 32
-            TTI_SFPLZ(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' result_3 = leadingZeros(x)
-            TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM);  // ' number_2 = abs(number_1)
+            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // ' number_1 = x - middle
+            TTI_SFPLZ(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' result_3 = leadingZeros(x)
+            TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // ' number_2 = abs(number_1)
             // ' toInfinity = isub(infinityBits, number_2); unless negative(toInfinity)
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_SUB_GE0);
+            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_SUB_GE0);
             // ' inside_1 = isub(toInfinity, 0x3d220000); where negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADD_LT0);
-            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG1, MOD_TO_FP32);  // ' result = toFloat(result_3)
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD_LT0);
+            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG1, MOD_TO_FP32);  // ' result = toFloat(result_3)
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
+            TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
+            }
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, 2 * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
             }
         }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
-        }
     } else {
-        // 22.12 modelled cycles per row, 8 registers.
+        // 20.62 modelled cycles per row, 8 registers.
         // From sigmoid.go: sigmoidBF16, unitStep.
         // From decay.go: parts.
         // From reciprocal.go: coarseRecip.
         // From rectifier.go: classify.
         enum : uint32_t { MOD_ADD_GE0 = 8, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
-            MOD_IMM = 1, MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_NEG_AB = 1, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1,
-            MOD_TO_FP32 = 0 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f9f);  // 1.246658, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x927d);  // 1.246658, low half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+            MOD_IMM = 1, MOD_IMM_VC = 5, MOD_NEG_AB = 1, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1, MOD_TO_FP32 = 0 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xc32e);  // -0x3cd20000
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3fc3);  // 1.5234375
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3a01);  // 0.7504883
+        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            // ' p_1 = x * (-math.Log2E * fieldStep) + 1.246658
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3fc3);  // 1.5234375
-            // a power of two at whole numbers, and straight between them
-            TTI_SFPSHFT(9, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // ' line = shift(p_1, 9)
-            TTI_SFPSETEXP(126, p_sfpu::LREG2, p_sfpu::LREG4, MOD_IMM);  // ' m = withExponent(line, 126)
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // ' p_2 = m * m + 1.5234375
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3a01);  // 0.7504883
-            TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            if (row == 0) {
-                load_replay_buf<Exec>(0, 16, [&] {
-                    // ' scale = copyExponent(-1, line)
-                    TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, MOD_COPY_EXP);
-                    // ' p = p_2 * m + 0.7504883
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                    // p_1 = x * (-math.Log2E * fieldStep) + 1.246658
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-                    // ' near_1 = p * scale - 1
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
-                    TTI_SFPSHFT(9, p_sfpu::LREG5, p_sfpu::LREG4, MOD_IMM_VC);  // line = shift(p_1, 9)
-                    TTI_SFPSETEXP(126, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // m = withExponent(line, 126)
-                    // p_2 = m * m + 1.5234375
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                    // scale = copyExponent(-1, line)
-                    TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, MOD_COPY_EXP);
-                    // p = p_2 * m + 0.7504883
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4000);  // 2
-                    TTI_SFPARECIP(0, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // ' guess_1 = approxRecip(near_1)
-                    // Newton's step
-                    // ' correction = near_1 * -guess_1 + 2
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, MOD_NEG_AB);
-                    // near_1 = p * scale - 1
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);
-                    // ' near = -guess_1 * correction
-                    TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_NEG_AB);
-                    TTI_SFPARECIP(0, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // guess_1 = approxRecip(near_1)
-                    TTI_SFPLZ(0, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // y_1 = leadingZeros(x)
-                });
-            } else {
-                lltt::replay(0, 16);
+        for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 4
+            for (int ahead = 0; ahead < step; ahead += 1) {
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                // p_1 = x * (-math.Log2E * fieldStep) + 1.246658
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // number_1 = abs(x)
+                // a power of two at whole numbers, and straight between them
+                TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // line = shift(p_1, 9)
+                TTI_SFPSETEXP(126, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 126)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // p_2 = m * m + 1.5234375
+                // toInfinity = isub(infinityBits, number_1); unless negative(toInfinity)
+                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG5, MOD_SUB_GE0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // p = p_2 * m + 0.7504883
+                TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, MOD_COPY_EXP);  // scale = copyExponent(-1, line)
+                // near_1 = p * scale - 1
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x4000);  // 2
+                TTI_SFPARECIP(0, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // guess_1 = approxRecip(near_1)
+                // Newton's step
+                // correction = near_1 * -guess_1 + 2
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, MOD_NEG_AB);
+                TTI_SFPLZ(0, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // y_1 = leadingZeros(x)
+                // near = -guess_1 * correction
+                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, MOD_NEG_AB);
+                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG3, MOD_TO_FP32);  // y = toFloat(y_1)
+                // inside_1 = isub(toInfinity, 0x3cd20000); unless negative(inside_1)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_ADD_GE0);
+                // y_6 = roundBF16(near)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_BF16);
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store y_6
             }
-            // correction = near_1 * -guess_1 + 2
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, MOD_NEG_AB);
-            TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_IMM);  // number_1 = abs(x)
-            // near = -guess_1 * correction
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_NEG_AB);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xc32e);  // -0x3cd20000
-            // toInfinity = isub(infinityBits, number_1); unless negative(toInfinity)
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_SUB_GE0);
-            TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // y = toFloat(y_1)
-            // inside_1 = isub(toInfinity, 0x3cd20000); unless negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_ADD_GE0);
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG7, MOD_TO_BF16);  // y_6 = roundBF16(near)
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            TTI_SFPLZ(0, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // ' y_1 = leadingZeros(x)
-            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // ' number_1 = abs(x)
-            // ' toInfinity = isub(infinityBits, number_1); unless negative(toInfinity)
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB_GE0);
-            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_FP32);  // ' y = toFloat(y_1)
-            // ' inside_1 = isub(toInfinity, 0x3cd20000); unless negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_ADD_GE0);
-            // ' y_6 = roundBF16(near)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, MOD_TO_BF16);
-            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TT_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store y_6
-            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store y_6
-            }
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            TTI_INCRWC(0, step * 2, 0, 0);
         }
     }
 }

@@ -6,15 +6,18 @@
 // clang-format off
 // To regenerate it: sfpugen gen
 //
-// calculate_silu: x/(1 + e^-x). Results below 2^-126 are zero with x's sign, also at minus infinity.
+// calculate_silu: x/(1 + e^-x), from an exponential and a reciprocal. Results below 2^-126 are zero with x's sign, also
+// at minus infinity.
 // Bound, for fp32 Dst and all inputs: 2.5 ULP.
 // Bound, for bf16 Dst and all inputs: 0.55 ULP.
 //
-// siluFP32 writes x as n*ln(2) + r, so that d = scale + (h + scale*(e^-r - 1)) with scale = h/2^n.
+// siluFP32 divides x by d = h*(1 + e^-x), and multiplies by h. The small constant h keeps d finite down to
+// x = -91.9, where the result is still a normal number, but e^-x is 2^132.5.
+// With x = n*ln(2) + r and scale = h/2^n, d is scale + (h + scale*(e^-r - 1)), and a polynomial gives e^-r - 1.
 // The reciprocal stays in two parts, so that the quotient is rounded only once.
 //
-// Error: 1.6 units in d, from its roundings and those of r and the polynomial;
-// 0.25 from the reciprocal; and 0.5 ULP from rounding the quotient.
+// Error, in ULPs at most: 1.6 in d, from its roundings and those of r and the polynomial;
+// 0.25 from the reciprocal; and 0.5 from rounding the quotient.
 //
 // reduceByLn2 writes x as n*ln(2) + r, where |r| is at most ln(2)/2 + |x|/4500. field is n + origin.
 // Its low bits count up with n from a positive origin, and down from a negative one.
@@ -25,17 +28,20 @@
 // powerOfField returns the power of two whose exponent field is in the low bits of field. The bit above them gives the
 // sign.
 //
-// fineRecip returns 1/d as guess * (1 + miss), within a quarter of a unit.
+// fineRecip returns 1/d as guess * (1 + miss), with a relative error below 2^-26.
 //
 // closeRecip returns 1/d to 14 bits, from which one more step gives all 24.
 //
 // siluEdges returns x where it is above the formula's range, -0 where it is below, and near with x's sign between.
 //
-// siluBF16 is the definition, with a coarse exponential and a coarse reciprocal.
+// siluBF16 is x/(1 + e^-x) as written, with an exponential of 13 bits and a reciprocal of 14. The denominator
+// is scaled down by h, since the result is a normal number as far as x = -91.9, where e^-x would overflow.
 //
 // Error, in ULPs: 0.5 from rounding, 0.035 from the exponential and 0.01 from the reciprocal.
 //
-// parts takes the fixed-point form of t, with either sign. scale has the sign of sign.
+// parts returns 2^t to 13 bits, as p times a power of two with the sign of sign. It takes t as a fixed-point number of
+// either sign, and shifts that so that its whole part is an exponent and its fraction a mantissa (Schraudolph).
+// A cubic in that mantissa gives p.
 //
 // coarseRecip returns two factors whose product is 1/(8^shrink * d), to 14 bits.
 // The first is near 1/d on Blackhole, and 2^shrink times smaller on Wormhole.
@@ -74,216 +80,194 @@ inline void silu_init() {
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xcb40);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x015f);
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = origin = -12583263
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -ln2Low = 0.00021219444
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3d2a);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa96b);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = silu_decay[3] = 0.041665476
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3b38);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (math.Log2E * fieldStep) = 0.0028177637
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf9b);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x127d);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -1.2115017
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbfbd);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = -(1 + 244 * fieldStep) = -1.4765625
     }
 }
 
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_silu() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 37.5 modelled cycles per row, 8 registers.
+        // 35.75 modelled cycles per row, 8 registers.
         // From decay.go: splitExponent, reduceByLn2, powerOfField.
         // From silu.go: siluFP32, siluEdges.
         // From reciprocal.go: closeRecip, fineRecip.
         enum : uint32_t { MOD_ADD_LT0 = 0, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
             MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NEG_AB = 1, MOD_NEG_AB_C = 3 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe2a);  // silu_decay[2] = -0.1666644, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa13);  // silu_decay[2] = -0.1666644, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-            if (row == 0) {
-                load_replay_buf<Exec>(0, 16, [&] {
-                    // ' field = x * shortLog2E + origin
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG5, 0);
-                    // field = x * shortLog2E + origin
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG1, 0);
-                    TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM_VC);  // ' minusScale = shift(field, 23)
-                    // Sub would load the origin's negative as well
-                    // n = field - origin
-                    TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);
-                    // ' n = field - origin
-                    TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    // r_1 = n * -ln2High + x
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                    // ' r_1 = n * -ln2High + x
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = n * -ln2Low + r_1
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04a);  // silu_decay[4] = -0.008377075
-                    TTI_SFPSHFT(23, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // minusScale = shift(field, 23)
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15bf);  // silu_decay[5] = 0.0014028549
-                    // ' r = n * -ln2Low + r_1
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                    // silu_decay_from4 = silu_decay[5] * r + silu_decay[4]
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, 0);
-                    // ' silu_decay_from4 = silu_decay[5] * r + silu_decay[4]
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // silu_decay[3] = 0.041665476, high half
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa96b);  // silu_decay[3] = 0.041665476, low half
-                });
-            } else {
-                lltt::replay(0, 16);
-            }
-            // ' silu_decay_from3 = silu_decay_from4 * r + silu_decay[3]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
+            // field = x * shortLog2E + origin
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+            // Sub would load the origin's negative as well
+            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // n = field - origin
+            // ' field = x * shortLog2E + origin
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r_1 = n * -ln2High + x
+            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // ' n = field - origin
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = n * -ln2Low + r_1
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r_1 = n * -ln2High + x
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // silu_decay[5] = 0.0014028549
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = n * -ln2Low + r_1
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04a);  // silu_decay[4] = -0.008377075
+            // silu_decay_from4 = silu_decay[5] * r + silu_decay[4]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' minusScale = shift(field, 23)
+            // ' silu_decay_from4 = silu_decay[5] * r + silu_decay[4]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
             // silu_decay_from3 = silu_decay_from4 * r + silu_decay[3]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe2a);  // silu_decay[2] = -0.1666644, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa13);  // silu_decay[2] = -0.1666644, low half
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG6, 0);
+            // ' silu_decay_from3 = silu_decay_from4 * r + silu_decay[3]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG5, 0);
             // silu_decay_from2 = silu_decay_from3 * r + silu_decay[2]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, 0);
             // ' silu_decay_from2 = silu_decay_from3 * r + silu_decay[2]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
             // ' minusD_2 = silu_decay_from2 * r + 0.5
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // minusScale = shift(field, 23)
             // minusD_2 = silu_decay_from2 * r + 0.5
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             // ' minusD_3 = minusD_2 * r - 1
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
-            // ' minusD_1 = r * minusScale
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xaf80);  // -h = -0x1p-32
-            // ' minusD_4 = minusD_1 * minusD_3 - h
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // minusD_1 = r * minusScale
             // minusD_3 = minusD_2 * r - 1
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);
-            // ' minusD = minusD_4 + minusScale
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);
+            // ' minusD_1 = r * minusScale
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // minusD_1 = r * minusScale
+            // ' minusD_4 = minusD_1 * minusD_3 - h
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, 0);
             // minusD_4 = minusD_1 * minusD_3 - h
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPARECIP(0, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // ' guess_1 = approxRecip(minusD)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            // ' minusD = minusD_4 + minusScale
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
             // minusD = minusD_4 + minusScale
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+            TTI_SFPARECIP(0, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // ' guess_1 = approxRecip(minusD)
             // ' guess_3 = minusD * -guess_1 + 1
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_NEG_AB);
-            TTI_SFPARECIP(0, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // guess_1 = approxRecip(minusD)
-            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG5, MOD_NEG_AB);
+            TTI_SFPARECIP(0, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // guess_1 = approxRecip(minusD)
             // guess_3 = minusD * -guess_1 + 1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG7, MOD_NEG_AB);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG7, MOD_NEG_AB);
             // Newton's step again, in the form that needs no 2
             // ' guess_4 = guess_3 * -guess_1 - guess_1
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_NEG_AB_C);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_NEG_AB_C);
             // guess_4 = guess_3 * -guess_1 - guess_1
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, MOD_NEG_AB_C);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, MOD_NEG_AB_C);
             // ' miss = minusD * guess_4 + 1
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' near_1 = x * guess_4
-            TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' near_2 = near_1 * miss
-            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // near_1 = x * guess_4
-            // miss = minusD * guess_4 + 1
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' near_1 = x * guess_4
+            // miss = minusD * guess_4 + 1
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' near_2 = near_1 * miss
+            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // near_1 = x * guess_4
             // ' near_3 = x * guess_4 + near_2
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // near_2 = near_1 * miss
-            TTI_SFPMULI(0x2f80, p_sfpu::LREG2, 0);  // ' near = near_3 * h
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // near_3 = x * guess_4 + near_2
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xc200);  // -32
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbd48);  // -0x42b80000
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ' result_1 = x - 32
-            TTI_SFPMULI(0x2f80, p_sfpu::LREG1, 0);  // near = near_3 * h
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // result_1 = x - 32
-            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // ' where negative(result_1)
-            TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_FLOAT);  // ' result_3 = absKeepNaN(x)
-            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' y = copySign(0, x)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xc200);  // -linearFrom
+            TTI_SFPMULI(0x2f80, p_sfpu::LREG1, 0);  // ' near = near_3 * h
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // near_2 = near_1 * miss
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // result_1 = x - linearFrom
+            // ' result_1 = x - linearFrom
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // near_3 = x * guess_4 + near_2
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbd48);  // -0x42b80000
+            TTI_SFPMULI(0x2f80, p_sfpu::LREG2, 0);  // near = near_3 * h
+            TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // ' where negative(result_1)
+            TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_FLOAT);  // ' result_3 = absKeepNaN(x)
+            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' y = copySign(0, x)
             // ' result_4 = isub(result_3, 0x42b80000); where result_3 < 0x42b80000
-            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_ADD_LT0);
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD_LT0);
             // A NaN passes both tests or fails the first, and either way gives NaN.
-            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // ' y_5 = copySign(near, y)
+            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // ' y_5 = copySign(near, y)
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_LT0);  // where negative(result_1)
-            TTI_SFPABS(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_FLOAT);  // result_3 = absKeepNaN(x)
-            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // y = copySign(0, x)
+            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_LT0);  // where negative(result_1)
+            TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG1, MOD_FLOAT);  // result_3 = absKeepNaN(x)
+            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // y = copySign(0, x)
             // result_4 = isub(result_3, 0x42b80000); where result_3 < 0x42b80000
-            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ADD_LT0);
-            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // y_5 = copySign(near, y)
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG1, MOD_ADD_LT0);
+            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // y_5 = copySign(near, y)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TT_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store y_5
+            TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store y_5
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store y_5
+                TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store y_5
+            }
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, 2 * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
             }
         }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
-        }
     } else {
-        // 25.62 modelled cycles per row, 8 registers.
+        // 23.5 modelled cycles per row, 8 registers.
         // From silu.go: siluBF16, compareBoth, siluEdges.
         // From decay.go: parts.
         // From reciprocal.go: coarseRecip.
         enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
-            MOD_IMM = 1, MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_NEG_AB = 1, MOD_TO_BF16 = 1, MOD_TO_FLAGS = 1 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf9b);  // -1.2115017, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x127d);  // -1.2115017, low half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbfbd);  // -(1 + 244 * fieldStep) = -1.4765625
+            MOD_IMM = 1, MOD_IMM_VC = 5, MOD_NEG_AB = 1, MOD_TO_BF16 = 1, MOD_TO_FLAGS = 1 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fc3);  // 1.5234375
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3a01);  // 0.7504883
+        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            if (row == 0) {
-                load_replay_buf<Exec>(0, 16, [&] {
-                    // The exponential ignores the sign, so this is negated to rise with x.
-                    // fixed = x * (math.Log2E * fieldStep) - 1.2115017
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3fc3);  // 1.5234375
-                    // a power of two at whole numbers, and straight between them
-                    TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM_VC);  // line = shift(fixed, 9)
-                    TTI_SFPSETEXP(126, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 126)
-                    // p_1 = m * m + 1.5234375
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3a01);  // 0.7504883
-                    // p = p_1 * m + 0.7504883
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xb680);  // (-1.0 / (1 << (3 * shrink))) = -0x1p-18
-                    // scale = copyExponent(-1, line)
-                    TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, MOD_COPY_EXP);
-                    // guess_1 = p * scale + (-1.0 / (1 << (3 * shrink)))
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4000);  // 2
-                    TTI_SFPARECIP(0, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // guess_2 = approxRecip(guess_1)
-                    // Newton's step
-                    // correction = guess_1 * -guess_2 + 2
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, MOD_NEG_AB);
-                    TTI_SFPMOV(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, MOD_ALL_LANES);  // copy -1
-                    // The formula holds while the exponent field is from 0 to 244, which is for x from 75 down to -94.
-                    TTI_SFPGT(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_TO_FLAGS);  // where -1 > fixed
-                    // result_1 = x * -guess_2
-                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_NEG_AB);
-                });
-            } else {
-                lltt::replay(0, 16);
+        for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 4
+            for (int ahead = 0; ahead < step; ahead += 1) {
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                // The exponential ignores the sign, so this is negated to rise with x.
+                // fixed = x * (math.Log2E * fieldStep) - 1.2115017
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x4000);  // 2
+                // a power of two at whole numbers, and straight between them
+                TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM_VC);  // line = shift(fixed, 9)
+                TTI_SFPSETEXP(126, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 126)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // p_1 = m * m + 1.5234375
+                TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, MOD_COPY_EXP);  // scale = copyExponent(-1, line)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // p = p_1 * m + 0.7504883
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xb680);  // -h = -0x1p-18
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // guess_1 = p * scale - h
+                TTI_SFPMOV(0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, MOD_ALL_LANES);  // copy -1
+                // The formula holds while the exponent field is from 0 to 244, which is for x from 75 down to -94.
+                TTI_SFPGT(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_TO_FLAGS);  // where -1 > fixed
+                TTI_SFPARECIP(0, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // guess_2 = approxRecip(guess_1)
+                // Newton's step
+                // correction = guess_1 * -guess_2 + 2
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, MOD_NEG_AB);
+                // result_1 = x * -guess_2
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_NEG_AB);
+                TTI_SFPMULI(0x3680, p_sfpu::LREG4, 0);  // correction_2 = correction * 0x1p-18
+                TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y = copySign(0, x)
+                // result_2 = result_1 * correction_2
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                TTI_SFPGT(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_TO_FLAGS);  // where fixed > -(1 + 244 * fieldStep)
+                // result_3 = roundBF16(result_2)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_BF16);
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // y_5 = copySign(result_3, y)
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store y_5
             }
-            TTI_SFPMULI(0x3680, p_sfpu::LREG4, 0);  // correction_2 = correction * 0x1p-18
-            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y = copySign(0, x)
-            // result_2 = result_1 * correction_2
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-            TTI_SFPGT(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_FLAGS);  // where fixed > -(1 + 244 * fieldStep)
-            // result_3 = roundBF16(result_2)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_BF16);
-            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // y_5 = copySign(result_3, y)
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store y_5
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            TTI_INCRWC(0, step * 2, 0, 0);
         }
     }
 }

@@ -6,8 +6,9 @@
 // clang-format off
 // To regenerate it: sfpugen gen
 //
-// calculate_unary_power: x^y for the fp32 bits of y, with every special case of C99. Subnormal operands and results
-// count as zero.
+// calculate_unary_power: x^y for the fp32 bits of y, as 2^(y * log2 |x|), with every special case of C99. In fp32 the
+// logarithm and the product are each kept as a sum of two floats, since the exponential magnifies their errors up to
+// 128 times. Subnormal operands and results count as zero.
 // Bound, for fp32 Dst and all inputs: 0.99 ULP.
 // Bound, for bf16 Dst and all inputs: 0.55 ULP.
 //
@@ -104,14 +105,20 @@
 //
 // Error, in ULPs: 0.5 from the last step, 0.25 from the two products in residual, and 0.05 from the series.
 //
+// powScalarBF16 is 2^(y * log2 |x|) in plain fp32 arithmetic. Zero, infinity and NaN pass through it by themselves.
+//
 // powLog2Short returns log2 |x| for any x of at most 16 bits, zero, infinity and NaN included.
 // counted is the same as log where x is not normal, and elsewhere has a mantissa that is not zero.
 //
 // With |x| = 2^e * m and m in [1, 2), the bits of |x| read as a fixed-point number give the linear
 // interpolant e + m - 1. A polynomial that vanishes at both ends of the binade adds the rest.
 //
-// exp2BiasedBF16 is Exp2BF16 of t - exp2Bias, for callers that can fold the bias
-// into a multiply-add of their own. t must be the result of one.
+// exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
+// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+//
+// cutToBF16 drops the 16 bits that bf16 lacks.
+//
+// powFractionBF16 takes a y that is no integer, for which a negative normal x gives NaN.
 //
 // calculate_unary_power_iterative: x^n by plain multiplication: x*x, (x*x)*x, and repeated squaring above that.
 // Bound, for any Dst and y in [0, 2]: 0.5 ULP.
@@ -119,6 +126,8 @@
 // Bound, for bf16 Dst and y in {3}: 0.5 ULP.
 // Bound, for fp32 Dst and y in [4, 8]: 7 ULP.
 // Bound, for bf16 Dst and y in [4, 8]: 0.51 ULP.
+// Bound, for fp32 Dst and all inputs: 0.04 relative.
+// Bound, for bf16 Dst and all inputs: 0.75 ULP.
 //
 // PowCount returns x^n by multiplication in fp32. Each product is rounded, so the error grows with n.
 // The square and the cube of a bf16 number are exact in fp32, so they are rounded only once, as IEEE 754 would.
@@ -213,7 +222,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u,
             s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u;
             ((s_size - 0x41800001u) < 0x3e000000u) && ((s_digits << 1u) == 0u)) {
-            // integer y, |y| > 16: 90.25 modelled cycles per row, 8 registers.
+            // integer y, |y| > 16: 91 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powQuotient, powLog2Fine.
             // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail,
             // exponent, Value.
@@ -227,36 +236,27 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 MOD_NEG_AB = 1, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                if (row == 0) {
-                    load_replay_buf<Exec>(0, 16, [&] {
-                        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // carry = 0x804b0000
-                        TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, carry)
-                        TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
-                        // minusHalfM_1 = withMantissa(0.5, raised)
-                        TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);
-                        // minusHalfM = isub(minusHalfM_1, carry)
-                        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_SUB);
-                        TTI_SFPADDI(0x3f00, p_sfpu::LREG1, 0);  // u = minusHalfM + 0.5
-                        TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG0, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-                        // twoTerms = u * u + u
-                        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf13);  // pow_log2_fine[2] = -0.5770846, high half
-                        // threeTerms = u * twoTerms + u
-                        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, 0);
-                        TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // e = e_2 - 127
-                        // cube = threeTerms - twoTerms
-                        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xbbd1);  // pow_log2_fine[2] = -0.5770846, low half
-                        // sixTerms = threeTerms * cube + threeTerms
-                        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, 0);
-                        TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG1, p_sfpu::LREG6, MOD_USE_VB);  // uHi = u & 0xfffff000
-                        // s = sixTerms * cube + threeTerms
-                        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-                    });
-                } else {
-                    lltt::replay(0, 16);
-                }
+                TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // carry = 0x804b0000
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, carry)
+                TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
+                TTI_SFPADDI(0x3f00, p_sfpu::LREG1, 0);  // u = minusHalfM + 0.5
+                TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG0, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // twoTerms = u * u + u
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf13);  // pow_log2_fine[2] = -0.5770846, high half
+                // threeTerms = u * twoTerms + u
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+                TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // e = e_2 - 127
+                // cube = threeTerms - twoTerms
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xbbd1);  // pow_log2_fine[2] = -0.5770846, low half
+                // sixTerms = threeTerms * cube + threeTerms
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, 0);
+                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG1, p_sfpu::LREG6, MOD_USE_VB);  // uHi = u & 0xfffff000
+                // s = sixTerms * cube + threeTerms
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
                 TTI_SFPIADD(0x07ff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
                 // a tenth term
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // s_2 = u * s + u
@@ -345,7 +345,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // correction_1 = r * r + r
                 // p_3 = pow_exp2_from1 * r + pow_exp2[0]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG4, 0);
-                TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
                 // correction = correction_1 * p_3 + parts_1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // logSign = x * x - 1
@@ -365,41 +365,31 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMULI(0x3f00, p_sfpu::LREG0, 0);  // power_5 = power_3 * 0.5
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // result = copySign(power_5, sign)
-                TT_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
-            }
-            // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-            for (int step = 0; step < ITERATIONS / 7; step++) {
-                TTI_INCRWC(0, 7 * 2, 0, 0);
-            }
-            if constexpr (ITERATIONS % 7 != 0) {
-                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+                TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
+                TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
         }
         if (param == 0x40000000u) {
-            // y = 2: 3.5 modelled cycles per row, 2 registers.
+            // y = 2: 3.25 modelled cycles per row, 2 registers.
             // From pow_unary.go: powScalarFP32, is.
             enum : uint32_t { MOD_DST_FLOAT = 0 };
-#pragma GCC unroll 1
-            for (int row = 0; row < ITERATIONS; row += 2) {
-                if (row == 0) {
-                    load_replay_buf<Exec>(0, 5, [&] {
-                        TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-                        TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // result = x * x
-                        TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-                        // ' result = x * x
-                        TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                        TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
-                    });
-                } else {
-                    lltt::replay(0, 5);
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
+#pragma GCC unroll 2
+            for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+                for (int ahead = 0; ahead < step; ahead += 2) {
+                    TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                    TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // result = x * x
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result = x * x
+                    TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result
+                    }
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
-                }
-                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                    TTI_INCRWC(0, step * 2, 0, 0);
                 } else {
                     TTI_INCRWC(0, 1 * 2, 0, 0);
                 }
@@ -409,7 +399,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u,
             s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u;
             ((s_size - 0x40000000u) < 0x1800001u) && ((s_digits << 1u) == 0u)) {
-            // integer y, 2 <= |y| <= 16: 76.25 modelled cycles per row, 8 registers.
+            // integer y, 2 <= |y| <= 16: 76 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powQuotient, powLog2Coarse, powLeadingTerm, powQuotientTail.
             // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powProductTail, exponent, Value.
             // From pow_unary.go: powClassify, within, integer, powScalarFP32, powSaturated, signed.
@@ -417,165 +407,147 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             const uint32_t s_exponent_1 = param & 0xffff0000u;
             const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
-            enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ALL_LANES = 2, MOD_BF16 = 0,
-                MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
-                MOD_LOW_HALF = 10, MOD_SUB = 6, MOD_TO_BF16 = 1, MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
+            enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_BF16 = 0, MOD_BIASED = 1,
+                MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0, MOD_LOW_HALF = 10,
+                MOD_SUB = 6, MOD_TO_BF16 = 1, MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
                 TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // carry = 0x804b0000
-                TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                if (row == 0) {
-                    load_replay_buf<Exec>(0, 16, [&] {
-                        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
-                        TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
-                        // minusHalfM_1 = withMantissa(0.5, raised)
-                        TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);
-                        // minusHalfM = isub(minusHalfM_1, carry)
-                        TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);
-                        TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
-                        TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-                        // twoTerms = u * u + u
-                        TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG2, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf76);  // pow_log2_coarse[1] = -0.9617993, high half
-                        // threeTerms = u * twoTerms + u
-                        TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
-                        // cube = threeTerms - twoTerms
-                        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-                        // sixTerms = threeTerms * cube + threeTerms
-                        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG6, 0);
-                        TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
-                        // sHi = roundBF16(sixTerms)
-                        TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_BF16);
-                        // s = sixTerms * cube + threeTerms
-                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-                        // Grouped so, the only inexact product is of third order.
-                        // difference = u - sHi
-                        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                    });
-                } else {
-                    lltt::replay(0, 16);
-                }
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // hi_1 = sHi * powLead + e
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0x387b);  // pow_log2_coarse[1] = -0.9617993, low half
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
+                TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
+                TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
+                TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // twoTerms = u * u + u
+                TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
+                // threeTerms = u * twoTerms + u
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbf76);  // pow_log2_coarse[1] = -0.9617993, high half
+                // cube = threeTerms - twoTerms
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x387b);  // pow_log2_coarse[1] = -0.9617993, low half
+                // sixTerms = threeTerms * cube + threeTerms
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
+                // s = sixTerms * cube + threeTerms
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                // sHi = roundBF16(sixTerms)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_BF16);
+                // Grouped so, the only inexact product is of third order.
+                // difference = u - sHi
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // hi_1 = sHi * powLead + e
                 // residual_1 = sHi * sHi + difference
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG6, 0);
-                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG4, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e - hi
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG7, 0);
+                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG5, p_sfpu::LREG5, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
                 // u - sHi*(1 - u)
                 // residual = sHi * difference + residual_1
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo = sHi * powLead + lo_1
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e - hi
                 // sLo = residual * s + residual
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb6ee);  // pow_log2_coarse[3] = -0.43310547
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // s_2 = sHi + sLo
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_3 = sLo * powLead + lo
-                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // w_1 = s_2 * s_2
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb89d);  // pow_log2_coarse[2] = -0.57666016
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb89d);  // pow_log2_coarse[2] = -0.57666016
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo = sHi * powLead + lo_1
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // s_2 = sHi + sLo
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_3 = sLo * powLead + lo
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // w_1 = s_2 * s_2
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb6ee);  // pow_log2_coarse[3] = -0.43310547
                 // pow_log2_coarse_from2 = pow_log2_coarse[3] * w_1 + pow_log2_coarse[2]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3c75);  // pow_log2_coarse[0] = 0.015000545, high half
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3c75);  // pow_log2_coarse[0] = 0.015000545, high half
                 // pow_log2_coarse_from1 = pow_log2_coarse_from2 * w_1 + pow_log2_coarse[1]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xc4d9);  // pow_log2_coarse[0] = 0.015000545, low half
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xc4d9);  // pow_log2_coarse[0] = 0.015000545, low half
                 // w = pow_log2_coarse_from1 * w_1 + pow_log2_coarse[0]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
                 TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // powShifter = 383
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_4 = s_2 * w + lo_3
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_4 = s_2 * w + lo_3
                 TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_exponent_1 >> 16);  // exponent
                 // fixed_1 = exponent * lo_4 + powShifter
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG3, 0);
-                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(exponent, 8)
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ADDI);  // shrunk = isub(exponent, 8)
                 // fixed = shrunk * hi + fixed_1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // powShifter = 383
                 // offset = powShifter - fixed
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPSHFT(8, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPSHFT(8, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
                 // exact
                 // tail = exponent * hi + offset
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, 0);
-                // centred = offset + 1
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // rHi = linear + 1
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG5, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
                 // tail_2 = exponent * lo_4 + tail
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
-                TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ALL_LANES);  // copy rHi
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // rHi = linear + 1
+                // -2^n
+                TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // r = rHi - tail_2
                 TTI_SFPMULI(0x396a, p_sfpu::LREG1, 0);  // p_1 = rHi * pow_exp2[4]
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // r = rHi - tail_2
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
                 TTI_SFPADDI(0xbabe, p_sfpu::LREG1, 0);  // p = p_1 + pow_exp2[3]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
+                // centred = offset + 1
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                 // pow_exp2_from2 = p * r + pow_exp2[2]
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // result_1 = exponent(centred)
                 // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG1, 0);
-                TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // result_1 = exponent(centred)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // correction_1 = r * r + r
                 // p_3 = pow_exp2_from1 * r + pow_exp2[0]
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG1, 0);
-                // -2^n
-                TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_odd_1 >> 16);  // odd
+                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG7, 0);  // logSign = x * x - 1
                 // correction = correction_1 * p_3 + tail_2
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);  // logSign = x * x - 1
-                // significand = linear - correction
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-                TTI_SFPAND(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, MOD_USE_VB);  // sign = odd & x
-                // power = significand * scale
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
-                TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_odd_1 >> 16);  // odd
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
                 // infiniteT = logSign * infiniteY
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                // significand = linear - correction
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG0, 0);
+                TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, MOD_USE_VB);  // sign = odd & x
+                // power = significand * scale
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
                 // inRange_1 = isub(result_1, 7); unless result_1 < 7
-                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_GE0);
+                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADDI_GE0);
                 // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive,
                 // and stays.
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_INTEGER);  // power_3 = iabs(infiniteT)
+                TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG0, MOD_INTEGER);  // power_3 = iabs(infiniteT)
                 TTI_SFPMULI(0x3f00, p_sfpu::LREG0, 0);  // power_5 = power_3 * 0.5
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // result = copySign(power_5, sign)
-                TT_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
-            }
-            // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-            for (int step = 0; step < ITERATIONS / 7; step++) {
-                TTI_INCRWC(0, 7 * 2, 0, 0);
-            }
-            if constexpr (ITERATIONS % 7 != 0) {
-                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
-            }
-            return;
-        }
-        if (const uint32_t s_size = param & 0x7fffffffu; !((s_size - 0x800000u) < 0x7f000001u)) {
-            // y zero or NaN: 8.125 modelled cycles per row, 3 registers.
-            // From pow_unary.go: powZeroOrNaN, powClassify, within, powScalarFP32.
-            const uint32_t s_elsewhere_2 = (s_size < 0x3f800000u) ? 0x3f800000u : 0x7fc00000u;
-            enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_EQ0 = 6 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xc080);  // -bits(1)
-#pragma GCC unroll 1
-            for (int row = 0; row < ITERATIONS; row += 1) {
-                if (row == 0) {
-                    load_replay_buf<Exec>(0, 7, [&] {
-                        TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-                        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // result_1 = isub(x, bits(1))
-                        TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_elsewhere_2 >> 16);  // elsewhere
-                        TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_EQ0);  // where x == 1
-                        TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // result = 1
-                        TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                        TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
-                    });
-                } else {
-                    lltt::replay(0, 7);
-                }
+                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // result = copySign(power_5, sign)
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
                 TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
         }
+        if (const uint32_t s_size = param & 0x7fffffffu; !((s_size - 0x800000u) < 0x7f000001u)) {
+            // y zero or NaN: 7.375 modelled cycles per row, 3 registers.
+            // From pow_unary.go: powZeroOrNaN, powClassify, within, powScalarFP32.
+            const uint32_t s_elsewhere_2 = (s_size < 0x3f800000u) ? 0x3f800000u : 0x7fc00000u;
+            enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_EQ0 = 6 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xc080);  // -bits(1)
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
+#pragma GCC unroll 2
+            for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 4
+                for (int ahead = 0; ahead < step; ahead += 1) {
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // result_1 = isub(x, bits(1))
+                    TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_elsewhere_2 >> 16);  // elsewhere
+                    TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_EQ0);  // where x == 1
+                    TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // result = 1
+                    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
+                }
+                TTI_INCRWC(0, step * 2, 0, 0);
+            }
+            return;
+        }
         if (!((param & 0x7fffffffu) < 0x41800000u)) {
-            // fractional y, |y| > 16: 93.5 modelled cycles per row, 8 registers.
+            // fractional y, |y| > 16: 94.25 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, powLog2Fine.
             // From pow_exp2.go: powExp2Split, powShrink, powFixedPoint, powExp2OfSum, powInRange, powProductTail,
             // exponent, Value.
@@ -590,37 +562,28 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbbd1);  // pow_log2_fine[2] = -0.5770846, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                if (row == 0) {
-                    load_replay_buf<Exec>(0, 16, [&] {
-                        // finiteIfNormal = addExponent(x, -1)
-                        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD_EXP);
-                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
-                        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
-                        TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
-                        // minusHalfM_1 = withMantissa(0.5, raised)
-                        TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);
-                        // minusHalfM = isub(minusHalfM_1, carry)
-                        TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB);
-                        TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
-                        TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-                        // twoTerms = u * u + u
-                        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG4, 0);
-                        TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG3, p_sfpu::LREG5, MOD_USE_VB);  // uHi = u & 0xfffff000
-                        // threeTerms = u * twoTerms + u
-                        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, 0);
-                        TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
-                        // cube = threeTerms - twoTerms
-                        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                        // e_4 = finiteIfNormal * 0 + e
-                        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                        // sixTerms = threeTerms * cube + threeTerms
-                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // pow_log2_fine[4] = -0.34155273
-                    });
-                } else {
-                    lltt::replay(0, 16);
-                }
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                // finiteIfNormal = addExponent(x, -1)
+                TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD_EXP);
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
+                TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
+                TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
+                TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // twoTerms = u * u + u
+                TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG3, p_sfpu::LREG5, MOD_USE_VB);  // uHi = u & 0xfffff000
+                // threeTerms = u * twoTerms + u
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, 0);
+                TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
+                // cube = threeTerms - twoTerms
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                // e_4 = finiteIfNormal * 0 + e
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                // sixTerms = threeTerms * cube + threeTerms
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // pow_log2_fine[4] = -0.34155273
                 // s = sixTerms * cube + threeTerms
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
                 TTI_SFPIADD(0x07ff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
@@ -714,7 +677,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
                 // correction = correction_1 * p_3 + parts_1
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
                 // significand = linear - correction
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // logSign = x * x - 1
@@ -734,15 +697,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_LT0);
                 TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // result = powNaNBits
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
-            }
-            // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-            for (int step = 0; step < ITERATIONS / 7; step++) {
-                TTI_INCRWC(0, 7 * 2, 0, 0);
-            }
-            if constexpr (ITERATIONS % 7 != 0) {
-                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
+                TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
         }
@@ -753,84 +709,79 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             // From pow_edges.go: powFiniteIfNormal.
             enum : uint32_t { MOD_ADD_EXP = 1, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
                 MOD_IMM_VC = 5, MOD_IMM_VC_SIGNED = 7, MOD_SUB = 6 };
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
-            for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xdf0b);  // origin = 0xdf0b0000
-                TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-                TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM_VC);  // ' estimate_1 = shift(x, -1)
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // ' estimate = isub(origin, estimate_1)
-                // ' guess_1 = x * estimate
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
-                TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                if (row == 0) {
-                    load_replay_buf<Exec>(0, 16, [&] {
-                        TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM_VC);  // estimate_1 = shift(x, -1)
-                        // ' guess_2 = guess_1 * estimate - 0x1.e3cp0
-                        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // estimate = isub(origin, estimate_1)
-                        // guess_1 = x * estimate
-                        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
-                        // finiteIfNormal = addExponent(x, -1)
-                        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG7, MOD_ADD_EXP);
-                        // This chip's NaN is positive, so the sign bit survives only in a normal x. Spread over the
-                        // word, it is a NaN.
-                        // signed = finiteIfNormal * 0 + x
-                        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                        // guess_2 = guess_1 * estimate - 0x1.e3cp0
-                        TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, 0);
-                        // ' finiteIfNormal = addExponent(x, -1)
-                        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ADD_EXP);
-                        // guess = estimate * guess_2
-                        TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
-                        // ' guess = estimate * guess_2
-                        TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                        // estimate_3 = x * guess
-                        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                        // zeroOrNaN = shiftSigned(signed, -31)
-                        TTI_SFPSHFT(-31 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_IMM_VC_SIGNED);
-                        // ' estimate_3 = x * guess
-                        TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                        // residual = estimate_3 * guess - 1
-                        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG0, 0);
-                        // ' signed = finiteIfNormal * 0 + x
-                        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                        // ' residual = estimate_3 * guess - 1
-                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
-                    });
-                } else {
-                    lltt::replay(0, 16);
+            for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+                for (int ahead = 0; ahead < step; ahead += 2) {
+                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xdf0b);  // origin = 0xdf0b0000
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                    TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM_VC);  // ' estimate_1 = shift(x, -1)
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // ' estimate = isub(origin, estimate_1)
+                    // ' guess_1 = x * estimate
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
+                    TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                    TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM_VC);  // estimate_1 = shift(x, -1)
+                    // ' guess_2 = guess_1 * estimate - 0x1.e3cp0
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // estimate = isub(origin, estimate_1)
+                    // guess_1 = x * estimate
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+                    // finiteIfNormal = addExponent(x, -1)
+                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG7, MOD_ADD_EXP);
+                    // This chip's NaN is positive, so the sign bit survives only in a normal x. Spread over the word,
+                    // it is a NaN.
+                    // signed = finiteIfNormal * 0 + x
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                    // guess_2 = guess_1 * estimate - 0x1.e3cp0
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+                    // ' finiteIfNormal = addExponent(x, -1)
+                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ADD_EXP);
+                    // guess = estimate * guess_2
+                    TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+                    // ' guess = estimate * guess_2
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                    // estimate_3 = x * guess
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    // zeroOrNaN = shiftSigned(signed, -31)
+                    TTI_SFPSHFT(-31 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_IMM_VC_SIGNED);
+                    // ' estimate_3 = x * guess
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                    // residual = estimate_3 * guess - 1
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG0, 0);
+                    // ' signed = finiteIfNormal * 0 + x
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                    // ' residual = estimate_3 * guess - 1
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
+                    // ' zeroOrNaN = shiftSigned(signed, -31)
+                    TTI_SFPSHFT(-31 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC_SIGNED);
+                    // ' step = estimate_3 * residual + zeroOrNaN
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                    // step = estimate_3 * residual + zeroOrNaN
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf00);  // -0.5
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
+                    // slope = pow_root[1] * residual - 0.5
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG0, 0);
+                    // ' slope = pow_root[1] * residual - 0.5
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                    // result_1 = step * slope + estimate_3
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, 0);
+                    // ' result_1 = step * slope + estimate_3
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+                    TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // result = abs(result_1)
+                    TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' result = abs(result_1)
+                    TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result
+                    }
                 }
-                // ' zeroOrNaN = shiftSigned(signed, -31)
-                TTI_SFPSHFT(-31 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC_SIGNED);
-                // ' step = estimate_3 * residual + zeroOrNaN
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                // step = estimate_3 * residual + zeroOrNaN
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf00);  // -0.5
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
-                // slope = pow_root[1] * residual - 0.5
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG0, 0);
-                // ' slope = pow_root[1] * residual - 0.5
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                // result_1 = step * slope + estimate_3
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, 0);
-                // ' result_1 = step * slope + estimate_3
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // result = abs(result_1)
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' result = abs(result_1)
-                TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result
+                    TTI_INCRWC(0, step * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
                 }
-            }
-            // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-            for (int step = 0; step < ITERATIONS / 7; step++) {
-                TTI_INCRWC(0, 7 * 2, 0, 0);
-            }
-            if constexpr (ITERATIONS % 7 != 0) {
-                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
             }
             return;
         }
@@ -842,63 +793,52 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             enum : uint32_t { MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
                 MOD_IMM_VC = 5, MOD_LT0 = 0, MOD_NEG_C = 2, MOD_SUB = 6 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // powInfinityBits = 0x7f800000
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
 #pragma GCC unroll 1
-            for (int row = 0; row < ITERATIONS; row += 1) {
-                TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                if (row == 0) {
-                    load_replay_buf<Exec>(0, 16, [&] {
-                        TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
-                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xdf0b);  // origin = 0xdf0b0000
-                        TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM_VC);  // estimate_1 = shift(x, -1)
-                        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB);  // estimate = isub(origin, estimate_1)
-                        // guess_1 = x * estimate
-                        TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
-                        // guess_2 = guess_1 * estimate - 0x1.e3cp0
-                        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                        // finiteIfNormal = addExponent(x, -1)
-                        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADD_EXP);
-                        // guess = estimate * guess_2
-                        TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                        // mirrored_1 = x * x
-                        TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                        // root = x * guess
-                        TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                        TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // normal_1 = exponent(finiteIfNormal)
-                        // residual_1 = root * guess - 1
-                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG7, 0);
-                        // rootError = x * guess - root
-                        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG6, MOD_NEG_C);
-                        // For an x that is not normal, 0 and infinity change places, and NaN stays NaN.
-                        // mirrored = isub(powInfinityBits, mirrored_1)
-                        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB);
-                        // residual = rootError * guess + residual_1
-                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                    });
-                } else {
-                    lltt::replay(0, 16);
+            for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 4
+                for (int ahead = 0; ahead < step; ahead += 1) {
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xdf0b);  // origin = 0xdf0b0000
+                    TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM_VC);  // estimate_1 = shift(x, -1)
+                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB);  // estimate = isub(origin, estimate_1)
+                    // guess_1 = x * estimate
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
+                    // guess_2 = guess_1 * estimate - 0x1.e3cp0
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                    // finiteIfNormal = addExponent(x, -1)
+                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADD_EXP);
+                    // guess = estimate * guess_2
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // mirrored_1 = x * x
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // root = x * guess
+                    TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // normal_1 = exponent(finiteIfNormal)
+                    // residual_1 = root * guess - 1
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG7, 0);
+                    // rootError = x * guess - root
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG6, MOD_NEG_C);
+                    // For an x that is not normal, 0 and infinity change places, and NaN stays NaN.
+                    // mirrored = isub(powInfinityBits, mirrored_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB);
+                    // residual = rootError * guess + residual_1
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
+                    // slope = pow_root[1] * residual - 0.5
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                    // step = guess * residual
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                    // finite_1 = isub(normal_1, 128); where normal_1 < 128
+                    TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI_LT0);
+                    // power = step * slope + guess
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);
+                    TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_LT0);  // where negative(x)
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x7fc0);  // result = powNaNBits
+                    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                    TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
                 }
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
-                // slope = pow_root[1] * residual - 0.5
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-                // step = guess * residual
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                // finite_1 = isub(normal_1, 128); where normal_1 < 128
-                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI_LT0);
-                // power = step * slope + guess
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);
-                TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_LT0);  // where negative(x)
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x7fc0);  // result = powNaNBits
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TT_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
-            }
-            // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-            for (int step = 0; step < ITERATIONS / 7; step++) {
-                TTI_INCRWC(0, 7 * 2, 0, 0);
-            }
-            if constexpr (ITERATIONS % 7 != 0) {
-                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+                TTI_INCRWC(0, step * 2, 0, 0);
             }
             return;
         }
@@ -906,99 +846,89 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             // y = -1: 15.25 modelled cycles per row, 8 registers.
             // From pow_unary.go: powScalarFP32, is.
             enum : uint32_t { MOD_ADDI = 5, MOD_DST_FLOAT = 0, MOD_IMM = 1, MOD_NEG_AB = 1 };
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
-            for (int row = 0; row < ITERATIONS; row += 2) {
-                TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                TTI_SFPSETEXP(128, p_sfpu::LREG0, p_sfpu::LREG1, MOD_IMM);  // result_1 = withExponent(x, 128)
-                TTI_SFPARECIP(0, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // result_7 = approxRecip(result_1)
-                TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-                if (row == 0) {
-                    load_replay_buf<Exec>(0, 16, [&] {
-                        // result_9 = result_1 * -result_7 + 1
-                        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG1, MOD_NEG_AB);
-                        TTI_SFPSETEXP(128, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // ' result_1 = withExponent(x, 128)
-                        TTI_SFPARECIP(0, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // ' result_7 = approxRecip(result_1)
-                        // ' result_9 = result_1 * -result_7 + 1
-                        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_NEG_AB);
-                        // result_10 = result_9 * result_9 + result_9
-                        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG6, 0);
-                        // ' result_10 = result_9 * result_9 + result_9
-                        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, 0);
-                        // result_11 = result_9 * result_10 + result_9
-                        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                        // ' result_11 = result_9 * result_10 + result_9
-                        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                        // result_12 = result_7 * result_11 + result_7
-                        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-                        // result_4 = x * x + 1
-                        TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
-                        // ' result_12 = result_7 * result_11 + result_7
-                        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                        // ' result_4 = x * x + 1
-                        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
-                        TTI_SFPNOT(0, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // result_2 = not(x)
-                        // result_5 = isub(result_4, 1)
-                        TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI);
-                        // result_3 = withMantissa(result_2, 0)
-                        TTI_SFPSETMAN(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM);
-                        // result_6 = result_5 * 0
-                        TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                    });
-                } else {
-                    lltt::replay(0, 16);
+            for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+                for (int ahead = 0; ahead < step; ahead += 2) {
+                    TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                    TTI_SFPSETEXP(128, p_sfpu::LREG0, p_sfpu::LREG1, MOD_IMM);  // result_1 = withExponent(x, 128)
+                    TTI_SFPARECIP(0, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // result_7 = approxRecip(result_1)
+                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                    // result_9 = result_1 * -result_7 + 1
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG1, MOD_NEG_AB);
+                    TTI_SFPSETEXP(128, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // ' result_1 = withExponent(x, 128)
+                    TTI_SFPARECIP(0, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // ' result_7 = approxRecip(result_1)
+                    // ' result_9 = result_1 * -result_7 + 1
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_NEG_AB);
+                    // result_10 = result_9 * result_9 + result_9
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG6, 0);
+                    // ' result_10 = result_9 * result_9 + result_9
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, 0);
+                    // result_11 = result_9 * result_10 + result_9
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                    // ' result_11 = result_9 * result_10 + result_9
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                    // result_12 = result_7 * result_11 + result_7
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+                    // result_4 = x * x + 1
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
+                    // ' result_12 = result_7 * result_11 + result_7
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                    // ' result_4 = x * x + 1
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
+                    TTI_SFPNOT(0, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // result_2 = not(x)
+                    TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI);  // result_5 = isub(result_4, 1)
+                    TTI_SFPSETMAN(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM);  // result_3 = withMantissa(result_2, 0)
+                    // result_6 = result_5 * 0
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                    TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI);  // ' result_5 = isub(result_4, 1)
+                    // result_13 = result_12 * result_3 + result_6
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+                    TTI_SFPNOT(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' result_2 = not(x)
+                    // ' result_6 = result_5 * 0
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                    TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' result_3 = withMantissa(result_2, 0)
+                    // ' result_13 = result_12 * result_3 + result_6
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                    TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // result = copySign(result_13, x)
+                    TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // ' result = copySign(result_13, x)
+                    TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result
+                    }
                 }
-                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI);  // ' result_5 = isub(result_4, 1)
-                // result_13 = result_12 * result_3 + result_6
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-                TTI_SFPNOT(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' result_2 = not(x)
-                // ' result_6 = result_5 * 0
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' result_3 = withMantissa(result_2, 0)
-                // ' result_13 = result_12 * result_3 + result_6
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // result = copySign(result_13, x)
-                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // ' result = copySign(result_13, x)
-                TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TT_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result
+                    TTI_INCRWC(0, step * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
                 }
-            }
-            // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-            for (int step = 0; step < ITERATIONS / 7; step++) {
-                TTI_INCRWC(0, 7 * 2, 0, 0);
-            }
-            if constexpr (ITERATIONS % 7 != 0) {
-                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
             }
             return;
         }
         if (param == 0x3f800000u) {
-            // y = 1: 4.5 modelled cycles per row, 4 registers.
+            // y = 1: 4.25 modelled cycles per row, 4 registers.
             // From pow_unary.go: powScalarFP32, is.
             enum : uint32_t { MOD_DST_FLOAT = 0 };
-#pragma GCC unroll 1
-            for (int row = 0; row < ITERATIONS; row += 2) {
-                if (row == 0) {
-                    load_replay_buf<Exec>(0, 7, [&] {
-                        TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-                        TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-                        // flushed = x * 1
-                        TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                        // ' flushed = x * 1
-                        TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                        TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG0, 0);  // result = copySign(flushed, x)
-                        TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // ' result = copySign(flushed, x)
-                        TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
-                    });
-                } else {
-                    lltt::replay(0, 7);
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
+#pragma GCC unroll 2
+            for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+                for (int ahead = 0; ahead < step; ahead += 2) {
+                    TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                    TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // flushed = x * 1
+                    // ' flushed = x * 1
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG0, 0);  // result = copySign(flushed, x)
+                    TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // ' result = copySign(flushed, x)
+                    TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result
+                    }
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
-                }
-                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                    TTI_INCRWC(0, step * 2, 0, 0);
                 } else {
                     TTI_INCRWC(0, 1 * 2, 0, 0);
                 }
@@ -1015,144 +945,128 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1, MOD_BF16 = 0,
             MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
             MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_SUB = 6, MOD_TO_BF16 = 1, MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf76);  // pow_log2_coarse[1] = -0.9617993, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x387b);  // pow_log2_coarse[1] = -0.9617993, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            if (row == 0) {
-                load_replay_buf<Exec>(0, 16, [&] {
-                    // finiteIfNormal = addExponent(x, -1)
-                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD_EXP);
-                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // carry = 0x804b0000
-                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, carry)
-                    TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
-                    // minusHalfM_1 = withMantissa(0.5, raised)
-                    TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
-                    TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
-                    TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG0, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
-                    // threeTerms = u * twoTerms + u
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, 0);
-                    TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // e = e_2 - 127
-                    // cube = threeTerms - twoTerms
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3c75);  // pow_log2_coarse[0] = 0.015000545, high half
-                    // sixTerms = threeTerms * cube + threeTerms
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                    // e_4 = finiteIfNormal * 0 + e
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                });
-            } else {
-                lltt::replay(0, 16);
-            }
-            // s = sixTerms * cube + threeTerms
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // carry = 0x804b0000
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
+            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
+            TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
+            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // twoTerms = u * u + u
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // threeTerms = u * twoTerms + u
+            TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
+            // cube = threeTerms - twoTerms
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
+            // sixTerms = threeTerms * cube + threeTerms
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+            // e_4 = finiteIfNormal * 0 + e
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
             // sHi = roundBF16(sixTerms)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, MOD_TO_BF16);
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // hi_1 = sHi * powLead + e_4
+            // s = sixTerms * cube + threeTerms
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
             // Grouped so, the only inexact product is of third order.
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // difference = u - sHi
-            TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG5, p_sfpu::LREG5, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // hi_1 = sHi * powLead + e_4
             // residual_1 = sHi * sHi + difference
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, 0);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_1 = e_4 - hi
+            TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG5, p_sfpu::LREG5, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
             // u - sHi*(1 - u)
             // residual = sHi * difference + residual_1
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo = sHi * powLead + lo_1
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ee);  // pow_log2_coarse[3] = -0.43310547
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // sLo = residual * s + residual
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xc4d9);  // pow_log2_coarse[0] = 0.015000545, low half
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_3 = sLo * powLead + lo
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // s_2 = sHi + sLo
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbf76);  // pow_log2_coarse[1] = -0.9617993, high half
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // w_1 = s_2 * s_2
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb89d);  // pow_log2_coarse[2] = -0.57666016
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e_4 - hi
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // sLo = residual * s + residual
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo = sHi * powLead + lo_1
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // s_2 = sHi + sLo
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_3 = sLo * powLead + lo
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb6ee);  // pow_log2_coarse[3] = -0.43310547
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // w_1 = s_2 * s_2
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb89d);  // pow_log2_coarse[2] = -0.57666016
             // pow_log2_coarse_from2 = pow_log2_coarse[3] * w_1 + pow_log2_coarse[2]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x387b);  // pow_log2_coarse[1] = -0.9617993, low half
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3c75);  // pow_log2_coarse[0] = 0.015000545, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5dfc);  // powShifter = 383
             // pow_log2_coarse_from1 = pow_log2_coarse_from2 * w_1 + pow_log2_coarse[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, param >> 16);  // exponent, high half
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xc4d9);  // pow_log2_coarse[0] = 0.015000545, low half
             // w = pow_log2_coarse_from1 * w_1 + pow_log2_coarse[0]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, param >> 16);  // exponent, high half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_4 = s_2 * w + lo_3
             TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_4 = s_2 * w + lo_3
-            TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG1, MOD_USE_VB);  // yHi = exponent & 0xfffff000
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // powShifter = 383
             // fixed_1 = exponent * lo_4 + powShifter
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG3, 0);
-            TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG6, MOD_ADDI);  // shrunk = isub(exponent, 8)
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // fixed = shrunk * hi + fixed_1
-            TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG3, MOD_ADDI);  // shrunk = isub(exponent, 8)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // fixed = shrunk * hi + fixed_1
+            TTI_SFPAND(p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG3, MOD_USE_VB);  // yHi = exponent & 0xfffff000
             // offset = powShifter - fixed
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPSHFT(8, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // yLo = exponent - yHi
             // exact
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // tail = yHi * hi + offset
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // yLo = exponent - yHi
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // tail = yHi * hi + offset
+            TTI_SFPSHFT(8, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
             // tail_2 = exponent * lo_4 + tail
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-            TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // rHi = linear + 1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // parts_1 = yLo * hi + tail_2
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // r = rHi - parts_1
-            TTI_SFPMULI(0x396a, p_sfpu::LREG7, 0);  // p_1 = rHi * pow_exp2[4]
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // centred = offset + 1
-            TTI_SFPADDI(0xbabe, p_sfpu::LREG7, 0);  // p = p_1 + pow_exp2[3]
-            // -2^n
-            TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // rHi = linear + 1
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // parts_1 = yLo * hi + tail_2
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // r = rHi - parts_1
+            TTI_SFPMULI(0x396a, p_sfpu::LREG4, 0);  // p_1 = rHi * pow_exp2[4]
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // centred = offset + 1
+            TTI_SFPADDI(0xbabe, p_sfpu::LREG4, 0);  // p = p_1 + pow_exp2[3]
+            TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // tExponent = exponent(centred)
             // pow_exp2_from2 = p * r + pow_exp2[2]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // correction_1 = r * r + r
             // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG1, 0);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LREG4, 0);
+            // -2^n
+            TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
             // p_3 = pow_exp2_from1 * r + pow_exp2[0]
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG1, 0);
-            TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+            TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
             // correction = correction_1 * p_3 + parts_1
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);  // logSign = x * x - 1
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // logSign = x * x - 1
             // significand = linear - correction
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
             // infiniteT = logSign * infiniteY
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
             // power = significand * scale
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
             // inRange_1 = isub(tExponent, 7); unless tExponent < 7
-            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADDI_GE0);
+            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG2, MOD_ADDI_GE0);
             // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and
             // stays.
-            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_INTEGER);  // power_3 = iabs(infiniteT)
-            TTI_SFPMULI(0x3f00, p_sfpu::LREG0, 0);  // magnitude = power_3 * 0.5
+            TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_INTEGER);  // power_3 = iabs(infiniteT)
+            TTI_SFPMULI(0x3f00, p_sfpu::LREG1, 0);  // magnitude = power_3 * 0.5
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(x)
+            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_LT0);  // where negative(x)
             // finite_1 = isub(tExponent, 128); where tExponent < 128
-            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG1, MOD_ADDI_LT0);
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // result = powNaNBits
+            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG2, MOD_ADDI_LT0);
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // result = powNaNBits
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
+            TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     } else {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u,
             s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u;
             ((s_size - 0x3f800000u) < 0x40000001u) && ((s_digits << 1u) == 0u)) {
-            // integer y: 42 modelled cycles per row, 8 registers.
+            // integer y: 42.25 modelled cycles per row, 8 registers.
             // From pow_log2_bf16.go: powLog2Short.
             // From pow_unary.go: powScalarBF16, powClassify, within, integer, finite, signed.
-            // From exp2.go: exp2BiasedBF16.
-            const uint32_t s_exponent_3 = param - ((s_size + 0x800000u) >> 31u);
+            // From exp2.go: exp2BeforeCut.
+            const uint32_t s_t_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
             enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
                 MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2, MOD_USE_VB = 1 };
@@ -1160,45 +1074,36 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x957a);  // pow_log2_short[2] = -0.20076552, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
-                TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-                if (row == 0) {
-                    load_replay_buf<Exec>(0, 16, [&] {
-                        TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // size_2 = abs(x)
-                        TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' size_2 = abs(x)
-                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
-                        // flushed = size_2 * 1
-                        TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                        TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x0400);  // step = 0x1p-119
-                        // counted_1 = shift(flushed, -8)
-                        TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
-                        // ' flushed = size_2 * 1
-                        TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                        // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
-                        // counted = isub(minusInfinityBits, counted_1)
-                        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB);
-                        // ' counted_1 = shift(flushed, -8)
-                        TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);
-                        // ' counted = isub(minusInfinityBits, counted_1)
-                        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_SUB);
-                        // changes nothing unless x is infinite or NaN
-                        // ' counted_3 = size_2 * step + counted
-                        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-                        // counted_3 = size_2 * step + counted
-                        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                        TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // g_1 = withExponent(size_2, 127)
-                        TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
-                        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa09d);  // pow_log2_short[6] = -0.009010315
-                        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // 385
-                    });
-                } else {
-                    lltt::replay(0, 16);
-                }
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // size_2 = abs(x)
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' size_2 = abs(x)
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
+                // flushed = size_2 * 1
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // counted_1 = shift(flushed, -8)
+                // ' flushed = size_2 * 1
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
+                TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);  // ' counted_1 = shift(flushed, -8)
+                // ' counted = isub(minusInfinityBits, counted_1)
+                TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_SUB);
+                // changes nothing unless x is infinite or NaN
+                // ' counted_3 = size_2 * chordStep + counted
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                // counted_3 = size_2 * chordStep + counted
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // g_1 = withExponent(size_2, 127)
+                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa09d);  // pow_log2_short[6] = -0.009010315
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // chordOrigin = 385
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // g = 1 - g_1
-                // ' linear = counted_3 * step + 385
+                // ' linear = counted_3 * chordStep + chordOrigin
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // ' g = 1 - g_1
-                // linear = counted_3 * step + 385
+                // linear = counted_3 * chordStep + chordOrigin
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa975);  // pow_log2_short[5] = -0.042633057
                 // pow_log2_short_from5 = pow_log2_short[6] * g + pow_log2_short[5]
@@ -1235,29 +1140,28 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' log_1 = g * g + g
                 // log = log_1 * pow_log2_short_from0 + linear
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_exponent_3 >> 16);  // exponent, high half
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_t_3 >> 16);  // t_4, high half
                 // ' log = log_1 * pow_log2_short_from0 + linear
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, 0);
                 TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_exponent_3 & 0xffff);  // exponent, low half
-                // ' t = exponent * log + exp2Bias
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_t_3 & 0xffff);  // t_4, low half
+                // ' t = t_4 * log + exp2Bias
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-                // t = exponent * log + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // t = t_4 * log + exp2Bias
                 // NaN is positive by now, and stays
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_2 = max(t, 0)
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_6 = max(t, 0)
                 TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t_2 = max(t, 0)
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t_6 = max(t, 0)
                 // n + 127
-                // ' field_2 = roundUint8(t_2)
+                // ' field_2 = roundUint8(t_6)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, MOD_TO_UINT8);
-                // field_2 = roundUint8(t_2)
+                // field_2 = roundUint8(t_6)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_UINT8);
                 TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_2 - r_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_6 - r_1
                 TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_2 - r_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_6 - r_1
                 // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, 0);
                 // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
@@ -1278,105 +1182,217 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_odd_1 >> 16);  // odd
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p * scale
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_1 = p * scale
-                TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
                 TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, MOD_USE_VB);  // sign = odd & x
                 TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // result = copySign(result_1, sign)
-                TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
                 TTI_SFPAND(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, MOD_USE_VB);  // ' sign = odd & x
                 TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // ' result = copySign(result_1, sign)
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                     TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
                     TTI_SFPSHFT(16, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
                 }
-                TT_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result
+                TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                         TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
                         TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
                     }
-                    TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result
+                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
                 }
-            }
-            // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-            for (int step = 0; step < ITERATIONS / 7; step++) {
-                TTI_INCRWC(0, 7 * 2, 0, 0);
-            }
-            if constexpr (ITERATIONS % 7 != 0) {
-                TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
             }
             return;
         }
         if (const uint32_t s_size = param & 0x7fffffffu; !((s_size - 0x800000u) < 0x7f000001u)) {
-            // y zero or NaN: 8.125 modelled cycles per row, 3 registers.
+            // y zero or NaN: 7.375 modelled cycles per row, 3 registers.
             // From pow_unary.go: powZeroOrNaN, powClassify, within, powScalarBF16.
             const uint32_t s_elsewhere_2 = (s_size < 0x3f800000u) ? 0x3f800000u : 0x7fc00000u;
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_EQ0 = 6 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xc080);  // -bits(1)
-#pragma GCC unroll 1
-            for (int row = 0; row < ITERATIONS; row += 1) {
-                if (row == 0) {
-                    load_replay_buf<Exec>(0, 7, [&] {
-                        TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-                        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // result_1 = isub(x, bits(1))
-                        TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_elsewhere_2 >> 16);  // elsewhere
-                        TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_EQ0);  // where x == 1
-                        TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // result = 1
-                        TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                        TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
-                    });
-                } else {
-                    lltt::replay(0, 7);
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
+#pragma GCC unroll 2
+            for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 4
+                for (int ahead = 0; ahead < step; ahead += 1) {
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // result_1 = isub(x, bits(1))
+                    TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_elsewhere_2 >> 16);  // elsewhere
+                    TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_EQ0);  // where x == 1
+                    TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // result = 1
+                    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
                 }
-                TTI_INCRWC(0, 1 * 2, 0, 0);
+                TTI_INCRWC(0, step * 2, 0, 0);
             }
             return;
         }
-        // general: 43.38 modelled cycles per row, 8 registers.
+        if ((param & 0x7fffffffu) < 0x40800000u) {
+            // fractional y, |y| < 4: 37.62 modelled cycles per row, 8 registers.
+            // From pow_log2_bf16.go: powLog2Short.
+            // From pow_unary.go: powFractionBF16, powClassify, powScalarBF16.
+            // From exp2.go: exp2BeforeCut.
+            enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
+                MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
+#pragma GCC unroll 1
+            for (int row = 0; row < ITERATIONS; row += 2) {
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // size_2 = abs(x)
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' size_2 = abs(x)
+                // flushed = size_2 * 1
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM);  // g_1 = withExponent(size_2, 127)
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // counted_1 = shift(flushed, -8)
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
+                // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
+                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // g = 1 - g_1
+                // changes nothing unless x is infinite or NaN
+                // counted_3 = size_2 * chordStep + counted
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
+                // ' flushed = size_2 * 1
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' g = 1 - g_1
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);  // ' counted_1 = shift(flushed, -8)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bf);  // pow_log2_rough[2] = -0.14831543
+                // ' counted = isub(minusInfinityBits, counted_1)
+                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_SUB);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa9c6);  // pow_log2_rough[3] = -0.04510498
+                // ' counted_3 = size_2 * chordStep + counted
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                // pow_log2_rough_from2 = pow_log2_rough[3] * g + pow_log2_rough[2]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                // ' pow_log2_rough_from2 = pow_log2_rough[3] * g + pow_log2_rough[2]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb446);  // pow_log2_rough[1] = -0.26708984
+                // ' pow_log2_rough_from1 = pow_log2_rough_from2 * g + pow_log2_rough[1]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                // pow_log2_rough_from1 = pow_log2_rough_from2 * g + pow_log2_rough[1]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb712);  // pow_log2_rough[0] = -0.44189453
+                // ' pow_log2_rough_from0 = pow_log2_rough_from1 * g + pow_log2_rough[0]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                // pow_log2_rough_from0 = pow_log2_rough_from1 * g + pow_log2_rough[0]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // chordOrigin = 385
+                // ' linear = counted_3 * chordStep + chordOrigin
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' log_1 = g * g + g
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // log_1 = g * g + g
+                // ' log = log_1 * pow_log2_rough_from0 + linear
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5e04);  // chordOrigin = 385
+                // linear = counted_3 * chordStep + chordOrigin
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, param >> 16);  // t_1, high half
+                TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+                // log = log_1 * pow_log2_rough_from0 + linear
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // ' where negative(x)
+                TTI_SFPSETEXP(255, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // ' log_4 = withExponent(counted_3, 255)
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+                TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(x)
+                TTI_SFPSETEXP(255, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM);  // log_4 = withExponent(counted_3, 255)
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                // ' t = t_1 * log_4 + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+                // t = t_1 * log_4 + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // NaN is positive by now, and stays
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_3 = max(t, 0)
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t_3 = max(t, 0)
+                // n + 127
+                // field_2 = roundUint8(t_3)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // r_1 = toFloat(field_2)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_3 - r_1
+                // ' field_2 = roundUint8(t_3)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_3 - r_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
+                TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scale = shift(field_2, 23)
+                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // ' scale = shift(field_2, 23)
+                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
+                // 2^(x-n)
+                // p = exp2_bf16_from1 * r + exp2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p * scale
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_1 = p * scale
+                if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                    TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                }
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result_1
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
+                        TTI_SFPSHFT(16, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
+                    }
+                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result_1
+                }
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
+            }
+            return;
+        }
+        // general: 43.62 modelled cycles per row, 8 registers.
         // From pow_log2_bf16.go: powLog2Short.
-        // From pow_unary.go: powScalarBF16.
-        // From exp2.go: exp2BiasedBF16.
+        // From pow_unary.go: powFractionBF16.
+        // From exp2.go: exp2BeforeCut.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
             MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x0400);  // step = 0x1p-119
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
             TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' size_2 = abs(x)
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
-            if (row == 0) {
-                load_replay_buf<Exec>(0, 16, [&] {
-                    TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // size_2 = abs(x)
-                    // ' flushed = size_2 * 1
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                    // flushed = size_2 * 1
-                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                    // ' counted_1 = shift(flushed, -8)
-                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
-                    // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
-                    // ' counted = isub(minusInfinityBits, counted_1)
-                    TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_SUB);
-                    // counted_1 = shift(flushed, -8)
-                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
-                    TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG6, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
-                    // ' g = 1 - g_1
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);
-                    // counted = isub(minusInfinityBits, counted_1)
-                    TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_SUB);
-                    // changes nothing unless x is infinite or NaN
-                    // counted_3 = size_2 * step + counted
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                    TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // g_1 = withExponent(size_2, 127)
-                    // ' counted_3 = size_2 * step + counted
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // g = 1 - g_1
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xa09d);  // pow_log2_short[6] = -0.009010315
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa975);  // pow_log2_short[5] = -0.042633057
-                });
-            } else {
-                lltt::replay(0, 16);
-            }
+            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // size_2 = abs(x)
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' flushed = size_2 * 1
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = size_2 * 1
+            TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' counted_1 = shift(flushed, -8)
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
+            // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_SUB);  // ' counted = isub(minusInfinityBits, counted_1)
+            TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // counted_1 = shift(flushed, -8)
+            TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG6, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);  // ' g = 1 - g_1
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
+            // changes nothing unless x is infinite or NaN
+            // counted_3 = size_2 * chordStep + counted
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // g_1 = withExponent(size_2, 127)
+            // ' counted_3 = size_2 * chordStep + counted
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // g = 1 - g_1
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xa09d);  // pow_log2_short[6] = -0.009010315
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa975);  // pow_log2_short[5] = -0.042633057
             // pow_log2_short_from5 = pow_log2_short[6] * g + pow_log2_short[5]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
             // ' pow_log2_short_from5 = pow_log2_short[6] * g + pow_log2_short[5]
@@ -1410,46 +1426,44 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             // ' pow_log2_short_from0 = pow_log2_short_from1 * g + pow_log2_short[0]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' log_1 = g * g + g
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // 385
-            // ' linear = counted_3 * step + 385
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // chordOrigin = 385
+            // ' linear = counted_3 * chordStep + chordOrigin
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG7, 0);
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // log_1 = g * g + g
             // ' log = log_1 * pow_log2_short_from0 + linear
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e04);  // 385
-            // linear = counted_3 * step + 385
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e04);  // chordOrigin = 385
+            // linear = counted_3 * chordStep + chordOrigin
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' load x
+            TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
             // log = log_1 * pow_log2_short_from0 + linear
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // load x
+            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
             TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
             TTI_SFPSETEXP(255, p_sfpu::LREG4, p_sfpu::LREG2, MOD_IMM);  // log_4 = withExponent(counted_3, 255)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, param >> 16);  // exponent, high half
+            TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, param >> 16);  // t_1, high half
             TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_LT0);  // ' where negative(x)
             TTI_SFPSETEXP(255, p_sfpu::LREG1, p_sfpu::LREG3, MOD_IMM);  // ' log_4 = withExponent(counted_3, 255)
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
+            TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
-            // t = exponent * log_4 + exp2Bias
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, 0);
-            // ' t = exponent * log_4 + exp2Bias
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // t = t_1 * log_4 + exp2Bias
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' t = t_1 * log_4 + exp2Bias
             // NaN is positive by now, and stays
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t_2 = max(t, 0)
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t_3 = max(t, 0)
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_2 = max(t, 0)
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_3 = max(t, 0)
             // n + 127
-            // ' field_2 = roundUint8(t_2)
+            // ' field_2 = roundUint8(t_3)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, MOD_TO_UINT8);
             TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_2 - r_1
-            // field_2 = roundUint8(t_2)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_3 - r_1
+            // field_2 = roundUint8(t_3)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_UINT8);
             TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_2 - r_1
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_3 - r_1
             // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
             // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
@@ -1473,22 +1487,19 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
                 TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
             }
-            TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, row * 2);  // store result_1
+            TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result_1
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                     TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
                     TTI_SFPSHFT(16, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
                 }
-                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, row * 2 + 2);  // ' store result_1
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result_1
             }
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, 2 * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     }
 }

@@ -6,7 +6,8 @@
 // clang-format off
 // To regenerate it: sfpugen gen
 //
-// calculate_exp2: 2^x, exact at integers. Results below 2^-126 are zero.
+// calculate_exp2: 2^x, as a power of two times a polynomial in x's fraction. It is exact at integers. Results below
+// 2^-126 are zero.
 // Bound, for fp32 Dst and all inputs: 0.84 ULP.
 // Bound, for bf16 Dst and all inputs: 0.53 ULP, rising.
 //
@@ -29,16 +30,18 @@
 //
 // Exp2BF16 returns 2^x rounded to bf16, for any fp32 x, as 2^n * 2^(x-n) with n = floor(x).
 //
-// The second factor lies in [1, 2), so half an ULP is a constant. The polynomial
-// includes it, and then truncating rounds to nearest. The conversion saturates
-// the exponent field at 255, which is infinity.
+// The second factor lies in [1, 2), where half an ULP is a constant. The cubic that
+// gives the factor includes that half, so cutting the product to bf16 rounds it to nearest.
+// The conversion that finds n saturates at the exponent of infinity, so overflow needs no test.
 //
-// Error, in ULPs: 0.5 from rounding, and the fit's own.
+// Error, in ULPs: 0.5 from rounding, and 0.02 from the cubic.
 //
-// exp2BiasedBF16 is Exp2BF16 of t - exp2Bias, for callers that can fold the bias
-// into a multiply-add of their own. t must be the result of one.
+// exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
+// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
 //
-// exp2Sign returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
+// zeroWithSignOf returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
+//
+// cutToBF16 drops the 16 bits that bf16 lacks.
 
 #pragma once
 
@@ -141,13 +144,10 @@ inline void calculate_exp2() {
                 TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // square = line * line
                 // ' line = r * exp2_even[5] + exp2_even[4]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // (512 + 127) = 639
-                // bits 14 to 22 hold n + 127
-                // ' biased = n + (512 + 127)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // shifter = 639
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' biased = n + shifter
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' square = line * line
-                // biased = n + (512 + 127)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + shifter
                 // exp2_even_from3 = square * r + exp2_even[3]
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG6, 0);
                 TTI_SFPSHFT(9, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(biased, 9)
@@ -191,19 +191,20 @@ inline void calculate_exp2() {
         }
     } else {
         // 17.5 modelled cycles per row, 8 registers.
-        // From exp2.go: Exp2BF16, exp2BiasedBF16, exp2Sign.
+        // From exp2.go: Exp2BF16, exp2BeforeCut, zeroWithSignOf.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
             MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);  // (1 - 0x1p-22) = 0.99999976, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfffc);  // (1 - 0x1p-22) = 0.99999976, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);  // almostOne = 0.99999976, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfffc);  // almostOne = 0.99999976, low half
+        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
-            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            if (row == 0) {
-                lltt::record<lltt::Exec>(0, 16);
+        for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+            for (int ahead = 0; ahead < step; ahead += 2) {
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
                 TTI_SFPADDI(0x42fd, p_sfpu::LREG4, 0);  // ' result_1 = x + exp2Bias
                 TTI_SFPADDI(0x42fd, p_sfpu::LREG3, 0);  // result_1 = x + exp2Bias
                 // n + 127
@@ -230,46 +231,44 @@ inline void calculate_exp2() {
                 // p = exp2_bf16_from1 * r + exp2_bf16[0]
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, 0);
                 TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // scale = shift(field, 23)
-            } else {
-                lltt::replay(0, 16);
-            }
-            // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // ' scale = shift(field, 23)
-            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_FLOAT);  // sign_1 = absKeepNaN(p)
-            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_FLOAT);  // ' sign_1 = absKeepNaN(p)
-            // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB_GE0);  // sign = isub(p, sign_1); unless negative(sign)
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y = p * scale
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever changes a
-            // number's bf16.
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // y_5 = y * (1 - 0x1p-22)
-            // ' sign = isub(p, sign_1); unless negative(sign)
-            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_GE0);
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' y = p * scale
-            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' y_5 = y * (1 - 0x1p-22)
-            if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
-                TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
-            }
-            TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store y_5
-            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // ' scale = shift(field, 23)
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_FLOAT);  // zero_1 = absKeepNaN(p)
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_FLOAT);  // ' zero_1 = absKeepNaN(p)
+                // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so p is
+                // negative, or so small that the product underflows.
+                // zero = isub(p, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y = p * scale
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                // also turns -0 into +0
+                // result_2 = y * almostOne
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                // ' zero = isub(p, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' y = p * scale
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                // ' result_2 = y * almostOne
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
-                    TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
+                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
+                    TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
                 }
-                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store y_5
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result_2
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                        TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
+                        TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
+                    }
+                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result_2
+                }
             }
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, step * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     }
 }
@@ -307,9 +306,8 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7218);  // exp2_even[0] = 0.6931472, low half
     // slope = exp2_even_from1 * r + exp2_even[0]
     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // (512 + 127) = 639
-    // bits 14 to 22 hold n + 127
-    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + (512 + 127)
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // shifter = 639
+    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + shifter
     // A NaN takes the sign of its product, so an even degree makes it positive. Only -Inf is turned round.
     TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // p_1 = absKeepNaN(slope)
     // 2^r
@@ -329,7 +327,8 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
 // Keeps its arguments and the caller's v_if mask, and leaves room for 3 other live values.
 sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     // 24 modelled cycles per row, 5 registers.
-    // From exp2.go: Exp2BF16, exp2BiasedBF16, exp2Sign.
+    // From exp2.go: Exp2BF16, exp2BeforeCut, zeroWithSignOf.
+    // From bf16.go: cutToBF16.
     enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
         MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
@@ -351,19 +350,19 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     // 2^(x-n)
     // p = exp2_bf16_from1 * r + exp2_bf16[0]
     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // (1 - 0x1p-22) = 0.99999976, high half
-    TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_FLOAT);  // sign_1 = absKeepNaN(p)
-    TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // (1 - 0x1p-22) = 0.99999976, low half
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // almostOne = 0.99999976, high half
+    TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_FLOAT);  // zero_1 = absKeepNaN(p)
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // almostOne = 0.99999976, low half
     TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale = shift(field, 23)
-    // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_SUB_GE0);  // sign = isub(p, sign_1); unless negative(sign)
+    // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so p is negative, or
+    // so small that the product underflows.
+    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_SUB_GE0);  // zero = isub(p, zero_1); unless negative(zero)
     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y = p * scale
     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-    // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever changes a number's
-    // bf16.
-    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // y_5 = y * (1 - 0x1p-22)
+    // also turns -0 into +0
+    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result_2 = y * almostOne
     TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xffff);  // 0xffff0000
-    TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // result = y_5 & 0xffff0000
+    TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // result = result_2 & 0xffff0000
     TTI_SFPPOPC(0, 0, 0, 0);  // the caller's lanes
     sfpi::l_reg[sfpi::LRegs::LReg1].in_use();
     sfpi::l_reg[sfpi::LRegs::LReg2].in_use();

@@ -6,17 +6,20 @@
 // clang-format off
 // To regenerate it: sfpugen gen
 //
-// calculate_exp_scaled: e^(x * scale), without rounding the product. Results below 2^-126 are zero.
+// calculate_exp_scaled: e^(x * scale), by exp's method. The bound holds against the exact product. Results below 2^-126
+// are zero.
 // Bound, for fp32 Dst and all inputs: 1 ULP.
 // Bound, for bf16 Dst and all inputs: 0.55 ULP.
 //
-// scaledExpFP32 is ExpFP32 of x*scale. Rounding that product would cost up to 64 ULP, so what it loses is added to r.
+// scaledExpFP32 writes x*scale as n*ln(2) + r, and returns 2^n times a polynomial for e^r.
+// Rounding x*scale would cost up to 64 ULP, so what that loses is added to r.
 //
-// Error: as for ExpFP32, and 0.03 ULP from one more small rounding in r.
+// Error, in ULPs: 0.87 from the exponential, and 0.03 from one more small rounding in r.
 //
 // shortProductExcess returns product - x*s exactly (Dekker), where product is near x*s and s has at most 12 bits.
 //
-// expExponent saturates at 32767 either way. From there on the remainder grows, as far as infinity.
+// expExponent returns x / ln 2, rounded to a whole number that saturates at 32767 either way. From there on the
+// remainder grows, as far as infinity.
 //
 // expOfParts returns 2^n * e^r.
 //
@@ -31,14 +34,18 @@
 //
 // productExcess is shortProductExcess for any s, and right to 10 bits.
 //
-// ExpBF16 returns e^x rounded to bf16, for any fp32 x, as Exp2BF16 of x * log2(e).
+// scaledExpBF16 is 2^t with t = x * scale * log2(e), and that is 2^floor(t) times a cubic in t's fraction.
 //
-// Error, in ULPs: 0.5 from rounding, 0.02 from the fit, and 0.002 from rounding the product.
+// Error, in ULPs: 0.5 from rounding, 0.02 from the cubic, and 0.004 from rounding the two products.
 //
-// exp2BiasedBF16 is Exp2BF16 of t - exp2Bias, for callers that can fold the bias
-// into a multiply-add of their own. t must be the result of one.
+// exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
+// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
 //
-// exp2Sign returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
+// zeroWithSignOf returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
+//
+// withPositiveNaN is for a result of arithmetic that is negative only if it is a NaN.
+//
+// cutToBF16 drops the 16 bits that bf16 lacks.
 
 #pragma once
 
@@ -96,150 +103,166 @@ namespace ckernel::sfpu {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en>
 inline void exp_scaled_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
+    if constexpr (is_fp32_dest_acc_en) {
+        enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb8);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xb95e);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = ln2Low = -0.00021219444
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3d2a);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa7d);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp_fp32[3] = 0.041666497
+    } else {
+        enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb8);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfffc);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = almostOne = 0.99999976
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp2Bias = 126.5
+    }
 }
 
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 sfpi_inline void calculate_exp_scaled(const uint32_t param) {
     if constexpr (is_fp32_dest_acc_en) {
         if (((param & 0xffffu) == 0u) && ((param & 0x7fffffffu) < 0x71800000u)) {
-            // bf16 scale: 43.25 modelled cycles per row, 8 registers.
+            // bf16 scale: 40.25 modelled cycles per row, 8 registers.
             // From exp.go: scaledExpFP32, shortProductExcess, expExponent, expOfParts.
             // From exp2.go: PowerOfTwo, tameNegative.
             const uint32_t s_minusS_1 = (param & 0xffff0000u) ^ 0x80000000u;
-            enum : uint32_t { MOD_ADDI_GE0 = 9, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
-                MOD_IMM = 1, MOD_INT16 = 4, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_TO_FP32 = 0, MOD_TO_INT16 = 7,
-                MOD_TO_INT8 = 3 };
+            enum : uint32_t { MOD_ADDI_GE0 = 9, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1,
+                MOD_FP16 = 1, MOD_IMM = 1, MOD_INT16 = 4, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_TO_FP32 = 0,
+                MOD_TO_INT16 = 7, MOD_TO_INT8 = 3 };
             TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // t_1, high half
             TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf000);  // 0xfffff000
-                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-                TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // ' high = x & 0xfffff000
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // ' low = x - high
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_minusS_1 >> 16);  // minusS
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' t = x * t_1
-                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // t = x * t_1
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_INT16, 0xf000);  // 0xfffff000
+                TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ALL_LANES);  // copy x
+                TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // high = x & 0xfffff000
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // low = x - high
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_minusS_1 >> 16);  // minusS
+                TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // ' high = x & 0xfffff000
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' t = x * t_1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' low = x - high
                 // ' excess_2 = high * minusS + t
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-                TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // ' excess_4 = exponent(t)
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_INT16, 0xf000);  // 0xfffff000
-                // ' excess = low * minusS + excess_2
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPAND(0, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // high = x & 0xfffff000
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // low = x - high
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t = x * t_1
-                // ' excess_5 = isub(excess_4, 7); unless excess_4 < 7
-                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_ADDI_GE0);
-                // it may be NaN where t is out of range
-                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' excess_8 = 0
-                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                 // excess_2 = high * minusS + t
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3fb8);  // math.Log2E = 1.442695, high half
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+                // ' excess = low * minusS + excess_2
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, 0);
                 // excess = low * minusS + excess_2
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-                TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // excess_4 = exponent(t)
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3b);  // math.Log2E = 1.442695, low half
-                // excess_5 = isub(excess_4, 7); unless excess_4 < 7
-                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_ADDI_GE0);
-                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // excess_8 = 0
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' n_1 = t * math.Log2E
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // n_1 = t * math.Log2E
-                // ' n_2 = roundInt16(n_1)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_INT16);
-                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' n = toFloat(n_2)
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // n_1 = t * math.Log2E
+                TTI_SFPEXEXP(0, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' excess_4 = exponent(t)
+                // ' n_1 = t * math.Log2E
+                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                // ' excess_5 = isub(excess_4, 7); unless excess_4 < 7
+                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI_GE0);
+                // it may be NaN where t is out of range
+                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' excess_8 = 0
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
                 // n_2 = roundInt16(n_1)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_INT16);
+                TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // excess_4 = exponent(t)
+                // ' n_2 = roundInt16(n_1)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_INT16);
-                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // n = toFloat(n_2)
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xb95e);  // ln2Low = -0.00021219444, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // ln2Low = -0.00021219444, low half
+                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // ' n = toFloat(n_2)
                 // ' result_2 = n * ln2Low + excess_8
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                // excess_5 = isub(excess_4, 7); unless excess_4 < 7
+                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI_GE0);
+                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // excess_8 = 0
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // n = toFloat(n_2)
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
                 // result_2 = n * ln2Low + excess_8
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-                // ' result_1 = n * -ln2High + t
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 // result_1 = n * -ln2High + t
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // ' result_1 = n * -ln2High + t
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                // result_3 = result_1 - result_2
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
                 // ' result_3 = result_1 - result_2
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-                // result_3 = result_1 - result_2
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
                 // exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 // ' exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
-                // ' exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                 // exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // exp_fp32[3] = 0.041666497, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa7d);  // exp_fp32[3] = 0.041666497, low half
-                // ' exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                // ' exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
+                // exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG5, 0);
+                // ' exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG2, 0);
                 // exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 // ' exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-                // p_1 = exp_fp32_from2 * result_3 + 0.5
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 // ' p_1 = exp_fp32_from2 * result_3 + 0.5
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // p_2 = p_1 * result_3 + 1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
-                // ' p_2 = p_1 * result_3 + 1
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
-                // limited_1 = roundInt8(n)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_INT8);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // p = p_2 * result_3 + 1
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                // p_1 = exp_fp32_from2 * result_3 + 0.5
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 // ' limited_1 = roundInt8(n)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_INT8);
-                TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // limited = toFloat(limited_1)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_INT8);
+                // ' p_2 = p_1 * result_3 + 1
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
+                TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
                 // ' p = p_2 * result_3 + 1
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // rest = n - limited
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // ' result_4 = absKeepNaN(p)
-                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_FLOAT);  // result_4 = absKeepNaN(p)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // result_5 = rest + 1
-                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
+                // limited_1 = roundInt8(n)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_INT8);
+                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // limited = toFloat(limited_1)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // rest = n - limited
+                // p_2 = p_1 * result_3 + 1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
                 // ' rest = n - limited
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // (512 + 127) = 639
-                // bits 14 to 22 hold n + 127
-                // biased = limited + (512 + 127)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG7, 0);
-                // result_6 = result_4 * result_5
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_2 * result_3 + 1
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_FLOAT);  // ' result_4 = absKeepNaN(p)
                 // ' result_5 = rest + 1
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                // ' biased = limited + (512 + 127)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // result_7 = iabs(result_6)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // result_4 = absKeepNaN(p)
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // shifter = 639
                 // ' result_6 = result_4 * result_5
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                TTI_SFPSHFT(9, 0, p_sfpu::LREG7, MOD_IMM);  // scale_2 = shift(biased, 9)
-                // Here a NaN has x's sign. So has the factor, which makes their product positive, and still turns r =
-                // -Inf into -Inf.
-                // result = result_7 * scale_2
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                TTI_SFPSHFT(9, 0, p_sfpu::LREG4, MOD_IMM);  // ' scale_2 = shift(biased, 9)
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // ' result_7 = iabs(result_6)
-                // ' result = result_7 * scale_2
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // result_5 = rest + 1
+                // biased = limited + shifter
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                // result_6 = result_4 * result_5
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
+                TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // scale_2 = shift(biased, 9)
+                // ' biased = limited + shifter
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // ' result_7 = iabs(result_6)
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // result_7 = iabs(result_6)
+                // tameNegative needs a NaN to be positive. On this chip p and rest both have the sign of a NaN x, so
+                // their product is positive. For x = -Inf the product is -Inf, as it should be.
+                // result = result_7 * scale_2
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                TTI_SFPSHFT(9, 0, p_sfpu::LREG4, MOD_IMM);  // ' scale_2 = shift(biased, 9)
+                // ' result = result_7 * scale_2
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result
+                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     TTI_INCRWC(0, 2 * 2, 0, 0);
@@ -249,7 +272,7 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             }
             return;
         }
-        // general: 48.62 modelled cycles per row, 8 registers.
+        // general: 45.62 modelled cycles per row, 8 registers.
         // From exp.go: scaledExpFP32, productExcess, shortProductExcess, expExponent, expOfParts.
         // From exp2.go: PowerOfTwo, tameNegative.
         const uint32_t s_x_2 = param & 0x7f800000u;
@@ -266,135 +289,127 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
         TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf000);  // 0xfffff000
-            TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_x_2 >> 16);  // x_3
             TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // t_1, high half
-            TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_x_2 >> 16);  // x_3
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_INT16, 0xf000);  // 0xfffff000
+            TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
             TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // t = x * t_1
+            TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
             // x takes over the exponent of s, so that a lower half underflows only where the product is negligible.
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // x_4 = x * x_3
-            TT_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
-            TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // high = x_4 & 0xfffff000
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // excess_4 = high * minusS + t
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // low = x_4 - high
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // x_4 = x * x_3
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // t = x * t_1
+            TTI_SFPAND(0, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // high = x_4 & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // excess_4 = high * minusS + t
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // low = x_4 - high
             TTI_SFPNOP;  // wait for the result
             // excess_5 = low * minusS + excess_4
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' x_4 = x * x_3
             // excess = x_4 * excess_3 + excess_5
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_INT16, 0xf000);  // 0xfffff000
             TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' t = x * t_1
-            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' x_4 = x * x_3
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_INT16, 0xf000);  // 0xfffff000
-            TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // ' high = x_4 & 0xfffff000
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // ' low = x_4 - high
+            TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // ' high = x_4 & 0xfffff000
+            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // excess_7 = exponent(t)
+            // excess_8 = isub(excess_7, 7); unless excess_7 < 7
+            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_ADDI_GE0);
+            // it may be NaN where t is out of range
+            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // excess_11 = 0
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // ' low = x_4 - high
             // ' excess_4 = high * minusS + t
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, 0);
             TTI_SFPNOP;  // ' wait for the result
             // ' excess_5 = low * minusS + excess_4
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // excess_7 = exponent(t)
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3fb8);  // math.Log2E = 1.442695, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3b);  // math.Log2E = 1.442695, low half
-            // excess_8 = isub(excess_7, 7); unless excess_7 < 7
-            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI_GE0);
-            // it may be NaN where t is out of range
-            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // excess_11 = 0
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xb95e);  // ln2Low = -0.00021219444, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x8083);  // ln2Low = -0.00021219444, low half
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' n_1 = t * math.Log2E
             // ' excess = x_4 * excess_3 + excess_5
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // ' excess_7 = exponent(t)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            // ' n_2 = roundInt16(n_1)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, MOD_TO_INT16);
+            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // ' n = toFloat(n_2)
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // n_1 = t * math.Log2E
+            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // ' excess_7 = exponent(t)
             // ' excess_8 = isub(excess_7, 7); unless excess_7 < 7
-            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_ADDI_GE0);
+            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_ADDI_GE0);
             TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' excess_11 = 0
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' n_1 = t * math.Log2E
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // n_1 = t * math.Log2E
-            // ' n_2 = roundInt16(n_1)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_INT16);
-            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' n = toFloat(n_2)
-            // n_2 = roundInt16(n_1)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_INT16);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
             // ' result_2 = n * ln2Low + excess_11
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // n = toFloat(n_2)
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            // n_2 = roundInt16(n_1)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_INT16);
+            TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // n = toFloat(n_2)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_1 = n * -ln2High + t
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' result_1 = n * -ln2High + t
             // result_2 = n * ln2Low + excess_11
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // result_1 = n * -ln2High + t
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' result_1 = n * -ln2High + t
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
             // result_3 = result_1 - result_2
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
             // ' result_3 = result_1 - result_2
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
             // exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
             // ' exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
             // ' exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             // exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d2a);  // exp_fp32[3] = 0.041666497, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa7d);  // exp_fp32[3] = 0.041666497, low half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
             // ' exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
             // exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
-            // exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG3, 0);
             // ' exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f00);  // 0.5
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            // exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
             // p_1 = exp_fp32_from2 * result_3 + 0.5
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
             // ' p_1 = exp_fp32_from2 * result_3 + 0.5
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);  // p_2 = p_1 * result_3 + 1
-            // ' limited_1 = roundInt8(n)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_INT8);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_2 * result_3 + 1
-            TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG5, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' p_2 = p_1 * result_3 + 1
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' rest = n - limited
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' p = p_2 * result_3 + 1
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // ' result_5 = rest + 1
-            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_FLOAT);  // ' result_4 = absKeepNaN(p)
-            // ' result_6 = result_4 * result_5
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // p_2 = p_1 * result_3 + 1
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // ' p_2 = p_1 * result_3 + 1
             // limited_1 = roundInt8(n)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, MOD_TO_INT8);
-            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // limited = toFloat(limited_1)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // rest = n - limited
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // (512 + 127) = 639
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // result_5 = rest + 1
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_INT8);
+            TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // limited = toFloat(limited_1)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_2 * result_3 + 1
+            // ' limited_1 = roundInt8(n)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_INT8);
+            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // rest = n - limited
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' p = p_2 * result_3 + 1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // ' rest = n - limited
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x60fe);  // shifter = 639
+            // ' biased = limited + shifter
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' result_5 = rest + 1
+            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_FLOAT);  // ' result_4 = absKeepNaN(p)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // biased = limited + shifter
             TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // result_4 = absKeepNaN(p)
-            // result_6 = result_4 * result_5
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-            // bits 14 to 22 hold n + 127
-            // biased = limited + (512 + 127)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            // ' biased = limited + (512 + 127)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // scale_2 = shift(biased, 9)
-            TTI_SFPSHFT(9, 0, p_sfpu::LREG4, MOD_IMM);  // ' scale_2 = shift(biased, 9)
-            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // result_7 = iabs(result_6)
-            // Here a NaN has x's sign. So has the factor, which makes their product positive, and still turns r = -Inf
-            // into -Inf.
-            // result = result_7 * scale_2
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // ' result_7 = iabs(result_6)
-            // ' result = result_7 * scale_2
+            TTI_SFPSHFT(9, 0, p_sfpu::LREG5, MOD_IMM);  // scale_2 = shift(biased, 9)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // result_5 = rest + 1
+            // ' result_6 = result_4 * result_5
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+            // result_6 = result_4 * result_5
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // ' result_7 = iabs(result_6)
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // result_7 = iabs(result_6)
+            // tameNegative needs a NaN to be positive. On this chip p and rest both have the sign of a NaN x, so their
+            // product is positive. For x = -Inf the product is -Inf, as it should be.
+            // result = result_7 * scale_2
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+            TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // ' scale_2 = shift(biased, 9)
+            // ' result = result_7 * scale_2
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
             TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result
@@ -406,90 +421,85 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             }
         }
     } else {
-        // 21 modelled cycles per row, 8 registers.
-        // From exp.go: init, ExpBF16.
-        // From exp2.go: exp2BiasedBF16, exp2Sign.
+        // 19.5 modelled cycles per row, 8 registers.
+        // From exp.go: scaledExpBF16.
+        // From exp2.go: exp2BeforeCut, zeroWithSignOf.
+        // From bf16.go: withPositiveNaN.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
             MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // result_1, high half
-        TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // result_1, low half
+        TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // t_1, high half
+        TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
         constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
             for (int ahead = 0; ahead < step; ahead += 2) {
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
-                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
-                // ' result_2 = x * result_1
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                // result_2 = x * result_1
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3fb8);  // math.Log2E = 1.442695, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa3b);  // math.Log2E = 1.442695, low half
-                // ' result_3 = result_2 * math.Log2E + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG2, 0);
-                // result_3 = result_2 * math.Log2E + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // t_2 = x * t_1
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
+                // t = t_2 * math.Log2E + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG14, p_sfpu::LREG1, 0);
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
                 // n + 127
-                // ' field = roundUint8(result_3)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field)
-                // ' r = result_3 - r_1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                // field = roundUint8(result_3)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG6, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = result_3 - r_1
-                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, 0);
+                // field = roundUint8(t)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, MOD_TO_UINT8);
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' t_2 = x * t_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field)
+                // ' t = t_2 * math.Log2E + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG14, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = t - r_1
+                // ' field = roundUint8(t)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // ' scale_2 = shift(field, 23)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r = t - r_1
                 // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // scale_2 = shift(field, 23)
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
                 // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // scale_2 = shift(field, 23)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
                 // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
                 // 2^(x-n)
                 // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 // p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // ' scale_2 = shift(field, 23)
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3f7f);  // (1 - 0x1p-22) = 0.99999976, high half
-                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_FLOAT);  // ' sign_1 = absKeepNaN(p)
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_FLOAT);  // sign_1 = absKeepNaN(p)
-                // The conversion drops t's sign. Then r is about 2t, so p is negative, or small enough to underflow.
-                // ' sign = isub(p, sign_1); unless negative(sign)
-                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_SUB_GE0);
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' y = p * scale_2
-                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xfffc);  // (1 - 0x1p-22) = 0.99999976, low half
-                // sign = isub(p, sign_1); unless negative(sign)
-                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_SUB_GE0);
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // y = p * scale_2
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_FLOAT);  // ' zero_1 = absKeepNaN(p)
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_FLOAT);  // zero_1 = absKeepNaN(p)
+                // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so p is
+                // negative, or so small that the product underflows.
+                // zero = isub(p, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // y = p * scale_2
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                // This leaks ones into a NaN, lest it truncate to infinity, and makes -0 into +0. It hardly ever
-                // changes a number's bf16.
-                // y_5 = y * (1 - 0x1p-22)
-                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                // ' y_5 = y * (1 - 0x1p-22)
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                // also turns -0 into +0
+                // result_1 = y * almostOne
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                // ' zero = isub(p, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' y = p * scale_2
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                // ' result_1 = y * almostOne
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // result_2 = abs(result_1)
+                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' result_2 = abs(result_1)
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                     TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
                     TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
                 }
-                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store y_5
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result_2
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                         TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
                         TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
                     }
-                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store y_5
+                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result_2
                 }
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {

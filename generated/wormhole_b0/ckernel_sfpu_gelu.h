@@ -6,19 +6,21 @@
 // clang-format off
 // To regenerate it: sfpugen gen
 //
-// calculate_gelu: x times the standard normal distribution function. Results below 2^-126 are zero with x's sign, also
-// at minus infinity.
+// calculate_gelu: x times the standard normal distribution function. With a = |x| it is computed as max(x, 0) -
+// a*tail(a), where tail(a) is the chance that a standard normal number exceeds a. That keeps its relative accuracy for
+// a negative x, where the usual x*(1 + erf)/2 cancels. Results below 2^-126 are zero with x's sign, also at minus
+// infinity.
 // Bound, for fp32 Dst and all inputs: 4 ULP.
 // Bound, for bf16 Dst and all inputs: 0.7 ULP.
 //
-// geluFP32 finds a*normalTail(a) as a quotient q times e^(-a^2/2), and that as 2^n * e^r.
+// geluFP32 finds a*tail(a) as a quotient q of two polynomials times e^(-a^2/2), and that as 2^n * e^r.
 //
 // q comes from a reciprocal of only 14 bits. The share by which it falls short is added to r, since
 // 1 + miss is e^miss. That also takes back most of q's own rounding. The square is split in two, because
 // rounding it would cost up to 64 ULP. Limiting a is all the special handling that infinity needs.
 //
-// Error: near a = 0, up to 3 units from the roundings in q, which fade as 1/a^2. Everywhere, 1.3 from
-// those of r and e^r, 0.6 from the two fits, and 0.5 ULP from the product. They do not all peak together.
+// Error, in ULPs at most: near a = 0, 3 from the roundings in q, which fade as 1/a^2. Everywhere, 1.3 from
+// those of r and e^r, 0.6 from the two fits, and 0.5 from the product. They do not all peak together.
 //
 // closeRecip returns 1/d to 14 bits, from which one more step gives all 24.
 //
@@ -31,11 +33,13 @@
 // powerOfField returns the power of two whose exponent field is in the low bits of field. The bit above them gives the
 // sign.
 //
-// geluBF16 finds the tail as one coarse exponential of a polynomial.
+// geluBF16 finds tail(a) as 2^t to 13 bits, where t is a polynomial in a. Beyond geluLimit the result is max(x, 0).
 //
 // Error, in ULPs: 0.5 from rounding, 0.07 from the fit, 0.04 from rounding its steps, and 0.03 from the exponential.
 //
-// parts takes the fixed-point form of t, with either sign. scale has the sign of sign.
+// parts returns 2^t to 13 bits, as p times a power of two with the sign of sign. It takes t as a fixed-point number of
+// either sign, and shifts that so that its whole part is an exponent and its fraction a mantissa (Schraudolph).
+// A cubic in that mantissa gives p.
 //
 // classify tests that a magnitude is not NaN, and that it is at most limit. The second
 // comparison goes on from the difference that the first one leaves, so neither needs a copy.
@@ -78,10 +82,21 @@ inline void gelu_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0.62665844
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b40);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 126);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = (wholeOrigin + 127 - 1) = 12583038
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = (wholeOrigin + exponentBias - 1) = 12583038
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4221);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xcfa2);
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = gelu_ratio[2] = 40.452766
+    } else {
+        enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbcd7);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xdc13);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = gelu_bf16[0] = -0.026350057
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f2b);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x97e9);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = gelu_bf16[1] = 0.6702867
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb4);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa7bf);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = gelu_bf16[6] = 1.4113692
     }
 }
 
@@ -154,13 +169,13 @@ inline void calculate_gelu() {
             TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // square = high * high
             // small_1 = minusLow * -0.5 + high
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            // field = square * (-shortLog2E / 2) + (wholeOrigin + 127 - 1)
+            // field = square * (-shortLog2E / 2) + (wholeOrigin + exponentBias - 1)
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG4, 0);
             // miss - (a^2 - high^2)/2
             // small = minusLow * small_1 + miss
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, 0);
             // Sub would load the origin's negative as well
-            // n = field - (wholeOrigin + 127 - 1)
+            // n = field - (wholeOrigin + exponentBias - 1)
             TTI_SFPMAD(p_sfpu::LREG13, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3d8c);  // (2 * ln2High) = 1.3867188
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_2 = n * -ln2Low + small
@@ -199,110 +214,97 @@ inline void calculate_gelu() {
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     } else {
-        // 32.75 modelled cycles per row, 8 registers.
+        // 30.12 modelled cycles per row, 8 registers.
         // From gelu.go: geluBF16.
         // From decay.go: parts.
         // From rectifier.go: classify, rectifier, roundNumber.
         enum : uint32_t { MOD_ADD_GE0 = 8, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
-            MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1 };
+            MOD_IMM = 1, MOD_MAX = 9, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3dc3);  // 0.095214844
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbcd7);  // gelu_bf16[0] = -0.026350057, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xdc13);  // gelu_bf16[0] = -0.026350057, low half
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3f2b);  // gelu_bf16[1] = 0.6702867, high half
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x97e9);  // gelu_bf16[1] = 0.6702867, low half
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // a = abs(x)
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // a = abs(x)
             // u = a * gelu_bf16[0] + gelu_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG3, 0);
-            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            if (row == 0) {
-                lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // ' a = abs(x)
-                // ' u = a * gelu_bf16[0] + gelu_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3eab);  // gelu_bf16[4] = 0.33398438
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3ab6);  // gelu_bf16[2] = 0.8388672
-                // gelu_bf16_from2 = u * u + gelu_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xba29);  // gelu_bf16[3] = -0.77001953
-                // u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // ' gelu_bf16_from2 = u * u + gelu_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3fb4);  // gelu_bf16[6] = 1.4113692, high half
-                // ' u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-                // square = u_2 * u_2 + gelu_bf16[4]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa7bf);  // gelu_bf16[6] = 1.4113692, low half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7bf);  // gelu_bf16[5] = -0.48413086
-                // ' square = u_2 * u_2 + gelu_bf16[4]
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                // gelu_bf16_from5 = square * u_2 + gelu_bf16[5]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // ' gelu_bf16_from5 = square * u_2 + gelu_bf16[5]
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-            } else {
-                lltt::replay(0, 16);
-            }
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG2, 0);
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3ab6);  // gelu_bf16[2] = 0.8388672
+            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' a = abs(x)
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xba29);  // gelu_bf16[3] = -0.77001953
+            // ' u = a * gelu_bf16[0] + gelu_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG6, 0);
+            // gelu_bf16_from2 = u * u + gelu_bf16[2]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, 0);
+            // ' gelu_bf16_from2 = u * u + gelu_bf16[2]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            // u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            // ' u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eab);  // gelu_bf16[4] = 0.33398438
+            // square = u_2 * u_2 + gelu_bf16[4]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, 0);
+            // ' square = u_2 * u_2 + gelu_bf16[4]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7bf);  // gelu_bf16[5] = -0.48413086
+            // gelu_bf16_from5 = square * u_2 + gelu_bf16[5]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            // ' gelu_bf16_from5 = square * u_2 + gelu_bf16[5]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             // gelu_bf16_from6 = gelu_bf16_from5 * square + gelu_bf16[6]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            // ' gelu_bf16_from6 = gelu_bf16_from5 * square + gelu_bf16[6]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x2201);  // 0.011726379
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2201);  // 0.011726379
             // a power of two at whole numbers, and straight between them
-            TTI_SFPSHFT(9, 0, p_sfpu::LREG0, MOD_IMM);  // ' line = shift(gelu_bf16_from6, 9)
-            TTI_SFPSETEXP(124, p_sfpu::LREG0, p_sfpu::LREG5, MOD_IMM);  // ' m = withExponent(line, 124)
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3dc3);  // 0.095214844
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // ' p_1 = m * m + 0.095214844
-            TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // line = shift(gelu_bf16_from6, 9)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // ' p = p_1 * m + 0.011726379
-            TTI_SFPSETEXP(124, p_sfpu::LREG3, p_sfpu::LREG7, MOD_IMM);  // m = withExponent(line, 124)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // p_1 = m * m + 0.095214844
-            TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, MOD_COPY_EXP);  // scale = copyExponent(-1, line)
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // scaled = a * scale
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // p = p_1 * m + 0.011726379
-            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+            TTI_SFPSHFT(9, 0, p_sfpu::LREG2, MOD_IMM);  // line = shift(gelu_bf16_from6, 9)
+            // ' gelu_bf16_from6 = gelu_bf16_from5 * square + gelu_bf16[6]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+            TTI_SFPSETEXP(124, p_sfpu::LREG2, p_sfpu::LREG5, MOD_IMM);  // m = withExponent(line, 124)
+            TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, MOD_COPY_EXP);  // scale = copyExponent(-1, line)
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // p_1 = m * m + 0.095214844
+            TTI_SFPSHFT(9, 0, p_sfpu::LREG4, MOD_IMM);  // ' line = shift(gelu_bf16_from6, 9)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // p = p_1 * m + 0.011726379
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // scaled = a * scale
+            TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             // toInfinity = isub(infinityBits, a); unless negative(toInfinity)
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_SUB_GE0);
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // y = max(x, 0)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // y_3 = scaled * p + y
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xc1d3);  // -0x3e2d0000
+            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG1, MOD_SUB_GE0);
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // y = max(x, 0)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // y_3 = scaled * p + y
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc1d3);  // -0x3e2d0000
             // inside_1 = isub(toInfinity, 0x3e2d0000); unless negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD_GE0);
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG6, MOD_TO_BF16);  // y_6 = roundBF16(y_3)
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG1, MOD_ADD_GE0);
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG7, MOD_TO_BF16);  // y_6 = roundBF16(y_3)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG0, MOD_COPY_EXP);  // ' scale = copyExponent(-1, line)
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-            TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // result = copySign(y_6, x)
-            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xc1d3);  // -0x3e2d0000
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' scaled = a * scale
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x2201);  // 0.011726379
+            TTI_SFPSETEXP(124, p_sfpu::LREG4, p_sfpu::LREG2, MOD_IMM);  // ' m = withExponent(line, 124)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // ' p_1 = m * m + 0.095214844
+            TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, MOD_COPY_EXP);  // ' scale = copyExponent(-1, line)
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' scaled = a * scale
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' p = p_1 * m + 0.011726379
+            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
             // ' toInfinity = isub(infinityBits, a); unless negative(toInfinity)
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_SUB_GE0);
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // ' y = max(x, 0)
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // ' y_3 = scaled * p + y
+            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB_GE0);
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // ' y = max(x, 0)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // ' y_3 = scaled * p + y
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xc1d3);  // -0x3e2d0000
             // ' inside_1 = isub(toInfinity, 0x3e2d0000); unless negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADD_GE0);
+            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_ADD_GE0);
             // ' y_6 = roundBF16(y_3)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_TO_BF16);
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, MOD_TO_BF16);
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // ' result = copySign(y_6, x)
-            TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // result = copySign(y_6, x)
+            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // ' result = copySign(y_6, x)
+            TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result
             }
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, 2 * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     }
 }

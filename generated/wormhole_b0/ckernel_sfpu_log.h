@@ -6,11 +6,13 @@
 // clang-format off
 // To regenerate it: sfpugen gen
 //
-// calculate_log: The natural logarithm. Zero and subnormals give -Inf, and negative numbers NaN.
+// calculate_log: The natural logarithm, as x's exponent times ln 2 plus a polynomial in its mantissa. Zero and
+// subnormals give -Inf, and negative numbers NaN.
 // Bound, for fp32 Dst and all inputs: 0.95 ULP, rising.
 // Bound, for bf16 Dst and all inputs: 0.55 ULP, rising.
 //
-// LogFP32 returns the natural logarithm of any x, as e*ln(2) + log(1 + f) with e and f from Log2Reduce.
+// LogFP32 returns the natural logarithm of any x, as e*ln(2) + log(1 + f) with x = 2^e * (1 + f)
+// and 1 + f between sqrt(1/2) and sqrt(2). The second term is f + f^2 times a polynomial, so that most of it is exact.
 //
 // Error, in ULPs: 0.5 from the last step. Where e is 0, up to 0.3 from rounding f^2 and the polynomial, and 0.1 from
 // the fit.
@@ -24,20 +26,27 @@
 // are a finite number for a positive x, infinity for zero, and a NaN for a negative x.
 // One multiply-add maps the finite ones to e, and keeps the others.
 //
-// scaledLog2BF16 returns log2(x) * factor rounded to bf16, for a factor below 1.
+// logOfFP16 returns factor * log2(x) for a bf16 or fp16 x. With x = 2^e * m, its bits give e + m - 1,
+// the chord of the logarithm between powers of two. A polynomial adds the rest. It is zero for
+// m = 1 and m = 2, so the sum keeps its relative accuracy on both sides of x = 1.
 //
-// With x = 2^e * m, its bits give e + m - 1 exactly. The gap from that chord to the logarithm is zero at both ends,
-// so the sum keeps its relative accuracy on both sides of 1. That holds for the operands of an fp16 Dst too.
+// Error, in ULPs of bf16: 0.5 from rounding, and up to 0.03 from the fit.
 //
-// Error, in ULPs: 0.5 from rounding, and up to 0.13 from the fit, which steers past the near-ties of bf16 operands.
+// chordFromTop subtracts x's bits, less the last 8, from those of infinity. The patterns just below that
+// one are evenly spaced numbers, and those just above are NaNs. So the special cases need no test:
+// the result is +Inf for zero, -Inf for infinity, and NaN for a negative x or NaN.
+// tiny is any positive number up to chordStep, best one that the caller loads anyway.
 //
-// chordFromTop returns 2^128 - (e + 126 + m)/chordStep for x = 2^e * m with m in [1, 2), cut to 15 bits. That is x's
-// bits read as a
-// fixed-point number. As in Log2Reduce, they are laid across the top of the fp32 range, where the edges
-// fall into place: it is +Inf for zero, -Inf for infinity, and NaN for a negative x or NaN.
+// roundArithmetic rounds to bf16 a result of arithmetic. On Wormhole a NaN must have been multiplied by a number below
+// 1.
 //
-// roundArithmetic rounds to bf16 a result of arithmetic. It keeps NaN, if on Wormhole that was multiplied by a number
-// below 1.
+// cutToBF16 drops the 16 bits that bf16 lacks.
+//
+// logOfBF16 returns factor * log2(x) for a bf16 x. With x = 2^e * m, its bits give e + m - 1, the chord
+// of the logarithm between powers of two. A polynomial in m adds the rest, and two squarings take that
+// to degree 8 in four steps. It is fitted to the 128 mantissas of bf16, and promises nothing between them.
+//
+// Error, in ULPs: 0.5 from rounding, and up to 0.05 where the fit tips a near-tie.
 
 #pragma once
 
@@ -92,7 +101,7 @@ namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 
 
 namespace ckernel::sfpu {
 
-template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en>
+template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, bool DST_IS_BF16 = ::sfpugen_1::dst_is_bf16>
 inline void log_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
     if constexpr (is_fp32_dest_acc_en) {
@@ -105,23 +114,37 @@ inline void log_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = (infinityBits - 256) = 0x7f7fff00
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff81);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = (0x1p24 - 127) = 16777089
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exponentOrigin = 16777089
     } else {
-        enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f31);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7218);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Ln2 = 0.6931472
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8400);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -chordStep = -0x1p-119
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8000);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = (infinityBits + 1 << 23) = 0x80000000
+        if constexpr (DST_IS_BF16) {
+            enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x83b1);
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7400);
+            TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -1.0429757e-36
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xce55);
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x3b86);
+            TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = log_bf16[2] = -8.94362e+08
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x5ce8);
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xeecd);
+            TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = log_bf16[3] = 5.2451807e+17
+        } else {
+            enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f31);
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7218);
+            TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0.6931472
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8400);
+            TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -0x1p-119
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8000);
+            TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = (infinityBits + 1 << 23) = 0x80000000
+        }
     }
 }
 
-template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
+template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8,
+    bool DST_IS_BF16 = ::sfpugen_1::dst_is_bf16>
 inline void calculate_log() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 29.75 modelled cycles per row, 8 registers.
+        // 30 modelled cycles per row, 8 registers.
         // From log2.go: Log2Reduce.
         // From log.go: LogFP32.
         enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
@@ -129,33 +152,28 @@ inline void calculate_log() {
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8b80);  // -step = -0x1p-104
-            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            if (row == 0) {
-                lltt::record<lltt::Exec>(0, 16);
-                // -0 and subnormals become +0
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' flushed = x * 1
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = x * 1
-                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG3, MOD_SUB);  // ' down = isub(0x803504f3, flushed)
-                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG4, MOD_SUB);  // down = isub(0x803504f3, flushed)
-                TTI_SFPSETEXP(129, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // m_1 = withExponent(down, 129)
-                TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // ' m_1 = withExponent(down, 129)
-                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_SUB);  // ' m = isub(0x803504f3, m_1)
-                TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // ' top_1 = shift(down, -23)
-                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG3, MOD_ADD);  // ' top = iadd(top_1, (infinityBits - 256))
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' f = m - 1
-                TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // top_1 = shift(down, -23)
-                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG4, MOD_ADD);  // top = iadd(top_1, (infinityBits - 256))
-                // changes nothing unless x is infinite or NaN
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' top_3 = x * -step + top
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbdb8);  // log_fp32[8] = -0.08984375
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // top_3 = x * -step + top
-                // ' e = top_3 * -step + (0x1p24 - 127)
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG2, 0);
-            } else {
-                lltt::replay(0, 16);
-            }
-            // e = top_3 * -step + (0x1p24 - 127)
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            // -0 and subnormals become +0
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' flushed = x * 1
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = x * 1
+            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG3, MOD_SUB);  // ' down = isub(0x803504f3, flushed)
+            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG4, MOD_SUB);  // down = isub(0x803504f3, flushed)
+            TTI_SFPSETEXP(129, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // m_1 = withExponent(down, 129)
+            TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // ' m_1 = withExponent(down, 129)
+            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_SUB);  // ' m = isub(0x803504f3, m_1)
+            TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // ' top_1 = shift(down, -23)
+            TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG3, MOD_ADD);  // ' top = iadd(top_1, (infinityBits - 256))
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' f = m - 1
+            TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // top_1 = shift(down, -23)
+            TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG4, MOD_ADD);  // top = iadd(top_1, (infinityBits - 256))
+            // changes nothing unless x is infinite or NaN
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' top_3 = x * -step + top
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbdb8);  // log_fp32[8] = -0.08984375
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // top_3 = x * -step + top
+            // ' e = top_3 * -step + exponentOrigin
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG2, 0);
+            // e = top_3 * -step + exponentOrigin
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG0, 0);
             TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG5, MOD_SUB);  // m = isub(0x803504f3, m_1)
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // f = m - 1
@@ -214,108 +232,198 @@ inline void calculate_log() {
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG0, 0);
             // ' result = e * math.Ln2 + result_3
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-            TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
+            TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result
             }
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, 2 * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     } else {
-        // 19.88 modelled cycles per row, 8 registers.
-        // From log2.go: chordFromTop, roundArithmetic.
-        // From log.go: scaledLog2BF16.
-        enum : uint32_t { MOD_ADD = 4, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_NEGATE = 1, MOD_SUB = 6,
-            MOD_UINT16 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x5e04);  // 385
+        if constexpr (DST_IS_BF16) {
+            // 17.5 modelled cycles per row, 8 registers.
+            // From log_bf16.go: chordFromTop, logOfBF16.
+            // From bf16.go: roundArithmetic.
+            enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
+                MOD_LOW_HALF = 10, MOD_NEGATE = 1, MOD_SUB = 6, MOD_UINT16 = 2 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4385);  // 267.21945, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x9c17);  // 267.21945, low half
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            if (row == 0) {
-                lltt::record<lltt::Exec>(0, 16);
-                // -0 and subnormals become +0
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // flushed = x * 1
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa9e5);  // log_bf16[3] = -0.046051025
-                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG5, MOD_IMM);  // g_1 = withExponent(x, 127)
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' flushed = x * 1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);  // g = 1 - g_1
-                TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_NEGATE);  // top_1 = neg(flushed)
-                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // top_2 = shift(top_1, -8)
-                // The same number: flipping the sign first makes a plain shift add 2^23.
-                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_SUB);  // top = isub((infinityBits + 1 << 23), top_2)
-                // changes nothing unless x is infinite or NaN
-                // chord_1 = x * -chordStep + top
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-                TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_NEGATE);  // ' top_1 = neg(flushed)
-                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // ' top_2 = shift(top_1, -8)
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb0e7);  // log_bf16[2] = -0.15319824
-                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG7, MOD_IMM);  // ' g_1 = withExponent(x, 127)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);  // ' g = 1 - g_1
-                // ' top = isub((infinityBits + 1 << 23), top_2)
-                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_SUB);
-                // chord = chord_1 * -chordStep + 385
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG1, 0);
-            } else {
-                lltt::replay(0, 16);
-            }
-            // ' chord_1 = x * -chordStep + top
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-            // log_bf16_from2 = log_bf16[3] * g + log_bf16[2]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            // ' log_bf16_from2 = log_bf16[3] * g + log_bf16[2]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb457);  // log_bf16[1] = -0.27124023
-            // log_bf16_from1 = log_bf16_from2 * g + log_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            // ' log_bf16_from1 = log_bf16_from2 * g + log_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            // ' chord = chord_1 * -chordStep + 385
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb715);  // log_bf16[0] = -0.44262695
-            // ' log_bf16_from0 = log_bf16_from1 * g + log_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            // log_bf16_from0 = log_bf16_from1 * g + log_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // ' result_1 = g * g + g
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // result_1 = g * g + g
-            // ' result_2 = result_1 * log_bf16_from0 + chord
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            // result_2 = result_1 * log_bf16_from0 + chord
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            // ' result_3 = result_2 * math.Ln2
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-            // result_3 = result_2 * math.Ln2
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_UINT16, 0x8000);  // 0x8000
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // result_4 = iadd(result_3, 0x8000)
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD);  // ' result_4 = iadd(result_3, 0x8000)
-            if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
-                TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
-            }
-            TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result_4
-            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
-                    TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
+            for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+                for (int ahead = 0; ahead < step; ahead += 2) {
+                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x8000);  // (infinityBits + 1 << 23) = 0x80000000
+                    TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
+                    // -0 and subnormals become +0
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = x * 1
+                    // ' flushed = x * 1
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                    TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_NEGATE);  // top_1 = neg(flushed)
+                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // top_2 = shift(top_1, -8)
+                    // The same number: flipping the sign first makes a plain shift add 2^23.
+                    // top = isub((infinityBits + 1 << 23), top_2)
+                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB);
+                    // the NaN must be negative here, to be positive in the chord
+                    TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // top_4 = copySign(top, flushed)
+                    // changes nothing unless x is infinite or NaN
+                    // top_5 = x * -1.0429757e-36 + top_4
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                    TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_NEGATE);  // ' top_1 = neg(flushed)
+                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // ' top_2 = shift(top_1, -8)
+                    // ' top = isub((infinityBits + 1 << 23), top_2)
+                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB);
+                    // m * 2^14
+                    TTI_SFPSETEXP(141, p_sfpu::LREG3, p_sfpu::LREG1, MOD_IMM);  // ' wide = withExponent(x, (127 + 14))
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb647);  // log_bf16[0] = -0.39233398
+                    TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ' top_4 = copySign(top, flushed)
+                    // ' top_5 = x * -1.0429757e-36 + top_4
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4738);  // log_bf16[1] = 47104
+                    // ' log_bf16_from1 = log_bf16[0] * wide + log_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, 0);
+                    TTI_SFPSETEXP(141, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // wide = withExponent(x, (127 + 14))
+                    // ' u = log_bf16_from1 * wide + log_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG1, 0);
+                    // log_bf16_from1 = log_bf16[0] * wide + log_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                    // ' v = u * u + log_bf16[3]
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG1, 0);
+                    // u = log_bf16_from1 * wide + log_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG2, 0);
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // ' sum = v * v + top_5
+                    // v = u * u + log_bf16[3]
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG2, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // sum = v * v + top_5
+                    // ' result_1 = sum * -1.0429757e-36 + 267.21945
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG1, 0);
+                    // result_1 = sum * -1.0429757e-36 + 267.21945
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG2, 0);
+                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // ' result_2 = iadd(result_1, halfBF16ULP)
+                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD);  // result_2 = iadd(result_1, halfBF16ULP)
+                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                        TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
+                        TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
+                    }
+                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result_2
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                            TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
+                            TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
+                        }
+                        TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result_2
+                    }
                 }
-                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result_4
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, step * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
             }
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+        } else {
+            // 22.38 modelled cycles per row, 8 registers.
+            // From log_bf16.go: chordFromTop, logOfFP16.
+            // From bf16.go: roundArithmetic.
+            enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_NEGATE = 1,
+                MOD_SUB = 6, MOD_UINT16 = 2 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbca2);  // log_fp16[4] = -0.01977539
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
+#pragma GCC unroll 1
+            for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+                for (int ahead = 0; ahead < step; ahead += 2) {
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
+                    // -0 and subnormals become +0
+                    // ' flushed = x * 1
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                    TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_NEGATE);  // ' top_1 = neg(flushed)
+                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // ' top_2 = shift(top_1, -8)
+                    // The same number: flipping the sign first makes a plain shift add 2^23.
+                    // ' top = isub((infinityBits + 1 << 23), top_2)
+                    TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG4, MOD_SUB);
+                    TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG5, MOD_IMM);  // ' g_1 = withExponent(x, 127)
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // flushed = x * 1
+                    // the NaN must be negative here, to be positive in the chord
+                    TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // ' top_4 = copySign(top, flushed)
+                    TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // g_1 = withExponent(x, 127)
+                    TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_NEGATE);  // top_1 = neg(flushed)
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // g = 1 - g_1
+                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG7, MOD_IMM);  // top_2 = shift(top_1, -8)
+                    // changes nothing unless x is infinite or NaN
+                    // ' top_5 = x * -0x1p-119 + top_4
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5e04);  // chordOrigin = 385
+                    // ' log2_1 = top_5 * -0x1p-119 + chordOrigin
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+                    // top = isub((infinityBits + 1 << 23), top_2)
+                    TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG7, MOD_SUB);
+                    // ' g = 1 - g_1
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
+                    TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // top_4 = copySign(top, flushed)
+                    // top_5 = x * -0x1p-119 + top_4
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xad7d);  // log_fp16[3] = -0.085754395
+                    // log2_1 = top_5 * -0x1p-119 + chordOrigin
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb1ad);  // log_fp16[2] = -0.17736816
+                    // ' log_fp16_from3 = log_fp16[4] * g + log_fp16[3]
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                    // log_fp16_from3 = log_fp16[4] * g + log_fp16[3]
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                    // ' log_fp16_from2 = log_fp16_from3 * g + log_fp16[2]
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, 0);
+                    // log_fp16_from2 = log_fp16_from3 * g + log_fp16[2]
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe8d);  // log_fp16[1] = -0.27539062
+                    // ' log_fp16_from1 = log_fp16_from2 * g + log_fp16[1]
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                    // log_fp16_from1 = log_fp16_from2 * g + log_fp16[1]
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb715);  // log_fp16[0] = -0.44262695
+                    // gap = log_fp16_from1 * g + log_fp16[0]
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                    // ' gap = log_fp16_from1 * g + log_fp16[0]
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                    // ' zeroAtEnds = g * g + g
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                    // zeroAtEnds = g * g + g
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                    // ' log2 = zeroAtEnds * gap + log2_1
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                    // log2 = zeroAtEnds * gap + log2_1
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                    // ' result_1 = log2 * 0.6931472
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                    // result_1 = log2 * 0.6931472
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
+                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD);  // result_2 = iadd(result_1, halfBF16ULP)
+                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // ' result_2 = iadd(result_1, halfBF16ULP)
+                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                        TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
+                        TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
+                    }
+                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result_2
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                            TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
+                            TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
+                        }
+                        TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result_2
+                    }
+                }
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, step * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
+            }
         }
     }
 }

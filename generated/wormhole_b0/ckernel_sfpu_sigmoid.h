@@ -6,15 +6,16 @@
 // clang-format off
 // To regenerate it: sfpugen gen
 //
-// calculate_sigmoid: 1/(1 + e^-x). Results below 2^-126 are zero.
+// calculate_sigmoid: 1/(1 + e^-x), from an exponential and a reciprocal. Far from zero it is 0 or 1. Results below
+// 2^-126 are zero.
 // Bound, for fp32 Dst and all inputs: 2.5 ULP.
 // Bound, for bf16 Dst and all inputs: 0.55 ULP, rising.
 //
 // sigmoidFP32 writes x as n*ln(2) + r, so that the result is 2^n / (2^n + e^-r). Only the denominator d is inexact.
 // Its 1 is added last, which keeps the rounding before it small.
 //
-// Error: 1.5 units in d, from its two roundings or, where 2^n is small, from one
-// and those of r and the polynomial; 0.25 from the reciprocal; and 0.5 ULP from rounding that.
+// Error, in ULPs at most: 1.5 in d, from its two roundings or, where 2^n is small, from one
+// and those of r and the polynomial for e^-r; 0.25 from the reciprocal; and 0.5 from rounding that.
 //
 // reduceByLn2 writes x as n*ln(2) + r, where |r| is at most ln(2)/2 + |x|/4500. field is n + origin.
 // Its low bits count up with n from a positive origin, and down from a negative one.
@@ -25,7 +26,7 @@
 // powerOfField returns the power of two whose exponent field is in the low bits of field. The bit above them gives the
 // sign.
 //
-// fineRecip returns 1/d as guess * (1 + miss), within a quarter of a unit.
+// fineRecip returns 1/d as guess * (1 + miss), with a relative error below 2^-26.
 //
 // closeRecip returns 1/d to 14 bits, from which one more step gives all 24.
 //
@@ -35,13 +36,17 @@
 // classify tests that a magnitude is not NaN, and that it is at most limit. The second
 // comparison goes on from the difference that the first one leaves, so neither needs a copy.
 //
-// unitStep returns 1 for x >= 2 and 0 for a negative x: the number of zeros that its bits start with.
+// unitStep returns 1 for x >= 2 and 0 for a negative x. That happens to be the number of zeros that x's bits start
+// with.
 //
-// sigmoidBF16 is the definition, with a coarse exponential and a coarse reciprocal.
+// sigmoidBF16 is 1/(1 + e^-x) as written, with an exponential of 13 bits and a reciprocal of 14.
+// Beyond |x| = 87 the result is 0 or 1 instead, and a NaN is passed on.
 //
 // Error, in ULPs: 0.5 from rounding, 0.035 from the exponential and 0.01 from the reciprocal.
 //
-// parts takes the fixed-point form of t, with either sign. scale has the sign of sign.
+// parts returns 2^t to 13 bits, as p times a power of two with the sign of sign. It takes t as a fixed-point number of
+// either sign, and shifts that so that its whole part is an exponent and its fraction a mantissa (Schraudolph).
+// A cubic in that mantissa gives p.
 
 #pragma once
 
@@ -73,7 +78,7 @@ inline void sigmoid_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b40);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 127);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (wholeOrigin + 127) = 12583039
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (wholeOrigin + exponentBias) = 12583039
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);
         TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -ln2Low = 0.00021219444
@@ -97,7 +102,7 @@ inline void sigmoid_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_sigmoid() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 37.25 modelled cycles per row, 8 registers.
+        // 37.5 modelled cycles per row, 8 registers.
         // From decay.go: splitExponent, reduceByLn2, powerOfField.
         // From sigmoid.go: sigmoidFP32, unitStep.
         // From reciprocal.go: coarseRecip, closeRecip, fineRecip.
@@ -106,39 +111,34 @@ inline void calculate_sigmoid() {
             MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+            TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
-            // field = x * shortLog2E + (wholeOrigin + 127)
+            // field = x * shortLog2E + (wholeOrigin + exponentBias)
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG2, 0);
-            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            if (row == 0) {
-                lltt::record<lltt::Exec>(0, 16);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x160c);  // sigmoid_decay[5] = 0.0014762878
-                // ' field = x * shortLog2E + (wholeOrigin + 127)
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG1, 0);
-                // Sub would load the origin's negative as well
-                // n = field - (wholeOrigin + 127)
-                TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG6, 0);
-                // ' n = field - (wholeOrigin + 127)
-                TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // r_1 = n * -ln2High + x
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG1, MOD_IMM);  // ' scale = shift(field, 23)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r_1 = n * -ln2High + x
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04b);  // sigmoid_decay[4] = -0.008384705
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r = n * -ln2Low + r_1
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2955);  // sigmoid_decay[3] = 0.041656494
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // r = n * -ln2Low + r_1
-                // ' sigmoid_decay_from4 = sigmoid_decay[5] * r + sigmoid_decay[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, 0);
-                // sigmoid_decay_from4 = sigmoid_decay[5] * r + sigmoid_decay[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(field, 23)
-                // sigmoid_decay_from3 = sigmoid_decay_from4 * r + sigmoid_decay[3]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            } else {
-                lltt::replay(0, 16);
-            }
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x160c);  // sigmoid_decay[5] = 0.0014762878
+            // ' field = x * shortLog2E + (wholeOrigin + exponentBias)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG1, 0);
+            // Sub would load the origin's negative as well
+            // n = field - (wholeOrigin + exponentBias)
+            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG6, 0);
+            // ' n = field - (wholeOrigin + exponentBias)
+            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // r_1 = n * -ln2High + x
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG1, MOD_IMM);  // ' scale = shift(field, 23)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r_1 = n * -ln2High + x
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04b);  // sigmoid_decay[4] = -0.008384705
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r = n * -ln2Low + r_1
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2955);  // sigmoid_decay[3] = 0.041656494
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // r = n * -ln2Low + r_1
+            // ' sigmoid_decay_from4 = sigmoid_decay[5] * r + sigmoid_decay[4]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, 0);
+            // sigmoid_decay_from4 = sigmoid_decay[5] * r + sigmoid_decay[4]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(field, 23)
+            // sigmoid_decay_from3 = sigmoid_decay_from4 * r + sigmoid_decay[3]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xfef3);  // 0xfef30000
             // ' sigmoid_decay_from3 = sigmoid_decay_from4 * r + sigmoid_decay[3]
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
@@ -191,16 +191,15 @@ inline void calculate_sigmoid() {
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
             // ' miss = minusD * guess_2 + 1
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
-            TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+            TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // y = y_1 * scale
             // ' y_1 = guess_2 * miss + guess_2
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x4200);  // 32
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x4200);  // -middle
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y = y_1 * scale
-            // The formula holds from -87.5 to 23.5, where the result has long been 1. Further up, d would be too large.
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' number_1 = x + 32
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // number_1 = x + 32
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' number_1 = x - middle
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // number_1 = x - middle
             TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' number_2 = abs(number_1)
             TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // number_2 = abs(number_1)
             // toInfinity = isub(infinityBits, number_2); unless negative(toInfinity)
@@ -217,18 +216,15 @@ inline void calculate_sigmoid() {
             TTI_SFPLZ(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' result_3 = leadingZeros(x)
             TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG1, MOD_TO_FP32);  // ' result = toFloat(result_3)
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store result
+            TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store result
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result
             }
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, 2 * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     } else {
         // 24.62 modelled cycles per row, 8 registers.
@@ -241,11 +237,12 @@ inline void calculate_sigmoid() {
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
         TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc32e);  // -0x3cd20000
         TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3fc3);  // 1.5234375
+        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-            if (row == 0) {
-                lltt::record<lltt::Exec>(0, 16);
+        for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 4
+            for (int ahead = 0; ahead < step; ahead += 1) {
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                 // p_1 = x * (-math.Log2E * fieldStep) + 1.246658
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3a01);  // 0.7504883
@@ -267,26 +264,19 @@ inline void calculate_sigmoid() {
                 // off = near_1 * guess + recip_correction[0]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPLZ(0, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // y_1 = leadingZeros(x)
-            } else {
-                lltt::replay(0, 16);
+                // correction = off * off + recip_correction[1]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_FP32);  // y = toFloat(y_1)
+                // near = guess * correction
+                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                // inside_1 = isub(toInfinity, 0x3cd20000); unless negative(inside_1)
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_ADD_GE0);
+                // y_6 = roundBF16(near)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_BF16);
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store y_6
             }
-            // correction = off * off + recip_correction[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG4, 0);
-            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_FP32);  // y = toFloat(y_1)
-            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // near = guess * correction
-            // inside_1 = isub(toInfinity, 0x3cd20000); unless negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_ADD_GE0);
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_BF16);  // y_6 = roundBF16(near)
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TT_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store y_6
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            TTI_INCRWC(0, step * 2, 0, 0);
         }
     }
 }

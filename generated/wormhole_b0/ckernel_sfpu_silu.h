@@ -6,15 +6,18 @@
 // clang-format off
 // To regenerate it: sfpugen gen
 //
-// calculate_silu: x/(1 + e^-x). Results below 2^-126 are zero with x's sign, also at minus infinity.
+// calculate_silu: x/(1 + e^-x), from an exponential and a reciprocal. Results below 2^-126 are zero with x's sign, also
+// at minus infinity.
 // Bound, for fp32 Dst and all inputs: 2.5 ULP.
 // Bound, for bf16 Dst and all inputs: 0.55 ULP.
 //
-// siluFP32 writes x as n*ln(2) + r, so that d = scale + (h + scale*(e^-r - 1)) with scale = h/2^n.
+// siluFP32 divides x by d = h*(1 + e^-x), and multiplies by h. The small constant h keeps d finite down to
+// x = -91.9, where the result is still a normal number, but e^-x is 2^132.5.
+// With x = n*ln(2) + r and scale = h/2^n, d is scale + (h + scale*(e^-r - 1)), and a polynomial gives e^-r - 1.
 // The reciprocal stays in two parts, so that the quotient is rounded only once.
 //
-// Error: 1.6 units in d, from its roundings and those of r and the polynomial;
-// 0.25 from the reciprocal; and 0.5 ULP from rounding the quotient.
+// Error, in ULPs at most: 1.6 in d, from its roundings and those of r and the polynomial;
+// 0.25 from the reciprocal; and 0.5 from rounding the quotient.
 //
 // reduceByLn2 writes x as n*ln(2) + r, where |r| is at most ln(2)/2 + |x|/4500. field is n + origin.
 // Its low bits count up with n from a positive origin, and down from a negative one.
@@ -25,7 +28,7 @@
 // powerOfField returns the power of two whose exponent field is in the low bits of field. The bit above them gives the
 // sign.
 //
-// fineRecip returns 1/d as guess * (1 + miss), within a quarter of a unit.
+// fineRecip returns 1/d as guess * (1 + miss), with a relative error below 2^-26.
 //
 // closeRecip returns 1/d to 14 bits, from which one more step gives all 24.
 //
@@ -34,11 +37,14 @@
 //
 // siluEdges returns x where it is above the formula's range, -0 where it is below, and near with x's sign between.
 //
-// siluBF16 is the definition, with a coarse exponential and a coarse reciprocal.
+// siluBF16 is x/(1 + e^-x) as written, with an exponential of 13 bits and a reciprocal of 14. The denominator
+// is scaled down by h, since the result is a normal number as far as x = -91.9, where e^-x would overflow.
 //
 // Error, in ULPs: 0.5 from rounding, 0.035 from the exponential and 0.01 from the reciprocal.
 //
-// parts takes the fixed-point form of t, with either sign. scale has the sign of sign.
+// parts returns 2^t to 13 bits, as p times a power of two with the sign of sign. It takes t as a fixed-point number of
+// either sign, and shifts that so that its whole part is an exponent and its fraction a mantissa (Schraudolph).
+// A cubic in that mantissa gives p.
 //
 // compareBoth compares a result of arithmetic with two negative limits.
 // belowHi fails for NaN, and aboveLo counts only where belowHi holds.
@@ -97,7 +103,7 @@ inline void silu_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_silu() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 40 modelled cycles per row, 8 registers.
+        // 40.25 modelled cycles per row, 8 registers.
         // From decay.go: splitExponent, reduceByLn2, powerOfField.
         // From silu.go: siluFP32, siluEdges.
         // From reciprocal.go: coarseRecip, closeRecip, fineRecip.
@@ -108,38 +114,32 @@ inline void calculate_silu() {
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             // field = x * shortLog2E + origin
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG3, 0);
-            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
-            if (row == 0) {
-                lltt::record<lltt::Exec>(0, 16);
-                // Sub would load the origin's negative as well
-                TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // n = field - origin
-                // ' field = x * shortLog2E + origin
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-                // ' n = field - origin
-                TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r_1 = n * -ln2High + x
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' r_1 = n * -ln2High + x
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = n * -ln2Low + r_1
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG1, MOD_IMM);  // ' minusScale = shift(field, 23)
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // silu_decay[5] = 0.0014028549
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' r = n * -ln2Low + r_1
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04a);  // silu_decay[4] = -0.008377075
-                // silu_decay_from4 = silu_decay[5] * r + silu_decay[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-                // ' silu_decay_from4 = silu_decay[5] * r + silu_decay[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f00);  // 0.5
-                // silu_decay_from3 = silu_decay_from4 * r + silu_decay[3]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG7, 0);
-                // ' silu_decay_from3 = silu_decay_from4 * r + silu_decay[3]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG5, 0);
-            } else {
-                lltt::replay(0, 16);
-            }
+            TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            // Sub would load the origin's negative as well
+            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // n = field - origin
+            // ' field = x * shortLog2E + origin
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // ' n = field - origin
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r_1 = n * -ln2High + x
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' r_1 = n * -ln2High + x
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = n * -ln2Low + r_1
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG1, MOD_IMM);  // ' minusScale = shift(field, 23)
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // silu_decay[5] = 0.0014028549
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' r = n * -ln2Low + r_1
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04a);  // silu_decay[4] = -0.008377075
+            // silu_decay_from4 = silu_decay[5] * r + silu_decay[4]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            // ' silu_decay_from4 = silu_decay[5] * r + silu_decay[4]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f00);  // 0.5
+            // silu_decay_from3 = silu_decay_from4 * r + silu_decay[3]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG7, 0);
+            // ' silu_decay_from3 = silu_decay_from4 * r + silu_decay[3]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG5, 0);
             TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // minusScale = shift(field, 23)
             // silu_decay_from2 = silu_decay_from3 * r + silu_decay[2]
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG7, 0);
@@ -185,23 +185,24 @@ inline void calculate_silu() {
             TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
             // guess_2 = guess * correction
             TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-            TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // near_1 = x * guess_2
             // ' miss = minusD * guess_2 + 1
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
             // miss = minusD * guess_2 + 1
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc200);  // -32
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc200);  // -linearFrom
             TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // near_2 = near_1 * miss
-            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' load x
+            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // near_3 = x * guess_2 + near_2
             TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' near_1 = x * guess_2
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // result_1 = x - 32
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // result_1 = x - linearFrom
             TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' near_2 = near_1 * miss
             TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_FLOAT);  // ' result_3 = absKeepNaN(x)
             // ' near_3 = x * guess_2 + near_2
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' result_1 = x - 32
+            // ' result_1 = x - linearFrom
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
             TTI_SFPMULI(0x2f80, p_sfpu::LREG1, 0);  // ' near = near_3 * h
             TTI_SFPMULI(0x2f80, p_sfpu::LREG2, 0);  // near = near_3 * h
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd48);  // -0x42b80000
@@ -212,7 +213,7 @@ inline void calculate_silu() {
             // A NaN passes both tests or fails the first, and either way gives NaN.
             TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // ' y_5 = copySign(near, y)
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_FLOAT);  // result_3 = absKeepNaN(x)
             TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(result_1)
             TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // y = copySign(0, x)
@@ -220,18 +221,15 @@ inline void calculate_silu() {
             TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADD_LT0);
             TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // y_5 = copySign(near, y)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TT_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store y_5
+            TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store y_5
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TT_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, row * 2 + 2);  // ' store y_5
+                TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store y_5
             }
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, 2 * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     } else {
         // 28.5 modelled cycles per row, 8 registers.
@@ -242,11 +240,12 @@ inline void calculate_silu() {
             MOD_FP16 = 1, MOD_GE0 = 4, MOD_IMM = 1, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_SUB_LT0 = 2, MOD_TO_BF16 = 1 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4000);  // 0x40000000
         TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3a01);  // 0.7504883
+        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // load x
-            if (row == 0) {
-                lltt::record<lltt::Exec>(0, 16);
+        for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 4
+            for (int ahead = 0; ahead < step; ahead += 1) {
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                 // The exponential ignores the sign, so this is negated to rise with x.
                 // fixed = x * (math.Log2E * fieldStep) - 1.2115017
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG3, 0);
@@ -258,9 +257,8 @@ inline void calculate_silu() {
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // p_1 = m * m + 1.5234375
                 TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, MOD_COPY_EXP);  // scale = copyExponent(-1, line)
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // p = p_1 * m + 0.7504883
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xb680);  // (-1.0 / (1 << (3 * shrink))) = -0x1p-18
-                // guess_1 = p * scale + (-1.0 / (1 << (3 * shrink)))
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xb680);  // -h = -0x1p-18
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // guess_1 = p * scale - h
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xfbf3);  // 0xfbf30000
                 TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_ALL_LANES);  // copy guess_1
                 TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_SUB);  // guess = isub(0xfbf30000, guess_1)
@@ -270,32 +268,23 @@ inline void calculate_silu() {
                 TTI_SFPIADD(0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, MOD_SUB_LT0);
                 // off = guess_1 * guess + 0.023452759
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            } else {
-                lltt::replay(0, 16);
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_ADD);  // toInfinity = iadd(fromHi, 0x40000000)
+                TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_GE0);  // unless negative(toInfinity)
+                // correction = off * off + 0.0001828676
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG5, 0);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // result_1 = x * guess
+                TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y = copySign(0, x)
+                // result_2 = result_1 * correction
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                // aboveLo_1 = isub(toInfinity, 1.5234375); unless negative(aboveLo_1)
+                TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB_GE0);
+                // result_3 = roundBF16(result_2)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_BF16);
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // y_5 = copySign(result_3, y)
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store y_5
             }
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_ADD);  // toInfinity = iadd(fromHi, 0x40000000)
-            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_GE0);  // unless negative(toInfinity)
-            // correction = off * off + 0.0001828676
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG5, 0);
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // result_1 = x * guess
-            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y = copySign(0, x)
-            // result_2 = result_1 * correction
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-            // aboveLo_1 = isub(toInfinity, 1.5234375); unless negative(aboveLo_1)
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB_GE0);
-            // result_3 = roundBF16(result_2)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_BF16);
-            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // y_5 = copySign(result_3, y)
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, row * 2);  // store y_5
-        }
-        // Callers expect the Dst counter to end past the last row.
-#pragma GCC unroll 8
-        for (int step = 0; step < ITERATIONS / 7; step++) {
-            TTI_INCRWC(0, 7 * 2, 0, 0);
-        }
-        if constexpr (ITERATIONS % 7 != 0) {
-            TTI_INCRWC(0, ITERATIONS % 7 * 2, 0, 0);
+            TTI_INCRWC(0, step * 2, 0, 0);
         }
     }
 }

@@ -12,15 +12,19 @@
 // Bound, for bf16 Dst and y in {1}, z in {1}, u in {20}: 0.6 ULP, rising.
 // Bound, for fp32 Dst and y in [-1.2676506e+30, 1.2676506e+30]: 6 ULP.
 // Bound, for bf16 Dst and y in [-1.2676506e+30, 1.2676506e+30]: 0.7 ULP.
+// Bound, for fp32 Dst and all inputs: 6 ULP or 4.7019774e-38 absolute.
+// Bound, for bf16 Dst and all inputs: 0.7 ULP or 3.0092655e-36 absolute.
 //
-// softplus(x) = max(x, 0) + log(1 + e) with e = e^-|x|, in which nothing cancels or overflows.
+// softplus uses log(1 + e^t) = max(t, 0) + log(1 + e) with e = e^-|t|, in which nothing cancels or overflows.
+// The scalar core chooses a body by beta. For PyTorch's defaults, that body needs neither beta nor the threshold.
 //
 // bitsWithin tests that a scalar float is from near to far, which have one sign.
 //
-// softplusFP32 is for a beta of 1. At the limit on |x|, e has flushed to zero.
+// softplusFP32 is for a beta of 1. It writes |x| as n*ln(2) + r, so that e = e^-r / 2^n.
+// One polynomial gives e^-r, and another log(1 + e).
 //
-// Error: 1.3 units in e, which count fully for a small e and 0.72 times for one near 1. Near 1 there
-// is also up to 1 unit from the polynomial. Then 0.5 ULP from each of the last two steps, but not from both in full.
+// Error, in ULPs at most: 1.3 in e, which count fully for a small e and 0.72 times for one near 1. Near 1 there
+// is also 1 from the polynomial. Then 0.5 from each of the last two steps, but not from both in full.
 //
 // reduceByLn2 writes x as n*ln(2) + r, where |r| is at most ln(2)/2 + |x|/4500. field is n + origin.
 // Its low bits count up with n from a positive origin, and down from a negative one.
@@ -31,32 +35,38 @@
 // powerOfField returns the power of two whose exponent field is in the low bits of field. The bit above them gives the
 // sign.
 //
-// scaledSoftplus is the size of softplus for any normal beta. mirrored is x times beta's sign.
+// scaledSoftplus takes any normal beta, whose sign is that of sign.
 //
-// With t = beta*x and e = e^-|t|, that is max(mirrored, 0) + tail * log(1 + e)/e, where tail = e/|beta|. A small beta
+// With t = beta*x and e = e^-|t|, the result is max(t, 0)/beta + tail * log(1 + e)/e, where tail = e/beta. A small beta
 // can make the tail normal where e is not. So beta's exponent goes into the exponential's, and e is found from the
 // tail.
-//
-// Error: in fp32, that of a beta of 1, and a unit each from the reciprocal, its product and the ratio.
-// What rounding t loses, up to 128 ULP of the result, is put back. In bf16 the fit cannot steer past near-ties.
 // From a beta of 2^100 up, the tail can flush to zero while it still counts beside a tiny x.
-//
-// productExcess is shortProductExcess for any s, and right to 10 bits.
-//
-// shortProductExcess returns product - x*s exactly (Dekker), where product is near x*s and s has at most 12 bits.
 //
 // plainThreshold returns one that Greater orders as IEEE 754 would: +0 for any zero, and infinity for NaN.
 //
 // notAbove tests t <= limit, which fails for NaN. t is a result of arithmetic, and limit one of plainThreshold.
 //
+// scaledSoftplusFP32 is for a positive beta, with size = |x| and a = |t|. What rounding t loses, up to 128 ULP of the
+// result, is put back.
+//
+// Error, in ULPs at most: that of a beta of 1, and 1 each from the reciprocal, its product and the ratio.
+//
+// splitBeta writes |beta| as 2^(field - 127) * mantissa. A field of 1 would make the coarse exponential's scale
+// overflow.
+//
+// productExcess is shortProductExcess for any s, and right to 10 bits.
+//
+// shortProductExcess returns product - x*s exactly (Dekker), where product is near x*s and s has at most 12 bits.
+//
 // degenerateSoftplus follows the definition for a beta of zero, infinity or NaN. Then beta*x is one of those too.
 //
-// softplusBF16 is for a beta of 1.
+// softplusBF16 is for a beta of 1. It finds e to 13 bits, and log(1 + e) as e times a polynomial.
 //
-// Error, in ULPs: 0.5 from rounding, 0.03 from the exponential, and up to 0.14 from the fit, which steers past the
-// near-ties.
+// Error, in ULPs: 0.5 from rounding, 0.03 from the exponential, and 0.07 from the polynomial.
 //
-// parts takes the fixed-point form of t, with either sign. scale has the sign of sign.
+// parts returns 2^t to 13 bits, as p times a power of two with the sign of sign. It takes t as a fixed-point number of
+// either sign, and shifts that so that its whole part is an exponent and its fraction a mantissa (Schraudolph).
+// A cubic in that mantissa gives p.
 //
 // classify tests that a magnitude is not NaN, and that it is at most limit. The second
 // comparison goes on from the difference that the first one leaves, so neither needs a copy.
@@ -65,6 +75,10 @@
 // does not hold, near(ramp) rounded to the Dst format where inside holds too, and ramp between.
 //
 // roundNumber rounds to the Dst format a value that is not NaN. A zero may lose its sign.
+//
+// scaledSoftplusBF16 takes a = |t|, and finds the tail to 13 bits.
+//
+// Error, in ULPs: 0.5 from rounding, 0.14 from the ratio, and 0.05 from the exponential and the reciprocal.
 
 #pragma once
 
@@ -104,33 +118,33 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
             // From decay.go: splitExponent, reduceByLn2, powerOfField.
             enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
                 MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_MIN = 1 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xcb40);  // -(wholeOrigin + 127) = -12583039, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 127);  // -(wholeOrigin + 127) = -12583039, low half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xcb40);  // -(wholeOrigin + exponentBias) = -12583039, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 127);  // -(wholeOrigin + exponentBias) = -12583039, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
                 TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x42b0);  // 88
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x42b0);  // flushed = 88
                 TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
                 TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // a_1 = absKeepNaN(x)
-                TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_ALL_LANES);  // copy 88
+                TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_ALL_LANES);  // copy flushed
                 // keeps a negative NaN, as Max below keeps a positive one
-                TTI_SFPSWAP(0, p_sfpu::LREG4, p_sfpu::LREG1, MOD_MIN);  // a = min(a_1, 88)
-                // field = a * shortLog2E - (wholeOrigin + 127)
+                TTI_SFPSWAP(0, p_sfpu::LREG4, p_sfpu::LREG1, MOD_MIN);  // a = min(a_1, flushed)
+                // field = a * shortLog2E - (wholeOrigin + exponentBias)
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, 0);
                 TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
                 TTI_SFPABS(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_FLOAT);  // ' a_1 = absKeepNaN(x)
-                TTI_SFPSWAP(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_MIN);  // ' a = min(a_1, 88)
+                TTI_SFPSWAP(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_MIN);  // ' a = min(a_1, flushed)
                 // Sub would load the origin's negative as well
-                // n = field - -(wholeOrigin + 127)
+                // n = field - -(wholeOrigin + exponentBias)
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_1 = n * -ln2High + a
-                // ' field = a * shortLog2E - (wholeOrigin + 127)
+                // ' field = a * shortLog2E - (wholeOrigin + exponentBias)
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG3, 0);
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = n * -ln2Low + r_1
-                // ' n = field - -(wholeOrigin + 127)
+                // ' n = field - -(wholeOrigin + exponentBias)
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
                 TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // e_4 = shift(field, 23)
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' r_1 = n * -ln2High + a
@@ -237,27 +251,26 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
         }
         if ((param - 0x800000u) < 0x7f000000u) {
             // beta > 0: 89.38 modelled cycles per row, 8 registers.
-            // From softplus_scaled.go: scaledSoftplus, notAbove, plainThreshold.
+            // From softplus_scaled.go: scaledSoftplus, notAbove, scaledSoftplusFP32, plainThreshold, splitBeta.
             // From decay.go: splitExponent, reduceByLn2, powerOfField.
             // From exp.go: shortProductExcess, productExcess.
             // From softplus.go: bitsWithin.
-            const uint32_t s_beta_2 = param & 0x7fffffffu;
-            // beta = 2^(field - 127) * mantissa. A field of 1 would make the coarse exponential's scale overflow.
-            const uint32_t s_field = s_beta_2 >> 23u;
+            const uint32_t s_size = param2 & 0x7fffffffu;
+            const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
+            // Both are scaled, so that their difference neither underflows nor is that of two infinities.
+            const uint32_t s_shift = ((s_curved_4 & 0x7fffffffu) < 0x1f800000u) ? 0x20000000u : 0xff800000u;
+            const uint32_t s_room_2 = (s_shift + 0xbf800000u) & 0xffff0000u;
+            const uint32_t s_room_6 = (s_curved_4 == 0u) ? 0u : (s_curved_4 + s_shift);
+            const uint32_t s_result_3 = param & 0x7fffffffu;
+            const uint32_t s_size_2 = s_result_3 & 0x7fffffffu;
+            const uint32_t s_field = s_size_2 >> 23u;
             const uint32_t s_field_3 = (s_field < 2u) ? 2u : s_field;
-            const uint32_t s_mantissa_3 = s_beta_2 - ((s_field_3 - 127u) << 23u);
+            const uint32_t s_mantissa_3 = s_size_2 - ((s_field_3 - 127u) << 23u);
             const uint32_t s_biased_1 = 0xcb4000feu - s_field_3;
-            const uint32_t s_x_2 = s_beta_2 & 0x7f800000u;
-            const uint32_t s_mantissa_6 = (s_beta_2 & 0x807fffffu) | 0x3f800000u;
+            const uint32_t s_x_2 = s_result_3 & 0x7f800000u;
+            const uint32_t s_mantissa_6 = (s_result_3 & 0x807fffffu) | 0x3f800000u;
             const uint32_t s_head = s_mantissa_6 & 0xfffff000u;
             const uint32_t s_minusS_1 = s_head ^ 0x80000000u;
-            const uint32_t s_size = param2 & 0x7fffffffu;
-            const uint32_t s_size_select_2 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 :
-                0x7f800000u);
-            // Both are scaled, so that their difference neither underflows nor is that of two infinities.
-            const uint32_t s_shift = ((s_size_select_2 & 0x7fffffffu) < 0x1f800000u) ? 0x20000000u : 0xff800000u;
-            const uint32_t s_room_2 = (s_shift + 0xbf800000u) & 0xffff0000u;
-            const uint32_t s_room_6 = (s_size_select_2 == 0u) ? 0u : (s_size_select_2 + s_shift);
             enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_GE0 = 4,
                 MOD_IMM = 1, MOD_INT16 = 4, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_NEGATE = 1, MOD_SUB = 6,
                 MOD_SUB_GE0 = 10 };
@@ -269,92 +282,257 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
             TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // tail_4 = isub(0xfef311c7, mantissa)
             // tail_5 = mantissa * tail_4 + 1
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);
-            TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_mantissa_6 >> 16);  // r_5, high half
+            TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_mantissa_6 >> 16);  // r_4, high half
             // tail_6 = tail_4 * tail_5 + tail_4
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, 0);
-            TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_head >> 16);  // r_4, high half
+            TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_head >> 16);  // r_3, high half
             // tail_9 = mantissa * tail_6 + 1
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
-            TT_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, s_head & 0xffff);  // r_4, low half
+            TT_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, s_head & 0xffff);  // r_3, low half
             // tail_10 = tail_9 * tail_9 + tail_9
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, 0);
-            TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, s_mantissa_6 & 0xffff);  // r_5, low half
+            TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, s_mantissa_6 & 0xffff);  // r_4, low half
             // tail_11 = tail_9 * tail_10 + tail_9
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r_6 = r_4 - r_5
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r_5 = r_3 - r_4
             // tail_12 = tail_6 * tail_11 + tail_6
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
             TTI_SFPNOP;  // wait for the result
             TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_NEGATE);  // tail_13 = neg(tail_12)
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf000);  // 0xfffff000
-                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // r_3 = abs(x)
-                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_x_2 >> 16);  // x_3
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, param >> 16);  // t_1, high half
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_IMM);  // result_1 = abs(x)
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_x_2 >> 16);  // x_3
                 // x takes over the exponent of s, so that a lower half underflows only where the product is negligible.
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // x_4 = r_3 * x_3
-                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
-                TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // high = x_4 & 0xfffff000
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = x * t_1
-                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
-                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // a = abs(t)
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // r_7 = high * minusS + a
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // low = x_4 - high
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // x_4 = result_1 * x_3
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, param >> 16);  // t_1, high half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_INT16, 0xf000);  // 0xfffff000
+                TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // high = x_4 & 0xfffff000
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // low = x_4 - high
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // t = x * t_1
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_IMM);  // result_2 = abs(t)
+                // r_6 = high * minusS + result_2
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 TTI_SFPNOP;  // wait for the result
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // r_8 = low * minusS + r_7
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r_7 = low * minusS + r_6
                 TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_biased_1 >> 16);  // biased_2, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
                 TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_biased_1 & 0xffff);  // biased_2, low half
-                // biased = a * shortLog2E + biased_2
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_9 = x_4 * r_6 + r_8
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
+                // biased = result_2 * shortLog2E + biased_2
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // r_8 = x_4 * r_5 + r_7
                 // Sub would load the origin's negative as well
                 // n = biased - biased_2
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // r_1 = n * -ln2High + a
+                // r_1 = n * -ln2High + result_2
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r = n * -ln2Low + r_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // softplus_decay[5] = 0.0014028549
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // r_9 = r - r_8
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04a);  // softplus_decay[4] = -0.008377075
+                // softplus_decay_from4 = softplus_decay[5] * r_9 + softplus_decay[4]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe2a);  // softplus_decay[2] = -0.1666644, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // softplus_decay[3] = 0.041665476, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa96b);  // softplus_decay[3] = 0.041665476, low half
+                // softplus_decay_from3 = softplus_decay_from4 * r_9 + softplus_decay[3]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa13);  // softplus_decay[2] = -0.1666644, low half
+                // softplus_decay_from2 = softplus_decay_from3 * r_9 + softplus_decay[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f00);  // 0.5
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x4b40);  // wholeOrigin = 12582912
+                // p_1 = softplus_decay_from2 * r_9 + 0.5
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                // tail_1 = biased + wholeOrigin
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // tail_15 = shift(biased, 23)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // p_2 = p_1 * r_9 - 1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2531);  // log1p_fp32[7] = 0.02027893
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // p = r_9 * p_2 + 1
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_result_3 >> 16);  // e_1, high half
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // tail_14 = p * -tail_12
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_result_3 & 0xffff);  // e_1, low half
+                // tail_16 = tail_14 * tail_15
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_GE0);  // unless negative(tail_1)
+                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // tail = 0
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // e = tail * e_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x9ad2);  // log1p_fp32[8] = -0.0033302307
+                // log1p_fp32_from7 = log1p_fp32[8] * e + log1p_fp32[7]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xab67);  // log1p_fp32[6] = -0.05783081
+                // log1p_fp32_from6 = log1p_fp32_from7 * e + log1p_fp32[6]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2ed9);  // log1p_fp32[5] = 0.10699463
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe7f);  // log1p_fp32[2] = -0.24961117, high half
+                // log1p_fp32_from5 = log1p_fp32_from6 * e + log1p_fp32[5]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb0eb);  // log1p_fp32[4] = -0.15368652
+                // log1p_fp32_from4 = log1p_fp32_from5 * e + log1p_fp32[4]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x324e);  // log1p_fp32[3] = 0.19702148
+                // log1p_fp32_from3 = log1p_fp32_from4 * e + log1p_fp32[3]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeff);  // log1p_fp32[0] = -0.49999976, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x9a12);  // log1p_fp32[2] = -0.24961117, low half
+                // log1p_fp32_from2 = log1p_fp32_from3 * e + log1p_fp32[2]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eaa);  // log1p_fp32[1] = 0.33331063, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa7b1);  // log1p_fp32[1] = 0.33331063, low half
+                // log1p_fp32_from1 = log1p_fp32_from2 * e + log1p_fp32[1]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // log1p_fp32[0] = -0.49999976, low half
+                // log1p_fp32_from0 = log1p_fp32_from1 * e + log1p_fp32[0]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_room_6 >> 16);  // room_7, high half
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_room_6 & 0xffff);  // room_7, low half
+                // ratio = e * log1p_fp32_from0 + 1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_room_2 >> 16);  // room_3
+                TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                // room = t * room_3 + room_7
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+                TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_GE0);  // unless negative(room)
+                // curved_7 = isub(infinityBits, room); unless infinityBits < room
+                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG1, MOD_SUB_GE0);
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // y = max(x, 0)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // y_4 = tail * ratio + y
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store y_4
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
+            return;
+        }
+        if ((param - 0x80800000u) < 0x7f000000u) {
+            // beta < 0: 91.38 modelled cycles per row, 8 registers.
+            // From softplus_scaled.go: scaledSoftplus, notAbove, scaledSoftplusFP32, plainThreshold, splitBeta.
+            // From decay.go: splitExponent, reduceByLn2, powerOfField.
+            // From exp.go: shortProductExcess, productExcess.
+            // From softplus.go: bitsWithin.
+            const uint32_t s_size = param2 & 0x7fffffffu;
+            const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
+            // Both are scaled, so that their difference neither underflows nor is that of two infinities.
+            const uint32_t s_shift = ((s_curved_4 & 0x7fffffffu) < 0x1f800000u) ? 0x20000000u : 0xff800000u;
+            const uint32_t s_room_2 = (s_shift + 0xbf800000u) & 0xffff0000u;
+            const uint32_t s_room_6 = (s_curved_4 == 0u) ? 0u : (s_curved_4 + s_shift);
+            const uint32_t s_result_4 = param & 0x7fffffffu;
+            const uint32_t s_size_2 = s_result_4 & 0x7fffffffu;
+            const uint32_t s_field = s_size_2 >> 23u;
+            const uint32_t s_field_3 = (s_field < 2u) ? 2u : s_field;
+            const uint32_t s_mantissa_3 = s_size_2 - ((s_field_3 - 127u) << 23u);
+            const uint32_t s_biased_1 = 0xcb4000feu - s_field_3;
+            const uint32_t s_x_2 = s_result_4 & 0x7f800000u;
+            const uint32_t s_mantissa_6 = (s_result_4 & 0x807fffffu) | 0x3f800000u;
+            const uint32_t s_head = s_mantissa_6 & 0xfffff000u;
+            const uint32_t s_minusS_1 = s_head ^ 0x80000000u;
+            enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_GE0 = 4,
+                MOD_IMM = 1, MOD_INT16 = 4, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_NEGATE = 1, MOD_SUB = 6,
+                MOD_SUB_GE0 = 10 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xfef3);  // 0xfef311c7, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x11c7);  // 0xfef311c7, low half
+            TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_mantissa_3 >> 16);  // mantissa, high half
+            TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, s_mantissa_3 & 0xffff);  // mantissa, low half
+            TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ALL_LANES);  // copy mantissa
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // tail_4 = isub(0xfef311c7, mantissa)
+            // tail_5 = mantissa * tail_4 + 1
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);
+            TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_mantissa_6 >> 16);  // r_4, high half
+            // tail_6 = tail_4 * tail_5 + tail_4
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, 0);
+            TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_head >> 16);  // r_3, high half
+            // tail_9 = mantissa * tail_6 + 1
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
+            TT_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, s_head & 0xffff);  // r_3, low half
+            // tail_10 = tail_9 * tail_9 + tail_9
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+            TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, s_mantissa_6 & 0xffff);  // r_4, low half
+            // tail_11 = tail_9 * tail_10 + tail_9
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r_5 = r_3 - r_4
+            // tail_12 = tail_6 * tail_11 + tail_6
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TTI_SFPNOP;  // wait for the result
+            TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_NEGATE);  // tail_13 = neg(tail_12)
+#pragma GCC unroll 1
+            for (int row = 0; row < ITERATIONS; row += 1) {
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_x_2 >> 16);  // x_3
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM);  // result_2 = abs(x)
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, param >> 16);  // t_1, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_INT16, 0xf000);  // 0xfffff000
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // t = x * t_1
+                // x takes over the exponent of s, so that a lower half underflows only where the product is negligible.
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // x_4 = result_2 * x_3
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM);  // result_3 = abs(t)
+                TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // high = x_4 & 0xfffff000
+                // r_6 = high * minusS + result_3
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // low = x_4 - high
+                TTI_SFPNOP;  // wait for the result
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // r_7 = low * minusS + r_6
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_biased_1 >> 16);  // biased_2, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_biased_1 & 0xffff);  // biased_2, low half
+                // biased = result_3 * shortLog2E + biased_2
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // r_8 = x_4 * r_5 + r_7
+                // Sub would load the origin's negative as well
+                // n = biased - biased_2
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+                // r_1 = n * -ln2High + result_3
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r = n * -ln2Low + r_1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = n * -ln2Low + r_1
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // softplus_decay[5] = 0.0014028549
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d2a);  // softplus_decay[3] = 0.041665476, high half
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // r_10 = r - r_9
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // r_9 = r - r_8
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04a);  // softplus_decay[4] = -0.008377075
-                // softplus_decay_from4 = softplus_decay[5] * r_10 + softplus_decay[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa96b);  // softplus_decay[3] = 0.041665476, low half
+                // softplus_decay_from4 = softplus_decay[5] * r_9 + softplus_decay[4]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3d2a);  // softplus_decay[3] = 0.041665476, high half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xa96b);  // softplus_decay[3] = 0.041665476, low half
+                // softplus_decay_from3 = softplus_decay_from4 * r_9 + softplus_decay[3]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe2a);  // softplus_decay[2] = -0.1666644, high half
-                // softplus_decay_from3 = softplus_decay_from4 * r_10 + softplus_decay[3]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa13);  // softplus_decay[2] = -0.1666644, low half
-                // softplus_decay_from2 = softplus_decay_from3 * r_10 + softplus_decay[2]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                // softplus_decay_from2 = softplus_decay_from3 * r_9 + softplus_decay[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f00);  // 0.5
-                // p_1 = softplus_decay_from2 * r_10 + 0.5
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                // p_1 = softplus_decay_from2 * r_9 + 0.5
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4b40);  // wholeOrigin = 12582912
-                // p_2 = p_1 * r_10 - 1
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_beta_2 >> 16);  // e_1, high half
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = r_10 * p_2 + 1
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_result_4 >> 16);  // e_1, high half
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // p_2 = p_1 * r_9 - 1
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_result_4 & 0xffff);  // e_1, low half
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // p = r_9 * p_2 + 1
                 // tail_1 = biased + wholeOrigin
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // tail_14 = p * -tail_12
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // tail_14 = p * -tail_12
                 TTI_SFPSHFT(23, 0, p_sfpu::LREG7, MOD_IMM);  // tail_15 = shift(biased, 23)
                 // tail_16 = tail_14 * tail_15
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x9ad2);  // log1p_fp32[8] = -0.0033302307
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_beta_2 & 0xffff);  // e_1, low half
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
                 TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_GE0);  // unless negative(tail_1)
-                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // tail = 0
+                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // tail = 0
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // e = tail * e_1
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2531);  // log1p_fp32[7] = 0.02027893
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // e = tail * e_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2531);  // log1p_fp32[7] = 0.02027893
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x9ad2);  // log1p_fp32[8] = -0.0033302307
                 // log1p_fp32_from7 = log1p_fp32[8] * e + log1p_fp32[7]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xab67);  // log1p_fp32[6] = -0.05783081
                 // log1p_fp32_from6 = log1p_fp32_from7 * e + log1p_fp32[6]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
@@ -364,202 +542,38 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb0eb);  // log1p_fp32[4] = -0.15368652
                 // log1p_fp32_from4 = log1p_fp32_from5 * e + log1p_fp32[4]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3eaa);  // log1p_fp32[1] = 0.33331063, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x324e);  // log1p_fp32[3] = 0.19702148
-                // log1p_fp32_from3 = log1p_fp32_from4 * e + log1p_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe7f);  // log1p_fp32[2] = -0.24961117, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x9a12);  // log1p_fp32[2] = -0.24961117, low half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa7b1);  // log1p_fp32[1] = 0.33331063, low half
-                // log1p_fp32_from2 = log1p_fp32_from3 * e + log1p_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_room_6 >> 16);  // room_7, high half
-                TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, s_room_6 & 0xffff);  // room_7, low half
-                // log1p_fp32_from1 = log1p_fp32_from2 * e + log1p_fp32[1]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeff);  // log1p_fp32[0] = -0.49999976, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // log1p_fp32[0] = -0.49999976, low half
-                // log1p_fp32_from0 = log1p_fp32_from1 * e + log1p_fp32[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_room_2 >> 16);  // room_3
-                // room = t * room_3 + room_7
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // ratio = e * log1p_fp32_from0 + 1
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
-                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
-                TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_GE0);  // unless negative(room)
-                // room_isub = isub(infinityBits, room); unless infinityBits < room
-                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB_GE0);
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // y = max(x, 0)
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // y_4 = tail * ratio + y
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store y_4
-                TTI_INCRWC(0, 1 * 2, 0, 0);
-            }
-            return;
-        }
-        if ((param - 0x80800000u) < 0x7f000000u) {
-            // beta < 0: 91.38 modelled cycles per row, 8 registers.
-            // From softplus_scaled.go: scaledSoftplus, notAbove, plainThreshold.
-            // From decay.go: splitExponent, reduceByLn2, powerOfField.
-            // From exp.go: shortProductExcess, productExcess.
-            // From softplus.go: bitsWithin, softplus.
-            const uint32_t s_beta_2 = param & 0x7fffffffu;
-            // beta = 2^(field - 127) * mantissa. A field of 1 would make the coarse exponential's scale overflow.
-            const uint32_t s_field = s_beta_2 >> 23u;
-            const uint32_t s_field_3 = (s_field < 2u) ? 2u : s_field;
-            const uint32_t s_mantissa_3 = s_beta_2 - ((s_field_3 - 127u) << 23u);
-            const uint32_t s_biased_1 = 0xcb4000feu - s_field_3;
-            const uint32_t s_x_2 = s_beta_2 & 0x7f800000u;
-            const uint32_t s_mantissa_6 = (s_beta_2 & 0x807fffffu) | 0x3f800000u;
-            const uint32_t s_head = s_mantissa_6 & 0xfffff000u;
-            const uint32_t s_minusS_1 = s_head ^ 0x80000000u;
-            const uint32_t s_size = param2 & 0x7fffffffu;
-            const uint32_t s_size_select_2 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 :
-                0x7f800000u);
-            // Both are scaled, so that their difference neither underflows nor is that of two infinities.
-            const uint32_t s_shift = ((s_size_select_2 & 0x7fffffffu) < 0x1f800000u) ? 0x20000000u : 0xff800000u;
-            const uint32_t s_room_2 = (s_shift + 0xbf800000u) & 0xffff0000u;
-            const uint32_t s_room_6 = (s_size_select_2 == 0u) ? 0u : (s_size_select_2 + s_shift);
-            enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_GE0 = 4,
-                MOD_IMM = 1, MOD_INT16 = 4, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_NEGATE = 1, MOD_SUB = 6,
-                MOD_SUB_GE0 = 10 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xfef3);  // 0xfef311c7, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x11c7);  // 0xfef311c7, low half
-            TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_mantissa_3 >> 16);  // mantissa, high half
-            TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, s_mantissa_3 & 0xffff);  // mantissa, low half
-            TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ALL_LANES);  // copy mantissa
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // tail_4 = isub(0xfef311c7, mantissa)
-            // tail_5 = mantissa * tail_4 + 1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);
-            TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_mantissa_6 >> 16);  // r_5, high half
-            // tail_6 = tail_4 * tail_5 + tail_4
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, 0);
-            TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_head >> 16);  // r_4, high half
-            // tail_9 = mantissa * tail_6 + 1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
-            TT_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, s_head & 0xffff);  // r_4, low half
-            // tail_10 = tail_9 * tail_9 + tail_9
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, 0);
-            TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, s_mantissa_6 & 0xffff);  // r_5, low half
-            // tail_11 = tail_9 * tail_10 + tail_9
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r_6 = r_4 - r_5
-            // tail_12 = tail_6 * tail_11 + tail_6
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            TTI_SFPNOP;  // wait for the result
-            TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_NEGATE);  // tail_13 = neg(tail_12)
-#pragma GCC unroll 1
-            for (int row = 0; row < ITERATIONS; row += 1) {
-                TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
-                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
-                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // r_3 = abs(x)
-                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_x_2 >> 16);  // x_3
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_INT16, 0xf000);  // 0xfffff000
-                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, param >> 16);  // t_1, high half
-                TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
-                // x takes over the exponent of s, so that a lower half underflows only where the product is negligible.
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // x_4 = r_3 * x_3
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = x * t_1
-                TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // high = x_4 & 0xfffff000
-                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // a = abs(t)
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // low = x_4 - high
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // r_7 = high * minusS + a
-                TTI_SFPNOP;  // wait for the result
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // r_8 = low * minusS + r_7
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_biased_1 >> 16);  // biased_2, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_biased_1 & 0xffff);  // biased_2, low half
-                // biased = a * shortLog2E + biased_2
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_9 = x_4 * r_6 + r_8
-                // Sub would load the origin's negative as well
-                // n = biased - biased_2
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // r_1 = n * -ln2High + a
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r = n * -ln2Low + r_1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa04a);  // softplus_decay[4] = -0.008377075
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // r_10 = r - r_9
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3d2a);  // softplus_decay[3] = 0.041665476, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x15bf);  // softplus_decay[5] = 0.0014028549
-                // softplus_decay_from4 = softplus_decay[5] * r_10 + softplus_decay[4]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xa96b);  // softplus_decay[3] = 0.041665476, low half
-                // softplus_decay_from3 = softplus_decay_from4 * r_10 + softplus_decay[3]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe2a);  // softplus_decay[2] = -0.1666644, high half
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa13);  // softplus_decay[2] = -0.1666644, low half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f00);  // 0.5
-                // softplus_decay_from2 = softplus_decay_from3 * r_10 + softplus_decay[2]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4b40);  // wholeOrigin = 12582912
-                // p_1 = softplus_decay_from2 * r_10 + 0.5
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                // tail_1 = biased + wholeOrigin
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                // p_2 = p_1 * r_10 - 1
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG7, MOD_IMM);  // tail_15 = shift(biased, 23)
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = r_10 * p_2 + 1
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_beta_2 >> 16);  // e_1, high half
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_beta_2 & 0xffff);  // e_1, low half
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // tail_14 = p * -tail_12
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2531);  // log1p_fp32[7] = 0.02027893
-                // tail_16 = tail_14 * tail_15
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_GE0);  // unless negative(tail_1)
-                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // tail = 0
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // e = tail * e_1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x9ad2);  // log1p_fp32[8] = -0.0033302307
-                // log1p_fp32_from7 = log1p_fp32[8] * e + log1p_fp32[7]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xab67);  // log1p_fp32[6] = -0.05783081
-                // log1p_fp32_from6 = log1p_fp32_from7 * e + log1p_fp32[6]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2ed9);  // log1p_fp32[5] = 0.10699463
-                // log1p_fp32_from5 = log1p_fp32_from6 * e + log1p_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x324e);  // log1p_fp32[3] = 0.19702148
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0eb);  // log1p_fp32[4] = -0.15368652
-                // log1p_fp32_from4 = log1p_fp32_from5 * e + log1p_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_room_6 >> 16);  // room_7, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eaa);  // log1p_fp32[1] = 0.33331063, high half
                 // log1p_fp32_from3 = log1p_fp32_from4 * e + log1p_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe7f);  // log1p_fp32[2] = -0.24961117, high half
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x9a12);  // log1p_fp32[2] = -0.24961117, low half
                 // log1p_fp32_from2 = log1p_fp32_from3 * e + log1p_fp32[2]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa7b1);  // log1p_fp32[1] = 0.33331063, low half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeff);  // log1p_fp32[0] = -0.49999976, high half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // log1p_fp32[0] = -0.49999976, low half
+                // log1p_fp32_from1 = log1p_fp32_from2 * e + log1p_fp32[1]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_room_6 >> 16);  // room_7, high half
+                // log1p_fp32_from0 = log1p_fp32_from1 * e + log1p_fp32[0]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                 TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, s_room_6 & 0xffff);  // room_7, low half
                 TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_room_2 >> 16);  // room_3
                 // room = t * room_3 + room_7
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeff);  // log1p_fp32[0] = -0.49999976, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eaa);  // log1p_fp32[1] = 0.33331063, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa7b1);  // log1p_fp32[1] = 0.33331063, low half
-                // log1p_fp32_from1 = log1p_fp32_from2 * e + log1p_fp32[1]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // log1p_fp32[0] = -0.49999976, low half
-                // log1p_fp32_from0 = log1p_fp32_from1 * e + log1p_fp32[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG6, MOD_NEGATE);  // result_1 = neg(x)
-                TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_GE0);  // unless negative(room)
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG1, 0);
                 // ratio = e * log1p_fp32_from0 + 1
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
-                // room_isub = isub(infinityBits, room); unless infinityBits < room
-                TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_SUB_GE0);
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // y = max(result_1, 0)
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // y_4 = tail * ratio + y
+                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_NEGATE);  // result_1 = neg(x)
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+                TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_GE0);  // unless negative(room)
+                // curved_7 = isub(infinityBits, room); unless infinityBits < room
+                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG1, MOD_SUB_GE0);
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // y = max(result_1, 0)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // y_4 = tail * ratio + y
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG1, MOD_NEGATE);  // result = neg(y_4)
+                TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG1, MOD_NEGATE);  // result = neg(y_4)
                 TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
                 TTI_INCRWC(0, 1 * 2, 0, 0);
             }
@@ -608,80 +622,121 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
         }
     } else {
         if ((param == 0x3f800000u) && ((param2 - 0x41880000u) < 0x3df80001u)) {
-            // beta = 1: 27.75 modelled cycles per row, 8 registers.
+            // beta = 1: 28.75 modelled cycles per row, 8 registers.
             // From softplus.go: softplusBF16, softplus, bitsWithin.
             // From decay.go: parts.
             // From rectifier.go: classify, rectifier, roundNumber.
             enum : uint32_t { MOD_ADD_GE0 = 8, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
                 MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbb38);  // (-math.Log2E * fieldStep) = -0.0028177637, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);  // (-math.Log2E * fieldStep) = -0.0028177637, low half
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3fa0);  // 1.2525173, high half
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x527d);  // 1.2525173, low half
-            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += step) {
-#pragma GCC unroll 4
-                for (int ahead = 0; ahead < step; ahead += 1) {
-                    TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                    TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // a = abs(x)
+#pragma GCC unroll 2
+                for (int ahead = 0; ahead < step; ahead += 2) {
+                    // (-math.Log2E * fieldStep) = -0.0028177637, high half
+                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbb38);
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3fa0);  // 1.2525173, high half
+                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                    // (-math.Log2E * fieldStep) = -0.0028177637, low half
+                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x527d);  // 1.2525173, low half
+                    TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // a = abs(x)
+                    TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' a = abs(x)
+                    // ' e_1 = a * (-math.Log2E * fieldStep) + 1.2525173
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG4, 0);
                     // e_1 = a * (-math.Log2E * fieldStep) + 1.2525173
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3619);  // 0.38110352
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3dc0);  // 0.09375
                     // a power of two at whole numbers, and straight between them
-                    TTI_SFPSHFT(9, 0, p_sfpu::LREG4, MOD_IMM);  // line = shift(e_1, 9)
-                    TTI_SFPSETEXP(125, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
+                    TTI_SFPSHFT(9, 0, p_sfpu::LREG0, MOD_IMM);  // line = shift(e_1, 9)
+                    TTI_SFPSETEXP(125, p_sfpu::LREG0, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
                     // p_1 = m * m + 0.38110352
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
-                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_COPY_EXP);  // scale = copyExponent(1, line)
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p = p_1 * m + 0.09375
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
-                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // e = p * scale
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
-                    // log1p_bf16_from2 = log1p_bf16[3] * e + log1p_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
-                    // log1p_bf16_from1 = log1p_bf16_from2 * e + log1p_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, 0);
+                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG0, MOD_COPY_EXP);  // scale = copyExponent(1, line)
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // p = p_1 * m + 0.09375
+                    TTI_SFPSHFT(9, 0, p_sfpu::LREG4, MOD_IMM);  // ' line = shift(e_1, 9)
+                    TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // e = p * scale
+                    TTI_SFPSETEXP(125, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // ' m = withExponent(line, 125)
+                    // ' p_1 = m * m + 0.38110352
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb1c5);  // log1p_quartic[3] = -0.18029785
+                    // ' p = p_1 * m + 0.09375
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3ea5);  // log1p_quartic[2] = 0.32226562
+                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_COPY_EXP);  // ' scale = copyExponent(1, line)
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' e = p * scale
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2aa5);  // log1p_quartic[4] = 0.0519104
+                    // log1p_quartic_from3 = log1p_quartic[4] * e + log1p_quartic[3]
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                    // ' log1p_quartic_from3 = log1p_quartic[4] * e + log1p_quartic[3]
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                    TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
+                    // log1p_quartic_from2 = log1p_quartic_from3 * e + log1p_quartic[2]
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG6, 0);
+                    // ' log1p_quartic_from2 = log1p_quartic_from3 * e + log1p_quartic[2]
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb801);  // log1p_quartic[1] = -0.5004883
+                    // ' log1p_quartic_from1 = log1p_quartic_from2 * e + log1p_quartic[1]
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                    // log1p_quartic_from1 = log1p_quartic_from2 * e + log1p_quartic[1]
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG5, 0);
                     TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
-                    // ratio = log1p_bf16_from1 * e + 1
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
+                    // ' toInfinity = isub(infinityBits, a); unless negative(toInfinity)
+                    TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG1, MOD_SUB_GE0);
+                    // ' ratio = log1p_quartic_from1 * e + 1
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
+                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // ' y = max(x, 0)
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // ' y_3 = e * ratio + y
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xc32f);  // -0x3cd10000
+                    // ' inside_1 = isub(toInfinity, 0x3cd10000); unless negative(inside_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG1, MOD_ADD_GE0);
+                    // ' y_6 = roundBF16(y_3)
+                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG7, MOD_TO_BF16);
+                    TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc32f);  // -0x3cd10000
+                    // ratio = log1p_quartic_from1 * e + 1
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
                     // toInfinity = isub(infinityBits, a); unless negative(toInfinity)
                     TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB_GE0);
-                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // y = max(x, 0)
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // y_3 = e * ratio + y
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc32f);  // -0x3cd10000
+                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // y = max(x, 0)
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // y_3 = e * ratio + y
                     // inside_1 = isub(toInfinity, 0x3cd10000); unless negative(inside_1)
-                    TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_ADD_GE0);
+                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD_GE0);
                     // y_6 = roundBF16(y_3)
-                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, MOD_TO_BF16);
+                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_TO_BF16);
                     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store y_6
+                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store y_6
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        TTI_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store y_6
+                    }
                 }
-                TTI_INCRWC(0, step * 2, 0, 0);
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, step * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
             }
             return;
         }
         if ((param - 0x800000u) < 0x7f000000u) {
-            // beta > 0: 43.88 modelled cycles per row, 8 registers.
-            // From softplus_scaled.go: scaledSoftplus, notAbove, plainThreshold.
+            // beta > 0: 41.88 modelled cycles per row, 8 registers.
+            // From softplus_scaled.go: scaledSoftplus, notAbove, scaledSoftplusBF16, plainThreshold, splitBeta.
             // From decay.go: parts.
             // From softplus.go: bitsWithin.
-            // From rectifier.go: roundNumber.
-            const uint32_t s_beta_2 = param & 0x7fffffffu;
-            // beta = 2^(field - 127) * mantissa. A field of 1 would make the coarse exponential's scale overflow.
-            const uint32_t s_field = s_beta_2 >> 23u;
-            const uint32_t s_field_3 = (s_field < 2u) ? 2u : s_field;
-            const uint32_t s_mantissa_3 = s_beta_2 - ((s_field_3 - 127u) << 23u);
-            const uint32_t s_origin = 0x3fc0127du - (s_field_3 << 14u);
             const uint32_t s_size = param2 & 0x7fffffffu;
-            const uint32_t s_size_select_2 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 :
-                0x7f800000u);
+            const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
             // Both are scaled, so that their difference neither underflows nor is that of two infinities.
-            const uint32_t s_shift = ((s_size_select_2 & 0x7fffffffu) < 0x1f800000u) ? 0x20000000u : 0xff800000u;
+            const uint32_t s_shift = ((s_curved_4 & 0x7fffffffu) < 0x1f800000u) ? 0x20000000u : 0xff800000u;
             const uint32_t s_room_2 = (s_shift + 0xbf800000u) & 0xffff0000u;
-            const uint32_t s_room_6 = (s_size_select_2 == 0u) ? 0u : (s_size_select_2 + s_shift);
+            const uint32_t s_room_6 = (s_curved_4 == 0u) ? 0u : (s_curved_4 + s_shift);
+            const uint32_t s_size_2 = param & 0x7fffffffu;
+            const uint32_t s_field = s_size_2 >> 23u;
+            const uint32_t s_field_3 = (s_field < 2u) ? 2u : s_field;
+            const uint32_t s_mantissa_3 = s_size_2 - ((s_field_3 - 127u) << 23u);
+            const uint32_t s_origin = 0x3fc0127du - (s_field_3 << 14u);
             enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
                 MOD_GE0 = 4, MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_NEGATE = 1, MOD_SUB = 6,
                 MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1 };
@@ -713,55 +768,53 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
             for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 1) {
+                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = x * t_1
+                    TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_origin >> 16);  // p_1, high half
+                    TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
                     // (-math.Log2E * fieldStep) = -0.0028177637, high half
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbb38);
-                    TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // t = x * t_1
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbb38);
                     // (-math.Log2E * fieldStep) = -0.0028177637, low half
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xaa3b);
-                    TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // a = abs(t)
-                    TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_origin >> 16);  // p_1, high half
-                    TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
-                    // p_2 = a * (-math.Log2E * fieldStep) + p_1
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);
+                    TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // result_1 = abs(t)
+                    // p_2 = result_1 * (-math.Log2E * fieldStep) + p_1
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                     TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
-                    TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_MAX);  // p_3 = max(p_2, 1)
+                    TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_MAX);  // p_3 = max(p_2, 1)
                     // a power of two at whole numbers, and straight between them
-                    TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // line = shift(p_3, 9)
-                    TTI_SFPSETEXP(125, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
+                    TTI_SFPSHFT(9, 0, p_sfpu::LREG4, MOD_IMM);  // line = shift(p_3, 9)
+                    TTI_SFPSETEXP(125, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
                     // p_4 = m * m + 0.38110352
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p = p_4 * m + 0.09375
-                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_COPY_EXP);  // scale = copyExponent(1, line)
-                    TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_beta_2 >> 16);  // ratio_1, high half
+                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_COPY_EXP);  // scale = copyExponent(1, line)
                     // tail_9 = p * -tail_7
                     TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
                     // tail = tail_9 * scale
-                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                    TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_beta_2 & 0xffff);  // ratio_1, low half
-                    // ratio_2 = tail * ratio_1
-                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                    TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_room_2 >> 16);  // room_3
+                    // room = t * room_3 + room_7
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, 0);
+                    // ratio_2 = tail * t_1
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
                     // log1p_bf16_from2 = log1p_bf16[3] * ratio_2 + log1p_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
                     // log1p_bf16_from1 = log1p_bf16_from2 * ratio_2 + log1p_bf16[1]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                    TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_room_2 >> 16);  // room_3
-                    // room = t * room_3 + room_7
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, 0);
                     TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                    TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_GE0);  // unless negative(room)
                     // ratio = log1p_bf16_from1 * ratio_2 + 1
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
+                    TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_GE0);  // unless negative(room)
                     TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
-                    // room_isub = isub(infinityBits, room); unless infinityBits < room
-                    TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_SUB_GE0);
+                    // curved_7 = isub(infinityBits, room); unless infinityBits < room
+                    TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB_GE0);
                     TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // y = max(x, 0)
                     // y_3 = tail * ratio + y
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                     TTI_SFPNOP;  // wait for the result
                     // y_5 = roundBF16(y_3)
                     TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG7, MOD_TO_BF16);
@@ -773,26 +826,23 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
             return;
         }
         if ((param - 0x80800000u) < 0x7f000000u) {
-            // beta < 0: 45.88 modelled cycles per row, 8 registers.
-            // From softplus_scaled.go: scaledSoftplus, notAbove, plainThreshold.
+            // beta < 0: 42.88 modelled cycles per row, 8 registers.
+            // From softplus_scaled.go: scaledSoftplus, notAbove, scaledSoftplusBF16, plainThreshold, splitBeta.
             // From decay.go: parts.
-            // From softplus.go: bitsWithin, softplus.
-            // From rectifier.go: roundNumber.
-            const uint32_t s_beta_2 = param & 0x7fffffffu;
-            // beta = 2^(field - 127) * mantissa. A field of 1 would make the coarse exponential's scale overflow.
-            const uint32_t s_field = s_beta_2 >> 23u;
-            const uint32_t s_field_3 = (s_field < 2u) ? 2u : s_field;
-            const uint32_t s_mantissa_3 = s_beta_2 - ((s_field_3 - 127u) << 23u);
-            const uint32_t s_origin = 0x3fc0127du - (s_field_3 << 14u);
+            // From softplus.go: bitsWithin.
             const uint32_t s_size = param2 & 0x7fffffffu;
-            const uint32_t s_size_select_2 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 :
-                0x7f800000u);
+            const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
             // Both are scaled, so that their difference neither underflows nor is that of two infinities.
-            const uint32_t s_shift = ((s_size_select_2 & 0x7fffffffu) < 0x1f800000u) ? 0x20000000u : 0xff800000u;
+            const uint32_t s_shift = ((s_curved_4 & 0x7fffffffu) < 0x1f800000u) ? 0x20000000u : 0xff800000u;
             const uint32_t s_room_2 = (s_shift + 0xbf800000u) & 0xffff0000u;
-            const uint32_t s_room_6 = (s_size_select_2 == 0u) ? 0u : (s_size_select_2 + s_shift);
+            const uint32_t s_room_6 = (s_curved_4 == 0u) ? 0u : (s_curved_4 + s_shift);
+            const uint32_t s_size_2 = param & 0x7fffffffu;
+            const uint32_t s_field = s_size_2 >> 23u;
+            const uint32_t s_field_3 = (s_field < 2u) ? 2u : s_field;
+            const uint32_t s_mantissa_3 = s_size_2 - ((s_field_3 - 127u) << 23u);
+            const uint32_t s_origin = 0x3fc0127du - (s_field_3 << 14u);
             enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
-                MOD_GE0 = 4, MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_NEGATE = 1, MOD_SUB = 6,
+                MOD_GE0 = 4, MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_MIN = 1, MOD_NEGATE = 1, MOD_SUB = 6,
                 MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xfef3);  // 0xfef311c7, high half
             TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_mantissa_3 >> 16);  // mantissa, high half
@@ -823,61 +873,60 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 1) {
                     TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_origin >> 16);  // p_1, high half
+                    TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // t = x * t_1
                     // (-math.Log2E * fieldStep) = -0.0028177637, high half
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbb38);
-                    TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t = x * t_1
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbb38);
                     // (-math.Log2E * fieldStep) = -0.0028177637, low half
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xaa3b);
-                    TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM);  // a = abs(t)
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);
+                    TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // result_1 = abs(t)
                     TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
-                    // p_2 = a * (-math.Log2E * fieldStep) + p_1
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3619);  // 0.38110352
+                    // p_2 = result_1 * (-math.Log2E * fieldStep) + p_1
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
                     TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_MAX);  // p_3 = max(p_2, 1)
                     // a power of two at whole numbers, and straight between them
                     TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // line = shift(p_3, 9)
                     TTI_SFPSETEXP(125, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
                     // p_4 = m * m + 0.38110352
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // p = p_4 * m + 0.09375
-                    TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_beta_2 >> 16);  // ratio_1, high half
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p = p_4 * m + 0.09375
+                    // scale = copyExponent(-1, line)
+                    TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, MOD_COPY_EXP);
                     // tail_9 = p * -tail_7
-                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                    TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_beta_2 & 0xffff);  // ratio_1, low half
-                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_COPY_EXP);  // scale = copyExponent(1, line)
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
                     // tail = tail_9 * scale
-                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
-                    // ratio_2 = tail * ratio_1
-                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_room_2 >> 16);  // room_3
+                    // room = t * room_3 + room_7
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, 0);
+                    // ratio_2 = tail * t_1
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
                     // log1p_bf16_from2 = log1p_bf16[3] * ratio_2 + log1p_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
                     // log1p_bf16_from1 = log1p_bf16_from2 * ratio_2 + log1p_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                    TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_room_2 >> 16);  // room_3
-                    // room = t * room_3 + room_7
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                    TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                     // ratio = log1p_bf16_from1 * ratio_2 + 1
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
-                    TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                    TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_NEGATE);  // result_1 = neg(x)
-                    TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_GE0);  // unless negative(room)
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
-                    // room_isub = isub(infinityBits, room); unless infinityBits < room
-                    TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_SUB_GE0);
-                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // y = max(result_1, 0)
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
+                    TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_GE0);  // unless negative(room)
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+                    // curved_7 = isub(infinityBits, room); unless infinityBits < room
+                    TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_SUB_GE0);
+                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MIN);  // y = min(x, 0)
                     // y_3 = tail * ratio + y
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                     TTI_SFPNOP;  // wait for the result
-                    // y_5 = roundBF16(y_3)
-                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, MOD_TO_BF16);
+                    // y_4 = roundBF16(y_3)
+                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_BF16);
+                    // rounding drops the sign of a zero
+                    TTI_SFPSETSGN(1, p_sfpu::LREG3, p_sfpu::LREG7, MOD_IMM);  // y_6 = copySign(y_4, -1)
                     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                    TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_NEGATE);  // result = neg(y_5)
-                    TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result
+                    TTI_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store y_6
                 }
                 TTI_INCRWC(0, step * 2, 0, 0);
             }

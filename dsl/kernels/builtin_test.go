@@ -1,0 +1,128 @@
+package kernels_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
+	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/eval"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+)
+
+// The tests here hold for every built-in kernel, so a new one needs none of its own for the same things.
+
+// forEach16BitProgram runs a test on every variant of every built-in kernel, for both chips.
+func forEach16BitProgram(t *testing.T, test func(t *testing.T, k *dsl.Kernel, p *ir.Program)) {
+	t.Helper()
+	for _, k := range kernels.Builtin {
+		for _, chip := range arch.Chips {
+			if !slices.Contains(k.Signature().Formats(), dsl.BF16) {
+				continue
+			}
+			programs, err := k.BuildAll(dsl.Target{Chip: chip, Dst: dsl.BF16})
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, p := range programs {
+				t.Run(k.Name+"/"+chip.Name+"/"+string(p.Variant), func(t *testing.T) { test(t, k, p) })
+			}
+		}
+	}
+}
+
+func subjectOf(k *dsl.Kernel, p *ir.Program) ulp.Subject {
+	return ulp.Subject{
+		Name: k.Name, Chip: p.Chip, Dst: p.Dst, Variant: p.Variant, Signature: p.Signature,
+		Reference: k.Contract.Reference, Bounds: k.Contract.Accuracy,
+	}
+}
+
+// The packer turns a NaN into the infinity of its sign, and tt-metal's ops leave a positive one.
+func TestANaNIsNegativeOnlyIfAnInputWas(t *testing.T) {
+	isNegativeNaN := func(word uint32) bool { return word > 0xff800000 }
+	forEach16BitProgram(t, func(t *testing.T, k *dsl.Kernel, p *ir.Program) {
+		evaluator, subject := eval.New(p), subjectOf(k, p)
+		for _, inputs := range []ulp.Inputs{ulp.Edges(ulp.Domain{}), ulp.Sampled(ulp.Domain{}, 1<<16, 1)} {
+			batches, err := inputs.Batches(subject)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, in := range batches {
+				out := make([]uint32, len(in[0]))
+				if err := evaluator.Run(in, out); err != nil {
+					t.Fatal(err)
+				}
+				for lane, got := range out {
+					if isNegativeNaN(got) && !slices.ContainsFunc(inputsOf(in, lane), isNegativeNaN) {
+						t.Fatalf("%#x gives %#x", inputsOf(in, lane), got)
+					}
+				}
+			}
+		}
+	})
+}
+
+// inputsOf picks one lane from a batch, in which a scalar has one word for all.
+func inputsOf(batch [][]uint32, lane int) (words []uint32) {
+	for _, input := range batch {
+		words = append(words, input[min(lane, len(input)-1)])
+	}
+	return words
+}
+
+// Unless the build says otherwise, a 16-bit Dst may hold fp16, which has three more bits than bf16.
+// The results must still keep their bounds, in ULPs of bf16. Their order is promised only for bf16.
+func TestBoundsHoldForEveryFP16Operand(t *testing.T) {
+	var everyFP16 []float64
+	for bits := ulp.BitsOf(0x1p-14); bits <= ulp.BitsOf(65504); bits += 1 << 13 {
+		everyFP16 = append(everyFP16, bits.Float(), -bits.Float())
+	}
+	forEach16BitProgram(t, func(t *testing.T, k *dsl.Kernel, p *ir.Program) {
+		if known, _ := p.Variant.Get(dsl.KnownBF16.Name); known || k.Replaces.NotFP16 {
+			return
+		}
+		subject := subjectOf(k, p).Widened()
+		subject.Bounds = slices.Clone(subject.Bounds)
+		for i, bound := range subject.Bounds {
+			const zeroInFP16 = 0x1p-120
+			subject.Bounds[i].Monotonic, subject.Bounds[i].MaxAbs = 0, max(bound.MaxAbs, zeroInFP16)
+		}
+		subject.NewEvaluator = func() ulp.Evaluator {
+			evaluator := eval.New(p)
+			evaluator.Raw = true
+			return evaluator.Run
+		}
+		for _, bound := range subject.Promises() {
+			domain := bound.Domain()
+			domain.X = ulp.Only(slices.DeleteFunc(slices.Clone(everyFP16), func(x float64) bool { return !bound.X.Contains(x) })...)
+			for input := 1; input < len(subject.Numbers()); input++ {
+				*domain.Of(input) = someValues(domain.Of(input).Range, subject.Numbers()[input], input)
+			}
+			got, err := ulp.Sweep(t.Context(), subject, ulp.Exhaustive(domain), ulp.Options{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got.Broken.Count > 0 {
+				t.Errorf("%s for %s: %+v", bound.Promise(), bound.Domain(), got.Broken)
+			}
+		}
+	})
+}
+
+// someValues picks fp16 numbers for an input that is not the first: several for the second, and one for the others.
+func someValues(r ulp.Range, kind ir.Number, input int) ulp.Values {
+	values := slices.DeleteFunc([]float64{20, 3, 1, 0x1.cc4p0, -0x1.ffcp1, 0x1.004p-3, 33.25}, func(v float64) bool {
+		return !r.Contains(v) || kind != ir.Real && v != math.Trunc(v)
+	})
+	switch {
+	case len(values) == 0:
+		return ulp.Only(r.Lo)
+	case input > 1:
+		return ulp.Only(values[0])
+	}
+	return ulp.Only(values...)
+}
