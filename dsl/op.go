@@ -1,7 +1,7 @@
 package dsl
 
-// An Op says which calls of tt-metal's compute API run a kernel once it is installed.
-// Every other call, and every init, stays tt-metal's.
+// An Op says which calls of one of tt-metal's functions run a kernel once it is installed.
+// Every other call stays tt-metal's.
 //
 // A kernel whose Entry has the name and the signature of tt-metal's own function
 // needs no Op: it takes all that function's calls.
@@ -12,13 +12,23 @@ type Op struct {
 	Function string
 	// When limits the kernel to the calls in which these template parameters and
 	// arguments of Function have these values. A value is a bool, an integer, or
-	// the name of a C++ constant, such as "BinaryOp::ADD".
+	// the name of a C++ constant, such as "BinaryOp::ADD". It may also ask whether
+	// DST_ACCUM_MODE, INP_FLOAT32, ARCH_WORMHOLE or ARCH_BLACKHOLE holds for the build.
 	When map[string]any
+	// Unless leaves to tt-metal the calls that meet all of any one entry, written as for When.
+	Unless []map[string]any
 	// Scalars lists the arguments of Function that become the body's scalars, in the body's order.
 	Scalars []Argument
 	// NotFP16 is for a bf16 body that is wrong between bf16's numbers. It leaves the
 	// call to tt-metal in a program whose 16-bit Dst may hold fp16, which has three more bits.
 	NotFP16 bool
+
+	// Include, Init and Call reach a Function that the compute API never calls. They are a header and
+	// two C++ statements, as in a row of survey -ops. The operands are in tiles in0, in1 and in2, the
+	// result goes to tile out, and the body's scalars are param, param1 and so on.
+	Include, Init, Call string
+	// TTNN is a Python expression that reaches the op, such as "ttnn.silu(x)". Its tensors are x, y and z.
+	TTNN string
 }
 
 // An Argument is a run-time argument of tt-metal's function.
