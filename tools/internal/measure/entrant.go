@@ -10,7 +10,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/foreign"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
 
 // A Source is code to measure: a kernel's entry point or one of its functions,
@@ -19,7 +19,7 @@ type Source struct {
 	Kernel   *dsl.Kernel
 	Function *dsl.Function
 	Options  compile.Options
-	Header   *foreign.Header
+	Header   *bench.Foreign
 	Explain  string // the command that traces it, up to its -arch flag
 }
 

@@ -1,194 +1,148 @@
 package metal
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/sfpugen/sfpugen/tools/internal/folder"
-	"github.com/sfpugen/sfpugen/tools/internal/metal/cpp"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
+	"github.com/sfpugen/sfpugen/arch"
 )
 
-// A tree is a tt-metal tree, with the record of what earlier installs wrote into it.
-// Its files are named by their paths from its root.
-type tree struct {
-	*toolchain.Tree
-	manifests map[string]folder.Manifest // by the folder that each lies in
+// A Tree is a tt-metal checkout or an installed ttnn package.
+type Tree struct {
+	Root string // the folder that holds tt_metal
 }
 
-func open(from *toolchain.Tree) (t *tree, err error) {
-	t = &tree{from, map[string]folder.Manifest{}}
-	for _, chip := range t.Chips() {
-		if t.manifests[toolchain.KernelFolder(chip.Name)], err = folder.ReadManifest(t.KernelDir(chip)); err != nil {
-			return nil, err
+// ErrNoTree marks the error for a folder that is not a tt-metal tree.
+var ErrNoTree = errors.New("is not a tt-metal tree or an installed ttnn package")
+
+// KernelFolder is where every tree keeps a chip's SFPU kernel headers, as a path with slashes from its root.
+func KernelFolder(chip string) string {
+	return "tt_metal/hw/ckernels/" + chip + "/metal/llk_api/llk_sfpu"
+}
+
+// FindTree finds the tree in dir, which may also be tt_metal itself, site-packages, or a Python or conda environment.
+func FindTree(dir string) (*Tree, error) {
+	switch roots := treeRoots(dir); len(roots) {
+	case 0:
+		return nil, fmt.Errorf("%s %w: it has no %s", dir, ErrNoTree, KernelFolder("CHIP"))
+	case 1:
+		return &Tree{roots[0]}, nil
+	default:
+		return nil, fmt.Errorf("%s %w, but holds several: name one of %s", dir, ErrNoTree, strings.Join(roots, ", "))
+	}
+}
+
+func treeRoots(dir string) (roots []string) {
+	isTree := func(root string) bool { return len((&Tree{root}).Chips()) > 0 }
+	if isTree(dir) { // tried first, since a checkout may itself be called tt_metal
+		return []string{dir}
+	}
+	if parent := filepath.Join(dir, ".."); isTree(parent) && sameFolder(dir, filepath.Join(parent, "tt_metal")) {
+		return []string{parent}
+	}
+	for _, match := range glob(dir, "ttnn", "lib/python*/site-packages/ttnn", "libexec/tt-metalium") {
+		// conda links python3.1 to python3.10.
+		if root, err := filepath.EvalSymlinks(match); err == nil && isTree(root) && !slices.Contains(roots, root) {
+			roots = append(roots, root)
 		}
 	}
-	return t, nil
+	return roots
 }
 
-// read returns nil for a file that does not exist.
-func (t *tree) read(name string) ([]byte, error) {
-	text, err := os.ReadFile(t.Path(name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+func sameFolder(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// String names a package by its release, as in "ttnn 0.81.1", and a checkout by its folder.
+func (t *Tree) String() string {
+	root, err := filepath.Abs(t.Root)
+	if err != nil {
+		return t.Root
 	}
-	return text, err
-}
-
-func (t *tree) isLink(name string) bool {
-	_, err := os.Readlink(t.Path(name))
-	return err == nil
-}
-
-// installed lists the headers that installs have written, whether or not they are still there.
-func (t *tree) installed() (names []string) {
-	for dir, manifest := range t.manifests {
-		for _, record := range manifest.Headers {
-			names = append(names, path.Join(dir, path.Base(record.Path)))
-		}
+	if records := glob(filepath.Dir(root), "ttnn-*.dist-info"); filepath.Base(root) == "ttnn" && len(records) == 1 {
+		return strings.Replace(strings.TrimSuffix(filepath.Base(records[0]), ".dist-info"), "-", " ", 1)
 	}
-	slices.Sort(names)
-	return names
+	return filepath.Base(root)
 }
 
-// wrote reports whether a header is just as an install left it.
-func (t *tree) wrote(name string, text []byte) bool {
-	return t.manifests[path.Dir(name)].Wrote(path.Base(name), text)
+// Path turns a path with slashes from the tree's root into a file name.
+func (t *Tree) Path(name string) string { return filepath.Join(t.Root, filepath.FromSlash(name)) }
+
+// Chips lists the chips that the tree has a folder of SFPU headers for.
+func (t *Tree) Chips() []*arch.Chip {
+	return slices.DeleteFunc(slices.Clone(arch.Chips), func(chip *arch.Chip) bool {
+		info, err := os.Stat(t.KernelDir(chip))
+		return err != nil || !info.IsDir()
+	})
 }
 
-// backups lists the names that are taken by a file's backups, in order, and gives the next free one.
-func (t *tree) backups(name string) (taken []string, free string) {
-	for free = name + ".orig"; ; free = fmt.Sprintf("%s.orig.%d", name, len(taken)+1) {
-		if _, err := os.Lstat(t.Path(free)); err != nil {
-			return taken, free
-		}
-		taken = append(taken, free)
-	}
-}
+// KernelDir is the folder of a chip's SFPU kernel headers.
+func (t *Tree) KernelDir(chip *arch.Chip) string { return t.Path(KernelFolder(chip.Name)) }
 
-// backupOf returns the file that holds what an installed header replaced, or "" if it replaced nothing.
-func (t *tree) backupOf(name string) string {
-	if record, _ := t.manifests[path.Dir(name)].Record(path.Base(name)); record.Backup != "" {
-		return path.Join(path.Dir(name), path.Base(record.Backup))
-	}
-	// The first release recorded none. Its later backups are of a newer tt-metal, or of an edit to one of our headers.
-	taken, _ := t.backups(name)
-	for _, backup := range slices.Backward(taken) {
-		if text, err := t.read(backup); err == nil && !folder.Generated(text) {
-			return backup
+// Find returns the path of the header that an #include of name would reach, or "".
+func (t *Tree) Find(chip *arch.Chip, name string) string {
+	for _, dir := range t.includeDirs(chip) {
+		path := filepath.Join(t.Path(dir), name)
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			return path
 		}
 	}
 	return ""
 }
 
-// original returns a file as it would be had nothing been installed.
-func (t *tree) original(name string) ([]byte, error) {
-	text, err := t.read(name)
-	if !bytes.Contains(text, []byte("sfpugen")) { // true of nearly all files, and quick to tell
-		return text, err
+// InstructionName returns what the tree's macros call the instruction in a word, modelled or not, or else "".
+func (t *Tree) InstructionName(chip *arch.Chip, word uint32) string {
+	macros, _ := os.ReadFile(t.Find(chip, "ckernel_ops.h"))
+	if match := regexp.MustCompile(fmt.Sprintf(`#define TT_OP_(\w+)[^#]*?TT_OP\(\s*\\?\s*0x%02x,`, word>>24)).FindSubmatch(macros); match != nil {
+		return string(match[1])
 	}
-	if !folder.Generated(text) {
-		return anyInsertion.ReplaceAllLiteral(text, nil), err
-	}
-	if backup := t.backupOf(name); backup != "" {
-		return t.read(backup)
-	}
-	return nil, nil
+	return ""
 }
 
-func (t *tree) originals(names []string) (map[string]string, error) {
-	texts := map[string]string{}
-	for _, name := range names {
-		text, err := t.original(name)
-		if err != nil {
-			return texts, err
-		}
-		if text != nil {
-			texts[name] = string(text)
-		}
-	}
-	return texts, nil
+// family is the chip's name without its stepping, as in folders and macros.
+func family(chip *arch.Chip) string {
+	name, _, _ := strings.Cut(chip.Name, "_")
+	return name
 }
 
-var sourceExtensions = []string{".h", ".hpp", ".cpp", ".cc", ".inl", ".inc"}
-
-// sources lists the C++ files below a folder. It follows links, though never back into a folder that it is inside.
-func (t *tree) sources(ctx context.Context, dir string, inside ...string) (names []string, err error) {
-	resolved, err := filepath.EvalSymlinks(t.Path(dir))
-	if err != nil || slices.Contains(inside, resolved) {
-		return nil, ctx.Err()
+// includeDirs returns those of the JIT's include folders that the tree has, as paths from its root.
+// Releases have moved the LLK library and the chips' own headers, so both places are listed.
+func (t *Tree) includeDirs(chip *arch.Chip) []string {
+	dirs := []string{".", "ttnn", "ttnn/cpp"}
+	for dir := range strings.FieldsSeq(strings.NewReplacer("CHIP", chip.Name, "FAMILY", family(chip)).Replace(`
+		. hw/inc tt-llk/common tt-llk/tools/include third_party/tt_llk/common hostdevcommon/api api include
+		hw/ckernels/CHIP/metal/common hw/ckernels/CHIP/metal/llk_io
+		hw/inc/internal hw/inc/internal/tt-1xx hw/inc/internal/tt-1xx/FAMILY
+		hw/inc/internal/tt-1xx/FAMILY/CHIP_defines hw/inc/internal/tt-1xx/FAMILY/noc
+		hw/inc/debug hw/inc/tt-1xx hw/inc/tt-1xx/FAMILY hw/inc/tt-1xx/FAMILY/CHIP_defines hw/inc/tt-1xx/FAMILY/noc
+		tt-llk/tt_llk_CHIP/common/inc tt-llk/tt_llk_CHIP/llk_lib tt-llk/tt_llk_CHIP/llk_lib/hal
+		third_party/tt_llk/tt_llk_CHIP/common/inc third_party/tt_llk/tt_llk_CHIP/llk_lib
+		hw/ckernels/CHIP/metal/llk_api hw/ckernels/CHIP/metal/llk_api/llk_sfpu hw/firmware/src/tt-1xx`)) {
+		dirs = append(dirs, "tt_metal/"+dir)
 	}
-	entries, err := os.ReadDir(resolved)
-	for _, entry := range entries {
-		name, kind := path.Join(dir, entry.Name()), entry.Type()
-		if kind&fs.ModeSymlink != 0 {
-			if target, err := os.Stat(t.Path(name)); err == nil {
-				kind = target.Mode()
-			}
-		}
-		if kind.IsDir() && !notSource(name) && err == nil {
-			var below []string
-			below, err = t.sources(ctx, name, append(inside, resolved)...)
-			names = append(names, below...)
-		} else if kind.IsRegular() && slices.Contains(sourceExtensions, path.Ext(name)) {
-			names = append(names, name)
+	return slices.DeleteFunc(dirs, func(dir string) bool {
+		_, err := os.Stat(t.Path(dir))
+		return err != nil
+	})
+}
+
+// glob returns the paths under dir that match the patterns, in the patterns' order.
+// The name of dir is never read as a pattern.
+func glob(dir string, patterns ...string) []string {
+	var paths []string
+	for _, pattern := range patterns {
+		matches, _ := fs.Glob(os.DirFS(dir), pattern) // fails only on a malformed pattern
+		for _, match := range matches {
+			paths = append(paths, filepath.Join(dir, match))
 		}
 	}
-	return names, errors.Join(err, ctx.Err())
-}
-
-// notSource picks the folders that hold build products, or copies of the headers.
-func notSource(dir string) bool {
-	base := path.Base(dir)
-	return base[0] == '.' || base == "site-packages" || base == "pre-compiled" ||
-		dir == base && (strings.HasPrefix(base, "build") || base == "built" || base == "runtime")
-}
-
-// mentioning returns the tree's own text of each C++ file that holds any of the words.
-func (t *tree) mentioning(ctx context.Context, words []string) (map[string]string, error) {
-	found := map[string]string{}
-	names, err := t.sources(ctx, ".")
-	for _, name := range names {
-		text, readErr := t.original(name)
-		if err = errors.Join(err, readErr); slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) }) {
-			found[name] = string(text)
-		}
-	}
-	return found, err
-}
-
-// families are the words by which tt-metal's paths and macros say that something is for one chip only.
-var families = []string{"wormhole", "blackhole", "quasar", "grayskull"}
-
-func chipMacro(chip string) string {
-	family, _, _ := strings.Cut(chip, "_")
-	return "ARCH_" + strings.ToUpper(family)
-}
-
-// scanFor reads C++ as a build for one chip sees it.
-func scanFor(chip, text string) *cpp.Source {
-	known := map[string]bool{}
-	for _, family := range append(families, chip) {
-		known[chipMacro(family)] = chipMacro(family) == chipMacro(chip)
-	}
-	return cpp.Scan(text, known)
-}
-
-// builtFor reports whether a file can be part of a build for the chip.
-func builtFor(name, chip string) bool {
-	named := slices.DeleteFunc(slices.Clone(families), func(family string) bool { return !strings.Contains(name, family) })
-	return len(named) == 0 || slices.ContainsFunc(named, func(family string) bool { return strings.HasPrefix(chip, family) })
-}
-
-// kernelLibrary reports whether a file is among those that a compute kernel includes beside ours.
-func kernelLibrary(name string) bool {
-	return strings.HasPrefix(name, "tt_metal/hw/") || strings.Contains(name, "/common/inc/") || strings.Contains(name, "/llk_lib/")
+	return paths
 }

@@ -10,13 +10,13 @@ import (
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/tools/internal/measure"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/foreign"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
 
 // headerFlags name a hand-written header, and say how to call it.
 type headerFlags struct {
-	foreign.Header
+	bench.Foreign
 	like                 string
 	toolchains, includes *[]string
 }
@@ -87,12 +87,12 @@ func (h *headerFlags) source(ctx context.Context, s *session, named *dsl.Kernel,
 	repeat("-call", h.Call)
 	repeat("-I", *h.includes...)
 	repeat("-toolchain", *h.toolchains...)
-	return measure.Source{Kernel: model, Header: &h.Header, Explain: currentModule().commandLine(explain...)}, nil
+	return measure.Source{Kernel: model, Header: &h.Foreign, Explain: currentModule().commandLine(explain...)}, nil
 }
 
 // blameHeaderFlag makes a header that does not exist a wrong call.
 func blameHeaderFlag(err error) error {
-	if errors.Is(err, foreign.ErrNoHeader) {
+	if errors.Is(err, bench.ErrNoHeader) {
 		return usagef("-header: %v", err)
 	}
 	return err
@@ -121,7 +121,7 @@ func (e *explanation) explainHeader(ctx context.Context, s *session, args []stri
 	if err != nil {
 		return err
 	}
-	var listings []foreign.Listing
+	var listings []bench.Listing
 	for _, target := range targets {
 		compiled, err := h.Compile(ctx, e.kernel, target)
 		if err != nil {
@@ -151,8 +151,8 @@ func (e *explanation) explainHeader(ctx context.Context, s *session, args []stri
 }
 
 // findToolchains makes a folder that holds no toolchain a wrong call.
-func findToolchains(dirs []string) ([]*toolchain.Toolchain, error) {
-	found, err := toolchain.Find(dirs...)
+func findToolchains(dirs []string) ([]*metal.Toolchain, error) {
+	found, err := metal.Find(dirs...)
 	if err != nil {
 		return nil, usageError{err}
 	}

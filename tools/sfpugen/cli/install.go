@@ -15,7 +15,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/install"
 )
 
 func installCommand() command {
@@ -63,21 +63,21 @@ type installation struct {
 
 // A treeResult is what install or uninstall has done.
 type treeResult struct {
-	Version int             `json:"version"`
-	Root    string          `json:"root"`
-	DryRun  bool            `json:"dry_run"`
-	Headers []*metal.Step   `json:"headers"`
-	Kernels []*metal.Placed `json:"kernels,omitempty"`
-	Proved  string          `json:"proved_with,omitempty"`
-	Undone  []string        `json:"undone,omitempty"`
-	Staying []string        `json:"staying,omitempty"`
+	Version int               `json:"version"`
+	Root    string            `json:"root"`
+	DryRun  bool              `json:"dry_run"`
+	Headers []*install.Step   `json:"headers"`
+	Kernels []*install.Placed `json:"kernels,omitempty"`
+	Proved  string            `json:"proved_with,omitempty"`
+	Undone  []string          `json:"undone,omitempty"`
+	Staying []string          `json:"staying,omitempty"`
 }
 
-func treeIn(args []string) (*toolchain.Tree, error) {
+func treeIn(args []string) (*metal.Tree, error) {
 	if len(args) == 0 {
 		return nil, usagef("name the folder of a tt-metal tree or an installed ttnn package")
 	}
-	tree, err := toolchain.FindTree(args[0])
+	tree, err := metal.FindTree(args[0])
 	if err != nil {
 		return nil, usageError{err}
 	}
@@ -101,10 +101,10 @@ func (i *installation) run(ctx context.Context, s *session, args []string) error
 		return err
 	}
 	result := treeResult{}
-	if result.Undone, err = metal.Undone(ctx, tree); result.Undone != nil {
+	if result.Undone, err = install.Undone(ctx, tree); result.Undone != nil {
 		fmt.Fprintf(s.stderr, "An earlier install has been undone, as by reinstalling ttnn. No longer in effect:\n  %s\n", strings.Join(result.Undone, "\n  "))
 	}
-	var plan *metal.Plan
+	var plan *install.Plan
 	if err == nil {
 		plan, result.Proved, err = i.plan(ctx, s, tree, u, chips, args[1:])
 	}
@@ -126,15 +126,15 @@ func (u *suite) keepOnly(names []string) error {
 		chosen = append(chosen, k)
 	}
 	if chosen != nil {
-		u.kernels = metal.Together(chosen, u.kernels)
+		u.kernels = install.Together(chosen, u.kernels)
 	}
 	return nil
 }
 
-func (i *installation) plan(ctx context.Context, s *session, tree *toolchain.Tree, u *suite, chips []*arch.Chip, patterns []string) (plan *metal.Plan, proof string, err error) {
-	request := metal.Request{Tree: tree, Options: u.options(), Progress: func(stage string) { fmt.Fprintln(s.stderr, stage) }}
+func (i *installation) plan(ctx context.Context, s *session, tree *metal.Tree, u *suite, chips []*arch.Chip, patterns []string) (plan *install.Plan, proof string, err error) {
+	request := install.Request{Tree: tree, Options: u.options(), Progress: func(stage string) { fmt.Fprintln(s.stderr, stage) }}
 	if !*i.noProof {
-		found, err := toolchain.Find(append(*i.toolchains, tree.Root)...)
+		found, err := metal.Find(append(*i.toolchains, tree.Root)...)
 		if err != nil {
 			return nil, "", fmt.Errorf("%w\n\tTo install without the proof that the kernels work in this tree, pass -no-proof", err)
 		}
@@ -149,7 +149,7 @@ func (i *installation) plan(ctx context.Context, s *session, tree *toolchain.Tre
 	if len(patterns) == 0 {
 		effort = contract.Quick // the built-in kernels passed the thorough check before they were released
 	}
-	plan, err = metal.Prepare(ctx, request, effort)
+	plan, err = install.Prepare(ctx, request, effort)
 	return plan, proof, err
 }
 
@@ -160,20 +160,20 @@ func (f treeFlags) uninstall(ctx context.Context, s *session, args []string) err
 	} else if len(args) > 1 {
 		return usagef("uninstall takes out all kernels, so name only the tree")
 	}
-	changes, staying, err := metal.Uninstall(ctx, tree)
+	changes, staying, err := install.Uninstall(ctx, tree)
 	if err != nil {
 		return errors.Join(err, errors.New("nothing was changed"))
 	}
 	return f.finish(s, tree, changes, treeResult{Staying: staying})
 }
 
-func (f treeFlags) finish(s *session, tree *toolchain.Tree, changes *metal.Changes, r treeResult) error {
+func (f treeFlags) finish(s *session, tree *metal.Tree, changes *install.Changes, r treeResult) error {
 	if !*f.dryRun {
 		if err := changes.Apply(); err != nil {
 			return err
 		}
 	}
-	r.Version, r.Root, r.DryRun, r.Headers = 1, tree.Root, *f.dryRun, append([]*metal.Step{}, changes.Steps...)
+	r.Version, r.Root, r.DryRun, r.Headers = 1, tree.Root, *f.dryRun, append([]*install.Step{}, changes.Steps...)
 	if *f.json {
 		return s.printJSON(r)
 	}

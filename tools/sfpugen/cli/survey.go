@@ -15,9 +15,9 @@ import (
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/batch"
 	"github.com/sfpugen/sfpugen/tools/internal/chart"
-	"github.com/sfpugen/sfpugen/tools/internal/survey"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/survey"
 	"github.com/sfpugen/sfpugen/tools/internal/table"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
 )
 
 func surveyCommand() command {
@@ -127,7 +127,7 @@ func (v *surveyFlags) prepare(trees []string) error {
 	}
 	v.Chips, v.Formats, v.Profile = v.targets.chips, v.targets.formats, v.plot != ""
 	for _, dir := range trees {
-		tools, err := toolchain.ForTree(dir, slices.Concat(*v.toolchains, trees)...)
+		tools, err := metal.ForTree(dir, slices.Concat(*v.toolchains, trees)...)
 		if err != nil {
 			return err
 		}

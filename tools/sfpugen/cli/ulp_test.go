@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/cli"
 )
 
@@ -165,7 +165,7 @@ func TestULPNamesAWrongCall(t *testing.T) {
 }
 
 func TestULPMeasuresAHandWrittenHeaderBesideOurs(t *testing.T) {
-	toolchaintest.Toolchain(t)
+	metaltest.Toolchain(t)
 	header := saveForULP(t, "chord.h", `#include "sfpi.h"
 namespace ckernel::sfpu {
 inline void chord() {

@@ -14,7 +14,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/verify"
 )
 
 func verifyCommand() command {

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
 )
 
 // pythonVar names the interpreter that has ttnn's dependencies. By default it is python3.
@@ -41,7 +41,7 @@ var descriptors = map[*arch.Chip]string{arch.WormholeB0: "wormhole_b0_80_arch.ya
 
 // A simulator is a copy of ttnn that runs on a simulated chip.
 type simulator struct {
-	tree    *toolchain.Tree
+	tree    *metal.Tree
 	scratch string
 }
 

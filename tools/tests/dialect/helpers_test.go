@@ -9,9 +9,9 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/regalloc"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/verify"
 )
 
 var dialects = []compile.Dialect{compile.TTI, compile.SFPI}
@@ -53,7 +53,7 @@ func verified(t *testing.T, compiled []*compile.Kernel, options verify.Options) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	options.Toolchains, options.Headers, options.Samples = []*toolchain.Toolchain{toolchaintest.Toolchain(t)}, []verify.Headers{headers}, 256
+	options.Toolchains, options.Headers, options.Samples = []*metal.Toolchain{metaltest.Toolchain(t)}, []verify.Headers{headers}, 256
 	report, err := verify.Run(t.Context(), compiled, options)
 	if err != nil {
 		t.Fatal(err)

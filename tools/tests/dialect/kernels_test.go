@@ -14,15 +14,15 @@ import (
 	"github.com/sfpugen/sfpugen/emit"
 	"github.com/sfpugen/sfpugen/regalloc"
 	"github.com/sfpugen/sfpugen/tests/testdata/overbudget"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/verify"
 )
 
 func inBothDialects(t *testing.T, options verify.Options, kernels ...*Kernel) {
 	t.Helper()
-	toolchaintest.Toolchain(t)
+	metaltest.Toolchain(t)
 	for _, dialect := range dialects {
 		verified(t, mustFit(t, dialect, together(kernels...)...), options)
 	}
@@ -44,16 +44,16 @@ func TestDekkerFitsEvenInlined16Times(t *testing.T) {
 var plainDekker string
 
 func TestTheCompilerFitsDekkerWrittenByHandToo(t *testing.T) {
-	header := probe.Header{Path: powchange.Dekker.Header.File, Text: plainDekker, Standalone: true}
+	header := bench.Header{Path: powchange.Dekker.Header.File, Text: plainDekker, Standalone: true}
 	for _, chip := range arch.Chips {
-		if _, err := probe.Compile(t.Context(), toolchaintest.Toolchain(t), chip, header, probe.CallOf(powchange.Dekker, FP32)); err != nil {
+		if _, err := bench.Compile(t.Context(), metaltest.Toolchain(t), chip, header, bench.CallOf(powchange.Dekker, FP32)); err != nil {
 			t.Errorf("on %s: %v", chip, err)
 		}
 	}
 }
 
 func TestTheCompilerAlsoRefusesAKernelOverBudget(t *testing.T) {
-	tools, k := toolchaintest.Toolchain(t), overbudget.Overbudget
+	tools, k := metaltest.Toolchain(t), overbudget.Overbudget
 	nearest, err := compile.Entry(k, Target{Chip: arch.WormholeB0, Dst: FP32}, compile.Options{Dialect: compile.SFPI})
 	if _, refused := errors.AsType[*regalloc.BudgetError](err); !refused {
 		t.Fatalf("the budget gives %v", err)
@@ -62,9 +62,9 @@ func TestTheCompilerAlsoRefusesAKernelOverBudget(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	header := probe.Header{Path: k.Header.File, Text: string(files[0].Text), Standalone: true}
-	_, err = probe.Compile(t.Context(), tools, arch.WormholeB0, header, probe.CallOf(k, FP32))
-	if refusal, refused := errors.AsType[*toolchain.CompileError](err); !refused || !strings.Contains(refusal.Output, "too few lregs") {
+	header := bench.Header{Path: k.Header.File, Text: string(files[0].Text), Standalone: true}
+	_, err = bench.Compile(t.Context(), tools, arch.WormholeB0, header, bench.CallOf(k, FP32))
+	if refusal, refused := errors.AsType[*metal.CompileError](err); !refused || !strings.Contains(refusal.Output, "too few lregs") {
 		t.Errorf("the compiler gives %v", err)
 	}
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/regalloc"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/verify"
 	"github.com/sfpugen/sfpugen/tools/internal/randomkernel"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
 )
 
 var (
@@ -26,7 +26,7 @@ const batchSize = 24
 type tally struct{ accepted, full, functions int }
 
 func TestBudgetPredictsTheCompiler(t *testing.T) {
-	toolchaintest.Toolchain(t)
+	metaltest.Toolchain(t)
 	var count tally
 	for first, end := *firstSeed, *firstSeed+*seeds; first < end; first += batchSize {
 		t.Run(fmt.Sprint("from ", first), func(t *testing.T) { count.batch(t, first, min(first+batchSize, end)) })
@@ -40,7 +40,7 @@ func TestBudgetPredictsTheCompiler(t *testing.T) {
 
 // The compiler once kept a constant register's value in a general one from row to row, and so ran out.
 func TestAKernelThatOnceFailed(t *testing.T) {
-	toolchaintest.Toolchain(t)
+	metaltest.Toolchain(t)
 	k := randomkernel.New(200003)
 	k.Functions = nil
 	verified(t, fit(t, k, arch.Blackhole, compile.SFPI), verify.Options{Brief: true})

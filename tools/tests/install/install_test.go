@@ -18,11 +18,9 @@ import (
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/install"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/compute"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
 )
 
 func must(t *testing.T, err error) {
@@ -32,45 +30,45 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func prepare(t *testing.T, tree *toolchain.Tree, chips []*arch.Chip, declared ...*dsl.Kernel) (*metal.Plan, error) {
+func prepare(t *testing.T, tree *metal.Tree, chips []*arch.Chip, declared ...*dsl.Kernel) (*install.Plan, error) {
 	t.Helper()
 	compiled, err := compile.All(declared, chips, compile.Options{})
 	must(t, err)
 	const effort = 1 << 10 // the contracts have tests of their own
-	return metal.Prepare(t.Context(), metal.Request{Tree: tree, Compiler: toolchaintest.TTNN(t).Compiler, Kernels: compiled}, effort)
+	return install.Prepare(t.Context(), install.Request{Tree: tree, Compiler: metaltest.TTNN(t).Compiler, Kernels: compiled}, effort)
 }
 
 const unary = "api/compute/eltwise_unary/"
 
 // exampleCalls are written as a compute kernel would write them, and take nothing from the install's own reading of the tree.
 var exampleCalls = []struct {
-	op       compute.Op
+	op       bench.Op
 	number   ir.Number
 	operands []float64
 	want     float64
 }{
 	{
-		compute.Op{Init: "sigmoid_tile_init<true>()", Call: "sigmoid_tile<VectorMode::RC, true>(0)"},
+		bench.Op{Init: "sigmoid_tile_init<true>()", Call: "sigmoid_tile<VectorMode::RC, true>(0)"},
 		ir.Real, []float64{-1}, 0.265625, // tt-metal's gives 0.28125
 	},
 	{
-		compute.Op{Include: unary + "lerp.h", Init: "lerp_tile_init()", Call: "lerp_tile<DataFormat::Float32>(0, 1, 2, 0)"},
+		bench.Op{Include: unary + "lerp.h", Init: "lerp_tile_init()", Call: "lerp_tile<DataFormat::Float32>(0, 1, 2, 0)"},
 		ir.Real, []float64{1, 5, 0.75}, 4,
 	},
 	{
-		compute.Op{Include: unary + "hardtanh.h", Init: "hardtanh_tile_init()", Call: "hardtanh_tile(0, 0xbf800000, 0x40200000)"},
+		bench.Op{Include: unary + "hardtanh.h", Init: "hardtanh_tile_init()", Call: "hardtanh_tile(0, 0xbf800000, 0x40200000)"},
 		ir.Real, []float64{7}, 2.5,
 	},
 	{
-		compute.Op{Include: unary + "hardtanh.h", Init: "hardtanh_tile_init()", Call: "hardtanh_tile(0, 0xbf800000, 0x40200000)"},
+		bench.Op{Include: unary + "hardtanh.h", Init: "hardtanh_tile_init()", Call: "hardtanh_tile(0, 0xbf800000, 0x40200000)"},
 		ir.Real, []float64{math.NaN()}, math.NaN(), // tt-metal's gives a limit
 	},
 	{
-		compute.Op{Include: "api/compute/binary_max_min.h", Init: "binary_max_int32_tile_init()", Call: "binary_max_int32_tile(0, 1, 0)"},
+		bench.Op{Include: "api/compute/binary_max_min.h", Init: "binary_max_int32_tile_init()", Call: "binary_max_int32_tile(0, 1, 0)"},
 		ir.Int32, []float64{math.MinInt32, 5}, 5,
 	},
 	{
-		compute.Op{Include: "api/compute/binary_max_min.h", Init: "binary_min_int32_tile_init()", Call: "binary_min_int32_tile(0, 1, 0)"},
+		bench.Op{Include: "api/compute/binary_max_min.h", Init: "binary_min_int32_tile_init()", Call: "binary_min_int32_tile(0, 1, 0)"},
 		ir.Int32, []float64{-7, 5}, -7, // this one is not replaced
 	},
 }
@@ -89,10 +87,10 @@ func TestExamples(t *testing.T) {
 	}
 	for _, chip := range arch.Chips {
 		for _, dst := range arch.Formats {
-			callExamples(t, compute.Build{Tools: toolchaintest.TTNN(t), Chip: chip, Dst: dst}, tree)
+			callExamples(t, bench.Build{Tools: metaltest.TTNN(t), Chip: chip, Dst: dst}, tree)
 		}
 	}
-	changes, staying, err := metal.Uninstall(t.Context(), tree)
+	changes, staying, err := install.Uninstall(t.Context(), tree)
 	must(t, err)
 	must(t, changes.Apply())
 	if staying != nil || !maps.Equal(headersOf(t, tree), before) {
@@ -100,10 +98,10 @@ func TestExamples(t *testing.T) {
 	}
 }
 
-func callExamples(t *testing.T, upstream compute.Build, installed *toolchain.Tree) {
+func callExamples(t *testing.T, upstream bench.Build, installed *metal.Tree) {
 	build := upstream
-	build.Tools = &toolchain.Toolchain{Compiler: upstream.Tools.Compiler, Tree: installed}
-	var ops []compute.Op
+	build.Tools = &metal.Toolchain{Compiler: upstream.Tools.Compiler, Tree: installed}
+	var ops []bench.Op
 	for _, c := range exampleCalls {
 		ops = append(ops, c.op)
 	}
@@ -122,9 +120,9 @@ func callExamples(t *testing.T, upstream compute.Build, installed *toolchain.Tre
 
 	theirSigmoid, err := upstream.Compile(t.Context(), ops[0])
 	must(t, err)
-	theirs, err := theirSigmoid[0].Cost(probe.ArgsFor())
+	theirs, err := theirSigmoid[0].Cost(bench.ArgsFor())
 	must(t, err)
-	ours, err := built[0].Cost(probe.ArgsFor())
+	ours, err := built[0].Cost(bench.ArgsFor())
 	must(t, err)
 	t.Logf("%v, %v: the table's sigmoid takes %.2f tile cycles, and tt-metal's %.2f", build.Chip, build.Dst, ours.TileCycles, theirs.TileCycles)
 	if ours.TileCycles > theirs.TileCycles {
@@ -133,24 +131,24 @@ func callExamples(t *testing.T, upstream compute.Build, installed *toolchain.Tre
 }
 
 // run fills a tile with each operand, and returns the tile of results.
-func run(t *testing.T, k *probe.Kernel, number ir.Number, operands []float64) []uint32 {
+func run(t *testing.T, k *bench.Kernel, number ir.Number, operands []float64) []uint32 {
 	t.Helper()
-	machine := probe.NewMachine(k.Chip, k.Call.Dst, arch.Lanes)
+	machine := bench.NewMachine(k.Chip, k.Call.Dst, arch.Lanes)
 	for tile, value := range operands {
 		words := []uint32{ulp.Word(number, value)}
 		interp.ToRow(number, words)
 		machine.SetTile(tile, words)
 	}
-	_, err := machine.Init(k, probe.ArgsFor())
+	_, err := machine.Init(k, bench.ArgsFor())
 	must(t, err)
-	_, err = machine.Call(k, probe.ArgsFor())
+	_, err = machine.Call(k, bench.ArgsFor())
 	must(t, err)
 	results := machine.Tile(0)
 	interp.FromRow(number, results)
 	return results
 }
 
-func headersOf(t *testing.T, tree *toolchain.Tree) map[string]string {
+func headersOf(t *testing.T, tree *metal.Tree) map[string]string {
 	t.Helper()
 	texts, folder := map[string]string{}, os.DirFS(tree.Path("tt_metal/hw"))
 	must(t, fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -170,13 +168,13 @@ func cubic(x dsl.Float) dsl.Float { return dsl.Horner(x, 0.11, 0.33, 0.77, 0.99)
 
 func TestAKernelKeepsOffWhatTheOpDoes(t *testing.T) {
 	t.Parallel()
-	tree := toolchaintest.TTNN(t).Tree
+	tree := metaltest.TTNN(t).Tree
 	plan, err := prepare(t, tree, oneChip,
 		dsl.Define(dsl.Kernel{Name: "without_constants", Body: cubic, Replaces: dsl.Op{Function: "calculate_abs"}}),
 		dsl.Define(dsl.Kernel{Name: "borrowing", Body: cubic, Replaces: dsl.Op{Function: "calculate_cube_root"}}))
 	must(t, err)
 	for _, placed := range plan.Kernels {
-		text := plan.Overlay()[toolchain.KernelFolder(placed.Chip)+"/sfpugen_"+placed.Kernel+".h"]
+		text := plan.Overlay()[metal.KernelFolder(placed.Chip)+"/sfpugen_"+placed.Kernel+".h"]
 		if borrows := placed.Kernel == "borrowing"; placed.Narrowed == borrows || strings.Contains(text, "vConstIntPrgm") != borrows {
 			t.Errorf("got %+v, with\n%s", placed, text)
 		}
@@ -185,13 +183,13 @@ func TestAKernelKeepsOffWhatTheOpDoes(t *testing.T) {
 
 func TestLog2LeavesFP16ToTTMetal(t *testing.T) {
 	t.Parallel()
-	tools := toolchaintest.TTNN(t)
+	tools := metaltest.TTNN(t)
 	plan, err := prepare(t, tools.Tree, arch.Chips, kernels.Log2)
 	must(t, err)
-	log2 := compute.Op{Init: "log_with_base_tile_init()", Call: "log_with_base_tile<false, true>(0, 0x3fb8aa3b)"}
+	log2 := bench.Op{Init: "log_with_base_tile_init()", Call: "log_with_base_tile<false, true>(0, 0x3fb8aa3b)"}
 	for _, chip := range arch.Chips {
 		call := func(fp16 bool, x float64) float64 {
-			built, err := compute.Build{Tools: tools, Chip: chip, Dst: arch.BF16, FP16: fp16, Overlay: plan.Overlay()}.Compile(t.Context(), log2)
+			built, err := bench.Build{Tools: tools, Chip: chip, Dst: arch.BF16, FP16: fp16, Overlay: plan.Overlay()}.Compile(t.Context(), log2)
 			must(t, err)
 			return ulp.Value(ir.Real, run(t, built[0], ir.Real, []float64{x})[0])
 		}
@@ -207,7 +205,7 @@ func TestWhatOnlyTheCompilerShows(t *testing.T) {
 	for _, c := range []struct {
 		name    string
 		kernel  dsl.Kernel
-		spoil   func(*testing.T, *toolchain.Tree)
+		spoil   func(*testing.T, *metal.Tree)
 		refusal string
 	}{
 		{name: "a header that is missing", refusal: "would no longer compile",
@@ -218,7 +216,7 @@ func TestWhatOnlyTheCompilerShows(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			tree := toolchaintest.TTNN(t).Tree
+			tree := metaltest.TTNN(t).Tree
 			if c.spoil != nil {
 				tree = metaltest.CopyTTNN(t)
 				c.spoil(t, tree)
@@ -231,7 +229,7 @@ func TestWhatOnlyTheCompilerShows(t *testing.T) {
 }
 
 // skipWholeTileCalls makes a tree whose wrappers do nothing for VectorMode::None, which redirects rely on.
-func skipWholeTileCalls(t *testing.T, tree *toolchain.Tree) {
+func skipWholeTileCalls(t *testing.T, tree *metal.Tree) {
 	name := tree.Find(arch.Blackhole, "llk_math_eltwise_sfpu_common.h")
 	text, err := os.ReadFile(name)
 	must(t, err)

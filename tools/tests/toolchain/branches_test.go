@@ -7,9 +7,9 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/verify"
 )
 
 // repeated loops n times, so most counts take too long to try. One branch hides behind a constant, and one cannot be reached.
@@ -33,7 +33,7 @@ var repeated = dsl.Define(dsl.Kernel{
 })
 
 func TestScalarsReachEveryBranch(t *testing.T) {
-	tools := toolchaintest.Toolchain(t)
+	tools := metaltest.Toolchain(t)
 	compiled, err := compile.All([]*dsl.Kernel{repeated}, arch.Chips, compile.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -44,7 +44,7 @@ func TestScalarsReachEveryBranch(t *testing.T) {
 	}
 	run := func() string {
 		report, err := verify.Run(t.Context(), compiled, verify.Options{
-			Toolchains: []*toolchain.Toolchain{tools}, Headers: []verify.Headers{headers}, Formats: []arch.Format{arch.FP32}, Samples: 64, WithoutAPI: true,
+			Toolchains: []*metal.Toolchain{tools}, Headers: []verify.Headers{headers}, Formats: []arch.Format{arch.FP32}, Samples: 64, WithoutAPI: true,
 		})
 		var out strings.Builder
 		if err != nil || report.WriteText(&out) != nil {

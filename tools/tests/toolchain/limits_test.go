@@ -8,8 +8,8 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
 )
 
 const (
@@ -19,18 +19,18 @@ const (
 )
 
 // alone compiles one call of a committed header, as a program of its own.
-func alone(t *testing.T, k *dsl.Kernel, chip *arch.Chip, call probe.Call) *probe.Kernel {
+func alone(t *testing.T, k *dsl.Kernel, chip *arch.Chip, call bench.Call) *bench.Kernel {
 	t.Helper()
-	compiled, err := probe.Compile(t.Context(), toolchaintest.Toolchain(t), chip, probe.Header{Text: generated(t, chip)[k.Header.File], Standalone: true}, call)
+	compiled, err := bench.Compile(t.Context(), metaltest.Toolchain(t), chip, bench.Header{Text: generated(t, chip)[k.Header.File], Standalone: true}, call)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return compiled[0]
 }
 
-func costOf(t *testing.T, k *probe.Kernel, param uint32) probe.Cost {
+func costOf(t *testing.T, k *bench.Kernel, param uint32) bench.Cost {
 	t.Helper()
-	cost, err := k.Cost(probe.ArgsFor(param))
+	cost, err := k.Cost(bench.ArgsFor(param))
 	if err != nil || len(cost.SoftFloat)+len(cost.Hazards) > 0 || cost.TileCycles-cost.CyclesPerRow > maxWaitPerRow {
 		t.Errorf("%s with %#x: %+v, %v; want no soft float, no hazard and at most %d cycles of waiting per row",
 			k.Call.Call, param, cost, err, maxWaitPerRow)
@@ -42,7 +42,7 @@ var exponents = []float32{0.5, -0.5, -1, 2, 0, 1, 3, 1.7984, -2.5, 7, 16, 33.25,
 
 // With -v this prints the figures.
 func TestCostsThatCyclesHide(t *testing.T) {
-	toolchaintest.Toolchain(t)
+	metaltest.Toolchain(t)
 	eachTarget(t, func(t *testing.T, target dsl.Target) {
 		for _, c := range []struct {
 			kernel   *dsl.Kernel
@@ -55,8 +55,8 @@ func TestCostsThatCyclesHide(t *testing.T) {
 			{kernels.Exp2, maxBinaryBytes, []uint32{0}},
 			{kernels.Log2, maxBinaryBytes, []uint32{0}},
 		} {
-			compiled := alone(t, c.kernel, target.Chip, probe.CallOf(c.kernel, target.Dst))
-			var cost probe.Cost
+			compiled := alone(t, c.kernel, target.Chip, bench.CallOf(c.kernel, target.Dst))
+			var cost bench.Cost
 			var scalars float64
 			for _, param := range c.params {
 				cost = costOf(t, compiled, param)
@@ -77,18 +77,18 @@ func bitsOf(values []float32) (bits []uint32) {
 }
 
 func TestConstantExponentKeepsOnlyItsBody(t *testing.T) {
-	toolchaintest.Toolchain(t)
+	metaltest.Toolchain(t)
 	eachTarget(t, func(t *testing.T, target dsl.Target) {
 		// A program with two exponents is the hard case: a function with two callers is inlined less readily.
 		for _, constants := range [][]float32{{0.5}, {1.7984}, {-2.5, 7}} {
-			call := probe.CallOf(kernels.UnaryPower, target.Dst)
+			call := bench.CallOf(kernels.UnaryPower, target.Dst)
 			call.Call = ""
 			for _, bits := range bitsOf(constants) {
-				call.Call += fmt.Sprintf("%s(%#x);", probe.Instance(kernels.UnaryPower.Entry, ""), bits)
+				call.Call += fmt.Sprintf("%s(%#x);", bench.Instance(kernels.UnaryPower.Entry, ""), bits)
 			}
 			compiled := alone(t, kernels.UnaryPower, target.Chip, call)
-			stream, err := compiled.Stream(probe.Args{})
-			cost, _ := compiled.Cost(probe.Args{})
+			stream, err := compiled.Stream(bench.Args{})
+			cost, _ := compiled.Cost(bench.Args{})
 			if t.Logf("y = %v: %d bytes", constants, cost.CodeBytes); err != nil || stream.Call.BytesRun != cost.CodeBytes {
 				t.Errorf("y = %v: only %d of those bytes run; %v", constants, stream.Call.BytesRun, err)
 			}

@@ -10,15 +10,15 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/verify"
 )
 
 // built compiles a kernel for Wormhole, and returns it with its headers.
 func built(t *testing.T, k *dsl.Kernel) ([]*compile.Kernel, verify.Headers) {
 	t.Helper()
-	toolchaintest.Toolchain(t)
+	metaltest.Toolchain(t)
 	compiled, err := compile.All([]*dsl.Kernel{k}, []*arch.Chip{arch.WormholeB0}, compile.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -34,7 +34,7 @@ func built(t *testing.T, k *dsl.Kernel) ([]*compile.Kernel, verify.Headers) {
 func verdict(t *testing.T, compiled []*compile.Kernel, headers verify.Headers, dst arch.Format) string {
 	t.Helper()
 	report, err := verify.Run(t.Context(), compiled, verify.Options{
-		Toolchains: []*toolchain.Toolchain{toolchaintest.Toolchain(t)}, Headers: []verify.Headers{headers}, Formats: []arch.Format{dst}, Samples: 64,
+		Toolchains: []*metal.Toolchain{metaltest.Toolchain(t)}, Headers: []verify.Headers{headers}, Formats: []arch.Format{dst}, Samples: 64,
 		WithoutAPI: compiled[0].Decl.Name != kernels.Exp2.Name, // the one op of the tree among these tests' kernels
 	})
 	var out strings.Builder
@@ -83,7 +83,7 @@ func TestConstantThatUpstreamLeavesAloneFails(t *testing.T) {
 
 // The tree's softplus leaves the replay buffer alone. In the SFPI dialect it is the compiler that would record.
 func TestReplayThatUpstreamLeavesAloneIsNotInstalled(t *testing.T) {
-	options := verify.Options{Toolchains: []*toolchain.Toolchain{toolchaintest.Toolchain(t)}, Formats: []arch.Format{arch.BF16}, Samples: 64}
+	options := verify.Options{Toolchains: []*metal.Toolchain{metaltest.Toolchain(t)}, Formats: []arch.Format{arch.BF16}, Samples: 64}
 	greedy := *kernels.Softplus
 	greedy.MayUse, greedy.Contract = []dsl.Allowance{{Blackhole: dsl.Replay}}, dsl.Contract{Registers: arch.Registers}
 	greedy.Body = func(x dsl.Float, beta, _, _ dsl.Scalar) dsl.Float {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/verify"
 )
 
 var product = dsl.Define(dsl.Kernel{

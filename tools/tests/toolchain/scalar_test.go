@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
 )
 
 // expressions pairs C++ on unsigned a and b with the same in Go.
@@ -42,7 +42,7 @@ var expressions = map[string]func(a, b uint32) uint32{
 }
 
 func TestScalarCoreAgreesWithGo(t *testing.T) {
-	tools := toolchaintest.Toolchain(t)
+	tools := metaltest.Toolchain(t)
 	var source strings.Builder
 	names := map[string]string{}
 	for text := range expressions {
@@ -50,7 +50,7 @@ func TestScalarCoreAgreesWithGo(t *testing.T) {
 		fmt.Fprintf(&source, "extern \"C\" unsigned %s(unsigned a, unsigned b) { return %s; }\n", names[text], text)
 	}
 	for _, isa := range []string{"rv32im", "rv32im_zba_zbb"} {
-		unit := toolchain.Unit{Chip: arch.Blackhole, Source: source.String(), Programs: [][]string{slices.Collect(maps.Values(names))}, Flags: []string{"-march=" + isa}}
+		unit := metal.Unit{Chip: arch.Blackhole, Source: source.String(), Programs: [][]string{slices.Collect(maps.Values(names))}, Flags: []string{"-march=" + isa}}
 		programs, err := tools.Build(t.Context(), unit)
 		if err != nil {
 			t.Fatal(err)

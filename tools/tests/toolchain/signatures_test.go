@@ -8,9 +8,9 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/verify"
 )
 
 var doubled = dsl.Flag("DOUBLED")
@@ -51,7 +51,7 @@ var signatures = []struct {
 }
 
 func TestEverySignature(t *testing.T) {
-	options := verify.Options{Toolchains: []*toolchain.Toolchain{toolchaintest.Toolchain(t)}, Samples: 256, WithoutAPI: true}
+	options := verify.Options{Toolchains: []*metal.Toolchain{metaltest.Toolchain(t)}, Samples: 256, WithoutAPI: true}
 	var declared []*dsl.Kernel
 	for i, s := range signatures {
 		s.kernel.Name, s.kernel.Header.File = fmt.Sprint("kind", i), "kinds.h"

@@ -10,13 +10,12 @@ import (
 	"testing"
 
 	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
-	"github.com/sfpugen/sfpugen/tools/internal/survey"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/survey"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/cli"
 )
 
 func TestSurveyBeforeAndAfterInstall(t *testing.T) {
-	before, after := toolchaintest.Dir(t, toolchaintest.TTNNVar), metaltest.CopyTTNN(t).Root
+	before, after := metaltest.Dir(t, metaltest.TTNNVar), metaltest.CopyTTNN(t).Root
 	sfpugen(t, 0, "install", after, "-kernel", "exp2", "-arch", "blackhole")
 	args := []string{"survey", before, after, "-arch", "blackhole", "-dst", "bf16", "-op", "exp2,tanh"}
 

@@ -9,18 +9,17 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/compute"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
 )
 
 // withOurs is a compute kernel in a tree whose pow and exp2 headers are the committed ones.
-func withOurs(t *testing.T, target dsl.Target) compute.Build {
+func withOurs(t *testing.T, target dsl.Target) bench.Build {
 	t.Helper()
-	build := compute.Build{Tools: toolchaintest.TTNN(t), Chip: target.Chip, Dst: target.Dst, Overlay: map[string]string{}}
+	build := bench.Build{Tools: metaltest.TTNN(t), Chip: target.Chip, Dst: target.Dst, Overlay: map[string]string{}}
 	for _, k := range []*dsl.Kernel{kernels.BinaryPow, kernels.UnaryPower, kernels.Exp2} {
-		build.Overlay[toolchain.KernelFolder(target.Chip.Name)+"/"+k.Header.File] = generated(t, target.Chip)[k.Header.File]
+		build.Overlay[metal.KernelFolder(target.Chip.Name)+"/"+k.Header.File] = generated(t, target.Chip)[k.Header.File]
 	}
 	return build
 }
@@ -47,8 +46,8 @@ func eachTarget(t *testing.T, test func(t *testing.T, target dsl.Target)) {
 func TestTreesCallersOfOurFunctions(t *testing.T) {
 	eachTarget(t, func(t *testing.T, target dsl.Target) {
 		compiled, err := withOurs(t, target).Compile(t.Context(),
-			compute.Op{Include: "api/compute/eltwise_unary/rpow.h", Init: "rpow_tile_init()", Call: "rpow_tile(0, 0x3fc00000)"},
-			compute.Op{Include: "api/compute/logaddexp2.h", Init: "logaddexp2_binary_tile_init()", Call: "logaddexp2_binary_tile(0, 1, 0)"})
+			bench.Op{Include: "api/compute/eltwise_unary/rpow.h", Init: "rpow_tile_init()", Call: "rpow_tile(0, 0x3fc00000)"},
+			bench.Op{Include: "api/compute/logaddexp2.h", Init: "logaddexp2_binary_tile_init()", Call: "logaddexp2_binary_tile(0, 1, 0)"})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -57,11 +56,11 @@ func TestTreesCallersOfOurFunctions(t *testing.T) {
 			func(x, _ float64) float64 { return math.Pow(1.5, x) },
 			func(x, y float64) float64 { return math.Log2(math.Exp2(x) + math.Exp2(y)) },
 		} {
-			k, m := compiled[i], probe.NewMachine(target.Chip, target.Dst, arch.Lanes)
+			k, m := compiled[i], bench.NewMachine(target.Chip, target.Dst, arch.Lanes)
 			m.SetTile(0, x)
 			m.SetTile(1, y)
-			_, initErr := m.Init(k, probe.Args{})
-			call, err := m.Call(k, probe.Args{})
+			_, initErr := m.Init(k, bench.Args{})
+			call, err := m.Call(k, bench.Args{})
 			if err := errors.Join(initErr, err); err != nil || call.Hazards() != nil {
 				t.Fatalf("%s: %v, with hazards %q", k.Call.Call, err, call.Hazards())
 			}

@@ -12,8 +12,8 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/verify"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/cli"
 )
 
@@ -21,7 +21,7 @@ import (
 func sfpugen(t *testing.T, status int, args ...string) (stdout, stderr string) {
 	t.Helper()
 	var out, errs strings.Builder
-	args = append([]string{args[0], "-toolchain", toolchaintest.Dir(t, toolchaintest.ToolchainVar)}, args[1:]...)
+	args = append([]string{args[0], "-toolchain", metaltest.Dir(t, metaltest.ToolchainVar)}, args[1:]...)
 	if got := cli.Run(t.Context(), args, &out, &errs); got != status {
 		t.Fatalf("sfpugen %s exits %d, want %d:\n%s%s", strings.Join(args, " "), got, status, &out, &errs)
 	}
@@ -107,7 +107,7 @@ func edited(t *testing.T, text, mark, pattern, replacement string) string {
 }
 
 func TestEditedHeadersExitOne(t *testing.T) {
-	toolchaintest.Toolchain(t)
+	metaltest.Toolchain(t)
 	for name, c := range map[string]struct {
 		kernel, file, mark, pattern, replacement string
 		want                                     []string
@@ -135,7 +135,7 @@ func TestEditedHeadersExitOne(t *testing.T) {
 }
 
 func TestWrongCalls(t *testing.T) {
-	toolchaintest.Toolchain(t)
+	metaltest.Toolchain(t)
 	for want, args := range map[string][]string{
 		"has no folder wormhole_b0": {"-headers", t.TempDir()},
 		"is not a tt-metal tree":    {"-toolchain", t.TempDir()},

@@ -1,4 +1,4 @@
-// Package metaltest gives tests trees that they may install into.
+// Package metaltest gives tests the real toolchain and trees to install into, or skips them with the reason.
 package metaltest
 
 import (
@@ -9,8 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
 )
 
 // copied lists the folders of a ttnn package that tests change.
@@ -18,9 +17,9 @@ var copied = []string{"ttnn/tt_metal/hw", "ttnn/tt_metal/tt-llk"}
 
 // CopyTTNN copies the unpacked wheel in $SFPUGEN_TTNN, or skips the test.
 // Only the headers are real copies: the other 600 MB are links.
-func CopyTTNN(tb testing.TB) *toolchain.Tree {
+func CopyTTNN(tb testing.TB) *metal.Tree {
 	tb.Helper()
-	from, err := filepath.Abs(toolchaintest.Dir(tb, toolchaintest.TTNNVar))
+	from, err := filepath.Abs(Dir(tb, TTNNVar))
 	to := tb.TempDir()
 	if err == nil {
 		err = mirror(from, to, ".")
@@ -28,7 +27,7 @@ func CopyTTNN(tb testing.TB) *toolchain.Tree {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return &toolchain.Tree{Root: filepath.Join(to, "ttnn")}
+	return &metal.Tree{Root: filepath.Join(to, "ttnn")}
 }
 
 func mirror(fromRoot, toRoot, name string) error {
