@@ -39,7 +39,7 @@ func sigmoids(x []uint32, want []float64) {
 	for i, e := range want {
 		want[i] = logistic(e)
 	}
-	settle(x, want, func(i int) float64 { return 1 / (1 + math.Exp(-operand(x[i]))) })
+	settle(x, want, func(i int) float64 { return sigmoid(operand(x[i])) })
 }
 
 func silus(x []uint32, want []float64) {
@@ -123,7 +123,7 @@ func (r softplus) exact(x []uint32, want []float64) {
 			y := want[i] * ratios[i]
 			switch {
 			case !ordinary, !isNormal(bits), r.linearAt(t):
-				want[i] = r.plain(operand(bits))
+				want[i] = softplusAt(operand(bits), r.beta, r.threshold)
 				continue
 			case t > 0:
 				y += t
@@ -136,13 +136,22 @@ func (r softplus) exact(x []uint32, want []float64) {
 	}
 }
 
-// plain is the definition, for the inputs at which it loses no accuracy.
-func (r softplus) plain(x float64) float64 {
-	t := x * r.beta
-	if r.linearAt(t) {
+// softpluses takes beta and the threshold as inputs.
+func softpluses(in [][]uint32, want []float64) {
+	if len(in[0]) == len(want) && len(in[1]) == 1 && len(in[2]) == 1 {
+		softplus{operand(in[1][0]), operand(in[2][0])}.exact(in[0], want)
+		return
+	}
+	for i := range want {
+		want[i] = softplusAt(operand(wordOf(in[0], i)), operand(wordOf(in[1], i)), operand(wordOf(in[2], i)))
+	}
+}
+
+func softplusAt(x, beta, threshold float64) float64 {
+	if (softplus{beta, threshold}).linearAt(x * beta) {
 		return x
 	}
-	return math.Log1p(math.Exp(t)) / r.beta
+	return logOnePlusExp(x*beta) / beta
 }
 
 func (r softplus) linearAt(t float64) bool {

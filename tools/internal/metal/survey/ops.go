@@ -147,11 +147,19 @@ func (op *Op) prepare() (err error) {
 			return fmt.Errorf("a scalar cannot be named %q", name)
 		}
 	}
-	if op.reference, op.operands, err = parseFormula(op.Formula, op.Scalars); err != nil {
+	constants := map[string]float64{}
+	for name, value := range op.Scalars {
+		constants[name] = float64(value)
+	}
+	formula, err := ulp.ParseFormula(op.Formula, constants)
+	if err != nil {
 		return fmt.Errorf("reference: %w", err)
 	}
+	if op.reference, op.operands = formula.Reference(), formula.Inputs(); op.operands > ir.MaxOperands {
+		return fmt.Errorf("reference: %s is not x, y, z or one of the op's scalars", ir.InputName(op.operands-1))
+	}
 	for name, text := range op.Limits {
-		operand := operandNamed(name)
+		operand := slices.Index([]string{"x", "y", "z"}, name)
 		if operand < 0 || operand >= op.operands {
 			return fmt.Errorf("domain: %q is not one of its operands", name)
 		}

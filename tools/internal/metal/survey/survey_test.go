@@ -135,7 +135,7 @@ func TestWrongTables(t *testing.T) {
 		"[{" + good + `, "reference": "x"}`:  "does not end with ]|unexpected end",
 		"[] []":                              "text after the list",
 		"[{" + good + `, "reference": "x"},` + "\n{" + good + `, "reference": "x"}]`: "ops.json:2: there are two ops named a",
-		"[{" + good + `, "reference": "x ^ 2"}]`:                                     `cannot evaluate x \^ 2`,
+		"[{" + good + `, "reference": "x // 2"}]`:                                    `write floor`,
 		"[{" + good + `, "reference": "pow(x)"}]`:                                    "no function pow of 1 argument",
 		"[{" + good + `, "reference": "x * k"}]`:                                     "k is not x, y, z",
 		"[{" + good + `, "reference": "x", "domain": {"y": "1:2"}}]`:                 `"y" is not one of its operands`,
@@ -154,35 +154,5 @@ func TestRowReplacesTheBuiltInOne(t *testing.T) {
 	ops := opsOf(t, "\ufeff[\r\n"+`{"Name": "EXP", "call": "exp_tile<true>(0)", "reference": "exp(x)"}`+"\r\n]\r\n")
 	if len(ops) != len(opsOf(t, "[]")) || !strings.Contains(Named(ops, "exp").Call, "<true>") {
 		t.Errorf("the table is:\n%s", List(ops))
-	}
-}
-
-func TestFormulas(t *testing.T) {
-	x, y := []uint32{math.Float32bits(-1.5)}, []uint32{math.Float32bits(3)}
-	for text, want := range map[string]float64{
-		"-x * (y + 1) / 4 - k":                   1.5 - float64(float32(0.1)),
-		"where(x < 0 && y >= 3 || x == y, 7, 9)": 7,
-		"pow(x, y)":                              -3.375,
-		"pow(y, x)":                              math.Pow(3, -1.5),
-		"pow(x, -2)":                             1 / 2.25,
-		"pow(4, x)":                              0.125,
-		"pow(0.1, x)":                            math.Pow(0.1, -1.5),
-		"softplus(x, 2, 20)":                     math.Log1p(math.Exp(-3)) / 2,
-		"sigmoid(y)":                             1 / (1 + math.Exp(-3)),
-	} {
-		reference, _, err := parseFormula(text, map[string]float32{"k": 0.1})
-		if err != nil {
-			t.Fatal(err)
-		}
-		var got [1]float64
-		if reference.Exact(x, y, got[:]); math.Abs(got[0]/want-1) > 1e-10 {
-			t.Errorf("%s is %v, want %v", text, got[0], want)
-		}
-	}
-	for name, shipped := range shippedUnary {
-		var got [1]float64
-		if shipped.Exact(y, nil, got[:]); math.Abs(got[0]/unaryFunctions[name](3)-1) > 1e-10 {
-			t.Errorf("%s(3) is %v as a whole formula, and %v within one", name, got[0], unaryFunctions[name](3))
-		}
 	}
 }

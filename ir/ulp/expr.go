@@ -1,0 +1,207 @@
+package ulp
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/sfpugen/sfpugen/ir"
+)
+
+// An Expr is a formula, or a part of one.
+type Expr struct {
+	// Op is OpNumber, OpInput, OpNegate, an operator such as "+" or "<=", or one of [Functions]. A power is "pow".
+	Op    string
+	Args  []*Expr // with any defaults filled in
+	Value float64 // of a number
+	Input int     // of an input: 0 for x, 1 for y, and so on
+}
+
+// The kinds of Expr that have no symbol or function to name them.
+const (
+	OpNumber = "number"
+	OpInput  = "input"
+	OpNegate = "negate"
+)
+
+func number(v float64) *Expr { return &Expr{Op: OpNumber, Value: v} }
+
+// Inputs counts the inputs up to the last that e names, and is at least 1.
+func (e *Expr) Inputs() int { return max(bits.Len(e.uses()), 1) }
+
+// uses has a bit for each input that e names.
+func (e *Expr) uses() (inputs uint) {
+	if e.Op == OpInput {
+		return 1 << e.Input
+	}
+	for _, arg := range e.Args {
+		inputs |= arg.uses()
+	}
+	return inputs
+}
+
+// At returns e's value in float64, given x, y and so on.
+func (e *Expr) At(inputs ...float64) float64 {
+	var in [ir.MaxInputs][]float64
+	for i := range inputs {
+		in[i] = inputs[i : i+1]
+	}
+	var out [1]float64
+	e.evaluate(in[:len(inputs)], out[:])
+	return out[0]
+}
+
+// stride is how many lanes go through a formula together.
+const stride = 64
+
+// evaluate fills out, which has at most stride lanes.
+func (e *Expr) evaluate(in [][]float64, out []float64) {
+	switch e.Op {
+	case OpNumber:
+		fill(out, e.Value)
+		return
+	case OpInput:
+		copy(out, in[e.Input])
+		return
+	}
+	var others [2][stride]float64
+	e.Args[0].evaluate(in, out)
+	for i, arg := range e.Args[1:] {
+		arg.evaluate(in, others[i][:len(out)])
+	}
+	at := operators[e.Op]
+	if at == nil {
+		at = functions[e.Op].at
+	}
+	mayHaveLimit := e.Op == "*" || e.Op == "/"
+	for i, a := range out {
+		b := others[0][i]
+		if out[i] = at(a, b, others[1][i]); mayHaveLimit && math.IsNaN(out[i]) && (math.IsInf(a, 0) && !math.IsNaN(b) || a == 0 && math.IsInf(b, 0)) {
+			out[i] = e.limit(in, i)
+		}
+	}
+}
+
+var operators = map[string]func(a, b, _ float64) float64{
+	OpNegate: func(a, _, _ float64) float64 { return -a },
+	"+":      func(a, b, _ float64) float64 { return a + b },
+	"-":      func(a, b, _ float64) float64 { return a - b },
+	"*":      func(a, b, _ float64) float64 { return a * b },
+	"/":      func(a, b, _ float64) float64 { return a / b },
+	"<":      func(a, b, _ float64) float64 { return truth(a < b) },
+	"<=":     func(a, b, _ float64) float64 { return truth(a <= b) },
+	">":      func(a, b, _ float64) float64 { return truth(a > b) },
+	">=":     func(a, b, _ float64) float64 { return truth(a >= b) },
+	"==":     func(a, b, _ float64) float64 { return truth(a == b) },
+	"!=":     func(a, b, _ float64) float64 { return truth(a != b) },
+	"&&":     func(a, b, _ float64) float64 { return truth(a != 0 && b != 0) },
+	"||":     func(a, b, _ float64) float64 { return truth(a != 0 || b != 0) },
+}
+
+func truth(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// limit settles inf*0 or inf/inf in one lane, if a single input is infinite and both sides depend on it.
+// It follows e along the largest powers of two in fp32 that give it a value. Without a clear trend the result stays NaN.
+func (e *Expr) limit(in [][]float64, lane int) float64 {
+	point, infinite := make([]float64, len(in)), uint(0)
+	for i := range in {
+		if point[i] = in[i][lane]; math.IsInf(point[i], 0) {
+			infinite |= 1 << i
+		}
+	}
+	if infinite &= e.uses(); bits.OnesCount(infinite) != 1 || infinite&e.Args[0].uses()&e.Args[1].uses() == 0 {
+		return math.NaN()
+	}
+	moved := bits.TrailingZeros(infinite)
+	at := func(exponent int) float64 {
+		point[moved] = math.Copysign(math.Ldexp(1, exponent), point[moved])
+		return e.At(point...)
+	}
+	top := 127
+	for top > 2 && math.IsNaN(at(top)) {
+		top--
+	}
+	switch a, b, c := at(top-2), at(top-1), at(top); {
+	case c == 0, math.IsInf(c, 0), math.Abs(c-b) <= 0x1p-40*math.Abs(c):
+		return c
+	case b/a > 0 && b/a < 0.9 && math.Abs(c/b-b/a) < 0.01: // it shrinks like a power
+		return math.Copysign(0, c)
+	case b/a > 1 && (c-b)/(b-a) > 0.999: // it grows at least like a logarithm
+		return math.Copysign(math.Inf(1), c)
+	}
+	return math.NaN()
+}
+
+// Reference returns e as a reference of [Expr.Inputs] inputs. A single call on x, y and so on is the table's own reference.
+func (e *Expr) Reference() Reference {
+	d := functions[e.Op]
+	if d == nil || e.uses() == 0 {
+		return e.evaluated("")
+	}
+	inOrder, name := true, e.Op
+	for i, arg := range e.Args {
+		if arg.Op != OpInput && (arg.Op != OpNumber || arg.Value != operand(uint32(BitsOf(arg.Value)))) {
+			return e.evaluated("")
+		}
+		if arg.Op != OpInput || arg.Input != i {
+			inOrder = false
+			if usual, exists := Default(e.Op, i); !exists || arg.Op != OpNumber || arg.Value != usual {
+				name = ""
+			}
+		}
+	}
+	if inOrder {
+		return d.reference
+	}
+	// The table's reference serves, with its inputs exchanged or held at numbers of fp32.
+	return Batched(name, e.Inputs(), func(in [][]uint32, want []float64) {
+		args := make([][]uint32, len(e.Args))
+		for i, arg := range e.Args {
+			if args[i] = in[arg.Input]; arg.Op == OpNumber {
+				args[i] = []uint32{uint32(BitsOf(arg.Value))}
+			}
+		}
+		if len(args[0]) < len(want) {
+			args[0] = slices.Repeat(args[0], len(want))
+		}
+		d.reference.(*function).exact(ir.Signature{Operands: make([]ir.Number, len(args))}, args, want)
+	})
+}
+
+// evaluated returns a reference that evaluates e. With a name, e is a call of that function on the inputs.
+func (e *Expr) evaluated(name string) Reference {
+	return &function{name, e.Inputs(), func(s ir.Signature, in [][]uint32, want []float64) {
+		var columns [ir.MaxInputs][stride]float64
+		var values [ir.MaxInputs][]float64
+		numbers, d := s.Inputs(), functions[name]
+		for first := 0; first < len(want); first += stride {
+			out := want[first:min(first+stride, len(want))]
+			for i, words := range in {
+				values[i] = columns[i][:len(out)]
+				for lane := range out {
+					values[i][lane] = argument(numbers[i], wordOf(words, first+lane))
+				}
+			}
+			e.evaluate(values[:len(in)], out)
+			if d != nil && d.side != nil {
+				d.keepInexact(values[0], columns[1][:], out)
+			}
+		}
+	}}
+}
+
+// keepInexact moves each result that only looks exact by one step of float64, toward the true one.
+func (d *definition) keepInexact(x, y, results []float64) {
+	for i, v := range results {
+		if midpoints.holds(v) && v != 0 && x[i] != 0 && !math.IsInf(v, 0) && !math.IsInf(x[i], 0) {
+			if side := d.side(x[i], y[i], v); side != 0 {
+				results[i] = math.Nextafter(v, side*math.Inf(1))
+			}
+		}
+	}
+}
