@@ -17,8 +17,8 @@ import (
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/tools/internal/batch"
 	"github.com/sfpugen/sfpugen/tools/internal/fit/minimax"
+	"github.com/sfpugen/sfpugen/tools/internal/folder"
 )
 
 const (
@@ -29,7 +29,7 @@ const (
 
 // write brings the packages' generated files up to date with the records, all together or not at all.
 func (r *run) write(packages ...string) error {
-	var changes batch.Batch
+	var changes folder.Batch
 	var wrote, removed []string
 	for _, pkg := range packages {
 		if r.Files[pkg] == nil {

@@ -1,4 +1,5 @@
 // Package folder compares a folder of generated files with what it should hold, and brings it up to date.
+// Every file that sfpugen writes for its users goes through a [Batch], which changes several files or none.
 package folder
 
 import (
@@ -18,7 +19,6 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/emit"
-	"github.com/sfpugen/sfpugen/tools/internal/batch"
 )
 
 // A File is a text and its place in the folder, with forward slashes.
@@ -65,8 +65,8 @@ func (f *Folder) OtherPackages() []string { return without(f.Recorded.Packages, 
 // OtherChips is OtherPackages for chips.
 func (f *Folder) OtherChips() []string { return without(f.Recorded.Chips, f.Chips) }
 
-func without(all, some []string) []string {
-	return slices.DeleteFunc(slices.Clone(all), func(s string) bool { return slices.Contains(some, s) })
+func without[T comparable](all, some []T) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return slices.Contains(some, one) })
 }
 
 // Headers emits the kernels' headers.
@@ -127,7 +127,7 @@ func Generated(text []byte) bool { return markerLine.Match(text) }
 // Update mends the folder, all or nothing, and returns how it differed. Only with
 // replace does it drop the output for other packages and chips.
 func (f *Folder) Update(headers []File, report File, replace bool) (differences []Difference, err error) {
-	err = batch.Exclusively(f.Dir, f.Chips, func() (err error) {
+	err = Exclusively(f.Dir, f.Chips, func() (err error) {
 		// Another gen may have finished since this one began.
 		if f.Recorded, err = ReadManifest(f.Dir); err == nil {
 			differences, err = f.update(headers, report, replace)
@@ -151,7 +151,7 @@ func (f *Folder) update(headers []File, report File, replace bool) ([]Difference
 		return nil, err
 	}
 	differences, err := f.CompareWhole(headers, report)
-	var changes batch.Batch
+	var changes Batch
 	// Removals come first, as a new name may differ from an old one only in letter case.
 	for _, d := range differences {
 		if d.State == Orphaned && !d.Kept {

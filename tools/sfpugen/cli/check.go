@@ -9,8 +9,8 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/tools/internal/check"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
+	"github.com/sfpugen/sfpugen/tools/internal/report"
 )
 
 func checkCommand() command {
@@ -87,14 +87,18 @@ func (c *checking) gather(ctx context.Context, s *session, args []string, result
 	if err != nil {
 		return err
 	}
-	request := check.Request{
+	request := folder.Check{
 		Kernels: u.kernels, Options: compile.Options{Sources: u.sources, Dialect: dialects[out.Dialect]}, Chips: out.chips, Formats: c.targets.formats,
+		Report: func(ctx context.Context, kernels []*compile.Kernel) (folder.File, error) {
+			figures, _, err := report.Of(ctx, kernels)
+			return figures.File(), err
+		},
 	}
 	// Away from any module, the built-in kernels have no folder unless one was generated.
 	if _, absent := os.Stat(out.Dir); !*c.noFiles && (absent == nil || out.given || out.module.own || len(args) > 0) {
 		request.Folder, result.Folder = &out.Folder, out.Dir
 	}
-	found, err := check.Run(ctx, request)
+	found, err := request.Run(ctx)
 	result.Kernels, result.Inputs, result.Unchecked = u.names(), found.Inputs, append(result.Unchecked, found.Unchecked...)
 	result.Failures = append(s.withStaleTables(u, args, s.failuresOf(found.Unbuilt)), s.breaches(found.Failures, out.module, args)...)
 	for _, d := range found.Differences {

@@ -7,8 +7,7 @@ import (
 	"fmt"
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/tools/internal/change"
-	"github.com/sfpugen/sfpugen/tools/internal/revision"
+	"github.com/sfpugen/sfpugen/tools/internal/compare"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/loader"
 )
 
@@ -51,7 +50,7 @@ func (d *diffing) run(ctx context.Context, s *session, args []string) error {
 		// Even these come from the work tree, which may be newer than this program.
 		args = append(args, builtinPackage)
 	}
-	rev, err := revision.Find(ctx, args[0])
+	rev, err := compare.FindRevision(ctx, args[0])
 	if err != nil {
 		return usageError{err}
 	}
@@ -63,7 +62,7 @@ func (d *diffing) run(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	c, err := change.Since(ctx, compile.InFormats(kernels, d.targets.formats), *d.samples, func(trials change.Trials) (*change.Snapshot, error) {
+	c, err := compare.Since(ctx, compile.InFormats(kernels, d.targets.formats), *d.samples, func(trials compare.Trials) (*compare.Snapshot, error) {
 		before, err := d.earlier(ctx, rev, m, args[1:], trials)
 		if err != nil {
 			// Its positions are in a folder that is gone, so it is passed on as text.
@@ -78,7 +77,7 @@ func (d *diffing) run(ctx context.Context, s *session, args []string) error {
 	if *d.json {
 		return s.printJSON(struct {
 			Version int `json:"version"`
-			*change.Change
+			*compare.Change
 		}{1, c})
 	}
 	_, err = fmt.Fprint(s.stdout, c.Markdown())
@@ -86,8 +85,8 @@ func (d *diffing) run(ctx context.Context, s *session, args []string) error {
 }
 
 // earlier has the revision's own program run the trials. A revision with no kernels gives an empty snapshot.
-func (d *diffing) earlier(ctx context.Context, rev *revision.Revision, m module, patterns []string, trials change.Trials) (*change.Snapshot, error) {
-	snapshot := new(change.Snapshot)
+func (d *diffing) earlier(ctx context.Context, rev *compare.Revision, m module, patterns []string, trials compare.Trials) (*compare.Snapshot, error) {
+	snapshot := new(compare.Snapshot)
 	defer rev.Remove()
 	if err := rev.Export(ctx); err != nil {
 		return nil, err
@@ -107,6 +106,6 @@ func (d *diffing) earlier(ctx context.Context, rev *revision.Revision, m module,
 	}
 	defer program.Remove()
 
-	other := change.Program{Scratch: program.Scratch, Patterns: patterns, Flags: d.targets.args(), Run: program.Run}
+	other := compare.Program{Scratch: program.Scratch, Patterns: patterns, Flags: d.targets.args(), Run: program.Run}
 	return other.Ask(ctx, trials)
 }

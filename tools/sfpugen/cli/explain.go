@@ -9,7 +9,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/batch"
+	"github.com/sfpugen/sfpugen/tools/internal/folder"
 	"github.com/sfpugen/sfpugen/tools/internal/listing"
 )
 
@@ -108,9 +108,7 @@ func (e *explanation) draw(s *session, result *listing.Explanation) error {
 	if err != nil {
 		return err
 	}
-	var write batch.Batch
-	write.Write(e.svg, svg)
-	if err := write.Commit(); err != nil {
+	if err := folder.WriteFile(e.svg, svg); err != nil {
 		return err
 	}
 	if *e.json {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/parity"
+	"github.com/sfpugen/sfpugen/tools/internal/compare"
 	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
@@ -44,8 +44,8 @@ type parityCall struct {
 }
 
 type parityResult struct {
-	Version     int              `json:"version"`
-	Comparisons []*parity.Result `json:"comparisons"`
+	Version     int               `json:"version"`
+	Comparisons []*compare.Result `json:"comparisons"`
 }
 
 func (p *parityCall) run(ctx context.Context, s *session, args []string) error {
@@ -60,7 +60,7 @@ func (p *parityCall) run(ctx context.Context, s *session, args []string) error {
 			return err
 		}
 		if len(args) == 0 {
-			compared.Inputs = parity.ControlBand
+			compared.Inputs = compare.ControlBand
 		}
 		result.Comparisons = append(result.Comparisons, compared)
 	}
@@ -76,8 +76,8 @@ func (p *parityCall) run(ctx context.Context, s *session, args []string) error {
 	return nil
 }
 
-func printControl(s *session, results []*parity.Result) error {
-	fmt.Fprintf(s.stdout, "The control band: %s, in an fp32 Dst.\n\n", parity.ControlBand)
+func printControl(s *session, results []*compare.Result) error {
+	fmt.Fprintf(s.stdout, "The control band: %s, in an fp32 Dst.\n\n", compare.ControlBand)
 	counts := table.New("arch", "expression", "against", "differ", "largest", "example")
 	for _, r := range results {
 		largest, example := "none", ""
@@ -90,7 +90,7 @@ func printControl(s *session, results []*parity.Result) error {
 	return err
 }
 
-func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]parity.Comparison, error) {
+func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]compare.Pair, error) {
 	if len(args) == 0 {
 		return p.control()
 	}
@@ -123,9 +123,9 @@ func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]par
 	if err := p.targets.suit(k); err != nil {
 		return nil, err
 	}
-	c := parity.Comparison{A: parity.Side{Kernel: k}, B: parity.Side{Kernel: other}, Inputs: inputs, Options: loaded.options()}
+	c := compare.Pair{A: compare.Side{Kernel: k}, B: compare.Side{Kernel: other}, Inputs: inputs, Options: loaded.options()}
 	comparisons, err := c.Expand(p.targets.targets())
-	switch points := parity.Points(comparisons); {
+	switch points := compare.Points(comparisons); {
 	case err != nil:
 		return nil, err
 	case points == nil:
@@ -133,10 +133,10 @@ func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]par
 	case p.without != "" && !slices.Contains(points, p.without):
 		return nil, usagef("%s has no rounding point %q: %s", k.Name, p.without, suggest(p.without, points))
 	}
-	return slices.DeleteFunc(comparisons, func(c parity.Comparison) bool { return p.without != "" && c.B.Without != p.without }), nil
+	return slices.DeleteFunc(comparisons, func(c compare.Pair) bool { return p.without != "" && c.B.Without != p.without }), nil
 }
 
-func (p *parityCall) control() (comparisons []parity.Comparison, err error) {
+func (p *parityCall) control() (comparisons []compare.Pair, err error) {
 	for _, name := range []string{"without", "x", "y", "z"} {
 		if isSet(p.flags, name) {
 			return nil, usagef("-%s needs a kernel: the control band's expressions and inputs are fixed", name)
@@ -146,7 +146,7 @@ func (p *parityCall) control() (comparisons []parity.Comparison, err error) {
 		return nil, usagef("the control band needs an fp32 Dst: leave out -dst")
 	}
 	for _, chip := range p.targets.chips {
-		comparisons = append(comparisons, parity.Control(chip)...)
+		comparisons = append(comparisons, compare.Control(chip)...)
 	}
 	return comparisons, nil
 }

@@ -5,14 +5,14 @@ import (
 	"flag"
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/tools/internal/change"
+	"github.com/sfpugen/sfpugen/tools/internal/compare"
 )
 
 // snapshotCommand is how diff questions an earlier revision, so its name and arguments must not change.
 // It replaces the trials in a file with the answers. Help does not list it.
 func snapshotCommand() command {
 	return command{
-		name: change.Command, args: "FILE",
+		name: compare.Command, args: "FILE",
 		setup: func(flags *flag.FlagSet) runner {
 			targets := addTargetFlags(flags)
 			return func(ctx context.Context, s *session, args []string) error {
@@ -27,7 +27,7 @@ func snapshotCommand() command {
 				if err != nil {
 					return err
 				}
-				return change.Answer(ctx, compile.InFormats(kernels, targets.formats), args[0])
+				return compare.Answer(ctx, compile.InFormats(kernels, targets.formats), args[0])
 			}
 		},
 	}

@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/batch"
 	"github.com/sfpugen/sfpugen/tools/internal/chart"
+	"github.com/sfpugen/sfpugen/tools/internal/folder"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/survey"
 	"github.com/sfpugen/sfpugen/tools/internal/table"
@@ -141,7 +141,7 @@ func (v *surveyFlags) draw(report *survey.Report) (links string, err error) {
 	if v.plot == "" {
 		return "", nil
 	}
-	var files batch.Batch
+	var files folder.Batch
 	for _, plot := range report.Plots() {
 		path := filepath.Join(v.plot, plot.Op+".png")
 		picture, err := chart.Render(path, plot.Reports)

@@ -11,8 +11,8 @@ import (
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
-	"github.com/sfpugen/sfpugen/tools/internal/batch"
 	"github.com/sfpugen/sfpugen/tools/internal/chart"
+	"github.com/sfpugen/sfpugen/tools/internal/folder"
 )
 
 func ulpCommand() command {
@@ -125,9 +125,7 @@ func (m *measurement) present(s *session, reports []*accuracy.Report) error {
 		if err != nil {
 			return err
 		}
-		var write batch.Batch
-		write.Write(m.plot, picture)
-		if err := write.Commit(); err != nil {
+		if err := folder.WriteFile(m.plot, picture); err != nil {
 			return err
 		}
 	}

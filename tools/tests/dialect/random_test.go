@@ -11,7 +11,7 @@ import (
 	"github.com/sfpugen/sfpugen/regalloc"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/verify"
-	"github.com/sfpugen/sfpugen/tools/internal/randomkernel"
+	"github.com/sfpugen/sfpugen/tools/tests/internal/randomkernel"
 )
 
 var (

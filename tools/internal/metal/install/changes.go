@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/sfpugen/sfpugen/tools/internal/batch"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
 )
 
@@ -45,7 +44,7 @@ type Changes struct {
 	tree    *tree
 	records map[string]*folder.Record // what changes in the manifests, by path; nil drops a record
 	// Each batch is made before the next, so that a killed process leaves a tree that compiles and can be restored.
-	backups, files, leftovers batch.Batch
+	backups, files, leftovers folder.Batch
 }
 
 func newChanges(t *tree) Changes { return Changes{tree: t, records: map[string]*folder.Record{}} }
@@ -150,7 +149,7 @@ func (c *Changes) Apply() error {
 	for _, step := range c.Steps {
 		folders = append(folders, path.Dir(step.Path))
 	}
-	return batch.Exclusively(c.tree.Root, folders, func() error {
+	return folder.Exclusively(c.tree.Root, folders, func() error {
 		now, err := open(c.tree.Tree)
 		if err != nil {
 			return err
@@ -159,7 +158,7 @@ func (c *Changes) Apply() error {
 		if !reflect.DeepEqual(now.manifests, c.tree.manifests) || slices.ContainsFunc(c.Steps, moved) {
 			return errors.New("something else has changed the tree meanwhile, so this changed nothing: run it again")
 		}
-		var manifests, last batch.Batch
+		var manifests, last folder.Batch
 		for _, dir := range slices.Sorted(maps.Keys(c.tree.manifests)) {
 			old, manifest, name := c.tree.manifests[dir], c.manifest(dir), c.tree.Path(path.Join(dir, folder.ManifestName))
 			switch {
@@ -170,7 +169,7 @@ func (c *Changes) Apply() error {
 				manifests.Write(name, manifest.File().Text)
 			}
 		}
-		return batch.Join(c.backups, manifests, c.files, c.leftovers, last).Commit()
+		return folder.Join(c.backups, manifests, c.files, c.leftovers, last).Commit()
 	})
 }
 

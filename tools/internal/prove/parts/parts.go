@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/batch"
+	"github.com/sfpugen/sfpugen/tools/internal/folder"
 	"github.com/sfpugen/sfpugen/tools/internal/progress"
 )
 
@@ -124,9 +124,7 @@ func (l *List) compute(ctx context.Context, p *part, done *atomic.Uint64) error 
 	if err != nil {
 		return err
 	}
-	var write batch.Batch
-	write.Write(l.path(p.key), text)
-	return write.Commit()
+	return folder.WriteFile(l.path(p.key), text)
 }
 
 // A record is a result on disk. Its seal shows a file that was damaged, edited or renamed.

@@ -13,7 +13,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/ir/eval"
 	"github.com/sfpugen/sfpugen/regalloc"
-	"github.com/sfpugen/sfpugen/tools/internal/randomkernel"
+	"github.com/sfpugen/sfpugen/tools/tests/internal/randomkernel"
 )
 
 var seeds = flag.Uint64("seeds", 26, "random kernels to compile")

@@ -1,6 +1,4 @@
-// Package revision copies one commit of a git repository to a temporary folder,
-// without touching the work tree, the index or the repository.
-package revision
+package compare
 
 import (
 	"context"
@@ -14,10 +12,10 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-// ErrUnknown marks the error for a name that is no commit, or a folder that is in no repository.
-var ErrUnknown = errors.New("cannot find the revision")
+// ErrNoRevision marks the error for a name that is no commit, or a folder that is in no repository.
+var ErrNoRevision = errors.New("cannot find the revision")
 
-// A Revision is a commit of the repository around the current folder.
+// A Revision is a commit of the repository around the current folder. Nothing done with it touches the work tree, the index or the repository.
 type Revision struct {
 	Commit   string // abbreviated
 	workTree string
@@ -35,15 +33,15 @@ func git(ctx context.Context, dir string, env []string, args ...string) (string,
 	return strings.TrimSpace(string(output)), err
 }
 
-// Find resolves a name such as HEAD, main or v1.2.
-func Find(ctx context.Context, name string) (*Revision, error) {
+// FindRevision resolves a name such as HEAD, main or v1.2.
+func FindRevision(ctx context.Context, name string) (*Revision, error) {
 	workTree, err := git(ctx, "", nil, "rev-parse", "--show-toplevel")
 	if err != nil {
-		return nil, fmt.Errorf("%w %q: %v", ErrUnknown, name, err)
+		return nil, fmt.Errorf("%w %q: %v", ErrNoRevision, name, err)
 	}
 	commit, err := git(ctx, "", nil, "rev-parse", "--verify", "--short=12", "--end-of-options", name+"^{commit}")
 	if err != nil {
-		return nil, fmt.Errorf("%w %q: name one commit, such as HEAD or origin/main, and fetch it first if the clone is shallow", ErrUnknown, name)
+		return nil, fmt.Errorf("%w %q: name one commit, such as HEAD or origin/main, and fetch it first if the clone is shallow", ErrNoRevision, name)
 	}
 	return &Revision{Commit: commit, workTree: filepath.FromSlash(workTree)}, nil
 }

@@ -1,4 +1,4 @@
-package check_test
+package folder_test
 
 import (
 	"fmt"
@@ -9,7 +9,6 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	. "github.com/sfpugen/sfpugen/dsl"
-	"github.com/sfpugen/sfpugen/tools/internal/check"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
 )
 
@@ -19,14 +18,14 @@ func TestAKernelThatDoesNotCompileHidesNoOther(t *testing.T) {
 		return x
 	}
 	dir := t.TempDir()
-	result, err := check.Run(t.Context(), check.Request{
+	result, err := folder.Check{
 		Kernels: []*Kernel{
 			Define(Kernel{Name: "unsound", Body: unsound, Header: Header{File: "shared.h"}}),
 			Define(Kernel{Name: "sibling", Body: Abs, Header: Header{File: "shared.h"}}),
 			Define(Kernel{Name: "slow", Body: Abs, Contract: Contract{Cycles: []CycleBudget{{Blackhole: 0.5}}}}),
 		},
 		Chips: []*arch.Chip{arch.Blackhole}, Formats: []arch.Format{FP32}, Folder: &folder.Folder{Dir: dir},
-	})
+	}.Run(t.Context())
 	if err != nil || !strings.Contains(fmt.Sprint(result.Unbuilt), "nothing is assigned") || len(result.Failures) != 1 {
 		t.Fatal(err, result.Unbuilt, result.Failures)
 	}

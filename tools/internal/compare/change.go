@@ -1,8 +1,9 @@
-// Package change works out what an edit does to kernels: to their contracts, symbols and figures, and to the bits of their results.
+// Package compare runs two routines on one [Trial], and says where their results differ.
 //
-// The earlier revision is another program. It is sent [Trials], adds inputs that are aimed from its own
-// kernels, and answers with a [Snapshot]. The work tree's kernels then run on the same inputs.
-package change
+// For sfpugen parity they are a [Pair]: two kernels, or one with and without a rounding point.
+// For sfpugen diff they are a routine in the work tree and at a [Revision], which is another program. That is sent
+// [Trials], adds inputs that are aimed from its own kernels, and answers with a [Snapshot].
+package compare
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package change_test
+package compare_test
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 	. "github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/change"
+	"github.com/sfpugen/sfpugen/tools/internal/compare"
 )
 
 // expectChange compares two forms of a kernel through the exchange that two programs use, and matches the Markdown against patterns.
@@ -26,13 +26,13 @@ func expectChange(t *testing.T, before, after Kernel, patterns ...string) {
 		}
 		return kernels
 	}
-	earlier := change.Program{
+	earlier := compare.Program{
 		Scratch: func(name string) string { return filepath.Join(t.TempDir(), name) },
 		Run: func(ctx context.Context, args []string, _, _ io.Writer) (int, error) {
-			return 0, change.Answer(ctx, compiled(before), args[1])
+			return 0, compare.Answer(ctx, compiled(before), args[1])
 		},
 	}
-	c, err := change.Since(t.Context(), compiled(after), 1<<16, func(trials change.Trials) (*change.Snapshot, error) { return earlier.Ask(t.Context(), trials) })
+	c, err := compare.Since(t.Context(), compiled(after), 1<<16, func(trials compare.Trials) (*compare.Snapshot, error) { return earlier.Ask(t.Context(), trials) })
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package parity_test
+package compare_test
 
 import (
 	"encoding/json"
@@ -12,12 +12,12 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	. "github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/parity"
+	"github.com/sfpugen/sfpugen/tools/internal/compare"
 )
 
 var target = Target{Chip: arch.WormholeB0, Dst: FP32}
 
-func run(t *testing.T, c parity.Comparison) *parity.Result {
+func run(t *testing.T, c compare.Pair) *compare.Result {
 	t.Helper()
 	r, err := c.Run(t.Context())
 	if err != nil {
@@ -29,11 +29,11 @@ func run(t *testing.T, c parity.Comparison) *parity.Result {
 	return r
 }
 
-func side(name string, body any) parity.Side {
-	return parity.Side{Kernel: Define(Kernel{Name: name, Body: body})}
+func side(name string, body any) compare.Side {
+	return compare.Side{Kernel: Define(Kernel{Name: name, Body: body})}
 }
 
-func narrowing(format NarrowFormat, mode Rounding) parity.Side {
+func narrowing(format NarrowFormat, mode Rounding) compare.Side {
 	return side("narrow", func(x Float) Float { return Narrow(x, format, mode) })
 }
 
@@ -48,7 +48,7 @@ func TestControlBand(t *testing.T) {
 	}
 	for _, chip := range arch.Chips {
 		got := map[string]int{}
-		for _, c := range parity.Control(chip) {
+		for _, c := range compare.Control(chip) {
 			r := run(t, c)
 			got[strings.Join(slices.Concat(r.A.Expression, r.B.Expression), " against ")] = r.Differ
 		}
@@ -61,7 +61,7 @@ func TestControlBand(t *testing.T) {
 // The two modes part only at exact ties, which are one input in two million. e5m2 has 123 positive
 // numbers, so 124 ties with zero and overflow. Every other one rounds down to even, and each has two signs.
 func TestFindsEveryTie(t *testing.T) {
-	r := run(t, parity.Comparison{A: narrowing(Float8E5M2, NearestEven), B: narrowing(Float8E5M2, TiesAway), Target: target})
+	r := run(t, compare.Pair{A: narrowing(Float8E5M2, NearestEven), B: narrowing(Float8E5M2, TiesAway), Target: target})
 	if r.Differ != 124 || r.NotFinite != 0 || r.Largest.Size != 8192 || r.LargestRelative.Size != 1 || len(r.Examples) != 5 {
 		t.Errorf("got %s", r)
 	}
@@ -79,7 +79,7 @@ func TestInputsFollowTheRangeAndTheFormat(t *testing.T) {
 		{FP32, ulp.Only(1.125, 1.375, math.NaN()), 3, 1},
 	} {
 		a, b := narrowing(Float8E5M2, NearestEven), narrowing(Float8E5M2, TiesAway)
-		if r := run(t, parity.Comparison{A: a, B: b, Target: Target{Chip: arch.Blackhole, Dst: c.dst}, Inputs: ulp.Domain{X: c.x}}); r.Cases != c.cases || r.Differ != c.differ {
+		if r := run(t, compare.Pair{A: a, B: b, Target: Target{Chip: arch.Blackhole, Dst: c.dst}, Inputs: ulp.Domain{X: c.x}}); r.Cases != c.cases || r.Differ != c.differ {
 			t.Errorf("%s, %s: want %d of %d, got %s", c.dst, c.x, c.differ, c.cases, r)
 		}
 	}
@@ -90,7 +90,7 @@ func TestLeavesOutOneRoundingPoint(t *testing.T) {
 		product := NarrowAt("product", Mul(x, y.Float()), Float16, NearestEven)
 		return NarrowAt("sum", Mad(product, product, x), BFloat16, NearestEven)
 	})
-	r := run(t, parity.Comparison{A: a, B: parity.Side{Kernel: a.Kernel, Without: "product"}, Target: target, Inputs: ulp.Domain{Y: ulp.Only(3)}})
+	r := run(t, compare.Pair{A: a, B: compare.Side{Kernel: a.Kernel, Without: "product"}, Target: target, Inputs: ulp.Domain{Y: ulp.Only(3)}})
 	want := [][]string{
 		{"product = fp16(x * broadcast(y))", "bf16(product * product + x)"},
 		{"product = x * broadcast(y)", "bf16(product * product + x)"},
@@ -106,18 +106,18 @@ func TestLeavesOutOneRoundingPoint(t *testing.T) {
 func TestEqualKernelsDoNotDiffer(t *testing.T) {
 	twice := side("twice", func(x, y Float) Float { return Mul(Add(x, x), y) })
 	double := side("double", func(x, y Float) Float { return Mul(Mul(x, 2), y) })
-	if r := run(t, parity.Comparison{A: twice, B: double, Target: target, Inputs: ulp.Domain{Y: ulp.Only(0.3)}}); r.Differ != 0 || r.Largest != nil || r.Cases < 1<<16 {
+	if r := run(t, compare.Pair{A: twice, B: double, Target: target, Inputs: ulp.Domain{Y: ulp.Only(0.3)}}); r.Differ != 0 || r.Largest != nil || r.Cases < 1<<16 {
 		t.Errorf("got %s", r)
 	}
 }
 
 func TestRefusals(t *testing.T) {
 	a := narrowing(Float16, Truncate)
-	for want, b := range map[string]parity.Side{
+	for want, b := range map[string]compare.Side{
 		"same operands":            side("sum", func(x, y Float) Float { return Add(x, y) }),
 		`no rounding point "typo"`: {Kernel: a.Kernel, Without: "typo"},
 	} {
-		if _, err := (parity.Comparison{A: a, B: b, Target: target}).Run(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := (compare.Pair{A: a, B: b, Target: target}).Run(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}

@@ -1,4 +1,4 @@
-package batch_test
+package folder_test
 
 import (
 	"io/fs"
@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/sfpugen/sfpugen/tools/internal/batch"
+	"github.com/sfpugen/sfpugen/tools/internal/folder"
 )
 
 func contents(t *testing.T) map[string]string {
@@ -27,7 +27,7 @@ func contents(t *testing.T) map[string]string {
 }
 
 // started returns a batch with one change of each kind, in a folder with a hard link.
-func started(t *testing.T) *batch.Batch {
+func started(t *testing.T) *folder.Batch {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for _, err := range []error{os.WriteFile("kept", []byte("old"), 0o600), os.WriteFile("gone", []byte("old"), 0o600), os.Link("kept", "link")} {
@@ -35,7 +35,7 @@ func started(t *testing.T) *batch.Batch {
 			t.Fatal(err)
 		}
 	}
-	b := new(batch.Batch)
+	b := new(folder.Batch)
 	b.Write("kept", []byte("new"))
 	b.Write("a/b/made", []byte("new"))
 	b.Remove("gone")
@@ -53,9 +53,9 @@ func TestCommit(t *testing.T) {
 }
 
 func TestAFailureChangesNothing(t *testing.T) {
-	for name, spoil := range map[string]func(*batch.Batch){
-		"while staging":  func(b *batch.Batch) { b.Write("kept/below", nil) },
-		"while applying": func(b *batch.Batch) { b.Remove("absent"); b.Write("late", nil) },
+	for name, spoil := range map[string]func(*folder.Batch){
+		"while staging":  func(b *folder.Batch) { b.Write("kept/below", nil) },
+		"while applying": func(b *folder.Batch) { b.Remove("absent"); b.Write("late", nil) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := started(t)

@@ -1,5 +1,4 @@
-// Package batch changes a set of files all together or not at all.
-package batch
+package folder
 
 import (
 	"errors"
@@ -14,6 +13,11 @@ import (
 type Batch struct {
 	changes []*change
 	made    []string // folders, outermost first
+}
+
+// WriteFile creates or replaces one file, whole or not at all.
+func WriteFile(path string, text []byte) error {
+	return (&Batch{changes: []*change{{path: path, text: text}}}).Commit()
 }
 
 type change struct {

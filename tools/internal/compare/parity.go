@@ -1,6 +1,4 @@
-// Package parity finds out what a rounding point changes. It compiles two kernels,
-// or one with and without a named rounding point, and runs both on the interpreter.
-package parity
+package compare
 
 import (
 	"context"
@@ -31,8 +29,8 @@ func (s Side) String() string {
 	return fmt.Sprintf("%s without %q", s.Kernel.Name, s.Without)
 }
 
-// A Comparison is two sides, and what to run them on.
-type Comparison struct {
+// A Pair is two sides, and what to run them on.
+type Pair struct {
 	A, B   Side
 	Target dsl.Target
 	// Inputs lists x, or gives the range in which to seek the results' rounding boundaries. It has one value for each other input.
@@ -40,8 +38,8 @@ type Comparison struct {
 	Options compile.Options
 }
 
-// An Example is an input on which the sides differ.
-type Example struct {
+// A Sample is an input on which the sides differ.
+type Sample struct {
 	X ulp.Bits `json:"x"`
 	A ulp.Bits `json:"a"`
 	B ulp.Bits `json:"b"`
@@ -49,18 +47,18 @@ type Example struct {
 	operand, result ir.Number
 }
 
-func (e Example) results() (a, b float64) {
+func (e Sample) results() (a, b float64) {
 	return ulp.Value(e.result, uint32(e.A)), ulp.Value(e.result, uint32(e.B))
 }
 
 // Difference is |A - B|.
-func (e Example) Difference() float64 {
+func (e Sample) Difference() float64 {
 	a, b := e.results()
 	return math.Abs(a - b)
 }
 
 // Relative is the difference as a share of the larger result.
-func (e Example) Relative() float64 {
+func (e Sample) Relative() float64 {
 	if e.Difference() == 0 {
 		return 0 // the two zeros
 	}
@@ -71,7 +69,7 @@ func (e Example) Relative() float64 {
 // A Largest is the greatest difference by some measure, and the first input that shows it.
 type Largest struct {
 	Size float64 `json:"size"`
-	Example
+	Sample
 }
 
 // A Formula is what one side computes.
@@ -94,26 +92,26 @@ type Result struct {
 	Cases   int        `json:"cases"`
 	Differ  int        `json:"differ"`
 	// NotFinite counts the differences that involve an infinity or a NaN. The largest ones leave those out.
-	NotFinite       int       `json:"not_finite"`
-	Largest         *Largest  `json:"largest,omitempty"`
-	LargestRelative *Largest  `json:"largest_relative,omitempty"`
-	Examples        []Example `json:"examples"`
+	NotFinite       int      `json:"not_finite"`
+	Largest         *Largest `json:"largest,omitempty"`
+	LargestRelative *Largest `json:"largest_relative,omitempty"`
+	Examples        []Sample `json:"examples"`
 }
 
 // Run compiles both sides and compares them.
-func (c Comparison) Run(ctx context.Context) (*Result, error) {
-	if !reflect.DeepEqual(c.A.Kernel.Signature(), c.B.Kernel.Signature()) {
-		return nil, fmt.Errorf("%s and %s do not take the same operands", c.A, c.B)
+func (p Pair) Run(ctx context.Context) (*Result, error) {
+	if !reflect.DeepEqual(p.A.Kernel.Signature(), p.B.Kernel.Signature()) {
+		return nil, fmt.Errorf("%s and %s do not take the same operands", p.A, p.B)
 	}
-	a, err := c.prepare(c.A)
+	a, err := p.prepare(p.A)
 	if err != nil {
 		return nil, err
 	}
-	b, err := c.prepare(c.B)
+	b, err := p.prepare(p.B)
 	if err != nil {
 		return nil, err
 	}
-	inputs, description, err := c.inputs(ctx, a, b)
+	inputs, description, err := p.inputs(ctx, a, b)
 	if err != nil {
 		return nil, err
 	}
@@ -125,11 +123,11 @@ func (c Comparison) Run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	var differing []Example
+	var differing []Sample
 	for m := range ulp.Mismatches(a.Signature.Result, [][]uint32{inputs}, fromA, fromB) {
-		differing = append(differing, Example{ulp.Bits(m.Input[0]), ulp.Bits(m.First), ulp.Bits(m.Second), a.Numbers()[0], a.Signature.Result})
+		differing = append(differing, Sample{ulp.Bits(m.Input[0]), ulp.Bits(m.First), ulp.Bits(m.Second), a.Numbers()[0], a.Signature.Result})
 	}
-	r := &Result{Chip: c.Target.Chip.Name, Dst: c.Target.Dst.String(), Variant: c.Target.Variant, A: a.formula, B: b.formula, Inputs: description, Cases: len(inputs)}
+	r := &Result{Chip: p.Target.Chip.Name, Dst: p.Target.Dst.String(), Variant: p.Target.Variant, A: a.formula, B: b.formula, Inputs: description, Cases: len(inputs)}
 	if numbers := a.Numbers(); len(numbers) > 1 {
 		r.Y = new(ulp.Bits(a.others[1]))
 		_, r.With, _ = strings.Cut(a.others.Describe(numbers), ", ")
@@ -138,12 +136,12 @@ func (c Comparison) Run(ctx context.Context) (*Result, error) {
 	return r, nil
 }
 
-func (r *Result) summarize(differing []Example) {
-	r.Differ, r.Examples = len(differing), []Example{}
+func (r *Result) summarize(differing []Sample) {
+	r.Differ, r.Examples = len(differing), []Sample{}
 	for i, n := 0, min(maxExamples, len(differing)); i < n; i++ {
 		r.Examples = append(r.Examples, differing[i*len(differing)/n])
 	}
-	keep := func(largest **Largest, size float64, e Example) {
+	keep := func(largest **Largest, size float64, e Sample) {
 		if *largest == nil || size > (*largest).Size {
 			*largest = &Largest{size, e}
 		}
@@ -166,8 +164,8 @@ type runnable struct {
 	others   ulp.Point
 }
 
-func (c Comparison) prepare(side Side) (*runnable, error) {
-	target := c.Target
+func (p Pair) prepare(side Side) (*runnable, error) {
+	target := p.Target
 	target.Without = side.Without
 	program, err := side.Kernel.Build(target)
 	if err != nil {
@@ -176,21 +174,21 @@ func (c Comparison) prepare(side Side) (*runnable, error) {
 	if side.Without != "" && !slices.Contains(program.RoundingPoints, side.Without) {
 		return nil, fmt.Errorf("%s has no rounding point %q for %s, %s", side.Kernel.Name, side.Without, target.Chip, target.Dst)
 	}
-	routine, err := compile.Entry(side.Kernel, target, c.Options)
+	routine, err := compile.Entry(side.Kernel, target, p.Options)
 	if err != nil {
 		return nil, err
 	}
 	subject := routine.Subject()
 	r := &runnable{Subject: subject, evaluate: subject.NewEvaluator()}
 	for input := 1; input < len(r.Numbers()); input++ {
-		for _, value := range c.Inputs.Of(input).List {
+		for _, value := range p.Inputs.Of(input).List {
 			if r.others[input], err = subject.Word(input, value); err != nil {
 				return nil, err
 			}
 		}
 	}
 	body, _ := program.Choose(r.others[len(program.Operands):][:len(program.Scalars)]...)
-	r.formula = Formula{side.String(), expression(program, program.Bodies[body], c.Options.Sources)}
+	r.formula = Formula{side.String(), expression(program, program.Bodies[body], p.Options.Sources)}
 	return r, nil
 }
 

@@ -1,4 +1,4 @@
-package parity
+package compare
 
 import (
 	"cmp"
@@ -32,23 +32,23 @@ func patterns(ranks []rank) []uint32 {
 	return words
 }
 
-func (c Comparison) inputs(ctx context.Context, sides ...*runnable) (inputs []uint32, description string, err error) {
+func (p Pair) inputs(ctx context.Context, sides ...*runnable) (inputs []uint32, description string, err error) {
 	// x alone varies, so the inputs are those of a kernel that takes nothing else.
-	alone := ulp.Subject{Name: sides[0].Name, Dst: c.Target.Dst, Signature: ir.Signature{Operands: sides[0].Numbers()[:1]}}
-	kind, where := c.Target.Dst.String(), ""
+	alone := ulp.Subject{Name: sides[0].Name, Dst: p.Target.Dst, Signature: ir.Signature{Operands: sides[0].Numbers()[:1]}}
+	kind, where := p.Target.Dst.String(), ""
 	if number := alone.Numbers()[0]; number != ir.Real {
 		kind = number.String()
 	}
-	if !c.Inputs.X.All() {
-		where = " in " + c.Inputs.X.String()
+	if !p.Inputs.X.All() {
+		where = " in " + p.Inputs.X.String()
 	}
-	every, description := ulp.Exhaustive(ulp.Domain{X: c.Inputs.X}), "every "+kind+" input"+where
+	every, description := ulp.Exhaustive(ulp.Domain{X: p.Inputs.X}), "every "+kind+" input"+where
 	size, err := every.Size(alone)
 	switch {
-	case len(c.Inputs.X.List) > 0:
+	case len(p.Inputs.X.List) > 0:
 		description = "the listed inputs"
 	case size > maxExhaustive:
-		every, description = ulp.Edges(ulp.Domain{X: c.Inputs.X}), ""
+		every, description = ulp.Edges(ulp.Domain{X: p.Inputs.X}), ""
 	}
 	batches, batchErr := every.Batches(alone)
 	for _, in := range batches {
@@ -75,7 +75,7 @@ func (c Comparison) inputs(ctx context.Context, sides ...*runnable) (inputs []ui
 		}
 	}
 	slices.Sort(ranks)
-	inputs = slices.DeleteFunc(patterns(slices.Compact(ranks)), func(x uint32) bool { return !c.Inputs.X.Range.Contains(ulp.Value(alone.Numbers()[0], x)) })
+	inputs = slices.DeleteFunc(patterns(slices.Compact(ranks)), func(x uint32) bool { return !p.Inputs.X.Range.Contains(ulp.Value(alone.Numbers()[0], x)) })
 	return inputs, fmt.Sprintf("inputs%s at the rounding boundaries of either result, and on a grid", where), nil
 }
 

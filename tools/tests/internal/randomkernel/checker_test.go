@@ -9,7 +9,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/regalloc"
-	"github.com/sfpugen/sfpugen/tools/internal/randomkernel"
+	"github.com/sfpugen/sfpugen/tools/tests/internal/randomkernel"
 )
 
 func TestTheCheckerFindsEveryWrongOperand(t *testing.T) {

@@ -1,4 +1,4 @@
-package parity
+package compare
 
 import (
 	"slices"

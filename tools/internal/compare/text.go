@@ -1,4 +1,4 @@
-package parity
+package compare
 
 import (
 	"fmt"
@@ -25,8 +25,8 @@ func (r *Result) String() string {
 	}
 	row("inputs", "%s", r.Inputs)
 	if r.Largest != nil {
-		row("largest", "%s, at %s", ulp.BitsOf(r.Largest.Size), r.Largest.Example)
-		row("relative", "%.3g%%, at %s", 100*r.LargestRelative.Size, r.LargestRelative.Example)
+		row("largest", "%s, at %s", ulp.BitsOf(r.Largest.Size), r.Largest.Sample)
+		row("relative", "%.3g%%, at %s", 100*r.LargestRelative.Size, r.LargestRelative.Sample)
 	}
 	if r.NotFinite > 0 {
 		row("others", "%d with an infinity or a NaN on one side", r.NotFinite)
@@ -39,7 +39,7 @@ func (r *Result) String() string {
 	return text.String()
 }
 
-func (e Example) String() string {
+func (e Sample) String() string {
 	return fmt.Sprintf("x = %s (%s): %s against %s", ulp.Text(e.operand, uint32(e.X)), e.X.Hex(), ulp.Text(e.result, uint32(e.A)), ulp.Text(e.result, uint32(e.B)))
 }
 

@@ -1,4 +1,4 @@
-package parity
+package compare
 
 import (
 	"github.com/sfpugen/sfpugen/arch"
@@ -9,16 +9,16 @@ import (
 // ControlBand describes the inputs of [Control].
 const ControlBand = "x = 1 + i/65536 for i = 0..65535"
 
-// Control returns comparisons whose answers are known. Each asks what rounding to
+// Control returns pairs whose answers are known. Each asks what rounding to
 // bf16 on the way to fp8 changes, with and without a multiplication in between,
 // for each way of rounding to bf16.
-func Control(chip *arch.Chip) []Comparison {
+func Control(chip *arch.Chip) []Pair {
 	const size, point = 1 << 16, "bf16"
 	band := make([]float64, size)
 	for i := range band {
 		band[i] = 1 + float64(i)/size
 	}
-	var all []Comparison
+	var all []Pair
 	for _, mode := range []dsl.Rounding{dsl.NearestEven, dsl.TiesAway, dsl.Truncate} {
 		bf16 := func(x dsl.Float) dsl.Float { return dsl.NarrowAt(point, x, dsl.BFloat16, mode) }
 		fp8 := func(x dsl.Float) dsl.Float { return dsl.Narrow(x, dsl.Float8E4M3FN, dsl.NearestEven) }
@@ -30,7 +30,7 @@ func Control(chip *arch.Chip) []Comparison {
 		}})
 		for _, k := range []*dsl.Kernel{cast, scale} {
 			target := dsl.Target{Chip: chip, Dst: dsl.FP32}
-			all = append(all, Comparison{A: Side{Kernel: k}, B: Side{k, point}, Target: target, Inputs: ulp.Domain{X: ulp.Only(band...)}})
+			all = append(all, Pair{A: Side{Kernel: k}, B: Side{k, point}, Target: target, Inputs: ulp.Domain{X: ulp.Only(band...)}})
 		}
 	}
 	return all

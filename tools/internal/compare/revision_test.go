@@ -1,4 +1,4 @@
-package revision_test
+package compare_test
 
 import (
 	"errors"
@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sfpugen/sfpugen/tools/internal/revision"
+	"github.com/sfpugen/sfpugen/tools/internal/compare"
 )
 
 func TestCopiesACommitAndFindsItsPackages(t *testing.T) {
@@ -25,10 +25,10 @@ func TestCopiesACommitAndFindsItsPackages(t *testing.T) {
 	if output, err := exec.CommandContext(t.Context(), "sh", "-c", script).CombinedOutput(); err != nil {
 		t.Fatal(err, string(output))
 	}
-	if _, err := revision.Find(t.Context(), "--all"); !errors.Is(err, revision.ErrUnknown) {
+	if _, err := compare.FindRevision(t.Context(), "--all"); !errors.Is(err, compare.ErrNoRevision) {
 		t.Errorf("a name that is no commit: %v", err)
 	}
-	rev, err := revision.Find(t.Context(), "HEAD")
+	rev, err := compare.FindRevision(t.Context(), "HEAD")
 	if err == nil {
 		err = rev.Export(t.Context())
 	}
