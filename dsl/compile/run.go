@@ -5,7 +5,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/internal/guide"
 	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/ir/interp"
-	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // Job returns the routine's instructions as the interpreter runs them: one trip
@@ -61,16 +61,16 @@ func encode(chip *arch.Chip, instrs []arch.Instr) (words []uint32, err error) {
 }
 
 // Subject returns the routine, ready to have its accuracy measured.
-func (r *Routine) Subject() ulp.Subject {
-	return ulp.Subject{
+func (r *Routine) Subject() sweep.Subject {
+	return sweep.Subject{
 		Name: r.Name(), Chip: r.Program.Chip, Dst: r.Program.Dst, Variant: r.Program.Variant, Signature: r.Program.Signature,
 		Reference: r.Kernel.Contract.Reference, Bounds: r.Kernel.Contract.Accuracy, NewEvaluator: r.Job().NewEvaluator,
-		NewGuide: func() ulp.Guide { return guide.New(r.Program) },
+		NewGuide: func() sweep.Guide { return guide.New(r.Program) },
 	}
 }
 
 // WideSubject is Subject for a vFloat function that is given fp32 arguments whatever Dst is, as its callers may.
-func (r *Routine) WideSubject() ulp.Subject {
+func (r *Routine) WideSubject() sweep.Subject {
 	subject, job := r.Subject(), r.Job()
 	job.Dst = arch.FP32
 	subject.NewEvaluator = job.NewEvaluator

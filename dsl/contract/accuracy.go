@@ -11,10 +11,11 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // seed is that of sfpugen ulp, so that the command can repeat a check.
-const seed = ulp.DefaultSeed
+const seed = sweep.DefaultSeed
 
 // checkBound gives a verdict on each of some routines that were compiled from one body: an entry point and its vFloat functions.
 //
@@ -22,30 +23,30 @@ const seed = ulp.DefaultSeed
 // share its result if they gave the same bits throughout. That saves the reference and the scoring.
 func checkBound(ctx context.Context, kin []*compile.Routine, bound dsl.Bound, n uint64, seen *watch) []Verdict {
 	verdicts := make([]Verdict, len(kin))
-	shared, sharedErr := sweep(ctx, seen.subject(), bound, n)
+	shared, sharedErr := sample(ctx, seen.subject(), bound, n)
 	for i, r := range kin {
 		subject, result, err := r.Subject(), shared, sharedErr
 		if i > 0 && (err != nil || seen.differs[i].Load()) {
-			result, err = sweep(ctx, subject, bound, n)
+			result, err = sample(ctx, subject, bound, n)
 		}
 		verdicts[i] = judge(r, subject, bound, result, err)
 		if r.Symbol != nil && r.Program.Dst.Dropped() > 0 && len(verdicts[i].Failures) == 0 {
 			// A function's arguments come from registers, so callers such as rpow pass all of fp32.
 			subject = r.WideSubject()
-			result, err = sweep(ctx, subject, bound, n/4+1)
+			result, err = sample(ctx, subject, bound, n/4+1)
 			verdicts[i].Failures = judge(r, subject, bound, result, err).Failures
 		}
 	}
 	return verdicts
 }
 
-func sweep(ctx context.Context, subject ulp.Subject, bound dsl.Bound, n uint64) (*ulp.Result, error) {
+func sample(ctx context.Context, subject sweep.Subject, bound dsl.Bound, n uint64) (*sweep.Result, error) {
 	subject.Bounds = []dsl.Bound{bound}
-	return ulp.Sweep(ctx, subject, ulp.Sampled(bound.Domain(), n, seed), ulp.Options{Brief: true})
+	return sweep.Run(ctx, subject, sweep.Sampled(bound.Domain(), n, seed), sweep.Options{Brief: true})
 }
 
 // judge words the outcome of a sweep.
-func judge(r *compile.Routine, subject ulp.Subject, bound dsl.Bound, result *ulp.Result, err error) Verdict {
+func judge(r *compile.Routine, subject sweep.Subject, bound dsl.Bound, result *sweep.Result, err error) Verdict {
 	domain := bound.Domain().String()
 	if subject.Format(0) != subject.Dst {
 		domain += ", as the fp32 arguments that a caller may pass"
@@ -54,7 +55,7 @@ func judge(r *compile.Routine, subject ulp.Subject, bound dsl.Bound, result *ulp
 		return Verdict{Failures: []Failure{failure(Accuracy, r, "%v", err)}}
 	}
 	verdict := Verdict{Figures: []Figure{{r, bound, result.Coverage(), result.Cases, result.MaxULP(), result.MaxAbs, result.MaxRel, result.WrongClasses()}}}
-	fail := func(found ulp.Examples, what string) {
+	fail := func(found sweep.Examples, what string) {
 		if found.Count > 0 {
 			f := failure(Accuracy, r, "%s on %s of %s %s cases (%v): %v", what, count(found.Count),
 				count(result.Cases), result.Coverage(), domain, found.Some[0].Describe(subject.Signature))
@@ -69,8 +70,8 @@ func judge(r *compile.Routine, subject ulp.Subject, bound dsl.Bound, result *ulp
 	if bound.CorrectlyRounded || bound.MaxULP+bound.MaxAbs+bound.MaxRel == 0 {
 		excess = "not " + bound.Limits()
 	}
-	fail(ulp.Examples{Count: result.OverBound, Some: result.Excess}, excess)
-	for _, fault := range ulp.Faults {
+	fail(sweep.Examples{Count: result.OverBound, Some: result.Excess}, excess)
+	for _, fault := range sweep.Faults {
 		fail(*result.WrongOf(fault), fault.Title())
 	}
 	if bound.Exact {
@@ -92,11 +93,11 @@ func newWatch(kin []*compile.Routine) *watch {
 	return &watch{kin, make([]atomic.Bool, len(kin[0].Program.Bodies)), make([]atomic.Bool, len(kin))}
 }
 
-func (w *watch) subject() ulp.Subject {
+func (w *watch) subject() sweep.Subject {
 	first, s := w.kin[0], w.kin[0].Subject()
-	s.NewEvaluator = func() ulp.Evaluator {
+	s.NewEvaluator = func() sweep.Evaluator {
 		var theirs []uint32
-		evaluators := make([]ulp.Evaluator, len(w.kin))
+		evaluators := make([]sweep.Evaluator, len(w.kin))
 		for i, r := range w.kin {
 			evaluators[i] = r.Job().NewEvaluator()
 		}

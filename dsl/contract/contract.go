@@ -13,7 +13,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // An Effort is how many inputs each bound of each routine gets. A domain with no more is exhausted.
@@ -71,7 +71,7 @@ type Failure struct {
 
 	// Routine is nil for a Declaration. Input, the worst one, is set for Accuracy.
 	Routine *compile.Routine
-	Input   *ulp.Outcome
+	Input   *sweep.Outcome
 }
 
 func (f Failure) Error() string { return ir.Errorf(f.Pos, "%s", f.Message).Error() }

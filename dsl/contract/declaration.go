@@ -9,6 +9,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // declarationFailures finds promises that could never be checked, and so would otherwise pass unseen.
@@ -50,8 +51,8 @@ func scopeProblem(k *dsl.Kernel, dst arch.Format, when ir.Variant) string {
 	return ""
 }
 
-func subjectOf(k *dsl.Kernel, dst arch.Format) ulp.Subject {
-	return ulp.Subject{Name: "the kernel", Dst: dst, Signature: k.Signature(), Reference: k.Contract.Reference}
+func subjectOf(k *dsl.Kernel, dst arch.Format) sweep.Subject {
+	return sweep.Subject{Name: "the kernel", Dst: dst, Signature: k.Signature(), Reference: k.Contract.Reference}
 }
 
 func boundProblem(k *dsl.Kernel, b dsl.Bound) string {
@@ -67,7 +68,7 @@ func boundProblem(k *dsl.Kernel, b dsl.Bound) string {
 		}
 	}
 	for _, dst := range k.Signature().Formats() {
-		if _, err := ulp.Edges(b.Domain()).Size(subjectOf(k, dst)); err != nil && b.AppliesTo(dst) {
+		if _, err := sweep.Edges(b.Domain()).Size(subjectOf(k, dst)); err != nil && b.AppliesTo(dst) {
 			return fmt.Sprint("cannot be checked: ", err)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/internal/guide"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // A flow is what a routine's scalar code does on the scalars that samples aim at, whatever the contract's domains are.
@@ -24,11 +25,11 @@ type flow struct {
 func follow(r *compile.Routine) flow {
 	f, subject := flow{Routine: r, example: make([][]uint32, len(r.Program.Bodies))}, r.Subject()
 	subject.Reference = nil
-	settings, _ := ulp.Settings(subject, ulp.Domain{}) // the whole domain suits any kernel
+	settings, _ := sweep.Settings(subject, ulp.Domain{}) // the whole domain suits any kernel
 	slices.SortStableFunc(settings, func(a, b ulp.Point) int { return cmp.Compare(largestCount(r, a), largestCount(r, b)) })
 	for _, p := range settings {
 		// A large count may rightly need many trips. A small one, or a float, has no such excuse.
-		small, limit := largestCount(r, p) <= ulp.MostTrips, ulp.MostTrips
+		small, limit := largestCount(r, p) <= sweep.MostTrips, sweep.MostTrips
 		if small && f.endless == nil {
 			limit = ir.MaxTrips
 		}
@@ -36,7 +37,7 @@ func follow(r *compile.Routine) flow {
 		if f.example[run.Branch] == nil {
 			f.example[run.Branch] = scalars
 		}
-		if f.long = f.long || run.Trips > ulp.MostTrips; run.Unfinished != nil && (small || run.Circles) && f.endless == nil {
+		if f.long = f.long || run.Trips > sweep.MostTrips; run.Unfinished != nil && (small || run.Circles) && f.endless == nil {
 			endless := failure(Flow, r, "this loop does not end for %s: its scalar must reach zero", describeScalars(r, scalars))
 			endless.Pos = run.Unfinished.Pos()
 			f.endless = []Failure{endless}

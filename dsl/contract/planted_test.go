@@ -10,6 +10,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // These tests plant faults in real kernels, which then go through the compiler and the interpreter.
@@ -63,7 +64,7 @@ func TestFindsOneWrongInput(t *testing.T) {
 	if *whole {
 		domain = ulp.Domain{}
 	}
-	result, err := ulp.Sweep(t.Context(), routine.Subject(), ulp.Exhaustive(domain), ulp.Options{})
+	result, err := sweep.Run(t.Context(), routine.Subject(), sweep.Exhaustive(domain), sweep.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

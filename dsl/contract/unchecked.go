@@ -9,6 +9,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // unchecked says what the contract leaves open about a routine, in words that are the same for each chip if the gap is.
@@ -36,7 +37,7 @@ func unchecked(r *compile.Routine, f flow) (gaps []string) {
 	case !slices.Contains(domains, ulp.Domain{}.String()):
 		add("%s: accuracy outside %s", where, strings.Join(slices.Compact(domains), " and outside "))
 	case f.long && f.endless == nil:
-		add("%s: scalars for which its loops make more than %s trips", id.Kernel, count(ulp.MostTrips))
+		add("%s: scalars for which its loops make more than %s trips", id.Kernel, count(sweep.MostTrips))
 	case r.Program.Result == ir.Real && slices.Contains(r.Program.Scalars, ir.Uint32):
 		add("%s: counts above 2^24", id.Kernel)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/kerneltest"
 	"github.com/sfpugen/sfpugen/ir/eval"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 func TestExp2AndLog2KeepTheirContracts(t *testing.T) {
@@ -99,7 +100,7 @@ func TestExp2AndLog2WhereTheirErrorsPeak(t *testing.T) {
 				continue
 			}
 			for _, r := range ranges {
-				got, err := ulp.Sweep(t.Context(), routine.Subject(), ulp.Exhaustive(ulp.Domain{X: ulp.Values{Range: r}}), ulp.Options{})
+				got, err := sweep.Run(t.Context(), routine.Subject(), sweep.Exhaustive(ulp.Domain{X: ulp.Values{Range: r}}), sweep.Options{})
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -115,7 +116,7 @@ func TestExp2AndLog2WhereTheirErrorsPeak(t *testing.T) {
 func rawResults(t *testing.T, k *dsl.Kernel, target dsl.Target) (x, out []uint32) {
 	t.Helper()
 	random := rand.New(rand.NewPCG(2, 2))
-	x = ulp.EdgeOperands(dsl.FP32)
+	x = sweep.EdgeOperands(dsl.FP32)
 	for range 1 << 16 {
 		x = append(x, random.Uint32(), math.Float32bits(260*random.Float32()-130))
 	}
@@ -138,7 +139,7 @@ func evaluateRaw(t *testing.T, k *dsl.Kernel, target dsl.Target, x []uint32) []u
 }
 
 func TestExp2BF16RoundsAnyFP32Argument(t *testing.T) {
-	subject := ulp.Subject{Dst: dsl.BF16, Bounds: kernels.Exp2.Contract.Accuracy}
+	subject := sweep.Subject{Dst: dsl.BF16, Bounds: kernels.Exp2.Contract.Accuracy}
 	for _, chip := range arch.Chips {
 		x, out := rawResults(t, kernels.Exp2, dsl.Target{Chip: chip, Dst: dsl.BF16})
 		exact := make([]float64, len(x))

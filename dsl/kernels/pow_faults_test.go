@@ -6,6 +6,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // Each test here stands for one kind of fault that users of other pow kernels have met.
@@ -17,15 +18,15 @@ var (
 )
 
 // A powTable lists operands that both formats hold, each with its result.
-type powTable []ulp.Case
+type powTable []sweep.Case
 
 func (table *powTable) add(x, y, want float64) {
-	*table = append(*table, ulp.Case{X: x, Y: y, Expected: &want, Line: len(*table) + 1})
+	*table = append(*table, sweep.Case{X: x, Y: y, Expected: &want, Line: len(*table) + 1})
 }
 
 func (table powTable) check(t *testing.T) {
 	t.Helper()
-	forEachPow(t, func(t *testing.T, pow ulp.Subject) { sweepPow(t, pow, ulp.Listed(t.Name(), table)) })
+	forEachPow(t, func(t *testing.T, pow sweep.Subject) { sweepPow(t, pow, sweep.Listed(t.Name(), table)) })
 }
 
 // everyBinade returns two bf16 numbers from each binade, from 2^lowest up.
@@ -47,24 +48,24 @@ func TestPowOfSmallIntegersIsExact(t *testing.T) {
 }
 
 func TestPowOfLargeBasesIsAccurate(t *testing.T) {
-	forEachPow(t, func(t *testing.T, pow ulp.Subject) {
-		sweepPow(t, pow, ulp.Sampled(ulp.Domain{X: between(1e3, 1e9), Y: between(1, 4)}, 1<<16, 1))
+	forEachPow(t, func(t *testing.T, pow sweep.Subject) {
+		sweepPow(t, pow, sweep.Sampled(ulp.Domain{X: between(1e3, 1e9), Y: between(1, 4)}, 1<<16, 1))
 	})
 }
 
 func TestPowNearOneIsAccurateForLargeExponents(t *testing.T) {
-	forEachPow(t, func(t *testing.T, pow ulp.Subject) {
+	forEachPow(t, func(t *testing.T, pow sweep.Subject) {
 		step := 0x1p-24
 		if pow.Format(0) == dsl.BF16 {
 			step = 0x1p-8
 		}
-		var cases []ulp.Case
+		var cases []sweep.Case
 		for steps := -64.0; steps <= 64; steps++ {
 			for y := 20.0; y < 200/step; y *= 1.37 {
-				cases = append(cases, ulp.Case{X: 1 + steps*step, Y: y}, ulp.Case{X: 1 + steps*step, Y: -y})
+				cases = append(cases, sweep.Case{X: 1 + steps*step, Y: y}, sweep.Case{X: 1 + steps*step, Y: -y})
 			}
 		}
-		sweepPow(t, pow, ulp.Listed("bases beside 1", cases))
+		sweepPow(t, pow, sweep.Listed("bases beside 1", cases))
 	})
 }
 
@@ -173,36 +174,36 @@ func TestPowTakesNegativeExponents(t *testing.T) {
 
 // The test for an integer shifts y by its exponent, so every distance is tried.
 func TestPowOfANegativeBaseFindsEveryFractionAndOddExponent(t *testing.T) {
-	var cases []ulp.Case
+	var cases []sweep.Case
 	for e := -126; e <= 127; e++ {
 		for bit := range 25 {
 			y := math.Ldexp(1+math.Ldexp(1, -bit), e)
-			cases = append(cases, ulp.Case{X: -1, Y: y}, ulp.Case{X: -1, Y: -y}, ulp.Case{X: -3, Y: y}, ulp.Case{X: minusZero, Y: y})
+			cases = append(cases, sweep.Case{X: -1, Y: y}, sweep.Case{X: -1, Y: -y}, sweep.Case{X: -3, Y: y}, sweep.Case{X: minusZero, Y: y})
 		}
 	}
-	forEachPow(t, func(t *testing.T, pow ulp.Subject) { sweepPow(t, pow, ulp.Listed("one bit of y at a time", cases)) })
+	forEachPow(t, func(t *testing.T, pow sweep.Subject) { sweepPow(t, pow, sweep.Listed("one bit of y at a time", cases)) })
 }
 
 // A rough y*log2(x) must not round across either end of the range.
 func TestPowBesideTheEndsOfTheRange(t *testing.T) {
-	var cases []ulp.Case
+	var cases []sweep.Case
 	for y := 1.0; y < 1e6; y *= 1.13 {
 		for _, t := range []float64{128, -126} {
 			for _, signed := range []float64{float64(float32(y)), -float64(float32(y))} {
 				threshold := ulp.BitsOf(math.Exp2(t / signed))
 				for x := threshold - 48; x <= threshold+48; x++ {
-					cases = append(cases, ulp.Case{X: x.Float(), Y: signed})
+					cases = append(cases, sweep.Case{X: x.Float(), Y: signed})
 				}
 			}
 		}
 	}
-	forEachPow(t, func(t *testing.T, pow ulp.Subject) {
-		sweepPow(t, pow, ulp.Listed("powers near 2^128 and 2^-126", cases))
+	forEachPow(t, func(t *testing.T, pow sweep.Subject) {
+		sweepPow(t, pow, sweep.Listed("powers near 2^128 and 2^-126", cases))
 	})
 }
 
 // The true result lies just below 2^127, and the computed one above it, where numbers are twice as far apart.
 func TestPowBesideAPowerOfTwo(t *testing.T) {
-	cases := ulp.Listed("the worst pair known", []ulp.Case{{X: 0.9756852, Y: -3576.2175}})
-	forEachPow(t, func(t *testing.T, pow ulp.Subject) { sweepPow(t, pow, cases) })
+	cases := sweep.Listed("the worst pair known", []sweep.Case{{X: 0.9756852, Y: -3576.2175}})
+	forEachPow(t, func(t *testing.T, pow sweep.Subject) { sweepPow(t, pow, cases) })
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // These tests hold the pieces to the error budgets in their comments, on which the contracts' margins rest.
@@ -65,14 +66,14 @@ func TestPowExp2KeepsItsBudget(t *testing.T) {
 		return kernels.PowExp2(y, y.Const(log2), y.Const(0)).Value()
 	}})
 	for _, chip := range arch.Chips {
-		sweepPow(t, ulp.Subject{
+		sweepPow(t, sweep.Subject{
 			Name: "PowExp2", Chip: chip, Dst: dsl.FP32,
 			Reference: ulp.Func1(func(y float64) float64 { return math.Exp2(y * log2) }),
-			NewEvaluator: func() ulp.Evaluator {
+			NewEvaluator: func() sweep.Evaluator {
 				e := evaluatorOf(t, k, dsl.Target{Chip: chip, Dst: dsl.FP32})
 				return func(in [][]uint32, out []uint32) error { return e.Run([][]uint32{in[0]}, out) }
 			},
 			Bounds: []ulp.Bound{{MaxULP: 0.7}},
-		}, ulp.Sampled(ulp.Domain{X: between(0x1p-10, 6)}, 1<<20, 1))
+		}, sweep.Sampled(ulp.Domain{X: between(0x1p-10, 6)}, 1<<20, 1))
 	}
 }

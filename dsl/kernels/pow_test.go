@@ -15,6 +15,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/ir/eval"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // powKernels is compiled once, since that takes seconds.
@@ -45,9 +46,9 @@ func TestPowKernelsKeepTheirContracts(t *testing.T) {
 
 // forEachPow tries every way to call pow: both entry points and the vFloat function, for
 // both chips and formats, and the bf16 function again on the fp32 operands that a caller may pass.
-func forEachPow(t *testing.T, test func(t *testing.T, pow ulp.Subject)) {
+func forEachPow(t *testing.T, test func(t *testing.T, pow sweep.Subject)) {
 	t.Helper()
-	var variants []ulp.Subject
+	var variants []sweep.Subject
 	for _, routine := range powRoutines(t, kernels.BinaryPow, kernels.UnaryPower) {
 		variants = append(variants, routine.Subject())
 		if routine.Function && routine.Program.Dst == dsl.BF16 {
@@ -60,9 +61,9 @@ func forEachPow(t *testing.T, test func(t *testing.T, pow ulp.Subject)) {
 }
 
 // sweepPow fails the test if any input breaks the contract or misses its expected result.
-func sweepPow(t *testing.T, pow ulp.Subject, inputs ulp.Inputs) *ulp.Result {
+func sweepPow(t *testing.T, pow sweep.Subject, inputs sweep.Inputs) *sweep.Result {
 	t.Helper()
-	result, err := ulp.Sweep(t.Context(), pow, inputs, ulp.Options{})
+	result, err := sweep.Run(t.Context(), pow, inputs, sweep.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,12 +77,12 @@ func sweepPow(t *testing.T, pow ulp.Subject, inputs ulp.Inputs) *ulp.Result {
 func between(lo, hi float64) ulp.Values { return ulp.Values{Range: ulp.Range{Lo: lo, Hi: hi}} }
 
 func TestPowOnTheEdgeGrid(t *testing.T) {
-	forEachPow(t, func(t *testing.T, pow ulp.Subject) { sweepPow(t, pow, ulp.Edges(ulp.Domain{})) })
+	forEachPow(t, func(t *testing.T, pow sweep.Subject) { sweepPow(t, pow, sweep.Edges(ulp.Domain{})) })
 }
 
 func TestPowIsExactWhereTheResultIsRepresentable(t *testing.T) {
-	forEachPow(t, func(t *testing.T, pow ulp.Subject) {
-		result := sweepPow(t, pow, ulp.ExactCases(ulp.Domain{}))
+	forEachPow(t, func(t *testing.T, pow sweep.Subject) {
+		result := sweepPow(t, pow, sweep.ExactCases(ulp.Domain{}))
 		if result.Representable < 1000 || result.Inexact.Count > 0 {
 			t.Errorf("%d results are representable; missed: %+v", result.Representable, result.Inexact)
 		}
@@ -95,8 +96,8 @@ func TestPowOnALogSpacedSweep(t *testing.T) {
 		bases[i] = 0.5 * math.Pow(1e5, float64(i)/999)
 	}
 	domain := ulp.Domain{X: ulp.Only(bases...), Y: ulp.Only(2, 3, 0.5, 1.5, 1.7984, 2.5)}
-	forEachPow(t, func(t *testing.T, pow ulp.Subject) {
-		if result := sweepPow(t, pow, ulp.Exhaustive(domain)); result.MaxDistance > 1 {
+	forEachPow(t, func(t *testing.T, pow sweep.Subject) {
+		if result := sweepPow(t, pow, sweep.Exhaustive(domain)); result.MaxDistance > 1 {
 			t.Errorf("a result is %d numbers from the correctly rounded one: %+v", result.MaxDistance, result.Worst)
 		}
 	})
@@ -104,7 +105,7 @@ func TestPowOnALogSpacedSweep(t *testing.T) {
 
 // The logarithm errs most where the reduction changes binade, and beside 1.
 func TestPowWhereItsErrorPeaks(t *testing.T) {
-	forEachPow(t, func(t *testing.T, pow ulp.Subject) {
+	forEachPow(t, func(t *testing.T, pow sweep.Subject) {
 		for _, domain := range []ulp.Domain{
 			{X: between(0.70, 0.72), Y: between(-16, -15)},
 			{X: between(181, 182), Y: between(15, 16)},
@@ -112,19 +113,19 @@ func TestPowWhereItsErrorPeaks(t *testing.T) {
 			{X: between(1.40, 1.42), Y: between(240, 270)},
 			{X: between(1.001, 1.01), Y: between(8000, 90000)},
 		} {
-			sweepPow(t, pow, ulp.Sampled(domain, 1<<13, 1))
+			sweepPow(t, pow, sweep.Sampled(domain, 1<<13, 1))
 		}
 	})
 }
 
 // Scaling x by 4 scales these results exactly, so two binades hold every rounding. The ends of the range are tried too.
 func TestPowShortcutsOnEveryMantissa(t *testing.T) {
-	forEachPow(t, func(t *testing.T, pow ulp.Subject) {
+	forEachPow(t, func(t *testing.T, pow sweep.Subject) {
 		if len(pow.Signature.Scalars) == 0 || pow.Dst != dsl.FP32 {
 			return
 		}
 		for _, x := range []ulp.Values{between(1, 4), between(0x1.fp-127, 0x1.1p-126), between(0x1.fp125, 0x1.1p126), between(0x1.fp127, math.Inf(1))} {
-			sweepPow(t, pow, ulp.Exhaustive(ulp.Domain{X: x, Y: ulp.Only(0.5, -0.5, -1)}))
+			sweepPow(t, pow, sweep.Exhaustive(ulp.Domain{X: x, Y: ulp.Only(0.5, -0.5, -1)}))
 		}
 	})
 }
@@ -133,7 +134,7 @@ func TestPowShortcutsOnEveryMantissa(t *testing.T) {
 // and a vFloat function's caller sees the bits that a bf16 store would drop.
 func TestPowReturnsOnlyNumbersOfTheFormat(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
-	edges := ulp.EdgeOperands(dsl.FP32)
+	edges := sweep.EdgeOperands(dsl.FP32)
 	x := slices.Clone(edges)
 	for range 512 {
 		x = append(x, random.Uint32())
@@ -172,7 +173,7 @@ func evaluatorOf(t *testing.T, k *dsl.Kernel, target dsl.Target) *eval.Evaluator
 }
 
 // evaluate runs every x with the one y.
-func evaluate(t *testing.T, run ulp.Evaluator, x []uint32, y uint32) []uint32 {
+func evaluate(t *testing.T, run sweep.Evaluator, x []uint32, y uint32) []uint32 {
 	t.Helper()
 	out := make([]uint32, len(x))
 	if err := run([][]uint32{x, slices.Repeat([]uint32{y}, len(x))}, out); err != nil {

@@ -38,7 +38,7 @@ func New(program *ir.Program) *Evaluator {
 	return e
 }
 
-// Run computes len(out) lanes. It takes its inputs as an ulp.Evaluator does.
+// Run computes len(out) lanes. It takes its inputs as an sweep.Evaluator does.
 func (e *Evaluator) Run(in [][]uint32, out []uint32) error {
 	var arguments ir.Arguments
 	for _, scalar := range in[len(e.program.Operands):][:len(e.program.Scalars)] {

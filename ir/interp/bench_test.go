@@ -9,6 +9,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // BenchmarkKernels times the interpreter alone, on one core, on each built-in fp32 kernel and each engine.
@@ -19,7 +20,7 @@ func BenchmarkKernels(b *testing.B) {
 				routine, err := compile.Entry(kernel, dsl.Target{Chip: chip, Dst: arch.FP32}, compile.Options{})
 				must(b, err)
 				const lanes = 1 << 18
-				batches, err := ulp.Sampled(ulp.Domain{}, lanes, 1).Batches(routine.Subject())
+				batches, err := sweep.Sampled(ulp.Domain{}, lanes, 1).Batches(routine.Subject())
 				must(b, err)
 				out := make([]uint32, lanes)
 				runner := routine.Job().NewRunner()

@@ -1,8 +1,10 @@
 package ulp
 
 import (
+	"fmt"
 	"math"
 
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/float"
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
 )
 
@@ -19,14 +21,15 @@ var (
 
 // SoftplusOfScalars is [Softplus] for a kernel that takes tt-metal's scalars: beta, its reciprocal
 // and the threshold. The reciprocal is not read.
-var SoftplusOfScalars = Batched("softplus", 4, func(in [][]uint32, want []float64) {
-	softplus{operand(in[1][0]), operand(in[3][0])}.exact(in[0], want)
+var SoftplusOfScalars = builtin("softplus", 4, func(in [][]uint32, want []float64) {
+	softplus{float.Operand(in[1][0]), float.Operand(in[3][0])}.exact(in[0], want)
 })
 
 // Softplus is log(1 + e^(beta*x))/beta, or x itself where beta*x, rounded to fp32, exceeds the threshold.
 // PyTorch's defaults are 1 and 20.
 func Softplus(beta, threshold float32) Reference {
-	return unary("softplus", softplus{operand(math.Float32bits(beta)), operand(math.Float32bits(threshold))}.exact)
+	r := softplus{float.Operand(math.Float32bits(beta)), float.Operand(math.Float32bits(threshold))}
+	return defined(fmt.Sprint("softplus with ", r), unary("softplus", r.exact))
 }
 
 // visible is a relative change that float64 still shows. A result that only
@@ -39,7 +42,7 @@ func sigmoids(x []uint32, want []float64) {
 	for i, e := range want {
 		want[i] = logistic(e)
 	}
-	settle(x, want, func(i int) float64 { return sigmoid(operand(x[i])) })
+	settle(x, want, func(i int) float64 { return sigmoid(float.Operand(x[i])) })
 }
 
 func silus(x []uint32, want []float64) {
@@ -60,7 +63,7 @@ func logistic(e float64) float64 {
 }
 
 // rectified returns x, or -0 if that is negative. Silu and gelu agree with it at zero, infinity and NaN.
-func rectified(x uint32) float64 { return max(operand(x), math.Copysign(0, -1)) }
+func rectified(x uint32) float64 { return max(float.Operand(x), math.Copysign(0, -1)) }
 
 // Past tailLimit the normal distribution's tail is far below the range of fp32.
 const tailLimit = 15
@@ -77,7 +80,7 @@ func gelus(x []uint32, want []float64) {
 		x := x[first:min(first+lanes.Block, len(x))]
 		want, ratios := want[first:first+len(x)], ratios[:len(x)]
 		for i, bits := range x {
-			want[i], ratios[i] = Bits(bits).Float()*(-math.Log2E/2), Bits(bits&^signBit).Float()
+			want[i], ratios[i] = Bits(bits).Float()*(-math.Log2E/2), Bits(bits&^float.SignBit).Float()
 		}
 		lanes.Exp2s(x, want)
 		millsRatio.Values(ratios, ratios)
@@ -108,12 +111,12 @@ type softplus struct{ beta, threshold float64 }
 func (r softplus) exact(x []uint32, want []float64) {
 	var ratios [lanes.Block]float64
 	var sizes [lanes.Block]uint32
-	inverse, ordinary := 1/r.beta, isNormal(math.Float32bits(float32(r.beta)))
+	inverse, ordinary := 1/r.beta, float.IsNormal(math.Float32bits(float32(r.beta)))
 	for first := 0; first < len(x); first += lanes.Block {
 		x := x[first:min(first+lanes.Block, len(x))]
 		want, ratios := want[first:first+len(x)], ratios[:len(x)]
 		for i, bits := range x {
-			sizes[i] = bits &^ signBit
+			sizes[i] = bits &^ float.SignBit
 		}
 		fill(want, -math.Abs(r.beta)*math.Log2E)
 		lanes.Exp2s(sizes[:len(x)], want)
@@ -122,13 +125,13 @@ func (r softplus) exact(x []uint32, want []float64) {
 			t := Bits(bits).Float() * r.beta
 			y := want[i] * ratios[i]
 			switch {
-			case !ordinary, !isNormal(bits), r.linearAt(t):
-				want[i] = softplusAt(operand(bits), r.beta, r.threshold)
+			case !ordinary, !float.IsNormal(bits), r.linearAt(t):
+				want[i] = softplusAt(float.Operand(bits), r.beta, r.threshold)
 				continue
 			case t > 0:
 				y += t
 			}
-			if y *= inverse; midpoints.holds(y) {
+			if y *= inverse; float.Midpoints.Holds(y) {
 				y = nudge(y)
 			}
 			want[i] = y
@@ -139,11 +142,11 @@ func (r softplus) exact(x []uint32, want []float64) {
 // softpluses takes beta and the threshold as inputs.
 func softpluses(in [][]uint32, want []float64) {
 	if len(in[0]) == len(want) && len(in[1]) == 1 && len(in[2]) == 1 {
-		softplus{operand(in[1][0]), operand(in[2][0])}.exact(in[0], want)
+		softplus{float.Operand(in[1][0]), float.Operand(in[2][0])}.exact(in[0], want)
 		return
 	}
 	for i := range want {
-		want[i] = softplusAt(operand(wordOf(in[0], i)), operand(wordOf(in[1], i)), operand(wordOf(in[2], i)))
+		want[i] = softplusAt(float.Operand(float.WordOf(in[0], i)), float.Operand(float.WordOf(in[1], i)), float.Operand(float.WordOf(in[2], i)))
 	}
 }
 
@@ -155,5 +158,5 @@ func softplusAt(x, beta, threshold float64) float64 {
 }
 
 func (r softplus) linearAt(t float64) bool {
-	return operand(math.Float32bits(float32(t))) > r.threshold
+	return float.Operand(math.Float32bits(float32(t))) > r.threshold
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/float"
 )
 
 // A Bound promises accuracy on a domain.
@@ -48,14 +49,10 @@ func (b Bound) LimitsError() bool {
 
 // Tolerance returns the error, in ULPs of a format, that b allows at an exact value.
 func (b Bound) Tolerance(exact float64, dst arch.Format) float64 {
-	return b.tolerance(exact, precisionOf(dst))
-}
-
-func (b *Bound) tolerance(exact float64, p precision) float64 {
-	limit := b.MaxULP
+	limit, p := b.MaxULP, float.PrecisionOf(dst)
 	if b.MaxAbs+b.MaxRel > 0 && !math.IsNaN(exact) {
-		size := min(max(math.Abs(exact), minNormal), p.largest())
-		limit = max(limit, max(b.MaxAbs, b.MaxRel*size)*p.perULP(size))
+		size := min(max(math.Abs(exact), float.MinNormal), p.Largest())
+		limit = max(limit, max(b.MaxAbs, b.MaxRel*size)*p.PerULP(size))
 	}
 	if b.CorrectlyRounded && (limit == 0 || limit > 0.5) {
 		limit = 0.5
@@ -64,7 +61,7 @@ func (b *Bound) tolerance(exact float64, p precision) float64 {
 		return 0
 	}
 	// The reference's own error must not fail a kernel, as it otherwise would beside a tie.
-	return limit + p.fromFP32(negligibleULP)
+	return limit + p.FromFP32(float.NegligibleULP)
 }
 
 // Limits spells what b promises of the error, as "0.6 ULP or 1e-05 absolute".
@@ -99,13 +96,9 @@ func (b Bound) Promise() string {
 // AppliesTo says whether b binds a kernel built for dst.
 func (b Bound) AppliesTo(dst arch.Format) bool { return b.Dst.Admits(dst) }
 
-func (b Bound) ranges() [ir.MaxInputs]Range {
-	return [...]Range{b.X, b.Y, b.Z, b.U, b.V, b.W, b.P, b.Q}
-}
-
 // Domain returns the inputs that b covers.
 func (b Bound) Domain() (d Domain) {
-	for input, r := range b.ranges() {
+	for input, r := range [ir.MaxInputs]Range{b.X, b.Y, b.Z, b.U, b.V, b.W, b.P, b.Q} {
 		d.Of(input).Range = r
 	}
 	return d

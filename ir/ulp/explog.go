@@ -3,6 +3,7 @@ package ulp
 import (
 	"math"
 
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/float"
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
 )
 
@@ -12,9 +13,9 @@ var (
 	// Exp is e^x.
 	Exp = unary("exp", func(x []uint32, want []float64) { exps(x, one, want) })
 	// ScaledExp is e^(x*y), with the product taken exactly.
-	ScaledExp = Batched("exp_scaled", 2, func(in [][]uint32, want []float64) { exps(in[0], in[1], want) })
+	ScaledExp = builtin("exp_scaled", 2, func(in [][]uint32, want []float64) { exps(in[0], in[1], want) })
 	// RPow is y^x: [Pow] with its operands exchanged.
-	RPow = Batched("rpow", 2, func(in [][]uint32, want []float64) { powers(in[1], in[0], want) })
+	RPow = builtin("rpow", 2, func(in [][]uint32, want []float64) { powers(in[1], in[0], want) })
 	// Log is the natural logarithm.
 	Log = unary("log", func(x []uint32, want []float64) { logarithms(x, want, math.Ln2) })
 	// Log10 is the base-10 logarithm.
@@ -24,7 +25,7 @@ var (
 var one = []uint32{math.Float32bits(1)}
 
 func unary(name string, exact func(x []uint32, want []float64)) Reference {
-	return Batched(name, 1, func(in [][]uint32, want []float64) { exact(in[0], want) })
+	return builtin(name, 1, func(in [][]uint32, want []float64) { exact(in[0], want) })
 }
 
 func exp2s(x []uint32, want []float64) {
@@ -32,9 +33,9 @@ func exp2s(x []uint32, want []float64) {
 	lanes.Exp2s(x, want)
 	for i, bits := range x {
 		switch {
-		case !isNormal(bits):
-			want[i] = math.Exp2(operand(bits))
-		case midpoints.holds(want[i]) && !isInteger(bits):
+		case !float.IsNormal(bits):
+			want[i] = math.Exp2(float.Operand(bits))
+		case float.Midpoints.Holds(want[i]) && !isInteger(bits):
 			want[i] = nudge(want[i])
 		}
 	}
@@ -44,11 +45,11 @@ func log2s(x []uint32, want []float64) {
 	lanes.Log2s(x, want)
 	for i, bits := range x {
 		switch {
-		case !isNormal(bits):
-			want[i] = math.Log(operand(bits))
-		case bits&signBit != 0:
+		case !float.IsNormal(bits):
+			want[i] = math.Log(float.Operand(bits))
+		case bits&float.SignBit != 0:
 			want[i] = math.NaN()
-		case midpoints.holds(want[i]) && bits&mantissaField != 0:
+		case float.Midpoints.Holds(want[i]) && bits&float.MantissaField != 0:
 			want[i] = nudge(want[i])
 		}
 	}
@@ -56,16 +57,16 @@ func log2s(x []uint32, want []float64) {
 
 func exps(x, y []uint32, want []float64) {
 	if len(y) == 1 {
-		fill(want, operand(y[0])*math.Log2E)
+		fill(want, float.Operand(y[0])*math.Log2E)
 	} else {
 		for i := range want {
-			want[i] = operand(y[i]) * math.Log2E
+			want[i] = float.Operand(y[i]) * math.Log2E
 		}
 	}
 	lanes.Exp2s(x, want)
-	settle(x, want, func(i int) float64 { return math.Exp(operand(x[i]) * operand(wordOf(y, i))) })
+	settle(x, want, func(i int) float64 { return math.Exp(float.Operand(x[i]) * float.Operand(float.WordOf(y, i))) })
 	for i, bits := range y {
-		if isNormal(bits) {
+		if float.IsNormal(bits) {
 			continue
 		}
 		end := i + 1
@@ -73,7 +74,7 @@ func exps(x, y []uint32, want []float64) {
 			end = len(x)
 		}
 		for ; i < end; i++ {
-			want[i] = math.Exp(operand(x[i]) * operand(bits))
+			want[i] = math.Exp(float.Operand(x[i]) * float.Operand(bits))
 		}
 	}
 }
@@ -83,7 +84,7 @@ func log10s(x []uint32, want []float64) {
 	const largestExact = 10 // fp32 holds 10^10, and no higher power
 	for i, log := range want {
 		if log > 0.5 && log < largestExact+0.5 && lanes.MayBeExact(log) {
-			if n := math.Round(log); math.Pow10(int(n)) == operand(x[i]) {
+			if n := math.Round(log); math.Pow10(int(n)) == float.Operand(x[i]) {
 				want[i] = n
 			}
 		}
@@ -96,11 +97,11 @@ func logarithms(x []uint32, want []float64, factor float64) {
 	for i, bits := range x {
 		log := want[i] * factor
 		switch {
-		case !isNormal(bits):
-			log = math.Log(operand(bits))
-		case bits&signBit != 0:
+		case !float.IsNormal(bits):
+			log = math.Log(float.Operand(bits))
+		case bits&float.SignBit != 0:
 			log = math.NaN()
-		case midpoints.holds(log) && log != 0:
+		case float.Midpoints.Holds(log) && log != 0:
 			log = nudge(log)
 		}
 		want[i] = log
@@ -112,9 +113,9 @@ func logarithms(x []uint32, want []float64, factor float64) {
 func settle(x []uint32, want []float64, special func(lane int) float64) {
 	for i, bits := range x {
 		switch {
-		case !isNormal(bits):
+		case !float.IsNormal(bits):
 			want[i] = special(i)
-		case midpoints.holds(want[i]):
+		case float.Midpoints.Holds(want[i]):
 			want[i] = nudge(want[i])
 		}
 	}

@@ -4,8 +4,11 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/float"
 )
 
 // An Expr is a formula, or a part of one.
@@ -25,6 +28,25 @@ const (
 )
 
 func number(v float64) *Expr { return &Expr{Op: OpNumber, Value: v} }
+
+// String returns a formula that reads back as e. It has parentheses round every operator.
+func (e *Expr) String() string {
+	args := make([]string, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = arg.String()
+	}
+	switch {
+	case e.Op == OpNumber:
+		return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(e.Value, 'g', -1, 64), "+"))
+	case e.Op == OpInput:
+		return ir.InputName(e.Input)
+	case e.Op == OpNegate:
+		return "-" + args[0]
+	case operators[e.Op] != nil:
+		return "(" + strings.Join(args, " "+e.Op+" ") + ")"
+	}
+	return e.Op + "(" + strings.Join(args, ", ") + ")"
+}
 
 // Inputs counts the inputs up to the last that e names, and is at least 1.
 func (e *Expr) Inputs() int { return max(bits.Len(e.uses()), 1) }
@@ -145,7 +167,7 @@ func (e *Expr) Reference() Reference {
 	}
 	inOrder, name := true, e.Op
 	for i, arg := range e.Args {
-		if arg.Op != OpInput && (arg.Op != OpNumber || arg.Value != operand(uint32(BitsOf(arg.Value)))) {
+		if arg.Op != OpInput && (arg.Op != OpNumber || arg.Value != float.Operand(uint32(BitsOf(arg.Value)))) {
 			return e.evaluated("")
 		}
 		if arg.Op != OpInput || arg.Input != i {
@@ -159,7 +181,7 @@ func (e *Expr) Reference() Reference {
 		return d.reference
 	}
 	// The table's reference serves, with its inputs exchanged or held at numbers of fp32.
-	return Batched(name, e.Inputs(), func(in [][]uint32, want []float64) {
+	return defined("batched "+e.String(), Batched(name, e.Inputs(), func(in [][]uint32, want []float64) {
 		args := make([][]uint32, len(e.Args))
 		for i, arg := range e.Args {
 			if args[i] = in[arg.Input]; arg.Op == OpNumber {
@@ -169,13 +191,13 @@ func (e *Expr) Reference() Reference {
 		if len(args[0]) < len(want) {
 			args[0] = slices.Repeat(args[0], len(want))
 		}
-		d.reference.(*function).exact(ir.Signature{Operands: make([]ir.Number, len(args))}, args, want)
-	})
+		d.reference.(*Resolved).Fill(ir.Signature{Operands: make([]ir.Number, len(args))}, args, want)
+	}))
 }
 
 // evaluated returns a reference that evaluates e. With a name, e is a call of that function on the inputs.
 func (e *Expr) evaluated(name string) Reference {
-	return &function{name, e.Inputs(), func(s ir.Signature, in [][]uint32, want []float64) {
+	return &Resolved{Name: name, Inputs: e.Inputs(), Definition: e.String(), Fill: func(s ir.Signature, in [][]uint32, want []float64) {
 		var columns [ir.MaxInputs][stride]float64
 		var values [ir.MaxInputs][]float64
 		numbers, d := s.Inputs(), functions[name]
@@ -184,7 +206,7 @@ func (e *Expr) evaluated(name string) Reference {
 			for i, words := range in {
 				values[i] = columns[i][:len(out)]
 				for lane := range out {
-					values[i][lane] = argument(numbers[i], wordOf(words, first+lane))
+					values[i][lane] = Argument(numbers[i], float.WordOf(words, first+lane))
 				}
 			}
 			e.evaluate(values[:len(in)], out)
@@ -198,7 +220,7 @@ func (e *Expr) evaluated(name string) Reference {
 // keepInexact moves each result that only looks exact by one step of float64, toward the true one.
 func (d *definition) keepInexact(x, y, results []float64) {
 	for i, v := range results {
-		if midpoints.holds(v) && v != 0 && x[i] != 0 && !math.IsInf(v, 0) && !math.IsInf(x[i], 0) {
+		if float.Midpoints.Holds(v) && v != 0 && x[i] != 0 && !math.IsInf(v, 0) && !math.IsInf(x[i], 0) {
 			if side := d.side(x[i], y[i], v); side != 0 {
 				results[i] = math.Nextafter(v, side*math.Inf(1))
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 func product(a, b *big.Float) *big.Float  { return wide(0).Mul(a, b) }
@@ -161,7 +162,7 @@ func TestFamilyIsExactOnlyWhereTheTrueResultIs(t *testing.T) {
 
 func TestFamilyGivesTheSameBitsWithoutVectorCode(t *testing.T) {
 	defer func(vector bool) { lanes.Vector = vector }(lanes.Vector)
-	random, x := rand.New(rand.NewPCG(5, 6)), ulp.EdgeOperands(arch.FP32)
+	random, x := rand.New(rand.NewPCG(5, 6)), sweep.EdgeOperands(arch.FP32)
 	for range 1000 {
 		x = append(x, random.Uint32(), math.Float32bits(40*random.Float32()-20))
 	}

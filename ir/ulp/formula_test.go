@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 func exactAt(r ulp.Reference, x, y float64) float64 {
@@ -92,7 +93,7 @@ func TestACallWithinAFormulaAgreesWithTheTable(t *testing.T) {
 			}
 			for _, in := range [][2]float64{{0.75, 3}, {-13, 2}, {1 + 0x1p-23, 5e8}, {0, 1}, {inf, 2}, {-inf, 2}, {math.NaN(), 2}} {
 				want, got := exactAt(alone, in[0], in[1]), exactAt(ulp.MustFormula("1*"+call), in[0], in[1])
-				if ulp.ResultText(got) != ulp.ResultText(want) && !(math.Abs(got/want-1) < 5e-12) {
+				if sweep.ResultText(got) != sweep.ResultText(want) && !(math.Abs(got/want-1) < 5e-12) {
 					t.Errorf("%s at %v is %v alone, and %v within a formula", call, in, want, got)
 				}
 			}

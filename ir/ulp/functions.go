@@ -71,7 +71,7 @@ var functions = map[string]*definition{
 	"selu":            ofOne(func(x float64) float64 { return seluScale * elu(x, seluAlpha, 0) }, above),
 	"elu":             {arguments: 2, at: elu, defaults: []float64{1}, side: eluSide},
 	"celu":            {arguments: 2, at: celu, defaults: []float64{1}, side: eluSide},
-	"softplus":        {arguments: 3, at: softplusAt, defaults: []float64{1, 20}, reference: Batched("softplus", 3, softpluses)},
+	"softplus":        {arguments: 3, at: softplusAt, defaults: []float64{1, 20}, reference: builtin("softplus", 3, softpluses)},
 }
 
 func init() {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/float"
 )
 
 var numberSpellings = strings.NewReplacer("−", "-", "∞", "inf", "infinity", "inf")
@@ -28,9 +29,9 @@ func ParseNumber(text string) (float64, error) {
 	}
 	switch number {
 	case "nan", "+nan":
-		return Bits(quietNaNBits).widen(), nil
+		return Bits(float.QuietNaNBits).widen(), nil
 	case "-nan":
-		return Bits(signBit | quietNaNBits).widen(), nil
+		return Bits(float.SignBit | float.QuietNaNBits).widen(), nil
 	}
 	if !strings.HasSuffix(number, "inf") {
 		number = strings.TrimSuffix(number, "f") // as C writes it

@@ -53,3 +53,5 @@ func TestParseValues(t *testing.T) {
 		}
 	}
 }
+
+func between(lo, hi float64) ulp.Values { return ulp.Values{Range: ulp.Range{Lo: lo, Hi: hi}} }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/float"
 )
 
 // Word returns the word that stands for v. A float is rounded to fp32, and an integer wraps.
@@ -43,7 +44,7 @@ type Point [ir.MaxInputs]uint32
 // PointOf returns one lane of a batch.
 func PointOf(in [][]uint32, lane int) (p Point) {
 	for input, words := range in {
-		p[input] = wordOf(words, lane)
+		p[input] = float.WordOf(words, lane)
 	}
 	return p
 }
@@ -97,19 +98,9 @@ func Mismatches(result ir.Number, in [][]uint32, first, second []uint32) iter.Se
 	}
 	return func(yield func(Mismatch) bool) {
 		for lane, a := range first {
-			if b := second[lane]; a != b && !yield(Mismatch{lane, PointOf(in, lane), a, b, abs(place(a) - place(b))}) {
+			if b := second[lane]; a != b && !yield(Mismatch{lane, PointOf(in, lane), a, b, max(place(a)-place(b), place(b)-place(a))}) {
 				return
 			}
 		}
 	}
-}
-
-// wordOf and span index an input that may be one word for all lanes.
-func wordOf(words []uint32, lane int) uint32 { return words[min(lane, len(words)-1)] }
-
-func span(words []uint32, first, end int) []uint32 {
-	if len(words) == 1 {
-		return words
-	}
-	return words[first:end]
 }

@@ -3,6 +3,7 @@ package ulp
 import (
 	"math"
 
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/float"
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
 )
 
@@ -11,9 +12,9 @@ func powers(x, y []uint32, want []float64) {
 	var unfinished lanes.List
 	for first := 0; first < len(want); first += lanes.Block {
 		end := min(first+lanes.Block, len(want))
-		for _, offset := range lanes.Pows(span(x, first, end), span(y, first, end), want[first:end], &unfinished) {
+		for _, offset := range lanes.Pows(float.Span(x, first, end), float.Span(y, first, end), want[first:end], &unfinished) {
 			i := first + int(offset)
-			want[i] = powSpecial(wordOf(x, i), wordOf(y, i), math.Abs(want[i]))
+			want[i] = powSpecial(float.WordOf(x, i), float.WordOf(y, i), math.Abs(want[i]))
 		}
 	}
 }
@@ -21,7 +22,7 @@ func powers(x, y []uint32, want []float64) {
 // powSpecial is the table of C99's annex F.9.4.4, with subnormals as zero.
 // approximate is |x|^y, and is read only when x and y are both normal.
 func powSpecial(xBits, yBits uint32, approximate float64) float64 {
-	x, y := operand(xBits), operand(yBits)
+	x, y := float.Operand(xBits), float.Operand(yBits)
 	size := math.Abs(x)
 	var magnitude float64
 	switch {
@@ -29,11 +30,11 @@ func powSpecial(xBits, yBits uint32, approximate float64) float64 {
 		return 1
 	case math.IsNaN(x), math.IsNaN(y):
 		return math.NaN()
-	case x < 0 && isNormal(xBits) && !isInteger(yBits): // an infinite y counts as an even integer
+	case x < 0 && float.IsNormal(xBits) && !isInteger(yBits): // an infinite y counts as an even integer
 		return math.NaN()
 	case size == 1:
 		magnitude = 1
-	case !isNormal(xBits), !isNormal(yBits): // zero or infinite x, or infinite y
+	case !float.IsNormal(xBits), !float.IsNormal(yBits): // zero or infinite x, or infinite y
 		if (size > 1) == (y > 0) {
 			magnitude = math.Inf(1)
 		}
@@ -54,7 +55,7 @@ func settlePower(x, y, approximate float64) float64 {
 	if power, ok := shortPower(x, y); ok {
 		return power
 	}
-	if midpoints.holds(approximate) {
+	if float.Midpoints.Holds(approximate) {
 		return nudge(approximate)
 	}
 	return approximate
@@ -75,7 +76,7 @@ func shortPower(x, y float64) (float64, bool) {
 		return 0, false
 	}
 	for ; y != math.Trunc(y); y *= 2 {
-		root := fp32.round(math.Sqrt(x))
+		root := float.FP32.Round(math.Sqrt(x))
 		if root*root != x {
 			return 0, false
 		}
@@ -83,7 +84,7 @@ func shortPower(x, y float64) (float64, bool) {
 	}
 	power := x
 	for range int(y) - 1 {
-		if power *= x; !midpoints.holds(power) {
+		if power *= x; !float.Midpoints.Holds(power) {
 			return 0, false
 		}
 	}
@@ -98,5 +99,5 @@ func isInteger(bits uint32) bool {
 
 func isOdd(bits uint32) bool {
 	exponent := bits>>23&0xff - 127
-	return (bits<<8|signBit)<<exponent == signBit
+	return (bits<<8|float.SignBit)<<exponent == float.SignBit
 }

@@ -1,10 +1,12 @@
 package ulp
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/float"
 )
 
 // A Reference gives exact results, to well under 0.001 ULP of fp32.
@@ -20,7 +22,7 @@ type Reference interface {
 // that is the true result, so "exact wherever representable" can be judged.
 var (
 	// Pow is x^y with the special cases of C99.
-	Pow = Batched("pow", 2, func(in [][]uint32, want []float64) { powers(in[0], in[1], want) })
+	Pow = builtin("pow", 2, func(in [][]uint32, want []float64) { powers(in[0], in[1], want) })
 	// Exp2 is 2^x.
 	Exp2 = unary("exp2", exp2s)
 	// Log2 is the base-2 logarithm.
@@ -30,9 +32,9 @@ var (
 // Func1 makes a Reference of a function such as [math.Tanh]. It must be good to
 // about 2^-35, and safe for concurrent use.
 func Func1(f func(x float64) float64) Reference {
-	return &function{inputs: 1, exact: func(s ir.Signature, in [][]uint32, want []float64) {
+	return &Resolved{Inputs: 1, Fill: func(s ir.Signature, in [][]uint32, want []float64) {
 		for lane, word := range in[0] {
-			want[lane] = f(argument(s.Operands[0], word))
+			want[lane] = f(Argument(s.Operands[0], word))
 		}
 	}}
 }
@@ -49,11 +51,11 @@ func Func3(f func(x, y, z float64) float64) Reference {
 
 // FuncN is Func1 for any number of inputs, in the order in which the kernel's body takes them.
 func FuncN(inputs int, f func(in []float64) float64) Reference {
-	return &function{inputs: inputs, exact: func(s ir.Signature, in [][]uint32, want []float64) {
+	return &Resolved{Inputs: inputs, Fill: func(s ir.Signature, in [][]uint32, want []float64) {
 		numbers, values := s.Inputs(), make([]float64, inputs)
 		for lane := range want {
 			for i, words := range in {
-				values[i] = argument(numbers[i], wordOf(words, lane))
+				values[i] = Argument(numbers[i], float.WordOf(words, lane))
 			}
 			want[lane] = f(values)
 		}
@@ -73,11 +75,11 @@ func Int2(f func(x, y int64) int64) Reference {
 // IntN is Int1 for any number of inputs. A float input is given as its bits.
 // To leave some results open, such as a quotient by zero, use [FuncN] and return NaN for them.
 func IntN(inputs int, f func(in []int64) int64) Reference {
-	return &function{inputs: inputs, exact: func(s ir.Signature, in [][]uint32, want []float64) {
+	return &Resolved{Inputs: inputs, Fill: func(s ir.Signature, in [][]uint32, want []float64) {
 		numbers, values := s.Inputs(), make([]int64, inputs)
 		for lane := range want {
 			for i, words := range in {
-				if values[i] = int64(wordOf(words, lane)); numbers[i] == ir.Int32 {
+				if values[i] = int64(float.WordOf(words, lane)); numbers[i] == ir.Int32 {
 					values[i] = int64(int32(values[i]))
 				}
 			}
@@ -89,10 +91,10 @@ func IntN(inputs int, f func(in []int64) int64) Reference {
 	}}
 }
 
-// argument returns the number that a kernel sees in a word.
-func argument(number ir.Number, word uint32) float64 {
+// Argument returns the number that a kernel sees in a word.
+func Argument(number ir.Number, word uint32) float64 {
 	if number == ir.Real {
-		return operand(word)
+		return float.Operand(word)
 	}
 	return Value(number, word)
 }
@@ -100,7 +102,7 @@ func argument(number ir.Number, word uint32) float64 {
 // Batched makes a Reference of a function that fills want for a whole batch, which is the fast way.
 // Its inputs are as [Reference.Exact] takes them. Files of cases know the function by its name.
 func Batched(name string, inputs int, exact func(in [][]uint32, want []float64)) Reference {
-	return &function{name, inputs, func(s ir.Signature, in [][]uint32, want []float64) {
+	return &Resolved{Name: name, Inputs: inputs, Fill: func(s ir.Signature, in [][]uint32, want []float64) {
 		for i, number := range s.Inputs() {
 			if number != ir.Real {
 				in = slices.Clone(in)
@@ -114,46 +116,38 @@ func Batched(name string, inputs int, exact func(in [][]uint32, want []float64))
 	}}
 }
 
-// A function is a Reference that knows how many inputs it takes, and reads their words as a signature says.
-type function struct {
-	name   string
-	inputs int
-	exact  func(s ir.Signature, in [][]uint32, want []float64)
+// A Resolved is a Reference that knows how many inputs it takes, and reads their words as a signature says.
+type Resolved struct {
+	Name   string // of the mathematical function, if it has one
+	Inputs int
+	// Definition decides every value, together with this package's source. It is empty for a user's Go code.
+	Definition string
+	Fill       func(s ir.Signature, in [][]uint32, want []float64)
 }
 
-func (f *function) Exact(x, y []uint32, want []float64) {
-	f.exact(ir.Signature{Operands: make([]ir.Number, f.inputs)}, [][]uint32{x, y}[:f.inputs], want[:len(x)])
+func (f *Resolved) Exact(x, y []uint32, want []float64) {
+	f.Fill(ir.Signature{Operands: make([]ir.Number, f.Inputs)}, [][]uint32{x, y}[:f.Inputs], want[:len(x)])
 }
 
-// function returns the subject's reference in the general form.
-func (s Subject) function() *function {
-	if f, ok := s.Reference.(*function); ok {
+// Resolve returns any reference in the general form. One of a user's own type is given up to two of a kernel's inputs.
+func Resolve(r Reference, inputs int) *Resolved {
+	if f, ok := r.(*Resolved); ok {
 		return f
 	}
-	inputs := min(len(s.Numbers()), 2)
+	inputs = min(inputs, 2)
 	return Batched("", inputs, func(in [][]uint32, want []float64) {
-		s.Reference.Exact(in[0], append(in[:inputs:inputs], nil)[1], want)
-	}).(*function)
+		r.Exact(in[0], append(in[:inputs:inputs], nil)[1], want)
+	}).(*Resolved)
 }
 
-func arity(s Subject) int {
-	if s.Reference == nil {
-		return len(s.Numbers())
-	}
-	return s.function().inputs
+// builtin is Batched for a function of this package.
+func builtin(name string, inputs int, exact func(in [][]uint32, want []float64)) Reference {
+	return defined(fmt.Sprint(name, " of ", inputs), Batched(name, inputs, exact))
 }
 
-// Exact fills want with the reference's results for a batch.
-func (s Subject) Exact(in [][]uint32, want []float64) {
-	s.function().exact(ir.Signature{Operands: s.Numbers(), Result: s.Signature.Result}, in, want)
-}
-
-// Op returns the name of the mathematical function that s computes, such as pow, or else the kernel's own name.
-func (s Subject) Op() string {
-	if name := s.function().name; name != "" {
-		return name
-	}
-	return s.Name
+func defined(definition string, r Reference) Reference {
+	r.(*Resolved).Definition = definition
+	return r
 }
 
 // nudge moves an inexact result that happens to look exact by one float64 step.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // exact asks a reference for one result, in a batch long enough for the vector code.
@@ -64,7 +65,7 @@ func TestSpecialCasesAgreeWithC99(t *testing.T) {
 		return math.IsNaN(g) && math.IsNaN(w) ||
 			math.Signbit(g) == math.Signbit(w) && (g == w || math.Abs(g/w-1) < 1e-6)
 	}
-	edges := ulp.EdgeOperands(arch.FP32)
+	edges := sweep.EdgeOperands(arch.FP32)
 	for _, xBits := range edges {
 		x := flushed(xBits)
 		raw := ulp.Bits(xBits).Float()

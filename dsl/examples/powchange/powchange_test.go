@@ -18,13 +18,14 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/dsl/kerneltest"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/regalloc"
 )
 
 // exponents are the columns of the change's table.
 var exponents = []float64{2, 3, 0.5, 1.5, 1.7984, 2.5}
 
-func subjectOf(k *dsl.Kernel, target dsl.Target) ulp.Subject {
+func subjectOf(k *dsl.Kernel, target dsl.Target) sweep.Subject {
 	routine, err := compile.Entry(k, target, compile.Options{})
 	if err != nil {
 		panic(err)
@@ -34,7 +35,7 @@ func subjectOf(k *dsl.Kernel, target dsl.Target) ulp.Subject {
 
 // distance measures one cell as the change did: on 1,000 log-spaced x in [0.5, 50000], in whole
 // ULPs from torch.pow. That multiplies for y = 2 and 3, and is otherwise taken as correctly rounded.
-func distance(s ulp.Subject, y float64) (worst int) {
+func distance(s sweep.Subject, y float64) (worst int) {
 	x, got := make([]uint32, 1000), make([]uint32, 1000)
 	for i := range x {
 		x[i] = uint32(ulp.Round(0.5*math.Pow(1e5, float64(i)/999), s.Dst))

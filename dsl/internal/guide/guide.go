@@ -9,6 +9,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/eval"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 type guide struct {
@@ -18,7 +19,7 @@ type guide struct {
 }
 
 // New returns a program's guide.
-func New(program *ir.Program) ulp.Guide {
+func New(program *ir.Program) sweep.Guide {
 	g := &guide{program: program, evaluator: eval.New(program)}
 	for _, body := range program.Bodies {
 		for _, v := range body.Values {
@@ -37,7 +38,7 @@ func (g *guide) Constants() []uint32 { return g.constants }
 func (g *guide) Branches() int { return len(g.program.Bodies) }
 
 func (g *guide) Route(p ulp.Point) (branch, trips int) {
-	run := Follow(g.program, p, ulp.MostTrips)
+	run := Follow(g.program, p, sweep.MostTrips)
 	return run.Branch, run.Trips
 }
 

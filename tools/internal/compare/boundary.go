@@ -11,6 +11,7 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 const (
@@ -34,7 +35,7 @@ func patterns(ranks []rank) []uint32 {
 
 func (p Pair) inputs(ctx context.Context, sides ...*runnable) (inputs []uint32, description string, err error) {
 	// x alone varies, so the inputs are those of a kernel that takes nothing else.
-	alone := ulp.Subject{Name: sides[0].Name, Dst: p.Target.Dst, Signature: ir.Signature{Operands: sides[0].Numbers()[:1]}}
+	alone := sweep.Subject{Name: sides[0].Name, Dst: p.Target.Dst, Signature: ir.Signature{Operands: sides[0].Numbers()[:1]}}
 	kind, where := p.Target.Dst.String(), ""
 	if number := alone.Numbers()[0]; number != ir.Real {
 		kind = number.String()
@@ -42,13 +43,13 @@ func (p Pair) inputs(ctx context.Context, sides ...*runnable) (inputs []uint32, 
 	if !p.Inputs.X.All() {
 		where = " in " + p.Inputs.X.String()
 	}
-	every, description := ulp.Exhaustive(ulp.Domain{X: p.Inputs.X}), "every "+kind+" input"+where
+	every, description := sweep.Exhaustive(ulp.Domain{X: p.Inputs.X}), "every "+kind+" input"+where
 	size, err := every.Size(alone)
 	switch {
 	case len(p.Inputs.X.List) > 0:
 		description = "the listed inputs"
 	case size > maxExhaustive:
-		every, description = ulp.Edges(ulp.Domain{X: p.Inputs.X}), ""
+		every, description = sweep.Edges(ulp.Domain{X: p.Inputs.X}), ""
 	}
 	batches, batchErr := every.Batches(alone)
 	for _, in := range batches {

@@ -13,15 +13,15 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/report"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
 )
 
 // A Change is the difference between a revision and the work tree.
 type Change struct {
-	Revision string        `json:"revision"`
-	Commit   string        `json:"commit"`
-	Before   report.Report `json:"before"`
-	After    report.Report `json:"after"`
+	Revision string          `json:"revision"`
+	Commit   string          `json:"commit"`
+	Before   measure.Summary `json:"before"`
+	After    measure.Summary `json:"after"`
 	// Broken lists the promises that the work tree does not keep, as far as the report's quick sweep shows.
 	Broken []string `json:"broken_contracts"`
 	// Symbols lists what a caller of the earlier headers no longer finds as it was.
@@ -37,7 +37,7 @@ type Change struct {
 
 // A Comparison is of two runs of one trial.
 type Comparison struct {
-	report.Routine
+	measure.Routine
 	Inputs     int  `json:"inputs"`
 	Exhaustive bool `json:"exhaustive"`
 	// SameOperations says that the IR is the same, so that no input can differ.
@@ -79,7 +79,7 @@ func Since(ctx context.Context, kernels []*compile.Kernel, samples uint64, earli
 		return nil, err
 	}
 	for _, r := range compile.Routines(kernels) {
-		trials[trialOf(report.Name(r.ID()))].signature = r.Program.Signature // which does not survive the exchange
+		trials[trialOf(measure.RoutineOf(r.ID()))].signature = r.Program.Signature // which does not survive the exchange
 	}
 	c := &Change{
 		Before: before.Report, After: after.Report, Broken: after.broken, Symbols: compareSymbols(before.Symbols, after.Symbols),
@@ -102,8 +102,8 @@ func Since(ctx context.Context, kernels []*compile.Kernel, samples uint64, earli
 	return c, nil
 }
 
-func routinesOf(s *Snapshot) []report.Routine {
-	var routines []report.Routine
+func routinesOf(s *Snapshot) []measure.Routine {
+	var routines []measure.Routine
 	for _, cost := range s.Report.Costs {
 		routines = append(routines, cost.Routine)
 	}
@@ -125,7 +125,7 @@ func betweenChips(s *Snapshot, trials Trials) (comparisons []Comparison) {
 
 func (c Comparison) differing() int { return c.Values + c.Encodings }
 
-func compare(routine report.Routine, trial *Trial, first, second Run) Comparison {
+func compare(routine measure.Routine, trial *Trial, first, second Run) Comparison {
 	c := Comparison{Routine: routine, Exhaustive: trial.Exhaustive, signature: trial.signature}
 	if first.Results == nil || len(first.Results) != len(second.Results) {
 		return c

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/report"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
 	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
@@ -50,7 +50,7 @@ func (c *Change) Markdown() string {
 		fmt.Fprintf(&text, "- Same operations and figures: %s.\n", strings.Join(unchanged, ", "))
 	}
 	text.WriteString(sections.String() + c.chipSection())
-	text.WriteString("\nResults come from the bit-exact interpreter, and cycles are modelled. " + table.Code(report.FileName) + " defines each figure.\n")
+	text.WriteString("\nResults come from the bit-exact interpreter, and cycles are modelled. " + table.Code(measure.SummaryFile) + " defines each figure.\n")
 	return text.String()
 }
 
@@ -93,12 +93,12 @@ func (c *Change) section(kernel string) string {
 		rows      [][]string
 		otherwise string
 	}{
-		{costsChanged, report.CostHeads, costs, "Registers, cycles and size are as before."},
-		{accuraciesChanged, report.AccuracyHeads, accuracies, "The accuracy figures are as before."},
+		{costsChanged, measure.CostHeads, costs, "Registers, cycles and size are as before."},
+		{accuraciesChanged, measure.AccuracyHeads, accuracies, "The accuracy figures are as before."},
 		{operationsChanged, []string{"Results that changed", "Largest change"}, bits, "The operations are the same, so no result changed."},
 	} {
 		if part.changed {
-			text += "\n" + report.Table(part.heads, part.rows)
+			text += "\n" + measure.RoutineTable(part.heads, part.rows)
 		} else if part.rows != nil {
 			text += "\n" + part.otherwise + "\n"
 		}
@@ -107,12 +107,12 @@ func (c *Change) section(kernel string) string {
 }
 
 // sideBySide pairs a kernel's rows, and shows both figures where they differ.
-func sideBySide[R report.Row](kernel string, before, after []R) (rows [][]string, changed bool) {
+func sideBySide[R measure.Row](kernel string, before, after []R) (rows [][]string, changed bool) {
 	add := func(row R, old, now []string) {
 		cells := append(row.Of().Cells(), row.Figures()...)
 		for i := 1; i < len(row.Figures()); i++ {
 			if old[i] != now[i] {
-				cells[len(report.RoutineHeads)+i], changed = cmp.Or(old[i], "none")+arrow+"**"+cmp.Or(now[i], "none")+"**", true
+				cells[len(measure.RoutineHeads)+i], changed = cmp.Or(old[i], "none")+arrow+"**"+cmp.Or(now[i], "none")+"**", true
 			}
 		}
 		rows = append(rows, cells)
@@ -185,7 +185,7 @@ func (c *Change) chipSection() string {
 		return title + "They give the same bits on every input tried.\n"
 	}
 	heads := []string{"Inputs", "In value", "Only in a NaN's bits or a zero's sign", "Widest, Wormhole first"}
-	return title + (&table.Table{Heads: slices.Concat([]string{"Kernel"}, report.RoutineHeads, heads), Rows: rows}).Markdown()
+	return title + (&table.Table{Heads: slices.Concat([]string{"Kernel"}, measure.RoutineHeads, heads), Rows: rows}).Markdown()
 }
 
 func counts(old, now int) string {

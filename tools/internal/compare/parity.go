@@ -12,6 +12,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 const maxExamples = 5
@@ -158,9 +159,9 @@ func (r *Result) summarize(differing []Sample) {
 
 // A runnable is a compiled side.
 type runnable struct {
-	ulp.Subject
+	sweep.Subject
 	formula  Formula
-	evaluate ulp.Evaluator
+	evaluate sweep.Evaluator
 	others   ulp.Point
 }
 

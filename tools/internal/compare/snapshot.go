@@ -13,13 +13,13 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
-	"github.com/sfpugen/sfpugen/tools/internal/report"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
 )
 
 // A Snapshot is what one revision's kernels are like.
 type Snapshot struct {
-	Report report.Report
-	Runs   map[report.Routine]Run
+	Report measure.Summary
+	Runs   map[measure.Routine]Run
 	// The first release leaves out Symbols, and Trials, which are those that it was sent once it has aimed them too.
 	Symbols Symbols
 	Trials  Trials
@@ -36,7 +36,7 @@ type Run struct {
 
 // take runs the trials. A routine whose signature has changed gets no results.
 func take(ctx context.Context, kernels []*compile.Kernel, trials Trials) (*Snapshot, error) {
-	figures, failures, err := report.Of(ctx, kernels)
+	figures, failures, err := measure.Summarize(ctx, kernels)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func take(ctx context.Context, kernels []*compile.Kernel, trials Trials) (*Snaps
 	if err != nil {
 		return nil, err
 	}
-	snapshot := &Snapshot{Report: figures, Runs: map[report.Routine]Run{}, Symbols: symbolsOf(headers), broken: []string{}}
+	snapshot := &Snapshot{Report: figures, Runs: map[measure.Routine]Run{}, Symbols: symbolsOf(headers), broken: []string{}}
 	for _, failure := range failures {
 		if !slices.Contains(snapshot.broken, failure.Message) {
 			snapshot.broken = append(snapshot.broken, failure.Message)
@@ -55,7 +55,7 @@ func take(ctx context.Context, kernels []*compile.Kernel, trials Trials) (*Snaps
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, r := range compile.Routines(kernels) {
 		group.Go(func() (err error) {
-			name, run := report.Name(r.ID()), Run{Operations: fingerprint(r.Program)}
+			name, run := measure.RoutineOf(r.ID()), Run{Operations: fingerprint(r.Program)}
 			if trial := trials[trialOf(name)]; trial.suits(r.Program) {
 				run.Results, err = trial.run(ctx, r.Subject().NewEvaluator())
 			}

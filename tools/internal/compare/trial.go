@@ -13,13 +13,14 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/report"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
 )
 
 // Trials holds a Trial by routine, with no Chip and no Variant.
-type Trials map[report.Routine]*Trial
+type Trials map[measure.Routine]*Trial
 
-func trialOf(r report.Routine) report.Routine {
+func trialOf(r measure.Routine) measure.Routine {
 	r.Chip, r.Variant = "", ""
 	return r
 }
@@ -63,8 +64,8 @@ func (c Call) batch() [][]uint32 {
 func newTrials(routines []*compile.Routine, size uint64) Trials {
 	trials := Trials{}
 	for _, r := range routines {
-		all, err := ulp.Exhaustive(ulp.Domain{}).Size(r.Subject())
-		trials[trialOf(report.Name(r.ID()))] = &Trial{
+		all, err := sweep.Exhaustive(ulp.Domain{}).Size(r.Subject())
+		trials[trialOf(measure.RoutineOf(r.ID()))] = &Trial{
 			Shape: uint8(slices.Index(firstSignatures, signatureOf(r.Program))), Signature: signatureOf(r.Program),
 			Size: size, Exhaustive: err == nil && all <= size,
 		}
@@ -74,9 +75,9 @@ func newTrials(routines []*compile.Routine, size uint64) Trials {
 
 // aim lets each trial's routines choose up to half of its inputs.
 func (trials Trials) aim(ctx context.Context, routines []*compile.Routine) error {
-	subjects := map[*Trial][]ulp.Subject{}
+	subjects := map[*Trial][]sweep.Subject{}
 	for _, r := range routines {
-		if t := trials[trialOf(report.Name(r.ID()))]; t.suits(r.Program) && t.Size > 0 {
+		if t := trials[trialOf(measure.RoutineOf(r.ID()))]; t.suits(r.Program) && t.Size > 0 {
 			subjects[t] = append(subjects[t], r.Subject())
 		}
 	}
@@ -95,9 +96,9 @@ func (trials Trials) aim(ctx context.Context, routines []*compile.Routine) error
 
 // aim puts first the samples of each subject, from all inputs and from the domain of each bound.
 // What the trial had fills the rest, or else further samples do.
-func (t *Trial) aim(subjects []ulp.Subject) error {
+func (t *Trial) aim(subjects []sweep.Subject) error {
 	type aim struct {
-		ulp.Subject
+		sweep.Subject
 		ulp.Domain
 	}
 	var aims []aim
@@ -105,14 +106,14 @@ func (t *Trial) aim(subjects []ulp.Subject) error {
 		aims = append(aims, aim{s, ulp.Domain{}})
 		for _, bound := range s.Promises() {
 			// A bound that makes no sense is reported as a broken contract.
-			if _, err := ulp.Edges(bound.Domain()).Size(s); err == nil && !bound.Domain().All() && s.Chip == subjects[0].Chip {
+			if _, err := sweep.Edges(bound.Domain()).Size(s); err == nil && !bound.Domain().All() && s.Chip == subjects[0].Chip {
 				aims = append(aims, aim{s, bound.Domain()})
 			}
 		}
 	}
 	var batches [][][]uint32
 	sample := func(a aim, n uint64) error {
-		more, err := ulp.Sampled(a.Domain, n, ulp.DefaultSeed).Batches(a.Subject)
+		more, err := sweep.Sampled(a.Domain, n, sweep.DefaultSeed).Batches(a.Subject)
 		batches = append(batches, more...)
 		return err
 	}
@@ -156,7 +157,7 @@ func (t *Trial) fill(batches [][][]uint32, operands int) {
 	}
 }
 
-func (t *Trial) run(ctx context.Context, evaluate ulp.Evaluator) (results []uint32, err error) {
+func (t *Trial) run(ctx context.Context, evaluate sweep.Evaluator) (results []uint32, err error) {
 	for _, call := range t.Calls {
 		out := make([]uint32, len(call.X))
 		if err := errors.Join(ctx.Err(), evaluate(call.batch(), out)); err != nil {

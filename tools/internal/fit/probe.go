@@ -12,6 +12,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 const (
@@ -27,7 +28,7 @@ const (
 // Otherwise the inputs are a sample, and their largest errors trace the envelope of the kernel's rounding noise.
 type probe struct {
 	routine  *compile.Routine
-	subject  ulp.Subject
+	subject  sweep.Subject
 	bound    dsl.Bound
 	threaded bool
 	byInput  []int // the lanes in order of x, once a monotonic bound has needed it
@@ -65,9 +66,9 @@ func (t *tuner) makeProbes(ctx context.Context) error {
 
 // aim gives a probe n inputs that a check would choose and, unless those are all, more near the worst of them.
 func (t *tuner) aim(p *probe, n int) error {
-	size, tooMany := ulp.Exhaustive(p.bound.Domain()).Size(p.subject)
+	size, tooMany := sweep.Exhaustive(p.bound.Domain()).Size(p.subject)
 	p.threaded = tooMany == nil && size <= maxThreaded
-	calls, err := ulp.Sampled(p.bound.Domain(), uint64(n), ulp.DefaultSeed).Batches(p.subject)
+	calls, err := sweep.Sampled(p.bound.Domain(), uint64(n), sweep.DefaultSeed).Batches(p.subject)
 	if err != nil {
 		return err
 	}
@@ -89,7 +90,7 @@ func (t *tuner) learn(failures []contract.Failure) (learnt bool, err error) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for _, p := range t.probes {
 		for _, f := range failures {
-			if f.Input == nil || f.Input.Fault != ulp.NoFault || p.threaded || f.Routine.ID() != p.routine.ID() || !p.covers(f.Input.Input()) {
+			if f.Input == nil || f.Input.Fault != sweep.NoFault || p.threaded || f.Routine.ID() != p.routine.ID() || !p.covers(f.Input.Input()) {
 				continue
 			}
 			if err := t.study(p, p.around(slices.Repeat([]ulp.Point{f.Input.Input()}, neighbours), random)); err != nil {

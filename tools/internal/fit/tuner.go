@@ -11,7 +11,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/fit/minimax"
 )
 
@@ -83,7 +83,7 @@ func (t *tuner) result(chosen []float64, verdict contract.Verdict) (result Resul
 
 // strayArgument points out an interval that is too narrow for an input at which a kernel fails.
 func (t *tuner) strayArgument(failure contract.Failure) error {
-	if failure.Input == nil || failure.Input.Fault != ulp.NoFault {
+	if failure.Input == nil || failure.Input.Fault != sweep.NoFault {
 		return nil
 	}
 	r, on := failure.Routine, t.table.Recipe().On

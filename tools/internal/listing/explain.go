@@ -11,6 +11,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/naming"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/regalloc"
 )
 
@@ -23,7 +24,7 @@ type Request struct {
 
 	IR bool
 	// Input gives the input to trace, read as a subject's.
-	Input func(ulp.Subject) (ulp.Point, error)
+	Input func(sweep.Subject) (ulp.Point, error)
 }
 
 // An Explanation answers a Request.
@@ -70,7 +71,7 @@ func (e *Explanation) add(r Request, target dsl.Target) error {
 	}
 	// The subject has no evaluator: it only says how to read an input and judge a result.
 	k := r.Kernel
-	subject := ulp.Subject{Name: k.Name, Dst: program.Dst, Variant: program.Variant, Signature: k.Signature(), Reference: k.Contract.Reference, Bounds: k.Contract.Accuracy}
+	subject := sweep.Subject{Name: k.Name, Dst: program.Dst, Variant: program.Variant, Signature: k.Signature(), Reference: k.Contract.Reference, Bounds: k.Contract.Accuracy}
 	if r.Function != nil {
 		subject = subject.Widened() // only what comes from Dst is rounded to its format
 	}

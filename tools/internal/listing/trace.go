@@ -7,6 +7,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/eval"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // A Trace follows one input through every named value.
@@ -19,7 +20,7 @@ type Trace struct {
 	Steps   []Step     `json:"steps"`
 	Result  ulp.Bits   `json:"result"`
 	// Outcome compares the result with the reference, if the kernel has one.
-	Outcome *ulp.Outcome `json:"outcome,omitempty"`
+	Outcome *sweep.Outcome `json:"outcome,omitempty"`
 
 	number ir.Number // of the result
 }
@@ -35,7 +36,7 @@ type Step struct {
 }
 
 // newTrace runs a program on one input, and judges the result as the subject's. A function's result is not stored to Dst.
-func newTrace(program *ir.Program, subject ulp.Subject, function bool, input ulp.Point) (*Trace, error) {
+func newTrace(program *ir.Program, subject sweep.Subject, function bool, input ulp.Point) (*Trace, error) {
 	evaluator := eval.New(program)
 	evaluator.Raw = function
 	run, err := evaluator.Trace(input[:]...)
@@ -53,7 +54,7 @@ func newTrace(program *ir.Program, subject ulp.Subject, function bool, input ulp
 		}
 	}
 	if subject.Reference != nil {
-		t.Outcome = new(ulp.Outcome)
+		t.Outcome = new(sweep.Outcome)
 		*t.Outcome, err = subject.Judge(input, run.Result)
 	}
 	return t, err
@@ -83,7 +84,7 @@ func (t *Trace) String() string {
 		return text + "  The kernel's Contract has no Reference to compare it with.\n"
 	}
 	verdict := fmt.Sprintf("%.3f ULP", o.ULP)
-	if o.Fault != ulp.NoFault {
+	if o.Fault != sweep.NoFault {
 		verdict = "wrong " + o.Fault.String()
 	}
 	if o.Broken {

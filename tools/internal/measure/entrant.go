@@ -10,6 +10,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
 
@@ -25,7 +26,7 @@ type Source struct {
 
 // An entrant is a source, built for one target.
 type entrant struct {
-	ulp.Subject
+	sweep.Subject
 	// cycles is per row, for any scalars, and zero if it has no limit. cyclesAt is for given ones.
 	cycles             float64
 	cyclesAt           func(scalars []uint32) (float64, error)
@@ -109,10 +110,10 @@ func (e entrant) price(d ulp.Domain) (slowest float64, err error) {
 			*listed.Of(input) = ulp.Only(0)
 		}
 	}
-	if size, err := ulp.Exhaustive(listed).Size(e.Subject); err != nil || size > most || len(e.Signature.Scalars) == 0 {
+	if size, err := sweep.Exhaustive(listed).Size(e.Subject); err != nil || size > most || len(e.Signature.Scalars) == 0 {
 		return e.cycles, nil
 	}
-	calls, err := ulp.Exhaustive(listed).Batches(e.Subject)
+	calls, err := sweep.Exhaustive(listed).Batches(e.Subject)
 	for _, in := range calls {
 		cycles, err := e.cyclesAt(slices.Concat(in[operands:]...))
 		if err != nil {

@@ -1,4 +1,5 @@
-// Package measure plans and runs the sweeps of sfpugen ulp.
+// Package measure plans and runs the sweeps of sfpugen ulp, presents them as a table or as JSON, merges
+// the JSON of shards, and writes the summary of cycles and errors that stands beside generated headers.
 package measure
 
 import (
@@ -10,8 +11,8 @@ import (
 	"io"
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
-	"github.com/sfpugen/sfpugen/tools/internal/casefile"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
+	"github.com/sfpugen/sfpugen/tools/internal/measure/casefile"
 	"github.com/sfpugen/sfpugen/tools/internal/progress"
 )
 
@@ -24,7 +25,7 @@ type Plan struct {
 	Samples, Seed     uint64
 	Exhaustive, Edges bool
 	Cases             string // the path of a file
-	Shard             ulp.Shard
+	Shard             sweep.Shard
 	Profile           bool // collect what a plot needs
 
 	Bounds   []ulp.Bound // in place of those of the first source's contract
@@ -36,14 +37,14 @@ type Plan struct {
 type Contest struct {
 	entrants []entrant
 
-	inputs ulp.Inputs
+	inputs sweep.Inputs
 	size   uint64
 	domain ulp.Domain
 	source string // the digest of a file of cases
 }
 
 // Subject describes what the contest measures first.
-func (c Contest) Subject() ulp.Subject { return c.entrants[0].Subject }
+func (c Contest) Subject() sweep.Subject { return c.entrants[0].Subject }
 
 // Assign gives each contest its inputs. It leaves out those for which a file has no rows.
 func (p *Plan) Assign(contests []Contest) (assigned []Contest, err error) {
@@ -66,9 +67,9 @@ func (p *Plan) Assign(contests []Contest) (assigned []Contest, err error) {
 			} else if len(rows.Cases) == 0 {
 				continue
 			}
-			c.inputs, c.domain, c.source = ulp.Listed(rows.Name, rows.Cases), rows.Domain, file.Digest
+			c.inputs, c.domain, c.source = sweep.Listed(rows.Name, rows.Cases), rows.Domain, file.Digest
 		}
-		if c.size, err = c.inputs.Size(subject); errors.Is(err, ulp.ErrTooMany) {
+		if c.size, err = c.inputs.Size(subject); errors.Is(err, sweep.ErrTooMany) {
 			return nil, fmt.Errorf("%s, %v: %w: choose exponents with -y, narrow the other inputs, or use -samples", subject.Name, subject.Dst, err)
 		} else if err != nil {
 			return nil, err
@@ -81,27 +82,27 @@ func (p *Plan) Assign(contests []Contest) (assigned []Contest, err error) {
 	return assigned, nil
 }
 
-func (p *Plan) inputs() ulp.Inputs {
+func (p *Plan) inputs() sweep.Inputs {
 	switch {
 	case p.Exhaustive:
-		return ulp.Exhaustive(p.Domain)
+		return sweep.Exhaustive(p.Domain)
 	case p.Edges:
-		return ulp.Edges(p.Domain)
+		return sweep.Edges(p.Domain)
 	case p.Samples > 0:
-		return ulp.Sampled(p.Domain, p.Samples, p.Seed)
+		return sweep.Sampled(p.Domain, p.Samples, p.Seed)
 	}
-	return ulp.Sampled(p.Domain, DefaultSamples, p.Seed)
+	return sweep.Sampled(p.Domain, DefaultSamples, p.Seed)
 }
 
 // Run sweeps assigned contests, and shows its progress on log. Once ctx has ended, reports are partial, and that is no error.
-func (p *Plan) Run(ctx context.Context, contests []Contest, log io.Writer) (reports []*accuracy.Report, err error) {
+func (p *Plan) Run(ctx context.Context, contests []Contest, log io.Writer) (reports []*Report, err error) {
 	var total uint64
 	for _, c := range contests {
 		total += c.size * uint64(len(c.entrants)) / uint64(max(p.Shard.Count, 1))
 	}
 	meter := progress.Start(log, total)
 	defer meter.Stop()
-	reports = make([]*accuracy.Report, len(contests))
+	reports = make([]*Report, len(contests))
 	for i, c := range contests {
 		slot := &reports[i]
 		for _, e := range c.entrants {
@@ -114,36 +115,36 @@ func (p *Plan) Run(ctx context.Context, contests []Contest, log io.Writer) (repo
 	return reports, nil
 }
 
-func (p *Plan) sweep(ctx context.Context, e entrant, c Contest, meter *progress.Meter) (_ *accuracy.Report, err error) {
-	options := ulp.Options{Shard: p.Shard, Progress: &meter.Done}
+func (p *Plan) sweep(ctx context.Context, e entrant, c Contest, meter *progress.Meter) (_ *Report, err error) {
+	options := sweep.Options{Shard: p.Shard, Progress: &meter.Done}
 	if p.Profile {
-		if options.Profile, err = ulp.NewProfile(e.Subject, c.domain); err != nil {
+		if options.Profile, err = sweep.NewProfile(e.Subject, c.domain); err != nil {
 			return nil, err
 		}
 	}
-	result, err := ulp.Sweep(ctx, e.Subject, c.inputs, options)
+	result, err := sweep.Run(ctx, e.Subject, c.inputs, options)
 	if result == nil {
 		return nil, err
 	}
-	target := accuracy.TargetOf(e.Subject)
+	target := TargetOf(e.Subject)
 	target.Explain, target.Toolchain = e.explain, e.toolchain
 	if target.CyclesPerRow, err = e.price(p.Domain); err != nil {
 		return nil, err
 	}
-	r := accuracy.New(target, result, options.Profile)
+	r := NewReport(target, result, options.Profile)
 	if p.Shard.Count == 0 {
 		return r, nil
 	}
-	r.Part = &accuracy.Part{Shard: p.Shard, Result: result, Profile: options.Profile}
+	r.Part = &Part{Shard: p.Shard, Result: result, Profile: options.Profile}
 	r.Part.Sweep, err = p.fingerprint(e.Subject, c)
 	return r, err
 }
 
 // fingerprint lets a merge refuse the shards of another build of the kernel, or of other inputs.
 // The kernel's part is its figures on a few fixed samples.
-func (p *Plan) fingerprint(subject ulp.Subject, c Contest) (string, error) {
+func (p *Plan) fingerprint(subject sweep.Subject, c Contest) (string, error) {
 	const samples = 1 << 18
-	sampled, err := ulp.Sweep(context.Background(), subject, ulp.Sampled(c.domain, samples, 0), ulp.Options{})
+	sampled, err := sweep.Run(context.Background(), subject, sweep.Sampled(c.domain, samples, 0), sweep.Options{})
 	if err != nil {
 		return "", err
 	}

@@ -16,7 +16,7 @@ import (
 
 // A Meter shows how far a long run is, and how long the rest should take.
 type Meter struct {
-	// Done is for [ulp.Options.Progress].
+	// Done is for [sweep.Options.Progress].
 	Done atomic.Uint64
 
 	out     io.Writer

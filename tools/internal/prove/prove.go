@@ -11,10 +11,10 @@ import (
 	"io"
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/claim"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/pow"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/sweep"
 )
 
 // Options adjust a Run.
@@ -23,7 +23,7 @@ type Options struct {
 	Dir   string
 	Fresh bool
 	// Shard is this run's share of the work. A later run on all the shards' files gives the verdicts.
-	Shard ulp.Shard
+	Shard sweep.Shard
 	// Limit is the most inputs to try for one bound, as a power of two.
 	Limit int
 	Log   io.Writer // for progress
@@ -36,9 +36,9 @@ const firstSamples = 1 << 18
 
 // An attempt is a claim on its way to a verdict.
 type attempt struct {
-	sweep.Claim
+	claim.Claim
 	verdict *Verdict
-	sweep   sweep.Sweep
+	sweep   claim.Sweep
 	stages  *pow.Proof
 	outcome *parts.Part[pow.Outcome]
 }
@@ -59,7 +59,7 @@ func Run(ctx context.Context, routines []*compile.Routine, o Options) (*Report, 
 	// Every shard runs the short rounds, so that all of them list the same long one.
 	for _, round := range []struct {
 		step  func(*attempt)
-		shard ulp.Shard
+		shard sweep.Shard
 	}{
 		{step: func(a *attempt) { a.sweep = a.Sample(list, firstSamples) }},
 		{step: func(a *attempt) { a.plan(list, o.Limit) }, shard: o.Shard},
@@ -80,11 +80,11 @@ func Run(ctx context.Context, routines []*compile.Routine, o Options) (*Report, 
 	return report, nil
 }
 
-func claimsOf(r *compile.Routine) (claims []sweep.Claim) {
+func claimsOf(r *compile.Routine) (claims []claim.Claim) {
 	for _, bound := range r.Subject().Promises() {
-		claims = append(claims, sweep.Claim{Routine: r, Bound: bound})
+		claims = append(claims, claim.Claim{Routine: r, Bound: bound})
 		if r.Function && r.Program.Dst.Dropped() > 0 {
-			claims = append(claims, sweep.Claim{Routine: r, Bound: bound, Wide: true})
+			claims = append(claims, claim.Claim{Routine: r, Bound: bound, Wide: true})
 		}
 	}
 	return claims
@@ -96,8 +96,8 @@ func (a *attempt) plan(list *parts.List, limit int) {
 		return
 	}
 	domain := a.Bound.Domain()
-	size, err := ulp.Exhaustive(domain).Size(a.Subject())
-	if errors.Is(err, ulp.ErrTooMany) || size > 1<<limit {
+	size, err := sweep.Exhaustive(domain).Size(a.Subject())
+	if errors.Is(err, sweep.ErrTooMany) || size > 1<<limit {
 		a.stages, err = pow.Plan(list, a.Claim)
 	} else {
 		a.sweep, err = a.Exhaust(list, domain)

@@ -9,7 +9,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/pow"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/sweep"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/claim"
 	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
@@ -66,7 +66,7 @@ func (r *Report) add(routine *compile.Routine) *Verdict {
 	return v
 }
 
-func (r *Report) addClaim(c sweep.Claim) *Verdict {
+func (r *Report) addClaim(c claim.Claim) *Verdict {
 	v, b := r.add(c.Routine), c.Bound
 	v.Domain, v.Promise, v.inULPs = b.Domain().String(), b.Limits(), b.LimitsError() && b.MaxAbs+b.MaxRel == 0
 	if c.Wide {
@@ -83,7 +83,7 @@ func (r *Report) addClaim(c sweep.Claim) *Verdict {
 func (v *Verdict) settle(status Status, reason string) { v.Status, v.Reason = status, reason }
 
 // note takes in what some inputs showed, and reports whether they refute the bound.
-func (v *Verdict) note(found sweep.Finding) (refuted bool) {
+func (v *Verdict) note(found claim.Finding) (refuted bool) {
 	if found.MaxULP > v.FoundULP {
 		v.FoundULP, v.Worst = found.MaxULP, found.Worst
 	}

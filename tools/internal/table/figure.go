@@ -7,11 +7,11 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // ULP prints an error to the 0.001 ULP that references vouch for.
-func ULP(err float64) string { return ulp.ErrorText(err) }
+func ULP(err float64) string { return sweep.ErrorText(err) }
 
 // Cycles prints cycles per row, which come in eighths.
 func Cycles(cycles float64) string {

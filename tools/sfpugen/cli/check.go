@@ -10,7 +10,7 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
-	"github.com/sfpugen/sfpugen/tools/internal/report"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
 )
 
 func checkCommand() command {
@@ -90,8 +90,8 @@ func (c *checking) gather(ctx context.Context, s *session, args []string, result
 	request := folder.Check{
 		Kernels: u.kernels, Options: compile.Options{Sources: u.sources, Dialect: dialects[out.Dialect]}, Chips: out.chips, Formats: c.targets.formats,
 		Report: func(ctx context.Context, kernels []*compile.Kernel) (folder.File, error) {
-			figures, _, err := report.Of(ctx, kernels)
-			return figures.File(), err
+			figures, _, err := measure.Summarize(ctx, kernels)
+			return folder.File{Path: measure.SummaryFile, Text: figures.Markdown(folder.Marker)}, err
 		},
 	}
 	// Away from any module, the built-in kernels have no folder unless one was generated.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
 	"github.com/sfpugen/sfpugen/tools/internal/listing"
 )
@@ -66,7 +67,7 @@ func (e *explanation) run(ctx context.Context, s *session, args []string) (err e
 	request := listing.Request{Kernel: e.kernel, Function: e.symbol, Targets: e.targets.targets(), Options: from.options(), IR: e.ir}
 	request.Options.Dialect = dialects[cmp.Or(*e.dialect, defaultDialect)]
 	if e.traced() {
-		request.Input = func(subject ulp.Subject) (ulp.Point, error) { return e.values.single(subject, 0) }
+		request.Input = func(subject sweep.Subject) (ulp.Point, error) { return e.values.single(subject, 0) }
 	}
 	result, err := listing.Explain(ctx, request)
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
-	"github.com/sfpugen/sfpugen/tools/internal/report"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
 )
 
 func genCommand() command {
@@ -33,11 +33,11 @@ type generation struct {
 }
 
 type genResult struct {
-	Version  int           `json:"version"`
-	Written  []string      `json:"written"`
-	Removed  []string      `json:"removed"`
-	Warnings []failure     `json:"warnings"`
-	Report   report.Report `json:"report"`
+	Version  int             `json:"version"`
+	Written  []string        `json:"written"`
+	Removed  []string        `json:"removed"`
+	Warnings []failure       `json:"warnings"`
+	Report   measure.Summary `json:"report"`
 }
 
 func (g *generation) run(ctx context.Context, s *session, args []string) error {
@@ -61,11 +61,11 @@ func (g *generation) run(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	figures, breaches, err := report.Of(ctx, kernels)
+	figures, breaches, err := measure.Summarize(ctx, kernels)
 	if err != nil {
 		return err
 	}
-	differences, err := out.Update(headers, figures.File(), *g.replace)
+	differences, err := out.Update(headers, folder.File{Path: measure.SummaryFile, Text: figures.Markdown(folder.Marker)}, *g.replace)
 	if err != nil {
 		return err
 	}

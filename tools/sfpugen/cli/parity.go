@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl"
-	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/compare"
 	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
@@ -115,7 +115,7 @@ func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]com
 	case other != nil && !reflect.DeepEqual(other.Signature(), k.Signature()):
 		return nil, usagef("%s and %s do not take the same operands", k.Name, other.Name)
 	}
-	subject := ulp.Subject{Name: k.Name, Dst: dsl.FP32, Signature: k.Signature()}
+	subject := sweep.Subject{Name: k.Name, Dst: dsl.FP32, Signature: k.Signature()}
 	if _, err := p.values.single(subject, 1); err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/prove"
 )
 
@@ -53,7 +53,7 @@ type proving struct {
 }
 
 func (p *proving) run(ctx context.Context, s *session, args []string) error {
-	if most := bits.Len64(ulp.MaxInputs) - 1; p.Limit < 0 || p.Limit > most {
+	if most := bits.Len64(sweep.MaxInputs) - 1; p.Limit < 0 || p.Limit > most {
 		return usagef("-limit is %d: give 0 to %d", p.Limit, most)
 	}
 	routines, err := p.routines(ctx, s, args)

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/contract"
-	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // breaches words the failures of contracts, each with the command that shows more.
@@ -19,7 +19,7 @@ func (s *session) breaches(found []contract.Failure, m module, patterns []string
 	return failures
 }
 
-func explainArgs(r *compile.Routine, input *ulp.Outcome) []string {
+func explainArgs(r *compile.Routine, input *sweep.Outcome) []string {
 	args := []string{"explain", r.Kernel.Name, "-arch", r.Program.Chip.Name, "-dst", r.Program.Dst.String()}
 	if r.Symbol != nil {
 		args = append(args, "-function", r.Symbol.Name)

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/chart"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
+	"github.com/sfpugen/sfpugen/tools/internal/measure/chart"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/survey"
 	"github.com/sfpugen/sfpugen/tools/internal/table"
@@ -120,8 +120,8 @@ func (v *surveyFlags) prepare(trees []string) error {
 		return errors.New("name a tt-metal tree or a ttnn package, or two to compare")
 	case v.OnlyChanged && len(trees) < 2:
 		return errors.New("-changed needs two trees")
-	case v.Samples < 1 || v.Samples > ulp.MaxInputs:
-		return fmt.Errorf("-samples must be from 1 to %d", uint64(ulp.MaxInputs))
+	case v.Samples < 1 || v.Samples > sweep.MaxInputs:
+		return fmt.Errorf("-samples must be from 1 to %d", uint64(sweep.MaxInputs))
 	case err == nil && !info.IsDir(), err != nil && chart.CheckName(v.plot) == nil:
 		return fmt.Errorf("-plot takes a folder, for one picture of each op, and %s is a file's name", v.plot)
 	}

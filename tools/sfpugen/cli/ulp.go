@@ -9,10 +9,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
-	"github.com/sfpugen/sfpugen/tools/internal/chart"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
+	"github.com/sfpugen/sfpugen/tools/internal/measure/chart"
 )
 
 func ulpCommand() command {
@@ -39,7 +39,7 @@ Numbers are decimals, hex floats, inf, nan, or bit patterns such as 0x3f800000.`
 		setup: func(flags *flag.FlagSet) runner {
 			m := &measurement{flags: flags, kernels: addSourceFlags(flags), inputs: addInputFlags(flags), json: addJSONFlag(flags)}
 			flags.StringVar(&m.plot, "plot", "", "draw the error against x, and over x and y, in this .svg or .png `file`")
-			flags.IntVar(&m.worst, "worst", 3, fmt.Sprintf("how many `inputs` of each kind to list, up to %d", ulp.Kept))
+			flags.IntVar(&m.worst, "worst", 3, fmt.Sprintf("how many `inputs` of each kind to list, up to %d", sweep.Kept))
 			flags.Func("shard", "run only part `I/N` of the inputs, from 1/N to N/N", m.parseShard)
 			flags.BoolVar(&m.merge, "merge", false, "join the -json files of shards, which are then the arguments")
 			return m.run
@@ -91,8 +91,8 @@ func (m *measurement) run(ctx context.Context, s *session, args []string) error 
 
 // validate finds what it can before a long sweep, whose result would otherwise be lost.
 func (m *measurement) validate() error {
-	if m.worst < 0 || m.worst > ulp.Kept {
-		return fmt.Errorf("-worst is %d: give 0 to %d", m.worst, ulp.Kept)
+	if m.worst < 0 || m.worst > sweep.Kept {
+		return fmt.Errorf("-worst is %d: give 0 to %d", m.worst, sweep.Kept)
 	}
 	if k := m.kernels; m.inputs.Wide && (k.function == "" || k.against != "" || k.header.given()) {
 		return errors.New("-fp32-operands is for -function alone: entry points read their operands from Dst")
@@ -109,11 +109,11 @@ func (m *measurement) validate() error {
 }
 
 // present prints the reports and draws them. It fails if a kernel did.
-func (m *measurement) present(s *session, reports []*accuracy.Report) error {
-	output := []byte(accuracy.Text(reports, m.worst))
+func (m *measurement) present(s *session, reports []*measure.Report) error {
+	output := []byte(measure.Text(reports, m.worst))
 	if *m.json {
 		var err error
-		if output, err = accuracy.JSON(reports); err != nil {
+		if output, err = measure.JSON(reports); err != nil {
 			return err
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/cli"
 )
@@ -27,7 +27,7 @@ func runULP(tb testing.TB, status int, line string, more ...string) (stdout, std
 	return out.String(), errs.String()
 }
 
-func ulpReport(t *testing.T, status int, line string, more ...string) (r accuracy.Report) {
+func ulpReport(t *testing.T, status int, line string, more ...string) (r measure.Report) {
 	t.Helper()
 	out, _ := runULP(t, status, "-json "+line, more...)
 	if err := json.Unmarshal([]byte(out), &r); err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/measure"
 )
 
@@ -27,7 +28,7 @@ func addValueFlags(flags *flag.FlagSet, usage string) *valueFlags {
 }
 
 // domain reads each flag that was given as the values of its input.
-func (v *valueFlags) domain(s ulp.Subject) (d ulp.Domain, err error) {
+func (v *valueFlags) domain(s sweep.Subject) (d ulp.Domain, err error) {
 	for input, text := range v {
 		switch name := ir.InputName(input); {
 		case text == "":
@@ -43,7 +44,7 @@ func (v *valueFlags) domain(s ulp.Subject) (d ulp.Domain, err error) {
 }
 
 // single reads one value for each input, from number first on.
-func (v *valueFlags) single(s ulp.Subject, first int) (p ulp.Point, err error) {
+func (v *valueFlags) single(s sweep.Subject, first int) (p ulp.Point, err error) {
 	d, err := v.domain(s)
 	for input := first; input < len(s.Numbers()) && err == nil; input++ {
 		if values := d.Of(input).List; len(values) != 1 {
@@ -67,7 +68,7 @@ func addInputFlags(flags *flag.FlagSet) *inputFlags {
 		in.Samples, err = parseCount(text)
 		return err
 	})
-	flags.Uint64Var(&in.Seed, "seed", ulp.DefaultSeed, "the `number` that the samples follow from")
+	flags.Uint64Var(&in.Seed, "seed", sweep.DefaultSeed, "the `number` that the samples follow from")
 	flags.BoolVar(&in.Exhaustive, "exhaustive", false, "try every input; two fp32 operands need -x or -y to narrow them")
 	flags.BoolVar(&in.Edges, "edges", false, "try only the grid of edge operands")
 	flags.StringVar(&in.Cases, "cases", "", "try the rows of this CSV or TSV `file`, with columns x, y, expected, op and dtype")
@@ -88,8 +89,8 @@ var countSuffixes = strings.NewReplacer("_", "", "k", "e3", "m", "e6", "g", "e9"
 
 func parseCount(text string) (uint64, error) {
 	n, err := strconv.ParseFloat(countSuffixes.Replace(strings.ToLower(text)), 64)
-	if err != nil || n < 1 || n > ulp.MaxInputs || n != math.Trunc(n) {
-		return 0, fmt.Errorf("give a whole number from 1 to %d, such as 200000000, 2e8 or 200M", uint64(ulp.MaxInputs))
+	if err != nil || n < 1 || n > sweep.MaxInputs || n != math.Trunc(n) {
+		return 0, fmt.Errorf("give a whole number from 1 to %d, such as 200000000, 2e8 or 200M", uint64(sweep.MaxInputs))
 	}
 	return uint64(n), nil
 }

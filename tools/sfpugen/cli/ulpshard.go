@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
 )
 
 const maxShards = 1 << 16
@@ -19,14 +19,14 @@ func (m *measurement) parseShard(text string) (err error) {
 	return err
 }
 
-func parseShard(text string) (ulp.Shard, error) {
+func parseShard(text string) (sweep.Shard, error) {
 	index, count, _ := strings.Cut(text, "/")
 	i, indexErr := strconv.Atoi(index)
 	n, countErr := strconv.Atoi(count)
 	if errors.Join(indexErr, countErr) != nil || i < 1 || i > n || n > maxShards {
-		return ulp.Shard{}, fmt.Errorf("give I/N, with I from 1 to N and N at most %d", maxShards)
+		return sweep.Shard{}, fmt.Errorf("give I/N, with I from 1 to N and N at most %d", maxShards)
 	}
-	return ulp.Shard{Index: i, Count: n}, nil
+	return sweep.Shard{Index: i, Count: n}, nil
 }
 
 func (m *measurement) mergeShards(s *session, paths []string) (err error) {
@@ -41,7 +41,7 @@ func (m *measurement) mergeShards(s *session, paths []string) (err error) {
 	if len(paths) == 0 {
 		return usagef("name the shards' files: sfpugen ulp -merge shard*.json")
 	}
-	reports, gaps, err := accuracy.Merge(paths)
+	reports, gaps, err := measure.Merge(paths)
 	if err != nil {
 		return usageError{err}
 	}

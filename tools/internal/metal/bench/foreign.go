@@ -14,7 +14,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/interp"
-	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
 )
 
@@ -37,7 +37,7 @@ var ErrNoHeader = errors.New("there is no file")
 // A ForeignKernel is a header compiled for one chip and format.
 type ForeignKernel struct {
 	*Kernel
-	Subject ulp.Subject
+	Subject sweep.Subject
 	// Plain is the cost for the scalars of PlainScalars.
 	Plain Cost
 

@@ -7,6 +7,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
 )
 
@@ -50,6 +51,6 @@ func (k *Kernel) Job(signature ir.Signature) interp.Job {
 }
 
 // Subject makes the kernel ready for ulp.Sweep.
-func (k *Kernel) Subject(name string, signature ir.Signature, reference ulp.Reference) ulp.Subject {
-	return ulp.Subject{Name: name, Chip: k.Chip, Dst: k.Call.Dst, Signature: signature, Reference: reference, NewEvaluator: k.Job(signature).NewEvaluator}
+func (k *Kernel) Subject(name string, signature ir.Signature, reference ulp.Reference) sweep.Subject {
+	return sweep.Subject{Name: name, Chip: k.Chip, Dst: k.Call.Dst, Signature: signature, Reference: reference, NewEvaluator: k.Job(signature).NewEvaluator}
 }

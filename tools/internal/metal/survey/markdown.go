@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
@@ -99,7 +99,7 @@ func (e *Entry) worstInput() string {
 
 func (e *Entry) wrongClasses() string {
 	var kinds []string
-	for _, fault := range ulp.Faults {
+	for _, fault := range sweep.Faults {
 		if count := e.Wrong[fault.String()].Count; count > 0 {
 			kinds = append(kinds, table.Count(count)+strings.TrimPrefix(fault.Title(), "wrong"))
 		}

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
@@ -48,11 +48,11 @@ type Entry struct {
 	Coverage string `json:"coverage"`
 	Cases    uint64 `json:"cases"`
 
-	MaxULP       float64                   `json:"max_ulp"`
-	Worst        *accuracy.Input           `json:"worst,omitempty"`
-	Misrounded   uint64                    `json:"not_correctly_rounded"`
-	WrongClasses uint64                    `json:"wrong_classes"`
-	Wrong        map[string]accuracy.Group `json:"wrong"`
+	MaxULP       float64                  `json:"max_ulp"`
+	Worst        *measure.Input           `json:"worst,omitempty"`
+	Misrounded   uint64                   `json:"not_correctly_rounded"`
+	WrongClasses uint64                   `json:"wrong_classes"`
+	Wrong        map[string]measure.Group `json:"wrong"`
 
 	// CyclesPerRow is tile cycles: those of the vector unit, or of the scalar core that feeds it if they are more.
 	CyclesPerRow float64  `json:"cycles_per_row"`
@@ -65,7 +65,7 @@ type Entry struct {
 	Unchanged bool    `json:"unchanged,omitempty"`
 
 	limits   string // on the operands, if there are any
-	accuracy *accuracy.Report
+	accuracy *measure.Report
 }
 
 // Shared is the state that an op touches, beyond what every op may.
@@ -188,13 +188,13 @@ func speedUpOf(chip, dst string, rows []row) SpeedUp {
 // A Plot is the errors of one op, on each chip and in each format, ready for chart.Render.
 type Plot struct {
 	Op      string
-	Reports []*accuracy.Report
+	Reports []*measure.Report
 }
 
 // Plots returns one for each op that ran. The survey must have had Options.Profile.
 func (r *Report) Plots() (plots []Plot) {
 	for _, row := range r.rows {
-		var latest *accuracy.Report
+		var latest *measure.Report
 		for _, e := range row.sides {
 			if e != nil {
 				side := *e.accuracy

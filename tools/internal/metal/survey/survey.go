@@ -16,8 +16,8 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 	"github.com/sfpugen/sfpugen/tools/internal/progress"
@@ -57,7 +57,7 @@ type build struct {
 	kernel   *bench.Kernel
 	stream   bench.Stream
 	cost     bench.Cost
-	accuracy *accuracy.Report
+	accuracy *measure.Report
 	refusal  error // why it cannot be run
 }
 
@@ -158,16 +158,16 @@ func (t *trial) unchanged() bool {
 	return t.sameInstructions() && t.builds[0].cost.TileCycles == t.builds[1].cost.TileCycles
 }
 
-// A sweep is the work of measuring one build.
-type sweep struct {
+// A scoring is the work of measuring one build.
+type scoring struct {
 	*trial
 	build   *build
-	subject ulp.Subject
-	inputs  ulp.Inputs
+	subject sweep.Subject
+	inputs  sweep.Inputs
 }
 
 func (o Options) measure(ctx context.Context, trials []*trial) error {
-	var sweeps []sweep
+	var sweeps []scoring
 	var total uint64
 	for _, t := range trials {
 		for side := range t.builds {
@@ -175,9 +175,9 @@ func (o Options) measure(ctx context.Context, trials []*trial) error {
 			if b.refusal != nil || side > 0 && t.sameInstructions() {
 				continue
 			}
-			s := sweep{t, b, b.kernel.Subject(t.op.Name, ir.Signature{Operands: make([]ir.Number, t.op.operands)}, t.op.reference), ulp.Exhaustive(t.op.domain)}
+			s := scoring{t, b, b.kernel.Subject(t.op.Name, ir.Signature{Operands: make([]ir.Number, t.op.operands)}, t.op.reference), sweep.Exhaustive(t.op.domain)}
 			if size, err := s.inputs.Size(s.subject); !o.Exhaustive || err != nil || size > exhaustible {
-				s.inputs = ulp.Sampled(t.op.domain, cmp.Or(o.Samples, DefaultSamples), o.Seed)
+				s.inputs = sweep.Sampled(t.op.domain, cmp.Or(o.Samples, DefaultSamples), o.Seed)
 			}
 			size, err := s.inputs.Size(s.subject)
 			if b.refusal = err; err == nil {
@@ -201,16 +201,16 @@ func (o Options) measure(ctx context.Context, trials []*trial) error {
 	return nil
 }
 
-func (s sweep) run(ctx context.Context, meter *progress.Meter, profile bool) (_ *accuracy.Report, err error) {
-	options := ulp.Options{Progress: &meter.Done}
+func (s scoring) run(ctx context.Context, meter *progress.Meter, profile bool) (_ *measure.Report, err error) {
+	options := sweep.Options{Progress: &meter.Done}
 	if profile {
-		if options.Profile, err = ulp.NewProfile(s.subject, s.op.domain); err != nil {
+		if options.Profile, err = sweep.NewProfile(s.subject, s.op.domain); err != nil {
 			return nil, err
 		}
 	}
-	result, err := ulp.Sweep(ctx, s.subject, s.inputs, options)
+	result, err := sweep.Run(ctx, s.subject, s.inputs, options)
 	if err != nil {
 		return nil, err
 	}
-	return accuracy.New(accuracy.TargetOf(s.subject), result, options.Profile), nil
+	return measure.NewReport(measure.TargetOf(s.subject), result, options.Profile), nil
 }

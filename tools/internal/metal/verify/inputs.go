@@ -7,6 +7,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/eval"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
 
@@ -45,7 +46,7 @@ func (s *symbol) choose(dst arch.Format, options Options) (*inputs, error) {
 	if dst != subject.Dst {
 		subject = s.routine.WideSubject()
 	}
-	chosen, err := ulp.Sampled(ulp.Domain{}, uint64(2*options.Samples*len(s.program.Bodies)), options.Seed).Batches(subject)
+	chosen, err := sweep.Sampled(ulp.Domain{}, uint64(2*options.Samples*len(s.program.Bodies)), options.Seed).Batches(subject)
 	if err != nil {
 		return nil, err
 	}
@@ -70,14 +71,14 @@ func (s *symbol) choose(dst arch.Format, options Options) (*inputs, error) {
 }
 
 // reachTheRest adds a batch for each body that few samples have missed, if the chooser knows the way there.
-func (in *inputs) reachTheRest(program *ir.Program, subject ulp.Subject) error {
+func (in *inputs) reachTheRest(program *ir.Program, subject sweep.Subject) error {
 	if !slices.Contains(in.reached(), false) {
 		return nil
 	}
-	settings, err := ulp.Settings(subject, ulp.Domain{})
+	settings, err := sweep.Settings(subject, ulp.Domain{})
 	guide := subject.NewGuide()
 	for _, p := range settings {
-		if body, trips := guide.Route(p); in.scalars[body] == nil && trips <= ulp.MostTrips {
+		if body, trips := guide.Route(p); in.scalars[body] == nil && trips <= sweep.MostTrips {
 			in.add(program, in.sample, slices.Clone(p[len(program.Operands):][:len(program.Scalars)]))
 		}
 	}

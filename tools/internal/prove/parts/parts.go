@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
 	"github.com/sfpugen/sfpugen/tools/internal/progress"
 )
@@ -86,7 +86,7 @@ func Results[T any](parts []Part[T]) (results []T, known bool) {
 }
 
 // Run computes a shard's share of the parts that were added since the last Run. It shows its progress on log.
-func (l *List) Run(ctx context.Context, shard ulp.Shard, log io.Writer) error {
+func (l *List) Run(ctx context.Context, shard sweep.Shard, log io.Writer) error {
 	var mine []*part
 	var total uint64
 	for i, p := range l.waiting {

@@ -7,10 +7,10 @@ import (
 	"math"
 	"sync/atomic"
 
-	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/affine"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/claim"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/sweep"
 )
 
 // An Outcome is the end of a proof.
@@ -19,7 +19,7 @@ type Outcome struct {
 	Gap       string
 	ProvedULP float64
 	Budgets   []Budget
-	Found     sweep.Finding
+	Found     claim.Finding
 }
 
 // A Budget is the bound of one branch, in ULPs, and what each stage can add to it in the worst box.
@@ -72,7 +72,7 @@ func (p *Proof) join(ctx context.Context, o *Outcome) error {
 	o.ProvedULP = max(o.ProvedULP, o.Found.MaxULP)
 	switch bound := p.claim.Bound; {
 	case o.ProvedULP > bound.MaxULP:
-		return fmt.Errorf("the stages give only %s ULP", ulp.ErrorText(o.ProvedULP))
+		return fmt.Errorf("the stages give only %s ULP", sweep.ErrorText(o.ProvedULP))
 	case o.ProvedULP > thresholdNeighbours:
 		return fmt.Errorf("the thresholds are proved only for an error below %d ULP", thresholdNeighbours)
 	case bound.Exact && o.ProvedULP >= 1:
@@ -108,7 +108,7 @@ func (p *Proof) joinBody(ctx context.Context, b *body, o *Outcome) error {
 }
 
 // joinDouble adds the last rounding to the error d of the unrounded significand.
-func (p *Proof) joinDouble(ctx context.Context, b *body, n *needs, budget *Budget, found *sweep.Finding) error {
+func (p *Proof) joinDouble(ctx context.Context, b *body, n *needs, budget *Budget, found *claim.Finding) error {
 	if n.argumentError > mostArgumentError {
 		return fmt.Errorf("the logarithm and the product may add %.0f and %.0f ULP", budget.Logarithm, budget.Product)
 	}

@@ -11,9 +11,10 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/affine"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/claim"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
 )
 
@@ -21,21 +22,21 @@ import (
 type pair [2]uint32
 
 // try scores the routine itself, on the interpreter, on those of the pairs that the claim covers.
-func (p *Proof) try(ctx context.Context, pairs []pair) sweep.Finding {
-	var cases []ulp.Case
+func (p *Proof) try(ctx context.Context, pairs []pair) claim.Finding {
+	var cases []sweep.Case
 	subject := p.claim.Subject()
 	covered := func(input *flow.Node, r ulp.Range, word uint32) bool {
 		return word&^subject.Format(int(input.Aux)).Mask() == 0 && r.Contains(ulp.Bits(word).Float())
 	}
 	for _, pair := range pairs {
 		if covered(p.x, p.xRange, pair[0]) && covered(p.y, p.yRange, pair[1]) {
-			cases = append(cases, ulp.Case{X: ulp.Bits(pair[p.x.Aux]).Float(), Y: ulp.Bits(pair[p.y.Aux]).Float()})
+			cases = append(cases, sweep.Case{X: ulp.Bits(pair[p.x.Aux]).Float(), Y: ulp.Bits(pair[p.y.Aux]).Float()})
 		}
 	}
 	if cases == nil {
-		return sweep.Finding{}
+		return claim.Finding{}
 	}
-	return p.claim.Try(ctx, ulp.Listed("pairs", cases), ulp.Shard{}, new(atomic.Uint64))
+	return p.claim.Try(ctx, sweep.Listed("pairs", cases), sweep.Shard{}, new(atomic.Uint64))
 }
 
 // corners returns the pairs that most likely show why a box failed.
@@ -167,7 +168,7 @@ func (r *ranking) best(keep int) (pairs []pair) {
 func (p *Proof) compareWithInterpreter() error {
 	const width = 8 * arch.Lanes
 	subject := p.claim.Subject()
-	batches, err := ulp.Sampled(p.claim.Bound.Domain(), 1<<14, ulp.DefaultSeed).Batches(subject)
+	batches, err := sweep.Sampled(p.claim.Bound.Domain(), 1<<14, sweep.DefaultSeed).Batches(subject)
 	if err != nil {
 		return err
 	}

@@ -16,9 +16,10 @@ import (
 
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/claim"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
 )
 
@@ -27,7 +28,7 @@ var ErrNotApplicable = errors.New("the proof by stages does not apply")
 
 // A Proof is the work on one claim.
 type Proof struct {
-	claim      sweep.Claim
+	claim      claim.Claim
 	program    *flow.Program
 	x, y       *flow.Node // the base and the exponent
 	storedBits words.Set  // the mask of Dst's format
@@ -38,13 +39,13 @@ type Proof struct {
 	logarithms     []*logarithm
 	// A cell of one y that has a body of its own, such as 0.5, is tried on every x.
 	exhausted []bool
-	shortcuts sweep.Sweep
+	shortcuts claim.Sweep
 
 	done *atomic.Uint64 // counts the boxes
 }
 
 // Plan lists the long parts of a claim's proof.
-func Plan(list *parts.List, c sweep.Claim) (*Proof, error) {
+func Plan(list *parts.List, c claim.Claim) (*Proof, error) {
 	subject, bound := c.Subject(), c.Bound
 	base := slices.Index([]ulp.Reference{ulp.Pow, ulp.RPow}, subject.Reference)
 	if base < 0 || !slices.Equal(subject.Numbers(), []ir.Number{ir.Real, ir.Real}) || subject.Signature.Result != ir.Real ||
@@ -71,7 +72,7 @@ func Plan(list *parts.List, c sweep.Claim) (*Proof, error) {
 }
 
 // rangeOf returns the values that the claim covers. A range of one value stands for the nearest number of the format.
-func rangeOf(bound ulp.Bound, subject ulp.Subject, input int) ulp.Range {
+func rangeOf(bound ulp.Bound, subject sweep.Subject, input int) ulp.Range {
 	r := [...]ulp.Range{bound.X, bound.Y}[input]
 	if r.Lo == r.Hi && r.Lo != 0 {
 		return ulp.At(ulp.Round(r.Lo, subject.Format(input)).Float())

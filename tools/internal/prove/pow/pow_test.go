@@ -18,8 +18,9 @@ import (
 	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/claim"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
 )
 
@@ -47,18 +48,18 @@ func binaryPow(t *testing.T, chip *arch.Chip) *compile.Routine {
 func prove(t *testing.T, r *compile.Routine, bound ulp.Bound) Outcome {
 	t.Helper()
 	list := new(parts.List)
-	p, err := Plan(list, sweep.Claim{Routine: r, Bound: bound})
+	p, err := Plan(list, claim.Claim{Routine: r, Bound: bound})
 	if err != nil {
 		t.Fatal(err)
 	}
 	if _, ready := p.Join(list); ready {
 		t.Fatal("the stages were joined before they ran")
 	}
-	if err := list.Run(t.Context(), ulp.Shard{}, io.Discard); err != nil {
+	if err := list.Run(t.Context(), sweep.Shard{}, io.Discard); err != nil {
 		t.Fatal(err)
 	}
 	part, _ := p.Join(list)
-	if err := list.Run(t.Context(), ulp.Shard{}, io.Discard); err != nil {
+	if err := list.Run(t.Context(), sweep.Shard{}, io.Discard); err != nil {
 		t.Fatal(err)
 	}
 	outcome, _ := part.Result()
@@ -135,7 +136,7 @@ func TestSpecialBasesAreProved(t *testing.T) {
 func TestEveryBuiltinPowHasTheStages(t *testing.T) {
 	for _, r := range routines(t) {
 		for _, bound := range r.Subject().Promises() {
-			p, err := Plan(new(parts.List), sweep.Claim{Routine: r, Bound: bound})
+			p, err := Plan(new(parts.List), claim.Claim{Routine: r, Bound: bound})
 			if err != nil {
 				t.Fatalf("%v: %v", r.ID(), err)
 			}
@@ -160,7 +161,7 @@ func TestCellsHoldEveryWordOnce(t *testing.T) {
 		if count != 1<<32 {
 			t.Errorf("the cells of %s hold %d words", name, count)
 		}
-		for _, word := range ulp.EdgeOperands(arch.FP32) {
+		for _, word := range sweep.EdgeOperands(arch.FP32) {
 			if !slices.ContainsFunc(cells, func(c cell) bool { return new(words.From(c.Piece)).Has(word) }) {
 				t.Errorf("no cell of %s holds %#x", name, word)
 			}

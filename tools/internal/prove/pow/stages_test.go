@@ -10,10 +10,11 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/affine"
+	"github.com/sfpugen/sfpugen/tools/internal/prove/claim"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
 )
 
@@ -21,9 +22,9 @@ import (
 // pairs hold each stage to its own bound, which must not be far above them either.
 func TestEachStageKeepsItsOwnBound(t *testing.T) {
 	chip, list := arch.Chips[1], new(parts.List)
-	p, err := Plan(list, sweep.Claim{Routine: binaryPow(t, chip), Bound: ulp.Bound{X: roughest, MaxULP: 3}})
+	p, err := Plan(list, claim.Claim{Routine: binaryPow(t, chip), Bound: ulp.Bound{X: roughest, MaxULP: 3}})
 	if err == nil {
-		err = list.Run(t.Context(), ulp.Shard{}, io.Discard)
+		err = list.Run(t.Context(), sweep.Shard{}, io.Discard)
 	}
 	if err != nil {
 		t.Fatal(err)

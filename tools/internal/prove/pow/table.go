@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/affine"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
@@ -127,8 +128,8 @@ func (p *Proof) tableError(b *body, argumentError float64) (worst float64, err e
 			hi := math.Exp2(max(one, other)-b.shifter+argumentError) * (1 + referenceError)
 			for _, exact := range []float64{lo, hi, max(lo, affine.Binade(hi)*(1-referenceError)), min(hi, 2*affine.Binade(lo)*(1-referenceError))} {
 				o := subject.Score(0, 0, ulp.Bits(r[1]), exact)
-				if worst = max(worst, o.ULP); o.Fault != ulp.NoFault {
-					return 0, fmt.Errorf("the exponential may give %v for %s", o.Got, ulp.ResultText(exact))
+				if worst = max(worst, o.ULP); o.Fault != sweep.NoFault {
+					return 0, fmt.Errorf("the exponential may give %v for %s", o.Got, sweep.ResultText(exact))
 				}
 			}
 		}

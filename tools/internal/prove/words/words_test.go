@@ -9,10 +9,11 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
 )
 
-var edges = ulp.EdgeOperands(arch.FP32)
+var edges = sweep.EdgeOperands(arch.FP32)
 
 // cluster returns a lane's worth of words near one another, often beside an edge or with low bits in common.
 func cluster(random *rand.Rand) []uint32 {

@@ -1,0 +1,188 @@
+// Package casefile reads test cases from a CSV or TSV file, as people and spreadsheets save them.
+//
+// The columns are the inputs x, y, z and so on, and expected, op and dtype, in any order; only the kernel's
+// inputs are required, and others are ignored. Without a header line they are the inputs and then expected.
+package casefile
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
+)
+
+// MaxBytes is the size of the largest file, which holds about a million cases.
+const MaxBytes = 32 << 20
+
+// A File is a table of cases, perhaps for several kernels and formats.
+type File struct {
+	// Digest differs for another text.
+	Digest string
+
+	path string
+	*table
+	decimalComma bool
+}
+
+// Read reads a file, in UTF-8 unless it starts with another byte-order mark.
+func Read(path string) (*File, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	decoded := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	text, err := io.ReadAll(io.LimitReader(decoded, MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > MaxBytes {
+		return nil, fmt.Errorf("%s is larger than %d MiB: split it, or give ranges instead", path, MaxBytes>>20)
+	}
+	return Parse(path, string(text))
+}
+
+// Parse reads a file's text. path is for messages.
+func Parse(path, text string) (*File, error) {
+	t, err := splitTable(path, text)
+	if err != nil {
+		return nil, err
+	}
+	if len(t.records) == 0 {
+		return nil, fmt.Errorf("%s holds no cases", path)
+	}
+	return &File{fmt.Sprintf("%x", sha256.Sum256([]byte(text))), path, t, t.usesDecimalComma()}, nil
+}
+
+func (f *File) parse(cell string, number ir.Number) (float64, error) {
+	switch {
+	case cell == "":
+		return 0, errors.New("the cell is empty")
+	case f.decimalComma, isDecimalComma(cell):
+		cell = strings.Replace(cell, ",", ".", 1)
+	case strings.Contains(cell, ","):
+		return 0, fmt.Errorf("the comma in %q could mark decimals or thousands: write a decimal point and no thousands marks", cell)
+	}
+	return ulp.ParseAs(number, cell)
+}
+
+// Other spellings of operations and formats, as PyTorch and ttnn have them.
+var (
+	opSpellings   = map[string]string{"power": "pow", "powf": "pow", "exp2f": "exp2", "log2f": "log2", "expf": "exp", "logf": "log", "log10f": "log10"}
+	typeSpellings = map[string]string{"f32": "fp32", "float32": "fp32", "float": "fp32", "bfloat16": "bf16", "float16_b": "bf16"}
+)
+
+// names says that a dtype is that of the subject's first operand.
+func names(dtype string, s sweep.Subject) bool {
+	if number := s.Numbers()[0]; number != ir.Real {
+		return dtype == number.String()
+	}
+	return cmp.Or(typeSpellings[dtype], dtype) == s.Dst.String()
+}
+
+// keyword drops a library's prefix, as in torch.float32.
+func keyword(cell string) string {
+	cell = strings.TrimSuffix(strings.ToLower(cell), ".")
+	return cell[strings.LastIndex(cell, ".")+1:]
+}
+
+// A Selection is the rows of a file that concern one subject.
+type Selection struct {
+	Cases []sweep.Case
+	// Domain lists the values that the cases use, for a plot's axes.
+	Domain ulp.Domain
+	// Name describes the rows, and counts those left out, so that a mistyped op or dtype shows.
+	Name string
+}
+
+// Select picks the rows whose op is the subject's name or function, and whose dtype is its format.
+// An empty cell matches anything. The selection may be empty.
+func (f *File) Select(s sweep.Subject) (Selection, error) {
+	var selection Selection
+	others := map[string]int{}
+	for _, r := range f.records {
+		switch op, dtype := keyword(f.cell(r, opColumn)), keyword(f.cell(r, dtypeColumn)); {
+		case op != "" && cmp.Or(opSpellings[op], op) != strings.ToLower(s.Op()) && !strings.EqualFold(op, s.Name):
+			others[op]++
+		case dtype != "" && !names(dtype, s):
+			others[dtype]++
+		default:
+			if err := f.add(&selection, r, s); err != nil {
+				return Selection{}, fmt.Errorf("%s:%d: %w", f.path, r.line, err)
+			}
+		}
+	}
+	selection.Name = filepath.Base(f.path)
+	if len(others) > 0 {
+		selection.Name += " without its rows for " + countList(others)
+	}
+	return selection, nil
+}
+
+func (f *File) add(selection *Selection, r record, s sweep.Subject) error {
+	numbers, c := s.Numbers(), sweep.Case{Line: r.line}
+	expected, surplus := expectedColumn, yColumn
+	if !f.headed {
+		expected, surplus = column(len(numbers)), column(len(numbers)+1)
+	}
+	if int(surplus) >= len(numbers) && f.cell(r, surplus) != "" {
+		return fmt.Errorf("this row has more inputs than the %d that %s takes: name a result's column expected, and other kernels' rows in a column op", len(numbers), s.Name)
+	}
+	for input, number := range numbers {
+		from := column(input)
+		if f.baseFirst && s.Reference == ulp.RPow { // which takes its exponent first
+			from = yColumn - from
+		}
+		cell := f.cell(r, from)
+		if cell == "" && input > 0 {
+			return fmt.Errorf("this row has no %s, which %s needs", ir.InputName(input), s.Name)
+		}
+		value, err := f.parse(cell, number)
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.describe(from), err)
+		}
+		switch input {
+		case 0:
+			c.X = value
+		case 1:
+			c.Y = value
+		default:
+			c.More = append(c.More, value)
+		}
+		selection.Domain.Of(input).List = append(selection.Domain.Of(input).List, value)
+	}
+	if cell := f.cell(r, expected); cell != "" {
+		value, err := f.parse(cell, s.Signature.Result)
+		if c.Expected = &value; err != nil {
+			return fmt.Errorf("%s: %w", f.describe(expected), err)
+		}
+	}
+	selection.Cases = append(selection.Cases, c)
+	return nil
+}
+
+func countList(counts map[string]int) string {
+	const shown = 6
+	var items []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		if len(items) == shown {
+			items = append(items, fmt.Sprintf("%d more", len(counts)-shown))
+			break
+		}
+		items = append(items, fmt.Sprintf("%.24q (%d)", name, counts[name]))
+	}
+	return strings.Join(items, ", ")
+}
