@@ -134,6 +134,23 @@ func (p *Program) SameCode(other *Program) bool {
 	})
 }
 
+// Code lists the body's operations, guards and result as numbers. Bodies with the same code compute the same.
+func (b *Body) Code() (code []uint32) {
+	refer := func(values ...*Value) {
+		code = append(code, uint32(len(values)))
+		for _, v := range values {
+			code = append(code, uint32(v.ID))
+		}
+	}
+	refer(b.Guards...)
+	refer(b.Result)
+	for _, v := range b.Values {
+		code = append(code, uint32(v.Op), uint32(v.Type), v.Aux)
+		refer(v.Args...)
+	}
+	return code
+}
+
 // HasLoop reports whether the body loops on the run-time scalar.
 func (b *Body) HasLoop() bool {
 	return slices.ContainsFunc(b.Values, func(v *Value) bool { return v.Op == Loop })

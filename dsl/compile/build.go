@@ -139,5 +139,5 @@ func (b *built) routine(f *dsl.Function, program *ir.Program) *Routine {
 	if f == nil || !f.NoInit {
 		r.Programmable = b.programmable[program]
 	}
-	return &Routine{Routine: r, Kernel: b.kernel, Symbol: f}
+	return &Routine{Routine: r, Kernel: b.kernel, Symbol: f, options: b.options}
 }

@@ -27,6 +27,8 @@ const (
 type Options struct {
 	Sources naming.Sources
 	Dialect Dialect
+	// Throwaway is for kernels that will not be seen again: their schedules are neither looked up nor stored.
+	Throwaway bool
 }
 
 // A Routine is a kernel's entry point or one of its vFloat functions, for one chip and format.
@@ -34,6 +36,8 @@ type Routine struct {
 	*asm.Routine
 	Kernel *dsl.Kernel
 	Symbol *dsl.Function // nil for the entry point
+
+	options Options
 }
 
 // ID tells the routine from every other.

@@ -27,11 +27,11 @@ func (r *Routine) compile() error {
 }
 
 func (r *Routine) bestAttempt(body *ir.Body, target float64) *pass.Attempt {
-	nearest := r.bestSeed(body, target)
+	nearest := r.bestKnown(body, target)
 	// A function keeps its arguments, so one that lacks a single register may fit if it computes a value a second time.
 	if r.Function && lacksOneRegister(nearest) {
 		for _, changed := range pass.Recomputations(nearest.Body.IR) {
-			if other := r.bestSeed(changed, target); other.Err == nil {
+			if other := r.bestKnown(changed, target); other.Err == nil {
 				return other
 			}
 		}

@@ -29,6 +29,8 @@ type Attempt struct {
 	// Body has its own copy of the IR from the start, and its lines from Schedule on.
 	Body *asm.Body
 	Estimate
+	// Schedule fills in Outcomes. Given them as Earlier, it comes to the same lines without a search.
+	Earlier, Outcomes []Outcome
 	// Err is why the attempt cannot go on.
 	Err error
 

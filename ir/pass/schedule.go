@@ -19,6 +19,9 @@ type Estimate struct {
 	SetupResults int // values that the setup leaves in registers for the row loop
 }
 
+// An Outcome is where one search of the scheduler ended.
+type Outcome = schedule.Outcome
+
 // Schedule puts the lowered lines in order, and adds the loads of constants and inputs, and the copies.
 func Schedule(a *Attempt) {
 	l, body := a.lowered, a.Body
@@ -62,7 +65,8 @@ func (l *lowering) lackingInstruction() *arch.Instr {
 }
 
 func (a *Attempt) solve(problem schedule.Problem) schedule.Schedule {
-	solved := schedule.Solve(problem)
+	solved := schedule.Solve(problem, a.Earlier...)
+	a.Outcomes = append(a.Outcomes, solved.Outcome)
 	a.Cycles, a.Excess = a.Cycles+solved.Cycles, a.Excess+solved.Excess
 	return solved
 }

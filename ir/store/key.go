@@ -28,7 +28,7 @@ func Cover(sources ...embed.FS) { covered = append(covered, sources...) }
 // KeyOf digests the source of sfpugen's compiler, interpreter and checkers, and then the ingredients.
 // It follows pointers, which must form no cycle, and reads unexported fields. An ingredient of type
 // embed.FS stands for its files, less tests: that is how a package under tools adds its own source.
-// KeyOf panics at a function or a map, for which the caller has to find a value that can be compared.
+// KeyOf panics at a function, or a map that is not nil, for which the caller has to find a value that can be compared.
 func KeyOf(ingredients ...any) Key {
 	var text []byte
 	for _, source := range covered {
@@ -61,7 +61,7 @@ func appendValue(text []byte, v reflect.Value) []byte {
 		return append(binary.AppendUvarint(text, uint64(v.Len())), v.String()...)
 	case kind == reflect.Bool && v.Bool():
 		return append(text, 1)
-	case kind == reflect.Bool, (kind == reflect.Pointer || kind == reflect.Interface) && v.IsNil():
+	case kind == reflect.Bool, (kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Map) && v.IsNil():
 		return append(text, 0)
 	case kind == reflect.Pointer:
 		return appendValue(append(text, 1), v.Elem())

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -40,8 +41,12 @@ func Shared(kind string) *Store {
 	if root == "" || root == "off" {
 		return nil
 	}
-	return &Store{dir: filepath.Join(root, kind), limit: sharedLimit}
+	dir := filepath.Join(root, kind)
+	s, _ := shared.LoadOrStore(dir, &Store{dir: dir, limit: sharedLimit})
+	return s.(*Store)
 }
+
+var shared sync.Map // by folder
 
 // At returns a store in a folder that the user named, from which nothing is ever deleted.
 func At(dir string) *Store { return &Store{dir: dir} }

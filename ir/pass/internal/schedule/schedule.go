@@ -47,16 +47,22 @@ type Schedule struct {
 	// Cycles covers the Setup and all trips.
 	Cycles int
 	// Excess is zero if the schedule fits the budget.
-	Excess int
+	Excess  int
+	Outcome Outcome
 }
 
 // Solve searches for the quickest order that fits or, failing that, the one that comes nearest.
-func Solve(p Problem) Schedule {
+// It takes up an earlier outcome instead, if one is of the same problem.
+func Solve(p Problem, earlier ...Outcome) Schedule {
 	s := newSearch(p)
+	key := s.key()
+	if s.resume(key, earlier) {
+		return s.result(key)
+	}
 	s.anneal(firstEffort)
 	for s.total.excess == 0 && p.Trips > 1 && s.tryHoisting() {
 	}
-	return s.writeOut()
+	return s.result(key)
 }
 
 // Moves tried for each unit: in the first search, and in each one after a hoist, which starts from a good order.
