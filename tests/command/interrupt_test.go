@@ -4,9 +4,11 @@ package command
 
 import (
 	"bufio"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 )
 
 const endlessKernel = `package k
@@ -20,30 +22,38 @@ import (
 
 var K = dsl.Define(dsl.Kernel{Name: "k", Body: func(x dsl.Float) dsl.Float {
 	fmt.Println("started")
-	time.Sleep(time.Hour)
+	time.Sleep(2 * time.Minute)
 	return x
 }})
 `
 
-func TestInterruptLeavesNothingBehind(t *testing.T) {
+func TestAStoppedCommandLeavesNothingBehind(t *testing.T) {
 	t.Parallel()
-	dir, temp := t.TempDir(), t.TempDir()
+	dir := t.TempDir()
 	must(t, writeModule(dir))
 	must(t, write(filepath.Join(dir, "k/k.go"), endlessKernel))
-	cmd := shellCommand(dir, "exec sfpugen gen ./k", "TMPDIR="+temp)
-	stdout, err := cmd.StdoutPipe()
-	must(t, err)
-	must(t, cmd.Start())
-	_, err = bufio.NewReader(stdout).ReadString('\n')
-	must(t, err)
-	must(t, cmd.Process.Signal(os.Interrupt))
-	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
-		t.Errorf("got %v, want exit status 130", err)
-	}
-	if left, err := os.ReadDir(temp); err != nil || len(left) > 0 {
-		t.Errorf("it left %v (%v)", left, err)
-	}
-	if _, err := os.Stat(filepath.Join(dir, "generated")); err == nil {
-		t.Error("it wrote files")
+	for signal, status := range map[os.Signal]int{os.Interrupt: 130, os.Kill: -1} {
+		temp := t.TempDir()
+		cmd := shellCommand(dir, "exec sfpugen gen ./k", "TMPDIR="+temp)
+		stdout, err := cmd.StdoutPipe()
+		must(t, err)
+		must(t, cmd.Start())
+		_, err = bufio.NewReader(stdout).ReadString('\n')
+		must(t, err)
+		must(t, cmd.Process.Signal(signal))
+		// The program that holds the kernel has the same pipe, which ends only when both are gone.
+		must(t, stdout.(*os.File).SetReadDeadline(time.Now().Add(time.Minute)))
+		if _, err := io.ReadAll(stdout); err != nil {
+			t.Errorf("%v: its child lives on: %v", signal, err)
+		}
+		if err := cmd.Wait(); cmd.ProcessState.ExitCode() != status {
+			t.Errorf("%v: got %v, want exit status %d", signal, err, status)
+		}
+		if left, err := os.ReadDir(temp); err != nil || len(left) > 0 {
+			t.Errorf("%v: it left %v (%v)", signal, left, err)
+		}
+		if _, err := os.Stat(filepath.Join(dir, "generated")); err == nil {
+			t.Errorf("%v: it wrote files", signal)
+		}
 	}
 }

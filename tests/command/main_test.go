@@ -3,6 +3,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/sfpugen/sfpugen/ir/store"
 	// The tests only run the command. The import makes go test run them again when its code changes.
 	_ "github.com/sfpugen/sfpugen/tools/sfpugen/cli"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/loader"
@@ -53,6 +55,10 @@ func install(bin string) (err error) {
 	}
 	for i, value := range strings.Split(string(values), "\n")[:len(names)] {
 		environment = append(environment, names[i]+"="+value)
+	}
+	// The scripts have no home folder. They share the user's stored results, as they do Go's build cache.
+	if cache, err := os.UserCacheDir(); err == nil {
+		environment = append(environment, store.Variable+"="+cmp.Or(os.Getenv(store.Variable), filepath.Join(cache, "sfpugen")))
 	}
 	environment = append(environment,
 		"PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"), "SFPUGEN="+checkout,

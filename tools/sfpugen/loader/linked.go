@@ -128,6 +128,7 @@ func Start() {
 	case divertedMode:
 		crashLog, os.Stderr = os.Stderr, os.NewFile(3, "stderr")
 	}
+	go stopWithParent()
 	os.Args = slices.Delete(os.Args, 1, 2)
 }
 

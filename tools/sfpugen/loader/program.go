@@ -65,7 +65,9 @@ func (p *Program) Remove() { _ = os.RemoveAll(p.temp) }
 // Scratch returns the path for a temporary file that is deleted with the program.
 func (p *Program) Scratch(name string) string { return filepath.Join(p.temp, name) }
 
-func (p *Program) executable() string { return p.Scratch("sfpugen.exe") }
+const executableName = "sfpugen.exe"
+
+func (p *Program) executable() string { return p.Scratch(executableName) }
 
 // link goes through go run, which unlike go build keeps what it links in the build cache.
 func (p *Program) link(ctx context.Context, f *found) (err error) {
@@ -137,6 +139,7 @@ func forThisMachine(env []string) []string {
 // comes back as an error at its line, with no stack trace.
 func (p *Program) Run(ctx context.Context, args []string, stdout, stderr io.Writer) (int, error) {
 	cmd := p.command(ctx, p.executable(), append([]string{directMode}, args...)...)
+	cmd.Env = append(cmd.Env, fmt.Sprint(parentVariable, "=", os.Getpid()))
 	var log bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, stdout, &log
 	// Handing over the file itself lets progress show as it happens.
