@@ -52,7 +52,7 @@ type builder struct {
 
 // Build runs the kernel's body and returns its IR. A mistake, or a panic in the
 // body, comes back as an *ir.Error at the author's line.
-func (k *Kernel) Build(target Target) (*ir.Program, error) { return k.build(target, true) }
+func (k *Kernel) Build(target Target) (*ir.Program, error) { return k.build(target, !k.trial.Draft) }
 
 func (k *Kernel) build(target Target, positions bool) (program *ir.Program, err error) {
 	signature, err := signatureOf(k.Body)

@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl/fitting"
 	"github.com/sfpugen/sfpugen/ir"
 )
 
@@ -58,6 +59,8 @@ type Kernel struct {
 
 	// Pos is where Define was called.
 	Pos ir.Pos
+
+	trial fitting.Trial // see With
 }
 
 // A Header is the file that a kernel is written to. Kernels may share one.

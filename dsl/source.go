@@ -9,7 +9,7 @@ import (
 
 // source leaves out the kernels and the examples: an edit to one of them must not discard the results of the others.
 //
-//go:embed [a-z]*.go compile contract internal naming
+//go:embed [a-z]*.go compile contract fitting internal naming
 var source embed.FS
 
 func init() { store.Cover(source, regalloc.Source) }

@@ -27,29 +27,14 @@ var rankings = [...]func(e extreme) float64{
 	func(e extreme) float64 { return (-e.error - 1) / e.slope },
 }
 
-func (v *envelope) add(cell int, e extreme) {
-	for i, rank := range rankings {
-		if kept := &v[cell][i]; kept.slope == 0 || rank(e) > rank(*kept) {
-			*kept = e
-		}
-	}
-}
-
-func (p *probe) envelope(on ulp.Range, results []uint32) (v envelope) {
+func (v *envelope) trace(g *gauge, on ulp.Range, results []uint32) {
 	for i, got := range results {
-		l := &p.lanes[i]
-		if err := l.error(got); math.Abs(err) < math.Inf(1) {
-			v.add(cellOf(l.argument, on, envelopeCells), extreme{float64(l.argument), err * math.Copysign(1, l.slope), math.Abs(l.slope)})
-		}
-	}
-	return v
-}
-
-func (v *envelope) merge(other *envelope) {
-	for cell := range other {
-		for _, e := range other[cell] {
-			if e.slope != 0 {
-				v.add(cell, e)
+		l := &g.lanes[i]
+		e := extreme{float64(l.argument), l.error(got) * math.Copysign(1, l.slope), math.Abs(l.slope)}
+		cell := &v[cellOf(l.argument, on, envelopeCells)]
+		for i, rank := range rankings {
+			if math.Abs(e.error) < math.Inf(1) && (cell[i].slope == 0 || rank(e) > rank(cell[i])) {
+				cell[i] = e
 			}
 		}
 	}

@@ -1,10 +1,10 @@
-// Package fit finds the coefficients of declared tables, and writes them to Go files.
+// Package fit finds the coefficients of tables. Tables does so in memory, and Update keeps Go files of them.
 //
 // A table goes through four steps:
 //
 //  1. The declared minimax problem is solved, with fp32 for each coefficient that has no format yet.
 //  2. Every kernel that uses the table runs on the interpreter. Each input becomes a condition on
-//     the polynomial's value at one argument (see probe), and the polynomial is fitted to those instead.
+//     the polynomial's value at one argument (see gauge), and the polynomial is fitted to those instead.
 //  3. One coefficient after another is given a cheaper format, and keeps it if step 2 still meets the bounds.
 //  4. The kernels are compiled and checked as sfpugen check would. If that fails, savings are given back.
 //
@@ -15,42 +15,32 @@ package fit
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/contract"
+	"github.com/sfpugen/sfpugen/dsl/fitting"
 	"github.com/sfpugen/sfpugen/tools/internal/fit/minimax"
 )
 
-// A Request says which tables to fit. By default they are the stale and the provisional ones.
-type Request struct {
-	// Kernels are what the tables are tuned on, and Packages are the import paths that declare them.
-	Kernels  []*dsl.Kernel
-	Packages []string
-	// Files lists, by import path, the Go files of each package that may be written to.
-	Files map[string][]string
-	// Names asks for these tables alone, and Force for all those of Packages, however fresh they are.
-	Names []string
-	Force bool
-}
-
 // A Result is the outcome of one table's fit.
 type Result struct {
-	Table  dsl.Fitting
-	Record dsl.FitRecord
+	Table  *fitting.Table
+	Record fitting.Record
 	// DeclaredError is the largest weighted error of the polynomial in exact arithmetic.
 	DeclaredError float64
 	// Figures are those of the routines that use the table.
 	Figures []contract.Figure
 	// Problem is why a kernel that uses the table does not compile, or breaks its contract.
 	Problem error
-	// Discarded says that the earlier coefficients stay, because they were sound and these are not.
+	// Discarded says that the stored coefficients stay, because they were sound and these are not.
 	Discarded bool
-	// Kept says that the earlier coefficients stay, because new ones would gain nothing. The result describes them.
+	// Kept says that the stored coefficients stay, because new ones would gain nothing. The result describes them.
 	Kept bool
 }
+
+// Share returns the most that any figure uses of its bound. Above 1, it is how near a failed fit came.
+func (r Result) Share() float64 { return slices.Max(append(worstFirst(r.Figures), 0)) }
 
 // Formats names each coefficient's format, from c0 upwards.
 func (r Result) Formats() (names []string) {
@@ -60,146 +50,118 @@ func (r Result) Formats() (names []string) {
 	return names
 }
 
-// ErrNoSuchTable marks a name in Request.Names that no table has.
-var ErrNoSuchTable = errors.New("unknown table")
-
-// A Listener is told of progress.
-type Listener interface {
-	Fitting(table dsl.Fitting)
-	Fitted(Result)
-	Wrote(path string)
-	Removed(path string)
-}
-
-// Stale returns an error for each table of the packages whose coefficients are not its declaration's.
-func Stale(packages []string) error {
-	var all []error
-	for _, table := range dsl.Fittings() {
-		if slices.Contains(packages, table.Package()) {
-			all = append(all, table.Stale())
-		}
+// Tables fits tables, in order, on the kernels that use them. It changes nothing: to build a kernel with
+// the answer, give the trial to its With. A broken contract is no error, but the Problem of a result.
+func Tables(ctx context.Context, tables []*dsl.Table, kernels []*dsl.Kernel) (fitting.Trial, []Result, error) {
+	r := &run{asked: func(*fitting.Table) bool { return true }, begin: func(*fitting.Table) {}, end: func(Result) error { return nil }}
+	for _, table := range tables {
+		r.tables = append(r.tables, (*fitting.Table)(table))
 	}
-	return errors.Join(all...)
+	results, err := r.fitAll(ctx, kernels)
+	return fitting.Trial{Coefficients: r.now}, results, err
 }
 
+// A run fits those of some tables that are asked for, and any that shares a coefficient which it changes.
 type run struct {
-	Request
-	listener Listener
-	tables   []dsl.Fitting
-	wasFresh map[dsl.Fitting]bool
-	records  map[dsl.Fitting]dsl.FitRecord
-	places   map[dsl.Fitting][]place
+	tables []*fitting.Table
+	asked  func(*fitting.Table) bool
+	begin  func(*fitting.Table)
+	end    func(Result) error
+
+	now    fitting.Coefficients
+	places map[*fitting.Table][]place
+	solved map[*fitting.Table]*declaration
 }
 
-// Run fits the tables, and writes each as soon as it is done. A table whose kernels
-// fail is written too, as provisional, so that its author can look into them.
-func Run(ctx context.Context, request Request, listener Listener) error {
-	r := &run{Request: request, listener: listener, wasFresh: map[dsl.Fitting]bool{}, records: map[dsl.Fitting]dsl.FitRecord{}}
-	for _, table := range dsl.Fittings() {
-		if r.Files[table.Package()] != nil {
-			r.tables, r.wasFresh[table] = append(r.tables, table), table.Stale() == nil
-			if record, ok := table.Recorded(); ok {
-				r.records[table] = record
-			}
-			defer table.Try(nil, nil)
-		}
+func (r *run) fitAll(ctx context.Context, kernels []*dsl.Kernel) (results []Result, err error) {
+	if err := r.start(kernels); err != nil {
+		return nil, err
 	}
-	if err := errors.Join(r.checkNames(), r.checkFiles(), r.start()); err != nil {
-		return err
-	}
-	var err error
-	if r.places, err = placesOf(r.tables, r.Kernels); err != nil {
-		return err
-	}
-	var results []Result
 	for _, table := range r.tables {
-		if r.wants(table) {
+		if r.asked(table) || table.Stale(nil) == nil && table.Stale(r.now) != nil {
 			result, err := r.fit(ctx, table)
 			if err != nil {
-				return err
+				return nil, err
 			}
 			results = append(results, result)
 		}
 	}
-	var problems []error
 	for i, result := range results {
 		// A kernel may keep its contract only now that its later tables are tuned too.
 		mends := func(later Result) bool { return later.Problem == nil && r.together(result.Table, later.Table) }
 		if result.Problem != nil && slices.ContainsFunc(results[i+1:], mends) {
-			if result, err = r.fit(ctx, result.Table); err != nil {
-				return err
+			if results[i], err = r.fit(ctx, result.Table); err != nil {
+				return nil, err
 			}
 		}
-		problems = append(problems, result.Problem)
 	}
-	return errors.Join(append(problems, r.write(r.Packages...))...)
+	return results, nil
 }
 
-func (r *run) checkNames() error {
-	var known []string
+// start gives every table coefficients, so that kernels build whatever the order of the fits, and finds where each is used.
+func (r *run) start(kernels []*dsl.Kernel) (err error) {
+	r.now, r.solved = fitting.Coefficients{}, map[*fitting.Table]*declaration{}
 	for _, table := range r.tables {
-		known = append(known, table.Recipe().Name)
-	}
-	for _, name := range r.Names {
-		if !slices.Contains(known, name) {
-			return fmt.Errorf("%w %q: the packages declare [%s]", ErrNoSuchTable, name, strings.Join(known, " "))
-		}
-	}
-	return nil
-}
-
-// start gives every table coefficients, so that kernels build whatever the order of the fits.
-func (r *run) start() error {
-	var problems []error
-	for _, table := range r.tables {
-		if r.wasFresh[table] {
-			table.Try(r.records[table].Coefficients, nil)
-			continue
-		}
-		t, err := newTuner(table)
-		if err == nil {
-			table.Try(t.declared.Coefficients, nil)
+		if table.Stale(nil) == nil {
+			r.now[table] = table.Stored().Coefficients
+		} else if t, mistake := r.tuner(table, r.now); mistake == nil {
+			r.now[table] = t.declared
 		} else if r.asked(table) {
-			problems = append(problems, err)
+			err = errors.Join(err, mistake)
 		}
 	}
-	return errors.Join(problems...)
-}
-
-func (r *run) asked(table dsl.Fitting) bool {
-	switch {
-	case len(r.Names) > 0:
-		return slices.Contains(r.Names, table.Recipe().Name)
-	case slices.Contains(r.Packages, table.Package()) && r.Force:
-		return true
+	if err == nil {
+		r.places, err = placesOf(kernels, r.now)
 	}
-	return !r.wasFresh[table] || r.records[table].Provisional
+	return err
 }
 
-// wants adds a table that shares a coefficient which this run has changed.
-func (r *run) wants(table dsl.Fitting) bool {
-	return r.asked(table) || r.wasFresh[table] && table.Stale() != nil
-}
-
-func (r *run) fit(ctx context.Context, table dsl.Fitting) (Result, error) {
-	r.listener.Fitting(table)
-	result, err := r.tuneInOrder(ctx, table)
+func (r *run) fit(ctx context.Context, table *fitting.Table) (Result, error) {
+	r.begin(table)
+	t, err := r.tuner(table, r.now)
 	if err != nil {
 		return Result{}, err
 	}
-	old, fresh := r.records[table], table.Stale() == nil
-	if fresh && !old.Provisional && old.Digest != result.Record.Digest {
-		if result, err = r.keepUnlessBeaten(ctx, old.Coefficients, result); err != nil {
-			return Result{}, err
+	result, err := r.tuneInOrder(ctx, t)
+	if err == nil && table.Stale(r.now) == nil {
+		result, err = t.keepUnlessBeaten(ctx, table.Stored(), result)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	if !result.Discarded {
+		r.now[table] = result.Record.Coefficients
+	}
+	return result, r.end(result)
+}
+
+// tuneInOrder gives a table the coefficients that a fit of all the tables would, so that they do not depend
+// on which were fitted when. That fit meets it while the later tables of its kernels are still untuned.
+// Only if the answer fails beside those tables as they are now, it is tuned for that.
+func (r *run) tuneInOrder(ctx context.Context, t *tuner) (Result, error) {
+	early, differs := *t, false
+	for _, later := range r.tables[slices.Index(r.tables, t.table)+1:] {
+		if !r.together(t.table, later) {
+			continue
+		}
+		if other, err := r.tuner(later, early.others); err == nil && !slices.Equal(r.now[later], other.declared) {
+			early.others, differs = early.others.With(later, other.declared), true
 		}
 	}
-	if fresh && old.Digest == result.Record.Digest {
-		result.Record.Checksums = old.Checksums // their last digits depend on the processor
+	result, err := early.fit(ctx)
+	if err != nil || !differs {
+		return result, err
 	}
-	if result.Discarded = result.Record.Provisional && !old.Provisional && fresh; !result.Discarded {
-		r.records[table] = result.Record
+	if result.Problem == nil {
+		if verdict, err := t.check(ctx, result.Record.Coefficients); err != nil || len(verdict.Failures) == 0 {
+			result.Figures = verdict.Figures
+			return result, err
+		}
 	}
-	table.Try(r.records[table].Coefficients, nil)
-	r.listener.Fitted(result)
-	return result, r.write(table.Package())
+	return t.fit(ctx)
+}
+
+// together reports whether some build of a kernel uses both tables.
+func (r *run) together(a, b *fitting.Table) bool {
+	return slices.ContainsFunc(r.places[a], func(p place) bool { return slices.Contains(r.places[b], p) })
 }

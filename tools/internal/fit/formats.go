@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/internal/fit/minimax"
 )
 
@@ -87,10 +86,10 @@ func (t *tuner) reformat(ctx context.Context, terms []minimax.Term, near []float
 
 // untuned returns the answer to the declared problem in some formats.
 func (t *tuner) untuned(ctx context.Context, terms []minimax.Term) (plain candidate, err error) {
-	plain = candidate{terms: terms, coefficients: t.declared.Coefficients}
+	plain = candidate{terms: terms, coefficients: t.declared}
 	if !slices.Equal(terms, t.problem.Terms) {
 		problem := t.problem
-		problem.Terms, problem.Start, problem.MaxBranches = terms, t.declared.Coefficients, tuningBranches
+		problem.Terms, problem.Start, problem.MaxBranches = terms, t.declared, tuningBranches
 		fit, unfit := problem.Solve()
 		if unfit != nil {
 			return candidate{score: unusable}, nil
@@ -99,11 +98,4 @@ func (t *tuner) untuned(ctx context.Context, terms []minimax.Term) (plain candid
 	}
 	plain.score, err = t.measure(ctx, plain.coefficients)
 	return plain, err
-}
-
-func (t *tuner) isImmediate(coefficients []float64, i int) bool {
-	return slices.ContainsFunc(t.routines, func(r *compile.Routine) bool {
-		program, _, err := t.build(r, coefficients)
-		return err == nil && isImmediate(program, coefficients[i])
-	})
 }

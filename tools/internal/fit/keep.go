@@ -2,33 +2,28 @@ package fit
 
 import (
 	"context"
-	"slices"
 
+	"github.com/sfpugen/sfpugen/dsl/fitting"
 	"github.com/sfpugen/sfpugen/tools/internal/fit/minimax"
 )
 
-// keepUnlessBeaten prefers a table's earlier coefficients to a rival's, if they pass the check and the rival fails it, or is
+// keepUnlessBeaten prefers a table's fresh record to a rival, if it passes the check and the rival fails it, or is
 // neither cheaper nor clearly more accurate. Other bits mean headers to review, and sweeps and proofs to run again.
-func (r *run) keepUnlessBeaten(ctx context.Context, earlier []float64, rival Result) (Result, error) {
-	t, err := newTuner(rival.Table)
-	if err != nil {
-		return Result{}, err
+func (t *tuner) keepUnlessBeaten(ctx context.Context, earlier fitting.Record, rival Result) (Result, error) {
+	rival.Record.Checksums = earlier.Checksums // their last digits depend on the processor
+	rival.Discarded = rival.Record.Provisional && !earlier.Provisional
+	if earlier.Provisional || earlier.Digest == rival.Record.Digest {
+		return rival, nil
 	}
-	t.users = usersAt(r.places[rival.Table])
-	verdict, err := t.check(ctx, earlier)
+	verdict, err := t.check(ctx, earlier.Coefficients)
 	if err != nil || len(verdict.Failures) > 0 || verdict.Figures == nil {
 		return rival, err
 	}
-	for _, figure := range verdict.Figures {
-		t.routines = append(t.routines, figure.Routine)
+	kept, err := t.result(earlier.Coefficients, verdict)
+	kept.Record, kept.Kept = earlier, true
+	if rival.Problem == nil && (t.loads(rival.Record.Coefficients) < t.loads(earlier.Coefficients) || rival.Share() < kept.Share()-luck) {
+		return rival, err
 	}
-	worst := func(shares []float64) float64 { return slices.Max(append(shares, 0)) }
-	cheaper := t.loads(rival.Record.Coefficients) < t.loads(earlier)
-	if rival.Problem == nil && (cheaper || worst(worstFirst(rival.Figures)) < worst(worstFirst(verdict.Figures))-luck) {
-		return rival, nil
-	}
-	kept, err := t.result(earlier, verdict)
-	kept.Kept = true
 	return kept, err
 }
 

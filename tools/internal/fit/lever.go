@@ -60,7 +60,7 @@ func (t *tuner) grip(coefficients, largest []float64) []float64 {
 
 // chooseLever takes, of the coefficients that move the polynomial nearly as evenly as any, the one with the finest steps.
 func (t *tuner) chooseLever() (best lever, ok bool) {
-	c := t.declared.Coefficients
+	c := t.declared
 	largest, mean := t.reach(c)
 	size, mostEven := 0.0, 0.0
 	for _, p := range t.problem.Points {

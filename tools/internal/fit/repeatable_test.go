@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	. "github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/fitting"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -22,11 +23,8 @@ func TestLastBitsDoNotChangeAFit(t *testing.T) {
 			terms[i] = LoadBF16
 		}
 		table := Fit(Polynomial{Name: "long", Of: of, On: Range{Lo: -1, Hi: 1}, Weight: RelativeError, Degree: 11, Terms: terms})
-		tuner, err := newTuner(table.Fitting())
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := tuner.declared.Coefficients; !slices.Equal(got, want) {
+		_, tuner := started(t, nil, table)
+		if got := tuner.declared; !slices.Equal(got, want) {
 			t.Errorf("got %x", got)
 		}
 	}
@@ -41,30 +39,19 @@ func TestAFitDoesNotDependOnWhichTablesWereFittedBefore(t *testing.T) {
 		Name: "k", Body: func(x Float) Float { return Mul(a.At(x), b.At(x)) },
 		Contract: Contract{Reference: ulp.Exp2, Accuracy: []Bound{{Dst: BF16, X: Range{Lo: 0.125, Hi: 1}, MaxULP: 0.7}}},
 	})}
-	r := &run{tables: []Fitting{a.Fitting(), b.Fitting()}}
-	for _, table := range r.tables {
-		table.Try([]float64{1, 0.3, 0.1}, nil)
-	}
-	var err error
-	if r.places, err = placesOf(r.tables, kernels); err != nil {
-		t.Fatal(err)
-	}
+	r, _ := started(t, kernels, a, b)
 	tune := func(table *Table) []float64 {
-		result, err := r.tuneInOrder(t.Context(), table.Fitting())
-		if err != nil || result.Problem != nil {
-			t.Fatal(err, result.Problem)
-		}
-		table.Fitting().Try(result.Record.Coefficients, nil)
-		return result.Record.Coefficients
-	}
-	untuned := func(table *Table) {
-		tuner, err := newTuner(table.Fitting())
+		tuner, err := r.tuner((*fitting.Table)(table), r.now)
 		if err != nil {
 			t.Fatal(err)
 		}
-		table.Fitting().Try(tuner.declared.Coefficients, nil)
+		result, err := r.tuneInOrder(t.Context(), tuner)
+		if err != nil || result.Problem != nil {
+			t.Fatal(err, result.Problem)
+		}
+		r.now[tuner.table] = result.Record.Coefficients
+		return result.Record.Coefficients
 	}
-	untuned(b)
 	first := tune(a)
 	tune(b)
 	if again := tune(a); !slices.Equal(again, first) {
@@ -72,8 +59,8 @@ func TestAFitDoesNotDependOnWhichTablesWereFittedBefore(t *testing.T) {
 	}
 
 	// Beside a b that is too large, those coefficients fail, and a has to make up for it.
-	c, _ := b.Fitting().Coefficients()
-	b.Fitting().Try([]float64{c[0] * 1.01, c[1] * 1.01, c[2] * 1.01}, nil)
+	c := r.now[r.tables[1]]
+	r.now[r.tables[1]] = []float64{c[0] * 1.01, c[1] * 1.01, c[2] * 1.01}
 	if lower := tune(a); lower[0] > 0.995 {
 		t.Errorf("a is %v", lower)
 	}
@@ -84,14 +71,14 @@ func TestEarlierCoefficientsStayUnlessBeaten(t *testing.T) {
 	bound := Bound{Dst: BF16, X: unit, MaxULP: 1.2}
 	rival := fitted(t, table, table.At, bound)
 	kernel := Define(Kernel{Name: "k", Body: table.At, Contract: Contract{Reference: ulp.Exp2, Accuracy: []Bound{bound}}})
-	r := &run{places: map[Fitting][]place{table.Fitting(): {{kernel: kernel}}}}
+	_, tuner := started(t, []*Kernel{kernel}, table)
 	for name, c := range map[string]struct {
 		step float64
 		kept bool
 	}{"as good": {0x1p-14, true}, "dearer": {0x1p-20, false}, "less accurate": {0x1p-8, false}, "failing": {0x1p-5, false}} {
 		earlier := slices.Clone(rival.Record.Coefficients)
 		earlier[3] += c.step
-		result, err := r.keepUnlessBeaten(t.Context(), earlier, rival)
+		result, err := tuner.keepUnlessBeaten(t.Context(), fitting.Record{Coefficients: earlier}, rival)
 		if err != nil || result.Kept != c.kept || slices.Equal(result.Record.Coefficients, earlier) != c.kept {
 			t.Errorf("%s: got %v, %v", name, result.Record.Coefficients, err)
 		}

@@ -99,38 +99,38 @@ const neighbours = 256
 
 // worst returns n of the inputs with the largest errors: half of them the worst of all, and half the worst
 // in their part of the polynomial's interval, so that a part which few inputs reach is not overlooked.
-func (p *probe) worst(results []uint32, n int, on ulp.Range) (points []ulp.Point) {
-	order := make([]uint64, len(p.lanes)) // an error's bits above its lane's index, which sorts quickly
+func (g *gauge) worst(results []uint32, n int, on ulp.Range) (points []ulp.Point) {
+	order := make([]uint64, len(g.lanes)) // an error's bits above its lane's index, which sorts quickly
 	for i := range order {
-		order[i] = uint64(^math.Float32bits(float32(math.Abs(p.lanes[i].error(results[i])))))<<32 | uint64(i)
+		order[i] = uint64(^math.Float32bits(float32(math.Abs(g.lanes[i].error(results[i])))))<<32 | uint64(i)
 	}
 	slices.Sort(order)
 	var taken [envelopeCells]int
 	for rank, key := range order {
-		l := &p.lanes[uint32(key)]
+		l := &g.lanes[uint32(key)]
 		cell := cellOf(l.argument, on, envelopeCells)
 		if taken[cell]++; rank < n/2 || taken[cell] <= n/2/envelopeCells+1 {
-			points = append(points, ulp.PointOf(p.calls[l.call], int(l.at)))
+			points = append(points, ulp.PointOf(g.calls[l.call], int(l.at)))
 		}
 	}
 	// Those with the same scalars can share a run.
-	slices.SortStableFunc(points, func(a, b ulp.Point) int { return slices.Compare(a[p.operands():], b[p.operands():]) })
+	slices.SortStableFunc(points, func(a, b ulp.Point) int { return slices.Compare(a[g.operands():], b[g.operands():]) })
 	return points
 }
 
 // around returns inputs near each of some, within the bound's domain.
-func (p *probe) around(centres []ulp.Point, random *rand.Rand) (calls []call) {
-	domain, numbers := p.bound.Domain(), p.subject.Numbers()
+func (g *gauge) around(centres []ulp.Point, random *rand.Rand) (calls []call) {
+	domain, numbers := g.bound.Domain(), g.subject.Numbers()
 	for _, centre := range centres {
 		near := centre.Batch(len(numbers))
 		// Holding one operand still keeps the part of the error that it alone is to blame for.
-		still := random.IntN(p.operands() + 1)
-		for input := range p.operands() {
+		still := random.IntN(g.operands() + 1)
+		for input := range g.operands() {
 			near[input] = slices.Repeat(near[input], neighbours)
-			if input == still && p.operands() > 1 || numbers[input] != ir.Real {
+			if input == still && g.operands() > 1 || numbers[input] != ir.Real {
 				continue
 			}
-			format := p.subject.Format(input)
+			format := g.subject.Format(input)
 			for k := 1; k < neighbours; k++ {
 				bits := format.Precision()*3/4 - random.IntN(format.Precision()/4)
 				word := centre[input] ^ random.Uint32N(1<<bits)<<format.Dropped()

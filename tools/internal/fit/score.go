@@ -12,19 +12,14 @@ import (
 	"github.com/sfpugen/sfpugen/tools/internal/fit/minimax"
 )
 
-// runEach runs some probes with these coefficients, in parallel.
-func (t *tuner) runEach(ctx context.Context, probes []*probe, coefficients []float64, use func(index int, p *probe, results []uint32)) error {
+// runEach runs some gauges with these coefficients, in parallel.
+func (t *tuner) runEach(ctx context.Context, gauges []*gauge, coefficients []float64, use func(index int, g *gauge, results []uint32)) error {
 	var running errgroup.Group
-	t.table.Try(coefficients, nil)
-	for i, p := range probes {
+	for i, g := range gauges {
 		running.Go(func() error {
-			program, err := rebuilt(p.routine)
-			if err != nil {
-				return err
-			}
-			results, err := p.run(program, false)
+			results, err := t.results(g.routine, &g.sample, coefficients)
 			if err == nil {
-				use(i, p, results)
+				use(i, g, results)
 			}
 			return err
 		})
@@ -49,25 +44,25 @@ func (s score) better(than score) bool {
 }
 
 func (t *tuner) measure(ctx context.Context, coefficients []float64) (all score, err error) {
-	scores := make([]score, len(t.probes))
-	err = t.runEach(ctx, t.probes, coefficients, func(index int, p *probe, results []uint32) {
+	scores := make([]score, len(t.gauges))
+	err = t.runEach(ctx, t.gauges, coefficients, func(index int, g *gauge, results []uint32) {
 		var s score
 		for i, got := range results {
-			l := &p.lanes[i]
+			l := &g.lanes[i]
 			size := math.Abs(l.error(got))
 			if !(size < math.Inf(1)) {
 				s.broken++
 				continue
 			}
 			s.worst = max(s.worst, size)
-			if p.threaded {
+			if g.threaded {
 				s.total += size
 			}
-			if (p.threaded || l.mayNeedExact && size <= 1) && p.breaks(l, got) {
+			if (g.threaded || l.mayNeedExact && size <= 1) && g.breaks(l, got) {
 				s.broken++
 			}
 		}
-		s.broken += p.reversals(results)
+		s.broken += g.reversals(results)
 		scores[index] = s
 	})
 	for _, s := range scores {
@@ -76,24 +71,24 @@ func (t *tuner) measure(ctx context.Context, coefficients []float64) (all score,
 	return all, err
 }
 
-// reversals counts the steps against a monotonic bound, among a threaded probe's results.
-func (p *probe) reversals(results []uint32) (count int) {
-	if !p.threaded || p.bound.Monotonic == 0 || len(p.subject.Signature.Operands) > 1 {
+// reversals counts the steps against a monotonic bound, among a threaded gauge's results.
+func (g *gauge) reversals(results []uint32) (count int) {
+	if !g.threaded || g.bound.Monotonic == 0 || len(g.subject.Signature.Operands) > 1 {
 		return 0
 	}
-	x := func(i int) float64 { return ulp.Bits(p.calls[p.lanes[i].call][0][p.lanes[i].at]).Float() }
-	if p.byInput == nil {
-		for i := range p.lanes {
-			p.byInput = append(p.byInput, i)
+	x := func(i int) float64 { return ulp.Bits(g.calls[g.lanes[i].call][0][g.lanes[i].at]).Float() }
+	if g.byInput == nil {
+		for i := range g.lanes {
+			g.byInput = append(g.byInput, i)
 		}
-		slices.SortStableFunc(p.byInput, func(a, b int) int {
-			return cmp.Or(cmp.Compare(p.lanes[a].call, p.lanes[b].call), cmp.Compare(x(a), x(b)))
+		slices.SortStableFunc(g.byInput, func(a, b int) int {
+			return cmp.Or(cmp.Compare(g.lanes[a].call, g.lanes[b].call), cmp.Compare(x(a), x(b)))
 		})
 	}
-	for k, i := range p.byInput[1:] {
-		before := p.byInput[k]
+	for k, i := range g.byInput[1:] {
+		before := g.byInput[k]
 		step := ulp.Bits(results[i]).Float() - ulp.Bits(results[before]).Float()
-		if p.lanes[before].call == p.lanes[i].call && x(before) < x(i) && step*float64(p.bound.Monotonic) < 0 {
+		if g.lanes[before].call == g.lanes[i].call && x(before) < x(i) && step*float64(g.bound.Monotonic) < 0 {
 			count++
 		}
 	}
@@ -103,19 +98,15 @@ func (p *probe) reversals(results []uint32) (count int) {
 // observe returns what the kernels ask of the polynomial, as seen from these coefficients.
 // A point's error is the kernel's as a share of its bound, so below 1 is success.
 func (t *tuner) observe(ctx context.Context, near []float64) ([]minimax.Point, error) {
-	envelopes := make([]envelope, len(t.probes))
-	on := t.table.Recipe().On
-	err := t.runEach(ctx, t.probes, near, func(index int, p *probe, results []uint32) {
-		if !p.threaded {
-			envelopes[index] = p.envelope(on, results)
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
 	var all envelope
-	for i := range envelopes {
-		all.merge(&envelopes[i])
+	for _, g := range t.gauges {
+		if !g.threaded {
+			results, err := t.results(g.routine, &g.sample, near)
+			if err != nil {
+				return nil, err
+			}
+			all.trace(g, t.on, results)
+		}
 	}
 	points := all.points(func(x float64) float64 { return t.problem.Value(x, near) })
 	windows, err := t.windows(ctx, near)

@@ -97,17 +97,17 @@ func (t *tuner) tethered(problem minimax.Problem) (points []minimax.Point) {
 	for i, p := range problem.Points {
 		points = append(points, p)
 		if i%4 == 0 && p.Floor == 0 {
-			points = append(points, minimax.Point{X: p.X, Y: problem.Value(p.X, t.declared.Coefficients), Weight: tether * p.Weight, Floor: least})
+			points = append(points, minimax.Point{X: p.X, Y: problem.Value(p.X, t.declared), Weight: tether * p.Weight, Floor: least})
 		}
 	}
 	// Where the sample shows nothing, the declaration is all there is to go by.
-	on := t.table.Recipe().On
+	on := t.on
 	for cell := range envelopeCells {
 		width := (on.Hi - on.Lo) / envelopeCells
 		x := on.Lo + float64((float64(cell)+0.5)*width)
 		i, _ := slices.BinarySearchFunc(problem.Points, x-2*width, func(p minimax.Point, x float64) int { return cmp.Compare(p.X, x) })
 		if next := problem.Points[min(i, len(problem.Points)-1)]; math.Abs(next.X-x) > 2*width {
-			points = append(points, minimax.Point{X: x, Y: problem.Value(x, t.declared.Coefficients), Weight: unseen * next.Weight, Floor: least})
+			points = append(points, minimax.Point{X: x, Y: problem.Value(x, t.declared), Weight: unseen * next.Weight, Floor: least})
 		}
 	}
 	slices.SortStableFunc(points, byArgument)
@@ -118,8 +118,8 @@ func (t *tuner) tethered(problem minimax.Problem) (points []minimax.Point) {
 // It gains where the rounding inside the polynomial, which no fit foresees, happens to fall well.
 func (t *tuner) polish(ctx context.Context, best candidate, goal float64) (candidate, error) {
 	lanes := 1 << 16 // stands for the cost of building the routines
-	for _, p := range t.probes {
-		lanes += len(p.lanes)
+	for _, g := range t.gauges {
+		lanes += len(g.lanes)
 	}
 	moves := 2 * len(best.terms)
 	for move, sinceGain := 0, 0; move < polishLanes/lanes && sinceGain < moves && !best.within(goal); move, sinceGain = move+1, sinceGain+1 {

@@ -7,57 +7,80 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/contract"
+	"github.com/sfpugen/sfpugen/dsl/fitting"
 	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/fit/minimax"
 )
 
-// A tuner fits one table.
-type tuner struct {
-	table    dsl.Fitting
-	problem  minimax.Problem // the declared one
-	open     []int           // the coefficients whose format is ours to choose
-	declared minimax.Fit
-	users    []*dsl.Kernel
-	routines []*compile.Routine
-	lever    lever
-	probes   []*probe
+// A declaration is a table's own minimax problem, and the answer to it.
+type declaration struct {
+	terms    []fitting.Term
+	on       ulp.Range
+	problem  minimax.Problem
+	open     []int // the coefficients whose format is ours to choose
+	declared []float64
 }
 
-func newTuner(table dsl.Fitting) (t *tuner, err error) {
-	terms, err := table.Terms()
+func solve(recipe fitting.Recipe, terms []fitting.Term) (*declaration, error) {
+	grid, err := recipe.Grid()
 	if err != nil {
 		return nil, err
 	}
-	recipe := table.Recipe()
-	t = &tuner{table: table, problem: minimax.Problem{Form: recipe.Form, Start: recipe.Start, MinGain: 1e-3, MaxBranches: declaredBranches}}
-	grid, err := table.Grid()
-	if err != nil {
-		return nil, err
-	}
+	d := &declaration{terms: terms, on: recipe.On}
+	d.problem = minimax.Problem{Form: recipe.Form, Start: recipe.Start, MinGain: 1e-3, MaxBranches: declaredBranches}
 	for _, p := range grid {
-		t.problem.Points = append(t.problem.Points, minimax.Point{X: p.X, Y: portable(p.Y, valueBits), Weight: portable(p.Weight, weightBits)})
+		d.problem.Points = append(d.problem.Points, minimax.Point{X: p.X, Y: portable(p.Y, valueBits), Weight: portable(p.Weight, weightBits)})
 	}
 	for i, term := range terms {
 		format := minimax.WithPrecision(term.Precision)
 		if !term.Pinned && term.Precision == 0 {
-			format, t.open = minimax.FP32, append(t.open, i)
+			format, d.open = minimax.FP32, append(d.open, i)
 		}
-		t.problem.Terms = append(t.problem.Terms, minimax.Term{Format: format, Value: term.Value})
+		d.problem.Terms = append(d.problem.Terms, minimax.Term{Format: format, Value: term.Value})
 	}
-	if t.declared, err = t.problem.Solve(); err != nil {
-		return nil, table.Errorf("%v", err)
-	}
-	return t, nil
+	fit, err := d.problem.Solve()
+	d.declared = fit.Coefficients
+	return d, err
 }
 
-func (t *tuner) fit(ctx context.Context, users []*dsl.Kernel) (Result, error) {
-	t.users = users
-	if problem := t.prepare(ctx); problem != nil || len(t.routines) == 0 {
-		result, err := t.result(t.declared.Coefficients, contract.Verdict{})
+// A tuner fits one table, beside given coefficients of the others.
+type tuner struct {
+	*declaration
+	table  *fitting.Table
+	others fitting.Coefficients
+	places []place
+	lever  lever
+	gauges []*gauge
+}
+
+// tuner solves a table's declaration again only if a coefficient that it shares has changed.
+func (r *run) tuner(table *fitting.Table, others fitting.Coefficients) (*tuner, error) {
+	terms, err := table.Terms(others)
+	if err != nil {
+		return nil, err
+	}
+	d := r.solved[table]
+	if d == nil || !slices.Equal(d.terms, terms) {
+		if d, err = solve(table.Recipe(), terms); err != nil {
+			return nil, table.Errorf("%v", err)
+		}
+		r.solved[table] = d
+	}
+	return &tuner{declaration: d, table: table, others: others, places: r.places[table]}, nil
+}
+
+func (t *tuner) fit(ctx context.Context) (Result, error) {
+	compiled, problem := t.compile(t.declared)
+	routines := compile.Routines(compiled)
+	if problem == nil {
+		problem = t.makeGauges(ctx, routines)
+	}
+	if problem != nil || len(routines) == 0 {
+		result, err := t.result(t.declared, contract.Verdict{})
 		result.Problem = problem
 		return result, cmp.Or(ctx.Err(), err)
 	}
@@ -76,7 +99,7 @@ func (t *tuner) result(chosen []float64, verdict contract.Verdict) (result Resul
 	for _, p := range t.problem.Points {
 		result.DeclaredError = max(result.DeclaredError, p.Weight*math.Abs(t.problem.Value(p.X, chosen)-p.Y))
 	}
-	result.Record, err = t.table.Record(chosen)
+	result.Record, err = t.table.Record(chosen, t.others)
 	result.Record.Provisional = result.Problem != nil || result.Figures == nil
 	return result, err
 }
@@ -86,27 +109,13 @@ func (t *tuner) strayArgument(failure contract.Failure) error {
 	if failure.Input == nil || failure.Input.Fault != sweep.NoFault {
 		return nil
 	}
-	r, on := failure.Routine, t.table.Recipe().On
+	r := failure.Routine
 	s := sample{calls: []call{failure.Input.Input().Batch(len(r.Subject().Numbers()))}, lanes: make([]lane, 1)}
 	err := t.findArguments(r, &s)
-	if x := float64(s.lanes[0].argument); err != nil || math.IsNaN(x) || on.Contains(x) {
+	if x := float64(s.lanes[0].argument); err != nil || math.IsNaN(x) || t.on.Contains(x) {
 		return nil
 	}
-	return t.table.Errorf("where kernel %s fails, the polynomial's argument is %v, but On is only %v", r.Kernel.Name, s.lanes[0].argument, on)
-}
-
-// prepare finds the routines that use the table under a bound, and the inputs at which it matters.
-func (t *tuner) prepare(ctx context.Context) error {
-	compiled, err := t.compile(t.declared.Coefficients)
-	if err != nil {
-		return err
-	}
-	t.routines = compile.Routines(compiled)
-	var movable bool
-	if t.lever, movable = t.chooseLever(); !movable {
-		return nil
-	}
-	return t.makeProbes(ctx)
+	return t.table.Errorf("where kernel %s fails, the polynomial's argument is %v, but On is only %v", r.Kernel.Name, s.lanes[0].argument, t.on)
 }
 
 // settle returns the cheapest coefficients that pass the check, or else the most accurate. A failure

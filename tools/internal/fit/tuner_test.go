@@ -1,13 +1,18 @@
 package fit
 
 import (
+	"fmt"
 	"math"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/sfpugen/sfpugen/arch"
 	. "github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/dsl/contract"
+	"github.com/sfpugen/sfpugen/dsl/fitting"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -16,15 +21,28 @@ var unit = Range{Lo: 0x1p-6, Hi: 1}
 func fitted(t *testing.T, table *Table, body func(Float) Float, bound Bound) Result {
 	t.Helper()
 	kernel := Define(Kernel{Name: "k", Body: body, Contract: Contract{Reference: ulp.Exp2, Accuracy: []Bound{bound}}})
-	tuner, err := newTuner(table.Fitting())
+	_, results, err := Tables(t.Context(), []*Table{table}, []*Kernel{kernel})
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := tuner.fit(t.Context(), []*Kernel{kernel})
+	return results[0]
+}
+
+// started returns a run that has yet to tune its tables, and a tuner for the first.
+func started(t *testing.T, kernels []*Kernel, tables ...*Table) (*run, *tuner) {
+	t.Helper()
+	r := &run{asked: func(*fitting.Table) bool { return true }}
+	for _, table := range tables {
+		r.tables = append(r.tables, (*fitting.Table)(table))
+	}
+	if err := r.start(kernels); err != nil {
+		t.Fatal(err)
+	}
+	tuner, err := r.tuner(r.tables[0], r.now)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return result
+	return r, tuner
 }
 
 func exp2Table(degree int) *Table {
@@ -65,15 +83,19 @@ func TestThreadsTheWindowsOfTheFinishedKernel(t *testing.T) {
 }
 
 func TestSettledTermsStay(t *testing.T) {
-	source := exp2Table(2)
-	source.Fitting().Try([]float64{1, 0.6931, 0.25}, nil)
+	source := exp2Table(3)
 	table := Fit(Polynomial{
 		Name: "exp2", Of: math.Exp2, On: Range{Hi: 1}, Degree: 4,
 		Terms: map[int]Term{0: Pinned(1), 1: SharedWith(source, 1), 2: LoadFP32, 4: LoadBF16},
 	})
-	result := fitted(t, table, table.At, Bound{Dst: BF16, X: unit, MaxULP: 0.6})
+	kernel := Define(Kernel{Name: "k", Body: table.At, Contract: Contract{Reference: ulp.Exp2, Accuracy: []Bound{{Dst: BF16, X: unit, MaxULP: 0.9}}}})
+	_, results, err := Tables(t.Context(), []*Table{source, table}, []*Kernel{kernel})
+	if err != nil {
+		t.Fatal(err)
+	}
+	shared, result := results[0].Record.Coefficients[1], results[1]
 	c, formats := result.Record.Coefficients, result.Formats()
-	if result.Problem != nil || c[0] != 1 || c[1] != 0.6931 || formats[2] != "fp32" || formats[3] == "fp32" || formats[4] != "bf16" {
+	if result.Problem != nil || c[0] != 1 || c[1] != shared || formats[2] != "fp32" || formats[3] == "fp32" || formats[4] != "bf16" {
 		t.Errorf("got %v in %v, %v", c, formats, result.Problem)
 	}
 }
@@ -93,7 +115,7 @@ func TestBF16IsChosenForAnImmediate(t *testing.T) {
 func TestAFitThatNoContractVouchesForIsProvisional(t *testing.T) {
 	table := exp2Table(1)
 	bound := Bound{Dst: BF16, X: unit, MaxULP: 0.6}
-	if result := fitted(t, table, table.At, bound); result.Problem == nil || !result.Record.Provisional {
+	if result := fitted(t, table, table.At, bound); result.Problem == nil || !result.Record.Provisional || result.Share() < 5 || result.Share() > 15 {
 		t.Errorf("a line is said to be good enough: %+v", result)
 	}
 	if result := fitted(t, table, Abs, bound); result.Problem != nil || !result.Record.Provisional || result.DeclaredError > 0.044 {
@@ -123,10 +145,7 @@ func TestOtherLimitsThanULPs(t *testing.T) {
 // By the weighted error alone, the slope c1 would look as good a lever as the level c0, and it has finer steps.
 func TestTheLeverMovesThePolynomialEverywhere(t *testing.T) {
 	atEnds := func(x, _ float64) float64 { return math.Pow(x, 100) }
-	tuner, err := newTuner(Fit(Polynomial{Name: "ends", Of: math.Exp2, On: Range{Lo: -1, Hi: 1}, Weight: atEnds, Degree: 1}).Fitting())
-	if err != nil {
-		t.Fatal(err)
-	}
+	_, tuner := started(t, nil, Fit(Polynomial{Name: "ends", Of: math.Exp2, On: Range{Lo: -1, Hi: 1}, Weight: atEnds, Degree: 1}))
 	if lever, ok := tuner.chooseLever(); !ok || lever.index != 0 {
 		t.Errorf("got %+v, %v", lever, ok)
 	}
@@ -134,9 +153,37 @@ func TestTheLeverMovesThePolynomialEverywhere(t *testing.T) {
 
 func TestReversalsAreCountedInOrderOfInput(t *testing.T) {
 	const one, two, three = 0x3f800000, 0x40000000, 0x40400000
-	p := &probe{threaded: true, bound: Bound{Monotonic: ulp.Rising}}
+	p := &gauge{threaded: true, bound: Bound{Monotonic: ulp.Rising}}
 	p.sample = sample{calls: []call{{{three, one, two}}}, lanes: []lane{{at: 0}, {at: 1}, {at: 2}}}
 	if level, back := p.reversals([]uint32{two, one, two}), p.reversals([]uint32{one, one, two}); level != 0 || back != 1 {
 		t.Errorf("got %d and %d reversals, want 0 and 1", level, back)
+	}
+}
+
+func TestTablesAreFittedAtOnceAndLeaveNothingBehind(t *testing.T) {
+	table := Fit(Polynomial{Name: "square", Of: math.Exp2, On: Range{Hi: 1}, Start: []float64{0.6, 0.55, 0.7}, Steps: func(x Float, c []float64) Float {
+		line := Mad(x, c[0], c[1])
+		return Mad(line, line, c[2])
+	}})
+	// One table serves two functions, so each fit has to see its own coefficients alone.
+	for _, scale := range []float64{1, 1.02} {
+		t.Run(fmt.Sprint(scale), func(t *testing.T) {
+			t.Parallel()
+			kernel := Define(Kernel{Name: "k", Body: table.At, Contract: Contract{
+				Reference: ulp.Func1(func(x float64) float64 { return scale * math.Exp2(x) }), Accuracy: []Bound{{Dst: BF16, X: unit, MaxULP: 1}},
+			}})
+			trial, results, err := Tables(t.Context(), []*Table{table}, []*Kernel{kernel})
+			if err != nil || results[0].Problem != nil || results[0].Share() < 0.5 || results[0].Share() > 1 {
+				t.Fatalf("got %+v, %v", results, err)
+			}
+			compiled, err := compile.All([]*Kernel{kernel.With(trial)}, arch.Chips, compile.Options{})
+			verdict, _ := contract.Check(t.Context(), compiled, contract.Quick)
+			if err != nil || len(verdict.Figures) == 0 || len(verdict.Failures) > 0 {
+				t.Errorf("with the trial: %v, %v", verdict.Failures, err)
+			}
+			if _, err := kernel.Build(Target{Chip: arch.Blackhole, Dst: BF16}); err == nil {
+				t.Error("the kernel builds without the trial")
+			}
+		})
 	}
 }

@@ -29,7 +29,7 @@ type cell struct {
 	slope               float64
 }
 
-// windows finds the threaded probes' windows by trying a ladder of values of the lever.
+// windows finds the threaded gauges' windows by trying a ladder of values of the lever.
 func (t *tuner) windows(ctx context.Context, near []float64) (points []minimax.Point, err error) {
 	ladder := t.lever.ladder(near)
 	at := func(position float64) []float64 {
@@ -37,15 +37,15 @@ func (t *tuner) windows(ctx context.Context, near []float64) (points []minimax.P
 		moved[t.lever.index] = position
 		return moved
 	}
-	threaded := slices.DeleteFunc(slices.Clone(t.probes), func(p *probe) bool { return !p.threaded })
-	verdicts := make([][]verdict, len(threaded)) // by probe, and then by lane and rung
-	for index, p := range threaded {
-		verdicts[index] = make([]verdict, len(p.lanes)*len(ladder))
+	threaded := slices.DeleteFunc(slices.Clone(t.gauges), func(g *gauge) bool { return !g.threaded })
+	verdicts := make([][]verdict, len(threaded)) // by gauge, and then by lane and rung
+	for index, g := range threaded {
+		verdicts[index] = make([]verdict, len(g.lanes)*len(ladder))
 	}
 	for rung, position := range ladder {
-		err := t.runEach(ctx, threaded, at(position), func(index int, p *probe, results []uint32) {
+		err := t.runEach(ctx, threaded, at(position), func(index int, g *gauge, results []uint32) {
 			for i, got := range results {
-				verdicts[index][i*len(ladder)+rung] = p.verdict(&p.lanes[i], got)
+				verdicts[index][i*len(ladder)+rung] = g.verdict(&g.lanes[i], got)
 			}
 		})
 		if err != nil {
@@ -53,11 +53,11 @@ func (t *tuner) windows(ctx context.Context, near []float64) (points []minimax.P
 		}
 	}
 	cells := make([]cell, windowCells)
-	for index, p := range threaded {
-		for i := range p.lanes {
+	for index, g := range threaded {
+		for i := range g.lanes {
 			if w, ok := windowOf(ladder, verdicts[index][i*len(ladder):][:len(ladder)]); ok {
-				w.lane = &p.lanes[i]
-				cells[cellOf(w.lane.argument, t.table.Recipe().On, windowCells)].add(w)
+				w.lane = &g.lanes[i]
+				cells[cellOf(w.lane.argument, t.on, windowCells)].add(w)
 			}
 		}
 	}
@@ -99,8 +99,8 @@ func (l lever) ladder(near []float64) []float64 {
 // A verdict is 0 for a result that keeps its bound, and otherwise the sign of its error.
 type verdict int8
 
-func (p *probe) verdict(l *lane, got uint32) verdict {
-	if !p.breaks(l, got) {
+func (g *gauge) verdict(l *lane, got uint32) verdict {
+	if !g.breaks(l, got) {
 		return 0
 	}
 	return verdict(cmp.Or(cmp.Compare(ulp.Bits(got).Float(), l.exact), 1))

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/fitting"
 	"github.com/sfpugen/sfpugen/tools/internal/fit"
 )
 
@@ -53,7 +53,8 @@ func (s *session) fit(ctx context.Context, request fit.Request, patterns []strin
 	if asJSON {
 		printer.text = io.Discard
 	}
-	switch err = fit.Run(ctx, request, printer); {
+	request.Fitting, request.Fitted, request.Changed = printer.fitting, printer.fitted, printer.changed
+	switch err = fit.Update(ctx, request); {
 	case errors.Is(err, fit.ErrNoSuchTable):
 		return usageError{err}
 	case asJSON && ctx.Err() == nil:
@@ -110,13 +111,13 @@ type fitPrinter struct {
 	result fitResult
 }
 
-func (p *fitPrinter) Fitting(table dsl.Fitting) {
-	fmt.Fprintf(p.text, "fitting %s (%s)\n", table.Recipe().Name, table.Pos())
+func (p *fitPrinter) fitting(table *fitting.Table) {
+	fmt.Fprintf(p.text, "fitting %s (%s)\n", table.Recipe().Name, table.Recipe().Pos)
 }
 
-func (p *fitPrinter) Fitted(r fit.Result) {
+func (p *fitPrinter) fitted(r fit.Result) {
 	p.result.Tables = append(p.result.Tables, fittedTable{
-		r.Table.Package(), r.Record.Name, r.Record.Coefficients, r.Formats(), r.DeclaredError, r.Record.Provisional, r.Discarded, r.Kept,
+		r.Table.Recipe().Package, r.Record.Name, r.Record.Coefficients, r.Formats(), r.DeclaredError, r.Record.Provisional, r.Discarded, r.Kept,
 	})
 	fmt.Fprintf(p.text, "  %s; weighted error %.3g\n", strings.Join(r.Formats(), " "), r.DeclaredError)
 	for _, figure := range r.Figures {
@@ -134,10 +135,11 @@ func (p *fitPrinter) Fitted(r fit.Result) {
 	}
 }
 
-func (p *fitPrinter) Wrote(path string)   { p.changed(&p.result.Written, "wrote", path) }
-func (p *fitPrinter) Removed(path string) { p.changed(&p.result.Removed, "removed", path) }
-
-func (p *fitPrinter) changed(paths *[]string, verb, path string) {
+func (p *fitPrinter) changed(verb, path string) {
+	paths := &p.result.Written
+	if verb == "removed" {
+		paths = &p.result.Removed
+	}
 	path = filepath.ToSlash(shortPath(path))
 	fmt.Fprintln(p.text, verb, path)
 	if !slices.Contains(*paths, path) {

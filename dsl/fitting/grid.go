@@ -1,4 +1,4 @@
-package dsl
+package fitting
 
 import (
 	"errors"
@@ -8,57 +8,27 @@ import (
 	"slices"
 )
 
-// A FitPoint is the function's value and the error's weight at X.
-type FitPoint struct{ X, Y, Weight float64 }
+// A Point is the function's value and the error's weight at X.
+type Point struct{ X, Y, Weight float64 }
 
 const gridPoints = 2000
 
-// Grid returns all that a fit knows of the declared function and weight, or what is wrong with the declaration.
+// Grid returns all that a fit knows of the function and the weight of a table whose Terms are sound.
 // Its points crowd towards the ends, as the error's extrema do, and are the same on every processor.
-func (f Fitting) Grid() ([]FitPoint, error) {
-	if err := f.mistake(); err != nil {
-		return nil, err
-	}
-	grid, _, err := f.table.recipe.sample(func(t float64) float64 { return t * t * (3 - 2*t) })
-	if err != nil {
-		return nil, f.Errorf("%v", err)
-	}
-	return grid, nil
-}
-
-func (f Fitting) mistake() error {
-	state := &f.table.state
-	state.once.Do(func() { state.err = f.examine() })
-	return state.err
-}
-
-func (f Fitting) examine() (err error) {
-	p, state := f.table.recipe, &f.table.state
-	if problem := p.problem(); problem != "" {
-		return f.Errorf("%s", problem)
-	}
-	for _, other := range Fittings() {
-		if other == f {
-			break
-		} else if other.Package() == f.Package() && other.table.recipe.Name == p.Name {
-			return f.Errorf("the table at %s has the same name: rename one of them", other.Pos())
-		}
-	}
-	if state.checksums, err = p.checksums(0); err != nil {
-		return f.Errorf("%v", err)
-	}
-	return nil
+func (p Recipe) Grid() ([]Point, error) {
+	grid, _, err := p.sample(func(t float64) float64 { return t * t * (3 - 2*t) })
+	return grid, err
 }
 
 // checksums sums the functions at Chebyshev nodes, moved by a share of the interval.
-func (p Polynomial) checksums(shift float64) (checksums, error) {
+func (p Recipe) checksums(shift float64) (checksums, error) {
 	_, sums, err := p.sample(func(t float64) float64 { return (1-math.Cos(math.Pi*t))/2 + shift })
 	return sums, err
 }
 
 // sample evaluates the functions at even steps of t from 0 to 1, which spread maps to a share
 // of the interval. It misses both the ends and the middle, where a function is often 0/0.
-func (p Polynomial) sample(spread func(t float64) float64) (grid []FitPoint, sums checksums, err error) {
+func (p Recipe) sample(spread func(t float64) float64) (grid []Point, sums checksums, err error) {
 	var x float64
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -68,7 +38,7 @@ func (p Polynomial) sample(spread func(t float64) float64) (grid []FitPoint, sum
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range gridPoints {
 		x = p.On.Lo + float64((p.On.Hi-p.On.Lo)*spread((float64(i)+0.5)/gridPoints))
-		point, form := FitPoint{X: x, Y: p.Of(x), Weight: 1}, 0.0
+		point, form := Point{X: x, Y: p.Of(x), Weight: 1}, 0.0
 		if p.Weight != nil {
 			point.Weight = math.Abs(p.Weight(x, point.Y))
 		}
@@ -86,7 +56,7 @@ func (p Polynomial) sample(spread func(t float64) float64) (grid []FitPoint, sum
 		}
 		grid = append(grid, point)
 	}
-	if !slices.ContainsFunc(grid, func(at FitPoint) bool { return at.Weight > 0 }) {
+	if !slices.ContainsFunc(grid, func(at Point) bool { return at.Weight > 0 }) {
 		return nil, sums, errors.New("its Weight is zero everywhere")
 	}
 	return grid, sums, nil
@@ -116,8 +86,8 @@ func (c *checksum) add(share, value float64) {
 }
 
 // sameFunctions reports whether recorded checksums differ from the declaration's by no more than rounding explains.
-func (f Fitting) sameFunctions(recorded []float64) bool {
-	sums := f.table.state.checksums
+func (t *Table) sameFunctions(recorded []float64) bool {
+	sums, _ := t.checksums() // Stale has met any error
 	within := func(noise [len(sums)]float64) bool {
 		for i, c := range sums {
 			if !(math.Abs(c.sum-recorded[i]) <= 0x1p-40*c.size+4*noise[i]) {
@@ -126,12 +96,12 @@ func (f Fitting) sameFunctions(recorded []float64) bool {
 		}
 		return true
 	}
-	return len(recorded) == len(sums) && (within([len(sums)]float64{}) || within(f.table.recipe.noise(sums)))
+	return len(recorded) == len(sums) && (within([len(sums)]float64{}) || within(t.recipe.noise(sums)))
 }
 
 // noise measures the rounding errors in the checksums, which cancellation can magnify, as in (exp(x) - 1 - x)/x^2.
 // Over a tiny step the functions are straight, so whatever bends their sums is rounding.
-func (p Polynomial) noise(here checksums) (largest [len(checksums{})]float64) {
+func (p Recipe) noise(here checksums) (largest [len(checksums{})]float64) {
 	for step := range 8 {
 		shift := 0x1p-36 * math.Sqrt(float64(step+2))
 		below, errBelow := p.checksums(-shift)

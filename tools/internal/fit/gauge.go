@@ -16,17 +16,17 @@ import (
 )
 
 const (
-	sampledLanes = 3 << 20 // shared by all of a table's probes
+	sampledLanes = 3 << 20 // shared by all of a table's gauges
 	maxThreaded  = 1 << 16
 	crowdings    = 3
 )
 
-// A probe watches one routine under one bound, on the inputs whose results the table moves.
+// A gauge watches one routine under one bound, on the inputs whose results the table moves.
 //
-// If those are all the bound's inputs, as for one bf16 operand, the probe is threaded: each input
+// If those are all the bound's inputs, as for one bf16 operand, the gauge is threaded: each input
 // has a window of polynomial values that round well, and the polynomial must pass through every window.
 // Otherwise the inputs are a sample, and their largest errors trace the envelope of the kernel's rounding noise.
-type probe struct {
+type gauge struct {
 	routine  *compile.Routine
 	subject  sweep.Subject
 	bound    dsl.Bound
@@ -35,14 +35,19 @@ type probe struct {
 	sample
 }
 
-func (p *probe) operands() int { return len(p.routine.Program.Operands) }
+func (g *gauge) operands() int { return len(g.routine.Program.Operands) }
 
 func (t *tuner) sampled() bool {
-	return slices.ContainsFunc(t.probes, func(p *probe) bool { return !p.threaded })
+	return slices.ContainsFunc(t.gauges, func(g *gauge) bool { return !g.threaded })
 }
 
-func (t *tuner) makeProbes(ctx context.Context) error {
-	for _, r := range t.routines {
+// makeGauges finds the inputs at which the table matters to some routines.
+func (t *tuner) makeGauges(ctx context.Context, routines []*compile.Routine) error {
+	var movable bool
+	if t.lever, movable = t.chooseLever(); !movable {
+		return nil
+	}
+	for _, r := range routines {
 		subject := r.Subject()
 		if r.Symbol != nil {
 			subject = r.WideSubject()
@@ -51,49 +56,49 @@ func (t *tuner) makeProbes(ctx context.Context) error {
 			// An integer result or a direction has no error to lower, so only the final check judges it.
 			if bound.LimitsError() && r.Program.Result == ir.Real {
 				subject.Bounds = []dsl.Bound{bound}
-				t.probes = append(t.probes, &probe{routine: r, subject: subject, bound: bound})
+				t.gauges = append(t.gauges, &gauge{routine: r, subject: subject, bound: bound})
 			}
 		}
 	}
-	for _, p := range t.probes {
-		if err := cmp.Or(t.aim(p, max(sampledLanes/len(t.probes), maxThreaded)), ctx.Err()); err != nil {
-			return ir.Errorf(p.routine.Kernel.Pos, "%v: %v", p.routine.ID(), err)
+	for _, g := range t.gauges {
+		if err := cmp.Or(t.aim(g, max(sampledLanes/len(t.gauges), maxThreaded)), ctx.Err()); err != nil {
+			return ir.Errorf(g.routine.Kernel.Pos, "%v: %v", g.routine.ID(), err)
 		}
 	}
-	t.probes = slices.DeleteFunc(t.probes, func(p *probe) bool { return len(p.lanes) == 0 })
+	t.gauges = slices.DeleteFunc(t.gauges, func(g *gauge) bool { return len(g.lanes) == 0 })
 	return nil
 }
 
-// aim gives a probe n inputs that a check would choose and, unless those are all, more near the worst of them.
-func (t *tuner) aim(p *probe, n int) error {
-	size, tooMany := sweep.Exhaustive(p.bound.Domain()).Size(p.subject)
-	p.threaded = tooMany == nil && size <= maxThreaded
-	calls, err := sweep.Sampled(p.bound.Domain(), uint64(n), sweep.DefaultSeed).Batches(p.subject)
+// aim gives a gauge n inputs that a check would choose and, unless those are all, more near the worst of them.
+func (t *tuner) aim(g *gauge, n int) error {
+	size, tooMany := sweep.Exhaustive(g.bound.Domain()).Size(g.subject)
+	g.threaded = tooMany == nil && size <= maxThreaded
+	calls, err := sweep.Sampled(g.bound.Domain(), uint64(n), sweep.DefaultSeed).Batches(g.subject)
 	if err != nil {
 		return err
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	for generation := 0; ; generation++ {
-		if err := t.study(p, calls); err != nil || p.threaded || generation == crowdings {
+		if err := t.study(g, calls); err != nil || g.threaded || generation == crowdings {
 			return err
 		}
-		results, err := t.results(p.routine, &p.sample, t.declared.Coefficients)
+		results, err := t.results(g.routine, &g.sample, t.declared)
 		if err != nil {
 			return err
 		}
-		calls = p.around(p.worst(results, n/4/neighbours, t.table.Recipe().On), random)
+		calls = g.around(g.worst(results, n/4/neighbours, t.on), random)
 	}
 }
 
 // learn adds the surroundings of inputs at which a check failed, and reports whether there were any.
 func (t *tuner) learn(failures []contract.Failure) (learnt bool, err error) {
 	random := rand.New(rand.NewPCG(2, 2))
-	for _, p := range t.probes {
+	for _, g := range t.gauges {
 		for _, f := range failures {
-			if f.Input == nil || f.Input.Fault != sweep.NoFault || p.threaded || f.Routine.ID() != p.routine.ID() || !p.covers(f.Input.Input()) {
+			if f.Input == nil || f.Input.Fault != sweep.NoFault || g.threaded || f.Routine.ID() != g.routine.ID() || !g.covers(f.Input.Input()) {
 				continue
 			}
-			if err := t.study(p, p.around(slices.Repeat([]ulp.Point{f.Input.Input()}, neighbours), random)); err != nil {
+			if err := t.study(g, g.around(slices.Repeat([]ulp.Point{f.Input.Input()}, neighbours), random)); err != nil {
 				return false, err
 			}
 			learnt = true
@@ -102,9 +107,9 @@ func (t *tuner) learn(failures []contract.Failure) (learnt bool, err error) {
 	return learnt, nil
 }
 
-func (p *probe) covers(point ulp.Point) bool {
-	domain := p.bound.Domain()
-	for input, number := range p.subject.Numbers() {
+func (g *gauge) covers(point ulp.Point) bool {
+	domain := g.bound.Domain()
+	for input, number := range g.subject.Numbers() {
 		if !domain.Of(input).Range.Contains(ulp.Value(number, point[input])) {
 			return false
 		}
@@ -112,25 +117,25 @@ func (p *probe) covers(point ulp.Point) bool {
 	return true
 }
 
-// study adds to a probe those of some inputs that have something to say about the polynomial.
-func (t *tuner) study(p *probe, calls []call) error {
-	s := p.sampleOf(calls)
-	if err := t.findArguments(p.routine, &s); err != nil {
+// study adds to a gauge those of some inputs that have something to say about the polynomial.
+func (t *tuner) study(g *gauge, calls []call) error {
+	s := g.sampleOf(calls)
+	if err := t.findArguments(g.routine, &s); err != nil {
 		return err
 	}
 	// Far from the declared interval the polynomial is no more than large or small.
-	on := t.table.Recipe().On
-	near := ulp.Range{Lo: on.Lo - (on.Hi-on.Lo)/8, Hi: on.Hi + (on.Hi-on.Lo)/8}
-	s = filtered(p.operands(), func(l *lane) bool { return near.Contains(float64(l.argument)) && (p.threaded || l.perUnit != 0) }, s)
-	if err := t.findSlopes(p, &s); err != nil {
+	margin := (t.on.Hi - t.on.Lo) / 8
+	near := ulp.Range{Lo: t.on.Lo - margin, Hi: t.on.Hi + margin}
+	s = filtered(g.operands(), func(l *lane) bool { return near.Contains(float64(l.argument)) && (g.threaded || l.perUnit != 0) }, s)
+	if err := t.findSlopes(g, &s); err != nil {
 		return err
 	}
-	p.sample = filtered(p.operands(), func(l *lane) bool { return l.slope != 0 || p.threaded && l.moves }, p.sample, s)
+	g.sample = filtered(g.operands(), func(l *lane) bool { return l.slope != 0 || g.threaded && l.moves }, g.sample, s)
 	return nil
 }
 
-func (p *probe) sampleOf(calls []call) sample {
-	s, precision := sample{calls: calls}, p.subject.Dst.Precision()
+func (g *gauge) sampleOf(calls []call) sample {
+	s, precision := sample{calls: calls}, g.subject.Dst.Precision()
 	// Within a few ULPs of overflow and underflow either side may pass, which a plain difference cannot tell.
 	ordinary := ulp.Range{Lo: 0x1p-126 * (1 + math.Ldexp(8, -precision)), Hi: 0x1p128 * (1 - math.Ldexp(4, -precision))}
 	size := 0
@@ -140,12 +145,12 @@ func (p *probe) sampleOf(calls []call) sample {
 	s.lanes = make([]lane, 0, size)
 	for _, in := range calls {
 		exact := make([]float64, len(in[0]))
-		p.subject.Exact(in, exact)
+		g.subject.Exact(in, exact)
 		for _, v := range exact {
 			v = portable(v, precision+exactGuardBits)
-			l := lane{exact: v, mayNeedExact: p.bound.Exact && portable(v, precision) == v}
+			l := lane{exact: v, mayNeedExact: g.bound.Exact && portable(v, precision) == v}
 			if ordinary.Contains(math.Abs(v)) {
-				l.perUnit = math.Ldexp(1, precision-1-math.Ilogb(v)) / p.aimedAt(v)
+				l.perUnit = math.Ldexp(1, precision-1-math.Ilogb(v)) / g.aimedAt(v)
 			}
 			s.lanes = append(s.lanes, l)
 		}
@@ -154,15 +159,15 @@ func (p *probe) sampleOf(calls []call) sample {
 }
 
 // tolerance returns the error that the bound allows at an exact result, in ULPs.
-func (p *probe) tolerance(exact float64) float64 {
-	return max(p.bound.Tolerance(exact, p.subject.Dst), 0.5)
+func (g *gauge) tolerance(exact float64) float64 {
+	return max(g.bound.Tolerance(exact, g.subject.Dst), 0.5)
 }
 
 // aimedAt returns the error to stay within, in ULPs. A sample lacks the very worst inputs,
 // so it keeps clear of the bound by a little of what is not the last rounding's.
-func (p *probe) aimedAt(exact float64) float64 {
-	bound := p.tolerance(exact)
-	if p.threaded {
+func (g *gauge) aimedAt(exact float64) float64 {
+	bound := g.tolerance(exact)
+	if g.threaded {
 		return bound
 	}
 	return bound - 0.002 - float64(0.015*(bound-0.5))
@@ -170,7 +175,7 @@ func (p *probe) aimedAt(exact float64) float64 {
 
 // findArguments runs the routine with the polynomial's argument as its result. In a branch without the table, that is NaN.
 func (t *tuner) findArguments(r *compile.Routine, s *sample) error {
-	program, arguments, err := t.build(r, t.declared.Coefficients)
+	program, arguments, err := t.build(placeOf(r), t.declared)
 	if err != nil {
 		return err
 	}
@@ -205,23 +210,23 @@ func scalarsOf(program *ir.Program, in call) (scalars ir.Arguments) {
 }
 
 // findSlopes pulls the lever ever harder, until each result has moved by enough ULPs for its own rounding not to matter.
-func (t *tuner) findSlopes(p *probe, s *sample) error {
-	c, precision := t.declared.Coefficients, p.subject.Dst.Precision()
-	base, err := t.results(p.routine, s, c)
+func (t *tuner) findSlopes(g *gauge, s *sample) error {
+	c, precision := t.declared, g.subject.Dst.Precision()
+	base, err := t.results(g.routine, s, c)
 	if err != nil {
 		return err
 	}
 	enough, done := math.Ldexp(2, precision/3), make([]bool, len(s.lanes))
 	for share := math.Ldexp(enough, 1-precision); share <= 1 && slices.Contains(done, false); share *= 8 {
 		pulled := t.lever.pulled(c, share)
-		moved, err := t.results(p.routine, s, pulled)
+		moved, err := t.results(g.routine, s, pulled)
 		if err != nil {
 			return err
 		}
 		for i := range s.lanes {
 			if l := &s.lanes[i]; !done[i] && moved[i] != base[i] {
 				change, x := l.error(moved[i])-l.error(base[i]), float64(l.argument)
-				ulps, slope := math.Abs(change)*p.tolerance(l.exact), change/(t.problem.Value(x, pulled)-t.problem.Value(x, c))
+				ulps, slope := math.Abs(change)*g.tolerance(l.exact), change/(t.problem.Value(x, pulled)-t.problem.Value(x, c))
 				l.moves, done[i] = true, !(ulps < enough)
 				if flushed := moved[i]<<1 == 0; ulps >= 2 && !flushed && math.Abs(slope) < math.Inf(1) {
 					l.slope = slope
@@ -233,7 +238,7 @@ func (t *tuner) findSlopes(p *probe, s *sample) error {
 }
 
 func (t *tuner) results(r *compile.Routine, s *sample, coefficients []float64) ([]uint32, error) {
-	program, _, err := t.build(r, coefficients)
+	program, _, err := t.build(placeOf(r), coefficients)
 	if err != nil {
 		return nil, err
 	}
@@ -241,7 +246,7 @@ func (t *tuner) results(r *compile.Routine, s *sample, coefficients []float64) (
 }
 
 // breaks reports whether a result breaks the bound.
-func (p *probe) breaks(l *lane, got uint32) bool {
+func (g *gauge) breaks(l *lane, got uint32) bool {
 	// Only near the bound, or where there is more to it than the error's size, is the scorer needed.
 	if size := math.Abs(l.error(got)); size > 1.1 {
 		return true
@@ -249,7 +254,7 @@ func (p *probe) breaks(l *lane, got uint32) bool {
 		return false
 	}
 	if !l.judged || l.lastResult != got {
-		outcome, err := p.subject.Judge(ulp.PointOf(p.calls[l.call], int(l.at)), got)
+		outcome, err := g.subject.Judge(ulp.PointOf(g.calls[l.call], int(l.at)), got)
 		l.judged, l.lastResult, l.lastBroke = true, got, err != nil || outcome.Broken
 	}
 	return l.lastBroke
