@@ -2,6 +2,7 @@ package contract
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -10,74 +11,72 @@ import (
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/ir/store"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
-// seed is that of sfpugen ulp, so that the command can repeat a check.
-const seed = sweep.DefaultSeed
+// A sampling is what samples showed of one bound on kin: an entry point, and the vFloat functions that have its body.
+type sampling struct {
+	Findings [][]Finding // by routine, and then in the order of its claims
+	Ran      []bool      // by body: some input took it
+}
 
-// checkBound gives a verdict on each of some routines that were compiled from one body: an entry point and its vFloat functions.
-//
-// Their sweeps would have the same inputs, so the functions run beside the entry point's, and
-// share its result if they gave the same bits throughout. That saves the reference and the scoring.
-func checkBound(ctx context.Context, kin []*compile.Routine, bound dsl.Bound, n uint64, seen *watch) []Verdict {
-	verdicts := make([]Verdict, len(kin))
-	shared, sharedErr := sample(ctx, seen.subject(), bound, n)
+// sampleOnce is sample, unless the store has the result.
+func sampleOnce(ctx context.Context, kept *store.Store, kin []*compile.Routine, bound dsl.Bound, n uint64) (sampling, error) {
+	keys := []any{kin[0].Kernel.Name, n}
+	for _, r := range kin {
+		key, complete := Claim{Routine: r, Bound: bound}.Key()
+		if keys = append(keys, key); !complete {
+			kept = nil // to compare the reference's values would cost most of what sampling again does
+		}
+	}
+	return store.Reuse(kept, store.KeyOf(keys...), func() (sampling, error) { return sample(ctx, kin, bound, n), ctx.Err() })
+}
+
+// sample runs the functions beside the entry point, as their inputs are the same. They share
+// its finding if they gave the same bits throughout, which saves the reference and the scoring.
+func sample(ctx context.Context, kin []*compile.Routine, bound dsl.Bound, n uint64) (s sampling) {
+	try := func(subject sweep.Subject, n uint64) Finding {
+		// The seed is that of sfpugen ulp, so that the command can repeat a check.
+		return Try(ctx, subject, sweep.Sampled(bound.Domain(), n, sweep.DefaultSeed), sweep.Options{})
+	}
+	seen := &watch{kin, make([]atomic.Bool, len(kin[0].Bodies)), make([]atomic.Bool, len(kin))}
+	first := Claim{Routine: kin[0], Bound: bound}.Subject()
+	first.NewEvaluator = seen.newEvaluator
+	shared := try(first, n)
 	for i, r := range kin {
-		subject, result, err := r.Subject(), shared, sharedErr
-		if i > 0 && (err != nil || seen.differs[i].Load()) {
-			result, err = sample(ctx, subject, bound, n)
+		claims, findings := claimsOf(r, bound), []Finding{shared}
+		if i > 0 && (shared.Coverage == "" || seen.differs[i].Load()) {
+			findings[0] = try(claims[0].Subject(), n)
 		}
-		verdicts[i] = judge(r, subject, bound, result, err)
-		if r.Symbol != nil && r.Program.Dst.Dropped() > 0 && len(verdicts[i].Failures) == 0 {
-			// A function's arguments come from registers, so callers such as rpow pass all of fp32.
-			subject = r.WideSubject()
-			result, err = sample(ctx, subject, bound, n/4+1)
-			verdicts[i].Failures = judge(r, subject, bound, result, err).Failures
+		if len(claims) > 1 && findings[0].Breaches == nil {
+			findings = append(findings, try(claims[1].Subject(), n/4+1))
 		}
+		s.Findings = append(s.Findings, findings)
 	}
-	return verdicts
+	for body := range seen.ran {
+		s.Ran = append(s.Ran, len(seen.ran) == 1 || seen.ran[body].Load())
+	}
+	return s
 }
 
-func sample(ctx context.Context, subject sweep.Subject, bound dsl.Bound, n uint64) (*sweep.Result, error) {
-	subject.Bounds = []dsl.Bound{bound}
-	return sweep.Run(ctx, subject, sweep.Sampled(bound.Domain(), n, seed), sweep.Options{Brief: true})
-}
-
-// judge words the outcome of a sweep.
-func judge(r *compile.Routine, subject sweep.Subject, bound dsl.Bound, result *sweep.Result, err error) Verdict {
-	domain := bound.Domain().String()
-	if subject.Format(0) != subject.Dst {
+// note takes in a figure, and words its breaches. A wide claim adds only those.
+func (v *Verdict) note(f Figure) {
+	domain := f.Bound.Domain().String()
+	if f.Wide {
 		domain += ", as the fp32 arguments that a caller may pass"
+	} else if f.Coverage != "" {
+		v.Figures, v.Inputs = append(v.Figures, f), max(v.Inputs, f.Cases)
 	}
-	if err != nil {
-		return Verdict{Failures: []Failure{failure(Accuracy, r, "%v", err)}}
-	}
-	verdict := Verdict{Figures: []Figure{{r, bound, result.Coverage(), result.Cases, result.MaxULP(), result.MaxAbs, result.MaxRel, result.WrongClasses()}}}
-	fail := func(found sweep.Examples, what string) {
-		if found.Count > 0 {
-			f := failure(Accuracy, r, "%s on %s of %s %s cases (%v): %v", what, count(found.Count),
-				count(result.Cases), result.Coverage(), domain, found.Some[0].Describe(subject.Signature))
-			f.Input = &found.Some[0]
-			verdict.Failures = append(verdict.Failures, f)
+	for _, b := range f.Breaches {
+		if b.Input != nil {
+			b.Example = fmt.Sprintf("%s on %s of %s %s cases (%v): %s", b.Kind, count(b.Count), count(f.Cases), f.Coverage, domain, b.Example)
 		}
+		broken := failure(Accuracy, f.Routine, "%s", b.Example)
+		broken.Input = b.Input
+		v.Failures = append(v.Failures, broken)
 	}
-	if fail(result.Disordered, "a step against its monotonic bound"); !bound.LimitsError() {
-		return verdict
-	}
-	excess := "more than " + bound.Limits() + " off"
-	if bound.CorrectlyRounded || bound.MaxULP+bound.MaxAbs+bound.MaxRel == 0 {
-		excess = "not " + bound.Limits()
-	}
-	fail(sweep.Examples{Count: result.OverBound, Some: result.Excess}, excess)
-	for _, fault := range sweep.Faults {
-		fail(*result.WrongOf(fault), fault.Title())
-	}
-	if bound.Exact {
-		fail(result.Inexact, "a representable result missed")
-	}
-	return verdict
 }
 
 func count(n uint64) string { return message.NewPrinter(language.English).Sprint(n) }
@@ -89,41 +88,24 @@ type watch struct {
 	differs []atomic.Bool // by routine: it has not always given the first one's bits
 }
 
-func newWatch(kin []*compile.Routine) *watch {
-	return &watch{kin, make([]atomic.Bool, len(kin[0].Program.Bodies)), make([]atomic.Bool, len(kin))}
-}
-
-func (w *watch) subject() sweep.Subject {
-	first, s := w.kin[0], w.kin[0].Subject()
-	s.NewEvaluator = func() sweep.Evaluator {
-		var theirs []uint32
-		evaluators := make([]sweep.Evaluator, len(w.kin))
-		for i, r := range w.kin {
-			evaluators[i] = r.Job().NewEvaluator()
-		}
-		return func(in [][]uint32, out []uint32) error {
-			if len(w.ran) > 1 {
-				body, _ := first.Program.Choose(scalarsOf(first, ulp.PointOf(in, 0))...)
-				w.ran[body].Store(true)
-			}
-			err := evaluators[0](in, out)
-			for i := 1; i < len(w.kin); i++ {
-				theirs = slices.Grow(theirs[:0], len(out))[:len(out)]
-				if evaluators[i](in, theirs) != nil || !slices.Equal(theirs, out) {
-					w.differs[i].Store(true)
-				}
-			}
-			return err
-		}
+func (w *watch) newEvaluator() sweep.Evaluator {
+	var theirs []uint32
+	first, evaluators := w.kin[0], make([]sweep.Evaluator, len(w.kin))
+	for i, r := range w.kin {
+		evaluators[i] = r.Job().NewEvaluator()
 	}
-	return s
-}
-
-// bodiesRun says, for each body, whether some input took it.
-func (w *watch) bodiesRun() []bool {
-	ran := make([]bool, len(w.ran))
-	for body := range ran {
-		ran[body] = len(ran) == 1 || w.ran[body].Load()
+	return func(in [][]uint32, out []uint32) error {
+		if len(w.ran) > 1 {
+			body, _ := first.Program.Choose(scalarsOf(first, ulp.PointOf(in, 0))...)
+			w.ran[body].Store(true)
+		}
+		err := evaluators[0](in, out)
+		for i := 1; i < len(w.kin); i++ {
+			theirs = slices.Grow(theirs[:0], len(out))[:len(out)]
+			if evaluators[i](in, theirs) != nil || !slices.Equal(theirs, out) {
+				w.differs[i].Store(true)
+			}
+		}
+		return err
 	}
-	return ran
 }

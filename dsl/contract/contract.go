@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/ir/store"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
@@ -33,26 +33,6 @@ type Verdict struct {
 	Unchecked []string
 	// Inputs adds up each routine's largest sweep. The domains of its bounds may overlap, and no input is to count twice.
 	Inputs uint64
-}
-
-// A Figure is what was measured on the domain of one bound.
-type Figure struct {
-	Routine  *compile.Routine
-	Bound    dsl.Bound
-	Coverage string // exhaustive or sampled
-	Cases    uint64
-	// MaxAbs and MaxRel are measured only if the bound limits one of them.
-	MaxULP, MaxAbs, MaxRel float64
-	WrongClasses           uint64
-}
-
-func (f Figure) String() string {
-	found := fmt.Sprintf("%.3f ULP", f.MaxULP)
-	if f.Bound.MaxAbs+f.Bound.MaxRel > 0 {
-		found += fmt.Sprintf(", %.3g absolute and %.3g relative", f.MaxAbs, f.MaxRel)
-	}
-	return fmt.Sprintf("%s, %v: at most %s (promised: %s), and %d wrong classes, in %d %s cases",
-		f.Routine.ID(), f.Bound.Domain(), found, f.Bound.Promise(), f.WrongClasses, f.Cases, f.Coverage)
 }
 
 // The kinds of Failure.
@@ -77,9 +57,9 @@ type Failure struct {
 func (f Failure) Error() string { return ir.Errorf(f.Pos, "%s", f.Message).Error() }
 
 // Check measures every routine of the kernels, and returns all that is wrong with them.
-// Its own error is only ever ctx's.
+// Its own error is only ever ctx's. It reuses what earlier runs found of the same claims.
 func Check(ctx context.Context, kernels []*compile.Kernel, effort Effort) (Verdict, error) {
-	routines := compile.Routines(kernels)
+	routines, kept := compile.Routines(kernels), store.Shared("checks")
 	// An entry point comes before the functions that share its body.
 	bodies, parts := map[ir.ID][]*compile.Routine{}, map[*compile.Routine]*Verdict{}
 	for _, r := range routines {
@@ -91,7 +71,7 @@ func Check(ctx context.Context, kernels []*compile.Kernel, effort Effort) (Verdi
 	running.SetLimit(runtime.GOMAXPROCS(0))
 	for _, kin := range bodies {
 		running.Go(func() error {
-			for i, part := range checkKin(ctx, kin, effort) {
+			for i, part := range checkKin(ctx, kept, kin, effort) {
 				*parts[kin[i]] = part
 			}
 			return ctx.Err()
@@ -121,27 +101,30 @@ func (v *Verdict) add(part Verdict) {
 }
 
 // checkKin gives a verdict on each of the routines that were compiled from one body.
-func checkKin(ctx context.Context, kin []*compile.Routine, effort Effort) []Verdict {
+func checkKin(ctx context.Context, kept *store.Store, kin []*compile.Routine, effort Effort) []Verdict {
 	verdicts, flows := make([]Verdict, len(kin)), make([]flow, len(kin))
 	for i, r := range kin {
 		flows[i] = follow(r)
 		verdicts[i] = Verdict{Failures: append(cycleFailures(r), flows[i].endless...), Unchecked: unchecked(r, flows[i])}
 	}
-	bounds, seen := kin[0].Subject().Promises(), newWatch(kin)
+	bounds, ran := kin[0].Subject().Promises(), make([]bool, len(kin[0].Bodies))
 	for _, bound := range bounds {
-		if boundProblem(kin[0].Kernel, bound) == "" {
-			for i, part := range checkBound(ctx, kin, bound, uint64(effort), seen) {
-				verdicts[i].add(part)
+		if boundProblem(kin[0].Kernel, bound) != "" {
+			continue
+		}
+		sampled, _ := sampleOnce(ctx, kept, kin, bound, uint64(effort)) // Check reports an interruption
+		for i, findings := range sampled.Findings {
+			for j, found := range findings {
+				verdicts[i].note(Figure{claimsOf(kin[i], bound)[j], found})
 			}
+		}
+		for body, taken := range sampled.Ran {
+			ran[body] = ran[body] || taken
 		}
 	}
 	for i := range verdicts {
-		v := &verdicts[i]
-		for _, figure := range v.Figures {
-			v.Inputs = max(v.Inputs, figure.Cases)
-		}
-		if len(bounds) > 0 && len(v.Figures) == len(bounds) && flows[i].endless == nil {
-			v.Failures = append(v.Failures, flows[i].unrun(seen.bodiesRun())...)
+		if v := &verdicts[i]; len(bounds) > 0 && len(v.Figures) == len(bounds) && flows[i].endless == nil {
+			v.Failures = append(v.Failures, flows[i].unrun(ran)...)
 		}
 	}
 	return verdicts

@@ -2,6 +2,9 @@ package sweep
 
 import (
 	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,6 +45,25 @@ func (in Inputs) Batches(subject Subject) (batches [][][]uint32, err error) {
 		batches = append(batches, kept)
 	})
 	return batches, err
+}
+
+// ExactDigest digests the reference's results on a shard of the inputs, without running the kernel.
+// That is all that a sweep of them learns from the reference, unless they are samples, which include a local search.
+func (in Inputs) ExactDigest(ctx context.Context, subject Subject, shard Shard) (_ []byte, err error) {
+	defer subject.catch(&err)
+	p, err := in.planFor(subject)
+	digest, w, text := sha256.New(), newWorker(subject), []byte(nil)
+	w.take = func(in [][]uint32) error {
+		want := w.want[:len(in[0])]
+		subject.Exact(in, want)
+		text, _ = binary.Append(text[:0], binary.LittleEndian, want) // which takes any slice of numbers
+		digest.Write(text)
+		return ctx.Err()
+	}
+	for chunk := uint64(max(shard.Index-1, 0)); chunk < p.chunks && err == nil; chunk += uint64(max(shard.Count, 1)) {
+		err = p.run(w, chunk)
+	}
+	return digest.Sum(nil), err
 }
 
 // each shows every batch of a plan to see, which must not keep it.

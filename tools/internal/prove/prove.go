@@ -6,21 +6,28 @@ package prove
 
 import (
 	"context"
+	"embed"
 	"errors"
 	"fmt"
 	"io"
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/dsl/contract"
+	"github.com/sfpugen/sfpugen/ir/store"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/claim"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/pow"
 )
 
+// source is part of every key, so that a change to the proofs repeats them.
+//
+//go:embed [a-z]*
+var source embed.FS
+
 // Options adjust a Run.
 type Options struct {
-	// Dir keeps what has been proved, and Fresh ignores what it holds. Without a Dir nothing is kept.
-	Dir   string
+	// Store keeps what has been proved, and Fresh ignores what it holds.
+	Store *store.Store
 	Fresh bool
 	// Shard is this run's share of the work. A later run on all the shards' files gives the verdicts.
 	Shard sweep.Shard
@@ -36,19 +43,19 @@ const firstSamples = 1 << 18
 
 // An attempt is a claim on its way to a verdict.
 type attempt struct {
-	claim.Claim
+	contract.Claim
 	verdict *Verdict
-	sweep   claim.Sweep
+	sweep   parts.Sweep
 	stages  *pow.Proof
 	outcome *parts.Part[pow.Outcome]
 }
 
 // Run judges every bound of the routines. A bound that fails is a verdict, and no error.
 func Run(ctx context.Context, routines []*compile.Routine, o Options) (*Report, error) {
-	list, report := &parts.List{Dir: o.Dir, Fresh: o.Fresh}, &Report{Version: 1}
+	list, report := &parts.List{Store: o.Store, Source: source, Fresh: o.Fresh}, &Report{Version: 1}
 	var attempts []*attempt
 	for _, r := range routines {
-		claims := claimsOf(r)
+		claims := contract.Claims(r)
 		if len(claims) == 0 {
 			report.add(r).settle(Unproved, "its contract has no bound for it")
 		}
@@ -61,7 +68,7 @@ func Run(ctx context.Context, routines []*compile.Routine, o Options) (*Report, 
 		step  func(*attempt)
 		shard sweep.Shard
 	}{
-		{step: func(a *attempt) { a.sweep = a.Sample(list, firstSamples) }},
+		{step: func(a *attempt) { a.sweep = list.Sample(a.Claim, firstSamples) }},
 		{step: func(a *attempt) { a.plan(list, o.Limit) }, shard: o.Shard},
 		{step: func(a *attempt) { a.join(list) }},
 		{step: (*attempt).conclude},
@@ -75,19 +82,9 @@ func Run(ctx context.Context, routines []*compile.Routine, o Options) (*Report, 
 			return nil, err
 		}
 	}
-	report.Ran, report.Reused = list.Ran, list.Reused
+	report.Ran, report.Reused = int(list.Ran.Load()), int(list.Reused.Load())
 	report.OK = report.count(Failed) == 0
 	return report, nil
-}
-
-func claimsOf(r *compile.Routine) (claims []claim.Claim) {
-	for _, bound := range r.Subject().Promises() {
-		claims = append(claims, claim.Claim{Routine: r, Bound: bound})
-		if r.Function && r.Program.Dst.Dropped() > 0 {
-			claims = append(claims, claim.Claim{Routine: r, Bound: bound, Wide: true})
-		}
-	}
-	return claims
 }
 
 // plan lists the long work, unless the samples have refuted the claim.
@@ -100,7 +97,7 @@ func (a *attempt) plan(list *parts.List, limit int) {
 	if errors.Is(err, sweep.ErrTooMany) || size > 1<<limit {
 		a.stages, err = pow.Plan(list, a.Claim)
 	} else {
-		a.sweep, err = a.Exhaust(list, domain)
+		a.sweep, err = list.Exhaust(a.Claim, domain)
 	}
 	if errors.Is(err, pow.ErrNotApplicable) {
 		a.verdict.settle(Unproved, fmt.Sprintf("it has more than 2^%d inputs", limit))
@@ -111,9 +108,7 @@ func (a *attempt) plan(list *parts.List, limit int) {
 
 func (a *attempt) join(list *parts.List) {
 	if a.stages != nil {
-		if outcome, ready := a.stages.Join(list); ready {
-			a.outcome = &outcome
-		}
+		a.outcome = a.stages.Join(list)
 	}
 }
 
@@ -121,15 +116,15 @@ func (a *attempt) conclude() {
 	v := a.verdict
 	if a.stages == nil {
 		if found, whole := a.sweep.Finding(); !v.note(found) && whole {
-			v.ProvedULP, v.Inputs = found.MaxULP, found.Inputs
+			v.ProvedULP, v.Inputs = found.MaxULP, found.Cases
 			v.settle(Exhausted, "")
 		}
 		return
 	}
-	if a.outcome == nil {
+	if a.outcome == nil || a.outcome.Result == nil {
 		return
 	}
-	outcome, _ := a.outcome.Result()
+	outcome := a.outcome.Result
 	switch v.Stages = outcome.Budgets; {
 	case v.note(outcome.Found):
 	case outcome.Gap != "":

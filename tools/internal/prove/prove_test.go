@@ -14,6 +14,7 @@ import (
 	. "github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
+	"github.com/sfpugen/sfpugen/ir/store"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -41,7 +42,7 @@ func exp2(name string, body func(Float) Float, maxULP float64) Kernel {
 }
 
 func TestAProofIsReusedOnlyForTheSameInstructionsAndBound(t *testing.T) {
-	o := Options{Dir: t.TempDir(), Limit: DefaultLimit}
+	o := Options{Store: store.At(t.TempDir()), Limit: DefaultLimit}
 	for _, c := range []struct {
 		kernel Kernel
 		fresh  bool
@@ -61,10 +62,38 @@ func TestAProofIsReusedOnlyForTheSameInstructionsAndBound(t *testing.T) {
 	}
 }
 
+func TestAProofIsNotReusedForAReferenceThatGivesOtherValues(t *testing.T) {
+	var odd float64 // as if read from a file
+	k := exp2("k", kernels.Exp2BF16, 0.6)
+	k.Contract.Reference = ulp.Func1(func(x float64) float64 {
+		if x == odd {
+			return 1
+		}
+		return math.Exp2(x)
+	})
+	o, routines := Options{Store: store.At(t.TempDir()), Limit: DefaultLimit}, entry(t, k, BF16)
+	if first, again := run(t, routines, o), run(t, routines, o); !again.OK || first.Ran != 1 || again.Reused != 1 {
+		t.Errorf("first:\n%sand again:\n%s", first.Text(), again.Text())
+	}
+	if odd = 5.75; run(t, routines, o).OK {
+		t.Error("the old verdict was reused")
+	}
+
+	// Among millions of inputs, the first samples miss the one that changes.
+	k.Body, k.Contract.Accuracy = kernels.Exp2FP32, []Bound{{X: Range{Lo: 1.5, Hi: 1.75}, MaxULP: 1}}
+	routines = entry(t, k, FP32)
+	before := run(t, routines, o)
+	odd = 0x1.91f3e2p0
+	if after := run(t, routines, o); !before.OK || after.OK || after.Ran != 1 {
+		t.Errorf("before:\n%sand after:\n%s", before.Text(), after.Text())
+	}
+}
+
 func TestADamagedResultIsComputedAgain(t *testing.T) {
-	o, routines := Options{Dir: t.TempDir(), Limit: DefaultLimit}, entry(t, exp2("k", kernels.Exp2BF16, 0.6), BF16)
+	dir := t.TempDir()
+	o, routines := Options{Store: store.At(dir), Limit: DefaultLimit}, entry(t, exp2("k", kernels.Exp2BF16, 0.6), BF16)
 	want := run(t, routines, o)
-	files, _ := filepath.Glob(filepath.Join(o.Dir, "*"))
+	files, _ := filepath.Glob(filepath.Join(dir, "*"))
 	for i, file := range files {
 		text, _ := os.ReadFile(file)
 		text = []byte(strings.Replace(string(text), `"MaxULP":0.5`, `"MaxULP":0.1`, 1))
@@ -110,7 +139,7 @@ func TestAnInterruptedPartIsNotKept(t *testing.T) {
 	k := exp2("k", kernels.Exp2BF16, 0.6)
 	k.Contract.Reference = ulp.Func1(func(x float64) float64 { cancel(); return math.Exp2(x) })
 	dir := t.TempDir()
-	_, err := Run(ctx, entry(t, k, BF16), Options{Dir: dir, Limit: DefaultLimit, Log: io.Discard})
+	_, err := Run(ctx, entry(t, k, BF16), Options{Store: store.At(dir), Limit: DefaultLimit, Log: io.Discard})
 	if files, _ := os.ReadDir(dir); !errors.Is(err, context.Canceled) || len(files) > 0 {
 		t.Errorf("the error is %v, and %d parts were kept", err, len(files))
 	}

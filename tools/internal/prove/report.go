@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/pow"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/claim"
 	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
@@ -66,16 +66,11 @@ func (r *Report) add(routine *compile.Routine) *Verdict {
 	return v
 }
 
-func (r *Report) addClaim(c claim.Claim) *Verdict {
+func (r *Report) addClaim(c contract.Claim) *Verdict {
 	v, b := r.add(c.Routine), c.Bound
-	v.Domain, v.Promise, v.inULPs = b.Domain().String(), b.Limits(), b.LimitsError() && b.MaxAbs+b.MaxRel == 0
+	v.Domain, v.Promise, v.inULPs = b.Domain().String(), b.Promise(), b.LimitsError() && b.MaxAbs+b.MaxRel == 0
 	if c.Wide {
 		v.Domain += ", in fp32"
-	}
-	if !b.LimitsError() {
-		v.Promise = "monotonic"
-	} else if b.Monotonic != 0 {
-		v.Promise += ", monotonic"
 	}
 	return v
 }
@@ -83,14 +78,14 @@ func (r *Report) addClaim(c claim.Claim) *Verdict {
 func (v *Verdict) settle(status Status, reason string) { v.Status, v.Reason = status, reason }
 
 // note takes in what some inputs showed, and reports whether they refute the bound.
-func (v *Verdict) note(found claim.Finding) (refuted bool) {
+func (v *Verdict) note(found contract.Finding) (refuted bool) {
 	if found.MaxULP > v.FoundULP {
 		v.FoundULP, v.Worst = found.MaxULP, found.Worst
 	}
-	if found.Breach != "" {
-		v.settle(Failed, found.Breach)
+	if found.Breaches != nil {
+		v.settle(Failed, found.Breaches[0].Example)
 	}
-	return found.Breach != ""
+	return found.Breaches != nil
 }
 
 func (r *Report) count(status Status) (n int) {

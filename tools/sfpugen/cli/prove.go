@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"math/bits"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/ir/store"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/prove"
 )
@@ -33,7 +33,7 @@ To share the work, run each shard, gather the folders' files in one, and run onc
 		setup: func(flags *flag.FlagSet) runner {
 			p := &proving{targets: addTargetFlags(flags), json: addJSONFlag(flags)}
 			p.kernels = addListFlag(flags, "kernel", "only this `kernel`; may be repeated")
-			flags.StringVar(&p.Dir, "proofs", "", "the `folder` that keeps finished parts (default sfpugen/proofs in the user's cache)")
+			flags.StringVar(&p.dir, "proofs", "", "the `folder` that keeps finished parts (default sfpugen/proofs in the user's cache)")
 			flags.BoolVar(&p.Fresh, "fresh", false, "do again the parts that the folder holds")
 			flags.IntVar(&p.Limit, "limit", prove.DefaultLimit, "exhaust a bound only if it has at most 2^`N` inputs")
 			flags.Func("shard", "do only share `I/N` of the work, from 1/N to N/N", func(text string) (err error) {
@@ -47,6 +47,7 @@ To share the work, run each shard, gather the folders' files in one, and run onc
 
 type proving struct {
 	prove.Options
+	dir     string
 	kernels *[]string
 	targets *targetFlags
 	json    *bool
@@ -60,15 +61,11 @@ func (p *proving) run(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	if p.Dir == "" {
-		cache, err := os.UserCacheDir()
-		if err != nil {
-			return usagef("name a folder with -proofs: %v", err)
+	if p.Store = store.Shared("proofs"); p.dir != "" {
+		if err := os.MkdirAll(p.dir, 0o755); err != nil {
+			return usagef("-proofs: %v", err)
 		}
-		p.Dir = filepath.Join(cache, "sfpugen", "proofs")
-	}
-	if err := os.MkdirAll(p.Dir, 0o755); err != nil {
-		return usagef("-proofs: %v", err)
+		p.Store = store.At(p.dir)
 	}
 	p.Log = s.stderr
 	report, err := prove.Run(ctx, routines, p.Options)

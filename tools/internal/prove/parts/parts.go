@@ -1,147 +1,180 @@
-// Package parts runs a long computation as many short ones, and keeps each result in a folder under a
-// key. So an interrupted run resumes, equal parts run once, and machines share the work by sharing files.
+// Package parts runs a long computation as many short ones, and keeps each result in a store. So an
+// interrupted run resumes, equal parts run once, and machines share the work by sharing files.
 package parts
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
+	"embed"
 	"io"
-	"os"
-	"path/filepath"
 	"runtime"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sfpugen/sfpugen/dsl/contract"
+	"github.com/sfpugen/sfpugen/ir/store"
+	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
-	"github.com/sfpugen/sfpugen/tools/internal/folder"
 	"github.com/sfpugen/sfpugen/tools/internal/progress"
 )
 
-// revision is part of every key. Raise it when a change to the interpreter, to the
-// scoring, to a reference or to the proofs could change what a part finds.
-const revision = 1
-
 // A List collects parts, and then runs those whose results it lacks. The zero List keeps nothing on disk.
 type List struct {
-	Dir   string // where results are kept
-	Fresh bool   // results already in Dir are ignored
+	Store  *store.Store
+	Source embed.FS // of the code that the parts run, beyond what every key covers
+	Fresh  bool     // results already in Store are ignored
 
-	// Ran and Reused count the parts that were computed, and those that were found in Dir.
-	Ran, Reused int
+	// Ran and Reused count the parts that were computed for Store, and those that were found there.
+	Ran, Reused atomic.Int64
 
-	byKey   map[string]*part
-	waiting []*part
+	byKey   map[store.Key]any // a *Part
+	waiting []task
 }
 
-type part struct {
-	key    string
+// A task is a Part of any type. That of a reused part is empty, and only keeps the shards' numbering.
+type task struct {
 	size   uint64
-	run    func(context.Context, *atomic.Uint64) (any, error)
-	result []byte // as JSON; nil until it is known
+	settle func(ctx context.Context, done *atomic.Uint64) error
 }
 
-// A Part gives a result of type T, once the list has run.
-type Part[T any] struct{ part *part }
+// A Part is a short computation, which should use one core.
+type Part[T any] struct {
+	// Key digests all that the result depends on, but for what Values adds.
+	Key store.Key
+	// Values, if set, digests the results of a user's Go code. That is slow, so other shards' parts are not looked up.
+	Values func(ctx context.Context) (store.Key, error)
+	// Unkept says that nothing short of running the part tells its result.
+	Unkept bool
+	// Run tries about Size inputs, and counts them in done.
+	Size uint64
+	Run  func(ctx context.Context, done *atomic.Uint64) (T, error)
 
-// Key digests everything that a part's result depends on.
-func Key(ingredients ...any) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendln(nil, ingredients...)))
+	// Result is nil until the list has run, and stays so if the part is another shard's.
+	Result *T
 }
 
-// Add lists a part that tries about size inputs, and counts them in done. run should use one core.
-func Add[T any](l *List, key string, size uint64, run func(ctx context.Context, done *atomic.Uint64) (T, error)) Part[T] {
-	key = Key(revision, key)
-	if l.byKey[key] == nil {
-		if l.byKey == nil {
-			l.byKey = map[string]*part{}
-		}
-		p := &part{key: key, size: size, run: func(ctx context.Context, done *atomic.Uint64) (any, error) { return run(ctx, done) }}
-		l.byKey[key], l.waiting = p, append(l.waiting, p)
-		if p.result = l.load(key); json.Unmarshal(p.result, new(T)) != nil {
-			p.result = nil
+// Add lists a part, and returns it or an earlier one of the same key.
+func Add[T any](l *List, p *Part[T]) *Part[T] {
+	if earlier := l.byKey[p.Key]; earlier != nil {
+		return earlier.(*Part[T])
+	}
+	if l.byKey == nil {
+		l.byKey = map[store.Key]any{}
+	}
+	l.byKey[p.Key] = p
+	t := task{p.Size, func(ctx context.Context, done *atomic.Uint64) error { return p.settle(ctx, l, done) }}
+	if p.Values == nil && p.lookUp(l, "") {
+		t = task{}
+	}
+	l.waiting = append(l.waiting, t)
+	return p
+}
+
+func (p *Part[T]) lookUp(l *List, values store.Key) bool {
+	if result := new(T); !l.Fresh && l.Store.Get(store.KeyOf(l.Source, p.Key, values), result) {
+		p.Result = result
+		l.Reused.Add(1)
+	}
+	return p.Result != nil
+}
+
+func (p *Part[T]) settle(ctx context.Context, l *List, done *atomic.Uint64) (err error) {
+	var values store.Key
+	if p.Values != nil && l.Store != nil {
+		// A reference that fails here fails again below, where that is a finding.
+		if values, err = p.Values(ctx); err == nil && p.lookUp(l, values) {
+			return nil
 		}
 	}
-	return Part[T]{l.byKey[key]}
+	kept := !p.Unkept && err == nil
+	result, err := p.Run(ctx, done)
+	if err = cmp.Or(ctx.Err(), err); err != nil { // after an interruption, the result covers only some of the part
+		return err
+	}
+	if p.Result = &result; !kept {
+		return nil
+	}
+	l.Ran.Add(1)
+	return l.Store.Put(store.KeyOf(l.Source, p.Key, values), result)
 }
 
-// Result returns false if the part has not run, being another shard's.
-func (p Part[T]) Result() (result T, known bool) {
-	known = json.Unmarshal(p.part.result, &result) == nil
-	return result, known
-}
-
-// Results returns false unless all of the parts have run.
-func Results[T any](parts []Part[T]) (results []T, known bool) {
+// Results returns those that are known, and whether all are.
+func Results[T any](parts []*Part[T]) (results []T, whole bool) {
 	for _, p := range parts {
-		result, known := p.Result()
-		if !known {
-			return nil, false
+		if p.Result != nil {
+			results = append(results, *p.Result)
 		}
-		results = append(results, result)
 	}
-	return results, true
+	return results, len(results) == len(parts)
 }
 
-// Run computes a shard's share of the parts that were added since the last Run. It shows its progress on log.
+// Run settles a shard's share of the parts that were added since the last Run. It shows its progress on log.
 func (l *List) Run(ctx context.Context, shard sweep.Shard, log io.Writer) error {
-	var mine []*part
+	var mine []task
 	var total uint64
-	for i, p := range l.waiting {
-		if p.result != nil {
-			l.Reused++
-		} else if shard.Count == 0 || i%shard.Count == shard.Index-1 {
-			mine, total = append(mine, p), total+p.size
+	for i, t := range l.waiting {
+		if t.settle != nil && (shard.Count == 0 || i%shard.Count == shard.Index-1) {
+			mine, total = append(mine, t), total+t.size
 		}
 	}
-	l.waiting, l.Ran = nil, l.Ran+len(mine)
+	l.waiting = nil
 	meter := progress.Start(log, total)
 	defer meter.Stop()
-	running, ctx := errgroup.WithContext(ctx)
+	running, inner := errgroup.WithContext(ctx)
 	running.SetLimit(runtime.GOMAXPROCS(0))
-	for _, p := range mine {
-		running.Go(func() error { return l.compute(ctx, p, &meter.Done) })
+	for i := 0; i < len(mine) && inner.Err() == nil; i++ {
+		running.Go(func() error { return mine[i].settle(inner, &meter.Done) })
 	}
-	return running.Wait()
+	return cmp.Or(running.Wait(), ctx.Err())
 }
 
-func (l *List) compute(ctx context.Context, p *part, done *atomic.Uint64) error {
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	result, err := p.run(ctx, done)
-	if ctx.Err() != nil {
-		return ctx.Err() // the result may cover only some of the part
-	} else if err != nil {
-		return err
-	}
-	if p.result, err = json.Marshal(result); err != nil || l.Dir == "" {
-		return err
-	}
-	text, err := json.Marshal(record{Key(p.key, string(p.result)), p.result})
+// A Sweep is the parts that together try a claim on one set of inputs.
+type Sweep []*Part[contract.Finding]
+
+// Exhaust lists the parts that try a claim on every input of a domain.
+func (l *List) Exhaust(c contract.Claim, domain ulp.Domain) (Sweep, error) {
+	const partSize = 1 << 28 // a few seconds' work
+	inputs := sweep.Exhaustive(domain)
+	size, err := inputs.Size(c.Subject())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return folder.WriteFile(l.path(p.key), text)
+	key, complete := c.Key()
+	all := make(Sweep, (size+partSize-1)/partSize)
+	for i := range all {
+		shard := sweep.Shard{Index: i + 1, Count: len(all)}
+		part := trying(c, inputs, shard)
+		if part.Key, part.Size = store.KeyOf("exhaust", key, domain, shard), size/uint64(len(all)); !complete {
+			part.Values = func(ctx context.Context) (store.Key, error) {
+				digest, err := inputs.ExactDigest(ctx, c.Subject(), shard)
+				return store.KeyOf(digest), err
+			}
+		}
+		all[i] = Add(l, part)
+	}
+	return all, nil
 }
 
-// A record is a result on disk. Its seal shows a file that was damaged, edited or renamed.
-type record struct {
-	Seal   string          `json:"seal"`
-	Result json.RawMessage `json:"result"`
+// Sample lists a part that tries n inputs, chosen as sfpugen check chooses them.
+func (l *List) Sample(c contract.Claim, n uint64) Sweep {
+	key, complete := c.Key()
+	part := trying(c, sweep.Sampled(c.Bound.Domain(), n, sweep.DefaultSeed), sweep.Shard{})
+	part.Key, part.Size, part.Unkept = store.KeyOf("sample", key, n), n, !complete
+	return Sweep{Add(l, part)}
 }
 
-func (l *List) path(key string) string { return filepath.Join(l.Dir, key+".json") }
+func trying(c contract.Claim, inputs sweep.Inputs, shard sweep.Shard) *Part[contract.Finding] {
+	return &Part[contract.Finding]{Run: func(ctx context.Context, done *atomic.Uint64) (contract.Finding, error) {
+		return contract.Try(ctx, c.Subject(), inputs, sweep.Options{Workers: 1, Shard: shard, Progress: done}), nil
+	}}
+}
 
-func (l *List) load(key string) []byte {
-	if l.Dir == "" || l.Fresh {
-		return nil
+// Finding sums up the parts that have run, and says whether all have.
+func (s Sweep) Finding() (sum contract.Finding, whole bool) {
+	findings, whole := Results(s)
+	for _, found := range findings {
+		sum.Add(found)
 	}
-	var r record
-	if text, err := os.ReadFile(l.path(key)); err != nil || json.Unmarshal(text, &r) != nil || r.Seal != Key(key, string(r.Result)) {
-		return nil
-	}
-	return r.Result
+	return sum, whole
 }

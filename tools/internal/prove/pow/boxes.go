@@ -8,9 +8,6 @@ import (
 
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/affine"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
 )
 
 // A box is the pairs of one cell of x and one of y, in one body. For each box the proof shows that the result
@@ -20,7 +17,7 @@ type box struct {
 	body    *body
 	xIndex  int
 	x, y    cell
-	scope   *words.Scope
+	scope   *Scope
 	sign    uint32 // of the result
 	product *product
 	needs   *needs
@@ -52,7 +49,7 @@ func (b *box) survey() *survey { return &b.body.log.surveys[b.xIndex] }
 // checkBoxes goes through every box in which the body may run.
 func (p *Proof) checkBoxes(ctx context.Context, body *body) (*needs, error) {
 	n := &needs{largeError: make([]float64, len(p.xCells)), largeRest: make([]float64, len(p.xCells))}
-	b := &box{Proof: p, body: body, scope: words.NewScope(p.program), product: new(product), needs: n}
+	b := &box{Proof: p, body: body, scope: NewScope(p.program), product: new(product), needs: n}
 	bases := p.bases(body.log)
 	for yIndex, yScope := range p.scopes(p.y, p.yCells) {
 		if p.done.Add(uint64(len(p.xCells))); p.exhausted[yIndex] || ctx.Err() != nil {
@@ -75,23 +72,23 @@ func (p *Proof) checkBoxes(ctx context.Context, body *body) (*needs, error) {
 // A base is a cell of x, with a scope that knows its words and its logarithm's.
 type base struct {
 	index int
-	scope *words.Scope
+	scope *Scope
 }
 
 // bases lists a cell once for each sign and class that hi has there, lest the products
 // of both signs be taken for one range. The logarithm of a NaN, say, may be anything.
 func (p *Proof) bases(log *logarithm) (bases []base) {
 	for i, x := range p.xCells {
-		var hi, lo words.Set
+		var hi, lo Set
 		if log != nil {
 			hi, lo = log.surveys[i].sets(x)
 		}
-		if hi == (words.Set{}) { // the logarithm was not run here
+		if hi == (Set{}) { // the logarithm was not run here
 			bases = append(bases, base{i, p.scope(p.x, x)})
 		}
 		for piece := range hi.Pieces() {
 			scope := p.scope(p.x, x)
-			if scope.Assume(log.hi, words.From(piece)); log.lo.Op != ir.Const {
+			if scope.Assume(log.hi, SetFrom(piece)); log.lo.Op != ir.Const {
 				scope.Assume(log.lo, lo)
 			}
 			bases = append(bases, base{i, scope})
@@ -101,13 +98,13 @@ func (p *Proof) bases(log *logarithm) (bases []base) {
 }
 
 // scope returns a scope in which an input holds the words of a cell.
-func (p *Proof) scope(input *flow.Node, c cell) *words.Scope {
-	scope := words.NewScope(p.program)
-	scope.Assume(input, words.From(c.Piece))
+func (p *Proof) scope(input *Node, c cell) *Scope {
+	scope := NewScope(p.program)
+	scope.Assume(input, SetFrom(c.Piece))
 	return scope
 }
 
-func (p *Proof) scopes(input *flow.Node, cells []cell) (scopes []*words.Scope) {
+func (p *Proof) scopes(input *Node, cells []cell) (scopes []*Scope) {
 	for _, c := range cells {
 		scopes = append(scopes, p.scope(input, c))
 	}
@@ -129,7 +126,7 @@ func (b *box) check() error {
 	var exact [1]float64
 	ulp.Pow.Exact([]uint32{b.x.Lo}, []uint32{b.y.Lo}, exact[:])
 	want := uint32(ulp.BitsOf(exact[0]))
-	b.sign = want & words.Sign
+	b.sign = want & Sign
 	if !b.x.ordinary || !b.y.ordinary || math.IsNaN(exact[0]) {
 		return b.expectEverywhere(want)
 	}
@@ -154,7 +151,7 @@ func (b *box) check() error {
 // saturated returns the result for a |t| beyond the format's range.
 func (b *box) saturated() uint32 {
 	if b.x.sign == b.y.sign {
-		return b.sign | words.Infinity
+		return b.sign | Infinity
 	}
 	return b.sign
 }
@@ -175,9 +172,9 @@ func (b *box) expectEverywhere(want uint32) error {
 }
 
 // assume starts anew, with the exponential's argument in a piece.
-func (b *box) assume(argument words.Piece, tail *words.Set) {
+func (b *box) assume(argument Piece, tail *Set) {
 	b.scope.Forget()
-	b.scope.Assume(b.body.argument, words.From(argument))
+	b.scope.Assume(b.body.argument, SetFrom(argument))
 	if b.body.tail == nil {
 		b.scope.Assume(b.body.power, b.body.tabulated(argument, b.claim.Routine.Program.Dst.Mask()))
 	} else if tail != nil {
@@ -187,8 +184,8 @@ func (b *box) assume(argument words.Piece, tail *words.Set) {
 
 func (b *box) expect(want uint32) error {
 	got := b.scope.Of(b.body.Result)
-	stored := words.Apply(b.program.Chip, ir.And, 0, got, &b.storedBits)
-	if stored.Is(want) || words.ClassOf(want) == words.NaN && stored.Only(words.NaN) {
+	stored := Apply(b.program.Chip, ir.And, 0, got, &b.storedBits)
+	if stored.Is(want) || ClassOf(want) == NaN && stored.Only(NaN) {
 		return nil
 	}
 	return fmt.Errorf("the result should be %v, and may be %v", ulp.Bits(want), stored)
@@ -203,23 +200,23 @@ func (b *box) checkSpan(least, most float64) error {
 	p := b.product
 	p.begin(b, least, most)
 	shifted := p.float(b.body.shifted).Form
-	var tail affine.Form
+	var tail Form
 	if b.body.tail != nil {
 		tail = p.float(b.body.tail).Form
 	}
-	gap := p.t.Plus(-1, shifted).Plus(1, affine.Exactly(b.body.shifter)) // from the rounded t to the true one
+	gap := p.t.Plus(-1, shifted).Plus(1, Exactly(b.body.shifter)) // from the rounded t to the true one
 	argumentError := gap.Plus(-1, tail).Size()
 	if p.err != nil {
 		return p.err
 	} else if !(argumentError+gap.Size() < 1) {
 		return errors.New("the product may be far from y * log2 |x|")
 	}
-	var shifteds, tails words.Set
+	var shifteds, tails Set
 	shifteds.AddBetween(shifted.Range())
 	tails.AddBetween(tail.Range())
 	gapLo, gapHi := gap.Range()
 	for _, piece := range b.body.divide(&shifteds) {
-		first, last := words.Value(piece.Lo)-b.body.shifter, words.Value(piece.Hi)-b.body.shifter
+		first, last := ValueOf(piece.Lo)-b.body.shifter, ValueOf(piece.Hi)-b.body.shifter
 		b.assume(piece, &tails)
 		var err error
 		switch rising := b.x.sign == b.y.sign; {
@@ -243,13 +240,13 @@ func (b *box) expectPower() error {
 	n, sign := b.scope.Source(b.body.Result), uint32(0)
 	switch {
 	case n.Op == ir.CopySign:
-		if hull := b.scope.Of(n.Args[1]).Hull(); (hull.Lo^hull.Hi)&words.Sign == 0 {
-			n, sign = n.Args[0], hull.Lo&words.Sign
+		if hull := b.scope.Of(n.Args[1]).Hull(); (hull.Lo^hull.Hi)&Sign == 0 {
+			n, sign = n.Args[0], hull.Lo&Sign
 		}
-	case n.Op == ir.Or && b.scope.Of(n.Args[0]).Is(words.Sign):
-		n, sign = n.Args[1], words.Sign
-	case n.Op == ir.Or && b.scope.Of(n.Args[1]).Is(words.Sign):
-		n, sign = n.Args[0], words.Sign
+	case n.Op == ir.Or && b.scope.Of(n.Args[0]).Is(Sign):
+		n, sign = n.Args[1], Sign
+	case n.Op == ir.Or && b.scope.Of(n.Args[1]).Is(Sign):
+		n, sign = n.Args[0], Sign
 	}
 	if b.scope.Source(n) != b.body.power || sign != b.sign {
 		return errors.New("the result may not be the exponential's, with the sign that it should have")
@@ -265,7 +262,7 @@ func (n *needs) add(b *box, least, most, argumentError, tail float64) {
 		n.smallError = max(n.smallError, argumentError)
 	} else {
 		n.largeError[b.xIndex] = max(n.largeError[b.xIndex], argumentError)
-		n.largeRest[b.xIndex] = max(n.largeRest[b.xIndex], affine.Up(argumentError-b.product.logError))
+		n.largeRest[b.xIndex] = max(n.largeRest[b.xIndex], Up(argumentError-b.product.logError))
 	}
 	if most > edgeT && b.x.sign != b.y.sign {
 		n.flushError = max(n.flushError, argumentError)

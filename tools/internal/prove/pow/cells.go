@@ -6,7 +6,6 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
 )
 
 const (
@@ -16,7 +15,7 @@ const (
 
 // A cell is a set of values of x, or of y, that C99's special cases all treat alike.
 type cell struct {
-	words.Piece
+	Piece
 	// An ordinary cell holds normal numbers, and no x of magnitude 1. Its factor of
 	// t = y * log2 |x| has the sign of sign, and a magnitude from least to most.
 	ordinary          bool
@@ -26,7 +25,7 @@ type cell struct {
 // baseCells divides the words of a format. Within an ordinary cell, log2 |x| varies by about sqrt(2) at most.
 func baseCells(format arch.Format, within ulp.Range) (cells []cell) {
 	step := uint32(1) << format.Dropped()
-	starts := []uint32{0, step, leastNormal, one, one + step, words.Infinity, words.Infinity + step, words.Sign}
+	starts := []uint32{0, step, leastNormal, one, one + step, Infinity, Infinity + step, Sign}
 	for power := -24.0; power < 7; power += 0.5 {
 		for _, sign := range []float64{-1, 1} {
 			starts = append(starts, math.Float32bits(float32(math.Exp2(sign*math.Exp2(power))))&-step)
@@ -35,8 +34,8 @@ func baseCells(format arch.Format, within ulp.Range) (cells []cell) {
 	slices.Sort(starts)
 	starts = slices.Compact(starts)
 	for i, lo := range starts[:len(starts)-1] {
-		c := cell{Piece: words.Piece{Lo: lo, Hi: starts[i+1] - step, Zeros: step - 1}}
-		if c.ordinary = words.ClassOf(lo) == words.Normal && lo != one; c.ordinary {
+		c := cell{Piece: Piece{Lo: lo, Hi: starts[i+1] - step, Zeros: step - 1}}
+		if c.ordinary = ClassOf(lo) == Normal && lo != one; c.ordinary {
 			first, last := log2(c.Lo), log2(c.Hi)
 			c.sign = math.Copysign(1, first)
 			c.least, c.most = min(c.sign*first, c.sign*last)*(1-referenceError), max(c.sign*first, c.sign*last)*(1+referenceError)
@@ -50,16 +49,16 @@ func baseCells(format arch.Format, within ulp.Range) (cells []cell) {
 // integer, by their lowest set bit. So a cell's numbers are all odd, all even or all fractions.
 func exponentCells(within ulp.Range) (cells []cell) {
 	for field := range uint32(256) {
-		first, last := field<<23, field<<23|words.Mantissa
-		pieces := []words.Piece{{Lo: first, Hi: first, Zeros: words.Mantissa}, {Lo: first + 1, Hi: last}}
+		first, last := field<<23, field<<23|Mantissa
+		pieces := []Piece{{Lo: first, Hi: first, Zeros: Mantissa}, {Lo: first + 1, Hi: last}}
 		if field >= 127 && field <= 127+23 {
 			pieces = pieces[:1]
 			for bit := uint32(1); bit < leastNormal; bit *= 2 {
-				pieces = append(pieces, words.Piece{Lo: first + bit, Hi: last &^ (bit - 1), Zeros: bit - 1, Ones: bit})
+				pieces = append(pieces, Piece{Lo: first + bit, Hi: last &^ (bit - 1), Zeros: bit - 1, Ones: bit})
 			}
 		}
 		for _, p := range pieces {
-			cells = append(cells, cell{p, words.ClassOf(p.Lo) == words.Normal, 1, words.Value(p.Lo), words.Value(p.Hi)})
+			cells = append(cells, cell{p, ClassOf(p.Lo) == Normal, 1, ValueOf(p.Lo), ValueOf(p.Hi)})
 		}
 	}
 	return withBothSigns(cells, -1, within)
@@ -68,7 +67,7 @@ func exponentCells(within ulp.Range) (cells []cell) {
 // withBothSigns adds the negative cells, whose factor of t has the sign times flip, and keeps the cells that meet a range.
 func withBothSigns(cells []cell, flip float64, within ulp.Range) []cell {
 	for _, c := range cells {
-		c.Lo, c.Hi, c.sign = c.Lo|words.Sign, c.Hi|words.Sign, c.sign*flip
+		c.Lo, c.Hi, c.sign = c.Lo|Sign, c.Hi|Sign, c.sign*flip
 		cells = append(cells, c)
 	}
 	return slices.DeleteFunc(cells, func(c cell) bool {

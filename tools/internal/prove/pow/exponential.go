@@ -7,9 +7,6 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/affine"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
 )
 
 // A normal result is 2^t for a t from leastPower to before overflowPower.
@@ -20,7 +17,7 @@ const (
 
 // divide cuts the exponential's arguments where its treatment of them changes:
 // at both ends of the normal range, and where the exponent field, 0 or 255, wraps.
-func (b *body) divide(arguments *words.Set) (pieces []words.Piece) {
+func (b *body) divide(arguments *Set) (pieces []Piece) {
 	starts := [...]uint32{b.word(leastPower-1) + 1, b.word(leastPower), b.word(overflowPower), b.word(overflowPower + 1)}
 	for piece := range arguments.Pieces() {
 		for _, start := range starts {
@@ -49,7 +46,7 @@ type exponential struct {
 type line struct{ own, slope float64 }
 
 func (l line) at(argumentError float64) float64 {
-	return affine.Up(l.own + l.slope*math.Expm1(argumentError*math.Ln2)*(1+referenceError))
+	return Up(l.own + l.slope*math.Expm1(argumentError*math.Ln2)*(1+referenceError))
 }
 
 // reach returns an argument error at which the line is still below a limit.
@@ -62,7 +59,7 @@ func (e *exponential) at(argumentError float64) (worst float64) {
 	for _, l := range e.lines {
 		worst = max(worst, l.own+l.slope*relative)
 	}
-	return affine.Up(worst)
+	return Up(worst)
 }
 
 const (
@@ -80,7 +77,7 @@ func analyse(chip *arch.Chip, b *body, tail float64) (*exponential, error) {
 		return nil, errors.New("the product's tail is too large")
 	}
 	a := analysis{chip: chip}
-	power := flow.Cut(b.power, b.shifted, b.tail)
+	power := Cut(b.power, b.shifted, b.tail)
 	significand, scale := power.Args[0], power.Args[1]
 	if scale.Reads != 1 {
 		significand, scale = scale, significand
@@ -106,29 +103,29 @@ func analyse(chip *arch.Chip, b *body, tail float64) (*exponential, error) {
 
 type analysis struct {
 	chip     *arch.Chip
-	exact    *flow.Runner // has the nodes that do not depend on the tail, a lane for each fraction
-	nodes    []*flow.Node // those, and the ones that are computed from them
+	exact    *Runner // has the nodes that do not depend on the tail, a lane for each fraction
+	nodes    []*Node // those, and the ones that are computed from them
 	fraction int
-	floats   []affine.Float // by ID
+	floats   []Float // by ID
 }
 
 // runExactly shows that the scale is 2^n or -2^n, and that the significand does not depend on n. It returns the scale's sign.
-func (a *analysis) runExactly(b *body, significand, scale *flow.Node) (sign float64, err error) {
+func (a *analysis) runExactly(b *body, significand, scale *Node) (sign float64, err error) {
 	first, end := b.word(leastPower), b.word(overflowPower)
 	if first>>23 != end>>23 || b.word(leastPower+1)-first != fractions || b.shifter != math.Trunc(b.shifter) {
 		return 0, errors.New("t is not rounded to 15 bits of fraction")
 	}
-	var leaves []*flow.Node
-	for _, n := range flow.Needed(significand) {
+	var leaves []*Node
+	for _, n := range Needed(significand) {
 		for _, arg := range n.Args {
 			if n.Reads&2 != 0 && arg.Reads&2 == 0 && !slices.Contains(leaves, arg) {
 				leaves = append(leaves, arg)
 			}
 		}
 	}
-	a.nodes = slices.DeleteFunc(flow.Needed(significand), func(n *flow.Node) bool { return n.Reads&2 == 0 && !slices.Contains(leaves, n) })
-	a.floats = make([]affine.Float, significand.ID+1)
-	a.exact = flow.NewRunner(a.chip, fractions, append(leaves, scale)...)
+	a.nodes = slices.DeleteFunc(Needed(significand), func(n *Node) bool { return n.Reads&2 == 0 && !slices.Contains(leaves, n) })
+	a.floats = make([]Float, significand.ID+1)
+	a.exact = NewRunner(a.chip, fractions, append(leaves, scale)...)
 	block, signBit := make([]uint32, fractions), uint32(0)
 	for n := range overflowPower - leastPower {
 		for i := range block {
@@ -138,7 +135,7 @@ func (a *analysis) runExactly(b *body, significand, scale *flow.Node) (sign floa
 			return 0, err
 		}
 		if n == 0 {
-			signBit = a.exact.Lanes(scale)[0] & words.Sign
+			signBit = a.exact.Lanes(scale)[0] & Sign
 		} else if slices.ContainsFunc(leaves, a.exact.Changed) {
 			return 0, errors.New("the exponential's significand depends on the whole part of t")
 		}
@@ -147,34 +144,34 @@ func (a *analysis) runExactly(b *body, significand, scale *flow.Node) (sign floa
 			return 0, errors.New("the exponential's scale is not 2 to the whole part of t")
 		}
 	}
-	return words.Value(signBit | one), nil
+	return ValueOf(signBit | one), nil
 }
 
 // addCell takes one fraction, with the tails from least to the next step.
-func (a *analysis) addCell(e *exponential, significand *flow.Node, sign, least float64) error {
-	var space affine.Space
-	var unrounded affine.Form
+func (a *analysis) addCell(e *exponential, significand *Node, sign, least float64) error {
+	var space Space
+	var unrounded Form
 	tail := space.Between(least, least+tailStep)
 	for _, n := range a.nodes {
 		switch f := &a.floats[n.ID]; {
 		case n.Reads&2 == 0:
-			*f = affine.Known(words.Value(a.exact.Lanes(n)[a.fraction]))
+			*f = Known(ValueOf(a.exact.Lanes(n)[a.fraction]))
 		case n.Op == ir.Input:
-			*f = affine.Float{Form: tail}
+			*f = Float{Form: tail}
 		case n.Op == ir.Neg:
 			*f = a.floats[n.Args[0].ID].Negated()
 		case n.Op != ir.Mad:
 			return errors.New("the exponential has an instruction that the analysis does not know: " + n.Op.String())
 		case n == significand:
-			unrounded = affine.Unrounded(a.chip, affine.Multiply(a.floats[n.Args[0].ID], a.floats[n.Args[1].ID]), a.floats[n.Args[2].ID])
+			unrounded = Unrounded(a.chip, Multiply(a.floats[n.Args[0].ID], a.floats[n.Args[1].ID]), a.floats[n.Args[2].ID])
 		default:
-			*f = space.Mad(a.chip, affine.Multiply(a.floats[n.Args[0].ID], a.floats[n.Args[1].ID]), a.floats[n.Args[2].ID])
+			*f = space.Mad(a.chip, Multiply(a.floats[n.Args[0].ID], a.floats[n.Args[1].ID]), a.floats[n.Args[2].ID])
 		}
 	}
 	// 2^r is its tangent at the middle of the cell, and a remainder of second order.
 	middle := least + tailStep/2
 	atMiddle := math.Exp2(float64(a.fraction)/fractions + middle)
-	exact := affine.Exactly(atMiddle).Plus(atMiddle*math.Ln2, tail.Plus(-1, affine.Exactly(middle))).Widen(atMiddle * (tailStep*tailStep/16 + referenceError))
+	exact := Exactly(atMiddle).Plus(atMiddle*math.Ln2, tail.Plus(-1, Exactly(middle))).Widen(atMiddle * (tailStep*tailStep/16 + referenceError))
 
 	own := exact.Plus(-sign, unrounded).Size()
 	if !(own < 1) {

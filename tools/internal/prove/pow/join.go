@@ -7,9 +7,9 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/sfpugen/sfpugen/dsl/contract"
+	"github.com/sfpugen/sfpugen/ir/store"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/affine"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/claim"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
 )
 
@@ -19,7 +19,7 @@ type Outcome struct {
 	Gap       string
 	ProvedULP float64
 	Budgets   []Budget
-	Found     claim.Finding
+	Found     contract.Finding
 }
 
 // A Budget is the bound of one branch, in ULPs, and what each stage can add to it in the worst box.
@@ -32,8 +32,8 @@ type Budget struct {
 	Joint       float64 `json:"joint_ulp"`
 }
 
-// Join lists the part that joins the stages. It returns false if some of their parts have not run.
-func (p *Proof) Join(list *parts.List) (outcome parts.Part[Outcome], ready bool) {
+// Join lists the part that joins the stages. It returns nil if some of their parts have not run.
+func (p *Proof) Join(list *parts.List) *parts.Part[Outcome] {
 	found, ready := p.shortcuts.Finding()
 	for _, log := range p.logarithms {
 		ready = ready && log.gather(p.xCells)
@@ -42,17 +42,18 @@ func (p *Proof) Join(list *parts.List) (outcome parts.Part[Outcome], ready bool)
 		ready = ready && b.gatherTable()
 	}
 	if !ready {
-		return outcome, false
+		return nil
 	}
 	size := uint64(len(p.xCells) * len(p.yCells) * len(p.bodies))
-	return parts.Add(list, parts.Key("join", p.claim.Key()), size, func(ctx context.Context, done *atomic.Uint64) (Outcome, error) {
+	key, _ := p.claim.Key() // which is complete, as the reference is built in
+	return parts.Add(list, &parts.Part[Outcome]{Key: store.KeyOf("join", key), Size: size, Run: func(ctx context.Context, done *atomic.Uint64) (Outcome, error) {
 		p.done = done
 		o := Outcome{Found: found}
 		if err := p.join(ctx, &o); err != nil {
 			o.Gap = err.Error()
 		}
 		return o, nil
-	}), true
+	}})
 }
 
 func (p *Proof) join(ctx context.Context, o *Outcome) error {
@@ -108,7 +109,7 @@ func (p *Proof) joinBody(ctx context.Context, b *body, o *Outcome) error {
 }
 
 // joinDouble adds the last rounding to the error d of the unrounded significand.
-func (p *Proof) joinDouble(ctx context.Context, b *body, n *needs, budget *Budget, found *claim.Finding) error {
+func (p *Proof) joinDouble(ctx context.Context, b *body, n *needs, budget *Budget, found *contract.Finding) error {
 	if n.argumentError > mostArgumentError {
 		return fmt.Errorf("the logarithm and the product may add %.0f and %.0f ULP", budget.Logarithm, budget.Product)
 	}
@@ -126,7 +127,7 @@ func (p *Proof) joinDouble(ctx context.Context, b *body, n *needs, budget *Budge
 	if d := e.besidePower.at(n.smallError); d >= 1 {
 		budget.Joint = max(budget.Joint, d+1)
 	}
-	budget.Joint = affine.Up(budget.Joint)
+	budget.Joint = Up(budget.Joint)
 	harmless := e.besidePower.reach(max(1, budget.Joint-1))
 	for i := 0; i < len(p.xCells) && budget.Joint <= p.claim.Bound.MaxULP; i++ {
 		if n.largeError[i] > harmless {

@@ -7,18 +7,16 @@ import (
 	"sync/atomic"
 
 	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/affine"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
+	"github.com/sfpugen/sfpugen/ir/store"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
 )
 
 // A logarithm is the first stage: the instructions that give log2 |x| as hi + lo. They run on every x.
 type logarithm struct {
-	hi, lo *flow.Node // lo is the constant 0 in a logarithm of one part
-	needed []bool     // by cell of x
+	hi, lo *Node  // lo is the constant 0 in a logarithm of one part
+	needed []bool // by cell of x
 
-	slices  []parts.Part[map[int]*survey]
+	slices  []*parts.Part[map[int]*survey]
 	surveys []survey // by cell of x, once the slices have run
 }
 
@@ -30,7 +28,7 @@ type survey struct {
 	AbsError, RelError, AbsLow, RelLow float64
 	HiBits                             uint32 // those that any hi has set
 	// Others has hi and lo for all other x.
-	Others [2][]words.Piece
+	Others [2][]Piece
 }
 
 func (s *survey) add(other *survey) {
@@ -39,24 +37,24 @@ func (s *survey) add(other *survey) {
 	s.AbsLow, s.RelLow = max(s.AbsLow, other.AbsLow), max(s.RelLow, other.RelLow)
 	for i, pieces := range other.Others {
 		if pieces != nil {
-			both := words.From(slices.Concat(s.Others[i], pieces)...)
+			both := SetFrom(slices.Concat(s.Others[i], pieces)...)
 			s.Others[i] = slices.Collect(both.Pieces())
 		}
 	}
 }
 
 // sets returns the words that hi and lo can be on a cell.
-func (s *survey) sets(x cell) (hi, lo words.Set) {
-	hi, lo = words.From(s.Others[0]...), words.From(s.Others[1]...)
+func (s *survey) sets(x cell) (hi, lo Set) {
+	hi, lo = SetFrom(s.Others[0]...), SetFrom(s.Others[1]...)
 	if s.Measured {
-		margin := affine.Up(s.AbsLow+s.AbsError) + x.most*referenceError
+		margin := Up(s.AbsLow+s.AbsError) + x.most*referenceError
 		least, most := x.sign*(x.least-margin), x.sign*(x.most+margin)
 		hi.AddBetween(min(least, most), max(least, most))
 		lo.AddBetween(-s.AbsLow, s.AbsLow)
-		for _, set := range []*words.Set{&hi, &lo} {
+		for _, set := range []*Set{&hi, &lo} {
 			if set.Has(0) {
-				set.Add(words.Piece{Hi: leastNormal})
-				set.Add(words.Piece{Lo: words.Sign, Hi: words.Sign + leastNormal})
+				set.Add(Piece{Hi: leastNormal})
+				set.Add(Piece{Lo: Sign, Hi: Sign + leastNormal})
 			}
 		}
 	}
@@ -64,9 +62,9 @@ func (s *survey) sets(x cell) (hi, lo words.Set) {
 }
 
 // logarithmOf returns the logarithm with these parts, of which the larger is hi.
-func (p *Proof) logarithmOf(nodes []*flow.Node) (*logarithm, error) {
+func (p *Proof) logarithmOf(nodes []*Node) (*logarithm, error) {
 	nodes = append(nodes, p.program.Const(0))[:2]
-	runner, three := flow.NewRunner(p.program.Chip, arch.Lanes, nodes...), slices.Repeat([]uint32{0x40400000}, arch.Lanes)
+	runner, three := NewRunner(p.program.Chip, arch.Lanes, nodes...), slices.Repeat([]uint32{0x40400000}, arch.Lanes)
 	if err := runner.Run(three, three); err != nil {
 		return nil, err
 	}
@@ -88,7 +86,7 @@ func (p *Proof) planSurvey(list *parts.List, log *logarithm) {
 	var cells []int
 	var size uint64
 	step := p.xStep()
-	key := []any{"logarithm", p.program.Chip.Name, flow.Cut(log.hi, p.x).Hash, flow.Cut(log.lo, p.x).Hash}
+	key := []any{"logarithm", p.program.Chip.Name, Cut(log.hi, p.x).Hash, Cut(log.lo, p.x).Hash}
 	for i, x := range p.xCells {
 		if log.needed[i] {
 			cells, size, key = append(cells, i), size+uint64((x.Hi-x.Lo)/step)+1, append(key, i, x.Lo, x.Hi, x.Zeros)
@@ -100,10 +98,12 @@ func (p *Proof) planSurvey(list *parts.List, log *logarithm) {
 	}
 	for slice := range count {
 		first, end := slice*(leastNormal/count), (slice+1)*(leastNormal/count)
-		log.slices = append(log.slices, parts.Add(list, parts.Key(append(key, first, end)...), size/uint64(count),
-			func(ctx context.Context, done *atomic.Uint64) (map[int]*survey, error) {
+		log.slices = append(log.slices, parts.Add(list, &parts.Part[map[int]*survey]{
+			Key: store.KeyOf(key, first, end), Size: size / uint64(count),
+			Run: func(ctx context.Context, done *atomic.Uint64) (map[int]*survey, error) {
 				return p.survey(ctx, log, cells, first, end, done)
-			}))
+			},
+		}))
 	}
 }
 
@@ -120,7 +120,7 @@ func (log *logarithm) gather(cells []cell) bool {
 		s := &log.surveys[i]
 		s.RelLow *= 1 + referenceError
 		slack := referenceError * (1 + s.RelError + s.RelLow)
-		s.RelError, s.AbsError = affine.Up(s.RelError+slack), affine.Up(s.AbsError+slack*cells[i].most)
+		s.RelError, s.AbsError = Up(s.RelError+slack), Up(s.AbsError+slack*cells[i].most)
 	}
 	return whole
 }
@@ -167,10 +167,10 @@ func errorOf(hi, lo uint32, whole, fraction float64) (err, low, size float64) {
 
 func (s *survey) list(g *segment) {
 	for part, lanes := range [][]uint32{g.hi, g.lo} {
-		set := words.From(s.Others[part]...)
+		set := SetFrom(s.Others[part]...)
 		for i, word := range lanes {
 			if (i == 0 || word != lanes[i-1]) && !set.Has(word) {
-				set.Add(words.Piece{Lo: word, Hi: word})
+				set.Add(Piece{Lo: word, Hi: word})
 			}
 		}
 		s.Others[part] = slices.Collect(set.Pieces())

@@ -7,25 +7,21 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync/atomic"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/affine"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/claim"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
 )
 
 // A pair is the words of x and y.
 type pair [2]uint32
 
 // try scores the routine itself, on the interpreter, on those of the pairs that the claim covers.
-func (p *Proof) try(ctx context.Context, pairs []pair) claim.Finding {
+func (p *Proof) try(ctx context.Context, pairs []pair) contract.Finding {
 	var cases []sweep.Case
 	subject := p.claim.Subject()
-	covered := func(input *flow.Node, r ulp.Range, word uint32) bool {
+	covered := func(input *Node, r ulp.Range, word uint32) bool {
 		return word&^subject.Format(int(input.Aux)).Mask() == 0 && r.Contains(ulp.Bits(word).Float())
 	}
 	for _, pair := range pairs {
@@ -34,9 +30,9 @@ func (p *Proof) try(ctx context.Context, pairs []pair) claim.Finding {
 		}
 	}
 	if cases == nil {
-		return claim.Finding{}
+		return contract.Finding{}
 	}
-	return p.claim.Try(ctx, sweep.Listed("pairs", cases), sweep.Shard{}, new(atomic.Uint64))
+	return contract.Try(ctx, subject, sweep.Listed("pairs", cases), sweep.Options{Workers: 1})
 }
 
 // corners returns the pairs that most likely show why a box failed.
@@ -52,9 +48,9 @@ const thresholdNeighbours = 8
 // they are no perfect powers, and their squares are out of range, so their y is 1.
 func exactAtThresholds(format arch.Format) (pairs []pair) {
 	step := -format.Mask()
-	for _, sign := range []uint32{0, words.Sign} {
+	for _, sign := range []uint32{0, Sign} {
 		for i := range uint32(thresholdNeighbours + 1) {
-			pairs = append(pairs, pair{sign | (leastNormal + i*step), one}, pair{sign | (words.Infinity - (i+1)*step), one})
+			pairs = append(pairs, pair{sign | (leastNormal + i*step), one}, pair{sign | (Infinity - (i+1)*step), one})
 		}
 		for field := uint32(1); field < 255; field++ {
 			pairs = append(pairs, pair{sign | field<<23, math.Float32bits(leastPower / (float32(field) - 127))})
@@ -113,13 +109,13 @@ func (p *Proof) witnesses(ctx context.Context, worst *box) ([]pair, error) {
 	}
 	var found ranking
 	format := p.claim.Subject().Format(int(p.y.Aux))
-	runner := flow.NewRunner(p.program.Chip, exponents, p.program.Result)
+	runner := NewRunner(p.program.Chip, exponents, p.program.Result)
 	in, exact := [2][]uint32{make([]uint32, exponents), make([]uint32, exponents)}, make([]float64, exponents)
 	xs, ys, dst := in[p.x.Aux], in[p.y.Aux], p.claim.Routine.Program.Dst
 	for _, base := range rough.best(bases) {
-		largest := largestY(math.Abs(log2(base[0] &^ words.Sign)))
+		largest := largestY(math.Abs(log2(base[0] &^ Sign)))
 		for i := range xs {
-			xs[i] = base[0] &^ words.Sign
+			xs[i] = base[0] &^ Sign
 			ys[i] = uint32(ulp.Round(largest*(1-float64(i)/(16*exponents)), format)) | uint32(i)<<31
 		}
 		if err := runner.Run(in[:]...); err != nil {
@@ -127,8 +123,8 @@ func (p *Proof) witnesses(ctx context.Context, worst *box) ([]pair, error) {
 		}
 		ulp.Pow.Exact(xs, ys, exact)
 		for i, word := range runner.Lanes(p.program.Result) {
-			if words.ClassOf(word) == words.Normal {
-				found.offer(pair{xs[i], ys[i]}, math.Abs(words.Value(word&dst.Mask())-exact[i])/affine.Binade(exact[i]), bases)
+			if ClassOf(word) == Normal {
+				found.offer(pair{xs[i], ys[i]}, math.Abs(ValueOf(word&dst.Mask())-exact[i])/Binade(exact[i]), bases)
 			}
 		}
 	}
@@ -172,7 +168,7 @@ func (p *Proof) compareWithInterpreter() error {
 	if err != nil {
 		return err
 	}
-	evaluate, runner := subject.NewEvaluator(), flow.NewRunner(p.program.Chip, width, p.program.Result)
+	evaluate, runner := subject.NewEvaluator(), NewRunner(p.program.Chip, width, p.program.Result)
 	xs, ys := make([]uint32, width), make([]uint32, width)
 	for _, in := range batches {
 		want := make([]uint32, len(in[0]))

@@ -6,6 +6,9 @@
 //     thresholds are right (boxes.go), and affine arithmetic bounds the error in t (product.go).
 //  3. The exponential's error is bounded for every argument (exponential.go, or table.go for bf16).
 //  4. The errors are added (join.go), and a search finds a pair that comes near the sum (pairs.go).
+//
+// Its tools know nothing of pow: a graph of the instructions (graph.go, lift.go and runner.go),
+// affine arithmetic (affine.go), and sets of words (sets.go).
 package pow
 
 import (
@@ -14,13 +17,11 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/claim"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
 )
 
 // ErrNotApplicable says that a claim is no bound in ULPs on a pow that is computed in this way.
@@ -28,10 +29,10 @@ var ErrNotApplicable = errors.New("the proof by stages does not apply")
 
 // A Proof is the work on one claim.
 type Proof struct {
-	claim      claim.Claim
-	program    *flow.Program
-	x, y       *flow.Node // the base and the exponent
-	storedBits words.Set  // the mask of Dst's format
+	claim      contract.Claim
+	program    *Program
+	x, y       *Node // the base and the exponent
+	storedBits Set   // the mask of Dst's format
 
 	xRange, yRange ulp.Range
 	xCells, yCells []cell
@@ -39,24 +40,24 @@ type Proof struct {
 	logarithms     []*logarithm
 	// A cell of one y that has a body of its own, such as 0.5, is tried on every x.
 	exhausted []bool
-	shortcuts claim.Sweep
+	shortcuts parts.Sweep
 
 	done *atomic.Uint64 // counts the boxes
 }
 
 // Plan lists the long parts of a claim's proof.
-func Plan(list *parts.List, c claim.Claim) (*Proof, error) {
+func Plan(list *parts.List, c contract.Claim) (*Proof, error) {
 	subject, bound := c.Subject(), c.Bound
 	base := slices.Index([]ulp.Reference{ulp.Pow, ulp.RPow}, subject.Reference)
 	if base < 0 || !slices.Equal(subject.Numbers(), []ir.Number{ir.Real, ir.Real}) || subject.Signature.Result != ir.Real ||
 		bound.MaxULP == 0 || bound.MaxAbs+bound.MaxRel > 0 || bound.CorrectlyRounded || bound.Monotonic != 0 {
 		return nil, ErrNotApplicable
 	}
-	program, err := flow.Lift(c.Routine.Routine)
+	program, err := Lift(c.Routine.Routine)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %v", ErrNotApplicable, err)
 	}
-	p := &Proof{claim: c, program: program, x: program.Input(base), y: program.Input(1 - base), storedBits: words.Of(subject.Dst.Mask())}
+	p := &Proof{claim: c, program: program, x: program.Input(base), y: program.Input(1 - base), storedBits: SetOf(subject.Dst.Mask())}
 	p.xRange, p.yRange = rangeOf(bound, subject, base), rangeOf(bound, subject, 1-base)
 	p.xCells, p.yCells = baseCells(subject.Format(base), p.xRange), exponentCells(p.yRange)
 	for _, b := range program.Bodies {
@@ -111,16 +112,16 @@ func (p *Proof) plan(list *parts.List) error {
 	return nil
 }
 
-func (b *body) mayRun(scope *words.Scope) bool { return !scope.Of(b.Chosen).Is(0) }
+func (b *body) mayRun(scope *Scope) bool { return !scope.Of(b.Chosen).Is(0) }
 
-func (p *Proof) planShortcuts(list *parts.List, b *body, yScopes []*words.Scope) error {
+func (p *Proof) planShortcuts(list *parts.List, b *body, yScopes []*Scope) error {
 	for i, y := range p.yCells {
 		if !y.ordinary || y.Lo != y.Hi || p.exhausted[i] || yScopes[i].Of(b.Chosen).Has(0) {
 			continue
 		}
 		domain := p.claim.Bound.Domain()
-		*domain.Of(int(p.y.Aux)) = ulp.Only(words.Value(y.Lo))
-		shortcut, err := p.claim.Exhaust(list, domain)
+		*domain.Of(int(p.y.Aux)) = ulp.Only(ValueOf(y.Lo))
+		shortcut, err := list.Exhaust(p.claim, domain)
 		if err != nil {
 			return err
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/dsl/naming"
 	"github.com/sfpugen/sfpugen/ir"
@@ -19,9 +20,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/claim"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
 )
 
 // These tests narrow x to a few cells, which leaves the argument whole and takes a second.
@@ -48,22 +47,21 @@ func binaryPow(t *testing.T, chip *arch.Chip) *compile.Routine {
 func prove(t *testing.T, r *compile.Routine, bound ulp.Bound) Outcome {
 	t.Helper()
 	list := new(parts.List)
-	p, err := Plan(list, claim.Claim{Routine: r, Bound: bound})
+	p, err := Plan(list, contract.Claim{Routine: r, Bound: bound})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, ready := p.Join(list); ready {
+	if p.Join(list) != nil {
 		t.Fatal("the stages were joined before they ran")
 	}
 	if err := list.Run(t.Context(), sweep.Shard{}, io.Discard); err != nil {
 		t.Fatal(err)
 	}
-	part, _ := p.Join(list)
+	part := p.Join(list)
 	if err := list.Run(t.Context(), sweep.Shard{}, io.Discard); err != nil {
 		t.Fatal(err)
 	}
-	outcome, _ := part.Result()
-	return outcome
+	return *part.Result
 }
 
 // Just below 1 the logarithm has some of its largest relative errors.
@@ -71,7 +69,7 @@ var roughest = ulp.Range{Lo: 0.975, Hi: 0.976}
 
 func TestTheBoundIsCloseAboveTheWorstError(t *testing.T) {
 	o := prove(t, binaryPow(t, arch.Chips[0]), ulp.Bound{X: roughest, MaxULP: 3})
-	if o.Gap != "" || o.Found.Breach != "" || o.Found.MaxULP > o.ProvedULP || o.ProvedULP > o.Found.MaxULP+0.3 {
+	if o.Gap != "" || o.Found.Breaches != nil || o.Found.MaxULP > o.ProvedULP || o.ProvedULP > o.Found.MaxULP+0.3 {
 		t.Errorf("%+v", o)
 	}
 	// This pair lies just below a power of two, and is rounded above it.
@@ -125,7 +123,7 @@ func TestAFaultInAnyStageFails(t *testing.T) {
 func TestSpecialBasesAreProved(t *testing.T) {
 	for _, chip := range arch.Chips {
 		for _, x := range []ulp.Range{{Lo: -1e-40, Hi: 0}, ulp.At(math.Inf(-1))} {
-			if o := prove(t, binaryPow(t, chip), ulp.Bound{X: x, MaxULP: 0.5, Exact: true}); o.Gap != "" || o.Found.Breach != "" {
+			if o := prove(t, binaryPow(t, chip), ulp.Bound{X: x, MaxULP: 0.5, Exact: true}); o.Gap != "" || o.Found.Breaches != nil {
 				t.Errorf("x in %v on %s: %+v", x, chip, o)
 			}
 		}
@@ -136,7 +134,7 @@ func TestSpecialBasesAreProved(t *testing.T) {
 func TestEveryBuiltinPowHasTheStages(t *testing.T) {
 	for _, r := range routines(t) {
 		for _, bound := range r.Subject().Promises() {
-			p, err := Plan(new(parts.List), claim.Claim{Routine: r, Bound: bound})
+			p, err := Plan(new(parts.List), contract.Claim{Routine: r, Bound: bound})
 			if err != nil {
 				t.Fatalf("%v: %v", r.ID(), err)
 			}
@@ -162,7 +160,7 @@ func TestCellsHoldEveryWordOnce(t *testing.T) {
 			t.Errorf("the cells of %s hold %d words", name, count)
 		}
 		for _, word := range sweep.EdgeOperands(arch.FP32) {
-			if !slices.ContainsFunc(cells, func(c cell) bool { return new(words.From(c.Piece)).Has(word) }) {
+			if !slices.ContainsFunc(cells, func(c cell) bool { return new(SetFrom(c.Piece)).Has(word) }) {
 				t.Errorf("no cell of %s holds %#x", name, word)
 			}
 		}
@@ -192,13 +190,13 @@ func TestScalingIsExact(t *testing.T) {
 		for _, centre := range []uint32{one, one + leastNormal/2, one + leastNormal} {
 			for significand := centre - 64; significand < centre+64; significand++ {
 				for field := uint32(1); field < 255; field++ {
-					want := min(significand+field<<23-one, words.Infinity)
+					want := min(significand+field<<23-one, Infinity)
 					if want == leastNormal-1 && chip.IEEESpecials {
 						want++
 					} else if want < leastNormal {
 						want = 0
 					}
-					if got := interp.Mad(chip, words.Sign|significand, words.Sign|field<<23, 0); got != want {
+					if got := interp.Mad(chip, Sign|significand, Sign|field<<23, 0); got != want {
 						t.Fatalf("%#x times 2^%d is %#x on %s", significand, int(field)-127, got, chip)
 					}
 				}
@@ -208,9 +206,9 @@ func TestScalingIsExact(t *testing.T) {
 }
 
 func TestLog2AgreesWithTheReference(t *testing.T) {
-	for word := uint32(leastNormal); word < words.Infinity; word += 100_003 {
+	for word := uint32(leastNormal); word < Infinity; word += 100_003 {
 		for _, x := range []uint32{word, one + word%4096 - 2048} {
-			want := math.Log(words.Value(x)) / math.Ln2
+			want := math.Log(ValueOf(x)) / math.Ln2
 			if got := log2(x); math.Abs(got-want) > math.Abs(want)*referenceError/16 {
 				t.Fatalf("log2 of %#x is %v, not %v", x, got, want)
 			}

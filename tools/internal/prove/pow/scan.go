@@ -5,9 +5,6 @@ import (
 	"math"
 	"slices"
 	"sort"
-
-	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
 )
 
 // referenceError bounds the relative error of log2, of math.Exp2, and of a few float64 operations on either.
@@ -24,7 +21,7 @@ func carryOf(word uint32) float64 { return float64(word >> 22 & 1) }
 
 // log2Significand sums the atanh series. |s| is at most 1/5, so the terms left out are below 2^-55 of the sum.
 func log2Significand(word uint32, carry float64) float64 {
-	m := words.Value(word&words.Mantissa|one) / (1 + carry)
+	m := ValueOf(word&Mantissa|one) / (1 + carry)
 	s, sum := (m-1)/(m+1), 0.0
 	for _, c := range oddReciprocals {
 		sum = sum*(s*s) + c
@@ -50,7 +47,7 @@ type scanner struct {
 	*Proof
 	log      *logarithm
 	cells    []int
-	runner   *flow.Runner
+	runner   *Runner
 	x        []uint32
 	fraction []float64
 	visit    func(*segment)
@@ -60,13 +57,13 @@ type scanner struct {
 func (p *Proof) scan(ctx context.Context, log *logarithm, cells []int, first, end uint32, visit func(*segment)) error {
 	step := p.xStep()
 	width := min(2048, leastNormal/2/step)
-	s := scanner{p, log, cells, flow.NewRunner(p.program.Chip, int(width), log.hi, log.lo), make([]uint32, width), make([]float64, width), visit}
+	s := scanner{p, log, cells, NewRunner(p.program.Chip, int(width), log.hi, log.lo), make([]uint32, width), make([]float64, width), visit}
 	for mantissa := first; mantissa < end && ctx.Err() == nil; mantissa += width * step {
 		s.fraction = s.fraction[:0]
 		for field := range uint32(256) {
 			twins, err := s.block(field<<23|mantissa, nil)
 			if err == nil {
-				_, err = s.block(words.Sign|field<<23|mantissa, twins)
+				_, err = s.block(Sign|field<<23|mantissa, twins)
 			}
 			if err != nil {
 				return err
@@ -104,7 +101,7 @@ func (s *scanner) block(start uint32, twins []int) (met []int, err error) {
 			cell: index, x: s.x[from:to], hi: s.runner.Lanes(s.log.hi)[from:to], lo: s.runner.Lanes(s.log.lo)[from:to],
 			whole: float64(start>>23&0xff) - 127 + carryOf(start), fraction: s.fraction[from:to], twin: -1,
 		}
-		if i := slices.IndexFunc(twins, func(twin int) bool { return s.xCells[twin].Lo^c.Lo == words.Sign }); i >= 0 {
+		if i := slices.IndexFunc(twins, func(twin int) bool { return s.xCells[twin].Lo^c.Lo == Sign }); i >= 0 {
 			g.twin = twins[i]
 		}
 		s.visit(&g)

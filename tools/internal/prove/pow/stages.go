@@ -8,26 +8,24 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
 )
 
 // A body is one branch of the routine, with the nodes at which its stages meet. They are found by the
 // graph's shape alone. That is only a guess, and a wrong one fails the proof of some stage.
 type body struct {
-	flow.Body
+	Body
 	log *logarithm // nil if the body does not have the stages
 
 	// shifted is shifter + t, rounded. tail is what t has beyond that, or nil if the format has no need of it.
-	shifted, tail *flow.Node
+	shifted, tail *Node
 	shifter       float64
 	// argument is what the exponential takes in shifted's place, since special cases may be put there.
-	argument *flow.Node
-	power    *flow.Node // 2^t
+	argument *Node
+	power    *Node // 2^t
 
 	// Without a tail: the power for every argument.
-	tableParts []parts.Part[[]run]
+	tableParts []*parts.Part[[]run]
 	table      []run
 }
 
@@ -39,7 +37,7 @@ func (b *body) String() string {
 }
 
 // factors returns the factors of a multiply-add of which one depends on y alone and the other on x.
-func (p *Proof) factors(n *flow.Node) (ofY, ofX *flow.Node) {
+func (p *Proof) factors(n *Node) (ofY, ofX *Node) {
 	for i := 0; n.Op == ir.Mad && i < 2; i++ {
 		if n.Args[i].Reads == p.y.Reads && n.Args[1-i].Reads&p.x.Reads != 0 {
 			return n.Args[i], n.Args[1-i]
@@ -48,14 +46,14 @@ func (p *Proof) factors(n *flow.Node) (ofY, ofX *flow.Node) {
 	return nil, nil
 }
 
-func (p *Proof) isProduct(n *flow.Node) bool {
+func (p *Proof) isProduct(n *Node) bool {
 	ofY, _ := p.factors(n)
 	return ofY != nil
 }
 
 // findStages leaves b.log nil if the body has no exponential of a product.
 func (p *Proof) findStages(b *body) error {
-	nodes := flow.Needed(b.Result)
+	nodes := Needed(b.Result)
 	if p.claim.Routine.Program.Dst == arch.FP32 {
 		findDoubleStages(b, nodes, p.isProduct)
 	} else {
@@ -64,8 +62,8 @@ func (p *Proof) findStages(b *body) error {
 	if b.power == nil {
 		return nil
 	}
-	var logParts []*flow.Node
-	for _, n := range flow.Needed(b.shifted, b.last()) {
+	var logParts []*Node
+	for _, n := range Needed(b.shifted, b.last()) {
 		if ofY, ofX := p.factors(n); ofY != nil {
 			for ofX.Op == ir.Neg || ofX.Op == ir.Select && ofX.Reads != p.x.Reads {
 				ofX = ofX.Args[len(ofX.Args)-1]
@@ -75,14 +73,14 @@ func (p *Proof) findStages(b *body) error {
 			}
 		}
 	}
-	if len(logParts) > 2 || slices.ContainsFunc(logParts, func(n *flow.Node) bool { return n.Reads != p.x.Reads }) {
+	if len(logParts) > 2 || slices.ContainsFunc(logParts, func(n *Node) bool { return n.Reads != p.x.Reads }) {
 		return errors.New("y is not multiplied by a logarithm of one or two parts")
 	}
 	addend := b.shifted
 	for addend.Op == ir.Mad {
 		addend = addend.Args[2]
 	}
-	if b.shifter = words.Value(addend.Aux); addend.Op != ir.Const || !(math.Abs(b.shifter) < 1<<20) {
+	if b.shifter = ValueOf(addend.Aux); addend.Op != ir.Const || !(math.Abs(b.shifter) < 1<<20) {
 		return errors.New("the product is not added to a constant")
 	}
 	var err error
@@ -90,7 +88,7 @@ func (p *Proof) findStages(b *body) error {
 	return err
 }
 
-func (b *body) last() *flow.Node {
+func (b *body) last() *Node {
 	if b.tail != nil {
 		return b.tail
 	}
@@ -99,20 +97,20 @@ func (b *body) last() *flow.Node {
 
 // findDoubleStages looks for a product whose bits are shifted, a last product that depends
 // on that one, and a multiplication of a function of those two by a function of the first.
-func findDoubleStages(b *body, nodes []*flow.Node, isProduct func(*flow.Node) bool) {
-	shift := slices.IndexFunc(nodes, func(n *flow.Node) bool { return n.Op == ir.Shift && isProduct(n.Args[0]) })
+func findDoubleStages(b *body, nodes []*Node, isProduct func(*Node) bool) {
+	shift := slices.IndexFunc(nodes, func(n *Node) bool { return n.Op == ir.Shift && isProduct(n.Args[0]) })
 	if shift < 0 {
 		return
 	}
 	b.shifted, b.argument = nodes[shift].Args[0], nodes[shift].Args[0]
 	for _, n := range nodes {
-		if isProduct(n) && slices.Contains(flow.Needed(n.Args[2]), b.shifted) {
+		if isProduct(n) && slices.Contains(Needed(n.Args[2]), b.shifted) {
 			b.tail = n
 		}
 	}
 	for _, n := range nodes {
 		if b.tail != nil && n.Op == ir.Mad && n.Args[2].IsConst(0) {
-			if cut := flow.Cut(n, b.shifted, b.tail); cut != nil && cut.Args[0].Reads*cut.Args[1].Reads == 3 {
+			if cut := Cut(n, b.shifted, b.tail); cut != nil && cut.Args[0].Reads*cut.Args[1].Reads == 3 {
 				b.power = n
 			}
 		}
@@ -120,16 +118,16 @@ func findDoubleStages(b *body, nodes []*flow.Node, isProduct func(*flow.Node) bo
 }
 
 // findSingleStages looks for the earliest node of which the result, but for its sign, is a function.
-func findSingleStages(b *body, nodes []*flow.Node, isProduct func(*flow.Node) bool) {
+func findSingleStages(b *body, nodes []*Node, isProduct func(*Node) bool) {
 	power := b.Result
 	if power.Op == ir.CopySign {
 		power = power.Args[0]
 	}
-	first := slices.IndexFunc(nodes, func(n *flow.Node) bool { return n.Reads == 3 && flow.Cut(power, n) != nil })
+	first := slices.IndexFunc(nodes, func(n *Node) bool { return n.Reads == 3 && Cut(power, n) != nil })
 	if first < 0 {
 		return
 	}
-	for _, n := range flow.Needed(nodes[first]) {
+	for _, n := range Needed(nodes[first]) {
 		if isProduct(n) && n.Args[2].Op == ir.Const && !n.Args[2].IsConst(0) {
 			b.shifted, b.argument, b.power = n, nodes[first], power
 		}

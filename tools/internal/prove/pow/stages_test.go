@@ -9,20 +9,17 @@ import (
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/affine"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/claim"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
 )
 
 // The joint bound could hide one stage's optimism behind another's caution. So random
 // pairs hold each stage to its own bound, which must not be far above them either.
 func TestEachStageKeepsItsOwnBound(t *testing.T) {
 	chip, list := arch.Chips[1], new(parts.List)
-	p, err := Plan(list, claim.Claim{Routine: binaryPow(t, chip), Bound: ulp.Bound{X: roughest, MaxULP: 3}})
+	p, err := Plan(list, contract.Claim{Routine: binaryPow(t, chip), Bound: ulp.Bound{X: roughest, MaxULP: 3}})
 	if err == nil {
 		err = list.Run(t.Context(), sweep.Shard{}, io.Discard)
 	}
@@ -47,20 +44,20 @@ func TestEachStageKeepsItsOwnBound(t *testing.T) {
 		xs[i] = x.Lo + random.Uint32N(x.Hi-x.Lo+1)
 		ys[i] = math.Float32bits(float32((253*random.Float64() - 125.5) / log2(xs[i])))
 	}
-	runner := flow.NewRunner(chip, width, b.power)
+	runner := NewRunner(chip, width, b.power)
 	if err := runner.Run(xs, ys); err != nil {
 		t.Fatal(err)
 	}
 	shares := map[string][]float64{} // of each bound that the pairs reach
 	for i := range xs {
-		at := func(n *flow.Node) float64 { return words.Value(runner.Lanes(n)[i]) }
+		at := func(n *Node) float64 { return ValueOf(runner.Lanes(n)[i]) }
 		log, rounded := at(b.log.hi)+at(b.log.lo), at(b.shifted)-b.shifter
 		power, line := math.Exp2(rounded+at(b.tail)), e.lines[runner.Lanes(b.shifted)[i]%fractions]
 		for stage, share := range map[string]float64{
 			"logarithm":   math.Abs(log/log2(xs[i])-1) / b.log.surveys[0].RelError,
-			"product":     math.Abs(rounded+at(b.tail)-words.Value(ys[i])*log) / n.largeRest[0],
+			"product":     math.Abs(rounded+at(b.tail)-ValueOf(ys[i])*log) / n.largeRest[0],
 			"tail":        math.Abs(at(b.tail)) / n.tail,
-			"exponential": math.Abs(at(b.power)-power) / affine.Binade(power) * 0x1p23 / (line.own + 0.5),
+			"exponential": math.Abs(at(b.power)-power) / Binade(power) * 0x1p23 / (line.own + 0.5),
 		} {
 			shares[stage] = append(shares[stage], share)
 		}

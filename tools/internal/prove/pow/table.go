@@ -8,12 +8,10 @@ import (
 	"sort"
 	"sync/atomic"
 
+	"github.com/sfpugen/sfpugen/ir/store"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/affine"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/words"
 )
 
 // A format as short as bf16 needs no tail, so its exponential is a function of one word.
@@ -29,19 +27,21 @@ const (
 )
 
 func (p *Proof) planTable(list *parts.List, b *body) {
-	power := flow.Cut(b.power, b.argument)
+	power := Cut(b.power, b.argument)
 	for i := range uint32(tableParts) {
-		key := parts.Key("table", p.program.Chip.Name, p.claim.Routine.Program.Dst, power.Hash, i)
-		b.tableParts = append(b.tableParts, parts.Add(list, key, 1<<32/tableParts, func(ctx context.Context, done *atomic.Uint64) ([]run, error) {
-			return p.tabulate(ctx, power, i*(1<<32/tableParts), done)
+		b.tableParts = append(b.tableParts, parts.Add(list, &parts.Part[[]run]{
+			Key: store.KeyOf("table", p.program.Chip.Name, p.claim.Routine.Program.Dst, power.Hash, i), Size: 1 << 32 / tableParts,
+			Run: func(ctx context.Context, done *atomic.Uint64) ([]run, error) {
+				return p.tabulate(ctx, power, i*(1<<32/tableParts), done)
+			},
 		}))
 	}
 }
 
 // tabulate returns the runs of one part of the arguments, or nil if there are too many.
-func (p *Proof) tabulate(ctx context.Context, power *flow.Node, first uint32, done *atomic.Uint64) (runs []run, err error) {
+func (p *Proof) tabulate(ctx context.Context, power *Node, first uint32, done *atomic.Uint64) (runs []run, err error) {
 	const width = 2048
-	runner, block, mask := flow.NewRunner(p.program.Chip, width, power), make([]uint32, width), p.claim.Routine.Program.Dst.Mask()
+	runner, block, mask := NewRunner(p.program.Chip, width, power), make([]uint32, width), p.claim.Routine.Program.Dst.Mask()
 	level := false // the last block was all in one run
 	for start := first; start-first < 1<<32/tableParts && len(runs) <= mostRuns && ctx.Err() == nil; start += width {
 		for i := range block {
@@ -55,7 +55,7 @@ func (p *Proof) tabulate(ctx context.Context, power *flow.Node, first uint32, do
 		}
 		before := len(runs)
 		for i, word := range runner.Lanes(power) {
-			if word &= mask; word&^words.Sign > words.Infinity {
+			if word &= mask; word&^Sign > Infinity {
 				word = anyNaN
 			}
 			if len(runs) == 0 || runs[len(runs)-1][1] != word {
@@ -91,17 +91,17 @@ func (b *body) runsOf(first, last uint32) []run {
 }
 
 // tabulated returns the words that the exponential can give, before the store drops its low bits.
-func (b *body) tabulated(arguments words.Piece, mask uint32) (set words.Set) {
+func (b *body) tabulated(arguments Piece, mask uint32) (set Set) {
 	runs := b.runsOf(arguments.Lo, arguments.Hi)
 	if len(runs) > 16 { // so many can only be ordinary results, of which nothing need be known here
-		return words.From(words.Piece{Hi: math.MaxUint32})
+		return SetFrom(Piece{Hi: math.MaxUint32})
 	}
 	for _, r := range runs {
 		if r[1] == anyNaN {
-			set.Add(words.Piece{Lo: words.Infinity + -mask, Hi: words.Sign - 1})
-			set.Add(words.Piece{Lo: words.Sign + words.Infinity + -mask, Hi: math.MaxUint32})
+			set.Add(Piece{Lo: Infinity + -mask, Hi: Sign - 1})
+			set.Add(Piece{Lo: Sign + Infinity + -mask, Hi: math.MaxUint32})
 		} else {
-			set.Add(words.Piece{Lo: r[1], Hi: r[1] | ^mask})
+			set.Add(Piece{Lo: r[1], Hi: r[1] | ^mask})
 		}
 	}
 	return set
@@ -116,17 +116,17 @@ func (p *Proof) tableError(b *body, argumentError float64) (worst float64, err e
 	subject := p.claim.Subject()
 	subject.Bounds = []ulp.Bound{{MaxULP: p.claim.Bound.MaxULP}}
 	const reach = beyondT + 1
-	for _, side := range [][2]uint32{{0, b.word(reach)}, {words.Sign, words.Sign | math.Float32bits(float32(max(reach-b.shifter, 0)))}} {
+	for _, side := range [][2]uint32{{0, b.word(reach)}, {Sign, Sign | math.Float32bits(float32(max(reach-b.shifter, 0)))}} {
 		runs := b.runsOf(side[0], side[1])
 		for i, r := range runs {
 			last := side[1]
 			if i+1 < len(runs) {
 				last = runs[i+1][0] - 1
 			}
-			one, other := words.Value(max(r[0], side[0])), words.Value(last)
+			one, other := ValueOf(max(r[0], side[0])), ValueOf(last)
 			lo := math.Exp2(min(one, other)-b.shifter-argumentError) * (1 - referenceError)
 			hi := math.Exp2(max(one, other)-b.shifter+argumentError) * (1 + referenceError)
-			for _, exact := range []float64{lo, hi, max(lo, affine.Binade(hi)*(1-referenceError)), min(hi, 2*affine.Binade(lo)*(1-referenceError))} {
+			for _, exact := range []float64{lo, hi, max(lo, Binade(hi)*(1-referenceError)), min(hi, 2*Binade(lo)*(1-referenceError))} {
 				o := subject.Score(0, 0, ulp.Bits(r[1]), exact)
 				if worst = max(worst, o.ULP); o.Fault != sweep.NoFault {
 					return 0, fmt.Errorf("the exponential may give %v for %s", o.Got, sweep.ResultText(exact))
@@ -134,5 +134,5 @@ func (p *Proof) tableError(b *body, argumentError float64) (worst float64, err e
 			}
 		}
 	}
-	return affine.Up(worst), nil
+	return Up(worst), nil
 }

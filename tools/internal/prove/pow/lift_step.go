@@ -1,4 +1,4 @@
-package flow
+package pow
 
 import (
 	"fmt"
@@ -8,10 +8,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir/interp"
 )
 
-const (
-	signBit  = 1 << 31
-	highHalf = 0xffff0000
-)
+const highHalf = 0xffff0000
 
 // step follows one instruction. scalar, if set, supplies a load's immediate.
 func (l *lifter) step(in arch.Instr, scalar *Node) error {
@@ -146,7 +143,7 @@ func (l *lifter) compute(in arch.Instr) *Node {
 	case in.Op == arch.SFPSETMAN && immediate && in.Imm == 0:
 		return l.Op(ir.WithMantissa, c, l.Const(0))
 	case in.Op == arch.SFPSETSGN && immediate && in.Imm != 0:
-		return l.Op(ir.Or, c, l.Const(signBit))
+		return l.Op(ir.Or, c, l.Const(Sign))
 	case (in.Op == arch.SFPAND || in.Op == arch.SFPOR) && in.Mod == arch.FromVB:
 		in.Mod, in.D = arch.Plain, in.B
 	case in.Op == arch.SFPSHFT:
@@ -188,7 +185,7 @@ func (l *lifter) negatedIf(negated bool, n *Node) *Node {
 	case !negated:
 		return n
 	case n.Op == ir.Const:
-		return l.Const(n.Aux ^ signBit)
+		return l.Const(n.Aux ^ Sign)
 	}
 	return l.Op(ir.Neg, n)
 }

@@ -1,7 +1,4 @@
-// Package words computes with sets of 32-bit words, so that one evaluation covers many inputs.
-// An operation's result holds every word that the chip can give for arguments from the
-// sets, and perhaps more. So whatever is true of all of the result is true on the chip.
-package words
+package pow
 
 import (
 	"fmt"
@@ -9,6 +6,10 @@ import (
 	"math/bits"
 	"strings"
 )
+
+// A proof computes with sets of 32-bit words, so that one evaluation covers many inputs.
+// An operation's result holds every word that the chip can give for arguments from the
+// sets, and perhaps more. So whatever is true of all of the result is true on the chip.
 
 // Fields of an fp32.
 const (
@@ -54,16 +55,16 @@ type Set struct {
 	pieces [2 * classes]Piece
 }
 
-// Of returns the set of some words, or of a few more.
-func Of(words ...uint32) (s Set) {
+// SetOf returns the set of some words, or of a few more.
+func SetOf(words ...uint32) (s Set) {
 	for _, word := range words {
 		s.Add(Piece{Lo: word, Hi: word})
 	}
 	return s
 }
 
-// From returns the set of some pieces.
-func From(pieces ...Piece) (s Set) {
+// SetFrom returns the set of some pieces.
+func SetFrom(pieces ...Piece) (s Set) {
 	for _, p := range pieces {
 		s.Add(p)
 	}

@@ -1,7 +1,4 @@
-// Package flow turns a routine's emitted instructions back into a graph of operations, which a
-// proof can cut into stages and run one stage at a time. Registers, schedule and lane flags
-// disappear on the way: a write under a mask becomes a Select.
-package flow
+package pow
 
 import (
 	"bytes"
@@ -11,6 +8,10 @@ import (
 
 	"github.com/sfpugen/sfpugen/ir"
 )
+
+// Lifting turns a routine's emitted instructions back into a graph of operations, which a
+// proof can cut into stages and run one stage at a time. Registers, schedule and lane flags
+// disappear on the way: a write under a mask becomes a Select.
 
 // A Node is one operation. A condition holds 0 or 1, and a scalar is the same in every lane.
 type Node struct {

@@ -1,4 +1,4 @@
-package words
+package pow
 
 import (
 	"math/bits"

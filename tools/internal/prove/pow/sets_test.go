@@ -1,4 +1,4 @@
-package words
+package pow
 
 import (
 	"math"
@@ -10,7 +10,6 @@ import (
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
 )
 
 var edges = sweep.EdgeOperands(arch.FP32)
@@ -40,12 +39,12 @@ func TestSetsHoldWhatTheChipsGive(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(3, 3))
 	for round := range 1500 {
-		p := &flow.Program{Chip: arch.Chips[round%len(arch.Chips)]}
-		pool := []*flow.Node{p.Input(0), p.Input(1), p.Input(2), p.Const(0), p.Const(one), p.Const(math.MaxUint32 << random.IntN(32))}
-		pick := func() *flow.Node { return pool[random.IntN(len(pool))] }
+		p := &Program{Chip: arch.Chips[round%len(arch.Chips)]}
+		pool := []*Node{p.Input(0), p.Input(1), p.Input(2), p.Const(0), p.Const(one), p.Const(math.MaxUint32 << random.IntN(32))}
+		pick := func() *Node { return pool[random.IntN(len(pool))] }
 		for range 16 {
 			op := ops[random.IntN(len(ops))]
-			args := []*flow.Node{pick(), pick(), pick()}[:len(op.Info().Args)]
+			args := []*Node{pick(), pick(), pick()}[:len(op.Info().Args)]
 			if op == ir.Select {
 				args[0] = p.Op(ir.CondAnd, p.Op(ir.CondNot, p.Op(ir.Zero, pick())), p.Op(ir.Negative, pick()))
 			}
@@ -57,16 +56,16 @@ func TestSetsHoldWhatTheChipsGive(t *testing.T) {
 				pool[len(pool)-1] = p.AddExponent(args[0], uint32(random.IntN(7)-3))
 			}
 		}
-		runner := flow.NewRunner(p.Chip, arch.Lanes, pool...)
+		runner := NewRunner(p.Chip, arch.Lanes, pool...)
 		for range 10 {
 			inputs, scope := [][]uint32{cluster(random), cluster(random), cluster(random)}, NewScope(p)
 			if err := runner.Run(inputs...); err != nil {
 				t.Fatal(err)
 			}
 			for i, lanes := range inputs {
-				scope.Assume(pool[i], Of(lanes...))
+				scope.Assume(pool[i], SetOf(lanes...))
 			}
-			for _, n := range flow.Needed(pool...) {
+			for _, n := range Needed(pool...) {
 				for lane, word := range runner.Lanes(n) {
 					if !scope.Of(n).Has(word) {
 						var args []ulp.Bits
@@ -85,7 +84,7 @@ func TestSetsHoldWhatTheChipsGive(t *testing.T) {
 }
 
 func TestSetsKeepClassesApart(t *testing.T) {
-	factors, infinity, zero := Of(one, Sign|one), Of(Infinity), Of(0)
+	factors, infinity, zero := SetOf(one, Sign|one), SetOf(Infinity), SetOf(0)
 	if got := Apply(arch.Chips[0], ir.Mad, 0, &factors, &infinity, &zero); !got.Only(Infinite) || !got.Has(Infinity) || !got.Has(Sign|Infinity) {
 		t.Errorf("1 or -1 times infinity is %v", got)
 	}

@@ -1,9 +1,8 @@
-package words
+package pow
 
 import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/flow"
 )
 
 // A Scope works out, as they are asked for, the sets that a graph's nodes can hold.
@@ -19,12 +18,12 @@ type Scope struct {
 // A fact is what is known of a node: that its words are in set, and are those of same.
 type fact struct {
 	set   Set
-	same  *flow.Node
+	same  *Node
 	round int
 }
 
 // NewScope returns a scope for a program's nodes, in which an input can be any word.
-func NewScope(p *flow.Program) *Scope {
+func NewScope(p *Program) *Scope {
 	return &Scope{chip: p.Chip, facts: make([]*fact, len(p.Nodes)), round: 1}
 }
 
@@ -32,22 +31,22 @@ func NewScope(p *flow.Program) *Scope {
 func (s *Scope) Forget() { s.round++ }
 
 // Assume tells the scope what a node holds. It must come before any question about a node that depends on it.
-func (s *Scope) Assume(n *flow.Node, set Set) { *s.slot(n) = fact{set, n, s.round} }
+func (s *Scope) Assume(n *Node, set Set) { *s.slot(n) = fact{set, n, s.round} }
 
 // Of returns the words that a node can hold. The set lasts until Forget.
-func (s *Scope) Of(n *flow.Node) *Set { return &s.fact(n).set }
+func (s *Scope) Of(n *Node) *Set { return &s.fact(n).set }
 
 // Source returns the earliest node that is known to hold the same word as n.
-func (s *Scope) Source(n *flow.Node) *flow.Node { return s.fact(n).same }
+func (s *Scope) Source(n *Node) *Node { return s.fact(n).same }
 
-func (s *Scope) slot(n *flow.Node) *fact {
+func (s *Scope) slot(n *Node) *fact {
 	if s.facts[n.ID] == nil {
 		s.facts[n.ID] = new(fact)
 	}
 	return s.facts[n.ID]
 }
 
-func (s *Scope) fact(n *flow.Node) *fact {
+func (s *Scope) fact(n *Node) *fact {
 	if (n.Reads == 1 || n.Reads == 2) && s.Outer[n.Reads-1] != nil {
 		return s.Outer[n.Reads-1].fact(n)
 	}
@@ -64,7 +63,7 @@ func (s *Scope) fact(n *flow.Node) *fact {
 }
 
 // passed returns the argument that a node is sure to pass on unchanged, or nil.
-func (s *Scope) passed(n *flow.Node) *flow.Node {
+func (s *Scope) passed(n *Node) *Node {
 	arg := func(i int) *Set { return s.Of(n.Args[i]) }
 	switch n.Op {
 	case ir.Select:
@@ -95,18 +94,18 @@ func (s *Scope) passed(n *flow.Node) *flow.Node {
 	return nil
 }
 
-func (s *Scope) compute(n *flow.Node) Set {
+func (s *Scope) compute(n *Node) Set {
 	switch {
 	case n.Op == ir.Input:
-		return From(anything)
+		return SetFrom(anything)
 	case n.Op == ir.Const:
-		return Of(n.Aux)
+		return SetOf(n.Aux)
 	case n.Op == ir.Select:
 		either := *s.Of(n.Args[1])
 		either.Join(s.Of(n.Args[2]))
 		return either
 	case n.Op == ir.CondAnd && s.Of(n.Args[0]).Is(0), n.Op == ir.ISub && s.Source(n.Args[0]) == s.Source(n.Args[1]):
-		return Of(0)
+		return SetOf(0)
 	}
 	var args [3]*Set
 	for i, arg := range n.Args {

@@ -1,4 +1,4 @@
-package words
+package pow
 
 import (
 	"math"
@@ -6,8 +6,6 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir/interp"
 )
-
-const one = 0x3f800000
 
 // mad adds what the chip's a*b + c can give.
 func (s *Set) mad(chip *arch.Chip, a, b, c Piece) {
@@ -51,8 +49,8 @@ func (s *Set) addNaN(chip *arch.Chip) {
 	s.Add(Piece{Lo: Sign + Infinity + 1, Hi: all})
 }
 
-// Value returns the number that arithmetic takes a word for: a subnormal counts as zero.
-func Value(word uint32) float64 {
+// ValueOf returns the number that arithmetic takes a word for: a subnormal counts as zero.
+func ValueOf(word uint32) float64 {
 	if word&Infinity == 0 {
 		word &= Sign
 	}
@@ -69,7 +67,7 @@ func (s *Set) finiteMad(chip *arch.Chip, a, b, c Piece) {
 	if isUnit(a) || isUnit(b) {
 		cut = 0
 	}
-	least, most := Value(a.Lo)*Value(b.Lo), Value(a.Hi)*Value(b.Hi)
+	least, most := ValueOf(a.Lo)*ValueOf(b.Lo), ValueOf(a.Hi)*ValueOf(b.Hi)
 	if a.Lo>>23&0xff+b.Lo>>23&0xff < 127 {
 		least = 0 // a product whose exponent underflows is dropped
 	}
@@ -78,7 +76,7 @@ func (s *Set) finiteMad(chip *arch.Chip, a, b, c Piece) {
 		return min(least, most), max(least, most)
 	}
 	productLo, productHi := span(least, most)
-	addendLo, addendHi := span(Value(c.Lo), Value(c.Hi))
+	addendLo, addendHi := span(ValueOf(c.Lo), ValueOf(c.Hi))
 	s.AddBetween(productLo+addendLo, productHi+addendHi)
 	if !chip.IEEESpecials {
 		s.used &^= 1 << slot(Sign)

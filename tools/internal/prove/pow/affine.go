@@ -1,11 +1,12 @@
-// Package affine is affine arithmetic (Comba and Stolfi), and with it a model of the chips' multiply-add.
+package pow
+
+import "math"
+
+// This is affine arithmetic (Comba and Stolfi), and with it a model of the chips' multiply-add.
 //
 // A Form is a number that depends on unknowns, each between -1 and 1. Unlike intervals, forms remember
 // which unknown an error came from, so that an error which is later subtracted cancels. Every operation
 // rounds outward: what float64 loses is added to the form's slack.
-package affine
-
-import "math"
 
 // MaxUnknowns is how many unknowns the forms of one Space can have. Further ones become slack.
 const MaxUnknowns = 12

@@ -1,4 +1,4 @@
-package affine
+package pow
 
 import (
 	"math"
@@ -38,8 +38,8 @@ func (f Float) isUnit() bool { return f.known && math.Abs(f.mid) == 1 }
 // Binade returns the largest power of two that does not exceed |v|, or 0.
 func Binade(v float64) float64 { return math.Float64frombits(math.Float64bits(v) & (0x7ff << 52)) }
 
-// A Product is the exact product of two fp32 numbers.
-type Product struct {
+// An ExactProduct is the exact product of two fp32 numbers.
+type ExactProduct struct {
 	Form
 	Quantum float64 // as a Float's
 	// Scale is at least the product of the factors' binades.
@@ -48,8 +48,8 @@ type Product struct {
 }
 
 // Multiply returns the exact a*b.
-func Multiply(a, b Float) Product {
-	p := Product{Form: a.Times(b.Form), Scale: Binade(a.Size()) * Binade(b.Size()), unit: a.isUnit() || b.isUnit()}
+func Multiply(a, b Float) ExactProduct {
+	p := ExactProduct{Form: a.Times(b.Form), Scale: Binade(a.Size()) * Binade(b.Size()), unit: a.isUnit() || b.isUnit()}
 	if a.Quantum > 0 && b.Quantum > 0 {
 		p.Quantum = a.Quantum * b.Quantum
 	}
@@ -66,13 +66,13 @@ const (
 )
 
 // Unrounded returns a number that gives the chip's p + c when it is rounded to nearest.
-func Unrounded(chip *arch.Chip, p Product, c Float) Form {
+func Unrounded(chip *arch.Chip, p ExactProduct, c Float) Form {
 	sum := p.Plus(1, c.Form)
 	return sum.Widen(cut(chip, &p, &c, sum.Size()) + flushed)
 }
 
 // Mad returns what the chip gives for p + c.
-func (s *Space) Mad(chip *arch.Chip, p Product, c Float) Float {
+func (s *Space) Mad(chip *arch.Chip, p ExactProduct, c Float) Float {
 	sum := p.Plus(1, c.Form).Widen(flushed)
 	size, quantum := sum.Size(), min(p.Quantum, c.Quantum)
 	if moved := cut(chip, &p, &c, size); moved != 0 || !(size < quantum*2/spacing) {
@@ -88,7 +88,7 @@ func (s *Space) Mad(chip *arch.Chip, p Product, c Float) Float {
 // It cuts both terms to a grid that the larger exponent sets, with a sticky last bit, and adds them.
 // A term that is not a multiple of the grid's step moves by less than one step. A plain addition or
 // multiplication is rounded as IEEE 754 asks, since then one sticky bit stands for all that was cut.
-func cut(chip *arch.Chip, p *Product, c *Float, size float64) (moved float64) {
+func cut(chip *arch.Chip, p *ExactProduct, c *Float, size float64) (moved float64) {
 	pLo, pHi := p.Range()
 	cLo, cHi := c.Range()
 	switch {
