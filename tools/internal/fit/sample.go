@@ -30,6 +30,8 @@ type lane struct {
 	argument float32
 	call, at int32
 	moves    bool
+	// binds marks an input that has left the least room in its cell, or has been the first there to break its bound.
+	binds bool
 	// mayNeedExact marks a result that the format seems to hold, under a bound that promises those.
 	mayNeedExact bool
 

@@ -47,6 +47,7 @@ func (t *tuner) measure(ctx context.Context, coefficients []float64) (all score,
 	scores := make([]score, len(t.gauges))
 	err = t.runEach(ctx, t.gauges, coefficients, func(index int, g *gauge, results []uint32) {
 		var s score
+		var marked [windowCells]bool
 		for i, got := range results {
 			l := &g.lanes[i]
 			size := math.Abs(l.error(got))
@@ -60,6 +61,8 @@ func (t *tuner) measure(ctx context.Context, coefficients []float64) (all score,
 			}
 			if (g.threaded || l.mayNeedExact && size <= 1) && g.breaks(l, got) {
 				s.broken++
+				cell := cellOf(l.argument, t.on, windowCells)
+				l.binds, marked[cell] = l.binds || !marked[cell], true
 			}
 		}
 		s.broken += g.reversals(results)

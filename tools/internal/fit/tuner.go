@@ -55,6 +55,8 @@ type tuner struct {
 	places []place
 	lever  lever
 	gauges []*gauge
+
+	bindingKnown bool // see lane.binds
 }
 
 // tuner solves a table's declaration again only if a coefficient that it shares has changed.

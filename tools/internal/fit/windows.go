@@ -30,6 +30,7 @@ type cell struct {
 }
 
 // windows finds the threaded gauges' windows by trying a ladder of values of the lever.
+// A window hardly moves with the other coefficients, so after the first time it tries only the inputs that bind.
 func (t *tuner) windows(ctx context.Context, near []float64) (points []minimax.Point, err error) {
 	ladder := t.lever.ladder(near)
 	at := func(position float64) []float64 {
@@ -37,11 +38,18 @@ func (t *tuner) windows(ctx context.Context, near []float64) (points []minimax.P
 		moved[t.lever.index] = position
 		return moved
 	}
-	threaded := slices.DeleteFunc(slices.Clone(t.gauges), func(g *gauge) bool { return !g.threaded })
-	verdicts := make([][]verdict, len(threaded)) // by gauge, and then by lane and rung
-	for index, g := range threaded {
-		verdicts[index] = make([]verdict, len(g.lanes)*len(ladder))
+	var threaded []*gauge
+	var verdicts [][]verdict // by gauge, and then by lane and rung
+	for _, g := range t.gauges {
+		if !g.threaded {
+			continue
+		} else if t.bindingKnown {
+			few := *g
+			few.sample, g = filtered(g.operands(), func(l *lane) bool { return l.binds }, g.sample), &few
+		}
+		threaded, verdicts = append(threaded, g), append(verdicts, make([]verdict, len(g.lanes)*len(ladder)))
 	}
+	t.bindingKnown = true
 	for rung, position := range ladder {
 		err := t.runEach(ctx, threaded, at(position), func(index int, g *gauge, results []uint32) {
 			for i, got := range results {
@@ -66,6 +74,7 @@ func (t *tuner) windows(ctx context.Context, near []float64) (points []minimax.P
 			if w.lane == nil {
 				continue
 			}
+			w.lane.binds = true
 			x := float64(w.lane.argument)
 			if lo, hi := t.problem.Value(x, at(w.lo)), t.problem.Value(x, at(w.hi)); lo != hi {
 				points = append(points, minimax.Window(x, lo, hi, max(c.slope, 2/math.Abs(hi-lo))))
