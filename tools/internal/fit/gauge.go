@@ -179,34 +179,18 @@ func (t *tuner) findArguments(r *compile.Routine, s *sample) error {
 	if err != nil {
 		return err
 	}
-	reached := map[*ir.Body]bool{}
 	for _, body := range program.Bodies {
 		if i := slices.IndexFunc(arguments, func(v *ir.Value) bool { return slices.Contains(body.Values, v) }); i >= 0 {
-			body.Result, reached[body] = arguments[i], true
+			body.Result = arguments[i]
+		} else {
+			body.Result = body.Append(&ir.Value{Op: ir.Const, Type: ir.Float, Aux: math.Float32bits(float32(math.NaN()))})
 		}
 	}
 	found, err := s.run(program, true)
-	if err != nil {
-		return err
+	for i, bits := range found {
+		s.lanes[i].argument = math.Float32frombits(bits)
 	}
-	i := 0
-	for _, in := range s.calls {
-		body, _ := program.Choose(scalarsOf(program, in)...)
-		for range in[0] {
-			if s.lanes[i].argument = math.Float32frombits(found[i]); !reached[program.Bodies[body]] {
-				s.lanes[i].argument = float32(math.NaN())
-			}
-			i++
-		}
-	}
-	return nil
-}
-
-func scalarsOf(program *ir.Program, in call) (scalars ir.Arguments) {
-	for _, scalar := range in[len(program.Operands):][:len(program.Scalars)] {
-		scalars = append(scalars, scalar[0])
-	}
-	return scalars
+	return err
 }
 
 // findSlopes pulls the lever ever harder, until each result has moved by enough ULPs for its own rounding not to matter.
