@@ -1,7 +1,10 @@
 package metal
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
+	"embed"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,9 +14,11 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/ir/store"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/rv32"
 )
 
@@ -70,11 +75,11 @@ func Reason(err error) string {
 }
 
 const (
-	sourceFile  = "probe.cc"
-	scriptFile  = "probe.ld"
-	objectFile  = "probe.o"
-	programFile = "probe.elf"
-	treeFolder  = "tree"
+	sourceFile = "probe.cc"
+	scriptFile = "probe.ld"
+	objectFile = "probe.o"
+	wholeFile  = "probe.ii"
+	treeFolder = "tree"
 
 	stepTimeout = 3 * time.Minute
 )
@@ -94,17 +99,8 @@ SECTIONS {
 }
 `, rv32.ImageBase, uint32(rv32.InstructionBuffer), uint32(rv32.SyncBase))
 
-// slots keeps any number of concurrent builds to one per processor.
-var slots = make(chan struct{}, runtime.GOMAXPROCS(0))
-
 // Build compiles a unit and links its programs. If the tools refuse it, the error is a *CompileError.
 func (t *Toolchain) Build(ctx context.Context, unit Unit) ([]*Program, error) {
-	select {
-	case slots <- struct{}{}:
-		defer func() { <-slots }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 	dir, err := os.MkdirTemp("", "sfpugen-build-")
 	if err != nil {
 		return nil, err
@@ -129,45 +125,80 @@ func (t *Toolchain) Build(ctx context.Context, unit Unit) ([]*Program, error) {
 	for _, include := range t.Tree.includeDirs(unit.Chip) {
 		flags = append(flags, "-I"+filepath.Join(treeFolder, include))
 	}
-	warnings, err := run(ctx, dir, t.Compiler.driver, append(flags, "-c", "-o", objectFile, sourceFile)...)
+	// The text of every file that the compiler will read is in the key, so a program that is reused is never stale.
+	if _, err := t.Compiler.run(ctx, dir, flags, "-E", "-fdirectives-only", "-o", wholeFile, sourceFile); err != nil {
+		return nil, err
+	}
+	whole, err := os.ReadFile(filepath.Join(dir, wholeFile))
 	if err != nil {
 		return nil, err
 	}
-	programs := make([]*Program, len(unit.Programs))
-	for i, functions := range unit.Programs {
-		if programs[i], err = t.link(ctx, dir, unit, functions); err != nil {
+	key := store.KeyOf(source, t.Compiler.files, flags, unit.Programs, sha256.Sum256(whole))
+	linked, err := store.Reuse(built(), key, func() ([]linkedProgram, error) { return t.Compiler.build(ctx, dir, flags, unit.Programs) })
+	if err != nil {
+		return nil, err
+	}
+	programs := make([]*Program, len(linked))
+	for i, program := range linked {
+		image, err := rv32.Load(program.ELF)
+		if err != nil {
 			return nil, err
 		}
-		programs[i].Warnings += warnings
+		programs[i] = &Program{image, program.Warnings}
 	}
 	return programs, nil
 }
 
-func (t *Toolchain) link(ctx context.Context, dir string, unit Unit, functions []string) (*Program, error) {
-	flags := slices.Concat(t.Compiler.Flags(unit.Chip), unit.Flags, []string{"-nostartfiles", "-Wl,--no-warn-rwx-segments", "-T", scriptFile, "-o", programFile, objectFile})
-	for _, function := range functions {
-		flags = append(flags, "-Wl,--require-defined="+function)
-	}
-	warnings, err := run(ctx, dir, t.Compiler.driver, flags...)
-	if err != nil {
-		return nil, err
-	}
-	linked, err := os.ReadFile(filepath.Join(dir, programFile))
-	if err != nil {
-		return nil, err
-	}
-	image, err := rv32.Load(linked)
-	return &Program{image, warnings}, err
+// built keeps programs between runs. This file's own text is in their keys, since it says how they are linked.
+var built = sync.OnceValue(func() *store.Store { return store.Shared("programs") })
+
+//go:embed build.go
+var source embed.FS
+
+type linkedProgram struct {
+	ELF      []byte
+	Warnings string
 }
 
-// run returns everything that a command prints.
-func run(ctx context.Context, dir string, program string, args ...string) (string, error) {
+// build compiles the source in dir once, and links each program from it.
+func (c *Compiler) build(ctx context.Context, dir string, flags []string, programs [][]string) ([]linkedProgram, error) {
+	compiling, err := c.run(ctx, dir, flags, "-c", "-o", objectFile, sourceFile)
+	if err != nil {
+		return nil, err
+	}
+	linked, errs := make([]linkedProgram, len(programs)), make([]error, len(programs))
+	var links sync.WaitGroup
+	for i, functions := range programs {
+		file := fmt.Sprint(i, ".elf")
+		args := []string{"-nostartfiles", "-Wl,--no-warn-rwx-segments", "-T", scriptFile, "-o", file, objectFile}
+		for _, function := range functions {
+			args = append(args, "-Wl,--require-defined="+function)
+		}
+		links.Go(func() {
+			var linking string
+			if linking, errs[i] = c.run(ctx, dir, flags, args...); errs[i] == nil {
+				linked[i].Warnings = linking + compiling
+				linked[i].ELF, errs[i] = os.ReadFile(filepath.Join(dir, file))
+			}
+		})
+	}
+	links.Wait()
+	return linked, cmp.Or(errs...)
+}
+
+// slots keeps any number of concurrent builds to one compiler for each processor.
+var slots = make(chan struct{}, runtime.GOMAXPROCS(0))
+
+// run returns everything that the compiler prints.
+func (c *Compiler) run(ctx context.Context, dir string, flags []string, args ...string) (string, error) {
+	slots <- struct{}{}
+	defer func() { <-slots }()
 	ctx, cancel := context.WithTimeoutCause(ctx, stepTimeout, fmt.Errorf("stopped after %v", stepTimeout))
 	defer cancel()
-	cmd := exec.CommandContext(ctx, program, args...)
+	cmd := exec.CommandContext(ctx, c.driver, slices.Concat(flags, args)...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, append(os.Environ(), "LC_ALL=C"), time.Second
 	output, err := cmd.CombinedOutput()
-	tool := filepath.Base(program)
+	tool := filepath.Base(c.driver)
 	var exit *exec.ExitError
 	switch {
 	case ctx.Err() != nil:

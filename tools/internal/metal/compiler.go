@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,6 +20,8 @@ type Compiler struct {
 	GCC     string
 
 	driver string
+	// files has the name, size and time of its programs and libraries, so that a changed compiler is another one.
+	files []string
 	// extensions are those of the JIT's language options that this release has.
 	extensions []string
 }
@@ -35,7 +38,7 @@ func (c *Compiler) String() string { return "SFPI " + c.Version }
 
 func openCompiler(dir string) (*Compiler, error) {
 	c := &Compiler{Dir: dir, driver: glob(dir, driverPattern)[0]}
-	banner, err := run(context.Background(), os.TempDir(), c.driver, "--version")
+	banner, err := c.run(context.Background(), os.TempDir(), nil, "--version")
 	if err != nil {
 		return nil, fmt.Errorf("the compiler in %s does not start (%w), and SFPI %d or later is needed; %w", dir, err, oldestMajor, ErrNotFound)
 	}
@@ -46,6 +49,11 @@ func openCompiler(dir string) (*Compiler, error) {
 	c.Version, c.GCC = match[1], match[3]
 	if major, _ := strconv.Atoi(match[2]); major < oldestMajor {
 		return nil, fmt.Errorf("the compiler in %s is %s, and SFPI %d or later is needed; %w", dir, c, oldestMajor, ErrNotFound)
+	}
+	for _, path := range glob(filepath.Join(dir, "compiler"), "bin/*", "libexec/gcc/*/*/*", "*/bin/*", "*/lib/*.a", "*/lib/*/*.a", "lib/gcc/*/*/*.a", "lib/gcc/*/*/*/*.a") {
+		if info, err := os.Stat(path); err == nil {
+			c.files = append(c.files, fmt.Sprint(path, info.Size(), info.ModTime().UnixNano(), banner))
+		}
 	}
 	c.extensions = []string{"-ftt-nttp", "-ftt-constinit", "-ftt-consteval", "-ftt-no-dyninit", "--param=min-pagesize=0"}
 	if c.try(c.extensions...) != nil {
@@ -59,7 +67,7 @@ func openCompiler(dir string) (*Compiler, error) {
 
 // try compiles an empty file.
 func (c *Compiler) try(flags ...string) error {
-	_, err := run(context.Background(), os.TempDir(), c.driver, append([]string{cpuFlag(arch.Chips[0]), "-fsyntax-only", "-x", "c++", os.DevNull}, flags...)...)
+	_, err := c.run(context.Background(), os.TempDir(), flags, cpuFlag(arch.Chips[0]), "-fsyntax-only", "-x", "c++", os.DevNull)
 	return err
 }
 

@@ -44,9 +44,9 @@ func TestDekkerFitsEvenInlined16Times(t *testing.T) {
 var plainDekker string
 
 func TestTheCompilerFitsDekkerWrittenByHandToo(t *testing.T) {
-	header := bench.Header{Path: powchange.Dekker.Header.File, Text: plainDekker, Standalone: true}
+	header := &bench.Header{Path: powchange.Dekker.Header.File, Text: plainDekker, Standalone: true}
 	for _, chip := range arch.Chips {
-		if _, err := bench.Compile(t.Context(), metaltest.Toolchain(t), chip, header, bench.CallOf(powchange.Dekker, FP32)); err != nil {
+		if _, err := (bench.Build{Tools: metaltest.Toolchain(t), Chip: chip, Dst: FP32, Header: header}).Compile(t.Context(), bench.CallOf(powchange.Dekker)); err != nil {
 			t.Errorf("on %s: %v", chip, err)
 		}
 	}
@@ -62,8 +62,8 @@ func TestTheCompilerAlsoRefusesAKernelOverBudget(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	header := bench.Header{Path: k.Header.File, Text: string(files[0].Text), Standalone: true}
-	_, err = bench.Compile(t.Context(), tools, arch.WormholeB0, header, bench.CallOf(k, FP32))
+	header := &bench.Header{Path: k.Header.File, Text: string(files[0].Text), Standalone: true}
+	_, err = bench.Build{Tools: tools, Chip: arch.WormholeB0, Dst: FP32, Header: header}.Compile(t.Context(), bench.CallOf(k))
 	if refusal, refused := errors.AsType[*metal.CompileError](err); !refused || !strings.Contains(refusal.Output, "too few lregs") {
 		t.Errorf("the compiler gives %v", err)
 	}

@@ -133,7 +133,7 @@ func callExamples(t *testing.T, upstream bench.Build, installed *metal.Tree) {
 // run fills a tile with each operand, and returns the tile of results.
 func run(t *testing.T, k *bench.Kernel, number ir.Number, operands []float64) []uint32 {
 	t.Helper()
-	machine := bench.NewMachine(k.Chip, k.Call.Dst, arch.Lanes)
+	machine := bench.NewMachine(k.Chip, k.Dst, arch.Lanes)
 	for tile, value := range operands {
 		words := []uint32{ulp.Word(number, value)}
 		interp.ToRow(number, words)

@@ -5,7 +5,6 @@ import (
 	"math"
 	"testing"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
@@ -19,9 +18,10 @@ const (
 )
 
 // alone compiles one call of a committed header, as a program of its own.
-func alone(t *testing.T, k *dsl.Kernel, chip *arch.Chip, call bench.Call) *bench.Kernel {
+func alone(t *testing.T, k *dsl.Kernel, target dsl.Target, call bench.Op) *bench.Kernel {
 	t.Helper()
-	compiled, err := bench.Compile(t.Context(), metaltest.Toolchain(t), chip, bench.Header{Text: generated(t, chip)[k.Header.File], Standalone: true}, call)
+	header := &bench.Header{Text: generated(t, target.Chip)[k.Header.File], Standalone: true}
+	compiled, err := bench.Build{Tools: metaltest.Toolchain(t), Chip: target.Chip, Dst: target.Dst, Header: header}.Compile(t.Context(), call)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -33,7 +33,7 @@ func costOf(t *testing.T, k *bench.Kernel, param uint32) bench.Cost {
 	cost, err := k.Cost(bench.ArgsFor(param))
 	if err != nil || len(cost.SoftFloat)+len(cost.Hazards) > 0 || cost.TileCycles-cost.CyclesPerRow > maxWaitPerRow {
 		t.Errorf("%s with %#x: %+v, %v; want no soft float, no hazard and at most %d cycles of waiting per row",
-			k.Call.Call, param, cost, err, maxWaitPerRow)
+			k.Call, param, cost, err, maxWaitPerRow)
 	}
 	return cost
 }
@@ -55,7 +55,7 @@ func TestCostsThatCyclesHide(t *testing.T) {
 			{kernels.Exp2, maxBinaryBytes, []uint32{0}},
 			{kernels.Log2, maxBinaryBytes, []uint32{0}},
 		} {
-			compiled := alone(t, c.kernel, target.Chip, bench.CallOf(c.kernel, target.Dst))
+			compiled := alone(t, c.kernel, target, bench.CallOf(c.kernel))
 			var cost bench.Cost
 			var scalars float64
 			for _, param := range c.params {
@@ -81,12 +81,12 @@ func TestConstantExponentKeepsOnlyItsBody(t *testing.T) {
 	eachTarget(t, func(t *testing.T, target dsl.Target) {
 		// A program with two exponents is the hard case: a function with two callers is inlined less readily.
 		for _, constants := range [][]float32{{0.5}, {1.7984}, {-2.5, 7}} {
-			call := bench.CallOf(kernels.UnaryPower, target.Dst)
+			call := bench.CallOf(kernels.UnaryPower)
 			call.Call = ""
 			for _, bits := range bitsOf(constants) {
 				call.Call += fmt.Sprintf("%s(%#x);", bench.Instance(kernels.UnaryPower.Entry, ""), bits)
 			}
-			compiled := alone(t, kernels.UnaryPower, target.Chip, call)
+			compiled := alone(t, kernels.UnaryPower, target, call)
 			stream, err := compiled.Stream(bench.Args{})
 			cost, _ := compiled.Cost(bench.Args{})
 			if t.Logf("y = %v: %d bytes", constants, cost.CodeBytes); err != nil || stream.Call.BytesRun != cost.CodeBytes {

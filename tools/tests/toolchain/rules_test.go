@@ -67,7 +67,7 @@ func TestEveryRuleOfTheCall(t *testing.T) {
 		"flag stack":          {"/*end*/", "TTI_SFPPUSHC(0, 0, 0, 0);", "state: .* flag stack 1 deep"},
 		"lanes left off":      {"/*end*/", "TTI_SFPSETCC(0, 0, 0, 0);", "state: .* every lane enabled"},
 		"result at the end":   {"/*end*/", "TTI_SFPMUL(0, 0, 9, 0, 0);", "hazard: .* ends with TTI_SFPMUL"},
-		"cycle budget":        {"/*before store*/", "TTI_SFPNOP; TTI_SFPNOP; TTI_SFPNOP;", "cycles: .* 9 cycles per row, over the budget of 8"},
+		"cycle budget":        {"/*before store*/", "TTI_SFPNOP; TTI_SFPNOP; TTI_SFPNOP;", "cycles: .* 9 vector cycles per row, over the budget of 8"},
 		"soft float":          {"/*end*/", "if (float(in0) * 0.3f > 99.0f) TTI_SFPNOP;", "soft-float: .*__floatunsisf"},
 		"not modelled":        {"/*end*/", "TTI_SFPLOADMACRO(0, 0, 3, 0);", "refused: .* is not modelled on Wormhole"},
 		"endless":             {"/*end*/", `for (;;) asm volatile("nop");`, "refused: .* has not returned"},

@@ -62,12 +62,12 @@ func TestTreesCallersOfOurFunctions(t *testing.T) {
 			_, initErr := m.Init(k, bench.Args{})
 			call, err := m.Call(k, bench.Args{})
 			if err := errors.Join(initErr, err); err != nil || call.Hazards() != nil {
-				t.Fatalf("%s: %v, with hazards %q", k.Call.Call, err, call.Hazards())
+				t.Fatalf("%s: %v, with hazards %q", k.Call, err, call.Hazards())
 			}
 			for at, got := range m.Tile(0) {
 				x, y := ulp.Bits(x[at]).Float(), ulp.Bits(y[at]).Float()
 				if want := exact(x, y); !(math.Abs(ulp.Bits(got).Float()/want-1) < math.Ldexp(4, -target.Dst.Precision())) {
-					t.Fatalf("%s: x = %g and y = %g give %s, want %g", k.Call.Call, x, y, ulp.Bits(got), want)
+					t.Fatalf("%s: x = %g and y = %g give %s, want %g", k.Call, x, y, ulp.Bits(got), want)
 				}
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
@@ -40,10 +39,10 @@ type Write struct {
 
 // List lists a call up to its first store. With an input, a word for each operand and scalar, it also traces the values.
 func (k *ForeignKernel) List(input []uint32) (listing Listing, err error) {
-	listing = Listing{Arch: k.Chip.Name, Dst: k.Call.Dst.String()}
-	traced, operands := input != nil, len(k.signature().Operands)
+	listing = Listing{Arch: k.Chip.Name, Dst: k.Dst.String()}
+	traced, operands := input != nil, len(k.Subject.Signature.Operands)
 	if !traced {
-		input = append(make([]uint32, operands), PlainScalars(k.signature())...)
+		input = append(make([]uint32, operands), PlainScalars(k.Subject.Signature)...)
 	}
 	if listing.Cost, err = k.Cost(input[operands:]); err != nil {
 		return listing, err
@@ -60,14 +59,10 @@ func (k *ForeignKernel) firstRow(operands, scalars []uint32) ([]Line, error) {
 	if err != nil {
 		return nil, err
 	}
-	machine := NewMachine(k.Chip, k.Call.Dst, arch.Lanes)
-	if err := machine.Run(stream.Init); err != nil {
+	trial := Trial{Signature: k.Subject.Signature, Layout: Usual(len(operands)), Operands: slices.Collect(slices.Chunk(operands, 1))}
+	machine, err := k.Ready(trial, stream.Init)
+	if err != nil {
 		return nil, err
-	}
-	for tile, number := range k.signature().Operands {
-		word := []uint32{operands[tile]}
-		interp.ToRow(number, word)
-		machine.SetTile(tile, word)
 	}
 	instrs := Decode(k.Chip, stream.Call.Words)
 	live := liveAfter(k.Chip, instrs)
@@ -131,7 +126,7 @@ func liveAfter(chip *arch.Chip, instrs []arch.Instr) []int {
 }
 
 func (l Listing) String() string {
-	text := fmt.Sprintf("%.4g modelled cycles and %.3g scalar instructions per row over %d rows; %d bytes of code\n",
+	text := fmt.Sprintf("%.4g vector cycles (modelled) and %.3g scalar instructions per row over %d rows; %d bytes of code\n",
 		l.CyclesPerRow, l.ScalarsPerRow, arch.RowsPerCall, l.CodeBytes)
 	if len(l.SoftFloat) > 0 {
 		text += fmt.Sprintf("soft-float calls: %s\n", strings.Join(l.SoftFloat, ", "))

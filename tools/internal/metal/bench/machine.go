@@ -28,17 +28,13 @@ func NewMachine(chip *arch.Chip, dst arch.Format, width int) *Machine {
 }
 
 // Init runs a kernel's init.
-func (m *Machine) Init(k *Kernel, args Args) (Step, error) {
-	step, err := m.IssueInit(k, args)
-	if err == nil {
-		err = m.Run(step)
-	}
-	return step, err
-}
+func (m *Machine) Init(k *Kernel, args Args) (Step, error) { return m.perform(k, "init", args) }
 
 // Call runs a kernel's call.
-func (m *Machine) Call(k *Kernel, args Args) (Step, error) {
-	step, err := m.IssueCall(k, args)
+func (m *Machine) Call(k *Kernel, args Args) (Step, error) { return m.perform(k, "call", args) }
+
+func (m *Machine) perform(k *Kernel, part string, args Args) (Step, error) {
+	step, err := m.issue(k, part, args)
 	if err == nil {
 		err = m.Run(step)
 	}

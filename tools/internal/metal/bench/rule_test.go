@@ -33,6 +33,7 @@ func TestRunUnderNamesWhatAStepBreaks(t *testing.T) {
 			{slices.Concat(program(12), copyFrom(12)), "none", "L0, L12", ""},
 			{slices.Concat(program(13), program(14)), "none", "L0, L13-14", "changes L13-14"},
 			{program(11), "none", "L0, L11", "leaves 2 in L11"},
+			{word(t, chip, arch.Instr{Op: arch.SFPSWAP, Mod: arch.MinToVD, C: 11}), "L0, L11", "L0", ""},
 			{copyFrom(14), "L14", "L0", "relies on L14"},
 			{word(t, chip, arch.Instr{Op: arch.SFPLOAD, AddrMode: chip.AddrModeKeep - 1}), "ADDR_MOD_6", "L0", "relies on ADDR_MOD_6"},
 			{word(t, chip, arch.Instr{Op: arch.SFPSTORE, D: 2, AddrMode: chip.AddrModeKeep, Imm: 66}), "L2, ADDR_MOD_7", "none", "writes row 1 of tile 1"},
@@ -45,7 +46,9 @@ func TestRunUnderNamesWhatAStepBreaks(t *testing.T) {
 			}
 			effects := effectsOf(chip, c.words, executed)
 			step := Step{Part: "call", Words: executed, effects: func() Effects { return effects }}
-			fault, err := NewMachine(chip, arch.FP32, arch.Lanes).RunUnder(Rule{Writes: Shared{Registers: 1 << 12}}, step)
+			r := rig{Machine: NewMachine(chip, arch.FP32, arch.Lanes)}
+			fault, err := r.runUnder(Shared{}, Shared{Registers: 1 << 12}, step)
+			fault += r.strayed(nil)
 			if err != nil || effects.Reads.String() != c.reads || effects.Writes.String() != c.writes || (fault == "") != (c.fault == "") || !strings.Contains(fault, c.fault) {
 				t.Errorf("%s, %x: got %+v, %q, %v; want %+v", chip, c.words, effects, fault, err, c)
 			}
@@ -55,17 +58,19 @@ func TestRunUnderNamesWhatAStepBreaks(t *testing.T) {
 
 func TestBlameFindsEachRefusal(t *testing.T) {
 	for _, bad := range [][]int{nil, {0}, {2, 4}} {
-		kernels, refusals, err := Blame([]int{0, 1, 2, 3, 4}, func(items []int) (kernels []*Kernel, err error) {
-			for _, item := range items {
-				if kernels = append(kernels, &Kernel{index: item}); slices.Contains(bad, item) {
-					return nil, &metal.CompileError{}
-				}
+		kernels := []*Kernel{{index: 0}, {index: 1}, {index: 2}, {index: 3}, {index: 4}}
+		err := blame(kernels, true, func(some []*Kernel) error {
+			if slices.ContainsFunc(some, func(k *Kernel) bool { return slices.Contains(bad, k.index) }) {
+				return &metal.CompileError{}
 			}
-			return kernels, nil
+			for _, k := range some {
+				k.Program = new(metal.Program)
+			}
+			return nil
 		})
 		for i, k := range kernels {
-			if refused := slices.Contains(bad, i); err != nil || refused != (refusals[i] != nil) || !refused && k.index != i {
-				t.Errorf("with %v refused, item %d has %v and %v; %v", bad, i, k, refusals[i], err)
+			if refused := slices.Contains(bad, i); err != nil || refused != (k.Refusal != nil) || refused != (k.Program == nil) {
+				t.Errorf("with %v refused, kernel %d is %+v; %v", bad, i, k, err)
 			}
 		}
 	}

@@ -69,21 +69,20 @@ func (s Shared) String() string {
 	return strings.Join(names, ", ")
 }
 
-// MarshalText writes what String does.
-func (s Shared) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
-
 // Effects is what some code does with shared places.
 type Effects struct {
-	Reads  Shared `json:"reads"` // before it has written them itself
-	Writes Shared `json:"writes"`
+	Reads  Shared // before it has written them itself
+	Writes Shared
 }
 
 func (e *Effects) read(s Shared)  { e.Reads = e.Reads.With(s.Without(e.Writes)) }
 func (e *Effects) write(s Shared) { e.Writes = e.Writes.With(s) }
 
 const (
-	opReplay = 0x04
-	opSetC16 = 0xb2
+	opReplay    = 0x04
+	opSetRWC    = 0x37
+	opLoadMacro = 0x93
+	opSetC16    = 0xb2
 )
 
 // effectsOf reads them off the words that the scalar core issued, and the same with replays expanded.
@@ -113,7 +112,11 @@ func effectsOf(chip *arch.Chip, issued, executed []uint32) Effects {
 		if in.Op != arch.SFPLOADI { // which reads its register only to fill it by halves
 			e.read(Shared{Registers: chip.Reads(in) & changeable})
 		}
-		e.write(Shared{Registers: chip.Writes(in) & changeable})
+		writable := General // any other instruction that names a constant as its result, as SFPSWAP may, leaves it as it is
+		if in.Op == arch.SFPCONFIG {
+			writable = changeable
+		}
+		e.write(Shared{Registers: chip.Writes(in) & writable})
 	}
 	return e
 }

@@ -3,14 +3,14 @@ package bench
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir"
 )
 
-// Instance spells a symbol with its template arguments. The format and the rows are a Call's F and N,
+// Instance spells a symbol with its template arguments. The format and the rows are an Op's F and N,
 // and a flag that neither the symbol nor the variant fixes is its A.
 func Instance(symbol dsl.Symbol, variant ir.Variant) string {
 	if len(symbol.Template) == 0 {
@@ -34,47 +34,21 @@ func Instance(symbol dsl.Symbol, variant ir.Variant) string {
 	return symbol.Name + "<" + strings.Join(args, ", ") + ">"
 }
 
-// Spelling is C++ for what an init and an entry point are passed.
-type Spelling struct {
-	Tiles         []string // those of the operands and then the result's; none for a kernel that works in place
-	Scalars, Init []string
-}
-
-// Variables passes the run-time values of a Call.
-func Variables(signature ir.Signature) Spelling {
-	return spell(signature, func(i int) string { return fmt.Sprint("in", i) }, "out", ParamName)
-}
-
-// Constants passes some arguments as literals, as ttnn does.
-func Constants(signature ir.Signature, args Args) Spelling {
-	return spell(signature, func(i int) string { return fmt.Sprint(args.In[i]) }, fmt.Sprint(args.Out),
-		func(i int) string { return fmt.Sprintf("%#x", args.Params[i]) })
-}
-
-func spell(signature ir.Signature, tile func(int) string, out string, scalar func(int) string) (s Spelling) {
+// Arguments names the run-time values that a kernel's entry point and its init are passed.
+func Arguments(signature ir.Signature) (tiles, scalars, init []string) {
 	if !signature.InPlace() {
-		for i := range signature.Operands {
-			s.Tiles = append(s.Tiles, tile(i))
-		}
-		s.Tiles = append(s.Tiles, out)
+		tiles = append(slices.Clone(argNames[:len(signature.Operands)]), "out")
 	}
-	for i := range signature.Scalars {
-		if i < len(signature.Scalars)-signature.InitScalars {
-			s.Scalars = append(s.Scalars, scalar(i))
-		} else {
-			s.Init = append(s.Init, scalar(i))
-		}
-	}
-	return s
+	params, ofCall := ParamNames(len(signature.Scalars)), len(signature.Scalars)-signature.InitScalars
+	return tiles, params[:ofCall:ofCall], params[ofCall:]
 }
 
 // CallOf is the plain call of a kernel's init and entry point, which suits any header that it can stand in for.
-func CallOf(kernel *dsl.Kernel, dst arch.Format) Call {
-	args := Variables(kernel.Signature())
-	return Call{
-		Init: Instance(kernel.Init, "") + "(" + strings.Join(args.Init, ", ") + ")",
-		Call: Instance(kernel.Entry, "") + "(" + strings.Join(append(args.Tiles, args.Scalars...), ", ") + ")",
-		Dst:  dst,
+func CallOf(kernel *dsl.Kernel) Op {
+	tiles, scalars, init := Arguments(kernel.Signature())
+	return Op{
+		Init: Instance(kernel.Init, "") + "(" + strings.Join(init, ", ") + ")",
+		Call: Instance(kernel.Entry, "") + "(" + strings.Join(append(tiles, scalars...), ", ") + ")",
 	}
 }
 

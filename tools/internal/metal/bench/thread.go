@@ -26,6 +26,8 @@ func ArgsFor(params ...uint32) Args {
 	return args
 }
 
+func (a Args) words() []uint32 { return slices.Concat(a.In[:], []uint32{a.Out}, a.Params[:]) }
+
 // A Step is what the scalar core did in one init or one call.
 type Step struct {
 	Part  string   // "init" or "call"
@@ -58,28 +60,29 @@ type Thread struct {
 	replay interp.Replay
 }
 
-// IssueInit runs the scalar code of a kernel's init.
-func (t *Thread) IssueInit(k *Kernel, args Args) (Step, error) { return t.issue(k, "init", args) }
-
-// IssueCall runs the scalar code of a kernel's call.
+// IssueCall runs the scalar code of a kernel's call, and leaves the instructions to be run later.
 func (t *Thread) IssueCall(k *Kernel, args Args) (Step, error) { return t.issue(k, "call", args) }
 
+// issue runs the scalar code of a kernel's init or call.
 func (t *Thread) issue(k *Kernel, part string, args Args) (Step, error) {
+	if k.Refusal != nil {
+		return Step{}, k.Refusal
+	}
 	if t.cores == nil {
 		t.cores = map[*metal.Program]*rv32.Core{}
 	}
 	if t.cores[k.Program] == nil {
 		t.cores[k.Program] = k.Program.NewCore()
 	}
-	trace, err := t.cores[k.Program].Call(k.symbol(part), slices.Concat(args.In[:], []uint32{args.Out}, args.Params[:])...)
-	step := Step{Part: part, Fetched: trace.Fetched, Scalars: trace.Scalars, BytesRun: trace.BytesRun, chip: k.Chip, tree: k.tree}
+	trace, err := t.cores[k.Program].Call(k.symbol(part), args.words()...)
+	step := Step{Part: part, Fetched: trace.Fetched, Scalars: trace.Scalars, BytesRun: trace.BytesRun, chip: k.Chip, tree: k.tools.Tree}
 	if err == nil {
 		step.Words, err = t.replay.Expand(trace.Words)
 	}
 	if err != nil {
 		return step, fmt.Errorf("the %s: %w", part, err)
 	}
-	if k.Call.MatrixUnit {
+	if k.matrixUnit {
 		step.Words = slices.DeleteFunc(step.Words, func(word uint32) bool { return !steersDst(k.Chip, word) })
 	}
 	step.effects = sync.OnceValue(func() Effects { return effectsOf(k.Chip, trace.Words, step.Words) })
@@ -88,7 +91,6 @@ func (t *Thread) issue(k *Kernel, part string, args Args) (Step, error) {
 
 // steersDst picks, from the matrix unit's setup, the words that the vector unit can notice.
 func steersDst(chip *arch.Chip, word uint32) bool {
-	const opSetRWC = 0x37
 	register, thread := int(word>>16&0xff), chip.Thread
 	return word>>24 == opSetRWC || word>>24 == opSetC16 &&
 		(register == thread.DstOffset || register == thread.AddrModeBase || register >= thread.AddrModeDst && register < thread.AddrModeDst+addrModes)

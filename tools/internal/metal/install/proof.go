@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
@@ -89,11 +88,7 @@ func (p *Plan) proveIn(ctx context.Context, setting Setting, overlay map[string]
 	calls := slices.DeleteFunc(p.Calls(setting), func(c Call) bool { return p.before[c.key(setting)] == nil || !worked(c) && !c.sure })
 	var ops []bench.Op
 	for _, c := range calls {
-		scalars := make([]string, len(c.Routine.Program.Scalars))
-		for i := range scalars {
-			scalars[i] = bench.ParamName(i)
-		}
-		ops = append(ops, c.Op(scalars...))
+		ops = append(ops, c.Op(bench.ParamNames(len(c.Routine.Program.Scalars))...))
 	}
 	if !setting.Approximate && !setting.Pack {
 		ops = append(ops, p.bystanders(setting)...)
@@ -101,11 +96,12 @@ func (p *Plan) proveIn(ctx context.Context, setting Setting, overlay map[string]
 	if ops == nil {
 		return nil, nil
 	}
-	kernels, refusals, err := p.build(setting, overlay).CompileEach(ctx, ops...)
+	kernels, err := p.build(setting, overlay).CompileEach(ctx, ops...)
 	if err != nil {
 		return nil, err
 	}
-	for i, refusal := range refusals {
+	for i, k := range kernels {
+		refusal := k.Refusal
 		if refusal == nil || i < len(calls) && !worked(calls[i]) {
 			continue
 		}
@@ -114,16 +110,16 @@ func (p *Plan) proveIn(ctx context.Context, setting Setting, overlay map[string]
 		}
 	}
 	for i, c := range calls {
-		if refusals[i] != nil {
+		if kernels[i].Refusal != nil {
 			continue
 		}
 		theirs, ours := p.before[c.key(setting)], c.observe(kernels[i])
 		if !c.sure && slices.Equal(theirs.call.Words, ours.call.Words) {
 			continue
 		}
-		problem := c.wrongResults(ours)
-		if problem == "" && worked(c) {
-			problem = cmp.Or(c.wrongState(theirs, ours), p.otherMode(setting, c, taken))
+		problem := p.otherMode(setting, c, taken)
+		if err := ours.Replaces(theirs.Kernel, c.Routine, c.scalars()); err != nil {
+			problem = "fails: " + err.Error()
 		}
 		switch {
 		case problem == "":
@@ -166,50 +162,6 @@ func (p *Plan) bystanders(setting Setting) (ops []bench.Op) {
 	return ops
 }
 
-func (c Call) wrongResults(ours *observation) string {
-	inputs, want := c.inputs(), make([]uint32, lanes)
-	if err := cmp.Or(ours.refusal, ours.unmodelled, c.Routine.Subject().NewEvaluator()(inputs, want)); err != nil {
-		return "cannot be run: " + err.Error()
-	}
-	if hazards := ours.call.Hazards(); hazards != nil {
-		return "has a hazard: " + hazards[0]
-	}
-	if ours.strayed {
-		return "changes a tile that is not its result"
-	}
-	program := c.Routine.Program
-	for m := range ulp.Mismatches(program.Result, inputs, ours.results, want) {
-		return fmt.Sprintf("gives %s at %s, where the interpreter gives %s",
-			ulp.Text(program.Result, m.First), strings.Join(m.Input.Flags(program.Inputs()), " "), ulp.Text(program.Result, m.Second))
-	}
-	return ""
-}
-
-func (c Call) wrongState(theirs, ours *observation) string {
-	free := bench.Shared{Registers: bench.General}
-	theirCall, ourCall := theirs.call.Effects(), ours.call.Effects()
-	if theirCall.Writes.Replay != 0 {
-		free.Replay = math.MaxUint32
-	}
-	set := theirs.init.Effects().Writes
-	if extra := ours.init.Effects().Writes.Without(free).Without(set); !extra.Empty() {
-		return fmt.Sprintf("has an init that overwrites %v, which tt-metal's leaves alone", extra)
-	}
-	// With an init of ours in place of theirs, the constants are ours to set. Otherwise they are borrowed, and put back.
-	constants := bench.Shared{Registers: ours.init.Effects().Writes.Registers & bench.Programmable}
-	if extra := ourCall.Writes.Without(free).Without(theirCall.Writes).Without(constants); !extra.Empty() {
-		return fmt.Sprintf("overwrites %v, which tt-metal's leaves alone", extra)
-	}
-	if !maps.Equal(ours.afterInit, ours.afterCall) {
-		return "does not leave the constants as its init set them"
-	}
-	always := bench.Shared{Registers: bench.General | arch.RegMinusOne.Set(), AddrModes: bench.KeepMode}
-	if extra := ourCall.Reads.Without(always).Without(theirCall.Reads).Without(constants); !extra.Empty() {
-		return fmt.Sprintf("relies on %v, which tt-metal's does not", extra)
-	}
-	return ""
-}
-
 // otherMode notices one routine standing in for two calls that are different functions in the tree, such as log and log2.
 func (p *Plan) otherMode(setting Setting, c Call, earlier []Call) string {
 	results := p.before[c.key(setting)].results
@@ -227,7 +179,7 @@ func (c Call) farApart(a, b []uint32) bool {
 	const tolerance = 0.1
 	number, apart, compared := c.Routine.Program.Result, 0, 0
 	for lane := range a {
-		if x, y := ulp.Value(number, a[lane]), ulp.Value(number, b[lane]); tame(lane) {
+		if x, y := ulp.Value(number, a[lane]), ulp.Value(number, b[lane]); bench.Tame(lane) {
 			if compared++; math.Abs(x-y) > tolerance*max(math.Abs(x), math.Abs(y)) {
 				apart++
 			}

@@ -87,6 +87,8 @@ func newBench(t *testing.T, build bench.Build, ops []bench.Op) *rig {
 	return b
 }
 
+var specials = []float64{0, math.Copysign(0, -1), 1, -1, math.Inf(1), math.Inf(-1), math.NaN()}
+
 var general = bench.Shared{Registers: bench.General}
 
 // restart gives the bench a machine with the same junk each time. It keeps the scalar core, which is slow to load.

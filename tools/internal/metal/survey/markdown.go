@@ -28,20 +28,20 @@ func (r *Report) Markdown() string {
 	if len(r.rows)+len(r.Skipped) == 0 {
 		text.WriteString("\nNo op has changed.\n")
 	}
-	var skipped, hazards notes
+	var skipped, faults notes
 	for _, s := range r.Skipped {
 		skipped.add(s.Place, s.Reason)
 	}
 	for _, e := range r.Ops {
-		if len(e.Hazards) > 0 {
-			hazards.add(e.Place, e.Hazards[0])
+		if e.Fault != "" {
+			faults.add(e.Place, e.Fault)
 		}
 	}
 	skipped.write(&text, "Not run")
-	hazards.write(&text, "Hazards: the chip may give other results")
+	faults.write(&text, "Hazards and other faults")
 	if len(r.rows) > 0 {
 		text.WriteString("\nThese figures are modelled: each op was compiled through the tree's compute API and run on a bit-exact interpreter, not on a card.\n" +
-			"Cycles are per row of a tile, for the slower of the vector unit and the scalar core that feeds it. A sampled maximum is a lower bound.\n" +
+			"Tile cycles are per row of a tile, for the slower of the vector unit and the scalar core that feeds it. A sampled maximum is a lower bound.\n" +
 			"Results are read in Dst. After that the bf16 packer turns NaN into infinity and -0 into +0, which hides some wrong classes from ttnn.\n")
 	}
 	return text.String()
@@ -50,7 +50,7 @@ func (r *Report) Markdown() string {
 func (s SpeedUp) String() string {
 	switch {
 	case s.All.Count == 0:
-		return "No op ran in both trees."
+		return "No op has a speed-up."
 	case s.Changed.Count == 0:
 		return "No op has changed."
 	case s.Changed.Count == s.All.Count:
@@ -61,7 +61,7 @@ func (s SpeedUp) String() string {
 
 // figures lays out one chip and format. With two trees, a cell that differs reads "before → after".
 func figures(rows []row) *table.Table {
-	t := table.New("op", "cycles", "speed-up", "max ULP", "worst input", "not correctly rounded", "wrong classes", "inputs", "shared state")
+	t := table.New("op", "tile cycles", "speed-up", "max ULP", "worst input", "not correctly rounded", "wrong classes", "inputs", "shared state")
 	for _, row := range rows {
 		cell := func(spell func(*Entry) string) string {
 			cells := make([]string, len(row.sides))
@@ -79,12 +79,19 @@ func figures(rows []row) *table.Table {
 			speedUp = fmt.Sprintf("%.2f", last.SpeedUp)
 		}
 		t.Add(table.Code(row.Op),
-			cell(func(e *Entry) string { return fmt.Sprintf("%.1f", e.CyclesPerRow) }), speedUp,
+			cell((*Entry).cycles), speedUp,
 			cell(func(e *Entry) string { return table.ULP(e.MaxULP) }), cell((*Entry).worstInput),
 			cell(func(e *Entry) string { return table.Count(e.Misrounded) }), cell((*Entry).wrongClasses),
 			cell((*Entry).inputs), cell((*Entry).sharedState))
 	}
 	return t
+}
+
+func (e *Entry) cycles() string {
+	if e.LoadMacro {
+		return fmt.Sprintf("%.1f (a card uses SFPLOADMACRO)", e.CyclesPerRow)
+	}
+	return fmt.Sprintf("%.1f", e.CyclesPerRow)
 }
 
 func (e *Entry) worstInput() string {

@@ -2,7 +2,6 @@ package survey
 
 import (
 	"bytes"
-	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
@@ -33,7 +33,8 @@ type Op struct {
 	Name string `json:"name"`
 	// Include is the op's header, and is empty for compute_kernel_api.h.
 	Include string `json:"include"`
-	// Init and Call are C++. The operands are in tiles 0, 1 and 2, and the result must replace the first.
+	// Init and Call are C++. The operands are in tiles in0, in1 and in2, and the result goes to out, or over a
+	// single operand. A call may have the numbers 0, 1, 2 and 0 instead, and is then tried on no other tiles.
 	Init string `json:"init"`
 	Call string `json:"call"`
 	// Scalars are rounded to fp32. The C++ sees each as a constant that holds its bits, and Formula sees its value.
@@ -43,7 +44,8 @@ type Op struct {
 	// Limits keeps some operands to a range or a list, written as for ulp's -x.
 	Limits map[string]string `json:"domain"`
 
-	operands  int
+	signature ir.Signature
+	params    []uint32 // the scalars of the signature, which only the op of a kernel has
 	reference ulp.Reference
 	domain    ulp.Domain
 }
@@ -106,6 +108,9 @@ func parseOps(path string, text []byte) (ops []*Op, err error) {
 		if err := decoder.Decode(op); err != nil {
 			return nil, at(start, err)
 		}
+		if err := unambiguous(json.NewDecoder(bytes.NewReader(bytes.TrimLeft(text[start:], ", \t\r\n"))), 0); err != nil {
+			return nil, at(start, fmt.Errorf("op %q: %w", op.Name, err))
+		}
 		if indexOf(ops, op.Name) >= 0 {
 			return nil, at(start, fmt.Errorf("there are two ops named %s", op.Name))
 		}
@@ -124,6 +129,49 @@ func parseOps(path string, text []byte) (ops []*Op, err error) {
 	return ops, nil
 }
 
+// unambiguous refuses what encoding/json would settle in silence, in a row that it has decoded:
+// a field that is given twice, and a null scalar or domain, which it would read as 0 or as every value.
+func unambiguous(row *json.Decoder, depth int) error {
+	switch value, _ := row.Token(); {
+	case value == nil && depth > 1:
+		return errors.New("is null")
+	case value != json.Delim('{'):
+		return nil
+	}
+	seen := map[string]bool{}
+	for row.More() {
+		token, _ := row.Token()
+		key := fmt.Sprint(token)
+		if depth == 0 { // fields are matched in any case, and the names of scalars are not
+			key = strings.ToLower(key)
+		}
+		if seen[key] {
+			return fmt.Errorf("%s is given twice", key)
+		}
+		seen[key] = true
+		if err := unambiguous(row, depth+1); err != nil {
+			return fmt.Errorf("%s: %w", key, err)
+		}
+	}
+	_, err := row.Token()
+	return err
+}
+
+// ForKernel completes a row with a kernel's operands and reference, in place of a formula.
+// scalars names those of the row's Scalars that are the kernel's, in the kernel's order.
+func ForKernel(k *dsl.Kernel, row Op, scalars ...string) (*Op, error) {
+	row.signature, row.reference = k.Signature(), k.Contract.Reference
+	if len(scalars) != len(row.signature.Scalars) {
+		return nil, fmt.Errorf("op %q: kernel %s has %d scalar(s), not %d", row.Name, k.Name, len(row.signature.Scalars), len(scalars))
+	}
+	for i, name := range scalars {
+		value := float64(row.Scalars[name])
+		*row.domain.Of(len(row.signature.Operands) + i) = ulp.Only(value)
+		row.params = append(row.params, ulp.Word(row.signature.Scalars[i], value))
+	}
+	return &row, row.prepare()
+}
+
 var (
 	opName      = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`)
 	identifier  = regexp.MustCompile(`^[A-Za-z_]\w*$`)
@@ -137,7 +185,7 @@ func (op *Op) prepare() (err error) {
 		return errors.New("its name must be made of letters, digits, _, . and -")
 	case strings.TrimSpace(op.Call) == "":
 		return errors.New("it has no call")
-	case strings.TrimSpace(op.Formula) == "":
+	case strings.TrimSpace(op.Formula) == "" && op.reference == nil:
 		return errors.New("it has no reference")
 	case !includePath.MatchString(op.Include):
 		return fmt.Errorf("include must be a bare path, such as api/compute/eltwise_unary/exp.h, not %q", op.Include)
@@ -147,26 +195,36 @@ func (op *Op) prepare() (err error) {
 			return fmt.Errorf("a scalar cannot be named %q", name)
 		}
 	}
-	constants := map[string]float64{}
-	for name, value := range op.Scalars {
-		constants[name] = float64(value)
-	}
-	formula, err := ulp.ParseFormula(op.Formula, constants)
-	if err != nil {
-		return fmt.Errorf("reference: %w", err)
-	}
-	if op.reference, op.operands = formula.Reference(), formula.Inputs(); op.operands > ir.MaxOperands {
-		return fmt.Errorf("reference: %s is not x, y, z or one of the op's scalars", ir.InputName(op.operands-1))
+	if op.reference == nil {
+		if err := op.readFormula(); err != nil {
+			return fmt.Errorf("reference: %w", err)
+		}
 	}
 	for name, text := range op.Limits {
 		operand := slices.Index([]string{"x", "y", "z"}, name)
-		if operand < 0 || operand >= op.operands {
+		if operand < 0 || operand >= len(op.signature.Operands) {
 			return fmt.Errorf("domain: %q is not one of its operands", name)
 		}
 		if *op.domain.Of(operand), err = ulp.ParseValues(text); err != nil {
 			return fmt.Errorf("domain: %s: %w", name, err)
 		}
 	}
+	return nil
+}
+
+func (op *Op) readFormula() error {
+	constants := map[string]float64{}
+	for name, value := range op.Scalars {
+		constants[name] = float64(value)
+	}
+	formula, err := ulp.ParseFormula(op.Formula, constants)
+	if err != nil {
+		return err
+	}
+	if formula.Inputs() > ir.MaxOperands {
+		return fmt.Errorf("%s is not x, y, z or one of the op's scalars", ir.InputName(formula.Inputs()-1))
+	}
+	op.reference, op.signature.Operands = formula.Reference(), make([]ir.Number, formula.Inputs())
 	return nil
 }
 
@@ -190,5 +248,3 @@ func (op *Op) described() string {
 	}
 	return strings.Join(parts, ", ")
 }
-
-func (op *Op) header() string { return cmp.Or(op.Include, "api/compute/compute_kernel_api.h") }

@@ -59,6 +59,10 @@ type Entry struct {
 	VectorCycles float64  `json:"vector_cycles_per_row"`
 	Shared       Shared   `json:"shared"`
 	Hazards      []string `json:"hazards,omitempty"`
+	// Fault is the first thing that the op does wrong beside its results, such as ignoring a tile number.
+	Fault string `json:"fault,omitempty"`
+	// LoadMacro says that a card runs other and faster code, which is not modelled. Such an op has no speed-up.
+	LoadMacro bool `json:"load_macro,omitempty"`
 
 	// SpeedUp and Unchanged compare an entry of the tree after with that of the tree before.
 	SpeedUp   float64 `json:"speed_up,omitempty"`
@@ -81,7 +85,7 @@ type Skipped struct {
 	Reason string `json:"reason"`
 }
 
-// A SpeedUp has geometric means of the cycles before over the cycles after, for the ops that both trees can run.
+// A SpeedUp has geometric means of the cycles before over the cycles after, for the ops that have a speed-up.
 type SpeedUp struct {
 	Arch    string `json:"arch,omitempty"`
 	Dst     string `json:"dst,omitempty"`
@@ -119,7 +123,9 @@ func newReport(options Options, trials []*trial) *Report {
 			}
 			entry := b.entry(place, t.op)
 			if before := row.sides[0]; before != nil {
-				entry.SpeedUp, entry.Unchanged = before.CyclesPerRow/entry.CyclesPerRow, t.unchanged()
+				if entry.Unchanged = t.unchanged(); !before.LoadMacro && !entry.LoadMacro {
+					entry.SpeedUp = before.CyclesPerRow / entry.CyclesPerRow
+				}
 			}
 			row.sides[side], r.Ops = entry, append(r.Ops, entry)
 		}
@@ -141,7 +147,7 @@ func (b build) entry(place Place, op *Op) *Entry {
 	e := &Entry{
 		Place: place, Call: op.described(), Inputs: a.Inputs, Coverage: a.Coverage, Cases: a.Cases,
 		MaxULP: a.MaxULP, Misrounded: *a.Misrounded, WrongClasses: a.WrongClasses, Wrong: a.Wrong,
-		CyclesPerRow: b.cost.TileCycles, VectorCycles: b.cost.CyclesPerRow, Hazards: b.cost.Hazards, accuracy: a,
+		CyclesPerRow: b.cost.TileCycles, VectorCycles: b.cost.CyclesPerRow, Hazards: b.cost.Hazards, Fault: b.fault, LoadMacro: b.loadMacro, accuracy: a,
 	}
 	if !op.domain.All() {
 		e.limits = op.domain.String()
@@ -175,7 +181,7 @@ func speedUpOf(chip, dst string, rows []row) SpeedUp {
 	var all, changed int
 	var logs float64
 	for _, row := range rows {
-		if after := row.sides[1]; after != nil && row.sides[0] != nil {
+		if after := row.sides[1]; after != nil && after.SpeedUp > 0 {
 			if all, logs = all+1, logs+math.Log(after.SpeedUp); !after.Unchanged {
 				changed++
 			}

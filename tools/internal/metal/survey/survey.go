@@ -1,6 +1,7 @@
 // Package survey measures the elementwise ops of a tt-metal tree without a card, or those of two trees side by side.
 //
-// Each op is a row of a table (ops.json). It is compiled as ttnn would call it, through the tree's own
+// Each op is a row of a table (ops.json), or a kernel of ours with the call that it replaces.
+// It is compiled as ttnn would call it, through the tree's own
 // compute API, and the instructions that it issues are timed and run on the interpreter against a reference.
 package survey
 
@@ -9,13 +10,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/measure"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
@@ -54,34 +53,32 @@ type trial struct {
 
 // A build is an op as one tree compiles it.
 type build struct {
-	kernel   *bench.Kernel
-	stream   bench.Stream
-	cost     bench.Cost
-	accuracy *measure.Report
-	refusal  error // why it cannot be run
+	kernel    *bench.Kernel
+	stream    bench.Stream
+	cost      bench.Cost
+	fault     string
+	loadMacro bool // on a card it issues SFPLOADMACRO, and so other instructions than these
+	accuracy  *measure.Report
+	refusal   error // why it cannot be run
 }
 
 // Run surveys the trees. An op that cannot be run is in the report, and is not an error.
 func Run(ctx context.Context, options Options) (*Report, error) {
 	var trials []*trial
 	compiling, compileCtx := errgroup.WithContext(ctx)
-	// Each unit reads the whole compute API, so the ops are split only as far as it takes to occupy every processor.
-	targets := len(options.Trees) * len(options.Chips) * len(options.Formats)
-	units := max(1, runtime.GOMAXPROCS(0)/targets)
 	for _, chip := range options.Chips {
 		for _, dst := range options.Formats {
-			first := len(trials)
+			var unit []*trial
 			for _, op := range options.Ops {
-				trials = append(trials, &trial{op, chip, dst, make([]build, len(options.Trees))})
+				unit = append(unit, &trial{op, chip, dst, make([]build, len(options.Trees))})
 			}
-			for unit := range slices.Chunk(trials[first:], max(1, (len(options.Ops)+units-1)/units)) {
-				for side, tools := range options.Trees {
-					compiling.Go(func() error { return compile(compileCtx, tools, side, unit) })
-				}
+			trials = append(trials, unit...)
+			for side, tools := range options.Trees {
+				compiling.Go(func() error { return compile(compileCtx, bench.Build{Tools: tools, Chip: chip, Dst: dst}, side, unit) })
 			}
 		}
 	}
-	fmt.Fprintf(options.Log, "compiling %d call(s) of the compute API\n", targets*len(options.Ops))
+	fmt.Fprintf(options.Log, "compiling %d call(s) of the compute API\n", len(trials)*len(options.Trees))
 	if err := compiling.Wait(); err != nil {
 		return nil, err
 	}
@@ -95,67 +92,42 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 }
 
 // compile fills in one tree's builds of some trials, which share a chip and a format.
-func compile(ctx context.Context, tools *metal.Toolchain, side int, trials []*trial) error {
-	chip := trials[0].chip
-	var ops []bench.Op
-	var builds []*build
+func compile(ctx context.Context, settings bench.Build, side int, trials []*trial) error {
+	var fixed, free []bench.Op
 	for _, t := range trials {
-		switch b := &t.builds[side]; {
-		case !slices.Contains(tools.Tree.Chips(), chip):
-			b.refusal = fmt.Errorf("the tree has no kernels for %s", chip)
-		case tools.Tree.Find(chip, t.op.header()) == "":
-			b.refusal = fmt.Errorf("the tree has no %s", t.op.header())
-		default:
-			ops, builds = append(ops, t.op.statements()), append(builds, b)
-		}
+		fixed, free = append(fixed, t.op.statements().Fixed(bench.ArgsFor())), append(free, t.op.statements())
 	}
-	if ops == nil {
-		return nil
-	}
-	kernels, refusals, err := bench.Build{Tools: tools, Chip: chip, Dst: trials[0].dst}.CompileEach(ctx, ops...)
+	measured, err := settings.CompileEach(ctx, fixed...)
 	if err != nil {
 		return err
 	}
-	for i, b := range builds {
-		if b.kernel, b.refusal = kernels[i], refusals[i]; b.refusal == nil {
-			b.refusal = b.issue()
+	// A second build, as for a card and with run-time tile numbers, shows what the first cannot.
+	settings.LoadMacros, settings.Together = true, true
+	varied, err := settings.CompileEach(ctx, free...)
+	if err != nil {
+		return err
+	}
+	for i, t := range trials {
+		b := build{kernel: measured[i]}
+		// The instructions do not depend on the data, so an op that runs now runs on any input.
+		if b.cost, b.refusal = b.kernel.Cost(bench.ArgsFor()); b.refusal == nil {
+			b.stream, _ = b.kernel.Stream(bench.ArgsFor()) // it has just run
+			b.fault, b.refusal = b.kernel.Audit(t.op.signature, t.op.params, bench.Shipped, varied[i])
 		}
-	}
-	return nil
-}
-
-// issue runs the op once. Its instructions do not depend on the data, so one that runs now runs on any input.
-func (b *build) issue() (err error) {
-	args := bench.ArgsFor()
-	if b.cost, err = b.kernel.Cost(args); err != nil {
-		return err
-	}
-	if b.stream, err = b.kernel.Stream(args); err != nil {
-		return err
-	}
-	m := bench.NewMachine(b.kernel.Chip, b.kernel.Call.Dst, arch.Lanes)
-	if err := cmp.Or(m.Run(b.stream.Init), m.Run(b.stream.Call)); err != nil {
-		return err
-	}
-	for row := range bench.TileRows {
-		if !slices.Contains(m.Written(), row*arch.RowStride) {
-			return fmt.Errorf("the call stores nothing in row %d of tile 0, where the result must go", row)
-		}
+		onCard, _ := varied[i].Stream(bench.ArgsFor()) // one that cannot be had shows no macro
+		b.loadMacro = onCard.UsesLoadMacro()
+		t.builds[side] = b
 	}
 	return nil
 }
 
 // sameInstructions reports whether two trees are bound to give the same results.
 func (t *trial) sameInstructions() bool {
-	if len(t.builds) < 2 || t.builds[0].refusal != nil || t.builds[1].refusal != nil {
-		return false
-	}
-	before, after := t.builds[0].stream, t.builds[1].stream
-	return slices.Equal(before.Init.Words, after.Init.Words) && slices.Equal(before.Call.Words, after.Call.Words)
+	return len(t.builds) > 1 && t.builds[0].refusal == nil && t.builds[1].refusal == nil && t.builds[0].stream.Same(t.builds[1].stream)
 }
 
 func (t *trial) unchanged() bool {
-	return t.sameInstructions() && t.builds[0].cost.TileCycles == t.builds[1].cost.TileCycles
+	return t.sameInstructions() && t.builds[0].cost.TileCycles == t.builds[1].cost.TileCycles && t.builds[0].loadMacro == t.builds[1].loadMacro
 }
 
 // A scoring is the work of measuring one build.
@@ -175,7 +147,7 @@ func (o Options) measure(ctx context.Context, trials []*trial) error {
 			if b.refusal != nil || side > 0 && t.sameInstructions() {
 				continue
 			}
-			s := scoring{t, b, b.kernel.Subject(t.op.Name, ir.Signature{Operands: make([]ir.Number, t.op.operands)}, t.op.reference), sweep.Exhaustive(t.op.domain)}
+			s := scoring{t, b, b.kernel.Subject(t.op.Name, t.op.signature, t.op.reference), sweep.Exhaustive(t.op.domain)}
 			if size, err := s.inputs.Size(s.subject); !o.Exhaustive || err != nil || size > exhaustible {
 				s.inputs = sweep.Sampled(t.op.domain, cmp.Or(o.Samples, DefaultSamples), o.Seed)
 			}

@@ -1,36 +1,79 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
 
-// A check is one compiled trial on its way to a Result.
+// A caller is one way to call a symbol: C++ to compile, and what to run it on.
+type caller struct {
+	name string
+	op   bench.Op
+	// dst is the format of the modelled Dst, if it is not the one that the call is told.
+	dst  arch.Format
+	fp16 bool // the buffers are said to hold that
+	runs []run
+}
+
+// A run is a batch of inputs in one layout.
+type run struct {
+	layout bench.Layout
+	batch  *batch
+}
+
+func runsOf(l bench.Layout, batches []*batch) (runs []run) {
+	for _, b := range batches {
+		runs = append(runs, run{l, b})
+	}
+	return runs
+}
+
+func (s *symbol) trial(r run) bench.Trial {
+	return bench.Trial{Signature: s.program.Signature, Layout: r.layout, Operands: r.batch.operands, Scalars: r.batch.scalars, Want: r.batch.want}
+}
+
+// wrapped passes a function and its arguments on as tt-metal's wrappers do, which rules out overloads.
+func (s *symbol) wrapped(function dsl.Symbol, args ...string) string {
+	return fmt.Sprintf("[](auto&& f, auto... args) __attribute__((always_inline)) { f(args...); }(%s)",
+		strings.Join(append([]string{bench.Instance(function, s.program.Variant)}, args...), ", "))
+}
+
+// A check is one compiled caller on its way to a Result.
 type check struct {
 	*symbol
 	*Result
-	trial    *trial
-	dialect  compile.Dialect
+	caller   caller
 	compiled *bench.Kernel
-	matmul   bench.Step // its init, to run between ours and our calls
 }
 
-// context names the trial and run in a message.
-func (c check) context(r run) string {
-	parts := []string{c.trial.name}
-	if l := r.layout; c.function == nil && len(l.in) > 1 {
-		for operand, tile := range l.in {
-			parts = append(parts, fmt.Sprintf("in%d = %d", operand, tile))
-		}
-		parts = append(parts, fmt.Sprint("out = ", l.out))
+// declared is the rule for a direct call.
+func (c check) declared() bench.Rule {
+	rule := bench.Declared(c.kernel, c.program.Chip, c.program.Dst)
+	if c.caller.op.Init == "" {
+		rule.Init, rule.Resets = bench.Shared{}, false
 	}
-	if len(r.batch.scalars) > 0 {
-		parts = append(parts, c.describe(r.batch.scalars))
+	if c.function != nil { // the compiler replays the loop of a vFloat function's caller as it likes
+		rule.Call.Replay = bench.Everything.Replay
+	}
+	return rule
+}
+
+// context names the caller and the run in a message.
+func (c check) context(l bench.Layout, scalars []uint32) string {
+	parts := []string{c.caller.name}
+	if c.function == nil && len(l.In) > 1 {
+		parts = append(parts, l.String())
+	}
+	if len(scalars) > 0 {
+		parts = append(parts, c.describe(scalars))
 	}
 	return "in " + strings.Join(parts, ", ")
 }
@@ -43,61 +86,56 @@ func (s *symbol) describe(scalars []uint32) string {
 	return strings.Join(parts, ", ")
 }
 
-// runAll makes every run of the trial, unless the compiler refused it, and reports whether all could be made.
-func (c check) runAll(ctx context.Context, refusal error) bool {
-	if refusal != nil {
-		c.fail(Compile, "in %s: %v", c.trial.name, refusal)
+// runAll makes every run of the caller, unless the compiler refused it, and reports whether all could be made.
+func (c check) runAll(ctx context.Context, rule bench.Rule) bool {
+	if c.compiled.Refusal != nil {
+		c.fail(Compile, "in %s: %v", c.caller.name, c.compiled.Refusal)
 		return false
 	}
-	for _, r := range c.trial.runs {
+	for _, r := range c.caller.runs {
 		if ctx.Err() == nil && !c.failed(Refused) {
-			c.run(r)
+			c.run(r, rule)
 		}
 	}
 	return !c.failed(Refused)
 }
 
-func (c check) run(r run) {
+func (c check) run(r run, rule bench.Rule) {
+	t, where := c.trial(r), c.context(r.layout, r.batch.scalars)
 	if r.batch.err != nil {
-		c.fail(Flow, "%s: %v", c.context(r), r.batch.err)
+		c.fail(Flow, "%s: %v", where, r.batch.err)
 		return
 	}
-	if err := c.execute(r); err != nil {
-		c.fail(Refused, "%s: %v", c.context(r), err)
+	t.Rule, t.Dst = rule, cmp.Or(c.caller.dst, c.program.Dst)
+	o, err := c.compiled.Try(t)
+	if err != nil {
+		c.fail(Refused, "%s: %v", where, err)
+		return
+	}
+	if hazards := o.Hazards(); len(hazards) > 0 {
+		c.fail(Hazard, "%s: %s", where, hazards[0])
+	}
+	if c.Compared += o.Compared; o.State != "" {
+		c.fail(State, "%s: %s", where, o.State)
+	}
+	if o.Wrong != nil && !c.failed(Bits) {
+		c.fail(Bits, "%s, row %d of call %d: %s", where, o.Wrong.Row, o.Wrong.Call+1, c.mismatch(t, o))
 	}
 }
 
-func (c check) execute(r run) (err error) {
-	b := c.newBench(r)
-	under := func(rule bench.Rule, step bench.Step) error {
-		rule.Wrapped = rule.Wrapped || c.trial.op != nil
-		fault, err := b.RunUnder(rule, step)
-		if fault != "" {
-			c.fail(State, "%s: %s", c.context(r), fault)
-		}
-		return err
-	}
-	stream, err := c.compiled.Stream(r.args())
-	if err != nil {
-		return err
-	}
-	if hazards := append(stream.Init.Hazards(), stream.Call.Hazards()...); len(hazards) > 0 {
-		c.fail(Hazard, "%s: %s", c.context(r), hazards[0])
-	}
-	initMay, callMay := c.entitled()
-	if err := under(bench.Rule{Writes: initMay, Wrapped: c.trial.call.Init == ""}, stream.Init); err != nil {
-		return err
-	}
-	kept := bench.Shared{Registers: initMay.Registers & stream.Init.Effects().Writes.Registers}
-	for call := range b.calls() {
-		if err := b.meetNeighbours(kept, c.matmul); err != nil {
-			return err
-		}
-		tiles := b.prepare(call)
-		rule := bench.Rule{Reads: kept, Writes: callMay, Stores: b.writable(), Counter: b.address(0, b.rows), Saved: b.counter}
-		if err := under(rule, stream.Call); err != nil || !c.compare(b, stream, call, tiles) {
-			return err
+// compileAll gives each check its kernel. Callers with the same C++ share one.
+func compileAll(ctx context.Context, build bench.Build, checks []check) error {
+	var ops []bench.Op
+	for _, c := range checks {
+		if c.caller.fp16 == build.FP16 && !slices.Contains(ops, c.caller.op) {
+			ops = append(ops, c.caller.op)
 		}
 	}
-	return nil
+	compiled, err := build.CompileEach(ctx, ops...)
+	for i, c := range checks {
+		if c.caller.fp16 == build.FP16 {
+			checks[i].compiled = compiled[slices.Index(ops, c.caller.op)]
+		}
+	}
+	return err
 }

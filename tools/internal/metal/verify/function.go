@@ -22,15 +22,15 @@ func dstReg(tile int) string {
 	return fmt.Sprintf("sfpi::dst_reg[%d]", tile*arch.TileStride/arch.RowStride)
 }
 
-// A caller writes the C++ around a vFloat function.
-type caller struct {
+// A source writes the C++ around a vFloat function.
+type source struct {
 	function string // with its template argument
 	args     []int  // their tiles
 	scalars  []string
 }
 
 // call spells the call. Value vN always comes from tile N.
-func (c caller) call(extra ...string) string {
+func (c source) call(extra ...string) string {
 	var args []string
 	for _, tile := range c.args {
 		args = append(args, fmt.Sprint("v", tile))
@@ -39,7 +39,7 @@ func (c caller) call(extra ...string) string {
 }
 
 // loop loads the arguments and the live tiles for each row, runs the statement, and then stores the kept tiles back.
-func (c caller) loop(statement string, kept []int) string {
+func (c source) loop(statement string, kept []int) string {
 	var code strings.Builder
 	code.WriteString("#pragma GCC unroll 0\nfor (int row = 0; row < ITERATIONS; row++) {\n")
 	for _, tile := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(c.args, kept)))) {
@@ -53,7 +53,7 @@ func (c caller) loop(statement string, kept []int) string {
 }
 
 // unrolled is the loop of tt-metal's rpow: in place, with the first of two arguments held in a register across the rows.
-func (c caller) unrolled(heldScalar string) string {
+func (c source) unrolled(heldScalar string) string {
 	before, args := "", []string{dstReg(0)}
 	if len(c.args) == 2 {
 		before, args = "float bits;\n__builtin_memcpy(&bits, &"+heldScalar+", 4);\nsfpi::vFloat base = bits;\n", []string{"base", dstReg(0)}
@@ -65,30 +65,28 @@ func (c caller) unrolled(heldScalar string) string {
 		before, dstReg(0), c.function, strings.Join(append(args, c.scalars...), ", "))
 }
 
-// functionTrials lists the calls of a vFloat function. The first is an unrolled loop, which is also priced.
+// functionCallers lists the calls of a vFloat function. The first is an unrolled loop, which is also priced.
 // The others run on an fp32 Dst whatever the function is told, to pass it any argument and to see every bit of its result.
-func (s *symbol) functionTrials(options Options) (trials []trial, err error) {
-	f, variables, wide := s.function, bench.Variables(s.program.Signature), s.inputs
+func (s *symbol) functionCallers(options Options) (callers []caller, err error) {
+	f, wide := s.function, s.inputs
+	_, scalars, initScalars := bench.Arguments(s.program.Signature)
 	if s.program.Dst != arch.FP32 {
 		if wide, err = s.choose(arch.FP32, options); err != nil {
 			return nil, err
 		}
 	}
-	c, init := caller{function: f.Name, args: []int{0, 1, 2}[:len(s.program.Operands)], scalars: variables.Scalars}, ""
+	c, init := source{function: f.Name, args: bench.Usual(len(s.program.Operands)).In, scalars: scalars}, ""
 	if f.Dst == 0 {
 		c.function += "<is_fp32_dest_acc_en>"
 	}
 	if !f.NoInit {
-		init = s.wrapped(s.kernel.Init, variables.Init)
+		init = s.wrapped(s.kernel.Init, initScalars...)
 	}
-	call := func(code string) bench.Call {
-		return bench.Call{Init: init, Call: code, Dst: s.program.Dst, Rows: arch.RowsPerCall}
-	}
-	unrolled := call(c.unrolled(bench.ParamName(len(s.program.Scalars))))
-	trials = []trial{{name: "an unrolled loop", call: unrolled, dst: s.program.Dst, runs: s.unrolledRuns(c.args, wide)}}
+	unrolled := c.unrolled(bench.ParamNames(len(s.program.Scalars) + 1)[len(s.program.Scalars)])
+	callers = []caller{{name: "an unrolled loop", op: bench.Op{Init: init, Call: unrolled}, runs: s.unrolledRuns(c.args, wide)}}
 	add := func(name, statement string, kept, masks []int, batches []*batch) {
-		l := layout{in: c.args, out: tileOut, kept: kept, masks: masks}
-		trials = append(trials, trial{name: name, call: call(c.loop(statement, kept)), dst: arch.FP32, runs: runsOf(l, batches)})
+		l := bench.Layout{In: c.args, Out: tileOut, Kept: kept, Masks: masks}
+		callers = append(callers, caller{name: name, op: bench.Op{Init: init, Call: c.loop(statement, kept)}, dst: arch.FP32, runs: runsOf(l, batches)})
 	}
 	out := dstReg(tileOut)
 	store, otherwise := out+" = "+c.call()+";", fmt.Sprintf("v_else { %s = v0; } v_endif;", out)
@@ -100,7 +98,7 @@ func (s *symbol) functionTrials(options Options) (trials []trial, err error) {
 
 	add("a call under v_if", fmt.Sprintf("%s { %s } %s", test(tileMask), store, otherwise), crowd, []int{tileMask}, wide.brief)
 	if options.Brief {
-		return trials, nil
+		return callers, nil
 	}
 	add("a plain call", store, nil, nil, wide.thorough)
 	add(fmt.Sprintf("a call with its arguments and %d more values kept live", f.Room), store, crowd, nil, wide.brief)
@@ -115,21 +113,21 @@ func (s *symbol) functionTrials(options Options) (trials []trial, err error) {
 		add("a call with the ignored arguments", out+" = "+c.call(ignored...)+";", nil, nil, wide.brief)
 	}
 	add("an unrolled loop that has to copy an argument", fmt.Sprintf("%[1]s = v0;\nv0 = %[1]s;\n%s", "sfpi::l_reg[sfpi::LRegs::LReg7]", store), nil, nil, wide.brief)
-	copying := &trials[len(trials)-1].call
+	copying := &callers[len(callers)-1].op
 	copying.Call = strings.Replace(copying.Call, "unroll 0", "unroll 8", 1)
-	return trials, nil
+	return callers, nil
 }
 
 // unrolledRuns gives a function of two operands full fp32 first arguments, whatever the format of Dst.
 func (s *symbol) unrolledRuns(tiles []int, wide *inputs) (runs []run) {
 	if len(tiles) != 2 {
-		return runsOf(layout{in: tiles}, s.inputs.thorough)
+		return runsOf(bench.Layout{In: tiles}, s.inputs.thorough)
 	}
 	const bases = 32
 	for i := range bases {
 		base, scalars := wide.sample[0][i*briefLanes/bases], s.inputs.brief[i%len(s.inputs.brief)].scalars
 		held := slices.Repeat([]uint32{base}, briefLanes)
-		runs = append(runs, run{layout{in: []int{noTile, 0}}, s.inputs.batch([][]uint32{held, s.inputs.sample[1]}, scalars)})
+		runs = append(runs, run{bench.Layout{In: []int{bench.NoTile, 0}}, s.inputs.batch([][]uint32{held, s.inputs.sample[1]}, scalars)})
 	}
 	return runs
 }

@@ -30,11 +30,11 @@ func Generate(kernels []*compile.Kernel) (Headers, error) {
 	return headers, err
 }
 
-func (h Headers) open(chip *arch.Chip, file string) bench.Header {
+func (h Headers) open(chip *arch.Chip, file string) *bench.Header {
 	if h.Texts == nil {
-		return bench.Header{Path: filepath.Join(h.Dir, chip.Name, file), Standalone: true}
+		return &bench.Header{Path: filepath.Join(h.Dir, chip.Name, file), Standalone: true}
 	}
-	header := bench.Header{Path: file, Text: h.Texts[chip.Name+"/"+file], Standalone: true, Others: map[string]string{}}
+	header := &bench.Header{Path: file, Text: h.Texts[chip.Name+"/"+file], Standalone: true, Others: map[string]string{}}
 	for path, text := range h.Texts {
 		if filepath.Dir(path) == chip.Name {
 			header.Others[filepath.Base(path)] = text

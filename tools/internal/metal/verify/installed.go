@@ -5,11 +5,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/emit"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/install"
 )
 
@@ -19,7 +19,6 @@ type installation struct {
 	headers     Headers
 	column, set int
 	options     compile.Options
-	compiled    *sync.Map // the tree's own ops
 
 	plan *install.Plan
 	// before and after are overlays: the tree without any kernel of ours, and with these.
@@ -31,10 +30,9 @@ func (in *installation) result(s *symbol) *Result { return &s.rows[in.set].Resul
 // verifyInstalled runs each entry point that replaces an op through the compute API of each tree.
 func verifyInstalled(ctx context.Context, kernels []*compile.Kernel, symbols []*symbol, options Options) error {
 	for column, tools := range options.Toolchains {
-		compiled := new(sync.Map)
 		for set, headers := range options.Headers {
 			in := installation{
-				tools: tools, headers: headers, column: column, set: set, compiled: compiled,
+				tools: tools, headers: headers, column: column, set: set,
 				options: compile.Options{Sources: options.Sources, Dialect: headers.Dialect},
 			}
 			if headers.Kernels == nil {
@@ -56,7 +54,7 @@ func (in installation) verify(ctx context.Context, kernels []*compile.Kernel, sy
 			return err
 		}
 		in.noteNarrowed(symbols)
-		return forGroups(ctx, symbols, func(s *symbol) any { return [2]any{s.program.Chip, s.program.Dst} }, in.verifyAPI)
+		return forGroups(ctx, symbols, func(s *symbol) any { return [2]any{s.program.Chip, s.program.Dst} }, in.verifyTiles)
 	}
 	byFile := map[string][]*compile.Kernel{}
 	for _, k := range kernels {
@@ -75,6 +73,16 @@ func (in installation) verify(ctx context.Context, kernels []*compile.Kernel, sy
 		}
 	}
 	return ctx.Err()
+}
+
+// callOf returns what spells a call of the compute API that reaches a symbol, given C++ for its scalars. It is nil if none does.
+func (in *installation) callOf(s *symbol) func(scalars ...string) bench.Op {
+	for _, call := range in.plan.Calls(install.Setting{Chip: s.program.Chip, Dst: s.program.Dst}) {
+		if call.Routine.ID() == s.routine.ID() {
+			return call.Op
+		}
+	}
+	return nil
 }
 
 // noteNarrowed tells of a kernel that keeps the rule on shared state only because install compiles it again.

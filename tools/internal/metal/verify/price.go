@@ -3,16 +3,15 @@ package verify
 import (
 	"strings"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
 
 // price records the costs of the usual call.
-func (c check) price() {
-	footprint := c.compiled.Footprint()
-	if c.CodeBytes = footprint.Bytes; len(footprint.SoftFloat) > 0 {
-		c.fail(SoftFloat, "the scalar code calls %s, and the core has no floating-point unit", strings.Join(footprint.SoftFloat, ", "))
+func (c check) price(dialect compile.Dialect) {
+	usual := c.cost(c.caller.runs[0].batch.scalars)
+	if c.CodeBytes = usual.CodeBytes; len(usual.SoftFloat) > 0 {
+		c.fail(SoftFloat, "the scalar code calls %s, and the core has no floating-point unit", strings.Join(usual.SoftFloat, ", "))
 	}
 	for i, body := range c.program.Bodies {
 		tried, branch := c.inputs.scalars[i], Branch{Label: body.Label}
@@ -23,24 +22,21 @@ func (c check) price() {
 			tried, branch.Scalar = tried[:1], c.describe(tried[0])
 		}
 		for _, scalars := range tried {
-			cycles, instructions := c.perRow(scalars)
-			branch.CyclesPerRow, branch.ScalarsPerRow = max(branch.CyclesPerRow, cycles), max(branch.ScalarsPerRow, instructions)
+			cost := c.cost(scalars)
+			branch.CyclesPerRow, branch.ScalarsPerRow = max(branch.CyclesPerRow, cost.CyclesPerRow), max(branch.ScalarsPerRow, cost.ScalarsPerRow)
 		}
 		c.Branches = append(c.Branches, branch)
 	}
 	// The budgets bind where the schedule is our own, and no caller's code is counted with it.
-	if c.dialect == compile.TTI && c.function == nil {
+	if dialect == compile.TTI && c.function == nil {
 		c.enforceBudgets()
 	}
 }
 
-// perRow is zero for a call that cannot run, which its trial has reported.
-func (c check) perRow(scalars []uint32) (cycles, instructions float64) {
-	stream, err := c.compiled.Stream(bench.ArgsFor(scalars...))
-	if err != nil {
-		return 0, 0
-	}
-	return float64(stream.Call.VectorCycles()) / arch.RowsPerCall, float64(stream.Call.Scalars) / arch.RowsPerCall
+// cost is zero for a call that cannot run, which its trial has reported.
+func (c check) cost(scalars []uint32) bench.Cost {
+	cost, _ := c.compiled.Cost(bench.ArgsFor(scalars...))
+	return cost
 }
 
 func (c check) enforceBudgets() {
@@ -52,8 +48,8 @@ func (c check) enforceBudgets() {
 			continue // the budget counts one trip, which no scalar need give
 		}
 		for _, scalars := range tried {
-			if cycles, _ := c.perRow(scalars); cycles > limit.Cycles {
-				c.fail(Cycles, "%s: %g cycles per row, over the budget of %g", c.context(run{batch: &batch{scalars: scalars}}), cycles, limit.Cycles)
+			if cycles := c.cost(scalars).CyclesPerRow; cycles > limit.Cycles {
+				c.fail(Cycles, "%s: %g vector cycles per row, over the budget of %g", c.context(bench.Layout{}, scalars), cycles, limit.Cycles)
 			}
 		}
 	}

@@ -2,7 +2,7 @@
 //
 // It compiles every entry point and vFloat function with the real compiler, in
 // each way that tt-metal may call it, runs the result on the interpreter, and
-// compares bits with the IR. Between an init and each call it spoils whatever
+// compares bits with the IR. Between an init and each call it overwrites whatever
 // other kernels may, and it checks what the kernel leaves for them, its hazards
 // and its costs. A kernel that replaces one of tt-metal's is also run on whole
 // tiles through the tree's compute API, and timed beside the tree's own.
@@ -122,45 +122,37 @@ func forGroups(ctx context.Context, symbols []*symbol, key func(*symbol) any, wo
 func verifyHeader(ctx context.Context, symbols []*symbol, options Options) error {
 	chip, file := symbols[0].program.Chip, symbols[0].kernel.Header.File
 	var checks []check
-	var calls []bench.Call
 	for _, s := range symbols {
-		list := s.entryTrials
+		list := s.entryCallers
 		if s.function != nil {
-			list = s.functionTrials
+			list = s.functionCallers
 		}
 		var err error
 		if s.inputs, err = s.choose(s.program.Dst, options); err != nil {
 			return err
 		}
 		s.judgeFlow()
-		trials, err := list(options)
+		callers, err := list(options)
 		if err != nil {
 			return err
 		}
-		s.inputs.thorough = nil // it is large, and only these trials need it
-		for _, t := range trials {
-			if checks = append(checks, check{symbol: s, trial: &t}); !slices.Contains(calls, t.call) {
-				calls = append(calls, t.call)
-			}
+		s.inputs.thorough = nil // it is large, and only these callers need it
+		for _, caller := range callers {
+			checks = append(checks, check{symbol: s, caller: caller})
 		}
 	}
 	for column, tools := range options.Toolchains {
-		matmul, err := matmulInit(ctx, tools, chip)
-		if err != nil {
-			return err
-		}
 		for set, headers := range options.Headers {
-			compiled, refusals, err := bench.Blame(calls, func(calls []bench.Call) ([]*bench.Kernel, error) {
-				return bench.Compile(ctx, tools, chip, headers.open(chip, file), calls...)
-			})
-			if err != nil {
-				return err
+			for _, fp16 := range []bool{false, true} {
+				build := bench.Build{Tools: tools, Chip: chip, Dst: symbols[0].program.Dst, FP16: fp16, Together: true, Header: headers.open(chip, file)}
+				if err := compileAll(ctx, build, checks); err != nil {
+					return err
+				}
 			}
 			for i, c := range checks {
-				at := slices.Index(calls, c.trial.call)
-				c.Result, c.dialect, c.compiled, c.matmul = &c.rows[set].Results[column], headers.Dialect, compiled[at], matmul
-				if usual := i == 0 || checks[i-1].symbol != c.symbol; c.runAll(ctx, refusals[at]) && usual {
-					c.price()
+				c.Result = &c.rows[set].Results[column]
+				if usual := i == 0 || checks[i-1].symbol != c.symbol; c.runAll(ctx, c.declared()) && usual {
+					c.price(headers.Dialect)
 					c.noteWarnings(file)
 				}
 			}

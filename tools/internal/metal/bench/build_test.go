@@ -17,10 +17,10 @@ func TestSequenceOnOneMachine(t *testing.T) {
 		build := Build{Tools: metaltest.TTNN(t), Chip: chip, Dst: arch.FP32, Overlay: map[string]string{
 			metal.KernelFolder(chip.Name) + "/ckernel_sfpu_abs.h": "#pragma once\nconstexpr int overlaid = 0;\n" + absStandIn,
 		}}
-		kernels, refusals, err := build.CompileEach(t.Context(), ThrottledMatmul,
+		kernels, err := build.Compile(t.Context(), ThrottledMatmul,
 			Op{Init: "exp2_tile_init()", Call: "exp2_tile(in0 + overlaid)"}, Op{Init: "log_tile_init()"})
-		if err != nil || slices.Contains(kernels, nil) {
-			t.Fatal(refusals, err)
+		if err != nil {
+			t.Fatal(err)
 		}
 		matmul, exp2, log := kernels[0], kernels[1], kernels[2]
 		m, args := NewMachine(chip, arch.FP32, arch.Lanes), Args{In: [3]uint32{2}}

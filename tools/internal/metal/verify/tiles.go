@@ -1,0 +1,74 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
+)
+
+// verifyTiles runs whole tiles through the tree's compute API, for the symbols of one chip and format.
+// It calls them as ttnn does, with constants, and as other kernels do, with run-time values.
+func (in *installation) verifyTiles(ctx context.Context, symbols []*symbol) error {
+	var constant, variable []check
+	for _, s := range symbols {
+		spell := in.callOf(s)
+		if spell == nil {
+			continue
+		}
+		runs := s.inEachLayout(s.apiBatches(), true)
+		var literals []string
+		for _, word := range runs[0].batch.scalars {
+			literals = append(literals, fmt.Sprintf("%#x", word))
+		}
+		fixed, free := spell(literals...), spell(bench.ParamNames(len(literals))...)
+		constant = append(constant, check{symbol: s, Result: in.result(s), caller: caller{name: fixed.Call, op: fixed.Fixed(bench.ArgsFor()), runs: runs[:1]}})
+		variable = append(variable, check{symbol: s, Result: in.result(s), caller: caller{name: free.Call, op: free, runs: runs}})
+	}
+	build := bench.Build{Tools: in.tools, Chip: symbols[0].program.Chip, Dst: symbols[0].program.Dst}
+	if err := in.replace(ctx, build, constant); err != nil {
+		return err
+	}
+	build.Together = true // these are not priced
+	return in.replace(ctx, build, variable)
+}
+
+// apiBatches is the brief batches, with the scalars that the compute API takes as bf16 cut to that.
+func (s *symbol) apiBatches() (batches []*batch) {
+	for _, b := range s.inputs.brief {
+		scalars := slices.Clone(b.scalars)
+		for i, argument := range s.kernel.Replaces.Scalars {
+			if argument.BF16 {
+				scalars[i] &^= 0xffff
+			}
+		}
+		batches = append(batches, &batch{operands: b.operands, scalars: scalars})
+	}
+	return batches
+}
+
+// replace compiles each call with the tree's own kernels and then with ours, which must do no more to shared state.
+func (in *installation) replace(ctx context.Context, build bench.Build, checks []check) error {
+	upstream := slices.Clone(checks)
+	build.Overlay = in.before
+	if err := compileAll(ctx, build, upstream); err != nil {
+		return err
+	}
+	build.Overlay = in.after
+	if err := compileAll(ctx, build, checks); err != nil {
+		return err
+	}
+	for i, c := range checks {
+		args := c.trial(c.caller.runs[0]).Args()
+		theirs, err := upstream[i].compiled.Stream(args)
+		if err != nil {
+			c.note("%s was not run, since with the tree's own kernel %s", c.caller.name, metal.Reason(err))
+		} else if c.runAll(ctx, bench.InPlaceOf(theirs)) && !build.Together {
+			ours, _ := c.compiled.Cost(args) // it has just run
+			c.Tile = &Tile{Call: c.caller.name, Cycles: ours.TileCycles, Upstream: float64(theirs.Call.Cycles()) / bench.TileRows}
+		}
+	}
+	return nil
+}
