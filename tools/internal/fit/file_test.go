@@ -2,7 +2,9 @@ package fit
 
 import (
 	"go/build"
+	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/dsl/fitting"
@@ -34,5 +36,26 @@ func TestCommittedFilesAreWhatWouldBeWritten(t *testing.T) {
 				t.Fatalf("%s would become\n%s", file, wanted[file])
 			}
 		}
+	}
+}
+
+// Neither record is in this program, just as when another process fits one while this one fits the other.
+func TestWritingOneTableKeepsWhatIsOnDisk(t *testing.T) {
+	source, pkg := filepath.Join(t.TempDir(), "two.go"), t.Name()
+	if err := os.WriteFile(source, []byte("package two\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	q := Request{Files: map[string][]string{pkg: {source}}, Changed: func(_, _ string) {}}
+	for _, name := range []string{"a", `b "2"`} {
+		fitting.Declare(fitting.Recipe{Name: name, Package: pkg, Pos: ir.Pos{File: "two.go"}})
+	}
+	for i, name := range []string{`b "2"`, "a"} {
+		if err := q.write(pkg, fitting.Record{Name: name, Coefficients: []float64{float64(i + 5)}}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	text, err := readToReplace(generatedFile(source))
+	if a, b := strings.Index(text, "c0 = 6"), strings.Index(text, "c0 = 5"); err != nil || a < 0 || b < a {
+		t.Errorf("got %v and\n%s", err, text)
 	}
 }

@@ -29,8 +29,9 @@ type Result struct {
 	Record fitting.Record
 	// DeclaredError is the largest weighted error of the polynomial in exact arithmetic.
 	DeclaredError float64
-	// Figures are those of the routines that use the table.
+	// Figures are those of the routines that use the table, and Shares say how much of its bound each uses.
 	Figures []contract.Figure
+	Shares  []float64
 	// Problem is why a kernel that uses the table does not compile, or breaks its contract.
 	Problem error
 	// Discarded says that the stored coefficients stay, because they were sound and these are not.
@@ -38,9 +39,6 @@ type Result struct {
 	// Kept says that the stored coefficients stay, because new ones would gain nothing. The result describes them.
 	Kept bool
 }
-
-// Share returns the most that any figure uses of its bound. Above 1, it is how near a failed fit came.
-func (r Result) Share() float64 { return slices.Max(append(worstFirst(r.Figures), 0)) }
 
 // Formats names each coefficient's format, from c0 upwards.
 func (r Result) Formats() (names []string) {
@@ -153,9 +151,8 @@ func (r *run) tuneInOrder(ctx context.Context, t *tuner) (Result, error) {
 		return result, err
 	}
 	if result.Problem == nil {
-		if verdict, err := t.check(ctx, result.Record.Coefficients); err != nil || len(verdict.Failures) == 0 {
-			result.Figures = verdict.Figures
-			return result, err
+		if again, _, err := t.judge(ctx, result.Record.Coefficients); err != nil || again.Problem == nil {
+			return again, err
 		}
 	}
 	return t.fit(ctx)

@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/ir"
@@ -21,21 +20,20 @@ const (
 	crowdings    = 3
 )
 
-// A gauge watches one routine under one bound, on the inputs whose results the table moves.
+// A gauge watches one claim, on the inputs whose results the table moves.
 //
 // If those are all the bound's inputs, as for one bf16 operand, the gauge is threaded: each input
 // has a window of polynomial values that round well, and the polynomial must pass through every window.
 // Otherwise the inputs are a sample, and their largest errors trace the envelope of the kernel's rounding noise.
 type gauge struct {
-	routine  *compile.Routine
+	contract.Claim
 	subject  sweep.Subject
-	bound    dsl.Bound
 	threaded bool
 	byInput  []int // the lanes in order of x, once a monotonic bound has needed it
 	sample
 }
 
-func (g *gauge) operands() int { return len(g.routine.Program.Operands) }
+func (g *gauge) operands() int { return len(g.Routine.Program.Operands) }
 
 func (t *tuner) sampled() bool {
 	return slices.ContainsFunc(t.gauges, func(g *gauge) bool { return !g.threaded })
@@ -48,21 +46,17 @@ func (t *tuner) makeGauges(ctx context.Context, routines []*compile.Routine) err
 		return nil
 	}
 	for _, r := range routines {
-		subject := r.Subject()
-		if r.Symbol != nil {
-			subject = r.WideSubject()
-		}
-		for _, bound := range subject.Promises() {
+		for _, claim := range contract.Claims(r) {
 			// An integer result or a direction has no error to lower, so only the final check judges it.
-			if bound.LimitsError() && r.Program.Result == ir.Real {
-				subject.Bounds = []dsl.Bound{bound}
-				t.gauges = append(t.gauges, &gauge{routine: r, subject: subject, bound: bound})
+			// On narrow arguments a function repeats its entry point.
+			if claim.Bound.LimitsError() && r.Program.Result == ir.Real && claim.Wide == r.Function {
+				t.gauges = append(t.gauges, &gauge{Claim: claim, subject: claim.Subject()})
 			}
 		}
 	}
 	for _, g := range t.gauges {
 		if err := cmp.Or(t.aim(g, max(sampledLanes/len(t.gauges), maxThreaded)), ctx.Err()); err != nil {
-			return ir.Errorf(g.routine.Kernel.Pos, "%v: %v", g.routine.ID(), err)
+			return ir.Errorf(g.Routine.Kernel.Pos, "%v: %v", g.Routine.ID(), err)
 		}
 	}
 	t.gauges = slices.DeleteFunc(t.gauges, func(g *gauge) bool { return len(g.lanes) == 0 })
@@ -71,9 +65,9 @@ func (t *tuner) makeGauges(ctx context.Context, routines []*compile.Routine) err
 
 // aim gives a gauge n inputs that a check would choose and, unless those are all, more near the worst of them.
 func (t *tuner) aim(g *gauge, n int) error {
-	size, tooMany := sweep.Exhaustive(g.bound.Domain()).Size(g.subject)
+	size, tooMany := sweep.Exhaustive(g.Bound.Domain()).Size(g.subject)
 	g.threaded = tooMany == nil && size <= maxThreaded
-	calls, err := sweep.Sampled(g.bound.Domain(), uint64(n), sweep.DefaultSeed).Batches(g.subject)
+	calls, err := sweep.Sampled(g.Bound.Domain(), uint64(n), sweep.DefaultSeed).Batches(g.subject)
 	if err != nil {
 		return err
 	}
@@ -82,7 +76,7 @@ func (t *tuner) aim(g *gauge, n int) error {
 		if err := t.study(g, calls); err != nil || g.threaded || generation == crowdings {
 			return err
 		}
-		results, err := t.results(g.routine, &g.sample, t.declared)
+		results, err := t.results(g.Routine, &g.sample, t.declared)
 		if err != nil {
 			return err
 		}
@@ -95,7 +89,7 @@ func (t *tuner) learn(failures []contract.Failure) (learnt bool, err error) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for _, g := range t.gauges {
 		for _, f := range failures {
-			if f.Input == nil || f.Input.Fault != sweep.NoFault || g.threaded || f.Routine.ID() != g.routine.ID() || !g.covers(f.Input.Input()) {
+			if f.Input == nil || f.Input.Fault != sweep.NoFault || g.threaded || f.Routine.ID() != g.Routine.ID() || !g.covers(f.Input.Input()) {
 				continue
 			}
 			if err := t.study(g, g.around(slices.Repeat([]ulp.Point{f.Input.Input()}, neighbours), random)); err != nil {
@@ -108,7 +102,7 @@ func (t *tuner) learn(failures []contract.Failure) (learnt bool, err error) {
 }
 
 func (g *gauge) covers(point ulp.Point) bool {
-	domain := g.bound.Domain()
+	domain := g.Bound.Domain()
 	for input, number := range g.subject.Numbers() {
 		if !domain.Of(input).Range.Contains(ulp.Value(number, point[input])) {
 			return false
@@ -120,7 +114,7 @@ func (g *gauge) covers(point ulp.Point) bool {
 // study adds to a gauge those of some inputs that have something to say about the polynomial.
 func (t *tuner) study(g *gauge, calls []call) error {
 	s := g.sampleOf(calls)
-	if err := t.findArguments(g.routine, &s); err != nil {
+	if err := t.findArguments(g.Routine, &s); err != nil {
 		return err
 	}
 	// Far from the declared interval the polynomial is no more than large or small.
@@ -148,7 +142,7 @@ func (g *gauge) sampleOf(calls []call) sample {
 		g.subject.Exact(in, exact)
 		for _, v := range exact {
 			v = portable(v, precision+exactGuardBits)
-			l := lane{exact: v, mayNeedExact: g.bound.Exact && portable(v, precision) == v}
+			l := lane{exact: v, mayNeedExact: g.Bound.Exact && portable(v, precision) == v}
 			if ordinary.Contains(math.Abs(v)) {
 				l.perUnit = math.Ldexp(1, precision-1-math.Ilogb(v)) / g.aimedAt(v)
 			}
@@ -160,7 +154,7 @@ func (g *gauge) sampleOf(calls []call) sample {
 
 // tolerance returns the error that the bound allows at an exact result, in ULPs.
 func (g *gauge) tolerance(exact float64) float64 {
-	return max(g.bound.Tolerance(exact, g.subject.Dst), 0.5)
+	return max(g.Bound.Tolerance(exact, g.subject.Dst), 0.5)
 }
 
 // aimedAt returns the error to stay within, in ULPs. A sample lacks the very worst inputs,
@@ -196,14 +190,14 @@ func (t *tuner) findArguments(r *compile.Routine, s *sample) error {
 // findSlopes pulls the lever ever harder, until each result has moved by enough ULPs for its own rounding not to matter.
 func (t *tuner) findSlopes(g *gauge, s *sample) error {
 	c, precision := t.declared, g.subject.Dst.Precision()
-	base, err := t.results(g.routine, s, c)
+	base, err := t.results(g.Routine, s, c)
 	if err != nil {
 		return err
 	}
 	enough, done := math.Ldexp(2, precision/3), make([]bool, len(s.lanes))
 	for share := math.Ldexp(enough, 1-precision); share <= 1 && slices.Contains(done, false); share *= 8 {
 		pulled := t.lever.pulled(c, share)
-		moved, err := t.results(g.routine, s, pulled)
+		moved, err := t.results(g.Routine, s, pulled)
 		if err != nil {
 			return err
 		}

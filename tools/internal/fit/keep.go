@@ -15,16 +15,15 @@ func (t *tuner) keepUnlessBeaten(ctx context.Context, earlier fitting.Record, ri
 	if earlier.Provisional || earlier.Digest == rival.Record.Digest {
 		return rival, nil
 	}
-	verdict, err := t.check(ctx, earlier.Coefficients)
-	if err != nil || len(verdict.Failures) > 0 || verdict.Figures == nil {
+	kept, _, err := t.judge(ctx, earlier.Coefficients)
+	if err != nil || kept.Record.Provisional {
 		return rival, err
 	}
-	kept, err := t.result(earlier.Coefficients, verdict)
 	kept.Record, kept.Kept = earlier, true
 	if rival.Problem == nil && (t.loads(rival.Record.Coefficients) < t.loads(earlier.Coefficients) || rival.Share() < kept.Share()-luck) {
-		return rival, err
+		return rival, nil
 	}
-	return kept, err
+	return kept, nil
 }
 
 // loads counts the instructions that load the coefficients whose formats the fit chooses.

@@ -122,7 +122,7 @@ func (g *gauge) worst(results []uint32, n int, on ulp.Range) (points []ulp.Point
 
 // around returns inputs near each of some, within the bound's domain.
 func (g *gauge) around(centres []ulp.Point, random *rand.Rand) (calls []call) {
-	domain, numbers := g.bound.Domain(), g.subject.Numbers()
+	domain, numbers := g.Bound.Domain(), g.subject.Numbers()
 	for _, centre := range centres {
 		near := centre.Batch(len(numbers))
 		// Holding one operand still keeps the part of the error that it alone is to blame for.

@@ -17,7 +17,7 @@ func (t *tuner) runEach(ctx context.Context, gauges []*gauge, coefficients []flo
 	var running errgroup.Group
 	for i, g := range gauges {
 		running.Go(func() error {
-			results, err := t.results(g.routine, &g.sample, coefficients)
+			results, err := t.results(g.Routine, &g.sample, coefficients)
 			if err == nil {
 				use(i, g, results)
 			}
@@ -76,7 +76,7 @@ func (t *tuner) measure(ctx context.Context, coefficients []float64) (all score,
 
 // reversals counts the steps against a monotonic bound, among a threaded gauge's results.
 func (g *gauge) reversals(results []uint32) (count int) {
-	if !g.threaded || g.bound.Monotonic == 0 || len(g.subject.Signature.Operands) > 1 {
+	if !g.threaded || g.Bound.Monotonic == 0 || len(g.subject.Signature.Operands) > 1 {
 		return 0
 	}
 	x := func(i int) float64 { return ulp.Bits(g.calls[g.lanes[i].call][0][g.lanes[i].at]).Float() }
@@ -91,7 +91,7 @@ func (g *gauge) reversals(results []uint32) (count int) {
 	for k, i := range g.byInput[1:] {
 		before := g.byInput[k]
 		step := ulp.Bits(results[i]).Float() - ulp.Bits(results[before]).Float()
-		if g.lanes[before].call == g.lanes[i].call && x(before) < x(i) && step*float64(g.bound.Monotonic) < 0 {
+		if g.lanes[before].call == g.lanes[i].call && x(before) < x(i) && step*float64(g.Bound.Monotonic) < 0 {
 			count++
 		}
 	}
@@ -104,7 +104,7 @@ func (t *tuner) observe(ctx context.Context, near []float64) ([]minimax.Point, e
 	var all envelope
 	for _, g := range t.gauges {
 		if !g.threaded {
-			results, err := t.results(g.routine, &g.sample, near)
+			results, err := t.results(g.Routine, &g.sample, near)
 			if err != nil {
 				return nil, err
 			}

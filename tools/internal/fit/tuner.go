@@ -86,17 +86,28 @@ func (t *tuner) fit(ctx context.Context) (Result, error) {
 		result.Problem = problem
 		return result, cmp.Or(ctx.Err(), err)
 	}
-	chosen, verdict, err := t.settle(ctx)
+	return t.settle(ctx)
+}
+
+// judge checks the kernels with these coefficients.
+func (t *tuner) judge(ctx context.Context, coefficients []float64) (Result, []contract.Failure, error) {
+	verdict, err := t.check(ctx, coefficients)
 	if err != nil {
-		return Result{}, err
+		return Result{}, nil, err
 	}
-	return t.result(chosen, verdict)
+	result, err := t.result(coefficients, verdict)
+	return result, verdict.Failures, err
 }
 
 func (t *tuner) result(chosen []float64, verdict contract.Verdict) (result Result, err error) {
-	result = Result{Table: t.table, Figures: verdict.Figures}
+	result = Result{Table: t.table, Figures: verdict.Figures, Shares: make([]float64, len(verdict.Figures))}
 	for _, failure := range verdict.Failures {
 		result.Problem = errors.Join(result.Problem, ir.Errorf(failure.Pos, "%s", failure.Message), t.strayArgument(failure))
+	}
+	for i, figure := range verdict.Figures {
+		if result.Shares[i], err = shareOf(figure); err != nil {
+			return result, err
+		}
 	}
 	for _, p := range t.problem.Points {
 		result.DeclaredError = max(result.DeclaredError, p.Weight*math.Abs(t.problem.Value(p.X, chosen)-p.Y))
@@ -122,55 +133,40 @@ func (t *tuner) strayArgument(failure contract.Failure) error {
 
 // settle returns the cheapest coefficients that pass the check, or else the most accurate. A failure
 // shows what the sample lacks, so the first is followed by a new search before any saving is given back.
-func (t *tuner) settle(ctx context.Context) ([]float64, contract.Verdict, error) {
-	var chosen candidate
-	var verdict contract.Verdict
+func (t *tuner) settle(ctx context.Context) (result Result, err error) {
 	steps, err := t.search(ctx)
 	for checks := 0; err == nil && len(steps) > 0; checks++ {
-		chosen, steps = steps[0], steps[1:]
-		if verdict, err = t.check(ctx, chosen.coefficients); err != nil {
-			break
-		} else if len(verdict.Failures) == 0 {
-			return t.confirm(ctx, chosen, verdict)
+		var failures []contract.Failure
+		if result, failures, err = t.judge(ctx, steps[0].coefficients); err == nil && len(failures) == 0 {
+			return t.confirm(ctx, steps[0], result)
 		}
 		var learnt bool
-		if checks == 0 {
-			learnt, err = t.learn(verdict.Failures)
+		if steps = steps[1:]; err == nil && checks == 0 {
+			learnt, err = t.learn(failures)
 		}
 		if learnt {
 			steps, err = t.search(ctx)
 		}
 	}
-	return chosen.coefficients, verdict, err
+	return result, err
 }
 
 // confirm undoes tuning whose gain was only the sample's luck. If the untuned
 // coefficients came close on the sample, the check's inputs decide between the two.
-func (t *tuner) confirm(ctx context.Context, tuned candidate, verdict contract.Verdict) ([]float64, contract.Verdict, error) {
+func (t *tuner) confirm(ctx context.Context, tuned candidate, result Result) (Result, error) {
+	if !t.sampled() {
+		return result, nil
+	}
 	plain, err := t.untuned(ctx, tuned.terms)
-	if err != nil || !t.sampled() || !plain.within(tuned.worst+luck) || slices.Equal(plain.coefficients, tuned.coefficients) {
-		return tuned.coefficients, verdict, err
+	if err != nil || !plain.within(tuned.worst+luck) || slices.Equal(plain.coefficients, tuned.coefficients) {
+		return result, err
 	}
-	second, err := t.check(ctx, plain.coefficients)
-	if len(second.Failures) == 0 && slices.Compare(worstFirst(second.Figures), worstFirst(verdict.Figures)) <= 0 {
-		return plain.coefficients, second, err
+	second, _, err := t.judge(ctx, plain.coefficients)
+	worstFirst := func(r Result) []float64 {
+		return slices.SortedFunc(slices.Values(r.Shares), func(a, b float64) int { return cmp.Compare(b, a) })
 	}
-	return tuned.coefficients, verdict, err
-}
-
-// worstFirst returns measured errors as shares of their bounds.
-func worstFirst(figures []contract.Figure) (shares []float64) {
-	for _, figure := range figures {
-		switch bound := figure.Bound; {
-		case bound.MaxULP > 0:
-			shares = append(shares, figure.MaxULP/bound.MaxULP)
-		case bound.MaxRel > 0:
-			shares = append(shares, figure.MaxRel/bound.MaxRel)
-		case bound.MaxAbs > 0:
-			shares = append(shares, figure.MaxAbs/bound.MaxAbs)
-		}
+	if second.Problem == nil && slices.Compare(worstFirst(second), worstFirst(result)) <= 0 {
+		return second, err
 	}
-	slices.Sort(shares)
-	slices.Reverse(shares)
-	return shares
+	return result, err
 }

@@ -153,7 +153,7 @@ func TestTheLeverMovesThePolynomialEverywhere(t *testing.T) {
 
 func TestReversalsAreCountedInOrderOfInput(t *testing.T) {
 	const one, two, three = 0x3f800000, 0x40000000, 0x40400000
-	p := &gauge{threaded: true, bound: Bound{Monotonic: ulp.Rising}}
+	p := &gauge{threaded: true, Claim: contract.Claim{Bound: Bound{Monotonic: ulp.Rising}}}
 	p.sample = sample{calls: []call{{{three, one, two}}}, lanes: []lane{{at: 0}, {at: 1}, {at: 2}}}
 	if level, back := p.reversals([]uint32{two, one, two}), p.reversals([]uint32{one, one, two}); level != 0 || back != 1 {
 		t.Errorf("got %d and %d reversals, want 0 and 1", level, back)
@@ -185,5 +185,20 @@ func TestTablesAreFittedAtOnceAndLeaveNothingBehind(t *testing.T) {
 				t.Error("the kernel builds without the trial")
 			}
 		})
+	}
+}
+
+// The result near 0 is millions of ULPs off and the one near 16 is 0.03 off, each within the other limit.
+func TestTheShareOfSeveralLimitsIsTakenInputByInput(t *testing.T) {
+	table := Fit(Polynomial{Name: "expm1", Of: math.Expm1, On: Range{Hi: 3}, Degree: 6, Terms: map[int]Term{0: Pinned(1e-4)}})
+	kernel := Define(Kernel{Name: "k", Body: table.At, Contract: Contract{
+		Reference: ulp.Func1(math.Expm1), Accuracy: []Bound{{Dst: BF16, X: Range{Lo: 1e-12, Hi: 3}, MaxULP: 1, MaxAbs: 1e-3}},
+	}})
+	_, results, err := Tables(t.Context(), []*Table{table}, []*Kernel{kernel})
+	if err != nil || results[0].Problem != nil {
+		t.Fatal(results, err)
+	}
+	if r := results[0]; r.Figures[0].MaxULP < 1e6 || r.Share() < 0.45 || r.Share() > 1 {
+		t.Errorf("%v is said to use %v of its bound", r.Figures[0], r.Share())
 	}
 }

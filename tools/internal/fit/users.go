@@ -71,7 +71,7 @@ func (t *tuner) compile(coefficients []float64) ([]*compile.Kernel, error) {
 			users = append(users, user)
 		}
 	}
-	kernels, err := compile.All(users, arch.Chips, compile.Options{})
+	kernels, err := compile.All(users, arch.Chips, compile.Options{Throwaway: true})
 	for _, k := range kernels {
 		all := slices.Clone(k.Routines)
 		k.Routines = slices.DeleteFunc(k.Routines, func(r *compile.Routine) bool {
