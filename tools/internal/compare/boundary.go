@@ -65,8 +65,8 @@ func (p Pair) inputs(ctx context.Context, sides ...*runnable) (inputs []uint32, 
 	grid := steps(lo, hi, (hi-lo)/gridSize+1)
 	ranks := slices.Clone(grid)
 	for _, side := range sides {
-		found, err := side.boundaries(grid)
-		if err := cmp.Or(err, ctx.Err()); err != nil {
+		found, err := side.boundaries(ctx, grid)
+		if err != nil {
 			return nil, "", err
 		}
 		for _, boundary := range found {
@@ -91,12 +91,12 @@ func steps(lo, hi, stride rank) []rank {
 
 // boundaries bisects each step of the grid over which the result changes, down
 // to an input whose result is not its predecessor's. So it needs no knowledge of the final format.
-func (r *runnable) boundaries(grid []rank) ([]rank, error) {
+func (r *runnable) boundaries(ctx context.Context, grid []rank) ([]rank, error) {
 	type bracket struct {
 		lo, hi     rank
 		atLo, atHi uint32
 	}
-	results, err := r.results(patterns(grid))
+	results, err := r.results(ctx, patterns(grid))
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (r *runnable) boundaries(grid []rank) ([]rank, error) {
 		for i, b := range open {
 			middles[i] = (b.lo + b.hi) >> 1
 		}
-		if results, err = r.results(patterns(middles)); err != nil {
+		if results, err = r.results(ctx, patterns(middles)); err != nil {
 			return nil, err
 		}
 		for i, got := range results {

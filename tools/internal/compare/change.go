@@ -131,18 +131,16 @@ func compare(routine measure.Routine, trial *Trial, first, second Run) Compariso
 		return c
 	}
 	widest := int64(-1)
-	for _, call := range trial.Calls {
-		for m := range ulp.Mismatches(c.signature.Result, call.batch(), first.Results[c.Inputs:][:len(call.X)], second.Results[c.Inputs:]) {
-			if m.Distance == 0 {
-				c.Encodings++
-			} else {
-				c.Values++
-			}
-			if m.Distance > widest {
-				widest, c.Widest = m.Distance, &Example{ulp.Bits(m.Input[0]), ulp.Bits(m.Input[1]), ulp.Bits(m.First), ulp.Bits(m.Second), m.Input}
-			}
+	c.Inputs = len(first.Results)
+	for m := range trial.mismatches(first.Results, second.Results) {
+		if m.Distance == 0 {
+			c.Encodings++
+		} else {
+			c.Values++
 		}
-		c.Inputs += len(call.X)
+		if m.Distance > widest {
+			widest, c.Widest = m.Distance, &Example{ulp.Bits(m.Input[0]), ulp.Bits(m.Input[1]), ulp.Bits(m.First), ulp.Bits(m.Second), m.Input}
+		}
 	}
 	return c
 }

@@ -1,9 +1,12 @@
 package compare
 
 import (
+	"fmt"
+
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
 // ControlBand describes the inputs of [Control].
@@ -34,4 +37,17 @@ func Control(chip *arch.Chip) []Pair {
 		}
 	}
 	return all
+}
+
+// ControlTable lays out the results of Control's pairs.
+func ControlTable(results []*Result) string {
+	counts := table.New("arch", "expression", "against", "differ", "largest", "example")
+	for _, r := range results {
+		largest, example := "none", ""
+		if r.Largest != nil {
+			largest, example = fmt.Sprint(r.Largest.Size), r.Largest.String()
+		}
+		counts.Add(r.Chip, r.A.Expression[0], r.B.Expression[0], fmt.Sprint(r.Differ), largest, example)
+	}
+	return "The control band: " + ControlBand + ", in an fp32 Dst.\n\n" + counts.Text()
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
+	"github.com/sfpugen/sfpugen/tools/sfpugen/loader"
 )
 
 // Command is the hidden subcommand that calls [Answer]. Like the format of its file, it must serve other versions.
@@ -19,6 +20,27 @@ const (
 	Command = "internal-snapshot"
 	version = 1
 )
+
+// Ask builds the revision's own sfpugen around the kernels of a module, and has it run the trials.
+// A revision with no kernels gives an empty snapshot.
+func (r *Revision) Ask(ctx context.Context, module string, patterns, flags []string, trials Trials) (*Snapshot, error) {
+	defer r.Remove()
+	if err := r.Export(ctx); err != nil {
+		return nil, err
+	}
+	root, err := r.Module(module)
+	if patterns = r.Patterns(patterns); err != nil || root == "" || patterns == nil {
+		return new(Snapshot), err
+	}
+	program, err := loader.Build(ctx, root, patterns)
+	if errors.Is(err, loader.ErrNoKernels) {
+		return new(Snapshot), nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer program.Remove()
+	return Program{Scratch: program.Scratch, Patterns: patterns, Flags: flags, Run: program.Run}.Ask(ctx, trials)
+}
 
 // A Program is the sfpugen command of the earlier revision, built around its kernels.
 type Program struct {

@@ -2,6 +2,7 @@ package compare
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -16,6 +17,9 @@ import (
 )
 
 const maxExamples = 5
+
+// ErrOperands marks the error for two kernels that no input suits alike.
+var ErrOperands = errors.New("do not take the same operands")
 
 // A Side is a kernel, with the rounding point named by Without left out if there is one.
 type Side struct {
@@ -99,10 +103,32 @@ type Result struct {
 	Examples        []Sample `json:"examples"`
 }
 
+// Expand repeats a pair on each of the wanted targets that A has code for.
+// If it has no B, then B is A without each of its rounding points in turn.
+func (p Pair) Expand(wanted []dsl.Target) (pairs []Pair, err error) {
+	targets, err := compile.Targets(p.A.Kernel, nil, wanted)
+	for _, p.Target = range targets {
+		if p.B.Kernel != nil {
+			pairs = append(pairs, p)
+			continue
+		}
+		program, err := p.A.Kernel.Build(p.Target)
+		if err != nil {
+			return nil, err
+		}
+		for _, point := range program.RoundingPoints {
+			without := p
+			without.B = Side{Kernel: p.A.Kernel, Without: point}
+			pairs = append(pairs, without)
+		}
+	}
+	return pairs, err
+}
+
 // Run compiles both sides and compares them.
 func (p Pair) Run(ctx context.Context) (*Result, error) {
 	if !reflect.DeepEqual(p.A.Kernel.Signature(), p.B.Kernel.Signature()) {
-		return nil, fmt.Errorf("%s and %s do not take the same operands", p.A, p.B)
+		return nil, fmt.Errorf("%s and %s %w", p.A, p.B, ErrOperands)
 	}
 	a, err := p.prepare(p.A)
 	if err != nil {
@@ -116,16 +142,16 @@ func (p Pair) Run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	fromA, err := a.results(inputs)
+	fromA, err := a.results(ctx, inputs)
 	if err != nil {
 		return nil, err
 	}
-	fromB, err := b.results(inputs)
+	fromB, err := b.results(ctx, inputs)
 	if err != nil {
 		return nil, err
 	}
 	var differing []Sample
-	for m := range ulp.Mismatches(a.Signature.Result, [][]uint32{inputs}, fromA, fromB) {
+	for m := range a.trial(inputs).mismatches(fromA, fromB) {
 		differing = append(differing, Sample{ulp.Bits(m.Input[0]), ulp.Bits(m.First), ulp.Bits(m.Second), a.Numbers()[0], a.Signature.Result})
 	}
 	r := &Result{Chip: p.Target.Chip.Name, Dst: p.Target.Dst.String(), Variant: p.Target.Variant, A: a.formula, B: b.formula, Inputs: description, Cases: len(inputs)}
@@ -193,14 +219,19 @@ func (p Pair) prepare(side Side) (*runnable, error) {
 	return r, nil
 }
 
-// results runs the side, and makes all NaNs one.
-func (r *runnable) results(x []uint32) ([]uint32, error) {
-	in, out := r.others.Batch(len(r.Numbers())), make([]uint32, len(x))
+// trial varies x, and holds the other inputs still.
+func (r *runnable) trial(x []uint32) *Trial {
+	in := r.others.Batch(len(r.Numbers()))
 	for operand := range r.Signature.Operands {
 		in[operand] = slices.Repeat(in[operand], len(x))
 	}
 	in[0] = x
-	err := r.evaluate(in, out)
+	return &Trial{Calls: []Call{callOf(in)}, signature: r.Signature}
+}
+
+// results runs the side, and makes all NaNs one.
+func (r *runnable) results(ctx context.Context, x []uint32) ([]uint32, error) {
+	out, err := r.trial(x).run(ctx, r.evaluate)
 	for i, word := range out {
 		if math.IsNaN(ulp.Value(r.Signature.Result, word)) {
 			out[i] = 0x7fc00000

@@ -36,16 +36,12 @@ type Run struct {
 
 // take runs the trials. A routine whose signature has changed gets no results.
 func take(ctx context.Context, kernels []*compile.Kernel, trials Trials) (*Snapshot, error) {
-	figures, failures, err := measure.Summarize(ctx, kernels)
+	output, err := folder.Generate(ctx, kernels)
 	if err != nil {
 		return nil, err
 	}
-	headers, err := folder.Headers(kernels)
-	if err != nil {
-		return nil, err
-	}
-	snapshot := &Snapshot{Report: figures, Runs: map[measure.Routine]Run{}, Symbols: symbolsOf(headers), broken: []string{}}
-	for _, failure := range failures {
+	snapshot := &Snapshot{Report: output.Figures, Runs: map[measure.Routine]Run{}, Symbols: symbolsOf(output.Headers), broken: []string{}}
+	for _, failure := range output.Breaches {
 		if !slices.Contains(snapshot.broken, failure.Message) {
 			snapshot.broken = append(snapshot.broken, failure.Message)
 		}

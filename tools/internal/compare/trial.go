@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"iter"
 	"runtime"
 	"slices"
 
@@ -52,6 +53,10 @@ func (t *Trial) suits(p *ir.Program) bool {
 type Call struct {
 	X, Y []uint32
 	More [][]uint32
+}
+
+func callOf(in [][]uint32) Call {
+	return Call{in[0], slices.Concat(in[1:min(2, len(in))]...), in[min(2, len(in)):]}
 }
 
 func (c Call) batch() [][]uint32 {
@@ -152,7 +157,7 @@ func (t *Trial) fill(batches [][][]uint32, operands int) {
 			in[operand] = in[operand][:kept]
 		}
 		if kept > 0 {
-			t.Calls = append(t.Calls, Call{in[0], slices.Concat(in[1:min(2, len(in))]...), in[min(2, len(in)):]})
+			t.Calls = append(t.Calls, callOf(in))
 		}
 	}
 }
@@ -166,4 +171,19 @@ func (t *Trial) run(ctx context.Context, evaluate sweep.Evaluator) (results []ui
 		results = append(results, out...)
 	}
 	return results, nil
+}
+
+// mismatches lists the inputs on which two runs of the trial differ.
+func (t *Trial) mismatches(first, second []uint32) iter.Seq[ulp.Mismatch] {
+	return func(yield func(ulp.Mismatch) bool) {
+		done := 0
+		for _, call := range t.Calls {
+			for m := range ulp.Mismatches(t.signature.Result, call.batch(), first[done:][:len(call.X)], second[done:]) {
+				if !yield(m) {
+					return
+				}
+			}
+			done += len(call.X)
+		}
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/contract"
+	"github.com/sfpugen/sfpugen/emit"
 )
 
 // A Check holds kernels to their contracts, and a folder to what they generate.
@@ -18,8 +19,6 @@ type Check struct {
 	Chips   []*arch.Chip
 	Formats []arch.Format
 	Folder  *Folder // nil to compare no files
-	// Report gives the file that goes beside the headers.
-	Report func(context.Context, []*compile.Kernel) (File, error)
 }
 
 // Findings are all that is wrong, and all that was not looked at.
@@ -68,18 +67,18 @@ func has(compiled []*compile.Kernel, k *dsl.Kernel, chip *arch.Chip) bool {
 
 // compare looks only at the headers that it can make, unless every kernel compiled for every chip of the folder.
 func (c Check) compare(ctx context.Context, kernels []*compile.Kernel, complete bool) ([]Difference, error) {
-	headers, err := Headers(c.inWholeHeaders(kernels))
-	if err != nil {
-		return nil, err
-	}
 	if !complete || len(c.Folder.OtherChips()) > 0 {
+		headers, err := emit.Headers(c.inWholeHeaders(kernels))
+		if err != nil {
+			return nil, err
+		}
 		return c.Folder.Compare(headers)
 	}
-	report, err := c.Report(ctx, kernels)
+	output, err := Generate(ctx, kernels)
 	if err != nil {
 		return nil, err
 	}
-	differences, err := c.Folder.CompareWhole(headers, report)
+	differences, err := c.Folder.CompareWhole(output.Headers, output.Report)
 	if len(differences) > 1 { // the manifest follows from the other files, so it is only worth a word when it alone is wrong
 		differences = slices.DeleteFunc(differences, func(d Difference) bool { return d.Path == ManifestName && !d.Kept })
 	}

@@ -4,6 +4,7 @@ package folder
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,13 +19,30 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/emit"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
 )
 
 // A File is a text and its place in the folder, with forward slashes.
-type File struct {
-	Path string
-	Text []byte
+type File = emit.File
+
+// An Output is what some kernels generate.
+type Output struct {
+	Headers []File
+	Report  File
+	// Figures are those of the report, and Breaches the broken promises that its quick sweep met.
+	Figures  measure.Summary
+	Breaches []contract.Failure
+}
+
+// Generate makes the headers and their report, and writes nothing.
+func Generate(ctx context.Context, kernels []*compile.Kernel) (o Output, err error) {
+	if o.Headers, err = emit.Headers(kernels); err == nil {
+		o.Figures, o.Breaches, err = measure.Summarize(ctx, kernels)
+		o.Report = File{Path: measure.SummaryFile, Text: o.Figures.Markdown(Marker)}
+	}
+	return o, err
 }
 
 // A State says how a file differs from what it should be.
@@ -65,17 +83,16 @@ func (f *Folder) OtherPackages() []string { return without(f.Recorded.Packages, 
 // OtherChips is OtherPackages for chips.
 func (f *Folder) OtherChips() []string { return without(f.Recorded.Chips, f.Chips) }
 
-func without[T comparable](all, some []T) []T {
-	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return slices.Contains(some, one) })
+// OnlyChip returns the chip that these packages were last generated for, if there was just one.
+func (f *Folder) OnlyChip() *arch.Chip {
+	if only, err := arch.ChipNamed(strings.Join(f.Recorded.Chips, " ")); err == nil && len(f.OtherPackages()) == 0 {
+		return only
+	}
+	return nil
 }
 
-// Headers emits the kernels' headers.
-func Headers(kernels []*compile.Kernel) (files []File, err error) {
-	headers, err := emit.Headers(kernels)
-	for _, header := range headers {
-		files = append(files, File{header.Path, header.Text})
-	}
-	return files, err
+func without[T comparable](all, some []T) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return slices.Contains(some, one) })
 }
 
 // Compare lists how the folder differs from the files. Line ends do not count.
@@ -129,9 +146,13 @@ func Generated(text []byte) bool { return markerLine.Match(text) }
 func (f *Folder) Update(headers []File, report File, replace bool) (differences []Difference, err error) {
 	err = Exclusively(f.Dir, f.Chips, func() (err error) {
 		// Another gen may have finished since this one began.
-		if f.Recorded, err = ReadManifest(f.Dir); err == nil {
-			differences, err = f.update(headers, report, replace)
+		if f.Recorded, err = ReadManifest(f.Dir); err != nil {
+			return err
 		}
+		if err := f.RefuseLoss(replace); err != nil {
+			return err
+		}
+		differences, err = f.update(headers, report)
 		return err
 	})
 	return differences, err
@@ -146,10 +167,7 @@ func (f *Folder) RefuseLoss(replace bool) error {
 	return nil
 }
 
-func (f *Folder) update(headers []File, report File, replace bool) ([]Difference, error) {
-	if err := f.RefuseLoss(replace); err != nil {
-		return nil, err
-	}
+func (f *Folder) update(headers []File, report File) ([]Difference, error) {
 	differences, err := f.CompareWhole(headers, report)
 	var changes Batch
 	// Removals come first, as a new name may differ from an old one only in letter case.
@@ -169,6 +187,22 @@ func (f *Folder) update(headers []File, report File, replace bool) ([]Difference
 		return nil, err
 	}
 	return differences, changes.Commit()
+}
+
+// Explain says what is wrong with the file.
+func (d Difference) Explain() string {
+	if d.State == Orphaned && d.Kept {
+		return explanations[Orphaned] + ", and gen leaves it, as it may have been edited"
+	}
+	return explanations[d.State]
+}
+
+var explanations = map[State]string{
+	Missing:  "missing",
+	Stale:    "stale: it is not what the kernels generate now",
+	Edited:   "hand-edited: make the change in the Go source, as generating again discards it",
+	Foreign:  "not written by sfpugen, but in the place of a file that it writes: move it away, then generate again",
+	Orphaned: "orphaned: no kernel makes it any more",
 }
 
 // Diff returns the unified diff that mends the file, which it calls name.

@@ -86,7 +86,7 @@ func ReadManifest(dir string) (Manifest, error) {
 // File returns the manifest as it is stored.
 func (m Manifest) File() File {
 	text, _ := json.MarshalIndent(m, "", "  ") // strings and numbers always marshal
-	return File{ManifestName, append(text, '\n')}
+	return File{Path: ManifestName, Text: append(text, '\n')}
 }
 
 // Record returns the record of a path, if the manifest has one.

@@ -13,14 +13,22 @@ import (
 	"github.com/sfpugen/sfpugen/regalloc"
 )
 
-// A Listing is one branch of one routine.
-type Listing struct {
+// A Heading names one branch of one routine.
+type Heading struct {
 	Title   string     `json:"title"`
 	Chip    string     `json:"arch"`
 	Dst     string     `json:"dst"`
 	Variant ir.Variant `json:"variant,omitempty"`
 	Branch  string     `json:"branch,omitempty"`
+}
 
+func headingOf(title string, p *ir.Program, body *ir.Body) Heading {
+	return Heading{title, p.Chip.Name, p.Dst.String(), p.Variant, body.Label}
+}
+
+// A Listing is a branch's schedule.
+type Listing struct {
+	Heading
 	Cycles     float64 `json:"cycles_per_row"`
 	ByRole     []Share `json:"cycles_by_role"`
 	BySource   []Share `json:"cycles_by_source"`
@@ -74,12 +82,8 @@ type Live struct {
 }
 
 func newListing(r *asm.Routine, body *asm.Body) *Listing {
-	p := r.Program
-	l := &Listing{
-		Title: r.Title(body), Chip: p.Chip.Name, Dst: p.Dst.String(), Variant: p.Variant, Branch: body.IR.Label,
-		Interleave: body.Interleave, Budget: body.Budget, OverBudget: !regalloc.Fits(body),
-	}
-	l.Lines = linesOf(p.Chip, body, l.OverBudget)
+	l := &Listing{Heading: headingOf(r.Title(body), r.Program, body.IR), Interleave: body.Interleave, Budget: body.Budget, OverBudget: !regalloc.Fits(body)}
+	l.Lines = linesOf(r.Program.Chip, body, l.OverBudget)
 	for _, line := range l.Lines {
 		if len(line.Live) > l.Peak {
 			l.Peak, l.PeakLine = len(line.Live), line.Number

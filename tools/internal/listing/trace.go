@@ -12,13 +12,9 @@ import (
 
 // A Trace follows one input through every named value.
 type Trace struct {
-	Title   string     `json:"title"`
-	Chip    string     `json:"arch"`
-	Dst     string     `json:"dst"`
-	Variant ir.Variant `json:"variant,omitempty"`
-	Branch  string     `json:"branch,omitempty"`
-	Steps   []Step     `json:"steps"`
-	Result  ulp.Bits   `json:"result"`
+	Heading
+	Steps  []Step   `json:"steps"`
+	Result ulp.Bits `json:"result"`
 	// Outcome compares the result with the reference, if the kernel has one.
 	Outcome *sweep.Outcome `json:"outcome,omitempty"`
 
@@ -43,10 +39,7 @@ func newTrace(program *ir.Program, subject sweep.Subject, function bool, input u
 	if err != nil {
 		return nil, err
 	}
-	t := &Trace{
-		Title: program.Title(run.Body), Chip: program.Chip.Name, Dst: program.Dst.String(), Variant: program.Variant,
-		Branch: run.Body.Label, Result: ulp.Bits(run.Result), number: program.Result,
-	}
+	t := &Trace{Heading: headingOf(program.Title(run.Body), program, run.Body), Result: ulp.Bits(run.Result), number: program.Result}
 	for _, v := range run.Body.Values {
 		if v.Name != "" {
 			bits := run.Bits[v.ID]

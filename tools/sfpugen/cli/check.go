@@ -10,7 +10,6 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
-	"github.com/sfpugen/sfpugen/tools/internal/measure"
 )
 
 func checkCommand() command {
@@ -83,16 +82,17 @@ func (c *checking) gather(ctx context.Context, s *session, args []string, result
 	if err != nil {
 		return err
 	}
-	out, err := c.output(args, u)
+	out, err := openOutput(*c.dir, args, u)
 	if err != nil {
 		return err
 	}
+	chips := c.targets.chips
+	if only := out.OnlyChip(); only != nil && !isSet(c.flags, "arch") {
+		chips = []*arch.Chip{only}
+	}
+	out.choose(chips, *c.dialect)
 	request := folder.Check{
 		Kernels: u.kernels, Options: compile.Options{Sources: u.sources, Dialect: dialects[out.Dialect]}, Chips: out.chips, Formats: c.targets.formats,
-		Report: func(ctx context.Context, kernels []*compile.Kernel) (folder.File, error) {
-			figures, _, err := measure.Summarize(ctx, kernels)
-			return folder.File{Path: measure.SummaryFile, Text: figures.Markdown(folder.Marker)}, err
-		},
 	}
 	// Away from any module, the built-in kernels have no folder unless one was generated.
 	if _, absent := os.Stat(out.Dir); !*c.noFiles && (absent == nil || out.given || out.module.own || len(args) > 0) {
@@ -112,20 +112,6 @@ func (c *checking) gather(ctx context.Context, s *session, args []string, result
 	return err
 }
 
-// output takes the chips and the dialect from the folder, unless flags give them.
-func (c *checking) output(args []string, u *suite) (*output, error) {
-	out, err := openOutput(*c.dir, args, u)
-	if err != nil {
-		return nil, err
-	}
-	chips := c.targets.chips
-	if only, err := arch.ChipNamed(strings.Join(out.Recorded.Chips, " ")); err == nil && len(out.OtherPackages()) == 0 && !isSet(c.flags, "arch") {
-		chips = []*arch.Chip{only}
-	}
-	out.choose(chips, *c.dialect)
-	return out, nil
-}
-
 func (r *checkResult) print(s *session) {
 	s.printFailures(r.Failures)
 	for _, gap := range r.Unchecked {
@@ -140,23 +126,4 @@ func (r *checkResult) print(s *session) {
 		files = r.Folder + " is up to date"
 	}
 	fmt.Fprintf(s.stdout, "ok: %s within budget and contract on %d inputs; %s\n", plural(len(r.Kernels), "kernel"), r.Inputs, files)
-}
-
-func (o *output) failure(d folder.Difference) failure {
-	f := failure{Kind: string(d.State), File: o.Path(d.Path), Mend: o.genCommand()}
-	switch d.State {
-	case folder.Missing:
-		f.Message = "missing"
-	case folder.Foreign:
-		f.Message, f.Mend = "not written by sfpugen, but in the place of a file that it writes: move it away, then generate again", ""
-	case folder.Orphaned:
-		if f.Message = "orphaned: no kernel makes it any more"; d.Kept {
-			f.Message, f.Mend = f.Message+", and gen leaves it, as it may have been edited", shellLine("rm", f.File)
-		}
-	case folder.Edited:
-		f.Message, f.Line, f.Diff = "hand-edited: make the change in the Go source, as generating again discards it", d.Line(), d.Diff(f.File)
-	case folder.Stale:
-		f.Message, f.Line, f.Diff = "stale: it is not what the kernels generate now", d.Line(), d.Diff(f.File)
-	}
-	return f
 }

@@ -27,6 +27,24 @@ const (
 	exitInterrupted = 130
 )
 
+// commands is the command table, in the order that help lists it.
+func commands() []command {
+	return []command{
+		genCommand(),
+		checkCommand(),
+		fitCommand(),
+		ulpCommand(),
+		proveCommand(),
+		explainCommand(),
+		verifyCommand(),
+		surveyCommand(),
+		parityCommand(),
+		diffCommand(),
+		installCommand(),
+		uninstallCommand(),
+	}
+}
+
 // A command is one row of the command table.
 type command struct {
 	name     string

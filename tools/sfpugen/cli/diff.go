@@ -2,13 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/internal/compare"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/loader"
 )
 
 // maxDiffSamples keeps both revisions' results in memory.
@@ -63,7 +61,7 @@ func (d *diffing) run(ctx context.Context, s *session, args []string) error {
 		return err
 	}
 	c, err := compare.Since(ctx, compile.InFormats(kernels, d.targets.formats), *d.samples, func(trials compare.Trials) (*compare.Snapshot, error) {
-		before, err := d.earlier(ctx, rev, m, args[1:], trials)
+		before, err := rev.Ask(ctx, m.root, args[1:], d.targets.args(), trials)
 		if err != nil {
 			// Its positions are in a folder that is gone, so it is passed on as text.
 			err = fmt.Errorf("at %s: %v", args[0], err)
@@ -80,32 +78,31 @@ func (d *diffing) run(ctx context.Context, s *session, args []string) error {
 			*compare.Change
 		}{1, c})
 	}
-	_, err = fmt.Fprint(s.stdout, c.Markdown())
-	return err
+	fmt.Fprint(s.stdout, c.Markdown())
+	return nil
 }
 
-// earlier has the revision's own program run the trials. A revision with no kernels gives an empty snapshot.
-func (d *diffing) earlier(ctx context.Context, rev *compare.Revision, m module, patterns []string, trials compare.Trials) (*compare.Snapshot, error) {
-	snapshot := new(compare.Snapshot)
-	defer rev.Remove()
-	if err := rev.Export(ctx); err != nil {
-		return nil, err
+// snapshotCommand is how diff questions an earlier revision, so its name and arguments must not change.
+// It replaces the trials in a file with the answers. Help does not list it.
+func snapshotCommand() command {
+	return command{
+		name: compare.Command, args: "FILE",
+		setup: func(flags *flag.FlagSet) runner {
+			targets := addTargetFlags(flags)
+			return func(ctx context.Context, s *session, args []string) error {
+				if len(args) != 1 || s.linked == nil {
+					return usagef("this command is only for sfpugen diff to call")
+				}
+				u, err := s.linkedSuite()
+				if err != nil {
+					return err
+				}
+				kernels, err := u.compile(targets.chips, compile.TTI)
+				if err != nil {
+					return err
+				}
+				return compare.Answer(ctx, compile.InFormats(kernels, targets.formats), args[0])
+			}
+		},
 	}
-	root, err := rev.Module(m.root)
-	if err != nil {
-		return nil, err
-	}
-	if patterns = rev.Patterns(patterns); root == "" || patterns == nil {
-		return snapshot, nil
-	}
-	program, err := loader.Build(ctx, root, patterns)
-	if errors.Is(err, loader.ErrNoKernels) {
-		return snapshot, nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer program.Remove()
-
-	other := compare.Program{Scratch: program.Scratch, Patterns: patterns, Flags: d.targets.args(), Run: program.Run}
-	return other.Ask(ctx, trials)
 }

@@ -57,19 +57,15 @@ func (g *generation) run(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	headers, err := folder.Headers(kernels)
+	generated, err := folder.Generate(ctx, kernels)
 	if err != nil {
 		return err
 	}
-	figures, breaches, err := measure.Summarize(ctx, kernels)
+	differences, err := out.Update(generated.Headers, generated.Report, *g.replace)
 	if err != nil {
 		return err
 	}
-	differences, err := out.Update(headers, folder.File{Path: measure.SummaryFile, Text: figures.Markdown(folder.Marker)}, *g.replace)
-	if err != nil {
-		return err
-	}
-	result := genResult{Version: 1, Written: []string{}, Removed: []string{}, Warnings: s.breaches(breaches, out.module, args), Report: figures}
+	result := genResult{Version: 1, Written: []string{}, Removed: []string{}, Warnings: s.breaches(generated.Breaches, out.module, args), Report: generated.Figures}
 	for _, d := range differences {
 		switch {
 		case d.Kept:
@@ -77,10 +73,9 @@ func (g *generation) run(ctx context.Context, s *session, args []string) error {
 		case d.State == folder.Orphaned:
 			result.Removed = append(result.Removed, out.Path(d.Path))
 		case d.State == folder.Edited:
-			result.Warnings = append(result.Warnings, failure{
-				Kind: string(d.State), File: out.Path(d.Path), Line: d.Line(), Diff: d.Diff(out.Path(d.Path)),
-				Message: "discarded a hand edit: make the change in the Go source",
-			})
+			lost := out.failure(d)
+			lost.Message, lost.Mend = "discarded a hand edit: make the change in the Go source", ""
+			result.Warnings = append(result.Warnings, lost)
 			fallthrough
 		default:
 			result.Written = append(result.Written, out.Path(d.Path))

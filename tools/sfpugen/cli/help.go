@@ -14,7 +14,7 @@ func printOverview(w io.Writer) {
 	fmt.Fprint(w, "sfpugen turns SFPU kernels written in Go into checked C++ headers for Wormhole B0 and Blackhole.\n\n")
 	fmt.Fprint(w, "Usage: sfpugen COMMAND [flags] [arguments]\n\n")
 	for _, c := range commands() {
-		fmt.Fprintf(w, "  %-8s %s\n", c.name, c.summary)
+		fmt.Fprintf(w, "  %-9s %s\n", c.name, c.summary)
 	}
 	fmt.Fprint(w, "\nExamples:\n")
 	for _, c := range commands() {

@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -26,9 +27,7 @@ func currentModule() module {
 		if text, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil {
 			m := module{root: dir, own: modfile.ModulePath(text) == path.Dir(ir.DSLPackage)}
 			if file, err := modfile.Parse("go.mod", text, nil); err == nil {
-				for _, tool := range file.Tool {
-					m.tool = m.tool || tool.Path == loader.Command
-				}
+				m.tool = slices.ContainsFunc(file.Tool, func(tool *modfile.Tool) bool { return tool.Path == loader.Command })
 			}
 			return m
 		}

@@ -78,3 +78,16 @@ func (o *output) genCommand() string {
 	}
 	return o.module.commandLine(append(args, o.patterns...)...)
 }
+
+func (o *output) failure(d folder.Difference) failure {
+	f := failure{Kind: string(d.State), File: o.Path(d.Path), Message: d.Explain(), Mend: o.genCommand()}
+	switch {
+	case d.State == folder.Foreign:
+		f.Mend = ""
+	case d.Kept:
+		f.Mend = shellLine("rm", f.File)
+	case d.State == folder.Edited, d.State == folder.Stale:
+		f.Line, f.Diff = d.Line(), d.Diff(f.File)
+	}
+	return f
+}

@@ -2,16 +2,15 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/compare"
-	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
 func parityCommand() command {
@@ -56,7 +55,9 @@ func (p *parityCall) run(ctx context.Context, s *session, args []string) error {
 	result := parityResult{Version: 1}
 	for _, c := range comparisons {
 		compared, err := c.Run(ctx)
-		if err != nil {
+		if errors.Is(err, compare.ErrOperands) {
+			return usageError{err}
+		} else if err != nil {
 			return err
 		}
 		if len(args) == 0 {
@@ -68,26 +69,13 @@ func (p *parityCall) run(ctx context.Context, s *session, args []string) error {
 	case *p.json:
 		return s.printJSON(result)
 	case len(args) == 0:
-		return printControl(s, result.Comparisons)
+		fmt.Fprint(s.stdout, compare.ControlTable(result.Comparisons))
+		return nil
 	}
 	for _, compared := range result.Comparisons {
 		fmt.Fprintln(s.stdout, compared)
 	}
 	return nil
-}
-
-func printControl(s *session, results []*compare.Result) error {
-	fmt.Fprintf(s.stdout, "The control band: %s, in an fp32 Dst.\n\n", compare.ControlBand)
-	counts := table.New("arch", "expression", "against", "differ", "largest", "example")
-	for _, r := range results {
-		largest, example := "none", ""
-		if r.Largest != nil {
-			largest, example = fmt.Sprint(r.Largest.Size), r.Largest.String()
-		}
-		counts.Add(r.Chip, r.A.Expression[0], r.B.Expression[0], fmt.Sprint(r.Differ), largest, example)
-	}
-	_, err := fmt.Fprint(s.stdout, counts.Text())
-	return err
 }
 
 func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]compare.Pair, error) {
@@ -107,13 +95,9 @@ func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]com
 	if otherName != "" {
 		if other, err = loaded.named(otherName); err != nil {
 			return nil, err
+		} else if p.without != "" {
+			return nil, usagef("-without compares a kernel with itself: leave it out, or leave out %s", other.Name)
 		}
-	}
-	switch {
-	case other != nil && p.without != "":
-		return nil, usagef("-without compares a kernel with itself: leave it out, or leave out %s", other.Name)
-	case other != nil && !reflect.DeepEqual(other.Signature(), k.Signature()):
-		return nil, usagef("%s and %s do not take the same operands", k.Name, other.Name)
 	}
 	subject := sweep.Subject{Name: k.Name, Dst: dsl.FP32, Signature: k.Signature()}
 	if _, err := p.values.single(subject, 1); err != nil {
@@ -125,7 +109,11 @@ func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]com
 	}
 	c := compare.Pair{A: compare.Side{Kernel: k}, B: compare.Side{Kernel: other}, Inputs: inputs, Options: loaded.options()}
 	comparisons, err := c.Expand(p.targets.targets())
-	switch points := compare.Points(comparisons); {
+	var points []string
+	for _, pair := range comparisons {
+		points = append(points, pair.B.Without)
+	}
+	switch points = slices.Compact(slices.Sorted(slices.Values(points))); {
 	case err != nil:
 		return nil, err
 	case points == nil:

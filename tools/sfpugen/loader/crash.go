@@ -2,13 +2,9 @@ package loader
 
 import (
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/sfpugen/sfpugen/ir"
 )
 
 var (
@@ -28,8 +24,7 @@ func (l *Linked) crash(log string) error {
 		file := l.Locate(frame[1])
 		for _, files := range l.Files {
 			if slices.Contains(files, file) {
-				line, _ := strconv.Atoi(frame[2]) // the pattern lets only digits through
-				return ir.Errorf(ir.Pos{File: filepath.ToSlash(file), Line: line}, "the package's Go code panicked: %s", cause[1])
+				return errorAt(file, frame[2], "the package's Go code panicked: "+cause[1])
 			}
 		}
 	}

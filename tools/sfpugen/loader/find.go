@@ -212,6 +212,10 @@ func located(dir, message string) error {
 	if !filepath.IsAbs(file) {
 		file = filepath.Join(dir, file)
 	}
-	line, _ := strconv.Atoi(match[2]) // the pattern lets only digits through
-	return ir.Errorf(ir.Pos{File: filepath.ToSlash(file), Line: line}, "%s", message[len(match[0]):])
+	return errorAt(file, match[2], message[len(match[0]):])
+}
+
+func errorAt(file, digits, message string) error {
+	line, _ := strconv.Atoi(digits) // the patterns let only digits through
+	return ir.Errorf(ir.Pos{File: filepath.ToSlash(file), Line: line}, "%s", message)
 }
