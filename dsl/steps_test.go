@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/sfpugen/sfpugen/dsl/fitting"
-	"github.com/sfpugen/sfpugen/ir"
 )
 
 func TestStepsGiveTheFormThatTheySpell(t *testing.T) {
@@ -43,7 +42,7 @@ func TestMistakesInSteps(t *testing.T) {
 		{"whatever the coefficients", func(x Float, c []float64) Float { return Horner(x, c[:int(max(0, c[0]))+1]...) }},
 	} {
 		table := Fit(Polynomial{Name: "p", Of: math.Exp, On: Range{Hi: 1}, Start: []float64{1, 1}, Steps: c.steps})
-		if _, err := (*fitting.Table)(table).Terms(nil); err == nil || !strings.Contains(err.(*ir.Error).Message, c.want) {
+		if _, err := (*fitting.Table)(table).Terms(nil); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want an error with %q", err, c.want)
 		}
 	}
