@@ -95,17 +95,34 @@ const referenceULP = 0.001
 // expect compares a lane with the result that its case names.
 func (w *worker) expect(lane int, expected float64, line int) {
 	p, got, exact := ulp.PointOf(w.batch, lane), ulp.Bits(w.got[lane]), w.want[lane]
-	if w.tally.Expected++; w.result != ir.Real {
-		if o := newOutcome(p, got, expected); ulp.Value(w.result, uint32(got)) != expected {
-			o.Line = line
-			w.tally.Unexpected.record(&o)
+	if w.tally.Expected++; w.result == ir.Real {
+		if abridges(expected, exact) {
+			expected = exact
 		}
+		expected = stored(expected, w.dst)
+	}
+	if w.meets(p, got, expected, exact) {
 		return
 	}
-	if abridges(expected, exact) {
-		expected = exact
+	o, missed := newOutcome(p, got, expected), &w.tally.Unexpected
+	if o.Line = line; w.meets(p, got, w.rounded(exact), exact) {
+		o.Reference, missed = new(ulp.Real(exact)), &w.tally.Disputed
 	}
-	expected = stored(expected, w.dst)
+	missed.record(&o)
+}
+
+func (w *worker) rounded(exact float64) float64 {
+	if w.result != ir.Real {
+		return exact
+	}
+	return stored(exact, w.dst)
+}
+
+// meets says that a result is the expected one, or as near to it as the bounds ask.
+func (w *worker) meets(p ulp.Point, got ulp.Bits, expected, exact float64) bool {
+	if w.result != ir.Real {
+		return ulp.Value(w.result, uint32(got)) == expected
+	}
 	// Where the reference rounds to the expected value, it is the same answer with more digits.
 	agrees := stored(exact, w.dst) == expected && float.IsNormal(uint32(ulp.BitsOf(expected)))
 	if !agrees {
@@ -113,10 +130,7 @@ func (w *worker) expect(lane int, expected float64, line int) {
 	}
 	o := newOutcome(p, got, exact)
 	w.score(&o)
-	if o.Fault != NoFault || o.ULP > w.promise(p, exact).tolerance || o.Inexact && agrees || agrees && !float.IsNormal(uint32(got)) {
-		o.Exact, o.Line = ulp.Real(expected), line
-		w.tally.Unexpected.record(&o)
-	}
+	return o.Fault == NoFault && o.ULP <= w.promise(p, exact).tolerance && (!agrees || !o.Inexact && float.IsNormal(uint32(got)))
 }
 
 // abridges says that a decimal of six or more digits, as printf gives, is the exact value rounded to that many.

@@ -67,6 +67,8 @@ type Outcome struct {
 	Broken bool `json:"broken,omitempty"`
 	// Line is that of the Case, for a result that is not the expected one. Exact is then what it expected.
 	Line int `json:"line,omitempty"`
+	// Reference is the exact result, for a Case that expected another.
+	Reference *ulp.Real `json:"reference,omitempty"`
 	// Before is, for a step in the wrong direction, the result at the x before.
 	Before *ulp.Bits `json:"before,omitempty"`
 
@@ -97,6 +99,8 @@ func (o *Outcome) Describe(s ir.Signature) string {
 	switch {
 	case o.Before != nil:
 		return fmt.Sprintf("%s gives %s, after %s for a smaller x", input, got, ResultText(ulp.Value(s.Result, uint32(*o.Before))))
+	case o.Reference != nil:
+		return fmt.Sprintf("line %d: %s gives %s; the row has %s, but the reference %s", o.Line, input, got, exact, ResultText(float64(*o.Reference)))
 	case o.Line > 0:
 		return fmt.Sprintf("line %d: %s gives %s, not %s", o.Line, input, got, exact)
 	case o.Fault != NoFault, s.Result != ir.Real:

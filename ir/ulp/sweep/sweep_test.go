@@ -196,8 +196,12 @@ func TestExpectedResults(t *testing.T) {
 		s := model.Subject(ulp.Pow, model.WithScalar, arch.FP32, func(_, _, _ ulp.Bits) ulp.Bits { return ulp.BitsOf(c.got) })
 		s.Bounds = []ulp.Bound{{MaxULP: 4}}
 		r := run(t, s, sweep.Listed("cases", []sweep.Case{{X: 3, Y: 1}, {X: c.x, Y: c.y, Expected: &c.expected, Line: 7}}), sweep.Options{})
-		if r.Expected != 1 || (r.Unexpected.Count == 1 && r.Unexpected.Some[0].Line == 7) != c.missed {
-			t.Errorf("%s: %+v", c.name, r.Unexpected)
+		missed, other := r.Unexpected, r.Disputed
+		if c.name == "six digits, the last wrong" || c.name == "another answer than the reference's" { // the kernel is right
+			missed, other = other, missed
+		}
+		if r.Expected != 1 || (missed.Count == 1 && missed.Some[0].Line == 7) != c.missed || other.Count > 0 {
+			t.Errorf("%s: %+v, and disputed %+v", c.name, r.Unexpected, r.Disputed)
 		}
 	}
 }

@@ -44,6 +44,8 @@ type Tally struct {
 	// Expected counts the cases that name their result, and Unexpected those of them that got another.
 	Expected   uint64   `json:"expected"`
 	Unexpected Examples `json:"unexpected"`
+	// Disputed counts, apart, those that got the reference's result: there the case disagrees with the reference.
+	Disputed Examples `json:"disputed,omitzero"`
 
 	// The local search dwells on the worst cases, so its errors are kept out of the mean and the quantiles.
 	Histogram Histogram `json:"histogram"`
@@ -137,6 +139,7 @@ func (t *Tally) Add(other *Tally) {
 	t.OverBound += other.OverBound
 	t.Expected += other.Expected
 	t.Unexpected.add(other.Unexpected)
+	t.Disputed.add(other.Disputed)
 	for i, n := range &other.Histogram {
 		t.Histogram[i] += n
 		t.Searched[i] += other.Searched[i]

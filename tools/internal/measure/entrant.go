@@ -11,6 +11,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
+	"github.com/sfpugen/sfpugen/tools/internal/measure/casefile"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
 
@@ -31,6 +32,7 @@ type entrant struct {
 	cycles             float64
 	cyclesAt           func(scalars []uint32) (float64, error)
 	toolchain, explain string
+	parameters         []string
 }
 
 // Contests builds the sources for each of the wanted targets that the first has code for.
@@ -98,7 +100,23 @@ func (s Source) build(ctx context.Context, target dsl.Target) (e entrant, job in
 	if err != nil {
 		return e, job, err
 	}
-	return entrant{Subject: routine.Subject(), cycles: routine.Slowest(), cyclesAt: routine.CyclesAt}, routine.Job(), nil
+	return entrant{Subject: routine.Subject(), cycles: routine.Slowest(), cyclesAt: routine.CyclesAt, parameters: parametersOf(routine.Program)}, routine.Job(), nil
+}
+
+// parametersOf returns what a body calls each of its inputs.
+func parametersOf(p *ir.Program) []string {
+	names := slices.Repeat([]string{casefile.Unread}, len(p.Inputs()))
+	for _, body := range p.Bodies {
+		for _, v := range body.Values {
+			switch v.Op {
+			case ir.Input:
+				names[v.Aux] = v.Name
+			case ir.Param, ir.InitArgument:
+				names[len(p.Operands)+int(v.Aux)] = v.Name
+			}
+		}
+	}
+	return names
 }
 
 // price gives the cycles of the slowest among a few listed scalars, or else of any.

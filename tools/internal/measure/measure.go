@@ -50,7 +50,7 @@ func (c Contest) Subject() sweep.Subject { return c.entrants[0].Subject }
 func (p *Plan) Assign(contests []Contest) (assigned []Contest, err error) {
 	var file *casefile.File
 	if p.Cases != "" {
-		if file, err = casefile.Read(p.Cases); err != nil {
+		if file, err = casefile.Read(p.Cases, contests[0].entrants[0].parameters...); err != nil {
 			return nil, err
 		}
 	}

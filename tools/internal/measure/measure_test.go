@@ -6,10 +6,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
 	. "github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
+	"github.com/sfpugen/sfpugen/dsl/naming"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/measure"
@@ -71,4 +75,54 @@ func TestIntegersAreMeasuredInTheOneFormatThatHoldsThem(t *testing.T) {
 		t.Fatal(err)
 	}
 	expectReports(t, measure.Plan{Cases: cases}, "", k, "k, blackhole, bf16: 1 of 2")
+}
+
+// withCases measures a built-in kernel on the rows of a file.
+func withCases(t *testing.T, k *Kernel, rows string) (*measure.Report, error) {
+	t.Helper()
+	plan := measure.Plan{Cases: filepath.Join(t.TempDir(), "cases.csv")}
+	if err := os.WriteFile(plan.Cases, []byte(rows), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	source := measure.Source{Kernel: k, Options: compile.Options{Sources: naming.FromFS(ir.DSLPackage+"/kernels", kernels.Sources)}}
+	contests, err := plan.Contests(t.Context(), []Target{{Chip: arch.Blackhole, Dst: FP32}}, source)
+	if err == nil {
+		contests, err = plan.Assign(contests)
+	}
+	if err != nil {
+		return nil, err
+	}
+	reports, err := plan.Run(t.Context(), contests, io.Discard)
+	return reports[0], err
+}
+
+func TestColumnsMayHaveTheBodysOwnNames(t *testing.T) {
+	for _, rows := range []string{
+		"x,beta,threshold,expected\n1,2,9,1.06346401\n", "Threshold;expected;BETA;x\n9;1,06346401;2;1\n", "x,y,z,u,expected\n1,2,0.5,9,1.06346401\n",
+	} {
+		if r, err := withCases(t, kernels.Softplus, rows); err != nil || r.Expected != 1 || r.Failed() {
+			t.Errorf("%q: %+v, %v", rows, r, err)
+		}
+	}
+	if _, err := withCases(t, kernels.Softplus, "x,beta\n1,2\n"); err == nil || !strings.Contains(err.Error(), "no u or threshold") {
+		t.Errorf("without a threshold: %v", err)
+	}
+}
+
+func TestARowIsFoundByItsFunctionAndTakesItsDefaults(t *testing.T) {
+	k := Define(Kernel{Name: "own", Body: func(x Float, a Scalar) Float { return Mul(x, a.Float()) }, Contract: Contract{Reference: ulp.Function("elu")}})
+	if r, err := withCases(t, k, "op,x,y,expected\nelu,3,,3\nerf,3,,1\n"); err != nil || r.Expected != 1 || r.Failed() {
+		t.Errorf("%+v, %v", r, err)
+	}
+}
+
+func TestAWrongRowIsNotBlamedOnTheKernel(t *testing.T) {
+	r, err := withCases(t, kernels.Exp2, "x,expected\n3,8.001\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := "rows that disagree with the reference:\n    line 2: x = 3 gives 8; the row has 8.0010004044, but the reference 8\n"
+	if text := measure.Text([]*measure.Report{r}, 3); r.Unexpected.Count > 0 || !r.Failed() || !strings.Contains(text, want) {
+		t.Error(text)
+	}
 }

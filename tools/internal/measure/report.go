@@ -67,6 +67,7 @@ type Report struct {
 	Broken        Group            `json:"contract_broken"`
 	Expected      uint64           `json:"expected"`
 	Unexpected    Group            `json:"unexpected"`
+	Disputed      Group            `json:"disputed,omitzero"`
 
 	// Against is the kernel that this one is compared with: the "before".
 	Against *Report `json:"against,omitempty"`
@@ -154,6 +155,9 @@ func NewReport(target Target, result *sweep.Result, profile *sweep.Profile) *Rep
 		Broken:   target.group(result.Broken),
 		Expected: result.Expected, Unexpected: target.group(result.Unexpected),
 	}
+	if result.Disputed.Count > 0 {
+		r.Disputed = target.group(result.Disputed)
+	}
 	if target.Takes != nil {
 		r.Misrounded, r.Reversals = new(result.Misrounded()), new(target.group(result.Reversals))
 	}
@@ -166,9 +170,9 @@ func NewReport(target Target, result *sweep.Result, profile *sweep.Profile) *Rep
 	return r
 }
 
-// Failed says that the kernel broke its contract or missed an expected result.
+// Failed says that the kernel broke its contract or missed an expected result, or that a row disagrees with the reference.
 // A kernel that it is compared with does not count.
-func (r *Report) Failed() bool { return r.Broken.Count > 0 || r.Unexpected.Count > 0 }
+func (r *Report) Failed() bool { return r.Broken.Count+r.Unexpected.Count+r.Disputed.Count > 0 }
 
 // Sides returns the reports to show for r: before, then after.
 func (r *Report) Sides() []*Report {

@@ -57,6 +57,12 @@ func figures() []figure {
 		}},
 		figure{"exact results missed", func(r *Report) string { return share(r.Inexact.Count, r.Representable) }},
 		figure{"expected results missed", func(r *Report) string { return share(r.Unexpected.Count, r.Expected) }},
+		figure{"rows that disagree with the reference", func(r *Report) string {
+			if r.Disputed.Count == 0 {
+				return ""
+			}
+			return share(r.Disputed.Count, r.Expected)
+		}},
 		figure{"cycles per row (modelled)", func(r *Report) string {
 			if r.CyclesPerRow == 0 {
 				return ""
@@ -166,6 +172,7 @@ func (r *Report) details(examples int) string {
 	}
 	list("exact results missed", r.Inexact.Examples, examples, false)
 	list("expected results missed", r.Unexpected.Examples, sweep.Kept, true)
+	list("rows that disagree with the reference", r.Disputed.Examples, sweep.Kept, false)
 	list("outside the contract", r.Broken.Examples, examples, true)
 	return out.String()
 }

@@ -1,7 +1,8 @@
 // Package casefile reads test cases from a CSV or TSV file, as people and spreadsheets save them.
 //
 // The columns are the inputs x, y, z and so on, and expected, op and dtype, in any order; only the kernel's
-// inputs are required, and others are ignored. Without a header line they are the inputs and then expected.
+// inputs are required, and others are ignored. An input's column may also have its name in the kernel's body.
+// Without a header line they are the inputs and then expected.
 package casefile
 
 import (
@@ -27,6 +28,9 @@ import (
 // MaxBytes is the size of the largest file, which holds about a million cases.
 const MaxBytes = 32 << 20
 
+// Unread stands for the name of a parameter that the kernel does not read, and that so needs no column.
+const Unread = "_"
+
 // A File is a table of cases, perhaps for several kernels and formats.
 type File struct {
 	// Digest differs for another text.
@@ -34,11 +38,12 @@ type File struct {
 
 	path string
 	*table
+	parameters   []string
 	decimalComma bool
 }
 
-// Read reads a file, in UTF-8 unless it starts with another byte-order mark.
-func Read(path string) (*File, error) {
+// Read reads a file, in UTF-8 unless it starts with another byte-order mark. parameters are a kernel's own names for its inputs.
+func Read(path string, parameters ...string) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -52,19 +57,19 @@ func Read(path string) (*File, error) {
 	if len(text) > MaxBytes {
 		return nil, fmt.Errorf("%s is larger than %d MiB: split it, or give ranges instead", path, MaxBytes>>20)
 	}
-	return Parse(path, string(text))
+	return Parse(path, string(text), parameters...)
 }
 
 // Parse reads a file's text. path is for messages.
-func Parse(path, text string) (*File, error) {
-	t, err := splitTable(path, text)
+func Parse(path, text string, parameters ...string) (*File, error) {
+	t, err := splitTable(path, text, parameters)
 	if err != nil {
 		return nil, err
 	}
 	if len(t.records) == 0 {
 		return nil, fmt.Errorf("%s holds no cases", path)
 	}
-	return &File{fmt.Sprintf("%x", sha256.Sum256([]byte(text))), path, t, t.usesDecimalComma()}, nil
+	return &File{fmt.Sprintf("%x", sha256.Sum256([]byte(text))), path, t, parameters, t.usesDecimalComma()}, nil
 }
 
 func (f *File) parse(cell string, number ir.Number) (float64, error) {
@@ -135,24 +140,20 @@ func (f *File) Select(s sweep.Subject) (Selection, error) {
 func (f *File) add(selection *Selection, r record, s sweep.Subject) error {
 	numbers, c := s.Numbers(), sweep.Case{Line: r.line}
 	expected, surplus := expectedColumn, yColumn
-	if !f.headed {
+	if f.header == nil {
 		expected, surplus = column(len(numbers)), column(len(numbers)+1)
 	}
 	if int(surplus) >= len(numbers) && f.cell(r, surplus) != "" {
 		return fmt.Errorf("this row has more inputs than the %d that %s takes: name a result's column expected, and other kernels' rows in a column op", len(numbers), s.Name)
 	}
-	for input, number := range numbers {
+	for input := range numbers {
 		from := column(input)
 		if f.baseFirst && s.Reference == ulp.RPow { // which takes its exponent first
 			from = yColumn - from
 		}
-		cell := f.cell(r, from)
-		if cell == "" && input > 0 {
-			return fmt.Errorf("this row has no %s, which %s needs", ir.InputName(input), s.Name)
-		}
-		value, err := f.parse(cell, number)
+		value, err := f.input(r, from, input, s)
 		if err != nil {
-			return fmt.Errorf("%s: %w", f.describe(from), err)
+			return err
 		}
 		switch input {
 		case 0:
@@ -172,6 +173,28 @@ func (f *File) add(selection *Selection, r record, s sweep.Subject) error {
 	}
 	selection.Cases = append(selection.Cases, c)
 	return nil
+}
+
+// input reads the cell of one input. It may be empty if the kernel does not read it, or its function has a default.
+func (f *File) input(r record, from column, input int, s sweep.Subject) (float64, error) {
+	cell, name := f.cell(r, from), ir.InputName(input)
+	if cell == "" && input > 0 {
+		if usual, exists := ulp.Default(s.Op(), input); exists && s.Reference == ulp.Function(s.Op()) {
+			return usual, nil
+		}
+		if input < len(f.parameters) && f.parameters[input] != name {
+			if f.parameters[input] == Unread {
+				return 0, nil
+			}
+			name += " or " + f.parameters[input]
+		}
+		return 0, fmt.Errorf("this row has no %s, which %s needs", name, s.Name)
+	}
+	value, err := f.parse(cell, s.Numbers()[input])
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", f.describe(from), err)
+	}
+	return value, nil
 }
 
 func countList(counts map[string]int) string {

@@ -54,8 +54,8 @@ var (
 
 type table struct {
 	separator rune
-	headed    bool
-	baseFirst bool // the column x is headed "base"
+	header    []string // nil if there is none
+	baseFirst bool     // the column x is headed "base"
 	width     int
 	index     map[column]int
 	records   []record
@@ -74,8 +74,8 @@ func (t *table) cell(r record, c column) string {
 }
 
 func (t *table) describe(c column) string {
-	if t.headed {
-		return "column " + headings[c][0]
+	if t.header != nil {
+		return "column " + t.header[t.index[c]]
 	}
 	return fmt.Sprintf("column %d", c+1)
 }
@@ -99,10 +99,10 @@ func isDecimalComma(cell string) bool {
 	return strings.Contains(cell, ",") && !strings.Contains(cell, ".") && !thousands.MatchString(cell)
 }
 
-func splitTable(path, text string) (*table, error) {
+func splitTable(path, text string, parameters []string) (*table, error) {
 	text = lineEnds.Replace(text)
 	lines := strings.SplitN(text, "\n", preambleLines+1)
-	t, skip, err := findStart(lines[:min(len(lines), preambleLines)])
+	t, skip, err := findStart(lines[:min(len(lines), preambleLines)], parameters)
 	switch {
 	case strings.TrimSpace(text) == "":
 		return nil, fmt.Errorf("%s is empty", path)
@@ -125,11 +125,13 @@ func splitTable(path, text string) (*table, error) {
 }
 
 // findStart finds the header, or else the first line of numbers, and returns how many lines precede the data.
-func findStart(lines []string) (*table, int, error) {
+func findStart(lines, parameters []string) (*table, int, error) {
 	for number, line := range lines {
 		for _, separator := range separators {
-			if t, err := parseHeader(line, separator); t != nil {
-				return t, number + 1, err
+			for _, own := range [][]string{parameters, nil} {
+				if t, err := parseHeader(line, separator, own); t != nil {
+					return t, number + 1, err
+				}
 			}
 		}
 	}
@@ -156,20 +158,36 @@ func looksLikeHeader(line string, separator rune, width int) bool {
 	return !isFiller(cells) && len(cells) == width && cells[width-1] != ""
 }
 
-func parseHeader(line string, separator rune) (*table, error) {
+// parseHeader returns nil if the line is no header, or if it has none of the parameters that are given.
+func parseHeader(line string, separator rune, parameters []string) (*table, error) {
 	cells := splitLine(strings.TrimLeft(line, "#"), separator)
-	t := &table{separator: separator, headed: true, width: len(cells), index: map[column]int{}}
-	repeated := ""
-	// A column's own name wins over its other names.
+	t := &table{separator: separator, header: cells, width: len(cells), index: map[column]int{}}
+	repeated, free := "", slices.Clone(cells)
+	claim := func(c column, name string) (found bool) {
+		matches := func(cell string) bool { return cell != "" && plainName(cell) == plainName(name) }
+		at := slices.IndexFunc(free, matches)
+		if _, has := t.index[c]; has || at < 0 {
+			return false
+		}
+		if t.index[c], free[at] = at, ""; slices.ContainsFunc(free, matches) {
+			repeated = name
+		}
+		return true
+	}
+	// x, y and so on go by position, unless the header also has a name that can only be the body's.
+	own := false
+	for input, name := range parameters {
+		if name != Unread && claim(column(input), name) && (len(name) > 1 || !strings.Contains("xyzuvwpq", name)) {
+			own = true
+		}
+	}
+	if parameters != nil && !own {
+		return nil, nil
+	}
 	for c, names := range headings {
 		for _, name := range names {
-			matches := func(cell string) bool { return strings.EqualFold(cell, name) }
-			if at := slices.IndexFunc(cells, matches); at >= 0 {
-				t.index[column(c)], t.baseFirst = at, t.baseFirst || name == "base"
-				if slices.ContainsFunc(cells[at+1:], matches) {
-					repeated = name
-				}
-				break
+			if claim(column(c), name) && name == "base" {
+				t.baseFirst = true
 			}
 		}
 	}
@@ -183,6 +201,9 @@ func parseHeader(line string, separator rune) (*table, error) {
 	}
 	return t, nil
 }
+
+// plainName makes min_val, minVal and MinVal the same.
+func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 func isNumber(cell string) bool {
 	_, err := ulp.ParseNumber(strings.Replace(cell, ",", ".", 1))
