@@ -9,7 +9,6 @@ import (
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/store"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
@@ -58,12 +57,11 @@ func (c Claim) Key() (key store.Key, complete bool) {
 	call, _ := job.Call(make([]uint32, len(p.Scalars)))
 	code := []any{p.Chip.Name, p.Dst, p.Signature, r.Function, setUp, call}
 	for _, body := range r.Bodies {
-		code = append(code, body.Interleave, body.StepsOnce, ids(body.IR.Guards...))
-		for _, v := range body.IR.Values { // the scalar code, and what samples aim at
-			code = append(code, v.Op, v.Type, v.Aux, ids(v.Args...))
-		}
+		code = append(code, body.Interleave, body.StepsOnce, body.IR.Code()) // the last has the scalar code, and what samples aim at
 		for _, line := range body.Lines {
-			code = append(code, line.Kind, line.Instr, line.Tile, ids(line.Scalar))
+			if code = append(code, line.Kind, line.Instr, line.Tile); line.Scalar != nil {
+				code = append(code, line.Scalar.ID)
+			}
 		}
 		for _, temp := range append(slices.Clone(body.Args), body.Result) {
 			if temp != nil {
@@ -76,24 +74,16 @@ func (c Claim) Key() (key store.Key, complete bool) {
 	return store.KeyOf(code, c.Bound, c.Wide, cmp.Or(definition, r.Kernel.Name), runtime.Version()), definition != ""
 }
 
-func ids(values ...*ir.Value) (ids []int) {
-	for _, v := range values {
-		if v != nil {
-			ids = append(ids, v.ID)
-		}
-	}
-	return ids
-}
-
 // A Finding is what some inputs showed of a claim.
 type Finding struct {
 	Coverage string // exhaustive, sampled or partial, and empty if the routine did not run
 	Cases    uint64
-	// MaxAbs and MaxRel are measured only if the bound limits one of them.
-	MaxULP, MaxAbs, MaxRel float64
-	Worst                  string // the input with the error MaxULP, in words
-	WrongClasses           uint64
-	Breaches               []Breach
+	MaxULP   float64
+	Worst    string // the input with that error, in words
+	// These are measured only if the bound has a MaxAbs or a MaxRel.
+	MaxAbs, MaxRel, MaxShare float64
+	WrongClasses             uint64
+	Breaches                 []Breach
 }
 
 // A Breach is one way in which a claim does not hold.
@@ -109,7 +99,7 @@ func (f *Finding) Add(other Finding) {
 	if other.MaxULP > f.MaxULP {
 		f.MaxULP, f.Worst = other.MaxULP, other.Worst
 	}
-	f.MaxAbs, f.MaxRel = max(f.MaxAbs, other.MaxAbs), max(f.MaxRel, other.MaxRel)
+	f.MaxAbs, f.MaxRel, f.MaxShare = max(f.MaxAbs, other.MaxAbs), max(f.MaxRel, other.MaxRel), max(f.MaxShare, other.MaxShare)
 	f.Cases, f.WrongClasses = f.Cases+other.Cases, f.WrongClasses+other.WrongClasses
 	f.Breaches = append(f.Breaches, other.Breaches...)
 }
@@ -123,7 +113,7 @@ func Try(ctx context.Context, subject sweep.Subject, inputs sweep.Inputs, option
 	}
 	f := Finding{
 		Coverage: result.Coverage(), Cases: result.Cases, WrongClasses: result.WrongClasses(),
-		MaxULP: result.MaxULP(), MaxAbs: result.MaxAbs, MaxRel: result.MaxRel,
+		MaxULP: result.MaxULP(), MaxAbs: result.MaxAbs, MaxRel: result.MaxRel, MaxShare: result.MaxShare,
 	}
 	if len(result.Worst) > 0 {
 		f.Worst = result.Worst[0].Describe(subject.Signature)
@@ -157,23 +147,13 @@ type Figure struct {
 	Finding
 }
 
-// Share returns how much of the bound the largest error uses, where 1 is all of it. Of several limits, one need hold
-// at each input, so the least share is given. It is zero for a bound that sets no size, such as a direction.
-func (f Figure) Share() (share float64) {
-	b := f.Bound
-	if b.CorrectlyRounded {
-		b = dsl.Bound{MaxULP: 0.5}
+// Share returns the most of its bound that any input's error uses, where 1 is all of it.
+// It is zero for a bound that sets no size, such as a direction.
+func (f Figure) Share() float64 {
+	if limit := f.Bound.Tolerance(1, f.Routine.Program.Dst); limit > 0 && f.Bound.MaxAbs+f.Bound.MaxRel == 0 {
+		return f.MaxULP / limit
 	}
-	var shares []float64
-	for _, pair := range [][2]float64{{f.MaxULP, b.MaxULP}, {f.MaxAbs, b.MaxAbs}, {f.MaxRel, b.MaxRel}} {
-		if found, limit := pair[0], pair[1]; limit > 0 {
-			shares = append(shares, found/limit)
-		}
-	}
-	if shares == nil {
-		return 0
-	}
-	return slices.Min(shares)
+	return f.MaxShare
 }
 
 func (f Figure) String() string {

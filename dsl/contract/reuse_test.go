@@ -50,3 +50,12 @@ func TestACheckIsReusedOnlyForTheSameClaim(t *testing.T) {
 		kept = len(files)
 	}
 }
+
+func TestTheShareIsOfTheLimitThatIsWidestAtEachInput(t *testing.T) {
+	k := scaling(1, ulp.MustFormula("where(x < 1.5, x - 1/8, x + 1/4)"), 0)
+	k.Contract.Accuracy[0].MaxAbs, k.Contract.Accuracy[0].MaxRel = 0.125, 1.0/7
+	verdict := check(t, k)
+	if share := verdict.Figures[0].Share(); len(verdict.Failures) > 0 || share < 0.99 || share > 1 {
+		t.Errorf("the share is %v, and the failures %v", share, verdict.Failures)
+	}
+}

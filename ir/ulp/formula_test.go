@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,6 +69,10 @@ func TestFormulas(t *testing.T) {
 		if math.Float64bits(got) != math.Float64bits(c.want) && (!math.IsNaN(got) || !math.IsNaN(c.want)) {
 			t.Errorf("%s at %v, %v is %v, want %v", c.text, c.x, c.y, got, c.want)
 		}
+		e, _ := ulp.ParseFormula(c.text, nil)
+		if back, err := ulp.ParseFormula(e.String(), nil); err != nil || !reflect.DeepEqual(back, e) {
+			t.Errorf("%s is printed as %s, which reads back as %v (%v)", c.text, e, back, err)
+		}
 	}
 	for root := 1.0; root <= 256; root++ {
 		if got := exactAt(ulp.Function("cbrt"), root*root*root, 0); got != root {
@@ -97,6 +103,21 @@ func TestACallWithinAFormulaAgreesWithTheTable(t *testing.T) {
 					t.Errorf("%s at %v is %v alone, and %v within a formula", call, in, want, got)
 				}
 			}
+		}
+	}
+}
+
+func TestTheDocsListEveryFunction(t *testing.T) {
+	page, err := os.ReadFile("../../docs/checking.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, section, _ := strings.Cut(string(page), "### Formulas")
+	section, _, _ = strings.Cut(section, "\n#")
+	words := strings.FieldsFunc(section, func(r rune) bool { return strings.ContainsRune(" `(\n", r) })
+	for _, name := range ulp.Functions() {
+		if !slices.Contains(words, name) {
+			t.Errorf("%s is missing", name)
 		}
 	}
 }

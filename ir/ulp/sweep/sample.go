@@ -21,7 +21,7 @@ const DefaultSeed = 1
 func Sampled(d ulp.Domain, n, seed uint64) Inputs {
 	samples := overDomain(d, func(s Subject, axes []axis) (plan, error) {
 		set := &sampling{subject: s, domain: axes, n: n, seed: seed}
-		return plan{name: fmt.Sprintf("landmarks, edges and aimed samples with seed %d", seed), part: set.part()}, nil
+		return plan{name: fmt.Sprintf("turning points, edges and aimed samples with seed %d", seed), part: set.part()}, nil
 	})
 	return Inputs{func(s Subject) (plan, error) {
 		if n == 0 || n > MaxInputs {

@@ -72,6 +72,7 @@ type Outcome struct {
 	// Before is, for a step in the wrong direction, the result at the x before.
 	Before *ulp.Bits `json:"before,omitempty"`
 
+	allowed   float64 // in ULPs, by the bounds that cover the input
 	overBound bool
 	measured  bool // ULP means something: the result is neither a fault nor a matching special value
 }
@@ -249,6 +250,7 @@ func (s *scorer) score(o *Outcome) {
 			o.Fault = NoFault
 		}
 	}
+	o.allowed = promise.tolerance
 	o.overBound = promise.covered && (o.ULP > promise.tolerance || promise.rounded && o.Distance > 0 && s.Tie(exact))
 	o.Broken = o.overBound || promise.covered && (o.Fault != NoFault || promise.exact && o.Inexact)
 }

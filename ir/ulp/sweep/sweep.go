@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -32,6 +34,19 @@ type Shard struct {
 }
 
 func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
+
+// Set reads a flag, in the form that String writes.
+func (s *Shard) Set(text string) error {
+	const most = 1 << 16
+	index, count, _ := strings.Cut(text, "/")
+	i, indexErr := strconv.Atoi(index)
+	n, countErr := strconv.Atoi(count)
+	if errors.Join(indexErr, countErr) != nil || i < 1 || i > n || n > most {
+		return fmt.Errorf("give I/N, with I from 1 to N and N at most %d", most)
+	}
+	*s = Shard{i, n}
+	return nil
+}
 
 // A Result is what a sweep found.
 type Result struct {

@@ -32,6 +32,8 @@ type Tally struct {
 	// MaxAbs and MaxRel are the largest absolute and relative errors. They are kept only if a Bound limits one of them.
 	MaxAbs float64 `json:"max_abs,omitempty"`
 	MaxRel float64 `json:"max_rel,omitempty"`
+	// MaxShare is kept with them. It is the largest error as a share of what the bounds allow at its input.
+	MaxShare float64 `json:"-"`
 	// Reversals counts the pairs of neighbouring x, both tried, between which the result moves one way and the exact one the other.
 	// Disordered counts the steps that a Monotonic bound forbids.
 	Reversals  Examples `json:"reversals,omitzero"`
@@ -124,7 +126,7 @@ func (t *Tally) Add(other *Tally) {
 	t.Cases += other.Cases
 	t.Lacking += other.Lacking
 	t.WrongTies += other.WrongTies
-	t.MaxAbs, t.MaxRel = max(t.MaxAbs, other.MaxAbs), max(t.MaxRel, other.MaxRel)
+	t.MaxAbs, t.MaxRel, t.MaxShare = max(t.MaxAbs, other.MaxAbs), max(t.MaxRel, other.MaxRel), max(t.MaxShare, other.MaxShare)
 	t.Reversals.add(other.Reversals)
 	t.Disordered.add(other.Disordered)
 	t.Excess = keepAll(t.Excess, other.Excess)

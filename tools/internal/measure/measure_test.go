@@ -34,7 +34,7 @@ func expectReports(t *testing.T, plan measure.Plan, variant ir.Variant, k Kernel
 	reports, err := plan.Run(t.Context(), contests, io.Discard)
 	var got []string
 	for _, r := range reports {
-		got = append(got, fmt.Sprintf("%s: %d of %d", r.Target, r.Broken.Count+r.Unexpected.Count, r.Cases))
+		got = append(got, fmt.Sprintf("%s: %d of %d", r.Target, r.Broken.Count+r.Unexpected.Count+r.Disputed.Count, r.Cases))
 	}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q (%v), want %q", got, err, want)

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/bits"
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/contract"
@@ -38,6 +39,9 @@ type Options struct {
 
 // DefaultLimit takes in eight times every fp32, which is some minutes' work for a core.
 const DefaultLimit = 35
+
+// MaxLimit is that of the largest sweep.
+var MaxLimit = bits.Len64(sweep.MaxInputs) - 1
 
 const firstSamples = 1 << 18
 

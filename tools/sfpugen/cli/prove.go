@@ -5,14 +5,12 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"math/bits"
 	"os"
 	"slices"
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir/store"
-	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/prove"
 )
 
@@ -22,7 +20,7 @@ func proveCommand() command {
 		details: `It runs the emitted instructions on every input of each bound that has few enough, and proves pow's
 bounds by joining exhausted stages. It names the bounds that it cannot prove, and fails if one does not hold.
 
-Each finished part of the work is kept in a folder, so a later run skips what was proved for the same instructions.
+Each finished part of the work is kept in a folder, so a later run skips what was proved for the same instructions and reference.
 To share the work, run each shard, gather the folders' files in one, and run once more without -shard.`,
 		examples: []string{
 			"prove",
@@ -36,10 +34,7 @@ To share the work, run each shard, gather the folders' files in one, and run onc
 			flags.StringVar(&p.dir, "proofs", "", "the `folder` that keeps finished parts (default sfpugen/proofs in the user's cache)")
 			flags.BoolVar(&p.Fresh, "fresh", false, "do again the parts that the folder holds")
 			flags.IntVar(&p.Limit, "limit", prove.DefaultLimit, "exhaust a bound only if it has at most 2^`N` inputs")
-			flags.Func("shard", "do only share `I/N` of the work, from 1/N to N/N", func(text string) (err error) {
-				p.Shard, err = parseShard(text)
-				return err
-			})
+			flags.Func("shard", "do only share `I/N` of the work, from 1/N to N/N", p.Shard.Set)
 			return p.run
 		},
 	}
@@ -54,8 +49,8 @@ type proving struct {
 }
 
 func (p *proving) run(ctx context.Context, s *session, args []string) error {
-	if most := bits.Len64(sweep.MaxInputs) - 1; p.Limit < 0 || p.Limit > most {
-		return usagef("-limit is %d: give 0 to %d", p.Limit, most)
+	if p.Limit < 0 || p.Limit > prove.MaxLimit {
+		return usagef("-limit is %d: give 0 to %d", p.Limit, prove.MaxLimit)
 	}
 	routines, err := p.routines(ctx, s, args)
 	if err != nil {

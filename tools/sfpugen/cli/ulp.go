@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
@@ -40,7 +41,7 @@ Numbers are decimals, hex floats, inf, nan, or bit patterns such as 0x3f800000.`
 			m := &measurement{flags: flags, kernels: addSourceFlags(flags), inputs: addInputFlags(flags), json: addJSONFlag(flags)}
 			flags.StringVar(&m.plot, "plot", "", "draw the error against x, and over x and y, in this .svg or .png `file`")
 			flags.IntVar(&m.worst, "worst", 3, fmt.Sprintf("how many `inputs` of each kind to list, up to %d", sweep.Kept))
-			flags.Func("shard", "run only part `I/N` of the inputs, from 1/N to N/N", m.parseShard)
+			flags.Func("shard", "run only part `I/N` of the inputs, from 1/N to N/N", m.inputs.Shard.Set)
 			flags.BoolVar(&m.merge, "merge", false, "join the -json files of shards, which are then the arguments")
 			return m.run
 		},
@@ -108,6 +109,32 @@ func (m *measurement) validate() error {
 	return m.inputs.validate(m.flags)
 }
 
+func (m *measurement) mergeShards(s *session, paths []string) (err error) {
+	m.flags.Visit(func(f *flag.Flag) {
+		if !slices.Contains([]string{"merge", "json", "plot", "worst"}, f.Name) {
+			err = usagef("-merge takes the kernel and inputs from the shards: leave out -%s", f.Name)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if len(paths) == 0 {
+		return usagef("name the shards' files: sfpugen ulp -merge shard*.json")
+	}
+	reports, gaps, err := measure.Merge(paths)
+	if err != nil {
+		return usageError{err}
+	}
+	err = m.present(s, reports)
+	for _, gap := range gaps {
+		fmt.Fprintln(s.stderr, "sfpugen:", gap)
+	}
+	if err == nil && len(gaps) > 0 {
+		return errFailed
+	}
+	return err
+}
+
 // present prints the reports and draws them. It fails if a kernel did.
 func (m *measurement) present(s *session, reports []*measure.Report) error {
 	output := []byte(measure.Text(reports, m.worst))
@@ -129,10 +156,8 @@ func (m *measurement) present(s *session, reports []*measure.Report) error {
 			return err
 		}
 	}
-	for _, r := range reports {
-		if r.Failed() {
-			return errFailed
-		}
+	if slices.ContainsFunc(reports, (*measure.Report).Failed) {
+		return errFailed
 	}
 	return nil
 }
