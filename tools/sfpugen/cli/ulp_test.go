@@ -82,7 +82,7 @@ func TestULPHonoursAFileOfCases(t *testing.T) {
 		t.Errorf("each chip and format should have one row:\n%s", out)
 	}
 	out, _ := runULP(t, 1, "unary_power_iterative -cases", saveForULP(t, "wrong.tsv", rows+"pow\tfp32\t2\t3\t9\n"))
-	if !strings.Contains(out, "line 5: x = 2, y = 3 gives 8, not 9") {
+	if !strings.Contains(out, "line 5: x = 2, y = 3 gives 8; the row has 9, but the reference 8") {
 		t.Errorf("the wrong row is not named:\n%s", out)
 	}
 }
