@@ -14,7 +14,7 @@ const DefaultSeed = 1
 
 // Sampled is the usual test of a domain: n different inputs, or all of them if there are no more. They are
 //
-//   - the landmarks: the neighbours of each constant of the kernel, of each input at which one of its comparisons
+//   - the turning points: the neighbours of each constant of the kernel, of each input at which one of its comparisons
 //     flips, and of each at which the reference overflows, flushes or changes sign, with scalars for every branch;
 //   - [Edges] and [ExactCases], unless they would take more than half of n;
 //   - seeded samples, aimed where kernels tend to fail. The last eighth of each chunk of them is a local search around its worst cases.
@@ -36,7 +36,7 @@ func Sampled(d ulp.Domain, n, seed uint64) Inputs {
 
 // A sampling is n inputs, no two alike, in chunks that need know nothing of each other.
 //
-// First comes the sharp list: the landmarks, the edges, and samples whose aim needs exact values.
+// First comes the sharp list: the turning points, the edges, and samples whose aim needs exact values.
 // It is short enough for every shard to make whole. Each further chunk draws broad samples
 // from its own class of inputs (see space), and passes over those that the sharp list has.
 type sampling struct {
@@ -89,7 +89,7 @@ func (set *sampling) prepare(chunks uint64) error {
 	set.sharp = make([]cell, 0, cells)
 	set.taken.grow(cells)
 	settings := finder.settings()
-	for _, p := range finder.landmarks(settings) {
+	for _, p := range finder.turningPoints(settings) {
 		set.list(p, set.n/4)
 	}
 	for _, fixed := range []part{product(edgeGrid(finder.cheap)), exactCases(set.subject, finder.cheap)} {
@@ -124,7 +124,7 @@ func (set *sampling) prepare(chunks uint64) error {
 }
 
 // sortSharp puts x in rising order wherever the other inputs agree. A Monotonic bound is judged between
-// consecutive lanes, and must see both sides of a landmark, though they were listed at different times.
+// consecutive lanes, and must see both sides of a turning point, though they were listed at different times.
 func (set *sampling) sortSharp() {
 	slices.SortFunc(set.sharp, func(a, b cell) int {
 		for input := len(set.domain) - 1; input > 0; input-- {

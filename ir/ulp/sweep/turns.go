@@ -36,7 +36,7 @@ func (blind) Branches() int                          { return 1 }
 func (blind) Route(ulp.Point) (int, int)             { return 0, 0 }
 func (blind) Gaps(int, int, []ulp.Point) [][]float64 { return nil }
 
-// A finder looks for a subject's landmarks, along lines: sets of inputs in which only one input varies.
+// A finder looks for a subject's turning points, along lines: sets of inputs in which only one input varies.
 type finder struct {
 	Subject
 	Guide
@@ -139,8 +139,8 @@ func (f *finder) onePerBranch(points []ulp.Point) (chosen []ulp.Point) {
 	return chosen
 }
 
-// landmarks returns the points at and beside which the kernel or its reference changes course, the most telling first.
-func (f *finder) landmarks(settings []ulp.Point) (found []ulp.Point) {
+// turningPoints returns the points at and beside which the kernel or its reference changes course, the most telling first.
+func (f *finder) turningPoints(settings []ulp.Point) (found []ulp.Point) {
 	const few = 8 // operands for each setting
 	settings = slices.DeleteFunc(slices.Clone(settings), func(p ulp.Point) bool {
 		_, trips := f.Route(p)
