@@ -101,6 +101,9 @@ SECTIONS {
 
 // Build compiles a unit and links its programs. If the tools refuse it, the error is a *CompileError.
 func (t *Toolchain) Build(ctx context.Context, unit Unit) ([]*Program, error) {
+	if err := t.Tree.checkAge(); err != nil {
+		return nil, err
+	}
 	dir, err := os.MkdirTemp("", "sfpugen-build-")
 	if err != nil {
 		return nil, err

@@ -94,7 +94,7 @@ func TestFind(t *testing.T) {
 }
 
 func TestRecentDriverGetsRecentFlags(t *testing.T) {
-	toolchains, err := Find(layOut(t, append(sfpiIn("runtime/sfpi"), "tt_metal/tt-llk/tt_llk_blackhole/llk_lib/x", header)...))
+	toolchains, err := Find(layOut(t, append(sfpiIn("runtime/sfpi"), "tt_metal/tt-llk/tt_llk_blackhole/llk_lib/x", "tt_metal/hw/inc/api/compute/situ_glu.h", header)...))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -107,6 +107,16 @@ func TestRecentDriverGetsRecentFlags(t *testing.T) {
 		if !strings.Contains(err.Error(), want) {
 			t.Errorf("the driver did not get %s: %v", want, err)
 		}
+	}
+}
+
+func TestOlderTreeIsRefused(t *testing.T) {
+	toolchains, err := Find(layOut(t, append(sfpiIn("runtime/sfpi"), header)...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err = toolchains[0].Build(t.Context(), Unit{Chip: arch.Blackhole}); err == nil || !strings.Contains(err.Error(), "use ttnn 0.77.0 or later") {
+		t.Errorf("got %v, want the oldest release that works", err)
 	}
 }
 

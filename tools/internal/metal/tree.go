@@ -73,6 +73,18 @@ func (t *Tree) String() string {
 	return filepath.Base(root)
 }
 
+// OldestTTNN is the first release whose compute API can be compiled for both chips.
+const OldestTTNN = "0.77.0"
+
+// checkAge refuses an older tree. A checkout has no version number, so it is told by the headers that came with that release.
+func (t *Tree) checkAge() error {
+	const api = "tt_metal/hw/inc/api/compute/"
+	if glob(t.Root, api+"eltwise_unary/softcap.h", api+"situ_glu.h") == nil {
+		return fmt.Errorf("%s is too old, since it has no %ssitu_glu.h: use ttnn %s or later, or a checkout as recent", t, api, OldestTTNN)
+	}
+	return nil
+}
+
 // Path turns a path with slashes from the tree's root into a file name.
 func (t *Tree) Path(name string) string { return filepath.Join(t.Root, filepath.FromSlash(name)) }
 

@@ -6,18 +6,14 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
-	"github.com/sfpugen/sfpugen/tools/internal/folder"
 	"github.com/sfpugen/sfpugen/tools/internal/measure/chart"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/survey"
-	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
 func surveyCommand() command {
@@ -80,7 +76,7 @@ func (v *surveyFlags) run(ctx context.Context, s *session, trees []string) (err 
 	if err != nil {
 		return err
 	}
-	links, plotErr := v.draw(report) // the figures took long, so they are printed even if this fails
+	links, plotErr := report.Draw(v.plot) // the figures took long, so they are printed even if this fails
 	if *v.json {
 		err = s.printJSON(report)
 	} else {
@@ -134,25 +130,4 @@ func (v *surveyFlags) prepare(trees []string) error {
 		v.Trees = append(v.Trees, tools)
 	}
 	return nil
-}
-
-// draw writes the plots, and returns Markdown that shows them.
-func (v *surveyFlags) draw(report *survey.Report) (links string, err error) {
-	if v.plot == "" {
-		return "", nil
-	}
-	var files folder.Batch
-	for _, plot := range report.Plots() {
-		path := filepath.Join(v.plot, plot.Op+".png")
-		picture, err := chart.Render(path, plot.Reports)
-		if err != nil {
-			return "", err
-		}
-		files.Write(path, picture)
-		links += fmt.Sprintf("\n![%s](%s)\n", table.Escape(plot.Op), &url.URL{Path: filepath.ToSlash(path)})
-	}
-	if err := files.Commit(); err != nil {
-		return "", err
-	}
-	return links, nil
 }

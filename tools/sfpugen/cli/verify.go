@@ -3,15 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
-	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/verify"
@@ -39,9 +35,6 @@ the active Python environment and /opt/tenstorrent/sfpi are tried.`,
 	}
 }
 
-// maxVerifySamples keeps the inputs, which are all held at once, to a few hundred megabytes.
-const maxVerifySamples = 1 << 20
-
 type verifyFlags struct {
 	toolchains, kernels *[]string
 	headers             string
@@ -64,8 +57,8 @@ func addVerifyFlags(flags *flag.FlagSet) *verifyFlags {
 }
 
 func (v *verifyFlags) run(ctx context.Context, s *session, args []string) error {
-	if v.samples < 1 || v.samples > maxVerifySamples {
-		return usagef("-samples must be from 1 to %d", maxVerifySamples)
+	if v.samples < 1 || v.samples > verify.MaxSamples {
+		return usagef("-samples must be from 1 to %d", verify.MaxSamples)
 	}
 	toolchains, err := findToolchains(*v.toolchains)
 	if err != nil {
@@ -97,12 +90,18 @@ func (v *verifyFlags) run(ctx context.Context, s *session, args []string) error 
 
 // prepare compiles the chosen kernels, and adds each dialect's headers to the options.
 func (v *verifyFlags) prepare(u *suite, options *verify.Options) (compiled []*compile.Kernel, err error) {
-	chosen, err := v.chosen(u, options)
-	if err != nil {
-		return nil, err
+	for _, name := range *v.kernels {
+		k, err := u.named(name)
+		if err != nil {
+			return nil, err
+		}
+		options.Only = append(options.Only, k)
 	}
+	chosen := newSuite(options.Needed(u.kernels), u.sources, u.packages)
 	if v.headers != "" {
-		if err := checkHeaderFolder(v.headers, v.targets.chips, chosen.kernels); err != nil {
+		if err := verify.CheckFolder(v.headers, v.targets.chips, chosen.kernels); errors.Is(err, verify.ErrNoChip) {
+			return nil, usagef("-headers: %v: name the folder that gen wrote, or choose a chip with -arch", err)
+		} else if err != nil {
 			return nil, err
 		}
 		manifest, err := folder.ReadManifest(v.headers)
@@ -127,33 +126,4 @@ func (v *verifyFlags) prepare(u *suite, options *verify.Options) (compiled []*co
 		options.Headers = append(options.Headers, headers)
 	}
 	return compiled, nil
-}
-
-// chosen returns the kernels of -kernel, and those that share a header with them, since a tree needs the whole header.
-func (v *verifyFlags) chosen(u *suite, options *verify.Options) (*suite, error) {
-	files := map[string]bool{}
-	for _, name := range *v.kernels {
-		k, err := u.named(name)
-		if err != nil {
-			return nil, err
-		}
-		files[k.Header.File], options.Only = true, append(options.Only, k)
-	}
-	needed := slices.DeleteFunc(slices.Clone(u.kernels), func(k *dsl.Kernel) bool { return len(files) > 0 && !files[k.Header.File] })
-	return newSuite(needed, u.sources, u.packages), nil
-}
-
-// checkHeaderFolder makes sure that a missing header is never replaced by the toolchain's own.
-func checkHeaderFolder(dir string, chips []*arch.Chip, kernels []*dsl.Kernel) error {
-	for _, chip := range chips {
-		if _, err := os.Stat(filepath.Join(dir, chip.Name)); err != nil {
-			return usagef("-headers: %s has no folder %s: name the folder that gen wrote, or choose a chip with -arch", dir, chip)
-		}
-		for _, k := range kernels {
-			if _, err := os.Stat(filepath.Join(dir, chip.Name, k.Header.File)); err != nil {
-				return fmt.Errorf("the header of kernel %s is missing: %w", k.Name, err)
-			}
-		}
-	}
-	return nil
 }

@@ -15,8 +15,9 @@ import (
 
 // unit writes a compute kernel with two functions for each kernel.
 func (b Build) unit(kernels []*Kernel) (unit metal.Unit, err error) {
-	// The JIT writes these for each program, and older trees include them. The settings stand for them.
-	unit = metal.Unit{Chip: b.Chip, Overlay: b.Overlay, Headers: map[string]string{"chlkc_descriptors.h": "", "chlkc_math.cpp": "", "chlkc_pack.cpp": ""}}
+	// The JIT writes these for each program, and older trees include them. The settings stand for the first.
+	const program = "inline void kernel_main() {}\n"
+	unit = metal.Unit{Chip: b.Chip, Overlay: b.Overlay, Headers: map[string]string{"chlkc_descriptors.h": "", "chlkc_math.cpp": program, "chlkc_pack.cpp": program}}
 	if b.Pack {
 		unit.Flags = []string{"-UTRISC_MATH", "-DTRISC_PACK", "-UCOMPILE_FOR_TRISC", "-DCOMPILE_FOR_TRISC=2"}
 	}

@@ -190,28 +190,3 @@ func speedUpOf(chip, dst string, rows []row) SpeedUp {
 	mean := func(count int) Mean { return Mean{count, math.Exp(logs / float64(max(count, 1)))} }
 	return SpeedUp{chip, dst, mean(all), mean(changed)}
 }
-
-// A Plot is the errors of one op, on each chip and in each format, ready for chart.Render.
-type Plot struct {
-	Op      string
-	Reports []*measure.Report
-}
-
-// Plots returns one for each op that ran. The survey must have had Options.Profile.
-func (r *Report) Plots() (plots []Plot) {
-	for _, row := range r.rows {
-		var latest *measure.Report
-		for _, e := range row.sides {
-			if e != nil {
-				side := *e.accuracy
-				side.Against, side.CyclesPerRow, latest = latest, math.Round(10*e.CyclesPerRow)/10, &side
-			}
-		}
-		i := slices.IndexFunc(plots, func(p Plot) bool { return p.Op == row.Op })
-		if i < 0 {
-			i, plots = len(plots), append(plots, Plot{Op: row.Op})
-		}
-		plots[i].Reports = append(plots[i].Reports, latest)
-	}
-	return plots
-}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
 )
@@ -125,6 +126,28 @@ func TestOpsThatCannotRunAreListed(t *testing.T) {
 	}
 }
 
+func TestWhatFiguresHide(t *testing.T) {
+	const table = `[
+		{"name": "fast_exp", "include": "api/compute/eltwise_unary/exp.h", "init": "exp_tile_init<true>()", "call": "exp_tile<true>(in0)", "reference": "exp(x)"},
+		{"name": "stuck", "init": "abs_tile_init()", "call": "abs_tile(in0 & 0)", "reference": "abs(x)"}]`
+	softplus, err := ForKernel(kernels.Softplus, Op{
+		Name: "softplus", Include: "api/compute/eltwise_unary/softplus.h", Init: "softplus_tile_init()", Call: "softplus_tile(in0, beta, inverse_beta, threshold)",
+		Scalars: map[string]float32{"beta": 1, "inverse_beta": 1, "threshold": 20},
+	}, "beta", "inverse_beta", "threshold")
+	if err != nil {
+		t.Fatal(err)
+	}
+	tree := metaltest.TTNN(t)
+	report := surveyed(t, Options{
+		Trees: []*metal.Toolchain{tree, tree}, Ops: append(opsOf(t, table, "fast_exp", "stuck"), softplus),
+		Chips: []*arch.Chip{arch.Blackhole}, Formats: []arch.Format{arch.BF16}, Samples: 4096,
+	})
+	requireAll(t, report.Markdown(), "`fast_exp` .*a card uses SFPLOADMACRO", "`stuck` .*in0 = 3.*writes row 0 of tile 0", "`softplus` +\\| 40.0 .* 4,096 sampled")
+	if fast := report.Ops[1]; fast.SpeedUp != 0 || report.SpeedUps[0].All.Count != 2 {
+		t.Errorf("%+v has a speed-up, or counts in %+v", fast, report.SpeedUps)
+	}
+}
+
 func TestWrongTables(t *testing.T) {
 	const good = `"name": "a", "call": "f(0)"`
 	for table, want := range map[string]string{
@@ -139,6 +162,10 @@ func TestWrongTables(t *testing.T) {
 		"[{" + good + `, "reference": "pow(x)"}]`:                                    "no function pow of 1 argument",
 		"[{" + good + `, "reference": "x * k"}]`:                                     "k is not x, y, z",
 		"[{" + good + `, "reference": "x", "domain": {"y": "1:2"}}]`:                 `"y" is not one of its operands`,
+		"[{" + good + `, "reference": "x", "scalars": {"k": null}}]`:                 "scalars: k: is null",
+		"[{" + good + `, "reference": "x", "domain": {"x": null}}]`:                  "domain: x: is null",
+		"[{" + good + `, "reference": "x", "scalars": {"k": 1, "k": 2}}]`:            "k is given twice",
+		"[{" + good + `, "reference": "x", "Reference": "-x"}]`:                      "reference is given twice",
 		"[{" + good + `, "reference": "x", "scalars": {"k;": 1}}]`:                   "a scalar cannot be named",
 		"[{" + good + `, "reference": "x", "scalars": {"k": 1e40}}]`:                 "1e40",
 	} {

@@ -1,10 +1,13 @@
 package verify
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/emit"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
@@ -28,6 +31,24 @@ func Generate(kernels []*compile.Kernel) (Headers, error) {
 		headers.Dialect, headers.Texts[file.Path] = file.Kernels[0].Routines[0].Dialect, string(file.Text)
 	}
 	return headers, err
+}
+
+// ErrNoChip is the cause of the error for a folder of headers that lacks a chip.
+var ErrNoChip = errors.New("has no folder")
+
+// CheckFolder makes sure that a header which is missing from dir is never replaced by the tree's own.
+func CheckFolder(dir string, chips []*arch.Chip, kernels []*dsl.Kernel) error {
+	for _, chip := range chips {
+		if _, err := os.Stat(filepath.Join(dir, chip.Name)); err != nil {
+			return fmt.Errorf("%s %w %s", dir, ErrNoChip, chip)
+		}
+		for _, k := range kernels {
+			if _, err := os.Stat(filepath.Join(dir, chip.Name, k.Header.File)); err != nil {
+				return fmt.Errorf("the header of kernel %s is missing: %w", k.Name, err)
+			}
+		}
+	}
+	return nil
 }
 
 func (h Headers) open(chip *arch.Chip, file string) *bench.Header {

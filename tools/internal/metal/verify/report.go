@@ -163,7 +163,7 @@ func (r *Report) WriteText(w io.Writer) error {
 			tiles.Add(tile...)
 		}
 	}
-	text.WriteString(builds.Text() + "\nThe vector unit's modelled cycles and the scalar instructions are per row, over a call of 8 rows; a range spans a kernel's branches.\n")
+	text.WriteString(builds.Text() + "\nVector cycles are modelled. They and the scalar instructions are per row, over a call of 8 rows; a range spans a kernel's branches.\n")
 	if len(tiles.Rows) > 0 {
 		text.WriteString("\n" + tiles.Text() + "\nTile cycles are modelled too: per row of a whole tile, for the slower of the vector unit and the scalar core that feeds it.\n")
 	}

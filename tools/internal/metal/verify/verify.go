@@ -30,6 +30,9 @@ import (
 // DefaultSamples is half of how many inputs each branch gets. The other half is room for its edges.
 const DefaultSamples = 1 << 15
 
+// MaxSamples keeps the inputs, which are all held at once, to a few hundred megabytes.
+const MaxSamples = 1 << 20
+
 // Options say what to verify.
 type Options struct {
 	Toolchains []*metal.Toolchain
@@ -43,6 +46,13 @@ type Options struct {
 	Brief bool
 	// WithoutAPI leaves out the compute API, which takes seconds to compile.
 	WithoutAPI bool
+}
+
+// Needed returns the kernels that Run must be given: those of Only, and those that share a header with them, since a tree needs the whole header.
+func (o Options) Needed(all []*dsl.Kernel) []*dsl.Kernel {
+	return slices.DeleteFunc(slices.Clone(all), func(k *dsl.Kernel) bool {
+		return o.Only != nil && !slices.ContainsFunc(o.Only, func(chosen *dsl.Kernel) bool { return chosen.Header.File == k.Header.File })
+	})
 }
 
 // A symbol is an entry point or a vFloat function for one chip and format.
