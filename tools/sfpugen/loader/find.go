@@ -5,7 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/ast"
+	"go/importer"
+	"go/parser"
+	"go/token"
 	"go/types"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,7 +19,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/sfpugen/sfpugen/ir"
@@ -41,27 +45,23 @@ func find(ctx context.Context, dir string, patterns []string) (*found, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Asking for types and dependencies at once would check every dependency from source.
-	var roots, graph []*packages.Package
-	var group errgroup.Group
-	load := func(into *[]*packages.Package, mode packages.LoadMode) {
-		group.Go(func() (err error) {
-			config := &packages.Config{Context: ctx, Dir: dir, Env: forThisMachine(os.Environ()), Mode: mode | packages.NeedName | packages.NeedFiles}
-			*into, err = packages.Load(config, patterns...)
-			return err
-		})
+	// One call of the go command lists the packages and compiles them, which its cache makes quick.
+	const listed = packages.NeedName | packages.NeedFiles | packages.NeedModule | packages.NeedImports | packages.NeedDeps
+	config := &packages.Config{Context: ctx, Dir: dir, Env: forThisMachine(os.Environ()), Mode: listed | packages.NeedExportFile}
+	roots, err := packages.Load(config, patterns...)
+	if err == nil && len(roots) == 0 { // when it compiles, Load drops the go command's reason
+		config.Mode = listed
+		_, err = packages.Load(config, patterns...)
 	}
-	load(&roots, packages.NeedTypes|packages.NeedSyntax|packages.NeedModule)
-	load(&graph, packages.NeedImports|packages.NeedDeps)
-	if err := group.Wait(); err != nil {
+	if err != nil {
 		_, message, _ := strings.Cut(err.Error(), "stderr: ")
 		return nil, fmt.Errorf("%w: %s", ErrPattern, strings.TrimSpace(cmp.Or(message, err.Error())))
 	}
-	if err := cmp.Or(graphErrors(dir, graph), typeErrors(dir, roots)); err != nil {
+	if err := graphErrors(dir, roots); err != nil {
 		return nil, err
 	}
 
-	f := &found{files: filesOnDSL(graph)}
+	f := &found{files: filesOnDSL(roots)}
 	wildcard := slices.ContainsFunc(patterns, func(p string) bool { return strings.Contains(p, "...") })
 	slices.SortFunc(roots, func(a, b *packages.Package) int { return cmp.Compare(a.PkgPath, b.PkgPath) })
 	for _, pkg := range roots {
@@ -103,10 +103,14 @@ func (f *found) add(pkg *packages.Package, wildcard bool) error {
 	}
 	var unusable, unexported []error
 	hasList := false
-	scope := pkg.Types.Scope()
+	files := token.NewFileSet()
+	scope, err := declarations(pkg, files)
+	if err != nil {
+		return err
+	}
 	for _, name := range scope.Names() {
 		object := scope.Lookup(name)
-		at := pkg.Fset.Position(object.Pos())
+		at := files.Position(object.Pos())
 		v := Variable{Package: pkg.PkgPath, Name: name, File: at.Filename, Line: at.Line}
 		_, isVariable := object.(*types.Var)
 		_, isType := object.(*types.TypeName)
@@ -135,6 +139,22 @@ func (f *found) add(pkg *packages.Package, wildcard bool) error {
 	return nil
 }
 
+// declarations gives the types of a package's own names, unexported ones too. The package is known to compile.
+func declarations(pkg *packages.Package, files *token.FileSet) (*types.Scope, error) {
+	var syntax []*ast.File
+	for _, name := range pkg.GoFiles {
+		file, err := parser.ParseFile(files, name, nil, parser.SkipObjectResolution)
+		if err != nil {
+			return nil, err
+		}
+		syntax = append(syntax, file)
+	}
+	compiled := func(path string) (io.ReadCloser, error) { return os.Open(pkg.Imports[path].ExportFile) }
+	config := types.Config{Importer: importer.ForCompiler(files, "gc", compiled), IgnoreFuncBodies: true, FakeImportC: true}
+	checked, err := config.Check(pkg.PkgPath, files, syntax, nil)
+	return checked.Scope(), err
+}
+
 func filesOnDSL(graph []*packages.Package) map[string][]string {
 	files := map[string][]string{}
 	for pkg := range packages.Postorder(graph) {
@@ -147,7 +167,7 @@ func filesOnDSL(graph []*packages.Package) map[string][]string {
 	return files
 }
 
-// graphErrors reports packages that cannot be found or imported.
+// graphErrors reports packages that cannot be found, imported or compiled.
 func graphErrors(dir string, graph []*packages.Package) (err error) {
 	for pkg := range packages.Postorder(graph) {
 		for _, e := range pkg.Errors {
@@ -157,28 +177,10 @@ func graphErrors(dir string, graph []*packages.Package) (err error) {
 			if e.Pos == "" && pkg.GoFiles == nil {
 				return fmt.Errorf("%w %s: %s", ErrPattern, pkg.ID, e.Msg)
 			}
-			err = errors.Join(err, located(dir, strings.TrimPrefix(e.Error(), "-: ")))
+			err = errors.Join(err, compilerErrors(dir, strings.TrimPrefix(e.Error(), "-: ")))
 		}
 	}
 	return err
-}
-
-// maxCompileErrors is how many are shown, as the Go compiler does.
-const maxCompileErrors = 10
-
-func typeErrors(dir string, roots []*packages.Package) error {
-	var all []error
-	for _, pkg := range roots {
-		// The compiler's own report is the clearest.
-		if i := slices.IndexFunc(pkg.Errors, func(e packages.Error) bool { return e.Kind == packages.ListError }); i >= 0 {
-			all = append(all, compilerErrors(dir, pkg.Errors[i].Msg))
-			continue
-		}
-		for _, e := range pkg.Errors[:min(len(pkg.Errors), maxCompileErrors)] {
-			all = append(all, located(dir, e.Error()))
-		}
-	}
-	return errors.Join(all...)
 }
 
 // compilerErrors splits what the go command printed into one error for each place.
