@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl/fitting"
 	"github.com/sfpugen/sfpugen/ir"
 )
 
@@ -67,6 +68,8 @@ type Kernel struct {
 
 	// Pos is where Define was called.
 	Pos ir.Pos
+
+	trial fitting.Trial // see With
 }
 
 // RunsOn reports whether the kernel exists for a chip.

@@ -11,6 +11,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/eval"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // The tests here hold for every built-in kernel, so a new one needs none of its own for the same things.
@@ -34,8 +35,8 @@ func forEach16BitProgram(t *testing.T, test func(t *testing.T, k *dsl.Kernel, p 
 	}
 }
 
-func subjectOf(k *dsl.Kernel, p *ir.Program) ulp.Subject {
-	return ulp.Subject{
+func subjectOf(k *dsl.Kernel, p *ir.Program) sweep.Subject {
+	return sweep.Subject{
 		Name: k.Name, Chip: p.Chip, Dst: p.Dst, Variant: p.Variant, Signature: p.Signature,
 		Reference: k.Contract.Reference, Bounds: k.Contract.Accuracy,
 	}
@@ -46,7 +47,7 @@ func TestANaNIsNegativeOnlyIfAnInputWas(t *testing.T) {
 	isNegativeNaN := func(word uint32) bool { return word > 0xff800000 }
 	forEach16BitProgram(t, func(t *testing.T, k *dsl.Kernel, p *ir.Program) {
 		evaluator, subject := eval.New(p), subjectOf(k, p)
-		for _, inputs := range []ulp.Inputs{ulp.Edges(ulp.Domain{}), ulp.Sampled(ulp.Domain{}, 1<<16, 1)} {
+		for _, inputs := range []sweep.Inputs{sweep.Edges(ulp.Domain{}), sweep.Sampled(ulp.Domain{}, 1<<16, 1)} {
 			batches, err := inputs.Batches(subject)
 			if err != nil {
 				t.Fatal(err)
@@ -91,7 +92,7 @@ func TestBoundsHoldForEveryFP16Operand(t *testing.T) {
 			const zeroInFP16 = 0x1p-120
 			subject.Bounds[i].Monotonic, subject.Bounds[i].MaxAbs = 0, max(bound.MaxAbs, zeroInFP16)
 		}
-		subject.NewEvaluator = func() ulp.Evaluator {
+		subject.NewEvaluator = func() sweep.Evaluator {
 			evaluator := eval.New(p)
 			evaluator.Raw = true
 			return evaluator.Run
@@ -102,7 +103,7 @@ func TestBoundsHoldForEveryFP16Operand(t *testing.T) {
 			for input := 1; input < len(subject.Numbers()); input++ {
 				*domain.Of(input) = someValues(domain.Of(input).Range, subject.Numbers()[input], input)
 			}
-			got, err := ulp.Sweep(t.Context(), subject, ulp.Exhaustive(domain), ulp.Options{})
+			got, err := sweep.Run(t.Context(), subject, sweep.Exhaustive(domain), sweep.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}

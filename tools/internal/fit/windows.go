@@ -29,7 +29,8 @@ type cell struct {
 	slope               float64
 }
 
-// windows finds the threaded probes' windows by trying a ladder of values of the lever.
+// windows finds the threaded gauges' windows by trying a ladder of values of the lever.
+// A window hardly moves with the other coefficients, so after the first time it tries only the inputs that bind.
 func (t *tuner) windows(ctx context.Context, near []float64) (points []minimax.Point, err error) {
 	ladder := t.lever.ladder(near)
 	at := func(position float64) []float64 {
@@ -37,15 +38,22 @@ func (t *tuner) windows(ctx context.Context, near []float64) (points []minimax.P
 		moved[t.lever.index] = position
 		return moved
 	}
-	threaded := slices.DeleteFunc(slices.Clone(t.probes), func(p *probe) bool { return !p.threaded })
-	verdicts := make([][]verdict, len(threaded)) // by probe, and then by lane and rung
-	for index, p := range threaded {
-		verdicts[index] = make([]verdict, len(p.lanes)*len(ladder))
+	var threaded []*gauge
+	var verdicts [][]verdict // by gauge, and then by lane and rung
+	for _, g := range t.gauges {
+		if !g.threaded {
+			continue
+		} else if t.bindingKnown {
+			few := *g
+			few.sample, g = filtered(g.operands(), func(l *lane) bool { return l.binds }, g.sample), &few
+		}
+		threaded, verdicts = append(threaded, g), append(verdicts, make([]verdict, len(g.lanes)*len(ladder)))
 	}
+	t.bindingKnown = true
 	for rung, position := range ladder {
-		err := t.runEach(ctx, threaded, at(position), func(index int, p *probe, results []uint32) {
+		err := t.runEach(ctx, threaded, at(position), func(index int, g *gauge, results []uint32) {
 			for i, got := range results {
-				verdicts[index][i*len(ladder)+rung] = p.verdict(&p.lanes[i], got)
+				verdicts[index][i*len(ladder)+rung] = g.verdict(&g.lanes[i], got)
 			}
 		})
 		if err != nil {
@@ -53,11 +61,11 @@ func (t *tuner) windows(ctx context.Context, near []float64) (points []minimax.P
 		}
 	}
 	cells := make([]cell, windowCells)
-	for index, p := range threaded {
-		for i := range p.lanes {
+	for index, g := range threaded {
+		for i := range g.lanes {
 			if w, ok := windowOf(ladder, verdicts[index][i*len(ladder):][:len(ladder)]); ok {
-				w.lane = &p.lanes[i]
-				cells[cellOf(w.lane.argument, t.table.Recipe().On, windowCells)].add(w)
+				w.lane = &g.lanes[i]
+				cells[cellOf(w.lane.argument, t.on, windowCells)].add(w)
 			}
 		}
 	}
@@ -66,6 +74,7 @@ func (t *tuner) windows(ctx context.Context, near []float64) (points []minimax.P
 			if w.lane == nil {
 				continue
 			}
+			w.lane.binds = true
 			x := float64(w.lane.argument)
 			if lo, hi := t.problem.Value(x, at(w.lo)), t.problem.Value(x, at(w.hi)); lo != hi {
 				points = append(points, minimax.Window(x, lo, hi, max(c.slope, 2/math.Abs(hi-lo))))
@@ -99,8 +108,8 @@ func (l lever) ladder(near []float64) []float64 {
 // A verdict is 0 for a result that keeps its bound, and otherwise the sign of its error.
 type verdict int8
 
-func (p *probe) verdict(l *lane, got uint32) verdict {
-	if !p.breaks(l, got) {
+func (g *gauge) verdict(l *lane, got uint32) verdict {
+	if !g.breaks(l, got) {
 		return 0
 	}
 	return verdict(cmp.Or(cmp.Compare(ulp.Bits(got).Float(), l.exact), 1))

@@ -7,19 +7,16 @@ import (
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/eval"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 )
 
 // A Trace follows one input through every named value.
 type Trace struct {
-	Title   string     `json:"title"`
-	Chip    string     `json:"arch"`
-	Dst     string     `json:"dst"`
-	Variant ir.Variant `json:"variant,omitempty"`
-	Branch  string     `json:"branch,omitempty"`
-	Steps   []Step     `json:"steps"`
-	Result  ulp.Bits   `json:"result"`
+	Heading
+	Steps  []Step   `json:"steps"`
+	Result ulp.Bits `json:"result"`
 	// Outcome compares the result with the reference, if the kernel has one.
-	Outcome *ulp.Outcome `json:"outcome,omitempty"`
+	Outcome *sweep.Outcome `json:"outcome,omitempty"`
 
 	number ir.Number // of the result
 }
@@ -35,17 +32,14 @@ type Step struct {
 }
 
 // newTrace runs a program on one input, and judges the result as the subject's. A function's result is not stored to Dst.
-func newTrace(program *ir.Program, subject ulp.Subject, function bool, input ulp.Point) (*Trace, error) {
+func newTrace(program *ir.Program, subject sweep.Subject, function bool, input ulp.Point) (*Trace, error) {
 	evaluator := eval.New(program)
 	evaluator.Raw = function
 	run, err := evaluator.Trace(input[:]...)
 	if err != nil {
 		return nil, err
 	}
-	t := &Trace{
-		Title: program.Title(run.Body), Chip: program.Chip.Name, Dst: program.Dst.String(), Variant: program.Variant,
-		Branch: run.Body.Label, Result: ulp.Bits(run.Result), number: program.Result,
-	}
+	t := &Trace{Heading: headingOf(program.Title(run.Body), program, run.Body), Result: ulp.Bits(run.Result), number: program.Result}
 	for _, v := range run.Body.Values {
 		if v.Name != "" {
 			bits := run.Bits[v.ID]
@@ -53,7 +47,7 @@ func newTrace(program *ir.Program, subject ulp.Subject, function bool, input ulp
 		}
 	}
 	if subject.Reference != nil {
-		t.Outcome = new(ulp.Outcome)
+		t.Outcome = new(sweep.Outcome)
 		*t.Outcome, err = subject.Judge(input, run.Result)
 	}
 	return t, err
@@ -83,7 +77,7 @@ func (t *Trace) String() string {
 		return text + "  The kernel's Contract has no Reference to compare it with.\n"
 	}
 	verdict := fmt.Sprintf("%.3f ULP", o.ULP)
-	if o.Fault != ulp.NoFault {
+	if o.Fault != sweep.NoFault {
 		verdict = "wrong " + o.Fault.String()
 	}
 	if o.Broken {

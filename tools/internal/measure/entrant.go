@@ -10,7 +10,9 @@ import (
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/foreign"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
+	"github.com/sfpugen/sfpugen/tools/internal/measure/casefile"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
 
 // A Source is code to measure: a kernel's entry point or one of its functions,
@@ -19,17 +21,18 @@ type Source struct {
 	Kernel   *dsl.Kernel
 	Function *dsl.Function
 	Options  compile.Options
-	Header   *foreign.Header
+	Header   *bench.Foreign
 	Explain  string // the command that traces it, up to its -arch flag
 }
 
 // An entrant is a source, built for one target.
 type entrant struct {
-	ulp.Subject
+	sweep.Subject
 	// cycles is per row, for any scalars, and zero if it has no limit. cyclesAt is for given ones.
 	cycles             float64
 	cyclesAt           func(scalars []uint32) (float64, error)
 	toolchain, explain string
+	parameters         []string
 }
 
 // Contests builds the sources for each of the wanted targets that the first has code for.
@@ -97,7 +100,23 @@ func (s Source) build(ctx context.Context, target dsl.Target) (e entrant, job in
 	if err != nil {
 		return e, job, err
 	}
-	return entrant{Subject: routine.Subject(), cycles: routine.Slowest(), cyclesAt: routine.CyclesAt}, routine.Job(), nil
+	return entrant{Subject: routine.Subject(), cycles: routine.Slowest(), cyclesAt: routine.CyclesAt, parameters: parametersOf(routine.Program)}, routine.Job(), nil
+}
+
+// parametersOf returns what a body calls each of its inputs.
+func parametersOf(p *ir.Program) []string {
+	names := slices.Repeat([]string{casefile.Unread}, len(p.Inputs()))
+	for _, body := range p.Bodies {
+		for _, v := range body.Values {
+			switch v.Op {
+			case ir.Input:
+				names[v.Aux] = v.Name
+			case ir.Param, ir.InitArgument:
+				names[len(p.Operands)+int(v.Aux)] = v.Name
+			}
+		}
+	}
+	return names
 }
 
 // price gives the cycles of the slowest among a few listed scalars, or else of any.
@@ -109,10 +128,10 @@ func (e entrant) price(d ulp.Domain) (slowest float64, err error) {
 			*listed.Of(input) = ulp.Only(0)
 		}
 	}
-	if size, err := ulp.Exhaustive(listed).Size(e.Subject); err != nil || size > most || len(e.Signature.Scalars) == 0 {
+	if size, err := sweep.Exhaustive(listed).Size(e.Subject); err != nil || size > most || len(e.Signature.Scalars) == 0 {
 		return e.cycles, nil
 	}
-	calls, err := ulp.Exhaustive(listed).Batches(e.Subject)
+	calls, err := sweep.Exhaustive(listed).Batches(e.Subject)
 	for _, in := range calls {
 		cycles, err := e.cyclesAt(slices.Concat(in[operands:]...))
 		if err != nil {

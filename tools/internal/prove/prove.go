@@ -6,24 +6,32 @@ package prove
 
 import (
 	"context"
+	"embed"
 	"errors"
 	"fmt"
 	"io"
+	"math/bits"
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/dsl/contract"
+	"github.com/sfpugen/sfpugen/ir/store"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/parts"
 	"github.com/sfpugen/sfpugen/tools/internal/prove/pow"
-	"github.com/sfpugen/sfpugen/tools/internal/prove/sweep"
 )
+
+// source is part of every key, so that a change to the proofs repeats them.
+//
+//go:embed [a-z]*
+var source embed.FS
 
 // Options adjust a Run.
 type Options struct {
-	// Dir keeps what has been proved, and Fresh ignores what it holds. Without a Dir nothing is kept.
-	Dir   string
+	// Store keeps what has been proved, and Fresh ignores what it holds.
+	Store *store.Store
 	Fresh bool
 	// Shard is this run's share of the work. A later run on all the shards' files gives the verdicts.
-	Shard ulp.Shard
+	Shard sweep.Shard
 	// Limit is the most inputs to try for one bound, as a power of two.
 	Limit int
 	Log   io.Writer // for progress
@@ -32,23 +40,26 @@ type Options struct {
 // DefaultLimit takes in eight times every fp32, which is some minutes' work for a core.
 const DefaultLimit = 35
 
+// MaxLimit is that of the largest sweep.
+var MaxLimit = bits.Len64(sweep.MaxInputs) - 1
+
 const firstSamples = 1 << 18
 
 // An attempt is a claim on its way to a verdict.
 type attempt struct {
-	sweep.Claim
+	contract.Claim
 	verdict *Verdict
-	sweep   sweep.Sweep
+	sweep   parts.Sweep
 	stages  *pow.Proof
 	outcome *parts.Part[pow.Outcome]
 }
 
 // Run judges every bound of the routines. A bound that fails is a verdict, and no error.
 func Run(ctx context.Context, routines []*compile.Routine, o Options) (*Report, error) {
-	list, report := &parts.List{Dir: o.Dir, Fresh: o.Fresh}, &Report{Version: 1}
+	list, report := &parts.List{Store: o.Store, Source: source, Fresh: o.Fresh}, &Report{Version: 1}
 	var attempts []*attempt
 	for _, r := range routines {
-		claims := claimsOf(r)
+		claims := contract.Claims(r)
 		if len(claims) == 0 {
 			report.add(r).settle(Unproved, "its contract has no bound for it")
 		}
@@ -59,9 +70,9 @@ func Run(ctx context.Context, routines []*compile.Routine, o Options) (*Report, 
 	// Every shard runs the short rounds, so that all of them list the same long one.
 	for _, round := range []struct {
 		step  func(*attempt)
-		shard ulp.Shard
+		shard sweep.Shard
 	}{
-		{step: func(a *attempt) { a.sweep = a.Sample(list, firstSamples) }},
+		{step: func(a *attempt) { a.sweep = list.Sample(a.Claim, firstSamples) }},
 		{step: func(a *attempt) { a.plan(list, o.Limit) }, shard: o.Shard},
 		{step: func(a *attempt) { a.join(list) }},
 		{step: (*attempt).conclude},
@@ -75,19 +86,9 @@ func Run(ctx context.Context, routines []*compile.Routine, o Options) (*Report, 
 			return nil, err
 		}
 	}
-	report.Ran, report.Reused = list.Ran, list.Reused
+	report.Ran, report.Reused = int(list.Ran.Load()), int(list.Reused.Load())
 	report.OK = report.count(Failed) == 0
 	return report, nil
-}
-
-func claimsOf(r *compile.Routine) (claims []sweep.Claim) {
-	for _, bound := range r.Subject().Promises() {
-		claims = append(claims, sweep.Claim{Routine: r, Bound: bound})
-		if r.Function && r.Program.Dst.Dropped() > 0 {
-			claims = append(claims, sweep.Claim{Routine: r, Bound: bound, Wide: true})
-		}
-	}
-	return claims
 }
 
 // plan lists the long work, unless the samples have refuted the claim.
@@ -96,11 +97,11 @@ func (a *attempt) plan(list *parts.List, limit int) {
 		return
 	}
 	domain := a.Bound.Domain()
-	size, err := ulp.Exhaustive(domain).Size(a.Subject())
-	if errors.Is(err, ulp.ErrTooMany) || size > 1<<limit {
+	size, err := sweep.Exhaustive(domain).Size(a.Subject())
+	if errors.Is(err, sweep.ErrTooMany) || size > 1<<limit {
 		a.stages, err = pow.Plan(list, a.Claim)
 	} else {
-		a.sweep, err = a.Exhaust(list, domain)
+		a.sweep, err = list.Exhaust(a.Claim, domain)
 	}
 	if errors.Is(err, pow.ErrNotApplicable) {
 		a.verdict.settle(Unproved, fmt.Sprintf("it has more than 2^%d inputs", limit))
@@ -111,9 +112,7 @@ func (a *attempt) plan(list *parts.List, limit int) {
 
 func (a *attempt) join(list *parts.List) {
 	if a.stages != nil {
-		if outcome, ready := a.stages.Join(list); ready {
-			a.outcome = &outcome
-		}
+		a.outcome = a.stages.Join(list)
 	}
 }
 
@@ -121,15 +120,15 @@ func (a *attempt) conclude() {
 	v := a.verdict
 	if a.stages == nil {
 		if found, whole := a.sweep.Finding(); !v.note(found) && whole {
-			v.ProvedULP, v.Inputs = found.MaxULP, found.Inputs
+			v.ProvedULP, v.Inputs = found.MaxULP, found.Cases
 			v.settle(Exhausted, "")
 		}
 		return
 	}
-	if a.outcome == nil {
+	if a.outcome == nil || a.outcome.Result == nil {
 		return
 	}
-	outcome, _ := a.outcome.Result()
+	outcome := a.outcome.Result
 	switch v.Stages = outcome.Budgets; {
 	case v.note(outcome.Found):
 	case outcome.Gap != "":

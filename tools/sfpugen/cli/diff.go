@@ -2,14 +2,11 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/tools/internal/change"
-	"github.com/sfpugen/sfpugen/tools/internal/revision"
-	"github.com/sfpugen/sfpugen/tools/sfpugen/loader"
+	"github.com/sfpugen/sfpugen/tools/internal/compare"
 )
 
 // maxDiffSamples keeps both revisions' results in memory.
@@ -51,7 +48,7 @@ func (d *diffing) run(ctx context.Context, s *session, args []string) error {
 		// Even these come from the work tree, which may be newer than this program.
 		args = append(args, builtinPackage)
 	}
-	rev, err := revision.Find(ctx, args[0])
+	rev, err := compare.FindRevision(ctx, args[0])
 	if err != nil {
 		return usageError{err}
 	}
@@ -63,8 +60,8 @@ func (d *diffing) run(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	c, err := change.Since(ctx, compile.InFormats(kernels, d.targets.formats), *d.samples, func(trials change.Trials) (*change.Snapshot, error) {
-		before, err := d.earlier(ctx, rev, m, args[1:], trials)
+	c, err := compare.Since(ctx, compile.InFormats(kernels, d.targets.formats), *d.samples, func(trials compare.Trials) (*compare.Snapshot, error) {
+		before, err := rev.Ask(ctx, m.root, args[1:], d.targets.args(), trials)
 		if err != nil {
 			// Its positions are in a folder that is gone, so it is passed on as text.
 			err = fmt.Errorf("at %s: %v", args[0], err)
@@ -78,35 +75,34 @@ func (d *diffing) run(ctx context.Context, s *session, args []string) error {
 	if *d.json {
 		return s.printJSON(struct {
 			Version int `json:"version"`
-			*change.Change
+			*compare.Change
 		}{1, c})
 	}
-	_, err = fmt.Fprint(s.stdout, c.Markdown())
-	return err
+	fmt.Fprint(s.stdout, c.Markdown())
+	return nil
 }
 
-// earlier has the revision's own program run the trials. A revision with no kernels gives an empty snapshot.
-func (d *diffing) earlier(ctx context.Context, rev *revision.Revision, m module, patterns []string, trials change.Trials) (*change.Snapshot, error) {
-	snapshot := new(change.Snapshot)
-	defer rev.Remove()
-	if err := rev.Export(ctx); err != nil {
-		return nil, err
+// snapshotCommand is how diff questions an earlier revision, so its name and arguments must not change.
+// It replaces the trials in a file with the answers. Help does not list it.
+func snapshotCommand() command {
+	return command{
+		name: compare.Command, args: "FILE",
+		setup: func(flags *flag.FlagSet) runner {
+			targets := addTargetFlags(flags)
+			return func(ctx context.Context, s *session, args []string) error {
+				if len(args) != 1 || s.linked == nil {
+					return usagef("this command is only for sfpugen diff to call")
+				}
+				u, err := s.linkedSuite()
+				if err != nil {
+					return err
+				}
+				kernels, err := u.compile(targets.chips, compile.TTI)
+				if err != nil {
+					return err
+				}
+				return compare.Answer(ctx, compile.InFormats(kernels, targets.formats), args[0])
+			}
+		},
 	}
-	root, err := rev.Module(m.root)
-	if err != nil {
-		return nil, err
-	}
-	if patterns = rev.Patterns(patterns); root == "" || patterns == nil {
-		return snapshot, nil
-	}
-	program, err := loader.Build(ctx, root, patterns)
-	if errors.Is(err, loader.ErrNoKernels) {
-		return snapshot, nil
-	} else if err != nil {
-		return nil, err
-	}
-	defer program.Remove()
-
-	other := change.Program{Scratch: program.Scratch, Patterns: patterns, Flags: d.targets.args(), Run: program.Run}
-	return other.Ask(ctx, trials)
 }

@@ -2,16 +2,15 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl"
-	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/parity"
-	"github.com/sfpugen/sfpugen/tools/internal/table"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
+	"github.com/sfpugen/sfpugen/tools/internal/compare"
 )
 
 func parityCommand() command {
@@ -44,8 +43,8 @@ type parityCall struct {
 }
 
 type parityResult struct {
-	Version     int              `json:"version"`
-	Comparisons []*parity.Result `json:"comparisons"`
+	Version     int               `json:"version"`
+	Comparisons []*compare.Result `json:"comparisons"`
 }
 
 func (p *parityCall) run(ctx context.Context, s *session, args []string) error {
@@ -56,11 +55,13 @@ func (p *parityCall) run(ctx context.Context, s *session, args []string) error {
 	result := parityResult{Version: 1}
 	for _, c := range comparisons {
 		compared, err := c.Run(ctx)
-		if err != nil {
+		if errors.Is(err, compare.ErrOperands) {
+			return usageError{err}
+		} else if err != nil {
 			return err
 		}
 		if len(args) == 0 {
-			compared.Inputs = parity.ControlBand
+			compared.Inputs = compare.ControlBand
 		}
 		result.Comparisons = append(result.Comparisons, compared)
 	}
@@ -68,7 +69,8 @@ func (p *parityCall) run(ctx context.Context, s *session, args []string) error {
 	case *p.json:
 		return s.printJSON(result)
 	case len(args) == 0:
-		return printControl(s, result.Comparisons)
+		fmt.Fprint(s.stdout, compare.ControlTable(result.Comparisons))
+		return nil
 	}
 	for _, compared := range result.Comparisons {
 		fmt.Fprintln(s.stdout, compared)
@@ -76,21 +78,7 @@ func (p *parityCall) run(ctx context.Context, s *session, args []string) error {
 	return nil
 }
 
-func printControl(s *session, results []*parity.Result) error {
-	fmt.Fprintf(s.stdout, "The control band: %s, in an fp32 Dst.\n\n", parity.ControlBand)
-	counts := table.New("arch", "expression", "against", "differ", "largest", "example")
-	for _, r := range results {
-		largest, example := "none", ""
-		if r.Largest != nil {
-			largest, example = fmt.Sprint(r.Largest.Size), r.Largest.String()
-		}
-		counts.Add(r.Chip, r.A.Expression[0], r.B.Expression[0], fmt.Sprint(r.Differ), largest, example)
-	}
-	_, err := fmt.Fprint(s.stdout, counts.Text())
-	return err
-}
-
-func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]parity.Comparison, error) {
+func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]compare.Pair, error) {
 	if len(args) == 0 {
 		return p.control()
 	}
@@ -107,15 +95,11 @@ func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]par
 	if otherName != "" {
 		if other, err = loaded.named(otherName); err != nil {
 			return nil, err
+		} else if p.without != "" {
+			return nil, usagef("-without compares a kernel with itself: leave it out, or leave out %s", other.Name)
 		}
 	}
-	switch {
-	case other != nil && p.without != "":
-		return nil, usagef("-without compares a kernel with itself: leave it out, or leave out %s", other.Name)
-	case other != nil && !reflect.DeepEqual(other.Signature(), k.Signature()):
-		return nil, usagef("%s and %s do not take the same operands", k.Name, other.Name)
-	}
-	subject := ulp.Subject{Name: k.Name, Dst: dsl.FP32, Signature: k.Signature()}
+	subject := sweep.Subject{Name: k.Name, Dst: dsl.FP32, Signature: k.Signature()}
 	if _, err := p.values.single(subject, 1); err != nil {
 		return nil, err
 	}
@@ -123,9 +107,13 @@ func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]par
 	if err := p.targets.suit(k); err != nil {
 		return nil, err
 	}
-	c := parity.Comparison{A: parity.Side{Kernel: k}, B: parity.Side{Kernel: other}, Inputs: inputs, Options: loaded.options()}
+	c := compare.Pair{A: compare.Side{Kernel: k}, B: compare.Side{Kernel: other}, Inputs: inputs, Options: loaded.options()}
 	comparisons, err := c.Expand(p.targets.targets())
-	switch points := parity.Points(comparisons); {
+	var points []string
+	for _, pair := range comparisons {
+		points = append(points, pair.B.Without)
+	}
+	switch points = slices.Compact(slices.Sorted(slices.Values(points))); {
 	case err != nil:
 		return nil, err
 	case points == nil:
@@ -133,10 +121,10 @@ func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]par
 	case p.without != "" && !slices.Contains(points, p.without):
 		return nil, usagef("%s has no rounding point %q: %s", k.Name, p.without, suggest(p.without, points))
 	}
-	return slices.DeleteFunc(comparisons, func(c parity.Comparison) bool { return p.without != "" && c.B.Without != p.without }), nil
+	return slices.DeleteFunc(comparisons, func(c compare.Pair) bool { return p.without != "" && c.B.Without != p.without }), nil
 }
 
-func (p *parityCall) control() (comparisons []parity.Comparison, err error) {
+func (p *parityCall) control() (comparisons []compare.Pair, err error) {
 	for _, name := range []string{"without", "x", "y", "z"} {
 		if isSet(p.flags, name) {
 			return nil, usagef("-%s needs a kernel: the control band's expressions and inputs are fixed", name)
@@ -146,7 +134,7 @@ func (p *parityCall) control() (comparisons []parity.Comparison, err error) {
 		return nil, usagef("the control band needs an fp32 Dst: leave out -dst")
 	}
 	for _, chip := range p.targets.chips {
-		comparisons = append(comparisons, parity.Control(chip)...)
+		comparisons = append(comparisons, compare.Control(chip)...)
 	}
 	return comparisons, nil
 }

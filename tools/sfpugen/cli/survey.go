@@ -6,18 +6,14 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/batch"
-	"github.com/sfpugen/sfpugen/tools/internal/chart"
-	"github.com/sfpugen/sfpugen/tools/internal/survey"
-	"github.com/sfpugen/sfpugen/tools/internal/table"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
+	"github.com/sfpugen/sfpugen/tools/internal/measure/chart"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/survey"
 )
 
 func surveyCommand() command {
@@ -80,7 +76,7 @@ func (v *surveyFlags) run(ctx context.Context, s *session, trees []string) (err 
 	if err != nil {
 		return err
 	}
-	links, plotErr := v.draw(report) // the figures took long, so they are printed even if this fails
+	links, plotErr := report.Draw(v.plot) // the figures took long, so they are printed even if this fails
 	if *v.json {
 		err = s.printJSON(report)
 	} else {
@@ -120,39 +116,18 @@ func (v *surveyFlags) prepare(trees []string) error {
 		return errors.New("name a tt-metal tree or a ttnn package, or two to compare")
 	case v.OnlyChanged && len(trees) < 2:
 		return errors.New("-changed needs two trees")
-	case v.Samples < 1 || v.Samples > ulp.MaxInputs:
-		return fmt.Errorf("-samples must be from 1 to %d", uint64(ulp.MaxInputs))
+	case v.Samples < 1 || v.Samples > sweep.MaxInputs:
+		return fmt.Errorf("-samples must be from 1 to %d", uint64(sweep.MaxInputs))
 	case err == nil && !info.IsDir(), err != nil && chart.CheckName(v.plot) == nil:
 		return fmt.Errorf("-plot takes a folder, for one picture of each op, and %s is a file's name", v.plot)
 	}
 	v.Chips, v.Formats, v.Profile = v.targets.chips, v.targets.formats, v.plot != ""
 	for _, dir := range trees {
-		tools, err := toolchain.ForTree(dir, slices.Concat(*v.toolchains, trees)...)
+		tools, err := metal.ForTree(dir, slices.Concat(*v.toolchains, trees)...)
 		if err != nil {
 			return err
 		}
 		v.Trees = append(v.Trees, tools)
 	}
 	return nil
-}
-
-// draw writes the plots, and returns Markdown that shows them.
-func (v *surveyFlags) draw(report *survey.Report) (links string, err error) {
-	if v.plot == "" {
-		return "", nil
-	}
-	var files batch.Batch
-	for _, plot := range report.Plots() {
-		path := filepath.Join(v.plot, plot.Op+".png")
-		picture, err := chart.Render(path, plot.Reports)
-		if err != nil {
-			return "", err
-		}
-		files.Write(path, picture)
-		links += fmt.Sprintf("\n![%s](%s)\n", table.Escape(plot.Op), &url.URL{Path: filepath.ToSlash(path)})
-	}
-	if err := files.Commit(); err != nil {
-		return "", err
-	}
-	return links, nil
 }

@@ -8,11 +8,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
-	"github.com/sfpugen/sfpugen/ir/ulp"
-	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
-	"github.com/sfpugen/sfpugen/tools/internal/batch"
-	"github.com/sfpugen/sfpugen/tools/internal/chart"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
+	"github.com/sfpugen/sfpugen/tools/internal/folder"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
+	"github.com/sfpugen/sfpugen/tools/internal/measure/chart"
 )
 
 func ulpCommand() command {
@@ -39,8 +40,8 @@ Numbers are decimals, hex floats, inf, nan, or bit patterns such as 0x3f800000.`
 		setup: func(flags *flag.FlagSet) runner {
 			m := &measurement{flags: flags, kernels: addSourceFlags(flags), inputs: addInputFlags(flags), json: addJSONFlag(flags)}
 			flags.StringVar(&m.plot, "plot", "", "draw the error against x, and over x and y, in this .svg or .png `file`")
-			flags.IntVar(&m.worst, "worst", 3, fmt.Sprintf("how many `inputs` of each kind to list, up to %d", ulp.Kept))
-			flags.Func("shard", "run only part `I/N` of the inputs, from 1/N to N/N", m.parseShard)
+			flags.IntVar(&m.worst, "worst", 3, fmt.Sprintf("how many `inputs` of each kind to list, up to %d", sweep.Kept))
+			flags.Func("shard", "run only part `I/N` of the inputs, from 1/N to N/N", m.inputs.Shard.Set)
 			flags.BoolVar(&m.merge, "merge", false, "join the -json files of shards, which are then the arguments")
 			return m.run
 		},
@@ -91,8 +92,8 @@ func (m *measurement) run(ctx context.Context, s *session, args []string) error 
 
 // validate finds what it can before a long sweep, whose result would otherwise be lost.
 func (m *measurement) validate() error {
-	if m.worst < 0 || m.worst > ulp.Kept {
-		return fmt.Errorf("-worst is %d: give 0 to %d", m.worst, ulp.Kept)
+	if m.worst < 0 || m.worst > sweep.Kept {
+		return fmt.Errorf("-worst is %d: give 0 to %d", m.worst, sweep.Kept)
 	}
 	if k := m.kernels; m.inputs.Wide && (k.function == "" || k.against != "" || k.header.given()) {
 		return errors.New("-fp32-operands is for -function alone: entry points read their operands from Dst")
@@ -108,12 +109,38 @@ func (m *measurement) validate() error {
 	return m.inputs.validate(m.flags)
 }
 
+func (m *measurement) mergeShards(s *session, paths []string) (err error) {
+	m.flags.Visit(func(f *flag.Flag) {
+		if !slices.Contains([]string{"merge", "json", "plot", "worst"}, f.Name) {
+			err = usagef("-merge takes the kernel and inputs from the shards: leave out -%s", f.Name)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if len(paths) == 0 {
+		return usagef("name the shards' files: sfpugen ulp -merge shard*.json")
+	}
+	reports, gaps, err := measure.Merge(paths)
+	if err != nil {
+		return usageError{err}
+	}
+	err = m.present(s, reports)
+	for _, gap := range gaps {
+		fmt.Fprintln(s.stderr, "sfpugen:", gap)
+	}
+	if err == nil && len(gaps) > 0 {
+		return errFailed
+	}
+	return err
+}
+
 // present prints the reports and draws them. It fails if a kernel did.
-func (m *measurement) present(s *session, reports []*accuracy.Report) error {
-	output := []byte(accuracy.Text(reports, m.worst))
+func (m *measurement) present(s *session, reports []*measure.Report) error {
+	output := []byte(measure.Text(reports, m.worst))
 	if *m.json {
 		var err error
-		if output, err = accuracy.JSON(reports); err != nil {
+		if output, err = measure.JSON(reports); err != nil {
 			return err
 		}
 	}
@@ -125,16 +152,12 @@ func (m *measurement) present(s *session, reports []*accuracy.Report) error {
 		if err != nil {
 			return err
 		}
-		var write batch.Batch
-		write.Write(m.plot, picture)
-		if err := write.Commit(); err != nil {
+		if err := folder.WriteFile(m.plot, picture); err != nil {
 			return err
 		}
 	}
-	for _, r := range reports {
-		if r.Failed() {
-			return errFailed
-		}
+	if slices.ContainsFunc(reports, (*measure.Report).Failed) {
+		return errFailed
 	}
 	return nil
 }

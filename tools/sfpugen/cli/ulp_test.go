@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sfpugen/sfpugen/tools/internal/accuracy"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
+	"github.com/sfpugen/sfpugen/tools/internal/measure"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/cli"
 )
 
@@ -27,7 +27,7 @@ func runULP(tb testing.TB, status int, line string, more ...string) (stdout, std
 	return out.String(), errs.String()
 }
 
-func ulpReport(t *testing.T, status int, line string, more ...string) (r accuracy.Report) {
+func ulpReport(t *testing.T, status int, line string, more ...string) (r measure.Report) {
 	t.Helper()
 	out, _ := runULP(t, status, "-json "+line, more...)
 	if err := json.Unmarshal([]byte(out), &r); err != nil {
@@ -82,7 +82,7 @@ func TestULPHonoursAFileOfCases(t *testing.T) {
 		t.Errorf("each chip and format should have one row:\n%s", out)
 	}
 	out, _ := runULP(t, 1, "unary_power_iterative -cases", saveForULP(t, "wrong.tsv", rows+"pow\tfp32\t2\t3\t9\n"))
-	if !strings.Contains(out, "line 5: x = 2, y = 3 gives 8, not 9") {
+	if !strings.Contains(out, "line 5: x = 2, y = 3 gives 8; the row has 9, but the reference 8") {
 		t.Errorf("the wrong row is not named:\n%s", out)
 	}
 }
@@ -165,7 +165,7 @@ func TestULPNamesAWrongCall(t *testing.T) {
 }
 
 func TestULPMeasuresAHandWrittenHeaderBesideOurs(t *testing.T) {
-	toolchaintest.Toolchain(t)
+	metaltest.Toolchain(t)
 	header := saveForULP(t, "chord.h", `#include "sfpi.h"
 namespace ckernel::sfpu {
 inline void chord() {
