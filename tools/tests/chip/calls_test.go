@@ -1,8 +1,17 @@
 package chip
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
 // A call is one expression of ttnn, and what it must give.
@@ -22,6 +31,36 @@ type call struct {
 }
 
 type span struct{ lo, hi float64 }
+
+var literal = regexp.MustCompile(`-?\b\d[\d.]*(e-?\d+)?`)
+
+// callsOf returns a kernel's listed calls, and the one that it declares. With neither, its call is ttnn's op of the same name.
+func callsOf(t *testing.T, k *dsl.Kernel, listed []call) []call {
+	t.Helper()
+	calls := slices.DeleteFunc(slices.Clone(listed), func(c call) bool { return c.kernel != k.Name })
+	if slices.ContainsFunc(calls, func(c call) bool { return k.Replaces.TTNN == "" || c.expression == k.Replaces.TTNN }) {
+		return calls
+	}
+	signature := k.Signature()
+	operands := []string{"x", "y", "z"}[:len(signature.Operands)]
+	c := call{
+		name: "declared", expression: cmp.Or(k.Replaces.TTNN, fmt.Sprintf("ttnn.%s(%s)", k.Name, strings.Join(operands, ", "))),
+		operands: slices.Repeat([]span{{-8, 8}}, len(operands)), kernel: k.Name,
+	}
+	// The numbers in the call are taken to be the kernel's scalars.
+	for _, text := range literal.FindAllString(c.expression, len(signature.Scalars)) {
+		value, err := strconv.ParseFloat(text, 64)
+		must(t, err)
+		c.scalars = append(c.scalars, ulp.Word(signature.Scalars[len(c.scalars)], value))
+	}
+	if len(c.scalars) == len(signature.Scalars) {
+		return append(calls, c)
+	}
+	if len(calls) == 0 {
+		t.Fatalf("%s does not show the %d scalars of %s: list a call that gives them", c.expression, len(signature.Scalars), k.Name)
+	}
+	return calls
+}
 
 func bits(value float64) uint32 { return math.Float32bits(float32(value)) }
 
@@ -70,7 +109,7 @@ func softplus(beta, threshold float64) call {
 	return c
 }
 
-// builtinCalls reach the built-in kernels, alone or inside upstream's code.
+// builtinCalls add ranges, scalars and references of their own to the calls that the kernels declare.
 var builtinCalls = []call{
 	{
 		name: "pow", expression: "ttnn.pow(x, y)", operands: []span{{-2, 30}, {-12, 12}},
@@ -78,8 +117,6 @@ var builtinCalls = []call{
 	},
 	powScalar(1.7984), powScalar(0.5), powScalar(-1), powScalar(5), powScalar(-20.5),
 	powCount(0, 0), powCount(2, 0.51), powCount(3, 1.5),
-	// ttnn makes no call for this one.
-	{name: "pow_1", expression: "ttnn.pow(x, 1)", operands: []span{{-8, 30}}, reference: unary(func(x float64) float64 { return x })},
 	{
 		name: "rpow", expression: "ttnn.rpow(x, 3.0)", operands: []span{{-15, 15}}, kernel: "rpow", scalars: []uint32{bits(3)},
 		reference: unary(func(x float64) float64 { return math.Pow(3, x) }), maxULP: 1,
@@ -87,8 +124,9 @@ var builtinCalls = []call{
 	plain("exp2", span{-120, 120}, math.Exp2, 1),
 	plain("exp", span{-80, 80}, math.Exp, 1),
 	{
-		name: "exp_scaled", expression: `compute(x, "exp_tile_init(); exp_tile<false, true>(0, VectorMode::RC, 0xbf40);")`, operands: []span{{-100, 100}},
-		kernel: "exp_scaled", scalars: []uint32{bits(-0.75)}, reference: unary(func(x float64) float64 { return math.Exp(-0.75 * x) }), maxULP: 1,
+		name: "exp_scaled", expression: `compute(x, "eltwise_unary/exp.h", "exp_tile_init();", "exp_tile<false, true>(0, VectorMode::RC, 0xbf40);")`,
+		operands: []span{{-100, 100}},
+		kernel:   "exp_scaled", scalars: []uint32{bits(-0.75)}, reference: unary(func(x float64) float64 { return math.Exp(-0.75 * x) }), maxULP: 1,
 	},
 	plain("log2", span{-1, 30}, math.Log2, 1),
 	plain("log", span{-1, 30}, math.Log, 1),
@@ -97,6 +135,19 @@ var builtinCalls = []call{
 	plain("silu", span{-30, 20}, rectifier(func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }), 2.5),
 	plain("gelu", span{-12, 8}, rectifier(func(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }), 4),
 	softplus(1, 20), softplus(0.5, 4),
+}
+
+func notANumber(name, expression string) call {
+	return call{name: name, expression: expression, operands: []span{{-4, -1}}, reference: func([]float64) float64 { return math.NaN() }}
+}
+
+// composites reach the built-in kernels inside upstream's code, or several of them.
+var composites = []call{
+	// ttnn makes no call for this one.
+	{name: "pow_1", expression: "ttnn.pow(x, 1)", operands: []span{{-8, 30}}, reference: unary(func(x float64) float64 { return x })},
+	// In bf16 these must give plus infinity. From minus infinity, exp would make an innocent 0.
+	notANumber("exp_of_bad_log", "ttnn.exp(ttnn.log(x))"),
+	notANumber("exp_of_bad_pow", "ttnn.exp(ttnn.pow(x, 0.5))"),
 	{
 		name: "logaddexp2", expression: "ttnn.logaddexp2(x, y)", operands: []span{{1, 20}, {1, 20}},
 		reference: binary(func(x, y float64) float64 { return math.Log2(math.Exp2(x) + math.Exp2(y)) }), maxULP: 3,

@@ -11,17 +11,25 @@ import (
 // It is run before and after the install.
 type neighbour struct {
 	call
+	formats []arch.Format
 	// callsOurs says that its results may move, by as much as tt-metal's kernels were off. Otherwise no bit may.
 	callsOurs bool
 }
 
 func borrower(name, expression string, operands ...span) neighbour {
-	return neighbour{call: call{name: name, expression: expression, operands: operands}}
+	return neighbour{call: call{name: name, expression: expression, operands: operands}, formats: arch.Formats}
 }
 
 func caller(name, expression string, operands ...span) neighbour {
 	n := borrower(name, expression, operands...)
 	n.callsOurs = true
+	return n
+}
+
+// attention has a scale that is far from the default, which reaches exp through its init. ttnn has it only in bf16.
+func attention(name, options string) neighbour {
+	n := caller(name, "ttnn.transformer.scaled_dot_product_attention(x, y, z, is_causal=False, scale=0.75"+options+")", span{-1, 1}, span{-1, 1}, span{0, 4})
+	n.formats = []arch.Format{arch.BF16}
 	return n
 }
 
@@ -32,8 +40,10 @@ var neighbours = []neighbour{
 	caller("logit", "ttnn.logit(x)", span{0.1, 0.9}),
 	caller("matmul_silu", `fused(x, y, "silu")`, span{-1, 1}, span{-1, 1}),
 	caller("matmul_gelu", `fused(x, y, "gelu")`, span{-1, 1}, span{-1, 1}),
+	attention("attention", ""),
+	attention("accurate_attention", ", program_config=ttnn.SDPAProgramConfig(compute_with_storage_grid_size=(1, 1), q_chunk_size=32, k_chunk_size=32, exp_approx_mode=False)"),
 	// The last call is tt-metal's, and needs the constants that the first two have borrowed.
-	caller("one_init", `compute(x, "log_tile_init(); log_tile(0); log_with_base_tile<false, true>(0, 0x3fb8aa3b); log_tile<true>(0);")`, span{1e3, 1e6}),
+	caller("one_init", `compute(x, "compute_kernel_api.h", "log_tile_init();", "log_tile(0); log_with_base_tile<false, true>(0, 0x3fb8aa3b); log_tile<true>(0);")`, span{1e3, 1e6}),
 	borrower("erfinv", "ttnn.erfinv(x)", span{-0.99, 0.99}),
 	borrower("mish", "ttnn.mish(x)", span{-5, 5}),
 	borrower("xlogy", "ttnn.xlogy(x, y)", span{-5, 5}, span{0.1, 9}),

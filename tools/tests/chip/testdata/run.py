@@ -1,38 +1,72 @@
-"""Makes one ttnn call for the test: run.py RESULT < JOB
+"""Makes ttnn calls for the test. It answers each line of its input with one line, both JSON.
 
-The job is JSON: an expression in x, y and z, their type, and their 32-bit
-words. The words of the expression's value go to the file RESULT.
+A job is an expression in x, y and z, their type, and their 32-bit words. The reply has the words
+of the expression's value, or null if there is none, and what was printed on the way.
 """
 
 import json
+import multiprocessing
+import os
 import sys
+import tempfile
+
+# ttnn prints to the standard output, which the replies need for themselves.
+REPLIES = os.fdopen(os.dup(1), "w")
+os.dup2(2, 1)
 
 import numpy
 import ttnn
 
 COLUMNS = 64
 TYPES = {"fp32": ttnn.float32, "bf16": ttnn.bfloat16, "int32": ttnn.int32}
-UNARY_KERNELS = "ttnn/cpp/ttnn/operations/eltwise/unary/device/kernels/"
+DATAFLOW = "ttnn/cpp/ttnn/operations/eltwise/unary/device/kernels/dataflow/"
+SOURCE, SINK = 0, 2  # the circular buffers
+BASIC_HEADERS = ["common.h", "tile_move_copy.h", "eltwise_unary/eltwise_unary.h"]
 
 
-def compute(x, statements):
-    """Runs statements of the compute API on each tile of x, for the calls that no op of ttnn makes."""
+def compute_kernel(headers, inits, calls, tiles):
+    includes = "".join(f'#include "api/compute/{name}"\n' for name in BASIC_HEADERS + headers.split())
+    return f"""{includes}
+void kernel_main() {{
+    compute_kernel_hw_startup({SOURCE}, {SINK});
+    copy_init({SOURCE});
+    {inits}
+    for (int left = {tiles}; left > 0; left--) {{
+        cb_wait_front({SOURCE}, 1);
+        tile_regs_acquire();
+        copy_tile({SOURCE}, 0, 0);
+        {calls}
+        tile_regs_commit();
+        cb_pop_front({SOURCE}, 1);
+
+        cb_reserve_back({SINK}, 1);
+        tile_regs_wait();
+        pack_tile(0, {SINK});
+        tile_regs_release();
+        cb_push_back({SINK}, 1);
+    }}
+}}
+"""
+
+
+def compute(x, headers, inits, calls):
+    """Runs the inits once and then the calls on each tile of x, for uses of the compute API that no op of ttnn makes."""
     result = ttnn.allocate_tensor_on_device(x.spec, x.device())
     core = ttnn.CoreCoord(0, 0)
     cores = ttnn.CoreRangeSet([ttnn.CoreRange(core, core)])
     tiles, fp32 = x.volume() // 1024, x.dtype == ttnn.float32
-    source, sink, tile_bytes = 0, 2, 4096 if fp32 else 2048
+    tile_bytes = 4096 if fp32 else 2048
 
     def buffer(index):
         page = ttnn.CBFormatDescriptor(buffer_index=index, data_format=x.dtype, page_size=tile_bytes)
         return ttnn.CBDescriptor(total_size=2 * tile_bytes, core_ranges=cores, format_descriptors=[page])
 
-    def kernel(path, config, fixed, arguments, defines=()):
+    def kernel(source, config, fixed, arguments, **options):
         by_core = ttnn.RuntimeArgs()
         by_core[0][0] = arguments
         return ttnn.KernelDescriptor(
-            kernel_source=UNARY_KERNELS + path, core_ranges=cores, config=config,
-            compile_time_args=fixed, runtime_args=by_core, defines=list(defines))
+            kernel_source=source, core_ranges=cores, config=config,
+            compile_time_args=fixed, runtime_args=by_core, **options)
 
     def layout(tensor):
         return ttnn.TensorAccessorArgs(tensor).get_compile_time_args()
@@ -40,13 +74,12 @@ def compute(x, statements):
     config = ttnn.ComputeConfigDescriptor(fp32_dest_acc_en=fp32)
     if fp32:
         config.unpack_to_dest_mode = [ttnn.UnpackToDestMode.UnpackToDestFp32] + [ttnn.UnpackToDestMode.Default] * 63
-    defines = [("SFPU_OP_EXP_INCLUDE", "1"), ("SFPU_OP_COMPUTE_KERNEL_API_INCLUDE", "1"), ("SFPU_OP_CHAIN_0", statements)]
     kernels = [
-        kernel("dataflow/reader_unary_interleaved_start_id.cpp", ttnn.ReaderConfigDescriptor(), layout(x), [x.buffer_address(), tiles, 0]),
-        kernel("dataflow/writer_unary_interleaved_start_id.cpp", ttnn.WriterConfigDescriptor(), [sink] + layout(result), [result.buffer_address(), tiles, 0]),
-        kernel("compute/eltwise_sfpu.cpp", config, [], [tiles], defines),
+        kernel(DATAFLOW + "reader_unary_interleaved_start_id.cpp", ttnn.ReaderConfigDescriptor(), layout(x), [x.buffer_address(), tiles, 0]),
+        kernel(DATAFLOW + "writer_unary_interleaved_start_id.cpp", ttnn.WriterConfigDescriptor(), [SINK] + layout(result), [result.buffer_address(), tiles, 0]),
+        kernel(compute_kernel(headers, inits, calls, tiles), config, [], [], source_type=ttnn.KernelDescriptor.SourceType.SOURCE_CODE),
     ]
-    return ttnn.generic_op([x, result], ttnn.ProgramDescriptor(kernels=kernels, semaphores=[], cbs=[buffer(source), buffer(sink)]))
+    return ttnn.generic_op([x, result], ttnn.ProgramDescriptor(kernels=kernels, semaphores=[], cbs=[buffer(SOURCE), buffer(SINK)]))
 
 
 def fused(x, y, activation):
@@ -54,15 +87,29 @@ def fused(x, y, activation):
     return ttnn.matmul(x, y, activation=activation, core_grid=ttnn.CoreGrid(x=1, y=1))
 
 
-job = json.load(sys.stdin)
-host_type = numpy.int32 if job["type"] == "int32" else numpy.float32
-device = ttnn.open_device(device_id=0)
-names = {"ttnn": ttnn, "compute": compute, "fused": fused}
-for name, words in zip("xyz", job["operands"]):
-    values = numpy.array(words, numpy.uint32).view(host_type).tolist()
-    shape = [1, 1, len(values) // COLUMNS, COLUMNS]
-    names[name] = ttnn.Tensor(values, shape, TYPES[job["type"]], ttnn.TILE_LAYOUT).to(device)
-result = eval(job["expression"], names).cpu().to(ttnn.ROW_MAJOR_LAYOUT)
-with open(sys.argv[1], "w") as file:
-    json.dump(numpy.array(result.to_list(), host_type).ravel().view(numpy.uint32).tolist(), file)
-ttnn.close_device(device)
+def evaluate(job, result_file, log_file):
+    for stream in (1, 2):
+        os.dup2(log_file.fileno(), stream)
+    host_type = numpy.int32 if job["type"] == "int32" else numpy.float32
+    device = ttnn.open_device(device_id=0)
+    names = {"ttnn": ttnn, "compute": compute, "fused": fused}
+    for name, words in zip("xyz", job["operands"]):
+        values = numpy.array(words, numpy.uint32).view(host_type).tolist()
+        shape = [1, 1, len(values) // COLUMNS, COLUMNS]
+        names[name] = ttnn.Tensor(values, shape, TYPES[job["type"]], ttnn.TILE_LAYOUT).to(device)
+    result = eval(job["expression"], names).cpu().to(ttnn.ROW_MAJOR_LAYOUT)
+    json.dump(numpy.array(result.to_list(), host_type).ravel().view(numpy.uint32).tolist(), result_file)
+    result_file.flush()
+    ttnn.close_device(device)
+
+
+# Each job runs in a fork. So it starts from a new chip, and the simulator ends only that job when it stops.
+for line in sys.stdin:
+    with tempfile.TemporaryFile("w+") as result, tempfile.TemporaryFile("w+", errors="replace") as log:
+        child = multiprocessing.get_context("fork").Process(target=evaluate, args=(json.loads(line), result, log))
+        child.start()
+        child.join()
+        result.seek(0)
+        log.seek(0)
+        words = json.load(result) if child.exitcode == 0 else None
+        print(json.dumps({"words": words, "log": log.read()}), file=REPLIES, flush=True)

@@ -1,0 +1,144 @@
+package chip
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
+	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
+)
+
+// TestAccuracyGate runs Tenstorrent's own tests of each op, unchanged, on the installed tree.
+// It then runs some of them on a tree in which our headers are broken, where they must fail.
+func TestAccuracyGate(t *testing.T) {
+	for _, chip := range arch.Chips {
+		t.Run(chip.Name, func(t *testing.T) {
+			installed, broken := &installation{simulator: newSimulator(t, chip)}, newSimulator(t, chip)
+			installed.after = func(t *testing.T) { plantFaults(t, installed.simulator, broken) }
+			for _, k := range kernels.Builtin {
+				t.Run(k.Name, func(t *testing.T) {
+					tests := llkTestsOf(t, installed.simulator, k)
+					installed.need(t, k)
+					outcomes := installed.gate(t, tests...)
+					if k == kernels.RPow { // whatever its name says, this file calls rpow
+						outcomes = append(outcomes, installed.gate(t, "test_sfpu_binary_pow_zero_base.py")...)
+					}
+					checkFailures(t, installed.simulator, outcomes, knownFailures[chip][k.Name])
+					checkReach(t, broken, k, outcomes)
+				})
+			}
+		})
+	}
+}
+
+// llkNames has the ops that tt-llk knows by another name than the kernel's. Case and underscores do not count.
+var llkNames = map[string]string{"log2": "LogWithBase", "exp_scaled": "ExpWithBase"}
+
+// llkTestsOf returns the arguments with which pytest selects a kernel's tests, or skips if there are none.
+func llkTestsOf(t *testing.T, s *simulator, k *dsl.Kernel) []string {
+	t.Helper()
+	if k == kernels.Log10 { // they call its function, but only for base 2
+		t.Skip("skipped: tt-llk's tests take no logarithm to base 10")
+	}
+	if len(takenFormats(k, s.chip, false)) == 0 {
+		t.Skip("skipped: the kernel leaves the calls that tt-llk's tests make to tt-metal")
+	}
+	function := cmp.Or(k.Replaces.Function, k.Entry.Name)
+	calls, err := os.ReadFile(s.tree.Path(llkTests + "/helpers/include/sfpu_operations.h"))
+	must(t, err)
+	if !regexp.MustCompile(`\b` + function + `\b`).Match(calls) {
+		t.Skipf("skipped: tt-llk's tests do not call %s", function)
+	}
+	op := cmp.Or(llkNames[k.Name], strings.ReplaceAll(k.Name, "_", ""))
+	switch {
+	case len(k.Signature().Operands) > 1:
+		return []string{"test_eltwise_binary_sfpu.py", "--op", cmp.Or(llkNames[k.Name], "Sfpu"+op)}
+	case s.chip == arch.WormholeB0:
+		return []string{ulpSweep, "--op", op}
+	}
+	// The sweep skips itself on every other chip, as its budgets were measured on Wormhole.
+	return []string{"test_eltwise_unary_sfpu.py", "--op", op}
+}
+
+// checkFailures wants exactly the known failures. So that they hide no other, they must go when their cause is mended.
+func checkFailures(t *testing.T, installed *simulator, outcomes []outcome, known []knownFailure) {
+	t.Helper()
+	var explained []string
+	passed, seen := 0, make([]int, len(known))
+	for _, o := range outcomes {
+		switch i := slices.IndexFunc(known, func(f knownFailure) bool { return f.explains(o) }); {
+		case o.passed():
+			passed++
+		case i >= 0:
+			seen[i]++
+			explained = append(explained, o.id)
+		case o.failed():
+			t.Errorf("%s: %s", o.id, o.failure)
+		}
+	}
+	t.Logf("of %d tests, %d passed and %d failed as is known", len(outcomes), passed, len(explained))
+	for i, f := range known {
+		if seen[i] != f.count {
+			t.Errorf("%d tests that match %q fail with %q, and %d are listed", seen[i], f.tests, f.message, f.count)
+		}
+	}
+	if explained == nil {
+		return
+	}
+	for _, o := range installed.gate(t, append(explained, "-p", mendGate)...) {
+		if o.failed() {
+			t.Errorf("%s fails also when it is mended: %s", o.id, o.failure)
+		}
+	}
+}
+
+var storedRegister = regexp.MustCompile(`SFPSTORE\([^,]+,`)
+
+// plantFaults copies the installed headers to another tree, where ours store 1 in place of each result.
+func plantFaults(t *testing.T, from, to *simulator) {
+	t.Helper()
+	folder := toolchain.KernelFolder(from.chip.Name)
+	headers, err := filepath.Glob(from.tree.Path(folder + "/*.h"))
+	must(t, err)
+	for _, header := range headers {
+		text, err := os.ReadFile(header)
+		must(t, err)
+		name := filepath.Base(header)
+		if strings.HasPrefix(name, "sfpugen_") {
+			text = storedRegister.ReplaceAll(text, []byte("SFPSTORE(p_sfpu::LCONST_1,"))
+		}
+		must(t, os.WriteFile(to.tree.Path(folder+"/"+name), text, 0o644))
+	}
+}
+
+var approximate = regexp.MustCompile(`approx\w*:Yes`)
+
+// checkReach takes one test that passed for each width of Dst, and wants it to find wrong numbers in the broken tree.
+func checkReach(t *testing.T, broken *simulator, k *dsl.Kernel, outcomes []outcome) {
+	t.Helper()
+	var probes []string
+	for _, dst := range takenFormats(k, broken.chip, false) {
+		if i := slices.IndexFunc(outcomes, func(o outcome) bool {
+			return o.passed() && !approximate.MatchString(o.id) && strings.Contains(o.id, "dest_acc:No") == (dst == arch.BF16)
+		}); i >= 0 {
+			probes = append(probes, outcomes[i].id)
+		}
+	}
+	if probes == nil {
+		t.Fatal("no test passed")
+	}
+	for _, o := range broken.pytest(t, probes...) {
+		if !o.wrongNumbers() {
+			t.Errorf("%s does not see a fault in our header: %s", o.id, cmp.Or(o.failure, "it passes"))
+		} else {
+			t.Logf("%s sees the planted fault", o.id)
+		}
+	}
+}
