@@ -106,14 +106,20 @@ func entryPoint(w *writer, d dialect, k *compile.Kernel, o Options) (findsFormat
 		params = append(slices.Clone(tileParams[:len(s.Operands)]), tileParams[asm.OutputTile])
 	}
 	// Inlined, a call with a constant scalar keeps just one body. The compiler would not inline so much by itself.
-	inline := "inline"
-	if slices.ContainsFunc(entries, func(r *compile.Routine) bool { return len(r.Bodies) > 1 }) {
+	inline, branched := "inline", slices.ContainsFunc(entries, func(r *compile.Routine) bool { return len(r.Bodies) > 1 })
+	if branched {
 		inline = "sfpi_inline"
 	}
 	write := func(w *writer, r *compile.Routine) { branches(w, d, r) }
 	findsFormat = !entry.Takes(dsl.FP32Dst) && (k.Decl.Dst != 0 || choose(&writer{}, entries, write))
 	params = declarerFor(entries, write).declare("const uint32_t", append(params, scalarParams(0, s.CallScalars())...))
 	define(w, inline, entry, params, func() {
+		if branched {
+			w.comment("Asking makes the compiler inline our caller too where a scalar is constant, and so keep just one body.")
+			for _, scalar := range scalarParams(0, s.CallScalars()) {
+				w.line(`if (__builtin_constant_p(%s)) { asm volatile(""); }`, scalar)
+			}
+		}
 		if !entry.Takes(dsl.Iterations) {
 			w.line("constexpr int %s = %d;", dsl.Iterations.Name, arch.RowsPerCall)
 		}

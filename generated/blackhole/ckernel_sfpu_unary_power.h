@@ -218,6 +218,8 @@ inline void sfpu_unary_pow_init() {
 
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS>
 sfpi_inline void calculate_unary_power(const uint32_t param) {
+    // Asking makes the compiler inline our caller too where a scalar is constant, and so keep just one body.
+    if (__builtin_constant_p(param)) { asm volatile(""); }
     if constexpr (is_fp32_dest_acc_en) {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u,
             s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u;
@@ -1512,6 +1514,8 @@ inline void power_init() {
 
 template <bool APPROXIMATION_MODE, int ITERATIONS>
 sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
+    // Asking makes the compiler inline our caller too where a scalar is constant, and so keep just one body.
+    if (__builtin_constant_p(param)) { asm volatile(""); }
     constexpr bool is_fp32_dest_acc_en = ::sfpugen_1::dst_is_32_bit<DST_ACCUM_MODE>();
     if constexpr (is_fp32_dest_acc_en) {
         if (param == 2u) {

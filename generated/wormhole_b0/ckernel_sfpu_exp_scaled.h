@@ -129,6 +129,8 @@ inline void exp_scaled_init() {
 
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 sfpi_inline void calculate_exp_scaled(const uint32_t param) {
+    // Asking makes the compiler inline our caller too where a scalar is constant, and so keep just one body.
+    if (__builtin_constant_p(param)) { asm volatile(""); }
     if constexpr (is_fp32_dest_acc_en) {
         if (((param & 0xffffu) == 0u) && ((param & 0x7fffffffu) < 0x71800000u)) {
             // bf16 scale: 40.25 modelled cycles per row, 8 registers.

@@ -191,6 +191,8 @@ inline void rpow_init() {
 
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 sfpi_inline void calculate_rpow(const uint32_t param) {
+    // Asking makes the compiler inline our caller too where a scalar is constant, and so keep just one body.
+    if (__builtin_constant_p(param)) { asm volatile(""); }
     if constexpr (is_fp32_dest_acc_en) {
         if ((((param & 0x7fffffffu) - 0x800000u) < 0x7f000000u) && (param < 0x80000000u)) {
             // positive base: 50.5 modelled cycles per row, 8 registers.

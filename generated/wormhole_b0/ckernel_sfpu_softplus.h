@@ -111,6 +111,10 @@ inline void softplus_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const uint32_t param1,
     const uint32_t param2) {
+    // Asking makes the compiler inline our caller too where a scalar is constant, and so keep just one body.
+    if (__builtin_constant_p(param)) { asm volatile(""); }
+    if (__builtin_constant_p(param1)) { asm volatile(""); }
+    if (__builtin_constant_p(param2)) { asm volatile(""); }
     if constexpr (is_fp32_dest_acc_en) {
         if ((param == 0x3f800000u) && ((param2 - 0x41880000u) < 0x3df80001u)) {
             // beta = 1: 44.25 modelled cycles per row, 8 registers.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	. "github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/emit"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
 	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
@@ -60,5 +61,31 @@ func TestANamespacedHeaderKnowsBF16OnlyFromTheTables(t *testing.T) {
 		if cycles["Float16_b"] >= cycles[""] || cycles["Float16"] != cycles[""] {
 			t.Errorf("%s: the cycles of a call, by format, are %v", dialect, cycles)
 		}
+	}
+}
+
+// Installed, an entry point sits in tt-metal's function, which the compiler is free not to inline.
+func TestAConstantScalarKeepsOneBodyBehindAnotherFunction(t *testing.T) {
+	k := *kernels.RPow
+	k.Contract.Cycles = nil
+	text, err := emit.Header(mustFit(t, dialects[0], &k)[:1], emit.Options{Namespace: "ours"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	header := probe.Header{Path: "ours.h", Apart: true, Text: string(text) + `
+inline void theirs(uint32_t base) { ckernel::sfpu::ours::calculate_rpow<false, true>(base); }
+template <typename F>
+inline void each_face(F&& f, uint32_t base) {
+#pragma GCC unroll 0
+    for (int face = 0; face < 4; face++) { f(base); }
+}
+`}
+	built, err := probe.Compile(t.Context(), toolchaintest.Toolchain(t), WormholeB0, header,
+		probe.Call{Dst: FP32, Call: "each_face(theirs, 0x41200000)"}, probe.Call{Dst: FP32, Call: "each_face(theirs, param)"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if one, all := built[0].Footprint().Bytes, built[1].Footprint().Bytes; 2*one > all {
+		t.Errorf("a constant base takes %d bytes, and any base %d", one, all)
 	}
 }
