@@ -16,6 +16,12 @@ var UnaryPowerIterative = Define(Kernel{
 	Entry:  Symbol{Name: "calculate_unary_power_iterative", Template: []TemplateParam{Approximation, Iterations}},
 	Init:   Symbol{Name: "power_init", Optional: true},
 	NoInit: true,
+	// Elsewhere tt-metal's is quicker: it unrolls larger counts, and neither rounds nor keeps NaN in a 16-bit Dst.
+	Replaces: Op{
+		When:    map[string]any{"exponent": 2},
+		Unless:  []map[string]any{{"DST_ACCUM_MODE": false, "ARCH_WORMHOLE": true}},
+		NotFP16: true,
+	},
 	Contract: Contract{
 		Reference: ulp.Pow,
 		Accuracy: []Bound{

@@ -14,6 +14,8 @@ var Softplus = Define(Kernel{
 		"its reciprocal, which is not read, and the threshold. Results below 2^-126 are zero.",
 	Body:   softplus,
 	NoInit: true,
+	// Without INP_FLOAT32, tt-metal gives an fp32 Dst only bf16's accuracy, which is quicker.
+	Replaces: Op{Unless: []map[string]any{{"DST_ACCUM_MODE": true, "INP_FLOAT32": false}}},
 	Contract: Contract{
 		Reference: ulp.SoftplusOfScalars,
 		Accuracy: []Bound{
