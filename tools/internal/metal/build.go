@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -137,12 +138,20 @@ func (t *Toolchain) Build(ctx context.Context, unit Unit) ([]*Program, error) {
 		return nil, err
 	}
 	key := store.KeyOf(source, t.Compiler.files, flags, unit.Programs, sha256.Sum256(whole))
-	linked, err := store.Reuse(built(), key, func() ([]linkedProgram, error) { return t.Compiler.build(ctx, dir, flags, unit.Programs) })
+	result, err := store.Reuse(built(), key, func() (result outcome, err error) {
+		result.Programs, err = t.Compiler.build(ctx, dir, flags, unit.Programs)
+		if refusal, is := errors.AsType[*CompileError](err); is && faultInSource.MatchString(refusal.Output) {
+			return outcome{Refusal: refusal}, nil
+		}
+		return result, err
+	})
 	if err != nil {
 		return nil, err
+	} else if result.Refusal != nil {
+		return nil, result.Refusal
 	}
-	programs := make([]*Program, len(linked))
-	for i, program := range linked {
+	programs := make([]*Program, len(result.Programs))
+	for i, program := range result.Programs {
 		image, err := rv32.Load(program.ELF)
 		if err != nil {
 			return nil, err
@@ -157,6 +166,14 @@ var built = sync.OnceValue(func() *store.Store { return store.Shared("programs")
 
 //go:embed build.go
 var source embed.FS
+
+type outcome struct {
+	Programs []linkedProgram
+	Refusal  *CompileError
+}
+
+// faultInSource tells a refusal that may be kept from one that may pass, such as for a full disk.
+var faultInSource = regexp.MustCompile(`:\d+:\d+: error: `)
 
 type linkedProgram struct {
 	ELF      []byte

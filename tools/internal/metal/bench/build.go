@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
@@ -100,18 +101,19 @@ func (b Build) CompileEach(ctx context.Context, ops ...Op) (kernels []*Kernel, e
 	return kernels, err
 }
 
-// blame links some kernels together. Only if the compiler refuses does it halve them, until each has a program or a refusal.
+// blame links some kernels together. Only if the compiler refuses does it split them, until each has a program or a refusal.
 func blame(kernels []*Kernel, all bool, link func([]*Kernel) error) error {
 	err := link(kernels)
-	if refused(err) && len(kernels) > 1 {
+	if refusal, is := errors.AsType[*metal.CompileError](err); is && len(kernels) > 1 {
+		first, second := split(kernels, refusal.Output)
 		if err = nil; all { // the fault may lie in the headers, whatever is called
 			err = link(nil)
 		}
-		if half := len(kernels) / 2; err == nil {
-			return errors.Join(blame(kernels[:half], false, link), blame(kernels[half:], false, link))
+		if err == nil {
+			return errors.Join(blame(first, false, link), blame(second, false, link))
 		}
 	}
-	if !refused(err) {
+	if _, is := errors.AsType[*metal.CompileError](err); !is {
 		return err
 	}
 	for _, k := range kernels {
@@ -120,9 +122,19 @@ func blame(kernels []*Kernel, all bool, link func([]*Kernel) error) error {
 	return nil
 }
 
-func refused(err error) bool {
-	_, is := errors.AsType[*metal.CompileError](err)
-	return is
+// split parts the kernels that the compiler's output names from the rest, or else halves them.
+func split(kernels []*Kernel, output string) (named, rest []*Kernel) {
+	for _, k := range kernels {
+		if strings.Contains(output, k.symbol("init")+"'") || strings.Contains(output, k.symbol("call")+"'") {
+			named = append(named, k)
+		} else {
+			rest = append(rest, k)
+		}
+	}
+	if named == nil || rest == nil {
+		return kernels[:len(kernels)/2], kernels[len(kernels)/2:]
+	}
+	return named, rest
 }
 
 func (b Build) kernel(op Op) *Kernel {
