@@ -161,9 +161,7 @@ func (w *worker) record(lane int, histogram *Histogram, sum *errorSum) {
 		t.WrongTies++
 	}
 	if exact := float64(o.Exact); w.sized && o.Fault == NoFault {
-		if o.allowed > 0 {
-			t.MaxShare = max(t.MaxShare, o.ULP/o.allowed)
-		}
+		t.MaxShare = max(t.MaxShare, o.share)
 		if off := math.Abs(ulp.Argument(w.result, uint32(o.Got)) - exact); off < math.Inf(1) {
 			if t.MaxAbs = max(t.MaxAbs, off); o.measured && exact != 0 {
 				t.MaxRel = max(t.MaxRel, off/math.Abs(exact))

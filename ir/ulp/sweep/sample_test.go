@@ -66,3 +66,20 @@ func TestACaseNearATieIsJudgedAgainstTheTrueValue(t *testing.T) {
 		}
 	}
 }
+
+func TestTheShareOfSeveralLimitsIsTakenInputByInput(t *testing.T) {
+	// Each result is excused by one limit, and far outside the other.
+	for _, c := range []struct{ small, want float64 }{{0x1p-20, 0.5}, {0x1p-20 + 0x3p-12, 0.75}, {0, 0.5}, {-0x3p-12 + 0x1p-20, 0.75}} {
+		s := model.Subject(ulp.Func1(func(x float64) float64 { return x }), model.Unary, arch.FP32, func(x, _, right ulp.Bits) ulp.Bits {
+			if x.Float() < 1 {
+				return ulp.BitsOf(c.small)
+			}
+			return right + 2
+		})
+		s.Bounds = []ulp.Bound{{MaxULP: 4, MaxAbs: 0x1p-10}}
+		r := run(t, s, sweep.Exhaustive(ulp.Domain{X: ulp.Only(0x1p-20, 0x1p30)}), sweep.Options{})
+		if r.Broken.Count > 0 || math.Abs(r.MaxShare-c.want) > 0.001 {
+			t.Errorf("%v: %d broken, and a share of %v, want %v", c.small, r.Broken.Count, r.MaxShare, c.want)
+		}
+	}
+}

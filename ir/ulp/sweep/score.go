@@ -72,7 +72,7 @@ type Outcome struct {
 	// Before is, for a step in the wrong direction, the result at the x before.
 	Before *ulp.Bits `json:"before,omitempty"`
 
-	allowed   float64 // in ULPs, by the bounds that cover the input
+	share     float64 // of the error that the bounds allow at this input
 	overBound bool
 	measured  bool // ULP means something: the result is neither a fault nor a matching special value
 }
@@ -246,11 +246,13 @@ func (s *scorer) score(o *Outcome) {
 		if o.Fault == NoFault && math.Signbit(result) != math.Signbit(exact) && (result != 0 || !promise.eitherZero) {
 			*o = Outcome{X: o.X, Y: o.Y, More: o.More, Got: o.Got, Exact: o.Exact, Fault: WrongSign}
 		}
-		if promise.slack > 0 && math.Abs(result-exact) <= promise.slack {
-			o.Fault = NoFault
+		if off := math.Abs(result - exact); o.Fault != NoFault && promise.slack > 0 && off <= promise.slack {
+			o.Fault, o.share = NoFault, off/promise.slack // it has no size in ULPs
 		}
 	}
-	o.allowed = promise.tolerance
+	if promise.tolerance > 0 {
+		o.share = max(o.share, o.ULP/promise.tolerance)
+	}
 	o.overBound = promise.covered && (o.ULP > promise.tolerance || promise.rounded && o.Distance > 0 && s.Tie(exact))
 	o.Broken = o.overBound || promise.covered && (o.Fault != NoFault || promise.exact && o.Inexact)
 }
