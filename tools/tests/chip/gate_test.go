@@ -12,7 +12,7 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
 )
 
 // TestAccuracyGate runs Tenstorrent's own tests of each op, unchanged, on the installed tree.
@@ -104,7 +104,7 @@ var storedRegister = regexp.MustCompile(`SFPSTORE\([^,]+,`)
 // plantFaults copies the installed headers to another tree, where ours store 1 in place of each result.
 func plantFaults(t *testing.T, from, to *simulator) {
 	t.Helper()
-	folder := toolchain.KernelFolder(from.chip.Name)
+	folder := metal.KernelFolder(from.chip.Name)
 	headers, err := filepath.Glob(from.tree.Path(folder + "/*.h"))
 	must(t, err)
 	for _, header := range headers {

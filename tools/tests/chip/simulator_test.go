@@ -13,8 +13,8 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/tools/internal/metal"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/cli"
 )
 
@@ -45,7 +45,7 @@ var descriptors = map[*arch.Chip]string{arch.WormholeB0: "wormhole_b0_80_arch.ya
 // A simulator is a copy of ttnn that runs on a simulated chip.
 type simulator struct {
 	chip    *arch.Chip
-	tree    *toolchain.Tree
+	tree    *metal.Tree
 	scratch string
 	// owner is the test at whose end the copy is deleted, and its processes end.
 	owner *testing.T
