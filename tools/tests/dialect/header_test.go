@@ -8,9 +8,9 @@ import (
 	. "github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/emit"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/probe"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/toolchaintest"
-	"github.com/sfpugen/sfpugen/tools/internal/toolchain/verify"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/verify"
 )
 
 // asking ignores its scalar, and has one body for true bf16 and another for what may be fp16.
@@ -30,7 +30,7 @@ func TestBothAnswersToKnownBF16AreVerified(t *testing.T) {
 
 // The header comes before the JIT's tables here, and is built with the warnings of tt-llk's tests.
 func TestANamespacedHeaderKnowsBF16OnlyFromTheTables(t *testing.T) {
-	tools := toolchaintest.Toolchain(t)
+	tools := metaltest.Toolchain(t)
 	warnings := strings.Fields("-Wunused-variable -Wunused-parameter -Wfloat-equal -Wpointer-arith -Wnull-dereference -Wredundant-decls")
 	for _, dialect := range dialects {
 		compiled := mustFit(t, dialect, asking)[1:]
@@ -40,7 +40,7 @@ func TestANamespacedHeaderKnowsBF16OnlyFromTheTables(t *testing.T) {
 		}
 		cycles := map[string]int{}
 		for format, known := range map[string]string{"": "false", "Float16": "false", "Float16_b": "true"} {
-			header := probe.Header{Path: "ours.h", Text: string(text), Standalone: true, Flags: warnings}
+			header := &bench.Header{Path: "ours.h", Text: string(text), Standalone: true, NoJIT: true, Flags: warnings}
 			if format != "" {
 				header.Flags = append([]string{"-DUCK_CHLKC_MATH"}, warnings...)
 				header.Others = map[string]string{"chlkc_descriptors.h": "constexpr uint8_t unpack_dst_format[] = {255, uint8_t(DataFormat::" + format + ")};"}
@@ -48,11 +48,11 @@ func TestANamespacedHeaderKnowsBF16OnlyFromTheTables(t *testing.T) {
 			header.Text += "static_assert(" + emit.KnownBF16 + " == " + known + ");\n"
 			// The probe's own functions ignore most of their parameters.
 			header.Text += "#pragma GCC diagnostic ignored \"-Wunused-parameter\"\n#pragma GCC diagnostic ignored \"-Wunused-variable\"\n"
-			built, err := probe.Compile(t.Context(), tools, Blackhole, header, probe.Call{Dst: BF16, Call: "ours::calculate_asking<F, N>(param)"})
+			built, err := bench.Build{Tools: tools, Chip: Blackhole, Dst: BF16, Header: header}.Compile(t.Context(), bench.Op{Call: "ours::calculate_asking<F, N>(param)"})
 			if err != nil {
 				t.Fatalf("%s, %q: %v", dialect, format, err)
 			}
-			stream, err := built[0].Stream(probe.Args{})
+			stream, err := built[0].Stream(bench.Args{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -72,7 +72,7 @@ func TestAConstantScalarKeepsOneBodyBehindAnotherFunction(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	header := probe.Header{Path: "ours.h", Apart: true, Text: string(text) + `
+	header := &bench.Header{Path: "ours.h", Text: string(text) + `
 inline void theirs(uint32_t base) { ckernel::sfpu::ours::calculate_rpow<false, true>(base); }
 template <typename F>
 inline void each_face(F&& f, uint32_t base) {
@@ -80,8 +80,8 @@ inline void each_face(F&& f, uint32_t base) {
     for (int face = 0; face < 4; face++) { f(base); }
 }
 `}
-	built, err := probe.Compile(t.Context(), toolchaintest.Toolchain(t), WormholeB0, header,
-		probe.Call{Dst: FP32, Call: "each_face(theirs, 0x41200000)"}, probe.Call{Dst: FP32, Call: "each_face(theirs, param)"})
+	built, err := bench.Build{Tools: metaltest.Toolchain(t), Chip: WormholeB0, Dst: FP32, Header: header}.Compile(t.Context(),
+		bench.Op{Call: "each_face(theirs, 0x41200000)"}, bench.Op{Call: "each_face(theirs, param)"})
 	if err != nil {
 		t.Fatal(err)
 	}

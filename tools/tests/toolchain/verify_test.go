@@ -128,7 +128,7 @@ func TestEditedHeadersExitOne(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			text := edited(t, generated(t, arch.WormholeB0)[c.file], c.mark, c.pattern, c.replacement)
 			dir := wormholeFolder(t, map[string]string{c.file: text})
-			out, _ := sfpugen(t, 1, "verify", "-headers", dir, "-arch", "wormhole_b0", "-dst", "fp32", "-samples", "64", "-kernel", c.kernel)
+			out, _ := sfpugen(t, 1, "verify", "-headers", dir, "-arch", "wormhole_b0", "-samples", "64", "-kernel", c.kernel)
 			requireAll(t, out, c.want...)
 		})
 	}

@@ -66,9 +66,12 @@ type Header struct {
 	// Path is a file, or the name of a header that the tree has. With Text it only names that text in messages.
 	Path, Text string
 	// Standalone includes it before any other. Otherwise it comes after what a compute kernel would have declared by then.
-	Standalone  bool
+	Standalone bool
+	// NoJIT leaves out all the JIT's settings but APPROX and DST_ACCUM_MODE, as another build system might.
+	NoJIT       bool
 	Others      map[string]string // texts that come before the tree's headers of the same name
 	IncludeDirs []string
+	Flags       []string // after the JIT's
 }
 
 // Compile builds the ops as one translation unit, since reading the tree's headers takes

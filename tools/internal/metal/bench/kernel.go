@@ -11,6 +11,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/rv32"
 )
 
 // A Kernel is a compiled Op. It is safe for concurrent use.
@@ -86,6 +87,9 @@ func (k *Kernel) Subject(name string, signature ir.Signature, reference ulp.Refe
 	return sweep.Subject{Name: name, Chip: k.Chip, Dst: k.Dst, Signature: signature, Reference: reference, NewEvaluator: k.Job(signature).NewEvaluator}
 }
 
+// Footprint is the code that the call needs.
+func (k *Kernel) Footprint() rv32.Footprint { return k.Program.Footprint(k.symbol("call")) }
+
 // A Cost is what one call takes. Cycles are modelled, as arch does it.
 type Cost struct {
 	// TileCycles is per row too, and counts the slower of the vector unit and the scalar core.
@@ -104,7 +108,7 @@ func (k *Kernel) Cost(args Args) (Cost, error) {
 		return Cost{}, err
 	}
 	machine := NewMachine(k.Chip, k.Dst, arch.Lanes)
-	footprint, rows := k.Program.Footprint(k.symbol("call")), float64(k.Rows)
+	footprint, rows := k.Footprint(), float64(k.Rows)
 	return Cost{
 		TileCycles:    float64(stream.Call.Cycles()) / rows,
 		CyclesPerRow:  float64(stream.Call.VectorCycles()) / rows,

@@ -62,15 +62,18 @@ func (b Build) settings() string {
 	if b.Pack {
 		thread, processor = "PACK", 4
 	}
-	text := fmt.Sprintf(`constexpr bool APPROX = %t, DST_ACCUM_MODE = %t;
-#define UCK_CHLKC_%s 1
+	text := fmt.Sprintf("constexpr bool APPROX = %t, DST_ACCUM_MODE = %t;\n", b.Approximate, wide)
+	if b.Header != nil && b.Header.NoJIT {
+		return text
+	}
+	text += fmt.Sprintf(`#define UCK_CHLKC_%s 1
 #define PROCESSOR_INDEX %d
 #define PROGRAMMABLE_CORE_TYPE 0
 #define NUM_DRAM_BANKS 8
 #define NUM_L1_BANKS 64
 #define MM_THROTTLE 5
 #define DST_SYNC_MODE DstSync::SyncHalf
-`, b.Approximate, wide, thread, processor)
+`, thread, processor)
 	if wide && !b.NoInpFloat32 {
 		text += "#define INP_FLOAT32 1\n"
 	}
@@ -107,6 +110,7 @@ using namespace sfpi;
 
 func (h *Header) include(unit *metal.Unit) error {
 	maps.Copy(unit.Headers, h.Others)
+	unit.Flags = append(unit.Flags, h.Flags...)
 	name := cmp.Or(h.Path, "header.h")
 	if h.Text != "" {
 		name = filepath.Base(name)

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
 
@@ -47,9 +46,6 @@ func (c check) enforceBudgets() {
 			tried = [][]uint32{limit.Scalars}
 		} else if c.program.Bodies[limit.Body].HasLoop() {
 			continue // the budget counts one trip, which no scalar need give
-		}
-		if c.routine.Bodies[limit.Body].Unmasked { // this build cannot tell that Dst is bf16, which the budget is for
-			limit.Cycles += float64(len(asm.Cut(c.program.Chip, 0)))
 		}
 		for _, scalars := range tried {
 			if cycles := c.cost(scalars).CyclesPerRow; cycles > limit.Cycles {
