@@ -124,5 +124,5 @@ func TestRoundingThatLeavesTheCutToTheStoreFails(t *testing.T) {
 		},
 	}))
 	requireAll(t, verdict(t, compiled, headers, arch.BF16), "ok: all 1 builds")
-	requireAll(t, verdict(t, compiled, rewritten(t, headers, `TTI_SFPAND\(.*?\);`, "TTI_SFPNOP;"), arch.BF16), "FAIL calculate_biased.*bits: in a call whose 16-bit Dst is fp16")
+	requireAll(t, verdict(t, compiled, rewritten(t, headers, `!::sfpugen_\d+::dst_is_bf16`, "false"), arch.BF16), "FAIL calculate_biased.*bits: in a call whose 16-bit Dst is fp16")
 }
