@@ -71,11 +71,6 @@ func (m *Machine) access(in arch.Instr) (int, error) {
 	return address, nil
 }
 
-func (m *Machine) incrementCounter(in arch.Instr) error {
-	m.advance(AddrMode{Increment: int(in.Imm), FromSaved: in.Mod == arch.FromSavedCounter})
-	return nil
-}
-
 // setCounter executes SETRWC. The counters of the matrix unit's sources never reach the SFPU.
 func (m *Machine) setCounter(word uint32) error {
 	const setsDst, fromSaved, fromCounter = 1 << 2, 1 << 20, 1 << 21

@@ -89,68 +89,49 @@ func (m *Machine) test(kernel lanes.Kernel, o operands) {
 	m.predicate.flags = m.emit(kernel, o)
 }
 
-var errPredicationOff = errors.New("predication is off")
-
-func (m *Machine) setFlagsByValue(in arch.Instr) error {
-	if !m.predicate.on {
-		return errPredicationOff
-	}
-	if in.Mod&arch.IfNonzero != 0 {
-		m.test(m.kernels.Equal, operands{A: m.regs[in.C], L: maskIf(in.Mod&arch.OppositeTest == 0)})
-	} else {
-		m.test(m.kernels.Negative, operands{A: m.regs[in.C], L: maskIf(in.Mod&arch.OppositeTest != 0)})
-	}
-	return nil
-}
-
-func (m *Machine) compare(in arch.Instr) error {
+func (m *Machine) compare(in arch.Instr) {
 	o := operands{D: m.regs[in.D], A: m.regs[in.D], B: m.regs[in.C], L: maskIf(in.Op == arch.SFPLE)}
 	if !m.chip.Spec(in.Op, in.Mod).SetsFlag {
 		m.write(m.kernels.Greater, o)
-		return nil
+		return
 	}
 	o.D = m.temp(tempX)
 	m.test(m.kernels.And, operands{A: m.emit(m.kernels.Greater, o)})
-	return nil
 }
 
-func (m *Machine) resetFlags(in arch.Instr) error {
-	m.predicate.flags = nil
-	if in.Mod == arch.EnableFromImm {
-		m.predicate.on = in.Imm&1 != 0
-		if in.Imm&2 == 0 {
-			m.predicate.flags = m.pattern(0)
-		}
-	}
-	return nil
-}
-
-func (m *Machine) complementFlags(arch.Instr) error {
+// changeFlags translates the instructions that write nothing but the flags and their stack.
+func (m *Machine) changeFlags(in arch.Instr) error {
 	outer := predicate{on: true}
 	if m.depth > 0 {
 		outer = m.stack[m.depth-1]
 	}
-	if !m.predicate.on || !outer.on {
-		return errPredicationOff
-	}
-	m.predicate.flags = m.emit(m.kernels.Equal, operands{D: m.flagBuffer(), A: m.flagsOf(m.predicate), B: m.flagsOf(outer)})
-	return nil
-}
-
-func (m *Machine) pushFlags(arch.Instr) error {
-	if m.depth == arch.FlagStackDepth {
+	switch op := in.Op; {
+	case op == arch.SFPSETCC && !m.predicate.on, op == arch.SFPCOMPC && (!m.predicate.on || !outer.on):
+		return errors.New("predication is off")
+	case op == arch.SFPPUSHC && m.depth == arch.FlagStackDepth:
 		return fmt.Errorf("the flag stack already holds %d entries", m.depth)
-	}
-	m.stack[m.depth] = m.predicate
-	m.depth++
-	return nil
-}
-
-func (m *Machine) popFlags(arch.Instr) error {
-	if m.depth == 0 {
+	case op == arch.SFPPOPC && m.depth == 0:
 		return errors.New("the flag stack is empty")
+
+	case op == arch.SFPSETCC && in.Mod&arch.IfNonzero != 0:
+		m.test(m.kernels.Equal, operands{A: m.regs[in.C], L: maskIf(in.Mod&arch.OppositeTest == 0)})
+	case op == arch.SFPSETCC:
+		m.test(m.kernels.Negative, operands{A: m.regs[in.C], L: maskIf(in.Mod&arch.OppositeTest != 0)})
+	case op == arch.SFPCOMPC:
+		m.predicate.flags = m.emit(m.kernels.Equal, operands{D: m.flagBuffer(), A: m.flagsOf(m.predicate), B: m.flagsOf(outer)})
+	case op == arch.SFPPUSHC:
+		m.stack[m.depth] = m.predicate
+		m.depth++
+	case op == arch.SFPPOPC:
+		m.predicate = outer
+		m.depth--
+	case op == arch.SFPENCC && in.Mod == arch.EnableFromImm:
+		m.predicate = predicate{on: in.Imm&1 != 0}
+		if in.Imm&2 == 0 {
+			m.predicate.flags = m.pattern(0)
+		}
+	case op == arch.SFPENCC:
+		m.predicate.flags = nil
 	}
-	m.depth--
-	m.predicate = m.stack[m.depth]
 	return nil
 }

@@ -13,19 +13,7 @@ const (
 	highHalf = 0xffff0000
 )
 
-// unary writes a function of VC to VD.
-func (m *Machine) unary(kernel lanes.Kernel, in arch.Instr, k, l uint32) error {
-	m.write(kernel, operands{D: m.regs[in.D], A: m.regs[in.C], K: k, L: l})
-	return nil
-}
-
-// binary writes a function of VC and VD to VD.
-func (m *Machine) binary(kernel lanes.Kernel, in arch.Instr, k uint32) error {
-	m.write(kernel, operands{D: m.regs[in.D], A: m.regs[in.C], B: m.regs[in.D], K: k})
-	return nil
-}
-
-func (m *Machine) loadImmediate(in arch.Instr) error {
+func (m *Machine) loadImmediate(in arch.Instr) {
 	value, keep := uint32(in.Imm), uint32(0)
 	switch in.Mod {
 	case arch.LoadBF16:
@@ -44,19 +32,17 @@ func (m *Machine) loadImmediate(in arch.Instr) error {
 	} else {
 		m.write(m.kernels.Bits, operands{D: m.regs[in.D], A: m.regs[in.D], K: keep, L: value})
 	}
-	return nil
 }
 
-func (m *Machine) moveRegister(in arch.Instr) error {
+func (m *Machine) moveRegister(in arch.Instr) {
 	switch in.Mod {
 	case arch.MoveNegated:
-		return m.unary(m.kernels.Bits, in, lanes.AllBits, lanes.SignBit)
+		m.write(m.kernels.Bits, operands{D: m.regs[in.D], A: m.regs[in.C], K: lanes.AllBits, L: lanes.SignBit})
 	case arch.MoveAllLanes:
 		m.copyAll(m.regs[in.D], m.regs[in.C])
 	default:
 		m.move(m.regs[in.D], m.regs[in.C])
 	}
-	return nil
 }
 
 // laneConfig is how SFPCONFIG names the LaneConfig register, which is modelled as always zero.
@@ -95,61 +81,7 @@ func (m *Machine) require(in arch.Instr, data []uint32, otherwise string, passes
 	}, operands{})
 }
 
-func (m *Machine) addIntegers(in arch.Instr) error {
-	kernel := m.kernels.Add
-	switch {
-	case in.Mod&arch.Immediate != 0:
-		kernel = m.kernels.AddConst
-	case in.Mod&arch.Subtract != 0:
-		kernel = m.kernels.Sub
-	}
-	m.write(kernel, operands{D: m.regs[in.D], A: m.regs[in.C], B: m.regs[in.D], K: uint32(signed12(in.Imm))})
-	m.testResult(in, m.kernels.Negative, 0, in.Mod&arch.InvertFlag != 0)
-	return nil
-}
-
-// testResult sets the flags from VD, in the modes that the table says do so.
-func (m *Machine) testResult(in arch.Instr, kernel lanes.Kernel, k uint32, invert bool) {
-	if m.chip.Spec(in.Op, in.Mod).SetsFlag {
-		m.test(kernel, operands{A: m.regs[in.D], K: k, L: maskIf(invert)})
-	}
-}
-
-func (m *Machine) multiplyIntegers(in arch.Instr) error {
-	kernel := m.kernels.MulLow
-	if in.Mod == arch.HighProduct {
-		kernel = m.kernels.MulHigh
-	}
-	m.write(kernel, operands{D: m.regs[in.D], A: m.regs[in.A], B: m.regs[in.B]})
-	return nil
-}
-
-func (m *Machine) bitwise(in arch.Instr) error {
-	kernel, other := m.kernels.Xor, in.D
-	if in.Op == arch.SFPAND {
-		kernel = m.kernels.And
-	}
-	if in.Op == arch.SFPOR {
-		kernel = m.kernels.Or
-	}
-	if in.Mod == arch.FromVB {
-		other = in.B
-	}
-	m.write(kernel, operands{D: m.regs[in.D], A: m.regs[in.C], B: m.regs[other]})
-	return nil
-}
-
-func (m *Machine) invert(in arch.Instr) error {
-	return m.unary(m.kernels.Bits, in, lanes.AllBits, lanes.AllBits)
-}
-
-func (m *Machine) countLeadingZeros(in arch.Instr) error {
-	m.write(m.kernels.LeadingZeros, operands{D: m.regs[in.D], A: m.regs[in.C], K: ^signIf(in.Mod&arch.IgnoreSign != 0)})
-	m.testResult(in, m.kernels.Equal, 32, true)
-	return nil
-}
-
-func (m *Machine) shift(in arch.Instr) error {
+func (m *Machine) shift(in arch.Instr) {
 	variable, right := m.kernels.Shift, m.kernels.ShiftRight
 	if in.Mod&arch.ShiftArithmetic != 0 {
 		variable, right = m.kernels.ShiftSigned, m.kernels.ShiftRightSigned
@@ -168,14 +100,6 @@ func (m *Machine) shift(in arch.Instr) error {
 	default:
 		m.write(m.kernels.ShiftLeft, o)
 	}
-	return nil
-}
-
-func (m *Machine) absolute(in arch.Instr) error {
-	if in.Mod == arch.AbsFloat {
-		return m.unary(m.kernels.AbsFloat, in, 0, 0)
-	}
-	return m.unary(m.kernels.AbsInt, in, 0, 0)
 }
 
 func signIf(set bool) uint32 { return maskIf(set) & lanes.SignBit }

@@ -75,24 +75,16 @@ func New(chip *arch.Chip, dst arch.Format, width int) *Machine {
 
 // An Engine is a way to run the lanes: in portable Go, or with the host's vector instructions.
 // All engines give the same bits.
-type Engine struct{ engine lanes.Engine }
-
-func (e Engine) String() string { return e.engine.Name }
+type Engine = lanes.Engine
 
 // Engines lists the engines that this processor runs, from the fastest, which is the default, to [Portable].
-func Engines() []Engine {
-	engines := make([]Engine, len(lanes.Engines))
-	for i, engine := range lanes.Engines {
-		engines[i] = Engine{engine}
-	}
-	return engines
-}
+func Engines() []Engine { return slices.Clone(lanes.Engines) }
 
 // Portable returns the engine written in plain Go.
-func Portable() Engine { return Engine{lanes.Engines[len(lanes.Engines)-1]} }
+func Portable() Engine { return lanes.Engines[len(lanes.Engines)-1] }
 
 // Use makes the machine run on one of [Engines].
-func (m *Machine) Use(e Engine) { m.kernels = e.engine.Kernels }
+func (m *Machine) Use(e Engine) { m.kernels = e.Kernels }
 
 // Reg returns a live view of a register. L8 to L10 are for reading only.
 func (m *Machine) Reg(r arch.Reg) []uint32 { return m.regs[r] }

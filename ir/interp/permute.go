@@ -16,7 +16,7 @@ func (m *Machine) target(r arch.Reg) []uint32 {
 	return m.temp(tempCopies)
 }
 
-func (m *Machine) swap(in arch.Instr) error {
+func (m *Machine) swap(in arch.Instr) {
 	c, d := m.regs[in.C], m.regs[in.D]
 	toC, toD := m.target(in.C), m.target(in.D)
 	if in.Mod == arch.MaxToVD {
@@ -24,7 +24,7 @@ func (m *Machine) swap(in arch.Instr) error {
 	}
 	if in.Mod == arch.MinToVD && !m.predicate.masks() {
 		m.emit(m.kernels.Sort, operands{D: toD, C: toC, A: c, B: d})
-		return nil
+		return
 	}
 	forC, forD := m.temp(tempX), m.temp(tempY)
 	if in.Mod == arch.Plain {
@@ -38,7 +38,6 @@ func (m *Machine) swap(in arch.Instr) error {
 	}
 	m.move(toC, forC)
 	m.move(toD, forD)
-	return nil
 }
 
 // neighbours copies a register, and returns views in which each lane sees the one at some distance.
@@ -48,10 +47,10 @@ func (m *Machine) neighbours(r arch.Reg) func(distance int) []uint32 {
 	return func(distance int) []uint32 { return padded[arch.Lanes+distance:] }
 }
 
-func (m *Machine) shiftLanes(in arch.Instr) error {
+func (m *Machine) shiftLanes(in arch.Instr) {
 	if in.Mod == arch.ShiftBits {
 		m.write(m.kernels.Shift, operands{D: m.regs[in.D], A: m.regs[in.B], B: m.regs[in.C]})
-		return nil
+		return
 	}
 	at := m.neighbours(in.C)
 	entering := m.regs[arch.RegZero]
@@ -59,11 +58,10 @@ func (m *Machine) shiftLanes(in arch.Instr) error {
 		entering = at(groupLanes - 1)
 	}
 	m.write(m.kernels.Select, operands{D: m.regs[in.D], A: at(-1), B: entering, C: m.pattern(0x01010101)})
-	return nil
 }
 
 // transpose exchanges group j of register i with group i of register j, within L0 to L3 and L4 to L7.
-func (m *Machine) transpose(arch.Instr) error {
+func (m *Machine) transpose() {
 	for r := range arch.Registers {
 		at, i := m.neighbours(arch.Reg(r)), r%groups
 		for j := range groups {
@@ -74,5 +72,4 @@ func (m *Machine) transpose(arch.Instr) error {
 	for r := range arch.Registers {
 		m.move(m.regs[r], m.temp(tempCopies+temp(r)))
 	}
-	return nil
 }

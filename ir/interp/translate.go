@@ -7,56 +7,6 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 )
 
-// translators turn an instruction into steps. The table has already vouched for its mode.
-var translators = [256]func(*Machine, arch.Instr) error{
-	arch.INCRWC:   (*Machine).incrementCounter,
-	arch.SFPNOP:   func(*Machine, arch.Instr) error { return nil },
-	arch.SFPLOAD:  (*Machine).load,
-	arch.SFPSTORE: (*Machine).store,
-
-	arch.SFPLOADI:  (*Machine).loadImmediate,
-	arch.SFPMOV:    (*Machine).moveRegister,
-	arch.SFPCONFIG: (*Machine).configure,
-	arch.SFPIADD:   (*Machine).addIntegers,
-	arch.SFPMUL24:  (*Machine).multiplyIntegers,
-	arch.SFPAND:    (*Machine).bitwise,
-	arch.SFPOR:     (*Machine).bitwise,
-	arch.SFPXOR:    (*Machine).bitwise,
-	arch.SFPNOT:    (*Machine).invert,
-	arch.SFPLZ:     (*Machine).countLeadingZeros,
-	arch.SFPSHFT:   (*Machine).shift,
-	arch.SFPABS:    (*Machine).absolute,
-
-	arch.SFPMAD:      (*Machine).multiplyAdd,
-	arch.SFPADD:      (*Machine).multiplyAdd,
-	arch.SFPMUL:      (*Machine).multiplyAdd,
-	arch.SFPADDI:     (*Machine).addImmediate,
-	arch.SFPMULI:     (*Machine).multiplyImmediate,
-	arch.SFPLUT:      (*Machine).lookUp8,
-	arch.SFPLUTFP32:  (*Machine).lookUp16,
-	arch.SFPARECIP:   (*Machine).reciprocal,
-	arch.SFPDIVP2:    (*Machine).scaleByImmediate,
-	arch.SFPEXEXP:    (*Machine).extractExponent,
-	arch.SFPEXMAN:    (*Machine).extractMantissa,
-	arch.SFPSETEXP:   (*Machine).setExponent,
-	arch.SFPSETMAN:   (*Machine).setMantissa,
-	arch.SFPSETSGN:   (*Machine).setSign,
-	arch.SFPSTOCHRND: (*Machine).round,
-	arch.SFPCAST:     (*Machine).cast,
-
-	arch.SFPSETCC: (*Machine).setFlagsByValue,
-	arch.SFPLE:    (*Machine).compare,
-	arch.SFPGT:    (*Machine).compare,
-	arch.SFPENCC:  (*Machine).resetFlags,
-	arch.SFPCOMPC: (*Machine).complementFlags,
-	arch.SFPPUSHC: (*Machine).pushFlags,
-	arch.SFPPOPC:  (*Machine).popFlags,
-
-	arch.SFPSWAP:   (*Machine).swap,
-	arch.SFPSHFT2:  (*Machine).shiftLanes,
-	arch.SFPTRANSP: (*Machine).transpose,
-}
-
 // Opcodes outside the vector unit, which the table leaves out.
 const (
 	opNop       arch.Opcode = 0x02
@@ -89,10 +39,50 @@ func (m *Machine) translateWord(word uint32) error {
 func (m *Machine) translate(in arch.Instr) error {
 	err := m.checkOperands(in)
 	if err == nil {
-		err = translators[in.Op](m, in)
+		err = m.addSteps(in)
 	}
 	if err != nil {
 		return m.refuse(in, err)
+	}
+	return nil
+}
+
+// addSteps turns an instruction into steps. The table has already vouched for its mode.
+func (m *Machine) addSteps(in arch.Instr) error {
+	switch in.Op {
+	case arch.SFPNOP:
+	case arch.INCRWC:
+		m.advance(AddrMode{Increment: int(in.Imm), FromSaved: in.Mod == arch.FromSavedCounter})
+	case arch.SFPLOAD:
+		return m.load(in)
+	case arch.SFPSTORE:
+		return m.store(in)
+	case arch.SFPCONFIG:
+		return m.configure(in)
+	case arch.SFPSETCC, arch.SFPENCC, arch.SFPCOMPC, arch.SFPPUSHC, arch.SFPPOPC:
+		return m.changeFlags(in)
+	case arch.SFPLE, arch.SFPGT:
+		m.compare(in)
+	case arch.SFPMOV:
+		m.moveRegister(in)
+	case arch.SFPLOADI:
+		m.loadImmediate(in)
+	case arch.SFPMAD, arch.SFPADD, arch.SFPMUL, arch.SFPADDI, arch.SFPMULI:
+		m.multiplyAdd(in)
+	case arch.SFPLUT:
+		m.lookUp8(in)
+	case arch.SFPLUTFP32:
+		m.lookUp16(in)
+	case arch.SFPSHFT:
+		m.shift(in)
+	case arch.SFPSWAP:
+		m.swap(in)
+	case arch.SFPSHFT2:
+		m.shiftLanes(in)
+	case arch.SFPTRANSP:
+		m.transpose()
+	default:
+		return m.simple(in)
 	}
 	return nil
 }

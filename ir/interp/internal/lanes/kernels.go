@@ -61,10 +61,12 @@ type Engine struct {
 	Kernels *Kernels
 }
 
+func (e Engine) String() string { return e.Name }
+
 // Engines lists the engines from the fastest to the portable one.
 var Engines = append(vectorEngines(), Engine{"portable", &portable})
 
-// The fields and landmarks of an fp32 value.
+// The fields and notable words of an fp32 value.
 const (
 	SignBit      = 0x80000000
 	ExponentBits = 0x7f800000

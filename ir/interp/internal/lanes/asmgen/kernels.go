@@ -1,6 +1,6 @@
 package main
 
-// The fields and landmarks of an fp32 value. The generator does not import
+// The fields and notable words of an fp32 value. The generator does not import
 // package lanes, so that it still runs when its own output is missing or broken.
 const (
 	signBit       = 0x80000000
