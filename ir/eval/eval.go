@@ -10,7 +10,8 @@ import (
 	"github.com/sfpugen/sfpugen/ir/interp"
 )
 
-const blockLanes = 16 * arch.Lanes
+// MostLanes is how many lanes are computed at once, and so how many Values and Spread cover.
+const MostLanes = 16 * arch.Lanes
 
 // An Evaluator runs one program. It serves one goroutine.
 type Evaluator struct {
@@ -29,16 +30,16 @@ type Evaluator struct {
 
 // New returns an evaluator for the program.
 func New(program *ir.Program) *Evaluator {
-	e := &Evaluator{program: program, machine: interp.New(program.Chip, program.Dst, blockLanes)}
+	e := &Evaluator{program: program, machine: interp.New(program.Chip, program.Dst, MostLanes)}
 	for _, body := range program.Bodies {
 		for len(e.lanes) < len(body.Values) {
-			e.lanes = append(e.lanes, make([]uint32, blockLanes))
+			e.lanes = append(e.lanes, make([]uint32, MostLanes))
 		}
 	}
 	return e
 }
 
-// Run computes len(out) lanes. It takes its inputs as an sweep.Evaluator does.
+// Run computes len(out) lanes. It takes its inputs as a sweep.Evaluator does.
 func (e *Evaluator) Run(in [][]uint32, out []uint32) error {
 	var arguments ir.Arguments
 	for _, scalar := range in[len(e.program.Operands):][:len(e.program.Scalars)] {
@@ -46,7 +47,7 @@ func (e *Evaluator) Run(in [][]uint32, out []uint32) error {
 	}
 	index, scalars := e.program.Choose(arguments...)
 	e.body, e.scalars = e.program.Bodies[index], scalars
-	for start := 0; start < len(out); start += blockLanes {
+	for start := 0; start < len(out); start += MostLanes {
 		for i := range e.program.Operands {
 			e.inputs[i] = in[i][start:]
 		}
@@ -61,6 +62,29 @@ func (e *Evaluator) Run(in [][]uint32, out []uint32) error {
 	}
 	return nil
 }
+
+// Spread computes some values of one body, whether or not its guards hold, where each lane has scalars of its own.
+// They must be in order, include their arguments, and depend on no operand and no loop.
+func (e *Evaluator) Spread(values []*ir.Value, scalars [][]uint32) error {
+	for _, v := range values {
+		switch out := e.lanes[v.ID]; v.Op {
+		case ir.Param, ir.InitArgument:
+			copy(out, scalars[v.Aux])
+		case ir.Const, ir.ScalarConst:
+			fill(out, v.Aux)
+		case ir.Broadcast:
+			copy(out, e.lanes[v.Args[0].ID])
+		default:
+			if err := e.apply(v); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Values returns, by ID, the lanes of each vector value of the last run.
+func (e *Evaluator) Values() [][]uint32 { return e.lanes }
 
 // A Trace is what every value of a body held for one input. A value inside a loop shows its last trip.
 type Trace struct {
@@ -159,13 +183,18 @@ func (e *Evaluator) compute(v *ir.Value) error {
 		if v.Op == ir.Select && v.Args[0].Type == ir.Scalar {
 			fill(arg(0), e.scalars[v.Args[0].ID])
 		}
-		e.args = e.args[:0]
-		for i := range v.Args {
-			e.args = append(e.args, arg(i))
-		}
-		return Unit{e.machine}.Compute(v.Op, v.Aux, out, e.args...)
+		return e.apply(v)
 	}
 	return nil
+}
+
+// apply computes a value from the lanes of its arguments.
+func (e *Evaluator) apply(v *ir.Value) error {
+	e.args = e.args[:0]
+	for _, arg := range v.Args {
+		e.args = append(e.args, e.lanes[arg.ID])
+	}
+	return Unit{e.machine}.Compute(v.Op, v.Aux, e.lanes[v.ID], e.args...)
 }
 
 func fill(lanes []uint32, bits uint32) {

@@ -6,7 +6,8 @@ import (
 	"github.com/sfpugen/sfpugen/ir/interp"
 )
 
-// A Unit computes one lanewise operation, test or Select at a time. It serves one goroutine.
+// A Unit computes one operation at a time, on a block of lanes. A scalar may differ between them.
+// It serves one goroutine.
 type Unit struct{ machine *interp.Machine }
 
 // NewUnit returns a unit for blocks of width lanes, a multiple of 32.
@@ -15,8 +16,12 @@ func NewUnit(chip *arch.Chip, width int) Unit { return Unit{interp.New(chip, arc
 // Compute fills out from a block of each argument. A Cond holds 0 or 1.
 func (u Unit) Compute(op ir.Op, aux uint32, out []uint32, args ...[]uint32) error {
 	switch {
-	case op == ir.Select:
+	case op == ir.Select, op == ir.ScalarSelect:
 		choose(out, args[0], args[1], args[2])
+	case op.Info().Eval != nil:
+		for i, scalar := 0, op.Info().Eval; i < len(out); i++ {
+			out[i] = scalar(args[0][i], args[1][i])
+		}
 	case op.Info().Result == ir.Cond:
 		test(op, out, args[0], args[len(args)-1])
 	default:

@@ -46,9 +46,9 @@ type Part[T any] struct {
 	Values func(ctx context.Context) (store.Key, error)
 	// Unkept says that nothing short of running the part tells its result.
 	Unkept bool
-	// Run tries about Size inputs, and counts them in done.
+	// Run tries about Size inputs, and counts them in done. It may stop short once ctx has ended.
 	Size uint64
-	Run  func(ctx context.Context, done *atomic.Uint64) (T, error)
+	Run  func(ctx context.Context, done *atomic.Uint64) T
 
 	// Result is nil until the list has run, and stays so if the part is another shard's.
 	Result *T
@@ -88,9 +88,9 @@ func (p *Part[T]) settle(ctx context.Context, l *List, done *atomic.Uint64) (err
 		}
 	}
 	kept := !p.Unkept && err == nil
-	result, err := p.Run(ctx, done)
-	if err = cmp.Or(ctx.Err(), err); err != nil { // after an interruption, the result covers only some of the part
-		return err
+	result := p.Run(ctx, done)
+	if ctx.Err() != nil { // the result covers only some of the part
+		return ctx.Err()
 	}
 	if p.Result = &result; !kept {
 		return nil
@@ -165,8 +165,8 @@ func (l *List) Sample(c contract.Claim, n uint64) Sweep {
 }
 
 func trying(c contract.Claim, inputs sweep.Inputs, shard sweep.Shard) *Part[contract.Finding] {
-	return &Part[contract.Finding]{Run: func(ctx context.Context, done *atomic.Uint64) (contract.Finding, error) {
-		return contract.Try(ctx, c.Subject(), inputs, sweep.Options{Workers: 1, Shard: shard, Progress: done}), nil
+	return &Part[contract.Finding]{Run: func(ctx context.Context, done *atomic.Uint64) contract.Finding {
+		return contract.Try(ctx, c.Subject(), inputs, sweep.Options{Workers: 1, Shard: shard, Progress: done})
 	}}
 }
 

@@ -131,9 +131,7 @@ func (a *analysis) runExactly(b *body, significand, scale *Node) (sign float64, 
 		for i := range block {
 			block[i] = first + uint32(n*fractions+i)
 		}
-		if err := a.exact.Run(block); err != nil {
-			return 0, err
-		}
+		a.exact.Run(block)
 		if n == 0 {
 			signBit = a.exact.Lanes(scale)[0] & Sign
 		} else if slices.ContainsFunc(leaves, a.exact.Changed) {

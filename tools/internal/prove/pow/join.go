@@ -46,13 +46,13 @@ func (p *Proof) Join(list *parts.List) *parts.Part[Outcome] {
 	}
 	size := uint64(len(p.xCells) * len(p.yCells) * len(p.bodies))
 	key, _ := p.claim.Key() // which is complete, as the reference is built in
-	return parts.Add(list, &parts.Part[Outcome]{Key: store.KeyOf("join", key), Size: size, Run: func(ctx context.Context, done *atomic.Uint64) (Outcome, error) {
+	return parts.Add(list, &parts.Part[Outcome]{Key: store.KeyOf("join", key), Size: size, Run: func(ctx context.Context, done *atomic.Uint64) Outcome {
 		p.done = done
 		o := Outcome{Found: found}
 		if err := p.join(ctx, &o); err != nil {
 			o.Gap = err.Error()
 		}
-		return o, nil
+		return o
 	}})
 }
 
@@ -92,11 +92,7 @@ func (p *Proof) joinBody(ctx context.Context, b *body, o *Outcome) error {
 	}
 	perULP := math.Ldexp(math.Ln2, p.claim.Routine.Program.Dst.Precision())
 	budget := Budget{Branch: b.Label, Logarithm: n.logError * perULP, Product: (n.argumentError - n.logError) * perULP}
-	witnesses, err := p.witnesses(ctx, &n.worst)
-	if err != nil {
-		return err
-	}
-	o.Found.Add(p.try(ctx, witnesses))
+	o.Found.Add(p.try(ctx, p.witnesses(ctx, &n.worst)))
 	if b.tail != nil {
 		err = p.joinDouble(ctx, b, n, &budget, &o.Found)
 	} else if budget.Exponential, err = p.tableError(b, 0); err == nil {

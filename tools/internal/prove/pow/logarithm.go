@@ -62,23 +62,21 @@ func (s *survey) sets(x cell) (hi, lo Set) {
 }
 
 // logarithmOf returns the logarithm with these parts, of which the larger is hi.
-func (p *Proof) logarithmOf(nodes []*Node) (*logarithm, error) {
+func (p *Proof) logarithmOf(nodes []*Node) *logarithm {
 	nodes = append(nodes, p.program.Const(0))[:2]
 	runner, three := NewRunner(p.program.Chip, arch.Lanes, nodes...), slices.Repeat([]uint32{0x40400000}, arch.Lanes)
-	if err := runner.Run(three, three); err != nil {
-		return nil, err
-	}
+	runner.Run(three, three)
 	if runner.Lanes(nodes[0])[0]<<1 < runner.Lanes(nodes[1])[0]<<1 {
 		slices.Reverse(nodes)
 	}
 	for _, known := range p.logarithms {
 		if known.hi == nodes[0] && known.lo == nodes[1] {
-			return known, nil
+			return known
 		}
 	}
 	log := &logarithm{hi: nodes[0], lo: nodes[1], needed: make([]bool, len(p.xCells))}
 	p.logarithms = append(p.logarithms, log)
-	return log, nil
+	return log
 }
 
 // planSurvey lists the parts that run a logarithm on its cells, each on a slice of the mantissas.
@@ -100,7 +98,7 @@ func (p *Proof) planSurvey(list *parts.List, log *logarithm) {
 		first, end := slice*(leastNormal/count), (slice+1)*(leastNormal/count)
 		log.slices = append(log.slices, parts.Add(list, &parts.Part[map[int]*survey]{
 			Key: store.KeyOf(key, first, end), Size: size / uint64(count),
-			Run: func(ctx context.Context, done *atomic.Uint64) (map[int]*survey, error) {
+			Run: func(ctx context.Context, done *atomic.Uint64) map[int]*survey {
 				return p.survey(ctx, log, cells, first, end, done)
 			},
 		}))
@@ -125,12 +123,12 @@ func (log *logarithm) gather(cells []cell) bool {
 	return whole
 }
 
-func (p *Proof) survey(ctx context.Context, log *logarithm, cells []int, first, end uint32, done *atomic.Uint64) (map[int]*survey, error) {
+func (p *Proof) survey(ctx context.Context, log *logarithm, cells []int, first, end uint32, done *atomic.Uint64) map[int]*survey {
 	surveys := map[int]*survey{}
 	for _, i := range cells {
 		surveys[i] = new(survey)
 	}
-	err := p.scan(ctx, log, cells, first, end, func(s *segment) {
+	p.scan(ctx, log, cells, first, end, func(s *segment) {
 		done.Add(uint64(len(s.x)))
 		if s.twin >= 0 {
 			surveys[s.cell].add(surveys[s.twin])
@@ -138,7 +136,7 @@ func (p *Proof) survey(ctx context.Context, log *logarithm, cells []int, first, 
 			surveys[s.cell].list(s)
 		}
 	})
-	return surveys, err
+	return surveys
 }
 
 // measure takes in a segment of ordinary x. It returns false, and takes in nothing, if any logarithm is not finite.

@@ -1,7 +1,6 @@
 package pow
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,7 +63,7 @@ func exactAtThresholds(format arch.Format) (pairs []pair) {
 func (p *Proof) besidePowers(ctx context.Context, log *logarithm, cell int, relError, d float64) (pairs []pair, err error) {
 	const mostBases = 1 << 22
 	window, bases := (d+1)*0x1p-24/math.Ln2, 0 // in t; the extra ULP covers all that is rounded here
-	err = p.scan(ctx, log, []int{cell}, 0, leastNormal, func(s *segment) {
+	p.scan(ctx, log, []int{cell}, 0, leastNormal, func(s *segment) {
 		for i := 0; i < len(s.x) && bases <= mostBases; i++ {
 			if err, _, size := errorOf(s.hi[i], s.lo[i], s.whole, s.fraction[i]); err < size*(relError-2*referenceError) {
 				continue
@@ -83,13 +82,13 @@ func (p *Proof) besidePowers(ctx context.Context, log *logarithm, cell int, relE
 	if bases > mostBases || window > 0x1p-20 {
 		return nil, errors.New("too many results beside a power of two may be rounded the wrong way")
 	}
-	return pairs, err
+	return pairs, nil
 }
 
 // witnesses searches for the pairs with the largest errors. It takes the x whose
 // logarithms are worst in the worst box's cell, each with many y near its largest.
-func (p *Proof) witnesses(ctx context.Context, worst *box) ([]pair, error) {
-	const bases, exponents = 48, 1 << 14
+func (p *Proof) witnesses(ctx context.Context, worst *box) []pair {
+	const exponents = 1 << 14
 	largestY := func(log float64) float64 {
 		if r := p.yRange; !r.All() {
 			return min(overflowPower/log, max(-r.Lo, r.Hi))
@@ -99,65 +98,50 @@ func (p *Proof) witnesses(ctx context.Context, worst *box) ([]pair, error) {
 		return overflowPower / log
 	}
 	var rough ranking
-	if err := p.scan(ctx, worst.body.log, []int{worst.xIndex}, 0, leastNormal, func(s *segment) {
+	p.scan(ctx, worst.body.log, []int{worst.xIndex}, 0, leastNormal, func(s *segment) {
 		for i, x := range s.x {
 			err, _, size := errorOf(s.hi[i], s.lo[i], s.whole, s.fraction[i])
-			rough.offer(pair{x}, err*largestY(size), bases)
+			rough.offer(pair{x}, err*largestY(size))
 		}
-	}); err != nil {
-		return nil, err
-	}
+	})
 	var found ranking
 	format := p.claim.Subject().Format(int(p.y.Aux))
 	runner := NewRunner(p.program.Chip, exponents, p.program.Result)
 	in, exact := [2][]uint32{make([]uint32, exponents), make([]uint32, exponents)}, make([]float64, exponents)
 	xs, ys, dst := in[p.x.Aux], in[p.y.Aux], p.claim.Routine.Program.Dst
-	for _, base := range rough.best(bases) {
+	for _, base := range rough.pairs {
 		largest := largestY(math.Abs(log2(base[0] &^ Sign)))
 		for i := range xs {
 			xs[i] = base[0] &^ Sign
 			ys[i] = uint32(ulp.Round(largest*(1-float64(i)/(16*exponents)), format)) | uint32(i)<<31
 		}
-		if err := runner.Run(in[:]...); err != nil {
-			return nil, err
-		}
+		runner.Run(in[:]...)
 		ulp.Pow.Exact(xs, ys, exact)
 		for i, word := range runner.Lanes(p.program.Result) {
 			if ClassOf(word) == Normal {
-				found.offer(pair{xs[i], ys[i]}, math.Abs(ValueOf(word&dst.Mask())-exact[i])/Binade(exact[i]), bases)
+				found.offer(pair{xs[i], ys[i]}, math.Abs(ValueOf(word&dst.Mask())-exact[i])/Binade(exact[i]))
 			}
 		}
 	}
-	return found.best(bases), nil
+	return found.pairs
 }
 
-// A ranking keeps the pairs with the highest scores.
+// A ranking keeps the few pairs with the highest scores, the highest first.
 type ranking struct {
-	entries []ranked
-	floor   float64
+	pairs  []pair
+	scores []float64
 }
 
-type ranked struct {
-	pair
-	score float64
-}
-
-func (r *ranking) offer(p pair, score float64, keep int) {
-	if score > r.floor || len(r.entries) < keep {
-		if r.entries = append(r.entries, ranked{p, score}); len(r.entries) > 4*keep {
-			r.best(keep)
-			r.floor = r.entries[keep-1].score
-		}
+func (r *ranking) offer(p pair, score float64) {
+	const kept = 48
+	place := len(r.scores)
+	for place > 0 && score > r.scores[place-1] {
+		place--
 	}
-}
-
-func (r *ranking) best(keep int) (pairs []pair) {
-	slices.SortStableFunc(r.entries, func(a, b ranked) int { return cmp.Compare(b.score, a.score) })
-	r.entries = r.entries[:min(keep, len(r.entries))]
-	for _, entry := range r.entries {
-		pairs = append(pairs, entry.pair)
+	if place < kept {
+		r.pairs = slices.Insert(r.pairs[:min(len(r.pairs), kept-1)], place, p)
+		r.scores = slices.Insert(r.scores[:min(len(r.scores), kept-1)], place, score)
 	}
-	return pairs
 }
 
 // compareWithInterpreter guards against a mistake in reading the instructions: the graph must give their bits.
@@ -180,9 +164,7 @@ func (p *Proof) compareWithInterpreter() error {
 			for i := range lanes {
 				ys[i] = in[1][min(first+i, len(in[1])-1)]
 			}
-			if err := runner.Run(xs, ys); err != nil {
-				return err
-			}
+			runner.Run(xs, ys)
 			for i, got := range runner.Lanes(p.program.Result)[:lanes] {
 				if got&subject.Dst.Mask() != want[first+i] {
 					return fmt.Errorf("the proof misreads the instructions: for %v and %v it has %v, and the interpreter %v",

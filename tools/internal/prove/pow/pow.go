@@ -17,6 +17,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
@@ -56,6 +57,9 @@ func Plan(list *parts.List, c contract.Claim) (*Proof, error) {
 	program, err := Lift(c.Routine.Routine)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %v", ErrNotApplicable, err)
+	}
+	if err := NewRunner(program.Chip, arch.Lanes, program.Nodes...).try(nil, nil); err != nil {
+		return nil, err
 	}
 	p := &Proof{claim: c, program: program, x: program.Input(base), y: program.Input(1 - base), storedBits: SetOf(subject.Dst.Mask())}
 	p.xRange, p.yRange = rangeOf(bound, subject, base), rangeOf(bound, subject, 1-base)

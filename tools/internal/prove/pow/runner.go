@@ -36,7 +36,14 @@ func NewRunner(chip *arch.Chip, width int, roots ...*Node) *Runner {
 }
 
 // Run takes a block of each input that the roots read, by its number.
-func (r *Runner) Run(inputs ...[]uint32) error {
+// Whether an operation can be computed never depends on the data, and Plan has tried each.
+func (r *Runner) Run(inputs ...[]uint32) {
+	if err := r.try(inputs...); err != nil {
+		panic(err)
+	}
+}
+
+func (r *Runner) try(inputs ...[]uint32) error {
 	for _, n := range r.order {
 		r.changed[n.ID] = false
 		switch {
@@ -44,11 +51,6 @@ func (r *Runner) Run(inputs ...[]uint32) error {
 			copy(r.spare, inputs[n.Aux])
 		case n.Op == ir.Const, r.started && !slices.ContainsFunc(n.Args, r.Changed):
 			continue
-		case n.Op.Info().Eval != nil:
-			scalar, a, b := n.Op.Info().Eval, r.Lanes(n.Args[0]), r.Lanes(n.Args[1])
-			for i := range r.spare {
-				r.spare[i] = scalar(a[i], b[i])
-			}
 		default:
 			r.args = r.args[:0]
 			for _, arg := range n.Args {

@@ -83,9 +83,8 @@ func (p *Proof) findStages(b *body) error {
 	if b.shifter = ValueOf(addend.Aux); addend.Op != ir.Const || !(math.Abs(b.shifter) < 1<<20) {
 		return errors.New("the product is not added to a constant")
 	}
-	var err error
-	b.log, err = p.logarithmOf(logParts)
-	return err
+	b.log = p.logarithmOf(logParts)
+	return nil
 }
 
 func (b *body) last() *Node {

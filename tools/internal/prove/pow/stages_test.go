@@ -45,9 +45,7 @@ func TestEachStageKeepsItsOwnBound(t *testing.T) {
 		ys[i] = math.Float32bits(float32((253*random.Float64() - 125.5) / log2(xs[i])))
 	}
 	runner := NewRunner(chip, width, b.power)
-	if err := runner.Run(xs, ys); err != nil {
-		t.Fatal(err)
-	}
+	runner.Run(xs, ys)
 	shares := map[string][]float64{} // of each bound that the pairs reach
 	for i := range xs {
 		at := func(n *Node) float64 { return ValueOf(runner.Lanes(n)[i]) }

@@ -31,7 +31,7 @@ func (p *Proof) planTable(list *parts.List, b *body) {
 	for i := range uint32(tableParts) {
 		b.tableParts = append(b.tableParts, parts.Add(list, &parts.Part[[]run]{
 			Key: store.KeyOf("table", p.program.Chip.Name, p.claim.Routine.Program.Dst, power.Hash, i), Size: 1 << 32 / tableParts,
-			Run: func(ctx context.Context, done *atomic.Uint64) ([]run, error) {
+			Run: func(ctx context.Context, done *atomic.Uint64) []run {
 				return p.tabulate(ctx, power, i*(1<<32/tableParts), done)
 			},
 		}))
@@ -39,7 +39,7 @@ func (p *Proof) planTable(list *parts.List, b *body) {
 }
 
 // tabulate returns the runs of one part of the arguments, or nil if there are too many.
-func (p *Proof) tabulate(ctx context.Context, power *Node, first uint32, done *atomic.Uint64) (runs []run, err error) {
+func (p *Proof) tabulate(ctx context.Context, power *Node, first uint32, done *atomic.Uint64) (runs []run) {
 	const width = 2048
 	runner, block, mask := NewRunner(p.program.Chip, width, power), make([]uint32, width), p.claim.Routine.Program.Dst.Mask()
 	level := false // the last block was all in one run
@@ -47,9 +47,7 @@ func (p *Proof) tabulate(ctx context.Context, power *Node, first uint32, done *a
 		for i := range block {
 			block[i] = start + uint32(i)
 		}
-		if err := runner.Run(block); err != nil {
-			return nil, err
-		}
+		runner.Run(block)
 		if done.Add(width); level && !runner.Changed(power) {
 			continue
 		}
@@ -65,9 +63,9 @@ func (p *Proof) tabulate(ctx context.Context, power *Node, first uint32, done *a
 		level = len(runs) == before
 	}
 	if len(runs) > mostRuns {
-		return nil, nil
+		return nil
 	}
-	return runs, nil
+	return runs
 }
 
 // gatherTable reports whether all parts have run. It leaves the table empty if one had too many runs.
