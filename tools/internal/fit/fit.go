@@ -29,15 +29,27 @@ type Result struct {
 	Record fitting.Record
 	// DeclaredError is the largest weighted error of the polynomial in exact arithmetic.
 	DeclaredError float64
-	// Figures are those of the routines that use the table, and Shares say how much of its bound each uses.
+	// Figures are those of the routines that use the table.
 	Figures []contract.Figure
-	Shares  []float64
 	// Problem is why a kernel that uses the table does not compile, or breaks its contract.
 	Problem error
 	// Discarded says that the stored coefficients stay, because they were sound and these are not.
 	Discarded bool
 	// Kept says that the stored coefficients stay, because new ones would gain nothing. The result describes them.
 	Kept bool
+}
+
+// Share returns the most that any figure uses of its bound. Above 1, it is how near a failed fit came.
+func (r Result) Share() float64 { return slices.Max(append(r.shares(), 0)) }
+
+// shares says how much of its bound each figure uses, the most first.
+func (r Result) shares() (shares []float64) {
+	for _, figure := range r.Figures {
+		shares = append(shares, figure.Share())
+	}
+	slices.Sort(shares)
+	slices.Reverse(shares)
+	return shares
 }
 
 // Formats names each coefficient's format, from c0 upwards.

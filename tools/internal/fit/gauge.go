@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -35,14 +34,14 @@ type gauge struct {
 
 func (g *gauge) operands() int { return len(g.Routine.Program.Operands) }
 
-func (t *tuner) sampled() bool {
-	return slices.ContainsFunc(t.gauges, func(g *gauge) bool { return !g.threaded })
+func (s *search) sampled() bool {
+	return slices.ContainsFunc(s.gauges, func(g *gauge) bool { return !g.threaded })
 }
 
 // makeGauges finds the inputs at which the table matters to some routines.
-func (t *tuner) makeGauges(ctx context.Context, routines []*compile.Routine) error {
+func (s *search) makeGauges(routines []*compile.Routine) error {
 	var movable bool
-	if t.lever, movable = t.chooseLever(); !movable {
+	if s.lever, movable = s.chooseLever(); !movable {
 		return nil
 	}
 	for _, r := range routines {
@@ -50,55 +49,46 @@ func (t *tuner) makeGauges(ctx context.Context, routines []*compile.Routine) err
 			// An integer result or a direction has no error to lower, so only the final check judges it.
 			// On narrow arguments a function repeats its entry point.
 			if claim.Bound.LimitsError() && r.Program.Result == ir.Real && claim.Wide == r.Function {
-				t.gauges = append(t.gauges, &gauge{Claim: claim, subject: claim.Subject()})
+				s.gauges = append(s.gauges, &gauge{Claim: claim, subject: claim.Subject()})
 			}
 		}
 	}
-	for _, g := range t.gauges {
-		if err := cmp.Or(t.aim(g, max(sampledLanes/len(t.gauges), maxThreaded)), ctx.Err()); err != nil {
-			return ir.Errorf(g.Routine.Kernel.Pos, "%v: %v", g.Routine.ID(), err)
+	for _, g := range s.gauges {
+		if s.aim(g, max(sampledLanes/len(s.gauges), maxThreaded)); s.stopped() {
+			return ir.Errorf(g.Routine.Kernel.Pos, "%v: %v", g.Routine.ID(), context.Cause(s.ctx))
 		}
 	}
-	t.gauges = slices.DeleteFunc(t.gauges, func(g *gauge) bool { return len(g.lanes) == 0 })
+	s.gauges = slices.DeleteFunc(s.gauges, func(g *gauge) bool { return len(g.lanes) == 0 })
 	return nil
 }
 
 // aim gives a gauge n inputs that a check would choose and, unless those are all, more near the worst of them.
-func (t *tuner) aim(g *gauge, n int) error {
+func (s *search) aim(g *gauge, n int) {
 	size, tooMany := sweep.Exhaustive(g.Bound.Domain()).Size(g.subject)
 	g.threaded = tooMany == nil && size <= maxThreaded
 	calls, err := sweep.Sampled(g.Bound.Domain(), uint64(n), sweep.DefaultSeed).Batches(g.subject)
-	if err != nil {
-		return err
-	}
+	s.stopOn(err)
+	s.study(g, calls)
 	random := rand.New(rand.NewPCG(1, 1))
-	for generation := 0; ; generation++ {
-		if err := t.study(g, calls); err != nil || g.threaded || generation == crowdings {
-			return err
-		}
-		results, err := t.results(g.Routine, &g.sample, t.declared)
-		if err != nil {
-			return err
-		}
-		calls = g.around(g.worst(results, n/4/neighbours, t.on), random)
+	for generation := 0; generation < crowdings && !g.threaded; generation++ {
+		results := s.results(g.Routine, &g.sample, s.declared)
+		s.study(g, g.around(g.worst(results, n/4/neighbours, s.on), random))
 	}
 }
 
 // learn adds the surroundings of inputs at which a check failed, and reports whether there were any.
-func (t *tuner) learn(failures []contract.Failure) (learnt bool, err error) {
+func (s *search) learn(failures []contract.Failure) (learnt bool) {
 	random := rand.New(rand.NewPCG(2, 2))
-	for _, g := range t.gauges {
+	for _, g := range s.gauges {
 		for _, f := range failures {
 			if f.Input == nil || f.Input.Fault != sweep.NoFault || g.threaded || f.Routine.ID() != g.Routine.ID() || !g.covers(f.Input.Input()) {
 				continue
 			}
-			if err := t.study(g, g.around(slices.Repeat([]ulp.Point{f.Input.Input()}, neighbours), random)); err != nil {
-				return false, err
-			}
+			s.study(g, g.around(slices.Repeat([]ulp.Point{f.Input.Input()}, neighbours), random))
 			learnt = true
 		}
 	}
-	return learnt, nil
+	return learnt
 }
 
 func (g *gauge) covers(point ulp.Point) bool {
@@ -112,20 +102,15 @@ func (g *gauge) covers(point ulp.Point) bool {
 }
 
 // study adds to a gauge those of some inputs that have something to say about the polynomial.
-func (t *tuner) study(g *gauge, calls []call) error {
-	s := g.sampleOf(calls)
-	if err := t.findArguments(g.Routine, &s); err != nil {
-		return err
-	}
+func (s *search) study(g *gauge, calls []call) {
+	fresh := g.sampleOf(calls)
+	s.stopOn(s.findArguments(g.Routine, &fresh))
 	// Far from the declared interval the polynomial is no more than large or small.
-	margin := (t.on.Hi - t.on.Lo) / 8
-	near := ulp.Range{Lo: t.on.Lo - margin, Hi: t.on.Hi + margin}
-	s = filtered(g.operands(), func(l *lane) bool { return near.Contains(float64(l.argument)) && (g.threaded || l.perUnit != 0) }, s)
-	if err := t.findSlopes(g, &s); err != nil {
-		return err
-	}
-	g.sample = filtered(g.operands(), func(l *lane) bool { return l.slope != 0 || g.threaded && l.moves }, g.sample, s)
-	return nil
+	margin := (s.on.Hi - s.on.Lo) / 8
+	near := ulp.Range{Lo: s.on.Lo - margin, Hi: s.on.Hi + margin}
+	fresh = filtered(g.operands(), func(l *lane) bool { return near.Contains(float64(l.argument)) && (g.threaded || l.perUnit != 0) }, fresh)
+	s.findSlopes(g, &fresh)
+	g.sample = filtered(g.operands(), func(l *lane) bool { return l.slope != 0 || g.threaded && l.moves }, g.sample, fresh)
 }
 
 func (g *gauge) sampleOf(calls []call) sample {
@@ -137,12 +122,12 @@ func (g *gauge) sampleOf(calls []call) sample {
 		size += len(in[0])
 	}
 	s.lanes = make([]lane, 0, size)
-	for _, in := range calls {
+	for index, in := range calls {
 		exact := make([]float64, len(in[0]))
 		g.subject.Exact(in, exact)
-		for _, v := range exact {
+		for at, v := range exact {
 			v = portable(v, precision+exactGuardBits)
-			l := lane{exact: v, mayNeedExact: g.Bound.Exact && portable(v, precision) == v}
+			l := lane{call: int32(index), at: int32(at), exact: v, mayNeedExact: g.Bound.Exact && portable(v, precision) == v}
 			if ordinary.Contains(math.Abs(v)) {
 				l.perUnit = math.Ldexp(1, precision-1-math.Ilogb(v)) / g.aimedAt(v)
 			}
@@ -188,39 +173,34 @@ func (t *tuner) findArguments(r *compile.Routine, s *sample) error {
 }
 
 // findSlopes pulls the lever ever harder, until each result has moved by enough ULPs for its own rounding not to matter.
-func (t *tuner) findSlopes(g *gauge, s *sample) error {
-	c, precision := t.declared, g.subject.Dst.Precision()
-	base, err := t.results(g.Routine, s, c)
-	if err != nil {
-		return err
-	}
-	enough, done := math.Ldexp(2, precision/3), make([]bool, len(s.lanes))
+func (s *search) findSlopes(g *gauge, fresh *sample) {
+	c, precision := s.declared, g.subject.Dst.Precision()
+	base := s.results(g.Routine, fresh, c)
+	enough, done := math.Ldexp(2, precision/3), make([]bool, len(fresh.lanes))
 	for share := math.Ldexp(enough, 1-precision); share <= 1 && slices.Contains(done, false); share *= 8 {
-		pulled := t.lever.pulled(c, share)
-		moved, err := t.results(g.Routine, s, pulled)
-		if err != nil {
-			return err
-		}
-		for i := range s.lanes {
-			if l := &s.lanes[i]; !done[i] && moved[i] != base[i] {
-				change, x := l.error(moved[i])-l.error(base[i]), float64(l.argument)
-				ulps, slope := math.Abs(change)*g.tolerance(l.exact), change/(t.problem.Value(x, pulled)-t.problem.Value(x, c))
+		pulled := replaced(c, s.lever.index, s.lever.pulled(c, share))
+		for i, moved := range s.results(g.Routine, fresh, pulled) {
+			if l := &fresh.lanes[i]; !done[i] && moved != base[i] {
+				change, x := l.error(moved)-l.error(base[i]), float64(l.argument)
+				ulps, slope := math.Abs(change)*g.tolerance(l.exact), change/(s.problem.Value(x, pulled)-s.problem.Value(x, c))
 				l.moves, done[i] = true, !(ulps < enough)
-				if flushed := moved[i]<<1 == 0; ulps >= 2 && !flushed && math.Abs(slope) < math.Inf(1) {
+				if flushed := moved<<1 == 0; ulps >= 2 && !flushed && math.Abs(slope) < math.Inf(1) {
 					l.slope = slope
 				}
 			}
 		}
 	}
-	return nil
 }
 
-func (t *tuner) results(r *compile.Routine, s *sample, coefficients []float64) ([]uint32, error) {
-	program, _, err := t.build(placeOf(r), coefficients)
-	if err != nil {
-		return nil, err
+// results runs a routine on some inputs. It returns nil once the search has stopped.
+func (s *search) results(r *compile.Routine, inputs *sample, coefficients []float64) []uint32 {
+	program, _, err := s.build(placeOf(r), coefficients)
+	if s.stopOn(err); s.stopped() {
+		return nil
 	}
-	return s.run(program, false)
+	results, err := inputs.run(program, false)
+	s.stopOn(err)
+	return results
 }
 
 // breaks reports whether a result breaks the bound.

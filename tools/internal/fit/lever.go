@@ -15,20 +15,18 @@ type lever struct {
 	full float64
 }
 
-// pulled returns the coefficients with the lever moved by a share of full.
-func (l lever) pulled(coefficients []float64, share float64) []float64 {
-	moved := slices.Clone(coefficients)
-	moved[l.index] = float64(float32(moved[l.index] + float64(share*l.full)))
-	return moved
+// pulled returns the lever's coefficient, moved by a share of full.
+func (l lever) pulled(coefficients []float64, share float64) float64 {
+	return float64(float32(coefficients[l.index] + float64(share*l.full)))
 }
 
 // reach returns, for each coefficient, the largest and the mean rate at which it moves the weighted error.
-func (t *tuner) reach(coefficients []float64) (largest, mean []float64) {
+func (d *declaration) reach(coefficients []float64) (largest, mean []float64) {
 	largest, mean = make([]float64, len(coefficients)), make([]float64, len(coefficients))
-	for _, p := range t.problem.Points {
-		for i, slope := range t.problem.Slopes(p.X, coefficients) {
+	for _, p := range d.problem.Points {
+		for i, slope := range d.problem.Slopes(p.X, coefficients) {
 			rate := p.Weight * math.Abs(slope)
-			largest[i], mean[i] = max(largest[i], rate), mean[i]+rate/float64(len(t.problem.Points))
+			largest[i], mean[i] = max(largest[i], rate), mean[i]+rate/float64(len(d.problem.Points))
 		}
 	}
 	return largest, mean
@@ -36,16 +34,16 @@ func (t *tuner) reach(coefficients []float64) (largest, mean []float64) {
 
 // grip returns, for each free coefficient, how well it moves the polynomial where it does so worst, beside the
 // best one there. A lever that is still where others act, as where its slope changes sign, would learn nothing there.
-func (t *tuner) grip(coefficients, largest []float64) []float64 {
+func (d *declaration) grip(coefficients, largest []float64) []float64 {
 	grip := make([]float64, len(coefficients))
 	var free []int
-	for i, term := range t.problem.Terms {
+	for i, term := range d.problem.Terms {
 		if term.Format != minimax.Fixed && largest[i] > 0 {
 			grip[i], free = 1, append(free, i)
 		}
 	}
-	for _, p := range t.problem.Points {
-		slopes, best := t.problem.Slopes(p.X, coefficients), 0.0
+	for _, p := range d.problem.Points {
+		slopes, best := d.problem.Slopes(p.X, coefficients), 0.0
 		for _, i := range free {
 			best = max(best, math.Abs(slopes[i])/largest[i])
 		}
@@ -59,14 +57,14 @@ func (t *tuner) grip(coefficients, largest []float64) []float64 {
 }
 
 // chooseLever takes, of the coefficients that move the polynomial nearly as evenly as any, the one with the finest steps.
-func (t *tuner) chooseLever() (best lever, ok bool) {
-	c := t.declared
-	largest, mean := t.reach(c)
+func (d *declaration) chooseLever() (best lever, ok bool) {
+	c := d.declared
+	largest, mean := d.reach(c)
 	size, mostEven := 0.0, 0.0
-	for _, p := range t.problem.Points {
+	for _, p := range d.problem.Points {
 		size = max(size, p.Weight*math.Abs(p.Y))
 	}
-	evenness, grip := make([]float64, len(c)), t.grip(c, largest)
+	evenness, grip := make([]float64, len(c)), d.grip(c, largest)
 	for i := range c {
 		if grip[i] > slices.Max(grip)/4 {
 			evenness[i] = mean[i] / largest[i]

@@ -70,13 +70,9 @@ func filtered(operands int, test func(*lane) bool, samples ...sample) (kept samp
 	}
 	kept.lanes = make([]lane, 0, most)
 	for _, s := range samples {
-		index := 0
-		for _, in := range s.calls {
-			for at := range in[0] {
-				if l := &s.lanes[index]; test(l) {
-					kept.add(operands, in, at, *l)
-				}
-				index++
+		for i := range s.lanes {
+			if l := &s.lanes[i]; test(l) {
+				kept.add(operands, s.calls[l.call], int(l.at), *l)
 			}
 		}
 	}
@@ -102,7 +98,7 @@ const neighbours = 256
 // worst returns n of the inputs with the largest errors: half of them the worst of all, and half the worst
 // in their part of the polynomial's interval, so that a part which few inputs reach is not overlooked.
 func (g *gauge) worst(results []uint32, n int, on ulp.Range) (points []ulp.Point) {
-	order := make([]uint64, len(g.lanes)) // an error's bits above its lane's index, which sorts quickly
+	order := make([]uint64, len(results)) // an error's bits above its lane's index, which sorts quickly
 	for i := range order {
 		order[i] = uint64(^math.Float32bits(float32(math.Abs(g.lanes[i].error(results[i])))))<<32 | uint64(i)
 	}

@@ -2,29 +2,25 @@ package fit
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/fit/minimax"
 )
 
 // runEach runs some gauges with these coefficients, in parallel.
-func (t *tuner) runEach(ctx context.Context, gauges []*gauge, coefficients []float64, use func(index int, g *gauge, results []uint32)) error {
-	var running errgroup.Group
+func (s *search) runEach(gauges []*gauge, coefficients []float64, use func(index int, g *gauge, results []uint32)) {
+	var running sync.WaitGroup
 	for i, g := range gauges {
-		running.Go(func() error {
-			results, err := t.results(g.Routine, &g.sample, coefficients)
-			if err == nil {
+		running.Go(func() {
+			if results := s.results(g.Routine, &g.sample, coefficients); results != nil {
 				use(i, g, results)
 			}
-			return err
 		})
 	}
-	return cmp.Or(running.Wait(), ctx.Err())
+	running.Wait()
 }
 
 // A score is how the kernels fare with some coefficients.
@@ -43,35 +39,38 @@ func (s score) better(than score) bool {
 	return cmp.Or(cmp.Compare(s.broken, than.broken), cmp.Compare(s.worst, than.worst), cmp.Compare(s.total, than.total)) < 0
 }
 
-func (t *tuner) measure(ctx context.Context, coefficients []float64) (all score, err error) {
-	scores := make([]score, len(t.gauges))
-	err = t.runEach(ctx, t.gauges, coefficients, func(index int, g *gauge, results []uint32) {
-		var s score
-		var marked [windowCells]bool
-		for i, got := range results {
-			l := &g.lanes[i]
-			size := math.Abs(l.error(got))
-			if !(size < math.Inf(1)) {
-				s.broken++
-				continue
-			}
-			s.worst = max(s.worst, size)
-			if g.threaded {
-				s.total += size
-			}
-			if (g.threaded || l.mayNeedExact && size <= 1) && g.breaks(l, got) {
-				s.broken++
-				cell := cellOf(l.argument, t.on, windowCells)
-				l.binds, marked[cell] = l.binds || !marked[cell], true
-			}
-		}
-		s.broken += g.reversals(results)
-		scores[index] = s
-	})
-	for _, s := range scores {
-		all = score{all.broken + s.broken, max(all.worst, s.worst), all.total + s.total}
+// try scores some coefficients on every gauge.
+func (s *search) try(terms []minimax.Term, coefficients []float64) candidate {
+	scores := make([]score, len(s.gauges))
+	s.runEach(s.gauges, coefficients, func(index int, g *gauge, results []uint32) { scores[index] = g.score(results, s.on) })
+	var all score
+	for _, one := range scores {
+		all = score{all.broken + one.broken, max(all.worst, one.worst), all.total + one.total}
 	}
-	return all, err
+	return candidate{terms, coefficients, all}
+}
+
+func (g *gauge) score(results []uint32, on ulp.Range) score {
+	s := score{broken: g.reversals(results)}
+	var marked [windowCells]bool
+	for i, got := range results {
+		l := &g.lanes[i]
+		size := math.Abs(l.error(got))
+		if !(size < math.Inf(1)) {
+			s.broken++
+			continue
+		}
+		s.worst = max(s.worst, size)
+		if g.threaded {
+			s.total += size
+		}
+		if (g.threaded || l.mayNeedExact && size <= 1) && g.breaks(l, got) {
+			s.broken++
+			cell := cellOf(l.argument, on, windowCells)
+			l.binds, marked[cell] = l.binds || !marked[cell], true
+		}
+	}
+	return s
 }
 
 // reversals counts the steps against a monotonic bound, among a threaded gauge's results.
@@ -100,22 +99,16 @@ func (g *gauge) reversals(results []uint32) (count int) {
 
 // observe returns what the kernels ask of the polynomial, as seen from these coefficients.
 // A point's error is the kernel's as a share of its bound, so below 1 is success.
-func (t *tuner) observe(ctx context.Context, near []float64) ([]minimax.Point, error) {
+func (s *search) observe(near []float64) []minimax.Point {
 	var all envelope
-	for _, g := range t.gauges {
+	for _, g := range s.gauges {
 		if !g.threaded {
-			results, err := t.results(g.Routine, &g.sample, near)
-			if err != nil {
-				return nil, err
-			}
-			all.trace(g, t.on, results)
+			all.trace(g, s.on, s.results(g.Routine, &g.sample, near))
 		}
 	}
-	points := all.points(func(x float64) float64 { return t.problem.Value(x, near) })
-	windows, err := t.windows(ctx, near)
-	points = append(points, windows...)
+	points := append(all.points(func(x float64) float64 { return s.problem.Value(x, near) }), s.windows(near)...)
 	slices.SortStableFunc(points, byArgument)
-	return points, err
+	return points
 }
 
 func byArgument(a, b minimax.Point) int { return cmp.Compare(a.X, b.X) }

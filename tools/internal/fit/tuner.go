@@ -53,10 +53,26 @@ type tuner struct {
 	table  *fitting.Table
 	others fitting.Coefficients
 	places []place
+}
+
+// A search is one tuning of a table. Its first error stops it, as an interruption does: from
+// then on no routine runs, so its steps soon end, and settle returns the cause in place of their answer.
+type search struct {
+	*tuner
+	ctx    context.Context
+	stop   context.CancelCauseFunc
 	lever  lever
 	gauges []*gauge
 
 	bindingKnown bool // see lane.binds
+}
+
+func (s *search) stopped() bool { return s.ctx.Err() != nil }
+
+func (s *search) stopOn(err error) {
+	if err != nil {
+		s.stop(err)
+	}
 }
 
 // tuner solves a table's declaration again only if a coefficient that it shares has changed.
@@ -76,17 +92,21 @@ func (r *run) tuner(table *fitting.Table, others fitting.Coefficients) (*tuner, 
 }
 
 func (t *tuner) fit(ctx context.Context) (Result, error) {
+	s := &search{tuner: t}
+	s.ctx, s.stop = context.WithCancelCause(ctx)
+	defer s.stop(nil)
 	compiled, problem := t.compile(t.declared)
 	routines := compile.Routines(compiled)
 	if problem == nil {
-		problem = t.makeGauges(ctx, routines)
+		problem = s.makeGauges(routines)
 	}
 	if problem != nil || len(routines) == 0 {
 		result, err := t.result(t.declared, contract.Verdict{})
 		result.Problem = problem
 		return result, cmp.Or(ctx.Err(), err)
 	}
-	return t.settle(ctx)
+	result, err := s.settle()
+	return result, cmp.Or(ctx.Err(), err)
 }
 
 // judge checks the kernels with these coefficients.
@@ -100,14 +120,9 @@ func (t *tuner) judge(ctx context.Context, coefficients []float64) (Result, []co
 }
 
 func (t *tuner) result(chosen []float64, verdict contract.Verdict) (result Result, err error) {
-	result = Result{Table: t.table, Figures: verdict.Figures, Shares: make([]float64, len(verdict.Figures))}
+	result = Result{Table: t.table, Figures: verdict.Figures}
 	for _, failure := range verdict.Failures {
 		result.Problem = errors.Join(result.Problem, ir.Errorf(failure.Pos, "%s", failure.Message), t.strayArgument(failure))
-	}
-	for i, figure := range verdict.Figures {
-		if result.Shares[i], err = shareOf(figure); err != nil {
-			return result, err
-		}
 	}
 	for _, p := range t.problem.Points {
 		result.DeclaredError = max(result.DeclaredError, p.Weight*math.Abs(t.problem.Value(p.X, chosen)-p.Y))
@@ -133,40 +148,35 @@ func (t *tuner) strayArgument(failure contract.Failure) error {
 
 // settle returns the cheapest coefficients that pass the check, or else the most accurate. A failure
 // shows what the sample lacks, so the first is followed by a new search before any saving is given back.
-func (t *tuner) settle(ctx context.Context) (result Result, err error) {
-	steps, err := t.search(ctx)
-	for checks := 0; err == nil && len(steps) > 0; checks++ {
+func (s *search) settle() (result Result, err error) {
+	steps := s.candidates()
+	for checks := 0; len(steps) > 0 && !s.stopped(); checks++ {
 		var failures []contract.Failure
-		if result, failures, err = t.judge(ctx, steps[0].coefficients); err == nil && len(failures) == 0 {
-			return t.confirm(ctx, steps[0], result)
+		result, failures, err = s.judge(s.ctx, steps[0].coefficients)
+		if s.stopOn(err); len(failures) == 0 {
+			result = s.confirm(steps[0], result)
+			break
 		}
-		var learnt bool
-		if steps = steps[1:]; err == nil && checks == 0 {
-			learnt, err = t.learn(failures)
-		}
-		if learnt {
-			steps, err = t.search(ctx)
+		if steps = steps[1:]; checks == 0 && s.learn(failures) {
+			steps = s.candidates()
 		}
 	}
-	return result, err
+	return result, context.Cause(s.ctx)
 }
 
 // confirm undoes tuning whose gain was only the sample's luck. If the untuned
 // coefficients came close on the sample, the check's inputs decide between the two.
-func (t *tuner) confirm(ctx context.Context, tuned candidate, result Result) (Result, error) {
-	if !t.sampled() {
-		return result, nil
+func (s *search) confirm(tuned candidate, result Result) Result {
+	if !s.sampled() || s.stopped() {
+		return result
 	}
-	plain, err := t.untuned(ctx, tuned.terms)
-	if err != nil || !plain.within(tuned.worst+luck) || slices.Equal(plain.coefficients, tuned.coefficients) {
-		return result, err
+	plain := s.untuned(tuned.terms)
+	if !plain.within(tuned.worst+luck) || plain.same(tuned) {
+		return result
 	}
-	second, _, err := t.judge(ctx, plain.coefficients)
-	worstFirst := func(r Result) []float64 {
-		return slices.SortedFunc(slices.Values(r.Shares), func(a, b float64) int { return cmp.Compare(b, a) })
+	second, _, err := s.judge(s.ctx, plain.coefficients)
+	if s.stopOn(err); second.Problem == nil && slices.Compare(second.shares(), result.shares()) <= 0 {
+		return second
 	}
-	if second.Problem == nil && slices.Compare(worstFirst(second), worstFirst(result)) <= 0 {
-		return second, err
-	}
-	return result, err
+	return result
 }

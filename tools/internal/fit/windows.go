@@ -2,7 +2,6 @@ package fit
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 
@@ -31,41 +30,34 @@ type cell struct {
 
 // windows finds the threaded gauges' windows by trying a ladder of values of the lever.
 // A window hardly moves with the other coefficients, so after the first time it tries only the inputs that bind.
-func (t *tuner) windows(ctx context.Context, near []float64) (points []minimax.Point, err error) {
-	ladder := t.lever.ladder(near)
-	at := func(position float64) []float64 {
-		moved := slices.Clone(near)
-		moved[t.lever.index] = position
-		return moved
-	}
+func (s *search) windows(near []float64) (points []minimax.Point) {
+	ladder := s.lever.ladder(near)
+	at := func(position float64) []float64 { return replaced(near, s.lever.index, position) }
 	var threaded []*gauge
 	var verdicts [][]verdict // by gauge, and then by lane and rung
-	for _, g := range t.gauges {
+	for _, g := range s.gauges {
 		if !g.threaded {
 			continue
-		} else if t.bindingKnown {
+		} else if s.bindingKnown {
 			few := *g
 			few.sample, g = filtered(g.operands(), func(l *lane) bool { return l.binds }, g.sample), &few
 		}
 		threaded, verdicts = append(threaded, g), append(verdicts, make([]verdict, len(g.lanes)*len(ladder)))
 	}
-	t.bindingKnown = true
+	s.bindingKnown = true
 	for rung, position := range ladder {
-		err := t.runEach(ctx, threaded, at(position), func(index int, g *gauge, results []uint32) {
+		s.runEach(threaded, at(position), func(index int, g *gauge, results []uint32) {
 			for i, got := range results {
 				verdicts[index][i*len(ladder)+rung] = g.verdict(&g.lanes[i], got)
 			}
 		})
-		if err != nil {
-			return nil, err
-		}
 	}
 	cells := make([]cell, windowCells)
 	for index, g := range threaded {
 		for i := range g.lanes {
 			if w, ok := windowOf(ladder, verdicts[index][i*len(ladder):][:len(ladder)]); ok {
 				w.lane = &g.lanes[i]
-				cells[cellOf(w.lane.argument, t.on, windowCells)].add(w)
+				cells[cellOf(w.lane.argument, s.on, windowCells)].add(w)
 			}
 		}
 	}
@@ -76,12 +68,12 @@ func (t *tuner) windows(ctx context.Context, near []float64) (points []minimax.P
 			}
 			w.lane.binds = true
 			x := float64(w.lane.argument)
-			if lo, hi := t.problem.Value(x, at(w.lo)), t.problem.Value(x, at(w.hi)); lo != hi {
+			if lo, hi := s.problem.Value(x, at(w.lo)), s.problem.Value(x, at(w.hi)); lo != hi {
 				points = append(points, minimax.Window(x, lo, hi, max(c.slope, 2/math.Abs(hi-lo))))
 			}
 		}
 	}
-	return points, nil
+	return points
 }
 
 func (c *cell) add(w window) {
@@ -99,7 +91,7 @@ func (l lever) ladder(near []float64) []float64 {
 	ladder := []float64{near[l.index]}
 	for rung := range rungsPerOctave * ladderOctaves {
 		share := math.Exp2(-2 - float64(rung)/rungsPerOctave)
-		ladder = append(ladder, l.pulled(near, share)[l.index], l.pulled(near, -share)[l.index])
+		ladder = append(ladder, l.pulled(near, share), l.pulled(near, -share))
 	}
 	slices.Sort(ladder)
 	return slices.Compact(ladder)

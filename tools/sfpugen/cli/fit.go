@@ -120,13 +120,13 @@ func (p *fitPrinter) fitted(r fit.Result) {
 		r.Table.Recipe().Package, r.Record.Name, r.Record.Coefficients, r.Formats(), r.DeclaredError, r.Record.Provisional, r.Discarded, r.Kept,
 	})
 	fmt.Fprintf(p.text, "  %s; weighted error %.3g\n", strings.Join(r.Formats(), " "), r.DeclaredError)
-	for i, f := range r.Figures {
-		if r.Shares[i] == 0 { // as for a bound that sets no size
+	for _, f := range r.Figures {
+		if f.Share() == 0 { // as for a bound that sets no size
 			fmt.Fprintf(p.text, "  %v\n", f)
 			continue
 		}
 		fmt.Fprintf(p.text, "  %s, %v: uses %.1f%% of its bound (%s), in %d %s cases\n",
-			f.Routine.ID(), f.Bound.Domain(), 100*r.Shares[i], f.Bound.Promise(), f.Cases, f.Coverage)
+			f.Routine.ID(), f.Bound.Domain(), 100*f.Share(), f.Bound.Promise(), f.Cases, f.Coverage)
 	}
 	switch {
 	case r.Kept:
