@@ -37,7 +37,7 @@ func Softplus(beta, threshold float32) Reference {
 const visible = 0x1p-50
 
 func sigmoids(x []uint32, want []float64) {
-	fill(want, -math.Log2E)
+	float.Fill(want, -math.Log2E)
 	lanes.Exp2s(x, want)
 	for i, e := range want {
 		want[i] = logistic(e)
@@ -46,7 +46,7 @@ func sigmoids(x []uint32, want []float64) {
 }
 
 func silus(x []uint32, want []float64) {
-	fill(want, -math.Log2E)
+	float.Fill(want, -math.Log2E)
 	lanes.Exp2s(x, want)
 	for i, e := range want {
 		want[i] = Bits(x[i]).Float() * logistic(e)
@@ -118,7 +118,7 @@ func (r softplus) exact(x []uint32, want []float64) {
 		for i, bits := range x {
 			sizes[i] = bits &^ float.SignBit
 		}
-		fill(want, -math.Abs(r.beta)*math.Log2E)
+		float.Fill(want, -math.Abs(r.beta)*math.Log2E)
 		lanes.Exp2s(sizes[:len(x)], want)
 		logRatio.Values(want, ratios)
 		for i, bits := range x {

@@ -2,6 +2,7 @@ package ulp
 
 import (
 	"math"
+	"slices"
 
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/float"
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
@@ -29,7 +30,7 @@ func unary(name string, exact func(x []uint32, want []float64)) Reference {
 }
 
 func exp2s(x []uint32, want []float64) {
-	fill(want, 1)
+	float.Fill(want, 1)
 	lanes.Exp2s(x, want)
 	for i, bits := range x {
 		switch {
@@ -41,40 +42,23 @@ func exp2s(x []uint32, want []float64) {
 	}
 }
 
-func log2s(x []uint32, want []float64) {
-	lanes.Log2s(x, want)
-	for i, bits := range x {
-		switch {
-		case !float.IsNormal(bits):
-			want[i] = math.Log(float.Operand(bits))
-		case bits&float.SignBit != 0:
-			want[i] = math.NaN()
-		case float.Midpoints.Holds(want[i]) && bits&float.MantissaField != 0:
-			want[i] = nudge(want[i])
-		}
-	}
-}
-
 func exps(x, y []uint32, want []float64) {
 	if len(y) == 1 {
-		fill(want, float.Operand(y[0])*math.Log2E)
+		float.Fill(want, float.Operand(y[0])*math.Log2E)
 	} else {
 		for i := range want {
 			want[i] = float.Operand(y[i]) * math.Log2E
 		}
 	}
 	lanes.Exp2s(x, want)
-	settle(x, want, func(i int) float64 { return math.Exp(float.Operand(x[i]) * float.Operand(float.WordOf(y, i))) })
-	for i, bits := range y {
-		if float.IsNormal(bits) {
-			continue
-		}
-		end := i + 1
-		if len(y) == 1 {
-			end = len(x)
-		}
-		for ; i < end; i++ {
-			want[i] = math.Exp(float.Operand(x[i]) * float.Operand(bits))
+	special := func(i int) float64 { return math.Exp(float.Operand(x[i]) * float.Operand(float.WordOf(y, i))) }
+	settle(x, want, special)
+	if !slices.ContainsFunc(y, func(bits uint32) bool { return !float.IsNormal(bits) }) {
+		return
+	}
+	for i := range want {
+		if !float.IsNormal(float.WordOf(y, i)) {
+			want[i] = special(i)
 		}
 	}
 }
@@ -101,7 +85,7 @@ func logarithms(x []uint32, want []float64, factor float64) {
 			log = math.Log(float.Operand(bits))
 		case bits&float.SignBit != 0:
 			log = math.NaN()
-		case float.Midpoints.Holds(log) && log != 0:
+		case float.Midpoints.Holds(log) && log != 0 && (factor != 1 || bits&float.MantissaField != 0): // log2 of a power of two is exact
 			log = nudge(log)
 		}
 		want[i] = log
@@ -118,15 +102,5 @@ func settle(x []uint32, want []float64, special func(lane int) float64) {
 		case float.Midpoints.Holds(want[i]):
 			want[i] = nudge(want[i])
 		}
-	}
-}
-
-func fill(values []float64, v float64) {
-	if len(values) == 0 {
-		return
-	}
-	values[0] = v
-	for done := 1; done < len(values); done *= 2 {
-		copy(values[done:], values[:done])
 	}
 }

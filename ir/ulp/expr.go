@@ -80,7 +80,7 @@ const stride = 64
 func (e *Expr) evaluate(in [][]float64, out []float64) {
 	switch e.Op {
 	case OpNumber:
-		fill(out, e.Value)
+		float.Fill(out, e.Value)
 		return
 	case OpInput:
 		copy(out, in[e.Input])

@@ -26,7 +26,7 @@ var (
 	// Exp2 is 2^x.
 	Exp2 = unary("exp2", exp2s)
 	// Log2 is the base-2 logarithm.
-	Log2 = unary("log2", log2s)
+	Log2 = unary("log2", func(x []uint32, want []float64) { logarithms(x, want, 1) })
 )
 
 // Func1 makes a Reference of a function such as [math.Tanh]. It must be good to

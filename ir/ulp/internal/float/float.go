@@ -105,3 +105,10 @@ func Span(words []uint32, first, end int) []uint32 {
 	}
 	return words[first:end]
 }
+
+// Fill sets every lane to v, by copies that double in length.
+func Fill[T any](lanes []T, v T) {
+	for done := copy(lanes, []T{v}); done < len(lanes); done *= 2 {
+		copy(lanes[done:], lanes[:done])
+	}
+}

@@ -1,6 +1,10 @@
 package lanes
 
-import "math"
+import (
+	"math"
+
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/float"
+)
 
 const (
 	// Block is the most lanes that one call takes.
@@ -54,9 +58,7 @@ func (o *operand) walk(lanes int) (*uint32, int) {
 	if len(o.words) != 1 {
 		return &o.words[:lanes][0], 4
 	}
-	for i := range o.repeated {
-		o.repeated[i] = o.words[0]
-	}
+	float.Fill(o.repeated[:], o.words[0])
 	return &o.repeated[0], 0
 }
 
@@ -65,23 +67,17 @@ func (o *operand) walk(lanes int) (*uint32, int) {
 // that is not normal, with |x| = 1, or with a result that may be exact.
 func Pows(x, y []uint32, out []float64, unfinished *List) []uint16 {
 	if len(x) == 1 {
-		log := Log2(x[0])
-		for i := range out {
-			out[i] = log
-		}
+		float.Fill(out, Log2(x[0]))
 	} else {
 		Log2s(x, out)
 	}
+	Exp2s(y, out)
 	n, count := vectorLanes(min(len(out), Block)), 0
 	if n > 0 {
 		base, exponent := operand{words: x}, operand{words: y}
 		xs, xStep := base.walk(n)
 		ys, yStep := exponent.walk(n)
-		exp2AVX2(ys, yStep, &out[0], n)
 		count = finishPowAVX2(xs, xStep, ys, yStep, &out[0], n, unfinished)
-	}
-	for i := n; i < len(out); i++ {
-		out[i] = Exp2(float64(math.Float32frombits(y[min(i, len(y)-1)])) * out[i])
 	}
 	return unfinished.extend(count, n, len(out))
 }
