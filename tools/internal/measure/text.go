@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -10,98 +11,64 @@ import (
 	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
-// A figure is one line of the table. It is left out if it is empty in every column.
-type figure struct {
-	label string
-	cell  func(r *Report) string
-}
+// A figure is one cell of the table, with the label of its line. A line that is empty in every column is left out.
+type figure struct{ label, cell string }
 
-func figures() []figure {
-	all := []figure{
-		{"kernel", func(r *Report) string { return r.Kernel }},
-		{"chip", func(r *Report) string { return r.Arch }},
-		{"Dst", func(r *Report) string { return r.Dst }},
-		{"variant", func(r *Report) string { return string(r.Variant) }},
-		{"coverage", func(r *Report) string {
-			if r.Cases < r.Planned {
-				return fmt.Sprintf("PARTIAL %.1f%%", math.Floor(1000*float64(r.Cases)/float64(r.Planned))/10)
-			}
-			return r.Coverage
-		}},
-		{"cases", func(r *Report) string { return table.Count(r.Cases) }},
-		{"max ULP", func(r *Report) string { return r.measure(r.MaxULP) }},
-		{"mean ULP", func(r *Report) string { return r.measure(r.MeanULP) }},
-		{"p99 ULP", func(r *Report) string { return r.measure(r.P99ULP) }},
-		{"max integer distance", func(r *Report) string { return table.Count(uint64(r.MaxDistance)) }},
+// figures returns a report's column.
+func (r *Report) figures() []figure {
+	coverage, contract := r.Coverage, when(r.Promised, "holds")
+	if r.Cases < r.Planned {
+		coverage = fmt.Sprintf("PARTIAL %.1f%%", math.Floor(1000*float64(r.Cases)/float64(r.Planned))/10)
+		contract = when(r.Promised, "unfinished")
 	}
-	for i, threshold := range Thresholds {
-		all = append(all, figure{fmt.Sprintf("over %v ULP", threshold), func(r *Report) string { return table.Count(r.Over[i].Count) }})
+	if r.Broken.Count > 0 {
+		contract = "BROKEN on " + table.Count(r.Broken.Count)
+	}
+	// A sweep that measured nothing must not look perfect.
+	measured := func(err float64) string { return cmp.Or(when(r.Measured > 0, table.ULP(err)), "-") }
+	all := []figure{
+		{"kernel", r.Kernel},
+		{"chip", r.Arch},
+		{"Dst", r.Dst},
+		{"variant", string(r.Variant)},
+		{"coverage", coverage},
+		{"cases", table.Count(r.Cases)},
+		{"max ULP", measured(r.MaxULP)},
+		{"mean ULP", measured(r.MeanULP)},
+		{"p99 ULP", measured(r.P99ULP)},
+		{"max integer distance", table.Count(uint64(r.MaxDistance))},
+	}
+	for _, over := range r.Over {
+		all = append(all, figure{fmt.Sprintf("over %v ULP", over.ULP), table.Count(over.Count)})
 	}
 	for _, fault := range sweep.Faults {
-		all = append(all, figure{fault.Title(), func(r *Report) string { return table.Count(r.Wrong[fault.String()].Count) }})
+		all = append(all, figure{fault.Title(), table.Count(r.Wrong[fault.String()].Count)})
+	}
+	var misrounded, reversals string
+	if r.Reversals != nil {
+		misrounded, reversals = table.Count(*r.Misrounded), table.Count(r.Reversals.Count)
 	}
 	return append(all,
-		figure{"max absolute error", func(r *Report) string { return size(r.MaxAbs) }},
-		figure{"max relative error", func(r *Report) string { return size(r.MaxRel) }},
-		figure{"not correctly rounded", func(r *Report) string {
-			if r.Misrounded == nil {
-				return ""
-			}
-			return table.Count(*r.Misrounded)
-		}},
-		figure{"reversals", func(r *Report) string {
-			if r.Reversals == nil {
-				return ""
-			}
-			return table.Count(r.Reversals.Count)
-		}},
-		figure{"exact results missed", func(r *Report) string { return share(r.Inexact.Count, r.Representable) }},
-		figure{"expected results missed", func(r *Report) string { return share(r.Unexpected.Count, r.Expected) }},
-		figure{"rows that disagree with the reference", func(r *Report) string {
-			if r.Disputed.Count == 0 {
-				return ""
-			}
-			return share(r.Disputed.Count, r.Expected)
-		}},
-		figure{"cycles per row (modelled)", func(r *Report) string {
-			if r.CyclesPerRow == 0 {
-				return ""
-			}
-			return table.Cycles(r.CyclesPerRow)
-		}},
-		figure{"contract", func(r *Report) string {
-			switch {
-			case r.Broken.Count > 0:
-				return "BROKEN on " + table.Count(r.Broken.Count)
-			case r.Promised && r.Cases < r.Planned:
-				return "unfinished"
-			case r.Promised:
-				return "holds"
-			}
-			return ""
-		}})
+		figure{"max absolute error", when(r.MaxAbs > 0, fmt.Sprintf("%.3g", r.MaxAbs))},
+		figure{"max relative error", when(r.MaxRel > 0, fmt.Sprintf("%.3g", r.MaxRel))},
+		figure{"not correctly rounded", misrounded},
+		figure{"reversals", reversals},
+		figure{"exact results missed", share(r.Inexact.Count, r.Representable)},
+		figure{"expected results missed", share(r.Unexpected.Count, r.Expected)},
+		figure{"rows that disagree with the reference", when(r.Disputed.Count > 0, share(r.Disputed.Count, r.Expected))},
+		figure{"cycles per row (modelled)", when(r.CyclesPerRow > 0, table.Cycles(r.CyclesPerRow))},
+		figure{"contract", contract})
 }
 
-// measure keeps a sweep that measured nothing from looking perfect.
-func (r *Report) measure(err float64) string {
-	if r.Measured == 0 {
-		return "-"
-	}
-	return table.ULP(err)
-}
-
-func size(err float64) string {
-	if err == 0 {
+func when(shown bool, cell string) string {
+	if !shown {
 		return ""
 	}
-	return fmt.Sprintf("%.3g", err)
+	return cell
 }
 
 func share(part, whole uint64) string {
-	if whole == 0 {
-		return ""
-	}
-	return table.Count(part) + " of " + table.Count(whole)
+	return when(whole > 0, table.Count(part)+" of "+table.Count(whole))
 }
 
 // Text returns a table with a column for each report, and then up to examples inputs of each kind.
@@ -136,15 +103,15 @@ func Text(reports []*Report, examples int) string {
 
 func sideBySide(columns []*Report) string {
 	t := table.Table{Figures: true}
-	for _, line := range figures() {
-		row := []string{line.label}
-		for _, r := range columns {
-			row = append(row, line.cell(r))
-		}
-		if strings.Join(row[1:], "") != "" {
-			t.Add(row...)
+	for column, r := range columns {
+		for line, f := range r.figures() {
+			if column == 0 {
+				t.Add(f.label)
+			}
+			t.Rows[line] = append(t.Rows[line], f.cell)
 		}
 	}
+	t.Rows = slices.DeleteFunc(t.Rows, func(row []string) bool { return strings.Join(row[1:], "") == "" })
 	return t.Text()
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -45,7 +46,7 @@ func curves(sides []*measure.Report) *plot.Plot {
 			ink, role = []color.RGBA{before, after}[i], []string{"before: ", "after: "}[i]
 		}
 		style := draw.LineStyle{Color: ink, Width: 1.2}
-		errors, wrong := project(r.Profile)
+		errors, wrong := coarsen(r.Profile, r.Profile.X.Cells, 1)
 		p.Add(steps(errors, floor, top, style), crosses(wrong, i, ink))
 		p.Legend.Add(role+summary(r), &plotter.Line{LineStyle: style})
 	}
@@ -85,16 +86,13 @@ func scaleErrors(axis *plot.Axis, sides []*measure.Report) (top, floor float64) 
 	return top, logFloor
 }
 
-// project returns, for each column of x, the largest error and whether there is a fault.
-func project(profile *sweep.Profile) (errors []float64, wrong []bool) {
-	columns := profile.X.Cells
-	errors, wrong = make([]float64, columns), make([]bool, columns)
+// coarsen returns, for each cell of a smaller grid, the largest error and whether there is a fault.
+func coarsen(profile *sweep.Profile, columns, rows int) (errors []float64, wrong []bool) {
+	errors, wrong = slices.Repeat([]float64{-1}, columns*rows), make([]bool, columns*rows)
 	for cell, err := range profile.Errors {
-		column := cell % columns
-		if cell < columns || float64(err) > errors[column] {
-			errors[column] = float64(err)
-		}
-		wrong[column] = wrong[column] || profile.Wrong[cell]
+		x, y := cell%profile.X.Cells, cell/profile.X.Cells
+		at := y*rows/profile.Y.Cells*columns + x*columns/profile.X.Cells
+		errors[at], wrong[at] = max(errors[at], float64(err)), wrong[at] || profile.Wrong[cell]
 	}
 	return errors, wrong
 }

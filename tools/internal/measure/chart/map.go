@@ -60,14 +60,7 @@ var heat = func() palette.ColorMap {
 
 func mapImage(profile *sweep.Profile, top float64) image.Image {
 	columns, rows := min(profile.X.Cells, mapColumns), profile.Y.Cells
-	errors, wrong := make([]float64, columns*rows), make([]bool, columns*rows)
-	for i := range errors {
-		errors[i] = -1
-	}
-	for cell, err := range profile.Errors {
-		at := cell/profile.X.Cells*columns + cell%profile.X.Cells*columns/profile.X.Cells
-		errors[at], wrong[at] = max(errors[at], float64(err)), wrong[at] || profile.Wrong[cell]
-	}
+	errors, wrong := coarsen(profile, columns, rows)
 	// Viewers blur an image as they enlarge it, so each cell is a block of pixels already.
 	wide, tall := 768/columns, 288/rows
 	picture := image.NewRGBA(image.Rect(0, 0, columns*wide, rows*tall))

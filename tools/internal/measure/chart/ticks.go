@@ -14,7 +14,7 @@ import (
 // setScale makes an axis run from 0 to 1 over a profile's scale, with at most the given number of labels.
 func setScale(axis *plot.Axis, name string, scale sweep.Scale, labels int) {
 	var ticks plot.ConstantTicks
-	for _, value := range landmarks(scale) {
+	for _, value := range labelled(scale) {
 		position := scale.Position(value)
 		crowded := slices.ContainsFunc(ticks, func(t plot.Tick) bool { return math.Abs(t.Value-position) < 0.9/float64(labels) })
 		if position >= 0 && position <= 1 && !crowded {
@@ -24,8 +24,8 @@ func setScale(axis *plot.Axis, name string, scale sweep.Scale, labels int) {
 	axis.Min, axis.Max, axis.Label.Text, axis.Tick.Marker = 0, 1, name, ticks
 }
 
-// landmarks returns the values that are worth a label, the best first.
-func landmarks(scale sweep.Scale) (values []ulp.Bits) {
+// labelled returns the values that are worth a label, the best first.
+func labelled(scale sweep.Scale) (values []ulp.Bits) {
 	if scale.Values != nil {
 		return scale.Values
 	}
