@@ -37,12 +37,13 @@ func (in Inputs) Batches(subject Subject) (batches [][][]uint32, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = p.each(subject, func(in [][]uint32) {
+	err = p.each(subject, Shard{}, func(in [][]uint32) error {
 		kept := make([][]uint32, len(in))
 		for input, words := range in {
 			kept[input] = slices.Clone(words)
 		}
 		batches = append(batches, kept)
+		return nil
 	})
 	return batches, err
 }
@@ -52,37 +53,31 @@ func (in Inputs) Batches(subject Subject) (batches [][][]uint32, err error) {
 func (in Inputs) ExactDigest(ctx context.Context, subject Subject, shard Shard) (_ []byte, err error) {
 	defer subject.catch(&err)
 	p, err := in.planFor(subject)
-	digest, w, text := sha256.New(), newWorker(subject), []byte(nil)
-	w.take = func(in [][]uint32) error {
-		want := w.want[:len(in[0])]
-		subject.Exact(in, want)
-		text, _ = binary.Append(text[:0], binary.LittleEndian, want) // which takes any slice of numbers
+	if err != nil {
+		return nil, err
+	}
+	digest, want, text := sha256.New(), make([]float64, batchLanes), []byte(nil)
+	err = p.each(subject, shard, func(in [][]uint32) error {
+		subject.Exact(in, want[:len(in[0])])
+		text, _ = binary.Append(text[:0], binary.LittleEndian, want[:len(in[0])]) // which takes any slice of numbers
 		digest.Write(text)
 		return ctx.Err()
-	}
-	for chunk := uint64(max(shard.Index-1, 0)); chunk < p.chunks && err == nil; chunk += uint64(max(shard.Count, 1)) {
-		err = p.run(w, chunk)
-	}
+	})
 	return digest.Sum(nil), err
 }
 
-// each shows every batch of a plan to see, which must not keep it.
-func (p plan) each(s Subject, see func(in [][]uint32)) (err error) {
+// each shows every batch of a shard to see, which must not keep it.
+func (p part) each(s Subject, shard Shard, see func(in [][]uint32) error) (err error) {
 	w := newWorker(s)
-	w.take = func(in [][]uint32) error {
-		see(in)
-		return nil
-	}
-	for chunk := uint64(0); chunk < p.chunks && err == nil; chunk++ {
-		err = p.run(w, chunk)
+	w.take = see
+	for n := uint64(0); shard.chunk(n) < p.chunks && err == nil; n++ {
+		err = p.run(w, shard.chunk(n))
 	}
 	return err
 }
 
 func (in Inputs) planFor(s Subject) (plan, error) {
-	takes := func(n int) string {
-		return []string{"one", "two", "three", "four", "five", "six", "seven", "eight"}[n-1]
-	}
+	counts := [ir.MaxInputs]string{"one", "two", "three", "four", "five", "six", "seven", "eight"}
 	has, reads := len(s.Numbers()), len(s.Numbers())
 	if s.Reference != nil {
 		reads = s.function().Inputs
@@ -95,7 +90,7 @@ func (in Inputs) planFor(s Subject) (plan, error) {
 	case reads < 1 || reads > ir.MaxInputs:
 		return plan{}, fmt.Errorf("the reference of %s must take from 1 to %d inputs, not %d", s.Name, ir.MaxInputs, reads)
 	case has != reads:
-		return plan{}, fmt.Errorf("%s takes %s of the inputs x, y, z and so on, but its reference takes %s", s.Name, takes(has), takes(reads))
+		return plan{}, fmt.Errorf("%s takes %s of the inputs x, y, z and so on, but its reference takes %s", s.Name, counts[has-1], counts[reads-1])
 	}
 	return in.plan(s)
 }
@@ -104,6 +99,7 @@ func (in Inputs) planFor(s Subject) (plan, error) {
 type plan struct {
 	name       string
 	exhaustive bool
+	axes       []axis // which hold all its inputs
 	part
 }
 
@@ -121,7 +117,7 @@ func overDomain(d ulp.Domain, build func(s Subject, axes []axis) (plan, error)) 
 			return plan{}, err
 		}
 		p, err := build(s, axes)
-		if !d.All() {
+		if p.axes = axes; !d.All() {
 			p.name += ", " + d.String()
 		}
 		return p, err
@@ -141,13 +137,15 @@ func Exhaustive(d ulp.Domain) Inputs {
 			}
 			return plan{}, fmt.Errorf("%w: %s", ErrTooMany, strings.Join(sizes, " times "))
 		}
-		// Listed x are points picked from a range.
-		p := plan{name: "listed inputs", part: product(axes)}
-		if len(d.X.List) == 0 {
-			p.name, p.exhaustive = "every input", true
-		}
-		return p, nil
+		return everyInput(d, axes), nil
 	})
+}
+
+func everyInput(d ulp.Domain, axes []axis) plan {
+	if len(d.X.List) > 0 { // those are points picked from a range
+		return plan{name: "listed inputs", part: product(axes)}
+	}
+	return plan{name: "every input", exhaustive: true, part: product(axes)}
 }
 
 // combinations returns the size of the axes' product, which may be too large for an integer.

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/float"
@@ -32,7 +31,7 @@ func Listed(name string, cases []Case) Inputs {
 		if len(cases) == 0 {
 			return plan{}, errors.New("the list of cases is empty")
 		}
-		all := make([]listing, len(cases))
+		all, used := make([]listing, len(cases)), ulp.Domain{}
 		for i := range cases {
 			c := &cases[i]
 			values := append([]float64{c.X, c.Y}, c.More...)
@@ -45,9 +44,11 @@ func Listed(name string, cases []Case) Inputs {
 				if all[i].Point[input], err = s.Word(input, values[input]); err != nil {
 					return plan{}, fmt.Errorf("%s:%d: %w", name, c.Line, err)
 				}
+				used.Of(input).List = append(used.Of(input).List, values[input])
 			}
 		}
-		return plan{name: name, part: listed(s, all)}, nil
+		axes, err := axesOf(used, s)
+		return plan{name: name, axes: axes, part: listed(s, all)}, err
 	}}
 }
 
@@ -82,7 +83,7 @@ func (w *worker) settleTies() {
 		if c == nil || c.Expected == nil || w.result != ir.Real {
 			continue
 		}
-		exact, expected := w.want[lane], stored(*c.Expected, w.dst)
+		exact, expected := w.want[lane], w.stored(*c.Expected)
 		if off := math.Abs(exact-expected) * w.PerULP(exact); off > 0.5 && off <= 0.5+w.FromFP32(referenceULP) {
 			w.want[lane] = math.Nextafter((expected+w.Round(exact))/2, expected)
 		}
@@ -95,27 +96,19 @@ const referenceULP = 0.001
 // expect compares a lane with the result that its case names.
 func (w *worker) expect(lane int, expected float64, line int) {
 	p, got, exact := ulp.PointOf(w.batch, lane), ulp.Bits(w.got[lane]), w.want[lane]
-	if w.tally.Expected++; w.result == ir.Real {
-		if abridges(expected, exact) {
-			expected = exact
-		}
-		expected = stored(expected, w.dst)
+	if w.result == ir.Real && abridges(expected, exact) {
+		expected = exact
 	}
+	expected = w.stored(expected)
+	w.tally.Expected++
 	if w.meets(p, got, expected, exact) {
 		return
 	}
 	o, missed := newOutcome(p, got, expected), &w.tally.Unexpected
-	if o.Line = line; w.meets(p, got, w.rounded(exact), exact) {
+	if o.Line = line; w.meets(p, got, w.stored(exact), exact) {
 		o.Reference, missed = new(ulp.Real(exact)), &w.tally.Disputed
 	}
 	missed.record(&o)
-}
-
-func (w *worker) rounded(exact float64) float64 {
-	if w.result != ir.Real {
-		return exact
-	}
-	return stored(exact, w.dst)
 }
 
 // meets says that a result is the expected one, or as near to it as the bounds ask.
@@ -124,7 +117,7 @@ func (w *worker) meets(p ulp.Point, got ulp.Bits, expected, exact float64) bool 
 		return ulp.Value(w.result, uint32(got)) == expected
 	}
 	// Where the reference rounds to the expected value, it is the same answer with more digits.
-	agrees := stored(exact, w.dst) == expected && float.IsNormal(uint32(ulp.BitsOf(expected)))
+	agrees := w.stored(exact) == expected && float.IsNormal(uint32(ulp.BitsOf(expected)))
 	if !agrees {
 		exact = expected
 	}
@@ -142,9 +135,9 @@ func abridges(decimal, exact float64) bool {
 }
 
 // stored returns v as Dst would hold it.
-func stored(v float64, dst arch.Format) float64 {
-	if math.IsNaN(v) {
+func (w *worker) stored(v float64) float64 {
+	if w.result != ir.Real || math.IsNaN(v) {
 		return v
 	}
-	return float.Operand(uint32(ulp.Round(v, dst)))
+	return float.Operand(uint32(ulp.Round(v, w.dst)))
 }

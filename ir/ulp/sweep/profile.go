@@ -39,14 +39,11 @@ type Scale struct {
 	Values []ulp.Bits `json:"values,omitempty"`
 }
 
-// NewProfile returns an empty profile of a domain.
-func NewProfile(subject Subject, d ulp.Domain) (*Profile, error) {
-	axes, err := axesOf(d, subject)
-	if err != nil {
-		return nil, err
-	}
-	axes = append(axes, axis{size: 1}) // the y of a kernel that has none
-	return (&Profile{X: newScale(axes[0], profileColumns), Y: newScale(axes[1], profileRows)}).blank(), nil
+// newProfile returns an empty profile of a domain.
+func newProfile(axes []axis) *Profile {
+	axes = append(slices.Clip(axes), axis{size: 1}) // the y of a kernel that has none
+	x, y := newScale(axes[0], profileColumns), newScale(axes[1], profileRows)
+	return &Profile{X: x, Y: y, Errors: slices.Repeat([]float32{unmeasured}, x.Cells*y.Cells), Wrong: make([]bool, x.Cells*y.Cells)}
 }
 
 // plotted returns a word as a float, which is what a Scale holds.
@@ -98,11 +95,6 @@ func (s *Scale) cell(value ulp.Bits) int {
 		return min(int(min(position, 1)*float64(s.Cells)), s.Cells-1)
 	}
 	return 0
-}
-
-func (p *Profile) blank() *Profile {
-	cells := p.X.Cells * p.Y.Cells
-	return &Profile{X: p.X, Y: p.Y, Errors: slices.Repeat([]float32{unmeasured}, cells), Wrong: make([]bool, cells)}
 }
 
 func (p *Profile) record(w *worker, n int) {

@@ -19,19 +19,16 @@ const DefaultSeed = 1
 //   - [Edges] and [ExactCases], unless they would take more than half of n;
 //   - seeded samples, aimed where kernels tend to fail. The last eighth of each chunk of them is a local search around its worst cases.
 func Sampled(d ulp.Domain, n, seed uint64) Inputs {
-	samples := overDomain(d, func(s Subject, axes []axis) (plan, error) {
-		set := &sampling{subject: s, domain: axes, n: n, seed: seed}
-		return plan{name: fmt.Sprintf("turning points, edges and aimed samples with seed %d", seed), part: set.part()}, nil
-	})
-	return Inputs{func(s Subject) (plan, error) {
+	return overDomain(d, func(s Subject, axes []axis) (plan, error) {
 		if n == 0 || n > MaxInputs {
 			return plan{}, fmt.Errorf("the number of samples must be from 1 to %d, not %d", uint64(MaxInputs), n)
 		}
-		if p, err := Exhaustive(d).plan(s); err == nil && p.lanes <= n {
-			return p, nil
+		if combinations(axes) <= float64(n) {
+			return everyInput(d, axes), nil
 		}
-		return samples.plan(s)
-	}}
+		set := &sampling{subject: s, domain: axes, n: n, seed: seed}
+		return plan{name: fmt.Sprintf("turning points, edges and aimed samples with seed %d", seed), part: set.part()}, nil
+	})
 }
 
 // A sampling is n inputs, no two alike, in chunks that need know nothing of each other.
@@ -61,11 +58,9 @@ func (set *sampling) part() part {
 	whole := newSpace(set.subject, set.domain)
 	chunkLanes := min(max(set.n/64, 1<<16), min(whole.axes[whole.along].size, cellLanes)<<16)
 	chunks := min((set.n+chunkLanes-1)/chunkLanes, whole.units(whole.split))
-	prepare := sync.OnceValue(func() error { return set.prepare(chunks) })
+	prepare := sync.OnceFunc(func() { set.prepare(chunks) })
 	return part{set.n, sharpChunks + chunks, func(w *worker, chunk uint64) error {
-		if err := prepare(); err != nil {
-			return err
-		}
+		prepare()
 		if chunk >= sharpChunks {
 			rest, class := set.n-set.sharpLanes, chunk-sharpChunks
 			return set.runBroad(w, class, (rest+class)/chunks)
@@ -81,7 +76,7 @@ func (set *sampling) part() part {
 }
 
 // prepare makes the sharp list.
-func (set *sampling) prepare(chunks uint64) error {
+func (set *sampling) prepare(chunks uint64) {
 	finder := newFinder(set.subject, set.domain, set.n, set.seed)
 	sharp, _ := aimsFor(set.subject)
 	set.space = newSpace(set.subject, set.domain)
@@ -96,14 +91,12 @@ func (set *sampling) prepare(chunks uint64) error {
 		if set.sharpLanes+fixed.lanes > set.n/2 {
 			continue
 		}
-		err := plan{part: fixed}.each(set.subject, func(in [][]uint32) {
+		_ = fixed.each(set.subject, Shard{}, func(in [][]uint32) error { // which fails only if this does
 			for lane := range in[0] {
 				set.list(ulp.PointOf(in, lane), set.n)
 			}
+			return nil
 		})
-		if err != nil {
-			return err
-		}
 	}
 	if settings = slices.DeleteFunc(settings, finder.slow); len(settings) > 1 {
 		sharp = append(slices.Clone(sharp), atScalars(settings, sharp[0]), atScalars(settings, generalSpot))
@@ -120,19 +113,15 @@ func (set *sampling) prepare(chunks uint64) error {
 	if newScorer(set.subject).ordered {
 		set.sortSharp()
 	}
-	return nil
 }
 
 // sortSharp puts x in rising order wherever the other inputs agree. A Monotonic bound is judged between
 // consecutive lanes, and must see both sides of a turning point, though they were listed at different times.
 func (set *sampling) sortSharp() {
 	slices.SortFunc(set.sharp, func(a, b cell) int {
-		for input := len(set.domain) - 1; input > 0; input-- {
-			if a.at[input] != b.at[input] {
-				return cmp.Compare(a.at[input], b.at[input])
-			}
-		}
-		return cmp.Compare(a.at[0], b.at[0])
+		slices.Reverse(a.at[:]) // so that x decides last
+		slices.Reverse(b.at[:])
+		return slices.Compare(a.at[:], b.at[:])
 	})
 	unmerged := set.sharp
 	set.sharp = set.sharp[:0]

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,8 +12,6 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/sfpugen/sfpugen/ir"
 )
 
 // Options adjust a sweep. The zero value runs all of it on all cores.
@@ -21,8 +20,8 @@ type Options struct {
 	Shard   Shard
 	// Progress, if set, grows by the number of inputs scored.
 	Progress *atomic.Uint64
-	// Profile, if set, also receives the largest error in each region of the inputs.
-	Profile *Profile
+	// Profile asks for what a plot needs.
+	Profile bool
 	// Brief saves time by leaving out what no Bound needs: the reversals, and the figures that come from the histogram.
 	Brief bool
 }
@@ -34,6 +33,9 @@ type Shard struct {
 }
 
 func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
+
+// chunk returns the number in the whole plan of the shard's nth chunk.
+func (s Shard) chunk(n uint64) uint64 { return n*uint64(max(s.Count, 1)) + uint64(max(s.Index-1, 0)) }
 
 // Set reads a flag, in the form that String writes.
 func (s *Shard) Set(text string) error {
@@ -56,6 +58,8 @@ type Result struct {
 	Planned uint64 `json:"planned"`
 	// Exhaustive says that the set holds every input of its domain.
 	Exhaustive bool `json:"exhaustive"`
+	// Profile is nil unless it was asked for.
+	Profile *Profile `json:"-"`
 }
 
 // Coverage labels the figures: exhaustive, sampled, or partial for a shard or an interrupted sweep.
@@ -79,25 +83,19 @@ func Run(ctx context.Context, subject Subject, inputs Inputs, options Options) (
 	if err != nil {
 		return nil, err
 	}
-	shard := options.Shard
-	if shard == (Shard{}) {
-		shard = Shard{1, 1}
-	}
-	if shard.Index < 1 || shard.Index > shard.Count {
+	if shard := options.Shard; shard != (Shard{}) && (shard.Index < 1 || shard.Index > shard.Count) {
 		return nil, fmt.Errorf("shard %v does not exist: they run from 1/N to N/N", shard)
 	}
-	if options.Workers <= 0 {
-		options.Workers = runtime.GOMAXPROCS(0)
-	}
-	if options.Progress == nil {
-		options.Progress = new(atomic.Uint64)
-	}
+	options.Progress = cmp.Or(options.Progress, new(atomic.Uint64))
 	s := &sweep{
-		plan: plan, subject: subject, options: options, shard: shard,
+		Options: options, plan: plan, subject: subject,
 		result: Result{Inputs: plan.name, Planned: plan.lanes, Exhaustive: plan.exhaustive},
 	}
+	if options.Profile {
+		s.result.Profile = newProfile(plan.axes)
+	}
 	group, groupCtx := errgroup.WithContext(ctx)
-	for range min(uint64(options.Workers), plan.chunks) {
+	for range min(uint64(cmp.Or(max(options.Workers, 0), runtime.GOMAXPROCS(0))), plan.chunks) {
 		group.Go(func() error { return s.work(groupCtx) })
 	}
 	if err = group.Wait(); err != nil && !errors.Is(err, ctx.Err()) {
@@ -107,10 +105,9 @@ func Run(ctx context.Context, subject Subject, inputs Inputs, options Options) (
 }
 
 type sweep struct {
+	Options
 	plan    plan
 	subject Subject
-	options Options
-	shard   Shard
 	taken   atomic.Uint64
 
 	mutex  sync.Mutex
@@ -120,29 +117,28 @@ type sweep struct {
 // work takes the shard's chunks one at a time until none is left.
 func (s *sweep) work(ctx context.Context) (err error) {
 	defer s.subject.catch(&err)
-	w, evaluate, reference := newWorker(s.subject), s.subject.NewEvaluator(), s.subject.function()
-	signature := ir.Signature{Operands: w.numbers, Result: s.subject.Signature.Result}
-	w.scoring, w.brief = true, s.options.Brief
+	w, evaluate := newWorker(s.subject), s.subject.NewEvaluator()
+	w.scoring, w.brief = true, s.Brief
 	w.take = func(in [][]uint32) error {
 		n := len(in[0])
 		if err := evaluate(in, w.got[:n]); err != nil {
 			return fmt.Errorf("running %s: %w", s.subject.Name, err)
 		}
-		reference.Fill(signature, in, w.want[:n])
+		s.subject.Exact(in, w.want[:n])
 		w.scoreBatch(n - w.overlap)
-		s.options.Progress.Add(uint64(n - w.overlap))
+		s.Progress.Add(uint64(n - w.overlap))
 		return ctx.Err()
 	}
-	if s.options.Profile != nil {
-		w.profile = s.options.Profile.blank()
+	if s.Profile {
+		w.profile = newProfile(s.plan.axes)
 		defer func() {
 			s.mutex.Lock()
 			defer s.mutex.Unlock()
-			s.options.Profile.Add(w.profile)
+			s.result.Profile.Add(w.profile)
 		}()
 	}
 	for err = ctx.Err(); err == nil; {
-		chunk := (s.taken.Add(1)-1)*uint64(s.shard.Count) + uint64(s.shard.Index-1)
+		chunk := s.Shard.chunk(s.taken.Add(1) - 1)
 		if chunk >= s.plan.chunks {
 			break
 		}

@@ -34,11 +34,8 @@ func TestVectorCodeChangesNoFigure(t *testing.T) {
 			s.Bounds = []ulp.Bound{{MaxULP: 3}, {Y: ulp.Range{Lo: -16, Hi: 16}, MaxULP: 0.4}, {Y: ulp.Range{Lo: 100, Hi: 200}, MaxULP: 0.45}}
 			figures := func(vector bool) string {
 				lanes.Vector = vector
-				profile, err := sweep.NewProfile(s, ulp.Domain{})
-				if err != nil {
-					t.Fatal(err)
-				}
-				return jsonOf(t, run(t, s, sweep.Sampled(ulp.Domain{}, 400_009, 5), sweep.Options{Profile: profile})) + jsonOf(t, profile)
+				result := run(t, s, sweep.Sampled(ulp.Domain{}, 400_009, 5), sweep.Options{Profile: true})
+				return jsonOf(t, result) + jsonOf(t, result.Profile)
 			}
 			if figures(true) != figures(false) {
 				t.Errorf("%s, %v, %v: the vector code gives other figures", s.Op(), s.Signature, dst)

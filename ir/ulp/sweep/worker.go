@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/internal/float"
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
 )
 
@@ -53,19 +54,26 @@ func newWorker(s Subject) *worker {
 	return w
 }
 
-// add appends n lanes in which one operand takes the values of its axis from number first on, and the other inputs are p's.
+// add appends n lanes that have p's inputs, except that one operand takes the values of its axis from number first on.
+// It starts a new batch unless this one has p's scalars, and room.
 func (w *worker) add(p ulp.Point, along int, a *axis, first uint64, n int) error {
-	if err := w.makeRoom(p, n); err != nil {
-		return err
+	fits := w.filled+n <= batchLanes
+	for input := w.operands; input < len(w.words); input++ {
+		fits = fits && w.words[input][0] == p[input]
 	}
-	for input, words := range w.words[:w.operands] {
-		if words = words[w.filled : w.filled+n]; input == along {
-			a.fill(words, first)
-			continue
+	if !fits {
+		if err := w.flush(); err != nil {
+			return err
 		}
-		words[0] = p[input]
-		for done := 1; done < n; done *= 2 {
-			copy(words[done:], words[:done])
+	}
+	for input, words := range w.words {
+		switch {
+		case input >= w.operands:
+			words[0] = p[input]
+		case input == along:
+			a.fill(words[w.filled:w.filled+n], first)
+		default:
+			float.Fill(words[w.filled:w.filled+n], p[input])
 		}
 	}
 	w.filled += n
@@ -73,29 +81,7 @@ func (w *worker) add(p ulp.Point, along int, a *axis, first uint64, n int) error
 }
 
 // addPoint appends one lane.
-func (w *worker) addPoint(p ulp.Point) error {
-	err := w.makeRoom(p, 1)
-	for input, words := range w.words[:w.operands] {
-		words[w.filled] = p[input]
-	}
-	w.filled++
-	return err
-}
-
-// makeRoom starts a new batch unless this one has p's scalars and space for n more lanes.
-func (w *worker) makeRoom(p ulp.Point, n int) (err error) {
-	fits := w.filled+n <= batchLanes
-	for input := w.operands; input < len(w.words); input++ {
-		fits = fits && w.words[input][0] == p[input]
-	}
-	if !fits {
-		err = w.flush()
-	}
-	for input := w.operands; input < len(w.words); input++ {
-		w.words[input][0] = p[input]
-	}
-	return err
-}
+func (w *worker) addPoint(p ulp.Point) error { return w.add(p, -1, nil, 0, 1) }
 
 // flush hands on the lanes that have been added.
 func (w *worker) flush() (err error) {

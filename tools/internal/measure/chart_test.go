@@ -20,15 +20,11 @@ func plotted(t *testing.T, name string, domain ulp.Domain, flaw func(x, right ul
 	t.Helper()
 	s := flawedPow(flaw)
 	s.Name = name
-	profile, err := sweep.NewProfile(s, domain)
+	result, err := sweep.Run(t.Context(), s, sweep.Sampled(domain, 100_000, 1), sweep.Options{Profile: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := sweep.Run(t.Context(), s, sweep.Sampled(domain, 100_000, 1), sweep.Options{Profile: profile})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return measure.NewReport(measure.TargetOf(s), result, profile)
+	return measure.NewReport(measure.TargetOf(s), result)
 }
 
 func render(t *testing.T, path string, r *measure.Report) []byte {

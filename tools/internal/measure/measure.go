@@ -3,6 +3,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -39,7 +40,6 @@ type Contest struct {
 
 	inputs sweep.Inputs
 	size   uint64
-	domain ulp.Domain
 	source string // the digest of a file of cases
 }
 
@@ -60,14 +60,13 @@ func (p *Plan) Assign(contests []Contest) (assigned []Contest, err error) {
 		for i := range c.entrants {
 			c.entrants[i].NewGuide = subject.NewGuide // so that all are aimed at the same inputs
 		}
-		c.inputs, c.domain = p.inputs(), p.Domain
-		if file != nil {
+		if c.inputs = p.inputs(); file != nil {
 			if rows, err = file.Select(subject); err != nil {
 				return nil, err
 			} else if len(rows.Cases) == 0 {
 				continue
 			}
-			c.inputs, c.domain, c.source = sweep.Listed(rows.Name, rows.Cases), rows.Domain, file.Digest
+			c.inputs, c.source = sweep.Listed(rows.Name, rows.Cases), file.Digest
 		}
 		if c.size, err = c.inputs.Size(subject); errors.Is(err, sweep.ErrTooMany) {
 			return nil, fmt.Errorf("%s, %v: %w: choose exponents with -y, narrow the other inputs, or use -samples", subject.Name, subject.Dst, err)
@@ -88,10 +87,8 @@ func (p *Plan) inputs() sweep.Inputs {
 		return sweep.Exhaustive(p.Domain)
 	case p.Edges:
 		return sweep.Edges(p.Domain)
-	case p.Samples > 0:
-		return sweep.Sampled(p.Domain, p.Samples, p.Seed)
 	}
-	return sweep.Sampled(p.Domain, DefaultSamples, p.Seed)
+	return sweep.Sampled(p.Domain, cmp.Or(p.Samples, DefaultSamples), p.Seed)
 }
 
 // Run sweeps assigned contests, and shows its progress on log. Once ctx has ended, reports are partial, and that is no error.
@@ -115,14 +112,8 @@ func (p *Plan) Run(ctx context.Context, contests []Contest, log io.Writer) (repo
 	return reports, nil
 }
 
-func (p *Plan) sweep(ctx context.Context, e entrant, c Contest, meter *progress.Meter) (_ *Report, err error) {
-	options := sweep.Options{Shard: p.Shard, Progress: &meter.Done}
-	if p.Profile {
-		if options.Profile, err = sweep.NewProfile(e.Subject, c.domain); err != nil {
-			return nil, err
-		}
-	}
-	result, err := sweep.Run(ctx, e.Subject, c.inputs, options)
+func (p *Plan) sweep(ctx context.Context, e entrant, c Contest, meter *progress.Meter) (*Report, error) {
+	result, err := sweep.Run(ctx, e.Subject, c.inputs, sweep.Options{Shard: p.Shard, Progress: &meter.Done, Profile: p.Profile})
 	if result == nil {
 		return nil, err
 	}
@@ -131,20 +122,23 @@ func (p *Plan) sweep(ctx context.Context, e entrant, c Contest, meter *progress.
 	if target.CyclesPerRow, err = e.price(p.Domain); err != nil {
 		return nil, err
 	}
-	r := NewReport(target, result, options.Profile)
+	r := NewReport(target, result)
 	if p.Shard.Count == 0 {
 		return r, nil
 	}
-	r.Part = &Part{Shard: p.Shard, Result: result, Profile: options.Profile}
+	r.Part = &Part{Shard: p.Shard, Result: result, Profile: result.Profile}
 	r.Part.Sweep, err = p.fingerprint(e.Subject, c)
 	return r, err
 }
 
 // fingerprint lets a merge refuse the shards of another build of the kernel, or of other inputs.
-// The kernel's part is its figures on a few fixed samples.
+// The kernel's part is its figures on a few fixed samples, or on a file's cases.
 func (p *Plan) fingerprint(subject sweep.Subject, c Contest) (string, error) {
 	const samples = 1 << 18
-	sampled, err := sweep.Run(context.Background(), subject, sweep.Sampled(c.domain, samples, 0), sweep.Options{})
+	if c.source == "" {
+		c.inputs = sweep.Sampled(p.Domain, samples, 0)
+	}
+	sampled, err := sweep.Run(context.Background(), subject, c.inputs, sweep.Options{})
 	if err != nil {
 		return "", err
 	}

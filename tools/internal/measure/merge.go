@@ -95,95 +95,71 @@ func (r *Report) checkPart() error {
 	return nil
 }
 
-// A merger gathers the shards of one kernel, chip and format.
-type merger struct {
-	first   *Report
-	files   map[int]string // by shard index
-	result  sweep.Result
-	profile *sweep.Profile
-	against *merger
-}
-
-func newMerger(first *Report) *merger {
-	result := first.Part.Result
-	m := &merger{
-		first: first, files: map[int]string{}, profile: first.Part.Profile,
-		result: sweep.Result{Inputs: result.Inputs, Planned: result.Planned, Exhaustive: result.Exhaustive},
+// absorb adds another shard's sweeps to r's, or returns false if they are not parts of the same ones.
+func (r *Report) absorb(other *Report) bool {
+	if r == nil || other == nil {
+		return r == other
 	}
-	if first.Against != nil {
-		m.against = newMerger(first.Against)
+	sum, part := r.Part, other.Part
+	if sum.Sweep != part.Sweep || sum.Shard.Count != part.Shard.Count {
+		return false
 	}
-	return m
-}
-
-func (m *merger) add(path string, r *Report) error {
-	part, first := r.Part, m.first.Part
-	switch other, seen := m.files[part.Shard.Index]; {
-	case part.Sweep != first.Sweep || part.Shard.Count != first.Shard.Count || (r.Against == nil) != (m.against == nil):
-		return fmt.Errorf("%s and %s are shards of different sweeps: the kernel, the inputs or the number of shards changed",
-			m.files[first.Shard.Index], path)
-	case seen:
-		return fmt.Errorf("%s and %s both hold shard %v of %s", other, path, part.Shard, r)
-	}
-	m.files[part.Shard.Index] = path
-	m.result.Add(&part.Result.Tally)
+	sum.Result.Add(&part.Result.Tally)
 	if part.Profile == nil {
-		m.profile = nil
-	} else if m.profile != nil {
-		m.profile.Add(part.Profile)
+		sum.Profile = nil
+	} else if sum.Profile != nil {
+		sum.Profile.Add(part.Profile)
 	}
-	if m.against != nil {
-		return m.against.add(path, r.Against)
-	}
-	return nil
+	return r.Against.absorb(other.Against)
 }
 
-func (m *merger) report() *Report {
-	r := NewReport(m.first.Target, &m.result, m.profile)
-	if m.against != nil {
-		r.Against = m.against.report()
+// whole returns the report of all that a shard has absorbed.
+func (r *Report) whole() *Report {
+	whole := NewReport(r.Target, r.Part.Result)
+	if whole.Profile = r.Part.Profile; r.Against != nil {
+		whole.Against = r.Against.whole()
 	}
-	return r
+	return whole
 }
 
 // Merge joins the JSON files of shards into the reports of the unsplit sweeps.
 // If a shard is missing or was interrupted, its report is partial, and gaps says why.
 func Merge(paths []string) (reports []*Report, gaps []string, err error) {
-	var mergers []*merger
+	files := map[string]map[int]string{} // by target, and then by shard
 	for _, path := range paths {
 		shards, err := readShard(path)
 		if err != nil {
 			return nil, nil, err
 		}
 		for _, r := range shards {
-			at := slices.IndexFunc(mergers, func(m *merger) bool { return m.first.String() == r.String() })
-			if at < 0 {
-				at, mergers = len(mergers), append(mergers, newMerger(r))
+			name, shard := r.String(), r.Part.Shard
+			at := slices.IndexFunc(reports, func(first *Report) bool { return first.String() == name })
+			switch {
+			case at < 0:
+				reports, files[name] = append(reports, r), map[int]string{}
+			case !reports[at].absorb(r):
+				return nil, nil, fmt.Errorf("%s and %s are shards of different sweeps: the kernel, the inputs or the number of shards changed",
+					files[name][reports[at].Part.Shard.Index], path)
+			case files[name][shard.Index] != "":
+				return nil, nil, fmt.Errorf("%s and %s both hold shard %v of %s", files[name][shard.Index], path, shard, r)
 			}
-			if err := mergers[at].add(path, r); err != nil {
-				return nil, nil, err
-			}
+			files[name][shard.Index] = path
 		}
 	}
-	for _, m := range mergers {
-		r := m.report()
-		reports = append(reports, r)
-		if gap := m.gap(); gap != "" {
+	for i, r := range reports {
+		reports[i] = r.whole()
+		if gap := reports[i].gap(files[r.String()], r.Part.Shard.Count); gap != "" {
 			gaps = append(gaps, fmt.Sprintf("%s: %s", r, gap))
 		}
 	}
 	return reports, gaps, nil
 }
 
-func (m *merger) gap() string {
-	count := m.first.Part.Shard.Count
+func (r *Report) gap(files map[int]string, count int) string {
 	for index := 1; index <= count; index++ {
-		if _, ok := m.files[index]; !ok {
-			return fmt.Sprintf("only %d of %d shards were given, and %d/%d is the first that is missing", len(m.files), count, index, count)
+		if files[index] == "" {
+			return fmt.Sprintf("only %d of %d shards were given, and %d/%d is the first that is missing", len(files), count, index, count)
 		}
 	}
-	if m.result.Coverage() == "partial" || m.against != nil && m.against.gap() != "" {
-		return "a shard was interrupted"
-	}
-	return ""
+	return when(slices.ContainsFunc(r.Sides(), func(side *Report) bool { return side.Coverage == "partial" }), "a shard was interrupted")
 }

@@ -143,9 +143,9 @@ func (t Target) signature() ir.Signature {
 }
 
 // NewReport derives the figures of a sweep.
-func NewReport(target Target, result *sweep.Result, profile *sweep.Profile) *Report {
+func NewReport(target Target, result *sweep.Result) *Report {
 	r := &Report{
-		Version: Version, Target: target, Profile: profile,
+		Version: Version, Target: target, Profile: result.Profile,
 		Inputs: result.Inputs, Coverage: result.Coverage(),
 		Cases: result.Cases, Planned: result.Planned - result.Lacking, MaxAbs: result.MaxAbs, MaxRel: result.MaxRel, Measured: result.Measured(),
 		MaxULP: result.MaxULP(), MeanULP: result.MeanULP(), P99ULP: result.Quantile(0.99),

@@ -27,19 +27,15 @@ func contest(t *testing.T, inputs sweep.Inputs, shard sweep.Shard) *measure.Repo
 			}
 			return right ^ (x*0x9e3779b1>>8%noise | 1)
 		})
-		profile, err := sweep.NewProfile(s, ulp.Domain{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		result, err := sweep.Run(t.Context(), s, inputs, sweep.Options{Shard: shard, Profile: profile})
+		result, err := sweep.Run(t.Context(), s, inputs, sweep.Options{Shard: shard, Profile: true})
 		if err != nil {
 			t.Fatal(err)
 		}
 		target := measure.TargetOf(s)
 		target.Explain = "sfpugen explain model"
-		r := measure.NewReport(target, result, profile)
+		r := measure.NewReport(target, result)
 		if shard.Count > 0 {
-			r.Part = &measure.Part{Shard: shard, Sweep: result.Inputs, Result: result, Profile: profile}
+			r.Part = &measure.Part{Shard: shard, Sweep: result.Inputs, Result: result, Profile: result.Profile}
 		}
 		sides = append(sides, r)
 	}

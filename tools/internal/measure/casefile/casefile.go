@@ -57,31 +57,30 @@ func Read(path string, parameters ...string) (*File, error) {
 	if len(text) > MaxBytes {
 		return nil, fmt.Errorf("%s is larger than %d MiB: split it, or give ranges instead", path, MaxBytes>>20)
 	}
-	return Parse(path, string(text), parameters...)
-}
-
-// Parse reads a file's text. path is for messages.
-func Parse(path, text string, parameters ...string) (*File, error) {
-	t, err := splitTable(path, text, parameters)
+	t, err := splitTable(path, string(text), parameters)
 	if err != nil {
 		return nil, err
 	}
 	if len(t.records) == 0 {
 		return nil, fmt.Errorf("%s holds no cases", path)
 	}
-	return &File{fmt.Sprintf("%x", sha256.Sum256([]byte(text))), path, t, parameters, t.usesDecimalComma()}, nil
+	return &File{fmt.Sprintf("%x", sha256.Sum256(text)), path, t, parameters, t.usesDecimalComma()}, nil
 }
 
-func (f *File) parse(cell string, number ir.Number) (float64, error) {
-	switch {
+// number reads a cell, and names its column in an error.
+func (f *File) number(r record, c column, kind ir.Number) (value float64, err error) {
+	switch cell := f.cell(r, c); {
 	case cell == "":
-		return 0, errors.New("the cell is empty")
-	case f.decimalComma, isDecimalComma(cell):
-		cell = strings.Replace(cell, ",", ".", 1)
-	case strings.Contains(cell, ","):
-		return 0, fmt.Errorf("the comma in %q could mark decimals or thousands: write a decimal point and no thousands marks", cell)
+		err = errors.New("the cell is empty")
+	case strings.Contains(cell, ",") && !f.decimalComma && !isDecimalComma(cell):
+		err = fmt.Errorf("the comma in %q could mark decimals or thousands: write a decimal point and no thousands marks", cell)
+	default:
+		value, err = ulp.ParseAs(kind, strings.Replace(cell, ",", ".", 1))
 	}
-	return ulp.ParseAs(number, cell)
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", f.describe(c), err)
+	}
+	return value, nil
 }
 
 // Other spellings of operations and formats, as PyTorch and ttnn have them.
@@ -107,8 +106,6 @@ func keyword(cell string) string {
 // A Selection is the rows of a file that concern one subject.
 type Selection struct {
 	Cases []sweep.Case
-	// Domain lists the values that the cases use, for a plot's axes.
-	Domain ulp.Domain
 	// Name describes the rows, and counts those left out, so that a mistyped op or dtype shows.
 	Name string
 }
@@ -137,8 +134,8 @@ func (f *File) Select(s sweep.Subject) (Selection, error) {
 	return selection, nil
 }
 
-func (f *File) add(selection *Selection, r record, s sweep.Subject) error {
-	numbers, c := s.Numbers(), sweep.Case{Line: r.line}
+func (f *File) add(selection *Selection, r record, s sweep.Subject) (err error) {
+	numbers := s.Numbers()
 	expected, surplus := expectedColumn, yColumn
 	if f.header == nil {
 		expected, surplus = column(len(numbers)), column(len(numbers)+1)
@@ -146,39 +143,28 @@ func (f *File) add(selection *Selection, r record, s sweep.Subject) error {
 	if int(surplus) >= len(numbers) && f.cell(r, surplus) != "" {
 		return fmt.Errorf("this row has more inputs than the %d that %s takes: name a result's column expected, and other kernels' rows in a column op", len(numbers), s.Name)
 	}
+	values := make([]float64, max(len(numbers), 2))
 	for input := range numbers {
-		from := column(input)
-		if f.baseFirst && s.Reference == ulp.RPow { // which takes its exponent first
-			from = yColumn - from
-		}
-		value, err := f.input(r, from, input, s)
-		if err != nil {
+		if values[input], err = f.input(r, input, s); err != nil {
 			return err
 		}
-		switch input {
-		case 0:
-			c.X = value
-		case 1:
-			c.Y = value
-		default:
-			c.More = append(c.More, value)
-		}
-		selection.Domain.Of(input).List = append(selection.Domain.Of(input).List, value)
 	}
-	if cell := f.cell(r, expected); cell != "" {
-		value, err := f.parse(cell, s.Signature.Result)
-		if c.Expected = &value; err != nil {
-			return fmt.Errorf("%s: %w", f.describe(expected), err)
-		}
+	c := sweep.Case{X: values[0], Y: values[1], More: values[2:], Line: r.line}
+	if f.cell(r, expected) != "" {
+		c.Expected = new(float64)
+		*c.Expected, err = f.number(r, expected, s.Signature.Result)
 	}
 	selection.Cases = append(selection.Cases, c)
-	return nil
+	return err
 }
 
 // input reads the cell of one input. It may be empty if the kernel does not read it, or its function has a default.
-func (f *File) input(r record, from column, input int, s sweep.Subject) (float64, error) {
-	cell, name := f.cell(r, from), ir.InputName(input)
-	if cell == "" && input > 0 {
+func (f *File) input(r record, input int, s sweep.Subject) (float64, error) {
+	from, name := column(input), ir.InputName(input)
+	if f.baseFirst && s.Reference == ulp.RPow { // which takes its exponent first
+		from = yColumn - from
+	}
+	if f.cell(r, from) == "" && input > 0 {
 		if usual, exists := ulp.Default(s.Op(), input); exists && s.Reference == ulp.Function(s.Op()) {
 			return usual, nil
 		}
@@ -190,11 +176,7 @@ func (f *File) input(r record, from column, input int, s sweep.Subject) (float64
 		}
 		return 0, fmt.Errorf("this row has no %s, which %s needs", name, s.Name)
 	}
-	value, err := f.parse(cell, s.Numbers()[input])
-	if err != nil {
-		return 0, fmt.Errorf("%s: %w", f.describe(from), err)
-	}
-	return value, nil
+	return f.number(r, from, s.Numbers()[input])
 }
 
 func countList(counts map[string]int) string {

@@ -57,7 +57,7 @@ func TestEveryWayOfSavingGivesTheSameCases(t *testing.T) {
 		"a title, no names": "From the device\n2.25\t0.5\t1.5\n-2\t3\t-8\n",
 	} {
 		got, err := read(t, text, pow)
-		if diff := cmp.Diff(want, got.Cases, cmpopts.IgnoreFields(sweep.Case{}, "Line")); err != nil || diff != "" {
+		if diff := cmp.Diff(want, got.Cases, cmpopts.IgnoreFields(sweep.Case{}, "Line"), cmpopts.EquateEmpty()); err != nil || diff != "" {
 			t.Errorf("%s: %v %s", name, err, diff)
 		}
 	}
@@ -65,8 +65,8 @@ func TestEveryWayOfSavingGivesTheSameCases(t *testing.T) {
 
 func TestSelectionNamesWhatItLeavesOut(t *testing.T) {
 	got, err := read(t, "op,dtype,x\n\nexp2,bf16,1\nepx2,bf16,2\nexp2,fp16,3\n", exp2)
-	want := casefile.Selection{Cases: []sweep.Case{{X: 1, Line: 3}}, Domain: ulp.Domain{X: ulp.Only(1)}, Name: `cases.csv without its rows for "epx2" (1), "fp16" (1)`}
-	if diff := cmp.Diff(want, got); err != nil || diff != "" {
+	want := casefile.Selection{Cases: []sweep.Case{{X: 1, Line: 3}}, Name: `cases.csv without its rows for "epx2" (1), "fp16" (1)`}
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
 }
@@ -77,7 +77,7 @@ func TestUnaryFilesWithoutAHeader(t *testing.T) {
 		"3\n4\n": {{X: 3, Line: 1}, {X: 4, Line: 2}},
 	} {
 		got, err := read(t, text, exp2)
-		if diff := cmp.Diff(want, got.Cases); err != nil || diff != "" {
+		if diff := cmp.Diff(want, got.Cases, cmpopts.EquateEmpty()); err != nil || diff != "" {
 			t.Errorf("%q: %v %s", text, err, diff)
 		}
 	}
@@ -110,11 +110,7 @@ func TestErrorsNameTheCauseAndThePlace(t *testing.T) {
 func TestRPowTakesItsExponentFirst(t *testing.T) {
 	rpow := sweep.Subject{Name: "rpow", Dst: arch.FP32, Reference: ulp.RPow, Signature: ir.Signature{Operands: make([]ir.Number, 2)}}
 	for _, text := range []string{"op,x,y\nrpow,3,10\npow,1,1\n", "Base,exponent\n10,3\n"} {
-		file, err := casefile.Parse("cases.csv", text)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if rows, err := file.Select(rpow); err != nil || len(rows.Cases) != 1 || rows.Cases[0].X != 3 || rows.Cases[0].Y != 10 {
+		if rows, err := read(t, text, rpow); err != nil || len(rows.Cases) != 1 || rows.Cases[0].X != 3 || rows.Cases[0].Y != 10 {
 			t.Errorf("%q: %+v (%v)", text, rows.Cases, err)
 		}
 	}

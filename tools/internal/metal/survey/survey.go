@@ -173,16 +173,10 @@ func (o Options) measure(ctx context.Context, trials []*trial) error {
 	return nil
 }
 
-func (s scoring) run(ctx context.Context, meter *progress.Meter, profile bool) (_ *measure.Report, err error) {
-	options := sweep.Options{Progress: &meter.Done}
-	if profile {
-		if options.Profile, err = sweep.NewProfile(s.subject, s.op.domain); err != nil {
-			return nil, err
-		}
-	}
-	result, err := sweep.Run(ctx, s.subject, s.inputs, options)
+func (s scoring) run(ctx context.Context, meter *progress.Meter, profile bool) (*measure.Report, error) {
+	result, err := sweep.Run(ctx, s.subject, s.inputs, sweep.Options{Progress: &meter.Done, Profile: profile})
 	if err != nil {
 		return nil, err
 	}
-	return measure.NewReport(measure.TargetOf(s.subject), result, options.Profile), nil
+	return measure.NewReport(measure.TargetOf(s.subject), result), nil
 }
