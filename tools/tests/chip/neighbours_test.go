@@ -44,6 +44,8 @@ var neighbours = []neighbour{
 	attention("accurate_attention", ", program_config=ttnn.SDPAProgramConfig(compute_with_storage_grid_size=(1, 1), q_chunk_size=32, k_chunk_size=32, exp_approx_mode=False)"),
 	// The last call is tt-metal's, and needs the constants that the first two have borrowed.
 	caller("one_init", `compute(x, "compute_kernel_api.h", "log_tile_init();", "log_tile(0); log_with_base_tile<false, true>(0, 0x3fb8aa3b); log_tile<true>(0);")`, span{1e3, 1e6}),
+	borrower("pow_0", "ttnn.pow(x, 0)", span{-8, 30}),
+	borrower("pow_3", "ttnn.pow(x, 3)", span{-8, 30}),
 	borrower("erfinv", "ttnn.erfinv(x)", span{-0.99, 0.99}),
 	borrower("mish", "ttnn.mish(x)", span{-5, 5}),
 	borrower("xlogy", "ttnn.xlogy(x, y)", span{-5, 5}, span{0.1, 9}),
