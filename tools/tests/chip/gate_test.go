@@ -24,11 +24,11 @@ func TestAccuracyGate(t *testing.T) {
 			installed.after = func(t *testing.T) { plantFaults(t, installed.simulator, broken) }
 			for _, k := range kernels.Builtin {
 				t.Run(k.Name, func(t *testing.T) {
-					tests := llkTestsOf(t, installed.simulator, k)
+					runs := llkTestsOf(t, installed.simulator, k)
 					installed.need(t, k)
-					outcomes := installed.gate(t, tests...)
-					if k == kernels.RPow { // whatever its name says, this file calls rpow
-						outcomes = append(outcomes, installed.gate(t, "test_sfpu_binary_pow_zero_base.py")...)
+					var outcomes []outcome
+					for _, tests := range runs {
+						outcomes = append(outcomes, installed.gate(t, tests...)...)
 					}
 					checkFailures(t, installed.simulator, outcomes, knownFailures[chip][k.Name])
 					checkReach(t, broken, k, outcomes)
@@ -41,8 +41,8 @@ func TestAccuracyGate(t *testing.T) {
 // llkNames has the ops that tt-llk knows by another name than the kernel's. Case and underscores do not count.
 var llkNames = map[string]string{"log2": "LogWithBase", "exp_scaled": "ExpWithBase"}
 
-// llkTestsOf returns the arguments with which pytest selects a kernel's tests, or skips if there are none.
-func llkTestsOf(t *testing.T, s *simulator, k *dsl.Kernel) []string {
+// llkTestsOf returns the arguments of each run of pytest that tests a kernel, or skips if there are none.
+func llkTestsOf(t *testing.T, s *simulator, k *dsl.Kernel) (runs [][]string) {
 	t.Helper()
 	if k == kernels.Log10 { // they call its function, but only for base 2
 		t.Skip("skipped: tt-llk's tests take no logarithm to base 10")
@@ -59,18 +59,22 @@ func llkTestsOf(t *testing.T, s *simulator, k *dsl.Kernel) []string {
 	op := cmp.Or(llkNames[k.Name], strings.ReplaceAll(k.Name, "_", ""))
 	switch {
 	case len(k.Signature().Operands) > 1:
-		return []string{"test_eltwise_binary_sfpu.py", "--op", cmp.Or(llkNames[k.Name], "Sfpu"+op)}
-	case s.chip == arch.WormholeB0:
-		return []string{ulpSweep, "--op", op}
+		runs = [][]string{{"test_eltwise_binary_sfpu.py", "--op", cmp.Or(llkNames[k.Name], "Sfpu"+op)}}
+	case s.chip == arch.WormholeB0: // the sweep feeds no infinity or NaN
+		runs = [][]string{{ulpSweep, "--op", op}, {"test_eltwise_unary_sfpu.py", "--op", op, "-k", "edges"}}
+	default: // the sweep skips itself, as its budgets were measured on Wormhole
+		runs = [][]string{{"test_eltwise_unary_sfpu.py", "--op", op}}
 	}
-	// The sweep skips itself on every other chip, as its budgets were measured on Wormhole.
-	return []string{"test_eltwise_unary_sfpu.py", "--op", op}
+	if k == kernels.RPow { // whatever its name says, this file calls rpow
+		runs = append(runs, []string{"test_sfpu_binary_pow_zero_base.py"})
+	}
+	return runs
 }
 
 // checkFailures wants exactly the known failures. So that they hide no other, they must go when their cause is mended.
 func checkFailures(t *testing.T, installed *simulator, outcomes []outcome, known []knownFailure) {
 	t.Helper()
-	var explained []string
+	explained := map[string][]string{} // by file
 	passed, seen := 0, make([]int, len(known))
 	for _, o := range outcomes {
 		switch i := slices.IndexFunc(known, func(f knownFailure) bool { return f.explains(o) }); {
@@ -78,23 +82,23 @@ func checkFailures(t *testing.T, installed *simulator, outcomes []outcome, known
 			passed++
 		case i >= 0:
 			seen[i]++
-			explained = append(explained, o.id)
+			file, _, _ := strings.Cut(o.id, "::")
+			explained[file] = append(explained[file], o.id)
 		case o.failed():
-			t.Errorf("%s: %s", o.id, o.failure)
+			t.Errorf("%s: %.2000s", o.id, o.failure)
 		}
 	}
-	t.Logf("of %d tests, %d passed and %d failed as is known", len(outcomes), passed, len(explained))
+	t.Logf("of %d tests, %d passed; the known failures number %v", len(outcomes), passed, seen)
 	for i, f := range known {
 		if seen[i] != f.count {
 			t.Errorf("%d tests that match %q fail with %q, and %d are listed", seen[i], f.tests, f.message, f.count)
 		}
 	}
-	if explained == nil {
-		return
-	}
-	for _, o := range installed.gate(t, append(explained, "-p", mendGate)...) {
-		if o.failed() {
-			t.Errorf("%s fails also when it is mended: %s", o.id, o.failure)
+	for _, tests := range explained {
+		for _, o := range installed.gate(t, append(tests, "-p", mendGate)...) {
+			if o.failed() {
+				t.Errorf("%s fails also when it is mended: %.2000s", o.id, o.failure)
+			}
 		}
 	}
 }

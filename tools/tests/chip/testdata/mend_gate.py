@@ -13,4 +13,7 @@ def pytest_collection_finish():
     from helpers.llk_params import MathOperation
 
     ulp_sweep._known_lanes = lambda: {}
-    get_golden_generator(UnarySFPUGolden).ops[MathOperation.Gelu] = lambda x: x * math.erfc(-x / math.sqrt(2)) / 2
+    goldens = get_golden_generator(UnarySFPUGolden).ops
+    gelu, silu = goldens[MathOperation.Gelu], goldens[MathOperation.Silu]
+    goldens[MathOperation.Gelu] = lambda x: x * math.erfc(-x / math.sqrt(2)) / 2 if -math.inf < x < -1 else gelu(x)
+    goldens[MathOperation.Silu] = lambda x: -0.0 if x == -math.inf else silu(x)
