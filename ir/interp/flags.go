@@ -68,12 +68,8 @@ func (m *Machine) flagsOf(p predicate) []uint32 {
 	return p.flags
 }
 
-func (m *Machine) flagBuffer() []uint32 {
-	if m.flagBuffers[m.depth] == nil {
-		m.flagBuffers[m.depth] = make([]uint32, m.width)
-	}
-	return m.flagBuffers[m.depth]
-}
+// flagBuffer is one for each depth of the flag stack, so a push need copy nothing.
+func (m *Machine) flagBuffer() []uint32 { return m.temp(tempFlags + temp(m.depth)) }
 
 // enabled returns the mask of the lanes that execute.
 func (m *Machine) enabled() []uint32 {

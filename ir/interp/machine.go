@@ -32,11 +32,9 @@ type Machine struct {
 	rows map[int][]uint32
 	control
 
-	// flagBuffers has one buffer per depth of the flag stack, so a push need copy nothing.
-	flagBuffers [arch.FlagStackDepth + 1][]uint32
-	allOnes     []uint32
-	temps       map[temp][]uint32
-	patterns    map[uint32][]uint32
+	allOnes  []uint32
+	temps    [tempCount][]uint32
+	patterns map[uint32][]uint32
 
 	steps []step
 	fault error // set by a step that meets data it does not model
@@ -59,7 +57,7 @@ func New(chip *arch.Chip, dst arch.Format, width int) *Machine {
 	}
 	m := &Machine{
 		chip: chip, format: dst, width: width, kernels: lanes.Engines[0].Kernels,
-		rows: map[int][]uint32{}, temps: map[temp][]uint32{}, patterns: map[uint32][]uint32{},
+		rows: map[int][]uint32{}, patterns: map[uint32][]uint32{},
 	}
 	for r := range m.regs {
 		m.regs[r] = slices.Repeat([]uint32{arch.FixedConstants[arch.Reg(r)]}, width)

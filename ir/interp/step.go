@@ -60,7 +60,7 @@ func (m *Machine) choose(to, mask, ifSet, ifClear []uint32) {
 	m.emit(m.kernels.Select, operands{D: to, A: ifClear, B: ifSet, C: mask})
 }
 
-// A temp names scratch space that lives no longer than one instruction.
+// A temp names scratch space that, but for the flags, lives no longer than one instruction.
 type temp uint8
 
 const (
@@ -70,6 +70,9 @@ const (
 	tempZ
 	tempPadded // has arch.Lanes more lanes at each end
 	tempCopies // the first of one per general register
+
+	tempFlags = tempCopies + arch.Registers // the first of one per depth of the flag stack
+	tempCount = tempFlags + arch.FlagStackDepth + 1
 )
 
 func (m *Machine) temp(t temp) []uint32 {
