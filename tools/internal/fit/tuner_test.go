@@ -1,11 +1,14 @@
 package fit
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
@@ -200,5 +203,25 @@ func TestTheShareOfSeveralLimitsIsTakenInputByInput(t *testing.T) {
 	}
 	if r := results[0]; r.Figures[0].MaxULP < 1e6 || r.Share() < 0.45 || r.Share() > 1 {
 		t.Errorf("%v is said to use %v of its bound", r.Figures[0], r.Share())
+	}
+}
+
+// Each build of the kernel is a step of the fit, so stopping at ever later ones reaches each of its phases.
+func TestAnInterruptionEndsAnyStepOfAFit(t *testing.T) {
+	table := exp2Table(3)
+	for _, last := range []int64{20, 40, 80, 200, 400} {
+		ctx, cancel := context.WithCancel(t.Context())
+		var builds atomic.Int64
+		body := func(x Float) Float {
+			if builds.Add(1) == last {
+				cancel()
+			}
+			return table.At(x)
+		}
+		kernel := Define(Kernel{Name: "k", Body: body, Contract: Contract{Reference: ulp.Exp2, Accuracy: []Bound{{Dst: BF16, X: unit, MaxULP: 0.7}}}})
+		if _, _, err := Tables(ctx, []*Table{table}, []*Kernel{kernel}); !errors.Is(err, context.Canceled) {
+			t.Errorf("interrupted at build %d of %d: got %v", last, builds.Load(), err)
+		}
+		cancel()
 	}
 }
