@@ -74,7 +74,7 @@ func llkTestsOf(t *testing.T, s *simulator, k *dsl.Kernel) (runs [][]string) {
 // checkFailures wants exactly the known failures. So that they hide no other, they must go when their cause is mended.
 func checkFailures(t *testing.T, installed *simulator, outcomes []outcome, known []knownFailure) {
 	t.Helper()
-	explained := map[string][]string{} // by file
+	var explained []string
 	passed, seen := 0, make([]int, len(known))
 	for _, o := range outcomes {
 		switch i := slices.IndexFunc(known, func(f knownFailure) bool { return f.explains(o) }); {
@@ -82,8 +82,7 @@ func checkFailures(t *testing.T, installed *simulator, outcomes []outcome, known
 			passed++
 		case i >= 0:
 			seen[i]++
-			file, _, _ := strings.Cut(o.id, "::")
-			explained[file] = append(explained[file], o.id)
+			explained = append(explained, o.id)
 		case o.failed():
 			t.Errorf("%s: %.2000s", o.id, o.failure)
 		}
@@ -94,11 +93,13 @@ func checkFailures(t *testing.T, installed *simulator, outcomes []outcome, known
 			t.Errorf("%d tests that match %q fail with %q, and %d are listed", seen[i], f.tests, f.message, f.count)
 		}
 	}
-	for _, tests := range explained {
-		for _, o := range installed.gate(t, append(tests, "-p", mendGate)...) {
-			if o.failed() {
-				t.Errorf("%s fails also when it is mended: %.2000s", o.id, o.failure)
-			}
+	if explained == nil {
+		return
+	}
+	// There is no headroom report here: its figures were measured against the old golden values.
+	for _, o := range installed.pytest(t, append(explained, "-p", mendGate)...) {
+		if o.failed() {
+			t.Errorf("%s fails also when it is mended: %.2000s", o.id, o.failure)
 		}
 	}
 }
