@@ -8,7 +8,8 @@ import (
 	"github.com/sfpugen/sfpugen/ir/ulp/internal/lanes"
 )
 
-// Aims for x^y. Each picks one of x and y, and solves for the other so that the result lands on a target.
+// Aims for x^y. Each picks one of x and y, and solves for the other so that the result lands on a target. They cover x near 1
+// with a huge y, mantissas near sqrt 2, results near overflow and underflow, negative x with integer y, and special y.
 var (
 	sharpPowAims = []aim{
 		exponentFirst(specialExponent, anyResult),
