@@ -142,26 +142,21 @@ func (a *axis) subset(candidates []uint32) axis {
 	}))
 }
 
-// run says whether values i to i+n-1 are equally spaced words, and if so returns the first and the step.
-func (a *axis) run(i, n uint64) (first, step uint32, ok bool) {
-	first, step = a.at(i), 1<<a.shift
-	if first&float.SignBit != 0 && a.number == ir.Real {
-		step = -step
-	}
-	return first, step, n == 1 || a.list == nil && (first^a.at(i+n-1))&float.SignBit == 0
-}
-
 // fill lists values from number i on.
 func (a *axis) fill(out []uint32, i uint64) {
-	if bits, step, ok := a.run(i, uint64(len(out))); ok {
+	word, step := a.at(i), uint32(1)<<a.shift
+	if a.list != nil || (word^a.at(i+uint64(len(out))-1))&float.SignBit != 0 { // the words are not equally spaced
 		for lane := range out {
-			out[lane] = bits
-			bits += step
+			out[lane] = a.at(i + uint64(lane))
 		}
 		return
 	}
+	if word&float.SignBit != 0 && a.number == ir.Real {
+		step = -step
+	}
 	for lane := range out {
-		out[lane] = a.at(i + uint64(lane))
+		out[lane] = word
+		word += step
 	}
 }
 

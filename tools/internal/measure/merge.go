@@ -5,14 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
+	"github.com/sfpugen/sfpugen/tools/internal/measure/casefile"
 )
 
 // A Part is the state of one shard's sweep.
@@ -50,12 +46,7 @@ func JSON(reports []*Report) ([]byte, error) {
 const maxShardBytes = 64 << 20
 
 func readShard(path string) ([]*Report, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxShardBytes))
+	data, err := casefile.Text(path, maxShardBytes)
 	if err != nil {
 		return nil, err
 	}

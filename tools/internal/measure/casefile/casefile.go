@@ -42,15 +42,19 @@ type File struct {
 	decimalComma bool
 }
 
-// Read reads a file, in UTF-8 unless it starts with another byte-order mark. parameters are a kernel's own names for its inputs.
-func Read(path string, parameters ...string) (*File, error) {
+// Text reads up to limit bytes of a file, in UTF-8 unless it starts with another byte-order mark.
+func Text(path string, limit int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	decoded := transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	text, err := io.ReadAll(io.LimitReader(decoded, MaxBytes+1))
+	return io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), limit))
+}
+
+// Read reads a file of cases. parameters are a kernel's own names for its inputs.
+func Read(path string, parameters ...string) (*File, error) {
+	text, err := Text(path, MaxBytes+1)
 	if err != nil {
 		return nil, err
 	}

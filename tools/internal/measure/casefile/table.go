@@ -112,7 +112,7 @@ func splitTable(path, text string, parameters []string) (*table, error) {
 		return nil, fmt.Errorf("%s is not a table of cases: it needs a header line with a column x, such as x,y,expected", path)
 	}
 	body := strings.Repeat("\n", skip) + strings.Join(lines[skip:], "\n") // keeps the line numbers
-	if t.records, err = readRecords(body, t.separator); err != nil {
+	if t.records, err = readRecords(body, t.separator, false); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	t.records = slices.DeleteFunc(t.records, func(r record) bool { return isFiller(r.cells) })
@@ -220,7 +220,7 @@ func isFiller(cells []string) bool {
 }
 
 func splitLine(line string, separator rune) []string {
-	records, err := readRecords(line, separator)
+	records, err := readRecords(line, separator, false)
 	if err != nil || len(records) == 0 {
 		return nil
 	}
@@ -229,28 +229,23 @@ func splitLine(line string, separator rune) []string {
 
 var blanks = regexp.MustCompile(`(?m)^[ \t]+|[ \t]+$`)
 
-func readRecords(text string, separator rune) ([]record, error) {
+// readRecords is strict about quotes unless lazy, so that one left open cannot swallow the rows after it.
+func readRecords(text string, separator rune, lazy bool) ([]record, error) {
 	if separator == spaces {
 		text = blanks.ReplaceAllString(text, "")
 	}
-	records, err := readQuoted(text, separator, false)
-	if errors.Is(err, csv.ErrBareQuote) { // a note with a quotation in it
-		return readQuoted(text, separator, true)
-	}
-	return records, err
-}
-
-func readQuoted(text string, separator rune, lazy bool) ([]record, error) {
 	reader := csv.NewReader(strings.NewReader(text))
 	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, lazy
 	reader.TrimLeadingSpace = separator != '\t'
 	var records []record
 	for {
 		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
+		switch {
+		case errors.Is(err, io.EOF):
 			return records, nil
-		}
-		if err != nil {
+		case errors.Is(err, csv.ErrBareQuote) && !lazy: // a note with a quotation in it
+			return readRecords(text, separator, true)
+		case err != nil:
 			return nil, err
 		}
 		for i, cell := range cells {
