@@ -14,9 +14,6 @@ type Replay struct {
 	recorded [replaySlots]bool
 }
 
-// ExpandReplay expands a stream that records everything it plays.
-func ExpandReplay(words []uint32) ([]uint32, error) { return new(Replay).Expand(words) }
-
 // Expand returns the words that a stream executes, without its REPLAY instructions.
 // What it records stays in the buffer for later streams.
 func (r *Replay) Expand(words []uint32) ([]uint32, error) {

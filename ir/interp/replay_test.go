@@ -29,7 +29,7 @@ func TestReplayRefusals(t *testing.T) {
 		"only 1 follow":                  {replay(0, 2, 0, 1), 1},
 		"not modelled":                   {replay(0, 0, 0, 0)},
 	} {
-		_, err := interp.ExpandReplay(words)
+		_, err := new(interp.Replay).Expand(words)
 		wantError(t, err, want)
 	}
 }

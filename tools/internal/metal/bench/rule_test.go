@@ -40,7 +40,7 @@ func TestRunUnderNamesWhatAStepBreaks(t *testing.T) {
 			{[]uint32{opSetC16<<24 | uint32(chip.Thread.AddrModeDst+6)<<16}, "none", "ADDR_MOD_6", "changes ADDR_MOD_6"},
 			{append([]uint32{opReplay<<24 | 31<<14 | 2<<4 | 1}, program(12)...), "none", "replay slot 0, replay slot 31", "changes replay slot 0"},
 		} {
-			executed, err := interp.ExpandReplay(c.words)
+			executed, err := new(interp.Replay).Expand(c.words)
 			if err != nil {
 				t.Fatal(err)
 			}
