@@ -44,7 +44,8 @@ type sampling struct {
 	space      space
 	sharp      []cell
 	sharpLanes uint64
-	taken      ledger // of the sharp list
+	taken      ledger             // of the sharp list, while that is being made
+	byClass    map[uint64][]int32 // indices in that list, so that each chunk can pass over its own
 }
 
 const (
@@ -81,8 +82,7 @@ func (set *sampling) prepare(chunks uint64) {
 	sharp, _ := aimsFor(set.subject)
 	set.space = newSpace(set.subject, set.domain)
 	cells := min(set.n/4/cellLanes, mostSharp) * 5 / 4
-	set.sharp = make([]cell, 0, cells)
-	set.taken.grow(cells)
+	set.sharp, set.taken = make([]cell, 0, cells), make(ledger, cells)
 	settings := finder.settings()
 	for _, p := range finder.turningPoints(settings) {
 		set.list(p, set.n/4)
@@ -102,7 +102,7 @@ func (set *sampling) prepare(chunks uint64) {
 		sharp = append(slices.Clone(sharp), atScalars(settings, sharp[0]), atScalars(settings, generalSpot))
 	}
 	set.space.narrow(finder.cheap)
-	s := &sampler{space: set.space, random: newRandom(set.seed, MaxInputs), taken: &set.taken, before: new(ledger)}
+	s := &sampler{space: set.space, random: newRandom(set.seed, MaxInputs), taken: set.taken}
 	quota := min(set.n/4, mostSharp*min(s.axes[s.along].size, cellLanes))
 	lanes, _ := s.fill(quota, func(step, _ uint64) aim { return sharp[step%uint64(len(sharp))] }, func(c cell) error {
 		set.sharp = append(set.sharp, c)
@@ -112,6 +112,11 @@ func (set *sampling) prepare(chunks uint64) {
 	set.space.classes = chunks
 	if newScorer(set.subject).ordered {
 		set.sortSharp()
+	}
+	set.taken, set.byClass = nil, map[uint64][]int32{}
+	for i, c := range set.sharp {
+		class := set.space.classOf(c)
+		set.byClass[class] = append(set.byClass[class], int32(i))
 	}
 }
 
@@ -140,7 +145,8 @@ func (set *sampling) appendSharp(c cell) {
 
 // list adds a point to the sharp list, unless that has it, or has so many lanes already.
 func (set *sampling) list(p ulp.Point, most uint64) {
-	if c := set.space.cellOf(p); set.sharpLanes < most && set.taken.claim(set.space.key(&c), c.lanes) != 0 {
+	if c := set.space.cellOf(p); set.sharpLanes < most && set.taken[set.space.key(&c)]&c.lanes == 0 {
+		set.taken[set.space.key(&c)] |= c.lanes
 		set.sharpLanes++
 		set.appendSharp(c)
 	}
@@ -148,8 +154,11 @@ func (set *sampling) list(p ulp.Point, most uint64) {
 
 func (set *sampling) runBroad(w *worker, class, quota uint64) (err error) {
 	w.floor = 0 // the search starts from this chunk's own worst, whatever other chunks have found
-	w.ledger.reset()
-	s := &sampler{space: set.space, class: class, random: newRandom(set.seed, class), taken: &w.ledger, before: &set.taken}
+	clear(w.ledger)
+	for _, i := range set.byClass[class] {
+		w.ledger[set.space.key(&set.sharp[i])] |= set.sharp[i].lanes
+	}
+	s := &sampler{space: set.space, class: class, random: newRandom(set.seed, class), taken: w.ledger}
 	_, aims := aimsFor(set.subject)
 	lanes, fillErr := s.fill(quota, func(step, left uint64) aim {
 		err = cmp.Or(err, w.flush())

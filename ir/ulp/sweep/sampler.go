@@ -10,15 +10,12 @@ import (
 type sampler struct {
 	space
 	random
-	class         uint64
-	taken, before *ledger // what it has drawn, and what it must pass over
+	class uint64
+	taken ledger // what it has drawn, or must pass over
 
 	held    bool // the batch's scalars are chosen, and are those of scalars
 	scalars cell
 	walked  uint64 // how many cells walk has visited
-
-	drawn   [16]cell
-	fetched uint64 // keeps the compiler from dropping draw's loads
 }
 
 // fill draws up to quota lanes, a batch at a time, each with the aim that choose gives. It
@@ -27,13 +24,11 @@ func (s *sampler) fill(quota uint64, choose func(step, left uint64) aim, take fu
 	const patience = 16 // how many spots with nothing new end a batch
 	offer := func(c cell, end uint64) bool {
 		key := s.key(&c)
-		c.lanes &^= s.before.has(key)
-		if room := end - done; room < cellLanes {
-			for c.lanes &^= s.taken.has(key); uint64(bits.OnesCount64(c.lanes)) > room; {
-				c.lanes &= c.lanes - 1
-			}
+		for c.lanes &^= s.taken[key]; uint64(bits.OnesCount64(c.lanes)) > end-done; {
+			c.lanes &= c.lanes - 1
 		}
-		if c.lanes = s.taken.claim(key, c.lanes); c.lanes != 0 {
+		if c.lanes != 0 {
+			s.taken[key] |= c.lanes
 			done, err = done+uint64(bits.OnesCount64(c.lanes)), take(c)
 		}
 		return c.lanes != 0
@@ -47,8 +42,8 @@ func (s *sampler) fill(quota uint64, choose func(step, left uint64) aim, take fu
 		aim, start, end := choose(step, quota-done), done, min(done+batch, quota)
 		s.held = false
 		for misses := 0; done < end && misses < patience && err == nil; {
-			for _, c := range s.draw(aim, (end-done+cellLanes-1)/cellLanes) {
-				if done < end && err == nil && !offer(c, end) {
+			for range min((end-done+cellLanes-1)/cellLanes, patience) {
+				if c := s.cellAt(aim(s)); done < end && err == nil && !offer(c, end) {
 					misses++
 				}
 			}
@@ -63,20 +58,6 @@ func (s *sampler) fill(quota uint64, choose func(step, left uint64) aim, take fu
 		}
 	}
 	return done, err
-}
-
-// draw returns up to n cells, and starts to fetch their places in the ledgers. Waiting for memory once for
-// them all, and not once for each, takes about a tenth off a sweep.
-func (s *sampler) draw(aim aim, n uint64) []cell {
-	cells := s.drawn[:min(n, uint64(len(s.drawn)))]
-	for i := range cells {
-		cells[i] = s.cellAt(aim(s))
-	}
-	for i := range cells {
-		key := s.key(&cells[i])
-		s.fetched += s.before.fetch(key) + s.taken.fetch(key)
-	}
-	return cells
 }
 
 // cellAt picks a cell of the sampler's class in a spot, or next to it.

@@ -80,8 +80,21 @@ func (sp *space) cellOf(p ulp.Point) cell {
 	return cell{p, 1 << ((i + cellOffset) % cellLanes)}
 }
 
+// classOf returns the class that a cell is dealt to.
+func (sp *space) classOf(c cell) uint64 {
+	if sp.split == sp.along {
+		return uint64(c.at[sp.split]) % sp.classes
+	}
+	i, _ := sp.axes[sp.split].find(c.at[sp.split])
+	return i % sp.classes
+}
+
+// A ledger has the lanes that have been drawn from each cell, by its key.
+type ledger map[uint64]uint64
+
 // key is different for every cell of up to two inputs. With more, two may share one, and the later is passed over.
 func (sp *space) key(c *cell) (key uint64) {
+	const goldenRatio = 0x9e3779b97f4a7c15 // 2^64 over that ratio, which spreads neighbouring numbers evenly
 	for input := 0; input < len(sp.axes); input += 2 {
 		key = bits.RotateLeft64(key*goldenRatio, 29) ^ (uint64(c.at[input]) | uint64(c.at[input+1])<<32)
 	}

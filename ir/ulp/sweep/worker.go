@@ -41,7 +41,7 @@ type worker struct {
 }
 
 func newWorker(s Subject) *worker {
-	w := &worker{scorer: newScorer(s), operands: s.operands()}
+	w := &worker{scorer: newScorer(s), operands: s.operands(), ledger: ledger{}}
 	for input := range w.numbers {
 		if input < w.operands {
 			w.words = append(w.words, make([]uint32, batchLanes))
