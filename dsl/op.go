@@ -11,8 +11,8 @@ type Op struct {
 	// arguments of the same names, and Scalars says what else it is passed.
 	Function string
 	// When limits the kernel to the calls in which these template parameters and
-	// arguments of Function have these values. A value is a bool, an integer, or
-	// the name of a C++ constant, such as "BinaryOp::ADD". It may also ask whether
+	// arguments of Function have these values. A value is a bool, an integer, a []int of
+	// choices, or the name of a C++ constant or type, such as "BinaryOp::ADD". It may also ask whether
 	// DST_ACCUM_MODE, INP_FLOAT32, ARCH_WORMHOLE or ARCH_BLACKHOLE holds for the build.
 	When map[string]any
 	// Unless leaves to tt-metal the calls that meet all of any one entry, written as for When.

@@ -23,7 +23,6 @@ func WriteFile(path string, text []byte) error {
 type change struct {
 	path   string
 	text   []byte
-	from   string // the file to copy, in place of text
 	remove bool
 
 	staged  string // the temporary file that holds text
@@ -53,23 +52,6 @@ func (b *Batch) Write(path string, text []byte) {
 	b.changes = append(b.changes, &change{path: path, text: text})
 }
 
-// Copy adds the copying of a file as it is before any change. A symbolic link is copied as a link.
-func (b *Batch) Copy(from, to string) { b.changes = append(b.changes, &change{path: to, from: from}) }
-
-// Removes reports whether the batch deletes a file.
-func (b *Batch) Removes(path string) bool {
-	return slices.ContainsFunc(b.changes, func(c *change) bool { return c.remove && c.path == path })
-}
-
-// Join makes one batch of several.
-func Join(batches ...Batch) *Batch {
-	joined := new(Batch)
-	for _, b := range batches {
-		joined.changes = append(joined.changes, b.changes...)
-	}
-	return joined
-}
-
 // Remove adds the deletion of a file.
 func (b *Batch) Remove(path string) { b.changes = append(b.changes, &change{path: path, remove: true}) }
 
@@ -97,11 +79,6 @@ func (b *Batch) prepare(c *change) (err error) {
 			return err
 		}
 		c.existed, next.mode = true, c.old.mode
-	}
-	if c.from != "" {
-		if next, err = contentOf(c.from); err != nil {
-			return err
-		}
 	}
 	if c.remove {
 		return nil

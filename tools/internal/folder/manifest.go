@@ -43,8 +43,6 @@ type Manifest struct {
 type Record struct {
 	Path   string `json:"path"`
 	SHA256 string `json:"sha256"`
-	// Backup names the file that holds what an installed header replaced.
-	Backup string `json:"backup,omitempty"`
 }
 
 // RecordOf identifies a text, whatever its line ends.

@@ -13,6 +13,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/measure/chart"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/install"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/survey"
 )
 
@@ -61,7 +62,7 @@ func addSurveyFlags(flags *flag.FlagSet) *surveyFlags {
 }
 
 func (v *surveyFlags) run(ctx context.Context, s *session, trees []string) (err error) {
-	if v.Ops, err = v.chosenOps(); err != nil {
+	if v.Ops, err = v.chosenOps(ctx, trees); err != nil {
 		return usageError{err}
 	}
 	if v.list {
@@ -88,8 +89,11 @@ func (v *surveyFlags) run(ctx context.Context, s *session, trees []string) (err 
 	return errors.Join(err, plotErr)
 }
 
-func (v *surveyFlags) chosenOps() (chosen []*survey.Op, err error) {
+func (v *surveyFlags) chosenOps(ctx context.Context, trees []string) (chosen []*survey.Op, err error) {
 	ops, err := survey.Ops(*v.tables...)
+	if tree, none := treeIn(trees); err == nil && none == nil {
+		ops = install.SurveyOps(ctx, tree, builtinSuite().kernels, ops)
+	}
 	if err != nil || len(*v.names) == 0 {
 		return ops, err
 	}

@@ -52,6 +52,8 @@ type Build struct {
 	Pack bool
 	// LoadMacros lets ops use SFPLOADMACRO, as they do on a card. Those that do cannot be run.
 	LoadMacros bool
+	// NoAutomaticReplay stops the compiler from using the replay buffer where the source does not.
+	NoAutomaticReplay bool
 	// Together links all the ops as one program, which is quicker. But the compiler inlines and specialises
 	// less when calls share a function, so an op may then cost more than in a kernel by itself.
 	Together bool

@@ -21,6 +21,9 @@ func (b Build) unit(kernels []*Kernel) (unit metal.Unit, err error) {
 	if b.Pack {
 		unit.Flags = []string{"-UTRISC_MATH", "-DTRISC_PACK", "-UCOMPILE_FOR_TRISC", "-DCOMPILE_FOR_TRISC=2"}
 	}
+	if b.NoAutomaticReplay {
+		unit.Flags = append(unit.Flags, "-mno-tt-tensix-optimize-replay")
+	}
 	unit.Source = b.settings()
 	if b.Header != nil {
 		err = b.Header.include(&unit)

@@ -192,3 +192,18 @@ func (ts Tokens) String() string {
 	}
 	return text.String()
 }
+
+// Has reports whether a word is among the tokens.
+func (ts Tokens) Has(word string) bool {
+	return slices.ContainsFunc(ts, func(t Token) bool { return t.Text == word })
+}
+
+// Calls reports whether the tokens may call one overload of a function, or take its address.
+func (ts Tokens) Calls(f *Function) bool {
+	for i, t := range ts {
+		if t.Text == f.Name && (ts.Arguments(i) == NotCalled || f.Params.Accept(ts.Arguments(i))) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,13 +1,11 @@
 package install
 
 import (
-	"context"
-	"errors"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/cpp"
 )
 
@@ -22,31 +20,15 @@ const (
 	apiFolder     = includeFolder + "api/compute"
 )
 
-// apiFiles reads the compute API as it is now.
-func (t *tree) apiFiles(ctx context.Context) (map[string]string, error) {
-	files := map[string]string{}
-	names, err := t.sources(ctx, apiFolder)
-	for _, name := range names {
-		text, readErr := t.read(name)
-		files[name], err = string(text), errors.Join(err, readErr)
-	}
-	return files, err
-}
-
 // A site is a statement in which a wrapper runs a kernel's function over a tile.
 type site struct {
 	file          string
-	offset        int
 	wrapper, init *cpp.Function // init is nil if the wrapper's cannot be told
 	thread        string        // MATH or PACK
-	kind          string        // UNARY, BINARY or TERNARY
 
 	// What follows are the macro's arguments.
-	sync, fp32, function string
-	template             []string
-	tiles                []string
-	vectorMode           string
-	args                 []string
+	function              string
+	template, tiles, args []string
 }
 
 var (
@@ -54,13 +36,13 @@ var (
 	operandsKind = []string{1: "UNARY", 2: "BINARY", 3: "TERNARY"}
 )
 
-// sitesOf finds the sites that are compiled for a chip. What earlier installs inserted is passed over.
-func sitesOf(api map[string]string, chip string) (sites []*site) {
-	for _, file := range slices.Sorted(maps.Keys(api)) {
-		if !strings.Contains(api[file], "_CALL") {
+// sitesOf finds the sites that are compiled for a chip.
+func (t *tree) sitesOf(chip *arch.Chip) (sites []*site) {
+	for _, file := range t.mentioning(chip, "_CALL") {
+		if !strings.HasPrefix(file, apiFolder) {
 			continue
 		}
-		functions := scanFor(chip, blankInsertions(api[file])).Functions
+		functions := t.scan(chip, file).Functions
 		for _, wrapper := range functions {
 			for i := range wrapper.Body {
 				if s := siteAt(wrapper.Body, i); s != nil {
@@ -85,18 +67,18 @@ func siteAt(body cpp.Tokens, i int) *site {
 	if match == nil {
 		return nil
 	}
-	s, args, tiles := &site{offset: body[i].Offset, thread: thread, kind: match[1]}, body.List(macro+1), 1
+	s, args, tiles := &site{thread: thread}, body.List(macro+1), 1
 	if match[2] == "" && len(args) > 3 {
 		s.template, args = spell(args[3].List(0)), slices.Delete(args, 3, 4)
 	}
-	if operands := slices.Index(operandsKind, s.kind); operands > 1 {
+	if operands := slices.Index(operandsKind, match[1]); operands > 1 {
 		tiles += operands
 	}
 	if len(args) < 3+tiles+1 {
 		return nil
 	}
 	words := spell(args)
-	s.sync, s.fp32, s.function, s.tiles, s.vectorMode, s.args = words[0], words[1], words[2], words[3:3+tiles], words[3+tiles], words[4+tiles:]
+	s.function, s.tiles, s.args = words[2], words[3:3+tiles], words[4+tiles:] // between the last two is the vector mode
 	return s
 }
 
@@ -122,12 +104,11 @@ func initOf(wrapper *cpp.Function, functions []*cpp.Function) *cpp.Function {
 	return nil
 }
 
-// passed is how many arguments the site's function gets: a unary one is not told its tile.
-func (s *site) passed() int { return s.tileParams() + len(s.args) }
-
-func (s *site) tileParams() int {
-	if len(s.tiles) == 1 {
-		return 0
+// calls reports whether the site can be calling one of several overloads. A unary function is not told its tile.
+func (s *site) calls(f *cpp.Function) bool {
+	passed := len(s.args)
+	if len(s.tiles) > 1 {
+		passed += len(s.tiles)
 	}
-	return len(s.tiles)
+	return s.function == f.Name && f.Template.Accept(len(s.template)) && f.Params.Accept(passed)
 }

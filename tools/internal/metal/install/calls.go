@@ -2,12 +2,14 @@ package install
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
@@ -16,25 +18,36 @@ import (
 
 // A Setting is what tt-metal fixes for a whole compute kernel.
 type Setting struct {
-	Chip        *arch.Chip
-	Dst         arch.Format
-	Approximate bool
-	Pack        bool // the code is the pack thread's, not the math thread's
+	Chip *arch.Chip
+	Dst  arch.Format
+	Mode Mode
 }
 
+// A Mode is a way in which a build differs from that of ttnn's elementwise ops.
+type Mode string
+
+// The modes.
+const (
+	Usual       Mode = ""
+	Approximate Mode = "approximate mode"
+	PackThread  Mode = "pack thread"
+	Fused       Mode = "without " + inputSetting
+)
+
 func (s Setting) String() string {
-	text := s.Chip.Name + ", " + s.Dst.String()
-	if s.Approximate {
-		text += ", approximate mode"
+	return strings.TrimSuffix(fmt.Sprintf("%s, %s, %s", s.Chip, s.Dst, s.Mode), ", ")
+}
+
+func (s Setting) values() map[string]string {
+	wide := s.Dst == arch.FP32
+	return map[string]string{
+		fp32Setting: strconv.FormatBool(wide), buildIsFP32: strconv.FormatBool(wide), dsl.KnownBF16.Default: strconv.FormatBool(!wide),
+		inputSetting: strconv.FormatBool(wide && s.Mode != Fused), approximateSetting: strconv.FormatBool(s.Mode == Approximate),
 	}
-	if s.Pack {
-		text += ", pack thread"
-	}
-	return text
 }
 
 // runs reports whether the setting's thread is the one that a site is for.
-func (s Setting) runs(at *site) bool { return s.Pack == (at.thread == "PACK") }
+func (s Setting) runs(at *site) bool { return (s.Mode == PackThread) == (at.thread == "PACK") }
 
 // A use is a wrapper with a value for each template parameter.
 type use struct {
@@ -42,20 +55,19 @@ type use struct {
 	values map[string]string // and for the setting's constants
 }
 
-// uses tries both values of each bool of a site's wrapper, unless it is fixed. Other parameters keep their defaults.
-func (s *site) uses(setting Setting, number ir.Number, fixed map[string]string) []use {
-	fp32 := strconv.FormatBool(setting.Dst.Width() == 32)
-	all := []use{{s, map[string]string{fp32Setting: fp32, approximateSetting: strconv.FormatBool(setting.Approximate)}}}
+// uses tries both values of each bool of a site's wrapper. Other parameters keep their defaults, unless they are fixed.
+func (s *site) uses(known map[string]string, number ir.Number, fixed map[string]string) []use {
+	all := []use{{s, known}}
 	for _, p := range s.wrapper.Template {
 		var choices []string
 		switch suitable := valuesFor[plainType(p.Type)][number]; {
 		case p.Default == fp32Setting:
-			choices = []string{fp32}
-		case fixed[p.Name] != "":
-			choices = []string{fixed[p.Name]}
+			choices = []string{known[fp32Setting]}
 		case p.Type == "bool":
 			choices = []string{"false", "true"}
-		case number == ir.Real && plainType(p.Type) == "DataFormat" && fp32 == "false":
+		case fixed[p.Name] != "":
+			choices = []string{fixed[p.Name]}
+		case number == ir.Real && plainType(p.Type) == "DataFormat" && known[fp32Setting] == "false":
 			choices = suitable[1:]
 		case suitable != nil:
 			choices = suitable[:1]
@@ -74,23 +86,20 @@ func (s *site) uses(setting Setting, number ir.Number, fixed map[string]string) 
 	return all
 }
 
-// op spells the use, given some of the arguments of its wrapper and the first ones of its init.
-func (u use) op(args map[string]string, initArgs []string) bench.Op {
-	args = maps.Clone(args)
+// op spells the use, given some of the parameters of its wrapper and of its init.
+func (u use) op(args, initArgs map[string]string) bench.Op {
+	tiles := map[string]string{}
 	for i, tile := range u.tiles {
 		if i > 0 && i == len(u.tiles)-1 {
-			args[tile] = cmp.Or(args[tile], "out")
+			tiles[tile] = cmp.Or(tiles[tile], "out")
 		} else {
-			args[tile] = "in" + strconv.Itoa(i)
+			tiles[tile] = "in" + strconv.Itoa(i)
 		}
 	}
-	op := bench.Op{Include: strings.TrimPrefix(u.file, includeFolder), Call: u.statement(u.wrapper, args)}
+	maps.Copy(tiles, args)
+	op := bench.Op{Include: strings.TrimPrefix(u.file, includeFolder), Call: u.statement(u.wrapper, tiles)}
 	if u.init != nil {
-		args = map[string]string{}
-		for i, arg := range initArgs {
-			args[u.init.Params[i].Name] = arg
-		}
-		op.Init = u.statement(u.init, args)
+		op.Init = u.statement(u.init, initArgs)
 	}
 	return op
 }
@@ -98,7 +107,9 @@ func (u use) op(args map[string]string, initArgs []string) bench.Op {
 func (u use) statement(f *cpp.Function, given map[string]string) string {
 	var template, args []string
 	for _, p := range f.Template {
-		template = append(template, cmp.Or(u.values[p.Name], p.Default, p.Type+"{}"))
+		if template = append(template, cmp.Or(given[p.Name], u.values[p.Name], p.Default, p.Type+"{}")); p.Default == fp32Setting {
+			template[len(template)-1] = fp32Setting // so that the call suits either format
+		}
 	}
 	for _, p := range f.Params {
 		arg := cmp.Or(given[p.Name], p.Default, p.Type+"{}")
@@ -107,103 +118,132 @@ func (u use) statement(f *cpp.Function, given map[string]string) string {
 		}
 		args = append(args, arg)
 	}
-	return templated(f.Name, template) + "(" + commas(args) + ")"
+	return templated(f.Name, template) + "(" + strings.Join(args, ", ") + ")"
 }
 
-// A Call is one way to reach an installed kernel through the compute API.
+// A Call is one way to reach a function that a kernel replaces.
 type Call struct {
-	// Routine is what should run. It may have been compiled again: see Placed.Narrowed.
-	Routine *compile.Routine
-
-	use
-	of *op
-	// sure is false if only running the call will tell whether our kernel takes it.
-	sure bool
+	use    // without a site if the author supplies the call
+	of     *op
+	dst    arch.Format
+	passed map[string]string
+	// may and sure say whether the kernel takes it. If only one holds, running the call will tell.
+	may, sure bool
 }
 
 // Op spells the call and its init, given a C++ expression for each of the kernel's scalars.
 func (c Call) Op(scalars ...string) bench.Op {
-	args, theirs := map[string]string{}, c.of.theirArgs()
+	if c.site != nil {
+		return c.op(c.arguments(scalars))
+	}
+	supplied, values := c.of.decl.Replaces, ""
+	for i, name := range bench.ParamNames(len(scalars)) {
+		if scalars[i] != name {
+			values += fmt.Sprintf("const std::uint32_t %s = %s; ", name, scalars[i])
+		}
+	}
+	return bench.Op{Include: supplied.Include, Init: values + supplied.Init, Call: values + supplied.Call}
+}
+
+// open is Op with the scalars left until run time.
+func (c Call) open() bench.Op { return c.Op(bench.ParamNames(len(c.of.decl.Signature().Scalars))...) }
+
+// arguments gives the parameters of the wrapper and of its init that the kernel is passed, or has a condition on.
+func (c Call) arguments(scalars []string) (args, initArgs map[string]string) {
+	args, initArgs = map[string]string{}, map[string]string{}
 	set := func(name, value string) {
-		if i := theirs.Index(name); i >= 0 && i < len(c.args) {
+		if i := c.of.theirArgs().Index(name); i >= 0 && i < len(c.args) {
 			args[c.args[i]] = value
 		}
+	}
+	for name, values := range c.of.when {
+		set(name, values[0])
 	}
 	for i, scalar := range c.of.scalars {
 		if set(scalar.Name, scalars[i]); scalar.BF16 {
 			set(scalar.Name, "("+scalars[i]+") >> 16")
 		}
 	}
-	for _, condition := range c.of.conditions {
-		set(condition.name, condition.values[0])
+	for i, scalar := range scalars[len(c.of.scalars):] {
+		initArgs[c.init.Params[i].Name] = scalar
 	}
-	return c.op(args, scalars[len(c.of.scalars):])
+	return args, initArgs
 }
 
-// Calls lists the ways to reach the kernels. A wrapper is left out if it has a template
-// parameter whose values are unknown, or if it does not hand the kernel's scalars on as they are.
-func (p *Plan) Calls(setting Setting) (calls []Call) {
-	for _, h := range p.chips[setting.Chip.Name].headers {
-		for _, o := range h.ops {
+// Admitted changes the scalars that could not reach the kernel by this call into some that can.
+func (c Call) Admitted(scalars []uint32) []uint32 {
+	scalars = slices.Clone(scalars)
+	for i, scalar := range c.of.scalars {
+		if values := c.of.when.words(scalar.Name); values != nil && !slices.Contains(values, scalars[i]) {
+			scalars[i] = values[0]
+		} else if scalar.BF16 {
+			scalars[i] &= arch.BF16.Mask()
+		}
+	}
+	return scalars
+}
+
+// Routine is the variant of the kernel that the call asks for.
+func (c Call) Routine() *compile.Routine {
+	var asked ir.Variant
+	for _, p := range c.of.decl.Entry.Template {
+		arg := c.of.templateArg(p, c.of.theirs)
+		if value, is := literal(cmp.Or(c.passed[arg], arg)); is && p.Type == "bool" {
+			asked = asked.With(p.Name, value != "0")
+		}
+	}
+	for _, r := range c.of.kernel.Routines {
+		if r.Program.Dst == c.dst && r.Program.Variant.Agrees(asked) {
+			return r
+		}
+	}
+	return nil
+}
+
+// Calls lists the ways to reach the kernels.
+func (p *Plan) Calls(setting Setting) []Call {
+	return slices.DeleteFunc(p.calls(setting), func(c Call) bool { return !c.may })
+}
+
+// calls also has those that stay tt-metal's.
+func (p *Plan) calls(setting Setting) (calls []Call) {
+	for _, o := range p.ops {
+		if o.chip == setting.Chip && (setting.Mode != Fused || setting.Dst == arch.FP32 && (o.asks(inputSetting) || strings.Contains(p.tree.own[o.file], inputSetting))) {
 			calls = append(calls, o.calls(setting)...)
 		}
 	}
 	return calls
 }
 
+// calls leaves out a wrapper that has a template parameter whose values are unknown, or does not hand the kernel's scalars on as they are.
 func (o *op) calls(setting Setting) (calls []Call) {
+	add := func(u use, passed map[string]string) {
+		c := Call{use: u, of: o, dst: setting.Dst, passed: passed}
+		c.may, c.sure = o.takes(passed)
+		calls = append(calls, c)
+	}
+	if o.sites == nil && setting.Mode == Usual {
+		add(use{}, o.settings(setting))
+	}
 	for _, s := range o.sites {
 		passed, fixed := o.passedAt(s, nil), map[string]string{}
-		handedOn := true
-		for _, scalar := range o.scalars {
-			handedOn = handedOn && s.wrapper.Params.Index(passed[scalar.Name]) >= 0
-		}
-		for _, c := range o.conditions {
-			if len(c.values) == 1 {
-				fixed[passed[c.name]] = c.values[0]
+		for name, values := range o.when {
+			if len(values) == 1 || o.theirArgs().Index(name) >= 0 {
+				fixed[passed[name]] = values[0]
 			}
 		}
-		if !setting.runs(s) || !handedOn {
+		withheld := slices.ContainsFunc(o.scalars, func(scalar dsl.Argument) bool { return s.wrapper.Params.Index(passed[scalar.Name]) < 0 })
+		indifferent := setting.Mode == Approximate && !s.wrapper.Body.Has(approximateSetting)
+		if !setting.runs(s) || withheld || indifferent {
 			continue
 		}
-		for _, u := range s.uses(setting, o.kernel.Decl.Signature().Operands[0], fixed) {
+		for _, u := range s.uses(o.settings(setting), o.decl.Signature().Operands[0], fixed) {
 			known := maps.Clone(u.values)
 			for _, p := range s.wrapper.Params {
 				known[p.Name] = fixed[p.Name]
 			}
-			passed := o.passedAt(s, known)
-			may, sure := o.takes(passed)
-			c := Call{Routine: o.routineFor(setting, passed, known), use: u, of: o, sure: sure}
-			if may && c.Routine != nil && (!setting.Approximate || c.mindsApproximation()) {
-				calls = append(calls, c)
-			}
+			add(u, o.passedAt(s, known))
 		}
 	}
 	return calls
-}
-
-// routineFor picks the variant that a call asks for.
-func (o *op) routineFor(setting Setting, passed, known map[string]string) *compile.Routine {
-	var asked ir.Variant
-	for _, p := range o.kernel.Decl.Entry.Template {
-		arg := o.templateArg(p)
-		if value, is := literal(cmp.Or(passed[arg], known[arg], arg)); is && p.Type == "bool" {
-			asked = asked.With(p.Name, value != "0")
-		}
-	}
-	routines := entries(o.kernel, setting.Dst)
-	if i := slices.IndexFunc(routines, func(r *compile.Routine) bool { return r.Program.Variant.Agrees(asked) }); i >= 0 {
-		return routines[i]
-	}
-	return nil
-}
-
-// mindsApproximation reports whether the call needs a proof of its own in approximate mode:
-// the setting reaches it, and the kernel has variants or borrows constants, whose values may depend on it.
-func (c Call) mindsApproximation() bool {
-	mentions := func(f *cpp.Function) bool {
-		return f != nil && slices.ContainsFunc(f.Body, func(t cpp.Token) bool { return t.Text == approximateSetting })
-	}
-	borrows := c.of.header.placement != whole && len(c.Routine.Programmable) > 0
-	return (mentions(c.wrapper) || mentions(c.init)) && (borrows || c.Routine.Program.Variant != "")
 }

@@ -9,15 +9,21 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/cpp"
 )
 
-// A condition says that a template parameter or an argument has one of some values.
-type condition struct {
-	name   string
-	values []string
-}
+// conditions say that template parameters, arguments and settings of the build each have one of some values.
+type conditions map[string][]string
+
+// The settings of a whole compute kernel.
+const (
+	approximateSetting = "APPROX"
+	fp32Setting        = "DST_ACCUM_MODE"
+	inputSetting       = "INP_FLOAT32"
+)
 
 var (
 	constantName = regexp.MustCompile(`^[A-Za-z_]\w*(::[A-Za-z_]\w*)*$`)
@@ -36,39 +42,102 @@ var valuesFor = map[string]map[ir.Number][]string{
 	},
 }
 
-// bindConditions gathers them from Replaces.When, from the template parameters that have a Value, and from the operands' type.
-func (o *op) bindConditions() error {
-	k, when := o.kernel.Decl, map[string]any{}
+// bindConditions gathers them from Replaces, from the template parameters that have a Value, and from the kernel's formats and types.
+func (o *op) bindConditions() (err error) {
+	k := o.decl
+	if o.when, err = o.parse("When", k.Replaces.When); err != nil {
+		return err
+	}
+	for _, entry := range k.Replaces.Unless {
+		unless, err := o.parse("Unless", entry)
+		if err != nil {
+			return err
+		}
+		if len(unless) > 0 {
+			o.unless = append(o.unless, unless)
+		}
+	}
 	for _, p := range k.Entry.Template {
-		if theirs := o.templateArg(p); p.Value != "" && o.theirs.Template.Index(theirs) >= 0 {
-			when[theirs] = p.Value
+		if theirs := o.templateArg(p, o.theirs); p.Value != "" && o.theirs.Template.Index(theirs) >= 0 && o.when[theirs] == nil {
+			o.when[theirs] = []string{p.Value}
 		}
 	}
-	maps.Copy(when, k.Replaces.When)
+	if formats := k.Signature().Formats(); len(formats) == 1 {
+		o.when[fp32Setting] = []string{strconv.FormatBool(formats[0].Width() == 32)}
+	}
+	if rows := o.templateArg(dsl.Iterations, o.theirs); !k.Entry.Takes(dsl.Iterations) && o.theirs.Template.Index(rows) >= 0 {
+		o.when[rows] = []string{strconv.Itoa(arch.RowsPerCall)}
+	}
 	for _, p := range o.theirs.Template {
-		if values := valuesFor[plainType(p.Type)]; values != nil && when[p.Name] == nil {
-			o.conditions = append(o.conditions, condition{p.Name, values[k.Signature().Operands[0]]})
+		if values := valuesFor[plainType(p.Type)]; values != nil && o.when[p.Name] == nil {
+			o.when[p.Name] = values[k.Signature().Operands[0]]
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(when)) {
-		text := fmt.Sprint(when[name])
-		if number, err := strconv.ParseUint(text, 10, 32); err == nil && number > 9 {
-			text = fmt.Sprintf("%#x", number)
-		}
-		switch {
-		case o.theirs.Template.Index(name) < 0 && o.theirArgs().Index(name) < 0:
-			return o.mismatch("Replaces.When has %q, which is no parameter of %s", name, o.theirs.Name)
-		case !integer.MatchString(text) && !constantName.MatchString(text):
-			return kernelError(k, "Replaces.When gives %s the value %q: use a bool, an integer or the name of a C++ constant", name, text)
-		}
-		o.conditions = append(o.conditions, condition{name, []string{text}})
+	reaching := slices.DeleteFunc(slices.Clone(o.sites), func(s *site) bool { may, _ := o.when.met(o.passedAt(s, nil)); return !may })
+	if k.Replaces.Call != "" {
+		o.sites, reaching = nil, []*site{{}}
+	} else if len(reaching) == 0 {
+		return kernelError(k, "no call of %s in this tree's compute API meets Replaces.When", o.theirs.Name)
 	}
+	o.pinUntried(reaching)
 	return nil
+}
+
+// pinUntried keeps the kernel to the template arguments that the proof can try, since direct callers may pass others.
+func (o *op) pinUntried(sites []*site) {
+	for _, p := range o.theirs.Template {
+		ours := slices.ContainsFunc(o.decl.Entry.Template, func(q dsl.TemplateParam) bool { return o.templateArg(q, o.theirs) == p.Name })
+		var values []string
+		for _, s := range sites {
+			values = append(values, o.passedAt(s, nil)[p.Name])
+		}
+		varies := func(text string) bool { _, fixed := literal(text); return !fixed && !(isType(p) && text != "") }
+		values = slices.Compact(slices.Sorted(slices.Values(values)))
+		if !ours && role(p.Name) == "" && o.when[p.Name] == nil && !slices.ContainsFunc(values, varies) && (p.Type != "bool" || len(values) == 1) {
+			o.when[p.Name] = values
+		}
+	}
+}
+
+func isType(p cpp.Param) bool { return p.Type == "class" || p.Type == "typename" }
+
+func (o *op) parse(field string, declared map[string]any) (conditions, error) {
+	all := conditions{}
+	for _, name := range slices.Sorted(maps.Keys(declared)) {
+		_, isSetting := o.settings(Setting{})[name]
+		if o.theirs.Template.Index(name) < 0 && o.theirArgs().Index(name) < 0 && (!isSetting || name == approximateSetting) {
+			return nil, o.mismatch("Replaces.%s has %q, which is no parameter of %s", field, name, o.theirs.Name)
+		}
+		texts := []string{fmt.Sprint(declared[name])}
+		if list, isList := declared[name].([]int); isList && len(list) > 0 {
+			texts = strings.Fields(strings.Trim(texts[0], "[]"))
+		}
+		for _, text := range texts {
+			if number, err := strconv.ParseUint(text, 10, 32); err == nil && number > 9 {
+				text = fmt.Sprintf("%#x", number)
+			}
+			if !integer.MatchString(text) && !constantName.MatchString(text) {
+				return nil, kernelError(o.decl, "Replaces.%s gives %s the value %q: use a bool, an integer or the name of a C++ constant", field, name, text)
+			}
+			all[name] = append(all[name], text)
+		}
+	}
+	return all, nil
+}
+
+// settings gives the values of a build's constants and macros.
+func (o *op) settings(s Setting) map[string]string {
+	values := s.values()
+	for _, chip := range arch.Chips {
+		values[chipMacro(chip.Name)] = strconv.FormatBool(chip == o.chip)
+	}
+	return values
 }
 
 // passedAt gives what a site passes for each parameter of their function, with any names that are known filled in.
 func (o *op) passedAt(s *site, known map[string]string) map[string]string {
 	passed := map[string]string{}
+	maps.Copy(passed, known)
 	pass := func(params cpp.Params, args []string) {
 		for i, p := range params {
 			if passed[p.Name] = p.Default; i < len(args) {
@@ -81,16 +150,41 @@ func (o *op) passedAt(s *site, known map[string]string) map[string]string {
 	return passed
 }
 
-// takes says whether a call may meet the conditions, and whether it is sure to.
-func (o *op) takes(passed map[string]string) (may, sure bool) {
+// words returns the numbers among the values that a name may have.
+func (c conditions) words(name string) (words []uint32) {
+	for _, text := range c[name] {
+		if number, err := strconv.ParseInt(text, 0, 64); err == nil {
+			words = append(words, uint32(number))
+		}
+	}
+	return words
+}
+
+// met says whether a call may meet the conditions, and whether it is sure to.
+func (c conditions) met(passed map[string]string) (may, sure bool) {
 	may, sure = true, true
-	for _, c := range o.conditions {
-		value, isLiteral := literal(passed[c.name])
-		equal := slices.ContainsFunc(c.values, func(text string) bool { wanted, _ := literal(text); return wanted == value })
-		_, wantsLiteral := literal(c.values[0])
+	for name, values := range c {
+		value, isLiteral := literal(passed[name])
+		equal := slices.ContainsFunc(values, func(text string) bool { wanted, _ := literal(text); return wanted == value })
+		_, wantsLiteral := literal(values[0])
 		may, sure = may && (equal || !isLiteral || !wantsLiteral), sure && equal
 	}
 	return may, sure
+}
+
+// takes is met for When and Unless together.
+func (o *op) takes(passed map[string]string) (may, sure bool) {
+	may, sure = o.when.met(passed)
+	for _, unless := range o.unless {
+		mayLeave, leaves := unless.met(passed)
+		may, sure = may && !leaves, sure && !mayLeave
+	}
+	return may, sure
+}
+
+// asks reports whether any condition is on a name.
+func (o *op) asks(name string) bool {
+	return slices.ContainsFunc(append([]conditions{o.when}, o.unless...), func(c conditions) bool { return c[name] != nil })
 }
 
 // literal brings a bool, a number or the member of an enumeration to one spelling.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"reflect"
 	"regexp"
@@ -22,94 +21,134 @@ import (
 // An op is a kernel on one chip, with the function of the tree whose calls it takes.
 // Throughout this package "theirs" is the tree's, and "ours" the kernel's.
 type op struct {
-	kernel *compile.Kernel
-	header *header
-	theirs *cpp.Function
-	file   string  // that defines theirs
-	sites  []*site // those that may meet the conditions
+	decl   *dsl.Kernel
+	chip   *arch.Chip
+	placed *Placed
 
-	conditions []condition
+	file   string // that defines theirs
+	source *cpp.Source
+	theirs *cpp.Function
+	init   *cpp.Function // nil unless that file has the one init of all their calls
+	sites  []*site       // none if the author supplies the call
+
+	when   conditions
+	unless []conditions
 	// scalars gives, for each scalar of our entry point, the argument of theirs that it is.
 	scalars []dsl.Argument
-	// borrowed holds, by format, the tree's own values of the constants that a call may overwrite and put back.
-	borrowed map[arch.Format]map[arch.Reg]uint32
+	// kernel is compiled for the shared state that it may use in this tree.
+	kernel *compile.Kernel
 }
-
-func functionOf(k *dsl.Kernel) string { return cmp.Or(k.Replaces.Function, k.Entry.Name) }
-
-func declaresOp(k *dsl.Kernel) bool { return !reflect.ValueOf(k.Replaces).IsZero() }
 
 func kernelError(k *dsl.Kernel, format string, args ...any) error {
 	return ir.Errorf(k.Pos, "kernel %s: %s", k.Name, fmt.Sprintf(format, args...))
 }
 
 // findOp returns nil for a kernel that is new to the tree.
-func findOp(k *compile.Kernel, sites []*site, library map[string]*cpp.Source) (*op, error) {
-	decl, name := k.Decl, functionOf(k.Decl)
-	o := &op{kernel: k, sites: slices.DeleteFunc(slices.Clone(sites), func(s *site) bool { return s.function != name })}
-	for _, file := range slices.Sorted(maps.Keys(library)) {
-		for _, f := range library[file].Functions {
-			if o.theirs == nil && f.Name == name && kernelLibrary(file) && slices.ContainsFunc(o.sites, func(s *site) bool { return s.calls(f) }) {
-				o.theirs, o.file = f, file
+func (t *tree) findOp(k *dsl.Kernel, chip *arch.Chip, sites []*site) (*op, error) {
+	o, name, definer := &op{decl: k, chip: chip}, cmp.Or(k.Replaces.Function, k.Entry.Name), ""
+	for _, file := range t.mentioning(chip, name) {
+		included := k.Replaces.Include != "" && strings.HasSuffix("/"+file, "/"+k.Replaces.Include)
+		if !included && !kernelLibrary(file) {
+			continue
+		}
+		source := t.scan(chip, file)
+		for _, f := range source.Functions {
+			calling := slices.DeleteFunc(slices.Clone(sites), func(s *site) bool { return !s.calls(f) })
+			if f.Name != name {
+				continue
+			} else if definer = file; (o.theirs == nil || included) && (len(calling) > 0 || k.Replaces.Call != "") {
+				o.file, o.source, o.theirs, o.sites = file, source, f, calling
 			}
 		}
 	}
-	if o.theirs == nil && !declaresOp(decl) {
-		return nil, nil
-	} else if o.theirs == nil {
-		return nil, kernelError(decl, "it replaces %s, which this tree's compute API never calls on %s", name, k.Chip)
+	switch {
+	case o.theirs != nil:
+		return o, o.bind()
+	case definer != "":
+		return nil, kernelError(k, "%s defines %s, which this tree's compute API never calls: to replace it, supply a call in Replaces.Call", definer, name)
+	case !reflect.ValueOf(k.Replaces).IsZero():
+		return nil, kernelError(k, "it replaces %s, which this tree does not have for %s", name, chip)
 	}
-	o.sites = slices.DeleteFunc(o.sites, func(s *site) bool { return !s.calls(o.theirs) })
-	if o.mirrors() && !o.sameTemplate() {
-		return nil, o.mismatch(wrongSignature)
-	}
-	if err := errors.Join(o.bindConditions(), o.bindScalars()); err != nil {
-		return nil, err
-	}
-	o.sites = slices.DeleteFunc(o.sites, func(s *site) bool { may, _ := o.takes(o.passedAt(s, nil)); return !may })
-	if len(o.sites) == 0 {
-		return nil, kernelError(decl, "no call of %s in this tree's compute API meets Replaces.When", name)
-	}
-	return o, o.checkSignature()
+	return nil, nil
 }
 
-func (s *site) calls(f *cpp.Function) bool {
-	return f.Template.Accept(len(s.template)) && f.Params.Accept(s.passed())
+// bind pairs our parameters with theirs.
+func (o *op) bind() error {
+	k, signature := o.decl, o.decl.Signature()
+	sameOperands := !slices.ContainsFunc(o.sites, func(s *site) bool { return max(len(s.tiles)-1, 1) != len(signature.Operands) })
+	if !sameOperands || len(o.theirs.Params) < o.tileParams() || o.mirrors() && !o.sameTemplate() {
+		return o.mismatch(wrongSignature)
+	}
+	if err := errors.Join(o.bindConditions(), o.bindScalars()); err != nil {
+		return err
+	}
+	for _, p := range k.Entry.Template {
+		if o.templateArg(p, o.theirs) == "" {
+			return o.mismatch("nothing gives a value to its template parameter %s", p.Name)
+		}
+	}
+	o.findInit()
+	if count := signature.InitScalars; count > 0 && (o.init == nil || !o.init.Params.Accept(count)) {
+		return kernelError(k, "its init takes %d argument(s), and %s has no init of %s that does", count, path.Base(o.file), o.theirs.Name)
+	}
+	return nil
+}
+
+// findInit looks for the function that all the op's inits name, either as it is or as SFPU_UNARY_INIT(exp2) names exp2_init.
+func (o *op) findInit() {
+	inits := []cpp.Tokens{cpp.Scan(o.decl.Replaces.Init, nil).Tokens}
+	if o.sites != nil {
+		inits = nil
+	}
+	for _, s := range o.sites {
+		if s.init == nil {
+			return
+		}
+		inits = append(inits, s.init.Body)
+	}
+	for _, f := range o.source.Functions {
+		lacks := func(body cpp.Tokens) bool { return !body.Has(f.Name) && !body.Has(strings.TrimSuffix(f.Name, "_init")) }
+		if strings.Contains(f.Name, "init") && !slices.ContainsFunc(inits, lacks) {
+			o.init = f
+		}
+	}
 }
 
 // mirrors says that our entry point claims the signature of theirs, so that parameters pair up by their places.
-func (o *op) mirrors() bool { return o.kernel.Decl.Replaces.Function == "" }
+func (o *op) mirrors() bool { return o.decl.Replaces.Function == "" }
+
+// tileParams counts the parameters that are tiles. A unary function has none.
+func (o *op) tileParams() int {
+	if signature := o.decl.Signature(); !signature.InPlace() {
+		return len(signature.Operands) + 1
+	}
+	return 0
+}
 
 // theirArgs are the parameters of their function that are not tiles.
-func (o *op) theirArgs() cpp.Params { return o.theirs.Params[o.sites[0].tileParams():] }
+func (o *op) theirArgs() cpp.Params { return o.theirs.Params[o.tileParams():] }
 
 const wrongSignature = "its signature is not that of the function which it replaces"
 
 // mismatch is an error that shows the two signatures.
 func (o *op) mismatch(format string, args ...any) error {
-	k := o.kernel.Decl
-	ours := cpp.Function{Name: k.Entry.Name}
-	for _, p := range k.Entry.Template {
+	ours := cpp.Function{Name: o.decl.Entry.Name}
+	for _, p := range o.decl.Entry.Template {
 		ours.Template = append(ours.Template, cpp.Param{Type: p.Type, Name: p.Name, Default: p.Default})
 	}
-	signature := k.Signature()
-	if !signature.InPlace() {
-		for i := range signature.Operands {
-			ours.Params = append(ours.Params, cpp.Param{Type: "uint32_t", Name: fmt.Sprint("dst_index_in", i)})
-		}
-		ours.Params = append(ours.Params, cpp.Param{Type: "uint32_t", Name: "dst_index_out"})
+	for i := range o.tileParams() {
+		ours.Params = append(ours.Params, cpp.Param{Type: "uint32_t", Name: fmt.Sprint("tile", i)})
 	}
-	for i := range k.Signature().CallScalars() {
+	for i := range o.decl.Signature().CallScalars() {
 		ours.Params = append(ours.Params, cpp.Param{Type: "uint32_t", Name: fmt.Sprint("param", i)})
 	}
-	return kernelError(k, "%s\n\ttt-metal's: %s, in %s\n\tthis one's: %s", fmt.Sprintf(format, args...), o.theirs, path.Base(o.file), &ours)
+	return kernelError(o.decl, "%s\n\ttt-metal's: %s, in %s\n\tthis one's: %s", fmt.Sprintf(format, args...), o.theirs, path.Base(o.file), &ours)
 }
 
 func (o *op) bindScalars() error {
-	k := o.kernel.Decl
-	o.scalars = k.Replaces.Scalars
+	wanted := o.decl.Signature().CallScalars()
 	// With no list, the body gets all their arguments. Only a kernel that names Function may take none of them.
-	if o.scalars == nil && (o.mirrors() || k.Signature().CallScalars() > 0) {
+	if o.scalars = o.decl.Replaces.Scalars; o.scalars == nil && (o.mirrors() || wanted > 0) {
 		for _, p := range o.theirArgs() {
 			o.scalars = append(o.scalars, dsl.Argument{Name: p.Name})
 		}
@@ -119,30 +158,8 @@ func (o *op) bindScalars() error {
 			return o.mismatch("Replaces.Scalars has %q, which is no argument of %s", scalar.Name, o.theirs.Name)
 		}
 	}
-	return nil
-}
-
-func (o *op) checkSignature() error {
-	k, first := o.kernel.Decl, o.sites[0]
-	signature := k.Signature()
-	if operandsKind[len(signature.Operands)] != first.kind || len(o.scalars) != k.Signature().CallScalars() {
+	if len(o.scalars) != wanted {
 		return o.mismatch(wrongSignature)
-	}
-	for _, p := range k.Entry.Template {
-		if o.templateArg(p) == "" {
-			return o.mismatch("nothing gives a value to its template parameter %s", p.Name)
-		}
-	}
-	for _, s := range o.sites {
-		if s.init == nil && signature.InitScalars > 0 {
-			return kernelError(k, "nothing would call its init, as %s has none that can be found", s.wrapper.Name)
-		}
-		if s.init != nil && !s.init.Params.Accept(signature.InitScalars) {
-			return kernelError(k, "its init takes %d argument(s), and tt-metal's is %s", signature.InitScalars, s.init)
-		}
-	}
-	if signature.InitScalars > 0 && len(k.Replaces.When) > 0 {
-		return kernelError(k, "its init takes arguments and so has to replace tt-metal's constants, which the calls that Replaces.When leaves out need")
 	}
 	return nil
 }
@@ -169,30 +186,29 @@ func role(name string) string {
 
 // sameTemplate lets names differ, unless they show that two parameters have changed places.
 func (o *op) sameTemplate() bool {
-	return slices.EqualFunc(o.kernel.Decl.Entry.Template, o.theirs.Template, func(ours dsl.TemplateParam, theirs cpp.Param) bool {
+	passed := slices.DeleteFunc(slices.Clone(o.decl.Entry.Template), func(p dsl.TemplateParam) bool { return p == dsl.KnownBF16 })
+	return slices.EqualFunc(passed, o.theirs.Template, func(ours dsl.TemplateParam, theirs cpp.Param) bool {
 		misplaced := ours.Name != theirs.Name && o.theirs.Template.Index(ours.Name) >= 0
 		swapped := role(ours.Name) != "" && role(theirs.Name) != "" && role(ours.Name) != role(theirs.Name)
 		return plainType(ours.Type) == plainType(theirs.Type) && !misplaced && !swapped
 	})
 }
 
-// templateArg says what one of our template parameters is, in terms of theirs. It returns "" if nothing tells.
-func (o *op) templateArg(p dsl.TemplateParam) string {
-	if i := slices.IndexFunc(o.kernel.Decl.Entry.Template, func(q dsl.TemplateParam) bool { return q.Name == p.Name }); i >= 0 && o.mirrors() {
-		return o.theirs.Template[i].Name
+// buildIsFP32 is what our header knows of a function's Dst if no template parameter says.
+const buildIsFP32 = "::sfpugen_1::accumulates_in_32_bits"
+
+// templateArg says what one of our template parameters is, inside their function or their init. It returns "" if nothing tells.
+func (o *op) templateArg(p dsl.TemplateParam, in *cpp.Function) string {
+	place := slices.IndexFunc(o.decl.Entry.Template, func(q dsl.TemplateParam) bool { return q.Name == p.Name })
+	if in == o.theirs && o.mirrors() && place >= 0 && place < len(in.Template) {
+		return in.Template[place].Name
 	}
-	for _, theirs := range o.theirs.Template {
+	for _, theirs := range in.Template {
 		if theirs.Name == p.Name || role(theirs.Name) == p.Name {
 			return theirs.Name
 		}
 	}
 	return cmp.Or(p.Value, map[string]string{
-		dsl.Approximation.Name: approximateSetting, dsl.FP32Dst.Name: fp32Param, dsl.Iterations.Name: strconv.Itoa(arch.RowsPerCall),
+		dsl.Approximation.Name: "false", dsl.FP32Dst.Name: buildIsFP32, dsl.Iterations.Name: strconv.Itoa(arch.RowsPerCall),
 	}[p.Name], p.Default)
 }
-
-// The constants that tt-metal sets for a whole compute kernel.
-const (
-	approximateSetting = "APPROX"
-	fp32Setting        = "DST_ACCUM_MODE"
-)

@@ -1,43 +1,51 @@
-// Package install installs kernels into a tt-metal checkout or an installed ttnn package, and takes them out again.
+// Package install puts kernels into a tt-metal checkout or an installed ttnn package, and takes them out again.
 //
-// An install replaces an op, not a file. A kernel goes into a header of its own, its redirect, and
-// each wrapper of the compute API that may reach the op gets a line which offers the call to that
-// kernel first. No init changes, since tt-metal's kernels borrow each other's. So the redirect sets
-// the kernel's constants before each tile, and afterwards puts back those of tt-metal's init.
-// It may do so only for the constants that tt-metal's own call reads: wherever that call
-// was right, those are known to hold what its init put there.
+// A kernel goes into a header of its own. The function that it replaces gets a statement at its top, which
+// hands our calls over, so every caller reaches the kernel and tt-metal's code stays as it is.
 //
-//	api.go, conditions.go      find the calls that a kernel takes
-//	op.go                      checks its signature
-//	placement.go               says where a header goes; three still replace the tree's file whole
-//	allowance.go               runs the tree's own ops, to learn what a kernel may overwrite
-//	redirect.go, insertions.go write the C++
-//	calls.go, proof.go         run each op through the compute API as it will be
-//	changes.go, uninstall.go   write and restore the files
+//	tree.go, marks.go, released.go  tell the tree's own text from what installs have put there
+//	api.go, op.go, conditions.go    find the function, and which of its calls a kernel takes
+//	sharing.go                      runs the tree's own ops, to learn what shared state a kernel may use
+//	write.go                        writes the C++
+//	calls.go, proof.go, meaning.go  run each op as it will be, and compare it with what it was
+//	changes.go                      changes the files
 package install
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/emit"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
-	"github.com/sfpugen/sfpugen/tools/internal/metal/cpp"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
 
 // A Request says what to install where.
 type Request struct {
 	Tree *metal.Tree
-	// Compiler may be nil. Nothing can then be proved, and a kernel beside the tree's borrows nothing.
+	// Compiler may be nil. Nothing can then be proved, and a kernel that replaces an op uses no shared state.
 	Compiler *metal.Compiler
-	Kernels  []*compile.Kernel
-	// Options are those that the kernels were compiled with. One that overwrites too much is compiled again.
-	Options compile.Options
+	Kernels  []*dsl.Kernel
+	Chips    []*arch.Chip
+	Options  compile.Options
+	// Chosen, if it is set, keeps the plan to these of the kernels. Those that an earlier release installed are upgraded with them.
+	Chosen []*dsl.Kernel
+	// Installed keeps the plan to the kernels and chips that the tree has already.
+	Installed bool
+	// Different lets an op compute something else than it did.
+	Different bool
+	// Packages are where the kernels come from, for the command that each header names.
+	Packages []string
 	// Progress, if it is set, is told as each slow stage begins.
 	Progress func(stage string)
 }
@@ -47,50 +55,77 @@ type Plan struct {
 	Changes
 	// Kernels says what becomes of each kernel on each chip.
 	Kernels []*Placed
+	// Differences says how ops may no longer compute what they did.
+	Differences []string
+	// Undone lists installed headers that are not in effect, as after reinstalling ttnn, or will not be because an earlier release wrote them.
+	Undone []string
 
-	request Request
-	api     map[string]string // without what earlier installs inserted for these kernels
-	// editedAPI lists the files of the compute API that any earlier install has changed.
-	editedAPI []string
-	chips     map[string]*chipPlan
-	overlay   map[string]string
-	before    map[callKey]*observation
+	request  Request
+	sites    map[*arch.Chip][]*site
+	ops      []*op
+	added    map[string][]*dsl.Kernel // the kernels that replace nothing, by header
+	compiled []*compile.Kernel
+	overlay  map[string]string
+
+	mutex  sync.Mutex
+	before map[Setting]map[bench.Op]*bench.Kernel // tt-metal's own
 }
 
 // Placed is one kernel on one chip.
 type Placed struct {
 	Kernel string `json:"kernel"`
 	Chip   string `json:"chip"`
-	// Wrappers lists the functions of the compute API that may run it. With none, it is new to the tree.
-	Wrappers []string `json:"wrappers"`
-	// Narrowed says that it was compiled again, to keep off shared state that the tree's op keeps off.
-	Narrowed bool `json:"narrowed,omitempty"`
+	// Function is tt-metal's, which it replaces. Without one, it is new to the tree.
+	Function string `json:"function,omitempty"`
+	// Wrappers lists the functions of the compute API that may run it.
+	Wrappers []string  `json:"wrappers"`
+	Forgone  []Forgone `json:"forgone,omitempty"`
 }
 
-// A chipPlan is what is known of the tree, and what is to be installed, for one chip.
-type chipPlan struct {
-	chip    *arch.Chip
-	sites   []*site
-	files   map[string]*cpp.Source // those that mention any name which matters
-	headers []*header
-}
-
-// NewPlan works out an installation. It refuses kernels that do not fit the tree, but only Prove runs them.
-func NewPlan(ctx context.Context, request Request) (*Plan, error) {
-	t, err := open(request.Tree)
-	if err != nil {
-		return nil, err
+func (p *Placed) String() string {
+	text := fmt.Sprintf("On %s, kernel %s runs in %s", p.Chip, p.Kernel, strings.Join(append([]string{p.Function}, p.Wrappers...), ", "))
+	if p.Function == "" {
+		return fmt.Sprintf("On %s, kernel %s replaces nothing: call it and its init yourself.", p.Chip, p.Kernel)
 	}
-	p := &Plan{Changes: newChanges(t), request: request, chips: map[string]*chipPlan{}, overlay: map[string]string{}}
-	for _, step := range []func(context.Context) error{p.read, p.place, p.fit, p.stageHeaders, p.stageAPI} {
-		if err := step(ctx); err != nil {
-			return nil, err
+	for _, forgone := range p.Forgone {
+		text += ";\n    " + forgone.String()
+	}
+	return text + "."
+}
+
+// NewPlan works out an installation. It refuses kernels that do not fit the tree, but only Prepare runs them.
+func NewPlan(ctx context.Context, request Request) (*Plan, error) {
+	p, err := newPlan(ctx, request)
+	for _, step := range []func(context.Context) error{p.place, p.fit, p.write} {
+		if err == nil {
+			err = step(ctx)
 		}
 	}
-	return p, nil
+	return p, err
 }
 
-// Overlay gives the texts that the tree's files will have, by path from its root.
+func newPlan(ctx context.Context, request Request) (*Plan, error) {
+	t, err := open(ctx, request.Tree)
+	return &Plan{
+		Changes: Changes{tree: t}, request: request,
+		sites: map[*arch.Chip][]*site{}, added: map[string][]*dsl.Kernel{}, before: map[Setting]map[bench.Op]*bench.Kernel{},
+	}, err
+}
+
+// Stale returns an error unless the tree already is as the plan would leave it.
+func (p *Plan) Stale() error {
+	if pending := p.Pending(); len(pending) > 0 {
+		return fmt.Errorf("%d file(s) are not what install would write, as the kernels or what they rest on have changed: review that, and install again", len(pending))
+	} else if p.Kernels == nil {
+		return errors.New("none of these kernels is installed")
+	}
+	return nil
+}
+
+// Originals is the overlay that gives the tree as it was before any install.
+func (p *Plan) Originals() map[string]string { return p.tree.originals() }
+
+// Overlay gives the tree with these kernels in it, and no others.
 func (p *Plan) Overlay() map[string]string { return p.overlay }
 
 func (p *Plan) progress(stage string) {
@@ -99,171 +134,206 @@ func (p *Plan) progress(stage string) {
 	}
 }
 
-func (p *Plan) headers() (all []*header) {
+// wanted reports whether the plan is for a kernel on a chip.
+func (p *Plan) wanted(k *dsl.Kernel, chip *arch.Chip) bool {
+	dir, r := metal.KernelFolder(chip.Name)+"/", p.request
+	replacing, added := dir+headerPrefix+k.Name+".h", dir+k.Header.File
+	switch {
+	case !k.RunsOn(chip):
+		return false
+	case slices.Contains(p.tree.generated, replacing) || slices.Contains(p.tree.generated, added):
+		return true
+	case r.Installed && p.tree.headers[replacing] == "" && p.tree.headers[added] == "" && !p.tree.hasBlocks(k.Name, chip.Name):
+		return false
+	}
+	return slices.Contains(r.Chips, chip) && (r.Chosen == nil || slices.ContainsFunc(r.Chosen, func(chosen *dsl.Kernel) bool {
+		return chosen == k || p.tree.own[added] == "" && chosen.Header.File == k.Header.File
+	}))
+}
+
+func (t *tree) hasBlocks(kernel, chip string) bool {
+	return slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(t.blocks))...), func(b block) bool { return b.kernel == kernel && b.chip == chip })
+}
+
+// place finds each kernel's op.
+func (p *Plan) place(context.Context) (err error) {
 	for _, chip := range p.tree.Chips() {
-		all = append(all, p.chips[chip.Name].headers...)
+		p.sites[chip] = p.tree.sitesOf(chip)
+		for _, k := range p.request.Kernels {
+			if !p.wanted(k, chip) {
+				continue
+			}
+			o, misfit := p.tree.findOp(k, chip, p.sites[chip])
+			placed, name := &Placed{Kernel: k.Name, Chip: chip.Name, Wrappers: []string{}}, path.Join(metal.KernelFolder(chip.Name), k.Header.File)
+			switch p.Kernels = append(p.Kernels, placed); {
+			case misfit != nil:
+				err = errors.Join(err, misfit)
+			case o != nil:
+				o.placed, placed.Function, p.ops = placed, o.theirs.Name, append(p.ops, o)
+			case p.tree.own[name] != "" && !slices.Contains(p.tree.staying, name):
+				err = errors.Join(err, kernelError(k, "%s is one of the tree's own headers, and has no %s: name its op in Replaces, or choose another Header.File", k.Header.File, k.Entry.Name))
+			default:
+				p.added[name] = append(p.added[name], k)
+			}
+		}
+	}
+	for _, setting := range p.settings() {
+		for _, c := range p.Calls(setting) {
+			if c.site != nil && !slices.Contains(c.of.placed.Wrappers, c.wrapper.Name) {
+				c.of.placed.Wrappers = append(c.of.placed.Wrappers, c.wrapper.Name)
+			}
+		}
+	}
+	return err
+}
+
+func (p *Plan) settings() (all []Setting) {
+	for _, chip := range p.tree.Chips() {
+		for _, dst := range arch.Formats {
+			for _, mode := range []Mode{Usual, Approximate, PackThread, Fused} {
+				all = append(all, Setting{chip, dst, mode})
+			}
+		}
 	}
 	return all
 }
 
-// read finds the calls in the compute API, and groups the kernels by header.
-func (p *Plan) read(ctx context.Context) (err error) {
-	p.api, err = p.tree.apiFiles(ctx)
-	for file, text := range p.api {
-		if anyInsertion.MatchString(text) {
-			p.editedAPI = append(p.editedAPI, file)
-		}
+// each does some work on all the items at once, and returns the first item's error.
+func each[T any](items []T, work func(T) error) error {
+	var group sync.WaitGroup
+	errs := make([]error, len(items))
+	for i, item := range items {
+		group.Go(func() { errs[i] = work(item) })
 	}
-	for _, k := range p.request.Kernels {
-		earlier := insertionsOf(k.Decl.Name)
-		for file, text := range p.api {
-			p.api[file] = earlier.ReplaceAllLiteralString(text, "")
-		}
-	}
-	for _, chip := range p.tree.Chips() {
-		c := &chipPlan{chip: chip, sites: sitesOf(p.api, chip.Name), files: map[string]*cpp.Source{}}
-		p.chips[chip.Name] = c
-		byPath := map[string][]*compile.Kernel{}
-		for _, k := range p.request.Kernels {
-			if name := path.Join(metal.KernelFolder(chip.Name), k.Decl.Header.File); k.Chip == chip {
-				byPath[name] = append(byPath[name], k)
-			}
-		}
-		for _, name := range slices.Sorted(maps.Keys(byPath)) {
-			h := &header{path: name, chip: chip.Name, kernels: byPath[name]}
-			theirs, readErr := p.tree.original(name)
-			err = errors.Join(err, readErr, h.emit())
-			if theirs != nil {
-				h.theirs = scanFor(chip.Name, string(theirs))
-			}
-			h.ours = scanFor(chip.Name, string(h.text))
-			h.propose(c.sites)
-			c.headers = append(c.headers, h)
-		}
-	}
-	return err
+	group.Wait()
+	return cmp.Or(errs...)
 }
 
-// place finds each kernel's op, and settles where each header goes.
-func (p *Plan) place(ctx context.Context) error {
-	var words []string
-	for _, h := range p.headers() {
-		for _, k := range h.kernels {
-			words = append(words, functionOf(k.Decl))
-		}
-		words = slices.AppendSeq(words, maps.Keys(h.ours.Definitions))
-		if h.placement == whole {
-			words = slices.AppendSeq(append(words, path.Base(h.path)), maps.Keys(h.theirs.Definitions))
+func (p *Plan) inEachSetting(work func(Setting) error) error { return each(p.settings(), work) }
+
+func (p *Plan) build(setting Setting, overlay map[string]string) bench.Build {
+	return bench.Build{
+		Tools: &metal.Toolchain{Compiler: p.request.Compiler, Tree: p.tree.Tree}, Chip: setting.Chip, Dst: setting.Dst, Overlay: overlay, Together: true,
+		Approximate: setting.Mode == Approximate, Pack: setting.Mode == PackThread, NoInpFloat32: setting.Mode == Fused,
+	}
+}
+
+func (p *Plan) compileCalls(ctx context.Context, setting Setting, overlay map[string]string, calls []Call, ops ...bench.Op) (map[bench.Op]*bench.Kernel, error) {
+	for _, c := range calls {
+		if !slices.Contains(ops, c.open()) {
+			ops = append(ops, c.open())
 		}
 	}
-	slices.Sort(words)
-	texts, err := p.tree.mentioning(ctx, slices.Compact(words))
-	for _, chip := range p.tree.Chips() {
-		c := p.chips[chip.Name]
-		for name, text := range texts {
-			if builtFor(name, chip.Name) {
-				c.files[name] = scanFor(chip.Name, text)
+	kernels, err := p.build(setting, overlay).CompileEach(ctx, ops...)
+	byOp := map[bench.Op]*bench.Kernel{}
+	for i, k := range kernels {
+		byOp[ops[i]] = k
+	}
+	return byOp, err
+}
+
+// fit compiles each kernel for the shared state that it may use in every setting.
+func (p *Plan) fit(ctx context.Context) error {
+	found := map[Setting]map[*op]share{}
+	if p.request.Compiler != nil {
+		p.progress("running the tree's own ops")
+		err := p.inEachSetting(func(setting Setting) error {
+			before, err := p.compileCalls(ctx, setting, p.tree.originals(), p.calls(setting))
+			if err != nil {
+				return err
 			}
+			shares, err := p.shareIn(ctx, setting, before)
+			p.mutex.Lock()
+			defer p.mutex.Unlock()
+			p.before[setting], found[setting] = before, shares
+			return err
+		})
+		if err != nil {
+			return err
 		}
-		for _, h := range c.headers {
-			var misfit error
-			for _, k := range h.kernels {
-				o, opErr := findOp(k, c.sites, c.files)
-				misfit = errors.Join(misfit, opErr)
-				if o != nil {
-					o.header, h.ops = h, append(h.ops, o)
+	}
+	p.progress("compiling the kernels")
+	return each(p.ops, func(o *op) error {
+		shares := map[arch.Format]share{}
+		for _, setting := range p.settings() {
+			s, seen := found[setting][o]
+			if all, earlier := shares[setting.Dst]; seen && earlier {
+				all.offered &= s.offered
+				for reg, borrower := range s.borrowers {
+					all.lend(reg.Set(), borrower)
 				}
+				shares[setting.Dst] = all
+			} else if seen {
+				shares[setting.Dst] = s
 			}
-			if misfit == nil {
-				misfit = h.settle(c.files, c.headers, c.sites)
-			}
-			err = errors.Join(err, misfit, h.emit())
+		}
+		return o.fit(shares, p.request.Options)
+	})
+}
+
+// command is what writes the same files again.
+func (p *Plan) command(k *dsl.Kernel) string {
+	words := []string{"sfpugen install -kernel", k.Name}
+	if p.request.Options.Dialect == compile.SFPI {
+		words = append(words, "-dialect sfpi")
+	}
+	return strings.Join(slices.Concat(words, []string{"TREE"}, p.request.Packages), " ")
+}
+
+// write works out each file's text.
+func (p *Plan) write(context.Context) (err error) {
+	t, texts, fresh := p.tree, map[string]string{}, map[string][]block{}
+	again := func(kernel, chip string) bool {
+		return slices.ContainsFunc(p.Kernels, func(placed *Placed) bool { return placed.Kernel == kernel && placed.Chip == chip })
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.headers)) {
+		kernel, chip := t.headers[name], chipOf(name)
+		if again(kernel, chip.Name) {
+			texts[name] = ""
+		} else if p.request.Installed && p.request.Chosen == nil && slices.Contains(p.request.Chips, chip) {
+			return fmt.Errorf("%s is of kernel %s, which is not among these: name its package, or choose kernels with -kernel", name, kernel)
+		}
+		if strings.HasPrefix(path.Base(name), headerPrefix) && !t.hasBlocks(kernel, chip.Name) {
+			p.Undone = append(p.Undone, name)
 		}
 	}
+	for _, o := range p.ops {
+		p.compiled, fresh[o.file] = append(p.compiled, o.kernel), append(fresh[o.file], o.blocks(t.own[o.file])...)
+		if texts[o.headerPath()], err = o.header(p.command(o.decl)); err != nil {
+			return err
+		}
+	}
+	for name, declared := range p.added {
+		compiled, err := compile.All(declared, []*arch.Chip{chipOf(name)}, p.request.Options)
+		if err != nil {
+			return err
+		}
+		text, err := emit.Header(compiled, emit.Options{Command: p.command(declared[0])})
+		if err != nil {
+			return err
+		}
+		texts[name], p.compiled = seal(string(text), declared[0].Name), append(p.compiled, compiled...)
+	}
+	for _, name := range t.generated {
+		if texts[name] == "" && t.own[name] == "" {
+			p.Undone = append(p.Undone, name)
+		}
+	}
+	p.overlay = t.originals()
+	maps.Copy(p.overlay, texts)
+	for name, own := range t.own {
+		if fresh[name] != nil {
+			p.overlay[name] = withBlocks(own, fresh[name])
+		}
+		if text := withBlocks(own, updated(t.blocks[name], fresh[name], func(b block) bool { return again(b.kernel, b.chip) })); fresh[name] != nil || text != t.disk[name] {
+			texts[name] = text
+		}
+	}
+	p.Changes, err = t.changesTo(texts)
 	return err
 }
 
-func (p *Plan) stageHeaders(context.Context) (err error) {
-	for _, h := range p.headers() {
-		if h.placement != beside {
-			err = errors.Join(err, p.stage(h.path, h.text, h.omitted))
-		} else if p.isStale(h) {
-			err = errors.Join(err, p.restoreHeader(h.path))
-		}
-		for _, k := range h.kernels {
-			err = errors.Join(err, p.stageRedirect(h, k))
-		}
-	}
-	return err
-}
-
-func (p *Plan) stage(name string, text []byte, omitted map[string]string) error {
-	step, err := p.writeHeader(name, text)
-	step.Omitted, p.overlay[name] = omitted, string(text)
-	return err
-}
-
-// stageRedirect writes a kernel's redirect, or removes that of an earlier install if the kernel now replaces nothing.
-func (p *Plan) stageRedirect(h *header, k *compile.Kernel) error {
-	placed := &Placed{Kernel: k.Decl.Name, Chip: h.chip, Wrappers: []string{}, Narrowed: !slices.Contains(p.request.Kernels, k)}
-	p.Kernels = append(p.Kernels, placed)
-	name, o := path.Join(path.Dir(h.path), redirectName(k.Decl.Name)), h.opOf(k)
-	if o == nil {
-		if slices.Contains(p.tree.installed(), name) {
-			return p.restoreHeader(name)
-		}
-		return nil
-	}
-	for _, s := range o.sites {
-		placed.Wrappers = slices.Compact(append(placed.Wrappers, s.wrapper.Name))
-	}
-	text, err := o.redirect()
-	if err != nil {
-		return err
-	}
-	return p.stage(name, text, nil)
-}
-
-// isStale reports whether an earlier install replaced a file of the tree which now is to stay.
-func (p *Plan) isStale(h *header) bool {
-	return h.placement == beside && slices.Contains(p.tree.installed(), h.path) && !slices.Contains(releasedWhole, path.Base(h.path))
-}
-
-func (p *Plan) stageAPI(ctx context.Context) error {
-	ops := map[string]map[string]*op{} // by kernel and chip
-	for _, h := range p.headers() {
-		for _, o := range h.ops {
-			if ops[o.kernel.Decl.Name] == nil {
-				ops[o.kernel.Decl.Name] = map[string]*op{}
-			}
-			ops[o.kernel.Decl.Name][h.chip] = o
-		}
-	}
-	insertions := map[string][]insertion{}
-	for kernel, byChip := range ops {
-		p.addEarlierChips(kernel, byChip)
-		for file, list := range insertionsFor(byChip, p.api) {
-			insertions[file] = append(insertions[file], list...)
-		}
-	}
-	now, err := p.tree.apiFiles(ctx)
-	for _, file := range slices.Sorted(maps.Keys(p.api)) {
-		if text := insert(p.api[file], insertions[file]); text != now[file] || insertions[file] != nil {
-			p.overlay[file], err = text, errors.Join(err, p.writeAPI(file, []byte(text), Edit))
-		}
-	}
-	return err
-}
-
-// addEarlierChips keeps a kernel in use on the chips that only an earlier install was for, since all chips share the compute API.
-func (p *Plan) addEarlierChips(kernel string, byChip map[string]*op) {
-	some := slices.Collect(maps.Values(byChip))[0]
-	for name, c := range p.chips {
-		text, _ := p.tree.read(path.Join(metal.KernelFolder(name), redirectName(kernel)))
-		if c.headers == nil && strings.Contains(string(text), some.macro()) {
-			if o, err := findOp(some.kernel, c.sites, c.files); o != nil && err == nil {
-				byChip[name] = o
-			}
-		}
-	}
+// chipOf returns the chip whose folder holds a header.
+func chipOf(name string) *arch.Chip {
+	return arch.Chips[max(0, slices.IndexFunc(arch.Chips, func(chip *arch.Chip) bool { return builtFor(name, chip) }))]
 }

@@ -61,7 +61,7 @@ func (s SpeedUp) String() string {
 
 // figures lays out one chip and format. With two trees, a cell that differs reads "before → after".
 func figures(rows []row) *table.Table {
-	t := table.New("op", "tile cycles", "speed-up", "max ULP", "worst input", "not correctly rounded", "wrong classes", "inputs", "shared state")
+	t := table.New("op", "tile cycles", "speed-up", "max ULP", "worst input", "not correctly rounded", "wrong classes", "inputs", "code bytes", "shared state")
 	for _, row := range rows {
 		cell := func(spell func(*Entry) string) string {
 			cells := make([]string, len(row.sides))
@@ -82,7 +82,7 @@ func figures(rows []row) *table.Table {
 			cell((*Entry).cycles), speedUp,
 			cell(func(e *Entry) string { return table.ULP(e.MaxULP) }), cell((*Entry).worstInput),
 			cell(func(e *Entry) string { return table.Count(e.Misrounded) }), cell((*Entry).wrongClasses),
-			cell((*Entry).inputs), cell((*Entry).sharedState))
+			cell((*Entry).inputs), cell(func(e *Entry) string { return table.Count(uint64(e.CodeBytes)) }), cell((*Entry).sharedState))
 	}
 	return t
 }

@@ -57,6 +57,7 @@ type Entry struct {
 	// CyclesPerRow is tile cycles: those of the vector unit, or of the scalar core that feeds it if they are more.
 	CyclesPerRow float64  `json:"cycles_per_row"`
 	VectorCycles float64  `json:"vector_cycles_per_row"`
+	CodeBytes    int      `json:"code_bytes"`
 	Shared       Shared   `json:"shared"`
 	Hazards      []string `json:"hazards,omitempty"`
 	// Fault is the first thing that the op does wrong beside its results, such as ignoring a tile number.
@@ -147,7 +148,8 @@ func (b build) entry(place Place, op *Op) *Entry {
 	e := &Entry{
 		Place: place, Call: op.described(), Inputs: a.Inputs, Coverage: a.Coverage, Cases: a.Cases,
 		MaxULP: a.MaxULP, Misrounded: *a.Misrounded, WrongClasses: a.WrongClasses, Wrong: a.Wrong,
-		CyclesPerRow: b.cost.TileCycles, VectorCycles: b.cost.CyclesPerRow, Hazards: b.cost.Hazards, Fault: b.fault, LoadMacro: b.loadMacro, accuracy: a,
+		CyclesPerRow: b.cost.TileCycles, VectorCycles: b.cost.CyclesPerRow, CodeBytes: b.cost.CodeBytes,
+		Hazards: b.cost.Hazards, Fault: b.fault, LoadMacro: b.loadMacro, accuracy: a,
 	}
 	if !op.domain.All() {
 		e.limits = op.domain.String()

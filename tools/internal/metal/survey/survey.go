@@ -30,10 +30,12 @@ const exhaustible = 1 << 32
 
 // Options say what to survey.
 type Options struct {
-	Trees   []*metal.Toolchain // one, or the one before and the one after
-	Ops     []*Op
-	Chips   []*arch.Chip
-	Formats []arch.Format
+	Trees []*metal.Toolchain // one, or the one before and the one after
+	// Overlays, if they are set, change some files of each tree.
+	Overlays [2]map[string]string
+	Ops      []*Op
+	Chips    []*arch.Chip
+	Formats  []arch.Format
 	// Samples is zero for DefaultSamples.
 	Samples, Seed uint64
 	Exhaustive    bool
@@ -74,7 +76,8 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 			}
 			trials = append(trials, unit...)
 			for side, tools := range options.Trees {
-				compiling.Go(func() error { return compile(compileCtx, bench.Build{Tools: tools, Chip: chip, Dst: dst}, side, unit) })
+				settings := bench.Build{Tools: tools, Chip: chip, Dst: dst, Overlay: options.Overlays[side]}
+				compiling.Go(func() error { return compile(compileCtx, settings, side, unit) })
 			}
 		}
 	}

@@ -14,16 +14,20 @@ import (
 func (in *installation) verifyTiles(ctx context.Context, symbols []*symbol) error {
 	var constant, variable []check
 	for _, s := range symbols {
-		spell := in.callOf(s)
-		if spell == nil {
+		call, reached := in.callOf(s)
+		if !reached {
 			continue
 		}
-		runs := s.inEachLayout(s.apiBatches(), true)
+		var batches []*batch
+		for _, b := range s.inputs.brief {
+			batches = append(batches, &batch{operands: b.operands, scalars: call.Admitted(b.scalars)})
+		}
+		runs := s.inEachLayout(batches, true)
 		var literals []string
 		for _, word := range runs[0].batch.scalars {
 			literals = append(literals, fmt.Sprintf("%#x", word))
 		}
-		fixed, free := spell(literals...), spell(bench.ParamNames(len(literals))...)
+		fixed, free := call.Op(literals...), call.Op(bench.ParamNames(len(literals))...)
 		constant = append(constant, check{symbol: s, Result: in.result(s), caller: caller{name: fixed.Call, op: fixed.Fixed(bench.ArgsFor()), runs: runs[:1]}})
 		variable = append(variable, check{symbol: s, Result: in.result(s), caller: caller{name: free.Call, op: free, runs: runs}})
 	}
@@ -35,28 +39,14 @@ func (in *installation) verifyTiles(ctx context.Context, symbols []*symbol) erro
 	return in.replace(ctx, build, variable)
 }
 
-// apiBatches is the brief batches, with the scalars that the compute API takes as bf16 cut to that.
-func (s *symbol) apiBatches() (batches []*batch) {
-	for _, b := range s.inputs.brief {
-		scalars := slices.Clone(b.scalars)
-		for i, argument := range s.kernel.Replaces.Scalars {
-			if argument.BF16 {
-				scalars[i] &^= 0xffff
-			}
-		}
-		batches = append(batches, &batch{operands: b.operands, scalars: scalars})
-	}
-	return batches
-}
-
 // replace compiles each call with the tree's own kernels and then with ours, which must do no more to shared state.
 func (in *installation) replace(ctx context.Context, build bench.Build, checks []check) error {
 	upstream := slices.Clone(checks)
-	build.Overlay = in.before
+	build.Overlay = in.plan.Originals()
 	if err := compileAll(ctx, build, upstream); err != nil {
 		return err
 	}
-	build.Overlay = in.after
+	build.Overlay = in.plan.Overlay()
 	if err := compileAll(ctx, build, checks); err != nil {
 		return err
 	}

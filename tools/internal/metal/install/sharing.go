@@ -1,0 +1,281 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/ir"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/cpp"
+)
+
+// A share is the state that a kernel may use in one format.
+type share struct {
+	// offered is the constants that tt-metal's init sets and its call reads, and the replay buffer if its source records there.
+	offered dsl.Shared
+	// borrowers names, for some of those constants, code that stays tt-metal's and can use the same value.
+	borrowers map[arch.Reg]string
+}
+
+func (s share) owned() dsl.Shared {
+	for reg := range s.borrowers {
+		s.offered &^= dsl.Shared(reg.Set())
+	}
+	return s.offered
+}
+
+func (s share) lend(regs arch.RegSet, borrower string) {
+	for reg := range (regs & s.offered.Registers()).All() {
+		if borrower != "" && s.borrowers[reg] == "" {
+			s.borrowers[reg] = borrower
+		}
+	}
+}
+
+// A habit is what one of the tree's ops does with the constant registers.
+type habit struct {
+	sets  map[arch.Reg]uint32
+	reads arch.RegSet
+}
+
+// habitOf returns the zero habit for an op that cannot be run.
+func habitOf(k *bench.Kernel, args bench.Args) (h habit) {
+	h.sets, _ = k.Constants(args)
+	if stream, err := k.Stream(args); err == nil {
+		h.reads = stream.Call.Effects().Reads.Registers & bench.Programmable
+	}
+	return h
+}
+
+// borrows returns the registers in which an op finds its own constants after another's init. It is none if that init breaks the op anyway.
+func (h habit) borrows(from habit) (same arch.RegSet) {
+	for reg := range h.reads.All() {
+		value, set := from.sets[reg]
+		if own, known := h.sets[reg]; set && known && value != own {
+			return 0
+		} else if set && known {
+			same |= reg.Set()
+		}
+	}
+	return same
+}
+
+// shareIn works out what each op may use in one setting. Every other op counts as tt-metal's, even if it
+// is being replaced too, so that what a kernel gets does not depend on which others are installed.
+func (p *Plan) shareIn(ctx context.Context, setting Setting, before map[bench.Op]*bench.Kernel) (map[*op]share, error) {
+	calls, shares, habits := p.Calls(setting), map[*op]share{}, map[bench.Op]habit{}
+	recording, err := p.recording(ctx, setting, calls)
+	for _, c := range calls {
+		theirs := before[c.open()]
+		if theirs.Refusal != nil {
+			continue
+		}
+		h := habitOf(theirs, bench.ArgsFor(bench.PlainScalars(c.of.decl.Signature())...))
+		var offered dsl.Shared
+		for reg := range h.sets {
+			offered |= dsl.Shared(reg.Set() & h.reads)
+		}
+		if habits[c.open()] = h; recording[c.open()] {
+			offered |= dsl.Replay
+		}
+		if earlier, seen := shares[c.of]; seen {
+			offered &= earlier.offered
+		}
+		shares[c.of] = share{offered, map[arch.Reg]string{}}
+	}
+	for o, s := range shares {
+		if s.offered.Registers() != 0 {
+			s.lend(bench.Programmable, p.tree.borrowerInSource(o))
+		}
+	}
+	calls = slices.DeleteFunc(calls, func(c Call) bool { return shares[c.of].owned().Registers() == 0 })
+	if err != nil || len(calls) == 0 {
+		return shares, err
+	}
+	neighbours, err := p.neighbours(ctx, setting, habits)
+	for _, c := range calls {
+		for _, n := range neighbours {
+			if !slices.ContainsFunc(calls, func(ours Call) bool {
+				return ours.of == c.of && ours.sure && ours.site == n.site && ours.op(nil, nil) == n.op(nil, nil)
+			}) {
+				shares[c.of].lend(n.borrows(habits[c.open()])|habits[c.open()].borrows(n.habit), n.wrapper.Name)
+			}
+		}
+	}
+	return shares, err
+}
+
+var recordsInSource = regexp.MustCompile(`(?i)replay|record`)
+
+// recording finds the calls whose own source records into the replay buffer. Most of what
+// tt-metal replays is the compiler's doing, and unlike us it keeps clear of a neighbour's slots.
+func (p *Plan) recording(ctx context.Context, setting Setting, calls []Call) (map[bench.Op]bool, error) {
+	var ops []bench.Op
+	for _, c := range calls {
+		if recordsInSource.MatchString(c.of.source.String()) {
+			ops = append(ops, c.open())
+		}
+	}
+	build, records := p.build(setting, p.tree.originals()), map[bench.Op]bool{}
+	build.NoAutomaticReplay = true
+	kernels, err := build.CompileEach(ctx, ops...)
+	for i, k := range kernels {
+		stream, err := k.Stream(bench.ArgsFor())
+		records[ops[i]] = err == nil && stream.Call.Effects().Writes.Replay != 0
+	}
+	return records, err
+}
+
+type neighbour struct {
+	use
+	habit
+}
+
+// neighbours finds the ops of the compute API whose inits set any of the same constants. Only their calls are compiled.
+func (p *Plan) neighbours(ctx context.Context, setting Setting, ours map[bench.Op]habit) (near []neighbour, err error) {
+	build := p.build(setting, p.tree.originals())
+	for _, s := range p.sites[setting.Chip] {
+		if setting.runs(s) && s.init != nil && !strings.Contains(s.file, "/experimental/") {
+			for _, u := range s.uses(setting.values(), ir.Real, nil) {
+				near = append(near, neighbour{use: u})
+			}
+		}
+	}
+	for _, withCalls := range []bool{false, true} {
+		ops := make([]bench.Op, len(near))
+		for i, n := range near {
+			if ops[i] = n.op(nil, nil); !withCalls {
+				ops[i].Call = ""
+			}
+		}
+		kernels, err := build.CompileEach(ctx, ops...)
+		if err != nil {
+			return nil, err
+		}
+		for i, k := range kernels {
+			near[i].habit = habitOf(k, bench.ArgsFor())
+		}
+		near = slices.DeleteFunc(near, func(n neighbour) bool {
+			return !slices.ContainsFunc(slices.Collect(maps.Values(ours)), func(h habit) bool {
+				return slices.ContainsFunc(slices.Collect(maps.Keys(h.sets)), func(reg arch.Reg) bool { value, set := n.sets[reg]; return set && value == h.sets[reg] })
+			})
+		})
+	}
+	return near, nil
+}
+
+var readsConstant = regexp.MustCompile(`Prgm\d|LREG1[234]`)
+
+// borrowerInSource names code that can use an op's constants without being an op of the compute API, or returns "".
+// It is a file that calls the op's init for some other purpose, or one of the helpers that read those constants.
+func (t *tree) borrowerInSource(o *op) string {
+	_, onArguments := o.tests(o.theirs)
+	if o.init == nil {
+		return "the op that owns its init"
+	} else if onArguments != nil || o.unless != nil || o.decl.Replaces.NotFP16 {
+		return "the calls that stay tt-metal's"
+	}
+	shared := []*cpp.Function{o.init}
+	for _, f := range o.source.Functions { // C++ defines a helper before its callers
+		callsReader := slices.ContainsFunc(shared[1:], func(reader *cpp.Function) bool { return f.Body.Calls(reader) })
+		if f != o.theirs && f != o.init && (callsReader || readsConstant.MatchString(f.Body.String())) {
+			shared = append(shared, f)
+		}
+	}
+	for _, f := range shared {
+		for _, file := range t.mentioning(o.chip, f.Name) {
+			if file == o.file || strings.Contains(file, "/tests/") || f == o.init && (strings.HasPrefix(file, apiFolder) || strings.HasPrefix(path.Base(file), "llk_math_")) {
+				continue
+			}
+			if code := t.scan(o.chip, file); f == o.init && code.Has(f.Name) && !code.Has(o.theirs.Name) || f != o.init && code.Calls(f) {
+				return file
+			}
+		}
+	}
+	return ""
+}
+
+// fit compiles the kernel for what it may use, and finds what each constant that it must leave alone would have saved.
+func (o *op) fit(shares map[arch.Format]share, options compile.Options) (err error) {
+	if o.kernel, err = o.compile(shares, share.owned, o.decl.Contract.Cycles, options); err != nil {
+		return errors.Join(kernelError(o.decl, "it does not compile with the shared state that %s leaves it", o.theirs.Name), err)
+	}
+	if !slices.ContainsFunc(arch.Formats, func(dst arch.Format) bool { return len(shares[dst].borrowers) > 0 }) {
+		return nil
+	}
+	// Both sides of the comparison do without the longer search that a cycle budget starts, which takes most of the time.
+	without, errWithout := o.compile(shares, share.owned, nil, options)
+	with, err := o.compile(shares, func(s share) dsl.Shared { return s.offered }, nil, options)
+	err = cmp.Or(err, errWithout)
+	for _, dst := range arch.Formats {
+		if s := shares[dst]; len(s.borrowers) > 0 && err == nil {
+			lent := bench.Shared{Registers: (s.offered &^ s.owned()).Registers()}
+			borrower := s.borrowers[slices.Min(slices.Collect(maps.Keys(s.borrowers)))]
+			o.placed.Forgone = append(o.placed.Forgone, Forgone{dst.String(), lent.String(), borrower, max(0, slowest(without, dst)-slowest(with, dst))})
+		}
+	}
+	return err
+}
+
+func (o *op) compile(shares map[arch.Format]share, part func(share) dsl.Shared, budgets []dsl.CycleBudget, options compile.Options) (*compile.Kernel, error) {
+	decl := *o.decl
+	decl.Functions, decl.MayUse = nil, nil
+	decl.Contract.Cycles = slices.DeleteFunc(slices.Clone(budgets), func(b dsl.CycleBudget) bool { return b.Function != "" })
+	// Our init can tell apart only what theirs can.
+	decl.Init.Template = slices.DeleteFunc(slices.Clone(decl.Init.Template), func(p dsl.TemplateParam) bool {
+		return p != dsl.KnownBF16 && (o.init == nil || o.init.Template.Index(o.templateArg(p, o.init)) < 0)
+	})
+	decl.Init.Optional, decl.Entry.Optional = false, false
+	for _, dst := range arch.Formats {
+		allowed := part(shares[dst])
+		if o.decl.MayUse != nil {
+			allowed &= o.decl.Allowed(o.chip, dst)
+		}
+		for _, other := range arch.Formats {
+			if !decl.Init.Takes(dsl.FP32Dst) {
+				allowed &= part(shares[other]) | dsl.Replay
+			}
+		}
+		decl.MayUse = append(decl.MayUse, dsl.Allowance{Dst: dst, WormholeB0: allowed, Blackhole: allowed})
+	}
+	compiled, err := compile.All([]*dsl.Kernel{&decl}, []*arch.Chip{o.chip}, options)
+	if err != nil {
+		return nil, err
+	}
+	return compiled[0], nil
+}
+
+// slowest gives the vector cycles of a kernel's longest branch.
+func slowest(k *compile.Kernel, dst arch.Format) (cycles float64) {
+	for _, r := range k.Routines {
+		for _, body := range r.Bodies {
+			if r.Program.Dst == dst {
+				cycles = max(cycles, r.Cost(body).Cycles)
+			}
+		}
+	}
+	return cycles
+}
+
+// Forgone is constant registers that a kernel does without, in one format.
+type Forgone struct {
+	Dst       string `json:"dst"`
+	Registers string `json:"registers"`
+	Borrower  string `json:"borrower"`
+	// Cycles is what that costs, in vector cycles per row of the longest branch.
+	Cycles float64 `json:"vector_cycles"`
+}
+
+func (f Forgone) String() string {
+	return fmt.Sprintf("in %s it leaves %s to %s, which costs %.2f vector cycles", f.Dst, f.Registers, path.Base(f.Borrower), f.Cycles)
+}
