@@ -37,7 +37,7 @@ func (r *Routine) bestKnown(body *ir.Body, target float64) *pass.Attempt {
 func (r *Routine) searchKey(body *ir.Body, target float64) store.Key {
 	options, routine, program := r.options, *r.Routine, *r.Program
 	options.Sources = nil
-	program.Name, program.Pos, program.Chip, program.Bodies = "", ir.Pos{}, nil, nil
+	program.Name, program.Pos, program.Method, program.Chip, program.Bodies = "", ir.Pos{}, nil, nil, nil
 	routine.Program, routine.Bodies, routine.Programmable = &program, nil, slices.Clone(routine.Programmable)
 	for i := range routine.Programmable {
 		routine.Programmable[i].Label = ""

@@ -11,6 +11,9 @@ import (
 	"github.com/sfpugen/sfpugen/ir/store"
 )
 
+// tripled has a doc comment, which the header quotes.
+func tripled(x Float) Float { return Mul(kernels.Exp2FP32(x), 3) }
+
 func TestAnEditSearchesOnlyForThatKernel(t *testing.T) {
 	t.Setenv(store.Variable, t.TempDir())
 	scaled := func(name string, factor float32, c Contract) *Kernel {
@@ -42,6 +45,7 @@ func TestAnEditSearchesOnlyForThatKernel(t *testing.T) {
 		t.Error("the store changed the headers")
 	}
 	expect("renamed", 0, compile.Options{}, a, scaled("c", 5, Contract{}))
+	expect("commented", 0, compile.Options{}, Define(Kernel{Name: "a", Body: tripled}))
 	expect("edited", each, compile.Options{}, a, scaled("b", 7, Contract{}))
 	expect("with fewer registers", each, compile.Options{}, a, scaled("b", 5, Contract{Registers: 7}))
 	expect("with a cycle budget", each/2, compile.Options{}, a, scaled("b", 5, Contract{Cycles: []CycleBudget{{Blackhole: 999}}}))
