@@ -38,7 +38,7 @@ func TestBudgetIsExact(t *testing.T) {
 			k := Define(Kernel{Name: "k", Body: palindrome(length), Contract: Contract{Registers: c.registers}})
 			_, err := compile.Entry(k, target, compile.Options{})
 			if c.function {
-				_, err = compile.Function(k, Function{Name: "f", Room: c.room}, target, compile.Options{})
+				_, err = compile.Function(k, &Function{Name: "f", Room: c.room}, target, compile.Options{})
 			}
 			over, refused := errors.AsType[*regalloc.BudgetError](err)
 			if refused != (length > c.fits) || refused && (over.Needed != over.Available+1 || len(over.Live) != over.Needed) {
@@ -64,7 +64,7 @@ func TestRefusalNamesEachLiveValue(t *testing.T) {
 func TestRefusalSaysWhyARegisterIsHeldBack(t *testing.T) {
 	k, target := Define(Kernel{Name: "k", Body: palindrome(7), Contract: Contract{Registers: 6}}), Target{Chip: arch.Blackhole, Dst: FP32}
 	_, entry := compile.Entry(k, target, compile.Options{})
-	_, function := compile.Function(k, Function{Name: "f", Room: 3}, target, compile.Options{})
+	_, function := compile.Function(k, &Function{Name: "f", Room: 3}, target, compile.Options{})
 	for want, err := range map[string]error{
 		"6 are available (Contract.Registers is 6)\n":              entry,
 		"5 are available (the Room of f leaves 3 to its caller)\n": function,

@@ -68,14 +68,10 @@ func Routines(kernels []*Kernel) (routines []*Routine) {
 }
 
 // Entry compiles a kernel's entry point. Beside a *regalloc.BudgetError it returns the schedule that came nearest.
-func Entry(k *dsl.Kernel, t dsl.Target, o Options) (*Routine, error) { return one(k, nil, t, o) }
+func Entry(k *dsl.Kernel, t dsl.Target, o Options) (*Routine, error) { return Function(k, nil, t, o) }
 
-// Function compiles one of a kernel's vFloat functions.
-func Function(k *dsl.Kernel, f dsl.Function, t dsl.Target, o Options) (*Routine, error) {
-	return one(k, &f, t, o)
-}
-
-func one(k *dsl.Kernel, f *dsl.Function, t dsl.Target, o Options) (*Routine, error) {
+// Function is Entry for one of a kernel's vFloat functions. A nil f stands for the entry point.
+func Function(k *dsl.Kernel, f *dsl.Function, t dsl.Target, o Options) (*Routine, error) {
 	if _, failures := validate([]*dsl.Kernel{k}); failures != nil {
 		return nil, errors.Join(failures...)
 	}

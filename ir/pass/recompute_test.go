@@ -21,7 +21,7 @@ func TestAFunctionRecomputesOnlyToFit(t *testing.T) {
 	for room, want := range map[int]int{3: 1, 4: 2, 5: 0} {
 		f := Function{Name: "f", NoInit: true, Room: room}
 		k := Define(Kernel{Name: "k", Body: body, Functions: []Function{f}})
-		r, err := compile.Function(k, f, Target{Chip: arch.WormholeB0, Dst: FP32}, compile.Options{})
+		r, err := compile.Function(k, &f, Target{Chip: arch.WormholeB0, Dst: FP32}, compile.Options{})
 		if _, over := errors.AsType[*regalloc.BudgetError](err); over && want == 0 {
 			continue
 		} else if err != nil {

@@ -127,7 +127,7 @@ func TestDekkerWithLessRoom(t *testing.T) {
 	for _, chip := range arch.Chips {
 		target := dsl.Target{Chip: chip, Dst: dsl.FP32}
 		_, asEntry := compile.Entry(&cramped, target, compile.Options{})
-		_, asFunction := compile.Function(powchange.Dekker, generous, target, compile.Options{})
+		_, asFunction := compile.Function(powchange.Dekker, &generous, target, compile.Options{})
 		for i, err := range []error{asEntry, asFunction} {
 			t.Log(err)
 			refusal, ok := errors.AsType[*regalloc.BudgetError](err)

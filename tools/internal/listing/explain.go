@@ -84,13 +84,8 @@ func (e *Explanation) add(r Request, target dsl.Target) error {
 	return err
 }
 
-func (e *Explanation) addSchedules(r Request, target dsl.Target) (err error) {
-	var routine *compile.Routine
-	if r.Function == nil {
-		routine, err = compile.Entry(r.Kernel, target, r.Options)
-	} else {
-		routine, err = compile.Function(r.Kernel, *r.Function, target, r.Options)
-	}
+func (e *Explanation) addSchedules(r Request, target dsl.Target) error {
+	routine, err := compile.Function(r.Kernel, r.Function, target, r.Options)
 	if _, over := errors.AsType[*regalloc.BudgetError](err); err != nil && !over {
 		return err
 	}

@@ -91,12 +91,7 @@ func (s Source) build(ctx context.Context, target dsl.Target) (e entrant, job in
 		}
 		return entrant{Subject: header.Subject, cycles: header.Plain.CyclesPerRow, cyclesAt: cyclesAt, toolchain: s.Header.Tools.String()}, header.Job(), nil
 	}
-	var routine *compile.Routine
-	if s.Function == nil {
-		routine, err = compile.Entry(s.Kernel, target, s.Options)
-	} else {
-		routine, err = compile.Function(s.Kernel, *s.Function, target, s.Options)
-	}
+	routine, err := compile.Function(s.Kernel, s.Function, target, s.Options)
 	if err != nil {
 		return e, job, err
 	}

@@ -28,7 +28,7 @@ func TestRandomKernelsKeepTheirBits(t *testing.T) {
 		entry, err := compile.Entry(k, target, compile.Options{})
 		routines := map[*compile.Routine]error{entry: err}
 		for _, f := range k.Functions {
-			function, err := compile.Function(k, f, target, compile.Options{})
+			function, err := compile.Function(k, &f, target, compile.Options{})
 			routines[function] = err
 		}
 		for r, err := range routines {
