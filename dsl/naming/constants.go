@@ -1,17 +1,12 @@
 package naming
 
 import (
-	"fmt"
 	"go/ast"
 	"go/constant"
-	"go/parser"
 	"go/token"
 	"go/types"
-	"maps"
 	"math"
 	"path"
-	"slices"
-	"sync"
 
 	"github.com/sfpugen/sfpugen/ir"
 )
@@ -22,20 +17,13 @@ type spelling struct {
 	value constant.Value
 }
 
-// spellings lists a package's constant arguments, by the file name and line that the runtime reports for their call.
-type spellings map[ir.Pos][]spelling
-
 // spell writes a constant as the innermost call that passed it does.
 func (l *locator) spell(v *ir.Value) {
 	for _, frame := range v.Stack {
-		if v.Written.Format != "" || frame.Package() == ir.DSLPackage || frame.Package() == "reflect" {
-			continue
+		if v.Written.Format != "" {
+			return
 		}
-		folder := path.Dir(frame.File)
-		if l.constants[folder] == nil {
-			l.constants[folder] = spellingsOf(l.sources.beside(frame))
-		}
-		for _, s := range l.constants[folder][ir.Pos{File: path.Base(frame.File), Line: frame.Line}] {
+		for _, s := range l.line(frame).constants {
 			float, _ := constant.Float32Val(constant.ToFloat(s.value))
 			integer, whole := constant.Int64Val(constant.ToInt(s.value))
 			// Helpers bring zeros and ones of their own, which a name would match by chance.
@@ -47,35 +35,11 @@ func (l *locator) spell(v *ir.Value) {
 	}
 }
 
-var packages sync.Map // a package's source texts to func() spellings
-
-func spellingsOf(texts map[string]string) spellings {
-	build, _ := packages.LoadOrStore(fmt.Sprint(texts), sync.OnceValue(func() spellings { return evaluate(texts) }))
-	return build.(func() spellings)()
-}
-
 // evaluate lets Go's type checker work out the constants. It sees no import but math's constants, and its complaints do not matter.
-func evaluate(texts map[string]string) spellings {
-	positions, info, found := token.NewFileSet(), &types.Info{Types: map[ast.Expr]types.TypeAndValue{}}, spellings{}
-	byPackage := map[string][]*ast.File{}
-	for _, name := range slices.Sorted(maps.Keys(texts)) {
-		if file, err := parser.ParseFile(positions, name, texts[name], parser.SkipObjectResolution); err == nil {
-			byPackage[file.Name.Name] = append(byPackage[file.Name.Name], file)
-		}
-	}
-	for name, files := range byPackage {
-		_, _ = (&types.Config{Importer: mathOnly{}, Error: func(error) {}}).Check(name, positions, files, info)
-		for _, file := range files {
-			for node := range ast.Preorder(file) {
-				if call, ok := node.(*ast.CallExpr); ok {
-					at := positions.Position(call.Lparen)
-					line := ir.Pos{File: at.Filename, Line: at.Line}
-					found[line] = append(found[line], constantArguments(call, info)...)
-				}
-			}
-		}
-	}
-	return found
+func evaluate(positions *token.FileSet, files []*ast.File) *types.Info {
+	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}}
+	_, _ = (&types.Config{Importer: mathOnly{}, Error: func(error) {}}).Check(files[0].Name.Name, positions, files, info)
+	return info
 }
 
 func constantArguments(call *ast.CallExpr, info *types.Info) (found []spelling) {

@@ -2,6 +2,7 @@ package naming
 
 import (
 	"go/token"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,9 +12,8 @@ import (
 
 // A locator finds the statement that a frame was running.
 type locator struct {
-	sources   Sources
-	files     map[string]index
-	constants map[string]spellings // by folder
+	sources Sources
+	files   map[string]index // that of each file's folder
 	// seen lists, in order of appearance, the program counters of the calls that look alike on one line.
 	seen map[site][]uintptr
 }
@@ -28,9 +28,6 @@ type site struct {
 func (l *locator) statements(stack []ir.Frame) []*statement {
 	var found []*statement
 	for i := len(stack) - 1; i > 0; i-- {
-		if stack[i].Package() == ir.DSLPackage {
-			continue
-		}
 		if s := l.statement(stack[i], shortName(stack[i-1].Function)); s != nil {
 			found = append(found, s)
 		}
@@ -38,13 +35,19 @@ func (l *locator) statements(stack []ir.Frame) []*statement {
 	return found
 }
 
-func (l *locator) statement(frame ir.Frame, callee string) *statement {
-	file, known := l.files[frame.File]
-	if !known {
-		file = indexOf(l.sources.text(frame))
-		l.files[frame.File] = file
+// line returns what the source says at a frame, or nothing if the frame is not in an author's code.
+func (l *locator) line(frame ir.Frame) line {
+	if frame.Package() == ir.DSLPackage || frame.Package() == "reflect" {
+		return line{}
 	}
-	calls := file[frame.Line]
+	if l.files[frame.File] == nil {
+		l.files[frame.File] = indexOf(l.sources.beside(frame))
+	}
+	return l.files[frame.File][ir.Pos{File: path.Base(frame.File), Line: frame.Line}]
+}
+
+func (l *locator) statement(frame ir.Frame, callee string) *statement {
+	calls := l.line(frame).calls
 	if len(calls) == 0 {
 		return nil
 	}

@@ -24,7 +24,7 @@ import (
 // names are distinct ASCII identifiers. Constants get none. It may be called for
 // several programs at once.
 func Apply(p *ir.Program, sources Sources) {
-	l := &locator{sources: sources, files: map[string]index{}, constants: map[string]spellings{}, seen: map[site][]uintptr{}}
+	l := &locator{sources: sources, files: map[string]index{}, seen: map[site][]uintptr{}}
 	bodies := make([][]*entry, len(p.Bodies))
 	var params []string
 	for i, body := range p.Bodies {

@@ -46,35 +46,23 @@ var moduleVersion = regexp.MustCompile(`@[^/]*`)
 // Key returns the name under which Sources holds a file that was compiled with -trimpath.
 func Key(trimmedPath string) string { return moduleVersion.ReplaceAllString(trimmedPath, "") }
 
-// key returns the name under which s holds a frame's file, or "".
-func (s Sources) key(frame ir.Frame) string {
+// beside returns, by file name, the Go files in the folder of a frame's file.
+func (s Sources) beside(frame ir.Frame) Sources {
 	// The path comes first, because a closure that was inlined carries its caller's package.
 	for _, key := range []string{frame.File, Key(frame.File), path.Join(frame.Package(), path.Base(frame.File))} {
-		if _, ok := s[key]; ok {
-			return key
+		if _, listed := s[key]; !listed {
+			continue
 		}
-	}
-	return ""
-}
-
-func (s Sources) text(frame ir.Frame) string {
-	if key := s.key(frame); key != "" || !filepath.IsAbs(frame.File) {
-		return s[key]
-	}
-	text, _ := os.ReadFile(frame.File)
-	return string(text)
-}
-
-// beside returns, by file name, the Go files in the folder of a frame's file.
-func (s Sources) beside(frame ir.Frame) map[string]string {
-	folder, texts := path.Dir(s.key(frame)), map[string]string{}
-	if s.key(frame) == "" && filepath.IsAbs(frame.File) {
-		s = FromFS(folder, os.DirFS(filepath.Dir(frame.File)))
-	}
-	for key, text := range s {
-		if path.Dir(key) == folder {
-			texts[path.Base(key)] = text
+		texts := Sources{}
+		for other, text := range s {
+			if path.Dir(other) == path.Dir(key) {
+				texts[path.Base(other)] = text
+			}
 		}
+		return texts
 	}
-	return texts
+	if !filepath.IsAbs(frame.File) {
+		return nil
+	}
+	return FromFS("", os.DirFS(filepath.Dir(frame.File)))
 }

@@ -2,13 +2,17 @@ package naming
 
 import (
 	"cmp"
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/sfpugen/sfpugen/ir"
 )
 
 // A statement is what naming needs to know of one Go statement that makes calls.
@@ -45,29 +49,53 @@ type call struct {
 	end    token.Pos
 }
 
-// An index lists a file's calls by the line that the runtime reports for them, in the order in which they run.
-type index map[int][]call
+// A line is the calls that the runtime reports at one line, in the order in which they run, and their constant arguments.
+type line struct {
+	calls     []call
+	constants []spelling
+}
 
-var indexes sync.Map // source text to func() index
+// An index holds the lines of one folder's files, by file name and number.
+type index map[ir.Pos]line
 
-func indexOf(text string) index {
-	build, _ := indexes.LoadOrStore(text, sync.OnceValue(func() index { return parse(text) }))
+var indexes sync.Map // a folder's source texts to func() index
+
+func indexOf(texts Sources) index {
+	build, _ := indexes.LoadOrStore(fmt.Sprint(texts), sync.OnceValue(func() index { return parse(texts) }))
 	return build.(func() index)()
 }
 
+func parse(texts Sources) index {
+	positions, byPackage, lines := token.NewFileSet(), map[string][]*ast.File{}, index{}
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		if syntax, err := parser.ParseFile(positions, name, texts[name], parser.ParseComments|parser.SkipObjectResolution); err == nil {
+			byPackage[syntax.Name.Name] = append(byPackage[syntax.Name.Name], syntax)
+		}
+	}
+	for _, files := range byPackage {
+		info := evaluate(positions, files)
+		for _, syntax := range files {
+			x := &indexer{file: positions.File(syntax.Pos()), info: info, lines: lines}
+			x.readComments(syntax, texts[x.file.Name()])
+			ast.Walk(visitor{indexer: x}, syntax)
+		}
+	}
+	for _, l := range lines {
+		slices.SortFunc(l.calls, func(a, b call) int { return cmp.Compare(a.end, b.end) })
+	}
+	return lines
+}
+
+// An indexer adds one file to an index.
 type indexer struct {
 	file            *token.File
-	calls           index
+	info            *types.Info
+	lines           index
 	trailing, above map[int]*string
 }
 
-func parse(text string) index {
-	files := token.NewFileSet()
-	syntax, err := parser.ParseFile(files, "", text, parser.ParseComments|parser.SkipObjectResolution)
-	if err != nil {
-		return nil
-	}
-	x := &indexer{file: files.File(syntax.Pos()), calls: index{}, trailing: map[int]*string{}, above: map[int]*string{}}
+func (x *indexer) readComments(syntax *ast.File, text string) {
+	x.trailing, x.above = map[int]*string{}, map[int]*string{}
 	for _, group := range syntax.Comments {
 		comment := strings.Join(strings.Fields(group.Text()), " ")
 		if comment == "" {
@@ -80,11 +108,6 @@ func parse(text string) index {
 			x.above[x.line(group.End())+1] = &comment
 		}
 	}
-	ast.Walk(visitor{indexer: x}, syntax)
-	for _, calls := range x.calls {
-		slices.SortFunc(calls, func(a, b call) int { return cmp.Compare(a.end, b.end) })
-	}
-	return x.calls
 }
 
 func (x *indexer) line(pos token.Pos) int { return x.file.Line(pos) }
@@ -112,10 +135,13 @@ func (v visitor) Visit(node ast.Node) ast.Visitor {
 			return nil
 		}
 	case *ast.CallExpr:
+		at := ir.Pos{File: v.file.Name(), Line: v.line(n.Lparen)}
+		l := v.lines[at]
+		l.constants = append(l.constants, constantArguments(n, v.info)...)
 		if v.statement != nil && types.Universe.Lookup(nameOf(n.Fun)) == nil {
-			line := v.line(n.Lparen)
-			v.calls[line] = append(v.calls[line], call{nameOf(n.Fun), v.statement, n.Rparen})
+			l.calls = append(l.calls, call{nameOf(n.Fun), v.statement, n.Rparen})
 		}
+		v.lines[at] = l
 	}
 	return v
 }
