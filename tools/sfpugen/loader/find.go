@@ -30,24 +30,18 @@ var (
 	ErrNoKernels = errors.New("exports no kernel")
 )
 
-// found is what the named packages hold.
-type found struct {
-	exporters []exporter
-	files     map[string][]string // see Linked.Files
-	notes     []error
-}
-
-func find(ctx context.Context, dir string, patterns []string) (*found, error) {
+// find lists the variables of the named packages that may hold kernels.
+func (p *Program) find(ctx context.Context, patterns []string) error {
 	if _, err := exec.LookPath("go"); err != nil {
-		return nil, errors.New("kernels in a package of your own are built with the go command, which is not on PATH")
+		return errors.New("kernels in a package of your own are built with the go command, which is not on PATH")
 	}
-	patterns, err := asPatterns(dir, patterns)
+	patterns, err := asPatterns(p.dir, patterns)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// One call of the go command lists the packages and compiles them, which its cache makes quick.
 	const listed = packages.NeedName | packages.NeedFiles | packages.NeedModule | packages.NeedImports | packages.NeedDeps
-	config := &packages.Config{Context: ctx, Dir: dir, Env: forThisMachine(os.Environ()), Mode: listed | packages.NeedExportFile}
+	config := &packages.Config{Context: ctx, Dir: p.dir, Env: forThisMachine(os.Environ()), Mode: listed | packages.NeedExportFile}
 	roots, err := packages.Load(config, patterns...)
 	if err == nil && len(roots) == 0 { // when it compiles, Load drops the go command's reason
 		config.Mode = listed
@@ -55,22 +49,22 @@ func find(ctx context.Context, dir string, patterns []string) (*found, error) {
 	}
 	if err != nil {
 		_, message, _ := strings.Cut(err.Error(), "stderr: ")
-		return nil, fmt.Errorf("%w: %s", ErrPattern, strings.TrimSpace(cmp.Or(message, err.Error())))
+		return fmt.Errorf("%w: %s", ErrPattern, strings.TrimSpace(cmp.Or(message, err.Error())))
 	}
-	if err := graphErrors(dir, roots); err != nil {
-		return nil, err
+	if err := graphErrors(p.dir, roots); err != nil {
+		return err
 	}
 
-	f := &found{files: filesOnDSL(roots)}
-	wildcard := slices.ContainsFunc(patterns, func(p string) bool { return strings.Contains(p, "...") })
+	p.linked.Files = filesOnDSL(roots)
+	wildcard := slices.ContainsFunc(patterns, func(pattern string) bool { return strings.Contains(pattern, "...") })
 	slices.SortFunc(roots, func(a, b *packages.Package) int { return cmp.Compare(a.PkgPath, b.PkgPath) })
 	for _, pkg := range roots {
-		err = errors.Join(err, f.add(pkg, wildcard))
+		err = errors.Join(err, p.add(pkg, wildcard))
 	}
-	if err == nil && f.exporters == nil {
-		err = errors.Join(append(f.notes, noKernels(strings.Join(patterns, " ")))...)
+	if err == nil && p.exporters == nil {
+		err = errors.Join(append(p.Notes, noKernels(strings.Join(patterns, " ")))...)
 	}
-	return f, err
+	return err
 }
 
 // asPatterns mends the two usual ways to misname a package: a bare folder, and one of its files.
@@ -96,7 +90,7 @@ func noKernels(where string) error {
 	return fmt.Errorf("%s %w: declare one as var Name = dsl.Define(dsl.Kernel{...})", where, ErrNoKernels)
 }
 
-func (f *found) add(pkg *packages.Package, wildcard bool) error {
+func (p *Program) add(pkg *packages.Package, wildcard bool) error {
 	e := exporter{path: pkg.PkgPath, dir: pkg.Dir}
 	if pkg.Module != nil && pkg.Module.Main {
 		e.module = pkg.Module.Path
@@ -122,7 +116,7 @@ func (f *found) add(pkg *packages.Package, wildcard bool) error {
 			unusable = append(unusable, v.errorf("%s is left out, as package main cannot be imported: move it to another package", name))
 		case typed && !object.Exported() && strings.HasSuffix(object.Type().String(), "*"+ir.DSLPackage+".Kernel"):
 			unexported = append(unexported, v.errorf("%s is left out, as it is not exported: begin its name with a capital letter", name))
-		case isVariable && object.Exported() && pkg.Name != "main" && f.files[pkg.PkgPath] != nil && holds(object.Type(), true):
+		case isVariable && object.Exported() && pkg.Name != "main" && p.linked.Files[pkg.PkgPath] != nil && holds(object.Type(), true):
 			e.variables = append(e.variables, v)
 			hasList = hasList || typed && types.Unalias(object.Type()).String() != "*"+ir.DSLPackage+".Kernel"
 		}
@@ -133,8 +127,8 @@ func (f *found) add(pkg *packages.Package, wildcard bool) error {
 	if e.variables == nil && !wildcard {
 		return cmp.Or(errors.Join(unusable...), noKernels(pkg.PkgPath))
 	}
-	if f.notes = append(f.notes, unusable...); e.variables != nil {
-		f.exporters = append(f.exporters, e)
+	if p.Notes = append(p.Notes, unusable...); e.variables != nil {
+		p.exporters = append(p.exporters, e)
 	}
 	return nil
 }

@@ -31,6 +31,7 @@ type Program struct {
 	// Notes tells of kernels that were left out.
 	Notes []error
 
+	exporters []exporter
 	linked    Linked
 	dir, temp string
 }
@@ -43,16 +44,14 @@ func Build(ctx context.Context, dir string, patterns []string) (*Program, error)
 	if err != nil {
 		return nil, err
 	}
-	f, err := find(ctx, dir, patterns)
-	if err != nil {
+	p := &Program{dir: dir}
+	if err := p.find(ctx, patterns); err != nil {
 		return nil, err
 	}
-	temp, err := os.MkdirTemp("", "sfpugen-")
-	if err != nil {
+	if p.temp, err = os.MkdirTemp("", "sfpugen-"); err != nil {
 		return nil, err
 	}
-	p := &Program{Notes: f.notes, linked: Linked{Files: f.files}, dir: dir, temp: temp}
-	if err := p.link(ctx, f); err != nil {
+	if err := p.link(ctx); err != nil {
 		p.Remove()
 		return nil, err
 	}
@@ -70,10 +69,10 @@ const executableName = "sfpugen.exe"
 func (p *Program) executable() string { return p.Scratch(executableName) }
 
 // link goes through go run, which unlike go build keeps what it links in the build cache.
-func (p *Program) link(ctx context.Context, f *found) (err error) {
+func (p *Program) link(ctx context.Context) (err error) {
 	mainFile, overlayFile := filepath.Join(p.dir, "_sfpugen", "main.go"), p.Scratch("overlay.json")
 	standIns := map[string]string{}
-	for name, source := range sourcesOf(f, mainFile) {
+	for name, source := range p.sources(mainFile) {
 		standIns[name] = p.Scratch(fmt.Sprint(len(standIns), ".go"))
 		err = errors.Join(err, source.Save(standIns[name]))
 	}

@@ -15,11 +15,11 @@ type exporter struct {
 	variables []Variable
 }
 
-// sourcesOf returns the temporary program's Go files, by the names that they stand in for.
-func sourcesOf(f *found, mainFile string) map[string]*jen.File {
+// sources returns the temporary program's Go files, by the names that they stand in for.
+func (p *Program) sources(mainFile string) map[string]*jen.File {
 	self, sources := Command+"/loader", map[string]*jen.File{}
 	var lists []jen.Code
-	for i, e := range f.exporters {
+	for i, e := range p.exporters {
 		list := jen.Index().Qual(self, "Variable").ValuesFunc(func(list *jen.Group) {
 			for _, v := range e.variables {
 				list.Values(jen.Dict{
@@ -43,19 +43,11 @@ func sourcesOf(f *found, mainFile string) map[string]*jen.File {
 		}
 		lists = append(lists, list)
 	}
-	files := jen.Dict{}
-	for importPath, names := range f.files {
-		files[jen.Lit(importPath)] = jen.ValuesFunc(func(list *jen.Group) {
-			for _, name := range names {
-				list.Lit(name)
-			}
-		})
-	}
 	sources[mainFile] = newFile("main")
 	sources[mainFile].Func().Id("main").Params().Block(
 		jen.Qual(Command+"/cli", "MainLinked").Call(jen.Qual(self, "Linked").Values(jen.Dict{
 			jen.Id("Variables"): jen.Qual("slices", "Concat").Call(lists...),
-			jen.Id("Files"):     jen.Map(jen.String()).Index().String().Values(files),
+			jen.Id("Files"):     jen.Op(fmt.Sprintf("%#v", p.linked.Files)),
 		})),
 	)
 	return sources
