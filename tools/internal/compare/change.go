@@ -1,4 +1,4 @@
-// Package compare runs two routines on one [Trial], and says where their results differ.
+// Package compare runs two routines on the same inputs, and says where their results differ.
 //
 // For sfpugen parity they are a [Pair]: two kernels, or one with and without a rounding point.
 // For sfpugen diff they are a routine in the work tree and at a [Revision], which is another program. That is sent
@@ -18,6 +18,7 @@ import (
 
 // A Change is the difference between a revision and the work tree.
 type Change struct {
+	Version  int             `json:"version"`
 	Revision string          `json:"revision"`
 	Commit   string          `json:"commit"`
 	Before   measure.Summary `json:"before"`
@@ -82,7 +83,7 @@ func Since(ctx context.Context, kernels []*compile.Kernel, samples uint64, earli
 		trials[trialOf(measure.RoutineOf(r.ID()))].signature = r.Program.Signature // which does not survive the exchange
 	}
 	c := &Change{
-		Before: before.Report, After: after.Report, Broken: after.broken, Symbols: compareSymbols(before.Symbols, after.Symbols),
+		Version: 1, Before: before.Report, After: after.Report, Broken: after.broken, Symbols: compareSymbols(before.Symbols, after.Symbols),
 		Chips: betweenChips(after, trials), ChipsBefore: betweenChips(before, trials),
 	}
 	for _, now := range routinesOf(after) {
@@ -131,15 +132,18 @@ func compare(routine measure.Routine, trial *Trial, first, second Run) Compariso
 		return c
 	}
 	widest := int64(-1)
-	c.Inputs = len(first.Results)
-	for m := range trial.mismatches(first.Results, second.Results) {
-		if m.Distance == 0 {
-			c.Encodings++
-		} else {
-			c.Values++
-		}
-		if m.Distance > widest {
-			widest, c.Widest = m.Distance, &Example{ulp.Bits(m.Input[0]), ulp.Bits(m.Input[1]), ulp.Bits(m.First), ulp.Bits(m.Second), m.Input}
+	for _, call := range trial.Calls {
+		from := c.Inputs
+		c.Inputs += len(call.X)
+		for m := range ulp.Mismatches(c.signature.Result, call.batch(), first.Results[from:c.Inputs], second.Results[from:]) {
+			if m.Distance == 0 {
+				c.Encodings++
+			} else {
+				c.Values++
+			}
+			if m.Distance > widest {
+				widest, c.Widest = m.Distance, &Example{ulp.Bits(m.Input[0]), ulp.Bits(m.Input[1]), ulp.Bits(m.First), ulp.Bits(m.Second), m.Input}
+			}
 		}
 	}
 	return c

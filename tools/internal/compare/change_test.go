@@ -1,8 +1,6 @@
 package compare_test
 
 import (
-	"context"
-	"io"
 	"math"
 	"path/filepath"
 	"regexp"
@@ -26,13 +24,10 @@ func expectChange(t *testing.T, before, after Kernel, patterns ...string) {
 		}
 		return kernels
 	}
-	earlier := compare.Program{
-		Scratch: func(name string) string { return filepath.Join(t.TempDir(), name) },
-		Run: func(ctx context.Context, args []string, _, _ io.Writer) (int, error) {
-			return 0, compare.Answer(ctx, compiled(before), args[1])
-		},
-	}
-	c, err := compare.Since(t.Context(), compiled(after), 1<<16, func(trials compare.Trials) (*compare.Snapshot, error) { return earlier.Ask(t.Context(), trials) })
+	file := filepath.Join(t.TempDir(), "exchange")
+	c, err := compare.Since(t.Context(), compiled(after), 1<<16, func(trials compare.Trials) (*compare.Snapshot, error) {
+		return compare.Exchange(file, trials, func() error { return compare.Answer(t.Context(), compiled(before), file) })
+	})
 	if err != nil {
 		t.Fatal(err)
 	}

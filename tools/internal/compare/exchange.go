@@ -5,13 +5,11 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/tools/internal/folder"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/loader"
 )
 
@@ -39,54 +37,44 @@ func (r *Revision) Ask(ctx context.Context, module string, patterns, flags []str
 		return nil, err
 	}
 	defer program.Remove()
-	return Program{Scratch: program.Scratch, Patterns: patterns, Flags: flags, Run: program.Run}.Ask(ctx, trials)
-}
-
-// A Program is the sfpugen command of the earlier revision, built around its kernels.
-type Program struct {
-	Run     func(ctx context.Context, args []string, stdout, stderr io.Writer) (status int, err error)
-	Scratch func(name string) string // gives a path for a temporary file
-	// Patterns name its kernels' packages, and Flags choose a chip and a format.
-	Patterns, Flags []string
-}
-
-// Ask has the program run the trials.
-func (p Program) Ask(ctx context.Context, trials Trials) (*Snapshot, error) {
-	file, snapshot := p.Scratch("exchange"), new(Snapshot)
-	if err := save(file, trials); err != nil {
-		return nil, err
+	call := func(args ...string) error {
+		var log strings.Builder
+		status, err := program.Run(ctx, args, &log, &log)
+		if err == nil && status != 0 {
+			err = errors.New(strings.TrimPrefix(strings.TrimSpace(log.String()), "sfpugen: "))
+		}
+		return err
 	}
-	if err := p.call(ctx, append([]string{Command, file}, p.Flags...)); err != nil {
-		return nil, err
-	}
-	if err := load(file, snapshot); err != nil || snapshot.Symbols != nil {
+	file := program.Scratch("exchange")
+	snapshot, err := Exchange(file, trials, func() error { return call(append([]string{Command, file}, flags...)...) })
+	if err != nil || snapshot.Symbols != nil || len(snapshot.Report.Costs) == 0 {
 		return snapshot, err
 	}
 	// The first release does not list its symbols, but it can write its headers.
-	dir, chip := p.Scratch("headers"), snapshot.Report.Costs
-	if len(chip) == 0 {
-		return snapshot, nil
-	}
-	if err := p.call(ctx, append([]string{"gen", "-o", dir, "-arch", chip[0].Chip}, p.Patterns...)); err != nil {
+	dir, chip := program.Scratch("headers"), snapshot.Report.Costs[0].Chip
+	if err := call(append([]string{"gen", "-o", dir, "-arch", chip}, patterns...)...); err != nil {
 		return nil, err
 	}
-	entries, err := os.ReadDir(filepath.Join(dir, chip[0].Chip))
-	headers := make([]folder.File, len(entries))
-	for i := 0; i < len(entries) && err == nil; i++ {
-		headers[i].Path = entries[i].Name()
-		headers[i].Text, err = os.ReadFile(filepath.Join(dir, chip[0].Chip, entries[i].Name()))
+	snapshot.Symbols = Symbols{}
+	entries, err := os.ReadDir(filepath.Join(dir, chip))
+	for _, entry := range entries {
+		text, readErr := os.ReadFile(filepath.Join(dir, chip, entry.Name()))
+		snapshot.Symbols.add(entry.Name(), text)
+		err = errors.Join(err, readErr)
 	}
-	snapshot.Symbols = symbolsOf(headers)
 	return snapshot, err
 }
 
-func (p Program) call(ctx context.Context, args []string) error {
-	var log strings.Builder
-	status, err := p.Run(ctx, args, &log, &log)
-	if err == nil && status != 0 {
-		err = errors.New(strings.TrimPrefix(strings.TrimSpace(log.String()), "sfpugen: "))
+// Exchange puts the trials in a file, has another program [Answer] them, and reads its snapshot.
+func Exchange(file string, trials Trials, answer func() error) (*Snapshot, error) {
+	if err := save(file, trials); err != nil {
+		return nil, err
 	}
-	return err
+	if err := answer(); err != nil {
+		return nil, err
+	}
+	snapshot := new(Snapshot)
+	return snapshot, load(file, snapshot)
 }
 
 // Answer is the other side of Ask. It replaces the trials in a file with a snapshot of the kernels.

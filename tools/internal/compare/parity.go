@@ -151,7 +151,7 @@ func (p Pair) Run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	var differing []Sample
-	for m := range a.trial(inputs).mismatches(fromA, fromB) {
+	for m := range ulp.Mismatches(a.Signature.Result, a.batch(inputs), fromA, fromB) {
 		differing = append(differing, Sample{ulp.Bits(m.Input[0]), ulp.Bits(m.First), ulp.Bits(m.Second), a.Numbers()[0], a.Signature.Result})
 	}
 	r := &Result{Chip: p.Target.Chip.Name, Dst: p.Target.Dst.String(), Variant: p.Target.Variant, A: a.formula, B: b.formula, Inputs: description, Cases: len(inputs)}
@@ -219,19 +219,20 @@ func (p Pair) prepare(side Side) (*runnable, error) {
 	return r, nil
 }
 
-// trial varies x, and holds the other inputs still.
-func (r *runnable) trial(x []uint32) *Trial {
+// batch varies x, and holds the other inputs still.
+func (r *runnable) batch(x []uint32) [][]uint32 {
 	in := r.others.Batch(len(r.Numbers()))
 	for operand := range r.Signature.Operands {
 		in[operand] = slices.Repeat(in[operand], len(x))
 	}
 	in[0] = x
-	return &Trial{Calls: []Call{callOf(in)}, signature: r.Signature}
+	return in
 }
 
 // results runs the side, and makes all NaNs one.
 func (r *runnable) results(ctx context.Context, x []uint32) ([]uint32, error) {
-	out, err := r.trial(x).run(ctx, r.evaluate)
+	out := make([]uint32, len(x))
+	err := errors.Join(ctx.Err(), r.evaluate(r.batch(x), out))
 	for i, word := range out {
 		if math.IsNaN(ulp.Value(r.Signature.Result, word)) {
 			out[i] = 0x7fc00000

@@ -40,7 +40,10 @@ func take(ctx context.Context, kernels []*compile.Kernel, trials Trials) (*Snaps
 	if err != nil {
 		return nil, err
 	}
-	snapshot := &Snapshot{Report: output.Figures, Runs: map[measure.Routine]Run{}, Symbols: symbolsOf(output.Headers), broken: []string{}}
+	snapshot := &Snapshot{Report: output.Figures, Runs: map[measure.Routine]Run{}, Symbols: Symbols{}, broken: []string{}}
+	for _, header := range output.Headers {
+		snapshot.Symbols.add(header.Path, header.Text)
+	}
 	for _, failure := range output.Breaches {
 		if !slices.Contains(snapshot.broken, failure.Message) {
 			snapshot.broken = append(snapshot.broken, failure.Message)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sfpugen/sfpugen/tools/internal/folder"
 	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
@@ -24,18 +23,14 @@ type Symbol struct {
 // definition matches the head of a function as every release writes it, which may take several lines.
 var definition = regexp.MustCompile(`(?m)^(template <[^{;]*?>\n)?(?:sfpi_)?inline (\S+ (\w+)\([^)]*\)) \{`)
 
-func symbolsOf(headers []folder.File) Symbols {
-	symbols := Symbols{}
-	for _, header := range headers {
-		_, public, _ := strings.Cut(string(header.Text), "\nnamespace ckernel::sfpu {")
-		for _, match := range definition.FindAllStringSubmatch(public, -1) {
-			declaration, symbol := strings.Join(strings.Fields(match[1]+match[2]), " "), symbols[match[3]]
-			if !slices.Contains(symbol.Declarations, declaration) {
-				symbols[match[3]] = Symbol{path.Base(header.Path), append(symbol.Declarations, declaration)}
-			}
+func (s Symbols) add(header string, text []byte) {
+	_, public, _ := strings.Cut(string(text), "\nnamespace ckernel::sfpu {")
+	for _, match := range definition.FindAllStringSubmatch(public, -1) {
+		declaration, symbol := strings.Join(strings.Fields(match[1]+match[2]), " "), s[match[3]]
+		if !slices.Contains(symbol.Declarations, declaration) {
+			s[match[3]] = Symbol{path.Base(header), append(symbol.Declarations, declaration)}
 		}
 	}
-	return symbols
 }
 
 // A SymbolChange is a function that is gone, has moved to another header, or has lost a declaration.

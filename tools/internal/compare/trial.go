@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
-	"iter"
 	"runtime"
 	"slices"
 
@@ -171,19 +170,4 @@ func (t *Trial) run(ctx context.Context, evaluate sweep.Evaluator) (results []ui
 		results = append(results, out...)
 	}
 	return results, nil
-}
-
-// mismatches lists the inputs on which two runs of the trial differ.
-func (t *Trial) mismatches(first, second []uint32) iter.Seq[ulp.Mismatch] {
-	return func(yield func(ulp.Mismatch) bool) {
-		done := 0
-		for _, call := range t.Calls {
-			for m := range ulp.Mismatches(t.signature.Result, call.batch(), first[done:][:len(call.X)], second[done:]) {
-				if !yield(m) {
-					return
-				}
-			}
-			done += len(call.X)
-		}
-	}
 }
