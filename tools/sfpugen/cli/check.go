@@ -7,7 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
 )
@@ -21,20 +20,17 @@ A branch that no bound covers and a loop that does not end are failures too. It 
 It changes nothing. On GitHub Actions it also annotates the lines.`,
 		examples: []string{"check", "check ./kernels", "check -o out ./...", "check -no-files -json ./kernels"},
 		setup: func(flags *flag.FlagSet) runner {
-			c := &checking{
-				flags: flags, dir: addOutputFlag(flags), dialect: addDialectFlag(flags, "the folder's"), targets: addTargetFlags(flags), json: addJSONFlag(flags),
-				noFiles: flags.Bool("no-files", false, "check budgets and contracts only"),
-			}
+			c := &checking{output: addOutputFlags(flags, addTargetFlags(flags)), flags: flags}
+			flags.BoolVar(&c.noFiles, "no-files", false, "check budgets and contracts only")
 			return c.run
 		},
 	}
 }
 
 type checking struct {
-	flags         *flag.FlagSet
-	dir, dialect  *string
-	targets       *targetFlags
-	json, noFiles *bool
+	*output
+	flags   *flag.FlagSet
+	noFiles bool
 }
 
 type checkResult struct {
@@ -78,36 +74,27 @@ func (c *checking) run(ctx context.Context, s *session, args []string) error {
 }
 
 func (c *checking) gather(ctx context.Context, s *session, args []string, result *checkResult) error {
-	u, err := s.load(ctx, args)
+	u, err := c.open(ctx, s, args, !isSet(c.flags, "arch"))
 	if err != nil {
 		return err
 	}
-	out, err := openOutput(*c.dir, args, u)
-	if err != nil {
-		return err
-	}
-	chips := c.targets.chips
-	if only := out.OnlyChip(); only != nil && !isSet(c.flags, "arch") {
-		chips = []*arch.Chip{only}
-	}
-	out.choose(chips, *c.dialect)
 	request := folder.Check{
-		Kernels: u.kernels, Options: compile.Options{Sources: u.sources, Dialect: dialects[out.Dialect]}, Chips: out.chips, Formats: c.targets.formats,
+		Kernels: u.kernels, Options: compile.Options{Sources: u.sources, Dialect: dialects[c.Dialect]}, Chips: c.targets.chips, Formats: c.targets.formats,
 	}
 	// Away from any module, the built-in kernels have no folder unless one was generated.
-	if _, absent := os.Stat(out.Dir); !*c.noFiles && (absent == nil || out.given || out.module.own || len(args) > 0) {
-		request.Folder, result.Folder = &out.Folder, out.Dir
+	if _, absent := os.Stat(c.Dir); !c.noFiles && (absent == nil || c.named != "" || c.module.own || len(args) > 0) {
+		request.Folder, result.Folder = &c.Folder, c.Dir
 	}
 	found, err := request.Run(ctx)
 	result.Kernels, result.Inputs, result.Unchecked = u.names(), found.Inputs, append(result.Unchecked, found.Unchecked...)
-	result.Failures = append(s.withStaleTables(u, args, s.failuresOf(found.Unbuilt)), s.breaches(found.Failures, out.module, args)...)
+	result.Failures = append(s.withStaleTables(u, args, s.failuresOf(found.Unbuilt)), s.breaches(found.Failures, c.module, args)...)
 	for _, d := range found.Differences {
-		result.Failures = append(result.Failures, out.failure(d))
+		result.Failures = append(result.Failures, c.failure(d))
 	}
 	if found.OtherPackages != nil {
 		result.Failures = append(result.Failures, failure{Kind: "folder", Message: fmt.Sprintf(
 			"%s holds the output for %s, which this call leaves out: include it, name another folder with -o, or pass -no-files",
-			out.Dir, strings.Join(found.OtherPackages, " and "))})
+			c.Dir, strings.Join(found.OtherPackages, " and "))})
 	}
 	return err
 }

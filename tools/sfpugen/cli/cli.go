@@ -191,6 +191,15 @@ func commandNamed(name string) (command, error) {
 	return command{}, usagef("unknown command %q: %s", name, suggest(name, names))
 }
 
+// print writes a command's result as JSON, or else its text.
+func (s *session) print(asJSON bool, result any, text string) error {
+	if asJSON {
+		return s.printJSON(result)
+	}
+	_, err := io.WriteString(s.stdout, text)
+	return err
+}
+
 func (s *session) printJSON(value any) error {
 	encoder := json.NewEncoder(s.stdout)
 	encoder.SetIndent("", "  ")

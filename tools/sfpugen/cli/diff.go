@@ -19,67 +19,58 @@ func diffCommand() command {
 the work tree's on the same inputs. It leads with any broken contract and any C++ symbol that callers would miss.
 Then it shows whether any result bit changed; registers, cycles, size and accuracy before and after; and where the chips disagree.`,
 		examples: []string{"diff origin/main ./kernels", "diff HEAD~1", "diff -samples 4000000 -json HEAD ./..."},
-		setup: func(flags *flag.FlagSet) runner {
-			d := &diffing{
-				targets: addTargetFlags(flags), json: addJSONFlag(flags),
-				samples: flags.Uint64("samples", 1<<18, "compare each routine on this `many` inputs, or on all if there are fewer"),
-			}
-			return d.run
-		},
+		setup:    setupDiff,
 	}
 }
 
-type diffing struct {
-	targets *targetFlags
-	json    *bool
-	samples *uint64
-}
-
-func (d *diffing) run(ctx context.Context, s *session, args []string) error {
-	m := currentModule()
-	switch {
-	case len(args) == 0:
-		return usagef("name the revision to compare the work tree with, such as HEAD or origin/main")
-	case *d.samples < 1 || *d.samples > maxDiffSamples:
-		return usagef("-samples must be from 1 to %d", maxDiffSamples)
-	case len(args) == 1 && !m.own:
-		return usagef("name the package of your kernels after the revision: the built-in ones only have a history in sfpugen's own repository")
-	case len(args) == 1:
-		// Even these come from the work tree, which may be newer than this program.
-		args = append(args, builtinPackage)
-	}
-	rev, err := compare.FindRevision(ctx, args[0])
-	if err != nil {
-		return usageError{err}
-	}
-	u, err := s.load(ctx, args[1:])
-	if err != nil {
-		return err
-	}
-	kernels, err := u.compile(d.targets.chips, compile.TTI)
-	if err != nil {
-		return err
-	}
-	c, err := compare.Since(ctx, compile.InFormats(kernels, d.targets.formats), *d.samples, func(trials compare.Trials) (*compare.Snapshot, error) {
-		before, err := rev.Ask(ctx, m.root, args[1:], d.targets.args(), trials)
-		if err != nil {
-			// Its positions are in a folder that is gone, so it is passed on as text.
-			err = fmt.Errorf("at %s: %v", args[0], err)
+func setupDiff(flags *flag.FlagSet) runner {
+	targets, asJSON := addTargetFlags(flags), addJSONFlag(flags)
+	samples := flags.Uint64("samples", 1<<18, "compare each routine on this `many` inputs, or on all if there are fewer")
+	return func(ctx context.Context, s *session, args []string) error {
+		m := currentModule()
+		switch {
+		case len(args) == 0:
+			return usagef("name the revision to compare the work tree with, such as HEAD or origin/main")
+		case *samples < 1 || *samples > maxDiffSamples:
+			return usagef("-samples must be from 1 to %d", maxDiffSamples)
+		case len(args) == 1 && !m.own:
+			return usagef("name the package of your kernels after the revision: the built-in ones only have a history in sfpugen's own repository")
+		case len(args) == 1:
+			// Even these come from the work tree, which may be newer than this program.
+			args = append(args, builtinPackage)
 		}
-		return before, err
-	})
+		rev, err := compare.FindRevision(ctx, args[0])
+		if err != nil {
+			return usageError{err}
+		}
+		kernels, err := s.compileToCompare(ctx, args[1:], targets)
+		if err != nil {
+			return err
+		}
+		c, err := compare.Since(ctx, kernels, *samples, func(trials compare.Trials) (*compare.Snapshot, error) {
+			before, err := rev.Ask(ctx, m.root, args[1:], targets.args(), trials)
+			if err != nil {
+				// Its positions are in a folder that is gone, so it is passed on as text.
+				err = fmt.Errorf("at %s: %v", args[0], err)
+			}
+			return before, err
+		})
+		if err != nil {
+			return err
+		}
+		c.Revision, c.Commit = args[0], rev.Commit
+		return s.print(*asJSON, c, c.Markdown())
+	}
+}
+
+// compileToCompare compiles the kernels as both sides of a diff must.
+func (s *session) compileToCompare(ctx context.Context, patterns []string, targets *targetFlags) ([]*compile.Kernel, error) {
+	u, err := s.load(ctx, patterns)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	c.Revision, c.Commit = args[0], rev.Commit
-	if *d.json {
-		return s.printJSON(struct {
-			Version int `json:"version"`
-			*compare.Change
-		}{1, c})
-	}
-	fmt.Fprint(s.stdout, c.Markdown())
-	return nil
+	kernels, err := u.compile(targets.chips, compile.TTI)
+	return compile.InFormats(kernels, targets.formats), err
 }
 
 // snapshotCommand is how diff questions an earlier revision, so its name and arguments must not change.
@@ -93,15 +84,11 @@ func snapshotCommand() command {
 				if len(args) != 1 || s.linked == nil {
 					return usagef("this command is only for sfpugen diff to call")
 				}
-				u, err := s.linkedSuite()
+				kernels, err := s.compileToCompare(ctx, nil, targets)
 				if err != nil {
 					return err
 				}
-				kernels, err := u.compile(targets.chips, compile.TTI)
-				if err != nil {
-					return err
-				}
-				return compare.Answer(ctx, compile.InFormats(kernels, targets.formats), args[0])
+				return compare.Answer(ctx, kernels, args[0])
 			}
 		},
 	}

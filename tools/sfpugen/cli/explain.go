@@ -12,6 +12,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/folder"
 	"github.com/sfpugen/sfpugen/tools/internal/listing"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
 
 func explainCommand() command {
@@ -47,58 +48,82 @@ type explanation struct {
 	values                *valueFlags
 	function, branch, svg string
 	ir                    bool
-
-	header *headerFlags
-	kernel *dsl.Kernel
-	symbol *dsl.Function
+	header                *headerFlags
 }
 
 func (e *explanation) run(ctx context.Context, s *session, args []string) (err error) {
-	if e.header.given() {
-		return e.explainHeader(ctx, s, args)
-	}
-	var from *suite
-	if from, e.kernel, err = s.kernel(ctx, args); err != nil {
-		return err
-	}
-	if err := e.validate(); err != nil {
-		return err
-	}
-	request := listing.Request{Kernel: e.kernel, Function: e.symbol, Targets: e.targets.targets(), Options: from.options(), IR: e.ir}
-	request.Options.Dialect = dialects[cmp.Or(*e.dialect, defaultDialect)]
+	request := listing.Request{Targets: e.targets.targets(), IR: e.ir}
 	if e.traced() {
 		request.Input = func(subject sweep.Subject) (ulp.Point, error) { return e.values.single(subject, 0) }
 	}
+	if len(args) > 0 || !e.header.given() {
+		var from *suite
+		if from, request.Kernel, err = s.kernel(ctx, args); err != nil {
+			return err
+		}
+		request.Options = from.options()
+	}
+	if e.header.given() {
+		return e.explainHeader(ctx, s, request)
+	}
+	if request.Function, err = e.validate(request.Kernel); err != nil {
+		return err
+	}
+	request.Options.Dialect = dialects[cmp.Or(*e.dialect, defaultDialect)]
 	result, err := listing.Explain(ctx, request)
 	if err != nil {
 		return err
 	}
 	if e.branch != "" {
 		if labels := result.KeepBranch(e.branch); labels == nil {
-			return usagef("%s has no branches: leave out -branch", e.kernel.Name)
+			return usagef("%s has no branches: leave out -branch", result.Kernel)
 		} else if len(result.Schedules) == 0 {
-			return usagef("%s has no branch %q: %s", e.kernel.Name, e.branch, suggest(e.branch, labels))
+			return usagef("%s has no branch %q: %s", result.Kernel, e.branch, suggest(e.branch, labels))
 		}
 	}
-	switch {
-	case e.svg != "":
+	if e.svg != "" {
 		return e.draw(s, result)
-	case *e.json:
-		return cmp.Or(s.printJSON(result), result.OverBudget)
 	}
-	fmt.Fprint(s.stdout, result)
-	return result.OverBudget
+	return cmp.Or(s.print(*e.json, result, result.String()), result.OverBudget)
 }
 
-func (e *explanation) validate() (err error) {
+// explainHeader is for a hand-written header, whose values have registers but no names.
+func (e *explanation) explainHeader(ctx context.Context, s *session, request listing.Request) error {
+	if e.ir || e.function+e.branch+e.svg != "" {
+		return usagef("-ir, -function, -branch and -svg need the kernel's IR, which a hand-written header does not have")
+	}
+	source, err := e.header.source(ctx, s, request.Kernel, nil)
+	if err != nil {
+		return err
+	}
+	if err := e.targets.suit(source.Kernel); err != nil {
+		return err
+	}
+	targets, err := source.Targets(request.Targets)
+	if err != nil {
+		return err
+	}
+	h, text := e.header, ""
+	listings := make([]bench.Listing, len(targets))
+	for i, target := range targets {
+		if listings[i], err = h.List(ctx, source.Kernel, target, request.Input); err != nil {
+			return blameHeaderFlag(err)
+		}
+		text += fmt.Sprintf("%s on %s, %s, compiled by %s\n%s\n", h.Path, target.Chip, target.Dst, h.Tools, listings[i])
+	}
+	result := map[string]any{"version": 1, "header": h.Path, "toolchain": h.Tools.String(), "schedules": listings}
+	return cmp.Or(s.print(*e.json, result, text), h.Faults())
+}
+
+func (e *explanation) validate(k *dsl.Kernel) (*dsl.Function, error) {
 	switch {
 	case (e.traced() || e.ir) && (e.svg != "" || e.branch != ""):
-		return usagef("-svg and -branch are about the schedule: leave out -x and -ir")
+		return nil, usagef("-svg and -branch are about the schedule: leave out -x and -ir")
 	case e.svg != "" && filepath.Ext(e.svg) != ".svg":
-		return usagef("the picture is SVG: give -svg a name that ends in .svg, not %q", e.svg)
+		return nil, usagef("the picture is SVG: give -svg a name that ends in .svg, not %q", e.svg)
 	}
-	e.symbol, err = functionNamed(e.kernel, e.function, e.targets.formats)
-	return cmp.Or(err, e.targets.suit(e.kernel))
+	function, err := functionNamed(k, e.function, e.targets.formats)
+	return function, cmp.Or(err, e.targets.suit(k))
 }
 
 func (e *explanation) traced() bool { return *e.values != valueFlags{} }
@@ -112,9 +137,5 @@ func (e *explanation) draw(s *session, result *listing.Explanation) error {
 	if err := folder.WriteFile(e.svg, svg); err != nil {
 		return err
 	}
-	if *e.json {
-		return s.printJSON(result)
-	}
-	fmt.Fprintf(s.stdout, "wrote %s: %s\n", e.svg, result.Schedules[0].Title)
-	return nil
+	return s.print(*e.json, result, fmt.Sprintf("wrote %s: %s\n", e.svg, result.Schedules[0].Title))
 }

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
-	"fmt"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/dsl"
@@ -96,58 +94,6 @@ func blameHeaderFlag(err error) error {
 		return usagef("-header: %v", err)
 	}
 	return err
-}
-
-// explainHeader is explain for a hand-written header, whose values have registers but no names.
-func (e *explanation) explainHeader(ctx context.Context, s *session, args []string) (err error) {
-	h := e.header
-	var named *dsl.Kernel
-	if len(args) > 0 {
-		if _, named, err = s.kernel(ctx, args); err != nil {
-			return err
-		}
-	}
-	if e.ir || e.function+e.branch+e.svg != "" {
-		return usagef("-ir, -function, -branch and -svg need the kernel's IR, which a hand-written header does not have")
-	}
-	source, err := h.source(ctx, s, named, args)
-	if e.kernel = source.Kernel; err != nil {
-		return err
-	}
-	if err := e.validate(); err != nil {
-		return err
-	}
-	targets, err := source.Targets(e.targets.targets())
-	if err != nil {
-		return err
-	}
-	var listings []bench.Listing
-	for _, target := range targets {
-		compiled, err := h.Compile(ctx, e.kernel, target)
-		if err != nil {
-			return blameHeaderFlag(err)
-		}
-		var input []uint32
-		if e.traced() {
-			point, err := e.values.single(compiled.Subject, 0)
-			if err != nil {
-				return err
-			}
-			input = point[:len(compiled.Subject.Numbers())]
-		}
-		listing, err := compiled.List(input)
-		if err != nil {
-			return err
-		}
-		listings = append(listings, listing)
-	}
-	if *e.json {
-		return cmp.Or(s.printJSON(map[string]any{"version": 1, "header": h.Path, "toolchain": h.Tools.String(), "schedules": listings}), h.Faults())
-	}
-	for _, listing := range listings {
-		fmt.Fprintf(s.stdout, "%s on %s, %s, compiled by %s\n%s\n", h.Path, listing.Arch, listing.Dst, h.Tools, listing)
-	}
-	return h.Faults()
 }
 
 // findToolchains makes a folder that holds no toolchain a wrong call.

@@ -17,19 +17,13 @@ It never overwrites a file that it did not write. It deletes a header that no ke
 unless that has been edited.`,
 		examples: []string{"gen -o out", "gen ./kernels", "gen -dialect sfpi -arch blackhole -o out ./kernels"},
 		setup: func(flags *flag.FlagSet) runner {
-			g := &generation{
-				dir: addOutputFlag(flags), dialect: addDialectFlag(flags, "the folder's, or else "+defaultDialect), targets: addArchFlag(flags), json: addJSONFlag(flags),
-				replace: flags.Bool("replace", false, "drop what the folder holds for other packages or chips"),
+			out := addOutputFlags(flags, addArchFlag(flags))
+			replace := flags.Bool("replace", false, "drop what the folder holds for other packages or chips")
+			return func(ctx context.Context, s *session, args []string) error {
+				return generate(ctx, s, args, out, *replace)
 			}
-			return g.run
 		},
 	}
-}
-
-type generation struct {
-	dir, dialect  *string
-	targets       *targetFlags
-	json, replace *bool
 }
 
 type genResult struct {
@@ -40,20 +34,15 @@ type genResult struct {
 	Report   measure.Summary `json:"report"`
 }
 
-func (g *generation) run(ctx context.Context, s *session, args []string) error {
-	u, err := s.load(ctx, args)
+func generate(ctx context.Context, s *session, args []string, out *output, replace bool) error {
+	u, err := out.open(ctx, s, args, false)
 	if err != nil {
 		return err
 	}
-	out, err := openOutput(*g.dir, args, u)
-	if err != nil {
+	if err := out.RefuseLoss(replace); err != nil { // Update would too, but only after the slow work
 		return err
 	}
-	out.choose(g.targets.chips, *g.dialect)
-	if err := out.RefuseLoss(*g.replace); err != nil { // Update would too, but only after the slow work
-		return err
-	}
-	kernels, err := u.compile(out.chips, dialects[out.Dialect])
+	kernels, err := u.compile(out.targets.chips, dialects[out.Dialect])
 	if err != nil {
 		return err
 	}
@@ -61,7 +50,7 @@ func (g *generation) run(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	differences, err := out.Update(generated.Headers, generated.Report, *g.replace)
+	differences, err := out.Update(generated.Headers, generated.Report, replace)
 	if err != nil {
 		return err
 	}
@@ -81,7 +70,7 @@ func (g *generation) run(ctx context.Context, s *session, args []string) error {
 			result.Written = append(result.Written, out.Path(d.Path))
 		}
 	}
-	if *g.json {
+	if *out.json {
 		return s.printJSON(result)
 	}
 	result.print(s, out)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"flag"
 	"fmt"
 	"os"
@@ -30,48 +31,56 @@ func addDialectFlag(flags *flag.FlagSet, byDefault string) *string {
 	return dialect
 }
 
-func addOutputFlag(flags *flag.FlagSet) *string {
-	return flags.String("o", "", "the `folder` of generated files (default generated, at the root of the Go module or else here)")
-}
-
-// An output is a folder of generated files, as a command line names it.
+// An output is a folder of generated files, as the command line of gen or check names it.
 type output struct {
 	folder.Folder
-	chips    []*arch.Chip
-	given    bool // -o named it
+	named    string // by -o
+	dialect  *string
+	targets  *targetFlags
+	json     *bool
 	module   module
 	patterns []string
 }
 
-func openOutput(dir string, patterns []string, u *suite) (o *output, err error) {
-	o = &output{given: dir != "", module: currentModule(), patterns: patterns}
-	o.Dir, o.Packages = cmp.Or(dir, shortPath(filepath.Join(o.module.root, "generated"))), u.packages
+func addOutputFlags(flags *flag.FlagSet, targets *targetFlags) *output {
+	o := &output{dialect: addDialectFlag(flags, "the folder's, or else "+defaultDialect), targets: targets, json: addJSONFlag(flags)}
+	flags.StringVar(&o.named, "o", "", "the `folder` of generated files (default generated, at the root of the Go module or else here)")
+	return o
+}
+
+// open loads the kernels and reads the folder's manifest. It keeps the folder's dialect unless one is given, and with keepChip its one chip.
+func (o *output) open(ctx context.Context, s *session, patterns []string, keepChip bool) (*suite, error) {
+	u, err := s.load(ctx, patterns)
+	if err != nil {
+		return nil, err
+	}
+	o.module, o.patterns, o.Packages = currentModule(), patterns, u.packages
+	o.Dir = cmp.Or(o.named, shortPath(filepath.Join(o.module.root, "generated")))
 	if info, err := os.Stat(o.Dir); err == nil && !info.IsDir() {
 		return nil, usagef("%s is a file: name a folder with -o", o.Dir)
 	}
 	o.Recorded, err = folder.ReadManifest(o.Dir)
-	return o, err
-}
-
-// choose keeps the folder's dialect unless one is given.
-func (o *output) choose(chips []*arch.Chip, dialect string) {
-	if _, known := dialects[o.Recorded.Dialect]; known {
-		dialect = cmp.Or(dialect, o.Recorded.Dialect)
+	o.Dialect = cmp.Or(*o.dialect, o.Recorded.Dialect)
+	if _, known := dialects[o.Dialect]; !known {
+		o.Dialect = defaultDialect
 	}
-	o.chips, o.Dialect = chips, cmp.Or(dialect, defaultDialect)
-	for _, chip := range chips {
+	if only := o.OnlyChip(); only != nil && keepChip {
+		o.targets.chips = []*arch.Chip{only}
+	}
+	for _, chip := range o.targets.chips {
 		o.Chips = append(o.Chips, chip.Name)
 	}
+	return u, err
 }
 
 // genCommand is the command that writes the folder.
 func (o *output) genCommand() string {
 	args := []string{"gen"}
-	if o.given {
+	if o.named != "" {
 		args = append(args, "-o", o.Dir)
 	}
-	if len(o.chips) == 1 && len(o.OtherChips()) == 0 {
-		args = append(args, "-arch", o.chips[0].Name)
+	if len(o.Chips) == 1 && len(o.OtherChips()) == 0 {
+		args = append(args, "-arch", o.Chips[0])
 	}
 	if o.Dialect != cmp.Or(o.Recorded.Dialect, defaultDialect) {
 		args = append(args, "-dialect", o.Dialect)

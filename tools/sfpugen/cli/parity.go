@@ -52,7 +52,7 @@ func (p *parityCall) run(ctx context.Context, s *session, args []string) error {
 	if err != nil {
 		return err
 	}
-	result := parityResult{Version: 1}
+	result, text := parityResult{Version: 1}, ""
 	for _, c := range comparisons {
 		compared, err := c.Run(ctx)
 		if errors.Is(err, compare.ErrOperands) {
@@ -64,18 +64,12 @@ func (p *parityCall) run(ctx context.Context, s *session, args []string) error {
 			compared.Inputs = compare.ControlBand
 		}
 		result.Comparisons = append(result.Comparisons, compared)
+		text += fmt.Sprintln(compared)
 	}
-	switch {
-	case *p.json:
-		return s.printJSON(result)
-	case len(args) == 0:
-		fmt.Fprint(s.stdout, compare.ControlTable(result.Comparisons))
-		return nil
+	if len(args) == 0 {
+		text = compare.ControlTable(result.Comparisons)
 	}
-	for _, compared := range result.Comparisons {
-		fmt.Fprintln(s.stdout, compared)
-	}
-	return nil
+	return s.print(*p.json, result, text)
 }
 
 func (p *parityCall) plan(ctx context.Context, s *session, args []string) ([]compare.Pair, error) {

@@ -32,15 +32,15 @@ type suite struct {
 // status as an error, which the caller only has to pass on.
 func (s *session) load(ctx context.Context, patterns []string) (*suite, error) {
 	switch {
-	case len(patterns) == 0:
-		if m := currentModule(); m.root != "" && !m.own {
-			fmt.Fprintln(s.stderr, "sfpugen: using the built-in kernels; for this module's own, name their packages, as in ./...")
-		}
-		return builtinSuite(), nil
-	case s.linked == nil:
+	case s.linked != nil:
+		return s.linkedSuite()
+	case len(patterns) > 0:
 		return nil, s.delegate(ctx, patterns)
 	}
-	return s.linkedSuite()
+	if m := currentModule(); m.root != "" && !m.own {
+		fmt.Fprintln(s.stderr, "sfpugen: using the built-in kernels; for this module's own, name their packages, as in ./...")
+	}
+	return builtinSuite(), nil
 }
 
 func newSuite(declared []*dsl.Kernel, sources naming.Sources, packages []string) *suite {

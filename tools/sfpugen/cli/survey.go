@@ -78,11 +78,7 @@ func (v *surveyFlags) run(ctx context.Context, s *session, trees []string) (err 
 		return err
 	}
 	links, plotErr := report.Draw(v.plot) // the figures took long, so they are printed even if this fails
-	if *v.json {
-		err = s.printJSON(report)
-	} else {
-		_, err = io.WriteString(s.stdout, report.Markdown()+links)
-	}
+	err = s.print(*v.json, report, report.Markdown()+links)
 	if err == nil && len(report.Ops) == 0 && len(report.Skipped) > 0 {
 		err = errors.New("no op could be run")
 	}

@@ -36,11 +36,10 @@ the active Python environment and /opt/tenstorrent/sfpi are tried.`,
 }
 
 type verifyFlags struct {
+	verify.Options
 	toolchains, kernels *[]string
 	headers             string
 	dialect             *string
-	samples             int
-	seed                uint64
 	targets             *targetFlags
 	json                *bool
 }
@@ -51,53 +50,47 @@ func addVerifyFlags(flags *flag.FlagSet) *verifyFlags {
 	v.kernels = addListFlag(flags, "kernel", "only this `kernel`; may be repeated")
 	flags.StringVar(&v.headers, "headers", "", "verify the headers that gen wrote to this `folder` (default: generate them in memory)")
 	v.dialect = addDialectFlag(flags, "both, or with -headers the one that gen recorded")
-	flags.IntVar(&v.samples, "samples", verify.DefaultSamples, "random inputs for each branch, and as many again for its edges")
-	flags.Uint64Var(&v.seed, "seed", 1, "seed of the random inputs")
+	flags.IntVar(&v.Samples, "samples", verify.DefaultSamples, "random inputs for each branch, and as many again for its edges")
+	flags.Uint64Var(&v.Seed, "seed", 1, "seed of the random inputs")
 	return v
 }
 
-func (v *verifyFlags) run(ctx context.Context, s *session, args []string) error {
-	if v.samples < 1 || v.samples > verify.MaxSamples {
+func (v *verifyFlags) run(ctx context.Context, s *session, args []string) (err error) {
+	if v.Samples < 1 || v.Samples > verify.MaxSamples {
 		return usagef("-samples must be from 1 to %d", verify.MaxSamples)
 	}
-	toolchains, err := findToolchains(*v.toolchains)
-	if err != nil {
+	if v.Toolchains, err = findToolchains(*v.toolchains); err != nil {
 		return err
 	}
 	u, err := s.load(ctx, args)
 	if err != nil {
 		return err
 	}
-	options := verify.Options{Toolchains: toolchains, Sources: u.sources, Formats: v.targets.formats, Samples: v.samples, Seed: v.seed}
-	compiled, err := v.prepare(u, &options)
+	v.Sources, v.Formats = u.sources, v.targets.formats
+	compiled, err := v.prepare(u)
 	if err != nil {
 		return err
 	}
-	report, err := verify.Run(ctx, compiled, options)
+	report, err := verify.Run(ctx, compiled, v.Options)
 	if err != nil {
 		return err
 	}
-	if *v.json {
-		err = s.printJSON(report)
-	} else {
-		err = report.WriteText(s.stdout)
+	if err := s.print(*v.json, report, report.String()); err != nil || report.OK {
+		return err
 	}
-	if err == nil && !report.OK {
-		return errFailed
-	}
-	return err
+	return errFailed
 }
 
 // prepare compiles the chosen kernels, and adds each dialect's headers to the options.
-func (v *verifyFlags) prepare(u *suite, options *verify.Options) (compiled []*compile.Kernel, err error) {
+func (v *verifyFlags) prepare(u *suite) (compiled []*compile.Kernel, err error) {
 	for _, name := range *v.kernels {
 		k, err := u.named(name)
 		if err != nil {
 			return nil, err
 		}
-		options.Only = append(options.Only, k)
+		v.Only = append(v.Only, k)
 	}
-	chosen := newSuite(options.Needed(u.kernels), u.sources, u.packages)
+	chosen := newSuite(v.Needed(u.kernels), u.sources, u.packages)
 	if v.headers != "" {
 		if err := verify.CheckFolder(v.headers, v.targets.chips, chosen.kernels); errors.Is(err, verify.ErrNoChip) {
 			return nil, usagef("-headers: %v: name the folder that gen wrote, or choose a chip with -arch", err)
@@ -109,7 +102,7 @@ func (v *verifyFlags) prepare(u *suite, options *verify.Options) (compiled []*co
 			return nil, err
 		}
 		dialect := dialects[cmp.Or(*v.dialect, manifest.Dialect)]
-		options.Headers = []verify.Headers{{Dialect: dialect, Dir: v.headers}}
+		v.Headers = []verify.Headers{{Dialect: dialect, Dir: v.headers}}
 		return chosen.compile(v.targets.chips, dialect)
 	}
 	for _, dialect := range slices.Sorted(maps.Values(dialects)) {
@@ -123,7 +116,7 @@ func (v *verifyFlags) prepare(u *suite, options *verify.Options) (compiled []*co
 		if err != nil {
 			return nil, err
 		}
-		options.Headers = append(options.Headers, headers)
+		v.Headers = append(v.Headers, headers)
 	}
 	return compiled, nil
 }

@@ -46,11 +46,10 @@ func TestScalarsReachEveryBranch(t *testing.T) {
 		report, err := verify.Run(t.Context(), compiled, verify.Options{
 			Toolchains: []*metal.Toolchain{tools}, Headers: []verify.Headers{headers}, Formats: []arch.Format{arch.FP32}, Samples: 64, WithoutAPI: true,
 		})
-		var out strings.Builder
-		if err != nil || report.WriteText(&out) != nil {
+		if err != nil {
 			t.Fatal(err)
 		}
-		return out.String()
+		return report.String()
 	}
 	out := run()
 	if requireAll(t, out, `FAIL calculate_repeated.*flow: .*branch "never" was never run`); strings.Count(out, "\nFAIL") != 4 {

@@ -37,11 +37,10 @@ func verdict(t *testing.T, compiled []*compile.Kernel, headers verify.Headers, d
 		Toolchains: []*metal.Toolchain{metaltest.Toolchain(t)}, Headers: []verify.Headers{headers}, Formats: []arch.Format{dst}, Samples: 64,
 		WithoutAPI: compiled[0].Decl.Name != kernels.Exp2.Name, // the one op of the tree among these tests' kernels
 	})
-	var out strings.Builder
-	if err != nil || report.WriteText(&out) != nil || report.OK == strings.Contains(out.String(), "FAIL") {
-		t.Fatalf("%v\n%s", err, &out)
+	if err != nil || report.OK == strings.Contains(report.String(), "FAIL") {
+		t.Fatalf("%v\n%s", err, report)
 	}
-	return out.String()
+	return report.String()
 }
 
 func rewritten(t *testing.T, headers verify.Headers, pattern, replacement string) verify.Headers {
@@ -101,11 +100,11 @@ func TestReplayThatUpstreamLeavesAloneIsNotInstalled(t *testing.T) {
 		t.Fatal(err)
 	}
 	options.Headers = []verify.Headers{headers}
-	var out strings.Builder
-	if report, err := verify.Run(t.Context(), compiled, options); err != nil || report.WriteText(&out) != nil {
+	report, err := verify.Run(t.Context(), compiled, options)
+	if err != nil {
 		t.Fatal(err)
 	}
-	requireAll(t, out.String(), "note calculate_softplus.*install compiles it again", "softplus_tile", "ok: all 1 builds")
+	requireAll(t, report.String(), "note calculate_softplus.*install compiles it again", "softplus_tile", "ok: all 1 builds")
 }
 
 func TestTruncatedSquareFails(t *testing.T) {

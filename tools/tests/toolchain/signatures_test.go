@@ -2,7 +2,6 @@ package toolchain
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
@@ -70,11 +69,11 @@ func TestEverySignature(t *testing.T) {
 		options.Headers = append(options.Headers, headers)
 	}
 	report := func() string {
-		var out strings.Builder
-		if report, err := verify.Run(t.Context(), compiled, options); err != nil || report.WriteText(&out) != nil {
+		report, err := verify.Run(t.Context(), compiled, options)
+		if err != nil {
 			t.Fatal(err)
 		}
-		return out.String()
+		return report.String()
 	}
 	requireAll(t, report(), `ok: all \d+ builds`, "DOUBLED=true +sfpi", "DOUBLED=false +tti")
 

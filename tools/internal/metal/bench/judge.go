@@ -30,7 +30,7 @@ func (k *Kernel) Replaces(theirs *Kernel, routine *compile.Routine, scalars []ui
 	operands := MadeUp(signature, k.Dst, lanes)
 	for _, t.Layout = range k.layouts(signature) {
 		t.Operands = t.Layout.Seen(operands)
-		if err := evaluate(t.inputs(), t.Want); err != nil {
+		if err := evaluate(t.Inputs(), t.Want); err != nil {
 			return err
 		}
 		o, err := k.Try(t)
@@ -47,7 +47,7 @@ func (k *Kernel) Replaces(theirs *Kernel, routine *compile.Routine, scalars []ui
 // Results runs the kernel in the usual layout, and judges nothing.
 func (k *Kernel) Results(signature ir.Signature, operands [][]uint32, scalars []uint32) ([]uint32, error) {
 	results := make([]uint32, len(operands[0]))
-	return results, k.Job(signature).NewEvaluator()(Trial{Operands: operands, Scalars: scalars}.inputs(), results)
+	return results, k.Job(signature).NewEvaluator()(Trial{Operands: operands, Scalars: scalars}.Inputs(), results)
 }
 
 // Audit is for code that has no routine to be compared with. It holds the kernel to a rule, and wants the results of its
@@ -99,12 +99,12 @@ func (o Outcome) fault(t Trial, source string) string {
 	if o.State != "" || o.Wrong == nil {
 		return o.State
 	}
-	input, result := ulp.PointOf(t.inputs(), o.Wrong.Input).Flags(t.Signature.Inputs()), t.Signature.Result
+	input, result := ulp.PointOf(t.Inputs(), o.Wrong.Input).Flags(t.Signature.Inputs()), t.Signature.Result
 	return fmt.Sprintf("the call gives %s at %s, where %s gives %s", ulp.Text(result, o.Wrong.Got), strings.Join(input, " "), source, ulp.Text(result, o.Wrong.Want))
 }
 
-// inputs is the operands and then the scalars, as an evaluator takes them.
-func (t Trial) inputs() [][]uint32 {
+// Inputs is the operands and then the scalars, as an evaluator takes them.
+func (t Trial) Inputs() [][]uint32 {
 	return slices.AppendSeq(slices.Clone(t.Operands), slices.Chunk(t.Scalars, 1))
 }
 

@@ -1,13 +1,16 @@
 package bench
 
 import (
+	"context"
 	"fmt"
 	"math/bits"
 	"slices"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
+	"github.com/sfpugen/sfpugen/ir/ulp/sweep"
 	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
@@ -37,18 +40,26 @@ type Write struct {
 	Bits ulp.Bits `json:"bits"`
 }
 
-// List lists a call up to its first store. With an input, a word for each operand and scalar, it also traces the values.
-func (k *ForeignKernel) List(input []uint32) (listing Listing, err error) {
-	listing = Listing{Arch: k.Chip.Name, Dst: k.Dst.String()}
-	traced, operands := input != nil, len(k.Subject.Signature.Operands)
-	if !traced {
-		input = append(make([]uint32, operands), PlainScalars(k.Subject.Signature)...)
-	}
-	if listing.Cost, err = k.Cost(input[operands:]); err != nil {
+// List lists a call up to its first store. If read is not nil, it also traces the values of the input that read gives.
+func (h *Foreign) List(ctx context.Context, model *dsl.Kernel, target dsl.Target, read func(sweep.Subject) (ulp.Point, error)) (Listing, error) {
+	listing := Listing{Arch: target.Chip.Name, Dst: target.Dst.String()}
+	k, err := h.Compile(ctx, model, target)
+	if err != nil {
 		return listing, err
 	}
-	listing.Lines, err = k.firstRow(input[:operands], input[operands:])
-	for i := 0; i < len(listing.Lines) && !traced; i++ {
+	var input ulp.Point
+	operands, scalars := len(k.Subject.Signature.Operands), PlainScalars(k.Subject.Signature)
+	if read != nil {
+		if input, err = read(k.Subject); err != nil {
+			return listing, err
+		}
+		scalars = input[operands:][:len(scalars)]
+	}
+	if listing.Cost, err = k.Cost(scalars); err != nil {
+		return listing, err
+	}
+	listing.Lines, err = k.firstRow(input[:operands], scalars)
+	for i := 0; i < len(listing.Lines) && read == nil; i++ {
 		listing.Lines[i].Wrote, listing.Lines[i].Disabled = nil, false
 	}
 	return listing, err

@@ -23,23 +23,6 @@ type caller struct {
 	runs []run
 }
 
-// A run is a batch of inputs in one layout.
-type run struct {
-	layout bench.Layout
-	batch  *batch
-}
-
-func runsOf(l bench.Layout, batches []*batch) (runs []run) {
-	for _, b := range batches {
-		runs = append(runs, run{l, b})
-	}
-	return runs
-}
-
-func (s *symbol) trial(r run) bench.Trial {
-	return bench.Trial{Signature: s.program.Signature, Layout: r.layout, Operands: r.batch.operands, Scalars: r.batch.scalars, Want: r.batch.want}
-}
-
 // wrapped passes a function and its arguments on as tt-metal's wrappers do, which rules out overloads.
 func (s *symbol) wrapped(function dsl.Symbol, args ...string) string {
 	return fmt.Sprintf("[](auto&& f, auto... args) __attribute__((always_inline)) { f(args...); }(%s)",
@@ -101,9 +84,9 @@ func (c check) runAll(ctx context.Context, rule bench.Rule) bool {
 }
 
 func (c check) run(r run, rule bench.Rule) {
-	t, where := c.trial(r), c.context(r.layout, r.batch.scalars)
-	if r.batch.err != nil {
-		c.fail(Flow, "%s: %v", where, r.batch.err)
+	t, where := r.Trial, c.context(r.Layout, r.Scalars)
+	if r.err != nil {
+		c.fail(Flow, "%s: %v", where, r.err)
 		return
 	}
 	t.Rule, t.Dst = rule, cmp.Or(c.caller.dst, c.program.Dst)

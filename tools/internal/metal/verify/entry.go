@@ -10,11 +10,13 @@ import (
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
 
-// inEachLayout returns a run of each batch in each of the bench's layouts.
-func (s *symbol) inEachLayout(batches []*batch, wrapped bool) (runs []run) {
+// inEachLayout repeats some runs in each of the bench's layouts.
+func (s *symbol) inEachLayout(some []run, wrapped bool) (runs []run) {
 	for _, l := range bench.Layouts(s.program.Signature, wrapped) {
-		for _, b := range batches {
-			runs = append(runs, run{l, s.inputs.batch(l.Seen(b.operands), b.scalars)})
+		for _, r := range some {
+			r = s.inputs.run(l.Seen(r.Operands), r.Scalars)
+			r.Layout = l
+			runs = append(runs, r)
 		}
 	}
 	return runs
@@ -25,7 +27,7 @@ func (s *symbol) entryCallers(options Options) ([]caller, error) {
 	k, brief := s.kernel, s.inEachLayout(s.inputs.brief, false)
 	tiles, scalars, init := bench.Arguments(s.program.Signature)
 	usual := bench.Op{Init: s.wrapped(k.Init, init...), Call: s.wrapped(k.Entry, append(tiles, scalars...)...)}
-	thorough := runsOf(brief[0].layout, s.inputs.thorough)
+	thorough := inLayout(brief[0].Layout, s.inputs.thorough)
 	callers := []caller{{name: "a call of 8 rows", op: usual, runs: slices.Concat(brief, thorough)}}
 	vary := func(name string, op bench.Op) { callers = append(callers, caller{name: name, op: op, runs: brief}) }
 	onlyFloats := s.program.Result == ir.Real && !slices.Contains(s.program.Operands, ir.Uint16)
@@ -50,7 +52,7 @@ func (s *symbol) entryCallers(options Options) ([]caller, error) {
 	}
 	for _, r := range constant {
 		if len(tiles)+len(s.program.Scalars) > 0 {
-			callers = append(callers, caller{name: "a call with constant arguments", op: usual.Fixed(s.trial(r).Args()), runs: []run{r}})
+			callers = append(callers, caller{name: "a call with constant arguments", op: usual.Fixed(r.Args()), runs: []run{r}})
 		}
 	}
 	return callers, nil

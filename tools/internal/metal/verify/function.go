@@ -84,9 +84,9 @@ func (s *symbol) functionCallers(options Options) (callers []caller, err error) 
 	}
 	unrolled := c.unrolled(bench.ParamNames(len(s.program.Scalars) + 1)[len(s.program.Scalars)])
 	callers = []caller{{name: "an unrolled loop", op: bench.Op{Init: init, Call: unrolled}, runs: s.unrolledRuns(c.args, wide)}}
-	add := func(name, statement string, kept, masks []int, batches []*batch) {
+	add := func(name, statement string, kept, masks []int, runs []run) {
 		l := bench.Layout{In: c.args, Out: tileOut, Kept: kept, Masks: masks}
-		callers = append(callers, caller{name: name, op: bench.Op{Init: init, Call: c.loop(statement, kept)}, dst: arch.FP32, runs: runsOf(l, batches)})
+		callers = append(callers, caller{name: name, op: bench.Op{Init: init, Call: c.loop(statement, kept)}, dst: arch.FP32, runs: inLayout(l, runs)})
 	}
 	out := dstReg(tileOut)
 	store, otherwise := out+" = "+c.call()+";", fmt.Sprintf("v_else { %s = v0; } v_endif;", out)
@@ -121,13 +121,13 @@ func (s *symbol) functionCallers(options Options) (callers []caller, err error) 
 // unrolledRuns gives a function of two operands full fp32 first arguments, whatever the format of Dst.
 func (s *symbol) unrolledRuns(tiles []int, wide *inputs) (runs []run) {
 	if len(tiles) != 2 {
-		return runsOf(bench.Layout{In: tiles}, s.inputs.thorough)
+		return inLayout(bench.Layout{In: tiles}, s.inputs.thorough)
 	}
 	const bases = 32
 	for i := range bases {
-		base, scalars := wide.sample[0][i*briefLanes/bases], s.inputs.brief[i%len(s.inputs.brief)].scalars
+		base, scalars := wide.sample[0][i*briefLanes/bases], s.inputs.brief[i%len(s.inputs.brief)].Scalars
 		held := slices.Repeat([]uint32{base}, briefLanes)
-		runs = append(runs, run{bench.Layout{In: []int{bench.NoTile, 0}}, s.inputs.batch([][]uint32{held, s.inputs.sample[1]}, scalars)})
+		runs = append(runs, s.inputs.run([][]uint32{held, s.inputs.sample[1]}, scalars))
 	}
-	return runs
+	return inLayout(bench.Layout{In: []int{bench.NoTile, 0}}, runs)
 }

@@ -11,27 +11,27 @@ import (
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
 
-// A batch is inputs that share their run-time scalars, with the IR's results.
-type batch struct {
-	operands [][]uint32
-	scalars  []uint32
-	want     []uint32
-	err      error // why the IR has no results
+// A run is a trial of the bench that wants the IR's results. Its caller gives it a layout and a rule.
+type run struct {
+	bench.Trial
+	err error // why the IR has no results
 }
 
-func (b *batch) inputs() [][]uint32 {
-	in := slices.Clone(b.operands)
-	for i := range b.scalars {
-		in = append(in, b.scalars[i:i+1])
+// inLayout returns the runs with another layout.
+func inLayout(l bench.Layout, runs []run) []run {
+	runs = slices.Clone(runs)
+	for i := range runs {
+		runs[i].Layout = l
 	}
-	return in
+	return runs
 }
 
 // inputs are what a symbol is run on, for a Dst of one format.
 type inputs struct {
+	program   *ir.Program
 	evaluator *eval.Evaluator
-	// thorough is what check would try. brief has one small batch for each body that some scalars reach.
-	thorough, brief []*batch
+	// thorough is what check would try. brief has one small run for each body that some scalars reach.
+	thorough, brief []run
 	// sample is operands from all over thorough, to try with any scalars.
 	sample [][]uint32
 	// scalars lists, for each body, those that choose it, the plainest first.
@@ -51,27 +51,27 @@ func (s *symbol) choose(dst arch.Format, options Options) (*inputs, error) {
 		return nil, err
 	}
 	operands := len(s.program.Operands)
-	in := &inputs{evaluator: evaluatorFor(s.program, dst), sample: make([][]uint32, operands), scalars: make([][][]uint32, len(s.program.Bodies))}
+	in := &inputs{program: s.program, evaluator: evaluatorFor(s.program, dst), sample: make([][]uint32, operands), scalars: make([][][]uint32, len(s.program.Bodies))}
 	for i := range briefLanes {
 		from := chosen[i*len(chosen)/briefLanes]
 		for operand := range in.sample {
 			in.sample[operand] = append(in.sample[operand], from[operand][i*2654435761%len(from[0])])
 		}
 	}
-	in.add(s.program, in.sample, bench.PlainScalars(s.program.Signature))
+	in.add(in.sample, bench.PlainScalars(s.program.Signature))
 	for _, limit := range s.routine.Limits() {
 		if limit.Scalars != nil {
-			in.add(s.program, in.sample, limit.Scalars)
+			in.add(in.sample, limit.Scalars)
 		}
 	}
 	for _, words := range chosen {
-		in.add(s.program, words[:operands], slices.Concat(words[operands:]...))
+		in.add(words[:operands], slices.Concat(words[operands:]...))
 	}
-	return in, in.reachTheRest(s.program, subject)
+	return in, in.reachTheRest(subject)
 }
 
-// reachTheRest adds a batch for each body that few samples have missed, if the chooser knows the way there.
-func (in *inputs) reachTheRest(program *ir.Program, subject sweep.Subject) error {
+// reachTheRest adds a run for each body that few samples have missed, if the chooser knows the way there.
+func (in *inputs) reachTheRest(subject sweep.Subject) error {
 	if !slices.Contains(in.reached(), false) {
 		return nil
 	}
@@ -79,13 +79,13 @@ func (in *inputs) reachTheRest(program *ir.Program, subject sweep.Subject) error
 	guide := subject.NewGuide()
 	for _, p := range settings {
 		if body, trips := guide.Route(p); in.scalars[body] == nil && trips <= sweep.MostTrips {
-			in.add(program, in.sample, slices.Clone(p[len(program.Operands):][:len(program.Scalars)]))
+			in.add(in.sample, slices.Clone(p[len(in.program.Operands):][:len(in.program.Scalars)]))
 		}
 	}
 	return err
 }
 
-// reached says, by body, whether any batch runs it.
+// reached says, by body, whether any run takes it.
 func (in *inputs) reached() []bool {
 	reached := make([]bool, len(in.scalars))
 	for body, scalars := range in.scalars {
@@ -94,12 +94,11 @@ func (in *inputs) reached() []bool {
 	return reached
 }
 
-func (in *inputs) add(program *ir.Program, operands [][]uint32, scalars []uint32) {
-	b := in.batch(operands, scalars)
-	in.thorough = append(in.thorough, b)
-	body, _ := program.Choose(scalars...)
+func (in *inputs) add(operands [][]uint32, scalars []uint32) {
+	in.thorough = append(in.thorough, in.run(operands, scalars))
+	body, _ := in.program.Choose(scalars...)
 	if in.scalars[body] == nil {
-		in.brief = append(in.brief, in.batch(in.sample, scalars))
+		in.brief = append(in.brief, in.run(in.sample, scalars))
 	}
 	const enoughToPrice = 16
 	if known := in.scalars[body]; len(known) < enoughToPrice && !slices.ContainsFunc(known, func(other []uint32) bool { return slices.Equal(other, scalars) }) {
@@ -107,10 +106,9 @@ func (in *inputs) add(program *ir.Program, operands [][]uint32, scalars []uint32
 	}
 }
 
-func (in *inputs) batch(operands [][]uint32, scalars []uint32) *batch {
-	b := &batch{operands: operands, scalars: scalars, want: make([]uint32, len(operands[0]))}
-	b.err = in.evaluator.Run(b.inputs(), b.want)
-	return b
+func (in *inputs) run(operands [][]uint32, scalars []uint32) run {
+	t := bench.Trial{Signature: in.program.Signature, Operands: operands, Scalars: scalars, Want: make([]uint32, len(operands[0]))}
+	return run{t, in.evaluator.Run(t.Inputs(), t.Want)}
 }
 
 // evaluatorFor runs a program's IR, and stores the results to a Dst of the given format.

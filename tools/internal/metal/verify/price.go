@@ -9,7 +9,7 @@ import (
 
 // price records the costs of the usual call.
 func (c check) price(dialect compile.Dialect) {
-	usual := c.cost(c.caller.runs[0].batch.scalars)
+	usual := c.cost(c.caller.runs[0].Scalars)
 	if c.CodeBytes = usual.CodeBytes; len(usual.SoftFloat) > 0 {
 		c.fail(SoftFloat, "the scalar code calls %s, and the core has no floating-point unit", strings.Join(usual.SoftFloat, ", "))
 	}

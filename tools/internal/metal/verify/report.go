@@ -2,7 +2,6 @@ package verify
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -133,8 +132,8 @@ func describe(tools *metal.Toolchain, chips []*arch.Chip) Toolchain {
 	return described
 }
 
-// WriteText prints the toolchains, a table with a column for each, and then every failure and note.
-func (r *Report) WriteText(w io.Writer) error {
+// String gives the toolchains, a table with a column for each, and then every failure and note.
+func (r *Report) String() string {
 	var text, findings strings.Builder
 	builds, tiles := table.New("symbol", "chip", "dst", "variant", "dialect"), table.New("call", "chip", "dst", "dialect")
 	for i, tools := range r.Toolchains {
@@ -173,8 +172,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	} else {
 		fmt.Fprintf(&text, "%d of %d builds failed\n", failed, total)
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text.String()
 }
 
 func (t Toolchain) writeText(text *strings.Builder, column int) {

@@ -18,13 +18,13 @@ func (in *installation) verifyTiles(ctx context.Context, symbols []*symbol) erro
 		if !reached {
 			continue
 		}
-		var batches []*batch
-		for _, b := range s.inputs.brief {
-			batches = append(batches, &batch{operands: b.operands, scalars: call.Admitted(b.scalars)})
+		admitted := slices.Clone(s.inputs.brief)
+		for i := range admitted {
+			admitted[i].Scalars = call.Admitted(admitted[i].Scalars)
 		}
-		runs := s.inEachLayout(batches, true)
+		runs := s.inEachLayout(admitted, true)
 		var literals []string
-		for _, word := range runs[0].batch.scalars {
+		for _, word := range runs[0].Scalars {
 			literals = append(literals, fmt.Sprintf("%#x", word))
 		}
 		fixed, free := call.Op(literals...), call.Op(bench.ParamNames(len(literals))...)
@@ -51,7 +51,7 @@ func (in *installation) replace(ctx context.Context, build bench.Build, checks [
 		return err
 	}
 	for i, c := range checks {
-		args := c.trial(c.caller.runs[0]).Args()
+		args := c.caller.runs[0].Args()
 		theirs, err := upstream[i].compiled.Stream(args)
 		if err != nil {
 			c.note("%s was not run, since with the tree's own kernel %s", c.caller.name, metal.Reason(err))
