@@ -45,8 +45,8 @@ type Record struct {
 	SHA256 string `json:"sha256"`
 }
 
-// RecordOf identifies a text, whatever its line ends.
-func RecordOf(path string, text []byte) Record {
+// recordOf identifies a text, whatever its line ends.
+func recordOf(path string, text []byte) Record {
 	return Record{Path: path, SHA256: fmt.Sprintf("%x", sha256.Sum256(unixLines(text)))}
 }
 
@@ -56,7 +56,7 @@ func unixLines(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"
 func NewManifest(settings Settings, headers []File) Manifest {
 	m := Manifest{Comment: Marker, Version: manifestVersion, Settings: settings}
 	for _, header := range headers {
-		m.Headers = append(m.Headers, RecordOf(header.Path, header.Text))
+		m.Headers = append(m.Headers, recordOf(header.Path, header.Text))
 	}
 	return m
 }
@@ -87,22 +87,12 @@ func (m Manifest) File() File {
 	return File{Path: ManifestName, Text: append(text, '\n')}
 }
 
-// Record returns the record of a path, if the manifest has one.
-func (m Manifest) Record(path string) (record Record, listed bool) {
-	if i := slices.IndexFunc(m.Headers, func(r Record) bool { return r.Path == path }); i >= 0 {
-		return m.Headers[i], true
-	}
-	return record, false
-}
-
 // Lists reports whether the manifest has a record of the path.
 func (m Manifest) Lists(path string) bool {
-	_, listed := m.Record(path)
-	return listed
+	return slices.ContainsFunc(m.Headers, func(r Record) bool { return r.Path == path })
 }
 
 // Wrote reports whether the text is what was last generated at the path.
 func (m Manifest) Wrote(path string, text []byte) bool {
-	record, _ := m.Record(path)
-	return record.SHA256 == RecordOf(path, text).SHA256
+	return slices.Contains(m.Headers, recordOf(path, text))
 }

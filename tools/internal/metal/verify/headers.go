@@ -19,13 +19,11 @@ type Headers struct {
 	Dialect compile.Dialect
 	Texts   map[string]string
 	Dir     string // if Texts is nil
-	// Kernels are those that the headers were written from. Nil stands for the ones that Run is given.
-	Kernels []*compile.Kernel
 }
 
 // Generate writes kernels to memory, in the dialect that they were compiled for.
 func Generate(kernels []*compile.Kernel) (Headers, error) {
-	headers := Headers{Texts: map[string]string{}, Kernels: kernels}
+	headers := Headers{Texts: map[string]string{}}
 	files, err := emit.Headers(kernels)
 	for _, file := range files {
 		headers.Dialect, headers.Texts[file.Path] = file.Kernels[0].Routines[0].Dialect, string(file.Text)
@@ -62,12 +60,4 @@ func (h Headers) open(chip *arch.Chip, file string) *bench.Header {
 		}
 	}
 	return header
-}
-
-func (h Headers) text(chip *arch.Chip, file string) (string, error) {
-	if h.Texts != nil {
-		return h.Texts[chip.Name+"/"+file], nil
-	}
-	text, err := os.ReadFile(filepath.Join(h.Dir, chip.Name, file))
-	return string(text), err
 }
