@@ -12,9 +12,6 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-// ErrNoRevision marks the error for a name that is no commit, or a folder that is in no repository.
-var ErrNoRevision = errors.New("cannot find the revision")
-
 // A Revision is a commit of the repository around the current folder. Nothing done with it touches the work tree, the index or the repository.
 type Revision struct {
 	Commit   string // abbreviated
@@ -37,11 +34,11 @@ func git(ctx context.Context, dir string, env []string, args ...string) (string,
 func FindRevision(ctx context.Context, name string) (*Revision, error) {
 	workTree, err := git(ctx, "", nil, "rev-parse", "--show-toplevel")
 	if err != nil {
-		return nil, fmt.Errorf("%w %q: %v", ErrNoRevision, name, err)
+		return nil, fmt.Errorf("cannot find the revision %q: %w", name, err)
 	}
 	commit, err := git(ctx, "", nil, "rev-parse", "--verify", "--short=12", "--end-of-options", name+"^{commit}")
 	if err != nil {
-		return nil, fmt.Errorf("%w %q: name one commit, such as HEAD or origin/main, and fetch it first if the clone is shallow", ErrNoRevision, name)
+		return nil, fmt.Errorf("cannot find the revision %q: name one commit, such as HEAD or origin/main, and fetch it first if the clone is shallow", name)
 	}
 	return &Revision{Commit: commit, workTree: filepath.FromSlash(workTree)}, nil
 }

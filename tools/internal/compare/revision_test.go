@@ -1,7 +1,6 @@
 package compare_test
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,7 +24,7 @@ func TestCopiesACommitAndFindsItsPackages(t *testing.T) {
 	if output, err := exec.CommandContext(t.Context(), "sh", "-c", script).CombinedOutput(); err != nil {
 		t.Fatal(err, string(output))
 	}
-	if _, err := compare.FindRevision(t.Context(), "--all"); !errors.Is(err, compare.ErrNoRevision) {
+	if _, err := compare.FindRevision(t.Context(), "--all"); err == nil || !strings.Contains(err.Error(), "cannot find the revision") {
 		t.Errorf("a name that is no commit: %v", err)
 	}
 	rev, err := compare.FindRevision(t.Context(), "HEAD")

@@ -44,31 +44,24 @@ func (h *headerFlags) given() bool {
 	return h.Path+h.Init+h.Call+h.like != "" || len(*h.includes)+len(*h.toolchains) > 0
 }
 
-// model returns the kernel whose operands and reference the header shares: k, or without one, that of -like.
-func (h *headerFlags) model(ctx context.Context, s *session, k *dsl.Kernel) (*dsl.Kernel, error) {
+// source finds the header's toolchain, and the kernel whose operands and reference it shares: the model that the arguments name, or that of -like.
+func (h *headerFlags) source(ctx context.Context, s *session, model *dsl.Kernel, args []string) (source measure.Source, err error) {
 	switch {
 	case h.Path == "":
-		return nil, usagef("-call, -init, -like, -I and -toolchain describe a hand-written header: name it with -header")
-	case k != nil && h.like != "":
-		return nil, usagef("name a kernel or give -like, not both")
-	case k != nil:
-		return k, nil
-	case h.like == "":
-		return nil, usagef("say what the header computes with -like: one of %s", strings.Join(builtinSuite().names(), ", "))
+		err = usagef("-call, -init, -like, -I and -toolchain describe a hand-written header: name it with -header")
+	case model != nil && h.like != "":
+		err = usagef("name a kernel or give -like, not both")
+	case model == nil && h.like == "":
+		err = usagef("say what the header computes with -like: one of %s", strings.Join(builtinSuite().names(), ", "))
+	case model == nil:
+		_, model, err = s.kernel(ctx, []string{h.like})
 	}
-	_, k, err := s.kernel(ctx, []string{h.like})
-	return k, err
-}
-
-// source finds the header's model and toolchain. named is the kernel that the command's arguments name, or nil.
-func (h *headerFlags) source(ctx context.Context, s *session, named *dsl.Kernel, args []string) (measure.Source, error) {
-	model, err := h.model(ctx, s, named)
 	if err != nil {
-		return measure.Source{}, err
+		return source, err
 	}
 	found, err := findToolchains(*h.toolchains)
 	if err != nil {
-		return measure.Source{}, err
+		return source, err
 	}
 	h.Tools, h.IncludeDirs = found[0], *h.includes
 	explain := append([]string{"explain"}, args...)

@@ -93,8 +93,15 @@ func (w *walk) visit(v reflect.Value) {
 		w.copies = append(w.copies, &k)
 		return
 	}
-	if !w.isNew(v) {
-		return
+	if kind := v.Kind(); kind == reflect.Pointer || kind == reflect.Map || kind == reflect.Slice {
+		at := place{address: v.Pointer(), kind: v.Type()}
+		if kind == reflect.Slice {
+			at.length = v.Len()
+		}
+		if w.seen[at] { // a cycle
+			return
+		}
+		w.seen[at] = true
 	}
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
@@ -117,19 +124,4 @@ func (w *walk) visit(v reflect.Value) {
 			w.visit(reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem())
 		}
 	}
-}
-
-// isNew keeps the walk out of cycles.
-func (w *walk) isNew(v reflect.Value) bool {
-	at := place{kind: v.Type()}
-	switch v.Kind() {
-	case reflect.Slice:
-		at.address, at.length = v.Pointer(), v.Len()
-	case reflect.Pointer, reflect.Map:
-		at.address = v.Pointer()
-	default:
-		return true
-	}
-	defer func() { w.seen[at] = true }()
-	return !w.seen[at]
 }
