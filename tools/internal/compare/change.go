@@ -62,10 +62,11 @@ type Example struct {
 	input ulp.Point
 }
 
-// Since compares kernels, on so many inputs for each routine, with the revision that earlier questions.
-func Since(ctx context.Context, kernels []*compile.Kernel, samples uint64, earlier func(Trials) (*Snapshot, error)) (*Change, error) {
-	trials := newTrials(compile.Routines(kernels), samples)
-	if err := trials.aim(ctx, compile.Routines(kernels)); err != nil {
+// Since compares kernels in some formats, on so many inputs for each routine, with the revision that earlier questions.
+func Since(ctx context.Context, kernels []*compile.Kernel, formats []arch.Format, samples uint64, earlier func(Trials) (*Snapshot, error)) (*Change, error) {
+	routines := compile.Routines(compile.InFormats(kernels, formats))
+	trials := newTrials(routines, samples)
+	if err := trials.aim(ctx, routines); err != nil {
 		return nil, err
 	}
 	before, err := earlier(trials)
@@ -75,11 +76,12 @@ func Since(ctx context.Context, kernels []*compile.Kernel, samples uint64, earli
 	if before.Trials != nil {
 		trials = before.Trials
 	}
-	after, err := take(ctx, kernels, trials)
+	before.Report = measure.Summary{Costs: inFormats(before.Report.Costs, formats), Accuracies: inFormats(before.Report.Accuracies, formats)}
+	after, err := take(ctx, kernels, formats, trials)
 	if err != nil {
 		return nil, err
 	}
-	for _, r := range compile.Routines(kernels) {
+	for _, r := range routines {
 		trials[trialOf(measure.RoutineOf(r.ID()))].signature = r.Program.Signature // which does not survive the exchange
 	}
 	c := &Change{
@@ -101,6 +103,13 @@ func Since(ctx context.Context, kernels []*compile.Kernel, samples uint64, earli
 		}
 	}
 	return c, nil
+}
+
+// inFormats narrows the earlier revision's figures. It is asked for all formats, since some releases crash when asked for one.
+func inFormats[R measure.Row](rows []R, formats []arch.Format) []R {
+	return slices.DeleteFunc(rows, func(row R) bool {
+		return !slices.ContainsFunc(formats, func(format arch.Format) bool { return format.String() == row.Of().Dst })
+	})
 }
 
 func routinesOf(s *Snapshot) []measure.Routine {

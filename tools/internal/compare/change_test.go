@@ -16,6 +16,11 @@ import (
 // expectChange compares two forms of a kernel through the exchange that two programs use, and matches the Markdown against patterns.
 func expectChange(t *testing.T, before, after Kernel, patterns ...string) {
 	t.Helper()
+	expectChangeIn(t, arch.Formats, before, after, patterns...)
+}
+
+func expectChangeIn(t *testing.T, formats []arch.Format, before, after Kernel, patterns ...string) {
+	t.Helper()
 	compiled := func(k Kernel) []*compile.Kernel {
 		k.Name = "k"
 		kernels, err := compile.All([]*Kernel{Define(k)}, []*arch.Chip{arch.Blackhole}, compile.Options{})
@@ -25,8 +30,8 @@ func expectChange(t *testing.T, before, after Kernel, patterns ...string) {
 		return kernels
 	}
 	file := filepath.Join(t.TempDir(), "exchange")
-	c, err := compare.Since(t.Context(), compiled(after), 1<<16, func(trials compare.Trials) (*compare.Snapshot, error) {
-		return compare.Exchange(file, trials, func() error { return compare.Answer(t.Context(), compiled(before), file) })
+	c, err := compare.Since(t.Context(), compiled(after), formats, 1<<16, func(trials compare.Trials) (*compare.Snapshot, error) {
+		return compare.Exchange(file, trials, func() error { return compare.Answer(t.Context(), compiled(before), arch.Formats, file) })
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -42,6 +47,11 @@ const leads = `^## .*\n\n- \*\*`
 
 func TestSameKernel(t *testing.T) {
 	expectChange(t, Kernel{Body: Abs}, Kernel{Body: Abs}, leads+`No result bit changed\.`)
+}
+
+func TestOneFormatOfAKernelWhoseFunctionIsForAnother(t *testing.T) {
+	k := Kernel{Body: Abs, Functions: []Function{{Name: "f", Dst: FP32}}}
+	expectChangeIn(t, []arch.Format{BF16}, k, k, leads+`No result bit changed\.`, "Same operations and figures: `k`")
 }
 
 func TestInputsAreAimedFromBothRevisions(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/sfpugen/loader"
 )
@@ -21,7 +22,7 @@ const (
 
 // Ask builds the revision's own sfpugen around the kernels of a module, and has it run the trials.
 // A revision with no kernels gives an empty snapshot.
-func (r *Revision) Ask(ctx context.Context, module string, patterns, flags []string, trials Trials) (*Snapshot, error) {
+func (r *Revision) Ask(ctx context.Context, module string, patterns []string, chips []*arch.Chip, trials Trials) (*Snapshot, error) {
 	defer r.Remove()
 	if err := r.Export(ctx); err != nil {
 		return nil, err
@@ -46,7 +47,11 @@ func (r *Revision) Ask(ctx context.Context, module string, patterns, flags []str
 		return err
 	}
 	file := program.Scratch("exchange")
-	snapshot, err := Exchange(file, trials, func() error { return call(append([]string{Command, file}, flags...)...) })
+	question := []string{Command, file}
+	if len(chips) == 1 {
+		question = append(question, "-arch", chips[0].Name)
+	}
+	snapshot, err := Exchange(file, trials, func() error { return call(question...) })
 	if err != nil || snapshot.Symbols != nil || len(snapshot.Report.Costs) == 0 {
 		return snapshot, err
 	}
@@ -78,7 +83,7 @@ func Exchange(file string, trials Trials, answer func() error) (*Snapshot, error
 }
 
 // Answer is the other side of Ask. It replaces the trials in a file with a snapshot of the kernels.
-func Answer(ctx context.Context, kernels []*compile.Kernel, file string) error {
+func Answer(ctx context.Context, kernels []*compile.Kernel, formats []arch.Format, file string) error {
 	var trials Trials
 	if err := load(file, &trials); err != nil {
 		return err
@@ -86,7 +91,7 @@ func Answer(ctx context.Context, kernels []*compile.Kernel, file string) error {
 	if err := trials.aim(ctx, compile.Routines(kernels)); err != nil {
 		return err
 	}
-	snapshot, err := take(ctx, kernels, trials)
+	snapshot, err := take(ctx, kernels, formats, trials)
 	if err != nil {
 		return err
 	}

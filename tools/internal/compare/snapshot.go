@@ -10,9 +10,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
+	"github.com/sfpugen/sfpugen/emit"
 	"github.com/sfpugen/sfpugen/ir"
-	"github.com/sfpugen/sfpugen/tools/internal/folder"
 	"github.com/sfpugen/sfpugen/tools/internal/measure"
 )
 
@@ -34,17 +35,22 @@ type Run struct {
 	Results    []uint32
 }
 
-// take runs the trials. A routine whose signature has changed gets no results.
-func take(ctx context.Context, kernels []*compile.Kernel, trials Trials) (*Snapshot, error) {
-	output, err := folder.Generate(ctx, kernels)
+// take runs the trials, in some formats. A routine whose signature has changed gets no results.
+func take(ctx context.Context, whole []*compile.Kernel, formats []arch.Format, trials Trials) (*Snapshot, error) {
+	headers, err := emit.Headers(whole) // a header needs every format
 	if err != nil {
 		return nil, err
 	}
-	snapshot := &Snapshot{Report: output.Figures, Runs: map[measure.Routine]Run{}, Symbols: Symbols{}, broken: []string{}}
-	for _, header := range output.Headers {
+	kernels := compile.InFormats(whole, formats)
+	figures, breaches, err := measure.Summarize(ctx, kernels)
+	if err != nil {
+		return nil, err
+	}
+	snapshot := &Snapshot{Report: figures, Runs: map[measure.Routine]Run{}, Symbols: Symbols{}, broken: []string{}}
+	for _, header := range headers {
 		snapshot.Symbols.add(header.Path, header.Text)
 	}
-	for _, failure := range output.Breaches {
+	for _, failure := range breaches {
 		if !slices.Contains(snapshot.broken, failure.Message) {
 			snapshot.broken = append(snapshot.broken, failure.Message)
 		}

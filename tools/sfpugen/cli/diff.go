@@ -47,8 +47,8 @@ func setupDiff(flags *flag.FlagSet) runner {
 		if err != nil {
 			return err
 		}
-		c, err := compare.Since(ctx, kernels, *samples, func(trials compare.Trials) (*compare.Snapshot, error) {
-			before, err := rev.Ask(ctx, m.root, args[1:], targets.args(), trials)
+		c, err := compare.Since(ctx, kernels, targets.formats, *samples, func(trials compare.Trials) (*compare.Snapshot, error) {
+			before, err := rev.Ask(ctx, m.root, args[1:], targets.chips, trials)
 			if err != nil {
 				// Its positions are in a folder that is gone, so it is passed on as text.
 				err = fmt.Errorf("at %s: %v", args[0], err)
@@ -69,8 +69,7 @@ func (s *session) compileToCompare(ctx context.Context, patterns []string, targe
 	if err != nil {
 		return nil, err
 	}
-	kernels, err := u.compile(targets.chips, compile.TTI)
-	return compile.InFormats(kernels, targets.formats), err
+	return u.compile(targets.chips, compile.TTI)
 }
 
 // snapshotCommand is how diff questions an earlier revision, so its name and arguments must not change.
@@ -88,7 +87,7 @@ func snapshotCommand() command {
 				if err != nil {
 					return err
 				}
-				return compare.Answer(ctx, kernels, args[0])
+				return compare.Answer(ctx, kernels, targets.formats, args[0])
 			}
 		},
 	}

@@ -113,17 +113,6 @@ func (t *targetFlags) suit(k *dsl.Kernel) error {
 	return nil
 }
 
-// args spells the choice as flags.
-func (t *targetFlags) args() (args []string) {
-	if len(t.chips) == 1 {
-		args = append(args, "-arch", t.chips[0].Name)
-	}
-	if len(t.formats) == 1 {
-		args = append(args, "-dst", t.formats[0].String())
-	}
-	return args
-}
-
 // targets lists each chosen format on each chosen chip.
 func (t *targetFlags) targets() []dsl.Target {
 	var targets []dsl.Target
