@@ -11,8 +11,8 @@ import (
 var Exp = Define(Kernel{
 	Name:     "exp",
 	Doc:      "e^x, as a power of two times a polynomial in what is left of x. Results below 2^-126 are zero.",
-	Body:     byFormat(ExpFP32, ExpBF16),
-	Replaces: Op{Function: "calculate_exponential", When: map[string]any{"APPROXIMATION_MODE": false, "SCALE_EN": false}},
+	Body:     ByFormat(ExpFP32, ExpBF16),
+	Replaces: Op{Function: "calculate_exponential", When: map[string]any{"APPROXIMATION_MODE": false, "SCALE_EN": false}, TTNN: "ttnn.exp(x)"},
 	Contract: Contract{
 		Reference: ulp.Exp,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.87, Exact: true}, {Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising}},
@@ -57,7 +57,7 @@ var expSlope = Fit(Polynomial{
 // the others, and 0.18 from rounding r. No input has all of them in full.
 func ExpFP32(x Float) Float {
 	n := expExponent(x)
-	return expOfParts(n, Mad(n, -ln2Low, Mad(n, -ln2High, x)))
+	return expOfParts(n, Mad(n, -Ln2Low, Mad(n, -Ln2High, x)))
 }
 
 // expExponent returns x / ln 2, rounded to a whole number that saturates at 32767 either way. From there on the remainder grows, as far as infinity.
@@ -65,9 +65,9 @@ func expExponent(x Float) Float { return ToFloat(RoundInt16(Mul(x, math.Log2E)))
 
 // expOfParts returns 2^n * e^r.
 //
-// Finite results need an n of 128, for which there is no power of two. So the scale stops at 2^127, and
-// the polynomial is multiplied by one more than what is left of n. That doubles it for 128, and makes
-// the product overflow beyond. From -127 down the scale is zero.
+// The largest finite results have n = 128, but 2^128 is no float. So the scale is 2^min(n, 127), and the
+// polynomial is multiplied by 1 + (n - 127) where n is larger: by 2 for n = 128, and beyond that by enough
+// to overflow. From n = -127 down the scale is zero.
 func expOfParts(n, r Float) Float {
 	p := Mad(expSlope.At(r), r, 1)
 	limited := ToFloat(RoundInt8(n))
@@ -88,42 +88,26 @@ func expOfParts(n, r Float) Float {
 func scaledExpFP32(x Float, scale Scalar) Float {
 	t := Mul(x, scale.Float())
 	var excess Float // t - x*scale
-	if Branch("bf16 scale", All(scale.And(0xffff).Eq(0), scale.And(signBit-1).Less(bitsOf(0x1p100)))) {
+	if Branch("bf16 scale", All(scale.And(0xffff).Eq(0), scale.And(SignBit-1).Less(BitsOf(0x1p100)))) {
 		excess = shortProductExcess(x, scale.And(0xffff0000), t)
 	} else {
-		excess = productExcess(x, scale, t)
+		excess = ProductExcess(x, scale, t)
 	}
 	excess = Select(Not(ILess(Exponent(t), 7)), 0, excess) // it may be NaN where t is out of range
 	n := expExponent(t)
-	return expOfParts(n, Sub(Mad(n, -ln2High, t), Mad(n, ln2Low, excess)))
-}
-
-// shortProductExcess returns product - x*s exactly (Dekker), where product is near x*s and s has at most 12 bits.
-func shortProductExcess(x Float, s Scalar, product Float) Float {
-	high, low := Split(x)
-	minusS := s.Xor(signBit).Float()
-	return Mad(low, minusS, Mad(high, minusS, product))
-}
-
-// productExcess is shortProductExcess for any s, and right to 10 bits.
-func productExcess(x Float, s Scalar, product Float) Float {
-	// x takes over the exponent of s, so that a lower half underflows only where the product is negligible.
-	x = Mul(x, s.And(infinityBits).Float())
-	mantissa := s.And(^uint32(infinityBits)).Or(bitsOf(1))
-	head := mantissa.And(0xfffff000)
-	return Mad(x, Sub(head.Float(), mantissa.Float()), shortProductExcess(x, head, product))
+	return expOfParts(n, Sub(Mad(n, -Ln2High, t), Mad(n, Ln2Low, excess)))
 }
 
 // ExpBF16 returns e^x rounded to bf16, for any fp32 x. It is 2^t with t = x * log2(e), and that is
 // 2^floor(t) times a cubic in t's fraction. The cubic includes half a ULP, so cutting the product to bf16 rounds it.
 //
 // Error, in ULPs: 0.5 from rounding, 0.02 from the cubic, and 0.002 from rounding the product.
-func ExpBF16(x Float) Float { return cutToBF16(exp2BeforeCut(Mad(x, math.Log2E, exp2Bias))) }
+func ExpBF16(x Float) Float { return CutToBF16(exp2BeforeCut(Mad(x, math.Log2E, exp2Bias))) }
 
 // scaledExpBF16 is 2^t with t = x * scale * log2(e), and that is 2^floor(t) times a cubic in t's fraction.
 //
 // Error, in ULPs: 0.5 from rounding, 0.02 from the cubic, and 0.004 from rounding the two products.
 func scaledExpBF16(x Float, scale Scalar) Float {
 	t := Mad(Mul(x, scale.Float()), math.Log2E, exp2Bias)
-	return cutToBF16(withPositiveNaN(exp2BeforeCut(t)))
+	return CutToBF16(WithPositiveNaN(exp2BeforeCut(t)))
 }

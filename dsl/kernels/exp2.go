@@ -11,13 +11,14 @@ import (
 var Exp2 = Define(Kernel{
 	Name:  "exp2",
 	Doc:   "2^x, as a power of two times a polynomial in x's fraction. It is exact at integers. Results below 2^-126 are zero.",
-	Body:  byFormat(Exp2FP32, Exp2BF16),
+	Body:  ByFormat(Exp2FP32, Exp2BF16),
 	Entry: Symbol{Name: "calculate_exp2", Template: []TemplateParam{Approximation, FP32Dst.Or("false"), Iterations.Or("8")}},
 	Init:  Symbol{Name: "exp2_init", Template: []TemplateParam{Approximation, FP32Dst.Or("false")}},
 	Functions: []Function{
 		{Name: "_sfpu_exp2_fp32_accurate_", Dst: FP32, NoInit: true, Room: 3},
 		{Name: "_sfpu_exp2_bf16_", Dst: BF16, NoInit: true, Room: 3, IgnoredArgs: 3},
 	},
+	Replaces: Op{TTNN: "ttnn.exp2(x)"},
 	// The header can be copied over tt-metal's, so it sets only the constants that tt-metal's init does.
 	MayUse: []Allowance{{Dst: FP32, WormholeB0: Programmable, Blackhole: Programmable}},
 	Contract: Contract{
@@ -35,19 +36,23 @@ var Exp2 = Define(Kernel{
 	},
 })
 
-// exp2Table declares (2^r - 1)/r, within 0.03 ULP of 2^r, in the form that exp2Slope evaluates. Squaring a line saves a constant.
+// exp2Table declares (2^r - 1)/r, within 0.03 ULP of 2^r. Its highest terms are powers of
+// one straight line in r, which takes fewer constants than Horner's rule.
 func exp2Table(name string, odd bool, start ...float64) *Table {
 	return Fit(Polynomial{
 		Name: name, Of: func(r float64) float64 { return math.Expm1(r*math.Ln2) / r }, On: Range{Lo: -0.5, Hi: 1},
 		Weight: func(r, _ float64) float64 { return r * ULPError(r, math.Exp2(r)) },
-		Form: func(r float64, c []float64) float64 {
-			square, factor := (c[4]+c[5]*r)*(c[4]+c[5]*r), r
+		Steps: func(r Float, c []float64) Float {
+			line := Mad(r, c[5], c[4])
+			square := Mul(line, line)
+			factor := r
 			if odd {
 				factor = square
 			}
-			return c[0] + r*(c[1]+r*(c[2]+square*(c[3]+square*factor)))
+			tail := Mad(Mad(square, factor, c[3]), square, c[2])
+			return Mad(Mad(tail, r, c[1]), r, c[0])
 		},
-		Start: start, Terms: shortTerms(6, 4, 5),
+		Start: start, Terms: ShortTerms(6, 4, 5),
 	})
 }
 
@@ -75,38 +80,20 @@ func Exp2FP32(x Float) Float {
 	return Mul(finite, scale)
 }
 
-// tameNegative leaves a positive p as it is, and makes a negative one finite, so that its product with zero is not NaN.
+// tameNegative is for a p that is about to be multiplied by zero, where -Inf would give NaN. It takes the absolute
+// value of p's bits as an integer, which leaves a positive p as it is, and makes a finite number of -Inf.
 // It would do the same to a negative NaN, so every NaN has to be positive by then.
 func tameNegative(p Float) Float { return IAbs(p.Bits()).AsFloat() }
 
-// exp2Slope returns (2^r - 1)/r. Its product with r is -Inf for r = -Inf, and a positive NaN for any NaN.
+// exp2Slope returns (2^r - 1)/r, so that its product with r is -Inf for r = -Inf, and a positive NaN for any NaN.
 func exp2Slope(r Float) Float {
-	positiveNaN := r.Target().IEEESpecials()
-	table := exp2Even
-	if positiveNaN {
-		table = exp2Odd
+	if r.Target().IEEESpecials() {
+		return exp2Odd.At(r) // every NaN is positive on this chip
 	}
-	c := table.Coefficients(r)
-	line := Mad(r, c[5], c[4])
-	square := Mul(line, line)
-	factor := r
-	if positiveNaN {
-		factor = square
-	}
-	tail := Mad(Mad(square, factor, c[3]), square, c[2])
-	slope := Mad(Mad(tail, r, c[1]), r, c[0])
-	if positiveNaN {
-		return slope
-	}
-	// A NaN takes the sign of its product, so an even degree makes it positive. Only -Inf is turned round.
+	// On Wormhole a NaN takes the sign of its product, so a polynomial of even degree makes it positive.
+	// That would make +Inf of r = -Inf too. AbsKeepNaN turns the slope round there, and leaves NaN alone.
+	slope := exp2Even.At(r)
 	return AbsKeepNaN(slope)
-}
-
-// PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity.
-func PowerOfTwo(n Float) Float {
-	const shifter = 512 + 127 // bits 14 to 22 of the sum hold n + 127
-	biased := Add(n, shifter)
-	return ShiftLeft(biased.Bits(), 9).AsFloat()
 }
 
 // 2^(r + 1/2) plus half a bf16 ULP, within 0.02 ULP.
@@ -123,7 +110,7 @@ var exp2Mantissa = Fit(Polynomial{
 // The conversion that finds n saturates at the exponent of infinity, so overflow needs no test.
 //
 // Error, in ULPs: 0.5 from rounding, and 0.02 from the cubic.
-func Exp2BF16(x Float) Float { return cutToBF16(exp2BeforeCut(Add(x, exp2Bias))) }
+func Exp2BF16(x Float) Float { return CutToBF16(exp2BeforeCut(Add(x, exp2Bias))) }
 
 // exp2Bias is the exponent bias less 1/2, so that x + exp2Bias rounds to the exponent field of 2^x.
 const exp2Bias = 126.5
@@ -146,7 +133,7 @@ func exp2BeforeCut(t Float) Float {
 	// left r at about 2t, so p is negative, or so small that the product underflows.
 	zero := zeroWithSignOf(p)
 	y := Select(Not(Negative(zero)), Mul(p, scale), zero)
-	return Mul(y, almostOne) // also turns -0 into +0
+	return Mul(y, AlmostOne) // keeps a NaN from being cut to infinity, and turns -0 into +0
 }
 
 // zeroWithSignOf returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.

@@ -13,8 +13,8 @@ var Gelu = Define(Kernel{
 	Doc: "x times the standard normal distribution function. With a = |x| it is computed as max(x, 0) - a*tail(a), " +
 		"where tail(a) is the chance that a standard normal number exceeds a. That keeps its relative accuracy " +
 		"for a negative x, where the usual x*(1 + erf)/2 cancels. Results below 2^-126 are zero with x's sign, also at minus infinity.",
-	Body:     byFormat(geluFP32, geluBF16),
-	Replaces: Op{Function: "calculate_gelu", When: accurateMode},
+	Body:     ByFormat(geluFP32, geluBF16),
+	Replaces: Op{Function: "calculate_gelu", When: accurateMode, TTNN: "ttnn.gelu(x)"},
 	Contract: Contract{
 		Reference: ulp.Gelu,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 4}, {Dst: BF16, MaxULP: 0.7}},
@@ -32,13 +32,21 @@ func normalTail(a float64) float64 { return math.Erfc(a/math.Sqrt2) / 2 }
 var geluRatio = Fit(Polynomial{
 	Name: "gelu_ratio", Of: func(a float64) float64 { return 4 * normalTail(a) * math.Exp(a*a/2) }, On: Range{Lo: 0, Hi: geluLimit},
 	Weight: func(_, y float64) float64 { return 0x1p24 / y },
-	Form: func(a float64, c []float64) float64 {
-		p := (((a+c[3])*a+c[2])*a+c[1])*a + c[0]
-		return p / (c[8]*a*p + ((c[7]*a+c[6])*a+c[5])*a + c[4])
+	Steps: func(a Float, c []float64) Float {
+		p := geluNumerator(a, c)
+		return Mul(p, ApproxRecip(Neg(Mad(Mul(a, p), -c[8], geluMinusRest(a, c)))))
 	},
 	Start: []float64{101.97, 93.595, 40.517, 9.3558, 50.985, 23.577, 5.9105, 0.62454, 0.62666},
-	Terms: shortTerms(9, 0, 1, 3, 4, 7),
+	Terms: ShortTerms(9, 0, 1, 3, 4, 7),
 })
+
+// geluNumerator is geluRatio's p.
+func geluNumerator(a Float, c []float64) Float {
+	return Mad(Mad(Mad(Add(a, c[3]), a, c[2]), a, c[1]), a, c[0])
+}
+
+// geluMinusRest is geluRatio's rest, negated because the reciprocal takes its denominator so.
+func geluMinusRest(a Float, c []float64) Float { return Horner(a, -c[4], -c[5], -c[6], -c[7]) }
 
 // -e^r / 2 = -1/2 + r*table(r).
 var geluDecay = Fit(Polynomial{
@@ -47,20 +55,22 @@ var geluDecay = Fit(Polynomial{
 	Degree: 5, Terms: map[int]Term{0: Pinned(-0.5), 1: Pinned(-0.25), 2: LoadFP32, 3: LoadFP32, 4: LoadFP16, 5: LoadFP16},
 })
 
-// geluFP32 finds a*tail(a) as a quotient q of two polynomials times e^(-a^2/2), and that as 2^n * e^r.
+// geluFP32 finds a*tail(a) as q * e^(-a^2/2), where q is a quotient of two polynomials:
 //
-// q comes from a reciprocal of only 14 bits. The share by which it falls short is added to r, since
-// 1 + miss is e^miss. That also takes back most of q's own rounding. The square is split in two, because
-// rounding it would cost up to 64 ULP. Limiting a is all the special handling that infinity needs.
+//  1. q comes from a reciprocal of only 14 bits, so it falls short by a small share, miss.
+//  2. Rounding a^2 would cost up to 64 ULP. So a is split after 12 bits, and its high part squares exactly.
+//  3. The exponential is 2^n * e^r. Since e^miss is about 1 + miss, adding miss to r mends q, and most of its rounding.
+//
+// Limiting a is all the special handling that infinity needs.
 //
 // Error, in ULPs at most: near a = 0, 3 from the roundings in q, which fade as 1/a^2. Everywhere, 1.3 from
 // those of r and e^r, 0.6 from the two fits, and 0.5 from the product. They do not all peak together.
 func geluFP32(x Float) Float {
 	a := Min(AbsKeepNaN(x), geluLimit) // keeps a negative NaN, as Max below keeps a positive one
 	c := geluRatio.Coefficients(a)
-	top := Mul(a, Mad(Mad(Mad(Add(a, c[3]), a, c[2]), a, c[1]), a, c[0]))
-	minusRest := Horner(a, -c[4], -c[5], -c[6], -c[7])
-	guess := closeRecip(Mad(top, -c[8], minusRest))
+	top := Mul(a, geluNumerator(a, c))
+	minusRest := geluMinusRest(a, c)
+	guess := CloseRecip(Mad(top, -c[8], minusRest))
 	q := Mul(top, guess)
 	miss := Mad(minusRest, guess, Mad(q, -c[8], 1))
 
@@ -68,32 +78,32 @@ func geluFP32(x Float) Float {
 	minusLow := Sub(high, a)
 	small := Mad(minusLow, Mad(minusLow, -0.5, high), miss) // miss - (a^2 - high^2)/2
 	square := Mul(high, high)                               // exact
-	n, field := splitExponent(square, -shortLog2E/2, wholeOrigin+exponentBias-1)
-	r := Mad(Mad(n, 2*ln2High, square), -0.5, Mad(n, -ln2Low, small))
+	n, field := SplitExponent(square, -ShortLog2E/2, WholeOrigin+ExponentBias-1)
+	r := Mad(Mad(n, 2*Ln2High, square), -0.5, Mad(n, -Ln2Low, small))
 	// The factors 4, 1/2 and 1/2 keep this product normal for the smallest x, and the scale normal for the largest a.
 	p := Mul(q, Mad(r, geluDecay.At(r), -0.5))
-	return CopySign(Mad(p, powerOfField(field), Max(x, 0)), x)
+	return CopySign(Mad(p, PowerOfField(field), Max(x, 0)), x)
 }
 
-// For the smallest x the multiply-add drops a tail that is under x/2, and would give x where the result
-// should flush to zero. So the fit aims this much too high at a = 0, and holds closer to its aim there.
+// Near x = 2^-126 the result is x - x/2, which should flush to zero. But the multiply-add drops a product that
+// underflows, and would give x if the tail came out just under 1/2. So the fit aims this much too high at a = 0.
 const geluLift = 0.0004
 
-var geluExp2 = coarseExp2{cubic: exp2Cubic("gelu_cubic"), shrink: 3}
+var geluExp2 = CoarseExp2{Cubic: Exp2Cubic("gelu_cubic"), Shrink: 3}
 
 // log2(normalTail(a)) in fixed point. Nesting reaches degree 15 in six steps, and beats Horner's rule with seven.
 var geluLog2Tail = Fit(Polynomial{
-	Name: "gelu_bf16", Of: func(a float64) float64 { return geluExp2.fixed(math.Log2(normalTail(a)) + geluLift*math.Exp(-8*a)) },
+	Name: "gelu_bf16", Of: func(a float64) float64 { return geluExp2.Fixed(math.Log2(normalTail(a)) + geluLift*math.Exp(-8*a)) },
 	On:     Range{Lo: 0, Hi: geluLimit},
-	Weight: func(a, _ float64) float64 { return (1 + 2*math.Exp(-64*a)) * 0x1p8 * math.Ln2 / fieldStep },
-	Form: func(a float64, c []float64) float64 {
-		u := c[0]*a + c[1]
-		u = (u*u+c[2])*u + c[3]
-		square := u*u + c[4]
-		return (square*u+c[5])*square + c[6]
+	Weight: func(a, _ float64) float64 { return (1 + 2*math.Exp(-64*a)) * 0x1p8 * math.Ln2 / FieldStep },
+	Steps: func(a Float, c []float64) Float {
+		u := Mad(a, c[0], c[1])
+		u = Mad(Mad(u, u, c[2]), u, c[3])
+		square := Mad(u, u, c[4])
+		return Mad(Mad(square, u, c[5]), square, c[6])
 	},
 	Start: []float64{-0.025865, 0.672326, 0.843941, -0.776715, 0.33912, -0.498073, 1.418326},
-	Terms: shortTerms(7, 2, 3, 4, 5),
+	Terms: ShortTerms(7, 2, 3, 4, 5),
 })
 
 // geluBF16 finds tail(a) as 2^t to 13 bits, where t is a polynomial in a. Beyond geluLimit the result is max(x, 0).
@@ -101,12 +111,8 @@ var geluLog2Tail = Fit(Polynomial{
 // Error, in ULPs: 0.5 from rounding, 0.07 from the fit, 0.04 from rounding its steps, and 0.03 from the exponential.
 func geluBF16(x Float) Float {
 	a := Abs(x)
-	c := geluLog2Tail.Coefficients(a)
-	u := Mad(a, c[0], c[1])
-	u = Mad(Mad(u, u, c[2]), u, c[3])
-	square := Mad(u, u, c[4])
-	p, scale := geluExp2.parts(Mad(Mad(square, u, c[5]), square, c[6]), -1)
+	p, scale := geluExp2.Parts(geluLog2Tail.At(a), -1)
 	scaled := Mul(a, scale)
-	number, inside := classify(a, geluLimit)
-	return CopySign(rectifier(x, number, inside, func(ramp Float) Float { return Mad(scaled, p, ramp) }), x)
+	number, inside := Classify(a, geluLimit)
+	return CopySign(Rectifier(x, number, inside, func(ramp Float) Float { return Mad(scaled, p, ramp) }), x)
 }

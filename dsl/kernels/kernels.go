@@ -1,5 +1,6 @@
 // Package kernels holds the built-in kernels, written on the public DSL alone.
-// The pieces that are useful on their own are exported for other kernels to call.
+// The pieces that they are made of are exported for other kernels to call: see unrounded.go,
+// reduce.go, exponential.go, reciprocal.go, root.go, edges.go and rounding.go.
 //
 // Each table of coefficients is declared beside its kernel, and sfpugen fit writes its numbers to FILE_fit.go.
 package kernels
@@ -14,8 +15,20 @@ import (
 
 // Builtin lists the kernels. The name All is taken by the DSL, which the files here import with a dot.
 var Builtin = []*dsl.Kernel{
-	BinaryPow, UnaryPower, UnaryPowerIterative, RPow,
-	Exp2, Exp, ScaledExp, Log2, Log, Log10, Sigmoid, Silu, Gelu, Softplus,
+	BinaryPow,
+	UnaryPower,
+	UnaryPowerIterative,
+	RPow,
+	Exp2,
+	Exp,
+	ScaledExp,
+	Log2,
+	Log,
+	Log10,
+	Sigmoid,
+	Silu,
+	Gelu,
+	Softplus,
 }
 
 // Sources lets an installed command annotate headers with this package's variable names and comments.
@@ -23,8 +36,8 @@ var Builtin = []*dsl.Kernel{
 //go:embed *.go
 var Sources embed.FS
 
-// byFormat is the body of a kernel that has one method for each Dst format.
-func byFormat(fp32, bf16 func(dsl.Float) dsl.Float) func(dsl.Float) dsl.Float {
+// ByFormat is the body of a kernel that has one method for each Dst format.
+func ByFormat(fp32, bf16 func(dsl.Float) dsl.Float) func(dsl.Float) dsl.Float {
 	return func(x dsl.Float) dsl.Float {
 		if x.Target().Dst == dsl.BF16 {
 			return bf16(x)
@@ -36,9 +49,9 @@ func byFormat(fp32, bf16 func(dsl.Float) dsl.Float) func(dsl.Float) dsl.Float {
 // accurateMode keeps a kernel away from the calls that ask for tt-metal's fast approximation.
 var accurateMode = map[string]any{"APPROXIMATION_MODE": false}
 
-// shortTerms loads the listed coefficients of a table in one instruction, and its others, up to count, in two.
+// ShortTerms loads the listed coefficients of a table in one instruction, and its others, up to count, in two.
 // Settling the formats here spares sfpugen fit its search, and keeps the cycles steady from one fit to the next.
-func shortTerms(count int, short ...int) map[int]dsl.Term {
+func ShortTerms(count int, short ...int) map[int]dsl.Term {
 	terms := map[int]dsl.Term{}
 	for i := range count {
 		terms[i] = dsl.LoadFP32

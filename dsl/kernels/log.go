@@ -11,10 +11,10 @@ import (
 var Log = Define(Kernel{
 	Name:     "log",
 	Doc:      "The natural logarithm, as x's exponent times ln 2 plus a polynomial in its mantissa. Zero and subnormals give -Inf, and negative numbers NaN.",
-	Body:     byFormat(LogFP32, scaledLog2BF16(math.Ln2, logChain)),
+	Body:     ByFormat(LogFP32, scaledLog2BF16(math.Ln2, logChain)),
 	Entry:    logEntry,
 	Init:     logInit,
-	Replaces: Op{Function: "calculate_log", When: map[string]any{"FAST_APPROX": false, "HAS_BASE_SCALING": false}},
+	Replaces: Op{Function: "calculate_log", When: map[string]any{"FAST_APPROX": false, "HAS_BASE_SCALING": false}, TTNN: "ttnn.log(x)"},
 	Contract: Contract{
 		Reference: ulp.Log,
 		Accuracy: []Bound{
@@ -34,10 +34,10 @@ var Log10 = Define(Kernel{
 	Name: "log10",
 	Doc: "log10(x), as x's exponent times log10(2) plus a polynomial in its mantissa. " +
 		"It is exact at powers of ten. Zero and subnormals give -Inf, and negative numbers NaN.",
-	Body:     byFormat(log10FP32, scaledLog2BF16(log10Of2, log10Chain)),
+	Body:     ByFormat(log10FP32, scaledLog2BF16(log10Of2, log10Chain)),
 	Entry:    logEntry,
 	Init:     logInit,
-	Replaces: logWithBase(1/math.Ln10, false),
+	Replaces: logWithBase(1/math.Ln10, false, "ttnn.log10(x)"),
 	Contract: Contract{
 		Reference: ulp.Log10,
 		Accuracy: []Bound{
@@ -53,9 +53,9 @@ var Log10 = Define(Kernel{
 })
 
 // logWithBase picks the calls of log_with_base_tile that multiply the natural logarithm by scale.
-func logWithBase(scale float32, baseTwo bool) Op {
-	return Op{Function: "calculate_log", When: map[string]any{
-		"FAST_APPROX": false, "HAS_BASE_SCALING": true, "IS_BASE_TWO": baseTwo, "log_base_scale_factor": int(bitsOf(scale)),
+func logWithBase(scale float32, baseTwo bool, ttnn string) Op {
+	return Op{Function: "calculate_log", TTNN: ttnn, When: map[string]any{
+		"FAST_APPROX": false, "HAS_BASE_SCALING": true, "IS_BASE_TWO": baseTwo, "log_base_scale_factor": int(BitsOf(scale)),
 	}}
 }
 
@@ -66,7 +66,7 @@ var logInterval = Range{Lo: math.Sqrt2/2 - 1, Hi: math.Sqrt2 - 1}
 var logRest = Fit(Polynomial{
 	Name: "log_fp32", Of: func(f float64) float64 { return (math.Log1p(f) - f) / (f * f) }, On: logInterval,
 	Weight: func(f, _ float64) float64 { return 0x1p24 * f * f / math.Log1p(f) },
-	Degree: 8, Terms: shortTerms(9, 0, 4, 5, 6, 7, 8),
+	Degree: 8, Terms: ShortTerms(9, 0, 4, 5, 6, 7, 8),
 })
 
 // LogFP32 returns the natural logarithm of any x, as e*ln(2) + log(1 + f) with x = 2^e * (1 + f)
@@ -75,9 +75,11 @@ var logRest = Fit(Polynomial{
 // Error, in ULPs: 0.5 from the last step. Where e is 0, up to 0.3 from rounding f^2 and the polynomial, and 0.1 from the fit.
 // Elsewhere those count half at most, and there are 0.25 from rounding log(1 + f) and 0.06 from the constant ln 2.
 func LogFP32(x Float) Float {
-	e, f := Log2Reduce(x)
-	return Mad(e, math.Ln2, Mad(Mul(f, f), logRest.At(f), f))
+	return logOfParts(Log2Reduce(x))
 }
+
+// logOfParts returns log(2^e * (1 + f)).
+func logOfParts(e, f Float) Float { return Mad(e, math.Ln2, Mad(Mul(f, f), logRest.At(f), f)) }
 
 const (
 	log10Of2   = math.Ln2 / math.Ln10
@@ -88,7 +90,7 @@ const (
 var log10Rest = Fit(Polynomial{
 	Name: "log10_fp32", Of: func(f float64) float64 { return math.Log1p(f)/math.Ln10/f - log10Slope }, On: logInterval,
 	Weight: func(_, y float64) float64 { return 0x1p24 / (y + log10Slope) },
-	Degree: 8, Terms: shortTerms(9, 3, 4, 5, 6, 7, 8),
+	Degree: 8, Terms: ShortTerms(9, 3, 4, 5, 6, 7, 8),
 })
 
 // log10FP32 returns e*log10(2) + log10(1 + f), with x = 2^e * (1 + f) and a polynomial for the second term.

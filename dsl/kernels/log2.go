@@ -12,10 +12,10 @@ var Log2 = Define(Kernel{
 	Name: "log2",
 	Doc: "log2(x), as x's exponent plus a polynomial in its mantissa. " +
 		"It is exact at powers of two. Zero and subnormals give -Inf, and negative numbers NaN.",
-	Body:     byFormat(Log2FP32, scaledLog2BF16(1, log2Chain)),
+	Body:     ByFormat(Log2FP32, scaledLog2BF16(1, log2Chain)),
 	Entry:    logEntry,
 	Init:     logInit,
-	Replaces: logWithBase(math.Log2E, true),
+	Replaces: logWithBase(math.Log2E, true, "ttnn.log2(x)"),
 	Contract: Contract{
 		Reference: ulp.Log2,
 		Accuracy: []Bound{
@@ -35,7 +35,7 @@ var Log2 = Define(Kernel{
 var log2Excess = Fit(Polynomial{
 	Name: "log2_fp32", Of: func(f float64) float64 { return math.Log1p(f)*math.Log2E/f - 1 }, On: logInterval,
 	Weight: func(f, _ float64) float64 { return 0x1p25 * f },
-	Degree: 9, Terms: shortTerms(10, 4, 5, 6, 7, 8, 9),
+	Degree: 9, Terms: ShortTerms(10, 4, 5, 6, 7, 8, 9),
 })
 
 // Log2FP32 returns log2(x) for any x, as e + log2(1 + f) with x = 2^e * (1 + f)
@@ -51,34 +51,4 @@ func Log2FP32(x Float) Float {
 	u := log2Excess.At(f)
 	fraction := Mad(f, u, f) // log2(1 + f)
 	return Add(e, fraction)
-}
-
-// Log2Reduce writes x as 2^e * (1 + f) exactly, with 1 + f between sqrt(1/2) and sqrt(2).
-// Where log2(x) is infinite or NaN, e is that result, and |f| is below 3.
-//
-// It needs no comparison. The bit patterns just below that of infinity are evenly spaced finite
-// numbers, and those just above it are NaNs. So infinity's bits, less x's signed exponent field,
-// are a finite number for a positive x, infinity for zero, and a NaN for a negative x.
-// One multiply-add maps the finite ones to e, and keeps the others.
-func Log2Reduce(x Float) (e, f Float) {
-	const step = 0x1p-104 // 1 / the spacing of the largest floats
-	const exponentOrigin = 0x1p128*step - 127
-	origin := uint32(0x3504f3) // zero, with the mantissa of sqrt(2)
-	signed := x.Target().HasSignedShift()
-	if !signed {
-		origin |= signBit // makes a plain shift give 256 more than a signed one
-	}
-	flushed := Mul(x, 1) // -0 and subnormals become +0
-	down := ISub(origin, flushed.Bits())
-	m := ISub(origin, WithExponent(down.AsFloat(), 129).Bits()).AsFloat()
-	f = Sub(m, 1)
-	var top Float // 2^128 - (e + 127)/step
-	if signed {
-		top = IAdd(ShiftRightSigned(down, 23), infinityBits).AsFloat()
-	} else {
-		top = IAdd(ShiftRight(down, 23), infinityBits-256).AsFloat()
-	}
-	top = Mad(x, -step, top) // changes nothing unless x is infinite or NaN
-	e = Mad(top, -step, exponentOrigin)
-	return e, f
 }

@@ -10,15 +10,15 @@ import (
 // between two powers of two. The logarithms for a 16-bit Dst add a polynomial for the gap above it.
 
 // Log2BF16 returns log2(x) rounded to bf16, for any bf16 x.
-func Log2BF16(x Float) Float { return roundArithmetic(logOfBF16(x, 1, log2Chain)) }
+func Log2BF16(x Float) Float { return RoundArithmetic(logOfBF16(x, 1, log2Chain)) }
 
 // scaledLog2BF16 is the body for factor * log2(x), with a factor of at most 1.
 func scaledLog2BF16(factor float64, chain *Table) func(Float) Float {
 	return func(x Float) Float {
 		if x.Template(KnownBF16) {
-			return roundArithmetic(logOfBF16(x, factor, chain))
+			return RoundArithmetic(logOfBF16(x, factor, chain))
 		}
-		return roundArithmetic(logOfFP16(x, factor))
+		return RoundArithmetic(logOfFP16(x, factor))
 	}
 }
 
@@ -37,18 +37,19 @@ const (
 	chordOrigin = 0x1p128*chordStep - 127
 )
 
-// chordFromTop subtracts x's bits, less the last 8, from those of infinity. The patterns just below that
-// one are evenly spaced numbers, and those just above are NaNs. So the special cases need no test:
+// chordFromTop turns x's bits into a float that is linear in them. It shifts them right by 8, and subtracts
+// that from the bits of infinity. The patterns just below infinity's are evenly spaced numbers, and those
+// just above are NaNs. So the special cases need no test:
 // the result is +Inf for zero, -Inf for infinity, and NaN for a negative x or NaN.
 // tiny is any positive number up to chordStep, best one that the caller loads anyway.
 func chordFromTop(x Float, tiny float64) Float {
-	flushed := Mul(x, 1) // -0 and subnormals become +0
+	flushed := Flush(x)
 	var top Float
 	if x.Target().HasSignedShift() {
-		top = ISub(infinityBits, ShiftRightSigned(flushed.Bits(), 8)).AsFloat()
+		top = ISub(InfinityBits, ShiftRightSigned(flushed.Bits(), 8)).AsFloat()
 	} else {
 		// The same number: flipping the sign first makes a plain shift add 2^23.
-		top = ISub(infinityBits+1<<23, ShiftRight(Neg(flushed).Bits(), 8)).AsFloat()
+		top = ISub(InfinityBits+1<<23, ShiftRight(Neg(flushed).Bits(), 8)).AsFloat()
 	}
 	if !x.Target().IEEESpecials() {
 		top = CopySign(top, flushed) // the NaN must be negative here, to be positive in the chord
@@ -61,12 +62,18 @@ func chordFromTop(x Float, tiny float64) Float {
 func logChainTable(name string) *Table {
 	return Fit(Polynomial{
 		Name: name, Of: func(wide float64) float64 { return wide*0x1p-14 - math.Log2(wide*0x1p-14) - 0.5 }, On: Range{Lo: 0x1p14, Hi: 0x1.fep14},
-		Form: func(wide float64, c []float64) float64 {
-			u := (c[0]*wide+c[1])*wide + c[2]
-			return (u*u + c[3]) * (u*u + c[3]) * chordStep
+		Steps: func(wide Float, c []float64) Float {
+			v := logQuartic(wide, c)
+			return Mul(Mul(v, v), chordStep)
 		},
-		Start: []float64{-0.38843, 46914, -8.9232e8, 5.2451e17}, Terms: shortTerms(4, 0, 1),
+		Start: []float64{-0.38843, 46914, -8.9232e8, 5.2451e17}, Terms: ShortTerms(4, 0, 1),
 	})
+}
+
+// logQuartic is that v: the square of a quadratic, plus a constant.
+func logQuartic(wide Float, c []float64) Float {
+	u := Horner(wide, c[2], c[1], c[0])
+	return Mad(u, u, c[3])
 }
 
 var (
@@ -88,9 +95,7 @@ func logOfBF16(x Float, factor float64, chain *Table) Float {
 
 	top := chordFromTop(x, step)
 	wide := WithExponent(x, 127+14) // m * 2^14
-	c := chain.Coefficients(wide)
-	u := Horner(wide, c[2], c[1], c[0])
-	v := Mad(u, u, c[3])
+	v := logQuartic(wide, chain.Coefficients(wide))
 	sum := Mad(v, v, top)
 	return Mad(sum, -step, origin)
 }
@@ -105,7 +110,7 @@ func logGapRelative(g, _ float64) float64 {
 }
 
 var logGapTable = Fit(Polynomial{
-	Name: "log_fp16", Of: logGap, On: Range{Lo: -1, Hi: 0}, Weight: logGapRelative, Degree: 4, Terms: shortTerms(5, 0, 1, 2, 3, 4),
+	Name: "log_fp16", Of: logGap, On: Range{Lo: -1, Hi: 0}, Weight: logGapRelative, Degree: 4, Terms: ShortTerms(5, 0, 1, 2, 3, 4),
 })
 
 // logOfFP16 returns factor * log2(x) for a bf16 or fp16 x. With x = 2^e * m, its bits give e + m - 1,

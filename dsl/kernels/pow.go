@@ -44,6 +44,7 @@ var BinaryPow = Define(Kernel{
 	Entry:     Symbol{Name: "calculate_sfpu_binary_pow", Template: []TemplateParam{Approximation, Iterations.Or("8"), FP32Dst.Or("false")}},
 	Init:      Symbol{Name: "sfpu_binary_pow_init", Template: []TemplateParam{Approximation}},
 	Functions: []Function{{Name: powFunction}},
+	Replaces:  Op{TTNN: "ttnn.pow(x, y)"},
 	// The header can be copied over tt-metal's, so it sets only the constants that tt-metal's init does.
 	MayUse: []Allowance{{WormholeB0: L12 | L13, Blackhole: L12 | L13}},
 	Contract: Contract{
@@ -119,14 +120,14 @@ func powWithSpecialCases(x, y, logSign Float, parts PowParts) (magnitude, power 
 
 // powBF16 settles the special cases in t, since the bf16 exponential takes any argument.
 func powBF16(x, y Float) Float {
-	log := PowLog2BF16(x)
+	log := powLog2BF16(x)
 	yField := BiasedExponent(y)
 	parity := yField // its sign bit is the result's
 	If(Negative(x), func() {
 		Assign(&log, powKeepNaN(y, log))
 		If(powMayBeOdd(yField), func() {
 			Assign(&parity, IAbs(powUnitsAndFraction(y, yField))) // negative if odd, zero if even, positive if a fraction
-			If(powPositive(parity), func() { Assign(&log, powNaN(y)) })
+			If(powPositive(parity), func() { Assign(&log, NaN(y)) })
 		})
 	})
 	infiniteLog := Mul(powLogSign(x), math.Inf(1))
@@ -134,7 +135,7 @@ func powBF16(x, y Float) Float {
 	// A zero y or a zero logarithm gives 1, whatever the other factor is.
 	If(All(Not(Zero(BiasedExponent(y))), Not(Zero(log))), func() {
 		Assign(&t, Mad(y, log, t))
-		If(Not(powNormal(x)), func() { Assign(&t, Mul(y, infiniteLog)) })
+		If(Not(IsNormal(x)), func() { Assign(&t, Mul(y, infiniteLog)) })
 	})
-	return CopySign(cutToBF16(exp2BeforeCut(t)), parity.AsFloat())
+	return CopySign(CutToBF16(exp2BeforeCut(t)), parity.AsFloat())
 }

@@ -5,27 +5,6 @@ import . "github.com/sfpugen/sfpugen/dsl"
 // These pieces recognise pow's special cases. The vector unit has no test for a
 // class of number, so most of them turn the question into a test of sign or of zero.
 
-const (
-	powInfinityBits = 0x7f800000
-	powNaNBits      = 0x7fc00000
-)
-
-func powNaN(x Float) Float { return x.Bits().Const(powNaNBits).AsFloat() }
-
-// powFiniteIfNormal is finite just where x is normal: lowering the exponent field wraps 0 round to 255, and leaves 255 alone.
-func powFiniteIfNormal(x Float) Float {
-	finiteIfNormal := AddExponent(x, -1)
-	return finiteIfNormal
-}
-
-// powFinite tests a value by its Exponent.
-func powFinite(exponent Int) Cond {
-	finite := ILess(exponent, 128)
-	return finite
-}
-
-func powNormal(x Float) Cond { return powFinite(Exponent(powFiniteIfNormal(x))) }
-
 // powLogSign has the sign of log |x| for any x. It is 0 only where |x| = 1, and NaN only where x is.
 func powLogSign(x Float) Float {
 	logSign := Mad(x, x, -1)

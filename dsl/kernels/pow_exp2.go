@@ -8,7 +8,7 @@ import (
 
 // powShifter rounds t to fixed point. For t in [-127, 129) their sum lies in [256, 512),
 // and its mantissa is the exponent field of 2^t followed by 15 bits of t's fraction.
-const powShifter = 256 + 127
+var powShifter = FieldOrigin(15)
 
 // (2^r - 1 - r)/(r^2 - r), as a polynomial in -r. The weighted error is in ULPs of 2^r.
 var powExp2Table = Fit(Polynomial{

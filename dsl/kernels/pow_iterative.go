@@ -11,7 +11,7 @@ import (
 var UnaryPowerIterative = Define(Kernel{
 	Name:   "unary_power_iterative",
 	Doc:    "x^n by plain multiplication: x*x, (x*x)*x, and repeated squaring above that.",
-	Body:   PowCount,
+	Body:   powCount,
 	Header: Header{File: "ckernel_sfpu_unary_power.h"},
 	Entry:  Symbol{Name: "calculate_unary_power_iterative", Template: []TemplateParam{Approximation, Iterations}},
 	Init:   Symbol{Name: "power_init", Optional: true},
@@ -21,6 +21,7 @@ var UnaryPowerIterative = Define(Kernel{
 		When:    map[string]any{"exponent": 2},
 		Unless:  []map[string]any{{"DST_ACCUM_MODE": false, "ARCH_WORMHOLE": true}},
 		NotFP16: true,
+		TTNN:    "ttnn.pow(x, 2)",
 	},
 	Contract: Contract{
 		Reference: ulp.Pow,
@@ -43,9 +44,9 @@ var UnaryPowerIterative = Define(Kernel{
 	},
 })
 
-// PowCount returns x^n by multiplication in fp32. Each product is rounded, so the error grows with n.
+// powCount returns x^n by multiplication in fp32. Each product is rounded, so the error grows with n.
 // The square and the cube of a bf16 number are exact in fp32, so they are rounded only once, as IEEE 754 would.
-func PowCount(x Float, n Count) Float {
+func powCount(x Float, n Count) Float {
 	switch {
 	case Branch("n = 2", n.Eq(2)):
 		return roundSquare(Mul(x, x))

@@ -30,7 +30,7 @@ func PowReduce(x Float) (e, u Float) {
 // powReduceNormal is PowReduce with e = NaN for an x that is not normal.
 func powReduceNormal(x Float) (e, u Float) {
 	e, u = PowReduce(x)
-	e = Mad(powFiniteIfNormal(x), 0, e)
+	e = Mad(finiteIfNormal(x), 0, e)
 	return e, u
 }
 
@@ -67,16 +67,16 @@ func powLeadingTerm(e, sHi Float) (hi, lo Float) {
 
 // log2(m)/s - powLead, as a polynomial in s^2 with its root taken out.
 var powLog2Table = Fit(Polynomial{
-	Name: "pow_log2",
-	Of:   func(s float64) float64 { return powSeries(s*s) - powLead },
-	On:   Range{Lo: -powLargestS, Hi: powLargestS},
-	Form: func(s float64, c []float64) float64 {
-		z := s*s + c[0]
-		return z * (c[1] + z*(c[2]+z*(c[3]+z*c[4])))
-	},
+	Name:  "pow_log2",
+	Of:    func(s float64) float64 { return powSeries(s*s) - powLead },
+	On:    Range{Lo: -powLargestS, Hi: powLargestS},
+	Steps: func(s Float, c []float64) Float { return powSeriesRest(Mad(s, s, c[0]), c) },
 	Start: []float64{-0.0155, -0.98, -0.6, -0.43, -0.34},
 	Terms: map[int]Term{0: LoadFP32, 1: LoadFP32, 2: LoadFP32, 3: LoadFP16, 4: LoadFP16},
 })
+
+// powSeriesRest is that polynomial in z = s^2 + c[0].
+func powSeriesRest(z Float, c []float64) Float { return Mul(z, Horner(z, c[1:]...)) }
 
 // PowLog2 returns log2 |x| as hi + lo from the PowReduce of a normal x, with 12 bits in hi and
 // |lo| below |hi|/128. It is exact at powers of two, and its relative error is below 2^-29.7.
@@ -87,7 +87,7 @@ func PowLog2(e, u Float) (hi, lo Float) {
 	// Measured from the polynomial's root, s^2 is half as large, and so are the roundings that follow.
 	c := powLog2Table.Coefficients(s)
 	z := Mad(sLo, Add(sHi, s), Mad(sHi, sHi, c[0]))
-	w := Mul(z, Horner(z, c[1:]...))
+	w := powSeriesRest(z, c)
 	hi, lo = powLeadingTerm(e, sHi)
 	lo = Mad(sLo, Add(w, powLead), lo)
 	lo = Mad(sHi, w, lo)

@@ -12,9 +12,9 @@ var powLog2BF16Table = Fit(Polynomial{
 	Terms:  map[int]Term{0: LoadFP32, 1: LoadFP32, 2: LoadFP16},
 })
 
-// PowLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
+// powLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
 // precision. It is exact at powers of two, and its relative error is below 2^-20.7.
-func PowLog2BF16(x Float) Float {
+func powLog2BF16(x Float) Float {
 	e, u := PowReduce(x)
 	// s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
 	square := Mul(u, u)
@@ -31,11 +31,11 @@ func PowLog2BF16(x Float) Float {
 var (
 	powLog2ShortTable = Fit(Polynomial{
 		Name: "pow_log2_short", Of: logGap, On: Range{Lo: -1, Hi: 0}, Weight: logGapRelative,
-		Degree: 6, Terms: shortTerms(7, 3, 4, 5, 6),
+		Degree: 6, Terms: ShortTerms(7, 3, 4, 5, 6),
 	})
 	powLog2RoughTable = Fit(Polynomial{
 		Name: "pow_log2_rough", Of: logGap, On: Range{Lo: -1, Hi: 0}, Weight: func(g, _ float64) float64 { return g*g + g },
-		Degree: 3, Terms: shortTerms(4, 0, 1, 2, 3),
+		Degree: 3, Terms: ShortTerms(4, 0, 1, 2, 3),
 	})
 )
 
@@ -47,7 +47,7 @@ var (
 func powLog2Short(x Float, gap *Table) (log, counted Float) {
 	const minusInfinityBits uint32 = 0xff800000
 	size := Abs(x)
-	flushed := Mul(size, 1)
+	flushed := Flush(size)
 	// The bits count steps from -Inf towards zero, so that log2 0 needs no test.
 	counted = ISub(minusInfinityBits, ShiftRight(flushed.Bits(), 8)).AsFloat()
 	counted = Mad(size, chordStep, counted) // changes nothing unless x is infinite or NaN

@@ -1,8 +1,6 @@
 package kernels
 
 import (
-	"math"
-
 	. "github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
@@ -12,9 +10,10 @@ var UnaryPower = Define(Kernel{
 	Name: "unary_power",
 	Doc: "x^y for the fp32 bits of y, as 2^(y * log2 |x|), with every special case of C99. " + powMethod +
 		"Subnormal operands and results count as zero.",
-	Body:  PowScalar,
-	Entry: Symbol{Name: "calculate_unary_power", Template: []TemplateParam{Approximation, FP32Dst, Iterations}},
-	Init:  Symbol{Name: "sfpu_unary_pow_init"},
+	Body:     powScalar,
+	Entry:    Symbol{Name: "calculate_unary_power", Template: []TemplateParam{Approximation, FP32Dst, Iterations}},
+	Init:     Symbol{Name: "sfpu_unary_pow_init"},
+	Replaces: Op{TTNN: "ttnn.pow(x, 1.7984)"},
 	// The header can be copied over tt-metal's, so it sets only the constants that tt-metal's init does.
 	MayUse: []Allowance{{WormholeB0: Programmable, Blackhole: Programmable}},
 	Contract: Contract{
@@ -33,9 +32,9 @@ var UnaryPower = Define(Kernel{
 	},
 })
 
-// PowScalar is Pow for an exponent that is the same in every lane. The scalar core
+// powScalar is Pow for an exponent that is the same in every lane. The scalar core
 // classifies it once, and chooses a body with only the edges that remain.
-func PowScalar(x Float, y Scalar) Float {
+func powScalar(x Float, y Scalar) Float {
 	if x.Target().Dst == BF16 {
 		return powScalarBF16(x, powClassify(y))
 	}
@@ -56,17 +55,13 @@ func powClassify(y Scalar) powExponent {
 	return powExponent{y, size, digits}
 }
 
-func powBits(v float64) uint32 { return math.Float32bits(float32(v)) }
-
-func (y powExponent) is(v float64) Cond { return y.bits.Eq(powBits(v)) }
+func (y powExponent) is(v float32) Cond { return y.bits.Eq(BitsOf(v)) }
 
 // within tests lo <= |y| <= hi.
-func (y powExponent) within(lo, hi float64) Cond {
-	return y.size.Sub(powBits(lo)).Less(powBits(hi) - powBits(lo) + 1)
-}
+func (y powExponent) within(lo, hi float32) Cond { return BitsWithin(y.size, lo, hi) }
 
 // integer tests for an integer with 1 <= lo <= |y| <= hi. Infinity counts as even.
-func (y powExponent) integer(lo, hi float64) Cond {
+func (y powExponent) integer(lo, hi float32) Cond {
 	return All(y.within(lo, hi), y.digits.ShiftLeft(1).Eq(0))
 }
 
@@ -84,20 +79,20 @@ func (y powExponent) signed(magnitude, x Float) Float {
 
 // powZeroOrNaN returns x^y for a y that is zero or NaN.
 func powZeroOrNaN(x Float, y powExponent) Float {
-	elsewhere := Choose(y.size.Less(powBits(1)), powBits(1), powNaNBits).Float()
+	elsewhere := Choose(y.size.Less(BitsOf(1)), BitsOf(1), NaNBits).Float()
 	return Select(Equal(x, 1), 1, elsewhere)
 }
 
 // powScalarBF16 is 2^(y * log2 |x|) in plain fp32 arithmetic. Zero, infinity and NaN pass through it by themselves.
 func powScalarBF16(x Float, y powExponent) Float {
 	switch {
-	case Branch("integer y", y.integer(1, math.Inf(1))):
+	case Branch("integer y", y.integer(1, infinity)):
 		log, _ := powLog2Short(x, powLog2ShortTable)
 		t := Mad(y.finite().Float(), log, exp2Bias)
-		return y.signed(cutToBF16(exp2BeforeCut(t)), x)
-	case Branch("y zero or NaN", Not(y.within(0x1p-126, math.Inf(1)))):
+		return y.signed(CutToBF16(exp2BeforeCut(t)), x)
+	case Branch("y zero or NaN", Not(y.within(0x1p-126, infinity))):
 		return powZeroOrNaN(x, y)
-	case Branch("fractional y, |y| < 4", y.size.Less(powBits(4))):
+	case Branch("fractional y, |y| < 4", y.size.Less(BitsOf(4))):
 		return powFractionBF16(x, y, powLog2RoughTable)
 	}
 	return powFractionBF16(x, y, powLog2ShortTable)
@@ -109,14 +104,14 @@ func powFractionBF16(x Float, y powExponent, gap *Table) Float {
 	nanIfNormal := WithExponent(counted, 255)
 	log = Select(Negative(x), nanIfNormal, log)
 	t := Mad(y.bits.Float(), log, exp2Bias)
-	return cutToBF16(withPositiveNaN(exp2BeforeCut(t)))
+	return CutToBF16(WithPositiveNaN(exp2BeforeCut(t)))
 }
 
 // powScalarFP32 needs no test for an x that is not normal where y is an integer: from |y| = 2 up, t is then out of range.
 func powScalarFP32(x Float, y powExponent) Float {
 	// A call pays for every test before its own, so the bodies with the most scalar work come first.
 	switch {
-	case Branch("integer y, |y| > 16", y.integer(0x1.000002p4, math.Inf(1))):
+	case Branch("integer y, |y| > 16", y.integer(0x1.000002p4, infinity)):
 		exponent := y.finite().Float()
 		hi, lo := powLog2Fine(PowReduce(x))
 		parts := PowExp2(exponent, hi, lo)
@@ -128,18 +123,18 @@ func powScalarFP32(x Float, y powExponent) Float {
 		hi, lo := powLog2Coarse(PowReduce(x))
 		parts := powExp2Short(exponent, hi, lo)
 		return y.signed(powSaturated(x, y, parts, parts.exponent()), x)
-	case Branch("y zero or NaN", Not(y.within(0x1p-126, math.Inf(1)))):
+	case Branch("y zero or NaN", Not(y.within(0x1p-126, infinity))):
 		return powZeroOrNaN(x, y)
-	case Branch("fractional y, |y| > 16", Not(y.size.Less(powBits(16)))):
+	case Branch("fractional y, |y| > 16", Not(y.size.Less(BitsOf(16)))):
 		return powFraction(x, y, powLog2Fine, powExp2Fine)
 	case Branch("y = 0.5", y.is(0.5)):
-		return PowRoot(x)
+		return powRoot(x)
 	case Branch("y = -0.5", y.is(-0.5)):
-		return PowReciprocalRoot(x)
+		return powReciprocalRoot(x)
 	case Branch("y = -1", y.is(-1)):
 		return Recip(x, 23)
 	case Branch("y = 1", y.is(1)):
-		flushed := Mul(x, 1)
+		flushed := Flush(x)
 		return CopySign(flushed, x)
 	}
 	return powFraction(x, y, powLog2Coarse, PowExp2)
@@ -152,13 +147,13 @@ func powFraction(x Float, y powExponent, log2 func(e, u Float) (hi, lo Float), e
 	parts := exp2(exponent, hi, lo)
 	tExponent := parts.exponent()
 	magnitude := powSaturated(x, y, parts, tExponent)
-	return Select(All(Negative(x), powFinite(tExponent)), powNaN(x), magnitude)
+	return Select(All(Negative(x), finiteExponent(tExponent)), NaN(x), magnitude)
 }
 
 // powSaturated returns the parts' Value where that is in range, and 0, infinity or NaN elsewhere.
 func powSaturated(x Float, y powExponent, parts PowParts, tExponent Int) Float {
 	power := parts.Value()
-	infiniteY := y.bits.And(0x80000000).Or(powInfinityBits).Float()
+	infiniteY := y.bits.And(0x80000000).Or(InfinityBits).Float()
 	infiniteT := Mul(powLogSign(x), infiniteY)
 	If(Not(powInRange(tExponent)), func() { powSaturate(&power, infiniteT) })
 	return power

@@ -6,8 +6,9 @@ import (
 	. "github.com/sfpugen/sfpugen/dsl"
 )
 
-// The reciprocals here take the negated denominator, -d, because Wormhole's
-// multiply-add cannot subtract. d must be from 2^-125 to 2^125.
+// Reciprocals for a kernel that computes its own denominator d, from 2^-125 to 2^125. Outside that, and for NaN,
+// they give junk. They take -d, which is as cheap to compute, because Wormhole's multiply-add cannot subtract.
+// For a denominator of either sign there is dsl.RecipInRange, and for any at all dsl.Recip.
 
 // Subtracting a float's bits from recipOrigin negates its exponent and its sign. That is a reciprocal within 5.1%.
 const recipOrigin = 0xfef30000
@@ -16,13 +17,19 @@ const recipOrigin = 0xfef30000
 var recipCorrection = Fit(Polynomial{
 	Name: "recip_correction", Of: func(u float64) float64 { return 1 / u }, On: Range{Lo: 0.949, Hi: 1.051},
 	Weight: RelativeError,
-	Form:   func(u float64, c []float64) float64 { return (c[0]-u)*(c[0]-u) + c[1] },
+	Steps:  func(u Float, c []float64) Float { return squarePlus(u, u.Const(-1), c[0], c[1]) },
 	Start:  []float64{1.5, 0.75}, Terms: map[int]Term{0: LoadFP16, 1: LoadFP32},
 })
 
-// coarseRecip returns two factors whose product is 1/(8^shrink * d), to 14 bits.
+// squarePlus returns (a*b + inner)^2 + outer.
+func squarePlus(a, b Float, inner, outer float64) Float {
+	off := Mad(a, b, inner)
+	return Mad(off, off, outer)
+}
+
+// CoarseRecip returns two factors whose product is 1/(8^shrink * d), to 14 bits, in two or three operations.
 // The first is near 1/d on Blackhole, and 2^shrink times smaller on Wormhole.
-func coarseRecip(minusD Float, shrink int) (guess, correction Float) {
+func CoarseRecip(minusD Float, shrink int) (guess, correction Float) {
 	if minusD.Target().HasApproxRecip() {
 		guess = Neg(ApproxRecip(minusD))
 		correction = Mad(minusD, guess, 2) // Newton's step
@@ -33,21 +40,31 @@ func coarseRecip(minusD Float, shrink int) (guess, correction Float) {
 	}
 	guess = ISub(uint32(recipOrigin-shrink<<23), minusD.Bits()).AsFloat()
 	c := recipCorrection.Coefficients(Mul(Mul(minusD, guess), -math.Ldexp(1, shrink)))
-	off := Mad(minusD, guess, math.Ldexp(c[0], -shrink))
-	return guess, Mad(off, off, math.Ldexp(c[1], -2*shrink))
+	return guess, squarePlus(minusD, guess, math.Ldexp(c[0], -shrink), math.Ldexp(c[1], -2*shrink))
 }
 
-// closeRecip returns 1/d to 14 bits, from which one more step gives all 24.
-func closeRecip(minusD Float) Float {
+// CloseRecip returns 1/d to 14 bits, in three or four operations. One more step gives all 24.
+func CloseRecip(minusD Float) Float {
 	if !minusD.Target().HasApproxRecip() {
-		return Mul(coarseRecip(minusD, 0))
+		return Mul(CoarseRecip(minusD, 0))
 	}
 	guess := Neg(ApproxRecip(minusD))
 	return Mad(Mad(minusD, guess, 1), guess, guess) // Newton's step again, in the form that needs no 2
 }
 
-// fineRecip returns 1/d as guess * (1 + miss), with a relative error below 2^-26.
-func fineRecip(minusD Float) (guess, miss Float) {
-	guess = closeRecip(minusD)
+// FineRecip returns 1/d as guess * (1 + miss), with a relative error below 2^-26, in one operation more than CloseRecip.
+func FineRecip(minusD Float) (guess, miss Float) {
+	guess = CloseRecip(minusD)
 	return guess, Mad(minusD, guess, 1)
+}
+
+// Quotient returns n/d, where that is from 2^-100 to 2^127 in size. A zero n gives +0.
+// Coarse: within 2^-13.9, in five operations at most. Fine: within 0.9 ULP, in eight.
+func Quotient(n, minusD Float, bits int) Float {
+	if bits <= Coarse {
+		guess, correction := CoarseRecip(minusD, 0)
+		return Mul(Mul(n, guess), correction)
+	}
+	guess, miss := FineRecip(minusD)
+	return Mad(n, guess, Mul(Mul(n, guess), miss)) // rounds only once at the size of the result
 }

@@ -13,7 +13,7 @@ var RPow = Define(Kernel{
 	Doc: "base^x for the fp32 bits of base, as 2^(x * log2 base), with every special case of C99. " + powMethod +
 		"Subnormal operands and results count as zero.",
 	Body:     powOfScalar,
-	Replaces: Op{Function: "calculate_rpow", Scalars: []Argument{{Name: "base_val"}}},
+	Replaces: Op{Function: "calculate_rpow", Scalars: []Argument{{Name: "base_val"}}, TTNN: "ttnn.rpow(x, 3.0)"},
 	Contract: Contract{
 		Reference: ulp.RPow,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.99, Exact: true}, powBF16Bound},
@@ -30,15 +30,15 @@ var RPow = Define(Kernel{
 // powOfScalar is Pow for a base that is the same in every lane. Its logarithm is taken once, before the row loop.
 func powOfScalar(y Float, base Scalar) Float {
 	x := base.Float()
-	normal := base.And(0x7fffffff).Sub(powBits(0x1p-126)).Less(powInfinityBits - powBits(0x1p-126))
+	normal := BitsWithin(base.And(SignBit-1), 0x1p-126, math.MaxFloat32)
 	positive := base.Less(0x80000000)
 	if y.Target().Dst == BF16 {
-		t := Mad(y, PowLog2BF16(x), exp2Bias)
+		t := Mad(y, powLog2BF16(x), exp2Bias)
 		switch {
-		case Branch("base > 1", bitsWithin(base, 0x1.000002p0, math.MaxFloat32)):
-			return cutToBF16(exp2BeforeCut(t))
-		case Branch("0 < base < 1", bitsWithin(base, 0x1p-126, 0x1.fffffep-1)):
-			return cutToBF16(withPositiveNaN(exp2BeforeCut(t))) // the negative logarithm turns a NaN round
+		case Branch("base > 1", BitsWithin(base, 0x1.000002p0, math.MaxFloat32)):
+			return CutToBF16(exp2BeforeCut(t))
+		case Branch("0 < base < 1", BitsWithin(base, 0x1p-126, 0x1.fffffep-1)):
+			return CutToBF16(WithPositiveNaN(exp2BeforeCut(t))) // the negative logarithm turns a NaN round
 		}
 		return powBF16(x, y)
 	}

@@ -11,8 +11,8 @@ import (
 var Sigmoid = Define(Kernel{
 	Name:     "sigmoid",
 	Doc:      "1/(1 + e^-x), from an exponential and a reciprocal. Far from zero it is 0 or 1. Results below 2^-126 are zero.",
-	Body:     byFormat(sigmoidFP32, sigmoidBF16),
-	Replaces: Op{Function: "calculate_sigmoid", When: accurateMode},
+	Body:     ByFormat(sigmoidFP32, sigmoidBF16),
+	Replaces: Op{Function: "calculate_sigmoid", When: accurateMode, TTNN: "ttnn.sigmoid(x)"},
 	Contract: Contract{
 		Reference: ulp.Sigmoid,
 		Accuracy: []Bound{
@@ -26,10 +26,7 @@ var Sigmoid = Define(Kernel{
 // sigmoidLimit is the last bf16 size at which a negative x has a normal result. That flushes at -87.34.
 const sigmoidLimit = 87
 
-// unitStep returns 1 for x >= 2 and 0 for a negative x. That happens to be the number of zeros that x's bits start with.
-func unitStep(x Float) Float { return ToFloat(LeadingZeros(x.Bits())) }
-
-var sigmoidDecay = decayTable("sigmoid_decay", LoadFP16)
+var sigmoidDecay = DecayTable("sigmoid_decay", LoadFP16)
 
 // sigmoidFP32 writes x as n*ln(2) + r, so that the result is 2^n / (2^n + e^-r). Only the denominator d is inexact.
 // Its 1 is added last, which keeps the rounding before it small.
@@ -37,31 +34,43 @@ var sigmoidDecay = decayTable("sigmoid_decay", LoadFP16)
 // Error, in ULPs at most: 1.5 in d, from its two roundings or, where 2^n is small, from one
 // and those of r and the polynomial for e^-r; 0.25 from the reciprocal; and 0.5 from rounding that.
 func sigmoidFP32(x Float) Float {
-	r, field := reduceByLn2(x, wholeOrigin+exponentBias)
-	scale := powerOfField(field)
-	minusD := Mad(Mad(r, sigmoidDecay.At(r), scale), -1, -1)
-	guess, miss := fineRecip(minusD)
-	y := Mul(Mad(guess, miss, guess), scale)
+	y := sigmoidFine(x)
 	// The formula holds from -87.5 to 23.5, where the result has long been 1. Further up, d would be too large.
 	const middle, reach = -32, 55.5
-	number, inside := classify(Abs(Sub(x, middle)), reach)
-	return Select(All(number, Not(inside)), unitStep(x), y)
+	number, inside := Classify(Abs(Sub(x, middle)), reach)
+	return Select(All(number, Not(inside)), UnitStep(x), y)
 }
 
-var sigmoidExp2 = coarseExp2{cubic: exp2Cubic("sigmoid_cubic"), shrink: 1}
+// sigmoidFine is sigmoidFP32's formula alone.
+func sigmoidFine(x Float) Float {
+	r, field := ReduceByLn2(x, WholeOrigin+ExponentBias)
+	scale := PowerOfField(field)
+	minusD := Mad(Mad(r, sigmoidDecay.At(r), scale), -1, -1)
+	guess, miss := FineRecip(minusD)
+	return Mul(Mad(guess, miss, guess), scale)
+}
+
+var sigmoidExp2 = CoarseExp2{Cubic: Exp2Cubic("sigmoid_cubic"), Shrink: 1}
 
 // sigmoidBF16 is 1/(1 + e^-x) as written, with an exponential of 13 bits and a reciprocal of 14.
 // Beyond |x| = 87 the result is 0 or 1 instead, and a NaN is passed on.
 //
 // Error, in ULPs: 0.5 from rounding, 0.035 from the exponential and 0.01 from the reciprocal.
-func sigmoidBF16(x Float) Float {
-	p, scale := sigmoidExp2.parts(Mad(x, -math.Log2E*fieldStep, sigmoidExp2.fixed(0)), -1)
-	near := Mul(coarseRecip(Mad(p, scale, -1), 0))
-	number, inside := classify(Abs(x), sigmoidLimit)
+func sigmoidBF16(x Float) Float { return sigmoidEdges(x, sigmoidCoarse(x), RoundBF16) }
+
+// sigmoidCoarse is sigmoidBF16's formula alone.
+func sigmoidCoarse(x Float) Float {
+	p, scale := sigmoidExp2.Parts(Mad(x, -math.Log2E*FieldStep, sigmoidExp2.Fixed(0)), -1)
+	return Mul(CoarseRecip(Mad(p, scale, -1), 0))
+}
+
+// sigmoidEdges returns finish(near) up to sigmoidLimit, 0 or 1 beyond it, and x for a NaN.
+func sigmoidEdges(x, near Float, finish func(Float) Float) Float {
+	number, inside := Classify(Abs(x), sigmoidLimit)
 	y := x
 	If(number, func() {
-		Assign(&y, unitStep(x))
-		If(inside, func() { Assign(&y, RoundBF16(near)) })
+		Assign(&y, UnitStep(x))
+		If(inside, func() { Assign(&y, finish(near)) })
 	})
 	return y
 }

@@ -15,7 +15,10 @@ var Softplus = Define(Kernel{
 	Body:   softplus,
 	NoInit: true,
 	// Without INP_FLOAT32, tt-metal gives an fp32 Dst only bf16's accuracy, which is quicker.
-	Replaces: Op{Unless: []map[string]any{{"DST_ACCUM_MODE": true, "INP_FLOAT32": false}}},
+	Replaces: Op{
+		Unless: []map[string]any{{"DST_ACCUM_MODE": true, "INP_FLOAT32": false}},
+		TTNN:   "ttnn.softplus(x, beta=1, threshold=20)",
+	},
 	Contract: Contract{
 		Reference: ulp.SoftplusOfScalars,
 		Accuracy: []Bound{
@@ -42,29 +45,24 @@ const softplusLinear = 17
 // The scalar core chooses a body by beta. For PyTorch's defaults, that body needs neither beta nor the threshold.
 func softplus(x Float, beta, _, threshold Scalar) Float {
 	switch {
-	case Branch("beta = 1", All(beta.Eq(bitsOf(1)), bitsWithin(threshold, softplusLinear, float32(math.Inf(1))))):
-		return byFormat(softplusFP32, softplusBF16)(x)
-	case Branch("beta > 0", bitsWithin(beta, 0x1p-126, math.MaxFloat32)):
+	case Branch("beta = 1", All(beta.Eq(BitsOf(1)), BitsWithin(threshold, softplusLinear, infinity))):
+		return ByFormat(softplusFP32, softplusBF16)(x)
+	case Branch("beta > 0", BitsWithin(beta, 0x1p-126, math.MaxFloat32)):
 		return scaledSoftplus(x, beta, threshold, 1)
-	case Branch("beta < 0", bitsWithin(beta, -0x1p-126, -math.MaxFloat32)):
+	case Branch("beta < 0", BitsWithin(beta, -0x1p-126, -math.MaxFloat32)):
 		return scaledSoftplus(x, beta, threshold, -1)
 	}
 	return degenerateSoftplus(x, beta, threshold)
-}
-
-// bitsWithin tests that a scalar float is from near to far, which have one sign.
-func bitsWithin(s Scalar, near, far float32) Cond {
-	return s.Sub(bitsOf(near)).Less(bitsOf(far) - bitsOf(near) + 1)
 }
 
 // log(1 + e) = e + e^2 * rest(e).
 var log1pRest = Fit(Polynomial{
 	Name: "log1p_fp32", Of: func(e float64) float64 { return (math.Log1p(e) - e) / (e * e) }, On: Range{Lo: 0x1p-12, Hi: 1},
 	Weight: func(e, _ float64) float64 { return 0x1p24 * e * e / math.Log1p(e) },
-	Degree: 8, Terms: shortTerms(9, 3, 4, 5, 6, 7, 8),
+	Degree: 8, Terms: ShortTerms(9, 3, 4, 5, 6, 7, 8),
 })
 
-var softplusDecay = decayTable("softplus_decay", LoadFP32)
+var softplusDecay = DecayTable("softplus_decay", LoadFP32)
 
 // softplusFP32 is for a beta of 1. It writes |x| as n*ln(2) + r, so that e = e^-r / 2^n.
 // One polynomial gives e^-r, and another log(1 + e).
@@ -74,8 +72,8 @@ var softplusDecay = decayTable("softplus_decay", LoadFP32)
 func softplusFP32(x Float) Float {
 	const flushed = 88               // from this |x| on, e is zero
 	a := Min(AbsKeepNaN(x), flushed) // keeps a negative NaN, as Max below keeps a positive one
-	r, field := reduceByLn2(a, -(wholeOrigin + exponentBias))
-	e := Mul(Mad(r, softplusDecay.At(r), 1), powerOfField(field))
+	r, field := ReduceByLn2(a, -(WholeOrigin + ExponentBias))
+	e := Mul(Mad(r, softplusDecay.At(r), 1), PowerOfField(field))
 	return Add(Max(x, 0), Mad(Mul(e, e), log1pRest.At(e), e))
 }
 
@@ -97,16 +95,16 @@ var (
 	log1pRoughRatio = log1pRatioTable("log1p_bf16", 3)
 )
 
-var softplusExp2 = coarseExp2{cubic: exp2Cubic("softplus_cubic"), shrink: 2}
+var softplusExp2 = CoarseExp2{Cubic: Exp2Cubic("softplus_cubic"), Shrink: 2}
 
 // softplusBF16 is for a beta of 1. It finds e to 13 bits, and log(1 + e) as e times a polynomial.
 //
 // Error, in ULPs: 0.5 from rounding, 0.03 from the exponential, and 0.07 from the polynomial.
 func softplusBF16(x Float) Float {
 	a := Abs(x)
-	e := Mul(softplusExp2.parts(Mad(a, -math.Log2E*fieldStep, softplusExp2.fixed(0)), 1))
+	e := Mul(softplusExp2.Parts(Mad(a, -math.Log2E*FieldStep, softplusExp2.Fixed(0)), 1))
 	ratio := log1pRatio.At(e)
 	const flushed = 87.5 // beyond this |x|, e is below 2^-126
-	number, inside := classify(a, flushed)
-	return rectifier(x, number, inside, func(ramp Float) Float { return Mad(e, ratio, ramp) })
+	number, inside := Classify(a, flushed)
+	return Rectifier(x, number, inside, func(ramp Float) Float { return Mad(e, ratio, ramp) })
 }

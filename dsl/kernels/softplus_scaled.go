@@ -18,17 +18,18 @@ func scaledSoftplus(x Float, beta, threshold Scalar, sign float64) Float {
 		return scaledSoftplusBF16(x, Abs(t), beta, sign, curved)
 	}
 	if sign < 0 {
-		return Neg(scaledSoftplusFP32(Neg(x), Abs(x), Abs(t), beta.And(signBit-1), curved))
+		return Neg(scaledSoftplusFP32(Neg(x), Abs(x), Abs(t), beta.And(SignBit-1), curved))
 	}
-	return scaledSoftplusFP32(x, Abs(x), Abs(t), beta.And(signBit-1), curved)
+	return scaledSoftplusFP32(x, Abs(x), Abs(t), beta.And(SignBit-1), curved)
 }
 
-// splitBeta writes |beta| as 2^(field - 127) * mantissa. A field of 1 would make the coarse exponential's scale overflow.
+// splitBeta writes |beta| as 2^(field - 127) * mantissa, with a mantissa from 1 to 2. For the smallest betas
+// the field is 2 and the mantissa below 1, since a field of 1 would make the coarse exponential's scale overflow.
 func splitBeta(beta Scalar) (field Scalar, mantissa Float) {
-	size := beta.And(signBit - 1)
+	size := beta.And(SignBit - 1)
 	field = size.ShiftRight(23)
 	field = Choose(field.Less(2), 2, field)
-	return field, size.Sub(field.Sub(exponentBias).ShiftLeft(23)).Float()
+	return field, size.Sub(field.Sub(ExponentBias).ShiftLeft(23)).Float()
 }
 
 // scaledSoftplusFP32 is for a positive beta, with size = |x| and a = |t|. What rounding t loses, up to 128 ULP of the result, is put back.
@@ -36,10 +37,10 @@ func splitBeta(beta Scalar) (field Scalar, mantissa Float) {
 // Error, in ULPs at most: that of a beta of 1, and 1 each from the reciprocal, its product and the ratio.
 func scaledSoftplusFP32(x, size, a Float, beta Scalar, curved Cond) Float {
 	field, mantissa := splitBeta(beta)
-	r, biased := reduceByLn2(a, beta.Const(bitsOf(-(wholeOrigin + 2*exponentBias))).Sub(field).Float())
-	r = Sub(r, productExcess(size, beta, a))
+	r, biased := ReduceByLn2(a, beta.Const(BitsOf(-(WholeOrigin + 2*ExponentBias))).Sub(field).Float())
+	r = Sub(r, ProductExcess(size, beta, a))
 	p := Mad(r, softplusDecay.At(r), 1)
-	tail := Select(Not(Negative(Add(biased, wholeOrigin))), 0, Mul(Mul(p, RecipInRange(mantissa, 23)), powerOfField(biased)))
+	tail := Select(Not(Negative(Add(biased, WholeOrigin))), 0, Mul(Mul(p, RecipInRange(mantissa, 23)), PowerOfField(biased)))
 	e := Mul(tail, beta.Float())
 	ratio := Mad(e, log1pRest.At(e), 1)
 	y := x
@@ -55,8 +56,8 @@ func scaledSoftplusFP32(x, size, a Float, beta Scalar, curved Cond) Float {
 // Error, in ULPs: 0.5 from rounding, 0.14 from the ratio, and 0.05 from the exponential and the reciprocal.
 func scaledSoftplusBF16(x, a Float, beta Scalar, sign float64, curved Cond) Float {
 	field, mantissa := splitBeta(beta)
-	origin := beta.Const(bitsOf(float32(softplusExp2.fixed(exponentBias)))).Sub(field.ShiftLeft(14))
-	p, scale := softplusExp2.parts(Max(Mad(a, -math.Log2E*fieldStep, origin.Float()), 1), sign)
+	origin := beta.Const(BitsOf(float32(softplusExp2.Fixed(ExponentBias)))).Sub(field.ShiftLeft(14))
+	p, scale := softplusExp2.Parts(Max(Mad(a, -math.Log2E*FieldStep, origin.Float()), 1), sign)
 	tail := Mul(Mul(p, RecipInRange(mantissa, 14)), scale)
 	ratio := log1pRoughRatio.At(Mul(tail, beta.Float()))
 	y := x
@@ -78,21 +79,21 @@ func notAbove(t Float, limit Scalar) Cond {
 		return Not(Greater(t, limit.Float()))
 	}
 	// Both are scaled, so that their difference neither underflows nor is that of two infinities.
-	shift := Choose(limit.And(signBit-1).Less(bitsOf(0x1p-64)), 64<<23, -1<<23)
-	room := Mad(t, shift.Add(bitsOf(-1)).And(0xffff0000).Float(), Choose(limit.Eq(0), 0, limit.Add(shift)).Float())
-	return All(Not(Negative(room)), Not(ILess(infinityBits, room.Bits())))
+	shift := Choose(limit.And(SignBit-1).Less(BitsOf(0x1p-64)), 64<<23, -1<<23)
+	room := Mad(t, shift.Add(BitsOf(-1)).And(0xffff0000).Float(), Choose(limit.Eq(0), 0, limit.Add(shift)).Float())
+	return All(Not(Negative(room)), Not(ILess(InfinityBits, room.Bits())))
 }
 
 // plainThreshold returns one that Greater orders as IEEE 754 would: +0 for any zero, and infinity for NaN.
 func plainThreshold(threshold Scalar) Scalar {
-	size := threshold.And(signBit - 1)
-	return Choose(size.Less(1<<23), 0, Choose(size.Less(infinityBits+1), threshold, infinityBits))
+	size := threshold.And(SignBit - 1)
+	return Choose(size.Less(1<<23), 0, Choose(size.Less(InfinityBits+1), threshold, InfinityBits))
 }
 
 // degenerateSoftplus follows the definition for a beta of zero, infinity or NaN. Then beta*x is one of those too.
 func degenerateSoftplus(x Float, beta, threshold Scalar) Float {
 	t := Mul(x, beta.Float())
-	quotient := beta.And(signBit).Or(Choose(beta.And(infinityBits).Eq(0), infinityBits, 0))
+	quotient := beta.And(SignBit).Or(Choose(beta.And(InfinityBits).Eq(0), InfinityBits, 0))
 	y := Select(Equal(t, math.Inf(1)), math.NaN(), quotient.Float())
 	y = Select(Greater(t, plainThreshold(threshold).Float()), x, y)
 	return Select(IsNaN(t), math.NaN(), y)

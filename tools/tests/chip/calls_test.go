@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -87,9 +88,9 @@ func square() call {
 	return c
 }
 
-// plain is for a kernel that has the name of its op.
-func plain(name string, operand span, exact func(float64) float64, maxULP float64) call {
-	return call{name: name, expression: "ttnn." + name + "(x)", operands: []span{operand}, kernel: name, reference: unary(exact), maxULP: maxULP}
+// plain gives a range and a reference to the call that a kernel declares.
+func plain(k *dsl.Kernel, operand span, exact func(float64) float64, maxULP float64) call {
+	return call{name: k.Name, expression: k.Replaces.TTNN, operands: []span{operand}, kernel: k.Name, reference: unary(exact), maxULP: maxULP}
 }
 
 // rectifier multiplies x by a gate, which wins at minus infinity.
@@ -98,7 +99,7 @@ func rectifier(gate func(float64) float64) func(float64) float64 {
 }
 
 func softplus(beta, threshold float64) call {
-	c := plain("softplus", span{-30, 30}, func(x float64) float64 {
+	c := plain(kernels.Softplus, span{-30, 30}, func(x float64) float64 {
 		if beta*x > threshold {
 			return x
 		}
@@ -112,28 +113,28 @@ func softplus(beta, threshold float64) call {
 // builtinCalls add ranges, scalars and references of their own to the calls that the kernels declare.
 var builtinCalls = []call{
 	{
-		name: "pow", expression: "ttnn.pow(x, y)", operands: []span{{-2, 30}, {-12, 12}},
+		name: "pow", expression: kernels.BinaryPow.Replaces.TTNN, operands: []span{{-2, 30}, {-12, 12}},
 		kernel: "binary_pow", reference: binary(math.Pow), maxULP: 1,
 	},
 	powScalar(1.7984), powScalar(0.5), powScalar(-1), powScalar(5), powScalar(-20.5),
 	square(),
 	{
-		name: "rpow", expression: "ttnn.rpow(x, 3.0)", operands: []span{{-15, 15}}, kernel: "rpow", scalars: []uint32{bits(3)},
+		name: "rpow", expression: kernels.RPow.Replaces.TTNN, operands: []span{{-15, 15}}, kernel: "rpow", scalars: []uint32{bits(3)},
 		reference: unary(func(x float64) float64 { return math.Pow(3, x) }), maxULP: 1,
 	},
-	plain("exp2", span{-120, 120}, math.Exp2, 1),
-	plain("exp", span{-80, 80}, math.Exp, 1),
+	plain(kernels.Exp2, span{-120, 120}, math.Exp2, 1),
+	plain(kernels.Exp, span{-80, 80}, math.Exp, 1),
 	{
 		name: "exp_scaled", expression: `compute(x, "eltwise_unary/exp.h", "exp_tile_init();", "exp_tile<false, true>(0, VectorMode::RC, 0xbf40);")`,
 		operands: []span{{-100, 100}},
 		kernel:   "exp_scaled", scalars: []uint32{bits(-0.75)}, reference: unary(func(x float64) float64 { return math.Exp(-0.75 * x) }), maxULP: 1,
 	},
-	plain("log2", span{-1, 30}, math.Log2, 1),
-	plain("log", span{-1, 30}, math.Log, 1),
-	plain("log10", span{-1, 30}, math.Log10, 1.5),
-	plain("sigmoid", span{-30, 20}, func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, 2.5),
-	plain("silu", span{-30, 20}, rectifier(func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }), 2.5),
-	plain("gelu", span{-12, 8}, rectifier(func(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }), 4),
+	plain(kernels.Log2, span{-1, 30}, math.Log2, 1),
+	plain(kernels.Log, span{-1, 30}, math.Log, 1),
+	plain(kernels.Log10, span{-1, 30}, math.Log10, 1.5),
+	plain(kernels.Sigmoid, span{-30, 20}, func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, 2.5),
+	plain(kernels.Silu, span{-30, 20}, rectifier(func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }), 2.5),
+	plain(kernels.Gelu, span{-12, 8}, rectifier(func(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }), 4),
 	softplus(1, 20), softplus(0.5, 4),
 }
 

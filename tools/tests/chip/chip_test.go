@@ -23,7 +23,7 @@ func TestBuiltinKernels(t *testing.T) {
 			upstream, installed := newSimulator(t, chip), &installation{simulator: newSimulator(t, chip)}
 			// Users have run ttnn before they install, so its cache of compiled kernels is not empty.
 			installed.before = func(t *testing.T) {
-				_, err := installed.run(t, plain("exp", span{0, 1}, nil, 0).job(arch.BF16))
+				_, err := installed.run(t, plain(kernels.Exp, span{0, 1}, nil, 0).job(arch.BF16))
 				must(t, err)
 			}
 			checkKernels(t, installed, kernels.Builtin, builtinCalls)
