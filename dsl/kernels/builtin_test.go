@@ -16,15 +16,15 @@ import (
 
 // The tests here hold for every built-in kernel, so a new one needs none of its own for the same things.
 
-// forEach16BitProgram runs a test on every variant of every built-in kernel, for both chips.
-func forEach16BitProgram(t *testing.T, test func(t *testing.T, k *dsl.Kernel, p *ir.Program)) {
+// forEachProgram runs a test on every variant of every built-in kernel, for both chips.
+func forEachProgram(t *testing.T, dst arch.Format, test func(t *testing.T, k *dsl.Kernel, p *ir.Program)) {
 	t.Helper()
 	for _, k := range kernels.Builtin {
 		for _, chip := range arch.Chips {
-			if !slices.Contains(k.Signature().Formats(), dsl.BF16) {
+			if !slices.Contains(k.Signature().Formats(), dst) {
 				continue
 			}
-			programs, err := k.BuildAll(dsl.Target{Chip: chip, Dst: dsl.BF16})
+			programs, err := k.BuildAll(dsl.Target{Chip: chip, Dst: dst})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -42,10 +42,44 @@ func subjectOf(k *dsl.Kernel, p *ir.Program) sweep.Subject {
 	}
 }
 
+// Zeros, infinities, NaNs and the thresholds between them are judged by each kernel's own reference.
+func TestSpecialValuesAgreeWithTheReference(t *testing.T) {
+	for _, dst := range bothFormats {
+		forEachProgram(t, dst, func(t *testing.T, k *dsl.Kernel, p *ir.Program) {
+			subject := subjectOf(k, p)
+			subject.NewEvaluator = func() sweep.Evaluator { return eval.New(p).Run }
+			for _, bound := range subject.Promises() {
+				got, err := sweep.Run(t.Context(), subject, sweep.Edges(bound.Domain()), sweep.Options{})
+				if err != nil {
+					t.Fatal(err)
+				}
+				if got.Broken.Count > 0 {
+					t.Errorf("%s, %s for %s: %+v", dst, bound.Promise(), bound.Domain(), got.Broken)
+				}
+			}
+		})
+	}
+}
+
+// Wormhole's manual and its simulator disagree on what storing a subnormal does.
+func TestNoKernelOfOneInputComputesASubnormal(t *testing.T) {
+	forEachProgram(t, dsl.FP32, func(t *testing.T, k *dsl.Kernel, p *ir.Program) {
+		if len(p.Signature.Operands)+len(p.Signature.Scalars) > 1 {
+			return
+		}
+		x, out := rawResults(t, k, dsl.Target{Chip: p.Chip, Dst: dsl.FP32})
+		for i, bits := range out {
+			if bits&kernels.InfinityBits == 0 && bits<<1 != 0 {
+				t.Fatalf("%#x gives %#x", x[i], bits)
+			}
+		}
+	})
+}
+
 // The packer turns a NaN into the infinity of its sign, and tt-metal's ops leave a positive one.
 func TestANaNIsNegativeOnlyIfAnInputWas(t *testing.T) {
 	isNegativeNaN := func(word uint32) bool { return word > 0xff800000 }
-	forEach16BitProgram(t, func(t *testing.T, k *dsl.Kernel, p *ir.Program) {
+	forEachProgram(t, dsl.BF16, func(t *testing.T, k *dsl.Kernel, p *ir.Program) {
 		evaluator, subject := eval.New(p), subjectOf(k, p)
 		for _, inputs := range []sweep.Inputs{sweep.Edges(ulp.Domain{}), sweep.Sampled(ulp.Domain{}, 1<<16, 1)} {
 			batches, err := inputs.Batches(subject)
@@ -82,7 +116,7 @@ func TestBoundsHoldForEveryFP16Operand(t *testing.T) {
 	for bits := ulp.BitsOf(0x1p-14); bits <= ulp.BitsOf(65504); bits += 1 << 13 {
 		everyFP16 = append(everyFP16, bits.Float(), -bits.Float())
 	}
-	forEach16BitProgram(t, func(t *testing.T, k *dsl.Kernel, p *ir.Program) {
+	forEachProgram(t, dsl.BF16, func(t *testing.T, k *dsl.Kernel, p *ir.Program) {
 		if known, _ := p.Variant.Get(dsl.KnownBF16.Name); known || k.Replaces.NotFP16 {
 			return
 		}

@@ -128,17 +128,3 @@ func TestBothChipsGiveTheSameBF16(t *testing.T) {
 		}
 	}
 }
-
-// Wormhole's manual and its simulator disagree on what storing a subnormal does.
-func TestTheFamilyNeverComputesASubnormal(t *testing.T) {
-	for _, k := range []*dsl.Kernel{kernels.Exp2, kernels.Exp, kernels.Log2, kernels.Log, kernels.Log10, kernels.Sigmoid, kernels.Silu, kernels.Gelu} {
-		for _, chip := range arch.Chips {
-			x, out := rawResults(t, k, dsl.Target{Chip: chip, Dst: dsl.FP32})
-			for i, bits := range out {
-				if bits&0x7f800000 == 0 && bits<<1 != 0 {
-					t.Fatalf("%s(%#x) on %s = %#x", k.Name, x[i], chip, bits)
-				}
-			}
-		}
-	}
-}

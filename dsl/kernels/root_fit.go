@@ -12,9 +12,8 @@ func init() {
 			-0x1.208p0,   // c0 = -1.1269531, fp16
 			0x1.034d7ep0, // c1 = 1.0129012, fp32
 		},
-		Provisional: true,
-		Digest:      "37346612ebc2674d",
-		Checksums:   []float64{-16.034325829984635, -13.706502060766216, -16.042764878131262},
+		Digest:    "37346612ebc2674d",
+		Checksums: []float64{-16.034325829984635, -13.706502060766216, -16.042764878131262},
 	})
 	dsl.Fitted(dsl.FitRecord{
 		Name: "pow_root",

@@ -13,9 +13,8 @@ func init() {
 			0x1.57p-3,  // c1 = 0.16748047, fp16
 			0x1.56cp-5, // c2 = 0.0418396, fp16
 		},
-		Provisional: true,
-		Digest:      "9d91cf9b0b1bbe80",
-		Checksums:   []float64{2.1484883962488555, 4.4151395227434485, 0.0},
+		Digest:    "9d91cf9b0b1bbe80",
+		Checksums: []float64{2.1484883962488555, 4.4151395227434485, 0.0},
 	})
 	dsl.Fitted(dsl.FitRecord{
 		Name: "log_coarse",
@@ -25,8 +24,7 @@ func init() {
 			-0x1.14cp-2, // c2 = -0.27026367, fp16
 			0x1.6e4p-3,  // c3 = 0.17883301, fp16
 		},
-		Provisional: true,
-		Digest:      "ddae5a83f55cf1af",
-		Checksums:   []float64{-1.7144468521325258, 3.4102550736936523, 0.0},
+		Digest:    "ddae5a83f55cf1af",
+		Checksums: []float64{-1.7144468521325258, 3.4102550736936523, 0.0},
 	})
 }

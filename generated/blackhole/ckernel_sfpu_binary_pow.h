@@ -32,7 +32,7 @@
 // which is nearly [sqrt(1/2), sqrt(2)). It returns e, and u = (1 - m)/2.
 // For any other x both are finite, and |e| is at least 126.
 //
-// powFiniteIfNormal is finite just where x is normal: lowering the exponent field wraps 0 round to 255, and leaves 255
+// finiteIfNormal is finite just where x is normal: lowering the exponent field wraps 0 round to 255, and leaves 255
 // alone.
 //
 // PowLog2 returns log2 |x| as hi + lo from the PowReduce of a normal x, with 12 bits in hi and
@@ -42,6 +42,8 @@
 // constant. s has nine terms, and gives 22 bits of 1 + s = 1/(1 - u). sixTerms is ready sooner.
 //
 // powQuotientTail returns what u/(1 - u) has beyond a short sHi: the division's residual, times 1 + s.
+//
+// powSeriesRest is that polynomial in z = s^2 + c[0].
 //
 // powLeadingTerm returns e + powLead*sHi as hi, of 12 bits, and the rest.
 //
@@ -84,15 +86,19 @@
 //
 // powBF16 settles the special cases in t, since the bf16 exponential takes any argument.
 //
-// PowLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
+// powLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
 // precision. It is exact at powers of two, and its relative error is below 2^-20.7.
 //
-// powFinite tests a value by its Exponent.
+// NaN returns a positive NaN that survives any rounding but RoundBF16. x only says which kernel it is for.
+//
+// IsNormal tests that x is not zero, subnormal, infinite or NaN, in three operations.
+//
+// finiteExponent tests by its Exponent that a value is finite.
 //
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
 // into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
 //
-// cutToBF16 drops the 16 bits that bf16 lacks.
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 
 #pragma once
 
@@ -163,11 +169,13 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
     const uint32_t dst_index_out) {
     if constexpr (is_fp32_dest_acc_en) {
         // 102 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powLeadingTerm, powQuotientTail.
+        // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powSeriesRest, powLeadingTerm,
+        // powQuotientTail.
         // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail, exponent,
         // Value.
         // From pow.go: powWithSpecialCases.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powFiniteIfNormal, powLogSign, powSaturate.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powLogSign, powSaturate.
+        // From edges.go: finiteIfNormal.
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
             MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
             MOD_IMM = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2, MOD_SUB = 6,
@@ -176,7 +184,7 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
         for (int row = 0; row < ITERATIONS; row += 1) {
             TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // carry = 0x804b0000
-            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
             TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, carry)
             TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
             TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
@@ -193,8 +201,7 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xdcb5);  // pow_log2[1] = -0.9799302, low half
             // sixTerms = threeTerms * cube + threeTerms
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-            // e_4 = finiteIfNormal * 0 + e
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // e_5 = e_4 * 0 + e
             TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG7, p_sfpu::LREG3, MOD_USE_VB);  // sHi = sixTerms & 0xfffff000
             // Grouped so, the only inexact product is of third order.
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // difference = u - sHi
@@ -219,26 +226,24 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xbe11);  // pow_log2[2] = -0.5966502, low half
             // pow_log2_from2 = pow_log2_from3 * z + pow_log2[2]
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, 0);
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // hi_1 = sHi * powLead + e_4
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // hi_1 = sHi * powLead + e_5
             // pow_log2_from1 = pow_log2_from2 * z + pow_log2[1]
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG0, 0);
             TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG4, p_sfpu::LREG4, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e_4 - hi
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e_5 - hi
             TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // w = z * pow_log2_from1
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * powLead + lo_1
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // lo_3 = w + powLead
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5dfc);  // powShifter = 383
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5dfc);  // 383
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // lo_4 = sLo * lo_3 + lo
             TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
             TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG1, MOD_ADDI);  // shrunk = isub(y, 8)
-            // fixed_1 = y * lo_5 + powShifter
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // fixed_1 = y * lo_5 + 383
             TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG2, p_sfpu::LREG5, MOD_USE_VB);  // yHi = y & 0xfffff000
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // fixed = shrunk * hi + fixed_1
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // yLo = y - yHi
-            // offset = powShifter - fixed
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // offset = 383 - fixed
             TTI_SFPSHFT(8, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
             // exact
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // tail = yHi * hi + offset
@@ -313,9 +318,9 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
     } else {
         // 65 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce.
-        // From pow_log2_bf16.go: PowLog2BF16.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign,
-        // powFiniteIfNormal, powNormal.
+        // From pow_log2_bf16.go: powLog2BF16.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powPositive, powLogSign.
+        // From edges.go: NaN, finiteExponent, finiteIfNormal, IsNormal.
         // From pow.go: powBF16.
         // From exp2.go: exp2BeforeCut.
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
@@ -398,18 +403,18 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             // negative if odd, zero if even, positive if a fraction
             TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_INTEGER);  // ' parity = iabs(parity_1)
             TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_TO_FLAGS);  // ' where parity > 0
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // ' log_6 = powNaNBits
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // ' log_6 = NaNBits
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            // ' finiteIfNormal = addExponent(x, -1)
+            // ' x_addExponent = addExponent(x, -1)
             TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ADD_EXP);
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // ' logSign = x * x - 1
-            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' finiteIfNormal_exponent = exponent(finiteIfNormal)
+            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' x_exponent = exponent(x_addExponent)
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
             TTI_SFPMULI(0x7f80, p_sfpu::LREG5, 0);  // ' infiniteLog = logSign * +Inf
             TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_NE0);  // ' unless zero(y_biasedExponent)
             TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // ' unless zero(log_6)
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' t = y * log_6 + exp2Bias
-            // ' finite_1 = isub(finiteIfNormal_exponent, 128); unless finiteIfNormal_exponent < 128
+            // ' finite_1 = isub(x_exponent, 128); unless x_exponent < 128
             TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADDI_GE0);
             // A zero y or a zero logarithm gives 1, whatever the other factor is.
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' t_5 = y * infiniteLog
@@ -429,18 +434,18 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG5, MOD_ADDI_LT0);
             TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_INTEGER);  // parity = iabs(parity_1)
             TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_TO_FLAGS);  // where parity > 0
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // log_6 = powNaNBits
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // log_6 = NaNBits
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
             TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(y_biasedExponent)
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // logSign = x * x - 1
-            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
-            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // finiteIfNormal_exponent = exponent(finiteIfNormal)
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_ADD_EXP);  // x_addExponent = addExponent(x, -1)
+            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // x_exponent = exponent(x_addExponent)
             TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_NE0);  // unless zero(log_6)
             TTI_SFPMULI(0x7f80, p_sfpu::LREG2, 0);  // infiniteLog = logSign * +Inf
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // t = y * log_6 + exp2Bias
-            // finite_1 = isub(finiteIfNormal_exponent, 128); unless finiteIfNormal_exponent < 128
+            // finite_1 = isub(x_exponent, 128); unless x_exponent < 128
             TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG0, MOD_ADDI_GE0);
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t_5 = y * infiniteLog
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
@@ -509,11 +514,13 @@ template <bool is_fp32_dest_acc_en>
 sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1) {
     if constexpr (is_fp32_dest_acc_en) {
         // 106 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powLeadingTerm, powQuotientTail.
+        // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powSeriesRest, powLeadingTerm,
+        // powQuotientTail.
         // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail, exponent,
         // Value.
         // From pow.go: powWithSpecialCases.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powFiniteIfNormal, powLogSign, powSaturate.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powLogSign, powSaturate.
+        // From edges.go: finiteIfNormal.
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
             MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
             MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2, MOD_SUB = 6, MOD_TO_FP32 = 0,
@@ -528,7 +535,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
         TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
         TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
-        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // twoTerms = u * u + u
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // threeTerms = u * twoTerms + u
         TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // e_2 = toFloat(e_1)
@@ -537,7 +544,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPADDI(0xc2fe, p_sfpu::LREG4, 0);  // e = e_2 - 127
         // sixTerms = threeTerms * cube + threeTerms
         TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // e_4 = finiteIfNormal * 0 + e
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // e_5 = e_4 * 0 + e
         TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG7, p_sfpu::LREG4, MOD_USE_VB);  // sHi = sixTerms & 0xfffff000
         // Grouped so, the only inexact product is of third order.
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // difference = u - sHi
@@ -565,21 +572,21 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         // pow_log2_from1 = pow_log2_from2 * z + pow_log2[1]
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
         TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
-        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // hi_1 = sHi * powLead + e_4
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // hi_1 = sHi * powLead + e_5
         TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // w = z * pow_log2_from1
         TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG7, p_sfpu::LREG6, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
-        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e_4 - hi
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e_5 - hi
         TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * powLead + lo_1
         TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // lo_3 = w + powLead
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_4 = sLo * lo_3 + lo
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_5 = sHi * w + lo_4
-        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // powShifter = 383
-        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // fixed_1 = y * lo_5 + powShifter
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // 383
+        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // fixed_1 = y * lo_5 + 383
         TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(y, 8)
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // fixed = shrunk * hi + fixed_1
         TTI_SFPAND(p_sfpu::LREG12, p_sfpu::LREG1, p_sfpu::LREG5, MOD_USE_VB);  // yHi = y & 0xfffff000
-        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // offset = powShifter - fixed
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // offset = 383 - fixed
         TTI_SFPSHFT(8, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
         // exact
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // tail = yHi * hi + offset
@@ -658,12 +665,12 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
     } else {
         // 68 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce.
-        // From pow_log2_bf16.go: PowLog2BF16.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign,
-        // powFiniteIfNormal, powNormal.
+        // From pow_log2_bf16.go: powLog2BF16.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powPositive, powLogSign.
+        // From edges.go: NaN, finiteExponent, finiteIfNormal, IsNormal.
         // From pow.go: powBF16.
         // From exp2.go: exp2BeforeCut.
-        // From bf16.go: cutToBF16.
+        // From rounding.go: CutToBF16.
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
             MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_FP16 = 1, MOD_IMM_VC = 5,
             MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_NE0 = 2, MOD_SUB = 6, MOD_TO_FLAGS = 1,
@@ -716,7 +723,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         // negative if odd, zero if even, positive if a fraction
         TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_INTEGER);  // parity = iabs(parity_1)
         TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_TO_FLAGS);  // where parity > 0
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_6 = powNaNBits
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_6 = NaNBits
         TTI_SFPENCC(0, 0, 0, 0);  // all lanes
         TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // logSign = x * x - 1
         TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
@@ -725,9 +732,9 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPMULI(0x7f80, p_sfpu::LREG3, 0);  // infiniteLog = logSign * +Inf
         TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(log_6)
         TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // t = y * log_6 + exp2Bias
-        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
-        TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // finiteIfNormal_exponent = exponent(finiteIfNormal)
-        // finite_1 = isub(finiteIfNormal_exponent, 128); unless finiteIfNormal_exponent < 128
+        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // x_addExponent = addExponent(x, -1)
+        TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // x_exponent = exponent(x_addExponent)
+        // finite_1 = isub(x_exponent, 128); unless x_exponent < 128
         TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_GE0);
         // A zero y or a zero logarithm gives 1, whatever the other factor is.
         TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // t_5 = y * infiniteLog

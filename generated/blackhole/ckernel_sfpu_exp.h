@@ -20,13 +20,15 @@
 //
 // expOfParts returns 2^n * e^r.
 //
-// Finite results need an n of 128, for which there is no power of two. So the scale stops at 2^127, and
-// the polynomial is multiplied by one more than what is left of n. That doubles it for 128, and makes
-// the product overflow beyond. From -127 down the scale is zero.
+// The largest finite results have n = 128, but 2^128 is no float. So the scale is 2^min(n, 127), and the
+// polynomial is multiplied by 1 + (n - 127) where n is larger: by 2 for n = 128, and beyond that by enough
+// to overflow. From n = -127 down the scale is zero.
 //
-// PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity.
+// PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity. It takes two
+// operations.
 //
-// tameNegative leaves a positive p as it is, and makes a negative one finite, so that its product with zero is not NaN.
+// tameNegative is for a p that is about to be multiplied by zero, where -Inf would give NaN. It takes the absolute
+// value of p's bits as an integer, which leaves a positive p as it is, and makes a finite number of -Inf.
 // It would do the same to a negative NaN, so every NaN has to be positive by then.
 //
 // ExpBF16 returns e^x rounded to bf16, for any fp32 x. It is 2^t with t = x * log2(e), and that is
@@ -37,7 +39,7 @@
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
 // into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
 //
-// cutToBF16 drops the 16 bits that bf16 lacks.
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 
 #pragma once
 
@@ -102,7 +104,7 @@ inline void exp_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -ln2Low = 0.00021219444
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -Ln2Low = 0.00021219444
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3d2a);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa7d);
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp_fp32[3] = 0.041666497
@@ -123,7 +125,8 @@ inline void calculate_exp() {
     if constexpr (is_fp32_dest_acc_en) {
         // 25.5 modelled cycles per row, 8 registers.
         // From exp.go: expExponent, ExpFP32, expOfParts.
-        // From exp2.go: PowerOfTwo, tameNegative.
+        // From reduce.go: PowerOfTwo.
+        // From exp2.go: tameNegative.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
             MOD_LOW_HALF = 10, MOD_TO_FP32 = 0, MOD_TO_INT16 = 7, MOD_TO_INT8 = 3 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
@@ -138,22 +141,22 @@ inline void calculate_exp() {
                 TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
                 // n_2 = roundInt16(n_1)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_INT16);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
                 // ' n_1 = x * math.Log2E
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
                 TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // n = toFloat(n_2)
                 // ' n_2 = roundInt16(n_1)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_INT16);
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
-                // result_1 = n * -ln2High + x
+                // result_1 = n * -Ln2High + x
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
                 TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // ' n = toFloat(n_2)
-                // ' result_1 = n * -ln2High + x
+                // ' result_1 = n * -Ln2High + x
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                // result_2 = n * -ln2Low + result_1
+                // result_2 = n * -Ln2Low + result_1
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                // ' result_2 = n * -ln2Low + result_1
+                // ' result_2 = n * -Ln2Low + result_1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                 // exp_fp32_from5 = exp_fp32[6] * result_2 + exp_fp32[5]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
@@ -188,16 +191,15 @@ inline void calculate_exp() {
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // rest = n - limited
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_2 * result_2 + 1
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // shifter = 639
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // 639
                 TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // p_4 = iabs(p)
                 // ' limited_1 = roundInt8(n)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_INT8);
-                // biased = limited + shifter
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG7, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // biased = limited + 639
                 // result_3 = p_4 * rest + p_4
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG2, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
-                // ' biased = limited + shifter
+                // ' biased = limited + 639
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, 0);
                 // ' rest = n - limited
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG2, 0);

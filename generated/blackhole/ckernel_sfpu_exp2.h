@@ -21,12 +21,14 @@
 // Error, in ULPs: 0.5 from the last step of the polynomial, 0.25 from the one
 // before, up to 0.15 from the others, and the fit's own. Scaling is exact.
 //
-// exp2Slope returns (2^r - 1)/r. Its product with r is -Inf for r = -Inf, and a positive NaN for any NaN.
+// exp2Slope returns (2^r - 1)/r, so that its product with r is -Inf for r = -Inf, and a positive NaN for any NaN.
 //
-// tameNegative leaves a positive p as it is, and makes a negative one finite, so that its product with zero is not NaN.
+// tameNegative is for a p that is about to be multiplied by zero, where -Inf would give NaN. It takes the absolute
+// value of p's bits as an integer, which leaves a positive p as it is, and makes a finite number of -Inf.
 // It would do the same to a negative NaN, so every NaN has to be positive by then.
 //
-// PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity.
+// PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity. It takes two
+// operations.
 //
 // Exp2BF16 returns 2^x rounded to bf16, for any fp32 x, as 2^n * 2^(x-n) with n = floor(x).
 //
@@ -39,7 +41,7 @@
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
 // into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
 //
-// cutToBF16 drops the 16 bits that bf16 lacks.
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 
 #pragma once
 
@@ -115,7 +117,8 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en = false, int ITERATI
 inline void calculate_exp2() {
     if constexpr (is_fp32_dest_acc_en) {
         // 18 modelled cycles per row, 8 registers.
-        // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo, tameNegative.
+        // From exp2.go: Exp2FP32, exp2Table, tameNegative.
+        // From reduce.go: PowerOfTwo.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
             MOD_LOW_HALF = 10, MOD_TO_FP32 = 0, MOD_TO_INT8 = 3 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f31);  // exp2_odd[0] = 0.6931472, high half
@@ -132,12 +135,12 @@ inline void calculate_exp2() {
                 // ' n_1 = roundInt8(x)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_INT8);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2abc);  // exp2_odd[5] = 0.052612305
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // shifter = 639
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // 639
                 TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // n = toFloat(n_1)
                 TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' n = toFloat(n_1)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // ' biased = n + shifter
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // ' biased = n + 639
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = x - n
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + shifter
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + 639
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3601);  // exp2_odd[4] = 0.37524414
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r = x - n
                 // line = r * exp2_odd[5] + exp2_odd[4]
@@ -158,16 +161,19 @@ inline void calculate_exp2() {
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG4, 0);
                 // ' tail = exp2_odd_from3 * square + exp2_odd[2]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
-                // slope = exp2_odd_from1 * r + exp2_odd[0]
+                // every NaN is positive on this chip
+                // exp2_odd_from0 = exp2_odd_from1 * r + exp2_odd[0]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, 0);
                 // ' exp2_odd_from1 = tail * r + exp2_odd[1]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG5, 0);
                 // 2^r
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = slope * r + 1
-                // ' slope = exp2_odd_from1 * r + exp2_odd[0]
+                // p = exp2_odd_from0 * r + 1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
+                // ' exp2_odd_from0 = exp2_odd_from1 * r + exp2_odd[0]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, 0);
                 TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // finite = iabs(p)
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' p = slope * r + 1
+                // ' p = exp2_odd_from0 * r + 1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
                 // result = finite * scale
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_INTEGER);  // ' finite = iabs(p)
@@ -257,7 +263,8 @@ inline void calculate_exp2() {
 // Keeps its arguments and the caller's v_if mask, and leaves room for 3 other live values.
 sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     // 27 modelled cycles per row, 5 registers.
-    // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo, tameNegative.
+    // From exp2.go: Exp2FP32, exp2Table, tameNegative.
+    // From reduce.go: PowerOfTwo.
     enum : uint32_t { MOD_BF16 = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_TO_FP32 = 0,
         MOD_TO_INT8 = 3 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
@@ -283,12 +290,13 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, 0);
     TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f31);  // exp2_odd[0] = 0.6931472, high half
     TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7218);  // exp2_odd[0] = 0.6931472, low half
-    // slope = exp2_odd_from1 * r + exp2_odd[0]
+    // every NaN is positive on this chip
+    // exp2_odd_from0 = exp2_odd_from1 * r + exp2_odd[0]
     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // shifter = 639
-    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // biased = n + shifter
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // 639
+    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // biased = n + 639
     // 2^r
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // p = slope * r + 1
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // p = exp2_odd_from0 * r + 1
     TTI_SFPSHFT(9, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // scale = shift(biased, 9)
     TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // finite = iabs(p)
     TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result = finite * scale
@@ -305,7 +313,7 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
 sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     // 18 modelled cycles per row, 5 registers.
     // From exp2.go: Exp2BF16, exp2BeforeCut.
-    // From bf16.go: cutToBF16.
+    // From rounding.go: CutToBF16.
     enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_MAX = 9, MOD_TO_FP32 = 0,
         MOD_TO_UINT8 = 2, MOD_USE_VB = 1 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;

@@ -23,16 +23,19 @@
 //
 // expOfParts returns 2^n * e^r.
 //
-// Finite results need an n of 128, for which there is no power of two. So the scale stops at 2^127, and
-// the polynomial is multiplied by one more than what is left of n. That doubles it for 128, and makes
-// the product overflow beyond. From -127 down the scale is zero.
+// The largest finite results have n = 128, but 2^128 is no float. So the scale is 2^min(n, 127), and the
+// polynomial is multiplied by 1 + (n - 127) where n is larger: by 2 for n = 128, and beyond that by enough
+// to overflow. From n = -127 down the scale is zero.
 //
-// PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity.
+// PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity. It takes two
+// operations.
 //
-// tameNegative leaves a positive p as it is, and makes a negative one finite, so that its product with zero is not NaN.
+// tameNegative is for a p that is about to be multiplied by zero, where -Inf would give NaN. It takes the absolute
+// value of p's bits as an integer, which leaves a positive p as it is, and makes a finite number of -Inf.
 // It would do the same to a negative NaN, so every NaN has to be positive by then.
 //
-// productExcess is shortProductExcess for any s, and right to 10 bits.
+// ProductExcess returns product - x*s to 10 bits, where product is x*s rounded and normal. Subtracting it from the
+// r of ReduceByLn2 undoes that rounding, which an exponential would magnify. It takes about seven operations.
 //
 // scaledExpBF16 is 2^t with t = x * scale * log2(e), and that is 2^floor(t) times a cubic in t's fraction.
 //
@@ -41,7 +44,7 @@
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
 // into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
 //
-// cutToBF16 drops the 16 bits that bf16 lacks.
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 
 #pragma once
 
@@ -106,7 +109,7 @@ inline void exp_scaled_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xb95e);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = ln2Low = -0.00021219444
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = Ln2Low = -0.00021219444
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3d2a);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa7d);
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp_fp32[3] = 0.041666497
@@ -129,8 +132,9 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
     if constexpr (is_fp32_dest_acc_en) {
         if (((param & 0xffffu) == 0u) && ((param & 0x7fffffffu) < 0x71800000u)) {
             // bf16 scale: 37.75 modelled cycles per row, 8 registers.
-            // From exp.go: scaledExpFP32, shortProductExcess, expExponent, expOfParts.
-            // From exp2.go: PowerOfTwo, tameNegative.
+            // From exp.go: scaledExpFP32, expExponent, expOfParts.
+            // From reduce.go: shortProductExcess, PowerOfTwo.
+            // From exp2.go: tameNegative.
             const uint32_t s_minusS_1 = (param & 0xffff0000u) ^ 0x80000000u;
             enum : uint32_t { MOD_ADDI_GE0 = 9, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5,
                 MOD_INT16 = 4, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_TO_FP32 = 0, MOD_TO_INT16 = 7, MOD_TO_INT8 = 3,
@@ -166,7 +170,7 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
                 // it may be NaN where t is out of range
                 TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // excess_8 = 0
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
                 // ' n_2 = roundInt16(n_1)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_INT16);
                 TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' n = toFloat(n_2)
@@ -175,16 +179,16 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
                 TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' excess_8 = 0
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
                 TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // n_1 = t * math.Log2E
-                // ' result_2 = n * ln2Low + excess_8
+                // ' result_2 = n * Ln2Low + excess_8
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                 // n_2 = roundInt16(n_1)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_INT16);
                 TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // n = toFloat(n_2)
-                // result_2 = n * ln2Low + excess_8
+                // result_2 = n * Ln2Low + excess_8
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                // result_1 = n * -ln2High + t
+                // result_1 = n * -Ln2High + t
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                // ' result_1 = n * -ln2High + t
+                // ' result_1 = n * -Ln2High + t
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
                 // result_3 = result_1 - result_2
@@ -233,16 +237,15 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // rest = n - limited
                 // ' rest = n - limited
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x60fe);  // shifter = 639
-                // biased = limited + shifter
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x60fe);  // 639
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // biased = limited + 639
                 TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // p_4 = iabs(p)
                 // result_4 = p_4 * rest + p_4
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                 TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scale_2 = shift(biased, 9)
                 // result = result_4 * scale_2
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                // ' biased = limited + shifter
+                // ' biased = limited + 639
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
                 // ' result_4 = p_4 * rest + p_4
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
@@ -262,8 +265,9 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             return;
         }
         // general: 43.62 modelled cycles per row, 8 registers.
-        // From exp.go: scaledExpFP32, productExcess, shortProductExcess, expExponent, expOfParts.
-        // From exp2.go: PowerOfTwo, tameNegative.
+        // From exp.go: scaledExpFP32, expExponent, expOfParts.
+        // From reduce.go: ProductExcess, shortProductExcess, PowerOfTwo.
+        // From exp2.go: tameNegative.
         const uint32_t s_x_2 = param & 0x7f800000u;
         const uint32_t s_mantissa = (param & 0x807fffffu) | 0x3f800000u;
         const uint32_t s_head = s_mantissa & 0xfffff000u;
@@ -321,19 +325,19 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_ADDI_GE0);
             TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // excess_11 = 0
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
             // ' n_2 = roundInt16(n_1)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_INT16);
             TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // ' n = toFloat(n_2)
-            // ' result_2 = n * ln2Low + excess_11
+            // ' result_2 = n * Ln2Low + excess_11
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' result_1 = n * -ln2High + t
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' result_1 = n * -Ln2High + t
             // n_2 = roundInt16(n_1)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_INT16);
             TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // n = toFloat(n_2)
-            // result_2 = n * ln2Low + excess_11
+            // result_2 = n * Ln2Low + excess_11
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // result_1 = n * -ln2High + t
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // result_1 = n * -Ln2High + t
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
             // ' result_3 = result_1 - result_2
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
@@ -378,11 +382,10 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             // limited_1 = roundInt8(n)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, MOD_TO_INT8);
             TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // limited = toFloat(limited_1)
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // shifter = 639
-            // ' biased = limited + shifter
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // 639
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' biased = limited + 639
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // rest = n - limited
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // biased = limited + shifter
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // biased = limited + 639
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // result_4 = p_4 * rest + p_4
             TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scale_2 = shift(biased, 9)
             TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale_2 = shift(biased, 9)

@@ -13,38 +13,49 @@
 // Bound, for fp32 Dst and all inputs: 4 ULP.
 // Bound, for bf16 Dst and all inputs: 0.7 ULP.
 //
-// geluFP32 finds a*tail(a) as a quotient q of two polynomials times e^(-a^2/2), and that as 2^n * e^r.
+// geluFP32 finds a*tail(a) as q * e^(-a^2/2), where q is a quotient of two polynomials:
 //
-// q comes from a reciprocal of only 14 bits. The share by which it falls short is added to r, since
-// 1 + miss is e^miss. That also takes back most of q's own rounding. The square is split in two, because
-// rounding it would cost up to 64 ULP. Limiting a is all the special handling that infinity needs.
+//  1. q comes from a reciprocal of only 14 bits, so it falls short by a small share, miss.
+//  2. Rounding a^2 would cost up to 64 ULP. So a is split after 12 bits, and its high part squares exactly.
+//  3. The exponential is 2^n * e^r. Since e^miss is about 1 + miss, adding miss to r mends q, and most of its rounding.
+//
+// Limiting a is all the special handling that infinity needs.
 //
 // Error, in ULPs at most: near a = 0, 3 from the roundings in q, which fade as 1/a^2. Everywhere, 1.3 from
 // those of r and e^r, 0.6 from the two fits, and 0.5 from the product. They do not all peak together.
 //
-// closeRecip returns 1/d to 14 bits, from which one more step gives all 24.
+// geluNumerator is geluRatio's p.
 //
-// splitExponent rounds a*b to an integer n. It returns n, and n + origin, whose low bits are an exponent
-// field if origin is wholeOrigin plus a bias.
+// geluMinusRest is geluRatio's rest, negated because the reciprocal takes its denominator so.
 //
-// powerOfField returns the power of two whose exponent field is in the low bits of field. The bit above them gives the
-// sign.
+// CloseRecip returns 1/d to 14 bits, in three or four operations. One more step gives all 24.
+//
+// SplitExponent rounds a*b, which must be below 2^22, to an integer n. It returns n, and n + origin, whose
+// low bits are an exponent field if origin is WholeOrigin plus a bias. It takes two operations.
+//
+// PowerOfField returns the power of two whose exponent field is in the low 8 bits of field, in one
+// operation. A field of 0 gives zero, and 255 infinity. The bit above them gives the sign.
 //
 // geluBF16 finds tail(a) as 2^t to 13 bits, where t is a polynomial in a. Beyond geluLimit the result is max(x, 0).
 //
 // Error, in ULPs: 0.5 from rounding, 0.07 from the fit, 0.04 from rounding its steps, and 0.03 from the exponential.
 //
-// parts returns 2^t to 13 bits, as p times a power of two with the sign of sign. It takes t as a fixed-point number of
-// either sign, and shifts that so that its whole part is an exponent and its fraction a mantissa (Schraudolph).
-// A cubic in that mantissa gives p.
+// Parts returns 2^t as p times a power of two that has the sign of sign. The sign of fixed is ignored.
+// Up to 1 below t's range the scale is zero, and up to 1 above it infinite. Further out, and for NaN, both are junk.
 //
-// classify tests that a magnitude is not NaN, and that it is at most limit. The second
-// comparison goes on from the difference that the first one leaves, so neither needs a copy.
+// A shift makes t's whole part the exponent of a float, and its fraction the mantissa (Schraudolph).
+// The cubic in that mantissa gives p.
 //
-// rectifier completes a function that tends to ramp = max(x, 0) far from zero. It returns x where curved
+// shrunkCubic returns the cubic divided by 8^shrink, from an argument divided by 2^shrink.
+//
+// Classify tests that a size from Abs is not NaN, and that it is at most limit, in one operation each.
+// The second goes on from the difference that the first leaves, so neither needs a copy.
+//
+// Rectifier completes a function that tends to ramp = max(x, 0) far from zero. It returns x where curved
 // does not hold, near(ramp) rounded to the Dst format where inside holds too, and ramp between.
+// The conditions are usually those of Classify. It adds about five cycles.
 //
-// roundNumber rounds to the Dst format a value that is not NaN. A zero may lose its sign.
+// RoundNumber rounds to the Dst format a value that is not NaN, in one operation at most. A zero may lose its sign.
 
 #pragma once
 
@@ -79,7 +90,7 @@ inline void gelu_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0.62665844
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b40);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 126);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = (wholeOrigin + exponentBias - 1) = 12583038
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = (WholeOrigin + ExponentBias - 1) = 12583038
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4221);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xcfa2);
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = gelu_ratio[2] = 40.452766
@@ -101,9 +112,9 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_gelu() {
     if constexpr (is_fp32_dest_acc_en) {
         // 69 modelled cycles per row, 8 registers.
-        // From gelu.go: geluFP32.
-        // From decay.go: splitExponent, powerOfField.
-        // From reciprocal.go: closeRecip.
+        // From gelu.go: geluFP32, geluNumerator, geluMinusRest.
+        // From reduce.go: SplitExponent, PowerOfField.
+        // From reciprocal.go: CloseRecip.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INT16 = 4,
             MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_MIN = 1, MOD_NEG_AB = 1, MOD_NEG_AB_C = 3, MOD_USE_VB = 1 };
 #pragma GCC unroll 1
@@ -157,20 +168,20 @@ inline void calculate_gelu() {
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
             // miss = minusRest * guess_5 + miss_1
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb9c5);  // (-shortLog2E / 2) = -0.7211914
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb9c5);  // (-ShortLog2E / 2) = -0.7211914
             // miss - (a^2 - high^2)/2
             // small = minusLow * small_1 + miss
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
-            // field = square * (-shortLog2E / 2) + (wholeOrigin + exponentBias - 1)
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x395e);  // -Ln2Low = 0.00021219444, high half
+            // field = square * (-ShortLog2E / 2) + (WholeOrigin + ExponentBias - 1)
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x8083);  // -Ln2Low = 0.00021219444, low half
             // Sub would load the origin's negative as well
-            // n = field - (wholeOrigin + exponentBias - 1)
+            // n = field - (WholeOrigin + ExponentBias - 1)
             TTI_SFPMAD(p_sfpu::LREG13, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3d8c);  // (2 * ln2High) = 1.3867188
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_2 = n * -ln2Low + small
-            // r_1 = n * (2 * ln2High) + square
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3d8c);  // (2 * Ln2High) = 1.3867188
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_2 = n * -Ln2Low + small
+            // r_1 = n * (2 * Ln2High) + square
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbdaa);  // gelu_decay[2] = -0.083332606, high half
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = r_1 * -0.5 + r_2
@@ -206,9 +217,10 @@ inline void calculate_gelu() {
         }
     } else {
         // 30.12 modelled cycles per row, 8 registers.
-        // From gelu.go: geluBF16.
-        // From decay.go: parts.
-        // From rectifier.go: classify, rectifier, roundNumber.
+        // From gelu.go: init, geluBF16.
+        // From exponential.go: Parts, shrunkCubic.
+        // From edges.go: Classify, Rectifier.
+        // From rounding.go: RoundNumber.
         enum : uint32_t { MOD_ADD_GE0 = 8, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
             MOD_IMM = 1, MOD_IMM_VC = 5, MOD_MAX = 9, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3dc3);  // 0.095214844
@@ -254,10 +266,10 @@ inline void calculate_gelu() {
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // p_1 = m * m + 0.095214844
             TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // ' line = shift(gelu_bf16_from6, 9)
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // p = p_1 * m + 0.011726379
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // scaled = a * scale
             TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-            // toInfinity = isub(infinityBits, a); unless negative(toInfinity)
+            // toInfinity = isub(InfinityBits, a); unless negative(toInfinity)
             TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG1, MOD_SUB_GE0);
             TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // y = max(x, 0)
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // y_3 = scaled * p + y
@@ -273,7 +285,7 @@ inline void calculate_gelu() {
             TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' scaled = a * scale
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' p = p_1 * m + 0.011726379
             TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-            // ' toInfinity = isub(infinityBits, a); unless negative(toInfinity)
+            // ' toInfinity = isub(InfinityBits, a); unless negative(toInfinity)
             TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB_GE0);
             TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // ' y = max(x, 0)
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // ' y_3 = scaled * p + y

@@ -21,12 +21,14 @@
 // 0.5 from adding e.
 //
 // Log2Reduce writes x as 2^e * (1 + f) exactly, with 1 + f between sqrt(1/2) and sqrt(2).
-// Where log2(x) is infinite or NaN, e is that result, and |f| is below 3.
+// Where log2(x) is infinite or NaN, e is that result, and |f| is below 3. It takes about ten operations.
 //
 // It needs no comparison. The bit patterns just below that of infinity are evenly spaced finite
 // numbers, and those just above it are NaNs. So infinity's bits, less x's signed exponent field,
 // are a finite number for a positive x, infinity for zero, and a NaN for a negative x.
 // One multiply-add maps the finite ones to e, and keeps the others.
+//
+// Flush makes +0 of -0 and the subnormals, in one operation.
 //
 // logOfFP16 returns factor * log2(x) for a bf16 or fp16 x. With x = 2^e * m, its bits give e + m - 1,
 // the chord of the logarithm between powers of two. A polynomial adds the rest. It is zero for
@@ -34,21 +36,24 @@
 //
 // Error, in ULPs of bf16: 0.5 from rounding, and up to 0.03 from the fit.
 //
-// chordFromTop subtracts x's bits, less the last 8, from those of infinity. The patterns just below that
-// one are evenly spaced numbers, and those just above are NaNs. So the special cases need no test:
+// chordFromTop turns x's bits into a float that is linear in them. It shifts them right by 8, and subtracts
+// that from the bits of infinity. The patterns just below infinity's are evenly spaced numbers, and those
+// just above are NaNs. So the special cases need no test:
 // the result is +Inf for zero, -Inf for infinity, and NaN for a negative x or NaN.
 // tiny is any positive number up to chordStep, best one that the caller loads anyway.
 //
-// roundArithmetic rounds to bf16 a result of arithmetic. On Wormhole a NaN must have been multiplied by a number below
-// 1.
+// RoundArithmetic rounds to bf16 a result of arithmetic, in two operations, ties away from zero.
+// On Wormhole a NaN must have been multiplied by a number below 1.
 //
-// cutToBF16 drops the 16 bits that bf16 lacks.
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 //
 // logOfBF16 returns factor * log2(x) for a bf16 x. With x = 2^e * m, its bits give e + m - 1, the chord
 // of the logarithm between powers of two. A polynomial in m adds the rest, and two squarings take that
 // to degree 8 in four steps. It is fitted to the 128 mantissas of bf16, and promises nothing between them.
 //
 // Error, in ULPs: 0.5 from rounding, and up to 0.05 where the fit tips a near-tie.
+//
+// logQuartic is that v: the square of a quadratic, plus a constant.
 
 #pragma once
 
@@ -133,7 +138,7 @@ inline void log2_init() {
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8400);
             TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -0x1p-119
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);
-            TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = infinityBits = 0x7f800000
+            TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = InfinityBits = 0x7f800000
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbca2);
             TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = log_fp16[4] = -0.01977539
         }
@@ -145,7 +150,9 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8,
 inline void calculate_log2() {
     if constexpr (is_fp32_dest_acc_en) {
         // 28.5 modelled cycles per row, 8 registers.
-        // From log2.go: Log2Reduce, Log2FP32.
+        // From edges.go: Flush.
+        // From reduce.go: Log2Reduce.
+        // From log2.go: Log2FP32.
         enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
             MOD_IMM_VC_SIGNED = 7, MOD_LOW_HALF = 10, MOD_SUB = 6 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3ef6);  // log2_fp32[2] = 0.4808978, high half
@@ -157,23 +164,22 @@ inline void calculate_log2() {
             for (int ahead = 0; ahead < step; ahead += 2) {
                 TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
                 TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                // -0 and subnormals become +0
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' flushed = x * 1
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = x * 1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
                 TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG3, MOD_SUB);  // ' down = isub(0x3504f3, flushed)
                 TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // ' m_1 = withExponent(down, 129)
                 TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG4, MOD_SUB);  // down = isub(0x3504f3, flushed)
                 // ' top_1 = shiftSigned(down, -23)
                 TTI_SFPSHFT(-23 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC_SIGNED);
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_ADD);  // ' top = iadd(top_1, infinityBits)
+                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_ADD);  // ' top = iadd(top_1, InfinityBits)
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x8b80);  // -step = -0x1p-104
                 // changes nothing unless x is infinite or NaN
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // ' top_3 = x * -step + top
                 TTI_SFPSETEXP(129, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM);  // m_1 = withExponent(down, 129)
                 // top_1 = shiftSigned(down, -23)
                 TTI_SFPSHFT(-23 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC_SIGNED);
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD);  // top = iadd(top_1, infinityBits)
+                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD);  // top = iadd(top_1, InfinityBits)
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xaee5);  // log2_fp32[9] = -0.10772705
                 TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG3, MOD_SUB);  // m = isub(0x3504f3, m_1)
                 // ' e = top_3 * -step + exponentOrigin
@@ -249,11 +255,12 @@ inline void calculate_log2() {
     } else {
         if constexpr (DST_IS_BF16) {
             // 14.62 modelled cycles per row, 8 registers.
-            // From log_bf16.go: chordFromTop, logOfBF16.
-            // From bf16.go: roundArithmetic.
+            // From edges.go: Flush.
+            // From log_bf16.go: chordFromTop, logOfBF16, logQuartic.
+            // From rounding.go: RoundArithmetic.
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
                 MOD_IMM_VC_SIGNED = 7, MOD_SUB = 6, MOD_UINT16 = 2 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xb637);  // log2_bf16[0] = -0.38842773
             TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x79ba);  // log2_bf16[1] = 46912
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
@@ -262,7 +269,6 @@ inline void calculate_log2() {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 2) {
                     TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                    // -0 and subnormals become +0
                     TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = x * 1
                     // m * 2^14
                     TTI_SFPSETEXP(141, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // wide = withExponent(x, (127 + 14))
@@ -270,7 +276,7 @@ inline void calculate_log2() {
                     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, 0);
                     // top_1 = shiftSigned(flushed, -8)
                     TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC_SIGNED);
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB);  // top = isub(infinityBits, top_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB);  // top = isub(InfinityBits, top_1)
                     // changes nothing unless x is infinite or NaN
                     // top_3 = x * -0x1p-119 + top
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG3, 0);
@@ -289,7 +295,7 @@ inline void calculate_log2() {
                     TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC_SIGNED);
                     // ' u = log2_bf16_from1 * wide + log2_bf16[2]
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LREG5, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // ' top = isub(infinityBits, top_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // ' top = isub(InfinityBits, top_1)
                     // ' top_3 = x * -0x1p-119 + top
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG4, 0);
                     // ' v = u * u + log2_bf16[3]
@@ -324,8 +330,9 @@ inline void calculate_log2() {
             }
         } else {
             // 19.25 modelled cycles per row, 8 registers.
+            // From edges.go: Flush.
             // From log_bf16.go: chordFromTop, logOfFP16.
-            // From bf16.go: roundArithmetic.
+            // From rounding.go: RoundArithmetic.
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
                 MOD_IMM_VC_SIGNED = 7, MOD_SUB = 6, MOD_UINT16 = 2 };
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
@@ -335,7 +342,6 @@ inline void calculate_log2() {
                 for (int ahead = 0; ahead < step; ahead += 2) {
                     TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
                     TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xad7d);  // log_fp16[3] = -0.085754395
-                    // -0 and subnormals become +0
                     // ' flushed = x * 1
                     TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                     TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
@@ -346,7 +352,7 @@ inline void calculate_log2() {
                     TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // g_1 = withExponent(x, 127)
                     // top_1 = shiftSigned(flushed, -8)
                     TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC_SIGNED);
-                    TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG5, MOD_SUB);  // top = isub(infinityBits, top_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG5, MOD_SUB);  // top = isub(InfinityBits, top_1)
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);  // g = 1 - g_1
                     // changes nothing unless x is infinite or NaN
                     // top_3 = x * -0x1p-119 + top
@@ -354,7 +360,7 @@ inline void calculate_log2() {
                     // ' top_1 = shiftSigned(flushed, -8)
                     TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC_SIGNED);
                     TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb1ad);  // log_fp16[2] = -0.17736816
-                    TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG2, MOD_SUB);  // ' top = isub(infinityBits, top_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG2, MOD_SUB);  // ' top = isub(InfinityBits, top_1)
                     // ' log_fp16_from3 = log_fp16[4] * g + log_fp16[3]
                     TTI_SFPMAD(p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, 0);
                     // log_fp16_from3 = log_fp16[4] * g + log_fp16[3]

@@ -17,36 +17,48 @@
 // Error, in ULPs at most: 1.5 in d, from its two roundings or, where 2^n is small, from one
 // and those of r and the polynomial for e^-r; 0.25 from the reciprocal; and 0.5 from rounding that.
 //
-// reduceByLn2 writes x as n*ln(2) + r, where |r| is at most ln(2)/2 + |x|/4500. field is n + origin.
-// Its low bits count up with n from a positive origin, and down from a negative one.
+// sigmoidFine is sigmoidFP32's formula alone.
 //
-// splitExponent rounds a*b to an integer n. It returns n, and n + origin, whose low bits are an exponent
-// field if origin is wholeOrigin plus a bias.
+// ReduceByLn2 writes x as n*ln(2) + r in four operations, for |x| below 2^14. |r| is at most ln(2)/2 + |x|/4500,
+// and NaN for an infinite x or NaN. field is n + origin, as from SplitExponent. PowerOfField makes 2^n
+// of it if origin is WholeOrigin + ExponentBias, and 2^-n if origin is the negative of that.
 //
-// powerOfField returns the power of two whose exponent field is in the low bits of field. The bit above them gives the
-// sign.
+// SplitExponent rounds a*b, which must be below 2^22, to an integer n. It returns n, and n + origin, whose
+// low bits are an exponent field if origin is WholeOrigin plus a bias. It takes two operations.
 //
-// fineRecip returns 1/d as guess * (1 + miss), with a relative error below 2^-26.
+// PowerOfField returns the power of two whose exponent field is in the low 8 bits of field, in one
+// operation. A field of 0 gives zero, and 255 infinity. The bit above them gives the sign.
 //
-// closeRecip returns 1/d to 14 bits, from which one more step gives all 24.
+// FineRecip returns 1/d as guess * (1 + miss), with a relative error below 2^-26, in one operation more than
+// CloseRecip.
 //
-// classify tests that a magnitude is not NaN, and that it is at most limit. The second
-// comparison goes on from the difference that the first one leaves, so neither needs a copy.
+// CloseRecip returns 1/d to 14 bits, in three or four operations. One more step gives all 24.
 //
-// unitStep returns 1 for x >= 2 and 0 for a negative x. That happens to be the number of zeros that x's bits start
-// with.
+// Classify tests that a size from Abs is not NaN, and that it is at most limit, in one operation each.
+// The second goes on from the difference that the first leaves, so neither needs a copy.
+//
+// UnitStep returns 1 for x >= 2 and 0 for a negative x, in two operations, and junk between.
+// That happens to be the number of zeros that x's bits start with.
 //
 // sigmoidBF16 is 1/(1 + e^-x) as written, with an exponential of 13 bits and a reciprocal of 14.
 // Beyond |x| = 87 the result is 0 or 1 instead, and a NaN is passed on.
 //
 // Error, in ULPs: 0.5 from rounding, 0.035 from the exponential and 0.01 from the reciprocal.
 //
-// parts returns 2^t to 13 bits, as p times a power of two with the sign of sign. It takes t as a fixed-point number of
-// either sign, and shifts that so that its whole part is an exponent and its fraction a mantissa (Schraudolph).
-// A cubic in that mantissa gives p.
+// sigmoidCoarse is sigmoidBF16's formula alone.
 //
-// coarseRecip returns two factors whose product is 1/(8^shrink * d), to 14 bits.
+// Parts returns 2^t as p times a power of two that has the sign of sign. The sign of fixed is ignored.
+// Up to 1 below t's range the scale is zero, and up to 1 above it infinite. Further out, and for NaN, both are junk.
+//
+// A shift makes t's whole part the exponent of a float, and its fraction the mantissa (Schraudolph).
+// The cubic in that mantissa gives p.
+//
+// shrunkCubic returns the cubic divided by 8^shrink, from an argument divided by 2^shrink.
+//
+// CoarseRecip returns two factors whose product is 1/(8^shrink * d), to 14 bits, in two or three operations.
 // The first is near 1/d on Blackhole, and 2^shrink times smaller on Wormhole.
+//
+// sigmoidEdges returns finish(near) up to sigmoidLimit, 0 or 1 beyond it, and x for a NaN.
 
 #pragma once
 
@@ -78,10 +90,10 @@ inline void sigmoid_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b40);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 127);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (wholeOrigin + exponentBias) = 12583039
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (WholeOrigin + ExponentBias) = 12583039
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -ln2Low = 0.00021219444
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -Ln2Low = 0.00021219444
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe2a);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa9d8);
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = sigmoid_decay[2] = -0.16666353
@@ -89,12 +101,12 @@ inline void sigmoid_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbb38);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (-math.Log2E * fieldStep) = -0.0028177637
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (-math.Log2E * FieldStep) = -0.0028177637
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f9f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x927d);
         TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 1.246658
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = infinityBits = 0x7f800000
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = InfinityBits = 0x7f800000
     }
 }
 
@@ -102,32 +114,32 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_sigmoid() {
     if constexpr (is_fp32_dest_acc_en) {
         // 32.62 modelled cycles per row, 8 registers.
-        // From decay.go: splitExponent, reduceByLn2, powerOfField.
-        // From sigmoid.go: sigmoidFP32, unitStep.
-        // From reciprocal.go: closeRecip, fineRecip.
-        // From rectifier.go: classify.
+        // From reduce.go: SplitExponent, ReduceByLn2, PowerOfField.
+        // From sigmoid.go: sigmoidFine, sigmoidFP32.
+        // From reciprocal.go: CloseRecip, FineRecip.
+        // From edges.go: Classify, UnitStep.
         enum : uint32_t { MOD_ADD_LT0 = 0, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
             MOD_NEG_AB = 1, MOD_NEG_AB_C = 3, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x3dc5);  // ShortLog2E = 1.4423828
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-            // ' field = x * shortLog2E + (wholeOrigin + exponentBias)
+            // ' field = x * ShortLog2E + (WholeOrigin + ExponentBias)
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG2, 0);
             TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
             // Sub would load the origin's negative as well
-            // ' n = field - (wholeOrigin + exponentBias)
+            // ' n = field - (WholeOrigin + ExponentBias)
             TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG4, 0);
-            // field = x * shortLog2E + (wholeOrigin + exponentBias)
+            // field = x * ShortLog2E + (WholeOrigin + ExponentBias)
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-            // n = field - (wholeOrigin + exponentBias)
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
+            // n = field - (WholeOrigin + ExponentBias)
             TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r_1 = n * -ln2High + x
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r_1 = n * -ln2High + x
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r_1 = n * -Ln2High + x
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r_1 = n * -Ln2High + x
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04b);  // sigmoid_decay[4] = -0.008384705
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = n * -ln2Low + r_1
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = n * -ln2Low + r_1
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = n * -Ln2Low + r_1
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = n * -Ln2Low + r_1
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x160c);  // sigmoid_decay[5] = 0.0014762878
             TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // scale = shift(field, 23)
             // sigmoid_decay_from4 = sigmoid_decay[5] * r + sigmoid_decay[4]
@@ -182,14 +194,14 @@ inline void calculate_sigmoid() {
             TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
             // ' y_1 = guess_4 * miss + guess_4
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
             TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y = y_1 * scale
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y = y_1 * scale
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // number_1 = x - middle
             TTI_SFPLZ(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // result_3 = leadingZeros(x)
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc2de);  // -0x3d220000
             TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // number_2 = abs(number_1)
-            // toInfinity = isub(infinityBits, number_2); unless negative(toInfinity)
+            // toInfinity = isub(InfinityBits, number_2); unless negative(toInfinity)
             TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG2, MOD_SUB_GE0);
             // inside_1 = isub(toInfinity, 0x3d220000); where negative(inside_1)
             TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_ADD_LT0);
@@ -199,7 +211,7 @@ inline void calculate_sigmoid() {
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // ' number_1 = x - middle
             TTI_SFPLZ(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' result_3 = leadingZeros(x)
             TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // ' number_2 = abs(number_1)
-            // ' toInfinity = isub(infinityBits, number_2); unless negative(toInfinity)
+            // ' toInfinity = isub(InfinityBits, number_2); unless negative(toInfinity)
             TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_SUB_GE0);
             // ' inside_1 = isub(toInfinity, 0x3d220000); where negative(inside_1)
             TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD_LT0);
@@ -217,10 +229,10 @@ inline void calculate_sigmoid() {
         }
     } else {
         // 20.62 modelled cycles per row, 8 registers.
-        // From sigmoid.go: sigmoidBF16, unitStep.
-        // From decay.go: parts.
-        // From reciprocal.go: coarseRecip.
-        // From rectifier.go: classify.
+        // From sigmoid.go: sigmoidCoarse, sigmoidEdges.
+        // From exponential.go: Parts, shrunkCubic.
+        // From reciprocal.go: CoarseRecip.
+        // From edges.go: Classify, UnitStep.
         enum : uint32_t { MOD_ADD_GE0 = 8, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
             MOD_IMM = 1, MOD_IMM_VC = 5, MOD_NEG_AB = 1, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1, MOD_TO_FP32 = 0 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xc32e);  // -0x3cd20000
@@ -232,31 +244,31 @@ inline void calculate_sigmoid() {
 #pragma GCC unroll 4
             for (int ahead = 0; ahead < step; ahead += 1) {
                 TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                // p_1 = x * (-math.Log2E * fieldStep) + 1.246658
+                // p_1 = x * (-math.Log2E * FieldStep) + 1.246658
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG4, 0);
                 TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // number_1 = abs(x)
                 // a power of two at whole numbers, and straight between them
                 TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // line = shift(p_1, 9)
                 TTI_SFPSETEXP(126, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 126)
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // p_2 = m * m + 1.5234375
-                // toInfinity = isub(infinityBits, number_1); unless negative(toInfinity)
+                // toInfinity = isub(InfinityBits, number_1); unless negative(toInfinity)
                 TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG5, MOD_SUB_GE0);
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // p = p_2 * m + 0.7504883
                 TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, MOD_COPY_EXP);  // scale = copyExponent(-1, line)
-                // near_1 = p * scale - 1
+                // result_1 = p * scale - 1
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x4000);  // 2
-                TTI_SFPARECIP(0, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // guess_1 = approxRecip(near_1)
+                TTI_SFPARECIP(0, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // guess_1 = approxRecip(result_1)
                 // Newton's step
-                // correction = near_1 * -guess_1 + 2
+                // correction = result_1 * -guess_1 + 2
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, MOD_NEG_AB);
                 TTI_SFPLZ(0, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // y_1 = leadingZeros(x)
-                // near = -guess_1 * correction
+                // result_2 = -guess_1 * correction
                 TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, MOD_NEG_AB);
                 TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG3, MOD_TO_FP32);  // y = toFloat(y_1)
                 // inside_1 = isub(toInfinity, 0x3cd20000); unless negative(inside_1)
                 TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_ADD_GE0);
-                // y_6 = roundBF16(near)
+                // y_6 = roundBF16(result_2)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_BF16);
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store y_6

@@ -11,26 +11,30 @@
 // Bound, for fp32 Dst and all inputs: 2.5 ULP.
 // Bound, for bf16 Dst and all inputs: 0.55 ULP.
 //
-// siluFP32 divides x by d = h*(1 + e^-x), and multiplies by h. The small constant h keeps d finite down to
+// siluFP32 computes h * x/d with d = h*(1 + e^-x). The small constant h keeps d finite down to
 // x = -91.9, where the result is still a normal number, but e^-x is 2^132.5.
-// With x = n*ln(2) + r and scale = h/2^n, d is scale + (h + scale*(e^-r - 1)), and a polynomial gives e^-r - 1.
-// The reciprocal stays in two parts, so that the quotient is rounded only once.
+//
+//  1. Write x as n*ln(2) + r, and let scale = h/2^n, so that d = h + scale*e^-r.
+//  2. A polynomial gives e^-r - 1, and d is summed as scale + (h + scale*(e^-r - 1)), the small terms first.
+//  3. The reciprocal of d stays in two parts, so that the quotient is rounded only once.
 //
 // Error, in ULPs at most: 1.6 in d, from its roundings and those of r and the polynomial;
 // 0.25 from the reciprocal; and 0.5 from rounding the quotient.
 //
-// reduceByLn2 writes x as n*ln(2) + r, where |r| is at most ln(2)/2 + |x|/4500. field is n + origin.
-// Its low bits count up with n from a positive origin, and down from a negative one.
+// ReduceByLn2 writes x as n*ln(2) + r in four operations, for |x| below 2^14. |r| is at most ln(2)/2 + |x|/4500,
+// and NaN for an infinite x or NaN. field is n + origin, as from SplitExponent. PowerOfField makes 2^n
+// of it if origin is WholeOrigin + ExponentBias, and 2^-n if origin is the negative of that.
 //
-// splitExponent rounds a*b to an integer n. It returns n, and n + origin, whose low bits are an exponent
-// field if origin is wholeOrigin plus a bias.
+// SplitExponent rounds a*b, which must be below 2^22, to an integer n. It returns n, and n + origin, whose
+// low bits are an exponent field if origin is WholeOrigin plus a bias. It takes two operations.
 //
-// powerOfField returns the power of two whose exponent field is in the low bits of field. The bit above them gives the
-// sign.
+// PowerOfField returns the power of two whose exponent field is in the low 8 bits of field, in one
+// operation. A field of 0 gives zero, and 255 infinity. The bit above them gives the sign.
 //
-// fineRecip returns 1/d as guess * (1 + miss), with a relative error below 2^-26.
+// FineRecip returns 1/d as guess * (1 + miss), with a relative error below 2^-26, in one operation more than
+// CloseRecip.
 //
-// closeRecip returns 1/d to 14 bits, from which one more step gives all 24.
+// CloseRecip returns 1/d to 14 bits, in three or four operations. One more step gives all 24.
 //
 // siluEdges returns x where it is above the formula's range, -0 where it is below, and near with x's sign between.
 //
@@ -39,14 +43,18 @@
 //
 // Error, in ULPs: 0.5 from rounding, 0.035 from the exponential and 0.01 from the reciprocal.
 //
-// parts returns 2^t to 13 bits, as p times a power of two with the sign of sign. It takes t as a fixed-point number of
-// either sign, and shifts that so that its whole part is an exponent and its fraction a mantissa (Schraudolph).
-// A cubic in that mantissa gives p.
+// Parts returns 2^t as p times a power of two that has the sign of sign. The sign of fixed is ignored.
+// Up to 1 below t's range the scale is zero, and up to 1 above it infinite. Further out, and for NaN, both are junk.
 //
-// coarseRecip returns two factors whose product is 1/(8^shrink * d), to 14 bits.
+// A shift makes t's whole part the exponent of a float, and its fraction the mantissa (Schraudolph).
+// The cubic in that mantissa gives p.
+//
+// shrunkCubic returns the cubic divided by 8^shrink, from an argument divided by 2^shrink.
+//
+// CoarseRecip returns two factors whose product is 1/(8^shrink * d), to 14 bits, in two or three operations.
 // The first is near 1/d on Blackhole, and 2^shrink times smaller on Wormhole.
 //
-// compareBoth compares a result of arithmetic with two negative limits.
+// CompareBoth tests that a result of arithmetic lies between two negative limits, in two or three operations.
 // belowHi fails for NaN, and aboveLo counts only where belowHi holds.
 
 #pragma once
@@ -82,7 +90,7 @@ inline void silu_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = origin = -12583263
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -ln2Low = 0.00021219444
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -Ln2Low = 0.00021219444
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3d2a);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa96b);
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = silu_decay[3] = 0.041665476
@@ -90,12 +98,12 @@ inline void silu_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3b38);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (math.Log2E * fieldStep) = 0.0028177637
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (math.Log2E * FieldStep) = 0.0028177637
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf9b);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x127d);
         TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -1.2115017
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbfbd);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = -(1 + 244 * fieldStep) = -1.4765625
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = -(1 + 244 * FieldStep) = -1.4765625
     }
 }
 
@@ -103,9 +111,9 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_silu() {
     if constexpr (is_fp32_dest_acc_en) {
         // 35.75 modelled cycles per row, 8 registers.
-        // From decay.go: splitExponent, reduceByLn2, powerOfField.
+        // From reduce.go: SplitExponent, ReduceByLn2, PowerOfField.
         // From silu.go: siluFP32, siluEdges.
-        // From reciprocal.go: closeRecip, fineRecip.
+        // From reciprocal.go: CloseRecip, FineRecip.
         enum : uint32_t { MOD_ADD_LT0 = 0, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
             MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NEG_AB = 1, MOD_NEG_AB_C = 3 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe2a);  // silu_decay[2] = -0.1666644, high half
@@ -114,20 +122,20 @@ inline void calculate_silu() {
         for (int row = 0; row < ITERATIONS; row += 2) {
             TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
             TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
-            // field = x * shortLog2E + origin
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3dc5);  // ShortLog2E = 1.4423828
+            // field = x * ShortLog2E + origin
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
             // Sub would load the origin's negative as well
             TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // n = field - origin
-            // ' field = x * shortLog2E + origin
+            // ' field = x * ShortLog2E + origin
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r_1 = n * -ln2High + x
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r_1 = n * -Ln2High + x
             TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // ' n = field - origin
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = n * -ln2Low + r_1
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r_1 = n * -ln2High + x
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = n * -Ln2Low + r_1
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r_1 = n * -Ln2High + x
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // silu_decay[5] = 0.0014028549
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = n * -ln2Low + r_1
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = n * -Ln2Low + r_1
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04a);  // silu_decay[4] = -0.008377075
             // silu_decay_from4 = silu_decay[5] * r + silu_decay[4]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);
@@ -222,9 +230,10 @@ inline void calculate_silu() {
         }
     } else {
         // 23.5 modelled cycles per row, 8 registers.
-        // From silu.go: siluBF16, compareBoth, siluEdges.
-        // From decay.go: parts.
-        // From reciprocal.go: coarseRecip.
+        // From silu.go: siluBF16, siluEdges.
+        // From exponential.go: Parts, shrunkCubic.
+        // From reciprocal.go: CoarseRecip.
+        // From edges.go: CompareBoth.
         enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
             MOD_IMM = 1, MOD_IMM_VC = 5, MOD_NEG_AB = 1, MOD_TO_BF16 = 1, MOD_TO_FLAGS = 1 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fc3);  // 1.5234375
@@ -235,8 +244,9 @@ inline void calculate_silu() {
 #pragma GCC unroll 4
             for (int ahead = 0; ahead < step; ahead += 1) {
                 TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                // The exponential ignores the sign, so this is negated to rise with x.
-                // fixed = x * (math.Log2E * fieldStep) - 1.2115017
+                // This is minus the fixed-point form of log2(h * e^-x). Parts ignores the sign, and so it rises with x,
+                // as the tests below need.
+                // fixed = x * (math.Log2E * FieldStep) - 1.2115017
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG3, 0);
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x4000);  // 2
                 // a power of two at whole numbers, and straight between them
@@ -260,7 +270,7 @@ inline void calculate_silu() {
                 TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y = copySign(0, x)
                 // result_2 = result_1 * correction_2
                 TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                TTI_SFPGT(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_TO_FLAGS);  // where fixed > -(1 + 244 * fieldStep)
+                TTI_SFPGT(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_TO_FLAGS);  // where fixed > -(1 + 244 * FieldStep)
                 // result_3 = roundBF16(result_2)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_BF16);
                 TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // y_5 = copySign(result_3, y)

@@ -18,7 +18,7 @@
 // softplus uses log(1 + e^t) = max(t, 0) + log(1 + e) with e = e^-|t|, in which nothing cancels or overflows.
 // The scalar core chooses a body by beta. For PyTorch's defaults, that body needs neither beta nor the threshold.
 //
-// bitsWithin tests that a scalar float is from near to far, which have one sign.
+// BitsWithin tests that a scalar float is from near to far, which have one sign. It costs a row nothing.
 //
 // softplusFP32 is for a beta of 1. It writes |x| as n*ln(2) + r, so that e = e^-r / 2^n.
 // One polynomial gives e^-r, and another log(1 + e).
@@ -26,14 +26,15 @@
 // Error, in ULPs at most: 1.3 in e, which count fully for a small e and 0.72 times for one near 1. Near 1 there
 // is also 1 from the polynomial. Then 0.5 from each of the last two steps, but not from both in full.
 //
-// reduceByLn2 writes x as n*ln(2) + r, where |r| is at most ln(2)/2 + |x|/4500. field is n + origin.
-// Its low bits count up with n from a positive origin, and down from a negative one.
+// ReduceByLn2 writes x as n*ln(2) + r in four operations, for |x| below 2^14. |r| is at most ln(2)/2 + |x|/4500,
+// and NaN for an infinite x or NaN. field is n + origin, as from SplitExponent. PowerOfField makes 2^n
+// of it if origin is WholeOrigin + ExponentBias, and 2^-n if origin is the negative of that.
 //
-// splitExponent rounds a*b to an integer n. It returns n, and n + origin, whose low bits are an exponent
-// field if origin is wholeOrigin plus a bias.
+// SplitExponent rounds a*b, which must be below 2^22, to an integer n. It returns n, and n + origin, whose
+// low bits are an exponent field if origin is WholeOrigin plus a bias. It takes two operations.
 //
-// powerOfField returns the power of two whose exponent field is in the low bits of field. The bit above them gives the
-// sign.
+// PowerOfField returns the power of two whose exponent field is in the low 8 bits of field, in one
+// operation. A field of 0 gives zero, and 255 infinity. The bit above them gives the sign.
 //
 // scaledSoftplus takes any normal beta, whose sign is that of sign.
 //
@@ -51,10 +52,11 @@
 //
 // Error, in ULPs at most: that of a beta of 1, and 1 each from the reciprocal, its product and the ratio.
 //
-// splitBeta writes |beta| as 2^(field - 127) * mantissa. A field of 1 would make the coarse exponential's scale
-// overflow.
+// splitBeta writes |beta| as 2^(field - 127) * mantissa, with a mantissa from 1 to 2. For the smallest betas
+// the field is 2 and the mantissa below 1, since a field of 1 would make the coarse exponential's scale overflow.
 //
-// productExcess is shortProductExcess for any s, and right to 10 bits.
+// ProductExcess returns product - x*s to 10 bits, where product is x*s rounded and normal. Subtracting it from the
+// r of ReduceByLn2 undoes that rounding, which an exponential would magnify. It takes about seven operations.
 //
 // shortProductExcess returns product - x*s exactly (Dekker), where product is near x*s and s has at most 12 bits.
 //
@@ -64,17 +66,22 @@
 //
 // Error, in ULPs: 0.5 from rounding, 0.03 from the exponential, and 0.07 from the polynomial.
 //
-// parts returns 2^t to 13 bits, as p times a power of two with the sign of sign. It takes t as a fixed-point number of
-// either sign, and shifts that so that its whole part is an exponent and its fraction a mantissa (Schraudolph).
-// A cubic in that mantissa gives p.
+// Parts returns 2^t as p times a power of two that has the sign of sign. The sign of fixed is ignored.
+// Up to 1 below t's range the scale is zero, and up to 1 above it infinite. Further out, and for NaN, both are junk.
 //
-// classify tests that a magnitude is not NaN, and that it is at most limit. The second
-// comparison goes on from the difference that the first one leaves, so neither needs a copy.
+// A shift makes t's whole part the exponent of a float, and its fraction the mantissa (Schraudolph).
+// The cubic in that mantissa gives p.
 //
-// rectifier completes a function that tends to ramp = max(x, 0) far from zero. It returns x where curved
+// shrunkCubic returns the cubic divided by 8^shrink, from an argument divided by 2^shrink.
+//
+// Classify tests that a size from Abs is not NaN, and that it is at most limit, in one operation each.
+// The second goes on from the difference that the first leaves, so neither needs a copy.
+//
+// Rectifier completes a function that tends to ramp = max(x, 0) far from zero. It returns x where curved
 // does not hold, near(ramp) rounded to the Dst format where inside holds too, and ramp between.
+// The conditions are usually those of Classify. It adds about five cycles.
 //
-// roundNumber rounds to the Dst format a value that is not NaN. A zero may lose its sign.
+// RoundNumber rounds to the Dst format a value that is not NaN, in one operation at most. A zero may lose its sign.
 //
 // scaledSoftplusBF16 takes a = |t|, and finds the tail to 13 bits.
 //
@@ -118,43 +125,44 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
     if constexpr (is_fp32_dest_acc_en) {
         if ((param == 0x3f800000u) && ((param2 - 0x41880000u) < 0x3df80001u)) {
             // beta = 1: 44.25 modelled cycles per row, 8 registers.
-            // From softplus.go: softplusFP32, softplus, bitsWithin.
-            // From decay.go: splitExponent, reduceByLn2, powerOfField.
+            // From softplus.go: softplusFP32, softplus.
+            // From reduce.go: SplitExponent, ReduceByLn2, PowerOfField.
+            // From edges.go: BitsWithin.
             enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
                 MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_MIN = 1 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xcb40);  // -(wholeOrigin + exponentBias) = -12583039, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 127);  // -(wholeOrigin + exponentBias) = -12583039, low half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xcb40);  // -(WholeOrigin + ExponentBias) = -12583039, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 127);  // -(WholeOrigin + ExponentBias) = -12583039, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3dc5);  // ShortLog2E = 1.4423828
                 TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
                 TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_FLOAT);  // ' a_1 = absKeepNaN(x)
                 TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x42b0);  // flushed = 88
                 TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ALL_LANES);  // ' copy flushed
                 // keeps a negative NaN, as Max below keeps a positive one
                 TTI_SFPSWAP(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_MIN);  // ' a = min(a_1, flushed)
-                // ' field = a * shortLog2E - (wholeOrigin + exponentBias)
+                // ' field = a * ShortLog2E - (WholeOrigin + ExponentBias)
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, 0);
                 TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
                 TTI_SFPABS(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_FLOAT);  // a_1 = absKeepNaN(x)
                 TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM_VC);  // ' e_4 = shift(field, 23)
                 // Sub would load the origin's negative as well
-                // ' n = field - -(wholeOrigin + exponentBias)
+                // ' n = field - -(WholeOrigin + ExponentBias)
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // -Ln2Low = 0.00021219444, high half
                 TTI_SFPSWAP(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_MIN);  // a = min(a_1, flushed)
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r_1 = n * -ln2High + a
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
-                // field = a * shortLog2E - (wholeOrigin + exponentBias)
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r_1 = n * -Ln2High + a
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -Ln2Low = 0.00021219444, low half
+                // field = a * ShortLog2E - (WholeOrigin + ExponentBias)
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG1, 0);
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r = n * -ln2Low + r_1
-                // n = field - -(wholeOrigin + exponentBias)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r = n * -Ln2Low + r_1
+                // n = field - -(WholeOrigin + ExponentBias)
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG4, 0);
                 TTI_SFPSHFT(23, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // e_4 = shift(field, 23)
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // r_1 = n * -ln2High + a
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // r_1 = n * -Ln2High + a
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa04a);  // softplus_decay[4] = -0.008377075
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = n * -ln2Low + r_1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = n * -Ln2Low + r_1
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x15bf);  // softplus_decay[5] = 0.0014028549
                 // ' softplus_decay_from4 = softplus_decay[5] * r + softplus_decay[4]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
@@ -256,9 +264,8 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
         if ((param - 0x800000u) < 0x7f000000u) {
             // beta > 0: 84.5 modelled cycles per row, 8 registers.
             // From softplus_scaled.go: scaledSoftplus, scaledSoftplusFP32, plainThreshold, notAbove, splitBeta.
-            // From decay.go: splitExponent, reduceByLn2, powerOfField.
-            // From exp.go: shortProductExcess, productExcess.
-            // From softplus.go: bitsWithin.
+            // From reduce.go: SplitExponent, ReduceByLn2, shortProductExcess, PowerOfField, ProductExcess.
+            // From edges.go: BitsWithin.
             const uint32_t s_size = param2 & 0x7fffffffu;
             const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
             const uint32_t s_result_3 = param & 0x7fffffffu;
@@ -309,20 +316,20 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r_7 = low * minusS + r_6
                 TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_biased_1 >> 16);  // biased_2, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dc5);  // ShortLog2E = 1.4423828
                 TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_biased_1 & 0xffff);  // biased_2, low half
-                // biased = result_2 * shortLog2E + biased_2
+                // biased = result_2 * ShortLog2E + biased_2
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, 0);
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // r_8 = x_4 * r_5 + r_7
                 // Sub would load the origin's negative as well
                 // n = biased - biased_2
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-                // r_1 = n * -ln2High + result_2
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
+                // r_1 = n * -Ln2High + result_2
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r = n * -ln2Low + r_1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // -Ln2Low = 0.00021219444, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -Ln2Low = 0.00021219444, low half
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r = n * -Ln2Low + r_1
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa04a);  // softplus_decay[4] = -0.008377075
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // r_9 = r - r_8
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbe2a);  // softplus_decay[2] = -0.1666644, high half
@@ -333,7 +340,7 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa96b);  // softplus_decay[3] = 0.041665476, low half
                 // softplus_decay_from3 = softplus_decay_from4 * r_9 + softplus_decay[3]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x4b40);  // wholeOrigin = 12582912
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x4b40);  // WholeOrigin = 12582912
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xaa13);  // softplus_decay[2] = -0.1666644, low half
                 // softplus_decay_from2 = softplus_decay_from3 * r_9 + softplus_decay[2]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);
@@ -342,7 +349,7 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x9ad2);  // log1p_fp32[8] = -0.0033302307
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // p_2 = p_1 * r_9 - 1
-                // tail_1 = biased + wholeOrigin
+                // tail_1 = biased + WholeOrigin
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG7, 0);
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // p = r_9 * p_2 + 1
                 TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_result_3 >> 16);  // e_1, high half
@@ -399,9 +406,8 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
         if ((param - 0x80800000u) < 0x7f000000u) {
             // beta < 0: 86.5 modelled cycles per row, 8 registers.
             // From softplus_scaled.go: scaledSoftplus, scaledSoftplusFP32, plainThreshold, notAbove, splitBeta.
-            // From decay.go: splitExponent, reduceByLn2, powerOfField.
-            // From exp.go: shortProductExcess, productExcess.
-            // From softplus.go: bitsWithin.
+            // From reduce.go: SplitExponent, ReduceByLn2, shortProductExcess, PowerOfField, ProductExcess.
+            // From edges.go: BitsWithin.
             const uint32_t s_size = param2 & 0x7fffffffu;
             const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
             const uint32_t s_result_4 = param & 0x7fffffffu;
@@ -452,21 +458,21 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                 // r_6 = high * minusS + result_3
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // r_7 = low * minusS + r_6
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3dc5);  // shortLog2E = 1.4423828
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3dc5);  // ShortLog2E = 1.4423828
                 TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_biased_1 >> 16);  // biased_2, high half
                 TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_biased_1 & 0xffff);  // biased_2, low half
-                // biased = result_3 * shortLog2E + biased_2
+                // biased = result_3 * ShortLog2E + biased_2
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r_8 = x_4 * r_5 + r_7
                 // Sub would load the origin's negative as well
                 // n = biased - biased_2
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-                // r_1 = n * -ln2High + result_3
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
+                // r_1 = n * -Ln2High + result_3
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // -ln2Low = 0.00021219444, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -ln2Low = 0.00021219444, low half
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // r = n * -ln2Low + r_1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // -Ln2Low = 0.00021219444, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -Ln2Low = 0.00021219444, low half
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // r = n * -Ln2Low + r_1
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x15bf);  // softplus_decay[5] = 0.0014028549
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // r_9 = r - r_8
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04a);  // softplus_decay[4] = -0.008377075
@@ -485,9 +491,9 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe7f);  // log1p_fp32[2] = -0.24961117, high half
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // p_2 = p_1 * r_9 - 1
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x4b40);  // wholeOrigin = 12582912
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x4b40);  // WholeOrigin = 12582912
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // p = r_9 * p_2 + 1
-                // tail_1 = biased + wholeOrigin
+                // tail_1 = biased + WholeOrigin
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // tail_10 = p * tail_9
                 TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // tail_11 = shift(biased, 23)
@@ -582,9 +588,10 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
     } else {
         if ((param == 0x3f800000u) && ((param2 - 0x41880000u) < 0x3df80001u)) {
             // beta = 1: 28.75 modelled cycles per row, 8 registers.
-            // From softplus.go: softplusBF16, softplus, bitsWithin.
-            // From decay.go: parts.
-            // From rectifier.go: classify, rectifier, roundNumber.
+            // From softplus.go: softplusBF16, softplus.
+            // From exponential.go: Parts, shrunkCubic.
+            // From edges.go: Classify, BitsWithin, Rectifier.
+            // From rounding.go: RoundNumber.
             enum : uint32_t { MOD_ADD_GE0 = 8, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
                 MOD_IMM = 1, MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1 };
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
@@ -592,19 +599,19 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
             for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 2) {
-                    // (-math.Log2E * fieldStep) = -0.0028177637, high half
+                    // (-math.Log2E * FieldStep) = -0.0028177637, high half
                     TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbb38);
                     TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
                     TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3fa0);  // 1.2525173, high half
                     TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                    // (-math.Log2E * fieldStep) = -0.0028177637, low half
+                    // (-math.Log2E * FieldStep) = -0.0028177637, low half
                     TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
                     TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x527d);  // 1.2525173, low half
                     TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // a = abs(x)
                     TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' a = abs(x)
-                    // ' e_1 = a * (-math.Log2E * fieldStep) + 1.2525173
+                    // ' e_1 = a * (-math.Log2E * FieldStep) + 1.2525173
                     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG4, 0);
-                    // e_1 = a * (-math.Log2E * fieldStep) + 1.2525173
+                    // e_1 = a * (-math.Log2E * FieldStep) + 1.2525173
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, 0);
                     TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3619);  // 0.38110352
                     TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3dc0);  // 0.09375
@@ -641,8 +648,8 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                     // log1p_quartic_from1 = log1p_quartic_from2 * e + log1p_quartic[1]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // infinityBits = 0x7f800000
-                    // ' toInfinity = isub(infinityBits, a); unless negative(toInfinity)
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
+                    // ' toInfinity = isub(InfinityBits, a); unless negative(toInfinity)
                     TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG1, MOD_SUB_GE0);
                     // ' ratio = log1p_quartic_from1 * e + 1
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
@@ -658,7 +665,7 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                     TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc32f);  // -0x3cd10000
                     // ratio = log1p_quartic_from1 * e + 1
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
-                    // toInfinity = isub(infinityBits, a); unless negative(toInfinity)
+                    // toInfinity = isub(InfinityBits, a); unless negative(toInfinity)
                     TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB_GE0);
                     TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // y = max(x, 0)
                     TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // y_3 = e * ratio + y
@@ -683,8 +690,8 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
         if ((param - 0x800000u) < 0x7f000000u) {
             // beta > 0: 37.75 modelled cycles per row, 8 registers.
             // From softplus_scaled.go: scaledSoftplus, scaledSoftplusBF16, plainThreshold, notAbove, splitBeta.
-            // From decay.go: parts.
-            // From softplus.go: bitsWithin.
+            // From exponential.go: Parts, shrunkCubic.
+            // From edges.go: BitsWithin.
             const uint32_t s_size = param2 & 0x7fffffffu;
             const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
             const uint32_t s_size_2 = param & 0x7fffffffu;
@@ -714,12 +721,12 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                     TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_origin >> 16);  // p_1, high half
                     TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
                     TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = x * t_1
-                    // (-math.Log2E * fieldStep) = -0.0028177637, high half
+                    // (-math.Log2E * FieldStep) = -0.0028177637, high half
                     TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbb38);
                     TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // result_1 = abs(t)
-                    // (-math.Log2E * fieldStep) = -0.0028177637, low half
+                    // (-math.Log2E * FieldStep) = -0.0028177637, low half
                     TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);
-                    // p_2 = result_1 * (-math.Log2E * fieldStep) + p_1
+                    // p_2 = result_1 * (-math.Log2E * FieldStep) + p_1
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                     TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
                     TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_MAX);  // p_3 = max(p_2, 1)
@@ -763,8 +770,8 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
         if ((param - 0x80800000u) < 0x7f000000u) {
             // beta < 0: 38.5 modelled cycles per row, 8 registers.
             // From softplus_scaled.go: scaledSoftplus, scaledSoftplusBF16, plainThreshold, notAbove, splitBeta.
-            // From decay.go: parts.
-            // From softplus.go: bitsWithin.
+            // From exponential.go: Parts, shrunkCubic.
+            // From edges.go: BitsWithin.
             const uint32_t s_size = param2 & 0x7fffffffu;
             const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
             const uint32_t s_size_2 = param & 0x7fffffffu;
@@ -790,11 +797,11 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                 TT_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
                 TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = x * t_1
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbb38);  // (-math.Log2E * fieldStep) = -0.0028177637, high half
-                // (-math.Log2E * fieldStep) = -0.0028177637, low half
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbb38);  // (-math.Log2E * FieldStep) = -0.0028177637, high half
+                // (-math.Log2E * FieldStep) = -0.0028177637, low half
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xaa3b);
                 TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // result_1 = abs(t)
-                // p_2 = result_1 * (-math.Log2E * fieldStep) + p_1
+                // p_2 = result_1 * (-math.Log2E * FieldStep) + p_1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
                 TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_MAX);  // p_3 = max(p_2, 1)
@@ -830,12 +837,12 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' t = x * t_1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbb38);  // (-math.Log2E * fieldStep) = -0.0028177637, high half
-                // (-math.Log2E * fieldStep) = -0.0028177637, low half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbb38);  // (-math.Log2E * FieldStep) = -0.0028177637, high half
+                // (-math.Log2E * FieldStep) = -0.0028177637, low half
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);
                 TTI_SFPLE(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_TO_FLAGS);  // ' unless t > curved_5
                 TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // ' result_1 = abs(t)
-                // ' p_2 = result_1 * (-math.Log2E * fieldStep) + p_1
+                // ' p_2 = result_1 * (-math.Log2E * FieldStep) + p_1
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3619);  // 0.38110352
                 TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG2, MOD_MAX);  // ' p_3 = max(p_2, 1)

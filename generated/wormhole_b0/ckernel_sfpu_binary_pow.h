@@ -32,7 +32,7 @@
 // which is nearly [sqrt(1/2), sqrt(2)). It returns e, and u = (1 - m)/2.
 // For any other x both are finite, and |e| is at least 126.
 //
-// powFiniteIfNormal is finite just where x is normal: lowering the exponent field wraps 0 round to 255, and leaves 255
+// finiteIfNormal is finite just where x is normal: lowering the exponent field wraps 0 round to 255, and leaves 255
 // alone.
 //
 // PowLog2 returns log2 |x| as hi + lo from the PowReduce of a normal x, with 12 bits in hi and
@@ -42,6 +42,8 @@
 // constant. s has nine terms, and gives 22 bits of 1 + s = 1/(1 - u). sixTerms is ready sooner.
 //
 // powQuotientTail returns what u/(1 - u) has beyond a short sHi: the division's residual, times 1 + s.
+//
+// powSeriesRest is that polynomial in z = s^2 + c[0].
 //
 // powLeadingTerm returns e + powLead*sHi as hi, of 12 bits, and the rest.
 //
@@ -84,17 +86,21 @@
 //
 // powBF16 settles the special cases in t, since the bf16 exponential takes any argument.
 //
-// PowLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
+// powLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
 // precision. It is exact at powers of two, and its relative error is below 2^-20.7.
 //
-// powFinite tests a value by its Exponent.
+// NaN returns a positive NaN that survives any rounding but RoundBF16. x only says which kernel it is for.
+//
+// IsNormal tests that x is not zero, subnormal, infinite or NaN, in three operations.
+//
+// finiteExponent tests by its Exponent that a value is finite.
 //
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
 // into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
 //
 // zeroWithSignOf returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
 //
-// cutToBF16 drops the 16 bits that bf16 lacks.
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 
 #pragma once
 
@@ -165,11 +171,13 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
     const uint32_t dst_index_out) {
     if constexpr (is_fp32_dest_acc_en) {
         // 104 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powLeadingTerm, powQuotientTail.
+        // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powSeriesRest, powLeadingTerm,
+        // powQuotientTail.
         // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail, exponent,
         // Value.
         // From pow.go: powWithSpecialCases.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powFiniteIfNormal, powLogSign, powSaturate.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powLogSign, powSaturate.
+        // From edges.go: finiteIfNormal.
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
             MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FLOAT = 1,
             MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2, MOD_SUB = 6, MOD_SUB_LT0 = 2,
@@ -177,7 +185,7 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
             TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
-            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
             TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // carry = 0x804b0000
             TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, carry)
             TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
@@ -200,8 +208,7 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG7, 0);  // sHi = sixTerms & 0xfffff000
             // Grouped so, the only inexact product is of third order.
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // difference = u - sHi
-            // e_4 = finiteIfNormal * 0 + e
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // e_5 = e_4 * 0 + e
             // residual_1 = sHi * sHi + difference
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG1, 0);
             // pow_log2_from0 = sHi * sHi + pow_log2[0]
@@ -221,26 +228,24 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
             // pow_log2_from2 = pow_log2_from3 * z + pow_log2[2]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // hi_1 = sHi * powLead + e_4
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // hi_1 = sHi * powLead + e_5
             // pow_log2_from1 = pow_log2_from2 * z + pow_log2[1]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
             TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG6, 0);  // hi = hi_1 & 0xfffff000
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // w = z * pow_log2_from1
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_1 = e_4 - hi
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_1 = e_5 - hi
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // lo_3 = w + powLead
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo = sHi * powLead + lo_1
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x5dfc);  // powShifter = 383
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x5dfc);  // 383
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_4 = sLo * lo_3 + lo
             TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64);  // load y
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
             TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADDI);  // shrunk = isub(y, 8)
-            // fixed_1 = y * lo_5 + powShifter
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // fixed_1 = y * lo_5 + 383
             TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64);  // load y
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // fixed = shrunk * hi + fixed_1
             TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG1, 0);  // yHi = y & 0xfffff000
-            // offset = powShifter - fixed
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // offset = 383 - fixed
             TTI_SFPSHFT(8, 0, p_sfpu::LREG2, MOD_IMM);  // scaledLinear = shift(fixed, 8)
             // exact
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // tail = yHi * hi + offset
@@ -317,9 +322,9 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
     } else {
         // 69.75 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce.
-        // From pow_log2_bf16.go: PowLog2BF16.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign,
-        // powFiniteIfNormal, powNormal.
+        // From pow_log2_bf16.go: powLog2BF16.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powPositive, powLogSign.
+        // From edges.go: NaN, finiteExponent, finiteIfNormal, IsNormal.
         // From pow.go: powBF16.
         // From exp2.go: exp2BeforeCut, zeroWithSignOf.
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
@@ -330,8 +335,8 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
         TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
         TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // almostOne = 0.99999976, high half
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // almostOne = 0.99999976, low half
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
             TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
@@ -379,7 +384,7 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_INTEGER);  // parity = iabs(parity_1)
             TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(parity)
             TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_GE0);  // unless negative(parity)
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x7fc0);  // log_6 = powNaNBits
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x7fc0);  // log_6 = NaNBits
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
@@ -388,10 +393,10 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // t = y * log_6 + exp2Bias
             TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // logSign = x * x - 1
-            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_ADD_EXP);  // x_addExponent = addExponent(x, -1)
             TTI_SFPMULI(0x7f80, p_sfpu::LREG4, 0);  // infiniteLog = logSign * +Inf
-            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // finiteIfNormal_exponent = exponent(finiteIfNormal)
-            // finite_1 = isub(finiteIfNormal_exponent, 128); unless finiteIfNormal_exponent < 128
+            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // x_exponent = exponent(x_addExponent)
+            // finite_1 = isub(x_exponent, 128); unless x_exponent < 128
             TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_ADDI_GE0);
             // A zero y or a zero logarithm gives 1, whatever the other factor is.
             TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t_5 = y * infiniteLog
@@ -420,8 +425,8 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_SUB_GE0);
             TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // y_5 = p_3 * scale
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            // also turns -0 into +0
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // result_1 = y_5 * almostOne
+            // keeps a NaN from being cut to infinity, and turns -0 into +0
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // result_1 = y_5 * AlmostOne
             TTI_SFPNOP;  // wait for the result
             TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // result = copySign(result_1, parity)
             if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
@@ -440,11 +445,13 @@ template <bool is_fp32_dest_acc_en>
 sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1) {
     if constexpr (is_fp32_dest_acc_en) {
         // 110 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powLeadingTerm, powQuotientTail.
+        // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powSeriesRest, powLeadingTerm,
+        // powQuotientTail.
         // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail, exponent,
         // Value.
         // From pow.go: powWithSpecialCases.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powFiniteIfNormal, powLogSign, powSaturate.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powLogSign, powSaturate.
+        // From edges.go: finiteIfNormal.
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
             MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1,
             MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2, MOD_SUB = 6, MOD_SUB_LT0 = 2, MOD_TO_FP32 = 0 };
@@ -462,7 +469,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // twoTerms = u * u + u
         TTI_SFPNOP;  // wait for the result
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // threeTerms = u * twoTerms + u
-        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG6, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG6, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
         // cube = threeTerms - twoTerms
         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
         TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // e_2 = toFloat(e_1)
@@ -473,7 +480,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG7, 0);  // sHi = sixTerms & 0xfffff000
         // Grouped so, the only inexact product is of third order.
         TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // difference = u - sHi
-        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // e_4 = finiteIfNormal * 0 + e
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // e_5 = e_4 * 0 + e
         // residual_1 = sHi * sHi + difference
         TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, 0);
         TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // z_1 = sHi + s
@@ -497,10 +504,10 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         // pow_log2_from1 = pow_log2_from2 * z + pow_log2[1]
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
         TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
-        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // hi_1 = sHi * powLead + e_4
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // hi_1 = sHi * powLead + e_5
         TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // w = z * pow_log2_from1
         TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG6, 0);  // hi = hi_1 & 0xfffff000
-        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // lo_1 = e_4 - hi
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // lo_1 = e_5 - hi
         TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
         TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // lo = sHi * powLead + lo_1
         TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // lo_3 = w + powLead
@@ -508,13 +515,13 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // lo_4 = sLo * lo_3 + lo
         TTI_SFPNOP;  // wait for the result
         TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_5 = sHi * w + lo_4
-        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // powShifter = 383
-        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // fixed_1 = y * lo_5 + powShifter
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // 383
+        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // fixed_1 = y * lo_5 + 383
         TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(y, 8)
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // fixed = shrunk * hi + fixed_1
         TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ALL_LANES);  // copy y
         TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG5, 0);  // yHi = y & 0xfffff000
-        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // offset = powShifter - fixed
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // offset = 383 - fixed
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // yLo = y - yHi
         // exact
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // tail = yHi * hi + offset
@@ -596,12 +603,12 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
     } else {
         // 73 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce.
-        // From pow_log2_bf16.go: PowLog2BF16.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign,
-        // powFiniteIfNormal, powNormal.
+        // From pow_log2_bf16.go: powLog2BF16.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powPositive, powLogSign.
+        // From edges.go: NaN, finiteExponent, finiteIfNormal, IsNormal.
         // From pow.go: powBF16.
         // From exp2.go: exp2BeforeCut, zeroWithSignOf.
-        // From bf16.go: cutToBF16.
+        // From rounding.go: CutToBF16.
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
             MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_GE0 = 4,
             MOD_IMM = 1, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2, MOD_SUB = 6, MOD_SUB_GE0 = 10,
@@ -655,19 +662,19 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_INTEGER);  // parity = iabs(parity_1)
         TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(parity)
         TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_GE0);  // unless negative(parity)
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_6 = powNaNBits
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_6 = NaNBits
         TTI_SFPENCC(0, 0, 0, 0);  // all lanes
         TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
         TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG5, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG5, MOD_ADD_EXP);  // x_addExponent = addExponent(x, -1)
         TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
         TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(y_biasedExponent)
         TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // logSign = x * x - 1
-        TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // finiteIfNormal_exponent = exponent(finiteIfNormal)
+        TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // x_exponent = exponent(x_addExponent)
         TTI_SFPMULI(0x7f80, p_sfpu::LREG6, 0);  // infiniteLog = logSign * +Inf
         TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(log_6)
         TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // t = y * log_6 + exp2Bias
-        // finite_1 = isub(finiteIfNormal_exponent, 128); unless finiteIfNormal_exponent < 128
+        // finite_1 = isub(x_exponent, 128); unless x_exponent < 128
         TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG2, MOD_ADDI_GE0);
         // A zero y or a zero logarithm gives 1, whatever the other factor is.
         TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t_5 = y * infiniteLog
@@ -679,7 +686,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
         // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-        TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7f);  // almostOne = 0.99999976, high half
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
         TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
         // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);
@@ -687,7 +694,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         // 2^(x-n)
         // p_3 = exp2_bf16_from1 * r + exp2_bf16[0]
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-        TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xfffc);  // almostOne = 0.99999976, low half
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
         TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_FLOAT);  // zero_1 = absKeepNaN(p_3)
         // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so p is
         // negative, or so small that the product underflows.
@@ -695,8 +702,8 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPSHFT(23, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(field, 23)
         TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y_5 = p_3 * scale
         TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-        // also turns -0 into +0
-        TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = y_5 * almostOne
+        // keeps a NaN from being cut to infinity, and turns -0 into +0
+        TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = y_5 * AlmostOne
         TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xffff);  // 0xffff0000
         TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // result_2 = result_1 & 0xffff0000
         TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // result = copySign(result_2, parity)

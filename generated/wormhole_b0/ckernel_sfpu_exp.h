@@ -20,13 +20,15 @@
 //
 // expOfParts returns 2^n * e^r.
 //
-// Finite results need an n of 128, for which there is no power of two. So the scale stops at 2^127, and
-// the polynomial is multiplied by one more than what is left of n. That doubles it for 128, and makes
-// the product overflow beyond. From -127 down the scale is zero.
+// The largest finite results have n = 128, but 2^128 is no float. So the scale is 2^min(n, 127), and the
+// polynomial is multiplied by 1 + (n - 127) where n is larger: by 2 for n = 128, and beyond that by enough
+// to overflow. From n = -127 down the scale is zero.
 //
-// PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity.
+// PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity. It takes two
+// operations.
 //
-// tameNegative leaves a positive p as it is, and makes a negative one finite, so that its product with zero is not NaN.
+// tameNegative is for a p that is about to be multiplied by zero, where -Inf would give NaN. It takes the absolute
+// value of p's bits as an integer, which leaves a positive p as it is, and makes a finite number of -Inf.
 // It would do the same to a negative NaN, so every NaN has to be positive by then.
 //
 // ExpBF16 returns e^x rounded to bf16, for any fp32 x. It is 2^t with t = x * log2(e), and that is
@@ -39,7 +41,7 @@
 //
 // zeroWithSignOf returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
 //
-// cutToBF16 drops the 16 bits that bf16 lacks.
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 
 #pragma once
 
@@ -104,7 +106,7 @@ inline void exp_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x395e);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -ln2Low = 0.00021219444
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -Ln2Low = 0.00021219444
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3d2a);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa7d);
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp_fp32[3] = 0.041666497
@@ -115,7 +117,7 @@ inline void exp_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfffc);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = almostOne = 0.99999976
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = AlmostOne = 0.99999976
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp2Bias = 126.5
     }
@@ -126,7 +128,8 @@ inline void calculate_exp() {
     if constexpr (is_fp32_dest_acc_en) {
         // 28 modelled cycles per row, 8 registers.
         // From exp.go: expExponent, ExpFP32, expOfParts.
-        // From exp2.go: PowerOfTwo, tameNegative.
+        // From reduce.go: PowerOfTwo.
+        // From exp2.go: tameNegative.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_INTEGER = 0,
             MOD_LOW_HALF = 10, MOD_TO_FP32 = 0, MOD_TO_INT16 = 7, MOD_TO_INT8 = 3 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
@@ -142,21 +145,21 @@ inline void calculate_exp() {
                 // n_2 = roundInt16(n_1)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_INT16);
                 TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
                 // ' n_1 = x * math.Log2E
                 TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
                 TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // n = toFloat(n_2)
                 // ' n_2 = roundInt16(n_1)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_INT16);
-                // result_1 = n * -ln2High + x
+                // result_1 = n * -Ln2High + x
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // ' n = toFloat(n_2)
-                // ' result_1 = n * -ln2High + x
+                // ' result_1 = n * -Ln2High + x
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
-                // result_2 = n * -ln2Low + result_1
+                // result_2 = n * -Ln2Low + result_1
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                // ' result_2 = n * -ln2Low + result_1
+                // ' result_2 = n * -Ln2Low + result_1
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                 // exp_fp32_from5 = exp_fp32[6] * result_2 + exp_fp32[5]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
@@ -200,15 +203,14 @@ inline void calculate_exp() {
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
                 // ' p = p_2 * result_2 + 1
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // shifter = 639
-                // ' biased = limited + shifter
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // 639
+                // ' biased = limited + 639
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG7, 0);
                 TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // result_3 = absKeepNaN(p)
                 TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_FLOAT);  // ' result_3 = absKeepNaN(p)
                 // result_5 = result_3 * result_4
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                // biased = limited + shifter
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // biased = limited + 639
                 // ' result_5 = result_3 * result_4
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
                 TTI_SFPSHFT(9, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(biased, 9)
@@ -290,10 +292,10 @@ inline void calculate_exp() {
                 TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_GE0);
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y = p * scale
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                // also turns -0 into +0
-                // result_2 = y * almostOne
+                // keeps a NaN from being cut to infinity, and turns -0 into +0
+                // result_2 = y * AlmostOne
                 TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                // ' result_2 = y * almostOne
+                // ' result_2 = y * AlmostOne
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                     TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);

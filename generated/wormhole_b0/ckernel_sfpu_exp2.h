@@ -21,12 +21,14 @@
 // Error, in ULPs: 0.5 from the last step of the polynomial, 0.25 from the one
 // before, up to 0.15 from the others, and the fit's own. Scaling is exact.
 //
-// exp2Slope returns (2^r - 1)/r. Its product with r is -Inf for r = -Inf, and a positive NaN for any NaN.
+// exp2Slope returns (2^r - 1)/r, so that its product with r is -Inf for r = -Inf, and a positive NaN for any NaN.
 //
-// tameNegative leaves a positive p as it is, and makes a negative one finite, so that its product with zero is not NaN.
+// tameNegative is for a p that is about to be multiplied by zero, where -Inf would give NaN. It takes the absolute
+// value of p's bits as an integer, which leaves a positive p as it is, and makes a finite number of -Inf.
 // It would do the same to a negative NaN, so every NaN has to be positive by then.
 //
-// PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity.
+// PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity. It takes two
+// operations.
 //
 // Exp2BF16 returns 2^x rounded to bf16, for any fp32 x, as 2^n * 2^(x-n) with n = floor(x).
 //
@@ -41,7 +43,7 @@
 //
 // zeroWithSignOf returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
 //
-// cutToBF16 drops the 16 bits that bf16 lacks.
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 
 #pragma once
 
@@ -117,7 +119,8 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en = false, int ITERATI
 inline void calculate_exp2() {
     if constexpr (is_fp32_dest_acc_en) {
         // 19 modelled cycles per row, 8 registers.
-        // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo, tameNegative.
+        // From exp2.go: Exp2FP32, exp2Table, exp2Slope, tameNegative.
+        // From reduce.go: PowerOfTwo.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_INTEGER = 0,
             MOD_LOW_HALF = 10, MOD_TO_FP32 = 0, MOD_TO_INT8 = 3 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f31);  // exp2_even[0] = 0.6931472, high half
@@ -144,10 +147,10 @@ inline void calculate_exp2() {
                 TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // square = line * line
                 // ' line = r * exp2_even[5] + exp2_even[4]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // shifter = 639
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' biased = n + shifter
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // 639
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' biased = n + 639
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' square = line * line
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + shifter
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + 639
                 // exp2_even_from3 = square * r + exp2_even[3]
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG6, 0);
                 TTI_SFPSHFT(9, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(biased, 9)
@@ -159,11 +162,12 @@ inline void calculate_exp2() {
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG6, 0);
                 // ' tail = exp2_even_from3 * square + exp2_even[2]
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG3, 0);
+                // On Wormhole a NaN takes the sign of its product, so a polynomial of even degree makes it positive.
+                // That would make +Inf of r = -Inf too. AbsKeepNaN turns the slope round there, and leaves NaN alone.
                 // slope = exp2_even_from1 * r + exp2_even[0]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, 0);
                 // ' exp2_even_from1 = tail * r + exp2_even[1]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG3, 0);
-                // A NaN takes the sign of its product, so an even degree makes it positive. Only -Inf is turned round.
                 TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_FLOAT);  // p_1 = absKeepNaN(slope)
                 // ' slope = exp2_even_from1 * r + exp2_even[0]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG3, 0);
@@ -194,8 +198,8 @@ inline void calculate_exp2() {
         // From exp2.go: Exp2BF16, exp2BeforeCut, zeroWithSignOf.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
             MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);  // almostOne = 0.99999976, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfffc);  // almostOne = 0.99999976, low half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
         constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += step) {
@@ -242,14 +246,14 @@ inline void calculate_exp2() {
                 TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB_GE0);
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y = p * scale
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                // also turns -0 into +0
-                // result_2 = y * almostOne
+                // keeps a NaN from being cut to infinity, and turns -0 into +0
+                // result_2 = y * AlmostOne
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 // ' zero = isub(p, zero_1); unless negative(zero)
                 TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_GE0);
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' y = p * scale
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                // ' result_2 = y * almostOne
+                // ' result_2 = y * AlmostOne
                 TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                     TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
@@ -277,7 +281,8 @@ inline void calculate_exp2() {
 // Keeps its arguments and the caller's v_if mask, and leaves room for 3 other live values.
 sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     // 28 modelled cycles per row, 5 registers.
-    // From exp2.go: Exp2FP32, exp2Slope, PowerOfTwo, tameNegative.
+    // From exp2.go: Exp2FP32, exp2Table, exp2Slope, tameNegative.
+    // From reduce.go: PowerOfTwo.
     enum : uint32_t { MOD_BF16 = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_INTEGER = 0, MOD_LOW_HALF = 10,
         MOD_TO_FP32 = 0, MOD_TO_INT8 = 3 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
@@ -304,11 +309,12 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);
     TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f31);  // exp2_even[0] = 0.6931472, high half
     TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7218);  // exp2_even[0] = 0.6931472, low half
+    // On Wormhole a NaN takes the sign of its product, so a polynomial of even degree makes it positive. That would
+    // make +Inf of r = -Inf too. AbsKeepNaN turns the slope round there, and leaves NaN alone.
     // slope = exp2_even_from1 * r + exp2_even[0]
     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // shifter = 639
-    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + shifter
-    // A NaN takes the sign of its product, so an even degree makes it positive. Only -Inf is turned round.
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // 639
+    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // biased = n + 639
     TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // p_1 = absKeepNaN(slope)
     // 2^r
     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_1 * r + 1
@@ -328,7 +334,7 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
 sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     // 24 modelled cycles per row, 5 registers.
     // From exp2.go: Exp2BF16, exp2BeforeCut, zeroWithSignOf.
-    // From bf16.go: cutToBF16.
+    // From rounding.go: CutToBF16.
     enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
         MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
@@ -350,17 +356,17 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     // 2^(x-n)
     // p = exp2_bf16_from1 * r + exp2_bf16[0]
     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // almostOne = 0.99999976, high half
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
     TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_FLOAT);  // zero_1 = absKeepNaN(p)
-    TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // almostOne = 0.99999976, low half
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
     TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale = shift(field, 23)
     // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so p is negative, or
     // so small that the product underflows.
     TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_SUB_GE0);  // zero = isub(p, zero_1); unless negative(zero)
     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y = p * scale
     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-    // also turns -0 into +0
-    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result_2 = y * almostOne
+    // keeps a NaN from being cut to infinity, and turns -0 into +0
+    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result_2 = y * AlmostOne
     TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xffff);  // 0xffff0000
     TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // result = result_2 & 0xffff0000
     TTI_SFPPOPC(0, 0, 0, 0);  // the caller's lanes

@@ -23,16 +23,19 @@
 //
 // expOfParts returns 2^n * e^r.
 //
-// Finite results need an n of 128, for which there is no power of two. So the scale stops at 2^127, and
-// the polynomial is multiplied by one more than what is left of n. That doubles it for 128, and makes
-// the product overflow beyond. From -127 down the scale is zero.
+// The largest finite results have n = 128, but 2^128 is no float. So the scale is 2^min(n, 127), and the
+// polynomial is multiplied by 1 + (n - 127) where n is larger: by 2 for n = 128, and beyond that by enough
+// to overflow. From n = -127 down the scale is zero.
 //
-// PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity.
+// PowerOfTwo returns 2^n for a whole number n from -127, which gives zero, to 128, which gives infinity. It takes two
+// operations.
 //
-// tameNegative leaves a positive p as it is, and makes a negative one finite, so that its product with zero is not NaN.
+// tameNegative is for a p that is about to be multiplied by zero, where -Inf would give NaN. It takes the absolute
+// value of p's bits as an integer, which leaves a positive p as it is, and makes a finite number of -Inf.
 // It would do the same to a negative NaN, so every NaN has to be positive by then.
 //
-// productExcess is shortProductExcess for any s, and right to 10 bits.
+// ProductExcess returns product - x*s to 10 bits, where product is x*s rounded and normal. Subtracting it from the
+// r of ReduceByLn2 undoes that rounding, which an exponential would magnify. It takes about seven operations.
 //
 // scaledExpBF16 is 2^t with t = x * scale * log2(e), and that is 2^floor(t) times a cubic in t's fraction.
 //
@@ -43,9 +46,10 @@
 //
 // zeroWithSignOf returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
 //
-// withPositiveNaN is for a result of arithmetic that is negative only if it is a NaN.
+// WithPositiveNaN clears the sign of a result of arithmetic that is negative only if it is a NaN. It is free on
+// Blackhole.
 //
-// cutToBF16 drops the 16 bits that bf16 lacks.
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 
 #pragma once
 
@@ -110,7 +114,7 @@ inline void exp_scaled_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xb95e);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8083);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = ln2Low = -0.00021219444
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = Ln2Low = -0.00021219444
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3d2a);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa7d);
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp_fp32[3] = 0.041666497
@@ -121,7 +125,7 @@ inline void exp_scaled_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfffc);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = almostOne = 0.99999976
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = AlmostOne = 0.99999976
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp2Bias = 126.5
     }
@@ -134,8 +138,9 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
     if constexpr (is_fp32_dest_acc_en) {
         if (((param & 0xffffu) == 0u) && ((param & 0x7fffffffu) < 0x71800000u)) {
             // bf16 scale: 40.25 modelled cycles per row, 8 registers.
-            // From exp.go: scaledExpFP32, shortProductExcess, expExponent, expOfParts.
-            // From exp2.go: PowerOfTwo, tameNegative.
+            // From exp.go: scaledExpFP32, expExponent, expOfParts.
+            // From reduce.go: shortProductExcess, PowerOfTwo.
+            // From exp2.go: tameNegative.
             const uint32_t s_minusS_1 = (param & 0xffff0000u) ^ 0x80000000u;
             enum : uint32_t { MOD_ADDI_GE0 = 9, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1,
                 MOD_FP16 = 1, MOD_IMM = 1, MOD_INT16 = 4, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_TO_FP32 = 0,
@@ -178,19 +183,19 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
                 // ' n_2 = roundInt16(n_1)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_INT16);
                 TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // ' n = toFloat(n_2)
-                // ' result_2 = n * ln2Low + excess_8
+                // ' result_2 = n * Ln2Low + excess_8
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                 // excess_5 = isub(excess_4, 7); unless excess_4 < 7
                 TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI_GE0);
                 TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // excess_8 = 0
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // n = toFloat(n_2)
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-                // result_2 = n * ln2Low + excess_8
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
+                // result_2 = n * Ln2Low + excess_8
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                // result_1 = n * -ln2High + t
+                // result_1 = n * -Ln2High + t
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                // ' result_1 = n * -ln2High + t
+                // ' result_1 = n * -Ln2High + t
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 // result_3 = result_1 - result_2
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG1, 0);
@@ -242,16 +247,15 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
                 // ' result_5 = rest + 1
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                 TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // result_4 = absKeepNaN(p)
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // shifter = 639
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // 639
                 // ' result_6 = result_4 * result_5
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // result_5 = rest + 1
-                // biased = limited + shifter
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // biased = limited + 639
                 // result_6 = result_4 * result_5
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // scale_2 = shift(biased, 9)
-                // ' biased = limited + shifter
+                // ' biased = limited + 639
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                 TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // ' result_7 = iabs(result_6)
                 TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // result_7 = iabs(result_6)
@@ -275,8 +279,9 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             return;
         }
         // general: 45.62 modelled cycles per row, 8 registers.
-        // From exp.go: scaledExpFP32, productExcess, shortProductExcess, expExponent, expOfParts.
-        // From exp2.go: PowerOfTwo, tameNegative.
+        // From exp.go: scaledExpFP32, expExponent, expOfParts.
+        // From reduce.go: ProductExcess, shortProductExcess, PowerOfTwo.
+        // From exp2.go: tameNegative.
         const uint32_t s_x_2 = param & 0x7f800000u;
         const uint32_t s_mantissa = (param & 0x807fffffu) | 0x3f800000u;
         const uint32_t s_head = s_mantissa & 0xfffff000u;
@@ -338,15 +343,15 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_ADDI_GE0);
             TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' excess_11 = 0
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -ln2High = -0.6933594
-            // ' result_2 = n * ln2Low + excess_11
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
+            // ' result_2 = n * Ln2Low + excess_11
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);
             // n_2 = roundInt16(n_1)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_INT16);
             TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // n = toFloat(n_2)
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_1 = n * -ln2High + t
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' result_1 = n * -ln2High + t
-            // result_2 = n * ln2Low + excess_11
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_1 = n * -Ln2High + t
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' result_1 = n * -Ln2High + t
+            // result_2 = n * Ln2Low + excess_11
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG4, p_sfpu::LREG4, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
             // result_3 = result_1 - result_2
@@ -390,12 +395,11 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // rest = n - limited
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' p = p_2 * result_3 + 1
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // ' rest = n - limited
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x60fe);  // shifter = 639
-            // ' biased = limited + shifter
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x60fe);  // 639
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' biased = limited + 639
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' result_5 = rest + 1
             TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_FLOAT);  // ' result_4 = absKeepNaN(p)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // biased = limited + shifter
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // biased = limited + 639
             TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // result_4 = absKeepNaN(p)
             TTI_SFPSHFT(9, 0, p_sfpu::LREG5, MOD_IMM);  // scale_2 = shift(biased, 9)
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // result_5 = rest + 1
@@ -426,7 +430,7 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
         // 19.5 modelled cycles per row, 8 registers.
         // From exp.go: scaledExpBF16.
         // From exp2.go: exp2BeforeCut, zeroWithSignOf.
-        // From bf16.go: withPositiveNaN.
+        // From rounding.go: WithPositiveNaN.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
             MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
         TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // t_1, high half
@@ -480,14 +484,14 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
                 TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_SUB_GE0);
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // y = p * scale_2
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                // also turns -0 into +0
-                // result_1 = y * almostOne
+                // keeps a NaN from being cut to infinity, and turns -0 into +0
+                // result_1 = y * AlmostOne
                 TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 // ' zero = isub(p, zero_1); unless negative(zero)
                 TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB_GE0);
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' y = p * scale_2
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                // ' result_1 = y * almostOne
+                // ' result_1 = y * AlmostOne
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                 TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // result_2 = abs(result_1)
                 TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' result_2 = abs(result_1)

@@ -18,12 +18,14 @@
 // Error, in ULPs: up to 1 from the two last steps, 0.2 from the small terms, and 0.3 from the fit.
 //
 // Log2Reduce writes x as 2^e * (1 + f) exactly, with 1 + f between sqrt(1/2) and sqrt(2).
-// Where log2(x) is infinite or NaN, e is that result, and |f| is below 3.
+// Where log2(x) is infinite or NaN, e is that result, and |f| is below 3. It takes about ten operations.
 //
 // It needs no comparison. The bit patterns just below that of infinity are evenly spaced finite
 // numbers, and those just above it are NaNs. So infinity's bits, less x's signed exponent field,
 // are a finite number for a positive x, infinity for zero, and a NaN for a negative x.
 // One multiply-add maps the finite ones to e, and keeps the others.
+//
+// Flush makes +0 of -0 and the subnormals, in one operation.
 //
 // logOfFP16 returns factor * log2(x) for a bf16 or fp16 x. With x = 2^e * m, its bits give e + m - 1,
 // the chord of the logarithm between powers of two. A polynomial adds the rest. It is zero for
@@ -31,21 +33,24 @@
 //
 // Error, in ULPs of bf16: 0.5 from rounding, and up to 0.03 from the fit.
 //
-// chordFromTop subtracts x's bits, less the last 8, from those of infinity. The patterns just below that
-// one are evenly spaced numbers, and those just above are NaNs. So the special cases need no test:
+// chordFromTop turns x's bits into a float that is linear in them. It shifts them right by 8, and subtracts
+// that from the bits of infinity. The patterns just below infinity's are evenly spaced numbers, and those
+// just above are NaNs. So the special cases need no test:
 // the result is +Inf for zero, -Inf for infinity, and NaN for a negative x or NaN.
 // tiny is any positive number up to chordStep, best one that the caller loads anyway.
 //
-// roundArithmetic rounds to bf16 a result of arithmetic. On Wormhole a NaN must have been multiplied by a number below
-// 1.
+// RoundArithmetic rounds to bf16 a result of arithmetic, in two operations, ties away from zero.
+// On Wormhole a NaN must have been multiplied by a number below 1.
 //
-// cutToBF16 drops the 16 bits that bf16 lacks.
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 //
 // logOfBF16 returns factor * log2(x) for a bf16 x. With x = 2^e * m, its bits give e + m - 1, the chord
 // of the logarithm between powers of two. A polynomial in m adds the rest, and two squarings take that
 // to degree 8 in four steps. It is fitted to the 128 mantissas of bf16, and promises nothing between them.
 //
 // Error, in ULPs: 0.5 from rounding, and up to 0.05 where the fit tips a near-tie.
+//
+// logQuartic is that v: the square of a quadratic, plus a constant.
 
 #pragma once
 
@@ -110,7 +115,7 @@ inline void log10_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0x803504f3
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff00);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = (infinityBits - 256) = 0x7f7fff00
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = (InfinityBits - 256) = 0x7f7fff00
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff81);
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exponentOrigin = 16777089
@@ -134,7 +139,7 @@ inline void log10_init() {
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8400);
             TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -0x1p-119
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8000);
-            TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = (infinityBits + 1 << 23) = 0x80000000
+            TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = (InfinityBits + 1 << 23) = 0x80000000
         }
     }
 }
@@ -144,14 +149,14 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8,
 inline void calculate_log10() {
     if constexpr (is_fp32_dest_acc_en) {
         // 32 modelled cycles per row, 8 registers.
-        // From log2.go: Log2Reduce.
+        // From edges.go: Flush.
+        // From reduce.go: Log2Reduce.
         // From log.go: log10FP32.
         enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
             MOD_SUB = 6 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
             TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-            // -0 and subnormals become +0
             TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' flushed = x * 1
             TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // flushed = x * 1
@@ -163,11 +168,11 @@ inline void calculate_log10() {
             TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_SUB);  // m = isub(0x803504f3, m_1)
             TTI_SFPSETEXP(129, p_sfpu::LREG1, p_sfpu::LREG7, MOD_IMM);  // ' m_1 = withExponent(down, 129)
             TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);  // ' top_1 = shift(down, -23)
-            TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG1, MOD_ADD);  // ' top = iadd(top_1, (infinityBits - 256))
+            TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG1, MOD_ADD);  // ' top = iadd(top_1, (InfinityBits - 256))
             TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG7, MOD_SUB);  // ' m = isub(0x803504f3, m_1)
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // ' f = m - 1
             TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // top_1 = shift(down, -23)
-            TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG3, MOD_ADD);  // top = iadd(top_1, (infinityBits - 256))
+            TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG3, MOD_ADD);  // top = iadd(top_1, (InfinityBits - 256))
             // changes nothing unless x is infinite or NaN
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // top_3 = x * -step + top
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // ' top_3 = x * -step + top
@@ -252,8 +257,9 @@ inline void calculate_log10() {
     } else {
         if constexpr (DST_IS_BF16) {
             // 17.5 modelled cycles per row, 8 registers.
-            // From log_bf16.go: chordFromTop, logOfBF16.
-            // From bf16.go: roundArithmetic.
+            // From edges.go: Flush.
+            // From log_bf16.go: chordFromTop, logOfBF16, logQuartic.
+            // From rounding.go: RoundArithmetic.
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
                 MOD_LOW_HALF = 10, MOD_NEGATE = 1, MOD_SUB = 6, MOD_UINT16 = 2 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42e8);  // 116.04529, high half
@@ -263,17 +269,16 @@ inline void calculate_log10() {
             for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 2) {
-                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x8000);  // (infinityBits + 1 << 23) = 0x80000000
+                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x8000);  // (InfinityBits + 1 << 23) = 0x80000000
                     TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                     TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                    // -0 and subnormals become +0
                     TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = x * 1
                     // ' flushed = x * 1
                     TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
                     TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_NEGATE);  // top_1 = neg(flushed)
                     TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // top_2 = shift(top_1, -8)
                     // The same number: flipping the sign first makes a plain shift add 2^23.
-                    // top = isub((infinityBits + 1 << 23), top_2)
+                    // top = isub((InfinityBits + 1 << 23), top_2)
                     TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB);
                     // the NaN must be negative here, to be positive in the chord
                     TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // top_4 = copySign(top, flushed)
@@ -282,7 +287,7 @@ inline void calculate_log10() {
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                     TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_NEGATE);  // ' top_1 = neg(flushed)
                     TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // ' top_2 = shift(top_1, -8)
-                    // ' top = isub((infinityBits + 1 << 23), top_2)
+                    // ' top = isub((InfinityBits + 1 << 23), top_2)
                     TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB);
                     // m * 2^14
                     TTI_SFPSETEXP(141, p_sfpu::LREG3, p_sfpu::LREG1, MOD_IMM);  // ' wide = withExponent(x, (127 + 14))
@@ -334,8 +339,9 @@ inline void calculate_log10() {
             }
         } else {
             // 22.38 modelled cycles per row, 8 registers.
+            // From edges.go: Flush.
             // From log_bf16.go: chordFromTop, logOfFP16.
-            // From bf16.go: roundArithmetic.
+            // From rounding.go: RoundArithmetic.
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_NEGATE = 1,
                 MOD_SUB = 6, MOD_UINT16 = 2 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbca2);  // log_fp16[4] = -0.01977539
@@ -345,14 +351,13 @@ inline void calculate_log10() {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 2) {
                     TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                    // -0 and subnormals become +0
                     // ' flushed = x * 1
                     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                     TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                     TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_NEGATE);  // ' top_1 = neg(flushed)
                     TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // ' top_2 = shift(top_1, -8)
                     // The same number: flipping the sign first makes a plain shift add 2^23.
-                    // ' top = isub((infinityBits + 1 << 23), top_2)
+                    // ' top = isub((InfinityBits + 1 << 23), top_2)
                     TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG4, MOD_SUB);
                     TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG5, MOD_IMM);  // ' g_1 = withExponent(x, 127)
                     TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // flushed = x * 1
@@ -368,7 +373,7 @@ inline void calculate_log10() {
                     TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5e04);  // chordOrigin = 385
                     // ' log2_1 = top_5 * -0x1p-119 + chordOrigin
                     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-                    // top = isub((infinityBits + 1 << 23), top_2)
+                    // top = isub((InfinityBits + 1 << 23), top_2)
                     TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG7, MOD_SUB);
                     // ' g = 1 - g_1
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);

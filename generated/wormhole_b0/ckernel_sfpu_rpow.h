@@ -14,6 +14,8 @@
 //
 // powOfScalar is Pow for a base that is the same in every lane. Its logarithm is taken once, before the row loop.
 //
+// BitsWithin tests that a scalar float is from near to far, which have one sign. It costs a row nothing.
+//
 // PowReduce writes a normal |x| as 2^e * m exactly, with m in [181/256, 181/128),
 // which is nearly [sqrt(1/2), sqrt(2)). It returns e, and u = (1 - m)/2.
 // For any other x both are finite, and |e| is at least 126.
@@ -78,13 +80,15 @@
 //
 // powReduceNormal is PowReduce with e = NaN for an x that is not normal.
 //
-// powFiniteIfNormal is finite just where x is normal: lowering the exponent field wraps 0 round to 255, and leaves 255
+// finiteIfNormal is finite just where x is normal: lowering the exponent field wraps 0 round to 255, and leaves 255
 // alone.
 //
 // PowLog2 returns log2 |x| as hi + lo from the PowReduce of a normal x, with 12 bits in hi and
 // |lo| below |hi|/128. It is exact at powers of two, and its relative error is below 2^-29.7.
 //
 // powQuotientTail returns what u/(1 - u) has beyond a short sHi: the division's residual, times 1 + s.
+//
+// powSeriesRest is that polynomial in z = s^2 + c[0].
 //
 // powLeadingTerm returns e + powLead*sHi as hi, of 12 bits, and the rest.
 //
@@ -93,23 +97,26 @@
 // PowExp2 returns 2^t for t = y*(hi + lo), where hi and lo are as PowLog2 gives them.
 // For y = 0 the parts may be NaN.
 //
-// PowLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
+// powLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
 // precision. It is exact at powers of two, and its relative error is below 2^-20.7.
-//
-// bitsWithin tests that a scalar float is from near to far, which have one sign.
 //
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
 // into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
 //
 // zeroWithSignOf returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
 //
-// cutToBF16 drops the 16 bits that bf16 lacks.
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 //
-// withPositiveNaN is for a result of arithmetic that is negative only if it is a NaN.
+// WithPositiveNaN clears the sign of a result of arithmetic that is negative only if it is a NaN. It is free on
+// Blackhole.
 //
 // powBF16 settles the special cases in t, since the bf16 exponential takes any argument.
 //
-// powFinite tests a value by its Exponent.
+// NaN returns a positive NaN that survives any rounding but RoundBF16. x only says which kernel it is for.
+//
+// IsNormal tests that x is not zero, subnormal, infinite or NaN, in three operations.
+//
+// finiteExponent tests by its Exponent that a value is finite.
 
 #pragma once
 
@@ -176,12 +183,12 @@ inline void rpow_init() {
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x1bd7);
         TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = pow_exp2[0] = 0.30685303
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x5dfc);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = powShifter = 383
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 383
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_FP16 = 1, MOD_LOW_HALF = 10 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfffc);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = almostOne = 0.99999976
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = AlmostOne = 0.99999976
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);
         TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exp2Bias = 126.5
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);
@@ -201,6 +208,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             // inFewerRegisters, exponent, Value.
             // From pow.go: powWithSpecialCases.
             // From rpow.go: powOfScalar.
+            // From edges.go: BitsWithin.
             // From pow_edges.go: powSaturate.
             enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_BF16 = 0, MOD_BIASED = 1,
                 MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_INT16 = 4, MOD_LOW_HALF = 10,
@@ -283,13 +291,13 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 1) {
                     TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load y
-                    // fixed_1 = y * lo_6 + powShifter
+                    // fixed_1 = y * lo_6 + 383
                     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG2, 0);
                     TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ADDI);  // shrunk = isub(y, 8)
                     // fixed = shrunk * hi + fixed_1
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                     TTI_SFPLOADI(p_sfpu::LREG3, MOD_INT16, 0xf800);  // 0xfffff800
-                    // offset = powShifter - fixed
+                    // offset = 383 - fixed
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG14, p_sfpu::LREG5, 0);
                     TTI_SFPAND(0, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // yHi = y & 0xfffff800
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // yLo = y - yHi
@@ -363,6 +371,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             // From pow.go: powWithSpecialCases.
             // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powSaturate.
             // From rpow.go: powOfScalar.
+            // From edges.go: BitsWithin.
             enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ALL_LANES = 2,
                 MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
                 MOD_IMM = 1, MOD_INT16 = 4, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2, MOD_NEGATE = 1, MOD_SUB = 6,
@@ -443,13 +452,12 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             for (int row = 0; row < ITERATIONS; row += 1) {
                 TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load y
                 TTI_SFPLOADI(p_sfpu::LREG2, MOD_INT16, 0xf800);  // 0xfffff800
-                // fixed_1 = y * lo_6 + powShifter
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG3, 0);  // fixed_1 = y * lo_6 + 383
                 TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(y, 8)
                 // fixed = shrunk * hi + fixed_1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                 TTI_SFPAND(0, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // yHi = y & 0xfffff800
-                // offset = powShifter - fixed
+                // offset = 383 - fixed
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG14, p_sfpu::LREG5, 0);
                 TTI_SFPSHFT(8, 0, p_sfpu::LREG3, MOD_IMM);  // scaledLinear = shift(fixed, 8)
                 // exact
@@ -531,12 +539,14 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             return;
         }
         // general: 105 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powLeadingTerm, powQuotientTail.
+        // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powSeriesRest, powLeadingTerm,
+        // powQuotientTail.
         // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail, exponent,
         // Value.
         // From pow.go: powWithSpecialCases.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powFiniteIfNormal, powLogSign, powSaturate.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powLogSign, powSaturate.
         // From rpow.go: powOfScalar.
+        // From edges.go: finiteIfNormal.
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
             MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FLOAT = 1,
             MOD_FP16 = 1, MOD_IMM = 1, MOD_INT16 = 4, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2, MOD_SUB = 6,
@@ -545,7 +555,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
         for (int row = 0; row < ITERATIONS; row += 1) {
             TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // x, high half
             TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // x, low half
-            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD_EXP);  // e_7 = addExponent(x, -1)
             TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // carry = 0x804b0000
             TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // raised_2 = iadd(x, carry)
             TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_BIASED);  // e_4 = biasedExponent(raised_2)
@@ -575,8 +585,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb5e3);  // pow_log2[4] = -0.36791992
             // residual_4 = sHi_3 * sHi_3 + difference
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, 0);
-            // e_7 = finiteIfNormal * 0 + e_6
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // e_8 = e_7 * 0 + e_6
             // u - sHi*(1 - u)
             // residual_5 = sHi_3 * difference + residual_4
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
@@ -598,10 +607,10 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
             // pow_log2_from1 = pow_log2_from2 * z_3 + pow_log2[1]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // hi_3 = sHi_3 * powLead + e_7
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // hi_3 = sHi_3 * powLead + e_8
             TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // w_2 = z_3 * pow_log2_from1
             TTI_SFPAND(0, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // hi_4 = hi_3 & 0xfffff000
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_7 = e_7 - hi_4
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_7 = e_8 - hi_4
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // lo_9 = w_2 + powLead
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_8 = sHi_3 * powLead + lo_7
             TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load y
@@ -609,13 +618,12 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // yHi_2 = y & 0xfffff000
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_11 = sHi_3 * w_2 + lo_10
             TTI_SFPNOP;  // wait for the result
-            // fixed_3 = y * lo_11 + powShifter
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG1, 0);  // fixed_3 = y * lo_11 + 383
             TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ADDI);  // shrunk_2 = isub(y, 8)
             // fixed_4 = shrunk_2 * hi_4 + fixed_3
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // yLo_2 = y - yHi_2
-            // offset_2 = powShifter - fixed_4
+            // offset_2 = 383 - fixed_4
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG14, p_sfpu::LREG3, 0);
             TTI_SFPSHFT(8, 0, p_sfpu::LREG1, MOD_IMM);  // scaledLinear_2 = shift(fixed_4, 8)
             // tail_3 = yHi_2 * hi_4 + offset_2
@@ -687,10 +695,10 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
         if ((param - 0x3f800001u) < 0x3fffffffu) {
             // base > 1: 23.5 modelled cycles per row, 7 registers.
             // From pow_log2.go: PowReduce.
-            // From pow_log2_bf16.go: PowLog2BF16.
+            // From pow_log2_bf16.go: powLog2BF16.
             // From rpow.go: powOfScalar.
             // From exp2.go: exp2BeforeCut, zeroWithSignOf.
-            // From softplus.go: bitsWithin.
+            // From edges.go: BitsWithin.
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FLOAT = 1,
                 MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0,
                 MOD_TO_UINT8 = 2 };
@@ -758,8 +766,8 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                     TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB_GE0);
                     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y_5 = p_3 * scale
                     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                    // also turns -0 into +0
-                    // result_1 = y_5 * almostOne
+                    // keeps a NaN from being cut to infinity, and turns -0 into +0
+                    // result_1 = y_5 * AlmostOne
                     TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                     TTI_SFPNOP;  // wait for the result
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
@@ -775,11 +783,11 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
         if ((param - 0x800000u) < 0x3f000000u) {
             // 0 < base < 1: 24.5 modelled cycles per row, 7 registers.
             // From pow_log2.go: PowReduce.
-            // From pow_log2_bf16.go: PowLog2BF16.
+            // From pow_log2_bf16.go: powLog2BF16.
             // From rpow.go: powOfScalar.
             // From exp2.go: exp2BeforeCut, zeroWithSignOf.
-            // From softplus.go: bitsWithin.
-            // From bf16.go: withPositiveNaN.
+            // From edges.go: BitsWithin.
+            // From rounding.go: WithPositiveNaN.
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FLOAT = 1,
                 MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0,
                 MOD_TO_UINT8 = 2 };
@@ -847,8 +855,8 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                     TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_SUB_GE0);
                     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y_5 = p_3 * scale
                     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                    // also turns -0 into +0
-                    // result_1 = y_5 * almostOne
+                    // keeps a NaN from being cut to infinity, and turns -0 into +0
+                    // result_1 = y_5 * AlmostOne
                     TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                     TTI_SFPNOP;  // wait for the result
                     TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // result_2 = abs(result_1)
@@ -864,9 +872,9 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
         }
         // general: 48.25 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce.
-        // From pow_log2_bf16.go: PowLog2BF16.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powNaN, powFinite, powPositive, powLogSign,
-        // powFiniteIfNormal, powNormal.
+        // From pow_log2_bf16.go: powLog2BF16.
+        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powPositive, powLogSign.
+        // From edges.go: NaN, finiteExponent, finiteIfNormal, IsNormal.
         // From pow.go: powBF16.
         // From exp2.go: exp2BeforeCut, zeroWithSignOf.
         // From rpow.go: powOfScalar.
@@ -877,7 +885,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
         TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // x, high half
         TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // x, low half
         TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);  // logSign = x * x - 1
-        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // x_addExponent = addExponent(x, -1)
         TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
         TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
         TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG0, MOD_ADD);  // raised_2 = iadd(x, carry)
@@ -888,7 +896,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
         TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG0, MOD_TO_FP32);  // e_5 = toFloat(e_4)
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // twoTerms_2 = u_2 * u_2 + u_2
         TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // square_2 = u_2 * u_2
-        TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // finiteIfNormal_exponent = exponent(finiteIfNormal)
+        TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // x_exponent = exponent(x_addExponent)
         TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // fourth_2 = square_2 * square_2
         // fourTerms_2 = twoTerms_2 * square_2 + twoTerms_2
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
@@ -906,8 +914,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
         TTI_SFPMULI(0x7f80, p_sfpu::LREG1, 0);  // infiniteLog = logSign * +Inf
         // p_5 = p_4 * p_3 + pow_log2_bf16[0]
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-        // finite_1 = isub(finiteIfNormal_exponent, 128)
-        TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI);
+        TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI);  // finite_1 = isub(x_exponent, 128)
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // log = s_4 * p_5 + e_6
         constexpr int step = ITERATIONS % 2 == 0 ? 2 : 1;
 #pragma GCC unroll 1
@@ -936,7 +943,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                 TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_INTEGER);  // parity = iabs(parity_1)
                 TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_NE0);  // unless zero(parity)
                 TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_GE0);  // unless negative(parity)
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // log_6 = powNaNBits
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // log_6 = NaNBits
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load y
                 TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
@@ -945,7 +952,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                 TTI_SFPMOV(0, p_sfpu::LREG13, p_sfpu::LREG5, MOD_ALL_LANES);  // copy exp2Bias
                 // t_4 = y * log_6 + exp2Bias
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG5, 0);
-                TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_GE0);  // unless finiteIfNormal_exponent < 128
+                TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_GE0);  // unless x_exponent < 128
                 // A zero y or a zero logarithm gives 1, whatever the other factor is.
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t_7 = y * infiniteLog
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
@@ -972,8 +979,8 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                 TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_SUB_GE0);
                 TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // y_5 = p_6 * scale
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                // also turns -0 into +0
-                // result_1 = y_5 * almostOne
+                // keeps a NaN from being cut to infinity, and turns -0 into +0
+                // result_1 = y_5 * AlmostOne
                 TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
                 TTI_SFPNOP;  // wait for the result
                 TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // result = copySign(result_1, parity)

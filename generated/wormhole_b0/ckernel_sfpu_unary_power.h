@@ -12,7 +12,7 @@
 // Bound, for fp32 Dst and all inputs: 0.99 ULP.
 // Bound, for bf16 Dst and all inputs: 0.55 ULP.
 //
-// PowScalar is Pow for an exponent that is the same in every lane. The scalar core
+// powScalar is Pow for an exponent that is the same in every lane. The scalar core
 // classifies it once, and chooses a body with only the edges that remain.
 //
 // powScalarFP32 needs no test for an x that is not normal where y is an integer: from |y| = 2 up, t is then out of
@@ -21,6 +21,8 @@
 // integer tests for an integer with 1 <= lo <= |y| <= hi. Infinity counts as even.
 //
 // within tests lo <= |y| <= hi.
+//
+// BitsWithin tests that a scalar float is from near to far, which have one sign. It costs a row nothing.
 //
 // finite returns y, with the largest number for infinity. It gives the same powers.
 //
@@ -84,26 +86,37 @@
 //
 // powReduceNormal is PowReduce with e = NaN for an x that is not normal.
 //
-// powFiniteIfNormal is finite just where x is normal: lowering the exponent field wraps 0 round to 255, and leaves 255
+// finiteIfNormal is finite just where x is normal: lowering the exponent field wraps 0 round to 255, and leaves 255
 // alone.
 //
 // powExp2Fine is PowExp2 with one more bit in y's leading part, which halves the roundings in the
 // tail. The multiply-add has room for that bit, but its mask is one more constant to load.
 //
-// powFinite tests a value by its Exponent.
+// finiteExponent tests by its Exponent that a value is finite.
 //
-// PowRoot returns x^0.5 for any x. Unlike a square root, that is +0 for -0, and +Inf for -Inf.
+// NaN returns a positive NaN that survives any rounding but RoundBF16. x only says which kernel it is for.
+//
+// powRoot returns x^0.5 for any x. Unlike a square root, that is +0 for -0, and +Inf for -Inf.
 //
 // Error, in ULPs: 0.5 from the last step, 0.25 from rounding x*guess, 0.125 from the
 // product in residual, and 0.05 from the series.
 //
-// powRootGuess returns x^-0.5 for a positive normal x, at most 0.21% too small and never too large.
+// rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.21% too small and never too large.
 //
-// powRootStep returns value/sqrt(1 + residual), for a residual in [-0.0041, 0], or NaN if zeroOrNaN is.
+// halfBits is the bits of x, halved as an unsigned integer.
 //
-// PowReciprocalRoot returns x^-0.5 for any x.
+// rootStep returns value/sqrt(1 + residual), for a residual in [-0.0041, 0], or NaN if zeroOrNaN is.
+//
+// IsNormal tests that x is not zero, subnormal, infinite or NaN, in three operations.
+//
+// powReciprocalRoot returns x^-0.5 for any x.
 //
 // Error, in ULPs: 0.5 from the last step, 0.25 from the two products in residual, and 0.05 from the series.
+//
+// RsqrtInRange returns 1/sqrt(x) for a positive normal x. NaN gives NaN, and any other x junk.
+// Coarse: within 2^-14.5, in 6 operations. Fine: within 0.85 ULP, in 13.
+//
+// Flush makes +0 of -0 and the subnormals, in one operation.
 //
 // powScalarBF16 is 2^(y * log2 |x|) in plain fp32 arithmetic. Zero, infinity and NaN pass through it by themselves.
 //
@@ -118,11 +131,12 @@
 //
 // zeroWithSignOf returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
 //
-// cutToBF16 drops the 16 bits that bf16 lacks.
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 //
 // powFractionBF16 takes a y that is no integer, for which a negative normal x gives NaN.
 //
-// withPositiveNaN is for a result of arithmetic that is negative only if it is a NaN.
+// WithPositiveNaN clears the sign of a result of arithmetic that is negative only if it is a NaN. It is free on
+// Blackhole.
 //
 // calculate_unary_power_iterative: x^n by plain multiplication: x*x, (x*x)*x, and repeated squaring above that.
 // Bound, for any Dst and y in [0, 2]: 0.5 ULP.
@@ -133,7 +147,7 @@
 // Bound, for fp32 Dst and all inputs: 0.04 relative.
 // Bound, for bf16 Dst and all inputs: 0.75 ULP.
 //
-// PowCount returns x^n by multiplication in fp32. Each product is rounded, so the error grows with n.
+// powCount returns x^n by multiplication in fp32. Each product is rounded, so the error grows with n.
 // The square and the cube of a bf16 number are exact in fp32, so they are rounded only once, as IEEE 754 would.
 //
 // roundSquare rounds an exact square to the Dst format, ties to even. An odd number's
@@ -232,7 +246,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             // From pow_log2.go: PowReduce, powQuotient, powLog2Fine.
             // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail,
             // exponent, Value.
-            // From pow_unary.go: powClassify, within, integer, finite, powScalarFP32, powSaturated, signed.
+            // From pow_unary.go: powClassify, integer, finite, powScalarFP32, powSaturated, signed.
+            // From edges.go: BitsWithin.
             // From pow_edges.go: powLogSign, powSaturate.
             const uint32_t s_exponent_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
@@ -316,16 +331,16 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
                 TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_exponent_3 & 0xffff);  // exponent, low half
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x5dfc);  // powShifter = 383
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x5dfc);  // 383
                 TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ALL_LANES);  // copy exponent
                 TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG2, 0);  // yHi = exponent & 0xfffff000
-                // fixed_1 = exponent * lo_6 + powShifter
+                // fixed_1 = exponent * lo_6 + 383
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG3, 0);
                 TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(exponent, 8)
                 // fixed = shrunk * hi + fixed_1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
-                // offset = powShifter - fixed
+                // offset = 383 - fixed
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 // yLo = exponent - yHi
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG7, 0);
@@ -413,7 +428,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             // integer y, 2 <= |y| <= 16: 76 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powQuotient, powLog2Coarse, powLeadingTerm, powQuotientTail.
             // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powProductTail, exponent, Value.
-            // From pow_unary.go: powClassify, within, integer, powScalarFP32, powSaturated, signed.
+            // From pow_unary.go: powClassify, integer, powScalarFP32, powSaturated, signed.
+            // From edges.go: BitsWithin.
             // From pow_edges.go: powLogSign, powSaturate.
             const uint32_t s_exponent_1 = param & 0xffff0000u;
             const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
@@ -473,16 +489,16 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xc4d9);  // pow_log2_coarse[0] = 0.015000545, low half
                 // w = pow_log2_coarse_from1 * w_1 + pow_log2_coarse[0]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // powShifter = 383
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // 383
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_4 = s_2 * w + lo_3
                 TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_exponent_1 >> 16);  // exponent
-                // fixed_1 = exponent * lo_4 + powShifter
+                // fixed_1 = exponent * lo_4 + 383
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG3, 0);
                 TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ADDI);  // shrunk = isub(exponent, 8)
                 // fixed = shrunk * hi + fixed_1
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
-                // offset = powShifter - fixed
+                // offset = 383 - fixed
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                 TTI_SFPSHFT(8, 0, p_sfpu::LREG3, MOD_IMM);  // scaledLinear = shift(fixed, 8)
                 // exact
@@ -536,7 +552,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         }
         if (const uint32_t s_size = param & 0x7fffffffu; !((s_size - 0x800000u) < 0x7f000001u)) {
             // y zero or NaN: 7.375 modelled cycles per row, 3 registers.
-            // From pow_unary.go: powZeroOrNaN, powClassify, within, powScalarFP32.
+            // From pow_unary.go: powZeroOrNaN, powClassify, powScalarFP32.
+            // From edges.go: BitsWithin.
             const uint32_t s_elsewhere_2 = (s_size < 0x3f800000u) ? 0x3f800000u : 0x7fc00000u;
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_EQ0 = 6 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xc080);  // -bits(1)
@@ -562,8 +579,9 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, powLog2Fine.
             // From pow_exp2.go: powExp2Split, powShrink, powFixedPoint, powExp2OfSum, powInRange, powProductTail,
             // exponent, Value.
-            // From pow_edges.go: powFinite, powNaN, powFiniteIfNormal, powLogSign, powSaturate.
+            // From edges.go: finiteExponent, NaN, finiteIfNormal.
             // From pow_unary.go: powClassify, powScalarFP32, powFraction, powSaturated.
+            // From pow_edges.go: powLogSign, powSaturate.
             const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
             enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
                 MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
@@ -573,8 +591,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             for (int row = 0; row < ITERATIONS; row += 1) {
                 TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // carry = 0x804b0000
                 TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                // finiteIfNormal = addExponent(x, -1)
-                TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD_EXP);
+                TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
                 TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
                 TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
                 TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
@@ -586,8 +603,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbf13);  // pow_log2_fine[2] = -0.5770846, high half
                 // threeTerms = u * twoTerms + u
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-                // e_4 = finiteIfNormal * 0 + e
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // e_5 = e_4 * 0 + e
                 // cube = threeTerms - twoTerms
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb696);  // pow_log2_fine[3] = -0.4116211
@@ -629,11 +645,11 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 // u - sHi*(1 - u), with exact products
                 // residual = sHi * uLo + residual_2
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // hi_1 = s_2 * ratio + e_4
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // hi_1 = s_2 * ratio + e_5
                 // sLo = residual * s_2 + residual
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
                 TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e_4 - hi
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e_5 - hi
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // slope_1 = sHi + s_2
                 // lo = sHi * powFineLead + lo_1
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
@@ -644,18 +660,18 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 // of the series, from sHi to s
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // slope = slope_2 + w
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_4 = -sHi * lo_3 + lo
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5dfc);  // powShifter = 383
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5dfc);  // 383
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_5 = sHi * w + lo_4
                 TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // exponent, high half
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
                 TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
-                // fixed_1 = exponent * lo_6 + powShifter
+                // fixed_1 = exponent * lo_6 + 383
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, 0);
                 TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADDI);  // shrunk = isub(exponent, 8)
                 // fixed = shrunk * hi + fixed_1
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPLOADI(p_sfpu::LREG2, MOD_INT16, 0xf800);  // 0xfffff800
-                // offset = powShifter - fixed
+                // offset = 383 - fixed
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
                 TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // yHi = exponent & 0xfffff800
                 // exact
@@ -707,7 +723,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
                 // finite_1 = isub(tExponent, 128); where tExponent < 128
                 TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADDI_LT0);
-                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // result = powNaNBits
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // result = NaNBits
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
                 TTI_INCRWC(0, 1 * 2, 0, 0);
@@ -716,8 +732,9 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         }
         if (param == 0x3f000000u) {
             // y = 0.5: 22.75 modelled cycles per row, 8 registers.
-            // From pow_shortcuts.go: powRootGuess, PowRoot, powRootStep.
-            // From pow_edges.go: powFinite, powNaN, powFiniteIfNormal, powNormal.
+            // From root.go: halfBits, rootGuess, rootStep.
+            // From pow_shortcuts.go: powRoot.
+            // From edges.go: finiteExponent, NaN, finiteIfNormal, IsNormal.
             // From pow_unary.go: is.
             enum : uint32_t { MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0,
                 MOD_FP16 = 1, MOD_IMM = 1, MOD_LT0 = 0, MOD_SUB = 6 };
@@ -766,28 +783,28 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                     // step = estimate_3 * residual
                     TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
-                    // ' finiteIfNormal = addExponent(x, -1)
+                    // ' result_2 = addExponent(x, -1)
                     TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADD_EXP);
                     // magnitude_1 = step * slope + estimate_3
                     TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, 0);
-                    TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // ' result_2 = exponent(finiteIfNormal)
+                    TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // ' result_3 = exponent(result_2)
                     TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // magnitude = abs(magnitude_1)
                     TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                    // finiteIfNormal = addExponent(x, -1)
+                    // result_2 = addExponent(x, -1)
                     TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG5, MOD_ADD_EXP);
-                    TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // result_2 = exponent(finiteIfNormal)
+                    TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // result_3 = exponent(result_2)
                     // ' magnitude_1 = step * slope + estimate_3
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, 0);
                     TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // where negative(x)
-                    // finite_1 = isub(result_2, 128); where result_2 < 128
+                    // finite_1 = isub(result_3, 128); where result_3 < 128
                     TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI_LT0);
-                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // result = powNaNBits
+                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // result = NaNBits
                     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                     TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' magnitude = abs(magnitude_1)
                     TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_LT0);  // ' where negative(x)
-                    // ' finite_1 = isub(result_2, 128); where result_2 < 128
+                    // ' finite_1 = isub(result_3, 128); where result_3 < 128
                     TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADDI_LT0);
-                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // ' result = powNaNBits
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // ' result = NaNBits
                     TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
                     TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result
                     if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
@@ -804,12 +821,13 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         }
         if (param == 0xbf000000u) {
             // y = -0.5: 28.38 modelled cycles per row, 8 registers.
-            // From pow_shortcuts.go: powRootGuess, PowReciprocalRoot, powRootStep.
-            // From pow_edges.go: powFinite, powNaN, powFiniteIfNormal, powNormal.
+            // From root.go: halfBits, rootGuess, RsqrtInRange, rootStep.
+            // From pow_shortcuts.go: powReciprocalRoot.
+            // From edges.go: finiteExponent, NaN, finiteIfNormal, IsNormal.
             // From pow_unary.go: is.
             enum : uint32_t { MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
                 MOD_IMM = 1, MOD_LT0 = 0, MOD_NEGATE = 1, MOD_SUB = 6 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // powInfinityBits = 0x7f800000
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += step) {
@@ -827,20 +845,19 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     // guess_2 = guess_1 * estimate - 0x1.e3cp0
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
                     // For an x that is not normal, 0 and infinity change places, and NaN stays NaN.
-                    // mirrored = isub(powInfinityBits, mirrored_1)
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_SUB);
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_SUB);  // mirrored = isub(InfinityBits, mirrored_1)
                     // guess = estimate * guess_2
                     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                     TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
                     TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // root = x * guess
-                    // finiteIfNormal = addExponent(x, -1)
+                    // normal_1 = addExponent(x, -1)
                     TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG6, MOD_ADD_EXP);
                     TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_NEGATE);  // rootError_1 = neg(root)
                     // residual_1 = root * guess - 1
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
                     // rootError = x * guess - root
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG7, 0);
-                    TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // normal_1 = exponent(finiteIfNormal)
+                    TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // normal_2 = exponent(normal_1)
                     // residual = rootError * guess + residual_1
                     TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
@@ -848,12 +865,12 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                     // step = guess * residual
                     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                    // finite_1 = isub(normal_1, 128); where normal_1 < 128
+                    // finite_1 = isub(normal_2, 128); where normal_2 < 128
                     TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_ADDI_LT0);
                     // power = step * slope + guess
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, 0);
                     TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_LT0);  // where negative(x)
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7fc0);  // result = powNaNBits
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7fc0);  // result = NaNBits
                     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                     TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result
                 }
@@ -942,7 +959,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         }
         if (param == 0x3f800000u) {
             // y = 1: 4.25 modelled cycles per row, 4 registers.
-            // From pow_unary.go: powScalarFP32, is.
+            // From edges.go: Flush.
+            // From pow_unary.go: is, powScalarFP32.
             enum : uint32_t { MOD_DST_FLOAT = 0 };
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 2
@@ -973,8 +991,9 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, powLog2Coarse, powLeadingTerm, powQuotientTail.
         // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail, exponent,
         // Value.
-        // From pow_edges.go: powFinite, powNaN, powFiniteIfNormal, powLogSign, powSaturate.
+        // From edges.go: finiteExponent, NaN, finiteIfNormal.
         // From pow_unary.go: powFraction, powSaturated.
+        // From pow_edges.go: powLogSign, powSaturate.
         const uint32_t s_infiniteY_2 = (param & 0x80000000u) | 0x7f800000u;
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
             MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
@@ -985,7 +1004,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
             TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD_EXP);  // finiteIfNormal = addExponent(x, -1)
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
             TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
             TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ALL_LANES);  // copy raised
@@ -999,8 +1018,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
             // cube = threeTerms - twoTerms
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            // e_4 = finiteIfNormal * 0 + e
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // e_5 = e_4 * 0 + e
             // sixTerms = threeTerms * cube + threeTerms
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
@@ -1010,14 +1028,14 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // difference = u - sHi
             // s = sixTerms * cube + threeTerms
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // hi_1 = sHi * powLead + e_4
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // hi_1 = sHi * powLead + e_5
             // residual_1 = sHi * sHi + difference
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, 0);
             TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // hi = hi_1 & 0xfffff000
             // u - sHi*(1 - u)
             // residual = sHi * difference + residual_1
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e_4 - hi
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e_5 - hi
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // sLo = residual * s + residual
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo = sHi * powLead + lo_1
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // s_2 = sHi + sLo
@@ -1036,15 +1054,14 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);
             TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_4 = s_2 * w + lo_3
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // powShifter = 383
-            // fixed_1 = exponent * lo_4 + powShifter
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // 383
+            // fixed_1 = exponent * lo_4 + 383
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, 0);
             TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(exponent, 8)
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // fixed = shrunk * hi + fixed_1
             TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ALL_LANES);  // copy exponent
             TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG5, 0);  // yHi = exponent & 0xfffff000
-            // offset = powShifter - fixed
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // offset = 383 - fixed
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // yLo = exponent - yHi
             // exact
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // tail = yHi * hi + offset
@@ -1091,7 +1108,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // where negative(x)
             // finite_1 = isub(tExponent, 128); where tExponent < 128
             TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_LT0);
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // result = powNaNBits
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // result = NaNBits
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
             TTI_INCRWC(0, 1 * 2, 0, 0);
@@ -1101,8 +1118,9 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u;
             ((s_size - 0x3f800000u) < 0x40000001u) && ((s_digits << 1u) == 0u)) {
             // integer y: 45.25 modelled cycles per row, 8 registers.
+            // From edges.go: Flush, BitsWithin.
             // From pow_log2_bf16.go: powLog2Short.
-            // From pow_unary.go: powScalarBF16, powClassify, within, integer, finite, signed.
+            // From pow_unary.go: powScalarBF16, powClassify, integer, finite, signed.
             // From exp2.go: exp2BeforeCut, zeroWithSignOf.
             const uint32_t s_t_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
@@ -1231,12 +1249,12 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
                 TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
                 TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // ' sign = odd & x
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // almostOne = 0.99999976, high half
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // almostOne = 0.99999976, low half
-                // also turns -0 into +0
-                // ' result_1 = y_5 * almostOne
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
+                // keeps a NaN from being cut to infinity, and turns -0 into +0
+                // ' result_1 = y_5 * AlmostOne
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                // result_1 = y_5 * almostOne
+                // result_1 = y_5 * AlmostOne
                 TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                 TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // ' result = copySign(result_1, sign)
                 TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // result = copySign(result_1, sign)
@@ -1262,7 +1280,8 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         }
         if (const uint32_t s_size = param & 0x7fffffffu; !((s_size - 0x800000u) < 0x7f000001u)) {
             // y zero or NaN: 7.375 modelled cycles per row, 3 registers.
-            // From pow_unary.go: powZeroOrNaN, powClassify, within, powScalarBF16.
+            // From pow_unary.go: powZeroOrNaN, powClassify, powScalarBF16.
+            // From edges.go: BitsWithin.
             const uint32_t s_elsewhere_2 = (s_size < 0x3f800000u) ? 0x3f800000u : 0x7fc00000u;
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_EQ0 = 6 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xc080);  // -bits(1)
@@ -1285,10 +1304,11 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         }
         if ((param & 0x7fffffffu) < 0x40800000u) {
             // fractional y, |y| < 4: 42 modelled cycles per row, 8 registers.
+            // From edges.go: Flush.
             // From pow_log2_bf16.go: powLog2Short.
             // From pow_unary.go: powFractionBF16, powClassify, powScalarBF16.
             // From exp2.go: exp2BeforeCut, zeroWithSignOf.
-            // From bf16.go: withPositiveNaN.
+            // From rounding.go: WithPositiveNaN.
             enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1,
                 MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
 #pragma GCC unroll 1
@@ -1377,7 +1397,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG6, 0);
                 // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7f);  // almostOne = 0.99999976, high half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
                 // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, 0);
                 // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
@@ -1388,7 +1408,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG0, 0);
                 TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // ' scale = shift(field_2, 23)
                 TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // scale = shift(field_2, 23)
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xfffc);  // almostOne = 0.99999976, low half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
                 TTI_SFPABS(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_FLOAT);  // ' zero_1 = absKeepNaN(p)
                 // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so p is
                 // negative, or so small that the product underflows.
@@ -1398,15 +1418,15 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
                 // p = exp2_bf16_from1 * r + exp2_bf16[0]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-                // also turns -0 into +0
-                // ' result_1 = y_5 * almostOne
+                // keeps a NaN from being cut to infinity, and turns -0 into +0
+                // ' result_1 = y_5 * AlmostOne
                 TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 TTI_SFPABS(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_FLOAT);  // zero_1 = absKeepNaN(p)
                 // zero = isub(p, zero_1); unless negative(zero)
                 TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB_GE0);
                 TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y_5 = p * scale
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                // result_1 = y_5 * almostOne
+                // result_1 = y_5 * AlmostOne
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
                 TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' result_2 = abs(result_1)
                 TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // result_2 = abs(result_1)
@@ -1431,10 +1451,11 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         // general: 47.62 modelled cycles per row, 8 registers.
+        // From edges.go: Flush.
         // From pow_log2_bf16.go: powLog2Short.
         // From pow_unary.go: powFractionBF16.
         // From exp2.go: exp2BeforeCut, zeroWithSignOf.
-        // From bf16.go: withPositiveNaN.
+        // From rounding.go: WithPositiveNaN.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
             MOD_LT0 = 0, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
@@ -1549,22 +1570,22 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
             TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_FLOAT);  // ' zero_1 = absKeepNaN(p)
             TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_FLOAT);  // zero_1 = absKeepNaN(p)
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7f);  // almostOne = 0.99999976, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
             // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so p is
             // negative, or so small that the product underflows.
             // ' zero = isub(p, zero_1); unless negative(zero)
             TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_SUB_GE0);
             TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' y_5 = p * scale
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xfffc);  // almostOne = 0.99999976, low half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
             TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // scale = shift(field_2, 23)
             TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_SUB_GE0);  // zero = isub(p, zero_1); unless negative(zero)
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // y_5 = p * scale
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            // also turns -0 into +0
-            // ' result_1 = y_5 * almostOne
+            // keeps a NaN from being cut to infinity, and turns -0 into +0
+            // ' result_1 = y_5 * AlmostOne
             TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = y_5 * almostOne
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = y_5 * AlmostOne
             TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' result_2 = abs(result_1)
             TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // result_2 = abs(result_1)
             if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
@@ -1602,7 +1623,7 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
     if constexpr (is_fp32_dest_acc_en) {
         if (param == 2u) {
             // n = 2: 3.25 modelled cycles per row, 2 registers.
-            // From pow_iterative.go: PowCount.
+            // From pow_iterative.go: powCount.
             enum : uint32_t { MOD_DST_FLOAT = 0 };
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 2
@@ -1628,7 +1649,7 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
         }
         if (param == 3u) {
             // n = 3: 5.25 modelled cycles per row, 4 registers.
-            // From pow_iterative.go: PowCount.
+            // From pow_iterative.go: powCount.
             enum : uint32_t { MOD_DST_FLOAT = 0 };
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 2
@@ -1661,7 +1682,7 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
         }
         if (param == 1u) {
             // n = 1: 2.25 modelled cycles per row, 1 registers.
-            // From pow_iterative.go: PowCount.
+            // From pow_iterative.go: powCount.
             enum : uint32_t { MOD_DST_FLOAT = 0 };
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
 #pragma GCC unroll 2
@@ -1677,7 +1698,7 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
         }
         if (param == 0u) {
             // n = 0: 1.25 modelled cycles per row, 0 registers.
-            // From pow_iterative.go: PowCount.
+            // From pow_iterative.go: powCount.
             enum : uint32_t { MOD_DST_FLOAT = 0 };
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
 #pragma GCC unroll 2
@@ -1691,7 +1712,7 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
             return;
         }
         // general: 13 modelled cycles per row, 3 registers.
-        // From pow_iterative.go: PowCount.
+        // From pow_iterative.go: powCount.
         const uint32_t s_sign_1 = param << 31u;
         enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0 };
 #pragma GCC unroll 1
@@ -1723,7 +1744,7 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
     } else {
         if (param == 2u) {
             // n = 2: 8.25 modelled cycles per row, 4 registers.
-            // From pow_iterative.go: PowCount, roundSquare.
+            // From pow_iterative.go: powCount, roundSquare.
             enum : uint32_t { MOD_ADD = 4, MOD_ALL_LANES = 2, MOD_DST_FLOAT = 0, MOD_IMM = 1, MOD_MAX = 9,
                 MOD_UINT16 = 2 };
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
@@ -1768,7 +1789,7 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
         }
         if (param == 3u) {
             // n = 3: 10.38 modelled cycles per row, 7 registers.
-            // From pow_iterative.go: PowCount.
+            // From pow_iterative.go: powCount.
             enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_IMM = 1, MOD_SUB_LT0 = 2, MOD_TO_BF16 = 1 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // 0x7f800000
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
@@ -1816,7 +1837,7 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
         }
         if (param == 1u) {
             // n = 1: 2.25 modelled cycles per row, 1 registers.
-            // From pow_iterative.go: PowCount.
+            // From pow_iterative.go: powCount.
             enum : uint32_t { MOD_DST_FLOAT = 0 };
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
 #pragma GCC unroll 2
@@ -1832,7 +1853,7 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
         }
         if (param == 0u) {
             // n = 0: 1.25 modelled cycles per row, 0 registers.
-            // From pow_iterative.go: PowCount.
+            // From pow_iterative.go: powCount.
             enum : uint32_t { MOD_DST_FLOAT = 0 };
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
 #pragma GCC unroll 2
@@ -1846,7 +1867,7 @@ sfpi_inline void calculate_unary_power_iterative(const uint32_t param) {
             return;
         }
         // general: 18 modelled cycles per row, 4 registers.
-        // From pow_iterative.go: PowCount.
+        // From pow_iterative.go: powCount.
         const uint32_t s_sign_1 = param << 31u;
         enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_IMM = 1, MOD_SUB_LT0 = 2,
             MOD_TO_BF16 = 1 };
