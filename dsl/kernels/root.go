@@ -91,9 +91,14 @@ func RsqrtInRange(x Float, bits int) Float {
 	return rootStep(guess, residual, x.Const(0))
 }
 
-// HasRoot tests that a result of Flush is neither negative nor NaN, in one comparison: as unsigned integers
-// those are the patterns above infinity's. On Wormhole it lets through the one NaN just after infinity.
-func HasRoot(flushed Float) Cond { return Not(Negative(ISub(InfinityBits/2, halfBits(flushed)))) }
+// HasRoot tests that a result of Flush is neither negative nor NaN, in one or two operations.
+func HasRoot(flushed Float) Cond {
+	if flushed.Target().IEEESpecials() {
+		return Not(Negative(ISub(InfinityBits/2, halfBits(flushed)))) // as unsigned integers, both are above infinity
+	}
+	// Wormhole's NaN differs from infinity only in the bit that halving drops.
+	return All(Not(Negative(flushed)), Not(ILess(InfinityBits, flushed.Bits())))
+}
 
 // SqrtUnrounded is SqrtInRange for any x, in about five operations more. A zero keeps its sign, and a negative x gives NaN.
 func SqrtUnrounded(x Float, bits int) Float {

@@ -74,7 +74,7 @@ func Expm1InRange(x Float, bits int) Float {
 	return Mad(scale, Mad(Mul(r, r), rest, r), Sub(scale, 1))
 }
 
-// SigmoidInRange returns 1/(1 + e^-x) for x from -86 to 86.
+// SigmoidInRange returns 1/(1 + e^-x) for x from -86 to 23, where it has long rounded to 1.
 // Coarse: within 2^-12.3, in 11 operations at most. Fine: within 2.5 ULP, in 19.
 func SigmoidInRange(x Float, bits int) Float {
 	if bits <= Coarse {
