@@ -29,6 +29,7 @@ var Builtin = []*dsl.Kernel{
 	Silu,
 	Gelu,
 	Softplus,
+	Sqrt,
 }
 
 // Sources lets an installed command annotate headers with this package's variable names and comments.
