@@ -64,7 +64,7 @@ func TestSpecialValuesAgreeWithTheReference(t *testing.T) {
 // Wormhole's manual and its simulator disagree on what storing a subnormal does.
 func TestNoKernelOfOneInputComputesASubnormal(t *testing.T) {
 	forEachProgram(t, dsl.FP32, func(t *testing.T, k *dsl.Kernel, p *ir.Program) {
-		if len(p.Signature.Operands)+len(p.Signature.Scalars) > 1 {
+		if len(p.Operands)+len(p.Scalars) > 1 {
 			return
 		}
 		x, out := rawResults(t, k, dsl.Target{Chip: p.Chip, Dst: dsl.FP32})

@@ -11,11 +11,16 @@ var Sqrt = Define(Kernel{
 	Doc: "The square root, from a guess at its reciprocal that x's bits give, and a correction. " +
 		"Zeros and subnormals give a zero of their sign, and negative numbers NaN.",
 	Body: ByFormat(sqrtFP32, sqrtBF16),
-	// Only the roots of bf16 numbers are sure to be rounded correctly.
-	Replaces: Op{Function: "calculate_sqrt", When: accurateMode, NotFP16: true, TTNN: "ttnn.sqrt(x)"},
+	Replaces: Op{
+		Function: "calculate_sqrt", When: accurateMode, TTNN: "ttnn.sqrt(x)",
+		// tt-metal's fast mode skips the special values, which makes it the quicker in fp32.
+		Unless:  []map[string]any{{"FAST_APPROX": true, "DST_ACCUM_MODE": true}},
+		NotFP16: true, // only the roots of bf16 numbers are sure to be rounded correctly
+	},
 	Contract: Contract{
 		Reference: ulp.Function("sqrt"),
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.9, Exact: true}, {Dst: BF16, MaxULP: 0.5, CorrectlyRounded: true}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 22, Blackhole: 21.25}, {Dst: BF16, WormholeB0: 18, Blackhole: 16.5}},
 	},
 })
 
