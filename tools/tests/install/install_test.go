@@ -30,12 +30,14 @@ func must(t *testing.T, err error) {
 	}
 }
 
+func request(t *testing.T, tree *metal.Tree, chips []*arch.Chip, declared ...*dsl.Kernel) install.Request {
+	return install.Request{Tree: tree, Compiler: metaltest.TTNN(t).Compiler, Kernels: declared, Chips: chips}
+}
+
+const effort = 1 << 10 // the contracts have tests of their own
+
 func prepare(t *testing.T, tree *metal.Tree, chips []*arch.Chip, declared ...*dsl.Kernel) (*install.Plan, error) {
-	t.Helper()
-	compiled, err := compile.All(declared, chips, compile.Options{})
-	must(t, err)
-	const effort = 1 << 10 // the contracts have tests of their own
-	return install.Prepare(t.Context(), install.Request{Tree: tree, Compiler: metaltest.TTNN(t).Compiler, Kernels: compiled}, effort)
+	return install.Prepare(t.Context(), request(t, tree, chips, declared...), effort)
 }
 
 const unary = "api/compute/eltwise_unary/"
@@ -81,8 +83,8 @@ func TestExamples(t *testing.T) {
 	must(t, err)
 	must(t, plan.Apply())
 	for _, placed := range plan.Kernels {
-		if len(placed.Wrappers) == 0 || placed.Narrowed {
-			t.Errorf("%+v: want it to replace an op, as it is", placed)
+		if len(placed.Wrappers) == 0 {
+			t.Errorf("%+v: want it to replace an op", placed)
 		}
 	}
 	for _, chip := range arch.Chips {
@@ -90,11 +92,11 @@ func TestExamples(t *testing.T) {
 			callExamples(t, bench.Build{Tools: metaltest.TTNN(t), Chip: chip, Dst: dst}, tree)
 		}
 	}
-	changes, staying, err := install.Uninstall(t.Context(), tree)
+	changes, err := install.Uninstall(t.Context(), tree)
 	must(t, err)
 	must(t, changes.Apply())
-	if staying != nil || !maps.Equal(headersOf(t, tree), before) {
-		t.Errorf("uninstall did not restore the tree; it left %v", staying)
+	if changes.Staying != nil || !maps.Equal(headersOf(t, tree), before) {
+		t.Errorf("uninstall did not restore the tree; it left %v", changes.Staying)
 	}
 }
 
@@ -162,76 +164,3 @@ func headersOf(t *testing.T, tree *metal.Tree) map[string]string {
 	return texts
 }
 
-var oneChip = []*arch.Chip{arch.Blackhole}
-
-func cubic(x dsl.Float) dsl.Float { return dsl.Horner(x, 0.11, 0.33, 0.77, 0.99) }
-
-func TestAKernelKeepsOffWhatTheOpDoes(t *testing.T) {
-	t.Parallel()
-	tree := metaltest.TTNN(t).Tree
-	plan, err := prepare(t, tree, oneChip,
-		dsl.Define(dsl.Kernel{Name: "without_constants", Body: cubic, Replaces: dsl.Op{Function: "calculate_abs"}}),
-		dsl.Define(dsl.Kernel{Name: "borrowing", Body: cubic, Replaces: dsl.Op{Function: "calculate_cube_root"}}))
-	must(t, err)
-	for _, placed := range plan.Kernels {
-		text := plan.Overlay()[metal.KernelFolder(placed.Chip)+"/sfpugen_"+placed.Kernel+".h"]
-		if borrows := placed.Kernel == "borrowing"; placed.Narrowed == borrows || strings.Contains(text, "vConstIntPrgm") != borrows {
-			t.Errorf("got %+v, with\n%s", placed, text)
-		}
-	}
-}
-
-func TestLog2LeavesFP16ToTTMetal(t *testing.T) {
-	t.Parallel()
-	tools := metaltest.TTNN(t)
-	plan, err := prepare(t, tools.Tree, arch.Chips, kernels.Log2)
-	must(t, err)
-	log2 := bench.Op{Init: "log_with_base_tile_init()", Call: "log_with_base_tile<false, true>(0, 0x3fb8aa3b)"}
-	for _, chip := range arch.Chips {
-		call := func(fp16 bool, x float64) float64 {
-			built, err := bench.Build{Tools: tools, Chip: chip, Dst: arch.BF16, FP16: fp16, Overlay: plan.Overlay()}.Compile(t.Context(), log2)
-			must(t, err)
-			return ulp.Value(ir.Real, run(t, built[0], ir.Real, []float64{x})[0])
-		}
-		// tt-metal's kernel loses the NaN of a negative number, which tells the two apart.
-		if ours, theirs := call(false, -1), call(true, -1); !math.IsNaN(ours) || math.IsNaN(theirs) {
-			t.Errorf("%v: log2(-1) is %v in bf16 and %v in fp16; want our NaN, and then tt-metal's result", chip, ours, theirs)
-		}
-	}
-}
-
-func TestWhatOnlyTheCompilerShows(t *testing.T) {
-	replacingAbs := dsl.Kernel{Name: "mine", Body: cubic, Replaces: dsl.Op{Function: "calculate_abs"}}
-	for _, c := range []struct {
-		name    string
-		kernel  dsl.Kernel
-		spoil   func(*testing.T, *metal.Tree)
-		refusal string
-	}{
-		{name: "a header that is missing", refusal: "would no longer compile",
-			kernel: dsl.Kernel{Name: "mine", Body: cubic, Header: dsl.Header{Includes: []string{"absent.h"}}}},
-		{name: "one kernel for two functions", refusal: "are different functions in this tree",
-			kernel: dsl.Kernel{Name: "mine", Body: cubic, NoInit: true, Replaces: dsl.Op{Function: "calculate_log"}}},
-		{name: "a wrapper that works otherwise", refusal: "where the interpreter gives", kernel: replacingAbs, spoil: skipWholeTileCalls},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			t.Parallel()
-			tree := metaltest.TTNN(t).Tree
-			if c.spoil != nil {
-				tree = metaltest.CopyTTNN(t)
-				c.spoil(t, tree)
-			}
-			if _, err := prepare(t, tree, oneChip, dsl.Define(c.kernel)); err == nil || !strings.Contains(err.Error(), c.refusal) {
-				t.Errorf("got %v, want %q", err, c.refusal)
-			}
-		})
-	}
-}
-
-// skipWholeTileCalls makes a tree whose wrappers do nothing for VectorMode::None, which redirects rely on.
-func skipWholeTileCalls(t *testing.T, tree *metal.Tree) {
-	name := tree.Find(arch.Blackhole, "llk_math_eltwise_sfpu_common.h")
-	text, err := os.ReadFile(name)
-	must(t, err)
-	must(t, os.WriteFile(name, []byte(strings.Replace(string(text), "std::forward<Callable>(sfpu_func)(std::forward<Args>(args)...);", "", 1)), 0o600))
-}

@@ -20,6 +20,8 @@ const (
 	apiFolder     = includeFolder + "api/compute"
 )
 
+func inAPI(file string) bool { return strings.HasPrefix(file, apiFolder) }
+
 // A site is a statement in which a wrapper runs a kernel's function over a tile.
 type site struct {
 	file          string
@@ -38,10 +40,7 @@ var (
 
 // sitesOf finds the sites that are compiled for a chip.
 func (t *tree) sitesOf(chip *arch.Chip) (sites []*site) {
-	for _, file := range t.mentioning(chip, "_CALL") {
-		if !strings.HasPrefix(file, apiFolder) {
-			continue
-		}
+	for _, file := range t.mentioning(chip, "_CALL", inAPI) {
 		functions := t.scan(chip, file).Functions
 		for _, wrapper := range functions {
 			for i := range wrapper.Body {

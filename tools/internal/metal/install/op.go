@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
@@ -34,7 +35,8 @@ type op struct {
 	when   conditions
 	unless []conditions
 	// scalars gives, for each scalar of our entry point, the argument of theirs that it is.
-	scalars []dsl.Argument
+	scalars          []dsl.Argument
+	borrowerInSource func() string // see the tree's method
 	// kernel is compiled for the shared state that it may use in this tree.
 	kernel *compile.Kernel
 }
@@ -46,23 +48,21 @@ func kernelError(k *dsl.Kernel, format string, args ...any) error {
 // findOp returns nil for a kernel that is new to the tree.
 func (t *tree) findOp(k *dsl.Kernel, chip *arch.Chip, sites []*site) (*op, error) {
 	o, name, definer := &op{decl: k, chip: chip}, cmp.Or(k.Replaces.Function, k.Entry.Name), ""
-	for _, file := range t.mentioning(chip, name) {
-		included := k.Replaces.Include != "" && strings.HasSuffix("/"+file, "/"+k.Replaces.Include)
-		if !included && !kernelLibrary(file) {
-			continue
-		}
+	included := func(file string) bool { return strings.HasSuffix("/"+file, "/"+k.Replaces.Include) }
+	for _, file := range t.mentioning(chip, name, func(file string) bool { return included(file) || kernelLibrary(file) && !inAPI(file) }) {
 		source := t.scan(chip, file)
 		for _, f := range source.Functions {
 			calling := slices.DeleteFunc(slices.Clone(sites), func(s *site) bool { return !s.calls(f) })
 			if f.Name != name {
 				continue
-			} else if definer = file; (o.theirs == nil || included) && (len(calling) > 0 || k.Replaces.Call != "") {
+			} else if definer = file; (o.theirs == nil || included(file)) && (len(calling) > 0 || k.Replaces.Call != "") {
 				o.file, o.source, o.theirs, o.sites = file, source, f, calling
 			}
 		}
 	}
 	switch {
 	case o.theirs != nil:
+		o.borrowerInSource = sync.OnceValue(func() string { return t.borrowerInSource(o) })
 		return o, o.bind()
 	case definer != "":
 		return nil, kernelError(k, "%s defines %s, which this tree's compute API never calls: to replace it, supply a call in Replaces.Call", definer, name)

@@ -5,7 +5,7 @@
 //
 //	tree.go, marks.go, released.go  tell the tree's own text from what installs have put there
 //	api.go, op.go, conditions.go    find the function, and which of its calls a kernel takes
-//	sharing.go                      runs the tree's own ops, to learn what shared state a kernel may use
+//	sharing.go, fit.go              run the tree's own ops, to learn what shared state a kernel may use
 //	write.go                        writes the C++
 //	calls.go, proof.go, meaning.go  run each op as it will be, and compare it with what it was
 //	changes.go                      changes the files

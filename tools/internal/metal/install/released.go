@@ -28,7 +28,7 @@ var releasedHook = regexp.MustCompile(`// sfpugen: kernel \w+\s+#if(?s:.*?)\n#en
 // findReleased also corrects the tree's own text. The manifest may be gone or cut short, so it counts only as a hint.
 func (t *tree) findReleased(ctx context.Context) error {
 	for name, text := range t.own {
-		if strings.HasPrefix(name, apiFolder) && releasedHook.MatchString(text) {
+		if inAPI(name) && strings.Contains(text, "sfpugen") && releasedHook.MatchString(text) {
 			t.own[name] = releasedHook.ReplaceAllLiteralString(text, "")
 			t.sortBackups(name)
 		}

@@ -1,11 +1,7 @@
 package install
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -13,7 +9,6 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
-	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/cpp"
@@ -95,7 +90,7 @@ func (p *Plan) shareIn(ctx context.Context, setting Setting, before map[bench.Op
 	}
 	for o, s := range shares {
 		if s.offered.Registers() != 0 {
-			s.lend(bench.Programmable, p.tree.borrowerInSource(o))
+			s.lend(bench.Programmable, o.borrowerInSource())
 		}
 	}
 	calls = slices.DeleteFunc(calls, func(c Call) bool { return shares[c.of].owned().Registers() == 0 })
@@ -136,6 +131,27 @@ func (p *Plan) recording(ctx context.Context, setting Setting, calls []Call) (ma
 	return records, err
 }
 
+var forIntegers = regexp.MustCompile(`_int|bitwise|shift`)
+
+// everyUse has each wrapper of the compute API in each of its modes. One with many modes, not all of which go together, gets its first.
+func (p *Plan) everyUse(setting Setting) (all []use) {
+	const mostModes = 4
+	for _, s := range p.sites[setting.Chip] {
+		number := ir.Real
+		if forIntegers.MatchString(s.wrapper.Name) {
+			number = ir.Int32
+		}
+		uses := s.uses(setting.values(), number, nil)
+		if len(uses) > mostModes {
+			uses = uses[:1]
+		}
+		if setting.runs(s) && !strings.Contains(s.file, "/experimental/") {
+			all = append(all, uses...)
+		}
+	}
+	return all
+}
+
 type neighbour struct {
 	use
 	habit
@@ -144,12 +160,18 @@ type neighbour struct {
 // neighbours finds the ops of the compute API whose inits set any of the same constants. Only their calls are compiled.
 func (p *Plan) neighbours(ctx context.Context, setting Setting, ours map[bench.Op]habit) (near []neighbour, err error) {
 	build := p.build(setting, p.tree.originals())
-	for _, s := range p.sites[setting.Chip] {
-		if setting.runs(s) && s.init != nil && !strings.Contains(s.file, "/experimental/") {
-			for _, u := range s.uses(setting.values(), ir.Real, nil) {
-				near = append(near, neighbour{use: u})
+	for _, u := range p.everyUse(setting) {
+		near = append(near, neighbour{use: u})
+	}
+	shares := func(n neighbour) bool {
+		for _, h := range ours {
+			for reg, value := range n.sets {
+				if own, set := h.sets[reg]; set && own == value {
+					return true
+				}
 			}
 		}
+		return false
 	}
 	for _, withCalls := range []bool{false, true} {
 		ops := make([]bench.Op, len(near))
@@ -165,11 +187,7 @@ func (p *Plan) neighbours(ctx context.Context, setting Setting, ours map[bench.O
 		for i, k := range kernels {
 			near[i].habit = habitOf(k, bench.ArgsFor())
 		}
-		near = slices.DeleteFunc(near, func(n neighbour) bool {
-			return !slices.ContainsFunc(slices.Collect(maps.Values(ours)), func(h habit) bool {
-				return slices.ContainsFunc(slices.Collect(maps.Keys(h.sets)), func(reg arch.Reg) bool { value, set := n.sets[reg]; return set && value == h.sets[reg] })
-			})
-		})
+		near = slices.DeleteFunc(near, func(n neighbour) bool { return !shares(n) })
 	}
 	return near, nil
 }
@@ -179,11 +197,8 @@ var readsConstant = regexp.MustCompile(`Prgm\d|LREG1[234]`)
 // borrowerInSource names code that can use an op's constants without being an op of the compute API, or returns "".
 // It is a file that calls the op's init for some other purpose, or one of the helpers that read those constants.
 func (t *tree) borrowerInSource(o *op) string {
-	_, onArguments := o.tests(o.theirs)
 	if o.init == nil {
-		return "the op that owns its init"
-	} else if onArguments != nil || o.unless != nil || o.decl.Replaces.NotFP16 {
-		return "the calls that stay tt-metal's"
+		return "the op whose init it shares"
 	}
 	shared := []*cpp.Function{o.init}
 	for _, f := range o.source.Functions { // C++ defines a helper before its callers
@@ -193,89 +208,17 @@ func (t *tree) borrowerInSource(o *op) string {
 		}
 	}
 	for _, f := range shared {
-		for _, file := range t.mentioning(o.chip, f.Name) {
-			if file == o.file || strings.Contains(file, "/tests/") || f == o.init && (strings.HasPrefix(file, apiFolder) || strings.HasPrefix(path.Base(file), "llk_math_")) {
-				continue
-			}
+		for _, file := range t.mentioning(o.chip, f.Name, func(file string) bool {
+			wraps := inAPI(file) || strings.HasPrefix(path.Base(file), "llk_math_")
+			return file != o.file && !strings.Contains(file, "/tests/") && !(f == o.init && wraps)
+		}) {
 			if code := t.scan(o.chip, file); f == o.init && code.Has(f.Name) && !code.Has(o.theirs.Name) || f != o.init && code.Calls(f) {
 				return file
 			}
 		}
 	}
+	if _, onArguments := o.tests(o.theirs); onArguments != nil || o.unless != nil || o.decl.Replaces.NotFP16 {
+		return "the calls that stay tt-metal's"
+	}
 	return ""
-}
-
-// fit compiles the kernel for what it may use, and finds what each constant that it must leave alone would have saved.
-func (o *op) fit(shares map[arch.Format]share, options compile.Options) (err error) {
-	if o.kernel, err = o.compile(shares, share.owned, o.decl.Contract.Cycles, options); err != nil {
-		return errors.Join(kernelError(o.decl, "it does not compile with the shared state that %s leaves it", o.theirs.Name), err)
-	}
-	if !slices.ContainsFunc(arch.Formats, func(dst arch.Format) bool { return len(shares[dst].borrowers) > 0 }) {
-		return nil
-	}
-	// Both sides of the comparison do without the longer search that a cycle budget starts, which takes most of the time.
-	without, errWithout := o.compile(shares, share.owned, nil, options)
-	with, err := o.compile(shares, func(s share) dsl.Shared { return s.offered }, nil, options)
-	err = cmp.Or(err, errWithout)
-	for _, dst := range arch.Formats {
-		if s := shares[dst]; len(s.borrowers) > 0 && err == nil {
-			lent := bench.Shared{Registers: (s.offered &^ s.owned()).Registers()}
-			borrower := s.borrowers[slices.Min(slices.Collect(maps.Keys(s.borrowers)))]
-			o.placed.Forgone = append(o.placed.Forgone, Forgone{dst.String(), lent.String(), borrower, max(0, slowest(without, dst)-slowest(with, dst))})
-		}
-	}
-	return err
-}
-
-func (o *op) compile(shares map[arch.Format]share, part func(share) dsl.Shared, budgets []dsl.CycleBudget, options compile.Options) (*compile.Kernel, error) {
-	decl := *o.decl
-	decl.Functions, decl.MayUse = nil, nil
-	decl.Contract.Cycles = slices.DeleteFunc(slices.Clone(budgets), func(b dsl.CycleBudget) bool { return b.Function != "" })
-	// Our init can tell apart only what theirs can.
-	decl.Init.Template = slices.DeleteFunc(slices.Clone(decl.Init.Template), func(p dsl.TemplateParam) bool {
-		return p != dsl.KnownBF16 && (o.init == nil || o.init.Template.Index(o.templateArg(p, o.init)) < 0)
-	})
-	decl.Init.Optional, decl.Entry.Optional = false, false
-	for _, dst := range arch.Formats {
-		allowed := part(shares[dst])
-		if o.decl.MayUse != nil {
-			allowed &= o.decl.Allowed(o.chip, dst)
-		}
-		for _, other := range arch.Formats {
-			if !decl.Init.Takes(dsl.FP32Dst) {
-				allowed &= part(shares[other]) | dsl.Replay
-			}
-		}
-		decl.MayUse = append(decl.MayUse, dsl.Allowance{Dst: dst, WormholeB0: allowed, Blackhole: allowed})
-	}
-	compiled, err := compile.All([]*dsl.Kernel{&decl}, []*arch.Chip{o.chip}, options)
-	if err != nil {
-		return nil, err
-	}
-	return compiled[0], nil
-}
-
-// slowest gives the vector cycles of a kernel's longest branch.
-func slowest(k *compile.Kernel, dst arch.Format) (cycles float64) {
-	for _, r := range k.Routines {
-		for _, body := range r.Bodies {
-			if r.Program.Dst == dst {
-				cycles = max(cycles, r.Cost(body).Cycles)
-			}
-		}
-	}
-	return cycles
-}
-
-// Forgone is constant registers that a kernel does without, in one format.
-type Forgone struct {
-	Dst       string `json:"dst"`
-	Registers string `json:"registers"`
-	Borrower  string `json:"borrower"`
-	// Cycles is what that costs, in vector cycles per row of the longest branch.
-	Cycles float64 `json:"vector_cycles"`
-}
-
-func (f Forgone) String() string {
-	return fmt.Sprintf("in %s it leaves %s to %s, which costs %.2f vector cycles", f.Dst, f.Registers, path.Base(f.Borrower), f.Cycles)
 }

@@ -60,10 +60,11 @@ func (t *tree) load(ctx context.Context) error {
 				return errors.Join(err, ctx.Err())
 			}
 			kind := entry.Type()
-			if target, err := os.Stat(t.Path(name)); kind&fs.ModeSymlink != 0 && err == nil {
-				if kind = target.Mode(); kind.IsDir() {
+			if kind&fs.ModeSymlink != 0 {
+				if target, err := os.Stat(t.Path(name)); err == nil && target.IsDir() {
 					roots = append(roots, name)
-					return nil
+				} else if err == nil {
+					kind = target.Mode()
 				}
 			}
 			if kind.IsDir() {
@@ -109,10 +110,10 @@ func (t *tree) originals() map[string]string {
 	return overlay
 }
 
-// mentioning lists the tree's own files that hold a word, and can be part of a build for the chip.
-func (t *tree) mentioning(chip *arch.Chip, word string) (names []string) {
+// mentioning lists those among the tree's own files that hold a word, and can be part of a build for the chip.
+func (t *tree) mentioning(chip *arch.Chip, word string, among func(name string) bool) (names []string) {
 	for name, text := range t.own {
-		if builtFor(name, chip) && strings.Contains(text, word) {
+		if among(name) && strings.Contains(text, word) && builtFor(name, chip) {
 			names = append(names, name)
 		}
 	}
