@@ -6,14 +6,11 @@ import (
 	"maps"
 	"math"
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
-	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/examples"
-	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/interp"
 	"github.com/sfpugen/sfpugen/ir/ulp"
@@ -163,4 +160,3 @@ func headersOf(t *testing.T, tree *metal.Tree) map[string]string {
 	}))
 	return texts
 }
-

@@ -170,17 +170,15 @@ func (p *Plan) place(context.Context) (err error) {
 				err = errors.Join(err, misfit)
 			case o != nil:
 				o.placed, placed.Function, p.ops = placed, o.theirs.Name, append(p.ops, o)
+				for _, s := range o.sites {
+					if may, _ := o.takes(o.passedAt(s, nil)); may {
+						placed.Wrappers = slices.Compact(append(placed.Wrappers, s.wrapper.Name))
+					}
+				}
 			case p.tree.own[name] != "" && !slices.Contains(p.tree.staying, name):
 				err = errors.Join(err, kernelError(k, "%s is one of the tree's own headers, and has no %s: name its op in Replaces, or choose another Header.File", k.Header.File, k.Entry.Name))
 			default:
 				p.added[name] = append(p.added[name], k)
-			}
-		}
-	}
-	for _, setting := range p.settings() {
-		for _, c := range p.Calls(setting) {
-			if c.site != nil && !slices.Contains(c.of.placed.Wrappers, c.wrapper.Name) {
-				c.of.placed.Wrappers = append(c.of.placed.Wrappers, c.wrapper.Name)
 			}
 		}
 	}
