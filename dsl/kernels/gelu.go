@@ -17,8 +17,13 @@ var Gelu = Define(Kernel{
 	Replaces: Op{Function: "calculate_gelu", When: accurateMode, TTNN: "ttnn.gelu(x)"},
 	Contract: Contract{
 		Reference: ulp.Gelu,
-		Accuracy:  []Bound{{Dst: FP32, MaxULP: 4}, {Dst: BF16, MaxULP: 0.7}},
-		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 74.25, Blackhole: 69}, {Dst: BF16, WormholeB0: 30.25, Blackhole: 30.25}},
+		Accuracy: []Bound{
+			{Dst: FP32, MaxULP: 4},
+			{Dst: BF16, MaxULP: 0.7},
+			// This is near a tie, and tt-llk's sweep of 4-bit inputs has no room for the wrong side of it.
+			{Dst: BF16, X: ulp.At(-0.109375), MaxULP: 0.5},
+		},
+		Cycles: []CycleBudget{{Dst: FP32, WormholeB0: 74.25, Blackhole: 69}, {Dst: BF16, WormholeB0: 30.25, Blackhole: 30.25}},
 	},
 })
 
@@ -86,14 +91,15 @@ func geluFP32(x Float) Float {
 }
 
 // Near x = 2^-126 the result is x - x/2, which should flush to zero. But the multiply-add drops a product that
-// underflows, and would give x if the tail came out just under 1/2. So the fit aims this much too high at a = 0.
+// underflows, and would give x if the tail came out just under 1/2. So the fit aims this much too high at a = 0,
+// and then a little too low, for the tie that the contract names.
 const geluLift = 0.0004
 
 var geluExp2 = CoarseExp2{Cubic: Exp2Cubic("gelu_cubic"), Shrink: 3}
 
 // log2(normalTail(a)) in fixed point. Nesting reaches degree 15 in six steps, and beats Horner's rule with seven.
 var geluLog2Tail = Fit(Polynomial{
-	Name: "gelu_bf16", Of: func(a float64) float64 { return geluExp2.Fixed(math.Log2(normalTail(a)) + geluLift*math.Exp(-8*a)) },
+	Name: "gelu_bf16", Of: func(a float64) float64 { return geluExp2.Fixed(math.Log2(normalTail(a)) + geluLift*(1-64*a)*math.Exp(-8*a)) },
 	On:     Range{Lo: 0, Hi: geluLimit},
 	Weight: func(a, _ float64) float64 { return (1 + 2*math.Exp(-64*a)) * 0x1p8 * math.Ln2 / FieldStep },
 	Steps: func(a Float, c []float64) Float {
