@@ -33,6 +33,8 @@ var ScaledExp = Define(Kernel{
 	Replaces: Op{
 		Function: "calculate_exponential", When: map[string]any{"APPROXIMATION_MODE": false, "SCALE_EN": true},
 		Scalars: []Argument{{Name: "exp_base_scale_factor", BF16: true}},
+		// There tt-metal's is quicker, as it rounds the product.
+		Unless: []map[string]any{{"DST_ACCUM_MODE": true, "ARCH_WORMHOLE": true}},
 	},
 	Contract: Contract{
 		Reference: ulp.ScaledExp,

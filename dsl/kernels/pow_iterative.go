@@ -18,7 +18,7 @@ var UnaryPowerIterative = Define(Kernel{
 	NoInit: true,
 	// Elsewhere tt-metal's is quicker: it unrolls larger counts, and neither rounds nor keeps NaN in a 16-bit Dst.
 	Replaces: Op{
-		When:    map[string]any{"exponent": 2},
+		When:    map[string]any{"exponent": []int{2, 3}},
 		Unless:  []map[string]any{{"DST_ACCUM_MODE": false, "ARCH_WORMHOLE": true}},
 		NotFP16: true,
 		TTNN:    "ttnn.pow(x, 2)",

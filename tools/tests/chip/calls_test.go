@@ -81,10 +81,10 @@ func powScalar(y float64) call {
 	}
 }
 
-// square is the one exponent of ttnn's iterative pow that our kernel takes.
-func square() call {
-	c := powScalar(2)
-	c.kernel, c.scalars, c.maxULP = "unary_power_iterative", []uint32{2}, 0.51
+// smallPower is for the exponents of ttnn's iterative pow that our kernel takes.
+func smallPower(n uint32, maxULP float64) call {
+	c := powScalar(float64(n))
+	c.kernel, c.scalars, c.maxULP = "unary_power_iterative", []uint32{n}, maxULP
 	return c
 }
 
@@ -117,7 +117,7 @@ var builtinCalls = []call{
 		kernel: "binary_pow", reference: binary(math.Pow), maxULP: 1,
 	},
 	powScalar(1.7984), powScalar(0.5), powScalar(-1), powScalar(5), powScalar(-20.5),
-	square(),
+	smallPower(2, 0.51), smallPower(3, 1.3),
 	{
 		name: "rpow", expression: kernels.RPow.Replaces.TTNN, operands: []span{{-15, 15}}, kernel: "rpow", scalars: []uint32{bits(3)},
 		reference: unary(func(x float64) float64 { return math.Pow(3, x) }), maxULP: 1,
