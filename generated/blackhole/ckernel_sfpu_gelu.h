@@ -12,6 +12,7 @@
 // infinity.
 // Bound, for fp32 Dst and all inputs: 4 ULP.
 // Bound, for bf16 Dst and all inputs: 0.7 ULP.
+// Bound, for bf16 Dst and x in {-0.109375}: 0.5 ULP.
 //
 // geluFP32 finds a*tail(a) as q * e^(-a^2/2), where q is a quotient of two polynomials:
 //
@@ -96,15 +97,15 @@ inline void gelu_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = gelu_ratio[2] = 40.452766
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbcd7);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xdc13);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = gelu_bf16[0] = -0.026350057
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f2b);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x97e9);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = gelu_bf16[1] = 0.6702867
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb4);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa7bf);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = gelu_bf16[6] = 1.4113692
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbce3);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x9077);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = gelu_bf16[0] = -0.027778847
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f2a);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2315);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = gelu_bf16[1] = 0.6645978
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb2);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x4e02);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = gelu_bf16[6] = 1.3930056
     }
 }
 
@@ -231,9 +232,9 @@ inline void calculate_gelu() {
             // u = a * gelu_bf16[0] + gelu_bf16[1]
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG2, 0);
             TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3ab6);  // gelu_bf16[2] = 0.8388672
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f53);  // gelu_bf16[2] = 0.82421875
             TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' a = abs(x)
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xba29);  // gelu_bf16[3] = -0.77001953
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xba03);  // gelu_bf16[3] = -0.75146484
             // ' u = a * gelu_bf16[0] + gelu_bf16[1]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG6, 0);
             // gelu_bf16_from2 = u * u + gelu_bf16[2]
@@ -244,12 +245,12 @@ inline void calculate_gelu() {
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
             // ' u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eab);  // gelu_bf16[4] = 0.33398438
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x351d);  // gelu_bf16[4] = 0.31958008
             // square = u_2 * u_2 + gelu_bf16[4]
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, 0);
             // ' square = u_2 * u_2 + gelu_bf16[4]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7bf);  // gelu_bf16[5] = -0.48413086
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb724);  // gelu_bf16[5] = -0.44628906
             // gelu_bf16_from5 = square * u_2 + gelu_bf16[5]
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
             // ' gelu_bf16_from5 = square * u_2 + gelu_bf16[5]

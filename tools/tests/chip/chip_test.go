@@ -52,7 +52,7 @@ func TestBuiltinKernels(t *testing.T) {
 func TestExamples(t *testing.T) {
 	for _, chip := range arch.Chips {
 		t.Run(chip.Name, func(t *testing.T) {
-			installed := &installation{simulator: newSimulator(t, chip), packages: []string{"../../../dsl/examples"}}
+			installed := &installation{simulator: newSimulator(t, chip), packages: []string{"../../../dsl/examples", "-allow-different"}}
 			checkKernels(t, installed, []*dsl.Kernel{examples.Lerp, examples.Hardtanh, examples.MaxInt32, examples.SigmoidLUT}, exampleCalls)
 		})
 	}

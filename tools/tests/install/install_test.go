@@ -6,6 +6,8 @@ import (
 	"maps"
 	"math"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
@@ -76,8 +78,13 @@ func TestExamples(t *testing.T) {
 	t.Parallel()
 	tree := metaltest.CopyTTNN(t)
 	before := headersOf(t, tree)
-	plan, err := prepare(t, tree, arch.Chips, examples.Lerp, examples.Hardtanh, examples.MaxInt32, examples.SigmoidLUT)
+	r := request(t, tree, arch.Chips, examples.Lerp, examples.Hardtanh, examples.MaxInt32, examples.SigmoidLUT)
+	r.Different = true
+	plan, err := install.Prepare(t.Context(), r, effort)
 	must(t, err)
+	if slices.ContainsFunc(plan.Differences, func(text string) bool { return !strings.Contains(text, "sigmoid_lut: it takes every input") }) {
+		t.Errorf("only the table's sigmoid should leave inputs out: %v", plan.Differences)
+	}
 	must(t, plan.Apply())
 	for _, placed := range plan.Kernels {
 		if len(placed.Wrappers) == 0 {

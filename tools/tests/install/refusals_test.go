@@ -18,7 +18,7 @@ var oneChip = []*arch.Chip{arch.Blackhole}
 func claiming(reference ulp.Reference, op dsl.Op) dsl.Kernel {
 	return dsl.Kernel{
 		Name: "mine", Dst: dsl.FP32, Body: func(x dsl.Float) dsl.Float { return dsl.Horner(x, 0.11, 0.33, 0.77, 0.99) }, Replaces: op,
-		Contract: dsl.Contract{Reference: reference, Accuracy: []dsl.Bound{{X: ulp.At(0), MaxAbs: math.MaxFloat32}}},
+		Contract: dsl.Contract{Reference: reference, Accuracy: []dsl.Bound{{X: ulp.At(1), MaxAbs: math.MaxFloat32}}},
 	}
 }
 

@@ -80,7 +80,7 @@ func TestConstantThatUpstreamLeavesAloneFails(t *testing.T) {
 	requireAll(t, verdict(t, compiled, headers, arch.BF16), `FAIL calculate_exp2.*state: in exp2_tile\S*\(in0\): the init changes L12`, "1 of 2 builds")
 }
 
-// The tree's softplus leaves the replay buffer alone. In the SFPI dialect it is the compiler that would record.
+// The tree's softplus leaves the replay buffer alone. In the SFPI dialect it is the compiler that would record, and the whole tile would fail.
 func TestReplayThatUpstreamLeavesAloneIsNotInstalled(t *testing.T) {
 	options := verify.Options{Toolchains: []*metal.Toolchain{metaltest.Toolchain(t)}, Formats: []arch.Format{arch.BF16}, Samples: 64}
 	greedy := *kernels.Softplus
@@ -104,7 +104,7 @@ func TestReplayThatUpstreamLeavesAloneIsNotInstalled(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	requireAll(t, report.String(), "note calculate_softplus.*install compiles it again", "softplus_tile", "ok: all 1 builds")
+	requireAll(t, report.String(), "softplus_tile", "ok: all 1 builds")
 }
 
 func TestTruncatedSquareFails(t *testing.T) {

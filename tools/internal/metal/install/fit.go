@@ -14,7 +14,6 @@ import (
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
 
-
 // fit compiles the kernel for what it may use, and finds what each constant that it must leave alone would have saved.
 func (o *op) fit(shares map[arch.Format]share, options compile.Options) (err error) {
 	if o.kernel, err = o.compile(shares, share.owned, o.decl.Contract.Cycles, options); err != nil {

@@ -129,7 +129,7 @@ func everyOp(plan *Plan, setting Setting) (ops []bench.Op) {
 		args := map[string]string{}
 		for _, p := range u.wrapper.Params {
 			if p.Default == "" && countsOrTiles.MatchString(u.wrapper.Name+p.Name) {
-				args[p.Name] = "2"
+				args[p.Name] = "0x2u"
 			} else if p.Default == "" {
 				args[p.Name] = fmt.Sprintf("%#x", math.Float32bits(1.5))
 			}

@@ -61,3 +61,11 @@ func (h Headers) open(chip *arch.Chip, file string) *bench.Header {
 	}
 	return header
 }
+
+func (h Headers) text(chip *arch.Chip, file string) (string, error) {
+	if h.Texts != nil {
+		return h.Texts[chip.Name+"/"+file], nil
+	}
+	text, err := os.ReadFile(filepath.Join(h.Dir, chip.Name, file))
+	return string(text), err
+}

@@ -13,6 +13,7 @@ import (
 // An installation is one set of headers in one tree, as install would put them there. Nothing is written.
 type installation struct {
 	tools       *metal.Toolchain
+	headers     Headers
 	column, set int
 	options     compile.Options
 	plan        *install.Plan
@@ -31,7 +32,7 @@ func verifyInstalled(ctx context.Context, kernels []*compile.Kernel, symbols []*
 	for column, tools := range options.Toolchains {
 		for set, headers := range options.Headers {
 			in := installation{
-				tools: tools, column: column, set: set,
+				tools: tools, headers: headers, column: column, set: set,
 				options: compile.Options{Sources: options.Sources, Dialect: headers.Dialect},
 			}
 			if err := in.verify(ctx, declared, symbols); err != nil {

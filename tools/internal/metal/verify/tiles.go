@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
@@ -32,21 +33,42 @@ func (in *installation) verifyTiles(ctx context.Context, symbols []*symbol) erro
 		variable = append(variable, check{symbol: s, Result: in.result(s), caller: caller{name: free.Call, op: free, runs: runs}})
 	}
 	build := bench.Build{Tools: in.tools, Chip: symbols[0].program.Chip, Dst: symbols[0].program.Dst}
-	if err := in.replace(ctx, build, constant); err != nil {
+	if err := in.replace(ctx, build, in.plan.Overlay(), constant); err != nil {
 		return err
 	}
 	build.Together = true // these are not priced
-	return in.replace(ctx, build, variable)
+	if err := in.replace(ctx, build, in.plan.Overlay(), slices.Clone(variable)); err != nil {
+		return err
+	}
+	copied, err := in.withDropIns(build.Chip, symbols)
+	if err != nil {
+		return err
+	}
+	return in.replace(ctx, build, copied, slices.DeleteFunc(variable, func(c check) bool { return !slices.Contains(dropIns, c.kernel.Header.File) }))
+}
+
+// dropIns are the generated headers that can also be copied over tt-metal's own.
+var dropIns = []string{"ckernel_sfpu_binary_pow.h", "ckernel_sfpu_unary_power.h", "ckernel_sfpu_exp2.h"}
+
+// withDropIns is the overlay that has those of them which are under test.
+func (in *installation) withDropIns(chip *arch.Chip, symbols []*symbol) (overlay map[string]string, err error) {
+	overlay = in.plan.Originals()
+	for _, s := range symbols {
+		if file := s.kernel.Header.File; slices.Contains(dropIns, file) && err == nil {
+			overlay[metal.KernelFolder(chip.Name)+"/"+file], err = in.headers.text(chip, file)
+		}
+	}
+	return overlay, err
 }
 
 // replace compiles each call with the tree's own kernels and then with ours, which must do no more to shared state.
-func (in *installation) replace(ctx context.Context, build bench.Build, checks []check) error {
+func (in *installation) replace(ctx context.Context, build bench.Build, ours map[string]string, checks []check) error {
 	upstream := slices.Clone(checks)
 	build.Overlay = in.plan.Originals()
 	if err := compileAll(ctx, build, upstream); err != nil {
 		return err
 	}
-	build.Overlay = in.plan.Overlay()
+	build.Overlay = ours
 	if err := compileAll(ctx, build, checks); err != nil {
 		return err
 	}
