@@ -1,4 +1,4 @@
-// Package emit writes compiled kernels as C++ headers. It decides nothing.
+// Package emit writes compiled kernels as C++ headers. It chooses no vector instruction.
 package emit
 
 import (

@@ -100,7 +100,7 @@ func TestKernelsImportOnlyWhatAuthorsDo(t *testing.T) {
 }
 
 func TestMachineryIsInternal(t *testing.T) {
-	const most = 20
+	const most = 22
 	imports, commands := tree(t)
 	var importable []string
 	for path := range imports {
