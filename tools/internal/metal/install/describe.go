@@ -16,17 +16,22 @@ import (
 	"github.com/sfpugen/sfpugen/tools/internal/table"
 )
 
-// Describe writes a pull request's description, in Markdown: each kernel, and the figures before and after. It needs a compiler.
-func (p *Plan) Describe(ctx context.Context, log io.Writer) (string, error) {
+// Survey measures the kernels' ops before and after. It needs a compiler.
+func (p *Plan) Survey(ctx context.Context, log io.Writer) (*survey.Report, error) {
 	known, err := survey.Ops()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	tools := &metal.Toolchain{Compiler: p.request.Compiler, Tree: p.tree.Tree}
-	report, err := survey.Run(ctx, survey.Options{
+	return survey.Run(ctx, survey.Options{
 		Trees: []*metal.Toolchain{tools, tools}, Overlays: [2]map[string]string{p.Originals(), p.Overlay()},
 		Ops: p.rows(known), Chips: p.request.Chips, Formats: arch.Formats, OnlyChanged: true, Log: log,
 	})
+}
+
+// Describe writes a pull request's description, in Markdown: each kernel, and the survey.
+func (p *Plan) Describe(ctx context.Context, log io.Writer) (string, error) {
+	report, err := p.Survey(ctx, log)
 	if err != nil {
 		return "", err
 	}
