@@ -7,6 +7,7 @@ package kernels
 
 import (
 	"embed"
+	"slices"
 
 	"github.com/sfpugen/sfpugen/dsl"
 )
@@ -14,7 +15,7 @@ import (
 //go:generate go run ../../tools/sfpugen gen -o ../../generated
 
 // Builtin lists the kernels. The name All is taken by the DSL, which the files here import with a dot.
-var Builtin = []*dsl.Kernel{
+var Builtin = slices.Concat([]*dsl.Kernel{
 	BinaryPow,
 	UnaryPower,
 	UnaryPowerIterative,
@@ -30,7 +31,7 @@ var Builtin = []*dsl.Kernel{
 	Gelu,
 	Softplus,
 	Sqrt,
-}
+}, activations, rootsAndErrorFunctions, elementary)
 
 // Sources lets an installed command annotate headers with this package's variable names and comments.
 //

@@ -1,0 +1,5 @@
+package kernels
+
+import "github.com/sfpugen/sfpugen/dsl"
+
+var activations = []*dsl.Kernel{}
