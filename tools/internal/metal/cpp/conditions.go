@@ -54,10 +54,6 @@ func (c *conditions) skipping() bool {
 	return slices.ContainsFunc(c.open, func(open condition) bool { return open.current == no })
 }
 
-func (c *conditions) certain() bool {
-	return !slices.ContainsFunc(c.open, func(open condition) bool { return open.current != yes })
-}
-
 // judge leans on Go's parser, as these conditions read the same in both languages.
 func (c *conditions) judge(text string) truth {
 	expr, err := parser.ParseExpr(text)

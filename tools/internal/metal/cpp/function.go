@@ -9,10 +9,8 @@ import (
 // A Function is one that a file defines.
 type Function struct {
 	Name             string
-	Line             int
 	Template, Params Params
 	Body             Tokens // with its braces
-	Text             string // the whole definition, as it is written
 }
 
 // A Param is a parameter of a function or of a template.
@@ -22,7 +20,7 @@ type Param struct{ Type, Name, Default string }
 type Params []Param
 
 func function(head, declarator, body Tokens) *Function {
-	f := &Function{Name: declarator[0].Text, Line: declarator[0].Line, Params: params(declarator.List(1)), Body: body}
+	f := &Function{Name: declarator[0].Text, Params: params(declarator.List(1)), Body: body}
 	if head.At(0) == "template" {
 		f.Template = params(head.List(1))
 	}

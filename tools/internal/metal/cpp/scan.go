@@ -10,8 +10,8 @@ import (
 
 // A Token is a word, a literal or one character of punctuation.
 type Token struct {
-	Text         string
-	Line, Offset int
+	Text   string
+	Offset int
 }
 
 func (t Token) word() bool {
@@ -25,21 +25,13 @@ type Tokens []Token
 // lexeme matches, in this order: comments, a directive, literals, numbers, words and punctuation.
 var lexeme = regexp.MustCompile(`//[^\n]*|/\*(?s:.*?)\*/|#(?:\\\r?\n|[^\n])*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'|\d[\w.']*|\w+|\S`)
 
-var (
-	macroName = regexp.MustCompile(`^#\s*define\s+(\w+)`)
-	included  = regexp.MustCompile(`^#\s*include\s*(["<][^">]+[">])`)
-)
+var macroName = regexp.MustCompile(`^#\s*define\s+\w+`)
 
 // A Source is what a file defines and mentions.
 type Source struct {
 	// Tokens has the file's code, and after it the bodies of its macros.
 	Tokens
-	// Definitions gives, for each name defined outside any function or class,
-	// the parameter counts of its overloads, or NotCalled.
-	Definitions map[string][]int
-	Functions   []*Function
-	// Includes lists the headers that it is sure to include, with their quotes or brackets.
-	Includes []string
+	Functions []*Function
 }
 
 // NotCalled is the argument count of a name that no parenthesis follows.
@@ -47,51 +39,31 @@ const NotCalled = -1
 
 // Scan reads a file. Known says of some macros whether they are defined. Where an #if depends on others, both sides count.
 func Scan(text string, known map[string]bool) *Source {
-	s := &Source{Definitions: map[string][]int{}}
+	s := &Source{}
 	var macroBodies Tokens
 	conditions := conditions{known: known}
-	line, end := 1, 0
 	for _, span := range lexeme.FindAllStringIndex(text, -1) {
-		line, end = line+strings.Count(text[end:span[0]], "\n"), span[0]
 		lexed := text[span[0]:span[1]]
 		switch {
 		case lexed[0] == '#':
 			conditions.follow(lexed)
-			if header := included.FindStringSubmatch(lexed); header != nil && conditions.certain() {
-				s.Includes = append(s.Includes, header[1])
-			}
-			if macro := macroName.FindStringSubmatch(lexed); macro != nil && !conditions.skipping() {
-				s.define(macro[1], NotCalled)
-				for _, t := range Scan(strings.ReplaceAll(lexed[len(macro[0]):], "#", " "), nil).Tokens {
-					macroBodies = append(macroBodies, Token{Text: t.Text, Line: line})
-				}
+			if macro := macroName.FindString(lexed); macro != "" && !conditions.skipping() {
+				macroBodies = append(macroBodies, Scan(strings.ReplaceAll(lexed[len(macro):], "#", " "), nil).Tokens...)
 			}
 		case !conditions.skipping() && !strings.HasPrefix(lexed, "//") && !strings.HasPrefix(lexed, "/*"):
-			s.Tokens = append(s.Tokens, Token{lexed, line, span[0]})
+			s.Tokens = append(s.Tokens, Token{lexed, span[0]})
 		}
 	}
-	s.findDefinitions(text)
+	s.findFunctions()
 	s.Tokens = append(s.Tokens, macroBodies...)
 	return s
-}
-
-// Function returns the overload with so many parameters, or nil.
-func (s *Source) Function(name string, params int) *Function {
-	if i := slices.IndexFunc(s.Functions, func(f *Function) bool { return f.Name == name && len(f.Params) == params }); i >= 0 {
-		return s.Functions[i]
-	}
-	return nil
-}
-
-func (s *Source) define(name string, params int) {
-	s.Definitions[name] = append(s.Definitions[name], params)
 }
 
 // notNames are the words that take a parenthesis in a declaration without being its name.
 var notNames = []string{"__attribute__", "alignas", "decltype", "noexcept", "static_assert", "requires"}
 
-// findDefinitions walks the declarations at namespace scope, skipping whatever is bracketed.
-func (s *Source) findDefinitions(text string) {
+// findFunctions walks the declarations at namespace scope, skipping whatever is bracketed.
+func (s *Source) findFunctions() {
 	const none = -1
 	start, name, namespace := 0, none, false
 	for i := 0; i < len(s.Tokens); i++ {
@@ -104,13 +76,8 @@ func (s *Source) findDefinitions(text string) {
 			start, name, namespace = i+1, none, false
 		case t.Text == "{" || t.Text == "=":
 			end := s.endOfDefinition(i)
-			if name != none && !namespace {
-				s.define(s.At(name), s.Arguments(name))
-				if t.Text == "{" && s.At(name+1) == "(" && end < len(s.Tokens) {
-					f := function(s.Tokens[start:name], s.Tokens[name:i], s.Tokens[i:end+1])
-					f.Text = text[s.Tokens[start].Offset : s.Tokens[end].Offset+1]
-					s.Functions = append(s.Functions, f)
-				}
+			if name != none && !namespace && t.Text == "{" && s.At(name+1) == "(" && end < len(s.Tokens) {
+				s.Functions = append(s.Functions, function(s.Tokens[start:name], s.Tokens[name:i], s.Tokens[i:end+1]))
 			}
 			i, start, name = end, end+1, none
 		case t.word() && (name == none || s.Arguments(name) == NotCalled) && !slices.Contains(notNames, t.Text):

@@ -16,39 +16,6 @@ import (
 	"github.com/sfpugen/sfpugen/tools/internal/metal/cpp"
 )
 
-// A Setting is what tt-metal fixes for a whole compute kernel.
-type Setting struct {
-	Chip *arch.Chip
-	Dst  arch.Format
-	Mode Mode
-}
-
-// A Mode is a way in which a build differs from that of ttnn's elementwise ops.
-type Mode string
-
-// The modes.
-const (
-	Usual       Mode = ""
-	Approximate Mode = "approximate mode"
-	PackThread  Mode = "pack thread"
-	Fused       Mode = "without " + inputSetting
-)
-
-func (s Setting) String() string {
-	return strings.TrimSuffix(fmt.Sprintf("%s, %s, %s", s.Chip, s.Dst, s.Mode), ", ")
-}
-
-func (s Setting) values() map[string]string {
-	wide := s.Dst == arch.FP32
-	return map[string]string{
-		fp32Setting: strconv.FormatBool(wide), buildIsFP32: strconv.FormatBool(wide), dsl.KnownBF16.Default: strconv.FormatBool(!wide),
-		inputSetting: strconv.FormatBool(wide && s.Mode != Fused), approximateSetting: strconv.FormatBool(s.Mode == Approximate),
-	}
-}
-
-// runs reports whether the setting's thread is the one that a site is for.
-func (s Setting) runs(at *site) bool { return (s.Mode == PackThread) == (at.thread == "PACK") }
-
 // A use is a wrapper with a value for each template parameter.
 type use struct {
 	*site

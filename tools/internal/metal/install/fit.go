@@ -2,6 +2,7 @@ package install
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +14,38 @@ import (
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
+
+// fit compiles each kernel for the shared state that it may use in every setting.
+func (p *Plan) fit(ctx context.Context) error {
+	found := map[Setting]map[*op]share{}
+	if p.request.Compiler != nil {
+		p.request.Progress("running the tree's own ops")
+		err := each(p.settings(), func(setting Setting) error {
+			before, err := p.compileCalls(ctx, setting, p.tree.originals(), p.calls(setting))
+			if err != nil {
+				return err
+			}
+			shares, err := p.shareIn(ctx, setting, before)
+			p.mutex.Lock()
+			defer p.mutex.Unlock()
+			p.before[setting], found[setting] = before, shares
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	p.request.Progress("compiling the kernels")
+	return each(p.ops, func(o *op) error {
+		shares := map[arch.Format]share{}
+		for _, setting := range p.settings() {
+			if s, seen := found[setting][o]; seen {
+				shares[setting.Dst] = s.within(shares[setting.Dst])
+			}
+		}
+		return o.fit(shares, p.request.Options)
+	})
+}
 
 // fit compiles the kernel for what it may use, and finds what each constant that it must leave alone would have saved.
 func (o *op) fit(shares map[arch.Format]share, options compile.Options) (err error) {
@@ -27,7 +60,7 @@ func (o *op) fit(shares map[arch.Format]share, options compile.Options) (err err
 	with, err := o.compile(shares, func(s share) dsl.Shared { return s.offered }, nil, options)
 	err = cmp.Or(err, errWithout)
 	for _, dst := range arch.Formats {
-		if s := shares[dst]; len(s.borrowers) > 0 && err == nil {
+		if s := shares[dst]; s.owned() != s.offered && err == nil {
 			lent := bench.Shared{Registers: (s.offered &^ s.owned()).Registers()}
 			borrower := s.borrowers[slices.Min(slices.Collect(maps.Keys(s.borrowers)))]
 			o.placed.Forgone = append(o.placed.Forgone, Forgone{dst.String(), lent.String(), borrower, max(0, slowest(without, dst)-slowest(with, dst))})

@@ -6,13 +6,12 @@
 //	tree.go, marks.go, released.go  tell the tree's own text from what installs have put there
 //	api.go, op.go, conditions.go    find the function, and which of its calls a kernel takes
 //	sharing.go, fit.go              run the tree's own ops, to learn what shared state a kernel may use
-//	write.go                        writes the C++
+//	write.go, files.go              write the C++, and lay it out in files
 //	calls.go, proof.go, meaning.go  run each op as it will be, and compare it with what it was
 //	changes.go                      changes the files
 package install
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,10 +21,11 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
-	"github.com/sfpugen/sfpugen/emit"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 )
@@ -105,6 +105,9 @@ func NewPlan(ctx context.Context, request Request) (*Plan, error) {
 }
 
 func newPlan(ctx context.Context, request Request) (*Plan, error) {
+	if request.Progress == nil {
+		request.Progress = func(string) {}
+	}
 	t, err := open(ctx, request.Tree)
 	return &Plan{
 		Changes: Changes{tree: t}, request: request,
@@ -127,12 +130,6 @@ func (p *Plan) Originals() map[string]string { return p.tree.originals() }
 
 // Overlay gives the tree with these kernels in it, and no others.
 func (p *Plan) Overlay() map[string]string { return p.overlay }
-
-func (p *Plan) progress(stage string) {
-	if p.request.Progress != nil {
-		p.request.Progress(stage)
-	}
-}
 
 // wanted reports whether the plan is for a kernel on a chip.
 func (p *Plan) wanted(k *dsl.Kernel, chip *arch.Chip) bool {
@@ -185,153 +182,11 @@ func (p *Plan) place(context.Context) (err error) {
 	return err
 }
 
-func (p *Plan) settings() (all []Setting) {
-	for _, chip := range p.tree.Chips() {
-		for _, dst := range arch.Formats {
-			for _, mode := range []Mode{Usual, Approximate, PackThread, Fused} {
-				all = append(all, Setting{chip, dst, mode})
-			}
-		}
-	}
-	return all
-}
-
-// each does some work on all the items at once, and returns the first item's error.
+// each does some work on all the items at once.
 func each[T any](items []T, work func(T) error) error {
-	var group sync.WaitGroup
-	errs := make([]error, len(items))
-	for i, item := range items {
-		group.Go(func() { errs[i] = work(item) })
+	var group errgroup.Group
+	for _, item := range items {
+		group.Go(func() error { return work(item) })
 	}
-	group.Wait()
-	return cmp.Or(errs...)
-}
-
-func (p *Plan) inEachSetting(work func(Setting) error) error { return each(p.settings(), work) }
-
-func (p *Plan) build(setting Setting, overlay map[string]string) bench.Build {
-	return bench.Build{
-		Tools: &metal.Toolchain{Compiler: p.request.Compiler, Tree: p.tree.Tree}, Chip: setting.Chip, Dst: setting.Dst, Overlay: overlay, Together: true,
-		Approximate: setting.Mode == Approximate, Pack: setting.Mode == PackThread, NoInpFloat32: setting.Mode == Fused,
-	}
-}
-
-func (p *Plan) compileCalls(ctx context.Context, setting Setting, overlay map[string]string, calls []Call, ops ...bench.Op) (map[bench.Op]*bench.Kernel, error) {
-	for _, c := range calls {
-		if !slices.Contains(ops, c.open()) {
-			ops = append(ops, c.open())
-		}
-	}
-	kernels, err := p.build(setting, overlay).CompileEach(ctx, ops...)
-	byOp := map[bench.Op]*bench.Kernel{}
-	for i, k := range kernels {
-		byOp[ops[i]] = k
-	}
-	return byOp, err
-}
-
-// fit compiles each kernel for the shared state that it may use in every setting.
-func (p *Plan) fit(ctx context.Context) error {
-	found := map[Setting]map[*op]share{}
-	if p.request.Compiler != nil {
-		p.progress("running the tree's own ops")
-		err := p.inEachSetting(func(setting Setting) error {
-			before, err := p.compileCalls(ctx, setting, p.tree.originals(), p.calls(setting))
-			if err != nil {
-				return err
-			}
-			shares, err := p.shareIn(ctx, setting, before)
-			p.mutex.Lock()
-			defer p.mutex.Unlock()
-			p.before[setting], found[setting] = before, shares
-			return err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	p.progress("compiling the kernels")
-	return each(p.ops, func(o *op) error {
-		shares := map[arch.Format]share{}
-		for _, setting := range p.settings() {
-			s, seen := found[setting][o]
-			if all, earlier := shares[setting.Dst]; seen && earlier {
-				all.offered &= s.offered
-				for reg, borrower := range s.borrowers {
-					all.lend(reg.Set(), borrower)
-				}
-				shares[setting.Dst] = all
-			} else if seen {
-				shares[setting.Dst] = s
-			}
-		}
-		return o.fit(shares, p.request.Options)
-	})
-}
-
-// command is what writes the same files again.
-func (p *Plan) command(k *dsl.Kernel) string {
-	words := []string{"sfpugen install -kernel", k.Name}
-	if p.request.Options.Dialect == compile.SFPI {
-		words = append(words, "-dialect sfpi")
-	}
-	return strings.Join(slices.Concat(words, []string{"TREE"}, p.request.Packages), " ")
-}
-
-// write works out each file's text.
-func (p *Plan) write(context.Context) (err error) {
-	t, texts, fresh := p.tree, map[string]string{}, map[string][]block{}
-	again := func(kernel, chip string) bool {
-		return slices.ContainsFunc(p.Kernels, func(placed *Placed) bool { return placed.Kernel == kernel && placed.Chip == chip })
-	}
-	for _, name := range slices.Sorted(maps.Keys(t.headers)) {
-		kernel, chip := t.headers[name], chipOf(name)
-		if again(kernel, chip.Name) {
-			texts[name] = ""
-		} else if p.request.Installed && p.request.Chosen == nil && slices.Contains(p.request.Chips, chip) {
-			return fmt.Errorf("%s is of kernel %s, which is not among these: name its package, or choose kernels with -kernel", name, kernel)
-		}
-		if strings.HasPrefix(path.Base(name), headerPrefix) && !t.hasBlocks(kernel, chip.Name) {
-			p.Undone = append(p.Undone, name)
-		}
-	}
-	for _, o := range p.ops {
-		p.compiled, fresh[o.file] = append(p.compiled, o.kernel), append(fresh[o.file], o.blocks(t.own[o.file])...)
-		if texts[o.headerPath()], err = o.header(p.command(o.decl)); err != nil {
-			return err
-		}
-	}
-	for name, declared := range p.added {
-		compiled, err := compile.All(declared, []*arch.Chip{chipOf(name)}, p.request.Options)
-		if err != nil {
-			return err
-		}
-		text, err := emit.Header(compiled, emit.Options{Command: p.command(declared[0])})
-		if err != nil {
-			return err
-		}
-		texts[name], p.compiled = seal(string(text), declared[0].Name), append(p.compiled, compiled...)
-	}
-	for _, name := range t.generated {
-		if texts[name] == "" && t.own[name] == "" {
-			p.Undone = append(p.Undone, name)
-		}
-	}
-	p.overlay = t.originals()
-	maps.Copy(p.overlay, texts)
-	for name, own := range t.own {
-		if fresh[name] != nil {
-			p.overlay[name] = withBlocks(own, fresh[name])
-		}
-		if text := withBlocks(own, updated(t.blocks[name], fresh[name], func(b block) bool { return again(b.kernel, b.chip) })); fresh[name] != nil || text != t.disk[name] {
-			texts[name] = text
-		}
-	}
-	p.Changes, err = t.changesTo(texts)
-	return err
-}
-
-// chipOf returns the chip whose folder holds a header.
-func chipOf(name string) *arch.Chip {
-	return arch.Chips[max(0, slices.IndexFunc(arch.Chips, func(chip *arch.Chip) bool { return builtFor(name, chip) }))]
+	return group.Wait()
 }

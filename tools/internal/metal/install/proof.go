@@ -25,7 +25,7 @@ func Prepare(ctx context.Context, request Request, effort contract.Effort) (*Pla
 	if err != nil {
 		return nil, err
 	}
-	p.progress("checking the contracts")
+	p.request.Progress("checking the contracts")
 	verdict, err := contract.Check(ctx, p.compiled, effort)
 	for _, breach := range verdict.Failures {
 		if breach.Kind != contract.Cycles { // budgets are for the shared state that the author declares, and check judges them
@@ -48,9 +48,9 @@ func Prepare(ctx context.Context, request Request, effort contract.Effort) (*Pla
 
 // prove compiles the tree as it will be, and runs each call of a replaced function through its real wrapper after its real init.
 func (p *Plan) prove(ctx context.Context) error {
-	p.progress("compiling the tree with the kernels in it")
+	p.request.Progress("compiling the tree with the kernels in it")
 	reached := map[*op]bool{}
-	err := p.inEachSetting(func(setting Setting) error {
+	err := each(p.settings(), func(setting Setting) error {
 		taken, err := p.proveIn(ctx, setting)
 		lost, lostErr := p.lostArguments(ctx, setting, taken)
 		for _, c := range taken {

@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -27,6 +28,15 @@ func (s share) owned() dsl.Shared {
 		s.offered &^= dsl.Shared(reg.Set())
 	}
 	return s.offered
+}
+
+// within is what two calls both allow. The zero share is that of no call.
+func (s share) within(earlier share) share {
+	if earlier.borrowers != nil {
+		s.offered &= earlier.offered
+		maps.Copy(s.borrowers, earlier.borrowers)
+	}
+	return s
 }
 
 func (s share) lend(regs arch.RegSet, borrower string) {
@@ -83,14 +93,8 @@ func (p *Plan) shareIn(ctx context.Context, setting Setting, before map[bench.Op
 		if habits[c.open()] = h; recording[c.open()] {
 			offered |= dsl.Replay
 		}
-		if earlier, seen := shares[c.of]; seen {
-			offered &= earlier.offered
-		}
-		shares[c.of] = share{offered, map[arch.Reg]string{}}
-	}
-	for o, s := range shares {
-		if s.offered.Registers() != 0 {
-			s.lend(bench.Programmable, o.borrowerInSource())
+		if shares[c.of] = (share{offered, map[arch.Reg]string{}}).within(shares[c.of]); offered.Registers() != 0 {
+			shares[c.of].lend(bench.Programmable, c.of.borrowerInSource())
 		}
 	}
 	calls = slices.DeleteFunc(calls, func(c Call) bool { return shares[c.of].owned().Registers() == 0 })
