@@ -10,8 +10,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
@@ -54,8 +54,8 @@ type Build struct {
 	LoadMacros bool
 	// NoAutomaticReplay stops the compiler from using the replay buffer where the source does not.
 	NoAutomaticReplay bool
-	// Together links all the ops as one program, which is quicker. But the compiler inlines and specialises
-	// less when calls share a function, so an op may then cost more than in a kernel by itself.
+	// Together links all the ops as one program, which is quicker. Every call is then inlined,
+	// so an op may cost other than in a kernel by itself.
 	Together bool
 	// Overlay holds texts that replace or add to the tree's files, by path with slashes from its root.
 	Overlay map[string]string
@@ -106,16 +106,22 @@ func (b Build) CompileEach(ctx context.Context, ops ...Op) (kernels []*Kernel, e
 	return kernels, err
 }
 
-// blame links some kernels together. Only if the compiler refuses does it split them, until each has a program or a refusal.
+// blame links some kernels together. If the compiler refuses, it drops those that the errors name, or else halves them,
+// until each has a program or a refusal.
 func blame(kernels []*Kernel, all bool, link func([]*Kernel) error) error {
 	err := link(kernels)
 	if refusal, is := errors.AsType[*metal.CompileError](err); is && len(kernels) > 1 {
-		first, second := split(kernels, refusal.Output)
+		switch rest := refuseNamed(kernels, refusal); {
+		case len(rest) == 0:
+			return nil
+		case len(rest) < len(kernels):
+			return blame(rest, false, link)
+		}
 		if err = nil; all { // the fault may lie in the headers, whatever is called
 			err = link(nil)
 		}
-		if err == nil {
-			return errors.Join(blame(first, false, link), blame(second, false, link))
+		if half := len(kernels) / 2; err == nil {
+			return errors.Join(blame(kernels[:half], false, link), blame(kernels[half:], false, link))
 		}
 	}
 	if _, is := errors.AsType[*metal.CompileError](err); !is {
@@ -127,19 +133,17 @@ func blame(kernels []*Kernel, all bool, link func([]*Kernel) error) error {
 	return nil
 }
 
-// split parts the kernels that the compiler's output names from the rest, or else halves them.
-func split(kernels []*Kernel, output string) (named, rest []*Kernel) {
+// refuseNamed gives each error that the compiler found inside a kernel's functions to that kernel, and returns the others.
+func refuseNamed(kernels []*Kernel, refusal *metal.CompileError) (rest []*Kernel) {
 	for _, k := range kernels {
-		if strings.Contains(output, k.symbol("init")+"'") || strings.Contains(output, k.symbol("call")+"'") {
-			named = append(named, k)
+		inside := regexp.MustCompile(`(?:` + k.symbol("init") + "|" + k.symbol("call") + `)'.*\n(.*: error: .*)`)
+		if found := inside.FindStringSubmatch(refusal.Output); found != nil {
+			k.Refusal = &metal.CompileError{Tool: refusal.Tool, Output: found[1]}
 		} else {
 			rest = append(rest, k)
 		}
 	}
-	if named == nil || rest == nil {
-		return kernels[:len(kernels)/2], kernels[len(kernels)/2:]
-	}
-	return named, rest
+	return rest
 }
 
 func (b Build) kernel(op Op) *Kernel {

@@ -53,6 +53,21 @@ func TestSequenceOnOneMachine(t *testing.T) {
 	}
 }
 
+// Wormhole's scaled exp compiles only if its scale is seen to be a constant. The error comes as the program is linked.
+func TestOneRefusalAmongOpsBuiltTogether(t *testing.T) {
+	scaled := func(scale string) Op {
+		return Op{Include: "api/compute/eltwise_unary/exp.h", Init: "exp_tile_init()", Call: "exp_tile<false, true>(0, VectorMode::RC, " + scale + ")"}
+	}
+	build := Build{Tools: metaltest.TTNN(t), Chip: arch.WormholeB0, Dst: arch.BF16, Together: true}
+	kernels, err := build.CompileEach(t.Context(), scaled("0x4000"), scaled("param"), scaled("0x4040"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if kernels[0].Refusal != nil || kernels[2].Refusal != nil || kernels[1].Refusal == nil || !strings.Contains(metal.Reason(kernels[1].Refusal), "ckernel_sfpu_exp.h") {
+		t.Errorf("want only the scale that comes at run time refused: %v, %v, %v", kernels[0].Refusal, kernels[1].Refusal, kernels[2].Refusal)
+	}
+}
+
 const absStandIn = `namespace ckernel::sfpu {
 template <bool, int = 8> void calculate_abs() {}
 template <bool, int = 8> void calculate_abs_int32() {}

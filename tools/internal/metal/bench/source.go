@@ -29,9 +29,12 @@ func (b Build) unit(kernels []*Kernel) (unit metal.Unit, err error) {
 		err = b.Header.include(&unit)
 	} else {
 		unit.Source += libraryContext + "#include \"api/compute/common.h\"\n#include \"api/compute/compute_kernel_api.h\"\n"
-		if b.Together { // in a large program the compiler would stop inlining, and it cannot pass a vFloat in a call
-			unit.Flags = append(unit.Flags, "--param=inline-unit-growth=10000")
-		}
+	}
+	attributes := "gnu::no_icf" // or the compiler would merge equal functions
+	if b.Together && b.Header == nil {
+		// In a large program the compiler would stop inlining. It can pass neither a vFloat nor a constant in a call,
+		// and its errors would not say whose call it was.
+		attributes += ", gnu::flatten"
 	}
 	var includes []string
 	var functions strings.Builder
@@ -40,7 +43,7 @@ func (b Build) unit(kernels []*Kernel) (unit metal.Unit, err error) {
 			includes, unit.Source = append(includes, k.Include), unit.Source+fmt.Sprintf("#include %q\n", k.Include)
 		}
 		k.index = i
-		functions.WriteString(k.function("init", k.Init) + k.function("call", k.Call))
+		functions.WriteString(k.function(attributes, "init", k.Init) + k.function(attributes, "call", k.Call))
 		if i == 0 || !b.Together {
 			unit.Programs = append(unit.Programs, nil)
 		}
@@ -136,20 +139,20 @@ func (h *Header) include(unit *metal.Unit) error {
 	return nil
 }
 
-// function defines the init or the call. no_icf stops the compiler from merging it with an equal one.
-func (k *Kernel) function(part, code string) string {
+// function defines the init or the call.
+func (k *Kernel) function(attributes, part, code string) string {
 	scope := "namespace ckernel::sfpu"
 	if k.wrapped {
 		scope = `extern "C"`
 	}
-	return fmt.Sprintf(`%s { extern "C" [[gnu::no_icf]] void %s(std::uint32_t %s) {
+	return fmt.Sprintf(`%s { extern "C" [[%s]] void %s(std::uint32_t %s) {
 constexpr bool A = %t, APPROXIMATION_MODE = A, F = %t, is_fp32_dest_acc_en = F;
 constexpr int N = %d, ITERATIONS = N;
 { %s
 #line 1 "<%s>"
 %s
 ;}}}
-`, scope, k.symbol(part), strings.Join(argNames, ", std::uint32_t "), k.Approximate, k.Dst.Width() == 32, k.Rows, k.constants, part, code)
+`, scope, attributes, k.symbol(part), strings.Join(argNames, ", std::uint32_t "), k.Approximate, k.Dst.Width() == 32, k.Rows, k.constants, part, code)
 }
 
 // argNames are in the order of Args.words.
