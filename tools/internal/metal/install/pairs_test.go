@@ -117,7 +117,7 @@ func (c Call) plain() bench.Op {
 
 var (
 	acrossLanes   = regexp.MustCompile(`topk|max_reduce|reshuffle|add_top_row`)
-	countsOrTiles = regexp.MustCompile(`iterative|shift|round|dst|idx`)
+	countsOrTiles = regexp.MustCompile(`shift|round|dst|idx`)
 )
 
 // everyOp calls each wrapper of the compute API in each of its modes.
@@ -128,7 +128,9 @@ func everyOp(plan *Plan, setting Setting) (ops []bench.Op) {
 		}
 		args := map[string]string{}
 		for _, p := range u.wrapper.Params {
-			if p.Default == "" && countsOrTiles.MatchString(u.wrapper.Name+p.Name) {
+			if p.Default == "" && strings.Contains(u.wrapper.Name, "iterative") {
+				args[p.Name] = "0x5u" // a power that stays tt-metal's
+			} else if p.Default == "" && countsOrTiles.MatchString(u.wrapper.Name+p.Name) {
 				args[p.Name] = "0x2u"
 			} else if p.Default == "" {
 				args[p.Name] = fmt.Sprintf("%#x", math.Float32bits(1.5))

@@ -105,7 +105,7 @@ func TestReleasedTTNN(t *testing.T) {
 		t.Errorf("only %d counts and %d cycles were compared", counts, cycles)
 	}
 	requireAll(t, report.Markdown(), "Tree: ttnn 0.81.1, compiled by SFPI 7",
-		"`exp` +\\| 17.8 +\\| 0.908 +\\| \\S+ +\\| 1,153 +\\| 254 NaN +\\| all +\\| init: L12-13, ADDR_MOD_6; call: replay slot 0-15")
+		"`exp` +\\| 17.8 +\\| 0.908 +\\| \\S+ +\\| 1,153 +\\| 254 NaN +\\| all +\\| 180 +\\| init: L12-13, ADDR_MOD_6; call: replay slot 0-15")
 }
 
 func TestOpsThatCannotRunAreListed(t *testing.T) {
