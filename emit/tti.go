@@ -75,7 +75,7 @@ func (tti) body(w *writer, r *compile.Routine, body *asm.Body, scalars *scalarNa
 			w.comment(v.Comment)
 		}
 		if body.Unmasked && line.Instr.Op == arch.SFPSTORE {
-			w.line("if constexpr (!%s) {  // only a bf16 store drops the low half by itself", KnownBF16)
+			w.annotated("if constexpr (!"+KnownBF16+") {", "only a bf16 store drops the low half by itself")
 			w.depth++
 			for _, in := range asm.Cut(chip, line.Instr.D) {
 				w.line("%s", macro(w, chip, in, ""))
