@@ -99,7 +99,9 @@ var geluExp2 = CoarseExp2{Cubic: Exp2Cubic("gelu_cubic"), Shrink: 3}
 
 // log2(normalTail(a)) in fixed point. Nesting reaches degree 15 in six steps, and beats Horner's rule with seven.
 var geluLog2Tail = Fit(Polynomial{
-	Name: "gelu_bf16", Of: func(a float64) float64 { return geluExp2.Fixed(math.Log2(normalTail(a)) + geluLift*(1-64*a)*math.Exp(-8*a)) },
+	Name: "gelu_bf16", Of: func(a float64) float64 {
+		return geluExp2.Fixed(math.Log2(normalTail(a)) + geluLift*(1-64*a)*math.Exp(-8*a))
+	},
 	On:     Range{Lo: 0, Hi: geluLimit},
 	Weight: func(a, _ float64) float64 { return (1 + 2*math.Exp(-64*a)) * 0x1p8 * math.Ln2 / FieldStep },
 	Steps: func(a Float, c []float64) Float {

@@ -2,4 +2,4 @@ package kernels
 
 import "github.com/sfpugen/sfpugen/dsl"
 
-var rootsAndErrorFunctions = []*dsl.Kernel{}
+var rootsAndErrorFunctions = []*dsl.Kernel{Rsqrt, Divide}

@@ -68,3 +68,16 @@ func Quotient(n, minusD Float, bits int) Float {
 	guess, miss := FineRecip(minusD)
 	return Mad(n, guess, Mul(Mul(n, guess), miss)) // rounds only once at the size of the result
 }
+
+// mirror returns 2/v for a power of two, and up to an eighth more for other numbers, in one operation.
+// It takes a result of arithmetic. Zero and infinity change places, and NaN stays NaN.
+func mirror(v Float) Float { return ISub(InfinityBits, v.Bits()).AsFloat() }
+
+// mirrorOfNegated is mirror(-v). It leaves Blackhole's NaN positive, where mirror makes it negative.
+func mirrorOfNegated(v Float) Float { return ISub(uint32(SignBit|InfinityBits), v.Bits()).AsFloat() }
+
+// belowOne tests |v| < 1 in one operation, with no constant.
+func belowOne(v Float) Cond { return Negative(Exponent(v)) }
+
+// signedProduct is Mul, but on Blackhole a product of zero keeps its sign.
+func signedProduct(a, b Float) Float { return Mad(a, b, math.Copysign(0, -1)) }

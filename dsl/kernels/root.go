@@ -13,14 +13,24 @@ import (
 // halfBits is the bits of x, halved as an unsigned integer.
 func halfBits(x Float) Int { return ShiftRight(x.Bits(), 1) }
 
+// rootSeed returns that guess. An origin with the sign bit set makes it negative.
+func rootSeed(x Float, origin uint32) Float { return ISub(origin, halfBits(x)).AsFloat() }
+
+// quadraticOrigin suits a RootTable. It leaves x*guess^2 in quadraticRange.
+const quadraticOrigin = 0x5f120000
+
+var quadraticRange = Range{Lo: 0.6406, Hi: 0.7267}
+
 // RootTable declares 1/sqrt(u) for the u = x*guess^2 of RootFactors. The guess is scaled
 // so that the best quadratic starts with u^2, which makes it a square and a constant.
-func RootTable(name string) *Table {
+func RootTable(name string) *Table { return rootTable(name, quadraticRange, ShortTerms(2, 0)) }
+
+func rootTable(name string, on Range, terms map[int]Term) *Table {
 	return Fit(Polynomial{
-		Name: name, Of: func(u float64) float64 { return 1 / math.Sqrt(u) }, On: Range{Lo: 0.6406, Hi: 0.7267},
+		Name: name, Of: func(u float64) float64 { return 1 / math.Sqrt(u) }, On: on,
 		Weight: RelativeError,
 		Steps:  func(u Float, c []float64) Float { return squarePlus(u, u.Const(1), c[0], c[1]) },
-		Start:  []float64{-1.127, 1.013}, Terms: ShortTerms(2, 0),
+		Start:  []float64{-1.127, 1.013}, Terms: terms,
 	})
 }
 
@@ -30,19 +40,28 @@ var sharedRoot = RootTable("root_correction")
 // is sqrt(x). The latter also holds for +0 and +Inf. It takes five operations.
 // table is from RootTable, or nil for a shared one.
 func RootFactors(x Float, table *Table) (guess, scaled, correction Float) {
-	const origin = 0x5f120000
-	guess = ISub(origin, halfBits(x)).AsFloat()
+	guess = rootSeed(x, quadraticOrigin)
 	scaled = Mul(x, guess)
-	c := cmp.Or(table, sharedRoot).Coefficients(Mul(scaled, guess))
-	return guess, scaled, squarePlus(scaled, guess, c[0], c[1])
+	correction, _ = rootCorrection(scaled, guess, cmp.Or(table, sharedRoot))
+	return guess, scaled, correction
 }
+
+// rootCorrection evaluates a RootTable at scaled*guess. On the way it learns, in one
+// operation, whether x is a positive normal number: for any other, off is above 1 in size, or NaN.
+func rootCorrection(scaled, guess Float, table *Table) (correction Float, usual Cond) {
+	c := table.Coefficients(Mul(scaled, guess))
+	off := Mad(scaled, guess, c[0])
+	return Mad(off, off, c[1]), belowOne(off)
+}
+
+// nanIfNegative returns NaN for a negative x, and otherwise -0, which changes no sum. It is for Blackhole.
+func nanIfNegative(x Float) Float { return Neg(ShiftRightSigned(Flush(x).Bits(), 31).AsFloat()) }
 
 // rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.21% too small and never too large.
 func rootGuess(x Float) Float {
 	// This origin leaves about -2^(-1/3)/sqrt(x), from which a Newton step needs no factor of 1/2.
 	// The two constants are the best pair of one load each whose step stays below the root.
-	const origin uint32 = 0xdf0b0000
-	estimate := ISub(origin, halfBits(x)).AsFloat()
+	estimate := rootSeed(x, 0xdf0b0000)
 	return Mul(estimate, Mad(Mul(x, estimate), estimate, -0x1.e3cp0))
 }
 
@@ -110,7 +129,7 @@ func SqrtUnrounded(x Float, bits int) Float {
 // the infinity of its sign, +Inf gives +0, and a negative x NaN.
 func RsqrtUnrounded(x Float, bits int) Float {
 	flushed := Flush(x)
-	mirrored := ISub(InfinityBits, flushed.Bits()).AsFloat() // zero and infinity change places, and NaN stays NaN
+	mirrored := mirror(flushed)
 	y := Select(IsNormal(flushed), RsqrtInRange(flushed, bits), mirrored)
 	return OrNaN(HasRoot(flushed), CopySign(y, x))
 }

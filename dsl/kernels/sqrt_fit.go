@@ -9,10 +9,10 @@ func init() {
 	dsl.Fitted(dsl.FitRecord{
 		Name: "sqrt_bf16",
 		Coefficients: []float64{
-			-0x1.204p0,  // c0 = -1.1259766, fp16
-			0x1.03855p0, // c1 = 1.0137529, fp32
+			-0x1.2p0,  // c0 = -1.125, bf16
+			0x1.03cp0, // c1 = 1.0146484, fp16
 		},
-		Digest:    "57d1ae891b6206be",
+		Digest:    "d5129ce4ba869f4c",
 		Checksums: []float64{-16.034325829984635, -13.706502060766216, -16.042764878131262},
 	})
 }
