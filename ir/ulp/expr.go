@@ -48,8 +48,53 @@ func (e *Expr) String() string {
 	return e.Op + "(" + strings.Join(args, ", ") + ")"
 }
 
+// Text is String as a person would write it, with only the parentheses that it needs.
+func (e *Expr) Text() string {
+	text, _ := e.text()
+	return text
+}
+
+// text also says how tightly the result binds: as a row of precedence, or beyond them a sign, a power and a term.
+func (e *Expr) text() (text string, binds int) {
+	signed := len(precedence)
+	arg := func(i, atLeast int) string {
+		text, binds := e.Args[i].text()
+		if binds < atLeast {
+			return "(" + text + ")"
+		}
+		return text
+	}
+	switch level := slices.IndexFunc(precedence, func(row []string) bool { return slices.Contains(row, e.Op) }); {
+	case e.Op == OpNumber && math.Signbit(e.Value):
+		return e.String(), signed
+	case len(e.Args) == 0:
+		return e.String(), signed + 2
+	case e.Op == OpNegate:
+		return "-" + arg(0, signed+1), signed
+	case e.Op == "pow":
+		return arg(0, signed+2) + "^" + arg(1, signed), signed + 1
+	case level == signed-1:
+		return arg(0, level) + e.Op + arg(1, level+1), level
+	case level >= 0 && precedence[level][0] == "<":
+		return arg(0, level+1) + " " + e.Op + " " + arg(1, level+1), level
+	case level >= 0:
+		return arg(0, level) + " " + e.Op + " " + arg(1, level+1), level
+	}
+	var args []string
+	for i, given := range e.Args {
+		args = append(args, given.Text())
+		if usual, exists := Default(e.Op, i); !exists || given.Op != OpNumber || given.Value != usual {
+			text = strings.Join(args, ", ")
+		}
+	}
+	return e.Op + "(" + text + ")", signed + 2
+}
+
 // Inputs counts the inputs up to the last that e names, and is at least 1.
 func (e *Expr) Inputs() int { return max(bits.Len(e.uses()), 1) }
+
+// Uses reports whether e names an input, by its number from 0.
+func (e *Expr) Uses(input int) bool { return e.uses()>>input&1 != 0 }
 
 // uses has a bit for each input that e names.
 func (e *Expr) uses() (inputs uint) {
@@ -73,6 +118,9 @@ func (e *Expr) At(inputs ...float64) float64 {
 	return out[0]
 }
 
+// Func returns a formula in x as a Go function.
+func (e *Expr) Func() func(x float64) float64 { return func(x float64) float64 { return e.At(x) } }
+
 // stride is how many lanes go through a formula together.
 const stride = 64
 
@@ -91,17 +139,20 @@ func (e *Expr) evaluate(in [][]float64, out []float64) {
 	for i, arg := range e.Args[1:] {
 		arg.evaluate(in, others[i][:len(out)])
 	}
-	at := operators[e.Op]
-	if at == nil {
-		at = functions[e.Op].at
-	}
-	mayHaveLimit := e.Op == "*" || e.Op == "/"
+	at, mayHaveLimit := e.operation(), e.Op == "*" || e.Op == "/"
 	for i, a := range out {
 		b := others[0][i]
 		if out[i] = at(a, b, others[1][i]); mayHaveLimit && math.IsNaN(out[i]) && (math.IsInf(a, 0) && !math.IsNaN(b) || a == 0 && math.IsInf(b, 0)) {
 			out[i] = e.limit(in, i)
 		}
 	}
+}
+
+func (e *Expr) operation() func(a, b, c float64) float64 {
+	if at := operators[e.Op]; at != nil {
+		return at
+	}
+	return functions[e.Op].at
 }
 
 var operators = map[string]func(a, b, _ float64) float64{
@@ -128,7 +179,7 @@ func truth(holds bool) float64 {
 }
 
 // limit settles inf*0 or inf/inf in one lane, if a single input is infinite and both sides depend on it.
-// It follows e along the largest powers of two in fp32 that give it a value. Without a clear trend the result stays NaN.
+// Without a clear trend the result stays NaN.
 func (e *Expr) limit(in [][]float64, lane int) float64 {
 	point, infinite := make([]float64, len(in)), uint(0)
 	for i := range in {
@@ -139,7 +190,14 @@ func (e *Expr) limit(in [][]float64, lane int) float64 {
 	if infinite &= e.uses(); bits.OnesCount(infinite) != 1 || infinite&e.Args[0].uses()&e.Args[1].uses() == 0 {
 		return math.NaN()
 	}
-	moved := bits.TrailingZeros(infinite)
+	return e.trend(point, bits.TrailingZeros(infinite))
+}
+
+// Limit returns what a formula in x tends to at an infinity, or NaN if it shows no clear trend.
+func (e *Expr) Limit(infinity float64) float64 { return e.trend([]float64{infinity}, 0) }
+
+// trend follows e along the largest powers of two in fp32 that give it a value, with the sign that one input has.
+func (e *Expr) trend(point []float64, moved int) float64 {
 	at := func(exponent int) float64 {
 		point[moved] = math.Copysign(math.Ldexp(1, exponent), point[moved])
 		return e.At(point...)

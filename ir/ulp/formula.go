@@ -35,6 +35,17 @@ func MustFormula(text string) Reference {
 	return r
 }
 
+// MustFunc returns a formula in x as a Go function, as for the Of of a table. It panics if the text is no such formula.
+func MustFunc(text string) func(x float64) float64 {
+	e, err := ParseFormula(text, nil)
+	if err != nil {
+		panic("ulp.MustFunc: " + err.Error())
+	} else if e.Inputs() > 1 {
+		panic(fmt.Sprintf("ulp.MustFunc: %q has an input other than x", text))
+	}
+	return e.Func()
+}
+
 // ParseFormula reads a formula. A name in constants stands for that value, even if it is an input's.
 func ParseFormula(text string, constants map[string]float64) (*Expr, error) {
 	if len(text) > MaxFormulaLength {

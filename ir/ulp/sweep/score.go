@@ -150,6 +150,16 @@ func (s Subject) Score(x, y, got ulp.Bits, exact float64) Outcome {
 	return o
 }
 
+// Keeper returns a quick test of whether a result keeps the subject's bounds, which must not depend on the input.
+func (s Subject) Keeper() func(got, exact float64) bool {
+	scorer := newScorer(s)
+	return func(got, exact float64) bool {
+		o := Outcome{Got: ulp.BitsOf(got), Exact: ulp.Real(exact)}
+		scorer.score(&o)
+		return !o.Broken
+	}
+}
+
 // Judge asks the reference about one input, and scores a result for it.
 func (s Subject) Judge(p ulp.Point, got uint32) (o Outcome, err error) {
 	defer s.catch(&err)

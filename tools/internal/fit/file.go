@@ -49,6 +49,14 @@ func readToReplace(file string) (string, error) {
 	return strings.ReplaceAll(string(text), "\r\n", "\n"), err
 }
 
+// FileBeside returns the path of a source file's generated one, or "" if there is none. It is an error if another file is in its place.
+func FileBeside(source string) (string, error) {
+	if text, err := readToReplace(generatedFile(source)); text == "" {
+		return "", err
+	}
+	return generatedFile(source), nil
+}
+
 // write brings a package's generated files up to date, with some new records, all together or not at all.
 func (q Request) write(pkg string, records ...fitting.Record) error {
 	return folder.Exclusively(filepath.Dir(q.Files[pkg][0]), nil, func() error {
@@ -121,8 +129,21 @@ func fileText(source, calls string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return packageText(clause.Name.Name, source, calls)
+}
+
+// File returns the name and the text of the file that a fit would write, with some records, beside a package's source file.
+func File(pkg, source string, records []fitting.Record) (name, text string, err error) {
+	for _, record := range records {
+		text += recordText(record)
+	}
+	text, err = packageText(pkg, source, text)
+	return generatedFile(source), text, err
+}
+
+func packageText(pkg, source, calls string) (string, error) {
 	const layout = "%s\n\npackage %s\n\nimport %q\n\n// The coefficients of the tables that %s declares.\nfunc init() {\n%s}\n"
-	text, err := format.Source(fmt.Appendf(nil, layout, generatedMark, clause.Name, ir.DSLPackage, filepath.Base(source), calls))
+	text, err := format.Source(fmt.Appendf(nil, layout, generatedMark, pkg, ir.DSLPackage, filepath.Base(source), calls))
 	return string(text), err
 }
 

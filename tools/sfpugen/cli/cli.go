@@ -30,6 +30,7 @@ const (
 // commands is the command table, in the order that help lists it.
 func commands() []command {
 	return []command{
+		designCommand(),
 		genCommand(),
 		checkCommand(),
 		fitCommand(),

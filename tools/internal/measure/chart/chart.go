@@ -1,5 +1,5 @@
 // Package chart draws sweeps as SVG or PNG: the largest error against x, with
-// two kernels overlaid as before and after, and a map of it over x and y.
+// two kernels overlaid as before and after, and a map of it over x and y. It also draws what cycles buy.
 package chart
 
 import (
@@ -53,7 +53,6 @@ type band struct {
 // Render draws the reports one below another, in the format that path ends in.
 func Render(path string, reports []*measure.Report) ([]byte, error) {
 	var bands []band
-	var height vg.Length
 	for _, r := range reports {
 		sides := r.Sides()
 		for _, side := range sides {
@@ -61,10 +60,18 @@ func Render(path string, reports []*measure.Report) ([]byte, error) {
 				return nil, errors.New("there is nothing to plot: give -plot to every shard as well")
 			}
 		}
-		bands, height = append(bands, band{curveHeight, curves(sides).Draw}), height+curveHeight
+		bands = append(bands, band{curveHeight, curves(sides).Draw})
 		if r.Profile.Y.Cells > 1 {
-			bands, height = append(bands, band{mapHeight, func(c draw.Canvas) { drawMaps(c, sides) }}), height+mapHeight
+			bands = append(bands, band{mapHeight, func(c draw.Canvas) { drawMaps(c, sides) }})
 		}
+	}
+	return render(path, bands...)
+}
+
+func render(path string, bands ...band) ([]byte, error) {
+	var height vg.Length
+	for _, b := range bands {
+		height += b.height
 	}
 	canvas, err := canvasFor(path, height)
 	if err != nil {

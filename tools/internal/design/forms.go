@@ -1,0 +1,230 @@
+package design
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/sfpugen/sfpugen/dsl/kernels"
+)
+
+// A form is a method with one curve P left to fit: g = factor * outer(P(argument)) + offset.
+type form struct {
+	argument       *node
+	factor, offset *node
+	outer          outer
+	// inverse is a formula for v, whose x is the argument. Where the argument repeats, of gives P itself, and words the method.
+	inverse, of, words string
+}
+
+// Forms are made on two holes, which v fills. They differ where v is clamped: the plain factors may go on growing.
+var (
+	inner = newNode(node{kind: hole, ideal: "x"})
+	plain = newNode(node{kind: hole, value: 1, ideal: "x"})
+)
+
+// A distance is positive on the range, and zero where the curve is singular.
+type distance struct {
+	*node
+	inverse string // v, whose x is the distance
+}
+
+// distances lists those that may suit the curve. Towards infinity that is any line that stays positive.
+func (t *traits) distances(folded bool) (list []distance) {
+	var below, above []float64
+	for _, p := range t.points {
+		if p.singular && p.at <= t.lo {
+			below = append(below, p.at)
+		} else if p.singular && p.at >= t.hi {
+			above = append(above, p.at)
+		}
+	}
+	line := func(at, direction float64) {
+		// A logarithm keeps its relative accuracy at 1, so that is where a root should fall.
+		for _, root := range t.points {
+			if root.order == 1 && !root.singular && (root.at-at)*direction > 0 {
+				direction = 1 / (root.at - at)
+				break
+			}
+		}
+		w := mad(inner, direction, -at*direction).as("w", "")
+		list = append(list, distance{w, fmt.Sprintf("x/%s%s", decimal(direction), plus(at))})
+	}
+	for _, at := range below {
+		line(at, 1)
+	}
+	for _, at := range above {
+		if line(at, -1); folded && below == nil {
+			list = append(list, distance{mad(inner, neg(inner), at*at).as("w", ""), fmt.Sprintf("sqrt(%s - x)", decimal(at*at))})
+		} else if below != nil {
+			middle, half := (at+below[0])/2, (at-below[0])/2
+			w := mul(mad(inner, 1/half, -below[0]/half), mad(inner, -1/half, at/half)).as("w", "")
+			list = append(list, distance{w, fmt.Sprintf("%s*sqrt(1 - x)%s", decimal(half), plus(middle))})
+		}
+	}
+	if t.hi > 64 && t.lo > -0.5 {
+		for _, at := range []float64{0, -1} {
+			if at < t.lo-0x1p-10 && (below == nil || below[0] != at) {
+				list = append(list, distance{add(inner, -at).as("w", ""), "x" + plus(at)})
+			}
+		}
+	} else if t.lo < -64 && t.hi < 0.5 {
+		list = append(list, distance{neg(add(inner, -1)).as("w", ""), "1 - x"})
+	}
+	return list
+}
+
+// rootFactors lists products that are zero or infinite where the curve is: for all such points, for zero alone, and for none.
+func (t *traits) rootFactors() []*node {
+	all, atZero := number(1), number(1)
+	for _, p := range t.points {
+		factor, offRoot := number(1), add(plain, -p.at).as("offRoot", "")
+		for range max(p.order, -p.order) {
+			factor = mul(factor, offRoot)
+		}
+		if p.order < 0 {
+			factor = reciprocal(factor)
+		}
+		if all = mul(all, factor); p.at == 0 {
+			atZero = factor
+		}
+	}
+	return distinct(all, atZero, number(1))
+}
+
+func distinct(nodes ...*node) (list []*node) {
+	seen := map[uint64]bool{}
+	for _, n := range nodes {
+		if !seen[n.hash] {
+			seen[n.hash], list = true, append(list, n)
+		}
+	}
+	return list
+}
+
+// forms lists the methods that the traits suggest. With rough, it includes pieces of 8 bits.
+func (t *traits) forms(folded, rough, specials bool) (forms []form) {
+	type argument struct {
+		*node
+		inverse string
+		factors []*node // that go with it
+	}
+	arguments := []argument{{inner, "x", nil}}
+	factors, offsets := []*node{number(1), plain}, []*node{number(0)}
+	side := "sqrt(x)"
+	if t.hi <= 0 {
+		side = "-sqrt(x)"
+	}
+	arguments = append(arguments, argument{mul(inner, inner).as("square", ""), side, nil})
+	if middle := shortened((t.lo + t.hi) / 2); t.hi-t.lo < 1.5*math.Abs(middle) {
+		arguments = append(arguments, argument{add(inner, -middle).as("u", ""), "x" + plus(middle), nil})
+	}
+	for _, c := range []float64{1, 4} {
+		if shift := math.Copysign(c, t.lo+t.hi); max(t.hi, -t.lo) > 4 && (t.lo+shift)*(t.hi+shift) > 0 {
+			u := reciprocal(add(inner, shift)).as("u", "")
+			arguments = append(arguments, argument{u, "1/x" + plus(-shift), []*node{u, mul(u, u)}})
+		}
+	}
+	for _, tail := range t.tails {
+		lo, hi := t.exponents(tail.rate)
+		for _, rough := range upTo(rough) {
+			// The shift keeps the exponential normal wherever the result is.
+			shift := min(max(0, math.Ceil(-125.99-lo)), math.Floor(127.9-hi))
+			if hi > 20 && tail.level == 0 {
+				shift = math.Log2(math.Abs(tail.scale))
+			}
+			e := power(inner, tail.rate, shift, lo, rough).as("e", "")
+			u, inverse := e, "(log2(%s)"+plus(-shift)+")/"+decimal(tail.rate)
+			if factors = append(factors, e); hi > 20 {
+				u, inverse = reciprocal(e).as("u", ""), fmt.Sprintf(inverse, "1/x")
+				offsets = append(offsets, mul(e, math.Copysign(1, tail.scale)))
+			} else {
+				inverse = fmt.Sprintf(inverse, "x")
+			}
+			arguments = append(arguments, argument{u, inverse, []*node{u}})
+		}
+		forms = append(forms, t.exponentialForms(tail)...)
+	}
+	for _, w := range t.distances(folded) {
+		root := squareRoot(w.node)
+		factors = append(factors, root, inverseRoot(w.node), logarithm(w.node, 3, false))
+		arguments = append(arguments, argument{root, substituted(w.inverse, "x*x"), nil})
+		logs := []*node{roughLogarithm(w.node, 2), roughLogarithm(w.node, 3), roughLogarithm(w.node, 4), logarithm(w.node, 3, false)}
+		if specials {
+			logs = append(logs, logarithm(w.node, 1, true), logarithm(w.node, 2, true))
+		}
+		for _, log := range logs {
+			arguments = append(arguments, argument{log, substituted(w.inverse, "exp2(x)"), nil})
+		}
+		forms = append(forms, t.logarithmicForms(w, specials)...)
+	}
+	for _, u := range arguments {
+		for _, roots := range t.rootFactors() {
+			for _, factor := range distinct(append(u.factors, factors...)...) {
+				f := form{argument: u.node, inverse: u.inverse, factor: mul(roots, factor), offset: offsets[0]}
+				for _, f.outer = range t.outers(f.factor, rough) {
+					forms = append(forms, f)
+				}
+				for _, f.offset = range offsets[1:] {
+					f.outer = outer{}
+					forms = append(forms, f)
+				}
+			}
+		}
+	}
+	return forms
+}
+
+// upTo lists false, and true if that is allowed.
+func upTo(allowed bool) []bool {
+	if allowed {
+		return []bool{false, true}
+	}
+	return []bool{false}
+}
+
+// exponentialForms suit a curve that is nothing but its tail. They split the exponent into a whole part and a remainder.
+func (t *traits) exponentialForms(tail tail) (forms []form) {
+	if tail.level == 0 {
+		shift, sign := math.Log2(math.Abs(tail.scale))+kernels.ExponentBias, math.Copysign(1, tail.scale)
+		const words = "2^n * P(u), where n and u are the whole part and the fraction of its exponent"
+		m, scale := mantissaAndScale(mad(inner, tail.rate*kernels.FieldStep, 1+shift*kernels.FieldStep).as("fixed", "the exponent, in fixed point"), kernels.ExponentBias)
+		forms = append(forms, form{argument: m, factor: mul(scale, sign), offset: number(0), of: "exp2(x - 1)", words: words})
+		biased := mad(inner, tail.rate, shift-0.5).as("biased", "rounds to the result's exponent field")
+		for _, biased := range []*node{biased, opMax.of(biased, 0).as("limited", "")} {
+			field := opRoundUint8.of(biased).as("field", "it saturates at infinity's")
+			u, scale := opSub.of(biased, opToFloat.of(field)).as("u", ""), opShiftLeft.of(field, 23).as("scale", "")
+			forms = append(forms, form{argument: u, factor: mul(scale, sign), offset: number(0), of: "exp2(x + 0.5)", words: words})
+		}
+		return forms
+	}
+	split := opSplitExponent.of(inner, tail.rate, kernels.WholeOrigin+kernels.ExponentBias).parts("n", "field")
+	saturated := opToFloat.of(opRoundInt8.of(mul(inner, tail.rate))).as("n", "at most 127")
+	for _, way := range [][2]*node{{split[0], opPowerOfField.of(split[1])}, {saturated, opPowerOfTwo.of(saturated)}} {
+		u, scale := opMad.of(way[0], -1/tail.rate, inner).as("u", "the remainder"), way[1].as("scale", "2^n")
+		forms = append(forms, form{
+			argument: u, factor: mul(scale, u), offset: mad(scale, tail.scale, tail.level),
+			of:    fmt.Sprintf("%s*expm1(%s*x)/x", decimal(tail.scale), decimal(tail.rate*math.Ln2)),
+			words: fmt.Sprintf("2^n * (%.6g + u*P(u)) + %.6g, where n is the nearest whole exponent and u what that leaves", tail.scale, tail.level),
+		})
+	}
+	return forms
+}
+
+// logarithmicForms suit a curve that is a line in the logarithm of a distance.
+func (t *traits) logarithmicForms(w distance, specials bool) (forms []form) {
+	g := parsed("%s", substituted(t.g.String(), w.inverse))
+	factor, shift := (g.At(4)-g.At(0.25))/4, g.At(1)
+	if !(math.Abs(g.At(0x1p-10)-shift+10*factor) < 1e-6*math.Abs(factor)) {
+		return nil
+	} else if math.Abs(shift) < 1e-9*math.Abs(factor) {
+		shift = 0
+	}
+	fall, zeroAtEnds := gapParts(w.node)
+	for _, specials := range upTo(specials) {
+		forms = append(forms, form{
+			argument: fall, factor: zeroAtEnds, offset: chord(w.node, factor, shift, specials), of: decimal(factor) + "*" + gapFormula,
+			words: "a logarithm: the chord between powers of two that a float's bits are, plus (u^2 + u)*P(u), where u is 1 less the mantissa",
+		})
+	}
+	return forms
+}
