@@ -47,7 +47,10 @@ func (c Check) Run(ctx context.Context) (r Findings, err error) {
 	switch {
 	case c.Folder == nil:
 	case len(c.Folder.OtherPackages()) == 0:
-		r.Differences, err = c.compare(ctx, kernels, r.Unbuilt == nil)
+		whole := r.Unbuilt == nil && len(c.Folder.OtherChips()) == 0
+		if r.Differences, err = c.compare(ctx, kernels, whole); !whole && c.Folder.Python {
+			r.Unchecked = append(r.Unchecked, "the Python package, which takes every kernel and chip")
+		}
 	case r.Unbuilt == nil:
 		r.OtherPackages = c.Folder.OtherPackages()
 	}
@@ -66,19 +69,19 @@ func has(compiled []*compile.Kernel, k *dsl.Kernel, chip *arch.Chip) bool {
 }
 
 // compare looks only at the headers that it can make, unless every kernel compiled for every chip of the folder.
-func (c Check) compare(ctx context.Context, kernels []*compile.Kernel, complete bool) ([]Difference, error) {
-	if !complete || len(c.Folder.OtherChips()) > 0 {
+func (c Check) compare(ctx context.Context, kernels []*compile.Kernel, whole bool) ([]Difference, error) {
+	if !whole {
 		headers, err := emit.Headers(c.inWholeHeaders(kernels))
 		if err != nil {
 			return nil, err
 		}
 		return c.Folder.Compare(headers)
 	}
-	output, err := Generate(ctx, kernels)
+	output, err := c.Folder.Generate(ctx, kernels, c.Options.Sources)
 	if err != nil {
 		return nil, err
 	}
-	differences, err := c.Folder.CompareWhole(output.Headers, output.Report)
+	differences, err := c.Folder.CompareWhole(output.Files, output.Report)
 	if len(differences) > 1 { // the manifest follows from the other files, so it is only worth a word when it alone is wrong
 		differences = slices.DeleteFunc(differences, func(d Difference) bool { return d.Path == ManifestName && !d.Kept })
 	}

@@ -20,8 +20,10 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/contract"
+	"github.com/sfpugen/sfpugen/dsl/naming"
 	"github.com/sfpugen/sfpugen/emit"
 	"github.com/sfpugen/sfpugen/tools/internal/measure"
+	"github.com/sfpugen/sfpugen/tools/internal/python"
 )
 
 // A File is a text and its place in the folder, with forward slashes.
@@ -29,16 +31,22 @@ type File = emit.File
 
 // An Output is what some kernels generate.
 type Output struct {
-	Headers []File
-	Report  File
+	// Files are the headers and any Python package.
+	Files  []File
+	Report File
 	// Figures are those of the report, and Breaches the broken promises that its quick sweep met.
 	Figures  measure.Summary
 	Breaches []contract.Failure
 }
 
-// Generate makes the headers and their report, and writes nothing.
-func Generate(ctx context.Context, kernels []*compile.Kernel) (o Output, err error) {
-	if o.Headers, err = emit.Headers(kernels); err == nil {
+// Generate makes what the folder should hold, and writes nothing.
+func (s Settings) Generate(ctx context.Context, kernels []*compile.Kernel, sources naming.Sources) (o Output, err error) {
+	if o.Files, err = emit.Headers(kernels); err == nil && s.Python {
+		var files []File
+		files, err = python.Package(o.Files, sources)
+		o.Files = append(o.Files, files...)
+	}
+	if err == nil {
 		o.Figures, o.Breaches, err = measure.Summarize(ctx, kernels)
 		o.Report = File{Path: measure.SummaryFile, Text: o.Figures.Markdown(Marker)}
 	}
@@ -91,6 +99,20 @@ func (f *Folder) OnlyChip() *arch.Chip {
 	return nil
 }
 
+// HadPython reports whether the folder was last generated with the Python package. If the manifest is lost, the package itself tells.
+func (f *Folder) HadPython() bool {
+	module, _ := os.ReadFile(f.Path(python.Module)) // most folders have none
+	return f.Recorded.Python || f.Recorded.Version == 0 && Generated(module)
+}
+
+// subfolders lists where generated files can be, each folder before the one that holds it.
+func subfolders() (names []string) {
+	for _, chip := range arch.Chips {
+		names = append(names, chip.Name, path.Join(python.Name, chip.Name))
+	}
+	return append(names, python.Name)
+}
+
 func without[T comparable](all, some []T) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return slices.Contains(some, one) })
 }
@@ -119,12 +141,12 @@ func (f *Folder) Compare(files []File) ([]Difference, error) {
 }
 
 // CompareWhole is Compare for all that the folder should hold, so it adds the manifest and finds orphans.
-func (f *Folder) CompareWhole(headers []File, report File) ([]Difference, error) {
-	differences, err := f.Compare(append(slices.Clip(headers), report, NewManifest(f.Settings, headers).File()))
-	for _, chip := range arch.Chips {
-		names, _ := fs.Glob(os.DirFS(f.Dir), chip.Name+"/*.h*") // the pattern is sound
+func (f *Folder) CompareWhole(files []File, report File) ([]Difference, error) {
+	differences, err := f.Compare(append(slices.Clip(files), report, NewManifest(f.Settings, files).File()))
+	for _, subfolder := range subfolders() {
+		names, _ := fs.Glob(os.DirFS(f.Dir), subfolder+"/*") // the pattern is sound
 		for _, name := range names {
-			if path.Ext(name) != ".h" && path.Ext(name) != ".hpp" || slices.ContainsFunc(headers, func(h File) bool { return h.Path == name }) {
+			if !slices.Contains(extensions, path.Ext(name)) || slices.ContainsFunc(files, func(file File) bool { return file.Path == name }) {
 				continue
 			}
 			if have, err := os.ReadFile(f.Path(name)); err == nil && Generated(have) {
@@ -135,16 +157,19 @@ func (f *Folder) CompareWhole(headers []File, report File) ([]Difference, error)
 	return differences, err
 }
 
+// extensions tell generated files from an editor's backups of them.
+var extensions = []string{".h", ".hpp", ".cpp", ".py"}
+
 // markerLine takes the marker alone on its line, as a comment or as the manifest's first field.
-var markerLine = regexp.MustCompile(`(?m)^(\x{feff})?(// |<!-- | *"comment": ")` + regexp.QuoteMeta(Marker))
+var markerLine = regexp.MustCompile(`(?m)^(\x{feff})?(// |# |<!-- | *"comment": ")` + regexp.QuoteMeta(Marker))
 
 // Generated reports whether a text says that sfpugen wrote it.
 func Generated(text []byte) bool { return markerLine.Match(text) }
 
 // Update mends the folder, all or nothing, and returns how it differed. Only with
 // replace does it drop the output for other packages and chips.
-func (f *Folder) Update(headers []File, report File, replace bool) (differences []Difference, err error) {
-	err = Exclusively(f.Dir, f.Chips, func() (err error) {
+func (f *Folder) Update(files []File, report File, replace bool) (differences []Difference, err error) {
+	err = Exclusively(f.Dir, subfolders(), func() (err error) {
 		// Another gen may have finished since this one began.
 		if f.Recorded, err = ReadManifest(f.Dir); err != nil {
 			return err
@@ -152,7 +177,7 @@ func (f *Folder) Update(headers []File, report File, replace bool) (differences 
 		if err := f.RefuseLoss(replace); err != nil {
 			return err
 		}
-		differences, err = f.update(headers, report)
+		differences, err = f.update(files, report)
 		return err
 	})
 	return differences, err
@@ -167,8 +192,8 @@ func (f *Folder) RefuseLoss(replace bool) error {
 	return nil
 }
 
-func (f *Folder) update(headers []File, report File) ([]Difference, error) {
-	differences, err := f.CompareWhole(headers, report)
+func (f *Folder) update(files []File, report File) ([]Difference, error) {
+	differences, err := f.CompareWhole(files, report)
 	var changes Batch
 	// Removals come first, as a new name may differ from an old one only in letter case.
 	for _, d := range differences {
@@ -186,7 +211,24 @@ func (f *Folder) update(headers []File, report File) ([]Difference, error) {
 	if err != nil {
 		return nil, err
 	}
-	return differences, changes.Commit()
+	if err := changes.Commit(); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(differences, func(d Difference) bool { return !d.Kept && strings.HasPrefix(d.Path, python.Name+"/") }) {
+		f.tidyPython()
+	}
+	return differences, nil
+}
+
+// tidyPython deletes Python's bytecode, which it would trust after a change of the same size within a second,
+// and empty folders, which it would import. What cannot be deleted can stay.
+func (f *Folder) tidyPython() {
+	_ = os.RemoveAll(f.Path(python.Name + "/__pycache__"))
+	for _, subfolder := range subfolders() {
+		if info, err := os.Lstat(f.Path(subfolder)); err == nil && info.IsDir() && strings.HasPrefix(subfolder, python.Name) {
+			_ = os.Remove(f.Path(subfolder))
+		}
+	}
 }
 
 // Explain says what is wrong with the file.

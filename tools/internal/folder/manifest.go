@@ -28,6 +28,7 @@ type Settings struct {
 	Packages []string `json:"packages,omitempty"`
 	Chips    []string `json:"chips,omitempty"`
 	Dialect  string   `json:"dialect,omitempty"`
+	Python   bool     `json:"python,omitempty"`
 }
 
 // A Manifest lets check tell a stale header from an edited one, and gen know which files are its own to delete.
@@ -35,7 +36,7 @@ type Manifest struct {
 	Comment string `json:"comment"`
 	Version int    `json:"version"`
 	Settings
-	// Headers is a list, so that changes to two headers are never on neighbouring lines and merge cleanly.
+	// Headers also has the Python package's files. It is a list, so that changes to two headers are never on neighbouring lines and merge cleanly.
 	Headers []Record `json:"headers"`
 }
 
@@ -52,11 +53,11 @@ func recordOf(path string, text []byte) Record {
 
 func unixLines(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
 
-// NewManifest records the headers.
-func NewManifest(settings Settings, headers []File) Manifest {
+// NewManifest records the files.
+func NewManifest(settings Settings, files []File) Manifest {
 	m := Manifest{Comment: Marker, Version: manifestVersion, Settings: settings}
-	for _, header := range headers {
-		m.Headers = append(m.Headers, recordOf(header.Path, header.Text))
+	for _, file := range files {
+		m.Headers = append(m.Headers, recordOf(file.Path, file.Text))
 	}
 	return m
 }

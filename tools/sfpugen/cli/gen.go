@@ -14,8 +14,9 @@ func genCommand() command {
 		name: "gen", args: "[PKG...]", summary: "write the headers and their report",
 		details: `It writes DIR/CHIP/*.h, DIR/REPORT.md and DIR/sfpugen.json, all or none, and leaves unchanged files alone.
 It never overwrites a file that it did not write. It deletes a header that no kernel makes any more,
-unless that has been edited.`,
-		examples: []string{"gen -o out", "gen ./kernels", "gen -dialect sfpi -arch blackhole -o out ./kernels"},
+unless that has been edited. With -python it also writes DIR/sfpugen_ops, a Python package
+with a function for each kernel, which runs in an untouched ttnn.`,
+		examples: []string{"gen -o out", "gen ./kernels", "gen -python -o out ./kernels", "gen -dialect sfpi -arch blackhole -o out ./kernels"},
 		setup: func(flags *flag.FlagSet) runner {
 			out := addOutputFlags(flags, addArchFlag(flags))
 			replace := flags.Bool("replace", false, "drop what the folder holds for other packages or chips")
@@ -46,11 +47,11 @@ func generate(ctx context.Context, s *session, args []string, out *output, repla
 	if err != nil {
 		return err
 	}
-	generated, err := folder.Generate(ctx, kernels)
+	generated, err := out.Generate(ctx, kernels, u.sources)
 	if err != nil {
 		return err
 	}
-	differences, err := out.Update(generated.Headers, generated.Report, replace)
+	differences, err := out.Update(generated.Files, generated.Report, replace)
 	if err != nil {
 		return err
 	}

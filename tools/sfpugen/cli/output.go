@@ -3,10 +3,12 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
@@ -36,6 +38,7 @@ type output struct {
 	folder.Folder
 	named    string // by -o
 	dialect  *string
+	python   *bool // nil without -python
 	targets  *targetFlags
 	json     *bool
 	module   module
@@ -45,10 +48,18 @@ type output struct {
 func addOutputFlags(flags *flag.FlagSet, targets *targetFlags) *output {
 	o := &output{dialect: addDialectFlag(flags, "the folder's, or else "+defaultDialect), targets: targets, json: addJSONFlag(flags)}
 	flags.StringVar(&o.named, "o", "", "the `folder` of generated files (default generated, at the root of the Go module or else here)")
+	flags.BoolFunc("python", "with the Python package sfpugen_ops; -python=false drops it (default as the folder is)", func(text string) error {
+		wanted, err := strconv.ParseBool(text)
+		if o.python = &wanted; err != nil {
+			return errors.New("use true or false")
+		}
+		return nil
+	})
 	return o
 }
 
-// open loads the kernels and reads the folder's manifest. It keeps the folder's dialect unless one is given, and with keepChip its one chip.
+// open loads the kernels and reads the folder's manifest. It keeps the folder's dialect and Python package
+// unless a flag says otherwise, and with keepChip its one chip.
 func (o *output) open(ctx context.Context, s *session, patterns []string, keepChip bool) (*suite, error) {
 	u, err := s.load(ctx, patterns)
 	if err != nil {
@@ -64,6 +75,7 @@ func (o *output) open(ctx context.Context, s *session, patterns []string, keepCh
 	if _, known := dialects[o.Dialect]; !known {
 		o.Dialect = defaultDialect
 	}
+	o.Python = *cmp.Or(o.python, new(o.HadPython()))
 	if only := o.OnlyChip(); only != nil && keepChip {
 		o.targets.chips = []*arch.Chip{only}
 	}
@@ -84,6 +96,9 @@ func (o *output) genCommand() string {
 	}
 	if o.Dialect != cmp.Or(o.Recorded.Dialect, defaultDialect) {
 		args = append(args, "-dialect", o.Dialect)
+	}
+	if o.Python != o.HadPython() {
+		args = append(args, strings.TrimSuffix(fmt.Sprint("-python=", o.Python), "=true"))
 	}
 	return o.module.commandLine(append(args, o.patterns...)...)
 }
