@@ -50,17 +50,6 @@ func (r *Routine) scalarsAt(budget dsl.CycleBudget, at float64) (words []uint32)
 	return words
 }
 
-// targets gives each body the tightest limit on it that is worth a longer search, or zero.
-func (r *Routine) targets() []float64 {
-	targets := make([]float64, len(r.Program.Bodies))
-	for _, limit := range r.Limits() {
-		if r.Dialect.Abilities().Exact && (targets[limit.Body] == 0 || limit.Cycles < targets[limit.Body]) {
-			targets[limit.Body] = limit.Cycles
-		}
-	}
-	return targets
-}
-
 // CyclesAt returns the modelled cycles per row of a call with some scalars.
 func (r *Routine) CyclesAt(scalars []uint32) (float64, error) {
 	cost, err := r.CostAt(scalars...)

@@ -27,7 +27,7 @@ const (
 type Options struct {
 	Sources naming.Sources
 	Dialect Dialect
-	// Throwaway is for kernels that will not be seen again: their schedules are neither looked up nor stored.
+	// Throwaway is for kernels that will not be seen again. They get the first schedule that fits, which is neither looked up nor stored.
 	Throwaway bool
 }
 

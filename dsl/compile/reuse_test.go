@@ -39,15 +39,15 @@ func TestAnEditSearchesOnlyForThatKernel(t *testing.T) {
 	}
 	const each = 4 // two chips and two formats
 	a, b := scaled("a", 3, Contract{}), scaled("b", 5, Contract{})
-	unstored := expect("throwaway", 0, compile.Options{Throwaway: true}, a, b)
+	expect("throwaway", 0, compile.Options{Throwaway: true}, a, b)
 	cold := expect("cold", 2*each, compile.Options{}, a, b)
-	if warm := expect("warm", 0, compile.Options{}, a, b); cold == "" || warm != cold || unstored != cold {
+	if warm := expect("warm", 0, compile.Options{}, a, b); cold == "" || warm != cold {
 		t.Error("the store changed the headers")
 	}
 	expect("renamed", 0, compile.Options{}, a, scaled("c", 5, Contract{}))
 	expect("commented", 0, compile.Options{}, Define(Kernel{Name: "a", Body: tripled}))
 	expect("edited", each, compile.Options{}, a, scaled("b", 7, Contract{}))
 	expect("with fewer registers", each, compile.Options{}, a, scaled("b", 5, Contract{Registers: 7}))
-	expect("with a cycle budget", each/2, compile.Options{}, a, scaled("b", 5, Contract{Cycles: []CycleBudget{{Blackhole: 999}}}))
+	expect("with a cycle budget", 0, compile.Options{}, a, scaled("b", 5, Contract{Cycles: []CycleBudget{{Blackhole: 999}}}))
 	expect("in another dialect", each, compile.Options{Dialect: compile.SFPI}, a)
 }

@@ -2,9 +2,10 @@ package compile
 
 import (
 	"errors"
+	"math"
+	"slices"
 	"sync"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/ir"
 	"github.com/sfpugen/sfpugen/ir/asm"
 	"github.com/sfpugen/sfpugen/ir/pass"
@@ -14,11 +15,11 @@ import (
 // compile fills in the routine's bodies. One that does not fit is left as its nearest schedule, without registers.
 func (r *Routine) compile() error {
 	r.Program, r.Bodies = r.Program.Clone(), make([]*asm.Body, len(r.Program.Bodies))
-	failures, targets := make([]error, len(r.Bodies)), r.targets()
+	failures := make([]error, len(r.Bodies))
 	var running sync.WaitGroup
 	for i, body := range r.Program.Bodies {
 		running.Go(func() {
-			best := r.bestAttempt(body, targets[i])
+			best := r.bestAttempt(body)
 			r.Bodies[i], r.Program.Bodies[i], failures[i] = best.Body, best.Body.IR, best.Err
 		})
 	}
@@ -26,12 +27,12 @@ func (r *Routine) compile() error {
 	return errors.Join(failures...)
 }
 
-func (r *Routine) bestAttempt(body *ir.Body, target float64) *pass.Attempt {
-	nearest := r.bestKnown(body, target)
+func (r *Routine) bestAttempt(body *ir.Body) *pass.Attempt {
+	nearest := r.bestKnown(body)
 	// A function keeps its arguments, so one that lacks a single register may fit if it computes a value a second time.
 	if r.Function && lacksOneRegister(nearest) {
 		for _, changed := range pass.Recomputations(nearest.Body.IR) {
-			if other := r.bestKnown(changed, target); other.Err == nil {
+			if other := r.bestKnown(changed); other.Err == nil {
 				return other
 			}
 		}
@@ -44,70 +45,83 @@ func lacksOneRegister(a *pass.Attempt) bool {
 	return isOver && over.Needed == over.Available+1
 }
 
-// The scheduler's luck is worth a few cycles. So a body that misses its target, or narrowly its registers, is
-// tried again with other seeds, and no other body pays for that. The first few seeds find most of the gain, and
-// any miss gets those: a kernel that is installed with fewer constant registers cannot reach its budget.
-const (
-	seedsForTarget    = 48
-	seedsForAnyMiss   = 8
-	seedsForRegisters = 4
-	narrowMiss        = 1.03
-)
-
-func (r *Routine) bestSeed(body *ir.Body, target float64) *pass.Attempt {
-	best, seed := r.bestStyle(body, 0), uint64(1)
-	for ; seed < seedsForRegisters && lacksOneRegister(best); seed++ {
-		best = r.bestStyle(body, seed)
-	}
-	for ; seed < seedsForTarget && best.Err == nil; seed++ {
-		cycles := r.Cost(best.Body).Cycles
-		if cycles <= target || target == 0 || seed >= seedsForAnyMiss && cycles > target*narrowMiss {
-			break
-		}
-		if other := r.bestStyle(body, seed); other.Err == nil && r.Cost(other.Body).Cycles < cycles {
-			best = other
+// search returns the quickest attempt that fits or, failing that, the one that comes nearest. The scheduler's
+// luck is worth a few cycles, so each style that could still win is tried again with other seeds.
+func (r *Routine) search(body *ir.Body) *pass.Attempt {
+	attempts, best := r.eachStyle(body)
+	for seed := uint64(1); seed <= best.Seed+r.patience(best) && wasteful(best); seed++ {
+		for i, a := range attempts {
+			if style := a.Style; mayBeat(a, best) {
+				style.Seed = seed
+				attempts[i] = r.better(a, r.try(body, style))
+				best = r.better(best, attempts[i])
+			}
 		}
 	}
 	return best
 }
 
-// Two rows share their constants and fill each other's waits, but nearly double the code. So they are
-// interleaved only if they fit Wormhole's instruction cache, and save a fiftieth of the cycles.
+// patience is how many seeds in a row may gain nothing. Luck counts for more in a long row, and a huge one has no time for it.
+func (r *Routine) patience(best *pass.Attempt) uint64 {
+	const least, workPerSeed = 4, 6
+	switch {
+	case best.Err != nil:
+		return least
+	case r.options.Throwaway || best.Instructions > 4*longestInterleaved:
+		return 0
+	}
+	return uint64(max(least, min(best.Instructions/best.Rows, longestInterleaved)/workPerSeed-least))
+}
+
+func mayBeat(a, best *pass.Attempt) bool {
+	const closeBy = 1.05
+	return (a.Err == nil || lacksOneRegister(a)) && (best.Err != nil || float64(a.Cycles) <= closeBy*float64(best.Cycles))
+}
+
+func (r *Routine) try(body *ir.Body, style pass.Style) *pass.Attempt {
+	return runThrough("check", pass.NewAttempt(r.Routine, body, style))
+}
+
 const (
+	// Two rows share their constants and fill each other's waits, but nearly double the code.
+	// So they are interleaved only if they fit Wormhole's instruction cache.
 	longestInterleaved = 128
-	leastGain          = 50
-	// leastWaste is the share of the cycles, one in so many, that must go to waits and constants for another style to be tried.
+	// leastWaste is the share of the cycles, one in so many, that must go to waits and constants for more search to pay.
 	leastWaste = 20
 )
 
-// bestStyle runs the pipeline in each style that could pay.
-func (r *Routine) bestStyle(body *ir.Body, seed uint64) *pass.Attempt {
-	try := func(style pass.Style) *pass.Attempt {
-		style.Seed = seed
-		return runThrough("check", pass.NewAttempt(r.Routine, body, style))
+// eachStyle runs the pipeline once in each style that could pay, and returns the best attempt too.
+func (r *Routine) eachStyle(body *ir.Body) (attempts []*pass.Attempt, best *pass.Attempt) {
+	best = r.try(body, pass.Style{Rows: 1, Setup: !r.Function})
+	attempts = append(attempts, best)
+	add := func(style pass.Style) {
+		a := r.try(body, style)
+		attempts, best = append(attempts, a), r.better(best, a)
 	}
-	best := try(pass.Style{Rows: 1, Setup: !r.Function})
 	// What the setup computes holds registers throughout, which the row loop may have a better use for.
 	if best.SetupResults > 0 && wasteful(best) {
-		best = better(best, try(pass.Style{Rows: 1}))
+		add(pass.Style{Rows: 1})
 	}
 	if best.Excess > 0 {
-		return better(best, try(pass.Style{Rows: 1, Plain: true}))
+		add(pass.Style{Rows: 1, Plain: true})
+	} else if !r.Function && !best.Body.IR.HasLoop() && best.Instructions+best.RowWork <= longestInterleaved && wasteful(best) {
+		add(pass.Style{Rows: 2, Setup: best.SetupResults > 0})
 	}
-	secondRow := best.Useful / arch.RowsPerCall
-	if !r.Function && !best.Body.IR.HasLoop() && best.Instructions+secondRow <= longestInterleaved && wasteful(best) {
-		pair := try(pass.Style{Rows: 2, Setup: best.SetupResults > 0})
-		// Later seeds are tried only for a body that has missed its target, and then any gain counts.
-		fits := pair.Excess == 0 && pair.Instructions <= longestInterleaved
-		if gain := best.Cycles - pair.Cycles; fits && (gain*leastGain >= best.Cycles || gain > 0 && seed > 0) {
-			return pair
-		}
-	}
-	return best
+	return attempts, best
 }
 
-func better(a, b *pass.Attempt) *pass.Attempt {
-	if b.Excess < a.Excess || b.Excess == 0 && b.Cycles < a.Cycles {
+// better returns b if it is nearer to fitting than a or, where both fit, quicker.
+func (r *Routine) better(a, b *pass.Attempt) *pass.Attempt {
+	rank := func(a *pass.Attempt) []float64 {
+		switch {
+		case a.Rows > 1 && (a.Excess > 0 || a.Instructions > longestInterleaved):
+			return []float64{math.Inf(1), float64(a.Excess)}
+		case a.Err != nil:
+			return []float64{1 + float64(a.Excess)}
+		}
+		return []float64{0, r.Cost(a.Body).Cycles}
+	}
+	if slices.Compare(rank(b), rank(a)) < 0 {
 		return b
 	}
 	return a

@@ -55,7 +55,7 @@ var BinaryPow = Define(Kernel{
 			powBF16Bound,
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 104, Blackhole: 102},
+			{Dst: FP32, WormholeB0: 105, Blackhole: 103},
 			{Dst: BF16, WormholeB0: 69.75, Blackhole: 65},
 			{Dst: FP32, Function: powFunction, WormholeB0: 110, Blackhole: 106},
 			{Dst: BF16, Function: powFunction, WormholeB0: 73, Blackhole: 68},

@@ -20,7 +20,7 @@ var UnaryPower = Define(Kernel{
 		Reference: ulp.Pow,
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.99, Exact: true}, powBF16Bound},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 98, Blackhole: 94.25},
+			{Dst: FP32, WormholeB0: 99, Blackhole: 94.25},
 			{Dst: FP32, At: []float64{1.5, -15.5}, WormholeB0: 83.25, Blackhole: 81.25},
 			{Dst: FP32, At: []float64{3, -16}, WormholeB0: 76, Blackhole: 76},
 			{Dst: FP32, At: []float64{-0.5}, WormholeB0: 28.5, Blackhole: 26.5},

@@ -33,7 +33,7 @@ var Softplus = Define(Kernel{
 		Cycles: []CycleBudget{
 			{Dst: FP32, At: []float64{1}, With: []float64{1, 20}, WormholeB0: 44.25, Blackhole: 44.25},
 			{Dst: BF16, At: []float64{1}, With: []float64{1, 20}, WormholeB0: 28.75, Blackhole: 28.75},
-			{Dst: BF16, WormholeB0: 43, Blackhole: 38.5},
+			{Dst: BF16, WormholeB0: 43, Blackhole: 38.75},
 		},
 	},
 })

@@ -16,6 +16,7 @@ type Estimate struct {
 	// Excess is zero if the body fits its budget, and grows with the shortfall.
 	Excess       int
 	Instructions int
+	RowWork      int // the useful instructions of one row
 	SetupResults int // values that the setup leaves in registers for the row loop
 }
 
@@ -33,18 +34,23 @@ func Schedule(a *Attempt) {
 	problem := schedule.Problem{Chip: l.chip, Sources: l.sources, Units: l.units, Budget: body.Budget - len(body.Args), Trips: 1, Seed: a.Seed}
 	if a.Routine.Function {
 		body.Lines = endWithCallersLanes(a.solve(problem).Lines)
+		a.Useful = useful(body.Lines)
 	} else {
 		results, setup := l.setupResults(), problem
 		setup.Units, setup.Seed = append(l.setupUnits, schedule.Unit{Lines: keep(results...), Barrier: true}), 0
 		problem.Budget, problem.Trips = body.Budget-len(results), arch.RowsPerCall/a.Rows
-		loop := a.solve(problem)
+		loop, first := a.solve(problem), a.solve(setup)
+		a.Useful, a.RowWork = useful(first.Lines)+problem.Trips*useful(loop.Lines), useful(loop.Lines)/a.Rows
 		body.Lines, a.SetupResults = slices.Concat(
-			a.solve(setup).Lines, loop.Setup,
+			first.Lines, loop.Setup,
 			[]asm.Line{{Kind: asm.Rows}}, loop.Lines, keep(results...), keep(loop.Resident...), []asm.Line{{Kind: asm.End}},
 		), len(results)
 	}
 	a.Instructions = body.Instructions()
-	a.Useful = arch.RowsPerCall * body.Count(func(line *asm.Line) bool { return line.Kind == asm.Instruction && line.Role != asm.Constant })
+}
+
+func useful(lines []asm.Line) int {
+	return (&asm.Body{Lines: lines}).Count(func(line *asm.Line) bool { return line.Kind == asm.Instruction && line.Role != asm.Constant })
 }
 
 // lackingInstruction finds an instruction that the chip has no row for, and so no timing.
