@@ -67,7 +67,7 @@ func (r *Routine) patience(best *pass.Attempt) uint64 {
 	switch {
 	case best.Err != nil:
 		return least
-	case r.options.Throwaway || best.Instructions > 4*longestInterleaved:
+	case r.options.Throwaway || !r.Dialect.Abilities().Exact || best.Instructions > 4*longestInterleaved:
 		return 0
 	}
 	return uint64(max(least, min(best.Instructions/best.Rows, longestInterleaved)/workPerSeed-least))

@@ -96,7 +96,7 @@ func TestScheduleStoresLastAndCountsItsCycles(t *testing.T) {
 			ops = append(ops, line.Instr.Op)
 		}
 	}
-	want := Estimate{Cycles: 4 * arch.RowsPerCall, Useful: 3 * arch.RowsPerCall, Instructions: 3}
+	want := Estimate{Cycles: 4 * arch.RowsPerCall, Useful: 3 * arch.RowsPerCall, Instructions: 3, RowWork: 3}
 	if !slices.Equal(ops, []arch.Opcode{arch.SFPLOAD, arch.SFPMUL, arch.SFPSTORE}) || a.Estimate != want {
 		t.Errorf("%v, with the estimate %+v", ops, a.Estimate)
 	}

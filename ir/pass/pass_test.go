@@ -107,7 +107,7 @@ func TestInputsAreLoadedAgainToFit(t *testing.T) {
 }
 
 func TestNoProgrammableLeavesThemAlone(t *testing.T) {
-	r := compiled(t, Kernel{NoProgrammable: true, Body: kernels.Log2.Body}, arch.Blackhole)
+	r := compiled(t, Kernel{NoProgrammable: true, Body: kernels.Log2FP32}, arch.Blackhole)
 	if reads, _ := r.Bodies[0].Touches(arch.Blackhole); len(r.Init()) > 0 || reads>>arch.FirstProgrammable != 0 {
 		t.Errorf("it sets %v and reads registers %#x", r.Programmable, reads)
 	}
