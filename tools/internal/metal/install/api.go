@@ -27,6 +27,8 @@ type site struct {
 	file          string
 	wrapper, init *cpp.Function // init is nil if the wrapper's cannot be told
 	thread        string        // MATH or PACK
+	// flag, if it is set, is a template parameter that must have this value for the wrapper to reach the site.
+	flag, value string
 
 	// What follows are the macro's arguments.
 	function              string
@@ -46,12 +48,39 @@ func (t *tree) sitesOf(chip *arch.Chip) (sites []*site) {
 			for i := range wrapper.Body {
 				if s := siteAt(wrapper.Body, i); s != nil {
 					s.file, s.wrapper, s.init = file, wrapper, initOf(wrapper, functions)
+					s.narrow(wrapper.Body[i])
 					sites = append(sites, s)
 				}
 			}
 		}
 	}
 	return sites
+}
+
+// narrow is for a wrapper that chooses between two functions, as gelu_tanh_tile does. It keeps the site, and its init, to one side.
+func (s *site) narrow(at cpp.Token) {
+	flag, sides := choiceIn(s.wrapper)
+	for value, side := range sides {
+		if !slices.Contains(side, at) {
+			continue
+		}
+		s.flag, s.value = flag, value
+		if same, inits := choiceIn(s.init); same == flag {
+			s.init = &cpp.Function{Name: s.init.Name, Template: s.init.Template, Params: s.init.Params, Body: inits[value]}
+		}
+	}
+}
+
+// choiceIn returns the sides, by the flag's value, of a body that starts with if constexpr (flag) {...} else {...}.
+func choiceIn(f *cpp.Function) (flag string, sides map[string]cpp.Tokens) {
+	if f == nil || f.Body.At(2) != "constexpr" || f.Template.Index(f.Body.At(4)) < 0 || f.Body.At(6) != "{" {
+		return "", nil
+	}
+	end := f.Body.Closer(6)
+	if f.Body.At(end+1) != "else" || f.Body.At(end+2) != "{" {
+		return "", nil
+	}
+	return f.Body.At(4), map[string]cpp.Tokens{"true": f.Body[6:end], "false": f.Body[end+2 : f.Body.Closer(end+2)]}
 }
 
 func siteAt(body cpp.Tokens, i int) *site {

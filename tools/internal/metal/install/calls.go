@@ -30,6 +30,8 @@ func (s *site) uses(known map[string]string, number ir.Number, fixed map[string]
 		switch suitable := valuesFor[plainType(p.Type)][number]; {
 		case p.Default == fp32Setting:
 			choices = []string{known[fp32Setting]}
+		case p.Name == s.flag:
+			choices = []string{s.value}
 		case p.Type == "bool":
 			choices = []string{"false", "true"}
 		case fixed[p.Name] != "":
