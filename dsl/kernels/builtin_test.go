@@ -110,7 +110,7 @@ func inputsOf(batch [][]uint32, lane int) (words []uint32) {
 }
 
 // Unless the build says otherwise, a 16-bit Dst may hold fp16, which has three more bits than bf16.
-// The results must still keep their bounds, in ULPs of bf16. Their order is promised only for bf16.
+// The results must still keep their bounds, in ULPs of bf16. Their order and correct rounding are promised only for bf16.
 func TestBoundsHoldForEveryFP16Operand(t *testing.T) {
 	var everyFP16 []float64
 	for bits := ulp.BitsOf(0x1p-14); bits <= ulp.BitsOf(65504); bits += 1 << 13 {
@@ -125,6 +125,7 @@ func TestBoundsHoldForEveryFP16Operand(t *testing.T) {
 		for i, bound := range subject.Bounds {
 			const zeroInFP16 = 0x1p-120
 			subject.Bounds[i].Monotonic, subject.Bounds[i].MaxAbs = 0, max(bound.MaxAbs, zeroInFP16)
+			subject.Bounds[i].CorrectlyRounded = bound.CorrectlyRounded && bound.MaxULP <= 0.5
 		}
 		subject.NewEvaluator = func() sweep.Evaluator {
 			evaluator := eval.New(p)

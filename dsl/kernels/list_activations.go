@@ -2,4 +2,14 @@ package kernels
 
 import "github.com/sfpugen/sfpugen/dsl"
 
-var activations = []*dsl.Kernel{}
+var activations = []*dsl.Kernel{
+	GeluTanh,
+	GeluTanhFast,
+	Swiglu,
+	SwigluOSS,
+	ClampedSiluGLU,
+	GeluDerivative,
+	TanhDerivative,
+	Tanh,
+	Mish,
+}
