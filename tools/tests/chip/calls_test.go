@@ -25,6 +25,9 @@ type call struct {
 	// kernel is the kernel that does all the arithmetic. The call must give the interpreter's bits, on special inputs too.
 	kernel  string
 	scalars []uint32
+	// lossy says that the operands pass a matmul, or the result a multiplication by one. That keeps only ordinary
+	// numbers as they are, so the call gets no special inputs. With bf16Operands, it keeps only those of bf16.
+	lossy, bf16Operands bool
 
 	// reference gives the exact result, and maxULP how far from it the call may be.
 	reference func(in []float64) float64
@@ -132,8 +135,8 @@ var builtinCalls = []call{
 	plain(kernels.Log2, span{-1, 30}, math.Log2, 1),
 	plain(kernels.Log, span{-1, 30}, math.Log, 1),
 	plain(kernels.Log10, span{-1, 30}, math.Log10, 1.5),
-	plain(kernels.Sigmoid, span{-30, 20}, func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }, 2.5),
-	plain(kernels.Silu, span{-30, 20}, rectifier(func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }), 2.5),
+	plain(kernels.Sigmoid, span{-30, 20}, sigmoid, 2.5),
+	plain(kernels.Silu, span{-30, 20}, rectifier(sigmoid), 2.5),
 	plain(kernels.Gelu, span{-12, 8}, rectifier(func(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }), 4),
 	softplus(1, 20), softplus(0.5, 4),
 }

@@ -85,10 +85,13 @@ func (c call) job(dst arch.Format) job {
 		words := make([]uint32, lanes)
 		for lane := range words {
 			value := operand.lo + random.Float64()*(operand.hi-operand.lo)
-			if c.kernel != "" && !c.integers && lane < combinations {
+			if c.kernel != "" && !c.integers && !c.lossy && lane < combinations {
 				value = specials[lane/stride%len(specials)]
 			}
 			words[lane] = bits(value) & dst.Mask()
+			if c.bf16Operands {
+				words[lane] &= arch.BF16.Mask()
+			}
 			if c.integers {
 				j.Type, words[lane] = "int32", uint32(int32(value))
 			}

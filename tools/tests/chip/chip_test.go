@@ -2,6 +2,7 @@
 package chip
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
@@ -12,7 +13,7 @@ import (
 
 func TestEveryBuiltinKernelHasACall(t *testing.T) {
 	for _, k := range kernels.Builtin {
-		callsOf(t, k, builtinCalls)
+		callsOf(t, k, slices.Concat(builtinCalls, modelCalls))
 	}
 }
 
@@ -26,7 +27,7 @@ func TestBuiltinKernels(t *testing.T) {
 				_, err := installed.run(t, plain(kernels.Exp, span{0, 1}, nil, 0).job(arch.BF16))
 				must(t, err)
 			}
-			checkKernels(t, installed, kernels.Builtin, builtinCalls)
+			checkKernels(t, installed, kernels.Builtin, slices.Concat(builtinCalls, modelCalls))
 			t.Run("composites", func(t *testing.T) {
 				installed.need(t, kernels.Builtin...)
 				for _, c := range composites {
@@ -60,6 +61,9 @@ func TestExamples(t *testing.T) {
 
 func checkKernels(t *testing.T, installed *installation, declared []*dsl.Kernel, listed []call) {
 	for _, k := range declared {
+		if !k.RunsOn(installed.chip) {
+			continue
+		}
 		t.Run(k.Name, func(t *testing.T) {
 			installed.need(t, k)
 			for _, c := range callsOf(t, k, listed) {

@@ -29,6 +29,8 @@ var (
 	sigmoidStep  = unaryStep(mainHeader, "sigmoid")
 	siluStep     = unaryStep(mainHeader, "silu")
 	geluStep     = step{"eltwise_unary/gelu.h", "gelu_tile_init<false>();", "gelu_tile<false>(0);"}
+	geluTanhStep = unaryStep("eltwise_unary/gelu.h", "gelu_tanh")
+	mishStep     = step{"eltwise_unary/mish.h", "mish_tile_init<false>();", "mish_tile<false>(0);"}
 	log2Step     = step{mainHeader, "log_with_base_tile_init();", "log_with_base_tile<false, true>(0, 0x3fb8aa3b);"}
 	powStep      = step{"eltwise_binary_sfpu.h", "power_binary_tile_init();", "power_binary_tile(0, 0, 0);"}
 	rpowStep     = step{"eltwise_unary/rpow.h", "rpow_tile_init();", "rpow_tile(0, 0x40400000);"}
@@ -75,6 +77,8 @@ var pairs = []pair{
 	// The second op's constants wait in L12 to L14.
 	hoisted("softplus_log1p", softplusStep, log1pStep, span{0.5, 3}),
 	borrowed("silu_reciprocal", sigmoidStep, siluStep, reciprocalStep, span{0.5, 3}),
+	borrowed("mish_reciprocal", mishStep, mishStep, reciprocalStep, span{0.5, 3}),
+	hoisted("gelu_tanh_cumsum", geluTanhStep, cumsumStep, span{0.5, 3}),
 	borrowed("sigmoid_silu", siluStep, sigmoidStep, siluStep, span{-3, 3}),
 	borrowed("log_erfinv", logStep, logStep, erfinvStep, span{1.1, 2.5}),
 	borrowed("log2_log", logStep, log2Step, logStep, span{3, 90}),

@@ -2,9 +2,12 @@ package chip
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
 )
 
 // A neighbour is an op that we do not replace, but that shares an init or a helper with one that we do, or calls it.
@@ -47,14 +50,27 @@ var neighbours = []neighbour{
 	borrower("pow_0", "ttnn.pow(x, 0)", span{-8, 30}),
 	borrower("pow_3", "ttnn.pow(x, 3)", span{-8, 30}),
 	borrower("erfinv", "ttnn.erfinv(x)", span{-0.99, 0.99}),
-	borrower("mish", "ttnn.mish(x)", span{-5, 5}),
 	borrower("xlogy", "ttnn.xlogy(x, y)", span{-5, 5}, span{0.1, 9}),
 	borrower("logaddexp", "ttnn.logaddexp(x, y)", span{-5, 5}, span{-5, 5}),
+	borrower("tanh", "ttnn.tanh(x)", span{-5, 5}),
+	borrower("tanhshrink", "ttnn.tanhshrink(x)", span{-5, 5}),
+	caller("gelu_bw_tanh", "ttnn.gelu_bw(y, x, variant=ttnn.GeluVariant.Tanh)[0]", span{-3, 3}, span{1, 2}),
+	borrower("reciprocal", "ttnn.reciprocal(x)", span{0.1, 9}),
 	borrower("fast_exp", "ttnn.exp(x, fast_and_approximate_mode=True)", span{-5, 5}),
 	borrower("fast_gelu", "ttnn.gelu(x, fast_and_approximate_mode=True)", span{-5, 5}),
 }
 
+// replaced says that a built-in kernel takes the neighbour's own call. Then it is no neighbour, and has a subtest as a kernel.
+func (n neighbour) replaced(chip *arch.Chip, dst arch.Format) bool {
+	return slices.ContainsFunc(kernels.Builtin, func(k *dsl.Kernel) bool {
+		return (k.Name == n.name || k.Replaces.TTNN == n.expression) && slices.Contains(takenFormats(k, chip, true), dst)
+	})
+}
+
 func (n neighbour) check(t *testing.T, installed, upstream *simulator, dst arch.Format) {
+	if n.replaced(installed.chip, dst) {
+		t.Skip("skipped: a built-in kernel replaces it")
+	}
 	j := n.job(dst)
 	before := upstream.skipIfItStops(t, j)
 	after, err := installed.run(t, j)

@@ -106,7 +106,7 @@ type installation struct {
 func (i *installation) need(t *testing.T, kernels ...*dsl.Kernel) {
 	t.Helper()
 	for _, k := range kernels {
-		if !slices.Contains(i.wanted, k.Name) {
+		if k.RunsOn(i.chip) && !slices.Contains(i.wanted, k.Name) {
 			i.wanted = append(i.wanted, k.Name)
 		}
 	}

@@ -11,6 +11,9 @@ import (
 // ttnn defines INP_FLOAT32 for fp32 tensors, and tt-llk's tests never do.
 func takenFormats(k *dsl.Kernel, chip *arch.Chip, definesInpFloat32 bool) []arch.Format {
 	return slices.DeleteFunc(slices.Clone(k.Signature().Formats()), func(dst arch.Format) bool {
+		if !k.RunsOn(chip) {
+			return true
+		}
 		fp32 := dst == arch.FP32
 		build := map[string]any{
 			"DST_ACCUM_MODE": fp32, "is_fp32_dest_acc_en": fp32, "INP_FLOAT32": fp32 && definesInpFloat32,

@@ -24,20 +24,21 @@ SOURCE, SINK = 0, 2  # the circular buffers
 BASIC_HEADERS = ["common.h", "tile_move_copy.h", "eltwise_unary/eltwise_unary.h"]
 
 
-def compute_kernel(headers, inits, calls, tiles):
-    includes = "".join(f'#include "api/compute/{name}"\n' for name in BASIC_HEADERS + headers.split())
+def compute_kernel(headers, inits, calls, tiles, operands):
+    paths = [name if name.startswith("ttnn/") else "api/compute/" + name for name in BASIC_HEADERS + headers.split()]
+    includes = "".join(f'#include "{path}"\n' for path in paths)
     return f"""{includes}
 void kernel_main() {{
     compute_kernel_hw_startup({SOURCE}, {SINK});
     copy_init({SOURCE});
     {inits}
     for (int left = {tiles}; left > 0; left--) {{
-        cb_wait_front({SOURCE}, 1);
+        cb_wait_front({SOURCE}, {operands});
         tile_regs_acquire();
-        copy_tile({SOURCE}, 0, 0);
+        for (int i = 0; i < {operands}; i++) copy_tile({SOURCE}, i, i);
         {calls}
         tile_regs_commit();
-        cb_pop_front({SOURCE}, 1);
+        cb_pop_front({SOURCE}, {operands});
 
         cb_reserve_back({SINK}, 1);
         tile_regs_wait();
@@ -49,9 +50,27 @@ void kernel_main() {{
 """
 
 
-def compute(x, headers, inits, calls):
-    """Runs the inits once and then the calls on each tile of x, for uses of the compute API that no op of ttnn makes."""
+def on_device(values, like):
+    return ttnn.Tensor(values.ravel().tolist(), [1, 1, *values.shape], like.dtype, ttnn.TILE_LAYOUT).to(like.device())
+
+
+def on_host(tensor, host_type=numpy.float32):
+    return numpy.array(tensor.cpu().to(ttnn.ROW_MAJOR_LAYOUT).to_list(), host_type)
+
+
+def interleaved(x, y):
+    """Puts each tile of y after that of x."""
+    tiles = [on_host(tensor).reshape(-1, COLUMNS // 32, 32) for tensor in (x, y)]
+    return on_device(numpy.stack(tiles, 2).reshape(-1, 2 * COLUMNS), x)
+
+
+def compute(x, headers, inits, calls, y=None):
+    """Runs the inits once and then the calls on each tile of x, for uses of the compute API that no op of ttnn makes.
+
+    The calls find x in tile 0, where they leave the result, and any y in tile 1.
+    """
     result = ttnn.allocate_tensor_on_device(x.spec, x.device())
+    source, operands = (x, 1) if y is None else (interleaved(x, y), 2)
     core = ttnn.CoreCoord(0, 0)
     cores = ttnn.CoreRangeSet([ttnn.CoreRange(core, core)])
     tiles, fp32 = x.volume() // 1024, x.dtype == ttnn.float32
@@ -75,11 +94,11 @@ def compute(x, headers, inits, calls):
     if fp32:
         config.unpack_to_dest_mode = [ttnn.UnpackToDestMode.UnpackToDestFp32] + [ttnn.UnpackToDestMode.Default] * 63
     kernels = [
-        kernel(DATAFLOW + "reader_unary_interleaved_start_id.cpp", ttnn.ReaderConfigDescriptor(), layout(x), [x.buffer_address(), tiles, 0]),
+        kernel(DATAFLOW + "reader_unary_interleaved_start_id.cpp", ttnn.ReaderConfigDescriptor(), layout(source), [source.buffer_address(), operands * tiles, 0]),
         kernel(DATAFLOW + "writer_unary_interleaved_start_id.cpp", ttnn.WriterConfigDescriptor(), [SINK] + layout(result), [result.buffer_address(), tiles, 0]),
-        kernel(compute_kernel(headers, inits, calls, tiles), config, [], [], source_type=ttnn.KernelDescriptor.SourceType.SOURCE_CODE),
+        kernel(compute_kernel(headers, inits, calls, tiles, operands), config, [], [], source_type=ttnn.KernelDescriptor.SourceType.SOURCE_CODE),
     ]
-    return ttnn.generic_op([x, result], ttnn.ProgramDescriptor(kernels=kernels, semaphores=[], cbs=[buffer(SOURCE), buffer(SINK)]))
+    return ttnn.generic_op([source, result], ttnn.ProgramDescriptor(kernels=kernels, semaphores=[], cbs=[buffer(SOURCE), buffer(SINK)]))
 
 
 def fused(x, y, activation):
@@ -87,18 +106,24 @@ def fused(x, y, activation):
     return ttnn.matmul(x, y, activation=activation, core_grid=ttnn.CoreGrid(x=1, y=1))
 
 
+def times_identity(matmul, x, **options):
+    """Multiplies x by the identity with all of bf16's bits, so that a fused activation sees x itself."""
+    config = ttnn.WormholeComputeKernelConfig(
+        math_fidelity=ttnn.MathFidelity.HiFi4, math_approx_mode=False, fp32_dest_acc_en=x.dtype == ttnn.float32)
+    return matmul(x, on_device(numpy.eye(x.shape[-1]), x), compute_kernel_config=config, **options)
+
+
 def evaluate(job, result_file, log_file):
     for stream in (1, 2):
         os.dup2(log_file.fileno(), stream)
     host_type = numpy.int32 if job["type"] == "int32" else numpy.float32
     device = ttnn.open_device(device_id=0)
-    names = {"ttnn": ttnn, "compute": compute, "fused": fused}
+    names = {"ttnn": ttnn, "compute": compute, "fused": fused, "interleaved": interleaved, "times_identity": times_identity}
     for name, words in zip("xyz", job["operands"]):
         values = numpy.array(words, numpy.uint32).view(host_type).tolist()
         shape = [1, 1, len(values) // COLUMNS, COLUMNS]
         names[name] = ttnn.Tensor(values, shape, TYPES[job["type"]], ttnn.TILE_LAYOUT).to(device)
-    result = eval(job["expression"], names).cpu().to(ttnn.ROW_MAJOR_LAYOUT)
-    json.dump(numpy.array(result.to_list(), host_type).ravel().view(numpy.uint32).tolist(), result_file)
+    json.dump(on_host(eval(job["expression"], names), host_type).ravel().view(numpy.uint32).tolist(), result_file)
     result_file.flush()
     ttnn.close_device(device)
 
