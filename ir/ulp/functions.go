@@ -200,7 +200,7 @@ func celu(x, alpha, _ float64) float64 {
 	return alpha * math.Expm1(x/alpha)
 }
 
-func eluSide(x, alpha, _ float64) float64 { return alpha * truth(x < 0) }
+func eluSide(x, alpha, _ float64) float64 { return where(truth(x < 0), alpha, 0) }
 
 func softsign(x float64) float64 {
 	if math.IsInf(x, 0) {
