@@ -42,8 +42,10 @@ const (
 // just above are NaNs. So the special cases need no test:
 // the result is +Inf for zero, -Inf for infinity, and NaN for a negative x or NaN.
 // tiny is any positive number up to chordStep, best one that the caller loads anyway.
-func chordFromTop(x Float, tiny float64) Float {
-	flushed := Flush(x)
+func chordFromTop(x Float, tiny float64) Float { return chordOfFlushed(x, Flush(x), tiny) }
+
+// chordOfFlushed is chordFromTop for a caller that has Flush(x), as it does if x is a result of arithmetic.
+func chordOfFlushed(x, flushed Float, tiny float64) Float {
 	var top Float
 	if x.Target().HasSignedShift() {
 		top = ISub(InfinityBits, ShiftRightSigned(flushed.Bits(), 8)).AsFloat()
