@@ -20,8 +20,9 @@ var Celu = Define(Kernel{
 		Accuracy: []Bound{
 			{Dst: FP32, Y: ulp.At(1), Z: ulp.At(1), MaxULP: 1.3},
 			{Dst: BF16, Y: ulp.At(1), Z: ulp.At(1), MaxULP: 0.5, CorrectlyRounded: true},
-			{Dst: FP32, Y: Range{Lo: 0x1p-64, Hi: 0x1p64}, MaxULP: 4},
-			{Dst: BF16, Y: Range{Lo: 0x1p-64, Hi: 0x1p64}, MaxULP: 0.52},
+			// A result next to 2^-126 may flush to zero.
+			{Dst: FP32, Y: Range{Lo: 0x1p-64, Hi: 0x1p64}, MaxULP: 4, MaxAbs: 0x1.00001p-126},
+			{Dst: BF16, Y: Range{Lo: 0x1p-64, Hi: 0x1p64}, MaxULP: 0.52, MaxAbs: 0x1.00001p-126},
 			{Dst: FP32, MaxULP: 5, MaxAbs: 0x1p-125},
 			{Dst: BF16, MaxULP: 0.55, MaxAbs: 0x1p-125},
 		},
