@@ -17,7 +17,7 @@ var Acosh = Define(Kernel{
 	},
 })
 
-var acoshSeries = log1pSeries("acosh_fp32", 7)
+var acoshSeries = log1pSeries("acosh_fp32", ShortTerms(8, 0, 2, 3, 4, 5, 6, 7))
 
 // acoshFP32 finds x^2 - 1 from x - 1, so that nothing cancels. It writes x + root as 2^k * (1 + f),
 // and adds the root last, unrounded, since near x = 1 that is most of the result.
@@ -34,7 +34,7 @@ func acoshFP32(x Float) Float {
 	return acoshEdges(x, plusDoublings(log, IAdd(k, doublings)))
 }
 
-var acoshGap = chordGap("acosh_bf16", 4)
+var acoshGap = chordGap("acosh_bf16")
 
 // acoshBF16 is the definition. The fit makes the logarithm's two terms cancel at x = 1.
 //
@@ -45,10 +45,10 @@ func acoshBF16(x Float) Float { return acoshEdges(x, RoundBF16(logOfRootSum(x, -
 func acoshEdges(x, near Float) Float {
 	y := NaN(x)
 	fromOne := ISub(x.Bits(), BitsOf(1))
-	pastInfinity := ISub(fromOne, InfinityBits+1-BitsOf(1))
-	If(All(Not(Negative(fromOne)), Negative(pastInfinity)), func() {
+	toInfinity := ISub(InfinityBits-BitsOf(1), fromOne)
+	If(All(Not(Negative(fromOne)), Not(Negative(toInfinity))), func() {
 		Assign(&y, x)
-		If(Negative(IAdd(pastInfinity, 1)), func() { Assign(&y, near) })
+		If(Not(Zero(toInfinity)), func() { Assign(&y, near) })
 	})
 	return y
 }

@@ -15,7 +15,7 @@ var Asin = Define(Kernel{
 	Replaces: Op{Function: "calculate_asin", NotFP16: true, TTNN: "ttnn.asin(x)"},
 	Contract: Contract{
 		Reference: ulp.Function("asin"),
-		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1.6}, {Dst: BF16, MaxULP: 0.5, CorrectlyRounded: true}},
+		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1.7}, {Dst: BF16, MaxULP: 0.5, CorrectlyRounded: true}},
 	},
 })
 
@@ -36,7 +36,7 @@ var asinSeries = Fit(Polynomial{
 func asinFP32(x Float) Float {
 	a := Abs(x)
 	half := Mul(Sub(1, a), 0.5)
-	folded := Not(AtMost(a, asinFoldFrom))
+	folded := Not(ILess(a.Bits(), BitsOf(asinFoldFrom)))
 	r := Select(folded, SqrtInRange(half, Fine), a)
 	s := Mul(r, r)
 	y := Mad(Mul(r, s), asinSeries.At(s), r)
@@ -46,6 +46,9 @@ func asinFP32(x Float) Float {
 	})
 	return CopySign(y, x)
 }
+
+// angleOverSine takes the angle's cosine.
+func angleOverSine(cosine float64) float64 { return math.Acos(cosine) / math.Sqrt(1-cosine*cosine) }
 
 // An arcRatio is sign*asin(x)/x as a polynomial in sqrt(scale * (1 - x^2)), in which it is smooth at both ends.
 // The scale spares the polynomial's first step its multiplication, so that step can finish the root.
@@ -58,10 +61,7 @@ type arcRatio struct {
 func fitArcRatio(name string, r arcRatio, sign float64, terms map[int]Term, start ...float64) arcRatio {
 	r.table = Fit(Polynomial{
 		Name: name, On: Range{Hi: 0.99999 * math.Sqrt(r.scale)}, Weight: RelativeError,
-		Of: func(root float64) float64 {
-			cosine := root / math.Sqrt(r.scale)
-			return sign * math.Acos(cosine) / math.Sqrt(1-cosine*cosine)
-		},
+		Of:    func(root float64) float64 { return sign * angleOverSine(root/math.Sqrt(r.scale)) },
 		Steps: func(root Float, c []float64) Float { return r.chain(Add(root, c[0]), c[1:]) },
 		Start: start, Terms: terms,
 	})

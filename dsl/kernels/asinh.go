@@ -19,7 +19,7 @@ var Asinh = Define(Kernel{
 	},
 })
 
-var asinhSeries = log1pSeries("asinh_fp32", 8)
+var asinhSeries = log1pSeries("asinh_fp32", ShortTerms(9, 0, 3, 4, 5, 6, 7, 8))
 
 // asinhFP32 is log(1 + a + q), with a = |x| and q = sqrt(1 + a^2) - 1. A Newton step on q
 // itself keeps its relative accuracy near zero, where a^2/2 is the better guess.
@@ -60,15 +60,15 @@ func logExponent(z Float) (k Int, shrink Float) {
 func plusDoublings(log Float, k Int) Float { return Mad(ToFloat(k), math.Ln2*0x1p-23, log) }
 
 // log1pSeries declares (log(1 + f) - f)/f^2, for the 1 + f that logExponent leaves.
-func log1pSeries(name string, degree int) *Table {
+func log1pSeries(name string, terms map[int]Term) *Table {
 	return Fit(Polynomial{
 		Name: name, Of: func(f float64) float64 { return (math.Log1p(f) - f) / (f * f) }, On: Range{Lo: -0.2501, Hi: 0.5001},
 		Weight: func(f, _ float64) float64 { return 0x1p24 * f * f / math.Log1p(f) },
-		Degree: degree, Terms: ShortTerms(degree+1, []int{0, 3, 4, 5, 6, 7, 8}[:degree-1]...),
+		Degree: len(terms) - 1, Terms: terms,
 	})
 }
 
-var asinhGap = chordGap("asinh_bf16", 4)
+var asinhGap = chordGap("asinh_bf16")
 
 // asinhBF16 is the definition, but for x itself where that is the nearest result, or is infinite or NaN.
 //
@@ -82,18 +82,22 @@ func asinhBF16(x Float) Float {
 	return Select(curved, CopySign(RoundBF16(y), x), x)
 }
 
+// shortLn2 has few enough bits that its product with the bits of 1 is exact.
+const shortLn2 = 0x1.62e4p-1
+
 // chordGap declares what log(z) has beyond ln(2) times the bits of z, in terms of z's mantissa.
-func chordGap(name string, degree int) *Table {
+func chordGap(name string) *Table {
 	return Fit(Polynomial{
-		Name: name, Of: func(m float64) float64 { return math.Log(m) - Ln2High*(ExponentBias+m-1) }, On: Range{Lo: 1, Hi: 2},
-		Degree: degree, Terms: ShortTerms(degree+1, 1, 2, 3, 4),
+		Name: name, Of: func(m float64) float64 { return math.Log(m) - shortLn2*(ExponentBias+m-1) }, On: Range{Lo: 1, Hi: 2},
+		Degree: 4, Terms: ShortTerms(5, 1, 2, 3, 4),
 	})
 }
 
 // logOfRootSum returns log(a + sqrt(a^2 + offset)) for a finite a, to 2^-13 absolute.
 func logOfRootSum(a Float, offset float64, gap *Table) Float {
-	const squareFits = 0x1p60
-	_, scaled, correction := RootFactors(Mad(a, a, offset), nil)
-	z := Select(AtMost(a, squareFits), Mad(scaled, correction, a), AddExponent(a, 1))
-	return Mad(ToFloat(z.Bits()), Ln2High*0x1p-23, gap.At(WithExponent(z, ExponentBias)))
+	w := Mad(a, a, offset)
+	_, scaled, correction := RootFactors(w, nil)
+	// Where the square overflows, the sum is 2a. Only its bits are read, so it may itself pass the largest number.
+	z := Select(ILess(w.Bits(), InfinityBits), Mad(scaled, correction, a), AddExponent(a, 1))
+	return Mad(ToFloat(z.Bits()), shortLn2*0x1p-23, gap.At(WithExponent(z, ExponentBias)))
 }

@@ -1,8 +1,6 @@
 package kernels
 
 import (
-	"math"
-
 	. "github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
@@ -10,44 +8,37 @@ import (
 // Atan is tt-metal's atan_tile, in bf16.
 var Atan = Define(Kernel{
 	Name:     "atan",
-	Doc:      "The arctangent, as a quotient of two cubics in |x|.",
+	Doc:      "The arctangent, from the angle's sine and a polynomial in its cosine.",
 	Body:     atanBF16,
 	Dst:      BF16,
 	Replaces: Op{Function: "calculate_atan", NotFP16: true, TTNN: "ttnn.atan(x)"},
 	Contract: Contract{
 		Reference: ulp.Function("atan"),
-		Accuracy:  []Bound{{Dst: BF16, MaxULP: 0.6}},
+		Accuracy:  []Bound{{Dst: BF16, MaxULP: 0.526}},
 	},
 })
 
-// From atanFlatFrom on, the result has long rounded to pi/2.
-const atanFlatFrom = 1024
-
-// atan(a)/a, as a quadratic over a cubic.
+// asin(sine)/sine, in terms of the cosine.
 var atanRatio = Fit(Polynomial{
-	Name: "atan_bf16", Of: func(a float64) float64 { return math.Atan(a) / a }, On: Range{Hi: atanFlatFrom}, Weight: RelativeError,
-	Steps: func(a Float, c []float64) Float {
-		numerator, minusD := atanCubics(a, c)
-		return Mul(numerator, Neg(ApproxRecip(minusD)))
-	},
-	Start: []float64{1, 0.64, -0.64, -1.044, -1.044, -0.6366}, Terms: map[int]Term{0: LoadBF16, 1: LoadFP16, 2: LoadFP16, 3: LoadFP16, 4: LoadFP16, 5: LoadFP16},
+	Name: "atan_bf16", Of: angleOverSine, On: Range{Hi: 0.99999}, Weight: RelativeError,
+	Steps: func(cosine Float, c []float64) Float { return evenSextic(Mad(cosine, c[0], c[1]), c[2:]) },
+	Start: []float64{0.3735, -0.7974, -0.1839, 1, 1.0044}, Terms: map[int]Term{0: LoadFP16, 1: LoadFP16, 2: LoadFP16, 3: Pinned(1), 4: LoadFP16},
 })
 
-func atanCubics(a Float, c []float64) (numerator, minusD Float) {
-	return Mad(Add(a, c[0]), a, c[1]), Horner(a, c[2:]...)
-}
-
-// atanBF16 is |x| times that ratio, which tends to pi/2 by itself, so large operands need no reciprocal of their own.
+// atanBF16 finds the angle's cosine, 1/sqrt(1 + x^2), and its sine, which is x times that.
+// The angle is the sine times a smooth function of the cosine, so no range needs a method of its own.
 //
-// Error, in ULPs: 0.5 from rounding, and 0.07 from the fit and the reciprocal.
+// Error, in ULPs: 0.5 from rounding, and the rest from the root and the polynomial.
 func atanBF16(x Float) Float {
-	a := Abs(x)
-	numerator, minusD := atanCubics(a, atanRatio.Coefficients(a))
-	number, curved := Classify(a, atanFlatFrom)
+	const halfPi = 0x1.92p0 // rounded to bf16
+	w := Mad(x, x, 1)
+	guess := rootSeed(w, quadraticOrigin)
+	correction, finite := rootCorrection(Mul(w, guess), guess, sharedRoot)
+	cosine := Mul(guess, correction)
 	y := x
-	If(number, func() {
-		Assign(&y, 0x1.92p0)
-		If(curved, func() { Assign(&y, RoundBF16(Mul(Quotient(numerator, minusD, Coarse), a))) })
+	If(AtMost(w, infinity), func() {
+		Assign(&y, halfPi)
+		If(finite, func() { Assign(&y, RoundBF16(Mul(Mul(x, cosine), atanRatio.At(cosine)))) })
 	})
 	return CopySign(y, x)
 }

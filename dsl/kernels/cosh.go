@@ -23,9 +23,5 @@ var coshCoarse = hyperbolicTables("cosh", LoadFP32)
 // coshBF16 writes |x| as n*ln(2) + r, and returns cosh(n*ln 2)*cosh(r) + sinh(n*ln 2)*sinh(r), to about 17 bits.
 // The fit keeps each result on the right side of the nearest tie.
 func coshBF16(x Float) Float {
-	y := coshCoarse.of(Abs(x), func(sinh, cosh Float) (Float, Float) { return cosh, sinh })
-	if x.Target().IEEESpecials() {
-		return RoundArithmetic(y)
-	}
-	return RoundUnlessNaN(x, y)
+	return coshCoarse.of(x, func(sinh, cosh Float) (Float, Float) { return cosh, sinh })
 }

@@ -33,25 +33,27 @@ var expm1Series = Fit(Polynomial{
 //
 // Error, in ULPs: 0.5 from the last sum, 0.25 from rounding u, and the rest from r and the polynomial.
 func expm1FP32(x Float) Float {
-	const roundDown = 0x1.5cp-4 // log2(3/2) less a half
+	// With these two, n leaves 0 just where e^x passes 3/4 and 3/2.
+	const log2E, roundDown = 1.442691, 0x1.5cp-4
 	// The conversion saturates at the largest finite results. Beyond them r grows, until the sum overflows.
-	n := Add(ToFloat(RoundInt8(Mad(x, ShortLog2E, -1-roundDown))), 1)
+	n := Add(ToFloat(RoundInt8(Mad(x, log2E, -1-roundDown))), 1)
 	r := Mad(n, -Ln2Low, Mad(n, -Ln2High, x))
-	c := expm1Series.Coefficients(r)
-	line := Horner(r, c[4:]...)
-	u := Mad(Mul(r, r), hornerFrom(line, r, c[:4]), r)
+	rest := expm1Series.At(r)
+	u := Mad(Mul(r, r), rest, r)
 
-	halfScale := ShiftLeft(Add(n, 0x1p9+ExponentBias-1).Bits(), 9).AsFloat()
-	base := Sub(halfScale, 0.5)
-	small := Sub(Sub(halfScale, base), 0.5) // what rounding the base lost
-	small = Select(Not(negativeNumber(line)), Mad(u, halfScale, small), small)
+	// From here on the signs are reversed. That comes with an origin which needs no load.
+	scale := ShiftLeft(Add(n, 0x1p8+ExponentBias-1).Bits(), 8).AsFloat() // -2^(n-1)
+	base := Add(scale, 0.5)
+	small := Add(Sub(scale, base), 0.5) // what rounding the base lost
+	// The polynomial is negative only far below the range of n, where the scale is zero and u may be infinite.
+	small = Select(Not(negativeNumber(rest)), Mad(u, scale, small), small)
 	// Half of the smallest u is no normal number, so where n is 0 the result is u itself.
 	return CopySign(Select(Not(Zero(base)), Mul(Add(base, small), 2), u), x)
 }
 
-var expm1Quartic = Fit(Polynomial{
-	Name: "expm1_bf16", Of: func(r float64) float64 { return math.Expm1(r) / r }, On: Range{Lo: -0.35, Hi: 0.48},
-	Weight: RelativeError, Degree: 4, Terms: map[int]Term{0: Pinned(1), 1: Pinned(0.5), 2: LoadFP16, 3: LoadFP16, 4: LoadFP16},
+var expm1Cubic = Fit(Polynomial{
+	Name: "expm1_bf16", Of: expm1Rest, On: Range{Lo: -0.35, Hi: 0.48}, Weight: func(r, _ float64) float64 { return r },
+	Degree: 3, Terms: map[int]Term{0: Pinned(0.5), 1: LoadFP16, 2: LoadFP16, 3: LoadFP16},
 })
 
 // expm1BF16 is the same sum, to about 18 bits. The fit keeps each result on the right side of the nearest tie.
@@ -59,27 +61,19 @@ var expm1Quartic = Fit(Polynomial{
 func expm1BF16(x Float) Float {
 	n := ToFloat(RoundInt8(Mul(x, ShortLog2E)))
 	r, scale := Mad(n, -math.Ln2, x), PowerOfTwo(n)
-	c := expm1Quartic.Coefficients(r)
-	line := Horner(r, c[3:]...)
+	square, rest := Mul(r, r), expm1Cubic.At(r)
 	base := Sub(scale, 1)
-	return roundOddResult(x, Select(Not(Negative(line)), Mad(Mul(r, scale), hornerFrom(line, r, c[:3]), base), base))
+	y := Select(Not(Negative(rest)), Mad(Mad(square, rest, r), scale, base), base)
+	return CopySign(roundBySize(x, square, y), x)
 }
 
-// roundOddResult is RoundOdd for a y that arithmetic has made of x. Where the chip's NaN survives rounding, it needs no test.
-func roundOddResult(x, y Float) Float {
+// roundBySize is RoundUnlessNaN for a y that arithmetic has made of x. size is a spare
+// value without a sign, which is NaN where x is. A chip whose NaN survives rounding needs neither.
+func roundBySize(x, size, y Float) Float {
 	if x.Target().IEEESpecials() {
-		return CopySign(RoundArithmetic(y), x)
+		return RoundArithmetic(y)
 	}
-	return RoundOdd(x, y)
-}
-
-// hornerFrom goes on with Horner's rule from the value of a polynomial's highest terms. Their line
-// is negative only far below the range of n, where the scale is zero and the polynomial may be infinite.
-func hornerFrom(high, r Float, lower []float64) Float {
-	for i := len(lower) - 1; i >= 0; i-- {
-		high = Mad(high, r, lower[i])
-	}
-	return high
+	return Select(AtMost(size, infinity), RoundBF16(y), x)
 }
 
 // negativeNumber tests that a result of arithmetic is negative and no NaN, in one or two operations.

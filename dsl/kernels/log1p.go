@@ -34,9 +34,18 @@ var log1pGap = Fit(Polynomial{
 // Error, in ULPs: 0.5 from rounding, and up to 0.08 from the short ln(2) or the polynomial.
 func log1pBF16(x Float) Float {
 	w := Add(x, 1)
-	chord := Mad(chordOfFlushed(w, w, log1pScale*chordStep), -log1pScale*chordStep, log1pScale*chordOrigin)
 	h := Sub(WithExponent(w, ExponentBias), 2)
-	sum := Mad(Mad(h, h, h), log1pGap.At(h), chord)
-	curved := Not(Negative(Exponent(sum))) // |x| is above 0.0043
-	return Select(curved, RoundArithmetic(Mul(sum, Ln2High/log1pScale)), x)
+	plusGap := func(chord Float) Float { return Mad(Mad(h, h, h), log1pGap.At(h), chord) }
+	if x.Target().IEEESpecials() {
+		// This chord is infinite or NaN just where the result is.
+		sum := plusGap(Mad(chordOfFlushed(w, w, log1pScale*chordStep), -log1pScale*chordStep, log1pScale*chordOrigin))
+		return Select(Not(belowOne(sum)), RoundArithmetic(Mul(sum, Ln2High/log1pScale)), x)
+	}
+	sum := plusGap(Mad(ToFloat(w.Bits()), log1pScale*0x1p-23, -log1pScale*ExponentBias))
+	y := Select(All(Not(belowOne(sum)), ILess(w.Bits(), InfinityBits)), RoundBF16(Mul(sum, Ln2High/log1pScale)), x)
+	If(Negative(IAdd(w.Bits(), -1)), func() {
+		Assign(&y, -infinity)
+		If(Negative(w), func() { Assign(&y, NaN(x)) })
+	})
+	return y
 }

@@ -37,7 +37,7 @@ func selu(x Float, scale, alpha Scalar) Float {
 	if x.Target().Dst == FP32 {
 		return CopySign(y, x)
 	}
-	return roundOddResult(x, y)
+	return CopySign(roundBySize(x, Abs(x), y), x)
 }
 
 // anySelu takes scalars of any sign and size. e^x - 1 is at most 1 in size, so

@@ -45,20 +45,21 @@ var (
 // Error, in ULPs: the most is where n is 1 and r negative. There it is 0.8 from sinh(r), 0.5 from the sum of the products, and 0.3 from cosh(r).
 func sinhFP32(x Float) Float {
 	const infiniteFrom = 89.5
-	a := Abs(x)
-	n, field := SplitExponent(a, ShortLog2E, WholeOrigin+ExponentBias-2)
-	d := Mad(n, -2*Ln2Low, Mad(n, -2*Ln2High, Add(a, a)))
+	twice := Mul(Abs(x), 2)
+	n, field := SplitExponent(twice, ShortLog2E/2, WholeOrigin+ExponentBias-2)
+	d := Mad(n, -2*Ln2Low, Mad(n, -2*Ln2High, twice))
 	halfSinh, halfCosh := hyperbolicSteps(field.Bits(), 1)
 	s := Mul(d, d)
 	rest := Mad(halfCosh, Mad(Mul(d, s), sinhOdd.At(s), d), Mul(Mul(halfSinh, s), sinhEven.At(s)))
-	return CopySign(Select(AtMost(a, infiniteFrom), Add(Add(rest, halfSinh), halfSinh), Mul(a, 0x1p127)), x)
+	y := Add(Add(rest, halfSinh), halfSinh)
+	return CopySign(Select(ILess(twice.Bits(), BitsOf(2*infiniteFrom)), y, Mul(twice, 0x1p127)), x)
 }
 
 var sinhCoarse = hyperbolicTables("sinh", LoadFP16)
 
 // sinhBF16 is the same formula, to about 17 bits. The fit keeps each result on the right side of the nearest tie.
 func sinhBF16(x Float) Float {
-	return roundOddResult(x, sinhCoarse.of(Abs(x), func(sinh, cosh Float) (Float, Float) { return sinh, cosh }))
+	return CopySign(sinhCoarse.of(x, func(sinh, cosh Float) (Float, Float) { return sinh, cosh }), x)
 }
 
 // A coarseHyperbolic has cosh(r) and sinh(r)/r, as polynomials in r^2.
@@ -78,11 +79,12 @@ func hyperbolicTables(name string, odd Term) coarseHyperbolic {
 	}
 }
 
-// of returns same*cosh(r) + other*sinh(r), for a = n*ln(2) + r. order picks the two from the sinh and the cosh of n*ln(2).
-func (h coarseHyperbolic) of(a Float, order func(sinh, cosh Float) (same, other Float)) Float {
+// of returns same*cosh(r) + other*sinh(r) rounded to bf16, for |x| = n*ln(2) + r. order picks the two from the sinh and the cosh of n*ln(2).
+func (h coarseHyperbolic) of(x Float, order func(sinh, cosh Float) (same, other Float)) Float {
+	a := Abs(x)
 	field := RoundUint8(Mad(a, ShortLog2E, ExponentBias-1)) // saturates at infinity's, just where bf16 results overflow
 	r := Mad(Sub(ToFloat(field), ExponentBias-1), -math.Ln2, a)
 	same, other := order(hyperbolicSteps(field, 0))
 	s := Mul(r, r)
-	return Mad(Mul(other, r), h.odd.At(s), Mul(same, h.even.At(s)))
+	return roundBySize(x, s, Mad(Mul(other, r), h.odd.At(s), Mul(same, h.even.At(s))))
 }
