@@ -17,7 +17,7 @@ var Acosh = Define(Kernel{
 	},
 })
 
-var acoshSeries = log1pSeries("acosh_fp32", ShortTerms(8, 0, 2, 3, 4, 5, 6, 7))
+var acoshSeries = log1pSeries("acosh_fp32", ShortTerms(8, 0, 3, 4, 5, 6, 7))
 
 // acoshFP32 finds x^2 - 1 from x - 1, so that nothing cancels. It writes x + root as 2^k * (1 + f),
 // and adds the root last, unrounded, since near x = 1 that is most of the result.
