@@ -24,7 +24,7 @@ var Divide = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Function("divide"),
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.9, Exact: true}, {Dst: BF16, MaxULP: 0.5, CorrectlyRounded: true}},
-		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 31.75, Blackhole: 24.5}, {Dst: BF16, WormholeB0: 28.75, Blackhole: 19.75}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 31.5, Blackhole: 24.5}, {Dst: BF16, WormholeB0: 28.75, Blackhole: 19.75}},
 	},
 })
 
