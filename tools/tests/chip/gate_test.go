@@ -39,7 +39,7 @@ func TestAccuracyGate(t *testing.T) {
 }
 
 // llkNames has the ops that tt-llk knows by another name than the kernel's. Case and underscores do not count.
-var llkNames = map[string]string{"log2": "LogWithBase", "exp_scaled": "ExpWithBase"}
+var llkNames = map[string]string{"log2": "LogWithBase", "exp_scaled": "ExpWithBase", "divide": "SfpuElwdiv"}
 
 // llkTestsOf returns the arguments of each run of pytest that tests a kernel, or skips if there are none.
 func llkTestsOf(t *testing.T, s *simulator, k *dsl.Kernel) (runs [][]string) {
