@@ -95,7 +95,7 @@ func (m *mender) optionsIn(s span) []patch {
 	if _, known := m.options[s]; !known {
 		m.options[s] = nil
 		for i := range m.simples {
-			for _, t := range widestTests(m.simples[i].wrong, s) {
+			for _, t := range widestTests(m.simples[i].wrong, s, m.chip) {
 				m.options[s] = append(m.options[s], patch{t, &m.simples[i]})
 			}
 		}
@@ -169,12 +169,13 @@ func (m *mender) mend(result *node, wrong tally, s span) (endings []ending) {
 
 // trimmed returns the part of a span that a method has to cover: what is left when each far end has had its widest patch.
 func (g *goal) trimmed(s span, simples []simple) span {
+	normal := func(input int) bool { return g.ordinary(input) && g.fitsFP32(input) }
 	ordinary := func(s span) span {
 		for side := range s {
-			for s.has(side) && !g.ordinary(side*sizes+s[side].hi-1) {
+			for s.has(side) && !normal(side*sizes+s[side].hi-1) {
 				s[side].hi--
 			}
-			for s.has(side) && !g.ordinary(side*sizes+s[side].lo) {
+			for s.has(side) && !normal(side*sizes+s[side].lo) {
 				s[side].lo++
 			}
 		}

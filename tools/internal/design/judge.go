@@ -14,6 +14,7 @@ import (
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
+var Debug bool //DBG
 var throwaway = compile.Options{Throwaway: true}
 
 // A finalist is a draft with its quickest ending on each chip, as the scheduler prices them.
@@ -83,6 +84,7 @@ func (p *problem) schedule(d *draft) (f finalist, fits bool) {
 			}
 		}
 		f.cycles += least
+		if Debug { println(fmt.Sprintf("    est %.1f got %.2f wrong %d %s\n%s", d.endings[i][0].cycles, least, f.wrong, d.words, newProgram(2, nil, []*node{cmp.Or(f.results[i], inputX)}).statements(nil))) } //DBG
 	}
 	return f, finite(f.cycles)
 }

@@ -2,6 +2,7 @@ package design
 
 import (
 	"fmt"
+"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
@@ -21,6 +22,7 @@ const (
 	large    testKind = iota // from the size up, on both sides
 	small                    // below the size, on both sides
 	beyond                   // from the size up, on one side
+	beyondOrNaN // that, and NaN of either sign
 	across                   // all of one side, and the other below the size
 	abnormal                 // zeros, subnormals, infinities and NaN
 	noRoot                   // negative numbers and NaN
@@ -35,6 +37,8 @@ func (t test) leaves(s span) span {
 		return s.within(t.size, sizes, 0, 1)
 	case beyond:
 		return s.within(0, t.size, t.side)
+	case beyondOrNaN:
+		return s.within(0, t.size, t.side).within(0, firstNaN, 0, 1)
 	case across:
 		return s.within(0, 0, t.side).within(t.size, sizes, 1-t.side)
 	case abnormal:
@@ -44,7 +48,7 @@ func (t test) leaves(s span) span {
 }
 
 // widestTests returns each kind of test, taking as much as a value is right for.
-func widestTests(wrong tally, s span) (tests []test) {
+func widestTests(wrong tally, s span, chip *arch.Chip) (tests []test) {
 	lo, hi := wrong.reach(s, 0, 1)
 	if hi <= firstNaN {
 		tests = append(tests, test{large, 0, max(hi, firstNormal)}, test{large, 0, firstNaN})
@@ -60,6 +64,12 @@ func widestTests(wrong tally, s span) (tests []test) {
 			tests = append(tests, test{beyond, side, 0})
 		} else if hi <= infinite {
 			tests = append(tests, test{beyond, side, max(hi, firstNormal)})
+		}
+		// Where arithmetic makes every NaN positive, the sign of a difference takes them all.
+		if _, hi := wrong.reach(s.within(0, firstNaN, side), side); hi > 16*firstNormal && hi < infinite && (dsl.Target{Chip: chip}).IEEESpecials() {
+			if t := (test{beyondOrNaN, side, hi}); wrong.count(t.leaves(s)) == wrong.count(s) {
+				tests = append(tests, t)
+			}
 		}
 	}
 	for _, t := range []test{{kind: abnormal}, {kind: noRoot}} {
@@ -94,7 +104,7 @@ func (t test) passes(chip *arch.Chip) (cond *node, taken string) {
 	if t.kind == across {
 		limit = -before
 	}
-	quick := dsl.Target{Chip: chip}.HasGreater()
+	quick := dsl.Target{Chip: chip}.HasGreater() && t.kind != beyondOrNaN
 	switch {
 	case t.side == 0 && quick:
 		cond = opLess.of(inputX, limit)
@@ -105,10 +115,13 @@ func (t test) passes(chip *arch.Chip) (cond *node, taken string) {
 	default:
 		cond = opNegative.of(opMad.of(inputX, -1, -limit))
 	}
-	if t.side == 0 {
-		return cond.as("below", ""), fmt.Sprintf("x >= %v", ulp.BitsOf(limit))
+	if t.kind == beyondOrNaN {
+		taken = "NaN and for "
 	}
-	return cond.as("above", ""), fmt.Sprintf("x <= %v", ulp.BitsOf(-limit))
+	if t.side == 0 {
+		return cond.as("below", ""), fmt.Sprintf("%sx >= %v", taken, ulp.BitsOf(limit))
+	}
+	return cond.as("above", ""), fmt.Sprintf("%sx <= %v", taken, ulp.BitsOf(-limit))
 }
 
 // A patch gives a simple value to the inputs that its test takes, of those that earlier patches left.
@@ -135,7 +148,11 @@ func patched(result *node, patches []patch, chip *arch.Chip) *node {
 	}
 	y, reached := patches[0].value, conds[0]
 	for i := 1; i < len(patches); i++ {
-		y = opSelect.of(reached, patches[i].value, y).as("edge", notes[i-1])
+		if patches[i].simple != patches[i-1].simple {
+			y = opSelect.of(reached, patches[i].value, y).as("edge", notes[i-1])
+		} else {
+			notes[i] = notes[i-1] + " and" + strings.TrimPrefix(notes[i], patches[i].text)
+		}
 		reached = opAll.of(reached, conds[i])
 	}
 	return opSelect.of(reached, result, y).as("result", notes[len(notes)-1])

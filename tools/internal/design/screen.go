@@ -58,8 +58,8 @@ func (f *function) thinned(s span) (list []int) {
 	return list
 }
 
-// spread picks some of the values, which are in order: evenly by value, evenly by place, and densely at the ends.
-func spread(values []float64, count int) (picked []int) {
+// spread picks some of the values, which are in order: evenly by value, evenly by place, and densely at the ends and beside some others.
+func spread(values []float64, count int, beside ...float64) (picked []int) {
 	last := len(values) - 1
 	for i := range count {
 		share := (float64(i) + 0.5) / float64(count)
@@ -68,13 +68,16 @@ func spread(values []float64, count int) (picked []int) {
 	}
 	for in := 0; in <= min(last, 40); in += 1 + in/2 {
 		picked = append(picked, in, last-in)
+		for _, v := range beside {
+			at, _ := slices.BinarySearch(values, v)
+			picked = append(picked, max(at-1-2*in, 0), min(at+2*in, last))
+		}
 	}
 	slices.Sort(picked)
 	return slices.Compact(picked)
 }
 
 // sketches fits each form of each fold within a region, and returns those that may hold the bound, the most promising first.
-// Beside them it returns the plans that no polynomial suits, but a longer chain may.
 func (s *search) sketches(region span) (found []sketch) {
 	simples := s.menders[0].simples
 	cover := s.trimmed(region, simples)
@@ -116,8 +119,13 @@ func (s *search) plans(f *fold, cover, region span, extra float64, limit *float6
 	for _, input := range list {
 		vs = append(vs, v(input))
 	}
+	t := traitsOf(f.g, vs)
+	var roots []float64
+	for _, p := range t.points {
+		roots = append(roots, p.at)
+	}
 	var sample []int
-	for _, i := range spread(vs, 56) {
+	for _, i := range spread(vs, 56, roots...) {
 		sample = append(sample, list[i])
 	}
 	words, known := wordsOf(sample), map[uint64][]uint32{}
@@ -127,7 +135,6 @@ func (s *search) plans(f *fold, cover, region span, extra float64, limit *float6
 		}
 		return known[n.hash]
 	}
-	t := traitsOf(f.g, vs)
 	forms := t.forms(f.folded, s.slack > 0.3, !s.eitherZero)
 	plans := make([]*plan, len(forms))
 	for i, form := range forms {
@@ -154,7 +161,7 @@ func (p *plan) inverted(input int, result float64, factor, offset uint32) float6
 	return ((result-shift)/slope - flushed(offset)) / flushed(factor)
 }
 
-// exactFor is the result that a plan has to give, before any sign is put on.
+// signed returns the result that a plan has to give before any sign is put on.
 func (p *plan) signed(result float64, exact float64) float64 {
 	if p.odd && exact < 0 {
 		return -result
@@ -200,14 +207,17 @@ func (p *plan) screen(limit *float64) (found []sketch) {
 		if len(shapes) == 0 || fitPlain(shapes[len(shapes)-1], p.targets).miss > 4*hopeful && (len(shapes) < 5 || fitPlain(shapes[len(shapes)/2], p.targets).miss > 4*hopeful) {
 			return
 		}
+		spare := false
 		for _, shape := range shapes {
 			k := sketch{p, fitPlain(shape, p.targets)}
 			if k.miss <= hopeful {
 				found = append(found, k)
 			}
-			if k.miss <= sure {
-				*limit = min(*limit, k.cycles()+worthTrying)
+			// One longer still is kept, since a few inputs can mislead.
+			if spare {
 				return
+			} else if spare = k.miss <= sure; spare {
+				*limit = min(*limit, k.cycles()+worthTrying)
 			}
 		}
 	}

@@ -167,8 +167,9 @@ func (t *tuning) problem(near []float64, terms []minimax.Term) (p minimax.Proble
 		}
 		l.lo, l.hi = l.lo-t.noise[i], l.hi-t.noise[i]
 		value := t.chain.at(l.u, near, nil)
-		if rise := value - level; p.Points != nil && math.Abs(rise)*l.weight < 0.02 && l.u-open.u < width*1e-3 {
-			open.lo, open.hi, p.Points = max(open.lo, l.lo-rise), min(open.hi, l.hi-rise), p.Points[:len(p.Points)-1]
+		if rise := value - level; p.Points != nil && math.Abs(rise)*max(l.weight, open.weight) < 0.02 && l.u-open.u < width*1e-3 {
+			open.lo, open.hi, open.weight = max(open.lo, l.lo-rise), min(open.hi, l.hi-rise), max(open.weight, l.weight)
+			p.Points = p.Points[:len(p.Points)-1]
 		} else {
 			open, level = l, value
 		}
