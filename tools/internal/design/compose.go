@@ -50,9 +50,13 @@ func (s *search) composed(region span) (drafts []*draft) {
 			continue
 		}
 		seen[method.hash] = true
-		drafts = append(drafts, s.end(method, c.words(), region, toNearest, false))
+		signed := method.op == opCopySign && method.args[1] == inputX // which is cheaper after the rounding
+		if signed {
+			method = asVector(method.args[0])
+		}
+		drafts = append(drafts, s.end(method, c.words(), region, toNearest, signed))
 		if s.rounded {
-			drafts = append(drafts, s.end(method, c.words(), region, towardsZero, false))
+			drafts = append(drafts, s.end(method, c.words(), region, towardsZero, signed))
 		}
 	}
 	sortDrafts(drafts)

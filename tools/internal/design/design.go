@@ -53,6 +53,8 @@ type Design struct {
 	// MaxULP is the largest error on any chip, Worst says where, and Coverage whether on all inputs or a sample.
 	MaxULP          float64
 	Worst, Coverage string
+	// Caveats say how the contract's reference differs from the formula.
+	Caveats []string
 	// Breach says how the design breaks its bound, if it does.
 	Breach string
 
@@ -157,6 +159,9 @@ func (d *Design) meanCycles() (mean float64) {
 func (p *problem) nearest(failed *Design, trade []*Design) string {
 	c := composer{bits: roughBits}
 	switch c.value(p.formula, inputX, inputY); {
+	case trade != nil && failed != nil:
+		const both = "the nearest has %s%s. The tightest that holds everywhere has an error of %.3f ULP, where %s"
+		return fmt.Sprintf(both, failed.Breach, p.rightOn(failed), trade[0].MaxULP, trade[0].Worst)
 	case trade != nil:
 		return fmt.Sprintf("the nearest has an error of %.3f ULP, where %s. Loosen -ulp, or limit -x", trade[0].MaxULP, trade[0].Worst)
 	case failed != nil:

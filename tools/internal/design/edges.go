@@ -8,6 +8,7 @@ import (
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -42,6 +43,11 @@ func (g *goal) simples(chip *arch.Chip) (list []simple) {
 	offer(opMax.of(inputX, 0), "max(x, 0)")
 	offer(opMin.of(inputX, 0), "min(x, 0)")
 	offer(opUnitStep.of(inputX), "0 or 1")
+	mirrored := opCopySign.of(opISub.of(kernels.InfinityBits, opFlush.of(sizeOfX)), inputX) // zero and infinity change places
+	if g.rounded {
+		mirrored = opCut.of(mirrored)
+	}
+	offer(mirrored, "1/x")
 	levels := []float64{0, math.Inf(1), math.Inf(-1)}
 	for _, x := range []float64{0x1p100, -0x1p100, 0x1p-100, -0x1p-100} {
 		levels = append(levels, g.At(x), g.At(x*0), g.At(x*math.Inf(1)))
@@ -161,7 +167,7 @@ func (m *mender) mend(result *node, wrong tally, s span) (endings []ending) {
 	for i, found := range all[:min(len(all), 3)] {
 		if i == 0 || found.wrong == 0 {
 			whole := patched(result, found.list.patches[:found.list.count], m.chip)
-			endings = append(endings, ending{whole, found.wrong, estimate(whole)})
+			endings = append(endings, ending{whole, found.wrong, estimateOn(m.chip, whole)})
 		}
 	}
 	return endings

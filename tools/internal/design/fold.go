@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"strings"
 
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
@@ -16,6 +17,7 @@ type fold struct {
 	folded bool
 	base   int
 	odd    bool // the result still needs its sign
+	ramp   bool // it is a sum, on one side
 	// lift makes the result of g's value, and line says how in numbers: the result is slope*g + offset.
 	lift func(g *node) *node
 	line func(x float64) (slope, offset float64)
@@ -117,14 +119,14 @@ func (f *function) folds(s span) []*fold {
 		offer("g(|x|)", same, unit)
 	} else if ok {
 		ramp := []*operation{opMin, opMax}[base]
-		offer(fmt.Sprintf("%.6g*%s(x, 0) + g(|x|)", c, []string{"min", "max"}[base]), func(g *node) *node {
+		offer(strings.TrimPrefix(fmt.Sprintf("%.6g*%s(x, 0) + g(|x|)", c, []string{"min", "max"}[base]), "1*"), func(g *node) *node {
 			return add(g, mul(ramp.of(inputX, 0).as("ramp", ""), c))
 		}, func(x float64) (float64, float64) {
 			if onBase(x) {
 				return 1, 0
 			}
 			return 1, c * x
-		})
+		}).ramp = true
 		// Such a function is also x times a gate that has a mirror image.
 		if f.exact[0] == 0 {
 			gate := offer(fmt.Sprintf("x*g(|x|), or x*(%.6g - g(|x|)) for a %s x", c, otherSide), func(g *node) *node {

@@ -120,7 +120,11 @@ func (t *traits) forms(folded, rough, specials bool) (forms []form) {
 	}
 	for _, c := range []float64{1, 4} {
 		if shift := math.Copysign(c, t.lo+t.hi); max(t.hi, -t.lo) > 4 && (t.lo+shift)*(t.hi+shift) > 0 {
-			u := reciprocal(add(inner, shift)).as("u", "")
+			v := inner
+			if t.hi > 0x1p125 { // beyond that the reciprocal is junk
+				v = opMin.of(inner, 0x1p100).means("x")
+			}
+			u := reciprocal(add(v, shift)).as("u", "")
 			arguments = append(arguments, argument{u, "1/x" + plus(-shift), []*node{u, mul(u, u)}})
 		}
 	}
@@ -148,12 +152,15 @@ func (t *traits) forms(folded, rough, specials bool) (forms []form) {
 		root := squareRoot(w.node)
 		factors = append(factors, root, inverseRoot(w.node), logarithm(w.node, 3, false))
 		arguments = append(arguments, argument{root, substituted(w.inverse, "x*x"), nil})
-		logs := []*node{roughLogarithm(w.node, 2), roughLogarithm(w.node, 3), roughLogarithm(w.node, 4), logarithm(w.node, 3, false)}
-		if specials {
-			logs = append(logs, logarithm(w.node, 1, true), logarithm(w.node, 2, true))
+		var logs []*node
+		for _, specials := range upTo(specials) {
+			logs = append(logs, roughLogarithm(w.node, 2, specials), roughLogarithm(w.node, 3, specials), logarithm(w.node, 3, specials))
 		}
-		for _, log := range logs {
-			arguments = append(arguments, argument{log, substituted(w.inverse, "exp2(x)"), nil})
+		slope := t.logSlope(w)
+		for _, log := range append(logs, roughLogarithm(w.node, 4, false)) {
+			if arguments = append(arguments, argument{log, substituted(w.inverse, "exp2(x)"), nil}); slope != 0 {
+				offsets = append(offsets, mul(log, slope))
+			}
 		}
 		forms = append(forms, t.logarithmicForms(w, specials)...)
 	}
@@ -197,7 +204,9 @@ func (t *traits) exponentialForms(tail tail) (forms []form) {
 		}
 		return forms
 	}
-	split := opSplitExponent.of(inner, tail.rate, kernels.WholeOrigin+kernels.ExponentBias).parts("n", "field")
+	// A rate that is a little low keeps 2^n finite wherever the result is.
+	_, highest := t.exponents(tail.rate)
+	split := opSplitExponent.of(inner, tail.rate*min(1, 127.49/max(highest, 1)), kernels.WholeOrigin+kernels.ExponentBias).parts("n", "field")
 	saturated := opToFloat.of(opRoundInt8.of(mul(inner, tail.rate))).as("n", "at most 127")
 	for _, way := range [][2]*node{{split[0], opPowerOfField.of(split[1])}, {saturated, opPowerOfTwo.of(saturated)}} {
 		u, scale := opMad.of(way[0], -1/tail.rate, inner).as("u", "the remainder"), way[1].as("scale", "2^n")
@@ -208,6 +217,17 @@ func (t *traits) exponentialForms(tail tail) (forms []form) {
 		})
 	}
 	return forms
+}
+
+// logSlope returns c if the curve goes like c*log2(w) for a large w, or else for a small one. Otherwise it is zero.
+func (t *traits) logSlope(w distance) float64 {
+	g := parsed("%s", substituted(t.g.String(), w.inverse))
+	for _, far := range []float64{0x1p20, 0x1p-15} {
+		if slope := g.At(2*far) - g.At(far); math.Abs(slope) > 1e-6 && math.Abs((g.At(2*far*far)-g.At(far*far))/slope-1) < 0.01 {
+			return g.At(2*far*far) - g.At(far*far)
+		}
+	}
+	return 0
 }
 
 // logarithmicForms suit a curve that is a line in the logarithm of a distance.

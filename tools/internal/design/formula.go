@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -17,6 +16,10 @@ type problem struct {
 	reference *ulp.Expr
 	// factors has the function of x and, if the formula is their product, that of y. It is empty for any other formula of two operands.
 	factors []*function
+	// headroom is a power of two by which one of two factors is too large, so that it does not underflow.
+	headroom float64
+	// caveats say where the kernel promises less than the formula on every input.
+	caveats []string
 }
 
 func (q Request) read() (*problem, error) {
@@ -29,7 +32,7 @@ func (q Request) read() (*problem, error) {
 	case !e.Uses(0):
 		return nil, fmt.Errorf("the formula %s does not depend on x, which is the first operand", e.Text())
 	}
-	p := &problem{Request: q, formula: e, reference: e}
+	p := &problem{Request: q, formula: e, reference: e, headroom: 1}
 	parts := []*ulp.Expr{e}
 	if e.Inputs() == 2 {
 		if parts = separated(e); parts == nil {
@@ -46,39 +49,9 @@ func (q Request) read() (*problem, error) {
 		p.factors, references = append(p.factors, f), append(references, reference)
 	}
 	if p.reference = references[0]; len(parts) == 2 {
-		p.reference = parsed("%v*%s", references[0], substitutedY(references[1]).String())
+		p.fitProduct(references)
 	}
 	return p, nil
-}
-
-// separated returns g and h if e is g(x)*h(y), each as a formula in x.
-func separated(e *ulp.Expr) []*ulp.Expr {
-	parts, separable := make([]*ulp.Expr, 2), true
-	var visit func(e *ulp.Expr, op string)
-	visit = func(e *ulp.Expr, op string) {
-		operand := e.Inputs() - 1
-		switch mixed := e.Uses(0) && e.Uses(1); {
-		case mixed && (e.Op == "*" || e.Op == "/"):
-			visit(e.Args[0], op)
-			visit(e.Args[1], map[bool]string{true: "*", false: "/"}[e.Op == op])
-		case mixed && e.Op == ulp.OpNegate:
-			visit(e.Args[0], op)
-			visit(parsed("-1"), "*")
-		case mixed:
-			separable = false
-		case parts[operand] == nil && op == "*":
-			parts[operand] = e
-		case parts[operand] == nil:
-			parts[operand] = parsed("1/%v", e)
-		default:
-			parts[operand] = &ulp.Expr{Op: op, Args: []*ulp.Expr{parts[operand], e}}
-		}
-	}
-	if visit(e, "*"); !separable {
-		return nil
-	}
-	parts[1] = parsed("%s", letterY.ReplaceAllLiteralString(parts[1].String(), "x"))
-	return parts
 }
 
 // tabulate evaluates a formula of one operand on every input, and also returns it as a reference.
@@ -166,81 +139,4 @@ func (p *problem) vouchForPairs() error {
 		return fmt.Errorf("the formula %s has no finite value on its domain", p.formula.Text())
 	}
 	return nil
-}
-
-// mostRanges is how many separate intervals a contract lists.
-const mostRanges = 6
-
-// ranges returns the intervals of the inputs that meet a condition. If those are all, that is the one Range that holds NaN too.
-func (p *problem) ranges(given ulp.Range, meets func(input int) bool) (list []ulp.Range) {
-	open, all := false, true
-	for place := -infinite - 1; place <= infinite; place++ {
-		input := place
-		if place < 0 {
-			input = sizes - place - 1
-		}
-		x := ulp.Bits(input << 16).Float()
-		if all = all && meets(input); meets(input) && !open {
-			list = append(list, ulp.Range{Lo: x})
-		}
-		if open = meets(input); open {
-			list[len(list)-1].Hi = x
-		}
-	}
-	if all && given.All() {
-		return []ulp.Range{{}}
-	}
-	// An end that was given, or the last finite number, may lie between two of bf16's.
-	for i := range list {
-		r := &list[i]
-		for _, end := range []struct {
-			at     *float64
-			wanted float64
-		}{{&r.Lo, given.Lo}, {&r.Hi, given.Hi}} {
-			if p.Dst == dsl.FP32 && !given.All() && math.Abs(*end.at-end.wanted) < math.Abs(*end.at)*0x1p-7 {
-				*end.at = end.wanted
-			} else if p.Dst == dsl.FP32 && math.Abs(*end.at) == valueOf(infinite-1) {
-				*end.at = math.Copysign(math.MaxFloat32, *end.at)
-			}
-		}
-		if r.Lo == 0 && r.Hi == 0 {
-			*r = ulp.At(0)
-		}
-	}
-	return list
-}
-
-// bounds returns the contract's promises for some largest error.
-func (p *problem) bounds(maxULP float64) (list []ulp.Bound) {
-	over := func(xs, ys []ulp.Range) {
-		for _, x := range xs {
-			for _, y := range ys {
-				list = append(list, ulp.Bound{X: x, Y: y, MaxULP: maxULP, EitherZero: p.Finite})
-			}
-		}
-	}
-	given := []ulp.Range{p.X, p.Y}
-	domains := [][]ulp.Range{{p.X}, {p.Y}}
-	for i := range p.formula.Inputs() {
-		meets := func(input int) bool {
-			x := ulp.Bits(input << 16).Float()
-			return given[i].Contains(x) && (finite(x) || !p.Finite)
-		}
-		if p.factors != nil {
-			f := p.factors[i]
-			meets = func(input int) bool { return f.cared[input] && (len(p.factors) == 1 || f.fitsFP32(input)) }
-		}
-		domains[i] = p.ranges(given[i], meets)
-	}
-	over(domains[0], domains[1])
-	return list
-}
-
-// fitsFP32 says that a value neither underflows nor overflows, so that a product can be made of it.
-func (f *function) fitsFP32(input int) bool {
-	size := math.Abs(f.exact[input])
-	if size == 0 || !finite(size) {
-		return true
-	}
-	return minNormal <= size && size <= math.MaxFloat32
 }

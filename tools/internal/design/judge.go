@@ -7,22 +7,32 @@ import (
 	"math"
 	"slices"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/compile"
 	"github.com/sfpugen/sfpugen/dsl/contract"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
-var Debug bool //DBG
 var throwaway = compile.Options{Throwaway: true}
 
-// A finalist is a draft with its quickest ending on each chip, as the scheduler prices them.
+// A finalist is a result for one chip, as the scheduler prices it.
 type finalist struct {
-	words   string
-	results []*node
-	cycles  float64 // of all chips
+	words  string
+	result *node
+	cycles float64
+}
+
+// A team has a finalist for each chip, and says on how many inputs the search found them wrong.
+type team struct {
+	members []finalist
 	wrong   int
+}
+
+func (t team) cycles() (sum float64) {
+	for _, f := range t.members {
+		sum += f.cycles
+	}
+	return sum
 }
 
 // design returns the quickest kernel that holds a bound. Failing that it returns the nearest, or nil.
@@ -34,26 +44,54 @@ func (p *problem) design(ctx context.Context, bound float64, e effort, say func(
 		if nearest != nil && batch[0].best().wrong > 0 {
 			break
 		}
-		var finalists []finalist
-		for _, d := range batch {
-			if f, fits := p.schedule(d.shortened()); fits && ctx.Err() == nil {
-				finalists = append(finalists, f)
-			}
-		}
-		slices.SortStableFunc(finalists, func(a, b finalist) int { return cmp.Or(cmp.Compare(a.wrong, b.wrong), cmp.Compare(a.cycles, b.cycles)) })
-		for i, f := range finalists {
-			if i > 0 && f.wrong > 0 {
+		for i, t := range p.teams(ctx, batch, drafts) {
+			if i > 0 && t.wrong > 0 {
 				break
 			}
-			d := p.judge(ctx, f, bound, e == thorough)
+			d := p.judge(ctx, t, bound, e == thorough)
 			if d != nil && d.Breach == "" {
 				return d
 			} else if d != nil && (nearest == nil || d.broken < nearest.broken) {
 				nearest = d
 			}
 		}
+		drafts = drafts[len(batch):]
 	}
 	return nearest
+}
+
+// worthTwoMethods is the share of the cycles that it must save to give each chip a method of its own.
+const worthTwoMethods = 0.02
+
+// teams schedules a batch of drafts, and whichever others suit one chip best. It returns those that fit, the best first.
+func (p *problem) teams(ctx context.Context, batch, others []*draft) (teams []team) {
+	for chip := range p.Chips {
+		best := slices.MinFunc(others, func(a, b *draft) int { return compareEndings(a.endings[chip][0], b.endings[chip][0]) })
+		if !slices.Contains(batch, best) {
+			batch = append(slices.Clip(batch), best)
+		}
+	}
+	mixed := team{members: slices.Repeat([]finalist{{cycles: math.Inf(1)}}, len(p.Chips))}
+	for _, d := range batch {
+		if ctx.Err() != nil || teams != nil && d.best().wrong > 0 {
+			continue
+		}
+		d = d.shortened()
+		t := team{wrong: d.best().wrong}
+		for chip := range p.Chips {
+			if t.members = append(t.members, p.schedule(d, chip)); t.wrong == 0 && t.members[chip].cycles < mixed.members[chip].cycles {
+				mixed.members[chip] = t.members[chip]
+			}
+		}
+		if finite(t.cycles()) {
+			teams = append(teams, t)
+		}
+	}
+	slices.SortStableFunc(teams, func(a, b team) int { return cmp.Or(cmp.Compare(a.wrong, b.wrong), cmp.Compare(a.cycles(), b.cycles())) })
+	if finite(mixed.cycles()) && (teams == nil || mixed.cycles() < (1-worthTwoMethods)*teams[0].cycles()) {
+		return append([]team{mixed}, teams...)
+	}
+	return teams
 }
 
 func (p *problem) kernel(body *program) *dsl.Kernel {
@@ -64,68 +102,45 @@ func (p *problem) kernel(body *program) *dsl.Kernel {
 	return dsl.Define(k)
 }
 
-func (p *problem) cycles(k *dsl.Kernel, chip *arch.Chip) float64 {
-	r, err := compile.Entry(k, dsl.Target{Chip: chip, Dst: p.Dst}, throwaway)
-	if err != nil {
-		return math.Inf(1)
-	}
-	return r.Slowest()
-}
-
-func (p *problem) schedule(d *draft) (f finalist, fits bool) {
-	f = finalist{words: d.words, results: make([]*node, len(p.Chips)), wrong: d.best().wrong}
-	for i, chip := range p.Chips {
-		least := math.Inf(1)
-		for _, e := range d.endings[i] {
-			if first := d.endings[i][0]; e.wrong == first.wrong && e.cycles <= first.cycles+1.5 {
-				if cycles := p.cycles(p.kernel(newProgram(p.formula.Inputs(), nil, []*node{e.result})), chip); cycles < least {
-					f.results[i], least = e.result, cycles
-				}
+// schedule returns a draft's quickest ending on one chip. If none fits the registers, its cycles are infinite.
+func (p *problem) schedule(d *draft, chip int) finalist {
+	f, first := finalist{words: d.words, cycles: math.Inf(1)}, d.endings[chip][0]
+	for _, e := range d.endings[chip] {
+		if e.wrong == first.wrong && e.cycles <= first.cycles+1.5 {
+			k := p.kernel(newProgram(p.formula.Inputs(), nil, []*node{e.result}))
+			if r, err := compile.Entry(k, dsl.Target{Chip: p.Chips[chip], Dst: p.Dst}, throwaway); err == nil && r.Slowest() < f.cycles {
+				f.result, f.cycles = e.result, r.Slowest()
 			}
 		}
-		f.cycles += least
-		if Debug { println(fmt.Sprintf("    est %.1f got %.2f wrong %d %s\n%s", d.endings[i][0].cycles, least, f.wrong, d.words, newProgram(2, nil, []*node{cmp.Or(f.results[i], inputX)}).statements(nil))) } //DBG
 	}
-	return f, finite(f.cycles)
+	return f
 }
 
-// judge holds a finalist to a bound. With care it gives the scheduler more tries, and samples as densely as sfpugen check does.
-func (p *problem) judge(ctx context.Context, f finalist, bound float64, care bool) *Design {
-	d := &Design{Method: f.words, Bound: bound, problem: p, program: newProgram(p.formula.Inputs(), p.Chips, f.results)}
-	d.Kernel = p.kernel(d.program)
-	d.Kernel.Contract.Reference, d.Kernel.Contract.Accuracy = p.reference.Reference(), p.bounds(bound)
-	if !d.check(ctx, contract.Quick) {
-		return nil
-	} else if d.Breach != "" || !care {
-		return d
-	}
-	// The scheduler tries more seeds for a body that misses its budget, and finds the same ones again for a budget that it can meet.
-	d.Kernel.Contract.Cycles = []dsl.CycleBudget{{WormholeB0: 1, Blackhole: 1}}
-	budget := dsl.CycleBudget{}
-	for _, chip := range p.Chips {
-		if cycles := p.cycles(d.Kernel, chip); chip == arch.Blackhole {
-			budget.Blackhole = cycles
-		} else {
-			budget.WormholeB0 = cycles
+// judge holds a team to a bound. With care it samples as densely as sfpugen check does.
+func (p *problem) judge(ctx context.Context, t team, bound float64, care bool) *Design {
+	d := &Design{Method: t.members[0].words, Bound: bound, Caveats: p.caveats, problem: p}
+	var results []*node
+	for i, f := range t.members {
+		if results = append(results, f.result); f.words != t.members[0].words {
+			d.Method += fmt.Sprintf(". On %s it is %s", p.Chips[i], f.words)
 		}
 	}
-	if d.Kernel.Contract.Cycles[0] = budget; !d.check(ctx, contract.Thorough) {
+	d.program = newProgram(p.formula.Inputs(), p.Chips, results)
+	d.Kernel = p.kernel(d.program)
+	d.Kernel.Contract.Reference, d.Kernel.Contract.Accuracy = p.reference.Reference(), p.bounds(bound)
+	compiled, err := compile.All([]*dsl.Kernel{d.Kernel}, p.Chips, compile.Options{})
+	if err != nil || !d.check(ctx, compiled, contract.Quick) || care && d.Breach == "" && d.Coverage == "sampled" && !d.check(ctx, compiled, contract.Thorough) {
 		return nil
+	}
+	for _, r := range compile.Routines(compiled) {
+		d.Cycles = append(d.Cycles, r.Slowest())
 	}
 	return d
 }
 
 // check measures the design, and reports whether it could.
-func (d *Design) check(ctx context.Context, effort contract.Effort) bool {
-	compiled, err := compile.All([]*dsl.Kernel{d.Kernel}, d.problem.Chips, throwaway)
-	if err != nil {
-		return false
-	}
+func (d *Design) check(ctx context.Context, compiled []*compile.Kernel, effort contract.Effort) bool {
 	verdict, err := contract.Check(ctx, compiled, effort)
-	d.Cycles = nil
-	for _, r := range compile.Routines(compiled) {
-		d.Cycles = append(d.Cycles, r.Slowest())
-	}
 	for _, f := range verdict.Figures {
 		if f.MaxULP > d.MaxULP || d.Worst == "" {
 			d.MaxULP, d.Worst = f.MaxULP, f.Worst

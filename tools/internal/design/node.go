@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/tools/internal/fit/minimax"
 )
 
@@ -19,7 +21,7 @@ type node struct {
 	// hash is the same for nodes that compute the same way, so that they are computed once.
 	hash uint64
 
-	name, note string // for the source
+	name, note, fallback string // for the source
 	// ideal is a formula for what the node stands for, where it is known. Its x is the folded operand.
 	ideal string
 }
@@ -33,6 +35,7 @@ const (
 	part             // one result of a call that has several
 	coefficient      // in the Steps of a table
 	hole             // see fill
+	choice           // see byChip
 )
 
 // An operation is a Go function, and how the source spells it.
@@ -113,6 +116,13 @@ func (n *node) as(name, note string) *node {
 	return &named
 }
 
+// called names the node if it comes to have a line.
+func (n *node) called(name string) *node {
+	named := *n
+	named.fallback = name
+	return &named
+}
+
 // means says what the node stands for.
 func (n *node) means(format string, args ...any) *node {
 	meant := *n
@@ -124,20 +134,41 @@ func (n *node) is(v float64) bool { return n.kind == constant && n.value == v }
 
 // fill returns n with another node in the place of a leaf.
 func (n *node) fill(leaf, with *node) *node {
+	return n.rewritten(func(n *node) *node {
+		if n.hash == leaf.hash {
+			return with
+		}
+		return n
+	})
+}
+
+// byChip is one node where arithmetic has IEEE's special values, as on Blackhole, and another elsewhere.
+func byChip(ieee, other *node) *node { return newNode(node{kind: choice, args: []*node{ieee, other}}) }
+
+// on settles the choices of byChip.
+func (n *node) on(chip *arch.Chip) *node {
+	return n.rewritten(func(n *node) *node {
+		if n.kind != choice {
+			return n
+		} else if (dsl.Target{Chip: chip}).IEEESpecials() {
+			return n.args[0]
+		}
+		return n.args[1]
+	})
+}
+
+// rewritten passes each node through a function, from the leaves up.
+func (n *node) rewritten(change func(*node) *node) *node {
 	done := map[*node]*node{}
 	var visit func(n *node) *node
 	visit = func(n *node) *node {
-		if n.hash == leaf.hash {
-			return with
-		} else if len(n.args) == 0 {
-			return n
-		} else if done[n] == nil {
-			changed := *n
-			changed.args = nil
+		if done[n] == nil {
+			copied := *n
+			copied.args = nil
 			for _, arg := range n.args {
-				changed.args = append(changed.args, visit(arg))
+				copied.args = append(copied.args, visit(arg))
 			}
-			done[n] = newNode(changed)
+			done[n] = change(newNode(copied))
 		}
 		return done[n]
 	}
@@ -178,6 +209,17 @@ func estimate(roots ...*node) float64 {
 			cycles += n.op.cycles
 		} else if n.kind == constant && !slices.Contains([]float64{0, 1, -1}, n.value) {
 			cycles += loadCost
+		}
+	}
+	return cycles
+}
+
+// estimateOn also counts the longer reciprocal of a chip that has no instruction for it.
+func estimateOn(chip *arch.Chip, root *node) float64 {
+	cycles := estimate(root)
+	for _, n := range ordered(root) {
+		if divides := n.op == opCoarseRecip || n.op == opApproxRecip || n.table != nil && n.table.chain.quotient; divides && !(dsl.Target{Chip: chip}).HasApproxRecip() {
+			cycles += 3
 		}
 	}
 	return cycles

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/sfpugen/sfpugen/dsl/kernels"
+	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
 // An outer is the function that a form applies to its curve. The zero outer applies none.
@@ -37,12 +38,26 @@ func (t *traits) outers(factor *node, rough bool) []outer {
 		e := exponential{rough: rough}
 		outers = append(outers, outer{kind: powerOfTwo, exponential: e})
 		for _, end := range []float64{t.lo, t.hi} {
-			if limit := rest.At(end * 0x1p10); limit != 0 && math.Abs(rest.At(end*0x1p11)/limit-1) < 1e-9 && math.Abs(end) > 0x1p-8 {
-				outers = append(outers, outer{kind: logistic, level: 1 / math.Abs(limit), exponential: e})
+			if level := levelBeyond(rest, end); level > 0 && math.Abs(end) > 0x1p-8 {
+				outers = append(outers, outer{kind: logistic, level: level, exponential: e})
 			}
 		}
 	}
 	return outers
+}
+
+// levelBeyond returns what 1/|z| settles on beyond an end of the range, or zero.
+func levelBeyond(z *ulp.Expr, end float64) float64 {
+	at := func(share float64) float64 { return 1 / math.Abs(z.At(end*share)) }
+	if math.Abs(at(0x1p11)/at(0x1p10)-1) < 1e-9 {
+		return at(0x1p10)
+	}
+	// The formula may be clamped there. Three points then show where an exponential was heading (Aitken).
+	a, b, c := at(0.7), at(0.8), at(0.9)
+	if level := shortened(c - (c-b)*(c-b)/(c-2*b+a)); math.Abs(level/c-1) < 0.1 {
+		return level
+	}
+	return 0
 }
 
 // exponent returns the power of two that gives a value.

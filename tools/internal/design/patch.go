@@ -2,7 +2,8 @@ package design
 
 import (
 	"fmt"
-"strings"
+	"math"
+	"strings"
 
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
@@ -19,13 +20,13 @@ type test struct {
 type testKind uint8
 
 const (
-	large    testKind = iota // from the size up, on both sides
-	small                    // below the size, on both sides
-	beyond                   // from the size up, on one side
-	beyondOrNaN // that, and NaN of either sign
-	across                   // all of one side, and the other below the size
-	abnormal                 // zeros, subnormals, infinities and NaN
-	noRoot                   // negative numbers and NaN
+	large       testKind = iota // from the size up, on both sides
+	small                       // below the size, on both sides
+	beyond                      // from the size up, on one side
+	beyondOrNaN                 // that, and NaN of either sign
+	across                      // all of one side, and the other below the size
+	abnormal                    // zeros, subnormals, infinities and NaN
+	noRoot                      // negative numbers and NaN
 )
 
 // leaves returns the inputs that the test does not take.
@@ -106,7 +107,7 @@ func (t test) passes(chip *arch.Chip) (cond *node, taken string) {
 	}
 	quick := dsl.Target{Chip: chip}.HasGreater() && t.kind != beyondOrNaN
 	switch {
-	case t.side == 0 && quick:
+	case t.side == 0 && (quick || math.IsInf(limit, 1)):
 		cond = opLess.of(inputX, limit)
 	case t.side == 0:
 		cond = opNegative.of(opMad.of(inputX, 1, -limit))
@@ -153,7 +154,7 @@ func patched(result *node, patches []patch, chip *arch.Chip) *node {
 		} else {
 			notes[i] = notes[i-1] + " and" + strings.TrimPrefix(notes[i], patches[i].text)
 		}
-		reached = opAll.of(reached, conds[i])
+		reached = opAll.of(reached, conds[i]).called("reached")
 	}
 	return opSelect.of(reached, result, y).as("result", notes[len(notes)-1])
 }

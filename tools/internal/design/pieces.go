@@ -88,13 +88,23 @@ func chord(w *node, factor, shift float64, specials bool) *node {
 	if !specials {
 		return mad(opToFloat.of(w), factor*0x1p-23, shift-kernels.ExponentBias*factor).as("chord", "the logarithm, but straight between powers of two")
 	}
-	const step = 0x1p-119
+	return mad(fromTop(w), -topStep*factor, shift+topOrigin*factor).as("chord", "the logarithm, but straight between powers of two")
+}
+
+// The chord is topOrigin - topStep*fromTop(w).
+const topStep, topOrigin = 0x1p-119, 0x1p128*topStep - kernels.ExponentBias
+
+// fromTop takes w's bits from those of infinity. The patterns just below are evenly spaced numbers, and those just above are NaNs.
+func fromTop(w *node) *node {
 	bits := w
 	if w.kind != call {
-		bits = opFlush.of(w)
+		bits = opFlush.of(w).as("flushed", "")
 	}
-	top := opISub.of(kernels.InfinityBits, opShiftSigned.of(bits, 8)).as("top", "linear in the bits, infinite for zero and NaN below it")
-	return mad(opMad.of(w, -step, top), -step*factor, shift+(0x1p128*step-kernels.ExponentBias)*factor).as("chord", "the logarithm, but straight between powers of two")
+	const note = "linear in the bits, infinite for zero and NaN below it"
+	signed := opISub.of(kernels.InfinityBits, opShiftSigned.of(bits, 8)).as("top", note)
+	// Flipping the sign makes a plain shift add 2^23. The NaN must be negative here, to be positive in the chord.
+	unsigned := opCopySign.of(opISub.of(kernels.InfinityBits+1<<23, opShiftRight.of(opNeg.of(bits), 8)), bits).as("top", note)
+	return opMad.of(w, -topStep, byChip(signed, unsigned))
 }
 
 // gapFormula is the gap between log2(m) and its chord, over x^2 + x, where x = 1 - m.
@@ -114,9 +124,12 @@ func logarithm(w *node, degree int, specials bool) *node {
 }
 
 // roughLogarithm is cheaper, and has only absolute accuracy.
-func roughLogarithm(w *node, degree int) *node {
-	gap := standard("logRest", "log2(x) - x - 126", 1, 2, degree, false)
-	return opMad.of(opToFloat.of(w), 0x1p-23, gap.at(opWithExponent.of(w, kernels.ExponentBias))).as("log", "").means("log2(%s)", w.ideal)
+func roughLogarithm(w *node, degree int, specials bool) *node {
+	bits, step, rest := opToFloat.of(w), 0x1p-23, standard("logRest", "log2(x) - x - 126", 1, 2, degree, false)
+	if specials {
+		bits, step, rest = fromTop(w), -topStep, standard("logTop", "log2(x) - x + 386", 1, 2, degree, false)
+	}
+	return opMad.of(bits, step, rest.at(opWithExponent.of(w, kernels.ExponentBias))).as("log", "").means("log2(%s)", w.ideal)
 }
 
 var standardTables sync.Map

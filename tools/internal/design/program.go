@@ -117,7 +117,7 @@ func execute(lines []*node, operands []float, coefficients []float64) float {
 // evaluate returns the bits that a chip gives a node, for a word of x in each lane, and perhaps one of y.
 func evaluate(n *node, chip *arch.Chip, in ...[]uint32) []uint32 {
 	out := make([]uint32, len(in[0]))
-	p := program{operands: len(in), own: [][]*node{{n}}}
+	p := program{operands: len(in), own: [][]*node{{n.on(chip)}}}
 	built, err := (&dsl.Kernel{Name: "design", Body: p.body()}).With(fitting.Trial{Draft: true}).Build(dsl.Target{Chip: chip, Dst: dsl.FP32})
 	if err == nil {
 		e := eval.New(built)
@@ -197,7 +197,7 @@ func (w *printer) lines(lines []*node, tables map[uint64]string) {
 			}
 		}
 		if results == 1 {
-			names[0] = w.fresh(cmp.Or(n.name, "term"))
+			names[0] = w.fresh(cmp.Or(n.name, n.fallback, "term"))
 			w.names[n.hash] = names[0]
 		}
 		fmt.Fprintf(&w.text, "%s := %s%s\n", strings.Join(names, ", "), text, comment(n.note))

@@ -25,8 +25,9 @@ type plan struct {
 	cover   span
 	targets []target // in order of the argument
 	// fixed estimates the cycles of all but the curve.
-	fixed float64
-	lanes map[style][]lane
+	// whole also counts the edges, once a curve has passed.
+	fixed, whole float64
+	lanes        map[style][]lane
 }
 
 // A sketch is a plan with a curve.
@@ -136,10 +137,13 @@ func (s *search) plans(f *fold, cover, region span, extra float64, limit *float6
 		return known[n.hash]
 	}
 	forms := t.forms(f.folded, s.slack > 0.3, !s.eitherZero)
-	plans := make([]*plan, len(forms))
-	for i, form := range forms {
-		plans[i] = &plan{form: form, fold: f, cover: cover}
-		plans[i].fixed = extra + estimate(plans[i].method(opFlush.of(form.argument)).fill(inner, f.v()).fill(plain, f.v())) - opFlush.cycles
+	var plans []*plan
+	seen := map[uint64]bool{}
+	for _, form := range forms {
+		p := &plan{form: form, fold: f, cover: cover}
+		if method := p.filled(p.method(opFlush.of(form.argument)), style{}).on(s.chips[0]); !seen[method.hash] {
+			seen[method.hash], p.fixed, plans = true, extra+estimate(method)-opFlush.cycles-p.spares(), append(plans, p)
+		}
 	}
 	slices.SortStableFunc(plans, func(a, b *plan) int { return cmp.Compare(a.fixed, b.fixed) })
 	for _, p := range plans {
@@ -148,6 +152,14 @@ func (s *search) plans(f *fold, cover, region span, extra float64, limit *float6
 		}
 	}
 	return found
+}
+
+// spares guesses the cycles of patches that a form saves, if its arithmetic gives some special values by itself.
+func (f *form) spares() float64 {
+	if slices.ContainsFunc(ordered(f.argument, f.offset), func(n *node) bool { return n.kind == choice || n.op == opRoundUint8 }) {
+		return 5
+	}
+	return 0
 }
 
 // method returns the plan's result before rounding, given its curve's value.

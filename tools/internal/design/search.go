@@ -19,14 +19,14 @@ type effort struct {
 	tries     int // sketches tuned
 	successes int // of those, the ones that pass
 	chained   int // plans for which shorter chains are sought
-	trials    int // chains tried for each of those, at each length
+	trials    int // chains tried for each of those, at three steps, and twice as many at each step more
 	finalists int // drafts that are scheduled
 	pieces    int // that the inputs may be split into
 }
 
 var (
-	thorough = effort{tries: 60, successes: 10, chained: 3, trials: 1500, finalists: 6, pieces: 8}
-	brief    = effort{tries: 24, successes: 3, chained: 1, trials: 400, finalists: 2, pieces: 4}
+	thorough = effort{tries: 60, successes: 12, chained: 3, trials: 700, finalists: 7, pieces: 8}
+	brief    = effort{tries: 24, successes: 3, chained: 1, trials: 60, finalists: 2, pieces: 4}
 )
 
 // A search looks for methods for one goal. It serves one goroutine.
@@ -96,8 +96,7 @@ func (s *search) fitted(region span) (drafts []*draft) {
 		if len(found) == 0 || found[0].best().wrong > 0 {
 			return false
 		}
-		// From here on the plan's cycles include its edges.
-		k.fixed = found[0].best().cycles - k.chain.cycles()
+		k.whole = found[0].best().cycles - k.chain.cycles()
 		s.say("about %.0f cycles: %s", found[0].best().cycles, found[0].words)
 		return true
 	}
@@ -115,14 +114,14 @@ func (s *search) fitted(region span) (drafts []*draft) {
 	}
 	// A long polynomial has the most to gain from a chain.
 	passed = slices.DeleteFunc(passed, func(k sketch) bool { return k.quotient || k.steps < 4 })
-	hope := func(k sketch) float64 { return k.cycles() - 0.6*float64(k.steps-3) }
+	hope := func(k sketch) float64 { return k.whole + k.chain.cycles() - 0.6*float64(min(k.steps, 8)-3) }
 	slices.SortStableFunc(passed, func(a, b sketch) int { return cmp.Compare(hope(a), hope(b)) })
 	for _, k := range passed[:min(len(passed), s.chained)] {
 		for steps := min(k.steps-1, 7); steps >= 3 && s.ctx.Err() == nil; steps-- {
-			if sortDrafts(drafts); k.fixed+(chain{steps: steps}).cycles() > drafts[0].best().cycles+2.5 {
+			if sortDrafts(drafts); k.whole+(chain{steps: steps}).cycles() > drafts[0].best().cycles+1 {
 				continue
 			}
-			if !slices.ContainsFunc(searchChains(steps, k.targets, s.trials), func(c curve) bool { return c.miss <= hopeful && try(sketch{k.plan, c}) }) {
+			if !slices.ContainsFunc(searchChains(steps, k.targets, s.trials<<(steps-3)), func(c curve) bool { return c.miss <= hopeful && try(sketch{k.plan, c}) }) {
 				break
 			}
 		}
@@ -226,7 +225,7 @@ func (s *search) end(method *node, words string, region span, r rounding, needsS
 		values := evaluate(method, m.chip, everyWord())
 		for _, finish := range finishes {
 			wrong := s.wrongOf(evaluate(finish, m.chip, everyWord(), values))
-			endings = append(endings, m.mend(finish.fill(inputY, method.as("near", "")), wrong, region)...)
+			endings = append(endings, m.mend(finish.fill(inputY, method.on(m.chip).as("near", "")), wrong, region)...)
 		}
 		slices.SortStableFunc(endings, compareEndings)
 		d.endings = append(d.endings, endings[:min(len(endings), 3)])

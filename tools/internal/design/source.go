@@ -141,11 +141,13 @@ func imports(text string) string {
 func (d *Design) caveats() (text string) {
 	if d.problem.Finite {
 		text = " It gives junk for NaN, the infinities and inputs outside the formula's domain, and either zero for a zero."
+	} else if !d.problem.X.All() || !d.problem.Y.All() {
+		text = " It gives junk outside the contract's ranges, and for NaN."
 	}
 	if d.problem.Dst == dsl.BF16 {
 		text += " Operands must be bf16, and not fp16."
 	}
-	return text
+	return strings.Join(append([]string{text}, d.Caveats...), " ")
 }
 
 func (d *Design) kernelSource(body string) string {

@@ -142,7 +142,7 @@ func (s *search) join(t test, left, taken *draft) *draft {
 	for i, chip := range s.chips {
 		cond, where := t.passes(chip)
 		result := opSelect.of(cond, left.endings[i][0].result.asPiece(), taken.endings[i][0].result.asPiece())
-		d.endings = append(d.endings, []ending{{result, 0, estimate(result)}})
+		d.endings = append(d.endings, []ending{{result, 0, estimateOn(chip, result)}})
 		d.words = fmt.Sprintf("for %s, %s; otherwise %s", where, taken.words, left.words)
 	}
 	d.shorter = func() *draft { return s.join(t, left.shortened(), taken.shortened()) }

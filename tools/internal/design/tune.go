@@ -16,6 +16,9 @@ type style struct {
 	// clampFactors stops the plain factors too, and even covers both sides equally far, so that one test serves both.
 	clampFactors, even bool
 	rounding           rounding
+	// lean keeps the curve a little above the exact one at the smallest inputs, or below if it is negative.
+	// A multiply-add drops a product that underflows, so the side can decide whether a sum is flushed to zero.
+	lean float64
 }
 
 // styles lists those that differ for a plan. The first asks the least of the curve.
@@ -37,6 +40,13 @@ func (s *search) styles(p *plan, region span, r rounding) []style {
 			}
 		}
 	}
+	if p.ramp && s.exact[0] == 0 && p.cover[0].lo < 4*firstNormal {
+		for _, st := range styles {
+			for _, st.lean = range []float64{1, -1} {
+				styles = append(styles, st)
+			}
+		}
+	}
 	return styles
 }
 
@@ -51,7 +61,7 @@ func (p *plan) filled(n *node, st style) *node {
 	} else if st.clamp[0] {
 		v = opMin.of(v, valueOf(p.cover[0].hi))
 	}
-	if v != p.v() {
+	if st.clamp != [2]bool{} {
 		v = v.as("clamped", "")
 	}
 	if st.clampFactors {
@@ -100,6 +110,11 @@ func (s *search) lanesOf(p *plan, region span, st style) (lanes []lane) {
 			}
 			if l.lo, l.hi = min(a, b), max(a, b); !finite(l.weight) {
 				l.weight = 2 / (l.hi - l.lo)
+			}
+			if input%sizes < 4*firstNormal && st.lean > 0 {
+				l.lo = max(l.lo, exact+room/32)
+			} else if input%sizes < 4*firstNormal && st.lean < 0 {
+				l.hi = min(l.hi, exact-room/32)
 			}
 			if finite(l.u+l.lo+l.hi+l.weight) && l.lo < l.hi {
 				lanes = append(lanes, l)
@@ -182,14 +197,14 @@ func (t *tuning) problem(near []float64, terms []minimax.Term) (p minimax.Proble
 }
 
 // bind adds the worst of each run of lanes that a curve misses, and reports whether any is new.
-func (t *tuning) bind(k []float64, skip []bool) (added bool) {
+func (t *tuning) bind(k []float64) (added bool) {
 	const runs = 48
 	for run := range runs {
 		worst, most := -1, 0.0
 		for i := run * len(t.lanes) / runs; i < (run+1)*len(t.lanes)/runs; i++ {
 			l := &t.lanes[i]
 			value := t.chain.at(l.u, k, nil) + t.noise[i]
-			if miss := max(l.lo-value, value-l.hi) * l.weight; miss > most && !t.binds[i] && (skip == nil || !skip[i]) {
+			if miss := max(l.lo-value, value-l.hi) * l.weight; miss > most && !t.binds[i] {
 				worst, most = i, miss
 			}
 		}
@@ -217,7 +232,7 @@ func (s *search) tune(t *tuning, near []float64, terms []minimax.Term) []float64
 			if err != nil {
 				return nil
 			}
-			if near = fit.Coefficients; !t.bind(near, nil) {
+			if near = fit.Coefficients; !t.bind(near) {
 				break
 			}
 		}
@@ -260,21 +275,33 @@ func formats(count int, format minimax.Format) []minimax.Term {
 // shorten returns coefficients of which as many as possible load in one instruction, or nil.
 func (s *search) shorten(t *tuning, k []float64) []float64 {
 	// The coefficients whose rounding moves the curve most are the first to stay long.
-	moves, order := make([]float64, len(k)), make([]int, len(k))
+	pulls, order := make([]float64, len(k)), make([]int, len(k))
 	var slopes vector
 	for _, at := range t.targets {
 		t.chain.at(at.u, k, &slopes)
 		for i := range k {
-			moves[i], order[i] = max(moves[i], math.Abs(slopes[i])*at.weight*minimax.OneLoad.Spacing(k[i])), i
+			pulls[i], order[i] = max(pulls[i], math.Abs(slopes[i])*at.weight), i
 		}
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(moves[b], moves[a]) })
+	moves := func(i int) float64 { return pulls[i] * minimax.OneLoad.Spacing(k[i]) }
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(moves(b), moves(a)) })
 	terms := formats(len(k), minimax.OneLoad)
+	short := s.tune(t, k, terms)
 	for _, i := range order {
-		if short := s.tune(t, k, terms); short != nil {
-			return short
+		if short == nil {
+			terms[i].Format = minimax.FP32
+			short = s.tune(t, k, terms)
 		}
-		terms[i].Format = minimax.FP32
 	}
-	return nil
+	// The chip holds 0, 1 and -1 in registers of their own.
+	for i := range short {
+		if whole := math.Round(short[i]) + 0; math.Abs(whole) <= 1 && short[i] != whole && math.Abs(short[i]-whole)*pulls[i] < 64 {
+			pinned := slices.Clone(terms)
+			pinned[i] = minimax.Term{Value: whole}
+			if free := s.tune(t, short, pinned); free != nil {
+				short, terms = free, pinned
+			}
+		}
+	}
+	return short
 }

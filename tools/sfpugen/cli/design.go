@@ -116,6 +116,9 @@ func (s *session) design(ctx context.Context, c *designCall) error {
 		return err
 	}
 	text += fmt.Sprintf("\n%s is %s.\n", c.Name, answer.Design.Method)
+	for _, caveat := range answer.Design.Caveats {
+		text += caveat + "\n"
+	}
 	for _, path := range result.Written {
 		text += fmt.Sprintln("wrote", filepath.ToSlash(path))
 	}
