@@ -13,7 +13,8 @@ var Acosh = Define(Kernel{
 	Replaces: Op{Function: "calculate_acosh", NotFP16: true, TTNN: "ttnn.acosh(x)"},
 	Contract: Contract{
 		Reference: ulp.Function("acosh"),
-		Accuracy:  []Bound{{Dst: FP32, MaxULP: 2.4}, {Dst: BF16, MaxULP: 0.6}},
+		Accuracy:  []Bound{{Dst: FP32, MaxULP: 2.15}, {Dst: BF16, MaxULP: 0.51}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 65, Blackhole: 64}, {Dst: BF16, WormholeB0: 34.5, Blackhole: 33.5}},
 	},
 })
 
@@ -38,7 +39,7 @@ var acoshGap = chordGap("acosh_bf16")
 
 // acoshBF16 is the definition. The fit makes the logarithm's two terms cancel at x = 1.
 //
-// Error, in ULPs: 0.5 from rounding, and up to 0.08 from the logarithm.
+// Error, in ULPs: 0.5 from rounding, and 0.01 where the logarithm tips a near-tie.
 func acoshBF16(x Float) Float { return acoshEdges(x, RoundBF16(logOfRootSum(x, -1, acoshGap))) }
 
 // acoshEdges returns near for a finite x from 1 up, infinity for infinity, and NaN elsewhere.

@@ -15,11 +15,12 @@ var Asin = Define(Kernel{
 	Replaces: Op{Function: "calculate_asin", NotFP16: true, TTNN: "ttnn.asin(x)"},
 	Contract: Contract{
 		Reference: ulp.Function("asin"),
-		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1.7}, {Dst: BF16, MaxULP: 0.5, CorrectlyRounded: true}},
+		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1.6}, {Dst: BF16, MaxULP: 0.5, CorrectlyRounded: true}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 42, Blackhole: 40.5}, {Dst: BF16, WormholeB0: 23.5, Blackhole: 22.5}},
 	},
 })
 
-// asinFoldFrom is where the result passes 1/2 by enough that folding cancels less than a bit.
+// From asinFoldFrom on, r is below 1/2, so doubling its error costs half as much.
 const asinFoldFrom = 0.5625
 
 // asin(r) = r + r*s*series(s), with s = r^2.
@@ -32,7 +33,7 @@ var asinSeries = Fit(Polynomial{
 // asinFP32 takes a polynomial in r = |x| where that is small. Elsewhere it folds the steep end
 // of the curve onto the flat one: the result is pi/2 - 2*asin(r) with r = sqrt((1 - |x|)/2).
 //
-// Error, in ULPs: the most is just after the fold. There it is 0.7 from the root, 0.5 from the polynomial and 0.7 from the constant pi/2, less what cancels.
+// Error, in ULPs: the most is after the fold, which doubles the errors of the root and the polynomial. The constant pi/2 adds 0.7.
 func asinFP32(x Float) Float {
 	a := Abs(x)
 	half := Mul(Sub(1, a), 0.5)
@@ -50,20 +51,22 @@ func asinFP32(x Float) Float {
 // angleOverSine takes the angle's cosine.
 func angleOverSine(cosine float64) float64 { return math.Acos(cosine) / math.Sqrt(1-cosine*cosine) }
 
-// An arcRatio is sign*asin(x)/x as a polynomial in sqrt(scale * (1 - x^2)), in which it is smooth at both ends.
+// An arcRatio is asin(x)/x, negated or less a constant, as a polynomial in sqrt(scale * (1 - x^2)). In that it is smooth at both ends.
 // The scale spares the polynomial's first step its multiplication, so that step can finish the root.
 type arcRatio struct {
-	scale float64
-	chain func(shiftedRoot Float, c []float64) Float
-	table *Table
+	scale, sign, less float64
+	chain             func(shiftedRoot Float, c []float64) Float
+	table             *Table
 }
 
-func fitArcRatio(name string, r arcRatio, sign float64, terms map[int]Term, start ...float64) arcRatio {
+// fitted declares r's table.
+func (r arcRatio) fitted(name string, terms map[int]Term, start ...float64) arcRatio {
+	ratio := func(root float64) float64 { return angleOverSine(root / math.Sqrt(r.scale)) }
 	r.table = Fit(Polynomial{
-		Name: name, On: Range{Hi: 0.99999 * math.Sqrt(r.scale)}, Weight: RelativeError,
-		Of:    func(root float64) float64 { return sign * angleOverSine(root/math.Sqrt(r.scale)) },
-		Steps: func(root Float, c []float64) Float { return r.chain(Add(root, c[0]), c[1:]) },
-		Start: start, Terms: terms,
+		Name: name, Of: func(root float64) float64 { return r.sign*ratio(root) - r.less }, On: Range{Hi: 0.99999 * math.Sqrt(r.scale)},
+		Weight: func(root, _ float64) float64 { return 1 / ratio(root) },
+		Steps:  func(root Float, c []float64) Float { return r.chain(Add(root, c[0]), c[1:]) },
+		Start:  start, Terms: terms,
 	})
 	return r
 }
@@ -86,11 +89,11 @@ func evenSextic(u Float, c []float64) Float {
 	return Mad(Mad(square, square, c[1]), square, c[2])
 }
 
-var asinRatio = fitArcRatio("asin_bf16", arcRatio{scale: 0x1.dcp-4, chain: evenSextic}, 1,
-	map[int]Term{0: LoadFP16, 1: LoadFP16, 2: Pinned(1), 3: LoadFP16}, -0.827, -0.19, 1, 0.955)
+var asinExcess = arcRatio{scale: 0x1.dcp-4, sign: 1, less: 1, chain: evenSextic}.
+	fitted("asin_bf16", map[int]Term{0: LoadFP16, 1: LoadFP16, 2: Pinned(1), 3: LoadFP16}, -0.827, -0.19, 1, -0.045)
 
-// asinBF16 is x times that ratio. The fit keeps each result on the right side of the nearest tie.
+// asinBF16 is x + x*excess, in which the smallest x cannot underflow. The fit keeps each result on the right side of the nearest tie.
 func asinBF16(x Float) Float {
-	ratio, defined := asinRatio.at(x)
-	return Select(Not(defined), NaN(x), CopySign(RoundBF16(Mul(x, ratio)), x))
+	excess, defined := asinExcess.at(x)
+	return Select(Not(defined), NaN(x), CopySign(RoundBF16(Mad(x, excess, x)), x))
 }

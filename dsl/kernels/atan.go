@@ -15,14 +15,16 @@ var Atan = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Function("atan"),
 		Accuracy:  []Bound{{Dst: BF16, MaxULP: 0.526}},
+		Cycles:    []CycleBudget{{Dst: BF16, WormholeB0: 28, Blackhole: 27.5}},
 	},
 })
 
-// asin(sine)/sine, in terms of the cosine.
-var atanRatio = Fit(Polynomial{
-	Name: "atan_bf16", Of: angleOverSine, On: Range{Hi: 0.99999}, Weight: RelativeError,
-	Steps: func(cosine Float, c []float64) Float { return evenSextic(Mad(cosine, c[0], c[1]), c[2:]) },
-	Start: []float64{0.3735, -0.7974, -0.1839, 1, 1.0044}, Terms: map[int]Term{0: LoadFP16, 1: LoadFP16, 2: LoadFP16, 3: Pinned(1), 4: LoadFP16},
+// The angle over its sine, less 1, in terms of its cosine.
+var atanExcess = Fit(Polynomial{
+	Name: "atan_bf16", Of: func(cosine float64) float64 { return angleOverSine(cosine) - 1 }, On: Range{Hi: 0.99999},
+	Weight: func(_, y float64) float64 { return 1 / (1 + y) },
+	Steps:  func(cosine Float, c []float64) Float { return evenSextic(Mad(cosine, c[0], c[1]), c[2:]) },
+	Start:  []float64{0.3735, -0.7974, -0.1839, 1, 0.0044}, Terms: map[int]Term{0: LoadFP16, 1: LoadFP16, 2: LoadFP16, 3: Pinned(1), 4: LoadFP16},
 })
 
 // atanBF16 finds the angle's cosine, 1/sqrt(1 + x^2), and its sine, which is x times that.
@@ -35,10 +37,11 @@ func atanBF16(x Float) Float {
 	guess := rootSeed(w, quadraticOrigin)
 	correction, finite := rootCorrection(Mul(w, guess), guess, sharedRoot)
 	cosine := Mul(guess, correction)
+	sine := Mul(x, cosine)
 	y := x
 	If(AtMost(w, infinity), func() {
 		Assign(&y, halfPi)
-		If(finite, func() { Assign(&y, RoundBF16(Mul(Mul(x, cosine), atanRatio.At(cosine)))) })
+		If(finite, func() { Assign(&y, RoundBF16(Mad(sine, atanExcess.At(cosine), sine))) })
 	})
 	return CopySign(y, x)
 }

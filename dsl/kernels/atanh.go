@@ -15,7 +15,8 @@ var Atanh = Define(Kernel{
 	Replaces: Op{Function: "calculate_atanh", NotFP16: true, TTNN: "ttnn.atanh(x)"},
 	Contract: Contract{
 		Reference: ulp.Function("atanh"),
-		Accuracy:  []Bound{{Dst: FP32, MaxULP: 2.6}, {Dst: BF16, MaxULP: 0.6}},
+		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1.6}, {Dst: BF16, MaxULP: 0.55}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 50, Blackhole: 44.5}, {Dst: BF16, WormholeB0: 22.5, Blackhole: 21.5}},
 	},
 })
 
@@ -29,7 +30,7 @@ var atanhSeries = Fit(Polynomial{
 // atanhFP32 takes a power of two p = 2^k out of the quotient (1 + a)/(1 - a), where a = |x|. The result is then
 // k*ln(2)/2 + atanh(t), with t = ((1 + a) - p*(1 - a))/((1 + a) + p*(1 - a)). So one division serves, and t is a where p is 1.
 //
-// Error, in ULPs: the most is where k has just become 1. There it is about 1 from the quotient t, and 0.5 from each of the two sums.
+// Error, in ULPs: 0.5 from each of the two last sums, and the rest from the quotient t. The most is where k has just become 1.
 func atanhFP32(x Float) Float {
 	const roundUp = 0x210000 // of a binade, so that t runs from -0.14 to 0.28, and cancels little of the first term
 	a := Abs(x)
@@ -50,17 +51,18 @@ func atanhFP32(x Float) Float {
 	return CopySign(y, x)
 }
 
-// atanh(x)/x is smooth in log2(1 - x^2). It is nearly v^3 + c0*v + c1, with v this multiple of that logarithm, plus this shift.
+// atanh(x)/x - 1 is smooth in log2(1 - x^2). It is nearly v^3 + c0*v + c1, with v this multiple of that logarithm, plus this shift.
 const atanhSlope, atanhShift = 0x1.7cp-4, 0.62
 
-var atanhRatio = Fit(Polynomial{
-	Name: "atanh_bf16", On: Range{Lo: atanhShift - 7.01*atanhSlope, Hi: atanhShift}, Weight: RelativeError,
+var atanhExcess = Fit(Polynomial{
+	Name: "atanh_bf16", On: Range{Lo: atanhShift - 7.01*atanhSlope, Hi: atanhShift},
+	Weight: func(_, y float64) float64 { return 1 / (1 + y) },
 	Of: func(v float64) float64 {
 		a := math.Sqrt(-math.Expm1((v - atanhShift) / atanhSlope * math.Ln2))
-		return math.Atanh(a) / a
+		return math.Atanh(a)/a - 1
 	},
 	Steps: func(v Float, c []float64) Float { return Mad(Mad(v, v, c[0]), v, c[1]) },
-	Start: []float64{-3.6, 3}, Terms: ShortTerms(2, 0, 1),
+	Start: []float64{-3.6, 2}, Terms: ShortTerms(2, 0, 1),
 })
 
 // What v has beyond the part that is linear in the bits of x^2 - 1, in terms of that number's mantissa, which is negative.
@@ -69,7 +71,7 @@ var atanhGap = Fit(Polynomial{
 	Degree: 3, Terms: ShortTerms(4, 1, 2, 3),
 })
 
-// atanhBF16 is x times that ratio. The logarithm is the chord that the bits give, and a cubic for the gap above it.
+// atanhBF16 is x + x*excess. The logarithm is the chord that the bits give, and a cubic for the gap above it.
 // As in chordFromTop, the bits are counted down from those of infinity, which makes the poles infinite with no test.
 //
 // Error, in ULPs: 0.5 from rounding, and the rest from the two cubics.
@@ -77,6 +79,6 @@ func atanhBF16(x Float) Float {
 	minusW := Mad(x, x, -1)
 	top := ISub(InfinityBits, ShiftRight(minusW.Bits(), 8)).AsFloat() // 2^118 * (385 - chord)
 	v := Mad(top, -atanhSlope*0x1p-118, atanhGap.At(WithExponent(minusW, ExponentBias)))
-	y := CopySign(RoundBF16(Mul(x, atanhRatio.At(v))), x)
+	y := CopySign(RoundBF16(Mad(x, atanhExcess.At(v), x)), x)
 	return Select(Not(Negative(IAdd(minusW.Bits(), -1))), NaN(x), y) // minusW is above +0, or NaN
 }

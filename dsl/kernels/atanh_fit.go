@@ -21,10 +21,10 @@ func init() {
 		Name: "atanh_bf16",
 		Coefficients: []float64{
 			-0x1.d3p1, // c0 = -3.6484375, fp16
-			0x1.83p1,  // c1 = 3.0234375, fp16
+			0x1.03p1,  // c1 = 2.0234375, fp16
 		},
-		Digest:    "abcd2fe224d1df40",
-		Checksums: []float64{-16.03432582998464, -14.176375922150832, -16.081208396348597},
+		Digest:    "b425a744427c1faa",
+		Checksums: []float64{-1.857949907833798, -14.176375922150832, -1.8980944000693971},
 	})
 	dsl.Fitted(dsl.FitRecord{
 		Name: "atanh_gap",

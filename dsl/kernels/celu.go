@@ -18,13 +18,19 @@ var Celu = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.FuncN(3, celuOfScalars),
 		Accuracy: []Bound{
-			{Dst: FP32, Y: ulp.At(1), Z: ulp.At(1), MaxULP: 1.3},
+			{Dst: FP32, Y: ulp.At(1), Z: ulp.At(1), MaxULP: 0.9},
 			{Dst: BF16, Y: ulp.At(1), Z: ulp.At(1), MaxULP: 0.5, CorrectlyRounded: true},
 			// A result next to 2^-126 may flush to zero.
 			{Dst: FP32, Y: Range{Lo: 0x1p-64, Hi: 0x1p64}, MaxULP: 4, MaxAbs: 0x1.00001p-126},
 			{Dst: BF16, Y: Range{Lo: 0x1p-64, Hi: 0x1p64}, MaxULP: 0.52, MaxAbs: 0x1.00001p-126},
 			{Dst: FP32, MaxULP: 5, MaxAbs: 0x1p-125},
-			{Dst: BF16, MaxULP: 0.55, MaxAbs: 0x1p-125},
+			{Dst: BF16, MaxULP: 0.6, MaxAbs: 0x1p-125},
+		},
+		Cycles: []CycleBudget{
+			{Dst: FP32, At: []float64{1}, With: []float64{1}, WormholeB0: 30, Blackhole: 30},
+			{Dst: BF16, At: []float64{1}, With: []float64{1}, WormholeB0: 22.5, Blackhole: 22.5},
+			{Dst: FP32, At: []float64{2}, With: []float64{0.5}, WormholeB0: 35, Blackhole: 36},
+			{Dst: BF16, At: []float64{2}, With: []float64{0.5}, WormholeB0: 25.5, Blackhole: 26.5},
 		},
 	},
 })
@@ -74,16 +80,22 @@ func anyCelu(x Float, alpha Scalar) Float {
 	// x and 2*alpha are scaled by one power of two, which leaves a divisor from 4 to 8 in size.
 	shrunk := Mul(x, alpha.And(InfinityBits).Xor(InfinityBits).Float())
 	divisor := alpha.And(^uint32(InfinityBits)).Or(BitsOf(4))
-	inverse := RecipInRange(divisor.Float(), Fine)
-	half := Min(Max(Mul(shrunk, inverse), lowest), highest)
-	r, field := ReduceByLn2(half, WholeOrigin+ExponentBias)
-	minusR := Neg(r)
-	if x.Target().Dst == FP32 {
-		excess := Mul(ProductExcess(half, divisor, shrunk), inverse)
-		minusR = Select(Negative(Exponent(excess)), Sub(minusR, excess), minusR) // it may be huge where t was capped
+	exact := Branch("a power of two", alpha.ShiftLeft(9).Eq(0))
+	inverse := alpha.And(SignBit).Or(BitsOf(0.25)).Float()
+	if !exact {
+		inverse = RecipInRange(divisor.Float(), Fine)
 	}
-	scale := PowerOfField(field)
-	u := Mad(decayNearZero(minusR), Neg(scale), Sub(scale, 1))
+	half := Min(Max(Mul(shrunk, inverse), lowest), highest)
+	var u Float
+	if x.Target().Dst == BF16 || exact {
+		u = Expm1InRange(half, BitsFor(x))
+	} else {
+		r, field := ReduceByLn2(half, WholeOrigin+ExponentBias)
+		excess := Mul(ProductExcess(half, divisor, shrunk), inverse)
+		r = Select(belowOne(excess), Add(r, excess), r) // it may be huge where t was capped
+		scale := PowerOfField(field)
+		u = Mad(decayNearZero(Neg(r)), Neg(scale), Sub(scale, 1))
+	}
 	y := Mul(Mul(u, alpha.Float()), Add(u, 2))
 	return Select(All(negativeNumber(Flush(x)), Not(ILess(Exponent(half), linearBelow))), RoundNumber(y), x)
 }

@@ -15,6 +15,7 @@ var Cosh = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Function("cosh"),
 		Accuracy:  []Bound{{Dst: BF16, MaxULP: 0.5, CorrectlyRounded: true}},
+		Cycles:    []CycleBudget{{Dst: BF16, WormholeB0: 27.5, Blackhole: 23.5}},
 	},
 })
 

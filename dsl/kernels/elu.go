@@ -17,10 +17,16 @@ var Elu = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Function("elu"),
 		Accuracy: []Bound{
-			{Dst: FP32, Y: ulp.At(1), MaxULP: 1.3},
+			{Dst: FP32, Y: ulp.At(1), MaxULP: 0.9},
 			{Dst: BF16, Y: ulp.At(1), MaxULP: 0.5, CorrectlyRounded: true},
-			{Dst: FP32, MaxULP: 3},
-			{Dst: BF16, MaxULP: 0.52, MaxAbs: 0x1p-126},
+			{Dst: FP32, MaxULP: 2.5},
+			{Dst: BF16, MaxULP: 0.52, MaxAbs: 0x1p-126}, // a result of just that size may flush to zero
+		},
+		Cycles: []CycleBudget{
+			{Dst: FP32, At: []float64{1}, WormholeB0: 30, Blackhole: 30},
+			{Dst: BF16, At: []float64{1}, WormholeB0: 22.5, Blackhole: 22.5},
+			{Dst: FP32, At: []float64{0.5}, WormholeB0: 33.5, Blackhole: 33.5},
+			{Dst: BF16, At: []float64{0.5}, WormholeB0: 24.5, Blackhole: 24.5},
 		},
 	},
 })

@@ -15,7 +15,8 @@ var Expm1 = Define(Kernel{
 	Replaces: Op{Function: "calculate_expm1", NotFP16: true, TTNN: "ttnn.expm1(x)"},
 	Contract: Contract{
 		Reference: ulp.Function("expm1"),
-		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.999}, {Dst: BF16, MaxULP: 0.5, CorrectlyRounded: true}},
+		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.97}, {Dst: BF16, MaxULP: 0.5, CorrectlyRounded: true}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 37, Blackhole: 34.5}, {Dst: BF16, WormholeB0: 25.5, Blackhole: 22.5}},
 	},
 })
 

@@ -37,7 +37,7 @@ func resultsOf(t *testing.T, k *dsl.Kernel, target dsl.Target, x []uint32, scala
 	return out
 }
 
-// expectValues checks pairs of an input and its result, and that every NaN gives NaN, on both chips and in both formats.
+// expectValues checks pairs of an input and its result, and that every NaN gives NaN, on both chips and in each of its formats.
 func expectValues(t *testing.T, k *dsl.Kernel, scalars []float64, pairs ...[2]float64) {
 	t.Helper()
 	x, want := []uint32{0x7f810000, 0xff810000, 0x7fc00000, 0xffff0000}, slices.Repeat([]float64{math.NaN()}, 4)
@@ -45,7 +45,7 @@ func expectValues(t *testing.T, k *dsl.Kernel, scalars []float64, pairs ...[2]fl
 		x, want = append(x, uint32(ulp.BitsOf(pair[0]))), append(want, pair[1])
 	}
 	for _, chip := range arch.Chips {
-		for _, dst := range bothFormats {
+		for _, dst := range k.Signature().Formats() {
 			for i, bits := range resultsOf(t, k, dsl.Target{Chip: chip, Dst: dst}, x, scalars...) {
 				if got := ulp.Bits(bits); got != ulp.BitsOf(want[i]) && (!math.IsNaN(want[i]) || !math.IsNaN(got.Float())) {
 					t.Errorf("%s(%s) with %v on %s, %s = %s, want %g", k.Name, ulp.Bits(x[i]), scalars, chip, dst, got, want[i])

@@ -14,7 +14,8 @@ var Log1p = Define(Kernel{
 	Replaces: Op{Function: "calculate_log1p", NotFP16: true, TTNN: "ttnn.log1p(x)"},
 	Contract: Contract{
 		Reference: ulp.Function("log1p"),
-		Accuracy:  []Bound{{Dst: BF16, MaxULP: 0.6}},
+		Accuracy:  []Bound{{Dst: BF16, MaxULP: 0.58}},
+		Cycles:    []CycleBudget{{Dst: BF16, WormholeB0: 25, Blackhole: 23.5}},
 	},
 })
 
@@ -35,6 +36,7 @@ var log1pGap = Fit(Polynomial{
 func log1pBF16(x Float) Float {
 	w := Add(x, 1)
 	h := Sub(WithExponent(w, ExponentBias), 2)
+	// Where the sum is below 1, |x| is below 0.0044.
 	plusGap := func(chord Float) Float { return Mad(Mad(h, h, h), log1pGap.At(h), chord) }
 	if x.Target().IEEESpecials() {
 		// This chord is infinite or NaN just where the result is.

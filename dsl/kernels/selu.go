@@ -5,8 +5,8 @@ import (
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
-// PyTorch's constants.
-const seluScale, seluAlpha = float32(1.0507009873554805), float32(1.6732632423543772)
+// PyTorch's constants, rounded to fp32.
+const seluScale, seluAlpha = float64(float32(1.0507009873554805)), float64(float32(1.6732632423543772))
 
 // Selu is tt-metal's selu_tile.
 var Selu = Define(Kernel{
@@ -18,10 +18,14 @@ var Selu = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.MustFormula("y * elu(x, z)"),
 		Accuracy: []Bound{
-			{Dst: FP32, Y: ulp.At(float64(seluScale)), Z: ulp.At(float64(seluAlpha)), MaxULP: 2.4},
-			{Dst: BF16, Y: ulp.At(float64(seluScale)), Z: ulp.At(float64(seluAlpha)), MaxULP: 0.5, CorrectlyRounded: true},
-			{Dst: FP32, MaxULP: 4},
-			{Dst: BF16, MaxULP: 0.52, MaxAbs: 0x1p-126},
+			{Dst: FP32, Y: ulp.At(seluScale), Z: ulp.At(seluAlpha), MaxULP: 2.05},
+			{Dst: BF16, Y: ulp.At(seluScale), Z: ulp.At(seluAlpha), MaxULP: 0.5, CorrectlyRounded: true},
+			{Dst: FP32, MaxULP: 3.5},
+			{Dst: BF16, MaxULP: 0.52, MaxAbs: 0x1p-126}, // a result of just that size may flush to zero
+		},
+		Cycles: []CycleBudget{
+			{Dst: FP32, At: []float64{seluScale}, With: []float64{seluAlpha}, WormholeB0: 37, Blackhole: 36},
+			{Dst: BF16, At: []float64{seluScale}, With: []float64{seluAlpha}, WormholeB0: 30, Blackhole: 28.5},
 		},
 	},
 })

@@ -15,7 +15,8 @@ var Sinh = Define(Kernel{
 	Replaces: Op{Function: "calculate_sinh", NotFP16: true, TTNN: "ttnn.sinh(x)"},
 	Contract: Contract{
 		Reference: ulp.Function("sinh"),
-		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1.9}, {Dst: BF16, MaxULP: 0.5, CorrectlyRounded: true}},
+		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1.5}, {Dst: BF16, MaxULP: 0.5, CorrectlyRounded: true}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 38, Blackhole: 38}, {Dst: BF16, WormholeB0: 29.5, Blackhole: 26}},
 	},
 })
 
@@ -42,7 +43,7 @@ var (
 // sinhFP32 writes |x| as n*ln(2) + r, and returns sinh(n*ln 2)*cosh(r) + cosh(n*ln 2)*sinh(r), which needs no quotient.
 // The factors in n are halved, as n may be 129, and those in r are doubled.
 //
-// Error, in ULPs: the most is where n is 1 and r negative. There it is 0.8 from sinh(r), 0.5 from the sum of the products, and 0.3 from cosh(r).
+// Error, in ULPs: up to 1 from the two last sums, and the rest from r, the polynomials and the factors in n.
 func sinhFP32(x Float) Float {
 	const infiniteFrom = 89.5
 	twice := Mul(Abs(x), 2)
