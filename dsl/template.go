@@ -34,6 +34,7 @@ var (
 // KnownBF16 is a template parameter that no caller passes: list it last, in Entry.Template and in Init.Template.
 // It is true where the build shows that a 16-bit Dst holds bf16, as ttnn's does. Otherwise Dst may hold fp16,
 // which has three more bits. A body that has a quicker way for true bf16 operands asks x.Template(KnownBF16).
+// That is false in a kernel that does not list it.
 var KnownBF16 = Flag("DST_IS_BF16").Or("::sfpugen_1::dst_is_bf16")
 
 // Flag returns a boolean template parameter.
@@ -74,10 +75,10 @@ func (h handle) Template(param TemplateParam) bool {
 	if param.Name == FP32Dst.Name {
 		return b.target.Dst == FP32
 	}
-	if param.Name == KnownBF16.Name && b.target.Dst != BF16 {
+	at := b.kernel.Entry.index(param.Name)
+	if param.Name == KnownBF16.Name && (at < 0 || b.target.Dst != BF16) {
 		return false
 	}
-	at := b.kernel.Entry.index(param.Name)
 	if at < 0 || b.kernel.Entry.Template[at].Type != "bool" {
 		fail("%s has no boolean template parameter %s: add it to Entry.Template", b.kernel.Entry.Name, param.Name)
 	}
