@@ -26,30 +26,18 @@ var Swiglu = Define(Kernel{
 	},
 })
 
-// swiglu multiplies up by an unrounded silu.
+// swiglu multiplies up by an unrounded silu. Wormhole's product loses the sign of a zero, so that is put back at the end.
 //
-// Error, in ULPs: that of silu before its rounding, 1 more from that rounding in fp32, and 0.5 from the product.
+// Error, in ULPs: in fp32, 2.9 from the silu and 0.5 from the product. In bf16, 0.5 from rounding and 0.09 from the gate.
 func swiglu(gate, up Float) Float {
-	var near Float
-	var belowTop, aboveBottom Cond
+	inRange := siluInRangeFP32
 	if gate.Target().Dst == BF16 {
-		minusFixed := Mad(gate, gateUnit, -gateOrigin)
-		near = coarseGated(gate, minusFixed)
-		belowTop, aboveBottom = CompareBoth(minusFixed, -gateShut, -gateOpen)
-	} else {
-		r, field := ReduceByLn2(gate, fineOrigin)
-		near = fineGated(gate, r, field)
-		belowTop, aboveBottom = gateRange(gate, 92, 32)
-		if gate.Target().IEEESpecials() {
-			// This chip would round one silu up to 2^-126. Lowering the exponent wraps such a gate round to a large size.
-			belowTop, aboveBottom = Negative(Sub(gate, 32)), ILess(Abs(AddExponent(gate, -2)).Bits(), BitsOf(92/4))
-		}
+		inRange = siluInRangeBF16
 	}
+	near, belowTop, aboveBottom := inRange(gate)
 	if gate.Target().IEEESpecials() {
-		// Adding -0 keeps the sign of a product that is zero.
-		return Mad(siluEdges(gate, belowTop, aboveBottom, near), up, Neg(up.Const(0)))
+		return signedProduct(siluEdges(gate, belowTop, aboveBottom, near), up)
 	}
-	// On this chip a product loses the sign of a zero, so that is put back at the end.
 	silu := gate
 	If(belowTop, func() {
 		Assign(&silu, 0)
@@ -60,8 +48,40 @@ func swiglu(gate, up Float) Float {
 	if gate.Target().Dst == FP32 {
 		return signed
 	}
-	return Select(IsNaN(product), NaN(gate), signed)
+	nan := nanOrNegative(gate, Abs(product))
+	return TruncateToDst(Select(Negative(nan), signed, nan)) // it is rounded already
+}
+
+// siluInRangeFP32 returns silu(x) where both tests hold, as siluEdges takes them.
+func siluInRangeFP32(x Float) (near Float, belowTop, aboveBottom Cond) {
+	const zeroFrom, linearFrom = 92, 32
+	r, field := ReduceByLn2(x, fineOrigin)
+	belowTop, aboveBottom = gateRange(x, zeroFrom, linearFrom)
+	if x.Target().IEEESpecials() {
+		// This chip would round the largest silu below 2^-126 up. Lowering the exponent wraps such an x round to a large size.
+		belowTop, aboveBottom = Negative(Sub(x, linearFrom)), ILess(Abs(AddExponent(x, -2)).Bits(), BitsOf(zeroFrom/4))
+	}
+	return fineGated(x, r, field), belowTop, aboveBottom
+}
+
+// siluInRangeBF16 is siluInRangeFP32 for a bf16 result. On Wormhole its tests take a negative NaN for a number.
+func siluInRangeBF16(x Float) (near Float, belowTop, aboveBottom Cond) {
+	minusFixed := Mad(x, gateUnit, -gateOrigin)
+	belowTop, aboveBottom = All(Negative(minusFixed), Not(belowOne(minusFixed))), ILess(minusFixed.Bits(), BitsOf(-gateShut))
+	if x.Target().IEEESpecials() {
+		belowTop, aboveBottom = CompareBoth(minusFixed, -gateShut, -gateOpen)
+	}
+	return coarseGated(x, minusFixed), belowTop, aboveBottom
 }
 
 // productSign returns junk that has the sign of a*b.
 func productSign(a, b Float) Float { return Xor(a.Bits(), b.Bits()).AsFloat() }
+
+// nanOrNegative returns a positive NaN if x or size, which is from Abs, is a NaN, and otherwise something negative.
+func nanOrNegative(x, size Float) Float {
+	if x.Target().IEEESpecials() {
+		return Mad(Neg(x), x, Neg(size))
+	}
+	// This chip's NaN is just above infinity here, so the difference wraps round to the largest positive one.
+	return ISub(uint32(SignBit|InfinityBits), Mad(x, x, size).Bits()).AsFloat()
+}

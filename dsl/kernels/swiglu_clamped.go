@@ -71,22 +71,16 @@ func (c clampedGLU) gated(n, g Float) (near Float, open Cond) {
 		fixed := Mad(g, -c.alpha*gateUnit, gateOrigin)
 		return coarseGated(n, fixed), ILess(fixed.Bits(), BitsOf(gateShut))
 	}
-	open = Not(Negative(Add(g, math.Round(96/c.alpha))))
+	lowest := -math.Round(96 / c.alpha)
+	if open = Not(Negative(Sub(g, lowest))); g.Target().HasGreater() {
+		open = Greater(g, lowest)
+	}
 	if c.alpha == 1 {
 		r, field := ReduceByLn2(g, fineOrigin)
 		return fineGated(n, r, field), open
 	}
 	// Rounding alpha*g would cost up to 64 ULP. So g itself is reduced, by a short step, and only the remainder is multiplied.
-	step := math.Round(math.Ln2/c.alpha*0x1p11) / 0x1p11
-	k, field := SplitExponent(g, c.alpha*math.Log2E, fineOrigin)
+	step, perStep := math.Round(math.Ln2/c.alpha*0x1p11)/0x1p11, math.Round(c.alpha*math.Log2E*0x1p9)/0x1p9
+	k, field := SplitExponent(g, perStep, fineOrigin)
 	return fineGated(n, Mad(Mad(k, -step, g), c.alpha, Mul(k, step*c.alpha-math.Ln2)), field), open
-}
-
-// nanOrNegative returns a positive NaN if x or size, which is from Abs, is a NaN, and otherwise something negative.
-func nanOrNegative(x, size Float) Float {
-	if x.Target().IEEESpecials() {
-		return Mad(Neg(x), x, Neg(size))
-	}
-	// This chip's NaN is just above infinity here, so the difference wraps round to the largest positive one.
-	return ISub(uint32(SignBit|InfinityBits), Mad(x, x, size).Bits()).AsFloat()
 }
