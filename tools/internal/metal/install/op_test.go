@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/install"
@@ -35,6 +36,25 @@ func TestTheKernelIsReachedFromTheTopOfTheFunction(t *testing.T) {
 		if !strings.Contains(files[scaleHeader], text) {
 			t.Errorf("the op's header lacks %q:\n%s", text, files[scaleHeader])
 		}
+	}
+}
+
+func TestAWrapperThatChoosesBetweenTwoFunctions(t *testing.T) {
+	tree := newTree(t, scaleOp, map[string]string{api + "scale.h": `
+template <bool brief = false>
+ALWI void scale_tile(uint32_t idst, uint32_t factor) {
+    if constexpr (brief) {
+        MATH(SFPU_UNARY_CALL(DST_SYNC_MODE, DST_ACCUM_MODE, calculate_short, (8), idst, VectorMode::RC));
+    } else {
+        MATH(SFPU_UNARY_CALL(DST_SYNC_MODE, DST_ACCUM_MODE, calculate_scale, (false, DST_ACCUM_MODE), idst, VectorMode::RC, factor));
+    }
+}
+`})
+	p, err := plan(t, tree, scale)
+	must(t, err)
+	calls := p.Calls(install.Setting{Chip: arch.Blackhole, Dst: arch.FP32})
+	if len(calls) != 1 || calls[0].Op("param").Call != "scale_tile<false>(in0, param)" {
+		t.Errorf("want the one call that reaches the kernel, got %+v", calls)
 	}
 }
 
