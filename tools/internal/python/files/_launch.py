@@ -25,7 +25,7 @@ def _read(name):
     return (_FOLDER / name).read_text(encoding="utf-8")
 
 
-_SHARED, _READER, _COMPUTE, _WRITER = (_read(name) for name in ("shared.h", "reader.cpp", "compute.cpp", "writer.cpp"))
+_SHARED, _READER, _COMPUTE, _WRITER = map(_read, ["shared.h", "reader.cpp", "compute.cpp", "writer.cpp"])
 
 
 def _spell(value):
@@ -58,9 +58,10 @@ class Kernel:
         first = operands[0]
         for name, tensor in zip(self._operands, operands):
             self._check_tensor(name, tensor, first)
-        device = first.device()
-        if _spell(device.arch()) not in self._headers:
-            raise ValueError(f"{self._name}: it was generated for {' and '.join(self._headers)}, and the device is a {_spell(device.arch())}")
+        chip = _spell(first.device().arch())
+        if chip not in self._headers:
+            chips = " and ".join(self._headers)
+            raise ValueError(f"{self._name}: it was generated for {chips}, and the device is a {chip}")
         dtype = self._result_dtype(operands)
         words = [self._word(name, kind, value) for (name, kind), value in zip(self._scalars.items(), scalars)]
         for name, value in zip(self._flags, flags):
@@ -68,20 +69,24 @@ class Kernel:
                 raise TypeError(f"{self._name}: {name} must be True or False, not {_type_name(value)}")
 
         result = self._result(first, dtype, memory_config, output_tensor)
-        if first.volume() == 0:
-            return result
-        tensors, grid = [*operands, result], device.compute_with_storage_grid_size()
-        key = (device.arch(), grid.x, grid.y, *flags, *[(t.dtype, t.memory_config().buffer_type) for t in tensors])
+        if first.volume() > 0:
+            self._run(chip, [*operands, result], words, flags)
+        return result
+
+    def _run(self, chip, tensors, scalars, flags):
+        grid = tensors[0].device().compute_with_storage_grid_size()
+        key = (chip, grid.x, grid.y, *flags, *[(t.dtype, t.memory_config().buffer_type) for t in tensors])
         if key not in self._programs:
-            self._programs[key] = self._describe(tensors, flags, grid)
-        # Whatever else differs from call to call is a run-time argument, which ttnn renews in a program that it has cached.
+            self._programs[key] = self._describe(chip, tensors, flags, grid)
+        # Whatever else differs from call to call is a run-time argument, which ttnn renews in a cached program.
         # shared.h gives their order. They go into a copy, which no other thread sees.
-        program = ttnn.ProgramDescriptor(**self._programs[key])
-        arguments = [first.buffer_num_pages(), *[t.buffer_address() for t in tensors], *words]
+        parts, digest = self._programs[key]
+        program = ttnn.ProgramDescriptor(**parts)
+        program.custom_program_hash = digest  # or ttnn would hash all the C++ on every call
+        arguments = [tensors[0].buffer_num_pages(), *[t.buffer_address() for t in tensors], *scalars]
         for kernel in program.kernels:
             kernel.common_runtime_args = arguments
         ttnn.generic_op(tensors, program)
-        return result
 
     def _check_tensor(self, name, tensor, first):
         if not isinstance(tensor, ttnn.Tensor):
@@ -93,13 +98,15 @@ class Kernel:
         elif tensor.layout != ttnn.TILE_LAYOUT:
             problem = f"has {tensor.layout.name}_LAYOUT: convert it with ttnn.to_layout({name}, ttnn.TILE_LAYOUT)"
         elif tensor.is_sharded():
-            problem = f"is {tensor.memory_config().memory_layout.name}: convert it with ttnn.to_memory_config({name}, ttnn.DRAM_MEMORY_CONFIG)"
+            sharding = tensor.memory_config().memory_layout.name
+            problem = f"is {sharding}: convert it with ttnn.to_memory_config({name}, ttnn.DRAM_MEMORY_CONFIG)"
         elif not _is_plain(tensor.tile):
             problem = f"has tiles that are transposed or not 32 by 32: {tensor.tile}"
         elif tensor.device() != first.device():
             problem = f"is not on the same device as {self._operands[0]}"
         elif tensor.shape != first.shape:
-            problem = f"has shape {list(tensor.shape)}, and {self._operands[0]} has {list(first.shape)}: nothing is broadcast"
+            problem = f"has shape {list(tensor.shape)}, and {self._operands[0]} has {list(first.shape)}"
+            problem += ": nothing is broadcast"
         elif tensor.padded_shape != first.padded_shape:
             problem = f"is padded to {list(tensor.padded_shape)}, and {self._operands[0]} to {list(first.padded_shape)}"
         else:
@@ -115,7 +122,7 @@ class Kernel:
             return ", ".join(f"{name}: {_spell(dtype)}" for name, dtype in zip(self._operands, dtypes))
 
         wanted = " or ".join(f"({listed(dtypes)})" for dtypes in self._dtypes)
-        raise TypeError(f"{self._name}: it was generated for {wanted}, and got ({listed(given)}): convert with ttnn.typecast")
+        raise TypeError(f"{self._name}: it was generated for {wanted}, and got ({listed(given)})")
 
     def _word(self, name, kind, value):
         """Returns the 32 bits of a scalar."""
@@ -138,7 +145,9 @@ class Kernel:
         if output_tensor is not None:
             self._check_tensor("output_tensor", output_tensor, first)
             if output_tensor.dtype != dtype:
-                raise TypeError(f"{self._name}: output_tensor is {_spell(output_tensor.dtype)}, and the result {_spell(dtype)}")
+                raise TypeError(
+                    f"{self._name}: output_tensor is {_spell(output_tensor.dtype)}, and the result {_spell(dtype)}"
+                )
             if memory_config is not None and memory_config != output_tensor.memory_config():
                 raise ValueError(f"{self._name}: memory_config is not that of output_tensor: leave one of them out")
             return output_tensor
@@ -147,24 +156,28 @@ class Kernel:
         elif not isinstance(memory_config, ttnn.MemoryConfig):
             raise TypeError(f"{self._name}: memory_config must be a ttnn.MemoryConfig, not {_type_name(memory_config)}")
         elif memory_config.is_sharded():
-            raise ValueError(f"{self._name}: memory_config is {memory_config.memory_layout.name}: use ttnn.DRAM_MEMORY_CONFIG or ttnn.L1_MEMORY_CONFIG")
+            sharding = memory_config.memory_layout.name
+            raise ValueError(f"{self._name}: memory_config is {sharding}, and must be interleaved in DRAM or L1")
         placed = (dtype, ttnn.TILE_LAYOUT, first.device(), memory_config)
         result = ttnn.allocate_tensor_on_device(first.shape, *placed)
         if result.padded_shape != first.padded_shape:  # the operands have more padding than whole tiles need
             result.deallocate()
-            result = ttnn.reshape(ttnn.allocate_tensor_on_device(first.padded_shape, *placed), first.shape, first.padded_shape)
+            padded = ttnn.allocate_tensor_on_device(first.padded_shape, *placed)
+            result = ttnn.reshape(padded, first.shape, first.padded_shape)
         result.update_tensor_topology(first.tensor_topology())
         return result
 
-    def _describe(self, tensors, flags, grid):
-        """Returns the parts of a program for every core. Tensor i passes through circular buffer i, and the last is the result."""
+    def _describe(self, chip, tensors, flags, grid):
+        """Returns the parts of a program for every core, and its hash. The last tensor is the result."""
         cores = ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(0, 0), ttnn.CoreCoord(grid.x - 1, grid.y - 1))])
         *operands, result = tensors
 
         def buffer(index, dtype):
             tile_bytes = math.prod(_TILE_SHAPE) * _WIDTHS[dtype]
             page = ttnn.CBFormatDescriptor(buffer_index=index, data_format=dtype, page_size=tile_bytes)
-            return ttnn.CBDescriptor(total_size=_BUFFERED_TILES * tile_bytes, core_ranges=cores, format_descriptors=[page])
+            return ttnn.CBDescriptor(
+                total_size=_BUFFERED_TILES * tile_bytes, core_ranges=cores, format_descriptors=[page]
+            )
 
         def kernel(source, config, constants):
             return ttnn.KernelDescriptor(
@@ -182,9 +195,8 @@ class Kernel:
         config = ttnn.ComputeConfigDescriptor(fp32_dest_acc_en=wide)
         if wide:  # the usual way into Dst keeps only 19 bits
             direct, usual = ttnn.UnpackToDestMode.UnpackToDestFp32, ttnn.UnpackToDestMode.Default
-            config.unpack_to_dest_mode = [direct if index < len(operands) else usual for index in range(_CIRCULAR_BUFFERS)]
-        header = self._headers[_spell(result.device().arch())]
-        compute = self._macros + _COMPUTE.replace("// The kernel's header goes here.", header)
+            config.unpack_to_dest_mode = [direct] * len(operands) + [usual] * (_CIRCULAR_BUFFERS - len(operands))
+        compute = self._macros + _COMPUTE.replace("// The kernel's header goes here.", self._headers[chip])
         float_tensor = next((index for index, t in enumerate(tensors) if t.dtype in (ttnn.bfloat16, ttnn.float32)), 0)
         mixed_dtypes = any(t.dtype != operands[0].dtype for t in operands)
         kernels = [
@@ -192,4 +204,5 @@ class Kernel:
             kernel(compute, config, [float_tensor, int(mixed_dtypes), len(self._scalars), *map(int, flags)]),
             kernel(_WRITER, ttnn.WriterConfigDescriptor(), placement(result)),
         ]
-        return {"kernels": kernels, "cbs": [buffer(index, tensor.dtype) for index, tensor in enumerate(tensors)]}
+        parts = {"kernels": kernels, "cbs": [buffer(index, tensor.dtype) for index, tensor in enumerate(tensors)]}
+        return parts, ttnn.compute_program_descriptor_hash(ttnn.ProgramDescriptor(**parts))

@@ -8,7 +8,7 @@
 
 namespace launch {
 
-// The vector unit takes the format of floats in Dst from SrcB's, so that is set from a tensor of floats, if there is one.
+// The vector unit takes the format of floats in Dst from SrcB's, so a tensor of floats sets that, if there is one.
 constexpr uint32_t float_tensor = get_compile_time_arg_val(own_constants);
 constexpr bool mixed_dtypes = get_compile_time_arg_val(own_constants + 1) != 0;
 using Scalars = std::array<uint32_t, get_compile_time_arg_val(own_constants + 2)>;

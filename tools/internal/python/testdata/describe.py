@@ -7,7 +7,11 @@ from unittest import mock
 
 sys.modules["ttnn"] = mock.MagicMock()
 
-import sfpugen_ops
+import sfpugen_ops  # noqa: E402
 
 functions = {name: getattr(sfpugen_ops, name) for name in sfpugen_ops.__all__}
-print(json.dumps({name: {"Signature": str(inspect.signature(f)), "Doc": inspect.getdoc(f)} for name, f in functions.items()}))
+print(
+    json.dumps(
+        {name: {"Signature": str(inspect.signature(f)), "Doc": inspect.getdoc(f)} for name, f in functions.items()}
+    )
+)

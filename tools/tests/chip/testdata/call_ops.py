@@ -9,10 +9,16 @@ import sys
 import timeit
 
 import numpy
-import sfpugen_ops as ops
+import sfpugen_ops as ops  # noqa: F401 (the expressions use it)
 import ttnn
 
-HOST_TYPES = {"float32": numpy.float32, "bfloat16": numpy.float32, "int32": numpy.int32, "uint32": numpy.uint32, "uint16": numpy.uint32}
+HOST_TYPES = {
+    "float32": numpy.float32,
+    "bfloat16": numpy.float32,
+    "int32": numpy.int32,
+    "uint32": numpy.uint32,
+    "uint16": numpy.uint32,
+}
 
 
 def tensor(dtype, words, shape):
@@ -23,7 +29,9 @@ def tensor(dtype, words, shape):
 
 
 def ones(shape, memory_config=ttnn.DRAM_MEMORY_CONFIG, layout=ttnn.TILE_LAYOUT, **options):
-    return ttnn.Tensor([1.0] * int(numpy.prod(shape)), shape, ttnn.bfloat16, layout, **options).to(device, memory_config)
+    return ttnn.Tensor([1.0] * int(numpy.prod(shape)), shape, ttnn.bfloat16, layout, **options).to(
+        device, memory_config
+    )
 
 
 def in_l1(x):
@@ -55,7 +63,10 @@ def overhead(function, *arguments):
 
 
 def reply(call):
-    operands = {name: tensor(operand["Dtype"], operand["Words"], call["Shape"]) for name, operand in zip("xyz", call["Operands"] or [])}
+    operands = {
+        name: tensor(operand["Dtype"], operand["Words"], call["Shape"])
+        for name, operand in zip("xyz", call["Operands"] or [])
+    }
     try:
         value = eval(call["Expression"], {**globals(), **operands})
     except (TypeError, ValueError) as refusal:
