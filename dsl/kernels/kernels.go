@@ -7,7 +7,6 @@ package kernels
 
 import (
 	"embed"
-	"slices"
 
 	"github.com/sfpugen/sfpugen/dsl"
 )
@@ -15,23 +14,15 @@ import (
 //go:generate go run ../../tools/sfpugen gen -o ../../generated
 
 // Builtin lists the kernels. The name All is taken by the DSL, which the files here import with a dot.
-var Builtin = slices.Concat([]*dsl.Kernel{
-	BinaryPow,
-	UnaryPower,
-	UnaryPowerIterative,
-	RPow,
-	Exp2,
-	Exp,
-	ScaledExp,
-	Log2,
-	Log,
-	Log10,
-	Sigmoid,
-	Silu,
-	Gelu,
-	Softplus,
-	Sqrt,
-}, activations, rootsAndErrorFunctions, elementary)
+var Builtin = []*dsl.Kernel{
+	BinaryPow, UnaryPower, UnaryPowerIterative, RPow, Exp2, Exp, ScaledExp, Log2, Log, Log10,
+	Sigmoid, Silu, Gelu, Softplus,
+	GeluTanh, GeluTanhFast, Swiglu, SwigluOSS, ClampedSiluGLU, GeluDerivative, TanhDerivative, Tanh, Mish,
+	Sqrt, Rsqrt, Cbrt, Divide,
+	Erf, Erfc, Erfinv, LogSigmoid,
+	Expm1, Elu, Selu, Celu, Log1p,
+	Asin, Acos, Atan, Sinh, Cosh, Asinh, Acosh, Atanh,
+}
 
 // Sources lets an installed command annotate headers with this package's variable names and comments.
 //
