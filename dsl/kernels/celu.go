@@ -23,8 +23,8 @@ var Celu = Define(Kernel{
 			// A result next to 2^-126 may flush to zero.
 			{Dst: FP32, Y: Range{Lo: 0x1p-64, Hi: 0x1p64}, MaxULP: 4, MaxAbs: 0x1.00001p-126},
 			{Dst: BF16, Y: Range{Lo: 0x1p-64, Hi: 0x1p64}, MaxULP: 0.52, MaxAbs: 0x1.00001p-126},
-			{Dst: FP32, MaxULP: 5, MaxAbs: 0x1p-125},
-			{Dst: BF16, MaxULP: 0.6, MaxAbs: 0x1p-125},
+			{Dst: FP32, MaxULP: 5, MaxAbs: 0x1.00001p-126},
+			{Dst: BF16, MaxULP: 0.6, MaxAbs: 0x1.00001p-126},
 		},
 		Cycles: []CycleBudget{
 			{Dst: FP32, At: []float64{1}, With: []float64{1}, WormholeB0: 30, Blackhole: 30},
@@ -86,16 +86,20 @@ func anyCelu(x Float, alpha Scalar) Float {
 		inverse = RecipInRange(divisor.Float(), Fine)
 	}
 	half := Min(Max(Mul(shrunk, inverse), lowest), highest)
-	var u Float
+	var u, uPlus2 Float
 	if x.Target().Dst == BF16 || exact {
 		u = Expm1InRange(half, BitsFor(x))
+		uPlus2 = Add(u, 2)
 	} else {
 		r, field := ReduceByLn2(half, WholeOrigin+ExponentBias)
 		excess := Mul(ProductExcess(half, divisor, shrunk), inverse)
 		r = Select(belowOne(excess), Add(r, excess), r) // it may be huge where t was capped
-		scale := PowerOfField(field)
-		u = Mad(decayNearZero(Neg(r)), Neg(scale), Sub(scale, 1))
+		scale, minusRise := PowerOfField(field), decayNearZero(Neg(r))
+		// Where a large scale swallows the 1, the two factors err in opposite directions.
+		u, uPlus2 = Mad(minusRise, Neg(scale), Sub(scale, 1)), Mad(minusRise, Neg(scale), Add(scale, 1))
 	}
-	y := Mul(Mul(u, alpha.Float()), Add(u, 2))
+	// A small alpha borrows a factor 4 from u + 2, so that the first product underflows no sooner than the result.
+	loan := Choose(alpha.And(SignBit-1).Less(BitsOf(1)), BitsOf(4)-BitsOf(1), 0)
+	y := Mul(Mul(u, alpha.Add(loan).Float()), Mul(uPlus2, alpha.Const(BitsOf(1)).Sub(loan).Float()))
 	return Select(All(negativeNumber(Flush(x)), Not(ILess(Exponent(half), linearBelow))), RoundNumber(y), x)
 }

@@ -79,8 +79,8 @@ func expOfParts(n, r Float) Float {
 		return Mul(Mad(p, rest, p), scale)
 	}
 	// tameNegative needs a NaN to be positive. On this chip p and rest both have the sign of a NaN x, so their
-	// product is positive. For x = -Inf the product is -Inf, as it should be.
-	return Mul(tameNegative(Mul(AbsKeepNaN(p), Add(rest, 1))), scale)
+	// product is positive. For x = -Inf both terms are -Inf.
+	return Mul(tameNegative(Mad(AbsKeepNaN(p), rest, p)), scale)
 }
 
 // scaledExpFP32 writes x*scale as n*ln(2) + r, and returns 2^n times a polynomial for e^r.
@@ -101,15 +101,15 @@ func scaledExpFP32(x Float, scale Scalar) Float {
 }
 
 // ExpBF16 returns e^x rounded to bf16, for any fp32 x. It is 2^t with t = x * log2(e), and that is
-// 2^floor(t) times a cubic in t's fraction. The cubic includes half a ULP, so cutting the product to bf16 rounds it.
+// 2^floor(t) times a quartic in t's fraction. The quartic includes half a ULP, so cutting the product to bf16 rounds it.
 //
-// Error, in ULPs: 0.5 from rounding, 0.02 from the cubic, and 0.002 from rounding the product.
+// Error, in ULPs: 0.5 from rounding, 0.02 from the quartic, and 0.002 from rounding the product.
 func ExpBF16(x Float) Float { return CutToBF16(exp2BeforeCut(Mad(x, math.Log2E, exp2Bias))) }
 
-// scaledExpBF16 is 2^t with t = x * scale * log2(e), and that is 2^floor(t) times a cubic in t's fraction.
+// scaledExpBF16 is 2^t with t = x * scale * log2(e), and that is 2^floor(t) times a quartic in t's fraction.
 //
-// Error, in ULPs: 0.5 from rounding, 0.02 from the cubic, and 0.004 from rounding the two products.
+// Error, in ULPs: 0.5 from rounding, 0.02 from the quartic, and 0.004 from rounding the two products.
 func scaledExpBF16(x Float, scale Scalar) Float {
 	t := Mad(Mul(x, scale.Float()), math.Log2E, exp2Bias)
-	return CutToBF16(WithPositiveNaN(exp2BeforeCut(t)))
+	return CutToBF16(exp2BeforeCut(t))
 }

@@ -96,27 +96,43 @@ func exp2Slope(r Float) Float {
 	return AbsKeepNaN(slope)
 }
 
-// 2^(r + 1/2) plus half a bf16 ULP, within 0.02 ULP.
-var exp2Mantissa = Fit(Polynomial{
-	Name: "exp2_bf16", Of: func(r float64) float64 { return math.Exp2(r+0.5) + 0x1p-8 }, On: Range{Lo: -0.5, Hi: 0.5},
-	Weight: func(_, _ float64) float64 { return 0x1p7 },
-	Degree: 3, Terms: map[int]Term{0: LoadFP16, 1: LoadFP16, 2: LoadFP16, 3: LoadFP16},
-})
+// exp2QuarticTable declares 2^(r + 1/2) + lift, within 2^-13. This quartic takes as many steps as a cubic, and one constant fewer.
+func exp2QuarticTable(name string, lift float64) *Table {
+	return Fit(Polynomial{
+		Name: name, Of: func(r float64) float64 { return math.Exp2(r+0.5) + lift }, On: Range{Lo: -0.5, Hi: 0.5},
+		Weight: func(_, _ float64) float64 { return 0x1p7 },
+		Steps: func(r Float, c []float64) Float {
+			_, p := exp2Quartic(r, c)
+			return p
+		},
+		Start: []float64{0.34668, 0.46924, 0.75391}, Terms: ShortTerms(3, 0, 1, 2),
+	})
+}
+
+// exp2Mantissa is lifted by half a bf16 ULP.
+var exp2Mantissa = exp2QuarticTable("exp2_bf16", 0x1p-8)
+
+// exp2Quartic returns p, which is positive for any r and for NaN, and the straight line in r that it is made of.
+func exp2Quartic(r Float, c []float64) (line, p Float) {
+	line = Mad(r, c[0], c[1])
+	square := Mad(line, line, c[2])
+	return line, Mad(square, square, line)
+}
 
 // Exp2BF16 returns 2^x rounded to bf16, for any fp32 x, as 2^n * 2^(x-n) with n = floor(x).
 //
-// The second factor lies in [1, 2), where half an ULP is a constant. The cubic that
+// The second factor lies in [1, 2), where half an ULP is a constant. The polynomial that
 // gives the factor includes that half, so cutting the product to bf16 rounds it to nearest.
 // The conversion that finds n saturates at the exponent of infinity, so overflow needs no test.
 //
-// Error, in ULPs: 0.5 from rounding, and 0.02 from the cubic.
+// Error, in ULPs: 0.5 from rounding, and 0.02 from the polynomial.
 func Exp2BF16(x Float) Float { return CutToBF16(exp2BeforeCut(Add(x, exp2Bias))) }
 
 // exp2Bias is the exponent bias less 1/2, so that x + exp2Bias rounds to the exponent field of 2^x.
 const exp2Bias = 126.5
 
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
-// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+// into a multiply-add of its own, and t must be the result of one. A NaN comes out positive.
 func exp2BeforeCut(t Float) Float {
 	positiveNaN := t.Target().IEEESpecials()
 	if positiveNaN {
@@ -124,14 +140,14 @@ func exp2BeforeCut(t Float) Float {
 	}
 	field := RoundUint8(t) // n + 127
 	r := Sub(t, ToFloat(field))
-	p := exp2Mantissa.At(r) // 2^(x-n)
+	line, p := exp2Quartic(r, exp2Mantissa.Coefficients(r)) // p = 2^(x-n)
 	scale := ShiftLeft(field, 23).AsFloat()
 	if positiveNaN {
 		return Mul(p, scale)
 	}
 	// A negative t should give zero, but the conversion dropped its sign. That
-	// left r at about 2t, so p is negative, or so small that the product underflows.
-	zero := zeroWithSignOf(p)
+	// left r at about 2t, so the line is negative, unless the scale is zero anyway.
+	zero := zeroWithSignOf(line)
 	y := Select(Not(Negative(zero)), Mul(p, scale), zero)
 	return Mul(y, AlmostOne) // keeps a NaN from being cut to infinity, and turns -0 into +0
 }

@@ -35,12 +35,11 @@ func init() {
 	dsl.Fitted(dsl.FitRecord{
 		Name: "exp2_bf16",
 		Coefficients: []float64{
-			0x1.6bp0,  // c0 = 1.4179688, fp16
-			0x1.f6p-1, // c1 = 0.98046875, bf16
-			0x1.6p-2,  // c2 = 0.34375, bf16
-			0x1.3dp-4, // c3 = 0.07739258, fp16
+			0x1.63p-2,  // c0 = 0.3466797, fp16
+			0x1.e08p-2, // c1 = 0.46923828, fp16
+			0x1.82p-1,  // c2 = 0.75390625, bf16
 		},
-		Digest:    "a5fde8eabce33a18",
-		Checksums: []float64{5182.846036091892, 3948.7149844958985, 0.0},
+		Digest:    "fea18e77cfcc6f71",
+		Checksums: []float64{2856.3689857109543, 3410.339114036516, 2854.333820758039},
 	})
 }

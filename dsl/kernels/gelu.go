@@ -71,7 +71,7 @@ var geluDecay = Fit(Polynomial{
 // Error, in ULPs at most: near a = 0, 3 from the roundings in q, which fade as 1/a^2. Everywhere, 1.3 from
 // those of r and e^r, 0.6 from the two fits, and 0.5 from the product. They do not all peak together.
 func geluFP32(x Float) Float {
-	a := Min(AbsKeepNaN(x), geluLimit) // keeps a negative NaN, as Max below keeps a positive one
+	a := geluSize(x)
 	c := geluRatio.Coefficients(a)
 	top := Mul(a, geluNumerator(a, c))
 	minusRest := geluMinusRest(a, c)
@@ -89,6 +89,9 @@ func geluFP32(x Float) Float {
 	p := Mul(q, Mad(r, geluDecay.At(r), -0.5))
 	return CopySign(Mad(p, PowerOfField(field), Max(x, 0)), x)
 }
+
+// geluSize is |x| up to geluLimit. It keeps a negative NaN, as Max(x, 0) keeps a positive one.
+func geluSize(x Float) Float { return Min(AbsKeepNaN(x), geluLimit) }
 
 // Near x = 2^-126 the result is x - x/2, which should flush to zero. But the multiply-add drops a product that
 // underflows, and would give x if the tail came out just under 1/2. So the fit aims this much too high at a = 0,
@@ -118,6 +121,11 @@ var geluLog2Tail = Fit(Polynomial{
 //
 // Error, in ULPs: 0.5 from rounding, 0.07 from the fit, 0.04 from rounding its steps, and 0.03 from the exponential.
 func geluBF16(x Float) Float {
+	if x.Target().IEEESpecials() { // this chip's NaN survives rounding, so the edges need no test
+		a := geluSize(x)
+		p, scale := geluExp2.Parts(geluLog2Tail.At(a), 1)
+		return RoundArithmetic(Mad(Neg(Mul(a, scale)), p, Max(x, math.Copysign(0, -1))))
+	}
 	a := Abs(x)
 	p, scale := geluExp2.Parts(geluLog2Tail.At(a), -1)
 	scaled := Mul(a, scale)

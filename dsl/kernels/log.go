@@ -14,7 +14,7 @@ var Log = Define(Kernel{
 	Body:     ByFormat(LogFP32, scaledLog2BF16(math.Ln2, logChain)),
 	Entry:    logEntry,
 	Init:     logInit,
-	Replaces: Op{Function: "calculate_log", When: map[string]any{"FAST_APPROX": false, "HAS_BASE_SCALING": false}, TTNN: "ttnn.log(x)"},
+	Replaces: Op{Function: "calculate_log", When: map[string]any{"HAS_BASE_SCALING": false}, TTNN: "ttnn.log(x)"},
 	Contract: Contract{
 		Reference: ulp.Log,
 		Accuracy: []Bound{
@@ -55,12 +55,27 @@ var Log10 = Define(Kernel{
 // logWithBase picks the calls of log_with_base_tile that multiply the natural logarithm by scale.
 func logWithBase(scale float32, baseTwo bool, ttnn string) Op {
 	return Op{Function: "calculate_log", TTNN: ttnn, When: map[string]any{
-		"FAST_APPROX": false, "HAS_BASE_SCALING": true, "IS_BASE_TWO": baseTwo, "log_base_scale_factor": int(BitsOf(scale)),
+		"HAS_BASE_SCALING": true, "IS_BASE_TWO": baseTwo, "log_base_scale_factor": int(BitsOf(scale)),
 	}}
 }
 
 // logInterval holds the f of Log2Reduce.
 var logInterval = Range{Lo: math.Sqrt2/2 - 1, Hi: math.Sqrt2 - 1}
+
+// shortLogInterval holds the f of log2ReduceAt, for shortSqrt2.
+var shortLogInterval = Range{Lo: shortSqrt2/2 - 1, Hi: shortSqrt2 - 1}
+
+// log(1 + f) = f + f^2 * rest(f). Nesting takes a step fewer than logRest, for twice its error.
+var logNestedRest = Fit(Polynomial{
+	Name: "log_nested", Of: func(f float64) float64 { return (math.Log1p(f) - f) / (f * f) }, On: shortLogInterval,
+	Weight: func(f, _ float64) float64 { return 0x1p24 * f * f / math.Log1p(f) },
+	Steps: func(f Float, c []float64) Float {
+		line := Mad(f, c[0], c[1])
+		cubic := Mad(Mad(line, line, c[2]), f, c[3])
+		return Mad(Mad(Mad(Mad(cubic, cubic, c[4]), cubic, c[5]), f, c[6]), f, -0.5)
+	},
+	Start: []float64{0.285645, -0.421631, 0.197021, -0.0894775, 0.509277, -0.203725, 0.333336}, Terms: ShortTerms(7, 0, 1, 2, 3, 4),
+})
 
 // log(1 + f) = f + f^2 * rest(f).
 var logRest = Fit(Polynomial{
@@ -75,7 +90,8 @@ var logRest = Fit(Polynomial{
 // Error, in ULPs: 0.5 from the last step. Where e is 0, up to 0.3 from rounding f^2 and the polynomial, and 0.1 from the fit.
 // Elsewhere those count half at most, and there are 0.25 from rounding log(1 + f) and 0.06 from the constant ln 2.
 func LogFP32(x Float) Float {
-	return logOfParts(Log2Reduce(x))
+	e, f := log2ReduceAt(x, shortSqrt2)
+	return Mad(e, math.Ln2, Mad(Mul(f, f), logNestedRest.At(f), f))
 }
 
 // logOfParts returns log(2^e * (1 + f)).

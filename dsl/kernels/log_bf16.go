@@ -68,13 +68,14 @@ func logChainTable(name string) *Table {
 			v := logQuartic(wide, c)
 			return Mul(Mul(v, v), chordStep)
 		},
-		Start: []float64{-0.38843, 46914, -8.9232e8, 5.2451e17}, Terms: ShortTerms(4, 0, 1),
+		Start: []float64{-0.62424, 37619, -5.2243e8, 5.2454e17}, Terms: ShortTerms(4, 0, 1),
 	})
 }
 
-// logQuartic is that v: the square of a quadratic, plus a constant.
+// logQuartic is that v: the square of a quadratic, plus a constant. Each step needs only the one before, which leaves registers for constants.
 func logQuartic(wide Float, c []float64) Float {
-	u := Horner(wide, c[2], c[1], c[0])
+	line := Mad(wide, c[0], c[1])
+	u := Mad(line, line, c[2])
 	return Mad(u, u, c[3])
 }
 
@@ -95,10 +96,9 @@ func logOfBF16(x Float, factor float64, chain *Table) Float {
 	factor = math.Ldexp(math.Round(mantissa*0x1p14), exponent-14)
 	step, origin := chordStep*factor, (chordOrigin+0.5)*factor
 
-	top := chordFromTop(x, step)
 	wide := WithExponent(x, 127+14) // m * 2^14
 	v := logQuartic(wide, chain.Coefficients(wide))
-	sum := Mad(v, v, top)
+	sum := Mad(v, v, chordFromTop(x, step))
 	return Mad(sum, -step, origin)
 }
 

@@ -7,6 +7,20 @@ import "github.com/sfpugen/sfpugen/dsl"
 // The coefficients of the tables that log.go declares.
 func init() {
 	dsl.Fitted(dsl.FitRecord{
+		Name: "log_nested",
+		Coefficients: []float64{
+			0x1.2b4p-2,     // c0 = 0.29223633, fp16
+			-0x1.ac8p-2,    // c1 = -0.41845703, fp16
+			0x1.96cp-3,     // c2 = 0.1986084, fp16
+			-0x1.58cp-4,    // c3 = -0.08416748, fp16
+			0x1.07p-1,      // c4 = 0.5136719, fp16
+			-0x1.a64264p-3, // c5 = -0.20618132, fp32
+			0x1.5555c6p-2,  // c6 = 0.333335, fp32
+		},
+		Digest:    "17c284869577a7bd",
+		Checksums: []float64{-1.1326944922665678e+07, -1.6328194610160584e+07, -1.1333802448039431e+07},
+	})
+	dsl.Fitted(dsl.FitRecord{
 		Name: "log_fp32",
 		Coefficients: []float64{
 			-0x1p-1,        // c0 = -0.5, bf16

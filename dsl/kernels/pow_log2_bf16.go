@@ -31,7 +31,13 @@ func powLog2BF16(x Float) Float {
 var (
 	powLog2ShortTable = Fit(Polynomial{
 		Name: "pow_log2_short", Of: logGap, On: Range{Lo: -1, Hi: 0}, Weight: logGapRelative,
-		Degree: 6, Terms: ShortTerms(7, 3, 4, 5, 6),
+		Steps: func(g Float, c []float64) Float {
+			line := Mad(g, c[0], c[1])
+			quadratic := Mad(line, g, c[2])
+			quartic := Mad(quadratic, quadratic, c[3])
+			return Mad(Mad(quartic, line, c[4]), quartic, c[5])
+		},
+		Start: []float64{-0.134521, -0.417236, -0.472783, -0.713379, -1.033076, -0.848633}, Terms: ShortTerms(6, 0, 1, 3, 5),
 	})
 	powLog2RoughTable = Fit(Polynomial{
 		Name: "pow_log2_rough", Of: logGap, On: Range{Lo: -1, Hi: 0}, Weight: func(g, _ float64) float64 { return g*g + g },

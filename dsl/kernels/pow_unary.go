@@ -104,7 +104,7 @@ func powFractionBF16(x Float, y powExponent, gap *Table) Float {
 	nanIfNormal := WithExponent(counted, 255)
 	log = Select(Negative(x), nanIfNormal, log)
 	t := Mad(y.bits.Float(), log, exp2Bias)
-	return CutToBF16(WithPositiveNaN(exp2BeforeCut(t)))
+	return CutToBF16(exp2BeforeCut(t))
 }
 
 // powScalarFP32 needs no test for an x that is not normal where y is an integer: from |y| = 2 up, t is then out of range.

@@ -57,10 +57,16 @@ func ReduceByLn2[O FloatOperand](x Float, origin O) (r, field Float) {
 // numbers, and those just above it are NaNs. So infinity's bits, less x's signed exponent field,
 // are a finite number for a positive x, infinity for zero, and a NaN for a negative x.
 // One multiply-add maps the finite ones to e, and keeps the others.
-func Log2Reduce(x Float) (e, f Float) {
+func Log2Reduce(x Float) (e, f Float) { return log2ReduceAt(x, math.Sqrt2) }
+
+// shortSqrt2 spares log2ReduceAt a load.
+const shortSqrt2 = 181.0 / 128
+
+// log2ReduceAt is Log2Reduce with 1 + f between limit/2 and limit.
+func log2ReduceAt(x Float, limit float32) (e, f Float) {
 	const step = 0x1p-104 // 1 / the spacing of the largest floats
 	const exponentOrigin = 0x1p128*step - 127
-	origin := uint32(0x3504f3) // zero, with the mantissa of sqrt(2)
+	origin := BitsOf(limit) - BitsOf(1) // zero, with the mantissa of the limit
 	signed := x.Target().HasSignedShift()
 	if !signed {
 		origin |= SignBit // makes a plain shift give 256 more than a signed one

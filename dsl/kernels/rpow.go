@@ -33,12 +33,8 @@ func powOfScalar(y Float, base Scalar) Float {
 	normal := BitsWithin(base.And(SignBit-1), 0x1p-126, math.MaxFloat32)
 	positive := base.Less(0x80000000)
 	if y.Target().Dst == BF16 {
-		t := Mad(y, powLog2BF16(x), exp2Bias)
-		switch {
-		case Branch("base > 1", BitsWithin(base, 0x1.000002p0, math.MaxFloat32)):
-			return CutToBF16(exp2BeforeCut(t))
-		case Branch("0 < base < 1", BitsWithin(base, 0x1p-126, 0x1.fffffep-1)):
-			return CutToBF16(WithPositiveNaN(exp2BeforeCut(t))) // the negative logarithm turns a NaN round
+		if Branch("positive base but 1", All(BitsWithin(base, 0x1p-126, math.MaxFloat32), base.Ne(BitsOf(1)))) {
+			return CutToBF16(exp2BeforeCut(Mad(y, powLog2BF16(x), exp2Bias)))
 		}
 		return powBF16(x, y)
 	}

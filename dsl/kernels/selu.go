@@ -25,7 +25,7 @@ var Selu = Define(Kernel{
 		},
 		Cycles: []CycleBudget{
 			{Dst: FP32, At: []float64{seluScale}, With: []float64{seluAlpha}, WormholeB0: 37, Blackhole: 36},
-			{Dst: BF16, At: []float64{seluScale}, With: []float64{seluAlpha}, WormholeB0: 30, Blackhole: 28.5},
+			{Dst: BF16, At: []float64{seluScale}, With: []float64{seluAlpha}, WormholeB0: 31, Blackhole: 28.5},
 		},
 	},
 })

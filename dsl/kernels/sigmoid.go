@@ -34,9 +34,14 @@ var sigmoidDecay = DecayTable("sigmoid_decay", LoadFP16)
 // Error, in ULPs at most: 1.5 in d, from its two roundings or, where 2^n is small, from one
 // and those of r and the polynomial for e^-r; 0.25 from the reciprocal; and 0.5 from rounding that.
 func sigmoidFP32(x Float) Float {
-	y := sigmoidFine(x)
 	// The formula holds from -87.5 to 23.5, where the result has long been 1. Further up, d would be too large.
 	const middle, reach = -32, 55.5
+	if x.Target().IEEESpecials() {
+		// Max keeps a positive NaN, and this chip's products give no other. So each side is clamped after a negation.
+		minusX := Max(Mul(x, -1), -(middle + reach))
+		return sigmoidFine(Max(Mul(minusX, -1), middle-reach))
+	}
+	y := sigmoidFine(x)
 	number, inside := Classify(Abs(Sub(x, middle)), reach)
 	return Select(All(number, Not(inside)), UnitStep(x), y)
 }
@@ -56,7 +61,24 @@ var sigmoidExp2 = CoarseExp2{Cubic: Exp2Cubic("sigmoid_cubic"), Shrink: 1}
 // Beyond |x| = 87 the result is 0 or 1 instead, and a NaN is passed on.
 //
 // Error, in ULPs: 0.5 from rounding, 0.035 from the exponential and 0.01 from the reciprocal.
-func sigmoidBF16(x Float) Float { return sigmoidEdges(x, sigmoidCoarse(x), RoundBF16) }
+func sigmoidBF16(x Float) Float {
+	if t := x.Target(); t.HasApproxRecip() && t.IEEESpecials() {
+		return RoundArithmetic(sigmoidSaturating(x))
+	}
+	return sigmoidEdges(x, sigmoidCoarse(x), RoundBF16)
+}
+
+var sigmoidMantissa = exp2QuarticTable("sigmoid_mantissa", 0)
+
+// sigmoidSaturating needs no test, on a chip whose NaN is positive. Its e^-x runs into zero and infinity as that of Exp2BF16 does.
+func sigmoidSaturating(x Float) Float {
+	t := Max(Mad(x, -math.Log2E, exp2Bias), 0)
+	field := RoundUint8(t)
+	p := sigmoidMantissa.At(Sub(t, ToFloat(field)))
+	d := Mad(p, ShiftLeft(field, 23).AsFloat(), 1)
+	finite := IAdd(d.Bits(), -1).AsFloat() // the largest number for infinity. Its reciprocal is zero too, but their product is no NaN
+	return Mul(CoarseRecip(Neg(finite), 0))
+}
 
 // sigmoidCoarse is sigmoidBF16's formula alone.
 func sigmoidCoarse(x Float) Float {

@@ -28,4 +28,14 @@ func init() {
 		Digest:    "a39545ef05a5e0bd",
 		Checksums: []float64{-16.03432582998464, -0.5429736491015171, -16.040285125516142},
 	})
+	dsl.Fitted(dsl.FitRecord{
+		Name: "sigmoid_mantissa",
+		Coefficients: []float64{
+			0x1.62p-2,  // c0 = 0.34570312, bf16
+			0x1.e44p-2, // c1 = 0.4729004, fp16
+			0x1.7e4p-1, // c2 = 0.74658203, fp16
+		},
+		Digest:    "624de55e48afc243",
+		Checksums: []float64{2843.047348546748, 3410.339114036516, 2854.333820758039},
+	})
 }

@@ -59,7 +59,11 @@ func softplus(x Float, beta, _, threshold Scalar) Float {
 var log1pRest = Fit(Polynomial{
 	Name: "log1p_fp32", Of: func(e float64) float64 { return (math.Log1p(e) - e) / (e * e) }, On: Range{Lo: 0x1p-12, Hi: 1},
 	Weight: func(e, _ float64) float64 { return 0x1p24 * e * e / math.Log1p(e) },
-	Degree: 8, Terms: ShortTerms(9, 3, 4, 5, 6, 7, 8),
+	Steps: func(e Float, c []float64) Float {
+		u := Horner(e, c[3], c[2], c[1], c[0])
+		return Mad(Mad(Mad(Mad(u, u, c[4]), u, c[5]), u, c[6]), e, -0.5)
+	},
+	Start: []float64{0.0267487, -0.1202954, 0.3896484, -0.262207, 0.3740234, -0.37195, 0.2053223}, Terms: ShortTerms(7, 0, 2, 3, 4, 6),
 })
 
 var softplusDecay = DecayTable("softplus_decay", LoadFP32)
@@ -77,23 +81,11 @@ func softplusFP32(x Float) Float {
 	return Add(Max(x, 0), Mad(Mul(e, e), log1pRest.At(e), e))
 }
 
-// log1pRatioTable declares log(1 + e)/e.
-func log1pRatioTable(name string, degree int) *Table {
-	terms := map[int]Term{0: Pinned(1)}
-	for i := range degree {
-		terms[i+1] = LoadFP16
-	}
-	return Fit(Polynomial{
-		Name: name, Of: func(e float64) float64 { return math.Log1p(e) / e }, On: Range{Lo: 0x1p-20, Hi: 1},
-		Weight: RelativeError, Degree: degree, Terms: terms,
-	})
-}
-
-// Other betas than 1 have a wider bound, and no cycle to spare.
-var (
-	log1pRatio      = log1pRatioTable("log1p_quartic", 4)
-	log1pRoughRatio = log1pRatioTable("log1p_bf16", 3)
-)
+// log(1 + e)/e.
+var log1pRatio = Fit(Polynomial{
+	Name: "log1p_bf16", Of: func(e float64) float64 { return math.Log1p(e) / e }, On: Range{Lo: 0x1p-20, Hi: 1},
+	Weight: RelativeError, Degree: 3, Terms: map[int]Term{0: Pinned(1), 1: LoadFP16, 2: LoadFP16, 3: LoadFP16},
+})
 
 var softplusExp2 = CoarseExp2{Cubic: Exp2Cubic("softplus_cubic"), Shrink: 2}
 

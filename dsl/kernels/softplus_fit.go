@@ -9,18 +9,16 @@ func init() {
 	dsl.Fitted(dsl.FitRecord{
 		Name: "log1p_fp32",
 		Coefficients: []float64{
-			-0x1.fffffp-2,  // c0 = -0.49999976, fp32
-			0x1.554f62p-2,  // c1 = 0.33331063, fp32
-			-0x1.ff3424p-3, // c2 = -0.24961117, fp32
-			0x1.938p-3,     // c3 = 0.19702148, fp16
-			-0x1.3acp-3,    // c4 = -0.15368652, fp16
-			0x1.b64p-4,     // c5 = 0.10699463, fp16
-			-0x1.d9cp-5,    // c6 = -0.05783081, fp16
-			0x1.4c4p-6,     // c7 = 0.02027893, fp16
-			-0x1.b48p-9,    // c8 = -0.0033302307, fp16
+			0x1.c08p-6,     // c0 = 0.027374268, fp16
+			-0x1.f51152p-4, // c1 = -0.12233097, fp32
+			0x1.92p-2,      // c2 = 0.39257812, bf16
+			-0x1.0a4p-2,    // c3 = -0.26000977, fp16
+			0x1.7acp-2,     // c4 = 0.36987305, fp16
+			-0x1.7e54e8p-2, // c5 = -0.37337077, fp32
+			0x1.a74p-3,     // c6 = 0.20666504, fp16
 		},
-		Digest:    "ee32575430651ea5",
-		Checksums: []float64{-8.929139746842253e+07, 2.356569751784005e+08, 0.0},
+		Digest:    "65c9acfb9ede7aed",
+		Checksums: []float64{1.4350640438119367e+08, -4.368089577761306e+08, 1.4347002199905556e+08},
 	})
 	dsl.Fitted(dsl.FitRecord{
 		Name: "softplus_decay",
@@ -34,18 +32,6 @@ func init() {
 		},
 		Digest:    "f1ac94bc99942a90",
 		Checksums: []float64{-7.595345332894178e+07, 7.382789760165037e+07, 0.0},
-	})
-	dsl.Fitted(dsl.FitRecord{
-		Name: "log1p_quartic",
-		Coefficients: []float64{
-			0x1p0,       // c0 = 1, bf16
-			-0x1.004p-1, // c1 = -0.5004883, fp16
-			0x1.4ap-2,   // c2 = 0.32226562, bf16
-			-0x1.714p-3, // c3 = -0.18029785, fp16
-			0x1.a94p-5,  // c4 = 0.0519104, fp16
-		},
-		Digest:    "47524062d6f1579e",
-		Checksums: []float64{30.8493358163742, 36.16933247655042, 0.0},
 	})
 	dsl.Fitted(dsl.FitRecord{
 		Name: "log1p_bf16",

@@ -59,7 +59,7 @@ func scaledSoftplusBF16(x, a Float, beta Scalar, sign float64, curved Cond) Floa
 	origin := beta.Const(BitsOf(float32(softplusExp2.Fixed(ExponentBias)))).Sub(field.ShiftLeft(14))
 	p, scale := softplusExp2.Parts(Max(Mad(a, -math.Log2E*FieldStep, origin.Float()), 1), sign)
 	tail := Mul(Mul(p, RecipInRange(mantissa, 14)), scale)
-	ratio := log1pRoughRatio.At(Mul(tail, beta.Float()))
+	ratio := log1pRatio.At(Mul(tail, beta.Float()))
 	y := x
 	If(curved, func() {
 		if sign > 0 {

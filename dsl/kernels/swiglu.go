@@ -21,14 +21,15 @@ var Swiglu = Define(Kernel{
 	},
 	Contract: Contract{
 		Reference: ulp.MustFormula("silu(x) * (abs(silu(x)) >= 2^-126) * y"),
-		Accuracy:  []Bound{{Dst: FP32, MaxULP: 3.4}, {Dst: BF16, MaxULP: 0.6}},
+		Accuracy:  []Bound{{Dst: FP32, MaxULP: 4}, {Dst: BF16, MaxULP: 0.6}},
 		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 49, Blackhole: 43.75}, {Dst: BF16, WormholeB0: 36.75, Blackhole: 25.5}},
 	},
 })
 
 // swiglu multiplies up by an unrounded silu. Wormhole's product loses the sign of a zero, so that is put back at the end.
 //
-// Error, in ULPs: in fp32, 2.9 from the silu and 0.5 from the product. In bf16, 0.5 from rounding and 0.09 from the gate.
+// Error, in ULPs: in fp32, up to 3.5 from the silu, whose ULP may be larger in proportion than the result's, and 0.5 from the product.
+// In bf16, 0.5 from rounding and 0.09 from the gate.
 func swiglu(gate, up Float) Float {
 	inRange := siluInRangeFP32
 	if gate.Target().Dst == BF16 {
