@@ -32,12 +32,15 @@
 // It would do the same to a negative NaN, so every NaN has to be positive by then.
 //
 // ExpBF16 returns e^x rounded to bf16, for any fp32 x. It is 2^t with t = x * log2(e), and that is
-// 2^floor(t) times a cubic in t's fraction. The cubic includes half a ULP, so cutting the product to bf16 rounds it.
+// 2^floor(t) times a quartic in t's fraction. The quartic includes half a ULP, so cutting the product to bf16 rounds
+// it.
 //
-// Error, in ULPs: 0.5 from rounding, 0.02 from the cubic, and 0.002 from rounding the product.
+// Error, in ULPs: 0.5 from rounding, 0.02 from the quartic, and 0.002 from rounding the product.
 //
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
-// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+// into a multiply-add of its own, and t must be the result of one. A NaN comes out positive.
+//
+// exp2Quartic returns p, which is positive for any r and for NaN, and the straight line in r that it is made of.
 //
 // CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 
@@ -115,8 +118,8 @@ inline void exp_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);
         TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exp2Bias = 126.5
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp2_bf16[3] = 0.07739258
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x358c);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp2_bf16[0] = 0.3466797
     }
 }
 
@@ -224,13 +227,13 @@ inline void calculate_exp() {
             }
         }
     } else {
-        // 14 modelled cycles per row, 8 registers.
+        // 13.5 modelled cycles per row, 8 registers.
         // From exp.go: ExpBF16.
-        // From exp2.go: exp2BeforeCut.
+        // From exp2.go: exp2BeforeCut, exp2Quartic.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_MAX = 9, MOD_TO_FP32 = 0,
             MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
         constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 2
         for (int row = 0; row < ITERATIONS; row += step) {
@@ -242,36 +245,35 @@ inline void calculate_exp() {
                 TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
                 // NaN is positive by now, and stays
                 TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t = max(result_1, 0)
+                // ' result_1 = x * math.Log2E + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG3, 0);
                 // n + 127
                 // field = roundUint8(t)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, MOD_TO_UINT8);
                 TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_FP32);  // r_1 = toFloat(field)
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t - r_1
-                // ' result_1 = x * math.Log2E + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG3, 0);
-                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG14, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, 0);
                 TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // ' t = max(result_1, 0)
                 // ' field = roundUint8(t)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, MOD_TO_UINT8);
                 TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field)
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r = t - r_1
-                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-                // 2^(x-n)
-                // p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG14, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-                TTI_SFPSHFT(23, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);  // ' scale = shift(field, 23)
-                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t - r_1
+                // ' line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG0, p_sfpu::LREG3, 0);
+                // line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG0, p_sfpu::LREG2, 0);
                 TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scale = shift(field, 23)
-                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPSHFT(23, p_sfpu::LREG6, p_sfpu::LREG5, MOD_IMM_VC);  // ' scale = shift(field, 23)
+                // square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG6, 0);
+                // ' square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, 0);
+                // p = 2^(x-n)
+                // p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // ' p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_2 = p * scale
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' result_2 = p * scale
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' result_2 = p * scale
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                     TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
                     TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);

@@ -32,14 +32,16 @@
 //
 // Exp2BF16 returns 2^x rounded to bf16, for any fp32 x, as 2^n * 2^(x-n) with n = floor(x).
 //
-// The second factor lies in [1, 2), where half an ULP is a constant. The cubic that
+// The second factor lies in [1, 2), where half an ULP is a constant. The polynomial that
 // gives the factor includes that half, so cutting the product to bf16 rounds it to nearest.
 // The conversion that finds n saturates at the exponent of infinity, so overflow needs no test.
 //
-// Error, in ULPs: 0.5 from rounding, and 0.02 from the cubic.
+// Error, in ULPs: 0.5 from rounding, and 0.02 from the polynomial.
 //
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
-// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+// into a multiply-add of its own, and t must be the result of one. A NaN comes out positive.
+//
+// exp2Quartic returns p, which is positive for any r and for NaN, and the straight line in r that it is made of.
 //
 // CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 
@@ -191,63 +193,62 @@ inline void calculate_exp2() {
             }
         }
     } else {
-        // 14.88 modelled cycles per row, 8 registers.
-        // From exp2.go: Exp2BF16, exp2BeforeCut.
+        // 13.62 modelled cycles per row, 8 registers.
+        // From exp2.go: Exp2BF16, exp2BeforeCut, exp2Quartic.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_MAX = 9, MOD_TO_FP32 = 0,
             MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
         constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 2
         for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
             for (int ahead = 0; ahead < step; ahead += 2) {
-                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
-                TTI_SFPADDI(0x42fd, p_sfpu::LREG1, 0);  // ' result_1 = x + exp2Bias
-                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                TTI_SFPADDI(0x42fd, p_sfpu::LREG3, 0);  // result_1 = x + exp2Bias
+                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
                 // NaN is positive by now, and stays
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t = max(result_1, 0)
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // t = max(result_1, 0)
+                TTI_SFPADDI(0x42fd, p_sfpu::LREG4, 0);  // ' result_1 = x + exp2Bias
                 // n + 127
-                // ' field = roundUint8(t)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);
-                TTI_SFPADDI(0x42fd, p_sfpu::LREG2, 0);  // result_1 = x + exp2Bias
-                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // ' r_1 = toFloat(field)
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t - r_1
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t = max(result_1, 0)
                 // field = roundUint8(t)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, MOD_TO_UINT8);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field)
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t - r_1
-                TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale = shift(field, 23)
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scale = shift(field, 23)
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-                // 2^(x-n)
-                // p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_2 = p * scale
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_2 = p * scale
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field)
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG4, MOD_MAX);  // ' t = max(result_1, 0)
+                // ' field = roundUint8(t)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, MOD_TO_UINT8);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = t - r_1
+                TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' r = t - r_1
+                // line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG3, 0);
+                // ' line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+                // square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, 0);
+                TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // scale = shift(field, 23)
+                // p = 2^(x-n)
+                // p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                // ' square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, 0);
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // result_2 = p * scale
+                // ' p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPSHFT(23, p_sfpu::LREG7, p_sfpu::LREG5, MOD_IMM_VC);  // ' scale = shift(field, 23)
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' result_2 = p * scale
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
-                    TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                    TTI_SFPSHFT(16, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
                 }
-                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_2
+                TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_2
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
-                        TTI_SFPSHFT(16, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
+                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
+                        TTI_SFPSHFT(16, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
                     }
-                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_2
+                    TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_2
                 }
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
@@ -312,33 +313,30 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
 // Keeps its arguments and the caller's v_if mask, and leaves room for 3 other live values.
 sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     // 18 modelled cycles per row, 5 registers.
-    // From exp2.go: Exp2BF16, exp2BeforeCut.
+    // From exp2.go: Exp2BF16, exp2BeforeCut, exp2Quartic.
     // From rounding.go: CutToBF16.
     enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_MAX = 9, MOD_TO_FP32 = 0,
         MOD_TO_UINT8 = 2, MOD_USE_VB = 1 };
     sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
     TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ALL_LANES);  // copy x
     TTI_SFPADDI(0x42fd, p_sfpu::LREG1, 0);  // result_1 = x + exp2Bias
-    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
     // NaN is positive by now, and stays
     TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // t = max(result_1, 0)
     // n + 127
     TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);  // field = roundUint8(t)
     TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // r_1 = toFloat(field)
     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = t - r_1
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-    // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-    // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-    // 2^(x-n)
-    // p = exp2_bf16_from1 * r + exp2_bf16[0]
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-    TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(field, 23)
-    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result_2 = p * scale
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+    // line = r * exp2_bf16[0] + exp2_bf16[1]
+    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // square = line * line + exp2_bf16[2]
+    TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scale = shift(field, 23)
+    // p = 2^(x-n)
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // p = square * square + line
     TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xffff);  // 0xffff0000
+    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result_2 = p * scale
     TTI_SFPAND(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, MOD_USE_VB);  // result = result_2 & 0xffff0000
     sfpi::l_reg[sfpi::LRegs::LReg1].in_use();
     sfpi::l_reg[sfpi::LRegs::LReg2].in_use();

@@ -37,12 +37,14 @@
 // ProductExcess returns product - x*s to 10 bits, where product is x*s rounded and normal. Subtracting it from the
 // r of ReduceByLn2 undoes that rounding, which an exponential would magnify. It takes about seven operations.
 //
-// scaledExpBF16 is 2^t with t = x * scale * log2(e), and that is 2^floor(t) times a cubic in t's fraction.
+// scaledExpBF16 is 2^t with t = x * scale * log2(e), and that is 2^floor(t) times a quartic in t's fraction.
 //
-// Error, in ULPs: 0.5 from rounding, 0.02 from the cubic, and 0.004 from rounding the two products.
+// Error, in ULPs: 0.5 from rounding, 0.02 from the quartic, and 0.004 from rounding the two products.
 //
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
-// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+// into a multiply-add of its own, and t must be the result of one. A NaN comes out positive.
+//
+// exp2Quartic returns p, which is positive for any r and for NaN, and the straight line in r that it is made of.
 //
 // CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 
@@ -120,8 +122,8 @@ inline void exp_scaled_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = math.Log2E = 1.442695
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);
         TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exp2Bias = 126.5
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp2_bf16[3] = 0.07739258
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x358c);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp2_bf16[0] = 0.3466797
     }
 }
 
@@ -404,70 +406,69 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             }
         }
     } else {
-        // 16 modelled cycles per row, 8 registers.
+        // 14.75 modelled cycles per row, 8 registers.
         // From exp.go: scaledExpBF16.
-        // From exp2.go: exp2BeforeCut.
+        // From exp2.go: exp2BeforeCut, exp2Quartic.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_LOW_HALF = 10,
             MOD_MAX = 9, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
         TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // t_1, high half
         TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
         constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
-#pragma GCC unroll 1
+#pragma GCC unroll 2
         for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
             for (int ahead = 0; ahead < step; ahead += 2) {
-                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
-                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' t_2 = x * t_1
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-                // ' t = t_2 * math.Log2E + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG1, 0);
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // t_2 = x * t_1
-                // NaN is positive by now, and stays
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_4 = max(t, 0)
-                // n + 127
-                // ' field = roundUint8(t_4)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_FP32);  // ' r_1 = toFloat(field)
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_4 - r_1
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // t_2 = x * t_1
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' t_2 = x * t_1
                 // t = t_2 * math.Log2E + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG2, 0);
-                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG14, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG5, 0);
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t_4 = max(t, 0)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+                // ' t = t_2 * math.Log2E + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG3, 0);
+                // NaN is positive by now, and stays
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG4, MOD_MAX);  // t_4 = max(t, 0)
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // ' t_4 = max(t, 0)
+                // n + 127
                 // field = roundUint8(t_4)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_4 - r_1
-                TTI_SFPSHFT(23, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);  // scale_2 = shift(field, 23)
-                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG14, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-                // 2^(x-n)
-                // p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p * scale_2
-                TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale_2 = shift(field, 23)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = t_4 - r_1
+                // ' field = roundUint8(t_4)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+                // line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+                TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // scale_2 = shift(field, 23)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r = t_4 - r_1
+                // square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, 0);
+                // ' line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG1, p_sfpu::LREG3, 0);
+                // p = 2^(x-n)
+                // p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                // ' square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, 0);
+                TTI_SFPSHFT(23, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);  // ' scale_2 = shift(field, 23)
+                // ' p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // result_1 = p * scale_2
                 // ' result_1 = p * scale_2
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
-                    TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
+                    TTI_SFPSHFT(16, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
                 }
-                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_1
+                TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_1
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
-                        TTI_SFPSHFT(16, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
+                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                        TTI_SFPSHFT(16, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
                     }
-                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_1
+                    TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_1
                 }
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {

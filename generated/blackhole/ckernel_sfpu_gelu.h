@@ -25,6 +25,8 @@
 // Error, in ULPs at most: near a = 0, 3 from the roundings in q, which fade as 1/a^2. Everywhere, 1.3 from
 // those of r and e^r, 0.6 from the two fits, and 0.5 from the product. They do not all peak together.
 //
+// geluSize is |x| up to geluLimit. It keeps a negative NaN, as Max(x, 0) keeps a positive one.
+//
 // geluNumerator is geluRatio's p.
 //
 // geluMinusRest is geluRatio's rest, negated because the reciprocal takes its denominator so.
@@ -49,14 +51,10 @@
 //
 // shrunkCubic returns the cubic divided by 8^shrink, from an argument divided by 2^shrink.
 //
-// Classify tests that a size from Abs is not NaN, and that it is at most limit, in one operation each.
-// The second goes on from the difference that the first leaves, so neither needs a copy.
+// RoundArithmetic rounds to bf16 a result of arithmetic, in two operations, ties away from zero.
+// On Wormhole a NaN must have been multiplied by a number below 1.
 //
-// Rectifier completes a function that tends to ramp = max(x, 0) far from zero. It returns x where curved
-// does not hold, near(ramp) rounded to the Dst format where inside holds too, and ramp between.
-// The conditions are usually those of Classify. It adds about five cycles.
-//
-// RoundNumber rounds to the Dst format a value that is not NaN, in one operation at most. A zero may lose its sign.
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 
 #pragma once
 
@@ -71,6 +69,36 @@
 #include "sfpu/ckernel_sfpu_converter.h"
 
 using namespace sfpi;
+
+// What tt-metal's JIT says of Dst. Any other build says nothing, and gets code that is right on fp16 too.
+#ifndef SFPUGEN_BUILD_1
+#define SFPUGEN_BUILD_1
+#if defined(UCK_CHLKC_MATH) || defined(UCK_CHLKC_PACK)
+#if __has_include("chlkc_descriptors.h")
+#include "chlkc_descriptors.h"
+#endif
+namespace sfpugen_1 {
+constexpr bool accumulates_in_32_bits = DST_ACCUM_MODE;
+// A 16-bit Dst holds bf16 if no buffer of the program can bring it a five-bit exponent.
+constexpr bool dst_is_bf16 = [] {
+    using F = DataFormat;
+#ifdef UCK_CHLKC_PACK
+    for (const auto number : pack_src_format) {
+#else
+    for (const auto number : unpack_dst_format) {
+#endif
+        if (const F f = F(number); f != F::Invalid && f != F::Float32 && f != F::Tf32 && f != F::Float16_b &&
+            f != F::Bfp8_b && f != F::Bfp4_b && f != F::Bfp2_b && f != F::Int32 && f != F::UInt32 && f != F::UInt16) {
+            return false;
+        }
+    }
+    return true;
+}();
+}  // namespace sfpugen_1
+#else
+namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = false; }
+#endif
+#endif
 
 #if !__has_builtin(__builtin_rvtt_sfpiadd_v) && !defined(__builtin_rvtt_sfpiadd_i)
 #error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
@@ -112,200 +140,201 @@ inline void gelu_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_gelu() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 69 modelled cycles per row, 8 registers.
-        // From gelu.go: geluFP32, geluNumerator, geluMinusRest.
+        // 68.25 modelled cycles per row, 8 registers.
+        // From gelu.go: geluSize, geluNumerator, geluFP32, geluMinusRest.
         // From reduce.go: SplitExponent, PowerOfField.
         // From reciprocal.go: CloseRecip.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INT16 = 4,
             MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_MIN = 1, MOD_NEG_AB = 1, MOD_NEG_AB_C = 3, MOD_USE_VB = 1 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xc0bc);  // -5.903371, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xe86a);  // -5.903371, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x48ac);  // gelu_ratio[3] = 9.34375
-            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // a_1 = absKeepNaN(x)
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x565d);  // gelu_ratio[0] = 101.8125
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x4153);  // geluLimit = 13.1875
-            // keeps a negative NaN, as Max below keeps a positive one
-            TTI_SFPSWAP(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_MIN);  // a = min(a_1, geluLimit)
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xc0bc);  // -5.903371, high half
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xe86a);  // -5.903371, low half
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8ff);  // -0.6245117
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc1bc);  // -23.534452, high half
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // top_1 = a + gelu_ratio[3]
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x468f);  // -23.534452, low half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x55d7);  // gelu_ratio[1] = 93.4375
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x48ac);  // gelu_ratio[3] = 9.34375
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x4153);  // geluLimit = 13.1875
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x565d);  // gelu_ratio[0] = 101.8125
+            TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_FLOAT);  // a_1 = absKeepNaN(x)
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb8ff);  // -0.6245117
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xd25d);  // -50.90625
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc1bc);  // -23.534452, high half
+            TTI_SFPSWAP(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_MIN);  // a = min(a_1, geluLimit)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // top_1 = a + gelu_ratio[3]
             // minusRest_1 = -0.6245117 * a - 5.903371
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG2, 0);
             // gelu_ratio_from2 = top_1 * a + gelu_ratio[2]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG0, 0);
-            // minusRest_2 = minusRest_1 * a - 23.534452
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x55d7);  // gelu_ratio[1] = 93.4375
             // gelu_ratio_from1 = gelu_ratio_from2 * a + gelu_ratio[1]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xd25d);  // -50.90625
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x468f);  // -23.534452, low half
+            // minusRest_2 = minusRest_1 * a - 23.534452
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);
             // gelu_ratio_from0 = gelu_ratio_from1 * a + gelu_ratio[0]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);
             // minusRest = minusRest_2 * a - 50.90625
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // top = a * gelu_ratio_from0
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_INT16, 0xf000);  // 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // top = a * gelu_ratio_from0
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_INT16, 0xf000);  // 0xfffff000
             // guess_1 = top * -0.62665844 + minusRest
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG2, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf00);  // -0.5
-            TTI_SFPARECIP(0, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // guess_2 = approxRecip(guess_1)
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+            TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, MOD_USE_VB);  // high = a & 0xfffff000
+            TTI_SFPARECIP(0, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // guess_2 = approxRecip(guess_1)
             // guess_4 = guess_1 * -guess_2 + 1
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_NEG_AB);
-            TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG3, MOD_USE_VB);  // high = a & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG5, MOD_NEG_AB);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // minusLow = high - a
             // Newton's step again, in the form that needs no 2
             // guess_5 = guess_4 * -guess_2 - guess_2
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, MOD_NEG_AB_C);
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // minusLow = high - a
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // q = top * guess_5
-            // exact
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // square = high * high
-            // miss_1 = q * -0.62665844 + 1
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, MOD_NEG_AB_C);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf00);  // -0.5
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // q = top * guess_5
             // small_1 = minusLow * -0.5 + high
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, 0);
+            // miss_1 = q * -0.62665844 + 1
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);
+            // exact
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // square = high * high
             // miss = minusRest * guess_5 + miss_1
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb9c5);  // (-ShortLog2E / 2) = -0.7211914
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb9c5);  // (-ShortLog2E / 2) = -0.7211914
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // -Ln2Low = 0.00021219444, high half
+            // field = square * (-ShortLog2E / 2) + (WholeOrigin + ExponentBias - 1)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
             // miss - (a^2 - high^2)/2
             // small = minusLow * small_1 + miss
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x395e);  // -Ln2Low = 0.00021219444, high half
-            // field = square * (-ShortLog2E / 2) + (WholeOrigin + ExponentBias - 1)
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x8083);  // -Ln2Low = 0.00021219444, low half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
             // Sub would load the origin's negative as well
             // n = field - (WholeOrigin + ExponentBias - 1)
-            TTI_SFPMAD(p_sfpu::LREG13, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3d8c);  // (2 * Ln2High) = 1.3867188
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_2 = n * -Ln2Low + small
+            TTI_SFPMAD(p_sfpu::LREG13, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3d8c);  // (2 * Ln2High) = 1.3867188
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -Ln2Low = 0.00021219444, low half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r_2 = n * -Ln2Low + small
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
             // r_1 = n * (2 * Ln2High) + square
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbdaa);  // gelu_decay[2] = -0.083332606, high half
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = r_1 * -0.5 + r_2
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x9193);  // gelu_decay[5] = -0.0006804466
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbcaa);  // gelu_decay[3] = -0.02083503, high half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x9193);  // gelu_decay[5] = -0.0006804466
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x9c49);  // gelu_decay[4] = -0.004184723
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = r_1 * -0.5 + r_2
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbcaa);  // gelu_decay[3] = -0.02083503, high half
             // gelu_decay_from4 = gelu_decay[5] * r + gelu_decay[4]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xae3a);  // gelu_decay[3] = -0.02083503, low half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xae3a);  // gelu_decay[3] = -0.02083503, low half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbdaa);  // gelu_decay[2] = -0.083332606, high half
             // gelu_decay_from3 = gelu_decay_from4 * r + gelu_decay[3]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xaa49);  // gelu_decay[2] = -0.083332606, low half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa49);  // gelu_decay[2] = -0.083332606, low half
             // gelu_decay_from2 = gelu_decay_from3 * r + gelu_decay[2]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbe80);  // -0.25
             // p_1 = gelu_decay_from2 * r - 0.25
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbf00);  // -0.5
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // p_2 = p_1 * r - 0.5
-            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // p_3 = r * p_2 - 0.5
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // result_2 = max(x, 0)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG4, MOD_IMM_VC);  // result_1 = shift(field, 23)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // p_2 = p_1 * r - 0.5
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // p_3 = r * p_2 - 0.5
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
             // The factors 4, 1/2 and 1/2 keep this product normal for the smallest x, and the scale normal for the
             // largest a.
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // p = q * p_3
-            TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG1, MOD_IMM_VC);  // result_1 = shift(field, 23)
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // p = q * p_3
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // result_2 = max(x, 0)
             // result_3 = p * result_1 + result_2
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG0, 0);
-            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // result = copySign(result_3, x)
-            TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // result = copySign(result_3, x)
+            TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     } else {
-        // 30.12 modelled cycles per row, 8 registers.
-        // From gelu.go: init, geluBF16.
+        // 27.25 modelled cycles per row, 8 registers.
+        // From gelu.go: geluSize, init, geluBF16.
         // From exponential.go: Parts, shrunkCubic.
-        // From edges.go: Classify, Rectifier.
-        // From rounding.go: RoundNumber.
-        enum : uint32_t { MOD_ADD_GE0 = 8, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
-            MOD_IMM = 1, MOD_IMM_VC = 5, MOD_MAX = 9, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3dc3);  // 0.095214844
+        // From rounding.go: RoundArithmetic.
+        enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
+            MOD_IMM = 1, MOD_IMM_VC = 5, MOD_MAX = 9, MOD_MIN = 1, MOD_NEG_AB = 1, MOD_UINT16 = 2 };
+        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // a = abs(x)
-            // u = a * gelu_bf16[0] + gelu_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG2, 0);
-            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f53);  // gelu_bf16[2] = 0.82421875
-            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' a = abs(x)
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xba03);  // gelu_bf16[3] = -0.75146484
-            // ' u = a * gelu_bf16[0] + gelu_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG6, 0);
-            // gelu_bf16_from2 = u * u + gelu_bf16[2]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, 0);
-            // ' gelu_bf16_from2 = u * u + gelu_bf16[2]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            // u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            // ' u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x351d);  // gelu_bf16[4] = 0.31958008
-            // square = u_2 * u_2 + gelu_bf16[4]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-            // ' square = u_2 * u_2 + gelu_bf16[4]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb724);  // gelu_bf16[5] = -0.44628906
-            // gelu_bf16_from5 = square * u_2 + gelu_bf16[5]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-            // ' gelu_bf16_from5 = square * u_2 + gelu_bf16[5]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            // gelu_bf16_from6 = gelu_bf16_from5 * square + gelu_bf16[6]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2201);  // 0.011726379
-            // a power of two at whole numbers, and straight between them
-            TTI_SFPSHFT(9, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // line = shift(gelu_bf16_from6, 9)
-            // ' gelu_bf16_from6 = gelu_bf16_from5 * square + gelu_bf16[6]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG4, 0);
-            TTI_SFPSETEXP(124, p_sfpu::LREG2, p_sfpu::LREG5, MOD_IMM);  // m = withExponent(line, 124)
-            TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, MOD_COPY_EXP);  // scale = copyExponent(-1, line)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // p_1 = m * m + 0.095214844
-            TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // ' line = shift(gelu_bf16_from6, 9)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // p = p_1 * m + 0.011726379
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // scaled = a * scale
-            TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-            // toInfinity = isub(InfinityBits, a); unless negative(toInfinity)
-            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG1, MOD_SUB_GE0);
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // y = max(x, 0)
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // y_3 = scaled * p + y
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc1d3);  // -0x3e2d0000
-            // inside_1 = isub(toInfinity, 0x3e2d0000); unless negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG1, MOD_ADD_GE0);
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG7, MOD_TO_BF16);  // y_6 = roundBF16(y_3)
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x2201);  // 0.011726379
-            TTI_SFPSETEXP(124, p_sfpu::LREG4, p_sfpu::LREG2, MOD_IMM);  // ' m = withExponent(line, 124)
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // ' p_1 = m * m + 0.095214844
-            TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, MOD_COPY_EXP);  // ' scale = copyExponent(-1, line)
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' scaled = a * scale
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' p = p_1 * m + 0.011726379
-            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-            // ' toInfinity = isub(InfinityBits, a); unless negative(toInfinity)
-            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB_GE0);
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // ' y = max(x, 0)
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // ' y_3 = scaled * p + y
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xc1d3);  // -0x3e2d0000
-            // ' inside_1 = isub(toInfinity, 0x3e2d0000); unless negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_ADD_GE0);
-            // ' y_6 = roundBF16(y_3)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, MOD_TO_BF16);
-            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-            TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // result = copySign(y_6, x)
-            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // ' result = copySign(y_6, x)
-            TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
-            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
+        for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+            for (int ahead = 0; ahead < step; ahead += 2) {
+                TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x4153);  // geluLimit = 13.1875
+                TTI_SFPABS(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_FLOAT);  // ' a_1 = absKeepNaN(x)
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f53);  // gelu_bf16[2] = 0.82421875
+                TTI_SFPSWAP(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_MIN);  // ' a = min(a_1, geluLimit)
+                // ' u = a * gelu_bf16[0] + gelu_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x4153);  // geluLimit = 13.1875
+                // ' gelu_bf16_from2 = u * u + gelu_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG4, 0);
+                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xba03);  // gelu_bf16[3] = -0.75146484
+                TTI_SFPABS(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_FLOAT);  // a_1 = absKeepNaN(x)
+                TTI_SFPSWAP(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_MIN);  // a = min(a_1, geluLimit)
+                // u = a * gelu_bf16[0] + gelu_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG3, 0);
+                // ' u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+                // gelu_bf16_from2 = u * u + gelu_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb724);  // gelu_bf16[5] = -0.44628906
+                // u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x351d);  // gelu_bf16[4] = 0.31958008
+                // square = u_2 * u_2 + gelu_bf16[4]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, 0);
+                // ' square = u_2 * u_2 + gelu_bf16[4]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                // gelu_bf16_from5 = square * u_2 + gelu_bf16[5]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                // ' gelu_bf16_from5 = square * u_2 + gelu_bf16[5]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+                // gelu_bf16_from6 = gelu_bf16_from5 * square + gelu_bf16[6]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG2, 0);
+                // ' gelu_bf16_from6 = gelu_bf16_from5 * square + gelu_bf16[6]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG1, 0);
+                // a power of two at whole numbers, and straight between them
+                TTI_SFPSHFT(9, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // line = shift(gelu_bf16_from6, 9)
+                TTI_SFPSETEXP(124, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // m = withExponent(line, 124)
+                TTI_SFPSHFT(9, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // ' line = shift(gelu_bf16_from6, 9)
+                TTI_SFPSETEXP(124, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM);  // ' m = withExponent(line, 124)
+                TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG2, MOD_COPY_EXP);  // scale = copyExponent(1, line)
+                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = a * scale
+                TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG1, MOD_COPY_EXP);  // ' scale = copyExponent(1, line)
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2201);  // 0.011726379
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' result_1 = a * scale
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3dc3);  // 0.095214844
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // p_1 = m * m + 0.095214844
+                // ' p_1 = m * m + 0.095214844
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p = p_1 * m + 0.011726379
+                // ' p = p_1 * m + 0.011726379
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x8000);  // -0
+                TTI_SFPSWAP(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_MAX);  // result_3 = max(x, -0)
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x8000);  // -0
+                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                TTI_SFPSWAP(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_MAX);  // ' result_3 = max(x, -0)
+                // ' result_4 = -result_1 * p + result_3
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG0, MOD_NEG_AB);
+                // result_4 = -result_1 * p + result_3
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG1, MOD_NEG_AB);
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_ADD);  // result_5 = iadd(result_4, halfBF16ULP)
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // ' result_5 = iadd(result_4, halfBF16ULP)
+                if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
+                    TTI_SFPSHFT(16, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
+                }
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_5
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM_VC);
+                        TTI_SFPSHFT(16, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM_VC);
+                    }
+                    TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_5
+                }
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_INCRWC(0, 2 * 2, 0, 0);
+                TTI_INCRWC(0, step * 2, 0, 0);
             } else {
                 TTI_INCRWC(0, 1 * 2, 0, 0);
             }

@@ -18,17 +18,9 @@
 // the fit.
 // Elsewhere those count half at most, and there are 0.25 from rounding log(1 + f) and 0.06 from the constant ln 2.
 //
-// Log2Reduce writes x as 2^e * (1 + f) exactly, with 1 + f between sqrt(1/2) and sqrt(2).
-// Where log2(x) is infinite or NaN, e is that result, and |f| is below 3. It takes about ten operations.
-//
-// It needs no comparison. The bit patterns just below that of infinity are evenly spaced finite
-// numbers, and those just above it are NaNs. So infinity's bits, less x's signed exponent field,
-// are a finite number for a positive x, infinity for zero, and a NaN for a negative x.
-// One multiply-add maps the finite ones to e, and keeps the others.
+// log2ReduceAt is Log2Reduce with 1 + f between limit/2 and limit.
 //
 // Flush makes +0 of -0 and the subnormals, in one operation.
-//
-// logOfParts returns log(2^e * (1 + f)).
 //
 // logOfFP16 returns factor * log2(x) for a bf16 or fp16 x. With x = 2^e * m, its bits give e + m - 1,
 // the chord of the logarithm between powers of two. A polynomial adds the rest. It is zero for
@@ -42,6 +34,8 @@
 // the result is +Inf for zero, -Inf for infinity, and NaN for a negative x or NaN.
 // tiny is any positive number up to chordStep, best one that the caller loads anyway.
 //
+// chordOfFlushed is chordFromTop for a caller that has Flush(x), as it does if x is a result of arithmetic.
+//
 // RoundArithmetic rounds to bf16 a result of arithmetic, in two operations, ties away from zero.
 // On Wormhole a NaN must have been multiplied by a number below 1.
 //
@@ -53,7 +47,8 @@
 //
 // Error, in ULPs: 0.5 from rounding, and up to 0.05 where the fit tips a near-tie.
 //
-// logQuartic is that v: the square of a quadratic, plus a constant.
+// logQuartic is that v: the square of a quadratic, plus a constant. Each step needs only the one before, which leaves
+// registers for constants.
 
 #pragma once
 
@@ -113,27 +108,27 @@ inline void log_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
     if constexpr (is_fp32_dest_acc_en) {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 53);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x04f3);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0x3504f3
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff81);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exponentOrigin = 16777089
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e4c);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xe6b4);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = log_fp32[3] = 0.20009881
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = exponentOrigin = 16777089
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe53);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2132);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = log_nested[5] = -0.20618132
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3eaa);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaae3);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = log_nested[6] = 0.333335
     } else {
         if constexpr (DST_IS_BF16) {
             enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x83b1);
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7400);
             TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -1.0429757e-36
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xce55);
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x3b86);
-            TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = log_bf16[2] = -8.94362e+08
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xcdf7);
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa2d6);
+            TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = log_bf16[2] = -5.193305e+08
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x5ce8);
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xeecd);
-            TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = log_bf16[3] = 5.2451807e+17
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xeed0);
+            TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = log_bf16[3] = 5.2451817e+17
         } else {
             enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f31);
@@ -151,101 +146,94 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8,
     bool DST_IS_BF16 = ::sfpugen_1::dst_is_bf16>
 inline void calculate_log() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 29 modelled cycles per row, 8 registers.
+        // 26.75 modelled cycles per row, 8 registers.
         // From edges.go: Flush.
-        // From reduce.go: Log2Reduce.
-        // From log.go: logOfParts.
+        // From reduce.go: log2ReduceAt.
+        // From log.go: init, LogFP32.
         enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
             MOD_IMM_VC_SIGNED = 7, MOD_LOW_HALF = 10, MOD_SUB = 6 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe80);  // log_fp32[2] = -0.25000992, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x014d);  // log_fp32[2] = -0.25000992, low half
         constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
             for (int ahead = 0; ahead < step; ahead += 2) {
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x8b80);  // -step = -0x1p-104
-                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' flushed = x * 1
-                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
-                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG3, MOD_SUB);  // ' down = isub(0x3504f3, flushed)
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // flushed = x * 1
+                TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' flushed = x * 1
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // flushed = x * 1
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x8b80);  // -step = -0x1p-104
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 53);  // 0x350000
+                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG1, MOD_SUB);  // ' down = isub(0x350000, flushed)
+                TTI_SFPSETEXP(129, p_sfpu::LREG1, p_sfpu::LREG7, MOD_IMM);  // ' m_1 = withExponent(down, 129)
                 // ' top_1 = shiftSigned(down, -23)
-                TTI_SFPSHFT(-23 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG7, MOD_IMM_VC_SIGNED);
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_ADD);  // ' top = iadd(top_1, InfinityBits)
+                TTI_SFPSHFT(-23 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC_SIGNED);
+                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB);  // down = isub(0x350000, flushed)
+                TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG1, MOD_ADD);  // ' top = iadd(top_1, InfinityBits)
                 // changes nothing unless x is infinite or NaN
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // ' top_3 = x * -step + top
-                TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' m_1 = withExponent(down, 129)
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // ' top_3 = x * -step + top
+                TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG1, MOD_IMM);  // m_1 = withExponent(down, 129)
+                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG1, MOD_SUB);  // m = isub(0x350000, m_1)
                 // ' e = top_3 * -step + exponentOrigin
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG2, 0);
-                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_SUB);  // down = isub(0x3504f3, flushed)
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG0, 0);
                 // top_1 = shiftSigned(down, -23)
-                TTI_SFPSHFT(-23 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG7, MOD_IMM_VC_SIGNED);
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_ADD);  // top = iadd(top_1, InfinityBits)
-                TTI_SFPSETEXP(129, p_sfpu::LREG6, p_sfpu::LREG5, MOD_IMM);  // m_1 = withExponent(down, 129)
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbdb8);  // log_fp32[8] = -0.08984375
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // top_3 = x * -step + top
-                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG3, MOD_SUB);  // ' m = isub(0x3504f3, m_1)
-                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG5, MOD_SUB);  // m = isub(0x3504f3, m_1)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // f = m - 1
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' f = m - 1
+                TTI_SFPSHFT(-23 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC_SIGNED);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // f = m - 1
+                TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_ADD);  // top = iadd(top_1, InfinityBits)
+                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_SUB);  // ' m = isub(0x350000, m_1)
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x34ad);  // log_nested[0] = 0.29223633
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // ' f = m - 1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6b2);  // log_nested[1] = -0.41845703
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // top_3 = x * -step + top
+                // line = f * log_nested[0] + log_nested[1]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                 // e = top_3 * -step + exponentOrigin
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3e0b);  // log_fp32[7] = 0.13574219
-                // ' log_fp32_from7 = log_fp32[8] * f + log_fp32[7]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, 0);
-                // log_fp32_from7 = log_fp32[8] * f + log_fp32[7]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe05);  // log_fp32[6] = -0.12988281
-                // ' log_fp32_from6 = log_fp32_from7 * f + log_fp32[6]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-                // log_fp32_from6 = log_fp32_from7 * f + log_fp32[6]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x307f);  // log_fp32[5] = 0.14050293
-                // ' log_fp32_from5 = log_fp32_from6 * f + log_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-                // log_fp32_from5 = log_fp32_from6 * f + log_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb152);  // log_fp32[4] = -0.16625977
-                // ' log_fp32_from4 = log_fp32_from5 * f + log_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-                // log_fp32_from4 = log_fp32_from5 * f + log_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                // ' log_fp32_from3 = log_fp32_from4 * f + log_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG6, 0);
-                // log_fp32_from3 = log_fp32_from4 * f + log_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eaa);  // log_fp32[1] = 0.33333188, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa7a);  // log_fp32[1] = 0.33333188, low half
-                // ' log_fp32_from2 = log_fp32_from3 * f + log_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG6, 0);
-                // log_fp32_from2 = log_fp32_from3 * f + log_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-                // ' log_fp32_from1 = log_fp32_from2 * f + log_fp32[1]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                // log_fp32_from1 = log_fp32_from2 * f + log_fp32[1]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x325b);  // log_nested[2] = 0.1986084
+                // log_nested_from2 = line * line + log_nested[2]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                // ' line = f * log_nested[0] + log_nested[1]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xad63);  // log_nested[3] = -0.08416748
+                // ' log_nested_from2 = line * line + log_nested[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                // cubic = log_nested_from2 * f + log_nested[3]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x381c);  // log_nested[4] = 0.5136719
+                // ' cubic = log_nested_from2 * f + log_nested[3]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                // log_nested_from4 = cubic * cubic + log_nested[4]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                // ' log_nested_from4 = cubic * cubic + log_nested[4]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                // log_nested_from5 = log_nested_from4 * cubic + log_nested[5]
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG3, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
-                // result_2 = log_fp32_from1 * f - 0.5
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                // ' result_2 = log_fp32_from1 * f - 0.5
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // result_1 = f * f
+                // log_nested_from6 = log_nested_from5 * f + log_nested[6]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG3, 0);
+                // ' log_nested_from5 = log_nested_from4 * cubic + log_nested[5]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // result_1 = f * f
+                // ' log_nested_from6 = log_nested_from5 * f + log_nested[6]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+                // result_2 = log_nested_from6 * f - 0.5
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                // ' result_2 = log_nested_from6 * f - 0.5
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                 // result_3 = result_1 * result_2 + f
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' result_1 = f * f
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f31);  // math.Ln2 = 0.6931472, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7218);  // math.Ln2 = 0.6931472, low half
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' result_1 = f * f
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f31);  // math.Ln2 = 0.6931472, high half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x7218);  // math.Ln2 = 0.6931472, low half
                 // ' result_3 = result_1 * result_2 + f
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
                 // result = e * math.Ln2 + result_3
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 // ' result = e * math.Ln2 + result_3
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, 0);
                 TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result
+                    TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result
                 }
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
@@ -256,73 +244,72 @@ inline void calculate_log() {
         }
     } else {
         if constexpr (DST_IS_BF16) {
-            // 14.75 modelled cycles per row, 8 registers.
+            // 14.38 modelled cycles per row, 8 registers.
+            // From log_bf16.go: logOfBF16, logQuartic, chordOfFlushed.
             // From edges.go: Flush.
-            // From log_bf16.go: chordFromTop, logOfBF16, logQuartic.
             // From rounding.go: RoundArithmetic.
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
                 MOD_IMM_VC_SIGNED = 7, MOD_LOW_HALF = 10, MOD_SUB = 6, MOD_UINT16 = 2 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4385);  // 267.21945, high half
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x9c17);  // 267.21945, low half
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb647);  // log_bf16[0] = -0.39233398
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xb903);  // log_bf16[0] = -0.62646484
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x7897);  // log_bf16[1] = 37600
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 2
             for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 2) {
-                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = x * 1
+                    TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
                     // m * 2^14
-                    TTI_SFPSETEXP(141, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // wide = withExponent(x, (127 + 14))
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x4738);  // log_bf16[1] = 47104
-                    // top_1 = shiftSigned(flushed, -8)
-                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC_SIGNED);
-                    // log_bf16_from1 = log_bf16[0] * wide + log_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_SUB);  // top = isub(InfinityBits, top_1)
-                    // u = log_bf16_from1 * wide + log_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
-                    TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
-                    // changes nothing unless x is infinite or NaN
-                    // top_3 = x * -1.0429757e-36 + top
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                    TTI_SFPSETEXP(141, p_sfpu::LREG7, p_sfpu::LREG4, MOD_IMM);  // ' wide = withExponent(x, (127 + 14))
-                    // ' log_bf16_from1 = log_bf16[0] * wide + log_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                    TTI_SFPSETEXP(141, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // wide = withExponent(x, (127 + 14))
+                    // line = wide * log_bf16[0] + log_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // sum_1 = x * 1
+                    // u = line * line + log_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
+                    // top_1 = shiftSigned(sum_1, -8)
+                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC_SIGNED);
                     // v = u * u + log_bf16[3]
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG5, 0);
-                    // ' u = log_bf16_from1 * wide + log_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG4, 0);
-                    // ' flushed = x * 1
-                    TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_SUB);  // top = isub(InfinityBits, top_1)
+                    // changes nothing unless x is infinite or NaN
+                    // sum_2 = x * -1.0429757e-36 + top
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                    TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // sum = v * v + sum_2
+                    TTI_SFPSETEXP(141, p_sfpu::LREG6, p_sfpu::LREG5, MOD_IMM);  // ' wide = withExponent(x, (127 + 14))
+                    TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' sum_1 = x * 1
+                    // ' line = wide * log_bf16[0] + log_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+                    // ' top_1 = shiftSigned(sum_1, -8)
+                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_IMM_VC_SIGNED);
+                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_SUB);  // ' top = isub(InfinityBits, top_1)
+                    // ' u = line * line + log_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
+                    // ' sum_2 = x * -1.0429757e-36 + top
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                     // ' v = u * u + log_bf16[3]
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG4, 0);
-                    // ' top_1 = shiftSigned(flushed, -8)
-                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC_SIGNED);
-                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB);  // ' top = isub(InfinityBits, top_1)
-                    // ' top_3 = x * -1.0429757e-36 + top
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // sum = v * v + top_3
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' sum = v * v + top_3
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG5, 0);
                     // result_1 = sum * -1.0429757e-36 + 267.21945
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG3, 0);
-                    // ' result_1 = sum * -1.0429757e-36 + 267.21945
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADD);  // result_2 = iadd(result_1, halfBF16ULP)
-                    TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADD);  // ' result_2 = iadd(result_1, halfBF16ULP)
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ' sum = v * v + sum_2
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
+                    // ' result_1 = sum * -1.0429757e-36 + 267.21945
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+                    TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADD);  // result_2 = iadd(result_1, halfBF16ULP)
+                    TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_ADD);  // ' result_2 = iadd(result_1, halfBF16ULP)
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
-                        TTI_SFPSHFT(16, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
+                        TTI_SFPSHFT(16, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
                     }
-                    TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_2
+                    TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_2
                     if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                         if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                            TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
-                            TTI_SFPSHFT(16, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
+                            TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);
+                            TTI_SFPSHFT(16, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);
                         }
-                        TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_2
+                        TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_2
                     }
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
@@ -334,7 +321,7 @@ inline void calculate_log() {
         } else {
             // 20.38 modelled cycles per row, 8 registers.
             // From edges.go: Flush.
-            // From log_bf16.go: chordFromTop, logOfFP16.
+            // From log_bf16.go: chordOfFlushed, logOfFP16.
             // From rounding.go: RoundArithmetic.
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
                 MOD_IMM_VC_SIGNED = 7, MOD_SUB = 6, MOD_UINT16 = 2 };
@@ -346,29 +333,28 @@ inline void calculate_log() {
                 for (int ahead = 0; ahead < step; ahead += 2) {
                     TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
                     TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM);  // ' g_1 = withExponent(x, 127)
-                    // ' flushed = x * 1
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' top_1 = x * 1
                     TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
                     TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xad7d);  // log_fp16[3] = -0.085754395
-                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // flushed = x * 1
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // top_1 = x * 1
                     // ' g = 1 - g_1
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
-                    // top_1 = shiftSigned(flushed, -8)
+                    // top_2 = shiftSigned(top_1, -8)
                     TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC_SIGNED);
-                    TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG6, MOD_SUB);  // top = isub(InfinityBits, top_1)
-                    // ' top_1 = shiftSigned(flushed, -8)
+                    TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG6, MOD_SUB);  // top = isub(InfinityBits, top_2)
+                    // ' top_2 = shiftSigned(top_1, -8)
                     TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC_SIGNED);
                     TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // g_1 = withExponent(x, 127)
                     TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);  // g = 1 - g_1
                     // changes nothing unless x is infinite or NaN
-                    // top_3 = x * -0x1p-119 + top
+                    // top_4 = x * -0x1p-119 + top
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_SUB);  // ' top = isub(InfinityBits, top_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_SUB);  // ' top = isub(InfinityBits, top_2)
                     // ' log_fp16_from3 = log_fp16[4] * g + log_fp16[3]
                     TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, 0);
                     // log_fp16_from3 = log_fp16[4] * g + log_fp16[3]
                     TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    // ' top_3 = x * -0x1p-119 + top
+                    // ' top_4 = x * -0x1p-119 + top
                     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG1, 0);
                     TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb1ad);  // log_fp16[2] = -0.17736816
                     // log_fp16_from2 = log_fp16_from3 * g + log_fp16[2]
@@ -390,9 +376,9 @@ inline void calculate_log() {
                     // ' zeroAtEnds = g * g + g
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // chordOrigin = 385
-                    // log2_1 = top_3 * -0x1p-119 + chordOrigin
+                    // log2_1 = top_4 * -0x1p-119 + chordOrigin
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                    // ' log2_1 = top_3 * -0x1p-119 + chordOrigin
+                    // ' log2_1 = top_4 * -0x1p-119 + chordOrigin
                     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG7, p_sfpu::LREG1, 0);
                     // log2 = zeroAtEnds * gap + log2_1
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);

@@ -28,6 +28,8 @@
 // are a finite number for a positive x, infinity for zero, and a NaN for a negative x.
 // One multiply-add maps the finite ones to e, and keeps the others.
 //
+// log2ReduceAt is Log2Reduce with 1 + f between limit/2 and limit.
+//
 // Flush makes +0 of -0 and the subnormals, in one operation.
 //
 // logOfFP16 returns factor * log2(x) for a bf16 or fp16 x. With x = 2^e * m, its bits give e + m - 1,
@@ -42,6 +44,8 @@
 // the result is +Inf for zero, -Inf for infinity, and NaN for a negative x or NaN.
 // tiny is any positive number up to chordStep, best one that the caller loads anyway.
 //
+// chordOfFlushed is chordFromTop for a caller that has Flush(x), as it does if x is a result of arithmetic.
+//
 // RoundArithmetic rounds to bf16 a result of arithmetic, in two operations, ties away from zero.
 // On Wormhole a NaN must have been multiplied by a number below 1.
 //
@@ -53,7 +57,8 @@
 //
 // Error, in ULPs: 0.5 from rounding, and up to 0.05 where the fit tips a near-tie.
 //
-// logQuartic is that v: the square of a quadratic, plus a constant.
+// logQuartic is that v: the square of a quadratic, plus a constant. Each step needs only the one before, which leaves
+// registers for constants.
 
 #pragma once
 
@@ -125,12 +130,12 @@ inline void log2_init() {
     } else {
         if constexpr (DST_IS_BF16) {
             enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xce54);
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbaf8);
-            TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = log2_bf16[2] = -8.9225574e+08
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xcdf9);
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbae2);
+            TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = log2_bf16[2] = -5.237218e+08
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x5ce8);
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xeeac);
-            TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = log2_bf16[3] = 5.2451694e+17
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xeecf);
+            TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = log2_bf16[3] = 5.2451814e+17
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8400);
             TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = -0x1p-119
         } else {
@@ -151,7 +156,7 @@ inline void calculate_log2() {
     if constexpr (is_fp32_dest_acc_en) {
         // 28.5 modelled cycles per row, 8 registers.
         // From edges.go: Flush.
-        // From reduce.go: Log2Reduce.
+        // From reduce.go: log2ReduceAt.
         // From log2.go: Log2FP32.
         enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
             MOD_IMM_VC_SIGNED = 7, MOD_LOW_HALF = 10, MOD_SUB = 6 };
@@ -254,66 +259,65 @@ inline void calculate_log2() {
         }
     } else {
         if constexpr (DST_IS_BF16) {
-            // 14.62 modelled cycles per row, 8 registers.
+            // 14.25 modelled cycles per row, 8 registers.
+            // From log_bf16.go: logOfBF16, logQuartic, chordOfFlushed.
             // From edges.go: Flush.
-            // From log_bf16.go: chordFromTop, logOfBF16, logQuartic.
             // From rounding.go: RoundArithmetic.
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
                 MOD_IMM_VC_SIGNED = 7, MOD_SUB = 6, MOD_UINT16 = 2 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xb637);  // log2_bf16[0] = -0.38842773
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x79ba);  // log2_bf16[1] = 46912
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0xb8fd);  // log2_bf16[0] = -0.62353516
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x4713);  // log2_bf16[1] = 37632
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5e06);  // 385.5
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 2
             for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 2) {
-                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = x * 1
-                    // m * 2^14
-                    TTI_SFPSETEXP(141, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // wide = withExponent(x, (127 + 14))
-                    // log2_bf16_from1 = log2_bf16[0] * wide + log2_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, 0);
-                    // top_1 = shiftSigned(flushed, -8)
-                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC_SIGNED);
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB);  // top = isub(InfinityBits, top_1)
-                    // changes nothing unless x is infinite or NaN
-                    // top_3 = x * -0x1p-119 + top
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG3, 0);
                     TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
-                    // u = log2_bf16_from1 * wide + log2_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG5, 0);
-                    // ' flushed = x * 1
-                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' sum_1 = x * 1
+                    TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                    TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // sum_1 = x * 1
+                    // ' top_1 = shiftSigned(sum_1, -8)
+                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC_SIGNED);
+                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_SUB);  // ' top = isub(InfinityBits, top_1)
+                    // top_1 = shiftSigned(sum_1, -8)
+                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_IMM_VC_SIGNED);
+                    // changes nothing unless x is infinite or NaN
+                    // ' sum_2 = x * -0x1p-119 + top
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                    // m * 2^14
+                    TTI_SFPSETEXP(141, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // ' wide = withExponent(x, (127 + 14))
+                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_SUB);  // top = isub(InfinityBits, top_1)
+                    // sum_2 = x * -0x1p-119 + top
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG7, p_sfpu::LREG7, 0);
+                    TTI_SFPSETEXP(141, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM);  // wide = withExponent(x, (127 + 14))
+                    // line = wide * log2_bf16[0] + log2_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG6, 0);
+                    // ' line = wide * log2_bf16[0] + log2_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+                    // u = line * line + log2_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG6, 0);
+                    // ' u = line * line + log2_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG4, 0);
                     // v = u * u + log2_bf16[3]
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
-                    TTI_SFPSETEXP(141, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // ' wide = withExponent(x, (127 + 14))
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // sum = v * v + top_3
-                    // ' log2_bf16_from1 = log2_bf16[0] * wide + log2_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, 0);
-                    // ' top_1 = shiftSigned(flushed, -8)
-                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC_SIGNED);
-                    // ' u = log2_bf16_from1 * wide + log2_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LREG5, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // ' top = isub(InfinityBits, top_1)
-                    // ' top_3 = x * -0x1p-119 + top
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG6, 0);
                     // ' v = u * u + log2_bf16[3]
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e06);  // 385.5
-                    // result_1 = sum * -0x1p-119 + 385.5
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' sum = v * v + top_3
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // sum = v * v + sum_2
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // ' sum = v * v + sum_2
                     TTI_SFPLOADI(p_sfpu::LREG5, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
+                    // result_1 = sum * -0x1p-119 + 385.5
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG3, p_sfpu::LREG6, 0);
                     // ' result_1 = sum * -0x1p-119 + 385.5
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_ADD);  // result_2 = iadd(result_1, halfBF16ULP)
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG3, p_sfpu::LREG4, 0);
+                    TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ADD);  // result_2 = iadd(result_1, halfBF16ULP)
                     TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD);  // ' result_2 = iadd(result_1, halfBF16ULP)
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
-                        TTI_SFPSHFT(16, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);
+                        TTI_SFPSHFT(16, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);
                     }
-                    TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_2
+                    TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_2
                     if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                         if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                             TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
@@ -329,74 +333,73 @@ inline void calculate_log2() {
                 }
             }
         } else {
-            // 19.25 modelled cycles per row, 8 registers.
+            // 18.88 modelled cycles per row, 8 registers.
             // From edges.go: Flush.
-            // From log_bf16.go: chordFromTop, logOfFP16.
+            // From log_bf16.go: chordOfFlushed, logOfFP16.
             // From rounding.go: RoundArithmetic.
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
                 MOD_IMM_VC_SIGNED = 7, MOD_SUB = 6, MOD_UINT16 = 2 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0xad7d);  // log_fp16[3] = -0.085754395
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 2) {
-                    TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
-                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xad7d);  // log_fp16[3] = -0.085754395
-                    // ' flushed = x * 1
-                    TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                    TTI_SFPSETEXP(127, p_sfpu::LREG0, p_sfpu::LREG4, MOD_IMM);  // ' g_1 = withExponent(x, 127)
-                    // ' g = 1 - g_1
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
-                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // flushed = x * 1
-                    TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // g_1 = withExponent(x, 127)
-                    // top_1 = shiftSigned(flushed, -8)
-                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC_SIGNED);
-                    TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG5, MOD_SUB);  // top = isub(InfinityBits, top_1)
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);  // g = 1 - g_1
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                    TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM);  // g_1 = withExponent(x, 127)
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // top_1 = x * 1
+                    TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' top_1 = x * 1
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb1ad);  // log_fp16[2] = -0.17736816
+                    // top_2 = shiftSigned(top_1, -8)
+                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC_SIGNED);
+                    TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG3, MOD_SUB);  // top = isub(InfinityBits, top_2)
                     // changes nothing unless x is infinite or NaN
-                    // top_3 = x * -0x1p-119 + top
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                    // ' top_1 = shiftSigned(flushed, -8)
-                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC_SIGNED);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb1ad);  // log_fp16[2] = -0.17736816
-                    TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG2, MOD_SUB);  // ' top = isub(InfinityBits, top_1)
+                    // top_4 = x * -0x1p-119 + top
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+                    TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM);  // ' g_1 = withExponent(x, 127)
+                    // ' g = 1 - g_1
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
+                    // ' top_2 = shiftSigned(top_1, -8)
+                    TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC_SIGNED);
+                    TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG5, MOD_SUB);  // ' top = isub(InfinityBits, top_2)
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // g = 1 - g_1
+                    // ' top_4 = x * -0x1p-119 + top
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                     // ' log_fp16_from3 = log_fp16[4] * g + log_fp16[3]
-                    TTI_SFPMAD(p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, 0);
+                    TTI_SFPMAD(p_sfpu::LREG14, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, 0);
                     // log_fp16_from3 = log_fp16[4] * g + log_fp16[3]
-                    TTI_SFPMAD(p_sfpu::LREG14, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                    TTI_SFPMAD(p_sfpu::LREG14, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG7, 0);
                     // ' log_fp16_from2 = log_fp16_from3 * g + log_fp16[2]
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                     // log_fp16_from2 = log_fp16_from3 * g + log_fp16[2]
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe8d);  // log_fp16[1] = -0.27539062
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8d);  // log_fp16[1] = -0.27539062
                     // log_fp16_from1 = log_fp16_from2 * g + log_fp16[1]
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                    // ' top_3 = x * -0x1p-119 + top
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG2, p_sfpu::LREG0, 0);
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                     // ' log_fp16_from1 = log_fp16_from2 * g + log_fp16[1]
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb715);  // log_fp16[0] = -0.44262695
-                    // gap = log_fp16_from1 * g + log_fp16[0]
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                    // zeroAtEnds = g * g + g
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb715);  // log_fp16[0] = -0.44262695
                     // ' gap = log_fp16_from1 * g + log_fp16[0]
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5e04);  // chordOrigin = 385
-                    // log2_1 = top_3 * -0x1p-119 + chordOrigin
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                    // gap = log_fp16_from1 * g + log_fp16[0]
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                    // zeroAtEnds = g * g + g
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // chordOrigin = 385
+                    // log2_1 = top_4 * -0x1p-119 + chordOrigin
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG7, p_sfpu::LREG1, 0);
                     // ' zeroAtEnds = g * g + g
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
-                    // ' log2_1 = top_3 * -0x1p-119 + chordOrigin
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG5, p_sfpu::LREG0, 0);
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                    // ' log2_1 = top_4 * -0x1p-119 + chordOrigin
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                     // log2 = zeroAtEnds * gap + log2_1
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                     // ' log2 = zeroAtEnds * gap + log2_1
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ADD);  // result_1 = iadd(log2, halfBF16ULP)
-                    TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG0, MOD_ADD);  // ' result_1 = iadd(log2, halfBF16ULP)
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
+                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD);  // ' result_1 = iadd(log2, halfBF16ULP)
+                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // result_1 = iadd(log2, halfBF16ULP)
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                         TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
                         TTI_SFPSHFT(16, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
@@ -404,10 +407,10 @@ inline void calculate_log2() {
                     TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_1
                     if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                         if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                            TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM_VC);
-                            TTI_SFPSHFT(16, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM_VC);
+                            TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                            TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
                         }
-                        TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_1
+                        TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_1
                     }
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {

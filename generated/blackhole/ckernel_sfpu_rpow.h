@@ -101,7 +101,9 @@
 // precision. It is exact at powers of two, and its relative error is below 2^-20.7.
 //
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
-// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+// into a multiply-add of its own, and t must be the result of one. A NaN comes out positive.
+//
+// exp2Quartic returns p, which is positive for any r and for NaN, and the straight line in r that it is made of.
 //
 // CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 //
@@ -183,10 +185,10 @@ inline void rpow_init() {
         enum : uint32_t { MOD_BF16 = 0, MOD_FP16 = 1 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = exp2Bias = 126.5
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exp2_bf16[3] = 0.07739258
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3eb0);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp2_bf16[2] = 0.34375
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x358c);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exp2_bf16[0] = 0.3466797
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x3782);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exp2_bf16[1] = 0.46923828
     }
 }
 
@@ -525,7 +527,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             }
             return;
         }
-        // general: 104.2 modelled cycles per row, 8 registers.
+        // general: 103 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powSeriesRest, powLeadingTerm,
         // powQuotientTail.
         // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail, exponent,
@@ -538,151 +540,150 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
             MOD_IMM = 1, MOD_IMM_VC = 5, MOD_INT16 = 4, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2,
             MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
-        TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // x, high half
-        TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // x, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // carry = 0x804b0000
-            TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ALL_LANES);  // copy x
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD);  // raised_2 = iadd(x, carry)
-            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_BIASED);  // e_4 = biasedExponent(raised_2)
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);  // minusHalfM_3 = withMantissa(0.5, raised_2)
-            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_SUB);  // minusHalfM_4 = isub(minusHalfM_3, carry)
-            TTI_SFPADDI(0x3f00, p_sfpu::LREG1, 0);  // u_2 = minusHalfM_4 + 0.5
-            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG2, MOD_TO_FP32);  // e_5 = toFloat(e_4)
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // twoTerms_2 = u_2 * u_2 + u_2
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbc7d);  // pow_log2[0] = -0.015451526, high half
+            TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // x, high half
+            TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // x, low half
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD_EXP);  // e_7 = addExponent(x, -1)
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // carry = 0x804b0000
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // raised_2 = iadd(x, carry)
+            TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_BIASED);  // e_4 = biasedExponent(raised_2)
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_3 = withMantissa(0.5, raised_2)
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_INT16, 0xf000);  // 0xfffff000
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // minusHalfM_4 = isub(minusHalfM_3, carry)
+            TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u_2 = minusHalfM_4 + 0.5
+            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG0, MOD_TO_FP32);  // e_5 = toFloat(e_4)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // twoTerms_2 = u_2 * u_2 + u_2
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbc7d);  // pow_log2[0] = -0.015451526, high half
             // threeTerms_2 = u_2 * twoTerms_2 + u_2
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, 0);
-            TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e_6 = e_5 - 127
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, 0);
+            TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // e_6 = e_5 - 127
             // cube_2 = threeTerms_2 - twoTerms_2
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x2866);  // pow_log2[0] = -0.015451526, low half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x2866);  // pow_log2[0] = -0.015451526, low half
             // sixTerms_2 = threeTerms_2 * cube_2 + threeTerms_2
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_INT16, 0xf000);  // 0xfffff000
-            TTI_SFPAND(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG7, MOD_USE_VB);  // sHi_3 = sixTerms_2 & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // e_8 = e_7 * 0 + e_6
+            TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG1, MOD_USE_VB);  // sHi_3 = sixTerms_2 & 0xfffff000
             // Grouped so, the only inexact product is of third order.
             // difference = u_2 - sHi_3
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
             // s_3 = sixTerms_2 * cube_2 + threeTerms_2
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            // residual_4 = sHi_3 * sHi_3 + difference
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);
             // pow_log2_from0 = sHi_3 * sHi_3 + pow_log2[0]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            // residual_4 = sHi_3 * sHi_3 + difference
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ec);  // pow_log2[3] = -0.4326172
             // u - sHi*(1 - u)
             // residual_5 = sHi_3 * difference + residual_4
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb6ec);  // pow_log2[3] = -0.4326172
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // z_2 = sHi_3 + s_3
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // z_2 = sHi_3 + s_3
             // sLo_2 = residual_5 * s_3 + residual_5
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb5e3);  // pow_log2[4] = -0.36791992
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf7a);  // pow_log2[1] = -0.9799302, high half
             // z_3 = sLo_2 * z_2 + pow_log2_from0
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf18);  // pow_log2[2] = -0.5966502, high half
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb5e3);  // pow_log2[4] = -0.36791992
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xdcb5);  // pow_log2[1] = -0.9799302, low half
             // pow_log2_from3 = pow_log2[4] * z_3 + pow_log2[3]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xbe11);  // pow_log2[2] = -0.5966502, low half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf7a);  // pow_log2[1] = -0.9799302, high half
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf18);  // pow_log2[2] = -0.5966502, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbe11);  // pow_log2[2] = -0.5966502, low half
             // pow_log2_from2 = pow_log2_from3 * z_3 + pow_log2[2]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xdcb5);  // pow_log2[1] = -0.9799302, low half
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
             // pow_log2_from1 = pow_log2_from2 * z_3 + pow_log2[1]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG5, MOD_ADD_EXP);  // e_7 = addExponent(x, -1)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // e_8 = e_7 * 0 + e_6
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // w_2 = z_3 * pow_log2_from1
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // hi_3 = sHi_3 * powLead + e_8
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_INT16, 0xf000);  // 0xfffff000
-            TTI_SFPAND(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, MOD_USE_VB);  // hi_4 = hi_3 & 0xfffff000
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_7 = e_8 - hi_4
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_8 = sHi_3 * powLead + lo_7
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // lo_9 = w_2 + powLead
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // lo_10 = sLo_2 * lo_9 + lo_8
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_11 = sHi_3 * w_2 + lo_10
-            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load y
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG3, 0);  // fixed_3 = y * lo_11 + 383
-            TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG6, MOD_ADDI);  // shrunk_2 = isub(y, 8)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // hi_3 = sHi_3 * powLead + e_8
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // w_2 = z_3 * pow_log2_from1
+            TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, MOD_USE_VB);  // hi_4 = hi_3 & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_7 = e_8 - hi_4
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // lo_9 = w_2 + powLead
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_8 = sHi_3 * powLead + lo_7
+            TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, param >> 16);  // x, high half
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_10 = sLo_2 * lo_9 + lo_8
+            TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, param & 0xffff);  // x, low half
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_11 = sHi_3 * w_2 + lo_10
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load y
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG2, 0);  // fixed_3 = y * lo_11 + 383
+            TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ADDI);  // shrunk_2 = isub(y, 8)
             // fixed_4 = shrunk_2 * hi_4 + fixed_3
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPAND(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG5, MOD_USE_VB);  // yHi_2 = y & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, MOD_USE_VB);  // yHi_2 = y & 0xfffff000
             // offset_2 = 383 - fixed_4
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG14, p_sfpu::LREG6, 0);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // yLo_2 = y - yHi_2
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // yLo_2 = y - yHi_2
             // tail_3 = yHi_2 * hi_4 + offset_2
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPSHFT(8, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scaledLinear_2 = shift(fixed_4, 8)
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // tail_4 = y * lo_11 + tail_3
-            TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG2, MOD_IMM);  // linear_3 = withExponent(scaledLinear_2, 127)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // rHi_2 = linear_3 + 1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPSHFT(8, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scaledLinear_2 = shift(fixed_4, 8)
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // tail_4 = y * lo_11 + tail_3
+            TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG1, MOD_IMM);  // linear_3 = withExponent(scaledLinear_2, 127)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // rHi_2 = linear_3 + 1
             // power_8 = yLo_2 * hi_4 + tail_4
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // r_2 = rHi_2 - power_8
-            TTI_SFPMULI(0x396a, p_sfpu::LREG5, 0);  // p_4 = rHi_2 * pow_exp2[4]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);
             // centred_2 = offset_2 + 1
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            TTI_SFPADDI(0xbabe, p_sfpu::LREG5, 0);  // p_5 = p_4 + pow_exp2[3]
-            TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // tExponent_2 = exponent(centred_2)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // p_6 = p_5 * r_2 + pow_exp2[2]
-            // correction_3 = r_2 * r_2 + r_2
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // r_2 = rHi_2 - power_8
+            TTI_SFPMULI(0x396a, p_sfpu::LREG3, 0);  // p_4 = rHi_2 * pow_exp2[4]
+            TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // scale_2 = withMantissa(scaledLinear_2, 0)
+            TTI_SFPADDI(0xbabe, p_sfpu::LREG3, 0);  // p_5 = p_4 + pow_exp2[3]
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p_6 = p_5 * r_2 + pow_exp2[2]
+            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // tExponent_2 = exponent(centred_2)
             // p_7 = p_6 * r_2 + pow_exp2[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LREG4, 0);
-            TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale_2 = withMantissa(scaledLinear_2, 0)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG3, 0);
+            // correction_3 = r_2 * r_2 + r_2
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, 0);
             // p_8 = p_7 * r_2 + pow_exp2[0]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG4, 0);
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, 0);  // logSign = x * x - 1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG3, 0);
+            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load y
             // correction_4 = correction_3 * p_8 + power_8
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load y
-            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // infiniteT_3 = logSign * y
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // logSign = x * x - 1
+            TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_BIASED);  // yField_2 = biasedExponent(y)
             // significand_2 = linear_3 - correction_4
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_BIASED);  // yField_2 = biasedExponent(y)
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG0, 0);
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // infiniteT_3 = logSign * y
             // magnitude_4 = significand_2 * scale_2
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+            TTI_SFPMULI(0x7f80, p_sfpu::LREG1, 0);  // infiniteT_4 = infiniteT_3 * +Inf
             // inRange_3 = isub(tExponent_2, 7); unless tExponent_2 < 7
-            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ADDI_GE0);
-            TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // magnitude_5 = 1
-            TTI_SFPMULI(0x7f80, p_sfpu::LREG5, 0);  // infiniteT_4 = infiniteT_3 * +Inf
-            TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(yField_2)
-            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(logSign)
-            TTI_SFPABS(0, p_sfpu::LREG5, p_sfpu::LREG1, MOD_INTEGER);  // power_11 = iabs(infiniteT_4)
-            TTI_SFPMULI(0x3f00, p_sfpu::LREG1, 0);  // power_14 = power_11 * 0.5
+            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ADDI_GE0);
+            TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);  // magnitude_5 = 1
+            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(yField_2)
+            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(logSign)
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_INTEGER);  // power_11 = iabs(infiniteT_4)
+            TTI_SFPMULI(0x3f00, p_sfpu::LREG0, 0);  // power_14 = power_11 * 0.5
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            // distance_2 = iadd(yField_2, (8 - 127))
-            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADDI);
-            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG5, MOD_ADDI);  // finiteUnlessNaN_2 = isub(y, 1)
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // digits_2 = withMantissa(-1, y)
-            TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_LT0);  // where negative(x)
-            TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(yField_2)
-            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_ALL_LANES);  // copy 0
+            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_LT0);  // where negative(x)
+            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(yField_2)
+            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG1, MOD_ADDI);  // finiteUnlessNaN_2 = isub(y, 1)
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // digits_2 = withMantissa(-1, y)
+            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_ALL_LANES);  // copy 0
             // extraBits_11 = finiteUnlessNaN_2 * 0
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
             // small_3 = isub(yField_2, (127 + 24)); where yField_2 < (127 + 24)
-            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_LT0);
+            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG1, MOD_ADDI_LT0);
+            // distance_2 = iadd(yField_2, (8 - 127))
+            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG1, MOD_ADDI);
             // extraBits_14 = shift(digits_2, distance_2)
-            TTI_SFPSHFT2(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, MOD_BITS);
-            TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_IMM);  // fraction_2 = abs(extraBits_14)
-            TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(fraction_2)
-            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG7, MOD_ADDI);  // extraBits_18 = isub(tExponent_2, 128)
+            TTI_SFPSHFT2(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BITS);
+            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_IMM);  // fraction_2 = abs(extraBits_14)
+            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // unless zero(fraction_2)
+            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ADDI);  // extraBits_18 = isub(tExponent_2, 128)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPOR(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, MOD_USE_VB);  // power_15 = power_14 | extraBits_18
-            TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store power_15
+            TTI_SFPOR(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, MOD_USE_VB);  // power_15 = power_14 | extraBits_18
+            TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store power_15
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     } else {
-        if ((param - 0x3f800001u) < 0x3fffffffu) {
-            // base > 1: 21.5 modelled cycles per row, 7 registers.
+        if (((param - 0x800000u) < 0x7f000000u) && (!(param == 0x3f800000u))) {
+            // positive base but 1: 16.62 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce.
             // From pow_log2_bf16.go: powLog2BF16.
             // From rpow.go: powOfScalar.
-            // From exp2.go: exp2BeforeCut.
+            // From exp2.go: exp2BeforeCut, exp2Quartic.
             // From edges.go: BitsWithin.
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
                 MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
@@ -716,130 +717,78 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // s_2 = u * s + u
             // p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, 0);  // t_1 = s_2 * p + e
-            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
-#pragma GCC unroll 1
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, 0);  // result_1 = s_2 * p + e
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
+#pragma GCC unroll 2
             for (int row = 0; row < ITERATIONS; row += step) {
-#pragma GCC unroll 4
-                for (int ahead = 0; ahead < step; ahead += 1) {
-                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load y
-                    // t = y * t_1 + exp2Bias
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG1, 0);
-                    TTI_SFPNOP;  // wait for the result
+#pragma GCC unroll 2
+                for (int ahead = 0; ahead < step; ahead += 2) {
+                    TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load y
+                    // ' result_2 = y * result_1 + exp2Bias
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG2, 0);
+                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load y
+                    // result_2 = y * result_1 + exp2Bias
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG3, 0);
                     // NaN is positive by now, and stays
-                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // t_3 = max(t, 0)
+                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // ' t = max(result_2, 0)
+                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // t = max(result_2, 0)
                     // n + 127
-                    // field = roundUint8(t_3)
-                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, MOD_TO_UINT8);
-                    TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG3, MOD_TO_FP32);  // r_1 = toFloat(field)
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = t_3 - r_1
-                    // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-                    // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-                    // 2^(x-n)
-                    // p_3 = exp2_bf16_from1 * r + exp2_bf16[0]
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-                    TTI_SFPSHFT(23, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(field, 23)
-                    // result_1 = p_3 * scale
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                    // field = roundUint8(t)
+                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_UINT8);
+                    TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_FP32);  // r_1 = toFloat(field)
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = t - r_1
+                    // ' field = roundUint8(t)
+                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_UINT8);
+                    // line = r * exp2_bf16[0] + exp2_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG14, p_sfpu::LREG3, 0);
+                    TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r = t - r_1
+                    TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scale = shift(field, 23)
+                    // square_2 = line * line + exp2_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, 0);
+                    // ' line = r * exp2_bf16[0] + exp2_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG14, p_sfpu::LREG2, 0);
+                    TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // ' scale = shift(field, 23)
+                    // ' square_2 = line * line + exp2_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, 0);
+                    // p = 2^(x-n)
+                    // p_3 = square_2 * square_2 + line
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                    // ' p_3 = square_2 * square_2 + line
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                    // result_3 = p_3 * scale
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    // ' result_3 = p_3 * scale
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
-                        TTI_SFPSHFT(16, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
+                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                        TTI_SFPSHFT(16, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
                     }
-                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_1
+                    TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_3
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                            TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                            TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                        }
+                        TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_3
+                    }
                 }
-                TTI_INCRWC(0, step * 2, 0, 0);
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, step * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
             }
             return;
         }
-        if ((param - 0x800000u) < 0x3f000000u) {
-            // 0 < base < 1: 21.5 modelled cycles per row, 7 registers.
-            // From pow_log2.go: PowReduce.
-            // From pow_log2_bf16.go: powLog2BF16.
-            // From rpow.go: powOfScalar.
-            // From exp2.go: exp2BeforeCut.
-            // From edges.go: BitsWithin.
-            enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
-                MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // carry = 0x804b0000
-            TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, param >> 16);  // x, high half
-            TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // x, low half
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
-            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
-            TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
-            // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // square = u * u
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // fourth = square * square
-            // fourTerms = twoTerms * square + twoTerms
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
-            // s = fourTerms * fourth + fourTerms
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // p_1 = s * s
-            TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e = e_2 - 127
-            // pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
-            // the ninth term
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // s_2 = u * s + u
-            // p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, 0);  // t_1 = s_2 * p + e
-            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
-#pragma GCC unroll 1
-            for (int row = 0; row < ITERATIONS; row += step) {
-#pragma GCC unroll 4
-                for (int ahead = 0; ahead < step; ahead += 1) {
-                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load y
-                    // t = y * t_1 + exp2Bias
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG1, 0);
-                    TTI_SFPNOP;  // wait for the result
-                    // NaN is positive by now, and stays
-                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // t_3 = max(t, 0)
-                    // n + 127
-                    // field = roundUint8(t_3)
-                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, MOD_TO_UINT8);
-                    TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG3, MOD_TO_FP32);  // r_1 = toFloat(field)
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = t_3 - r_1
-                    // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-                    // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-                    // 2^(x-n)
-                    // p_3 = exp2_bf16_from1 * r + exp2_bf16[0]
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-                    TTI_SFPSHFT(23, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(field, 23)
-                    // result_1 = p_3 * scale
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
-                        TTI_SFPSHFT(16, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
-                    }
-                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_1
-                }
-                TTI_INCRWC(0, step * 2, 0, 0);
-            }
-            return;
-        }
-        // general: 45.25 modelled cycles per row, 8 registers.
+        // general: 43.25 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce.
         // From pow_log2_bf16.go: powLog2BF16.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powPositive, powLogSign.
         // From edges.go: NaN, finiteExponent, finiteIfNormal, IsNormal.
         // From pow.go: powBF16.
-        // From exp2.go: exp2BeforeCut.
+        // From exp2.go: exp2Quartic, exp2BeforeCut.
         // From rpow.go: powOfScalar.
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1, MOD_ALL_LANES = 2,
             MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_GE0 = 4, MOD_IMM_VC = 5,
@@ -851,99 +800,145 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
         TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // x_addExponent = addExponent(x, -1)
         TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
         TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
-        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG0, MOD_ADD);  // raised_2 = iadd(x, carry)
-        TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_BIASED);  // e_4 = biasedExponent(raised_2)
-        TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_3 = withMantissa(0.5, raised_2)
-        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_SUB);  // minusHalfM_4 = isub(minusHalfM_3, carry)
-        TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u_2 = minusHalfM_4 + 0.5
-        TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG0, MOD_TO_FP32);  // e_5 = toFloat(e_4)
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // twoTerms_2 = u_2 * u_2 + u_2
-        TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // square_2 = u_2 * u_2
+        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, carry)
+        TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_BIASED);  // e_1 = biasedExponent(raised)
+        TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
+        TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
+        TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG0, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // twoTerms = u * u + u
+        // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
+        TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // square = u * u
         TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // x_exponent = exponent(x_addExponent)
-        TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // fourth_2 = square_2 * square_2
-        // fourTerms_2 = twoTerms_2 * square_2 + twoTerms_2
+        TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // fourth = square * square
+        // fourTerms = twoTerms * square + twoTerms
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
         TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
-        // s_3 = fourTerms_2 * fourth_2 + fourTerms_2
+        // s = fourTerms * fourth + fourTerms
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
         TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
         TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
         TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // s_4 = u_2 * s_3 + u_2
-        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // p_3 = s_3 * s_3
-        TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // e_6 = e_5 - 127
-        // p_4 = pow_log2_bf16[2] * p_3 + pow_log2_bf16[1]
+        // the ninth term
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // s_2 = u * s + u
+        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // p_1 = s * s
+        TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // e = e_2 - 127
+        // pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
         TTI_SFPMULI(0x7f80, p_sfpu::LREG1, 0);  // infiniteLog = logSign * +Inf
-        // p_5 = p_4 * p_3 + pow_log2_bf16[0]
+        // p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
         TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI);  // finite_1 = isub(x_exponent, 128)
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // log = s_4 * p_5 + e_6
-        constexpr int step = ITERATIONS % 2 == 0 ? 2 : 1;
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // log = s_2 * p + e
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += step) {
-#pragma GCC unroll 2
-            for (int ahead = 0; ahead < step; ahead += 1) {
-                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load y
-                TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_BIASED);  // yField = biasedExponent(y)
-                // distance = iadd(yField, (8 - 127))
-                TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG5, MOD_ADDI);
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, param >> 16);  // x, high half
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, param & 0xffff);  // x, low half
-                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG7, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
-                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
-                TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_ALL_LANES);  // copy log
-                // log_3 = finiteUnlessNaN * 0 + log
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG6, 0);
-                // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
-                TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG7, MOD_ADDI_LT0);
-                // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
-                // nonzero.
-                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // digits = withMantissa(-1, y)
-                // parity_1 = shift(digits, distance)
-                TTI_SFPSHFT2(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, MOD_BITS);
-                // negative if odd, zero if even, positive if a fraction
-                TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_INTEGER);  // parity = iabs(parity_1)
-                TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG4, MOD_TO_FLAGS);  // where parity > 0
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // log_6 = NaNBits
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load y
-                TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
-                TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_NE0);  // unless zero(y_biasedExponent)
-                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(log_6)
-                TTI_SFPMOV(0, p_sfpu::LREG12, p_sfpu::LREG5, MOD_ALL_LANES);  // copy exp2Bias
-                // t_4 = y * log_6 + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG5, 0);
-                TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_GE0);  // unless x_exponent < 128
-                // A zero y or a zero logarithm gives 1, whatever the other factor is.
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t_7 = y * infiniteLog
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                // NaN is positive by now, and stays
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // t_8 = max(t_7, 0)
-                // n + 127
-                // field = roundUint8(t_8)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field)
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // r = t_8 - r_1
-                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG13, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-                // 2^(x-n)
-                // p_6 = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scale = shift(field, 23)
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // result_1 = p_6 * scale
-                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // result = copySign(result_1, parity)
-                if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
-                    TTI_SFPSHFT(16, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
-                }
-                TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
+        for (int row = 0; row < ITERATIONS; row += 2) {
+            TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // x, high half
+            TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // x, low half
+            TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load y
+            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_BIASED);  // ' yField = biasedExponent(y)
+            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG6, MOD_ADDI);  // ' finiteUnlessNaN = isub(y, 1)
+            // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
+            // nonzero.
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // ' digits = withMantissa(-1, y)
+            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_LT0);  // ' where negative(x)
+            TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_ALL_LANES);  // ' copy log
+            // ' log_3 = finiteUnlessNaN * 0 + log
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG7, 0);
+            // ' small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
+            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ADDI_LT0);
+            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ADDI);  // ' distance = iadd(yField, (8 - 127))
+            // ' parity_1 = shift(digits, distance)
+            TTI_SFPSHFT2(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, MOD_BITS);
+            // negative if odd, zero if even, positive if a fraction
+            TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_INTEGER);  // ' parity = iabs(parity_1)
+            TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_TO_FLAGS);  // ' where parity > 0
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x7fc0);  // ' log_6 = NaNBits
+            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load y
+            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_BIASED);  // ' y_biasedExponent = biasedExponent(y)
+            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // ' unless zero(y_biasedExponent)
+            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // ' unless zero(log_6)
+            TTI_SFPMOV(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_ALL_LANES);  // ' copy exp2Bias
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LREG6, 0);  // ' t = y * log_6 + exp2Bias
+            TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_GE0);  // ' unless x_exponent < 128
+            // A zero y or a zero logarithm gives 1, whatever the other factor is.
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' t_5 = y * infiniteLog
+            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            // NaN is positive by now, and stays
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // ' t_6 = max(t_5, 0)
+            // n + 127
+            // ' field = roundUint8(t_6)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, MOD_TO_UINT8);
+            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' r = t_6 - r_1
+            // ' line = r * exp2_bf16[0] + exp2_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG14, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+            // ' square_2 = line * line + exp2_bf16[2]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG7, 0);
+            TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // ' scale = shift(field, 23)
+            // p = 2^(x-n)
+            // ' p_3 = square_2 * square_2 + line
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+            TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load y
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' result_1 = p_3 * scale
+            TTI_SFPEXEXP(0, p_sfpu::LREG7, p_sfpu::LREG6, MOD_BIASED);  // yField = biasedExponent(y)
+            TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // ' result = copySign(result_1, parity)
+            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_LT0);  // where negative(x)
+            TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_ALL_LANES);  // copy log
+            // log_3 = finiteUnlessNaN * 0 + log
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG3, 0);
+            // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
+            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADDI_LT0);
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, 0);  // digits = withMantissa(-1, y)
+            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
+            TTI_SFPSHFT2(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, MOD_BITS);  // parity_1 = shift(digits, distance)
+            TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_INTEGER);  // parity = iabs(parity_1)
+            TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_TO_FLAGS);  // where parity > 0
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x7fc0);  // log_6 = NaNBits
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load y
+            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
+            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(y_biasedExponent)
+            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(log_6)
+            TTI_SFPMOV(0, p_sfpu::LREG12, p_sfpu::LREG7, MOD_ALL_LANES);  // copy exp2Bias
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG7, 0);  // t = y * log_6 + exp2Bias
+            TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_GE0);  // unless x_exponent < 128
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // t_5 = y * infiniteLog
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // t_6 = max(t_5, 0)
+            // field = roundUint8(t_6)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, MOD_TO_UINT8);
+            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // r_1 = toFloat(field)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // r = t_6 - r_1
+            // line = r * exp2_bf16[0] + exp2_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+            // square_2 = line * line + exp2_bf16[2]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG7, 0);
+            TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scale = shift(field, 23)
+            // p_3 = square_2 * square_2 + line
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // result_1 = p_3 * scale
+            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // result = copySign(result_1, parity)
+            if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);
+                TTI_SFPSHFT(16, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);
             }
-            TTI_INCRWC(0, step * 2, 0, 0);
+            TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);
+                    TTI_SFPSHFT(16, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);
+                }
+                TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
+            }
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, 2 * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     }
 }

@@ -34,31 +34,23 @@
 //
 // CloseRecip returns 1/d to 14 bits, in three or four operations. One more step gives all 24.
 //
-// Classify tests that a size from Abs is not NaN, and that it is at most limit, in one operation each.
-// The second goes on from the difference that the first leaves, so neither needs a copy.
-//
-// UnitStep returns 1 for x >= 2 and 0 for a negative x, in two operations, and junk between.
-// That happens to be the number of zeros that x's bits start with.
-//
 // sigmoidBF16 is 1/(1 + e^-x) as written, with an exponential of 13 bits and a reciprocal of 14.
 // Beyond |x| = 87 the result is 0 or 1 instead, and a NaN is passed on.
 //
 // Error, in ULPs: 0.5 from rounding, 0.035 from the exponential and 0.01 from the reciprocal.
 //
-// sigmoidCoarse is sigmoidBF16's formula alone.
+// sigmoidSaturating needs no test, on a chip whose NaN is positive. Its e^-x runs into zero and infinity as that of
+// Exp2BF16 does.
 //
-// Parts returns 2^t as p times a power of two that has the sign of sign. The sign of fixed is ignored.
-// Up to 1 below t's range the scale is zero, and up to 1 above it infinite. Further out, and for NaN, both are junk.
-//
-// A shift makes t's whole part the exponent of a float, and its fraction the mantissa (Schraudolph).
-// The cubic in that mantissa gives p.
-//
-// shrunkCubic returns the cubic divided by 8^shrink, from an argument divided by 2^shrink.
+// exp2Quartic returns p, which is positive for any r and for NaN, and the straight line in r that it is made of.
 //
 // CoarseRecip returns two factors whose product is 1/(8^shrink * d), to 14 bits, in two or three operations.
 // The first is near 1/d on Blackhole, and 2^shrink times smaller on Wormhole.
 //
-// sigmoidEdges returns finish(near) up to sigmoidLimit, 0 or 1 beyond it, and x for a NaN.
+// RoundArithmetic rounds to bf16 a result of arithmetic, in two operations, ties away from zero.
+// On Wormhole a NaN must have been multiplied by a number below 1.
+//
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 
 #pragma once
 
@@ -73,6 +65,36 @@
 #include "sfpu/ckernel_sfpu_converter.h"
 
 using namespace sfpi;
+
+// What tt-metal's JIT says of Dst. Any other build says nothing, and gets code that is right on fp16 too.
+#ifndef SFPUGEN_BUILD_1
+#define SFPUGEN_BUILD_1
+#if defined(UCK_CHLKC_MATH) || defined(UCK_CHLKC_PACK)
+#if __has_include("chlkc_descriptors.h")
+#include "chlkc_descriptors.h"
+#endif
+namespace sfpugen_1 {
+constexpr bool accumulates_in_32_bits = DST_ACCUM_MODE;
+// A 16-bit Dst holds bf16 if no buffer of the program can bring it a five-bit exponent.
+constexpr bool dst_is_bf16 = [] {
+    using F = DataFormat;
+#ifdef UCK_CHLKC_PACK
+    for (const auto number : pack_src_format) {
+#else
+    for (const auto number : unpack_dst_format) {
+#endif
+        if (const F f = F(number); f != F::Invalid && f != F::Float32 && f != F::Tf32 && f != F::Float16_b &&
+            f != F::Bfp8_b && f != F::Bfp4_b && f != F::Bfp2_b && f != F::Int32 && f != F::UInt32 && f != F::UInt16) {
+            return false;
+        }
+    }
+    return true;
+}();
+}  // namespace sfpugen_1
+#else
+namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = false; }
+#endif
+#endif
 
 #if !__has_builtin(__builtin_rvtt_sfpiadd_v) && !defined(__builtin_rvtt_sfpiadd_i)
 #error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
@@ -99,125 +121,118 @@ inline void sigmoid_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = sigmoid_decay[2] = -0.16666353
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbb38);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbfb8);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (-math.Log2E * FieldStep) = -0.0028177637
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f9f);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x927d);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 1.246658
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = InfinityBits = 0x7f800000
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -math.Log2E = -1.442695
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exp2Bias = 126.5
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3eb1);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = sigmoid_mantissa[0] = 0.34570312
     }
 }
 
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_sigmoid() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 32.62 modelled cycles per row, 8 registers.
+        // 31.5 modelled cycles per row, 8 registers.
+        // From sigmoid.go: sigmoidFP32, sigmoidFine.
         // From reduce.go: SplitExponent, ReduceByLn2, PowerOfField.
-        // From sigmoid.go: sigmoidFine, sigmoidFP32.
         // From reciprocal.go: CloseRecip, FineRecip.
-        // From edges.go: Classify, UnitStep.
-        enum : uint32_t { MOD_ADD_LT0 = 0, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
-            MOD_NEG_AB = 1, MOD_NEG_AB_C = 3, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x3dc5);  // ShortLog2E = 1.4423828
+        enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5,
+            MOD_MAX = 9, MOD_NEG_AB = 1, MOD_NEG_AB_C = 3 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
+            TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // minusX_1 = x * -1
             TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-            // ' field = x * ShortLog2E + (WholeOrigin + ExponentBias)
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG2, 0);
-            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' minusX_1 = x * -1
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc1bc);  // -(middle + reach) = -23.5
+            // Max keeps a positive NaN, and this chip's products give no other. So each side is clamped after a
+            // negation.
+            TTI_SFPSWAP(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_MAX);  // ' minusX = max(minusX_1, -(middle + reach))
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc1bc);  // -(middle + reach) = -23.5
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xc2af);  // (middle - reach) = -87.5
+            TTI_SFPSWAP(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_MAX);  // minusX = max(minusX_1, -(middle + reach))
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3dc5);  // ShortLog2E = 1.4423828
+            // ' result_1 = minusX * -1
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+            // result_1 = minusX * -1
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+            TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ALL_LANES);  // ' copy (middle - reach)
+            TTI_SFPSWAP(0, p_sfpu::LREG4, p_sfpu::LREG1, MOD_MAX);  // ' result_2 = max(result_1, (middle - reach))
+            // ' field = result_2 * ShortLog2E + (WholeOrigin + ExponentBias)
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG4, 0);
+            TTI_SFPSWAP(0, p_sfpu::LREG3, p_sfpu::LREG0, MOD_MAX);  // result_2 = max(result_1, (middle - reach))
+            // field = result_2 * ShortLog2E + (WholeOrigin + ExponentBias)
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG2, 0);
             // Sub would load the origin's negative as well
             // ' n = field - (WholeOrigin + ExponentBias)
-            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG4, 0);
-            // field = x * ShortLog2E + (WholeOrigin + ExponentBias)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
+            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // ' scale = shift(field, 23)
             // n = field - (WholeOrigin + ExponentBias)
-            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r_1 = n * -Ln2High + x
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r_1 = n * -Ln2High + x
+            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
+            // ' r_1 = n * -Ln2High + result_2
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // r_1 = n * -Ln2High + result_2
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04b);  // sigmoid_decay[4] = -0.008384705
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = n * -Ln2Low + r_1
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = n * -Ln2Low + r_1
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x160c);  // sigmoid_decay[5] = 0.0014762878
-            TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // scale = shift(field, 23)
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // r = n * -Ln2Low + r_1
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x160c);  // sigmoid_decay[5] = 0.0014762878
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = n * -Ln2Low + r_1
             // sigmoid_decay_from4 = sigmoid_decay[5] * r + sigmoid_decay[4]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG3, 0);
             // ' sigmoid_decay_from4 = sigmoid_decay[5] * r + sigmoid_decay[4]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPSHFT(23, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scale = shift(field, 23)
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2955);  // sigmoid_decay[3] = 0.041656494
             // sigmoid_decay_from3 = sigmoid_decay_from4 * r + sigmoid_decay[3]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG3, 0);
             // ' sigmoid_decay_from3 = sigmoid_decay_from4 * r + sigmoid_decay[3]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f00);  // 0.5
-            // ' sigmoid_decay_from2 = sigmoid_decay_from3 * r + sigmoid_decay[2]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
             // sigmoid_decay_from2 = sigmoid_decay_from3 * r + sigmoid_decay[2]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG7, 0);
-            // ' minusD_1 = sigmoid_decay_from2 * r + 0.5
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG3, 0);
+            // ' sigmoid_decay_from2 = sigmoid_decay_from3 * r + sigmoid_decay[2]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG5, 0);
             // minusD_1 = sigmoid_decay_from2 * r + 0.5
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            // ' minusD_2 = minusD_1 * r - 1
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            // ' minusD_1 = sigmoid_decay_from2 * r + 0.5
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
             // minusD_2 = minusD_1 * r - 1
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);
-            TTI_SFPSHFT(23, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // ' scale = shift(field, 23)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);
+            // ' minusD_2 = minusD_1 * r - 1
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);
             // minusD_3 = r * minusD_2 + scale
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG0, 0);
             // ' minusD_3 = r * minusD_2 + scale
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, 0);
             // minusD = -1 - minusD_3
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, 0);
             // ' minusD = -1 - minusD_3
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);
-            TTI_SFPARECIP(0, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // guess_1 = approxRecip(minusD)
+            TTI_SFPARECIP(0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // guess_1 = approxRecip(minusD)
+            TTI_SFPARECIP(0, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // ' guess_1 = approxRecip(minusD)
             // guess_3 = minusD * -guess_1 + 1
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG6, MOD_NEG_AB);
-            TTI_SFPARECIP(0, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // ' guess_1 = approxRecip(minusD)
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG6, MOD_NEG_AB);
+            // ' guess_3 = minusD * -guess_1 + 1
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG7, MOD_NEG_AB);
             // Newton's step again, in the form that needs no 2
             // guess_4 = guess_3 * -guess_1 - guess_1
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_NEG_AB_C);
-            // ' guess_3 = minusD * -guess_1 + 1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LCONST_1, p_sfpu::LREG6, MOD_NEG_AB);
-            // miss = minusD * guess_4 + 1
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, MOD_NEG_AB_C);
             // ' guess_4 = guess_3 * -guess_1 - guess_1
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, MOD_NEG_AB_C);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x4200);  // -middle
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, MOD_NEG_AB_C);
+            // miss = minusD * guess_4 + 1
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);
             // ' miss = minusD * guess_4 + 1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
-            // y_1 = guess_4 * miss + guess_4
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-            // ' y_1 = guess_4 * miss + guess_4
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y = y_1 * scale
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y = y_1 * scale
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // number_1 = x - middle
-            TTI_SFPLZ(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // result_3 = leadingZeros(x)
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc2de);  // -0x3d220000
-            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // number_2 = abs(number_1)
-            // toInfinity = isub(InfinityBits, number_2); unless negative(toInfinity)
-            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG2, MOD_SUB_GE0);
-            // inside_1 = isub(toInfinity, 0x3d220000); where negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_ADD_LT0);
-            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_FP32);  // result = toFloat(result_3)
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // ' number_1 = x - middle
-            TTI_SFPLZ(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' result_3 = leadingZeros(x)
-            TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // ' number_2 = abs(number_1)
-            // ' toInfinity = isub(InfinityBits, number_2); unless negative(toInfinity)
-            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_SUB_GE0);
-            // ' inside_1 = isub(toInfinity, 0x3d220000); where negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD_LT0);
-            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG1, MOD_TO_FP32);  // ' result = toFloat(result_3)
-            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
+            // result_3 = guess_4 * miss + guess_4
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, 0);
+            // ' result_3 = guess_4 * miss + guess_4
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // result = result_3 * scale
+            // ' result = result_3 * scale
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+            TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
             }
@@ -228,52 +243,90 @@ inline void calculate_sigmoid() {
             }
         }
     } else {
-        // 20.62 modelled cycles per row, 8 registers.
-        // From sigmoid.go: sigmoidCoarse, sigmoidEdges.
-        // From exponential.go: Parts, shrunkCubic.
+        // 20.12 modelled cycles per row, 8 registers.
+        // From sigmoid.go: sigmoidSaturating.
+        // From exp2.go: exp2Quartic.
         // From reciprocal.go: CoarseRecip.
-        // From edges.go: Classify, UnitStep.
-        enum : uint32_t { MOD_ADD_GE0 = 8, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
-            MOD_IMM = 1, MOD_IMM_VC = 5, MOD_NEG_AB = 1, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1, MOD_TO_FP32 = 0 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xc32e);  // -0x3cd20000
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3fc3);  // 1.5234375
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3a01);  // 0.7504883
-        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
+        // From rounding.go: RoundArithmetic.
+        enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5,
+            MOD_MAX = 9, MOD_NEGATE = 1, MOD_NEG_AB = 1, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2, MOD_UINT16 = 2 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x3791);  // sigmoid_mantissa[1] = 0.4729004
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x39f9);  // sigmoid_mantissa[2] = 0.74658203
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x4000);  // 2
+        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += step) {
-#pragma GCC unroll 4
-            for (int ahead = 0; ahead < step; ahead += 1) {
+#pragma GCC unroll 2
+            for (int ahead = 0; ahead < step; ahead += 2) {
                 TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                // p_1 = x * (-math.Log2E * FieldStep) + 1.246658
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG4, 0);
-                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // number_1 = abs(x)
-                // a power of two at whole numbers, and straight between them
-                TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // line = shift(p_1, 9)
-                TTI_SFPSETEXP(126, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 126)
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // p_2 = m * m + 1.5234375
-                // toInfinity = isub(InfinityBits, number_1); unless negative(toInfinity)
-                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG5, MOD_SUB_GE0);
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // p = p_2 * m + 0.7504883
-                TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, MOD_COPY_EXP);  // scale = copyExponent(-1, line)
-                // result_1 = p * scale - 1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x4000);  // 2
-                TTI_SFPARECIP(0, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // guess_1 = approxRecip(result_1)
+                // t_1 = x * -math.Log2E + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG3, 0);
+                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                // ' t_1 = x * -math.Log2E + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // t = max(t_1, 0)
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG4, MOD_MAX);  // ' t = max(t_1, 0)
+                // field = roundUint8(t)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // p_1 = toFloat(field)
+                // ' field = roundUint8(t)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, MOD_TO_UINT8);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // p_2 = t - p_1
+                TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG6, MOD_TO_FP32);  // ' p_1 = toFloat(field)
+                // line = p_2 * sigmoid_mantissa[0] + sigmoid_mantissa[1]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG0, p_sfpu::LREG3, 0);
+                TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // d_1 = shift(field, 23)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' p_2 = t - p_1
+                // square = line * line + sigmoid_mantissa[2]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, 0);
+                // ' line = p_2 * sigmoid_mantissa[0] + sigmoid_mantissa[1]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+                // p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                // ' square = line * line + sigmoid_mantissa[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, 0);
+                TTI_SFPSHFT(23, p_sfpu::LREG7, p_sfpu::LREG7, MOD_IMM_VC);  // ' d_1 = shift(field, 23)
+                // ' p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // d = p * d_1 + 1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // ' d = p * d_1 + 1
+                // the largest number for infinity. Its reciprocal is zero too, but their product is no NaN
+                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_ADDI);  // finite = isub(d, 1)
+                TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_NEGATE);  // result_1 = neg(finite)
+                TTI_SFPARECIP(0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // guess_1 = approxRecip(result_1)
                 // Newton's step
-                // correction = result_1 * -guess_1 + 2
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, MOD_NEG_AB);
-                TTI_SFPLZ(0, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // y_1 = leadingZeros(x)
+                // correction = finite * guess_1 + 2
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, 0);
+                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_ADDI);  // ' finite = isub(d, 1)
+                TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_NEGATE);  // ' result_1 = neg(finite)
+                TTI_SFPARECIP(0, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // ' guess_1 = approxRecip(result_1)
+                // ' correction = finite * guess_1 + 2
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG4, 0);
                 // result_2 = -guess_1 * correction
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_NEG_AB);
+                // ' result_2 = -guess_1 * correction
                 TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, MOD_NEG_AB);
-                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG3, MOD_TO_FP32);  // y = toFloat(y_1)
-                // inside_1 = isub(toInfinity, 0x3cd20000); unless negative(inside_1)
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_ADD_GE0);
-                // y_6 = roundBF16(result_2)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_BF16);
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store y_6
+                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ADD);  // result_3 = iadd(result_2, halfBF16ULP)
+                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADD);  // ' result_3 = iadd(result_2, halfBF16ULP)
+                if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                    TTI_SFPSHFT(16, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                }
+                TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_3
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
+                        TTI_SFPSHFT(16, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
+                    }
+                    TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_3
+                }
             }
-            TTI_INCRWC(0, step * 2, 0, 0);
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, step * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     }
 }

@@ -16,35 +16,32 @@
 // Error, in ULPs: 0.5 from the last step, 0.25 from rounding x*guess, 0.125 from the residual, and 0.05 from the
 // series.
 //
-// SqrtUnrounded is SqrtInRange for any x, in about five operations more. A zero keeps its sign, and a negative x gives
-// NaN.
+// rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.21% too small and never too large.
 //
-// Flush makes +0 of -0 and the subnormals, in one operation.
-//
-// HasRoot tests that a result of Flush is neither negative nor NaN, in one or two operations.
+// rootSeed returns that guess. An origin with the sign bit set makes it negative.
 //
 // halfBits is the bits of x, halved as an unsigned integer.
 //
-// SqrtInRange returns the square root of +0 or a positive normal x. +Inf gives an infinity
-// of either sign, NaN gives NaN, and a negative x junk.
-// Coarse: within 2^-14.5, in 6 operations. Fine: within 0.9 ULP, in 10.
+// signedProduct is Mul, but on Blackhole a product of zero keeps its sign.
 //
-// rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.21% too small and never too large.
+// nanIfNegative returns NaN for a negative x, and otherwise -0, which changes no sum. It is for Blackhole.
+//
+// Flush makes +0 of -0 and the subnormals, in one operation.
 //
 // rootStep returns value/sqrt(1 + residual), for a residual in [-0.0041, 0], or NaN if zeroOrNaN is.
 //
-// OrNaN returns y where defined holds, and a positive NaN elsewhere.
-//
-// NaN returns a positive NaN that survives any rounding but RoundBF16. x only says which kernel it is for.
-//
-// sqrtBF16 finds the root to about 14 bits. Only 256 roots differ by more than a power of two,
+// sqrtBF16 finds the root to about 13 bits. Only 256 roots differ by more than a power of two,
 // and the fit keeps each of them on the right side of the nearest tie.
 //
-// RootFactors takes a positive normal x. To 14.5 bits, guess*correction is 1/sqrt(x), and scaled*correction
-// is sqrt(x). The latter also holds for +0 and +Inf. It takes five operations.
-// table is from RootTable, or nil for a shared one.
+// rootCorrection evaluates a RootTable at scaled*guess. On the way it learns, in one
+// operation, whether x is a positive normal number: for any other, off is above 1 in size, or NaN.
 //
-// squarePlus returns (a*b + inner)^2 + outer.
+// belowOne tests |v| < 1 in one operation, with no constant.
+//
+// RoundArithmetic rounds to bf16 a result of arithmetic, in two operations, ties away from zero.
+// On Wormhole a NaN must have been multiplied by a number below 1.
+//
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 
 #pragma once
 
@@ -60,6 +57,36 @@
 
 using namespace sfpi;
 
+// What tt-metal's JIT says of Dst. Any other build says nothing, and gets code that is right on fp16 too.
+#ifndef SFPUGEN_BUILD_1
+#define SFPUGEN_BUILD_1
+#if defined(UCK_CHLKC_MATH) || defined(UCK_CHLKC_PACK)
+#if __has_include("chlkc_descriptors.h")
+#include "chlkc_descriptors.h"
+#endif
+namespace sfpugen_1 {
+constexpr bool accumulates_in_32_bits = DST_ACCUM_MODE;
+// A 16-bit Dst holds bf16 if no buffer of the program can bring it a five-bit exponent.
+constexpr bool dst_is_bf16 = [] {
+    using F = DataFormat;
+#ifdef UCK_CHLKC_PACK
+    for (const auto number : pack_src_format) {
+#else
+    for (const auto number : unpack_dst_format) {
+#endif
+        if (const F f = F(number); f != F::Invalid && f != F::Float32 && f != F::Tf32 && f != F::Float16_b &&
+            f != F::Bfp8_b && f != F::Bfp4_b && f != F::Bfp2_b && f != F::Int32 && f != F::UInt32 && f != F::UInt16) {
+            return false;
+        }
+    }
+    return true;
+}();
+}  // namespace sfpugen_1
+#else
+namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = false; }
+#endif
+#endif
+
 #if !__has_builtin(__builtin_rvtt_sfpiadd_v) && !defined(__builtin_rvtt_sfpiadd_i)
 #error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
 #endif
@@ -72,101 +99,78 @@ namespace ckernel::sfpu {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en>
 inline void sqrt_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
-    if constexpr (is_fp32_dest_acc_en) {
-        enum : uint32_t { MOD_BF16 = 0, MOD_FP16 = 1 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fc0);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (InfinityBits / 2) = 0x3fc00000
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xdf0b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = origin = 0xdf0b0000
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0xbf8f);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = -0x1.e3cp0
-    } else {
-        enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f81);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xc2a8);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = sqrt_bf16[1] = 1.0137529
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fc0);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = (InfinityBits / 2) = 0x3fc00000
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x5f12);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = origin = 0x5f120000
-    }
 }
 
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_sqrt() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 21.25 modelled cycles per row, 8 registers.
-        // From edges.go: Flush, NaN, OrNaN.
-        // From root.go: halfBits, HasRoot, rootGuess, SqrtInRange, rootStep, SqrtUnrounded.
-        enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_SUB = 6,
-            MOD_SUB_GE0 = 10 };
+        // 17.25 modelled cycles per row, 8 registers.
+        // From root.go: halfBits, rootSeed, rootGuess, nanIfNegative, rootStep.
+        // From reciprocal.go: signedProduct.
+        // From sqrt.go: sqrtFP32.
+        // From edges.go: Flush.
+        enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
+            MOD_IMM_VC_SIGNED = 7, MOD_NEG_C = 2, MOD_SUB = 6 };
         constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
             for (int ahead = 0; ahead < step; ahead += 2) {
-                TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // flushed = x * 1
-                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' flushed = x * 1
-                TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG3, MOD_IMM_VC);  // estimate_1 = shift(flushed, -1)
-                TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG4, MOD_IMM_VC);  // ' estimate_1 = shift(flushed, -1)
-                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG4, MOD_SUB);  // ' estimate = isub(origin, estimate_1)
-                // ' guess_1 = flushed * estimate
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG3, MOD_SUB);  // estimate = isub(origin, estimate_1)
-                // guess_1 = flushed * estimate
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xdf0b);  // 0xdf0b0000
+                TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_IMM_VC);  // ' estimate_1 = shift(x, -1)
+                // This origin leaves about -2^(-1/3)/sqrt(x), from which a Newton step needs no factor of 1/2. The two
+                // constants are the best pair of one load each whose step stays below the root.
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
+                // ' guess_1 = x * estimate
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
                 // ' guess_2 = guess_1 * estimate - 0x1.e3cp0
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM_VC);  // estimate_1 = shift(x, -1)
+                // ' guess_3 = estimate * guess_2
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // guess_1 = x * estimate
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf00);  // -0.5
                 // guess_2 = guess_1 * estimate - 0x1.e3cp0
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG6, 0);
-                // ' guess = estimate * guess_2
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                // guess = estimate * guess_2
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                // ' estimate_3 = flushed * guess
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
-                // ' residual = estimate_3 * guess - 1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
-                // ' slope = pow_root[1] * residual - 0.5
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG7, 0);
-                // ' step = estimate_3 * residual
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                // as unsigned integers, both are above infinity
-                TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // ' result_1 = shift(flushed, -1)
-                // ' result_5 = step * slope + estimate_3
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                // estimate_3 = flushed * guess
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
-                TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // ' result_6 = copySign(result_5, x)
-                // residual = estimate_3 * guess - 1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);
-                TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM_VC);  // result_1 = shift(flushed, -1)
-                // slope = pow_root[1] * residual - 0.5
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                // step = estimate_3 * residual
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // NaNBits = 0x7fc00000
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x7fc0);  // NaNBits = 0x7fc00000
-                // result_5 = step * slope + estimate_3
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                // ' result_2 = isub((InfinityBits / 2), result_1); unless negative(result_2)
-                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG2, MOD_SUB_GE0);
-                TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // ' result = result_6
-                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                // result_2 = isub((InfinityBits / 2), result_1); unless negative(result_2)
-                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG0, MOD_SUB_GE0);
-                TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // result_6 = copySign(result_5, x)
-                TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // result = result_6
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+                // that of infinity is negative
+                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' guess = abs(guess_3)
+                // guess_3 = estimate * guess_2
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // result_2 = x * 1
+                // ' estimate_3 = x * guess - 0
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_NEG_C);
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // guess = abs(guess_3)
+                // estimate_3 = x * guess - 0
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_NEG_C);
+                // ' result_1 = estimate_3 * guess - 1
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
+                // result_1 = estimate_3 * guess - 1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' result_2 = x * 1
+                // result_3 = shiftSigned(result_2, -31)
+                TTI_SFPSHFT(-31 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC_SIGNED);
+                // ' result_3 = shiftSigned(result_2, -31)
+                TTI_SFPSHFT(-31 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM_VC_SIGNED);
+                // ' step = estimate_3 * result_1 - result_3
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, MOD_NEG_C);
+                // step = estimate_3 * result_1 - result_3
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, MOD_NEG_C);
+                // slope = pow_root[1] * result_1 - 0.5
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+                // ' slope = pow_root[1] * result_1 - 0.5
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                // result = step * slope + estimate_3
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                // ' result = step * slope + estimate_3
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result
+                    TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result
                 }
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
@@ -176,65 +180,64 @@ inline void calculate_sqrt() {
             }
         }
     } else {
-        // 16.38 modelled cycles per row, 8 registers.
-        // From edges.go: Flush, NaN, OrNaN.
-        // From root.go: halfBits, RootFactors, HasRoot.
-        // From reciprocal.go: squarePlus.
+        // 12.12 modelled cycles per row, 8 registers.
+        // From root.go: halfBits, rootSeed, rootCorrection, nanIfNegative.
+        // From reciprocal.go: signedProduct.
+        // From edges.go: Flush.
+        // From rounding.go: RoundArithmetic.
         // From sqrt.go: sqrtBF16.
-        enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5,
-            MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0xbc81);  // sqrt_bf16[0] = -1.1259766
+        enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5,
+            MOD_IMM_VC_SIGNED = 7, MOD_NEG_C = 2, MOD_SUB = 6, MOD_UINT16 = 2 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x5f12);  // quadraticOrigin = 0x5f120000
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbf90);  // sqrt_bf16[0] = -1.125
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3c0f);  // sqrt_bf16[1] = 1.0146484
         constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
-#pragma GCC unroll 1
+#pragma GCC unroll 2
         for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
             for (int ahead = 0; ahead < step; ahead += 2) {
-                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' flushed = x * 1
                 TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG4, MOD_IMM_VC);  // ' guess_1 = shift(flushed, -1)
-                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG4, MOD_SUB);  // ' guess = isub(origin, guess_1)
-                // ' scaled = flushed * guess
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                // as unsigned integers, both are above infinity
-                TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // ' result_1 = shift(flushed, -1)
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // flushed = x * 1
-                // ' off = scaled * guess + sqrt_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-                TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG7, MOD_IMM_VC);  // guess_1 = shift(flushed, -1)
-                // ' correction = off * off + sqrt_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG4, 0);
-                TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG7, MOD_SUB);  // guess = isub(origin, guess_1)
-                // ' result_5 = scaled * correction
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                // scaled = flushed * guess
-                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);  // result_1 = shift(flushed, -1)
-                // off = scaled * guess + sqrt_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG7, 0);
-                // ' result_6 = roundBF16(result_5)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_BF16);
+                TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM_VC);  // seed_1 = shift(x, -1)
+                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM_VC);  // ' seed_1 = shift(x, -1)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB);  // seed = isub(quadraticOrigin, seed_1)
+                // scaled = x * seed - 0
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_NEG_C);
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // ' seed = isub(quadraticOrigin, seed_1)
+                // off = scaled * seed + sqrt_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // result_1 = x * 1
                 // correction = off * off + sqrt_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LREG7, 0);
-                TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // ' result_7 = copySign(result_6, x)
-                // result_5 = scaled * correction
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7fc0);  // NaNBits = 0x7fc00000
-                // ' result_2 = isub((InfinityBits / 2), result_1); unless negative(result_2)
-                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG2, MOD_SUB_GE0);
-                TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_ALL_LANES);  // ' copy NaNBits
-                TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // ' result = result_7
-                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                // result_2 = isub((InfinityBits / 2), result_1); unless negative(result_2)
-                TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG6, MOD_SUB_GE0);
-                // result_6 = roundBF16(result_5)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG1, MOD_TO_BF16);
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // result_7 = copySign(result_6, x)
-                TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // result = result_7
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, 0);
+                // result_2 = shiftSigned(result_1, -31)
+                TTI_SFPSHFT(-31 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC_SIGNED);
+                // result_4 = scaled * correction - result_2
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, MOD_NEG_C);
+                // ' scaled = x * seed - 0
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, MOD_NEG_C);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
+                // ' off = scaled * seed + sqrt_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG6, 0);
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' result_1 = x * 1
+                // ' correction = off * off + sqrt_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG6, 0);
+                // ' result_2 = shiftSigned(result_1, -31)
+                TTI_SFPSHFT(-31 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC_SIGNED);
+                // ' result_4 = scaled * correction - result_2
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, MOD_NEG_C);
+                TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADD);  // result_5 = iadd(result_4, halfBF16ULP)
+                TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADD);  // ' result_5 = iadd(result_4, halfBF16ULP)
+                if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                    TTI_SFPSHFT(16, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                }
+                TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_5
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result
+                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
+                        TTI_SFPSHFT(16, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);
+                    }
+                    TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_5
                 }
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {

@@ -103,6 +103,8 @@
 //
 // rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.21% too small and never too large.
 //
+// rootSeed returns that guess. An origin with the sign bit set makes it negative.
+//
 // halfBits is the bits of x, halved as an unsigned integer.
 //
 // rootStep returns value/sqrt(1 + residual), for a residual in [-0.0041, 0], or NaN if zeroOrNaN is.
@@ -127,7 +129,9 @@
 // interpolant e + m - 1. A polynomial that vanishes at both ends of the binade adds the rest.
 //
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
-// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+// into a multiply-add of its own, and t must be the result of one. A NaN comes out positive.
+//
+// exp2Quartic returns p, which is positive for any r and for NaN, and the straight line in r that it is made of.
 //
 // CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 //
@@ -721,7 +725,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         }
         if (param == 0x3f000000u) {
             // y = 0.5: 18.25 modelled cycles per row, 8 registers.
-            // From root.go: halfBits, rootGuess, rootStep.
+            // From root.go: halfBits, rootSeed, rootGuess, rootStep.
             // From pow_shortcuts.go: powRoot.
             // From pow_unary.go: is.
             // From edges.go: finiteIfNormal.
@@ -732,10 +736,12 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 2) {
-                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xdf0b);  // origin = 0xdf0b0000
+                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xdf0b);  // 0xdf0b0000
                     TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
                     TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM_VC);  // ' estimate_1 = shift(x, -1)
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // ' estimate = isub(origin, estimate_1)
+                    // This origin leaves about -2^(-1/3)/sqrt(x), from which a Newton step needs no factor of 1/2. The
+                    // two constants are the best pair of one load each whose step stays below the root.
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
                     // ' guess_1 = x * estimate
                     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
                     TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
@@ -743,7 +749,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM_VC);  // estimate_1 = shift(x, -1)
                     // ' guess_2 = guess_1 * estimate - 0x1.e3cp0
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // estimate = isub(origin, estimate_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
                     // guess_1 = x * estimate
                     TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
                     // signed_1 = addExponent(x, -1)
@@ -804,59 +810,104 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         if (param == 0xbf000000u) {
-            // y = -0.5: 26.38 modelled cycles per row, 8 registers.
-            // From root.go: halfBits, rootGuess, RsqrtInRange, rootStep.
+            // y = -0.5: 25.88 modelled cycles per row, 8 registers.
+            // From root.go: halfBits, rootSeed, rootGuess, RsqrtInRange, rootStep.
             // From pow_shortcuts.go: powReciprocalRoot.
             // From edges.go: finiteExponent, NaN, finiteIfNormal, IsNormal.
             // From pow_unary.go: is.
             enum : uint32_t { MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
                 MOD_IMM_VC = 5, MOD_LT0 = 0, MOD_NEG_C = 2, MOD_SUB = 6 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
-            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += step) {
-#pragma GCC unroll 4
-                for (int ahead = 0; ahead < step; ahead += 1) {
-                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xdf0b);  // origin = 0xdf0b0000
-                    TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM_VC);  // estimate_1 = shift(x, -1)
-                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB);  // estimate = isub(origin, estimate_1)
+#pragma GCC unroll 2
+                for (int ahead = 0; ahead < step; ahead += 2) {
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                    // ' normal_1 = addExponent(x, -1)
+                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD_EXP);
+                    TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' normal_2 = exponent(normal_1)
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xdf0b);  // 0xdf0b0000
+                    TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                    TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM_VC);  // estimate_1 = shift(x, -1)
+                    // This origin leaves about -2^(-1/3)/sqrt(x), from which a Newton step needs no factor of 1/2. The
+                    // two constants are the best pair of one load each whose step stays below the root.
+                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
                     // guess_1 = x * estimate
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                    TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG6, MOD_IMM_VC);  // ' estimate_1 = shift(x, -1)
+                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
+                    // ' guess_1 = x * estimate
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
+                    // ' guess_2 = guess_1 * estimate - 0x1.e3cp0
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                     // guess_2 = guess_1 * estimate - 0x1.e3cp0
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                    // normal_1 = addExponent(x, -1)
-                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADD_EXP);
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                    // ' guess = estimate * guess_2
+                    TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
                     // guess = estimate * guess_2
-                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // mirrored_1 = x * x
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // root = x * guess
-                    TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // normal_2 = exponent(normal_1)
-                    // residual_1 = root * guess - 1
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG7, 0);
-                    // rootError = x * guess - root
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG6, MOD_NEG_C);
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' root = x * guess
+                    // ' mirrored_1 = x * x
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                    // ' rootError = x * guess - root
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, MOD_NEG_C);
+                    // ' residual_1 = root * guess - 1
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);
                     // For an x that is not normal, 0 and infinity change places, and NaN stays NaN.
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB);  // mirrored = isub(InfinityBits, mirrored_1)
+                    // ' mirrored = isub(InfinityBits, mirrored_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);
+                    // ' residual = rootError * guess + residual_1
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
+                    // ' finite_1 = isub(normal_2, 128); where normal_2 < 128
+                    TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_LT0);
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbf00);  // -0.5
+                    // ' slope = pow_root[1] * residual - 0.5
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                    // ' step = guess * residual
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                    // ' power = step * slope + guess
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, 0);
+                    TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_LT0);  // ' where negative(x)
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // ' result = NaNBits
+                    TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // root = x * guess
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // mirrored_1 = x * x
+                    // rootError = x * guess - root
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, MOD_NEG_C);
+                    // residual_1 = root * guess - 1
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_SUB);  // mirrored = isub(InfinityBits, mirrored_1)
                     // residual = rootError * guess + residual_1
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf00);  // -0.5
                     // slope = pow_root[1] * residual - 0.5
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                    // normal_1 = addExponent(x, -1)
+                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG7, MOD_ADD_EXP);
+                    TTI_SFPEXEXP(0, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // normal_2 = exponent(normal_1)
                     // step = guess * residual
-                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                     // finite_1 = isub(normal_2, 128); where normal_2 < 128
-                    TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI_LT0);
+                    TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_ADDI_LT0);
                     // power = step * slope + guess
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);
                     TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_LT0);  // where negative(x)
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x7fc0);  // result = NaNBits
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x7fc0);  // result = NaNBits
                     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                    TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
+                    TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result
+                    }
                 }
-                TTI_INCRWC(0, step * 2, 0, 0);
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, step * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
             }
             return;
         }
@@ -1080,138 +1131,136 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u,
             s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u;
             ((s_size - 0x3f800000u) < 0x40000001u) && ((s_digits << 1u) == 0u)) {
-            // integer y: 42.25 modelled cycles per row, 8 registers.
+            // integer y: 41.5 modelled cycles per row, 8 registers.
             // From edges.go: Flush, BitsWithin.
-            // From pow_log2_bf16.go: powLog2Short.
+            // From pow_log2_bf16.go: powLog2Short, init.
             // From pow_unary.go: powScalarBF16, powClassify, integer, finite, signed.
-            // From exp2.go: exp2BeforeCut.
+            // From exp2.go: exp2Quartic, exp2BeforeCut.
             const uint32_t s_t_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
             enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
                 MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2, MOD_USE_VB = 1 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // pow_log2_short[2] = -0.20076552, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x957a);  // pow_log2_short[2] = -0.20076552, low half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbef1);  // pow_log2_short[2] = -0.47198474, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa7fc);  // pow_log2_short[2] = -0.47198474, low half
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbf84);  // pow_log2_short[4] = -1.0342271, high half
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x618e);  // pow_log2_short[4] = -1.0342271, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // size_2 = abs(x)
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' size_2 = abs(x)
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb6ae);  // pow_log2_short[1] = -0.41748047
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // size_2 = abs(x)
+                TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // g_1 = withExponent(size_2, 127)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // g = 1 - g_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe0a);  // pow_log2_short[0] = -0.13476562
+                // line = g * pow_log2_short[0] + pow_log2_short[1]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
+                // quadratic = line * g + pow_log2_short[2]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
+                // quartic = quadratic * quadratic + pow_log2_short[3]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 // flushed = size_2 * 1
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
+                // pow_log2_short_from4 = quartic * line + pow_log2_short[4]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // log_1 = g * g + g
+                // pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
-                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // counted_1 = shift(flushed, -8)
-                // ' flushed = size_2 * 1
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG6, MOD_IMM_VC);  // counted_1 = shift(flushed, -8)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
                 // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
-                TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
-                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);  // ' counted_1 = shift(flushed, -8)
-                // ' counted = isub(minusInfinityBits, counted_1)
-                TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_SUB);
+                TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG6, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
                 // changes nothing unless x is infinite or NaN
-                // ' counted_3 = size_2 * chordStep + counted
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
                 // counted_3 = size_2 * chordStep + counted
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // g_1 = withExponent(size_2, 127)
-                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa09d);  // pow_log2_short[6] = -0.009010315
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // chordOrigin = 385
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // g = 1 - g_1
-                // ' linear = counted_3 * chordStep + chordOrigin
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // ' g = 1 - g_1
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e04);  // chordOrigin = 385
                 // linear = counted_3 * chordStep + chordOrigin
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM);  // ' size_2 = abs(x)
+                // log = log_1 * pow_log2_short_from5 + linear
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                // ' flushed = size_2 * 1
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb6ae);  // pow_log2_short[1] = -0.41748047
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' counted_1 = shift(flushed, -8)
+                // ' counted = isub(minusInfinityBits, counted_1)
+                TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_SUB);
+                TTI_SFPSETEXP(127, p_sfpu::LREG6, p_sfpu::LREG7, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);  // ' g = 1 - g_1
+                // ' counted_3 = size_2 * chordStep + counted
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe0a);  // pow_log2_short[0] = -0.13476562
+                // ' line = g * pow_log2_short[0] + pow_log2_short[1]
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e04);  // chordOrigin = 385
+                // ' linear = counted_3 * chordStep + chordOrigin
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                // ' quadratic = line * g + pow_log2_short[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
+                // ' quartic = quadratic * quadratic + pow_log2_short[3]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // ' log_1 = g * g + g
+                // ' pow_log2_short_from4 = quartic * line + pow_log2_short[4]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
+                // ' pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa975);  // pow_log2_short[5] = -0.042633057
-                // pow_log2_short_from5 = pow_log2_short[6] * g + pow_log2_short[5]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                // ' pow_log2_short_from5 = pow_log2_short[6] * g + pow_log2_short[5]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbdc4);  // pow_log2_short[4] = -0.095703125
-                // ' pow_log2_short_from4 = pow_log2_short_from5 * g + pow_log2_short[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                // pow_log2_short_from4 = pow_log2_short_from5 * g + pow_log2_short[4]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bf);  // pow_log2_short[3] = -0.14831543
-                // pow_log2_short_from3 = pow_log2_short_from4 * g + pow_log2_short[3]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                // ' pow_log2_short_from3 = pow_log2_short_from4 * g + pow_log2_short[3]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // pow_log2_short[1] = -0.27857223, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa105);  // pow_log2_short[1] = -0.27857223, low half
-                // pow_log2_short_from2 = pow_log2_short_from3 * g + pow_log2_short[2]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, 0);
-                // ' pow_log2_short_from2 = pow_log2_short_from3 * g + pow_log2_short[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-                // pow_log2_short_from1 = pow_log2_short_from2 * g + pow_log2_short[1]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                // ' pow_log2_short_from1 = pow_log2_short_from2 * g + pow_log2_short[1]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // pow_log2_short[0] = -0.4426945, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8da);  // pow_log2_short[0] = -0.4426945, low half
-                // pow_log2_short_from0 = pow_log2_short_from1 * g + pow_log2_short[0]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // log_1 = g * g + g
-                // ' pow_log2_short_from0 = pow_log2_short_from1 * g + pow_log2_short[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' log_1 = g * g + g
-                // log = log_1 * pow_log2_short_from0 + linear
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_t_3 >> 16);  // t_4, high half
-                // ' log = log_1 * pow_log2_short_from0 + linear
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_t_3 & 0xffff);  // t_4, low half
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_t_3 >> 16);  // t_4, high half
+                // ' log = log_1 * pow_log2_short_from5 + linear
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_t_3 & 0xffff);  // t_4, low half
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
                 // ' t = t_4 * log + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // t = t_4 * log + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // t = t_4 * log + exp2Bias
                 // NaN is positive by now, and stays
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_6 = max(t, 0)
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // ' t_6 = max(t, 0)
                 TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t_6 = max(t, 0)
                 // n + 127
-                // ' field_2 = roundUint8(t_6)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, MOD_TO_UINT8);
                 // field_2 = roundUint8(t_6)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, MOD_TO_UINT8);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+                // ' field_2 = roundUint8(t_6)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_6 - r_1
-                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_6 - r_1
-                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, 0);
-                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-                // 2^(x-n)
-                // p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
-                TTI_SFPSHFT(23, p_sfpu::LREG6, p_sfpu::LREG3, MOD_IMM_VC);  // scale = shift(field_2, 23)
-                TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // ' scale = shift(field_2, 23)
-                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_odd_1 >> 16);  // odd
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p * scale
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_1 = p * scale
-                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-                TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, MOD_USE_VB);  // sign = odd & x
-                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // result = copySign(result_1, sign)
+                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
+                TTI_SFPSHFT(23, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);  // ' scale = shift(field_2, 23)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r = t_6 - r_1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+                // ' line_2 = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                // line_2 = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+                // square = line_2 * line_2 + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                // ' square = line_2 * line_2 + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                // p = 2^(x-n)
+                // p = square * square + line_2
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scale = shift(field_2, 23)
+                // ' p = square * square + line_2
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p * scale
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_odd_1 >> 16);  // odd
+                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPAND(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, MOD_USE_VB);  // sign = odd & x
+                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // result = copySign(result_1, sign)
                 TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-                TTI_SFPAND(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, MOD_USE_VB);  // ' sign = odd & x
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // ' result = copySign(result_1, sign)
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' result_1 = p * scale
+                TTI_SFPAND(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, MOD_USE_VB);  // ' sign = odd & x
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' result = copySign(result_1, sign)
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
-                    TTI_SFPSHFT(16, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);
+                    TTI_SFPSHFT(16, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);
                 }
-                TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
+                TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                         TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
@@ -1252,116 +1301,115 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         if ((param & 0x7fffffffu) < 0x40800000u) {
-            // fractional y, |y| < 4: 37.62 modelled cycles per row, 8 registers.
+            // fractional y, |y| < 4: 37.12 modelled cycles per row, 8 registers.
             // From edges.go: Flush.
             // From pow_log2_bf16.go: powLog2Short.
             // From pow_unary.go: powFractionBF16, powClassify, powScalarBF16.
-            // From exp2.go: exp2BeforeCut.
+            // From exp2.go: exp2Quartic, exp2BeforeCut.
             enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
                 MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // size_2 = abs(x)
-                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' size_2 = abs(x)
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' size_2 = abs(x)
+                // ' flushed = size_2 * 1
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // size_2 = abs(x)
                 // flushed = size_2 * 1
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM);  // g_1 = withExponent(size_2, 127)
-                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // counted_1 = shift(flushed, -8)
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // counted_1 = shift(flushed, -8)
+                TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // g_1 = withExponent(size_2, 127)
+                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG7, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
                 // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // g = 1 - g_1
+                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
                 // changes nothing unless x is infinite or NaN
                 // counted_3 = size_2 * chordStep + counted
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
-                // ' flushed = size_2 * 1
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' g = 1 - g_1
-                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM_VC);  // ' counted_1 = shift(flushed, -8)
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bf);  // pow_log2_rough[2] = -0.14831543
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa9c6);  // pow_log2_rough[3] = -0.04510498
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);  // g = 1 - g_1
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // ' counted_1 = shift(flushed, -8)
                 // ' counted = isub(minusInfinityBits, counted_1)
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_SUB);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa9c6);  // pow_log2_rough[3] = -0.04510498
+                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_SUB);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb0bf);  // pow_log2_rough[2] = -0.14831543
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);  // ' g = 1 - g_1
                 // ' counted_3 = size_2 * chordStep + counted
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG1, 0);
                 // pow_log2_rough_from2 = pow_log2_rough[3] * g + pow_log2_rough[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 // ' pow_log2_rough_from2 = pow_log2_rough[3] * g + pow_log2_rough[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb446);  // pow_log2_rough[1] = -0.26708984
-                // ' pow_log2_rough_from1 = pow_log2_rough_from2 * g + pow_log2_rough[1]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb446);  // pow_log2_rough[1] = -0.26708984
                 // pow_log2_rough_from1 = pow_log2_rough_from2 * g + pow_log2_rough[1]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb712);  // pow_log2_rough[0] = -0.44189453
-                // ' pow_log2_rough_from0 = pow_log2_rough_from1 * g + pow_log2_rough[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                // ' pow_log2_rough_from1 = pow_log2_rough_from2 * g + pow_log2_rough[1]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb712);  // pow_log2_rough[0] = -0.44189453
                 // pow_log2_rough_from0 = pow_log2_rough_from1 * g + pow_log2_rough[0]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // chordOrigin = 385
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                // ' pow_log2_rough_from0 = pow_log2_rough_from1 * g + pow_log2_rough[0]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5e04);  // chordOrigin = 385
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // ' log_1 = g * g + g
                 // ' linear = counted_3 * chordStep + chordOrigin
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG7, 0);
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' log_1 = g * g + g
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // log_1 = g * g + g
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // log_1 = g * g + g
                 // ' log = log_1 * pow_log2_rough_from0 + linear
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5e04);  // chordOrigin = 385
                 // linear = counted_3 * chordStep + chordOrigin
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, param >> 16);  // t_1, high half
-                TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
                 // log = log_1 * pow_log2_rough_from0 + linear
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // ' where negative(x)
-                TTI_SFPSETEXP(255, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // ' log_4 = withExponent(counted_3, 255)
-                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
-                TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(x)
-                TTI_SFPSETEXP(255, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM);  // log_4 = withExponent(counted_3, 255)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, param >> 16);  // t_1, high half
+                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
+                TTI_SFPSETEXP(255, p_sfpu::LREG3, p_sfpu::LREG2, MOD_IMM);  // log_4 = withExponent(counted_3, 255)
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                // ' t = t_1 * log_4 + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
                 // t = t_1 * log_4 + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // ' where negative(x)
+                TTI_SFPSETEXP(255, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM);  // ' log_4 = withExponent(counted_3, 255)
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
                 // NaN is positive by now, and stays
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_3 = max(t, 0)
                 TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t_3 = max(t, 0)
+                // ' t = t_1 * log_4 + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, 0);
                 // n + 127
                 // field_2 = roundUint8(t_3)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, MOD_TO_UINT8);
                 TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // r_1 = toFloat(field_2)
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_3 - r_1
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_3 = max(t, 0)
                 // ' field_2 = roundUint8(t_3)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_3 - r_1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
+                TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM_VC);  // ' scale = shift(field_2, 23)
                 TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // scale = shift(field_2, 23)
-                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-                TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // ' scale = shift(field_2, 23)
-                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-                // 2^(x-n)
-                // p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_3 - r_1
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+                // line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                // ' line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                // square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                // ' square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                // p = 2^(x-n)
+                // p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // ' p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p * scale
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_1 = p * scale
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_1 = p * scale
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                     TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
                     TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
@@ -1382,140 +1430,138 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             }
             return;
         }
-        // general: 43.62 modelled cycles per row, 8 registers.
+        // general: 43 modelled cycles per row, 8 registers.
         // From edges.go: Flush.
-        // From pow_log2_bf16.go: powLog2Short.
+        // From pow_log2_bf16.go: powLog2Short, init.
         // From pow_unary.go: powFractionBF16.
-        // From exp2.go: exp2BeforeCut.
+        // From exp2.go: exp2Quartic, exp2BeforeCut.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5,
             MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf84);  // pow_log2_short[4] = -1.0342271, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x618e);  // pow_log2_short[4] = -1.0342271, low half
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbef1);  // pow_log2_short[2] = -0.47198474, high half
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xa7fc);  // pow_log2_short[2] = -0.47198474, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' size_2 = abs(x)
             TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
             TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // size_2 = abs(x)
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' flushed = size_2 * 1
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = size_2 * 1
-            TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' counted_1 = shift(flushed, -8)
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
+            TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // g_1 = withExponent(size_2, 127)
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbe0a);  // pow_log2_short[0] = -0.13476562
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // g = 1 - g_1
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb6ae);  // pow_log2_short[1] = -0.41748047
+            // line = g * pow_log2_short[0] + pow_log2_short[1]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // flushed = size_2 * 1
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
+            TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // counted_1 = shift(flushed, -8)
             // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
-            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_SUB);  // ' counted = isub(minusInfinityBits, counted_1)
-            TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // counted_1 = shift(flushed, -8)
-            TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG6, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);  // ' g = 1 - g_1
-            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
+            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
+            // quadratic = line * g + pow_log2_short[2]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
             // changes nothing unless x is infinite or NaN
             // counted_3 = size_2 * chordStep + counted
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // g_1 = withExponent(size_2, 127)
-            // ' counted_3 = size_2 * chordStep + counted
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // g = 1 - g_1
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xa09d);  // pow_log2_short[6] = -0.009010315
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa975);  // pow_log2_short[5] = -0.042633057
-            // pow_log2_short_from5 = pow_log2_short[6] * g + pow_log2_short[5]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-            // ' pow_log2_short_from5 = pow_log2_short[6] * g + pow_log2_short[5]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbdc4);  // pow_log2_short[4] = -0.095703125
-            // ' pow_log2_short_from4 = pow_log2_short_from5 * g + pow_log2_short[4]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            // pow_log2_short_from4 = pow_log2_short_from5 * g + pow_log2_short[4]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bf);  // pow_log2_short[3] = -0.14831543
-            // ' pow_log2_short_from3 = pow_log2_short_from4 * g + pow_log2_short[3]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            // pow_log2_short_from3 = pow_log2_short_from4 * g + pow_log2_short[3]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe4d);  // pow_log2_short[2] = -0.20076552, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x957a);  // pow_log2_short[2] = -0.20076552, low half
-            // ' pow_log2_short_from2 = pow_log2_short_from3 * g + pow_log2_short[2]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            // pow_log2_short_from2 = pow_log2_short_from3 * g + pow_log2_short[2]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // pow_log2_short[1] = -0.27857223, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa105);  // pow_log2_short[1] = -0.27857223, low half
-            // ' pow_log2_short_from1 = pow_log2_short_from2 * g + pow_log2_short[1]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            // pow_log2_short_from1 = pow_log2_short_from2 * g + pow_log2_short[1]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // pow_log2_short[0] = -0.4426945, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8da);  // pow_log2_short[0] = -0.4426945, low half
-            // pow_log2_short_from0 = pow_log2_short_from1 * g + pow_log2_short[0]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            // ' pow_log2_short_from0 = pow_log2_short_from1 * g + pow_log2_short[0]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' log_1 = g * g + g
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // chordOrigin = 385
-            // ' linear = counted_3 * chordStep + chordOrigin
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG7, 0);
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // log_1 = g * g + g
-            // ' log = log_1 * pow_log2_short_from0 + linear
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
+            // quartic = quadratic * quadratic + pow_log2_short[3]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e04);  // chordOrigin = 385
             // linear = counted_3 * chordStep + chordOrigin
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-            // log = log_1 * pow_log2_short_from0 + linear
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+            // pow_log2_short_from4 = quartic * line + pow_log2_short[4]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
+            // pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // log_1 = g * g + g
+            TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM);  // ' size_2 = abs(x)
+            TTI_SFPSETEXP(127, p_sfpu::LREG5, p_sfpu::LREG7, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);  // ' g = 1 - g_1
+            // log = log_1 * pow_log2_short_from5 + linear
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb6ae);  // pow_log2_short[1] = -0.41748047
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe0a);  // pow_log2_short[0] = -0.13476562
+            // ' line = g * pow_log2_short[0] + pow_log2_short[1]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
             TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
             TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
-            TTI_SFPSETEXP(255, p_sfpu::LREG4, p_sfpu::LREG2, MOD_IMM);  // log_4 = withExponent(counted_3, 255)
+            TTI_SFPSETEXP(255, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // log_4 = withExponent(counted_3, 255)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, param >> 16);  // t_1, high half
+            // ' quadratic = line * g + pow_log2_short[2]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
+            // ' quartic = quadratic * quadratic + pow_log2_short[3]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // ' log_1 = g * g + g
+            // ' pow_log2_short_from4 = quartic * line + pow_log2_short[4]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
+            // ' pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' flushed = size_2 * 1
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
+            TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // ' counted_1 = shift(flushed, -8)
+            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_SUB);  // ' counted = isub(minusInfinityBits, counted_1)
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
+            // ' counted_3 = size_2 * chordStep + counted
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5e04);  // chordOrigin = 385
+            // ' linear = counted_3 * chordStep + chordOrigin
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+            // ' log = log_1 * pow_log2_short_from5 + linear
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, param >> 16);  // t_1, high half
+            TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
             TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_LT0);  // ' where negative(x)
-            TTI_SFPSETEXP(255, p_sfpu::LREG1, p_sfpu::LREG3, MOD_IMM);  // ' log_4 = withExponent(counted_3, 255)
+            TTI_SFPSETEXP(255, p_sfpu::LREG4, p_sfpu::LREG2, MOD_IMM);  // ' log_4 = withExponent(counted_3, 255)
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // t = t_1 * log_4 + exp2Bias
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' t = t_1 * log_4 + exp2Bias
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // ' t = t_1 * log_4 + exp2Bias
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
             // NaN is positive by now, and stays
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // t_3 = max(t, 0)
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // ' t_3 = max(t, 0)
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // ' t_3 = max(t, 0)
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // t = t_1 * log_4 + exp2Bias
             // n + 127
             // ' field_2 = roundUint8(t_3)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, MOD_TO_UINT8);
-            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t_3 - r_1
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, MOD_TO_UINT8);
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // t_3 = max(t, 0)
             // field_2 = roundUint8(t_3)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_UINT8);
-            TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t_3 - r_1
-            // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-            // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-            // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-            // 2^(x-n)
-            // p = exp2_bf16_from1 * r + exp2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-            TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM_VC);  // ' scale = shift(field_2, 23)
-            TTI_SFPSHFT(23, p_sfpu::LREG6, p_sfpu::LREG4, MOD_IMM_VC);  // scale = shift(field_2, 23)
-            // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = p * scale
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_1 = p * scale
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, MOD_TO_UINT8);
+            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r = t_3 - r_1
+            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = t_3 - r_1
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+            // ' line_2 = r * exp2_bf16[0] + exp2_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            // line_2 = r * exp2_bf16[0] + exp2_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+            // ' square = line_2 * line_2 + exp2_bf16[2]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            // square = line_2 * line_2 + exp2_bf16[2]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+            // p = 2^(x-n)
+            // ' p = square * square + line_2
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // ' scale = shift(field_2, 23)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // p = square * square + line_2
+            TTI_SFPSHFT(23, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // scale = shift(field_2, 23)
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // result_1 = p * scale
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' result_1 = p * scale
             if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
-                TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                TTI_SFPSHFT(16, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
             }
-            TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result_1
+            TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result_1
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
-                    TTI_SFPSHFT(16, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);
+                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                    TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
                 }
-                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result_1
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result_1
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_INCRWC(0, 2 * 2, 0, 0);

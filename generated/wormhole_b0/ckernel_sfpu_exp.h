@@ -32,12 +32,15 @@
 // It would do the same to a negative NaN, so every NaN has to be positive by then.
 //
 // ExpBF16 returns e^x rounded to bf16, for any fp32 x. It is 2^t with t = x * log2(e), and that is
-// 2^floor(t) times a cubic in t's fraction. The cubic includes half a ULP, so cutting the product to bf16 rounds it.
+// 2^floor(t) times a quartic in t's fraction. The quartic includes half a ULP, so cutting the product to bf16 rounds
+// it.
 //
-// Error, in ULPs: 0.5 from rounding, 0.02 from the cubic, and 0.002 from rounding the product.
+// Error, in ULPs: 0.5 from rounding, 0.02 from the quartic, and 0.002 from rounding the product.
 //
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
-// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+// into a multiply-add of its own, and t must be the result of one. A NaN comes out positive.
+//
+// exp2Quartic returns p, which is positive for any r and for NaN, and the straight line in r that it is made of.
 //
 // zeroWithSignOf returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
 //
@@ -126,7 +129,7 @@ inline void exp_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_exp() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 28 modelled cycles per row, 8 registers.
+        // 26.5 modelled cycles per row, 8 registers.
         // From exp.go: expExponent, ExpFP32, expOfParts.
         // From reduce.go: PowerOfTwo.
         // From exp2.go: tameNegative.
@@ -139,93 +142,89 @@ inline void calculate_exp() {
         for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
             for (int ahead = 0; ahead < step; ahead += 2) {
-                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // n_1 = x * math.Log2E
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
-                // n_2 = roundInt16(n_1)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_INT16);
-                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
                 // ' n_1 = x * math.Log2E
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // n = toFloat(n_2)
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
                 // ' n_2 = roundInt16(n_1)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_INT16);
-                // result_1 = n * -Ln2High + x
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // ' n = toFloat(n_2)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_INT16);
+                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // ' n = toFloat(n_2)
                 // ' result_1 = n * -Ln2High + x
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
-                // result_2 = n * -Ln2Low + result_1
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // n_1 = x * math.Log2E
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
+                // n_2 = roundInt16(n_1)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_INT16);
+                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // n = toFloat(n_2)
                 // ' result_2 = n * -Ln2Low + result_1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                // exp_fp32_from5 = exp_fp32[6] * result_2 + exp_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                // result_1 = n * -Ln2High + x
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
+                // result_2 = n * -Ln2Low + result_1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                 // ' exp_fp32_from5 = exp_fp32[6] * result_2 + exp_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
-                // exp_fp32_from4 = exp_fp32_from5 * result_2 + exp_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                // exp_fp32_from5 = exp_fp32[6] * result_2 + exp_fp32[5]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
                 // ' exp_fp32_from4 = exp_fp32_from5 * result_2 + exp_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                // exp_fp32_from4 = exp_fp32_from5 * result_2 + exp_fp32[4]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                // ' exp_fp32_from3 = exp_fp32_from4 * result_2 + exp_fp32[3]
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG6, 0);
                 // exp_fp32_from3 = exp_fp32_from4 * result_2 + exp_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG5, 0);
-                TTI_SFPNOP;  // wait for the result
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+                // ' exp_fp32_from2 = exp_fp32_from3 * result_2 + exp_fp32[2]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, 0);
                 // exp_fp32_from2 = exp_fp32_from3 * result_2 + exp_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
                 // p_1 = exp_fp32_from2 * result_2 + 0.5
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                // ' exp_fp32_from3 = exp_fp32_from4 * result_2 + exp_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG3, 0);
-                // p_2 = p_1 * result_2 + 1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
-                // ' exp_fp32_from2 = exp_fp32_from3 * result_2 + exp_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG3, 0);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_2 * result_2 + 1
-                // limited_1 = roundInt8(n)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_INT8);
-                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // limited = toFloat(limited_1)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                 // ' p_1 = exp_fp32_from2 * result_2 + 0.5
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // rest = n - limited
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                // limited_1 = roundInt8(n)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG7, MOD_TO_INT8);
+                TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // limited = toFloat(limited_1)
                 // ' p_2 = p_1 * result_2 + 1
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
-                // ' limited_1 = roundInt8(n)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_INT8);
-                TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
-                // ' rest = n - limited
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // result_4 = rest + 1
-                // ' result_4 = rest + 1
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);
+                // p_2 = p_1 * result_2 + 1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // rest = n - limited
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // p = p_2 * result_2 + 1
                 // ' p = p_2 * result_2 + 1
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x60fe);  // 639
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
+                TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_FLOAT);  // result_3 = absKeepNaN(p)
+                // ' limited_1 = roundInt8(n)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_INT8);
+                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
+                // ' rest = n - limited
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // result_4 = result_3 * rest + p
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_FLOAT);  // ' result_3 = absKeepNaN(p)
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x60fe);  // 639
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // biased = limited + 639
+                TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_INTEGER);  // result_5 = iabs(result_4)
                 // ' biased = limited + 639
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG7, 0);
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // result_3 = absKeepNaN(p)
-                TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_FLOAT);  // ' result_3 = absKeepNaN(p)
-                // result_5 = result_3 * result_4
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // biased = limited + 639
-                // ' result_5 = result_3 * result_4
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                TTI_SFPSHFT(9, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(biased, 9)
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // result_6 = iabs(result_5)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                // ' result_4 = result_3 * rest + p
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPSHFT(9, 0, p_sfpu::LREG5, MOD_IMM);  // ' scale = shift(biased, 9)
+                TTI_SFPSHFT(9, 0, p_sfpu::LREG7, MOD_IMM);  // scale = shift(biased, 9)
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // ' result_5 = iabs(result_4)
                 // tameNegative needs a NaN to be positive. On this chip p and rest both have the sign of a NaN x, so
-                // their product is positive. For x = -Inf the product is -Inf, as it should be.
-                // result = result_6 * scale
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_INTEGER);  // ' result_6 = iabs(result_5)
-                TTI_SFPSHFT(9, 0, p_sfpu::LREG7, MOD_IMM);  // ' scale = shift(biased, 9)
-                // ' result = result_6 * scale
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result
+                // their product is positive. For x = -Inf both terms are -Inf.
+                // result = result_5 * scale
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                // ' result = result_5 * scale
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result
+                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result
                 }
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
@@ -235,68 +234,67 @@ inline void calculate_exp() {
             }
         }
     } else {
-        // 16.88 modelled cycles per row, 8 registers.
+        // 16.38 modelled cycles per row, 8 registers.
         // From exp.go: ExpBF16.
-        // From exp2.go: exp2BeforeCut, zeroWithSignOf.
+        // From exp2.go: exp2BeforeCut, exp2Quartic, zeroWithSignOf.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_SUB_GE0 = 10,
             MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
         constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
             for (int ahead = 0; ahead < step; ahead += 2) {
-                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                // ' result_1 = x * math.Log2E + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG14, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                // n + 127
-                // ' field = roundUint8(result_1)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG5, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                 // result_1 = x * math.Log2E + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG14, p_sfpu::LREG4, 0);
-                // ' r = result_1 - r_1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG14, p_sfpu::LREG1, 0);
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
+                // n + 127
                 // field = roundUint8(result_1)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = result_1 - r_1
-                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG7, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // scale = shift(field, 23)
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // ' scale = shift(field, 23)
-                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG7, 0);
-                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-                // 2^(x-n)
-                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-                // p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_FLOAT);  // ' zero_1 = absKeepNaN(p)
-                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_FLOAT);  // zero_1 = absKeepNaN(p)
-                // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so p is
-                // negative, or so small that the product underflows.
-                // ' zero = isub(p, zero_1); unless negative(zero)
-                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB_GE0);
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' y = p * scale
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // r_1 = toFloat(field)
+                // ' result_1 = x * math.Log2E + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG14, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = result_1 - r_1
+                // ' field = roundUint8(result_1)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+                // ' r = result_1 - r_1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+                // p = 2^(x-n)
+                // ' line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                // line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale = shift(field, 23)
+                // square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                // ' square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // ' scale = shift(field, 23)
+                // ' p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG6, 0);
+                // p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG5, 0);
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_FLOAT);  // ' zero_1 = absKeepNaN(line)
+                // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so the
+                // line is negative, unless the scale is zero anyway.
+                // ' zero = isub(line, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' y = p * scale
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                // zero = isub(p, zero_1); unless negative(zero)
-                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_GE0);
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y = p * scale
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_FLOAT);  // zero_1 = absKeepNaN(line)
+                // zero = isub(line, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y = p * scale
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 // keeps a NaN from being cut to infinity, and turns -0 into +0
                 // result_2 = y * AlmostOne
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 // ' result_2 = y * AlmostOne
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                     TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
                     TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);

@@ -32,14 +32,16 @@
 //
 // Exp2BF16 returns 2^x rounded to bf16, for any fp32 x, as 2^n * 2^(x-n) with n = floor(x).
 //
-// The second factor lies in [1, 2), where half an ULP is a constant. The cubic that
+// The second factor lies in [1, 2), where half an ULP is a constant. The polynomial that
 // gives the factor includes that half, so cutting the product to bf16 rounds it to nearest.
 // The conversion that finds n saturates at the exponent of infinity, so overflow needs no test.
 //
-// Error, in ULPs: 0.5 from rounding, and 0.02 from the cubic.
+// Error, in ULPs: 0.5 from rounding, and 0.02 from the polynomial.
 //
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
-// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+// into a multiply-add of its own, and t must be the result of one. A NaN comes out positive.
+//
+// exp2Quartic returns p, which is positive for any r and for NaN, and the straight line in r that it is made of.
 //
 // zeroWithSignOf returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
 //
@@ -194,8 +196,8 @@ inline void calculate_exp2() {
             }
         }
     } else {
-        // 17.5 modelled cycles per row, 8 registers.
-        // From exp2.go: Exp2BF16, exp2BeforeCut, zeroWithSignOf.
+        // 17 modelled cycles per row, 8 registers.
+        // From exp2.go: Exp2BF16, exp2BeforeCut, exp2Quartic, zeroWithSignOf.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
             MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
@@ -205,67 +207,66 @@ inline void calculate_exp2() {
         for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
             for (int ahead = 0; ahead < step; ahead += 2) {
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
-                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                TTI_SFPADDI(0x42fd, p_sfpu::LREG4, 0);  // ' result_1 = x + exp2Bias
-                TTI_SFPADDI(0x42fd, p_sfpu::LREG3, 0);  // result_1 = x + exp2Bias
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
+                TTI_SFPADDI(0x42fd, p_sfpu::LREG3, 0);  // ' result_1 = x + exp2Bias
+                TTI_SFPADDI(0x42fd, p_sfpu::LREG2, 0);  // result_1 = x + exp2Bias
                 // n + 127
                 // ' field = roundUint8(result_1)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field)
-                // ' r = result_1 - r_1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_UINT8);
                 // field = roundUint8(result_1)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = result_1 - r_1
-                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, 0);
-                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, 0);
-                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-                // 2^(x-n)
-                // p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // scale = shift(field, 23)
-                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // ' scale = shift(field, 23)
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_FLOAT);  // zero_1 = absKeepNaN(p)
-                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_FLOAT);  // ' zero_1 = absKeepNaN(p)
-                // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so p is
-                // negative, or so small that the product underflows.
-                // zero = isub(p, zero_1); unless negative(zero)
-                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB_GE0);
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // y = p * scale
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field)
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = result_1 - r_1
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+                // ' r = result_1 - r_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // ' scale = shift(field, 23)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+                // p = 2^(x-n)
+                // line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG2, 0);
+                // ' line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                // square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // scale = shift(field, 23)
+                // ' square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                // p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, 0);
+                // ' p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG6, 0);
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_FLOAT);  // zero_1 = absKeepNaN(line)
+                // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so the
+                // line is negative, unless the scale is zero anyway.
+                // zero = isub(line, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // y = p * scale
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 // keeps a NaN from being cut to infinity, and turns -0 into +0
                 // result_2 = y * AlmostOne
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                // ' zero = isub(p, zero_1); unless negative(zero)
-                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_GE0);
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' y = p * scale
+                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_FLOAT);  // ' zero_1 = absKeepNaN(line)
+                // ' zero = isub(line, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' y = p * scale
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
                 // ' result_2 = y * AlmostOne
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
-                    TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
+                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
+                    TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
                 }
-                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result_2
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result_2
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                        TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
-                        TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
+                        TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
+                        TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
                     }
-                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result_2
+                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result_2
                 }
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
@@ -332,8 +333,8 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_fp32_accurate_(sfpi::vFloat in0) {
 // Gives the same bits as calculate_exp2. Needs no init.
 // Keeps its arguments and the caller's v_if mask, and leaves room for 3 other live values.
 sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
-    // 24 modelled cycles per row, 5 registers.
-    // From exp2.go: Exp2BF16, exp2BeforeCut, zeroWithSignOf.
+    // 23 modelled cycles per row, 5 registers.
+    // From exp2.go: Exp2BF16, exp2BeforeCut, exp2Quartic, zeroWithSignOf.
     // From rounding.go: CutToBF16.
     enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
         MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
@@ -341,32 +342,29 @@ sfpi_inline sfpi::vFloat _sfpu_exp2_bf16_(sfpi::vFloat in0) {
     TTI_SFPPUSHC(0, 0, 0, 0);  // save the caller's lanes
     TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ALL_LANES);  // copy x
     TTI_SFPADDI(0x42fd, p_sfpu::LREG1, 0);  // result_1 = x + exp2Bias
-    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
     // n + 127
     TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);  // field = roundUint8(result_1)
     TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // r_1 = toFloat(field)
     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = result_1 - r_1
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-    // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-    // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-    // 2^(x-n)
-    // p = exp2_bf16_from1 * r + exp2_bf16[0]
-    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
-    TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_FLOAT);  // zero_1 = absKeepNaN(p)
-    TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
     TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale = shift(field, 23)
-    // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so p is negative, or
-    // so small that the product underflows.
-    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_SUB_GE0);  // zero = isub(p, zero_1); unless negative(zero)
-    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y = p * scale
+    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+    // p = 2^(x-n)
+    // line = r * exp2_bf16[0] + exp2_bf16[1]
+    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // square = line * line + exp2_bf16[2]
+    TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_FLOAT);  // zero_1 = absKeepNaN(line)
+    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // p = square * square + line
+    // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so the line is
+    // negative, unless the scale is zero anyway.
+    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_SUB_GE0);  // zero = isub(line, zero_1); unless negative(zero)
+    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y = p * scale
     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+    TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
+    TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
     // keeps a NaN from being cut to infinity, and turns -0 into +0
-    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result_2 = y * AlmostOne
+    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // result_2 = y * AlmostOne
     TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xffff);  // 0xffff0000
     TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // result = result_2 & 0xffff0000
     TTI_SFPPOPC(0, 0, 0, 0);  // the caller's lanes

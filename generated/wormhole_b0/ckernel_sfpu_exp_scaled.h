@@ -37,17 +37,16 @@
 // ProductExcess returns product - x*s to 10 bits, where product is x*s rounded and normal. Subtracting it from the
 // r of ReduceByLn2 undoes that rounding, which an exponential would magnify. It takes about seven operations.
 //
-// scaledExpBF16 is 2^t with t = x * scale * log2(e), and that is 2^floor(t) times a cubic in t's fraction.
+// scaledExpBF16 is 2^t with t = x * scale * log2(e), and that is 2^floor(t) times a quartic in t's fraction.
 //
-// Error, in ULPs: 0.5 from rounding, 0.02 from the cubic, and 0.004 from rounding the two products.
+// Error, in ULPs: 0.5 from rounding, 0.02 from the quartic, and 0.004 from rounding the two products.
 //
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
-// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+// into a multiply-add of its own, and t must be the result of one. A NaN comes out positive.
+//
+// exp2Quartic returns p, which is positive for any r and for NaN, and the straight line in r that it is made of.
 //
 // zeroWithSignOf returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
-//
-// WithPositiveNaN clears the sign of a result of arithmetic that is negative only if it is a NaN. It is free on
-// Blackhole.
 //
 // CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 
@@ -137,7 +136,7 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
     if (__builtin_constant_p(param)) { asm volatile(""); }
     if constexpr (is_fp32_dest_acc_en) {
         if (((param & 0xffffu) == 0u) && ((param & 0x7fffffffu) < 0x71800000u)) {
-            // bf16 scale: 40.25 modelled cycles per row, 8 registers.
+            // bf16 scale: 39.25 modelled cycles per row, 8 registers.
             // From exp.go: scaledExpFP32, expExponent, expOfParts.
             // From reduce.go: shortProductExcess, PowerOfTwo.
             // From exp2.go: tameNegative.
@@ -149,123 +148,120 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // t = x * t_1
-                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_INT16, 0xf000);  // 0xfffff000
-                TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ALL_LANES);  // copy x
-                TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // high = x & 0xfffff000
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // low = x - high
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_minusS_1 >> 16);  // minusS
-                TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // ' high = x & 0xfffff000
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' t = x * t_1
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' low = x - high
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf000);  // 0xfffff000
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+                TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_minusS_1 >> 16);  // minusS
+                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_ALL_LANES);  // ' copy x
+                TTI_SFPAND(0, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // ' high = x & 0xfffff000
+                TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // high = x & 0xfffff000
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // ' low = x - high
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // t = x * t_1
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' t = x * t_1
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // low = x - high
                 // ' excess_2 = high * minusS + t
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, 0);
                 // excess_2 = high * minusS + t
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG1, 0);
                 // ' excess = low * minusS + excess_2
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG5, 0);
                 // excess = low * minusS + excess_2
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // n_1 = t * math.Log2E
-                TTI_SFPEXEXP(0, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' excess_4 = exponent(t)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // ' excess_4 = exponent(t)
                 // ' n_1 = t * math.Log2E
-                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
                 // ' excess_5 = isub(excess_4, 7); unless excess_4 < 7
-                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI_GE0);
+                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_ADDI_GE0);
                 // it may be NaN where t is out of range
-                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' excess_8 = 0
+                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' excess_8 = 0
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                // n_2 = roundInt16(n_1)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_INT16);
-                TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // excess_4 = exponent(t)
+                TTI_SFPEXEXP(0, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // excess_4 = exponent(t)
+                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // n_1 = t * math.Log2E
                 // ' n_2 = roundInt16(n_1)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_INT16);
-                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // ' n = toFloat(n_2)
-                // ' result_2 = n * Ln2Low + excess_8
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_INT16);
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' n = toFloat(n_2)
                 // excess_5 = isub(excess_4, 7); unless excess_4 < 7
-                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI_GE0);
+                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_ADDI_GE0);
                 TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // excess_8 = 0
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // n = toFloat(n_2)
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
+                // n_2 = roundInt16(n_1)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG3, MOD_TO_INT16);
+                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // n = toFloat(n_2)
                 // result_2 = n * Ln2Low + excess_8
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                // result_1 = n * -Ln2High + t
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
+                // ' result_2 = n * Ln2Low + excess_8
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG5, p_sfpu::LREG5, 0);
                 // ' result_1 = n * -Ln2High + t
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // result_1 = n * -Ln2High + t
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
                 // result_3 = result_1 - result_2
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
                 // ' result_3 = result_1 - result_2
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
                 // exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, 0);
                 // ' exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
-                // exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 // ' exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                // exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
-                // exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG5, 0);
                 // ' exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG5, 0);
+                // exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
                 // exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 // ' exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
                 // ' p_1 = exp_fp32_from2 * result_3 + 0.5
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 // p_1 = exp_fp32_from2 * result_3 + 0.5
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                // ' limited_1 = roundInt8(n)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_INT8);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 // ' p_2 = p_1 * result_3 + 1
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
-                TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
-                // ' p = p_2 * result_3 + 1
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
-                // limited_1 = roundInt8(n)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_INT8);
-                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // limited = toFloat(limited_1)
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // rest = n - limited
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
                 // p_2 = p_1 * result_3 + 1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);
+                // limited_1 = roundInt8(n)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG7, MOD_TO_INT8);
+                TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // limited = toFloat(limited_1)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_2 * result_3 + 1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // rest = n - limited
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_FLOAT);  // result_4 = absKeepNaN(p)
+                // result_5 = result_4 * rest + p
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                // ' limited_1 = roundInt8(n)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_INT8);
+                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
                 // ' rest = n - limited
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_2 * result_3 + 1
-                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_FLOAT);  // ' result_4 = absKeepNaN(p)
-                // ' result_5 = rest + 1
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // result_4 = absKeepNaN(p)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // result_6 = iabs(result_5)
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x60fe);  // 639
-                // ' result_6 = result_4 * result_5
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // result_5 = rest + 1
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // biased = limited + 639
-                // result_6 = result_4 * result_5
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // scale_2 = shift(biased, 9)
+                // ' p = p_2 * result_3 + 1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
                 // ' biased = limited + 639
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // ' result_7 = iabs(result_6)
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // result_7 = iabs(result_6)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_FLOAT);  // ' result_4 = absKeepNaN(p)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // biased = limited + 639
+                // ' result_5 = result_4 * rest + p
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // ' scale_2 = shift(biased, 9)
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // ' result_6 = iabs(result_5)
+                TTI_SFPSHFT(9, 0, p_sfpu::LREG6, MOD_IMM);  // scale_2 = shift(biased, 9)
                 // tameNegative needs a NaN to be positive. On this chip p and rest both have the sign of a NaN x, so
-                // their product is positive. For x = -Inf the product is -Inf, as it should be.
-                // result = result_7 * scale_2
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                TTI_SFPSHFT(9, 0, p_sfpu::LREG4, MOD_IMM);  // ' scale_2 = shift(biased, 9)
-                // ' result = result_7 * scale_2
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                // their product is positive. For x = -Inf both terms are -Inf.
+                // result = result_6 * scale_2
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                // ' result = result_6 * scale_2
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                 TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result
@@ -278,7 +274,7 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             }
             return;
         }
-        // general: 45.62 modelled cycles per row, 8 registers.
+        // general: 44.62 modelled cycles per row, 8 registers.
         // From exp.go: scaledExpFP32, expExponent, expOfParts.
         // From reduce.go: ProductExcess, shortProductExcess, PowerOfTwo.
         // From exp2.go: tameNegative.
@@ -296,125 +292,123 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
         TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_x_2 >> 16);  // x_3
+            TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
+            TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
+            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
             TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // t_1, high half
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_INT16, 0xf000);  // 0xfffff000
-            TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
             TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
-            TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' t = x * t_1
+            TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_x_2 >> 16);  // x_3
             // x takes over the exponent of s, so that a lower half underflows only where the product is negligible.
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // x_4 = x * x_3
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // t = x * t_1
-            TTI_SFPAND(0, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // high = x_4 & 0xfffff000
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // excess_4 = high * minusS + t
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // low = x_4 - high
-            TTI_SFPNOP;  // wait for the result
-            // excess_5 = low * minusS + excess_4
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' x_4 = x * x_3
-            // excess = x_4 * excess_3 + excess_5
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_INT16, 0xf000);  // 0xfffff000
-            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' t = x * t_1
-            TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // ' high = x_4 & 0xfffff000
-            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // excess_7 = exponent(t)
-            // excess_8 = isub(excess_7, 7); unless excess_7 < 7
-            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_ADDI_GE0);
-            // it may be NaN where t is out of range
-            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // excess_11 = 0
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // ' low = x_4 - high
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' x_4 = x * x_3
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_INT16, 0xf000);  // 0xfffff000
+            TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // ' high = x_4 & 0xfffff000
             // ' excess_4 = high * minusS + t
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, 0);
-            TTI_SFPNOP;  // ' wait for the result
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG6, 0);
+            TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // ' low = x_4 - high
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = x * t_1
             // ' excess_5 = low * minusS + excess_4
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' n_1 = t * math.Log2E
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_x_2 >> 16);  // x_3
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // x_4 = x * x_3
             // ' excess = x_4 * excess_3 + excess_5
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            // ' n_2 = roundInt16(n_1)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, MOD_TO_INT16);
-            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // ' n = toFloat(n_2)
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // n_1 = t * math.Log2E
-            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // ' excess_7 = exponent(t)
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_INT16, 0xf000);  // 0xfffff000
+            TTI_SFPAND(0, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // high = x_4 & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // excess_4 = high * minusS + t
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // low = x_4 - high
+            TTI_SFPNOP;  // wait for the result
+            // excess_5 = low * minusS + excess_4
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' n_1 = t * math.Log2E
+            // excess = x_4 * excess_3 + excess_5
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // ' excess_7 = exponent(t)
             // ' excess_8 = isub(excess_7, 7); unless excess_7 < 7
-            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_ADDI_GE0);
+            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_ADDI_GE0);
+            // it may be NaN where t is out of range
             TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' excess_11 = 0
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // n_1 = t * math.Log2E
+            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // excess_7 = exponent(t)
+            // ' n_2 = roundInt16(n_1)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_INT16);
+            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG5, MOD_TO_FP32);  // ' n = toFloat(n_2)
             // ' result_2 = n * Ln2Low + excess_11
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            // excess_8 = isub(excess_7, 7); unless excess_7 < 7
+            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_ADDI_GE0);
+            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // excess_11 = 0
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             // n_2 = roundInt16(n_1)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_INT16);
             TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // n = toFloat(n_2)
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_1 = n * -Ln2High + t
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' result_1 = n * -Ln2High + t
             // result_2 = n * Ln2Low + excess_11
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
-            // result_3 = result_1 - result_2
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' result_1 = n * -Ln2High + t
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // result_1 = n * -Ln2High + t
             // ' result_3 = result_1 - result_2
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x0ad4);  // exp_fp32[6] = 0.00020837784
+            // result_3 = result_1 - result_2
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x15b5);  // exp_fp32[5] = 0.0013933182
             // exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG7, 0);
             // ' exp_fp32_from5 = exp_fp32[6] * result_3 + exp_fp32[5]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
-            // ' exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2044);  // exp_fp32[4] = 0.008331299
             // exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG7, 0);
+            // ' exp_fp32_from4 = exp_fp32_from5 * result_3 + exp_fp32[4]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
             // ' exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // exp_fp32[2] = 0.16666678, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG3, 0);
             // exp_fp32_from3 = exp_fp32_from4 * result_3 + exp_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG3, 0);
-            // ' exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG7, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xaab2);  // exp_fp32[2] = 0.16666678, low half
             // exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG7, 0);
+            // ' exp_fp32_from2 = exp_fp32_from3 * result_3 + exp_fp32[2]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f00);  // 0.5
             // p_1 = exp_fp32_from2 * result_3 + 0.5
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG7, 0);
             // ' p_1 = exp_fp32_from2 * result_3 + 0.5
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // p_2 = p_1 * result_3 + 1
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // ' p_2 = p_1 * result_3 + 1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // p_2 = p_1 * result_3 + 1
             // limited_1 = roundInt8(n)
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_INT8);
             TTI_SFPCAST(p_sfpu::LREG7, p_sfpu::LREG7, MOD_TO_FP32);  // limited = toFloat(limited_1)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_2 * result_3 + 1
-            // ' limited_1 = roundInt8(n)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_INT8);
-            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // rest = n - limited
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' p = p_2 * result_3 + 1
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // ' rest = n - limited
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x60fe);  // 639
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' biased = limited + 639
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' result_5 = rest + 1
-            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_FLOAT);  // ' result_4 = absKeepNaN(p)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // biased = limited + 639
-            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // result_4 = absKeepNaN(p)
-            TTI_SFPSHFT(9, 0, p_sfpu::LREG5, MOD_IMM);  // scale_2 = shift(biased, 9)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // result_5 = rest + 1
-            // ' result_6 = result_4 * result_5
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-            // result_6 = result_4 * result_5
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // ' result_7 = iabs(result_6)
-            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // result_7 = iabs(result_6)
-            // tameNegative needs a NaN to be positive. On this chip p and rest both have the sign of a NaN x, so their
-            // product is positive. For x = -Inf the product is -Inf, as it should be.
-            // result = result_7 * scale_2
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' p_2 = p_1 * result_3 + 1
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = p_2 * result_3 + 1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' p = p_2 * result_3 + 1
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_FLOAT);  // result_4 = absKeepNaN(p)
+            // result_5 = result_4 * rest + p
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x60fe);  // 639
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // biased = limited + 639
+            // ' limited_1 = roundInt8(n)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_INT8);
+            TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG6, MOD_TO_FP32);  // ' limited = toFloat(limited_1)
+            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_FLOAT);  // ' result_4 = absKeepNaN(p)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' rest = n - limited
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // ' biased = limited + 639
+            // ' result_5 = result_4 * rest + p
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_INTEGER);  // result_6 = iabs(result_5)
+            TTI_SFPSHFT(9, 0, p_sfpu::LREG4, MOD_IMM);  // scale_2 = shift(biased, 9)
             TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // ' scale_2 = shift(biased, 9)
-            // ' result = result_7 * scale_2
+            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_INTEGER);  // ' result_6 = iabs(result_5)
+            // tameNegative needs a NaN to be positive. On this chip p and rest both have the sign of a NaN x, so their
+            // product is positive. For x = -Inf both terms are -Inf.
+            // result = result_6 * scale_2
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+            // ' result = result_6 * scale_2
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
             TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
@@ -427,10 +421,9 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
             }
         }
     } else {
-        // 19.5 modelled cycles per row, 8 registers.
+        // 18 modelled cycles per row, 8 registers.
         // From exp.go: scaledExpBF16.
-        // From exp2.go: exp2BeforeCut, zeroWithSignOf.
-        // From rounding.go: WithPositiveNaN.
+        // From exp2.go: exp2BeforeCut, exp2Quartic, zeroWithSignOf.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
             MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
         TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // t_1, high half
@@ -440,72 +433,69 @@ sfpi_inline void calculate_exp_scaled(const uint32_t param) {
         for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
             for (int ahead = 0; ahead < step; ahead += 2) {
-                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // t_2 = x * t_1
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
-                // t = t_2 * math.Log2E + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG14, p_sfpu::LREG1, 0);
-                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                // n + 127
-                // field = roundUint8(t)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, MOD_TO_UINT8);
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' t_2 = x * t_1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field)
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' t_2 = x * t_1
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                 // ' t = t_2 * math.Log2E + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG14, p_sfpu::LREG3, 0);
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = t - r_1
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG14, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // t_2 = x * t_1
+                // n + 127
                 // ' field = roundUint8(t)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field)
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // ' scale_2 = shift(field, 23)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' r = t - r_1
-                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // scale_2 = shift(field, 23)
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-                // 2^(x-n)
-                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                // p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_FLOAT);  // ' zero_1 = absKeepNaN(p)
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_FLOAT);  // zero_1 = absKeepNaN(p)
-                // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so p is
-                // negative, or so small that the product underflows.
-                // zero = isub(p, zero_1); unless negative(zero)
-                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_SUB_GE0);
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // y = p * scale_2
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);
+                // t = t_2 * math.Log2E + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG14, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+                // field = roundUint8(t)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t - r_1
+                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' r = t - r_1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+                // p = 2^(x-n)
+                // line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // scale_2 = shift(field, 23)
+                // ' line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+                // square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // ' scale_2 = shift(field, 23)
+                // ' square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                // p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, 0);
+                // ' p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG5, 0);
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_FLOAT);  // zero_1 = absKeepNaN(line)
+                // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so the
+                // line is negative, unless the scale is zero anyway.
+                // zero = isub(line, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // y = p * scale_2
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 // keeps a NaN from being cut to infinity, and turns -0 into +0
                 // result_1 = y * AlmostOne
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                // ' zero = isub(p, zero_1); unless negative(zero)
-                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB_GE0);
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' y = p * scale_2
+                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_FLOAT);  // ' zero_1 = absKeepNaN(line)
+                // ' zero = isub(line, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' y = p * scale_2
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
                 // ' result_1 = y * AlmostOne
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // result_2 = abs(result_1)
-                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' result_2 = abs(result_1)
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
-                    TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
+                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
+                    TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
                 }
-                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result_2
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result_1
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                        TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
-                        TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
+                        TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
+                        TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
                     }
-                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result_2
+                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result_1
                 }
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {

@@ -25,6 +25,8 @@
 // Error, in ULPs at most: near a = 0, 3 from the roundings in q, which fade as 1/a^2. Everywhere, 1.3 from
 // those of r and e^r, 0.6 from the two fits, and 0.5 from the product. They do not all peak together.
 //
+// geluSize is |x| up to geluLimit. It keeps a negative NaN, as Max(x, 0) keeps a positive one.
+//
 // geluNumerator is geluRatio's p.
 //
 // geluMinusRest is geluRatio's rest, negated because the reciprocal takes its denominator so.
@@ -117,111 +119,110 @@ inline void gelu_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_gelu() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 74.12 modelled cycles per row, 8 registers.
-        // From gelu.go: geluFP32, geluNumerator, geluMinusRest.
+        // 73.25 modelled cycles per row, 8 registers.
+        // From gelu.go: geluSize, geluNumerator, geluFP32, geluMinusRest.
         // From reciprocal.go: CoarseRecip, squarePlus, CloseRecip.
         // From reduce.go: SplitExponent, PowerOfField.
         enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1,
             MOD_INT16 = 4, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_MIN = 1, MOD_SUB = 6 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf00);  // -0.5
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xc0bc);  // -5.903371, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xe86a);  // -5.903371, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
             TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // a_1 = absKeepNaN(x)
             TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x4153);  // geluLimit = 13.1875
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xc0bc);  // -5.903371, high half
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xe86a);  // -5.903371, low half
-            // keeps a negative NaN, as Max below keeps a positive one
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // a_1 = absKeepNaN(x)
             TTI_SFPSWAP(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_MIN);  // a = min(a_1, geluLimit)
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x48ac);  // gelu_ratio[3] = 9.34375
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8ff);  // -0.6245117
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc1bc);  // -23.534452, high half
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // top_1 = a + gelu_ratio[3]
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc1bc);  // -23.534452, high half
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x48ac);  // gelu_ratio[3] = 9.34375
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // top_1 = a + gelu_ratio[3]
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xd25d);  // -50.90625
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb8ff);  // -0.6245117
             // minusRest_1 = -0.6245117 * a - 5.903371
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x565d);  // gelu_ratio[0] = 101.8125
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xd25d);  // -50.90625
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, 0);
             // gelu_ratio_from2 = top_1 * a + gelu_ratio[2]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x565d);  // gelu_ratio[0] = 101.8125
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x55d7);  // gelu_ratio[1] = 93.4375
             // gelu_ratio_from1 = gelu_ratio_from2 * a + gelu_ratio[1]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x468f);  // -23.534452, low half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x468f);  // -23.534452, low half
             // gelu_ratio_from0 = gelu_ratio_from1 * a + gelu_ratio[0]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-            // minusRest_2 = minusRest_1 * a - 23.534452
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // top = a * gelu_ratio_from0
-            // minusRest = minusRest_2 * a - 50.90625
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xfef3);  // 0xfef30000
+            // minusRest_2 = minusRest_1 * a - 23.534452
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // top = a * gelu_ratio_from0
+            // minusRest = minusRest_2 * a - 50.90625
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3e01);  // recip_correction[0] = 1.5009766
             // guess_1 = top * -0.62665844 + minusRest
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG3, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3e01);  // recip_correction[0] = 1.5009766
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xfef3);  // 0xfef30000
             TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_ALL_LANES);  // copy guess_1
-            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_SUB);  // guess = isub(0xfef30000, guess_1)
+            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_SUB);  // guess = isub(0xfef30000, guess_1)
             // off = guess_1 * guess + recip_correction[0]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f3f);  // recip_correction[1] = 0.7490257, high half
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xc026);  // recip_correction[1] = 0.7490257, low half
             // correction = off * off + recip_correction[1]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x395e);  // -Ln2Low = 0.00021219444, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_INT16, 0xf000);  // 0xfffff000
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_INT16, 0xf000);  // 0xfffff000
             // guess_3 = guess * correction
             TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x8083);  // -Ln2Low = 0.00021219444, low half
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // q = top * guess_3
-            TTI_SFPAND(0, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // high = a & 0xfffff000
+            TTI_SFPAND(0, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // high = a & 0xfffff000
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // q = top * guess_3
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf00);  // -0.5
             // miss_1 = q * -0.62665844 + 1
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // minusLow = high - a
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // minusLow = high - a
             // miss = minusRest * guess_3 + miss_1
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb9c5);  // (-ShortLog2E / 2) = -0.7211914
             // exact
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // square = high * high
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // square = high * high
             // small_1 = minusLow * -0.5 + high
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
             // field = square * (-ShortLog2E / 2) + (WholeOrigin + ExponentBias - 1)
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG4, 0);
             // miss - (a^2 - high^2)/2
             // small = minusLow * small_1 + miss
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x395e);  // -Ln2Low = 0.00021219444, high half
             // Sub would load the origin's negative as well
             // n = field - (WholeOrigin + ExponentBias - 1)
-            TTI_SFPMAD(p_sfpu::LREG13, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3d8c);  // (2 * Ln2High) = 1.3867188
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_2 = n * -Ln2Low + small
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x9193);  // gelu_decay[5] = -0.0006804466
+            TTI_SFPMAD(p_sfpu::LREG13, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x8083);  // -Ln2Low = 0.00021219444, low half
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_2 = n * -Ln2Low + small
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3d8c);  // (2 * Ln2High) = 1.3867188
             // r_1 = n * (2 * Ln2High) + square
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x9c49);  // gelu_decay[4] = -0.004184723
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = r_1 * -0.5 + r_2
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbcaa);  // gelu_decay[3] = -0.02083503, high half
-            // gelu_decay_from4 = gelu_decay[5] * r + gelu_decay[4]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xae3a);  // gelu_decay[3] = -0.02083503, low half
-            // gelu_decay_from3 = gelu_decay_from4 * r + gelu_decay[3]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbdaa);  // gelu_decay[2] = -0.083332606, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x9193);  // gelu_decay[5] = -0.0006804466
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = r_1 * -0.5 + r_2
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x9c49);  // gelu_decay[4] = -0.004184723
+            // gelu_decay_from4 = gelu_decay[5] * r + gelu_decay[4]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbcaa);  // gelu_decay[3] = -0.02083503, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xae3a);  // gelu_decay[3] = -0.02083503, low half
+            // gelu_decay_from3 = gelu_decay_from4 * r + gelu_decay[3]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa49);  // gelu_decay[2] = -0.083332606, low half
             // gelu_decay_from2 = gelu_decay_from3 * r + gelu_decay[2]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe80);  // -0.25
             // p_1 = gelu_decay_from2 * r - 0.25
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TTI_SFPNOP;  // wait for the result
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // p_2 = p_1 * r - 0.5
             TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // result_1 = shift(field, 23)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // p_2 = p_1 * r - 0.5
-            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // p_3 = r * p_2 - 0.5
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // result_2 = max(x, 0)
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // p_3 = r * p_2 - 0.5
+            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             // The factors 4, 1/2 and 1/2 keep this product normal for the smallest x, and the scale normal for the
             // largest a.
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // p = q * p_3
-            TTI_SFPNOP;  // wait for the result
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // p = q * p_3
+            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // result_2 = max(x, 0)
             // result_3 = p * result_1 + result_2
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, 0);
             TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // result = copySign(result_3, x)
             TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result

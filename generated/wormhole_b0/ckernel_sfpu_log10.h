@@ -25,6 +25,8 @@
 // are a finite number for a positive x, infinity for zero, and a NaN for a negative x.
 // One multiply-add maps the finite ones to e, and keeps the others.
 //
+// log2ReduceAt is Log2Reduce with 1 + f between limit/2 and limit.
+//
 // Flush makes +0 of -0 and the subnormals, in one operation.
 //
 // logOfFP16 returns factor * log2(x) for a bf16 or fp16 x. With x = 2^e * m, its bits give e + m - 1,
@@ -39,6 +41,8 @@
 // the result is +Inf for zero, -Inf for infinity, and NaN for a negative x or NaN.
 // tiny is any positive number up to chordStep, best one that the caller loads anyway.
 //
+// chordOfFlushed is chordFromTop for a caller that has Flush(x), as it does if x is a result of arithmetic.
+//
 // RoundArithmetic rounds to bf16 a result of arithmetic, in two operations, ties away from zero.
 // On Wormhole a NaN must have been multiplied by a number below 1.
 //
@@ -50,7 +54,8 @@
 //
 // Error, in ULPs: 0.5 from rounding, and up to 0.05 where the fit tips a near-tie.
 //
-// logQuartic is that v: the square of a quadratic, plus a constant.
+// logQuartic is that v: the square of a quadratic, plus a constant. Each step needs only the one before, which leaves
+// registers for constants.
 
 #pragma once
 
@@ -125,12 +130,12 @@ inline void log10_init() {
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x831a);
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2000);
             TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = -4.5293267e-37
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xce54);
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfb35);
-            TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = log10_bf16[2] = -8.933082e+08
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xcdf9);
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbe09);
+            TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = log10_bf16[2] = -5.2374762e+08
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x5ce8);
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xef24);
-            TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = log10_bf16[3] = 5.2452106e+17
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xef7c);
+            TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = log10_bf16[3] = 5.245241e+17
         } else {
             enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e9a);
@@ -150,7 +155,7 @@ inline void calculate_log10() {
     if constexpr (is_fp32_dest_acc_en) {
         // 32 modelled cycles per row, 8 registers.
         // From edges.go: Flush.
-        // From reduce.go: Log2Reduce.
+        // From reduce.go: log2ReduceAt.
         // From log.go: log10FP32.
         enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
             MOD_SUB = 6 };
@@ -256,79 +261,78 @@ inline void calculate_log10() {
         }
     } else {
         if constexpr (DST_IS_BF16) {
-            // 17.5 modelled cycles per row, 8 registers.
+            // 17.12 modelled cycles per row, 8 registers.
+            // From log_bf16.go: logOfBF16, logQuartic, chordOfFlushed.
             // From edges.go: Flush.
-            // From log_bf16.go: chordFromTop, logOfBF16, logQuartic.
             // From rounding.go: RoundArithmetic.
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
                 MOD_LOW_HALF = 10, MOD_NEGATE = 1, MOD_SUB = 6, MOD_UINT16 = 2 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42e8);  // 116.04529, high half
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x1730);  // 116.04529, low half
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xb8fd);  // log10_bf16[0] = -0.62353516
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 2) {
-                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x8000);  // (InfinityBits + 1 << 23) = 0x80000000
-                    TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = x * 1
-                    // ' flushed = x * 1
-                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                    TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_NEGATE);  // top_1 = neg(flushed)
-                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // top_2 = shift(top_1, -8)
+                    TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' sum_1 = x * 1
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x8000);  // (InfinityBits + 1 << 23) = 0x80000000
+                    TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_NEGATE);  // ' top_1 = neg(sum_1)
+                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG5, MOD_IMM);  // ' top_2 = shift(top_1, -8)
                     // The same number: flipping the sign first makes a plain shift add 2^23.
-                    // top = isub((InfinityBits + 1 << 23), top_2)
-                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB);
-                    // the NaN must be negative here, to be positive in the chord
-                    TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // top_4 = copySign(top, flushed)
-                    // changes nothing unless x is infinite or NaN
-                    // top_5 = x * -4.5293267e-37 + top_4
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                    TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_NEGATE);  // ' top_1 = neg(flushed)
-                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // ' top_2 = shift(top_1, -8)
                     // ' top = isub((InfinityBits + 1 << 23), top_2)
-                    TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB);
+                    TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_SUB);
+                    TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                    TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // sum_1 = x * 1
+                    // the NaN must be negative here, to be positive in the chord
+                    TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // ' top_4 = copySign(top, sum_1)
+                    TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_NEGATE);  // top_1 = neg(sum_1)
+                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG5, MOD_IMM);  // top_2 = shift(top_1, -8)
+                    // top = isub((InfinityBits + 1 << 23), top_2)
+                    TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_SUB);
+                    TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // top_4 = copySign(top, sum_1)
                     // m * 2^14
-                    TTI_SFPSETEXP(141, p_sfpu::LREG3, p_sfpu::LREG1, MOD_IMM);  // ' wide = withExponent(x, (127 + 14))
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb63f);  // log10_bf16[0] = -0.39038086
-                    TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ' top_4 = copySign(top, flushed)
-                    // ' top_5 = x * -4.5293267e-37 + top_4
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x79bd);  // log10_bf16[1] = 47008
-                    // ' log10_bf16_from1 = log10_bf16[0] * wide + log10_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-                    TTI_SFPSETEXP(141, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // wide = withExponent(x, (127 + 14))
-                    // ' u = log10_bf16_from1 * wide + log10_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG1, 0);
-                    // log10_bf16_from1 = log10_bf16[0] * wide + log10_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    // ' v = u * u + log10_bf16[3]
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG1, 0);
-                    // u = log10_bf16_from1 * wide + log10_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG2, 0);
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // ' sum = v * v + top_5
+                    TTI_SFPSETEXP(141, p_sfpu::LREG2, p_sfpu::LREG4, MOD_IMM);  // ' wide = withExponent(x, (127 + 14))
+                    // changes nothing unless x is infinite or NaN
+                    // sum_2 = x * -4.5293267e-37 + top_4
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                    TTI_SFPSETEXP(141, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM);  // wide = withExponent(x, (127 + 14))
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x4713);  // log10_bf16[1] = 37632
+                    // ' line = wide * log10_bf16[0] + log10_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                    // line = wide * log10_bf16[0] + log10_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                    // ' u = line * line + log10_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+                    // u = line * line + log10_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG6, 0);
+                    // ' sum_2 = x * -4.5293267e-37 + top_4
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG3, p_sfpu::LREG2, 0);
                     // v = u * u + log10_bf16[3]
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG2, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // sum = v * v + top_5
-                    // ' result_1 = sum * -4.5293267e-37 + 116.04529
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG1, 0);
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG3, 0);
+                    // ' v = u * u + log10_bf16[3]
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // sum = v * v + sum_2
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' sum = v * v + sum_2
                     // result_1 = sum * -4.5293267e-37 + 116.04529
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG3, 0);
+                    // ' result_1 = sum * -4.5293267e-37 + 116.04529
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG0, p_sfpu::LREG2, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // ' result_2 = iadd(result_1, halfBF16ULP)
-                    TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD);  // result_2 = iadd(result_1, halfBF16ULP)
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
+                    TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_ADD);  // result_2 = iadd(result_1, halfBF16ULP)
+                    TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ADD);  // ' result_2 = iadd(result_1, halfBF16ULP)
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                        TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
-                        TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
+                        TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);
+                        TTI_SFPSHFT(16, 0, p_sfpu::LREG3, MOD_IMM);
                     }
-                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result_2
+                    TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result_2
                     if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                         if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                            TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
-                            TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
+                            TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
+                            TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
                         }
-                        TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result_2
+                        TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result_2
                     }
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
@@ -340,7 +344,7 @@ inline void calculate_log10() {
         } else {
             // 22.38 modelled cycles per row, 8 registers.
             // From edges.go: Flush.
-            // From log_bf16.go: chordFromTop, logOfFP16.
+            // From log_bf16.go: chordOfFlushed, logOfFP16.
             // From rounding.go: RoundArithmetic.
             enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_NEGATE = 1,
                 MOD_SUB = 6, MOD_UINT16 = 2 };
@@ -351,37 +355,36 @@ inline void calculate_log10() {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 2) {
                     TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                    // ' flushed = x * 1
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' top_1 = x * 1
                     TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                    TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_NEGATE);  // ' top_1 = neg(flushed)
-                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // ' top_2 = shift(top_1, -8)
+                    TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_NEGATE);  // ' top_2 = neg(top_1)
+                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // ' top_3 = shift(top_2, -8)
                     // The same number: flipping the sign first makes a plain shift add 2^23.
-                    // ' top = isub((InfinityBits + 1 << 23), top_2)
+                    // ' top = isub((InfinityBits + 1 << 23), top_3)
                     TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG4, MOD_SUB);
                     TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG5, MOD_IMM);  // ' g_1 = withExponent(x, 127)
-                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // flushed = x * 1
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // top_1 = x * 1
                     // the NaN must be negative here, to be positive in the chord
-                    TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // ' top_4 = copySign(top, flushed)
+                    TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // ' top_5 = copySign(top, top_1)
                     TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // g_1 = withExponent(x, 127)
-                    TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_NEGATE);  // top_1 = neg(flushed)
+                    TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_NEGATE);  // top_2 = neg(top_1)
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // g = 1 - g_1
-                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG7, MOD_IMM);  // top_2 = shift(top_1, -8)
+                    TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG7, MOD_IMM);  // top_3 = shift(top_2, -8)
                     // changes nothing unless x is infinite or NaN
-                    // ' top_5 = x * -0x1p-119 + top_4
+                    // ' top_6 = x * -0x1p-119 + top_5
                     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG1, 0);
                     TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5e04);  // chordOrigin = 385
-                    // ' log2_1 = top_5 * -0x1p-119 + chordOrigin
+                    // ' log2_1 = top_6 * -0x1p-119 + chordOrigin
                     TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-                    // top = isub((InfinityBits + 1 << 23), top_2)
+                    // top = isub((InfinityBits + 1 << 23), top_3)
                     TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG7, MOD_SUB);
                     // ' g = 1 - g_1
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
-                    TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // top_4 = copySign(top, flushed)
-                    // top_5 = x * -0x1p-119 + top_4
+                    TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // top_5 = copySign(top, top_1)
+                    // top_6 = x * -0x1p-119 + top_5
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG6, p_sfpu::LREG3, 0);
                     TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xad7d);  // log_fp16[3] = -0.085754395
-                    // log2_1 = top_5 * -0x1p-119 + chordOrigin
+                    // log2_1 = top_6 * -0x1p-119 + chordOrigin
                     TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                     TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb1ad);  // log_fp16[2] = -0.17736816
                     // ' log_fp16_from3 = log_fp16[4] * g + log_fp16[3]

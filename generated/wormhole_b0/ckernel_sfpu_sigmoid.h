@@ -241,56 +241,91 @@ inline void calculate_sigmoid() {
             }
         }
     } else {
-        // 24.62 modelled cycles per row, 8 registers.
+        // 24.25 modelled cycles per row, 8 registers.
         // From sigmoid.go: sigmoidCoarse, sigmoidEdges.
         // From exponential.go: Parts, shrunkCubic.
         // From reciprocal.go: CoarseRecip, squarePlus.
         // From edges.go: Classify, UnitStep.
         enum : uint32_t { MOD_ADD_GE0 = 8, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0,
             MOD_FP16 = 1, MOD_IMM = 1, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1, MOD_TO_FP32 = 0 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc32e);  // -0x3cd20000
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3fc3);  // 1.5234375
-        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
+        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += step) {
-#pragma GCC unroll 4
-            for (int ahead = 0; ahead < step; ahead += 1) {
-                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                // p_1 = x * (-math.Log2E * FieldStep) + 1.246658
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3a01);  // 0.7504883
+#pragma GCC unroll 2
+            for (int ahead = 0; ahead < step; ahead += 2) {
+                TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
+                // ' p_1 = x * (-math.Log2E * FieldStep) + 1.246658
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG1, 0);
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                 // a power of two at whole numbers, and straight between them
-                TTI_SFPSHFT(9, 0, p_sfpu::LREG4, MOD_IMM);  // line = shift(p_1, 9)
-                TTI_SFPSETEXP(126, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 126)
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // p_2 = m * m + 1.5234375
-                TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, MOD_COPY_EXP);  // scale = copyExponent(-1, line)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // p = p_2 * m + 0.7504883
-                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // number_1 = abs(x)
-                // result_1 = p * scale - 1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
-                // toInfinity = isub(InfinityBits, number_1); unless negative(toInfinity)
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB_GE0);
+                TTI_SFPSHFT(9, 0, p_sfpu::LREG1, MOD_IMM);  // ' line = shift(p_1, 9)
+                // p_1 = x * (-math.Log2E * FieldStep) + 1.246658
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3fc3);  // 1.5234375
+                TTI_SFPSETEXP(126, p_sfpu::LREG1, p_sfpu::LREG5, MOD_IMM);  // ' m = withExponent(line, 126)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // ' p_2 = m * m + 1.5234375
+                TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, MOD_COPY_EXP);  // ' scale = copyExponent(-1, line)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3a01);  // 0.7504883
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' p = p_2 * m + 0.7504883
+                TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // line = shift(p_1, 9)
+                TTI_SFPSETEXP(126, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 126)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // p_2 = m * m + 1.5234375
+                TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, MOD_COPY_EXP);  // scale = copyExponent(-1, line)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // p = p_2 * m + 0.7504883
+                // ' result_1 = p * scale - 1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xfef3);  // 0xfef30000
-                TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_ALL_LANES);  // copy result_1
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_SUB);  // guess = isub(0xfef30000, result_1)
+                // result_1 = p * scale - 1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);
+                TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ALL_LANES);  // ' copy result_1
+                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_SUB);  // ' guess = isub(0xfef30000, result_1)
+                TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_ALL_LANES);  // copy result_1
+                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_SUB);  // guess = isub(0xfef30000, result_1)
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3e01);  // recip_correction[0] = 1.5009766
+                // ' off = result_1 * guess + recip_correction[0]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG1, 0);
                 // off = result_1 * guess + recip_correction[0]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPLZ(0, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // y_1 = leadingZeros(x)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                // ' correction = off * off + recip_correction[1]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG1, 0);
                 // correction = off * off + recip_correction[1]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG4, 0);
-                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_FP32);  // y = toFloat(y_1)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG3, 0);
+                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_IMM);  // ' number_1 = abs(x)
+                // ' result_2 = guess * correction
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 // result_2 = guess * correction
-                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
+                TTI_SFPLZ(0, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // ' y_1 = leadingZeros(x)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc32e);  // -0x3cd20000
+                // ' toInfinity = isub(InfinityBits, number_1); unless negative(toInfinity)
+                TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_SUB_GE0);
+                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG0, MOD_TO_FP32);  // ' y = toFloat(y_1)
+                // ' inside_1 = isub(toInfinity, 0x3cd20000); unless negative(inside_1)
+                TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADD_GE0);
+                // ' y_6 = roundBF16(result_2)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG0, MOD_TO_BF16);
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_IMM);  // number_1 = abs(x)
+                // toInfinity = isub(InfinityBits, number_1); unless negative(toInfinity)
+                TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG1, MOD_SUB_GE0);
+                TTI_SFPLZ(0, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // y_1 = leadingZeros(x)
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG2, MOD_TO_FP32);  // y = toFloat(y_1)
                 // inside_1 = isub(toInfinity, 0x3cd20000); unless negative(inside_1)
-                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_ADD_GE0);
+                TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ADD_GE0);
                 // y_6 = roundBF16(result_2)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_BF16);
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, MOD_TO_BF16);
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store y_6
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store y_6
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store y_6
+                }
             }
-            TTI_INCRWC(0, step * 2, 0, 0);
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, step * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     }
 }

@@ -113,7 +113,7 @@ inline void silu_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_silu() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 40.25 modelled cycles per row, 8 registers.
+        // 39.75 modelled cycles per row, 8 registers.
         // From reduce.go: SplitExponent, ReduceByLn2, PowerOfField.
         // From silu.go: siluFP32, siluEdges.
         // From reciprocal.go: CoarseRecip, squarePlus, CloseRecip, FineRecip.
@@ -123,117 +123,116 @@ inline void calculate_silu() {
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa13);  // silu_decay[2] = -0.1666644, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3dc5);  // ShortLog2E = 1.4423828
-            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3dc5);  // ShortLog2E = 1.4423828
             // field = x * ShortLog2E + origin
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG3, 0);
             TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            // ' field = x * ShortLog2E + origin
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG2, 0);
             // Sub would load the origin's negative as well
             TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // n = field - origin
-            // ' field = x * ShortLog2E + origin
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG1, 0);
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
-            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // ' n = field - origin
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r_1 = n * -Ln2High + x
+            TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // ' n = field - origin
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_1 = n * -Ln2High + x
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' r_1 = n * -Ln2High + x
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = n * -Ln2Low + r_1
-            TTI_SFPSHFT(23, 0, p_sfpu::LREG1, MOD_IMM);  // ' minusScale = shift(field, 23)
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // silu_decay[5] = 0.0014028549
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = n * -Ln2Low + r_1
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' r = n * -Ln2Low + r_1
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04a);  // silu_decay[4] = -0.008377075
-            // silu_decay_from4 = silu_decay[5] * r + silu_decay[4]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            // ' silu_decay_from4 = silu_decay[5] * r + silu_decay[4]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f00);  // 0.5
-            // silu_decay_from3 = silu_decay_from4 * r + silu_decay[3]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG7, 0);
-            // ' silu_decay_from3 = silu_decay_from4 * r + silu_decay[3]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG5, 0);
             TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // minusScale = shift(field, 23)
-            // silu_decay_from2 = silu_decay_from3 * r + silu_decay[2]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG7, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // silu_decay[5] = 0.0014028549
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG2, MOD_IMM);  // ' minusScale = shift(field, 23)
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04a);  // silu_decay[4] = -0.008377075
+            // ' silu_decay_from4 = silu_decay[5] * r + silu_decay[4]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            // silu_decay_from4 = silu_decay[5] * r + silu_decay[4]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            // ' silu_decay_from3 = silu_decay_from4 * r + silu_decay[3]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
+            // silu_decay_from3 = silu_decay_from4 * r + silu_decay[3]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG5, 0);
             // ' silu_decay_from2 = silu_decay_from3 * r + silu_decay[2]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-            // minusD_2 = silu_decay_from2 * r + 0.5
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG6, 0);
+            // silu_decay_from2 = silu_decay_from3 * r + silu_decay[2]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG5, 0);
             // ' minusD_2 = silu_decay_from2 * r + 0.5
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            // minusD_3 = minusD_2 * r - 1
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xaf80);  // -h = -0x1p-32
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // minusD_1 = r * minusScale
-            // ' minusD_3 = minusD_2 * r - 1
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);
-            // minusD_4 = minusD_1 * minusD_3 - h
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            // minusD_2 = silu_decay_from2 * r + 0.5
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
             // ' minusD_1 = r * minusScale
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-            // minusD = minusD_4 + minusScale
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xfef3);  // 0xfef30000
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
+            // minusD_3 = minusD_2 * r - 1
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);
+            // ' minusD_3 = minusD_2 * r - 1
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xaf80);  // -h = -0x1p-32
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // minusD_1 = r * minusScale
             // ' minusD_4 = minusD_1 * minusD_3 - h
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_ALL_LANES);  // copy minusD
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_SUB);  // guess = isub(0xfef30000, minusD)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xfef3);  // 0xfef30000
             // ' minusD = minusD_4 + minusScale
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3e01);  // recip_correction[0] = 1.5009766
-            TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_ALL_LANES);  // ' copy minusD
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_SUB);  // ' guess = isub(0xfef30000, minusD)
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3f3f);  // recip_correction[1] = 0.7490257, high half
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xc026);  // recip_correction[1] = 0.7490257, low half
-            // ' off = minusD * guess + recip_correction[0]
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, 0);
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f3f);  // recip_correction[1] = 0.7490257, high half
+            // minusD_4 = minusD_1 * minusD_3 - h
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+            TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_ALL_LANES);  // ' copy minusD
+            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_SUB);  // ' guess = isub(0xfef30000, minusD)
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3e01);  // recip_correction[0] = 1.5009766
+            // minusD = minusD_4 + minusScale
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xc026);  // recip_correction[1] = 0.7490257, low half
+            TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ALL_LANES);  // copy minusD
+            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_SUB);  // guess = isub(0xfef30000, minusD)
             // off = minusD * guess + recip_correction[0]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            // ' correction = off * off + recip_correction[1]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            // ' off = minusD * guess + recip_correction[0]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
             // correction = off * off + recip_correction[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            // ' guess_2 = guess * correction
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG7, 0);
+            // ' correction = off * off + recip_correction[1]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
             // guess_2 = guess * correction
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // near_1 = x * guess_2
-            // ' miss = minusD * guess_2 + 1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             // miss = minusD * guess_2 + 1
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc200);  // -linearFrom
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // near_2 = near_1 * miss
-            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // near_3 = x * guess_2 + near_2
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' near_1 = x * guess_2
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // result_1 = x - linearFrom
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' near_2 = near_1 * miss
-            TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_FLOAT);  // ' result_3 = absKeepNaN(x)
-            // ' near_3 = x * guess_2 + near_2
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            // ' result_1 = x - linearFrom
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPMULI(0x2f80, p_sfpu::LREG1, 0);  // ' near = near_3 * h
-            TTI_SFPMULI(0x2f80, p_sfpu::LREG2, 0);  // near = near_3 * h
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // near_1 = x * guess_2
+            // ' guess_2 = guess * correction
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // near_2 = near_1 * miss
+            // ' miss = minusD * guess_2 + 1
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc200);  // -linearFrom
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd48);  // -0x42b80000
-            TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // ' where negative(result_1)
-            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' y = copySign(0, x)
-            // ' result_4 = isub(result_3, 0x42b80000); where result_3 < 0x42b80000
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADD_LT0);
-            // A NaN passes both tests or fails the first, and either way gives NaN.
-            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // ' y_5 = copySign(near, y)
-            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_FLOAT);  // result_3 = absKeepNaN(x)
-            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(result_1)
-            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // y = copySign(0, x)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // near_3 = x * guess_2 + near_2
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // result_1 = x - linearFrom
+            TTI_SFPMULI(0x2f80, p_sfpu::LREG1, 0);  // near = near_3 * h
+            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_LT0);  // where negative(result_1)
+            TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_FLOAT);  // result_3 = absKeepNaN(x)
+            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // y = copySign(0, x)
             // result_4 = isub(result_3, 0x42b80000); where result_3 < 0x42b80000
             TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADD_LT0);
-            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // y_5 = copySign(near, y)
+            // A NaN passes both tests or fails the first, and either way gives NaN.
+            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // y_5 = copySign(near, y)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store y_5
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' near_1 = x * guess_2
+            // ' result_1 = x - linearFrom
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG5, 0);
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' near_2 = near_1 * miss
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_FLOAT);  // ' result_3 = absKeepNaN(x)
+            // ' near_3 = x * guess_2 + near_2
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // ' where negative(result_1)
+            TTI_SFPMULI(0x2f80, p_sfpu::LREG2, 0);  // ' near = near_3 * h
+            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y = copySign(0, x)
+            // ' result_4 = isub(result_3, 0x42b80000); where result_3 < 0x42b80000
+            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADD_LT0);
+            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // ' y_5 = copySign(near, y)
+            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store y_5
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store y_5
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store y_5
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_INCRWC(0, 2 * 2, 0, 0);

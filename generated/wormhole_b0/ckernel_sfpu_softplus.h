@@ -124,131 +124,125 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
     if (__builtin_constant_p(param2)) { asm volatile(""); }
     if constexpr (is_fp32_dest_acc_en) {
         if ((param == 0x3f800000u) && ((param2 - 0x41880000u) < 0x3df80001u)) {
-            // beta = 1: 44.25 modelled cycles per row, 8 registers.
-            // From softplus.go: softplusFP32, softplus.
+            // beta = 1: 42.25 modelled cycles per row, 8 registers.
+            // From softplus.go: softplusFP32, init, softplus.
             // From reduce.go: SplitExponent, ReduceByLn2, PowerOfField.
             // From edges.go: BitsWithin.
-            enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
-                MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_MIN = 1 };
+            enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1,
+                MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_MIN = 1 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xcb40);  // -(WholeOrigin + ExponentBias) = -12583039, high half
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 127);  // -(WholeOrigin + ExponentBias) = -12583039, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x42b0);  // flushed = 88
                 TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x42b0);  // flushed = 88
                 TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3dc5);  // ShortLog2E = 1.4423828
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_FLOAT);  // a_1 = absKeepNaN(x)
-                TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_ALL_LANES);  // copy flushed
-                // keeps a negative NaN, as Max below keeps a positive one
-                TTI_SFPSWAP(0, p_sfpu::LREG4, p_sfpu::LREG1, MOD_MIN);  // a = min(a_1, flushed)
-                // field = a * ShortLog2E - (WholeOrigin + ExponentBias)
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x395e);  // -Ln2Low = 0.00021219444, high half
                 TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
                 TTI_SFPABS(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_FLOAT);  // ' a_1 = absKeepNaN(x)
+                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_FLOAT);  // a_1 = absKeepNaN(x)
+                // keeps a negative NaN, as Max below keeps a positive one
+                TTI_SFPSWAP(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_MIN);  // a = min(a_1, flushed)
+                // field = a * ShortLog2E - (WholeOrigin + ExponentBias)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, 0);
                 TTI_SFPSWAP(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_MIN);  // ' a = min(a_1, flushed)
                 // Sub would load the origin's negative as well
                 // n = field - -(WholeOrigin + ExponentBias)
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // -Ln2Low = 0.00021219444, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -Ln2Low = 0.00021219444, low half
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_1 = n * -Ln2High + a
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG2, 0);
                 // ' field = a * ShortLog2E - (WholeOrigin + ExponentBias)
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG3, 0);
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = n * -Ln2Low + r_1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // r_1 = n * -Ln2High + a
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x8083);  // -Ln2Low = 0.00021219444, low half
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // r = n * -Ln2Low + r_1
                 // ' n = field - -(WholeOrigin + ExponentBias)
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // e_4 = shift(field, 23)
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' r_1 = n * -Ln2High + a
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04a);  // softplus_decay[4] = -0.008377075
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // ' r = n * -Ln2Low + r_1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // softplus_decay[5] = 0.0014028549
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG6, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG1, MOD_IMM);  // e_4 = shift(field, 23)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' r_1 = n * -Ln2High + a
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x15bf);  // softplus_decay[5] = 0.0014028549
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // ' r = n * -Ln2Low + r_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa04a);  // softplus_decay[4] = -0.008377075
                 // softplus_decay_from4 = softplus_decay[5] * r + softplus_decay[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, 0);
                 // ' softplus_decay_from4 = softplus_decay[5] * r + softplus_decay[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d2a);  // softplus_decay[3] = 0.041665476, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa96b);  // softplus_decay[3] = 0.041665476, low half
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // softplus_decay[3] = 0.041665476, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa96b);  // softplus_decay[3] = 0.041665476, low half
                 // ' softplus_decay_from3 = softplus_decay_from4 * r + softplus_decay[3]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 // softplus_decay_from3 = softplus_decay_from4 * r + softplus_decay[3]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe2a);  // softplus_decay[2] = -0.1666644, high half
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa13);  // softplus_decay[2] = -0.1666644, low half
-                // ' softplus_decay_from2 = softplus_decay_from3 * r + softplus_decay[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 // softplus_decay_from2 = softplus_decay_from3 * r + softplus_decay[2]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                // ' softplus_decay_from2 = softplus_decay_from3 * r + softplus_decay[2]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f00);  // 0.5
-                // e_1 = softplus_decay_from2 * r + 0.5
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                // ' e_1 = softplus_decay_from2 * r + 0.5
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                 TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // ' e_4 = shift(field, 23)
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // ' e_2 = e_1 * r - 1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // e_2 = e_1 * r - 1
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xab67);  // log1p_fp32[6] = -0.05783081
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' e_3 = r * e_2 + 1
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // e_3 = r * e_2 + 1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2ed9);  // log1p_fp32[5] = 0.10699463
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // e = e_3 * e_4
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2531);  // log1p_fp32[7] = 0.02027893
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' e = e_3 * e_4
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x9ad2);  // log1p_fp32[8] = -0.0033302307
-                // log1p_fp32_from7 = log1p_fp32[8] * e + log1p_fp32[7]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG6, 0);
-                // ' log1p_fp32_from7 = log1p_fp32[8] * e + log1p_fp32[7]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                // log1p_fp32_from6 = log1p_fp32_from7 * e + log1p_fp32[6]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                // ' log1p_fp32_from6 = log1p_fp32_from7 * e + log1p_fp32[6]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // log1p_fp32_from5 = log1p_fp32_from6 * e + log1p_fp32[5]
+                // ' e_1 = softplus_decay_from2 * r + 0.5
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                // e_1 = softplus_decay_from2 * r + 0.5
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // ' e_2 = e_1 * r - 1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbebf);  // log1p_fp32[5] = -0.37337077, high half
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // e_2 = e_1 * r - 1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // ' e_3 = r * e_2 + 1
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // e_3 = r * e_2 + 1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x2a74);  // log1p_fp32[5] = -0.37337077, low half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbdfa);  // log1p_fp32[1] = -0.12233097, high half
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // e = e_3 * e_4
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2702);  // log1p_fp32[0] = 0.027374268
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' e = e_3 * e_4
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3ec9);  // log1p_fp32[2] = 0.39257812
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x88a9);  // log1p_fp32[1] = -0.12233097, low half
+                // log1p_fp32_from1 = log1p_fp32[0] * e + log1p_fp32[1]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, 0);
+                // ' log1p_fp32_from1 = log1p_fp32[0] * e + log1p_fp32[1]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb429);  // log1p_fp32[3] = -0.26000977
+                // log1p_fp32_from2 = log1p_fp32_from1 * e + log1p_fp32[2]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG6, 0);
+                // ' log1p_fp32_from2 = log1p_fp32_from1 * e + log1p_fp32[2]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                // u = log1p_fp32_from2 * e + log1p_fp32[3]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                // ' u = log1p_fp32_from2 * e + log1p_fp32[3]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x35eb);  // log1p_fp32[4] = 0.36987305
+                // log1p_fp32_from4 = u * u + log1p_fp32[4]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, 0);
+                // ' log1p_fp32_from4 = u * u + log1p_fp32[4]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                // log1p_fp32_from5 = log1p_fp32_from4 * u + log1p_fp32[5]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                // ' log1p_fp32_from5 = log1p_fp32_from4 * u + log1p_fp32[5]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x329d);  // log1p_fp32[6] = 0.20666504
+                // log1p_fp32_from6 = log1p_fp32_from5 * u + log1p_fp32[6]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // result_2 = e * e
+                // ' log1p_fp32_from6 = log1p_fp32_from5 * u + log1p_fp32[6]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf00);  // -0.5
+                TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                // result_3 = log1p_fp32_from6 * e - 0.5
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                // ' log1p_fp32_from5 = log1p_fp32_from6 * e + log1p_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb0eb);  // log1p_fp32[4] = -0.15368652
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe7f);  // log1p_fp32[2] = -0.24961117, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x324e);  // log1p_fp32[3] = 0.19702148
-                // ' log1p_fp32_from4 = log1p_fp32_from5 * e + log1p_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                // log1p_fp32_from4 = log1p_fp32_from5 * e + log1p_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                // ' log1p_fp32_from3 = log1p_fp32_from4 * e + log1p_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x9a12);  // log1p_fp32[2] = -0.24961117, low half
-                // ' log1p_fp32_from2 = log1p_fp32_from3 * e + log1p_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-                // log1p_fp32_from3 = log1p_fp32_from4 * e + log1p_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eaa);  // log1p_fp32[1] = 0.33331063, high half
-                // log1p_fp32_from2 = log1p_fp32_from3 * e + log1p_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa7b1);  // log1p_fp32[1] = 0.33331063, low half
-                // log1p_fp32_from1 = log1p_fp32_from2 * e + log1p_fp32[1]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeff);  // log1p_fp32[0] = -0.49999976, high half
-                // ' log1p_fp32_from1 = log1p_fp32_from2 * e + log1p_fp32[1]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // log1p_fp32[0] = -0.49999976, low half
-                // ' log1p_fp32_from0 = log1p_fp32_from1 * e + log1p_fp32[0]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-                // log1p_fp32_from0 = log1p_fp32_from1 * e + log1p_fp32[0]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // result_2 = e * e
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // ' result_1 = max(x, 0)
-                // result_3 = result_2 * log1p_fp32_from0 + e
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' result_2 = e * e
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // result_1 = max(x, 0)
-                // ' result_3 = result_2 * log1p_fp32_from0 + e
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                // result = result_1 + result_3
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-                // ' result = result_1 + result_3
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                // ' result_3 = log1p_fp32_from6 * e - 0.5
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' result_2 = e * e
+                // result_4 = result_2 * result_3 + e
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                // ' result_4 = result_2 * result_3 + e
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // ' result_1 = max(x, 0)
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // result_1 = max(x, 0)
+                // result = result_1 + result_4
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+                // ' result = result_1 + result_4
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
                 TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result
@@ -262,9 +256,10 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
             return;
         }
         if ((param - 0x800000u) < 0x7f000000u) {
-            // beta > 0: 89.38 modelled cycles per row, 8 registers.
+            // beta > 0: 86.38 modelled cycles per row, 8 registers.
             // From softplus_scaled.go: scaledSoftplus, notAbove, scaledSoftplusFP32, plainThreshold, splitBeta.
             // From reduce.go: SplitExponent, ReduceByLn2, shortProductExcess, PowerOfField, ProductExcess.
+            // From softplus.go: init.
             // From edges.go: BitsWithin.
             const uint32_t s_size = param2 & 0x7fffffffu;
             const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
@@ -312,122 +307,119 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
             TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_NEGATE);  // tail_13 = neg(tail_12)
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_IMM);  // result_1 = abs(x)
+                TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, param >> 16);  // t_1, high half
+                TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_INT16, 0xf000);  // 0xfffff000
                 TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_x_2 >> 16);  // x_3
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
+                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_IMM);  // result_1 = abs(x)
                 // x takes over the exponent of s, so that a lower half underflows only where the product is negligible.
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // x_4 = result_1 * x_3
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, param >> 16);  // t_1, high half
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_INT16, 0xf000);  // 0xfffff000
-                TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // high = x_4 & 0xfffff000
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // low = x_4 - high
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // t = x * t_1
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_IMM);  // result_2 = abs(t)
+                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // x_4 = result_1 * x_3
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // t = x * t_1
+                TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // high = x_4 & 0xfffff000
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_IMM);  // result_2 = abs(t)
                 // r_6 = high * minusS + result_2
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // low = x_4 - high
                 TTI_SFPNOP;  // wait for the result
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r_7 = low * minusS + r_6
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // r_7 = low * minusS + r_6
                 TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_biased_1 >> 16);  // biased_2, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dc5);  // ShortLog2E = 1.4423828
                 TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_biased_1 & 0xffff);  // biased_2, low half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3dc5);  // ShortLog2E = 1.4423828
                 // biased = result_2 * ShortLog2E + biased_2
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // r_8 = x_4 * r_5 + r_7
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r_8 = x_4 * r_5 + r_7
                 // Sub would load the origin's negative as well
                 // n = biased - biased_2
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
                 // r_1 = n * -Ln2High + result_2
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x395e);  // -Ln2Low = 0.00021219444, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x8083);  // -Ln2Low = 0.00021219444, low half
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r = n * -Ln2Low + r_1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // softplus_decay[5] = 0.0014028549
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x395e);  // -Ln2Low = 0.00021219444, high half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x8083);  // -Ln2Low = 0.00021219444, low half
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r = n * -Ln2Low + r_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa04a);  // softplus_decay[4] = -0.008377075
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // r_9 = r - r_8
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04a);  // softplus_decay[4] = -0.008377075
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3d2a);  // softplus_decay[3] = 0.041665476, high half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x15bf);  // softplus_decay[5] = 0.0014028549
                 // softplus_decay_from4 = softplus_decay[5] * r_9 + softplus_decay[4]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xa96b);  // softplus_decay[3] = 0.041665476, low half
+                // softplus_decay_from3 = softplus_decay_from4 * r_9 + softplus_decay[3]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe2a);  // softplus_decay[2] = -0.1666644, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d2a);  // softplus_decay[3] = 0.041665476, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa96b);  // softplus_decay[3] = 0.041665476, low half
-                // softplus_decay_from3 = softplus_decay_from4 * r_9 + softplus_decay[3]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa13);  // softplus_decay[2] = -0.1666644, low half
                 // softplus_decay_from2 = softplus_decay_from3 * r_9 + softplus_decay[2]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f00);  // 0.5
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x4b40);  // WholeOrigin = 12582912
                 // p_1 = softplus_decay_from2 * r_9 + 0.5
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                // tail_1 = biased + WholeOrigin
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // tail_15 = shift(biased, 23)
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbdfa);  // log1p_fp32[1] = -0.12233097, high half
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // p_2 = p_1 * r_9 - 1
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2531);  // log1p_fp32[7] = 0.02027893
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x4b40);  // WholeOrigin = 12582912
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // p = r_9 * p_2 + 1
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_result_3 >> 16);  // e_1, high half
+                // tail_1 = biased + WholeOrigin
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // tail_14 = p * -tail_12
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_result_3 & 0xffff);  // e_1, low half
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG7, MOD_IMM);  // tail_15 = shift(biased, 23)
                 // tail_16 = tail_14 * tail_15
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_GE0);  // unless negative(tail_1)
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x35eb);  // log1p_fp32[4] = 0.36987305
+                TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_GE0);  // unless negative(tail_1)
                 TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // tail = 0
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x88a9);  // log1p_fp32[1] = -0.12233097, low half
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_result_3 >> 16);  // e_1, high half
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_result_3 & 0xffff);  // e_1, low half
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // e = tail * e_1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x9ad2);  // log1p_fp32[8] = -0.0033302307
-                // log1p_fp32_from7 = log1p_fp32[8] * e + log1p_fp32[7]
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2702);  // log1p_fp32[0] = 0.027374268
+                // log1p_fp32_from1 = log1p_fp32[0] * e + log1p_fp32[1]
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3ec9);  // log1p_fp32[2] = 0.39257812
+                // log1p_fp32_from2 = log1p_fp32_from1 * e + log1p_fp32[2]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xab67);  // log1p_fp32[6] = -0.05783081
-                // log1p_fp32_from6 = log1p_fp32_from7 * e + log1p_fp32[6]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2ed9);  // log1p_fp32[5] = 0.10699463
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe7f);  // log1p_fp32[2] = -0.24961117, high half
-                // log1p_fp32_from5 = log1p_fp32_from6 * e + log1p_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb0eb);  // log1p_fp32[4] = -0.15368652
-                // log1p_fp32_from4 = log1p_fp32_from5 * e + log1p_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x324e);  // log1p_fp32[3] = 0.19702148
-                // log1p_fp32_from3 = log1p_fp32_from4 * e + log1p_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeff);  // log1p_fp32[0] = -0.49999976, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x9a12);  // log1p_fp32[2] = -0.24961117, low half
-                // log1p_fp32_from2 = log1p_fp32_from3 * e + log1p_fp32[2]
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb429);  // log1p_fp32[3] = -0.26000977
+                // u = log1p_fp32_from2 * e + log1p_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eaa);  // log1p_fp32[1] = 0.33331063, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa7b1);  // log1p_fp32[1] = 0.33331063, low half
-                // log1p_fp32_from1 = log1p_fp32_from2 * e + log1p_fp32[1]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // log1p_fp32[0] = -0.49999976, low half
-                // log1p_fp32_from0 = log1p_fp32_from1 * e + log1p_fp32[0]
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbebf);  // log1p_fp32[5] = -0.37337077, high half
+                // log1p_fp32_from4 = u * u + log1p_fp32[4]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x2a74);  // log1p_fp32[5] = -0.37337077, low half
+                // log1p_fp32_from5 = log1p_fp32_from4 * u + log1p_fp32[5]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x329d);  // log1p_fp32[6] = 0.20666504
+                // log1p_fp32_from6 = log1p_fp32_from5 * u + log1p_fp32[6]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf00);  // -0.5
+                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_room_6 >> 16);  // room_7, high half
+                // ratio_1 = log1p_fp32_from6 * e - 0.5
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_room_6 >> 16);  // room_7, high half
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_room_6 & 0xffff);  // room_7, low half
-                // ratio = e * log1p_fp32_from0 + 1
+                TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, s_room_6 & 0xffff);  // room_7, low half
+                // ratio = e * ratio_1 + 1
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
-                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_room_2 >> 16);  // room_3
-                TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_room_2 >> 16);  // room_3
                 // room = t * room_3 + room_7
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
                 TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_GE0);  // unless negative(room)
                 // curved_7 = isub(InfinityBits, room); unless InfinityBits < room
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG1, MOD_SUB_GE0);
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // y = max(x, 0)
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // y_4 = tail * ratio + y
+                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG1, MOD_SUB_GE0);
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // y = max(x, 0)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // y_4 = tail * ratio + y
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store y_4
+                TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store y_4
                 TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
         }
         if ((param - 0x80800000u) < 0x7f000000u) {
-            // beta < 0: 91.38 modelled cycles per row, 8 registers.
+            // beta < 0: 88.38 modelled cycles per row, 8 registers.
             // From softplus_scaled.go: scaledSoftplus, notAbove, scaledSoftplusFP32, plainThreshold, splitBeta.
             // From reduce.go: SplitExponent, ReduceByLn2, shortProductExcess, PowerOfField, ProductExcess.
+            // From softplus.go: init.
             // From edges.go: BitsWithin.
             const uint32_t s_size = param2 & 0x7fffffffu;
             const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
@@ -475,113 +467,109 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
             TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_NEGATE);  // tail_13 = neg(tail_12)
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_x_2 >> 16);  // x_3
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM);  // result_2 = abs(x)
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf000);  // 0xfffff000
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_x_2 >> 16);  // x_3
                 TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_minusS_1 >> 16);  // minusS, high half
-                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, param >> 16);  // t_1, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_INT16, 0xf000);  // 0xfffff000
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // t = x * t_1
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // result_2 = abs(x)
                 // x takes over the exponent of s, so that a lower half underflows only where the product is negligible.
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // x_4 = result_2 * x_3
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM);  // result_3 = abs(t)
-                TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // high = x_4 & 0xfffff000
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // x_4 = result_2 * x_3
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, param >> 16);  // t_1, high half
+                TTI_SFPAND(0, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // high = x_4 & 0xfffff000
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = x * t_1
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_minusS_1 & 0xffff);  // minusS, low half
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // result_3 = abs(t)
                 // r_6 = high * minusS + result_3
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, 0);
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // low = x_4 - high
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // low = x_4 - high
                 TTI_SFPNOP;  // wait for the result
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // r_7 = low * minusS + r_6
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_biased_1 >> 16);  // biased_2, high half
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // r_7 = low * minusS + r_6
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_biased_1 >> 16);  // biased_2, high half
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_biased_1 & 0xffff);  // biased_2, low half
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dc5);  // ShortLog2E = 1.4423828
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_biased_1 & 0xffff);  // biased_2, low half
                 // biased = result_3 * ShortLog2E + biased_2
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // r_8 = x_4 * r_5 + r_7
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r_8 = x_4 * r_5 + r_7
                 // Sub would load the origin's negative as well
                 // n = biased - biased_2
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb98c);  // -Ln2High = -0.6933594
                 // r_1 = n * -Ln2High + result_3
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x395e);  // -Ln2Low = 0.00021219444, high half
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x8083);  // -Ln2Low = 0.00021219444, low half
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = n * -Ln2Low + r_1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r = n * -Ln2Low + r_1
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x15bf);  // softplus_decay[5] = 0.0014028549
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // r_9 = r - r_8
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa04a);  // softplus_decay[4] = -0.008377075
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // r_9 = r - r_8
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3d2a);  // softplus_decay[3] = 0.041665476, high half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa04a);  // softplus_decay[4] = -0.008377075
                 // softplus_decay_from4 = softplus_decay[5] * r_9 + softplus_decay[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3d2a);  // softplus_decay[3] = 0.041665476, high half
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xa96b);  // softplus_decay[3] = 0.041665476, low half
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xa96b);  // softplus_decay[3] = 0.041665476, low half
                 // softplus_decay_from3 = softplus_decay_from4 * r_9 + softplus_decay[3]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbe2a);  // softplus_decay[2] = -0.1666644, high half
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa13);  // softplus_decay[2] = -0.1666644, low half
                 // softplus_decay_from2 = softplus_decay_from3 * r_9 + softplus_decay[2]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f00);  // 0.5
                 // p_1 = softplus_decay_from2 * r_9 + 0.5
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4b40);  // WholeOrigin = 12582912
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_result_4 >> 16);  // e_1, high half
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // p_2 = p_1 * r_9 - 1
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_result_4 & 0xffff);  // e_1, low half
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // p = r_9 * p_2 + 1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbdfa);  // log1p_fp32[1] = -0.12233097, high half
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // p_2 = p_1 * r_9 - 1
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x4b40);  // WholeOrigin = 12582912
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // p = r_9 * p_2 + 1
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2702);  // log1p_fp32[0] = 0.027374268
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // tail_14 = p * -tail_12
                 // tail_1 = biased + WholeOrigin
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // tail_14 = p * -tail_12
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 TTI_SFPSHFT(23, 0, p_sfpu::LREG7, MOD_IMM);  // tail_15 = shift(biased, 23)
                 // tail_16 = tail_14 * tail_15
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_GE0);  // unless negative(tail_1)
-                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // tail = 0
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_GE0);  // unless negative(tail_1)
+                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // tail = 0
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // e = tail * e_1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2531);  // log1p_fp32[7] = 0.02027893
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x9ad2);  // log1p_fp32[8] = -0.0033302307
-                // log1p_fp32_from7 = log1p_fp32[8] * e + log1p_fp32[7]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xab67);  // log1p_fp32[6] = -0.05783081
-                // log1p_fp32_from6 = log1p_fp32_from7 * e + log1p_fp32[6]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2ed9);  // log1p_fp32[5] = 0.10699463
-                // log1p_fp32_from5 = log1p_fp32_from6 * e + log1p_fp32[5]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb0eb);  // log1p_fp32[4] = -0.15368652
-                // log1p_fp32_from4 = log1p_fp32_from5 * e + log1p_fp32[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x324e);  // log1p_fp32[3] = 0.19702148
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eaa);  // log1p_fp32[1] = 0.33331063, high half
-                // log1p_fp32_from3 = log1p_fp32_from4 * e + log1p_fp32[3]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe7f);  // log1p_fp32[2] = -0.24961117, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x9a12);  // log1p_fp32[2] = -0.24961117, low half
-                // log1p_fp32_from2 = log1p_fp32_from3 * e + log1p_fp32[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa7b1);  // log1p_fp32[1] = 0.33331063, low half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbeff);  // log1p_fp32[0] = -0.49999976, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xfff8);  // log1p_fp32[0] = -0.49999976, low half
-                // log1p_fp32_from1 = log1p_fp32_from2 * e + log1p_fp32[1]
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_result_4 >> 16);  // e_1, high half
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_result_4 & 0xffff);  // e_1, low half
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // e = tail * e_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x88a9);  // log1p_fp32[1] = -0.12233097, low half
+                // log1p_fp32_from1 = log1p_fp32[0] * e + log1p_fp32[1]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3ec9);  // log1p_fp32[2] = 0.39257812
+                // log1p_fp32_from2 = log1p_fp32_from1 * e + log1p_fp32[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb429);  // log1p_fp32[3] = -0.26000977
+                // u = log1p_fp32_from2 * e + log1p_fp32[3]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x35eb);  // log1p_fp32[4] = 0.36987305
+                // log1p_fp32_from4 = u * u + log1p_fp32[4]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbebf);  // log1p_fp32[5] = -0.37337077, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x2a74);  // log1p_fp32[5] = -0.37337077, low half
+                // log1p_fp32_from5 = log1p_fp32_from4 * u + log1p_fp32[5]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x329d);  // log1p_fp32[6] = 0.20666504
+                // log1p_fp32_from6 = log1p_fp32_from5 * u + log1p_fp32[6]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf00);  // -0.5
+                TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                // ratio_1 = log1p_fp32_from6 * e - 0.5
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_NEGATE);  // result_1 = neg(x)
                 TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_room_6 >> 16);  // room_7, high half
-                // log1p_fp32_from0 = log1p_fp32_from1 * e + log1p_fp32[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                // ratio = e * ratio_1 + 1
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
                 TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, s_room_6 & 0xffff);  // room_7, low half
                 TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_room_2 >> 16);  // room_3
                 // room = t * room_3 + room_7
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG1, 0);
-                // ratio = e * log1p_fp32_from0 + 1
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
-                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_NEGATE);  // result_1 = neg(x)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
-                TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_GE0);  // unless negative(room)
+                TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_GE0);  // unless negative(room)
                 // curved_7 = isub(InfinityBits, room); unless InfinityBits < room
-                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG1, MOD_SUB_GE0);
+                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB_GE0);
                 TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // y = max(result_1, 0)
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // y_4 = tail * ratio + y
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // y_4 = tail * ratio + y
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG1, MOD_NEGATE);  // result = neg(y_4)
                 TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
@@ -632,7 +620,7 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
         }
     } else {
         if ((param == 0x3f800000u) && ((param2 - 0x41880000u) < 0x3df80001u)) {
-            // beta = 1: 28.75 modelled cycles per row, 8 registers.
+            // beta = 1: 27.25 modelled cycles per row, 8 registers.
             // From softplus.go: softplusBF16, softplus.
             // From exponential.go: Parts, shrunkCubic.
             // From edges.go: Classify, BitsWithin, Rectifier.
@@ -644,82 +632,77 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
             for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 2) {
+                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3dc0);  // 0.09375
+                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3fa0);  // 1.2525173, high half
                     // (-math.Log2E * FieldStep) = -0.0028177637, high half
-                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbb38);
-                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3fa0);  // 1.2525173, high half
-                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbb38);
                     // (-math.Log2E * FieldStep) = -0.0028177637, low half
-                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
-                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x527d);  // 1.2525173, low half
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xaa3b);
+                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x527d);  // 1.2525173, low half
+                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                     TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // a = abs(x)
-                    TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' a = abs(x)
+                    TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
+                    TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // ' a = abs(x)
                     // ' e_1 = a * (-math.Log2E * FieldStep) + 1.2525173
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG4, 0);
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, 0);
                     // e_1 = a * (-math.Log2E * FieldStep) + 1.2525173
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, 0);
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                     TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3619);  // 0.38110352
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3dc0);  // 0.09375
                     // a power of two at whole numbers, and straight between them
-                    TTI_SFPSHFT(9, 0, p_sfpu::LREG0, MOD_IMM);  // line = shift(e_1, 9)
-                    TTI_SFPSETEXP(125, p_sfpu::LREG0, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
+                    TTI_SFPSHFT(9, 0, p_sfpu::LREG1, MOD_IMM);  // line = shift(e_1, 9)
+                    TTI_SFPSHFT(9, 0, p_sfpu::LREG5, MOD_IMM);  // ' line = shift(e_1, 9)
+                    TTI_SFPSETEXP(125, p_sfpu::LREG1, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
                     // p_1 = m * m + 0.38110352
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, 0);
-                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG0, MOD_COPY_EXP);  // scale = copyExponent(1, line)
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // p = p_1 * m + 0.09375
-                    TTI_SFPSHFT(9, 0, p_sfpu::LREG4, MOD_IMM);  // ' line = shift(e_1, 9)
-                    TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // e = p * scale
-                    TTI_SFPSETEXP(125, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // ' m = withExponent(line, 125)
+                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG1, MOD_COPY_EXP);  // scale = copyExponent(1, line)
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // p = p_1 * m + 0.09375
+                    TTI_SFPSETEXP(125, p_sfpu::LREG5, p_sfpu::LREG7, MOD_IMM);  // ' m = withExponent(line, 125)
+                    TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // e = p * scale
                     // ' p_1 = m * m + 0.38110352
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb1c5);  // log1p_quartic[3] = -0.18029785
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
                     // ' p = p_1 * m + 0.09375
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3ea5);  // log1p_quartic[2] = 0.32226562
-                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_COPY_EXP);  // ' scale = copyExponent(1, line)
-                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' e = p * scale
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2aa5);  // log1p_quartic[4] = 0.0519104
-                    // log1p_quartic_from3 = log1p_quartic[4] * e + log1p_quartic[3]
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                    // ' log1p_quartic_from3 = log1p_quartic[4] * e + log1p_quartic[3]
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                    TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                    // log1p_quartic_from2 = log1p_quartic_from3 * e + log1p_quartic[2]
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-                    // ' log1p_quartic_from2 = log1p_quartic_from3 * e + log1p_quartic[2]
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb801);  // log1p_quartic[1] = -0.5004883
-                    // ' log1p_quartic_from1 = log1p_quartic_from2 * e + log1p_quartic[1]
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                    // log1p_quartic_from1 = log1p_quartic_from2 * e + log1p_quartic[1]
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG5, MOD_COPY_EXP);  // ' scale = copyExponent(1, line)
+                    TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' e = p * scale
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
+                    // log1p_bf16_from2 = log1p_bf16[3] * e + log1p_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
+                    // ' log1p_bf16_from2 = log1p_bf16[3] * e + log1p_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                    // log1p_bf16_from1 = log1p_bf16_from2 * e + log1p_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                    // ' log1p_bf16_from1 = log1p_bf16_from2 * e + log1p_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG2, 0);
                     TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
+                    // ' ratio = log1p_bf16_from1 * e + 1
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
+                    TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
                     // ' toInfinity = isub(InfinityBits, a); unless negative(toInfinity)
-                    TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG1, MOD_SUB_GE0);
-                    // ' ratio = log1p_quartic_from1 * e + 1
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
+                    TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_SUB_GE0);
                     TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // ' y = max(x, 0)
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // ' y_3 = e * ratio + y
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xc32f);  // -0x3cd10000
-                    // ' inside_1 = isub(toInfinity, 0x3cd10000); unless negative(inside_1)
-                    TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG1, MOD_ADD_GE0);
-                    // ' y_6 = roundBF16(y_3)
-                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG7, MOD_TO_BF16);
-                    TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG0, 0);  // ' y_3 = e * ratio + y
                     TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc32f);  // -0x3cd10000
-                    // ratio = log1p_quartic_from1 * e + 1
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
+                    // ' inside_1 = isub(toInfinity, 0x3cd10000); unless negative(inside_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_ADD_GE0);
+                    // ' y_6 = roundBF16(y_3)
+                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_TO_BF16);
+                    TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                    TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                    // ratio = log1p_bf16_from1 * e + 1
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
                     // toInfinity = isub(InfinityBits, a); unless negative(toInfinity)
                     TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB_GE0);
-                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG1, MOD_MAX);  // y = max(x, 0)
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // y_3 = e * ratio + y
+                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG0, MOD_MAX);  // y = max(x, 0)
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // y_3 = e * ratio + y
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc32f);  // -0x3cd10000
                     // inside_1 = isub(toInfinity, 0x3cd10000); unless negative(inside_1)
                     TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD_GE0);
                     // y_6 = roundBF16(y_3)
-                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_TO_BF16);
+                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG0, MOD_TO_BF16);
                     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store y_6
+                    TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store y_6
                     if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                         TTI_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store y_6
                     }

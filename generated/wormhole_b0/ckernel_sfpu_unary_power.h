@@ -103,6 +103,8 @@
 //
 // rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.21% too small and never too large.
 //
+// rootSeed returns that guess. An origin with the sign bit set makes it negative.
+//
 // halfBits is the bits of x, halved as an unsigned integer.
 //
 // rootStep returns value/sqrt(1 + residual), for a residual in [-0.0041, 0], or NaN if zeroOrNaN is.
@@ -127,16 +129,15 @@
 // interpolant e + m - 1. A polynomial that vanishes at both ends of the binade adds the rest.
 //
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
-// into a multiply-add of its own, and t must be the result of one. A NaN keeps its sign.
+// into a multiply-add of its own, and t must be the result of one. A NaN comes out positive.
+//
+// exp2Quartic returns p, which is positive for any r and for NaN, and the straight line in r that it is made of.
 //
 // zeroWithSignOf returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
 //
 // CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 //
 // powFractionBF16 takes a y that is no integer, for which a negative normal x gives NaN.
-//
-// WithPositiveNaN clears the sign of a result of arithmetic that is negative only if it is a NaN. It is free on
-// Blackhole.
 //
 // calculate_unary_power_iterative: x^n by plain multiplication: x*x, (x*x)*x, and repeated squaring above that.
 // Bound, for any Dst and y in [0, 2]: 0.5 ULP.
@@ -242,7 +243,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u,
             s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u;
             ((s_size - 0x41800001u) < 0x3e000000u) && ((s_digits << 1u) == 0u)) {
-            // integer y, |y| > 16: 97 modelled cycles per row, 8 registers.
+            // integer y, |y| > 16: 95 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powQuotient, powLog2Fine.
             // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail,
             // exponent, Value.
@@ -264,134 +265,132 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
                 TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
                 TTI_SFPADDI(0x3f00, p_sfpu::LREG1, 0);  // u = minusHalfM + 0.5
-                TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0xb696);  // pow_log2_fine[3] = -0.4116211
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf13);  // pow_log2_fine[2] = -0.5770846, high half
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbf13);  // pow_log2_fine[2] = -0.5770846, high half
-                // threeTerms = u * twoTerms + u
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, 0);
                 TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                // threeTerms = u * twoTerms + u
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb696);  // pow_log2_fine[3] = -0.4116211
                 // cube = threeTerms - twoTerms
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_ALL_LANES);  // copy u
-                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG6, 0);  // uHi = u & 0xfffff000
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbbd1);  // pow_log2_fine[2] = -0.5770846, low half
                 // sixTerms = threeTerms * cube + threeTerms
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, 0);
                 TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e = e_2 - 127
                 // s = sixTerms * cube + threeTerms
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPIADD(0x07ff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
-                // rounded, which halves sLo and its errors
-                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG5, 0);  // sHi = sHi_1 & 0xfffff000
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                TTI_SFPIADD(0x07ff, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
                 // a tenth term
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // s_2 = u * s + u
-                // residual_1 = u - sHi
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // uLo = u - uHi
-                // residual_2 = sHi * uHi + residual_1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xbbd1);  // pow_log2_fine[2] = -0.5770846, low half
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // z = s_2 * s_2
-                // u - sHi*(1 - u), with exact products
-                // residual = sHi * uLo + residual_2
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb577);  // pow_log2_fine[4] = -0.34155273
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // z = s_2 * s_2
+                // rounded, which halves sLo and its errors
+                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // sHi = sHi_1 & 0xfffff000
                 // pow_log2_fine_from3 = pow_log2_fine[4] * z + pow_log2_fine[3]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1c5);  // powFineLead = -2.8847656
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                // residual_1 = u - sHi
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG6, 0);
                 // pow_log2_fine_from2 = pow_log2_fine_from3 * z + pow_log2_fine[2]
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG0, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3d1c);  // pow_log2_fine[1] = 0.038203333, high half
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7b19);  // pow_log2_fine[1] = 0.038203333, low half
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3d1c);  // pow_log2_fine[1] = 0.038203333, high half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x7b19);  // pow_log2_fine[1] = 0.038203333, low half
                 // pow_log2_fine_from1 = pow_log2_fine_from2 * z + pow_log2_fine[1]
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG0, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xba23);  // pow_log2_fine[0] = -0.0006244568, high half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xb296);  // pow_log2_fine[0] = -0.0006244568, low half
+                // w = pow_log2_fine_from1 * z + pow_log2_fine[0]
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG0, 0);
+                TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ALL_LANES);  // copy u
+                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG5, 0);  // uHi = u & 0xfffff000
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // uLo = u - uHi
+                // residual_2 = sHi * uHi + residual_1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1c5);  // powFineLead = -2.8847656
                 // about log2(m)/s
                 // ratio = powFineLead - z
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xba23);  // pow_log2_fine[0] = -0.0006244568, high half
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xb296);  // pow_log2_fine[0] = -0.0006244568, low half
-                // w = pow_log2_fine_from1 * z + pow_log2_fine[0]
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // hi_1 = s_2 * ratio + e
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                // u - sHi*(1 - u), with exact products
+                // residual = sHi * uLo + residual_2
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // hi_1 = s_2 * ratio + e
                 // sLo = residual * s_2 + residual
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG6, 0);  // hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e - hi
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // slope_1 = sHi + s_2
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1c5);  // powFineLead = -2.8847656
+                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG5, 0);  // hi = hi_1 & 0xfffff000
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e - hi
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // slope_1 = sHi + s_2
                 // lo = sHi * powFineLead + lo_1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_NEGATE);  // minusSHi = neg(sHi)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_NEGATE);  // minusSHi = neg(sHi)
                 // slope_2 = -sHi * slope_1 + ratio
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // lo_3 = sHi * sHi
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // lo_3 = sHi * sHi
                 // of the series, from sHi to s
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // slope = slope_2 + w
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_4 = -sHi * lo_3 + lo
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_exponent_3 >> 16);  // exponent, high half
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_exponent_3 & 0xffff);  // exponent, low half
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_4 = -sHi * lo_3 + lo
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_exponent_3 >> 16);  // exponent, high half
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_exponent_3 & 0xffff);  // exponent, low half
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
                 TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x5dfc);  // 383
-                TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ALL_LANES);  // copy exponent
-                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG2, 0);  // yHi = exponent & 0xfffff000
                 // fixed_1 = exponent * lo_6 + 383
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG3, 0);
-                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(exponent, 8)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG2, 0);
+                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ADDI);  // shrunk = isub(exponent, 8)
                 // fixed = shrunk * hi + fixed_1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ALL_LANES);  // copy exponent
+                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG3, 0);  // yHi = exponent & 0xfffff000
                 // offset = 383 - fixed
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                // yLo = exponent - yHi
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPSHFT(8, 0, p_sfpu::LREG2, MOD_IMM);  // scaledLinear = shift(fixed, 8)
                 // exact
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // tail = yHi * hi + offset
-                TTI_SFPSHFT(8, 0, p_sfpu::LREG3, MOD_IMM);  // scaledLinear = shift(fixed, 8)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // tail = yHi * hi + offset
+                // yLo = exponent - yHi
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
                 // tail_2 = exponent * lo_6 + tail
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG4, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // rHi = linear + 1
+                // parts_1 = yLo * hi + tail_2
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);
                 // centred = offset + 1
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG2, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // rHi = linear + 1
-                // parts_1 = yLo * hi + tail_2
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_ALL_LANES);  // copy rHi
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // r = rHi - parts_1
                 TTI_SFPMULI(0x396a, p_sfpu::LREG6, 0);  // p_1 = rHi * pow_exp2[4]
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = rHi - parts_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
                 TTI_SFPADDI(0xbabe, p_sfpu::LREG6, 0);  // p = p_1 + pow_exp2[3]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
-                // pow_exp2_from2 = p * r + pow_exp2[2]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
                 // -2^n
-                TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+                TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+                // pow_exp2_from2 = p * r + pow_exp2[2]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
                 // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG5, 0);
-                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                // p_3 = pow_exp2_from1 * r + pow_exp2[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG4, 0);
-                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
-                // correction = correction_1 * p_3 + parts_1
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_odd_1 >> 16);  // odd
-                // significand = linear - correction
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG0, 0);
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // logSign = x * x - 1
-                // power = significand * scale
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
-                TTI_SFPAND(0, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // sign = odd & x
-                // infiniteT = logSign * infiniteY
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG5, 0);
                 TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result_1 = exponent(centred)
+                // p_3 = pow_exp2_from1 * r + pow_exp2[0]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // correction_1 = r * r + r
+                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_odd_1 >> 16);  // odd
+                // correction = correction_1 * p_3 + parts_1
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // logSign = x * x - 1
+                // significand = linear - correction
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+                // infiniteT = logSign * infiniteY
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                // power = significand * scale
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+                TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // sign = odd & x
                 // inRange_1 = isub(result_1, 7); unless result_1 < 7
                 TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_ADDI_GE0);
                 // A NaN may be negative, but only -Inf is changed by AbsKeepNaN.
-                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_FLOAT);  // power_3 = absKeepNaN(infiniteT)
+                TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG0, MOD_FLOAT);  // power_3 = absKeepNaN(infiniteT)
                 // wasMinusInfinity_1 = isub(power_3, infiniteT); where negative(wasMinusInfinity_1)
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB_LT0);
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB_LT0);
                 TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // power_5 = 0
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // result = copySign(power_5, sign)
-                TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
+                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // result = copySign(power_5, sign)
+                TTI_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
                 TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
@@ -575,7 +574,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         if (!((param & 0x7fffffffu) < 0x41800000u)) {
-            // fractional y, |y| > 16: 98 modelled cycles per row, 8 registers.
+            // fractional y, |y| > 16: 99 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, powLog2Fine.
             // From pow_exp2.go: powExp2Split, powShrink, powFixedPoint, powExp2OfSum, powInRange, powProductTail,
             // exponent, Value.
@@ -589,129 +588,130 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 MOD_SUB_LT0 = 2, MOD_TO_FP32 = 0 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // carry = 0x804b0000
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf13);  // pow_log2_fine[2] = -0.5770846, high half
                 TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
                 TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
-                TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
+                TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
+                TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
                 TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
-                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-                TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
-                TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbf13);  // pow_log2_fine[2] = -0.5770846, high half
-                // threeTerms = u * twoTerms + u
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // e_5 = e_4 * 0 + e
-                // cube = threeTerms - twoTerms
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb696);  // pow_log2_fine[3] = -0.4116211
-                // sixTerms = threeTerms * cube + threeTerms
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xbbd1);  // pow_log2_fine[2] = -0.5770846, low half
-                // s = sixTerms * cube + threeTerms
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
+                TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // twoTerms = u * u + u
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb577);  // pow_log2_fine[4] = -0.34155273
+                // threeTerms = u * twoTerms + u
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, 0);
+                TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
+                // cube = threeTerms - twoTerms
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbbd1);  // pow_log2_fine[2] = -0.5770846, low half
+                // sixTerms = threeTerms * cube + threeTerms
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // e_5 = e_4 * 0 + e
+                // s = sixTerms * cube + threeTerms
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb696);  // pow_log2_fine[3] = -0.4116211
                 // a tenth term
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // s_2 = u * s + u
-                TTI_SFPIADD(0x07ff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // s_2 = u * s + u
+                TTI_SFPIADD(0x07ff, p_sfpu::LREG7, p_sfpu::LREG6, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
                 TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // z = s_2 * s_2
                 // rounded, which halves sLo and its errors
                 TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG6, 0);  // sHi = sHi_1 & 0xfffff000
                 // pow_log2_fine_from3 = pow_log2_fine[4] * z + pow_log2_fine[3]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3d1c);  // pow_log2_fine[1] = 0.038203333, high half
-                // pow_log2_fine_from2 = pow_log2_fine_from3 * z + pow_log2_fine[2]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x7b19);  // pow_log2_fine[1] = 0.038203333, low half
-                // pow_log2_fine_from1 = pow_log2_fine_from2 * z + pow_log2_fine[1]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_ALL_LANES);  // copy u
-                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // uHi = u & 0xfffff000
-                // residual_1 = u - sHi
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // uLo = u - uHi
-                // residual_2 = sHi * uHi + residual_1
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xba23);  // pow_log2_fine[0] = -0.0006244568, high half
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xb296);  // pow_log2_fine[0] = -0.0006244568, low half
+                // pow_log2_fine_from2 = pow_log2_fine_from3 * z + pow_log2_fine[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3d1c);  // pow_log2_fine[1] = 0.038203333, high half
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7b19);  // pow_log2_fine[1] = 0.038203333, low half
+                // pow_log2_fine_from1 = pow_log2_fine_from2 * z + pow_log2_fine[1]
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xc1c5);  // powFineLead = -2.8847656
                 // w = pow_log2_fine_from1 * z + pow_log2_fine[0]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1c5);  // powFineLead = -2.8847656
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG0, 0);
                 // about log2(m)/s
                 // ratio = powFineLead - z
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_ALL_LANES);  // copy u
+                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG5, 0);  // uHi = u & 0xfffff000
+                // residual_1 = u - sHi
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG7, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // uLo = u - uHi
+                // residual_2 = sHi * uHi + residual_1
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // hi_1 = s_2 * ratio + e_5
                 // u - sHi*(1 - u), with exact products
                 // residual = sHi * uLo + residual_2
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // hi_1 = s_2 * ratio + e_5
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG7, 0);  // hi = hi_1 & 0xfffff000
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1c5);  // powFineLead = -2.8847656
                 // sLo = residual * s_2 + residual
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TTI_SFPAND(0, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // hi = hi_1 & 0xfffff000
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e_5 - hi
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e_5 - hi
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // slope_1 = sHi + s_2
                 // lo = sHi * powFineLead + lo_1
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_NEGATE);  // minusSHi = neg(sHi)
                 // slope_2 = -sHi * slope_1 + ratio
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // lo_3 = sHi * sHi
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // lo_3 = sHi * sHi
                 // of the series, from sHi to s
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // slope = slope_2 + w
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_4 = -sHi * lo_3 + lo
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5dfc);  // 383
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_5 = sHi * w + lo_4
-                TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // exponent, high half
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
-                TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // slope = slope_2 + w
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_4 = -sHi * lo_3 + lo
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x5dfc);  // 383
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, param >> 16);  // exponent, high half
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf800);  // 0xfffff800
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, param & 0xffff);  // exponent, low half
                 // fixed_1 = exponent * lo_6 + 383
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADDI);  // shrunk = isub(exponent, 8)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG3, MOD_ADDI);  // shrunk = isub(exponent, 8)
                 // fixed = shrunk * hi + fixed_1
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_INT16, 0xf800);  // 0xfffff800
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPAND(0, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // yHi = exponent & 0xfffff800
                 // offset = 383 - fixed
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // yHi = exponent & 0xfffff800
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                TTI_SFPSHFT(8, 0, p_sfpu::LREG2, MOD_IMM);  // scaledLinear = shift(fixed, 8)
                 // exact
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // tail = yHi * hi + offset
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // tail = yHi * hi + offset
                 // yLo = exponent - yHi
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
                 // tail_2 = exponent * lo_6 + tail
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-                TTI_SFPSHFT(8, 0, p_sfpu::LREG1, MOD_IMM);  // scaledLinear = shift(fixed, 8)
-                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG3, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG4, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
                 // parts_1 = yLo * hi + tail_2
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // rHi = linear + 1
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // r = rHi - parts_1
-                TTI_SFPMULI(0x396a, p_sfpu::LREG2, 0);  // p_1 = rHi * pow_exp2[4]
-                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
-                TTI_SFPADDI(0xbabe, p_sfpu::LREG2, 0);  // p = p_1 + pow_exp2[3]
-                // -2^n
-                TTI_SFPSETMAN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-                // pow_exp2_from2 = p * r + pow_exp2[2]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // rHi = linear + 1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // r = rHi - parts_1
+                TTI_SFPMULI(0x396a, p_sfpu::LREG1, 0);  // p_1 = rHi * pow_exp2[4]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG1, 0);  // p = p_1 + pow_exp2[3]
                 // centred = offset + 1
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                // pow_exp2_from2 = p * r + pow_exp2[2]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                // -2^n
+                TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
                 // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG2, 0);
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // correction_1 = r * r + r
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG1, 0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // tExponent = exponent(centred)
                 // p_3 = pow_exp2_from1 * r + pow_exp2[0]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG1, 0);
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_infiniteY_2 >> 16);  // infiniteY
                 TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
                 // correction = correction_1 * p_3 + parts_1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // logSign = x * x - 1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);  // logSign = x * x - 1
                 // significand = linear - correction
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG0, 0);
-                TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // tExponent = exponent(centred)
-                // power = significand * scale
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG0, 0);
                 // infiniteT = logSign * infiniteY
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                // power = significand * scale
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
                 // inRange_1 = isub(tExponent, 7); unless tExponent < 7
                 TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADDI_GE0);
                 // A NaN may be negative, but only -Inf is changed by AbsKeepNaN.
@@ -732,7 +732,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         }
         if (param == 0x3f000000u) {
             // y = 0.5: 22.75 modelled cycles per row, 8 registers.
-            // From root.go: halfBits, rootGuess, rootStep.
+            // From root.go: halfBits, rootSeed, rootGuess, rootStep.
             // From pow_shortcuts.go: powRoot.
             // From edges.go: finiteExponent, NaN, finiteIfNormal, IsNormal.
             // From pow_unary.go: is.
@@ -743,18 +743,20 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 2) {
-                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xdf0b);  // origin = 0xdf0b0000
+                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xdf0b);  // 0xdf0b0000
                     TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
                     TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ALL_LANES);  // ' copy x
                     TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);  // ' estimate_1 = shift(x, -1)
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // ' estimate = isub(origin, estimate_1)
+                    // This origin leaves about -2^(-1/3)/sqrt(x), from which a Newton step needs no factor of 1/2. The
+                    // two constants are the best pair of one load each whose step stays below the root.
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
                     TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf00);  // -0.5
                     TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                     TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_ALL_LANES);  // copy x
                     TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG5, MOD_IMM);  // estimate_1 = shift(x, -1)
                     // ' guess_1 = x * estimate
                     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_SUB);  // estimate = isub(origin, estimate_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
                     TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
                     // ' guess_2 = guess_1 * estimate - 0x1.e3cp0
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, 0);
@@ -820,133 +822,182 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         if (param == 0xbf000000u) {
-            // y = -0.5: 28.38 modelled cycles per row, 8 registers.
-            // From root.go: halfBits, rootGuess, RsqrtInRange, rootStep.
+            // y = -0.5: 27.88 modelled cycles per row, 8 registers.
+            // From root.go: halfBits, rootSeed, rootGuess, RsqrtInRange, rootStep.
             // From pow_shortcuts.go: powReciprocalRoot.
             // From edges.go: finiteExponent, NaN, finiteIfNormal, IsNormal.
             // From pow_unary.go: is.
             enum : uint32_t { MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
                 MOD_IMM = 1, MOD_LT0 = 0, MOD_NEGATE = 1, MOD_SUB = 6 };
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
-            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
-#pragma GCC unroll 1
-            for (int row = 0; row < ITERATIONS; row += step) {
-#pragma GCC unroll 4
-                for (int ahead = 0; ahead < step; ahead += 1) {
-                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                    TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);  // estimate_1 = shift(x, -1)
-                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xdf0b);  // origin = 0xdf0b0000
-                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_SUB);  // estimate = isub(origin, estimate_1)
-                    TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                    // guess_1 = x * estimate
-                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
-                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // mirrored_1 = x * x
-                    // guess_2 = guess_1 * estimate - 0x1.e3cp0
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                    // For an x that is not normal, 0 and infinity change places, and NaN stays NaN.
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_SUB);  // mirrored = isub(InfinityBits, mirrored_1)
-                    // guess = estimate * guess_2
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
-                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // root = x * guess
-                    // normal_1 = addExponent(x, -1)
-                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG6, MOD_ADD_EXP);
-                    TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_NEGATE);  // rootError_1 = neg(root)
-                    // residual_1 = root * guess - 1
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
-                    // rootError = x * guess - root
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG7, 0);
-                    TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // normal_2 = exponent(normal_1)
-                    // residual = rootError * guess + residual_1
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
-                    // slope = pow_root[1] * residual - 0.5
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                    // step = guess * residual
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                    // finite_1 = isub(normal_2, 128); where normal_2 < 128
-                    TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_ADDI_LT0);
-                    // power = step * slope + guess
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, 0);
-                    TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_LT0);  // where negative(x)
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7fc0);  // result = NaNBits
-                    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                    TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result
-                }
-                TTI_INCRWC(0, step * 2, 0, 0);
-            }
-            return;
-        }
-        if (param == 0xbf800000u) {
-            // y = -1: 20.25 modelled cycles per row, 8 registers.
-            // From pow_unary.go: powScalarFP32, is.
-            enum : uint32_t { MOD_ADDI = 5, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_IMM = 1,
-                MOD_LOW_HALF = 10, MOD_NEGATE = 1, MOD_SUB = 6 };
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 2) {
-                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xfef3);  // 0xfef311c7, high half
-                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x11c7);  // 0xfef311c7, low half
-                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                    TTI_SFPSETEXP(128, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM);  // result_1 = withExponent(x, 128)
-                    TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ALL_LANES);  // copy result_1
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_SUB);  // result_7 = isub(0xfef311c7, result_1)
-                    TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                    TTI_SFPSETEXP(128, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // ' result_1 = withExponent(x, 128)
-                    TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ALL_LANES);  // ' copy result_1
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // ' result_7 = isub(0xfef311c7, result_1)
-                    // ' result_8 = result_1 * result_7 + 1
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);
-                    // result_8 = result_1 * result_7 + 1
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);
-                    // ' result_9 = result_7 * result_8 + result_7
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-                    // result_9 = result_7 * result_8 + result_7
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                    // ' result_12 = result_1 * result_9 + 1
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
-                    // ' result_4 = x * x + 1
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);
-                    // result_12 = result_1 * result_9 + 1
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
-                    // ' result_13 = result_12 * result_12 + result_12
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                    TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_ADDI);  // ' result_5 = isub(result_4, 1)
-                    // ' result_14 = result_12 * result_13 + result_12
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                    // result_13 = result_12 * result_12 + result_12
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG7, 0);
-                    // ' result_15 = result_9 * result_14 + result_9
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                    // ' result_6 = result_5 * 0
-                    TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                    // result_14 = result_12 * result_13 + result_12
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                    TTI_SFPNOT(0, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // result_2 = not(x)
-                    // result_15 = result_9 * result_14 + result_9
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-                    // result_4 = x * x + 1
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
-                    TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_NEGATE);  // ' result_16 = neg(result_15)
-                    TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_ADDI);  // result_5 = isub(result_4, 1)
-                    TTI_SFPNOT(0, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // ' result_2 = not(x)
-                    TTI_SFPSETMAN(0, p_sfpu::LREG7, p_sfpu::LREG7, MOD_IMM);  // ' result_3 = withMantissa(result_2, 0)
-                    TTI_SFPSETMAN(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM);  // result_3 = withMantissa(result_2, 0)
-                    // result_6 = result_5 * 0
-                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                    TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_NEGATE);  // result_16 = neg(result_15)
-                    // result_17 = -result_15 * result_3 + result_6
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-                    // ' result_17 = -result_15 * result_3 + result_6
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG0, 0);
-                    TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // result = copySign(result_17, x)
-                    TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // ' result = copySign(result_17, x)
-                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xdf0b);  // 0xdf0b0000
+                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                    TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // estimate_1 = shift(x, -1)
+                    TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);  // ' estimate_1 = shift(x, -1)
+                    TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                    // This origin leaves about -2^(-1/3)/sqrt(x), from which a Newton step needs no factor of 1/2. The
+                    // two constants are the best pair of one load each whose step stays below the root.
+                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
+                    // guess_1 = x * estimate
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                    TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
+                    // ' guess_1 = x * estimate
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                    // guess_2 = guess_1 * estimate - 0x1.e3cp0
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                    // normal_1 = addExponent(x, -1)
+                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG7, MOD_ADD_EXP);
+                    // guess = estimate * guess_2
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                    TTI_SFPEXEXP(0, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // normal_2 = exponent(normal_1)
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
+                    // ' guess_2 = guess_1 * estimate - 0x1.e3cp0
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // root = x * guess
+                    // ' guess = estimate * guess_2
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                    TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_NEGATE);  // rootError_1 = neg(root)
+                    // rootError = x * guess - root
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                    // residual_1 = root * guess - 1
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // mirrored_1 = x * x
+                    // residual = rootError * guess + residual_1
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf00);  // -0.5
+                    // For an x that is not normal, 0 and infinity change places, and NaN stays NaN.
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB);  // mirrored = isub(InfinityBits, mirrored_1)
+                    // slope = pow_root[1] * residual - 0.5
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                    // step = guess * residual
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                    // finite_1 = isub(normal_2, 128); where normal_2 < 128
+                    TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_ADDI_LT0);
+                    // power = step * slope + guess
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG4, 0);
+                    TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                    TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_LT0);  // where negative(x)
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x7fc0);  // result = NaNBits
+                    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                    TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' root = x * guess
+                    // ' mirrored_1 = x * x
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                    TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_NEGATE);  // ' rootError_1 = neg(root)
+                    // ' residual_1 = root * guess - 1
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);
+                    // ' rootError = x * guess - root
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                    // ' mirrored = isub(InfinityBits, mirrored_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_SUB);
+                    // ' residual = rootError * guess + residual_1
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf00);  // -0.5
+                    // ' slope = pow_root[1] * residual - 0.5
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                    // ' step = guess * residual
+                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    // ' normal_1 = addExponent(x, -1)
+                    TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG7, MOD_ADD_EXP);
+                    TTI_SFPEXEXP(0, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // ' normal_2 = exponent(normal_1)
+                    // ' finite_1 = isub(normal_2, 128); where normal_2 < 128
+                    TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_ADDI_LT0);
+                    // ' power = step * slope + guess
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, 0);
+                    TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_LT0);  // ' where negative(x)
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7fc0);  // ' result = NaNBits
+                    TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                    TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result
                     if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                        TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result
+                        TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result
+                    }
+                }
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, step * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
+            }
+            return;
+        }
+        if (param == 0xbf800000u) {
+            // y = -1: 20 modelled cycles per row, 8 registers.
+            // From pow_unary.go: powScalarFP32, is.
+            enum : uint32_t { MOD_ADDI = 5, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_IMM = 1,
+                MOD_LOW_HALF = 10, MOD_NEGATE = 1, MOD_SUB = 6 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xfef3);  // 0xfef311c7, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x11c7);  // 0xfef311c7, low half
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
+#pragma GCC unroll 1
+            for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+                for (int ahead = 0; ahead < step; ahead += 2) {
+                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
+                    TTI_SFPSETEXP(128, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM);  // ' result_1 = withExponent(x, 128)
+                    TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ALL_LANES);  // ' copy result_1
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_SUB);  // ' result_7 = isub(0xfef311c7, result_1)
+                    // ' result_8 = result_1 * result_7 + 1
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
+                    TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
+                    TTI_SFPSETEXP(128, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM);  // result_1 = withExponent(x, 128)
+                    TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_ALL_LANES);  // copy result_1
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_SUB);  // result_7 = isub(0xfef311c7, result_1)
+                    // ' result_9 = result_7 * result_8 + result_7
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                    // result_8 = result_1 * result_7 + 1
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
+                    // ' result_12 = result_1 * result_9 + 1
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
+                    // result_9 = result_7 * result_8 + result_7
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                    // ' result_13 = result_12 * result_12 + result_12
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG7, 0);
+                    // result_12 = result_1 * result_9 + 1
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);
+                    // ' result_14 = result_12 * result_13 + result_12
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                    // result_13 = result_12 * result_12 + result_12
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                    // ' result_15 = result_9 * result_14 + result_9
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                    // ' result_4 = x * x + 1
+                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
+                    // result_14 = result_12 * result_13 + result_12
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                    TTI_SFPNOT(0, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' result_2 = not(x)
+                    TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_ADDI);  // ' result_5 = isub(result_4, 1)
+                    // result_4 = x * x + 1
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);
+                    // result_15 = result_9 * result_14 + result_9
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                    // ' result_6 = result_5 * 0
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG6, MOD_ADDI);  // result_5 = isub(result_4, 1)
+                    TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_NEGATE);  // ' result_16 = neg(result_15)
+                    // result_6 = result_5 * 0
+                    TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                    TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_NEGATE);  // result_16 = neg(result_15)
+                    TTI_SFPSETMAN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' result_3 = withMantissa(result_2, 0)
+                    TTI_SFPNOT(0, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // result_2 = not(x)
+                    TTI_SFPSETMAN(0, p_sfpu::LREG7, p_sfpu::LREG7, MOD_IMM);  // result_3 = withMantissa(result_2, 0)
+                    // ' result_17 = -result_15 * result_3 + result_6
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+                    // result_17 = -result_15 * result_3 + result_6
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
+                    TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // ' result = copySign(result_17, x)
+                    TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // result = copySign(result_17, x)
+                    TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result
                     }
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
@@ -1117,158 +1168,157 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         if (const uint32_t s_size = param & 0x7fffffffu, s_field = s_size >> 23u,
             s_digits = (s_field < 151u) ? (param << ((s_field - 119u) & 31)) : 0u;
             ((s_size - 0x3f800000u) < 0x40000001u) && ((s_digits << 1u) == 0u)) {
-            // integer y: 45.25 modelled cycles per row, 8 registers.
+            // integer y: 45 modelled cycles per row, 8 registers.
             // From edges.go: Flush, BitsWithin.
-            // From pow_log2_bf16.go: powLog2Short.
+            // From pow_log2_bf16.go: powLog2Short, init.
             // From pow_unary.go: powScalarBF16, powClassify, integer, finite, signed.
-            // From exp2.go: exp2BeforeCut, zeroWithSignOf.
+            // From exp2.go: exp2Quartic, exp2BeforeCut, zeroWithSignOf.
             const uint32_t s_t_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
             enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1,
                 MOD_LOW_HALF = 10, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbe4d);  // pow_log2_short[2] = -0.20076552, high half
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x957a);  // pow_log2_short[2] = -0.20076552, low half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbef1);  // pow_log2_short[2] = -0.47198474, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa7fc);  // pow_log2_short[2] = -0.47198474, low half
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbf84);  // pow_log2_short[4] = -1.0342271, high half
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x618e);  // pow_log2_short[4] = -1.0342271, low half
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // size_2 = abs(x)
-                // flushed = size_2 * 1
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
-                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-                TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // ' size_2 = abs(x)
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' size_2 = abs(x)
+                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbe0a);  // pow_log2_short[0] = -0.13476562
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' g = 1 - g_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb6ae);  // pow_log2_short[1] = -0.41748047
+                // ' line = g * pow_log2_short[0] + pow_log2_short[1]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
+                // ' quadratic = line * g + pow_log2_short[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
+                // ' quartic = quadratic * quadratic + pow_log2_short[3]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' log_1 = g * g + g
+                // ' pow_log2_short_from4 = quartic * line + pow_log2_short[4]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
+                // ' pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
                 // ' flushed = size_2 * 1
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);  // counted_1 = shift(flushed, -8)
-                // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
-                TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
-                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG5, MOD_IMM);  // ' counted_1 = shift(flushed, -8)
-                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG6, MOD_IMM);  // g_1 = withExponent(size_2, 127)
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
-                // changes nothing unless x is infinite or NaN
-                // counted_3 = size_2 * chordStep + counted
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // g = 1 - g_1
-                TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
+                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG5, MOD_IMM);  // ' counted_1 = shift(flushed, -8)
+                // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
                 // ' counted = isub(minusInfinityBits, counted_1)
-                TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_SUB);
+                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_SUB);
+                // changes nothing unless x is infinite or NaN
                 // ' counted_3 = size_2 * chordStep + counted
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa09d);  // pow_log2_short[6] = -0.009010315
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5e04);  // chordOrigin = 385
-                // linear = counted_3 * chordStep + chordOrigin
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, 0);
                 // ' linear = counted_3 * chordStep + chordOrigin
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa975);  // pow_log2_short[5] = -0.042633057
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);  // ' g = 1 - g_1
-                // pow_log2_short_from5 = pow_log2_short[6] * g + pow_log2_short[5]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                // ' pow_log2_short_from5 = pow_log2_short[6] * g + pow_log2_short[5]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbdc4);  // pow_log2_short[4] = -0.095703125
-                // ' pow_log2_short_from4 = pow_log2_short_from5 * g + pow_log2_short[4]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                // pow_log2_short_from4 = pow_log2_short_from5 * g + pow_log2_short[4]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bf);  // pow_log2_short[3] = -0.14831543
-                // pow_log2_short_from3 = pow_log2_short_from4 * g + pow_log2_short[3]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                // ' pow_log2_short_from3 = pow_log2_short_from4 * g + pow_log2_short[3]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM);  // size_2 = abs(x)
+                // ' log = log_1 * pow_log2_short_from5 + linear
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // flushed = size_2 * 1
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbe0a);  // pow_log2_short[0] = -0.13476562
+                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // counted_1 = shift(flushed, -8)
+                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
+                TTI_SFPSETEXP(127, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM);  // g_1 = withExponent(size_2, 127)
+                // counted_3 = size_2 * chordStep + counted
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);  // g = 1 - g_1
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb6ae);  // pow_log2_short[1] = -0.41748047
+                // line = g * pow_log2_short[0] + pow_log2_short[1]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e04);  // chordOrigin = 385
+                // linear = counted_3 * chordStep + chordOrigin
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                // quadratic = line * g + pow_log2_short[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
+                // quartic = quadratic * quadratic + pow_log2_short[3]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
+                // pow_log2_short_from4 = quartic * line + pow_log2_short[4]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // log_1 = g * g + g
+                // pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // pow_log2_short[1] = -0.27857223, high half
-                // pow_log2_short_from2 = pow_log2_short_from3 * g + pow_log2_short[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-                // ' pow_log2_short_from2 = pow_log2_short_from3 * g + pow_log2_short[2]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa105);  // pow_log2_short[1] = -0.27857223, low half
-                // ' pow_log2_short_from1 = pow_log2_short_from2 * g + pow_log2_short[1]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                // pow_log2_short_from1 = pow_log2_short_from2 * g + pow_log2_short[1]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // pow_log2_short[0] = -0.4426945, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8da);  // pow_log2_short[0] = -0.4426945, low half
-                // ' pow_log2_short_from0 = pow_log2_short_from1 * g + pow_log2_short[0]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' log_1 = g * g + g
-                // pow_log2_short_from0 = pow_log2_short_from1 * g + pow_log2_short[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                // ' log = log_1 * pow_log2_short_from0 + linear
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // log_1 = g * g + g
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
-                // log = log_1 * pow_log2_short_from0 + linear
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_t_3 >> 16);  // t_4, high half
-                TT_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, s_t_3 & 0xffff);  // t_4, low half
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // t = t_4 * log + exp2Bias
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_t_3 >> 16);  // t_4, high half
+                // log = log_1 * pow_log2_short_from5 + linear
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_t_3 & 0xffff);  // t_4, low half
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // t = t_4 * log + exp2Bias
                 // ' t = t_4 * log + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 // n + 127
                 // field_2 = roundUint8(t)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, MOD_TO_UINT8);
                 // ' field_2 = roundUint8(t)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_UINT8);
                 TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r = t - r_1
-                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = t - r_1
-                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale = shift(field_2, 23)
-                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-                // 2^(x-n)
-                // p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // ' scale = shift(field_2, 23)
-                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-                TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_odd_1 >> 16);  // odd
-                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_FLOAT);  // zero_1 = absKeepNaN(p)
-                // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so p is
-                // negative, or so small that the product underflows.
-                // zero = isub(p, zero_1); unless negative(zero)
-                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_SUB_GE0);
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // y_5 = p * scale
+                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = t - r_1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+                // p = 2^(x-n)
+                // ' line_2 = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                // line_2 = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+                // square = line_2 * line_2 + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // scale = shift(field_2, 23)
+                // p = square * square + line_2
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, 0);
+                TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_FLOAT);  // zero_1 = absKeepNaN(line_2)
+                // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so the
+                // line is negative, unless the scale is zero anyway.
+                // zero = isub(line_2, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // y_5 = p * scale
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPAND(0, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // sign = odd & x
-                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_FLOAT);  // ' zero_1 = absKeepNaN(p)
-                // ' zero = isub(p, zero_1); unless negative(zero)
-                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_SUB_GE0);
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y_5 = p * scale
-                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-                TTI_SFPAND(0, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // ' sign = odd & x
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_FLOAT);  // ' zero_1 = absKeepNaN(line_2)
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // ' scale = shift(field_2, 23)
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
+                // ' square = line_2 * line_2 + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
+                // ' p = square * square + line_2
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, 0);
                 // keeps a NaN from being cut to infinity, and turns -0 into +0
-                // ' result_1 = y_5 * AlmostOne
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 // result_1 = y_5 * AlmostOne
-                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // ' result = copySign(result_1, sign)
-                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // result = copySign(result_1, sign)
+                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
+                // ' zero = isub(line_2, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' y_5 = p * scale
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_odd_1 >> 16);  // odd
+                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+                TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // sign = odd & x
+                // ' result_1 = y_5 * AlmostOne
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                TTI_SFPAND(0, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // ' sign = odd & x
+                TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // ' result = copySign(result_1, sign)
+                TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // result = copySign(result_1, sign)
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);
-                    TTI_SFPSHFT(16, 0, p_sfpu::LREG4, MOD_IMM);
+                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
+                    TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
                 }
-                TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                        TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG5, MOD_IMM);
-                        TTI_SFPSHFT(16, 0, p_sfpu::LREG5, MOD_IMM);
+                        TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);
+                        TTI_SFPSHFT(16, 0, p_sfpu::LREG3, MOD_IMM);
                     }
-                    TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result
+                    TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     TTI_INCRWC(0, 2 * 2, 0, 0);
@@ -1303,144 +1353,140 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             return;
         }
         if ((param & 0x7fffffffu) < 0x40800000u) {
-            // fractional y, |y| < 4: 42 modelled cycles per row, 8 registers.
+            // fractional y, |y| < 4: 40.12 modelled cycles per row, 8 registers.
             // From edges.go: Flush.
             // From pow_log2_bf16.go: powLog2Short.
             // From pow_unary.go: powFractionBF16, powClassify, powScalarBF16.
-            // From exp2.go: exp2BeforeCut, zeroWithSignOf.
-            // From rounding.go: WithPositiveNaN.
+            // From exp2.go: exp2Quartic, exp2BeforeCut, zeroWithSignOf.
             enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1,
                 MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
                 TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
                 TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' size_2 = abs(x)
-                // ' flushed = size_2 * 1
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG3, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
-                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);  // ' counted_1 = shift(flushed, -8)
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xa9c6);  // pow_log2_rough[3] = -0.04510498
-                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
-                // ' counted = isub(minusInfinityBits, counted_1)
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);
-                // changes nothing unless x is infinite or NaN
-                // ' counted_3 = size_2 * chordStep + counted
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' g = 1 - g_1
-                TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_IMM);  // size_2 = abs(x)
+                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
+                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // size_2 = abs(x)
                 // flushed = size_2 * 1
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG7, MOD_IMM);  // g_1 = withExponent(size_2, 127)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);  // g = 1 - g_1
-                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // counted_1 = shift(flushed, -8)
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb0bf);  // pow_log2_rough[2] = -0.14831543
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
+                // ' flushed = size_2 * 1
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
+                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // counted_1 = shift(flushed, -8)
+                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG7, MOD_IMM);  // ' counted_1 = shift(flushed, -8)
+                // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
+                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
+                // changes nothing unless x is infinite or NaN
                 // counted_3 = size_2 * chordStep + counted
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG0, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb0bf);  // pow_log2_rough[2] = -0.14831543
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // g_1 = withExponent(size_2, 127)
+                // ' counted = isub(minusInfinityBits, counted_1)
+                TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_SUB);
+                // ' counted_3 = size_2 * chordStep + counted
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // g = 1 - g_1
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa9c6);  // pow_log2_rough[3] = -0.04510498
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' g = 1 - g_1
                 // pow_log2_rough_from2 = pow_log2_rough[3] * g + pow_log2_rough[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, 0);
                 // ' pow_log2_rough_from2 = pow_log2_rough[3] * g + pow_log2_rough[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb446);  // pow_log2_rough[1] = -0.26708984
-                // ' pow_log2_rough_from1 = pow_log2_rough_from2 * g + pow_log2_rough[1]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb446);  // pow_log2_rough[1] = -0.26708984
                 // pow_log2_rough_from1 = pow_log2_rough_from2 * g + pow_log2_rough[1]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                // ' pow_log2_rough_from1 = pow_log2_rough_from2 * g + pow_log2_rough[1]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb712);  // pow_log2_rough[0] = -0.44189453
-                // ' pow_log2_rough_from0 = pow_log2_rough_from1 * g + pow_log2_rough[0]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
                 // pow_log2_rough_from0 = pow_log2_rough_from1 * g + pow_log2_rough[0]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // log_1 = g * g + g
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // chordOrigin = 385
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                // ' pow_log2_rough_from0 = pow_log2_rough_from1 * g + pow_log2_rough[0]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // log_1 = g * g + g
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e04);  // chordOrigin = 385
                 // linear = counted_3 * chordStep + chordOrigin
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG6, 0);
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' log_1 = g * g + g
                 // log = log_1 * pow_log2_rough_from0 + linear
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
-                // ' linear = counted_3 * chordStep + chordOrigin
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-                TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_LT0);  // where negative(x)
-                TTI_SFPSETEXP(255, p_sfpu::LREG0, p_sfpu::LREG4, MOD_IMM);  // log_4 = withExponent(counted_3, 255)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
+                TTI_SFPSETEXP(255, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM);  // log_4 = withExponent(counted_3, 255)
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x5e04);  // chordOrigin = 385
+                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+                // ' linear = counted_3 * chordStep + chordOrigin
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
                 // ' log = log_1 * pow_log2_rough_from0 + linear
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG0, 0);
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-                TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // t_1, high half
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-                TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, param >> 16);  // t_1, high half
                 TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // ' where negative(x)
-                TTI_SFPSETEXP(255, p_sfpu::LREG1, p_sfpu::LREG0, MOD_IMM);  // ' log_4 = withExponent(counted_3, 255)
+                TTI_SFPSETEXP(255, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM);  // ' log_4 = withExponent(counted_3, 255)
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
-                // ' t = t_1 * log_4 + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
                 // t = t_1 * log_4 + exp2Bias
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+                // ' t = t_1 * log_4 + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
                 // n + 127
                 // ' field_2 = roundUint8(t)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // ' r = t - r_1
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r = t - r_1
                 // field_2 = roundUint8(t)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, MOD_TO_UINT8);
-                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field_2)
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = t - r_1
-                // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG6, 0);
-                // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
-                // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-                // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-                // 2^(x-n)
-                // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // ' scale = shift(field_2, 23)
-                TTI_SFPSHFT(23, 0, p_sfpu::LREG4, MOD_IMM);  // scale = shift(field_2, 23)
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
-                TTI_SFPABS(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_FLOAT);  // ' zero_1 = absKeepNaN(p)
-                // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so p is
-                // negative, or so small that the product underflows.
-                // ' zero = isub(p, zero_1); unless negative(zero)
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB_GE0);
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' y_5 = p * scale
-                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                // p = exp2_bf16_from1 * r + exp2_bf16[0]
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-                // keeps a NaN from being cut to infinity, and turns -0 into +0
-                // ' result_1 = y_5 * AlmostOne
-                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                TTI_SFPABS(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_FLOAT);  // zero_1 = absKeepNaN(p)
-                // zero = isub(p, zero_1); unless negative(zero)
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB_GE0);
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // y_5 = p * scale
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG6, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = t - r_1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+                // p = 2^(x-n)
+                // ' line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                // line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+                // ' square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_FLOAT);  // zero_1 = absKeepNaN(line)
+                // square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // scale = shift(field_2, 23)
+                // p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG3, 0);
+                // ' p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // ' scale = shift(field_2, 23)
+                // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so the
+                // line is negative, unless the scale is zero anyway.
+                // zero = isub(line, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // y_5 = p * scale
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_FLOAT);  // ' zero_1 = absKeepNaN(line)
+                // ' zero = isub(line, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' y_5 = p * scale
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
+                // keeps a NaN from being cut to infinity, and turns -0 into +0
                 // result_1 = y_5 * AlmostOne
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
-                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' result_2 = abs(result_1)
-                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // result_2 = abs(result_1)
+                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                // ' result_1 = y_5 * AlmostOne
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG0, MOD_IMM);
-                    TTI_SFPSHFT(16, 0, p_sfpu::LREG0, MOD_IMM);
+                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
+                    TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
                 }
-                TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result_2
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result_1
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                         TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
                         TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
                     }
-                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result_2
+                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result_1
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     TTI_INCRWC(0, 2 * 2, 0, 0);
@@ -1450,155 +1496,152 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             }
             return;
         }
-        // general: 47.62 modelled cycles per row, 8 registers.
+        // general: 46.5 modelled cycles per row, 8 registers.
         // From edges.go: Flush.
-        // From pow_log2_bf16.go: powLog2Short.
+        // From pow_log2_bf16.go: powLog2Short, init.
         // From pow_unary.go: powFractionBF16.
-        // From exp2.go: exp2BeforeCut, zeroWithSignOf.
-        // From rounding.go: WithPositiveNaN.
+        // From exp2.go: exp2Quartic, exp2BeforeCut, zeroWithSignOf.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
             MOD_LT0 = 0, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf84);  // pow_log2_short[4] = -1.0342271, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x618e);  // pow_log2_short[4] = -1.0342271, low half
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbef1);  // pow_log2_short[2] = -0.47198474, high half
+        TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xa7fc);  // pow_log2_short[2] = -0.47198474, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
-            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' size_2 = abs(x)
-            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // size_2 = abs(x)
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' flushed = size_2 * 1
-            TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // flushed = size_2 * 1
-            TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // ' counted_1 = shift(flushed, -8)
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbe0a);  // pow_log2_short[0] = -0.13476562
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // size_2 = abs(x)
+            TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // g_1 = withExponent(size_2, 127)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // g = 1 - g_1
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb6ae);  // pow_log2_short[1] = -0.41748047
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // flushed = size_2 * 1
+            // line = g * pow_log2_short[0] + pow_log2_short[1]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
+            // quadratic = line * g + pow_log2_short[2]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, 0);
             TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // counted_1 = shift(flushed, -8)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);  // ' g = 1 - g_1
+            // quartic = quadratic * quadratic + pow_log2_short[3]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
+            // pow_log2_short_from4 = quartic * line + pow_log2_short[4]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // log_1 = g * g + g
+            // pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
             // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
-            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // ' counted = isub(minusInfinityBits, counted_1)
-            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG6, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
+            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG6, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
             // changes nothing unless x is infinite or NaN
             // counted_3 = size_2 * chordStep + counted
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xa975);  // pow_log2_short[5] = -0.042633057
-            TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // g_1 = withExponent(size_2, 127)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e04);  // chordOrigin = 385
+            // linear = counted_3 * chordStep + chordOrigin
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            // log = log_1 * pow_log2_short_from5 + linear
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
+            TTI_SFPSETEXP(255, p_sfpu::LREG3, p_sfpu::LREG2, MOD_IMM);  // log_4 = withExponent(counted_3, 255)
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb6ae);  // pow_log2_short[1] = -0.41748047
+            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' size_2 = abs(x)
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' flushed = size_2 * 1
+            TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
+            TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG5, MOD_IMM);  // ' counted_1 = shift(flushed, -8)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);  // ' g = 1 - g_1
+            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_SUB);  // ' counted = isub(minusInfinityBits, counted_1)
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe0a);  // pow_log2_short[0] = -0.13476562
+            // ' line = g * pow_log2_short[0] + pow_log2_short[1]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
             // ' counted_3 = size_2 * chordStep + counted
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // g = 1 - g_1
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa09d);  // pow_log2_short[6] = -0.009010315
-            // pow_log2_short_from5 = pow_log2_short[6] * g + pow_log2_short[5]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            // ' pow_log2_short_from5 = pow_log2_short[6] * g + pow_log2_short[5]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbdc4);  // pow_log2_short[4] = -0.095703125
-            // ' pow_log2_short_from4 = pow_log2_short_from5 * g + pow_log2_short[4]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            // pow_log2_short_from4 = pow_log2_short_from5 * g + pow_log2_short[4]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb0bf);  // pow_log2_short[3] = -0.14831543
-            // pow_log2_short_from3 = pow_log2_short_from4 * g + pow_log2_short[3]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            // ' pow_log2_short_from3 = pow_log2_short_from4 * g + pow_log2_short[3]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            // ' quadratic = line * g + pow_log2_short[2]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
+            // ' quartic = quadratic * quadratic + pow_log2_short[3]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' log_1 = g * g + g
+            // ' pow_log2_short_from4 = quartic * line + pow_log2_short[4]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
+            // ' pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe4d);  // pow_log2_short[2] = -0.20076552, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x957a);  // pow_log2_short[2] = -0.20076552, low half
-            // ' pow_log2_short_from2 = pow_log2_short_from3 * g + pow_log2_short[2]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            // pow_log2_short_from2 = pow_log2_short_from3 * g + pow_log2_short[2]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe8e);  // pow_log2_short[1] = -0.27857223, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa105);  // pow_log2_short[1] = -0.27857223, low half
-            // ' pow_log2_short_from1 = pow_log2_short_from2 * g + pow_log2_short[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            // pow_log2_short_from1 = pow_log2_short_from2 * g + pow_log2_short[1]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbee2);  // pow_log2_short[0] = -0.4426945, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8da);  // pow_log2_short[0] = -0.4426945, low half
-            // ' pow_log2_short_from0 = pow_log2_short_from1 * g + pow_log2_short[0]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' log_1 = g * g + g
-            // pow_log2_short_from0 = pow_log2_short_from1 * g + pow_log2_short[0]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // chordOrigin = 385
             // ' linear = counted_3 * chordStep + chordOrigin
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG7, 0);
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // log_1 = g * g + g
-            // ' log = log_1 * pow_log2_short_from0 + linear
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5e04);  // chordOrigin = 385
-            // linear = counted_3 * chordStep + chordOrigin
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
-            // log = log_1 * pow_log2_short_from0 + linear
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // ' where negative(x)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            // ' log = log_1 * pow_log2_short_from5 + linear
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_LT0);  // ' where negative(x)
             TTI_SFPSETEXP(255, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // ' log_4 = withExponent(counted_3, 255)
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(x)
-            TTI_SFPSETEXP(255, p_sfpu::LREG2, p_sfpu::LREG1, MOD_IMM);  // log_4 = withExponent(counted_3, 255)
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, param >> 16);  // t_1, high half
-            TT_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3eb0);  // exp2_bf16[2] = 0.34375
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' t = t_1 * log_4 + exp2Bias
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // t = t_1 * log_4 + exp2Bias
+            TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // t_1, high half
+            TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // ' t = t_1 * log_4 + exp2Bias
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // t = t_1 * log_4 + exp2Bias
             // n + 127
             // ' field_2 = roundUint8(t)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, MOD_TO_UINT8);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2cf4);  // exp2_bf16[3] = 0.07739258
-            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' r = t - r_1
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_UINT8);
+            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG5, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' r = t - r_1
             // field_2 = roundUint8(t)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG6, MOD_TO_UINT8);
-            TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
-            TTI_SFPSHFT(23, 0, p_sfpu::LREG2, MOD_IMM);  // ' scale = shift(field_2, 23)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = t - r_1
-            // ' exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, 0);
-            // exp2_bf16_from2 = exp2_bf16[3] * r + exp2_bf16[2]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f7b);  // exp2_bf16[1] = 0.98046875
-            // exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            // ' exp2_bf16_from1 = exp2_bf16_from2 * r + exp2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3dac);  // exp2_bf16[0] = 1.4179688
-            // 2^(x-n)
-            // ' p = exp2_bf16_from1 * r + exp2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            // p = exp2_bf16_from1 * r + exp2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, 0);
-            TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_FLOAT);  // ' zero_1 = absKeepNaN(p)
-            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_FLOAT);  // zero_1 = absKeepNaN(p)
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
-            // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so p is
-            // negative, or so small that the product underflows.
-            // ' zero = isub(p, zero_1); unless negative(zero)
-            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_SUB_GE0);
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' y_5 = p * scale
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_UINT8);
+            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field_2)
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t - r_1
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // scale = shift(field_2, 23)
+            // p = 2^(x-n)
+            // ' line_2 = r * exp2_bf16[0] + exp2_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // ' scale = shift(field_2, 23)
+            // line_2 = r * exp2_bf16[0] + exp2_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+            // ' square = line_2 * line_2 + exp2_bf16[2]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+            TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_FLOAT);  // ' zero_1 = absKeepNaN(line_2)
+            // ' p = square * square + line_2
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, 0);
+            // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so the line
+            // is negative, unless the scale is zero anyway.
+            // ' zero = isub(line_2, zero_1); unless negative(zero)
+            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_SUB_GE0);
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' y_5 = p * scale
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
-            TTI_SFPSHFT(23, 0, p_sfpu::LREG6, MOD_IMM);  // scale = shift(field_2, 23)
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_SUB_GE0);  // zero = isub(p, zero_1); unless negative(zero)
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // y_5 = p * scale
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
+            // square = line_2 * line_2 + exp2_bf16[2]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG6, MOD_FLOAT);  // zero_1 = absKeepNaN(line_2)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // p = square * square + line_2
+            // zero = isub(line_2, zero_1); unless negative(zero)
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG6, MOD_SUB_GE0);
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // y_5 = p * scale
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
             // keeps a NaN from being cut to infinity, and turns -0 into +0
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = y_5 * AlmostOne
             // ' result_1 = y_5 * AlmostOne
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = y_5 * AlmostOne
-            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' result_2 = abs(result_1)
-            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // result_2 = abs(result_1)
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
             if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                 TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
                 TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
             }
-            TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result_2
+            TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result_1
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
-                    TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
+                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);
+                    TTI_SFPSHFT(16, 0, p_sfpu::LREG3, MOD_IMM);
                 }
-                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result_2
+                TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result_1
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_INCRWC(0, 2 * 2, 0, 0);

@@ -40,7 +40,7 @@ func (c Check) Run(ctx context.Context) (r Findings, err error) {
 	}
 	r.Unchecked = slices.Concat(leftOut(arch.Chips, c.Chips), leftOut(arch.Formats, c.Formats), r.Unchecked)
 	for _, k := range c.Kernels {
-		if failed := slices.DeleteFunc(slices.Clone(c.Chips), func(chip *arch.Chip) bool { return has(kernels, k, chip) }); len(failed) > 0 {
+		if failed := slices.DeleteFunc(slices.Clone(c.Chips), func(chip *arch.Chip) bool { return !k.RunsOn(chip) || has(kernels, k, chip) }); len(failed) > 0 {
 			r.Unchecked = append(r.Unchecked, fmt.Sprintf("%s: its contract on %s, as it did not compile", k.Name, failed))
 		}
 	}
