@@ -40,7 +40,7 @@ func TestSpecialValuesOfRootsAndErrorFunctions(t *testing.T) {
 		point{-0x1p-126, nan}, point{-inf, nan}, point{16, 0.25}, point{inf, 0})
 	expectValues(t, kernels.Cbrt, nil, point{0, 0}, point{negativeZero, negativeZero}, point{1, 1}, point{-8, -2}, point{27, 3},
 		point{inf, inf}, point{-inf, -inf})
-	expectValues(t, kernels.Erf, nil, point{0, 0}, point{negativeZero, negativeZero}, point{4.5, 1}, point{-30, -1}, point{inf, 1}, point{-inf, -1})
+	expectValues(t, kernels.Erf, nil, point{0, 0}, point{negativeZero, negativeZero}, point{math.NaN(), math.NaN()}, point{4.5, 1}, point{-30, -1}, point{inf, 1}, point{-inf, -1})
 	expectValues(t, kernels.Erfc, nil, point{0, 1}, point{negativeZero, 1}, point{9.25, 0}, point{-4.5, 2}, point{inf, 0}, point{-inf, 2})
 	expectValues(t, kernels.Erfinv, nil, point{0, 0}, point{negativeZero, negativeZero}, point{1, inf}, point{-1, -inf},
 		point{1.0078125, nan}, point{-3, nan}, point{inf, nan})

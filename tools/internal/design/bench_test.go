@@ -31,9 +31,9 @@ var twenty = []trial{
 	{"exp(-x^2)", true}, {"x/sqrt(1 + x^2)", true}, {"30*tanh(x/30)", true}, {"sigmoid(x)*sigmoid(-x)", true},
 	{"x*erf(softplus(x))", true}, {"x*log(x)", false},
 
-	{"x*tanh(exp(x))", true}, {"exp(-exp(-x))", true}, {"log(x/(1 - x))", false}, {"sigmoid(x)*(1 + x*sigmoid(-x))", true},
-	{"1/cosh(x)", true}, {"x*log1p(sigmoid(x))", true}, {"x/expm1(x)", false}, {"atan(sinh(x))", true},
-	{"(sqrt(x^2 + 1) - 1)/2 + x", true}, {"sqrt(softplus(x))", true},
+	{"x*exp(-exp(-x))", true}, {"x*tanh(log1p(sigmoid(x)))", true}, {"x*tanh(gelu(x))", true}, {"1.7159*tanh(2*x/3)", true},
+	{"tanh(x)*sigmoid(x)", true}, {"x*exp(-x^2/2)", true}, {"1/(1 + x^2)", true}, {"log1p(x^2)", true},
+	{"erfc(-x/sqrt(2))/2", true}, {"x/tanh(x)", false},
 }
 
 // BenchmarkTwenty designs twenty functions at 0.6 ULP, as the command does.

@@ -9,6 +9,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/examples"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
 )
 
 func TestEveryBuiltinKernelHasACall(t *testing.T) {
@@ -67,7 +68,7 @@ func checkKernels(t *testing.T, installed *installation, declared []*dsl.Kernel,
 		t.Run(k.Name, func(t *testing.T) {
 			installed.need(t, k)
 			for _, c := range callsOf(t, k, listed) {
-				inFormats(t, c.name, takenFormats(k, installed.chip, true), func(t *testing.T, dst arch.Format) { c.check(t, installed.simulator, nil, k, dst) })
+				inFormats(t, c.name, metaltest.TakenFormats(k, installed.chip, true), func(t *testing.T, dst arch.Format) { c.check(t, installed.simulator, nil, k, dst) })
 			}
 		})
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/tools/internal/metal"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
 )
 
 // TestAccuracyGate runs Tenstorrent's own tests of each op, unchanged, on the installed tree.
@@ -47,7 +48,7 @@ func llkTestsOf(t *testing.T, s *simulator, k *dsl.Kernel) (runs [][]string) {
 	if k == kernels.Log10 { // they call its function, but only for base 2
 		t.Skip("skipped: tt-llk's tests take no logarithm to base 10")
 	}
-	if len(takenFormats(k, s.chip, false)) == 0 {
+	if len(metaltest.TakenFormats(k, s.chip, false)) == 0 {
 		t.Skip("skipped: the kernel leaves the calls that tt-llk's tests make to tt-metal")
 	}
 	function := cmp.Or(k.Replaces.Function, k.Entry.Name)
@@ -129,7 +130,7 @@ var approximate = regexp.MustCompile(`approx\w*:Yes`)
 func checkReach(t *testing.T, broken *simulator, k *dsl.Kernel, outcomes []outcome) {
 	t.Helper()
 	var probes []string
-	for _, dst := range takenFormats(k, broken.chip, false) {
+	for _, dst := range metaltest.TakenFormats(k, broken.chip, false) {
 		if i := slices.IndexFunc(outcomes, func(o outcome) bool {
 			return o.passed() && !approximate.MatchString(o.id) && strings.Contains(o.id, "dest_acc:No") == (dst == arch.BF16)
 		}); i >= 0 {

@@ -8,6 +8,7 @@ import (
 	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
+	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
 )
 
 // A neighbour is an op that we do not replace, but that shares an init or a helper with one that we do, or calls it.
@@ -63,7 +64,7 @@ var neighbours = []neighbour{
 // replaced says that a built-in kernel takes the neighbour's own call. Then it is no neighbour, and has a subtest as a kernel.
 func (n neighbour) replaced(chip *arch.Chip, dst arch.Format) bool {
 	return slices.ContainsFunc(kernels.Builtin, func(k *dsl.Kernel) bool {
-		return (k.Name == n.name || k.Replaces.TTNN == n.expression) && slices.Contains(takenFormats(k, chip, true), dst)
+		return (k.Name == n.name || k.Replaces.TTNN == n.expression) && slices.Contains(metaltest.TakenFormats(k, chip, true), dst)
 	})
 }
 

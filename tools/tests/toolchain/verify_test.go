@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
-	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/verify"
@@ -43,7 +42,7 @@ func TestBuiltInKernelsInBothDialects(t *testing.T) {
 	if err := json.Unmarshal([]byte(out), &report); err != nil || !report.OK || report.Version != 1 || len(report.Toolchains) != 1 || report.Toolchains[0].SFPI == "" {
 		t.Fatalf("%v in %s", err, out)
 	}
-	rows, tti := map[string]int{}, map[[4]string]*verify.Tile{}
+	rows, priced, tti := map[[2]string]int{}, map[[4]string]bool{}, map[[4]string]*verify.Tile{}
 	for _, row := range report.Rows {
 		result, build := row.Results[0], [4]string{row.Symbol, row.Arch, row.Dst, row.Variant}
 		// In bf16 the tree's own scaled exp compiles only if its scale is folded into it, so there may be nothing to compare with.
@@ -52,12 +51,13 @@ func TestBuiltInKernelsInBothDialects(t *testing.T) {
 				return strings.Contains(note, "with the tree's own kernel it does not compile")
 			})
 		}
-		if rows[row.Symbol]++; result.Compared < verify.DefaultSamples || len(result.Notes) > 0 {
+		if rows[[2]string{row.Symbol, row.Arch}]++; result.Compared < verify.DefaultSamples || len(result.Notes) > 0 {
 			t.Errorf("%s, %s: %d results compared; %v", build, row.Dialect, result.Compared, result.Notes)
 		}
+		if result.Tile != nil || len(row.Results[0].Notes) > 0 {
+			priced[[4]string{row.Symbol, row.Arch, row.Dst, row.Dialect}] = true
+		}
 		switch tile := result.Tile; {
-		case tile == nil && len(row.Results[0].Notes) == 0 && slices.ContainsFunc(kernels.Builtin, func(k *dsl.Kernel) bool { return k.Entry.Name == row.Symbol }):
-			t.Errorf("%s, %s has no tile cycles", build, row.Dialect)
 		case tile == nil:
 		case row.Dialect == "tti":
 			tti[build] = tile
@@ -70,9 +70,18 @@ func TestBuiltInKernelsInBothDialects(t *testing.T) {
 		for _, f := range k.Functions {
 			names = append(names, f.Name)
 		}
-		for _, name := range names {
-			if rows[name] < 2*len(arch.Chips) {
-				t.Errorf("%s has %d rows, want one for each chip and dialect at least", name, rows[name])
+		for _, chip := range arch.Chips {
+			for _, name := range names {
+				if count := rows[[2]string{name, chip.Name}]; k.RunsOn(chip) && count < 2 {
+					t.Errorf("%s has %d rows for %s, want one for each dialect at least", name, count, chip)
+				}
+			}
+			for _, dst := range metaltest.TakenFormats(k, chip, true) {
+				for _, dialect := range []string{"tti", "sfpi"} {
+					if build := [4]string{k.Entry.Name, chip.Name, dst.String(), dialect}; !priced[build] {
+						t.Errorf("%s has no tile cycles", build)
+					}
+				}
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-package chip
+package metaltest
 
 import (
 	"slices"
@@ -7,9 +7,9 @@ import (
 	"github.com/sfpugen/sfpugen/dsl"
 )
 
-// takenFormats returns the Dst formats in which a kernel does not leave every call to tt-metal.
+// TakenFormats returns the Dst formats in which a kernel does not leave every call to tt-metal.
 // ttnn defines INP_FLOAT32 for fp32 tensors, and tt-llk's tests never do.
-func takenFormats(k *dsl.Kernel, chip *arch.Chip, definesInpFloat32 bool) []arch.Format {
+func TakenFormats(k *dsl.Kernel, chip *arch.Chip, definesInpFloat32 bool) []arch.Format {
 	return slices.DeleteFunc(slices.Clone(k.Signature().Formats()), func(dst arch.Format) bool {
 		if !k.RunsOn(chip) {
 			return true
