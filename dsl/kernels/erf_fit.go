@@ -19,9 +19,8 @@ func init() {
 			-0x1.21eccap-20, // c7 = -1.0800546e-06, fp32
 			0x1.b61a5ap-23,  // c8 = 2.0400758e-07, fp32
 		},
-		Provisional: true,
-		Digest:      "b2f2320884d48db8",
-		Checksums:   []float64{4.516735022947163e+07, 3.872811137456484e+07, 0.0},
+		Digest:    "b2f2320884d48db8",
+		Checksums: []float64{4.516735022947163e+07, 3.872811137456484e+07, 0.0},
 	})
 	dsl.Fitted(dsl.FitRecord{
 		Name: "erf_bf16",
@@ -42,8 +41,7 @@ func init() {
 			-0x1.208p0,   // c0 = -1.1269531, fp16
 			0x1.034d14p0, // c1 = 1.0128949, fp32
 		},
-		Provisional: true,
-		Digest:      "1c0f1699ad528fa7",
-		Checksums:   []float64{-16.034325829984635, -13.706502060766216, -16.042764878131262},
+		Digest:    "1c0f1699ad528fa7",
+		Checksums: []float64{-16.034325829984635, -13.706502060766216, -16.042764878131262},
 	})
 }

@@ -9,13 +9,12 @@ func init() {
 	dsl.Fitted(dsl.FitRecord{
 		Name: "gelu_tanh_even",
 		Coefficients: []float64{
-			0x1.c0768cp4,  // c0 = 28.028942, fp32
-			0x1.85b11ep-7, // c1 = 0.011892452, fp32
-			-0x1.0ep-20,   // c2 = -1.0058284e-06, bf16
+			0x1.c07684p4,  // c0 = 28.028934, fp32
+			0x1.85b878p-7, // c1 = 0.011893328, fp32
+			-0x1.14p-20,   // c2 = -1.0281801e-06, bf16
 		},
-		Provisional: true,
-		Digest:      "dbbe161e15b52664",
-		Checksums:   []float64{1.0854863969281575e+08, 3.853053243347877e+06, 0.0},
+		Digest:    "ec4c3372ed6f03f1",
+		Checksums: []float64{1.0854863969281575e+08, 3.853053243347877e+06, 0.0},
 	})
 	dsl.Fitted(dsl.FitRecord{
 		Name: "gelu_tanh_decay",

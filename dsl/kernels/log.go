@@ -104,7 +104,7 @@ const (
 
 // log10(1 + f) = f * (log10Slope + rest(f)).
 var log10Rest = Fit(Polynomial{
-	Name: "log10_fp32", Of: func(f float64) float64 { return math.Log1p(f)/math.Ln10/f - log10Slope }, On: logInterval,
+	Name: "log10_fp32", Of: func(f float64) float64 { return math.Log1p(f)/math.Ln10/f - log10Slope }, On: shortLogInterval,
 	Weight: func(_, y float64) float64 { return 0x1p24 / (y + log10Slope) },
 	Degree: 8, Terms: ShortTerms(9, 3, 4, 5, 6, 7, 8),
 })
@@ -115,7 +115,7 @@ var log10Rest = Fit(Polynomial{
 // Error, in ULPs: up to 1 from the two last steps, 0.2 from the small terms, and 0.3 from the fit.
 func log10FP32(x Float) Float {
 	const log10Of2High = 0x1.34p-2
-	e, f := Log2Reduce(x)
+	e, f := log2ReduceAt(x, shortSqrt2)
 	small := Mad(f, log10Rest.At(f), Mul(e, log10Of2-log10Of2High))
 	return Mad(e, log10Of2High, Mad(f, log10Slope, small))
 }

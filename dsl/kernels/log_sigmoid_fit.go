@@ -48,13 +48,12 @@ func init() {
 		Name: "log_sigmoid_bf16",
 		Coefficients: []float64{
 			0x1p0,      // c0 = 1, bf16
-			0x1.fep-2,  // c1 = 0.49804688, bf16
-			0x1.3ep-2,  // c2 = 0.31054688, bf16
-			0x1.4f4p-3, // c3 = 0.16369629, fp16
-			0x1.6bcp-5, // c4 = 0.044403076, fp16
+			0x1.fdcp-2, // c1 = 0.49780273, fp16
+			0x1.3ccp-2, // c2 = 0.30932617, fp16
+			0x1.4a8p-3, // c3 = 0.16137695, fp16
+			0x1.608p-5, // c4 = 0.043029785, fp16
 		},
-		Provisional: true,
-		Digest:      "ac6a2f2ddbb65905",
-		Checksums:   []float64{30.84933581637418, 39.718475909507454, 0.0},
+		Digest:    "d93aa08b308ac986",
+		Checksums: []float64{30.84933581637418, 39.718475909507454, 0.0},
 	})
 }

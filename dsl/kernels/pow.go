@@ -40,8 +40,8 @@ var BinaryPow = Define(Kernel{
 	Name: "binary_pow",
 	Doc: "x^y as 2^(y * log2 |x|), with every special case of C99. " + powMethod +
 		"Subnormal operands and results count as zero.",
-	Body:      Pow,
-	Entry:     Symbol{Name: "calculate_sfpu_binary_pow", Template: []TemplateParam{Approximation, Iterations.Or("8"), FP32Dst.Or("false")}},
+	Body:      binaryPow,
+	Entry:     Symbol{Name: "calculate_sfpu_binary_pow", Template: []TemplateParam{Approximation, Iterations.Or("8"), FP32Dst.Or("false"), KnownBF16}},
 	Init:      Symbol{Name: "sfpu_binary_pow_init", Template: []TemplateParam{Approximation}},
 	Functions: []Function{{Name: powFunction}},
 	Replaces:  Op{TTNN: "ttnn.pow(x, y)"},
@@ -55,7 +55,7 @@ var BinaryPow = Define(Kernel{
 			powBF16Bound,
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 105, Blackhole: 103},
+			{Dst: FP32, WormholeB0: 106, Blackhole: 103},
 			{Dst: BF16, WormholeB0: 69.75, Blackhole: 65},
 			{Dst: FP32, Function: powFunction, WormholeB0: 110, Blackhole: 106},
 			{Dst: BF16, Function: powFunction, WormholeB0: 73, Blackhole: 68},
@@ -87,18 +87,17 @@ func Pow(x, y Float) Float {
 		return powBF16(x, y)
 	}
 	hi, lo := PowLog2(powReduceNormal(x))
-	_, power := powWithSpecialCases(x, y, powLogSign(x), PowExp2(y, hi, lo))
-	return power
+	return powWithSpecialCases(x, y, powLogSign(x), PowExp2(y, hi, lo))
 }
 
 // powWithSpecialCases finishes x^y in fp32 from the parts of |x|^y, which must be NaN unless x is normal.
-// logSign is as powLogSign gives it. Where x is positive, magnitude is the result too.
-func powWithSpecialCases(x, y, logSign Float, parts PowParts) (magnitude, power Float) {
+// logSign is as powLogSign gives it.
+func powWithSpecialCases(x, y, logSign Float, parts PowParts) Float {
 	tExponent := parts.exponent()
 	infiniteT := Mul(Mul(logSign, y), math.Inf(1))
 	yField := BiasedExponent(y)
 	yNonzero := Not(Zero(yField))
-	magnitude = parts.Value()
+	magnitude := parts.Value()
 	If(Not(powInRange(tExponent)), func() {
 		Assign(&magnitude, 1) // stands where y = 0 or |x| = 1
 		If(All(yNonzero, Not(Zero(logSign))), func() { powSaturate(&magnitude, infiniteT) })
@@ -114,28 +113,44 @@ func powWithSpecialCases(x, y, logSign Float, parts PowParts) (magnitude, power 
 			If(Not(Zero(fraction)), func() { Assign(&extraBits, IAdd(tExponent, -128)) })
 		})
 	})
-	power = Or(magnitude.Bits(), extraBits).AsFloat()
-	return magnitude, power
+	return Or(magnitude.Bits(), extraBits).AsFloat()
 }
 
-// powBF16 settles the special cases in t, since the bf16 exponential takes any argument.
+// binaryPow is Pow, with a quicker logarithm where x is known to have few bits.
+func binaryPow(x, y Float) Float {
+	if !x.Template(KnownBF16) {
+		return Pow(x, y)
+	}
+	log, counted := powLog2Short(x, powLog2ShortTable)
+	return powOfLogBF16(x, y, log, func() Float { return WithExponent(counted, 255) }, func(*Float) {})
+}
+
+// powBF16 takes any fp32 x. Its logarithm holds only for a normal one.
 func powBF16(x, y Float) Float {
 	log := powLog2BF16(x)
+	return powOfLogBF16(x, y, log, func() Float { return NaN(y) }, func(t *Float) {
+		infiniteLog := Mul(powLogSign(x), math.Inf(1))
+		If(Not(IsNormal(x)), func() { Assign(t, Mul(y, infiniteLog)) })
+	})
+}
+
+// powOfLogBF16 settles the special cases in t, since the bf16 exponential takes any argument.
+// noRoot stands for log where x is negative and y a fraction, and mend may then correct t.
+func powOfLogBF16(x, y, log Float, noRoot func() Float, mend func(t *Float)) Float {
 	yField := BiasedExponent(y)
 	parity := yField // its sign bit is the result's
 	If(Negative(x), func() {
 		Assign(&log, powKeepNaN(y, log))
 		If(powMayBeOdd(yField), func() {
 			Assign(&parity, IAbs(powUnitsAndFraction(y, yField))) // negative if odd, zero if even, positive if a fraction
-			If(powPositive(parity), func() { Assign(&log, NaN(y)) })
+			If(powPositive(parity), func() { Assign(&log, noRoot()) })
 		})
 	})
-	infiniteLog := Mul(powLogSign(x), math.Inf(1))
 	t := x.Const(exp2Bias)
 	// A zero y or a zero logarithm gives 1, whatever the other factor is.
 	If(All(Not(Zero(BiasedExponent(y))), Not(Zero(log))), func() {
 		Assign(&t, Mad(y, log, t))
-		If(Not(IsNormal(x)), func() { Assign(&t, Mul(y, infiniteLog)) })
+		mend(&t)
 	})
 	return CopySign(CutToBF16(exp2BeforeCut(t)), parity.AsFloat())
 }

@@ -59,24 +59,26 @@ func powInRange(tExponent Int) Cond {
 
 // PowExp2 returns 2^t for t = y*(hi + lo), where hi and lo are as PowLog2 gives them.
 // For y = 0 the parts may be NaN.
-func PowExp2(y, hi, lo Float) PowParts { return powExp2Split(y, hi, lo, 12) }
+func PowExp2(y, hi, lo Float) PowParts { return powExp2Split(y, hi, lo, 12, powShrink) }
 
 // powExp2Fine is PowExp2 with one more bit in y's leading part, which halves the roundings in the
 // tail. The multiply-add has room for that bit, but its mask is one more constant to load.
-func powExp2Fine(y, hi, lo Float) PowParts { return powExp2Split(y, hi, lo, 13) }
+func powExp2Fine(y, hi, lo Float) PowParts { return powExp2Split(y, hi, lo, powFineBits, powShrink) }
+
+const powFineBits = 13
 
 // powExp2Split splits y as Dekker's product does, after some leading bits.
-func powExp2Split(y, hi, lo Float, bits int) PowParts {
+func powExp2Split(y, hi, lo Float, bits int, shrink func(Float) Float) PowParts {
 	yHi := Head(y, bits)
 	yLo := Sub(y, yHi)
-	fixed := powFixedPoint(y, hi, lo)
+	fixed := powFixedPoint(y, shrink(y), hi, lo)
 	offset, tail := powProductTail(fixed, y, yHi, hi, lo)
 	return powExp2OfSum(fixed, offset, Mad(yLo, hi, tail))
 }
 
 // powExp2Short is PowExp2 for a y of at most 12 bits.
 func powExp2Short(y, hi, lo Float) PowParts {
-	fixed := powFixedPoint(y, hi, lo)
+	fixed := powFixedPoint(y, powShrink(y), hi, lo)
 	offset, tail := powProductTail(fixed, y, y, hi, lo)
 	return powExp2OfSum(fixed, offset, tail)
 }
@@ -88,9 +90,15 @@ func powShrink(factor Float) Float {
 	return shrunk
 }
 
+// powShrinkAny is powShrink at the cost of a constant. It keeps a zero, of which that makes a NaN.
+func powShrinkAny(factor Float) Float {
+	shrunk := Mad(factor, -0x1.4p-21, factor)
+	return shrunk
+}
+
 // powFixedPoint returns powShifter + t, within 2^-12.
-func powFixedPoint(y, hi, lo Float) Float {
-	fixed := Mad(powShrink(y), hi, Mad(y, lo, powShifter))
+func powFixedPoint(y, shrunk, hi, lo Float) Float {
+	fixed := Mad(shrunk, hi, Mad(y, lo, powShifter))
 	return fixed
 }
 

@@ -19,12 +19,22 @@ func powSeries(z float64) float64 { return -2 * math.Log2E * math.Atanh(math.Sqr
 // which is nearly [sqrt(1/2), sqrt(2)). It returns e, and u = (1 - m)/2.
 // For any other x both are finite, and |e| is at least 126.
 func PowReduce(x Float) (e, u Float) {
-	const carry uint32 = 0x804b0000 // lifts 181/128 into the next binade, and flips the sign
-	raised := IAdd(x.Bits(), carry)
+	raised := IAdd(x.Bits(), powCarry)
 	e = Add(ToFloat(BiasedExponent(raised.AsFloat())), -127)
-	minusHalfM := ISub(WithMantissa(0.5, raised).Bits(), carry).AsFloat()
+	minusHalfM := ISub(WithMantissa(0.5, raised).Bits(), powCarry).AsFloat()
 	u = Add(minusHalfM, 0.5)
 	return e, u
+}
+
+// powCarry lifts 181/128 into the next binade, and flips the sign.
+const powCarry uint32 = 0x804b0000
+
+// powReduceScalar is PowReduce for a positive x, with the work on its bits left to the scalar core.
+func powReduceScalar(x Scalar) (e, u Float) {
+	raised := x.Add(powCarry)
+	e = Add(ToFloat(raised.ShiftRight(23).Int()), -(256 + ExponentBias))
+	minusHalfM := raised.And(1<<23 - 1).Add(BitsOf(0.5) - powCarry)
+	return e, Add(minusHalfM.Float(), 0.5)
 }
 
 // powReduceNormal is PowReduce with e = NaN for an x that is not normal.

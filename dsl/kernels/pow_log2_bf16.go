@@ -14,8 +14,10 @@ var powLog2BF16Table = Fit(Polynomial{
 
 // powLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
 // precision. It is exact at powers of two, and its relative error is below 2^-20.7.
-func powLog2BF16(x Float) Float {
-	e, u := PowReduce(x)
+func powLog2BF16(x Float) Float { return powLog2Series(PowReduce(x)) }
+
+// powLog2Series is powLog2BF16 after the reduction.
+func powLog2Series(e, u Float) Float {
 	// s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
 	square := Mul(u, u)
 	twoTerms := Mad(u, u, u)
@@ -57,8 +59,22 @@ func powLog2Short(x Float, gap *Table) (log, counted Float) {
 	// The bits count steps from -Inf towards zero, so that log2 0 needs no test.
 	counted = ISub(minusInfinityBits, ShiftRight(flushed.Bits(), 8)).AsFloat()
 	counted = Mad(size, chordStep, counted) // changes nothing unless x is infinite or NaN
-	linear := Mad(counted, chordStep, chordOrigin)
+	return aboveChord(Mad(counted, chordStep, chordOrigin), size, gap), counted
+}
+
+// powLog2Signed is powLog2Short, but gives NaN for a negative normal x, and only -127 for zero.
+//
+// Here the bits count upwards, so that +Inf lands on infinity's, and the negative numbers on the NaNs above it.
+// -Inf lands just past those.
+func powLog2Signed(x Float, gap *Table) Float {
+	size := Abs(x)
+	counted := IAdd(ShiftRight(Flush(x).Bits(), 8), InfinityBits-InfinityBits>>8).AsFloat()
+	counted = Mad(size, chordStep, counted) // changes nothing unless x is infinite or NaN
+	return aboveChord(Mad(counted, chordStep, -(ExponentBias+0x1p127*chordStep+1)), size, gap)
+}
+
+// aboveChord turns the linear interpolant into log2(size).
+func aboveChord(linear, size Float, gap *Table) Float {
 	g := Sub(1, WithExponent(size, 127))
-	log = Mad(Mad(g, g, g), gap.At(g), linear)
-	return log, counted
+	return Mad(Mad(g, g, g), gap.At(g), linear)
 }

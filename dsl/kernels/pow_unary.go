@@ -85,27 +85,25 @@ func powZeroOrNaN(x Float, y powExponent) Float {
 
 // powScalarBF16 is 2^(y * log2 |x|) in plain fp32 arithmetic. Zero, infinity and NaN pass through it by themselves.
 func powScalarBF16(x Float, y powExponent) Float {
+	const saturatesAtZero = 33.0 / 32 // from this |y| on, a logarithm of -127 is as good as -Inf
 	switch {
 	case Branch("integer y", y.integer(1, infinity)):
 		log, _ := powLog2Short(x, powLog2ShortTable)
-		t := Mad(y.finite().Float(), log, exp2Bias)
-		return y.signed(CutToBF16(exp2BeforeCut(t)), x)
+		return y.signed(exp2OfProductBF16(y.finite().Float(), log), x)
 	case Branch("y zero or NaN", Not(y.within(0x1p-126, infinity))):
 		return powZeroOrNaN(x, y)
+	case Branch("fractional y, |y| < 33/32", y.size.Less(BitsOf(saturatesAtZero))):
+		log, counted := powLog2Short(x, powLog2RoughTable)
+		nanIfNormal := WithExponent(counted, 255)
+		return exp2OfProductBF16(y.bits.Float(), Select(Negative(x), nanIfNormal, log))
 	case Branch("fractional y, |y| < 4", y.size.Less(BitsOf(4))):
-		return powFractionBF16(x, y, powLog2RoughTable)
+		return exp2OfProductBF16(y.bits.Float(), powLog2Signed(x, powLog2RoughTable))
 	}
-	return powFractionBF16(x, y, powLog2ShortTable)
+	return exp2OfProductBF16(y.bits.Float(), powLog2Signed(x, powLog2ShortTable))
 }
 
-// powFractionBF16 takes a y that is no integer, for which a negative normal x gives NaN.
-func powFractionBF16(x Float, y powExponent, gap *Table) Float {
-	log, counted := powLog2Short(x, gap)
-	nanIfNormal := WithExponent(counted, 255)
-	log = Select(Negative(x), nanIfNormal, log)
-	t := Mad(y.bits.Float(), log, exp2Bias)
-	return CutToBF16(exp2BeforeCut(t))
-}
+// exp2OfProductBF16 returns 2^(y * log), rounded to bf16.
+func exp2OfProductBF16(y, log Float) Float { return CutToBF16(exp2BeforeCut(Mad(y, log, exp2Bias))) }
 
 // powScalarFP32 needs no test for an x that is not normal where y is an integer: from |y| = 2 up, t is then out of range.
 func powScalarFP32(x Float, y powExponent) Float {

@@ -30,21 +30,25 @@ var RPow = Define(Kernel{
 // powOfScalar is Pow for a base that is the same in every lane. Its logarithm is taken once, before the row loop.
 func powOfScalar(y Float, base Scalar) Float {
 	x := base.Float()
-	normal := BitsWithin(base.And(SignBit-1), 0x1p-126, math.MaxFloat32)
-	positive := base.Less(0x80000000)
-	if y.Target().Dst == BF16 {
-		if Branch("positive base but 1", All(BitsWithin(base, 0x1p-126, math.MaxFloat32), base.Ne(BitsOf(1)))) {
-			return CutToBF16(exp2BeforeCut(Mad(y, powLog2BF16(x), exp2Bias)))
-		}
-		return powBF16(x, y)
-	}
-	hi, lo := powLog2Fine(PowReduce(x))
-	magnitude, power := powWithSpecialCases(x, y, hi, powExp2Fine(y, hi, lo).inFewerRegisters())
-	switch {
-	case Branch("positive base", All(normal, positive)):
-		return magnitude
-	case Branch("negative base", normal):
-		return power
+	if Branch("positive base but 1", All(BitsWithin(base, 0x1p-126, math.MaxFloat32), base.Ne(BitsOf(1)))) {
+		return powOfPlainScalar(y, base)
+	} else if y.Target().Dst == FP32 && Branch("other normal base", BitsWithin(base.And(SignBit-1), 0x1p-126, math.MaxFloat32)) {
+		hi, lo := powLog2Fine(PowReduce(x))
+		return powWithSpecialCases(x, y, hi, powExp2Fine(y, hi, lo).inFewerRegisters())
 	}
 	return Pow(x, y)
+}
+
+// powOfPlainScalar takes a positive normal base other than 1. The only special cases left are those of the exponential.
+func powOfPlainScalar(y Float, base Scalar) Float {
+	e, u := powReduceScalar(base)
+	if y.Target().Dst == BF16 {
+		return exp2OfProductBF16(y, powLog2Series(e, u))
+	}
+	hi, lo := powLog2Fine(e, u)
+	parts := powExp2Split(y, hi, lo, powFineBits, powShrinkAny).inFewerRegisters()
+	tExponent, power := parts.exponent(), parts.Value()
+	infiniteT := Mul(y, Choose(base.Less(BitsOf(1)), SignBit|InfinityBits, InfinityBits).Float())
+	If(Not(powInRange(tExponent)), func() { powSaturate(&power, infiniteT) })
+	return power
 }

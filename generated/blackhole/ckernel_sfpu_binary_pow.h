@@ -13,6 +13,8 @@
 // Bound, for fp32 Dst and all inputs: 2.6 ULP.
 // Bound, for bf16 Dst and all inputs: 0.55 ULP.
 //
+// binaryPow is Pow, with a quicker logarithm where x is known to have few bits.
+//
 // Pow returns x^y in the Dst format, for any fp32 x and y.
 //
 // Subnormal operands count as zero, and results below 2^-126 are zero. The special
@@ -54,10 +56,10 @@
 //
 // powExp2Split splits y as Dekker's product does, after some leading bits.
 //
-// powFixedPoint returns powShifter + t, within 2^-12.
-//
 // powShrink takes a few ULPs off a factor of t. Rounding t then errs towards 0, which
 // keeps n from -126 to 127 for every power that is finite and normal.
+//
+// powFixedPoint returns powShifter + t, within 2^-12.
 //
 // powProductTail returns minus the fixed-point t, and what yHi*hi + y*lo has beyond that t.
 //
@@ -68,7 +70,7 @@
 // The shift leaves the sign bit set, so r, 2^r and 2^n all come out negated.
 //
 // powWithSpecialCases finishes x^y in fp32 from the parts of |x|^y, which must be NaN unless x is normal.
-// logSign is as powLogSign gives it. Where x is positive, magnitude is the result too.
+// logSign is as powLogSign gives it.
 //
 // exponent returns the Exponent of 1 - t. It is 128 where t is infinite or NaN.
 //
@@ -84,10 +86,15 @@
 //
 // powUnitsAndFraction shifts y's units digit into the sign bit, with its fraction below, where powMayBeOdd holds.
 //
-// powBF16 settles the special cases in t, since the bf16 exponential takes any argument.
+// powBF16 takes any fp32 x. Its logarithm holds only for a normal one.
 //
 // powLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
 // precision. It is exact at powers of two, and its relative error is below 2^-20.7.
+//
+// powLog2Series is powLog2BF16 after the reduction.
+//
+// powOfLogBF16 settles the special cases in t, since the bf16 exponential takes any argument.
+// noRoot stands for log where x is negative and y a fraction, and mend may then correct t.
 //
 // NaN returns a positive NaN that survives any rounding but RoundBF16. x only says which kernel it is for.
 //
@@ -101,6 +108,16 @@
 // exp2Quartic returns p, which is positive for any r and for NaN, and the straight line in r that it is made of.
 //
 // CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
+//
+// powLog2Short returns log2 |x| for any x of at most 16 bits, zero, infinity and NaN included.
+// counted is the same as log where x is not normal, and elsewhere has a mantissa that is not zero.
+//
+// With |x| = 2^e * m and m in [1, 2), the bits of |x| read as a fixed-point number give the linear
+// interpolant e + m - 1. A polynomial that vanishes at both ends of the binade adds the rest.
+//
+// Flush makes +0 of -0 and the subnormals, in one operation.
+//
+// aboveChord turns the linear interpolant into log2(size).
 
 #pragma once
 
@@ -166,7 +183,8 @@ inline void sfpu_binary_pow_init() {
     TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = pow_log2[0] = -0.015451526
 }
 
-template <bool APPROXIMATION_MODE, int ITERATIONS = 8, bool is_fp32_dest_acc_en = false>
+template <bool APPROXIMATION_MODE, int ITERATIONS = 8, bool is_fp32_dest_acc_en = false,
+    bool DST_IS_BF16 = ::sfpugen_1::dst_is_bf16>
 inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32_t dst_index_in1,
     const uint32_t dst_index_out) {
     if constexpr (is_fp32_dest_acc_en) {
@@ -186,11 +204,11 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
         for (int row = 0; row < ITERATIONS; row += 1) {
             TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
             TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // carry = 0x804b0000
-            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, carry)
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, powCarry)
             TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
             TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
             TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
             TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG0, MOD_TO_FP32);  // e_2 = toFloat(e_1)
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
@@ -252,12 +270,12 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG0, 0);  // tail_2 = y * lo_5 + tail
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // rHi = linear + 1
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // power_1 = yLo * hi + tail_2
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // result_1 = yLo * hi + tail_2
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // centred = offset + 1
             // -2^n
             TTI_SFPSETMAN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r = rHi - power_1
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r = rHi - result_1
             TTI_SFPMULI(0x396a, p_sfpu::LREG5, 0);  // p_1 = rHi * pow_exp2[4]
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbd88);  // pow_exp2[1] = -0.06662194, high half
             TTI_SFPADDI(0xbabe, p_sfpu::LREG5, 0);  // p = p_1 + pow_exp2[3]
@@ -274,7 +292,7 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // correction_1 = r * r + r
             TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
-            // correction = correction_1 * p_3 + power_1
+            // correction = correction_1 * p_3 + result_1
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
             TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_BIASED);  // yField = biasedExponent(y)
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // logSign = x * x - 1
@@ -312,196 +330,399 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and
             // stays.
             TTI_SFPABS(0, p_sfpu::LREG7, p_sfpu::LREG0, MOD_INTEGER);  // power = iabs(infiniteT)
-            TTI_SFPMULI(0x3f00, p_sfpu::LREG0, 0);  // power_7 = power * 0.5
+            TTI_SFPMULI(0x3f00, p_sfpu::LREG0, 0);  // power_6 = power * 0.5
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPOR(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, MOD_USE_VB);  // power_8 = power_7 | extraBits_9
-            TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_out * 64);  // store power_8
+            TTI_SFPOR(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, MOD_USE_VB);  // result = power_6 | extraBits_9
+            TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_out * 64);  // store result
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     } else {
-        // 63 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce.
-        // From pow_log2_bf16.go: powLog2BF16.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powPositive, powLogSign.
-        // From edges.go: NaN, finiteExponent, finiteIfNormal, IsNormal.
-        // From pow.go: powBF16.
-        // From exp2.go: exp2Quartic, exp2BeforeCut.
-        enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1, MOD_BF16 = 0,
-            MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
-            MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_NE0 = 2, MOD_SUB = 6, MOD_TO_FLAGS = 1, MOD_TO_FP32 = 0,
-            MOD_TO_UINT8 = 2 };
+        if constexpr (DST_IS_BF16) {
+            // 60 modelled cycles per row, 8 registers.
+            // From edges.go: Flush.
+            // From pow_log2_bf16.go: powLog2Short, aboveChord, init.
+            // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powPositive.
+            // From pow.go: binaryPow, powOfLogBF16.
+            // From exp2.go: exp2Quartic, exp2BeforeCut.
+            enum : uint32_t { MOD_ADDI = 5, MOD_ADDI_LT0 = 1, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1,
+                MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5, MOD_INTEGER = 0,
+                MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_NE0 = 2, MOD_SUB = 6, MOD_TO_FLAGS = 1,
+                MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // carry = 0x804b0000
-            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64 + 2);  // ' load x
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD);  // ' raised = iadd(x, carry)
-            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_BIASED);  // ' e_1 = biasedExponent(raised)
-            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' e_2 = toFloat(e_1)
-            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_BIASED);  // e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);  // ' minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // ' minusHalfM = isub(minusHalfM_1, carry)
-            TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // ' u = minusHalfM + 0.5
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-            // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' square = u * u
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // ' twoTerms = u * u + u
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' fourth = square * square
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
-            // ' fourTerms = twoTerms * square + twoTerms
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
-            // ' s = fourTerms * fourth + fourTerms
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
-            // the ninth term
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' s_2 = u * s + u
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' p_1 = s * s
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
-            TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
-            // ' pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
-            // ' p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-            TTI_SFPADDI(0xc2fe, p_sfpu::LREG4, 0);  // ' e = e_2 - 127
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // twoTerms = u * u + u
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // ' log = s_2 * p + e
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // square = u * u
-            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG4, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-            // fourTerms = twoTerms * square + twoTerms
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // fourth = square * square
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
-            // s = fourTerms * fourth + fourTerms
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPADDI(0xc2fe, p_sfpu::LREG4, 0);  // e = e_2 - 127
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // p_1 = s * s
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // s_2 = u * s + u
-            // pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
-            // p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG0, 0);  // log = s_2 * p + e
-            TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG2, MOD_BIASED);  // yField = biasedExponent(y)
-            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
-            TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
-            // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
-            // nonzero.
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // digits = withMantissa(-1, y)
-            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG7, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
-            TTI_SFPSHFT2(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, MOD_BITS);  // parity_1 = shift(digits, distance)
-            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(x)
-            // log_3 = finiteUnlessNaN * 0 + log
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
-            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADDI_LT0);
-            // negative if odd, zero if even, positive if a fraction
-            TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG2, MOD_INTEGER);  // parity = iabs(parity_1)
-            TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_TO_FLAGS);  // where parity > 0
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // log_6 = NaNBits
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
-            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG7, 0);  // logSign = x * x - 1
-            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADD_EXP);  // x_addExponent = addExponent(x, -1)
-            TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // x_exponent = exponent(x_addExponent)
-            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(y_biasedExponent)
-            TTI_SFPMULI(0x7f80, p_sfpu::LREG7, 0);  // infiniteLog = logSign * +Inf
-            TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_NE0);  // unless zero(log_6)
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // t = y * log_6 + exp2Bias
-            // finite_1 = isub(x_exponent, 128); unless x_exponent < 128
-            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG0, MOD_ADDI_GE0);
-            // A zero y or a zero logarithm gives 1, whatever the other factor is.
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t_5 = y * infiniteLog
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64 + 2);  // ' load y
-            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64 + 2);  // ' load x
-            TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_BIASED);  // ' yField = biasedExponent(y)
-            TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // ' where negative(x)
-            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG6, MOD_ADDI);  // ' finiteUnlessNaN = isub(y, 1)
-            // ' log_3 = finiteUnlessNaN * 0 + log
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            // ' small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
-            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ADDI_LT0);
-            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ADDI);  // ' distance = iadd(yField, (8 - 127))
-            TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64 + 2);  // ' load y
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, 0);  // ' digits = withMantissa(-1, y)
-            // ' parity_1 = shift(digits, distance)
-            TTI_SFPSHFT2(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, MOD_BITS);
-            TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_INTEGER);  // ' parity = iabs(parity_1)
-            TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_TO_FLAGS);  // ' where parity > 0
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // ' log_6 = NaNBits
-            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
-            TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_BIASED);  // ' y_biasedExponent = biasedExponent(y)
-            // NaN is positive by now, and stays
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // t_6 = max(t_5, 0)
-            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // ' unless zero(y_biasedExponent)
-            // ' x_addExponent = addExponent(x, -1)
-            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG7, MOD_ADD_EXP);
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // ' logSign = x * x - 1
-            TTI_SFPEXEXP(0, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // ' x_exponent = exponent(x_addExponent)
-            TTI_SFPMULI(0x7f80, p_sfpu::LREG4, 0);  // ' infiniteLog = logSign * +Inf
-            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // ' unless zero(log_6)
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' t = y * log_6 + exp2Bias
-            // ' finite_1 = isub(x_exponent, 128); unless x_exponent < 128
-            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ADDI_GE0);
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' t_5 = y * infiniteLog
-            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            // n + 127
-            // field = roundUint8(t_6)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG0, MOD_TO_UINT8);
-            TTI_SFPSHFT(23, p_sfpu::LREG0, p_sfpu::LREG1, MOD_IMM_VC);  // scale = shift(field, 23)
-            TTI_SFPCAST(p_sfpu::LREG0, p_sfpu::LREG0, MOD_TO_FP32);  // r_1 = toFloat(field)
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // r = t_6 - r_1
-            TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // ' t_6 = max(t_5, 0)
-            // ' field = roundUint8(t_6)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG3, MOD_TO_UINT8);
-            TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM_VC);  // ' scale = shift(field, 23)
-            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // ' r_1 = toFloat(field)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // ' r = t_6 - r_1
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
-            // line = r * exp2_bf16[0] + exp2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-            // ' line = r * exp2_bf16[0] + exp2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
-            // square_2 = line * line + exp2_bf16[2]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            // ' square_2 = line * line + exp2_bf16[2]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            // p = 2^(x-n)
-            // p_3 = square_2 * square_2 + line
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            // ' p_3 = square_2 * square_2 + line
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // result_1 = p_3 * scale
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' result_1 = p_3 * scale
-            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // result = copySign(result_1, parity)
-            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // ' result = copySign(result_1, parity)
-            if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
-                TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
-            }
-            TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_out * 64);  // store result
-            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+            for (int row = 0; row < ITERATIONS; row += 2) {
+                TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64 + 2);  // ' load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // ' size = abs(x)
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xb6ae);  // pow_log2_short[1] = -0.41748047
+                TTI_SFPSETEXP(127, p_sfpu::LREG0, p_sfpu::LREG2, MOD_IMM);  // ' g_1 = withExponent(size, 127)
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // ' g = 1 - g_1
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbe0a);  // pow_log2_short[0] = -0.13476562
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbef1);  // pow_log2_short[2] = -0.47198474, high half
+                // ' line = g * pow_log2_short[0] + pow_log2_short[1]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xa7fc);  // pow_log2_short[2] = -0.47198474, low half
+                // ' quadratic = line * g + pow_log2_short[2]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
+                // ' quartic = quadratic * quadratic + pow_log2_short[3]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf84);  // pow_log2_short[4] = -1.0342271, high half
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x618e);  // pow_log2_short[4] = -1.0342271, low half
+                // ' pow_log2_short_from4 = quartic * line + pow_log2_short[4]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
+                // ' pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+                // ' flushed = size * 1
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // ' counted_1 = shift(flushed, -8)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' log_2 = g * g + g
+                // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
+                // ' counted = isub(minusInfinityBits, counted_1)
+                TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_SUB);
+                // changes nothing unless x is infinite or NaN
+                // ' counted_3 = size * chordStep + counted
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG0, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5e04);  // chordOrigin = 385
+                // ' log_1 = counted_3 * chordStep + chordOrigin
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM);  // size = abs(x)
+                // ' log = log_2 * pow_log2_short_from5 + log_1
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // flushed = size * 1
+                TTI_SFPSETEXP(127, p_sfpu::LREG6, p_sfpu::LREG5, MOD_IMM);  // g_1 = withExponent(size, 127)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);  // g = 1 - g_1
+                TTI_SFPSHFT(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // counted_1 = shift(flushed, -8)
+                TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ae);  // pow_log2_short[1] = -0.41748047
+                // line = g * pow_log2_short[0] + pow_log2_short[1]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
+                // quadratic = line * g + pow_log2_short[2]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                // counted_3 = size * chordStep + counted
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
+                // quartic = quadratic * quadratic + pow_log2_short[3]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e04);  // chordOrigin = 385
+                // log_1 = counted_3 * chordStep + chordOrigin
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf84);  // pow_log2_short[4] = -1.0342271, high half
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // log_2 = g * g + g
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x618e);  // pow_log2_short[4] = -1.0342271, low half
+                // pow_log2_short_from4 = quartic * line + pow_log2_short[4]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
+                // pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
+                TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
+                // log = log_2 * pow_log2_short_from5 + log_1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_BIASED);  // yField = biasedExponent(y)
+                TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // where negative(x)
+                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+                // distance = iadd(yField, (8 - 127))
+                TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ADDI);
+                // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
+                // nonzero.
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, 0);  // digits = withMantissa(-1, y)
+                // log_5 = finiteUnlessNaN * 0 + log
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
+                TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI_LT0);
+                // parity_1 = shift(digits, distance)
+                TTI_SFPSHFT2(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, MOD_BITS);
+                // negative if odd, zero if even, positive if a fraction
+                TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_INTEGER);  // parity = iabs(parity_1)
+                TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_TO_FLAGS);  // where parity > 0
+                TTI_SFPSETEXP(255, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // log_9 = withExponent(counted_3, 255)
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
+                TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64 + 2);  // ' load y
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+                TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
+                TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(y_biasedExponent)
+                TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(log_9)
+                // A zero y or a zero logarithm gives 1, whatever the other factor is.
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // t = y * log_9 + exp2Bias
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_BIASED);  // ' yField = biasedExponent(y)
+                TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64 + 2);  // ' load x
+                // ' distance = iadd(yField, (8 - 127))
+                TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG7, MOD_ADDI);
+                TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_LT0);  // ' where negative(x)
+                TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_ALL_LANES);  // ' copy y
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // ' digits = withMantissa(-1, y)
+                // ' parity_1 = shift(digits, distance)
+                TTI_SFPSHFT2(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, MOD_BITS);
+                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG7, MOD_ADDI);  // ' finiteUnlessNaN = isub(y, 1)
+                // ' log_5 = finiteUnlessNaN * 0 + log
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                // ' small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
+                TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG7, MOD_ADDI_LT0);
+                TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_INTEGER);  // ' parity = iabs(parity_1)
+                TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_TO_FLAGS);  // ' where parity > 0
+                TTI_SFPSETEXP(255, p_sfpu::LREG0, p_sfpu::LREG1, MOD_IMM);  // ' log_9 = withExponent(counted_3, 255)
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG0, MOD_BIASED);  // ' y_biasedExponent = biasedExponent(y)
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+                // NaN is positive by now, and stays
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // t_3 = max(t, 0)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+                TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_NE0);  // ' unless zero(y_biasedExponent)
+                TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // ' unless zero(log_9)
+                // ' t = y * log_9 + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG7, 0);
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // ' t_3 = max(t, 0)
+                // n + 127
+                // ' field = roundUint8(t_3)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG0, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG0, p_sfpu::LREG1, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // ' r = t_3 - r_1
+                TTI_SFPSHFT(23, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM_VC);  // ' scale = shift(field, 23)
+                // field = roundUint8(t_3)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // r = t_3 - r_1
+                TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scale = shift(field, 23)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+                // ' line_2 = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+                // line_2 = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+                // square = line_2 * line_2 + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                // ' square = line_2 * line_2 + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                // p = 2^(x-n)
+                // p = square * square + line_2
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                // ' p = square * square + line_2
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // result_1 = p * scale
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' result_1 = p * scale
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // result = copySign(result_1, parity)
+                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // ' result = copySign(result_1, parity)
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                     TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);
                     TTI_SFPSHFT(16, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);
                 }
-                TT_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_out * 64 + 2);  // ' store result
+                TT_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_out * 64);  // store result
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                        TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                    }
+                    TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_out * 64 + 2);  // ' store result
+                }
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
             }
-            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_INCRWC(0, 2 * 2, 0, 0);
-            } else {
-                TTI_INCRWC(0, 1 * 2, 0, 0);
+        } else {
+            // 63 modelled cycles per row, 8 registers.
+            // From pow_log2.go: PowReduce.
+            // From pow_log2_bf16.go: powLog2Series.
+            // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powPositive, powLogSign.
+            // From edges.go: NaN, finiteExponent, finiteIfNormal, IsNormal.
+            // From pow.go: powOfLogBF16, powBF16.
+            // From exp2.go: exp2Quartic, exp2BeforeCut.
+            enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
+                MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5,
+                MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_MAX = 9, MOD_NE0 = 2, MOD_SUB = 6,
+                MOD_TO_FLAGS = 1, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
+#pragma GCC unroll 1
+            for (int row = 0; row < ITERATIONS; row += 2) {
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+                TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, powCarry)
+                TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64 + 2);  // ' load x
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+                TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADD);  // ' raised = iadd(x, powCarry)
+                TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_BIASED);  // ' e_1 = biasedExponent(raised)
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // ' e_2 = toFloat(e_1)
+                TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_BIASED);  // e_1 = biasedExponent(raised)
+                // ' minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // ' minusHalfM = isub(minusHalfM_1, powCarry)
+                TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // ' u = minusHalfM + 0.5
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+                // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' square = u * u
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // ' twoTerms = u * u + u
+                // ' fourth = square * square
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
+                // ' fourTerms = twoTerms * square + twoTerms
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
+                // ' s = fourTerms * fourth + fourTerms
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
+                // the ninth term
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' s_2 = u * s + u
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' p_1 = s * s
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
+                TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
+                // ' pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
+                // ' p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+                TTI_SFPADDI(0xc2fe, p_sfpu::LREG4, 0);  // ' e = e_2 - 127
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // twoTerms = u * u + u
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // ' log = s_2 * p + e
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // square = u * u
+                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG4, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                // fourTerms = twoTerms * square + twoTerms
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                // fourth = square * square
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
+                // s = fourTerms * fourth + fourTerms
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPADDI(0xc2fe, p_sfpu::LREG4, 0);  // e = e_2 - 127
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // p_1 = s * s
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // s_2 = u * s + u
+                // pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
+                // p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG0, 0);  // log = s_2 * p + e
+                TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG2, MOD_BIASED);  // yField = biasedExponent(y)
+                TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64);  // load y
+                TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64);  // load x
+                // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
+                // nonzero.
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // digits = withMantissa(-1, y)
+                // distance = iadd(yField, (8 - 127))
+                TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG7, MOD_ADDI);
+                // parity_1 = shift(digits, distance)
+                TTI_SFPSHFT2(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, MOD_BITS);
+                TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(x)
+                // log_3 = finiteUnlessNaN * 0 + log
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
+                TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADDI_LT0);
+                // negative if odd, zero if even, positive if a fraction
+                TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG2, MOD_INTEGER);  // parity = iabs(parity_1)
+                TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_TO_FLAGS);  // where parity > 0
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // log_6 = NaNBits
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+                TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG7, 0);  // logSign = x * x - 1
+                // x_addExponent = addExponent(x, -1)
+                TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADD_EXP);
+                TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // x_exponent = exponent(x_addExponent)
+                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(y_biasedExponent)
+                TTI_SFPMULI(0x7f80, p_sfpu::LREG7, 0);  // infiniteLog = logSign * +Inf
+                TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_NE0);  // unless zero(log_6)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // t = y * log_6 + exp2Bias
+                // finite_1 = isub(x_exponent, 128); unless x_exponent < 128
+                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG0, MOD_ADDI_GE0);
+                // A zero y or a zero logarithm gives 1, whatever the other factor is.
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t_5 = y * infiniteLog
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64 + 2);  // ' load y
+                TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64 + 2);  // ' load x
+                TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_BIASED);  // ' yField = biasedExponent(y)
+                TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // ' where negative(x)
+                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG6, MOD_ADDI);  // ' finiteUnlessNaN = isub(y, 1)
+                // ' log_3 = finiteUnlessNaN * 0 + log
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                // ' small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
+                TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ADDI_LT0);
+                // ' distance = iadd(yField, (8 - 127))
+                TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ADDI);
+                TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64 + 2);  // ' load y
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, 0);  // ' digits = withMantissa(-1, y)
+                // ' parity_1 = shift(digits, distance)
+                TTI_SFPSHFT2(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, MOD_BITS);
+                TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_INTEGER);  // ' parity = iabs(parity_1)
+                TTI_SFPGT(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_TO_FLAGS);  // ' where parity > 0
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // ' log_6 = NaNBits
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+                TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_BIASED);  // ' y_biasedExponent = biasedExponent(y)
+                // NaN is positive by now, and stays
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_MAX);  // t_6 = max(t_5, 0)
+                TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // ' unless zero(y_biasedExponent)
+                // ' x_addExponent = addExponent(x, -1)
+                TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG7, MOD_ADD_EXP);
+                // ' logSign = x * x - 1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // ' x_exponent = exponent(x_addExponent)
+                TTI_SFPMULI(0x7f80, p_sfpu::LREG4, 0);  // ' infiniteLog = logSign * +Inf
+                TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // ' unless zero(log_6)
+                // ' t = y * log_6 + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                // ' finite_1 = isub(x_exponent, 128); unless x_exponent < 128
+                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ADDI_GE0);
+                // ' t_5 = y * infiniteLog
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                // n + 127
+                // field = roundUint8(t_6)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG0, MOD_TO_UINT8);
+                TTI_SFPSHFT(23, p_sfpu::LREG0, p_sfpu::LREG1, MOD_IMM_VC);  // scale = shift(field, 23)
+                TTI_SFPCAST(p_sfpu::LREG0, p_sfpu::LREG0, MOD_TO_FP32);  // r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // r = t_6 - r_1
+                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // ' t_6 = max(t_5, 0)
+                // ' field = roundUint8(t_6)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG3, MOD_TO_UINT8);
+                TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM_VC);  // ' scale = shift(field, 23)
+                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // ' r = t_6 - r_1
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+                // line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG0, 0);
+                // ' line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+                // square_2 = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                // ' square_2 = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                // p = 2^(x-n)
+                // p_3 = square_2 * square_2 + line
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+                // ' p_3 = square_2 * square_2 + line
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // result_1 = p_3 * scale
+                // ' result_1 = p_3 * scale
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // result = copySign(result_1, parity)
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // ' result = copySign(result_1, parity)
+                if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                    TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                    TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                }
+                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_out * 64);  // store result
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                        TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);
+                        TTI_SFPSHFT(16, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);
+                    }
+                    TT_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_out * 64 + 2);  // ' store result
+                }
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
             }
         }
     }
@@ -527,12 +748,12 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);  // save the caller's lanes
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // carry = 0x804b0000
-        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD);  // raised = iadd(x, carry)
-        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD);  // raised = iadd(x, powCarry)
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
         TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
         TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
+        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
         TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
         TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // twoTerms = u * u + u
@@ -593,9 +814,9 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // tail_2 = y * lo_5 + tail
         TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
         TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // rHi = linear + 1
-        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // power_1 = yLo * hi + tail_2
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // result_1 = yLo * hi + tail_2
         TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // centred = offset + 1
-        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // r = rHi - power_1
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // r = rHi - result_1
         TTI_SFPMULI(0x396a, p_sfpu::LREG7, 0);  // p_1 = rHi * pow_exp2[4]
         TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // tExponent = exponent(centred)
         TTI_SFPADDI(0xbabe, p_sfpu::LREG7, 0);  // p = p_1 + pow_exp2[3]
@@ -614,7 +835,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // correction_1 = r * r + r
         // -2^n
         TTI_SFPSETMAN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-        // correction = correction_1 * p_3 + power_1
+        // correction = correction_1 * p_3 + result_1
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
         TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_BIASED);  // yField = biasedExponent(y)
         TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // logSign = x * x - 1
@@ -632,7 +853,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(logSign)
         // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and stays.
         TTI_SFPABS(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_INTEGER);  // power = iabs(infiniteT)
-        TTI_SFPMULI(0x3f00, p_sfpu::LREG2, 0);  // power_7 = power * 0.5
+        TTI_SFPMULI(0x3f00, p_sfpu::LREG2, 0);  // power_6 = power * 0.5
         TTI_SFPENCC(0, 0, 0, 0);  // all lanes
         TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_LT0);  // where negative(x)
         TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
@@ -652,7 +873,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         // For a normal x this is a small negative integer, whose bits are a NaN. For x = -0 or -Inf it is 0.
         TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG6, MOD_ADDI);  // extraBits_9 = isub(tExponent, 128)
         TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-        TTI_SFPOR(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, MOD_USE_VB);  // power_8 = power_7 | extraBits_9
+        TTI_SFPOR(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, MOD_USE_VB);  // result = power_6 | extraBits_9
         TTI_SFPPOPC(0, 0, 0, 0);  // the caller's lanes
         sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
@@ -664,10 +885,10 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
     } else {
         // 68 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce.
-        // From pow_log2_bf16.go: powLog2BF16.
+        // From pow_log2_bf16.go: powLog2Series.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powPositive, powLogSign.
         // From edges.go: NaN, finiteExponent, finiteIfNormal, IsNormal.
-        // From pow.go: powBF16.
+        // From pow.go: powOfLogBF16, powBF16.
         // From exp2.go: exp2Quartic, exp2BeforeCut.
         // From rounding.go: CutToBF16.
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
@@ -677,12 +898,12 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);  // save the caller's lanes
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // carry = 0x804b0000
-        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD);  // raised = iadd(x, carry)
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD);  // raised = iadd(x, powCarry)
         TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
         TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x804b);  // carry = 0x804b0000
-        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
+        TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
         TTI_SFPADDI(0x3f00, p_sfpu::LREG4, 0);  // u = minusHalfM + 0.5
         TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // twoTerms = u * u + u

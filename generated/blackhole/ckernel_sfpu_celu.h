@@ -114,8 +114,8 @@ sfpi_inline void calculate_celu(const uint32_t param, [[maybe_unused]] const uin
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x017f);
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbf31);  // -math.Ln2 = -0.6931472, high half
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x7218);  // -math.Ln2 = -0.6931472, low half
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.04166548, high half
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xa96c);  // elu_fp32[2] = -0.04166548, low half
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.041665003, high half
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xa8ec);  // elu_fp32[2] = -0.041665003, low half
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += step) {
@@ -134,13 +134,13 @@ sfpi_inline void calculate_celu(const uint32_t param, [[maybe_unused]] const uin
                     TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);
                     TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2049);  // elu_fp32[3] = 0.008369446
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // r = n * -math.Ln2 + a
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x95be);  // elu_fp32[4] = -0.0014019012
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x95c3);  // elu_fp32[4] = -0.0014066696
                     // elu_fp32_from3 = elu_fp32[4] * r + elu_fp32[3]
                     TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666506, high half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666505, high half
                     // elu_fp32_from2 = elu_fp32_from3 * r + elu_fp32[2]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3f);  // elu_fp32[1] = 0.16666506, low half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3e);  // elu_fp32[1] = 0.16666505, low half
                     // elu_fp32_from1 = elu_fp32_from2 * r + elu_fp32[1]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
@@ -202,16 +202,16 @@ sfpi_inline void calculate_celu(const uint32_t param, [[maybe_unused]] const uin
                     TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG6, 0);
                     TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7218);  // -math.Ln2 = -0.6931472, low half
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // r = n * -math.Ln2 + a
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x95be);  // elu_fp32[4] = -0.0014019012
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x95c3);  // elu_fp32[4] = -0.0014066696
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2049);  // elu_fp32[3] = 0.008369446
                     // elu_fp32_from3 = elu_fp32[4] * r + elu_fp32[3]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.04166548, high half
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa96c);  // elu_fp32[2] = -0.04166548, low half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.041665003, high half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8ec);  // elu_fp32[2] = -0.041665003, low half
                     // elu_fp32_from2 = elu_fp32_from3 * r + elu_fp32[2]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666506, high half
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3f);  // elu_fp32[1] = 0.16666506, low half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666505, high half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3e);  // elu_fp32[1] = 0.16666505, low half
                     // elu_fp32_from1 = elu_fp32_from2 * r + elu_fp32[1]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
@@ -283,17 +283,17 @@ sfpi_inline void calculate_celu(const uint32_t param, [[maybe_unused]] const uin
                     // Sub would load the origin's negative as well
                     // n = field - -(WholeOrigin + 256 + ExponentBias)
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x95be);  // elu_fp32[4] = -0.0014019012
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x95c3);  // elu_fp32[4] = -0.0014066696
                     TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // r = n * -math.Ln2 + a
                     TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2049);  // elu_fp32[3] = 0.008369446
                     // elu_fp32_from3 = elu_fp32[4] * r + elu_fp32[3]
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.04166548, high half
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa96c);  // elu_fp32[2] = -0.04166548, low half
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.041665003, high half
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xa8ec);  // elu_fp32[2] = -0.041665003, low half
                     // elu_fp32_from2 = elu_fp32_from3 * r + elu_fp32[2]
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666506, high half
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa3f);  // elu_fp32[1] = 0.16666506, low half
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666505, high half
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa3e);  // elu_fp32[1] = 0.16666505, low half
                     // elu_fp32_from1 = elu_fp32_from2 * r + elu_fp32[1]
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                     TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf00);  // -0.5
@@ -500,18 +500,18 @@ sfpi_inline void calculate_celu(const uint32_t param, [[maybe_unused]] const uin
                 // it may be huge where t was capped
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r_6 = r + excess
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x15be);  // 0.0014019012
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.04166548, high half
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xa96c);  // elu_fp32[2] = -0.04166548, low half
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x15c3);  // 0.0014066696
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.041665003, high half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xa8ec);  // elu_fp32[2] = -0.041665003, low half
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2049);  // elu_fp32[3] = 0.008369446
                 TTI_SFPSHFT(23, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scale = shift(field, 23)
                 TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // result_3 = exponent(half)
-                // elu_fp32_from3 = 0.0014019012 * r_6 + elu_fp32[3]
+                // elu_fp32_from3 = 0.0014066696 * r_6 + elu_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666506, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666505, high half
                 // elu_fp32_from2 = elu_fp32_from3 * -r_6 + elu_fp32[2]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, MOD_NEG_AB);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3f);  // elu_fp32[1] = 0.16666506, low half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3e);  // elu_fp32[1] = 0.16666505, low half
                 // elu_fp32_from1 = elu_fp32_from2 * -r_6 + elu_fp32[1]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG2, MOD_NEG_AB);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf00);  // -0.5

@@ -88,8 +88,8 @@ sfpi_inline void calculate_elu(const uint32_t param) {
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x017f);
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbf31);  // -math.Ln2 = -0.6931472, high half
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x7218);  // -math.Ln2 = -0.6931472, low half
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.04166548, high half
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xa96c);  // elu_fp32[2] = -0.04166548, low half
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.041665003, high half
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xa8ec);  // elu_fp32[2] = -0.041665003, low half
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += step) {
@@ -108,13 +108,13 @@ sfpi_inline void calculate_elu(const uint32_t param) {
                     TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);
                     TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2049);  // elu_fp32[3] = 0.008369446
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // r = n * -math.Ln2 + a
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x95be);  // elu_fp32[4] = -0.0014019012
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x95c3);  // elu_fp32[4] = -0.0014066696
                     // elu_fp32_from3 = elu_fp32[4] * r + elu_fp32[3]
                     TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666506, high half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666505, high half
                     // elu_fp32_from2 = elu_fp32_from3 * r + elu_fp32[2]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3f);  // elu_fp32[1] = 0.16666506, low half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3e);  // elu_fp32[1] = 0.16666505, low half
                     // elu_fp32_from1 = elu_fp32_from2 * r + elu_fp32[1]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
@@ -152,8 +152,8 @@ sfpi_inline void calculate_elu(const uint32_t param) {
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x017f);
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbf31);  // -math.Ln2 = -0.6931472, high half
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x7218);  // -math.Ln2 = -0.6931472, low half
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.04166548, high half
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xa96c);  // elu_fp32[2] = -0.04166548, low half
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.041665003, high half
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xa8ec);  // elu_fp32[2] = -0.041665003, low half
             constexpr int step = ITERATIONS % 2 == 0 ? 2 : 1;
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += step) {
@@ -170,15 +170,15 @@ sfpi_inline void calculate_elu(const uint32_t param) {
                     // Sub would load the origin's negative as well
                     // n = field - -(WholeOrigin + 256 + ExponentBias)
                     TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x95be);  // elu_fp32[4] = -0.0014019012
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x95c3);  // elu_fp32[4] = -0.0014066696
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // r = n * -math.Ln2 + a
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2049);  // elu_fp32[3] = 0.008369446
                     // elu_fp32_from3 = elu_fp32[4] * r + elu_fp32[3]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666506, high half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666505, high half
                     // elu_fp32_from2 = elu_fp32_from3 * r + elu_fp32[2]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3f);  // elu_fp32[1] = 0.16666506, low half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3e);  // elu_fp32[1] = 0.16666505, low half
                     // elu_fp32_from1 = elu_fp32_from2 * r + elu_fp32[1]
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
@@ -221,8 +221,8 @@ sfpi_inline void calculate_elu(const uint32_t param) {
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x017f);  // -(WholeOrigin + 256 + ExponentBias) = -12583295, low half
         TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbf31);  // -math.Ln2 = -0.6931472, high half
         TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x7218);  // -math.Ln2 = -0.6931472, low half
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.04166548, high half
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xa96c);  // elu_fp32[2] = -0.04166548, low half
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.041665003, high half
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xa8ec);  // elu_fp32[2] = -0.041665003, low half
         constexpr int step = ITERATIONS % 2 == 0 ? 2 : 1;
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += step) {
@@ -242,13 +242,13 @@ sfpi_inline void calculate_elu(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG5, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2049);  // elu_fp32[3] = 0.008369446
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // r = n * -math.Ln2 + a
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x95be);  // elu_fp32[4] = -0.0014019012
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x95c3);  // elu_fp32[4] = -0.0014066696
                 // elu_fp32_from3 = elu_fp32[4] * r + elu_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666506, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666505, high half
                 // elu_fp32_from2 = elu_fp32_from3 * r + elu_fp32[2]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3f);  // elu_fp32[1] = 0.16666506, low half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3e);  // elu_fp32[1] = 0.16666505, low half
                 // elu_fp32_from1 = elu_fp32_from2 * r + elu_fp32[1]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5

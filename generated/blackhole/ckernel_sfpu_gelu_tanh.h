@@ -132,15 +132,15 @@ inline void calculate_gelu_tanh() {
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x2e97);  // perStep = 0.10296631
             // field_1 = high * factor + rest
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x41e0);  // gelu_tanh_even[0] = 28.028942, high half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x41e0);  // gelu_tanh_even[0] = 28.028934, high half
             // field = field_1 * perStep + fineOrigin
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xb587);  // gelu_tanh_even[2] = -1.0058284e-06
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xb58a);  // gelu_tanh_even[2] = -1.0281801e-06
             // Sub would load the origin's negative as well
             TTI_SFPMAD(p_sfpu::LREG12, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // k = field - fineOrigin
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x3b46);  // gelu_tanh_even[0] = 28.028942, low half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x3b42);  // gelu_tanh_even[0] = 28.028934, low half
             TTI_SFPMULI(0xc11b, p_sfpu::LREG6, 0);  // minusSteps = k * -stepHigh
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3c42);  // gelu_tanh_even[1] = 0.011892452, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3c42);  // gelu_tanh_even[1] = 0.011893328, high half
             // left_1 = high * factor + minusSteps
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, 0);
             TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG2, MOD_IMM_VC);  // minusD_2 = shift(field, 23)
@@ -150,7 +150,7 @@ inline void calculate_gelu_tanh() {
             TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
             // r = minusSteps * (step / stepHigh - 1) + r_1
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xd88f);  // gelu_tanh_even[1] = 0.011892452, low half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xdc3c);  // gelu_tanh_even[1] = 0.011893328, low half
             TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // even_1 = r * r
             TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG6, MOD_TO_BF16);  // ' high = roundBF16(x)
             // gelu_tanh_even_from1 = gelu_tanh_even[2] * even_1 + gelu_tanh_even[1]
@@ -193,14 +193,14 @@ inline void calculate_gelu_tanh() {
             TTI_SFPSHFT(23, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' minusD_2 = shift(field, 23)
             // ' r = minusSteps * (step / stepHigh - 1) + r_1
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3c42);  // gelu_tanh_even[1] = 0.011892452, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xd88f);  // gelu_tanh_even[1] = 0.011892452, low half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3c42);  // gelu_tanh_even[1] = 0.011893328, high half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xdc3c);  // gelu_tanh_even[1] = 0.011893328, low half
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' even_1 = r * r
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xb587);  // gelu_tanh_even[2] = -1.0058284e-06
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xb58a);  // gelu_tanh_even[2] = -1.0281801e-06
             // ' gelu_tanh_even_from1 = gelu_tanh_even[2] * even_1 + gelu_tanh_even[1]
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x41e0);  // gelu_tanh_even[0] = 28.028942, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x3b46);  // gelu_tanh_even[0] = 28.028942, low half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x41e0);  // gelu_tanh_even[0] = 28.028934, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x3b42);  // gelu_tanh_even[0] = 28.028934, low half
             // ' even = gelu_tanh_even_from1 * even_1 + gelu_tanh_even[0]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
             TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x

@@ -241,16 +241,16 @@ inline void calculate_log_sigmoid(const uint32_t dst_index_in0, [[maybe_unused]]
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' p_1 = m * m + 0.38085938
             TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // minusE = p * scale
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' p = p_1 * m + 0.093811035
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x313d);  // log_sigmoid_bf16[3] = 0.16369629
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x312a);  // log_sigmoid_bf16[3] = 0.16137695
             TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG0, MOD_COPY_EXP);  // ' scale = copyExponent(-1, line)
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' minusE = p * scale
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x29af);  // log_sigmoid_bf16[4] = 0.044403076
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2982);  // log_sigmoid_bf16[4] = 0.043029785
             // log_sigmoid_bf16_from3 = log_sigmoid_bf16[4] * minusE + log_sigmoid_bf16[3]
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e9f);  // log_sigmoid_bf16[2] = 0.31054688
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x34f3);  // log_sigmoid_bf16[2] = 0.30932617
             // ' log_sigmoid_bf16_from3 = log_sigmoid_bf16[4] * minusE + log_sigmoid_bf16[3]
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3eff);  // log_sigmoid_bf16[1] = 0.49804688
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x37f7);  // log_sigmoid_bf16[1] = 0.49780273
             // ' log_sigmoid_bf16_from2 = log_sigmoid_bf16_from3 * minusE + log_sigmoid_bf16[2]
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG2, 0);
             // log_sigmoid_bf16_from2 = log_sigmoid_bf16_from3 * minusE + log_sigmoid_bf16[2]

@@ -16,9 +16,9 @@
 //
 // BitsWithin tests that a scalar float is from near to far, which have one sign. It costs a row nothing.
 //
-// PowReduce writes a normal |x| as 2^e * m exactly, with m in [181/256, 181/128),
-// which is nearly [sqrt(1/2), sqrt(2)). It returns e, and u = (1 - m)/2.
-// For any other x both are finite, and |e| is at least 126.
+// powOfPlainScalar takes a positive normal base other than 1. The only special cases left are those of the exponential.
+//
+// powReduceScalar is PowReduce for a positive x, with the work on its bits left to the scalar core.
 //
 // powLog2Fine is PowLog2 with a relative error below 2^-32.3, and |lo| below |hi|/2000.
 //
@@ -28,15 +28,11 @@
 // powQuotient returns s = u/(1 - u) as the geometric series u + u^2 + ..., which needs no
 // constant. s has nine terms, and gives 22 bits of 1 + s = 1/(1 - u). sixTerms is ready sooner.
 //
-// powExp2Fine is PowExp2 with one more bit in y's leading part, which halves the roundings in the
-// tail. The multiply-add has room for that bit, but its mask is one more constant to load.
-//
 // powExp2Split splits y as Dekker's product does, after some leading bits.
 //
-// powFixedPoint returns powShifter + t, within 2^-12.
+// powShrinkAny is powShrink at the cost of a constant. It keeps a zero, of which that makes a NaN.
 //
-// powShrink takes a few ULPs off a factor of t. Rounding t then errs towards 0, which
-// keeps n from -126 to 127 for every power that is finite and normal.
+// powFixedPoint returns powShifter + t, within 2^-12.
 //
 // powProductTail returns minus the fixed-point t, and what yHi*hi + y*lo has beyond that t.
 //
@@ -48,9 +44,6 @@
 //
 // inFewerRegisters computes the interpolant a second time, so that it need not wait in a register.
 //
-// powWithSpecialCases finishes x^y in fp32 from the parts of |x|^y, which must be NaN unless x is normal.
-// logSign is as powLogSign gives it. Where x is positive, magnitude is the result too.
-//
 // exponent returns the Exponent of 1 - t. It is 128 where t is infinite or NaN.
 //
 // Value returns 2^t.
@@ -58,6 +51,19 @@
 // powInRange tests by a PowParts' exponent that its Value is right.
 //
 // powSaturate assigns 2^t for a t that is infinite or NaN: 0, infinity or NaN.
+//
+// PowReduce writes a normal |x| as 2^e * m exactly, with m in [181/256, 181/128),
+// which is nearly [sqrt(1/2), sqrt(2)). It returns e, and u = (1 - m)/2.
+// For any other x both are finite, and |e| is at least 126.
+//
+// powExp2Fine is PowExp2 with one more bit in y's leading part, which halves the roundings in the
+// tail. The multiply-add has room for that bit, but its mask is one more constant to load.
+//
+// powShrink takes a few ULPs off a factor of t. Rounding t then errs towards 0, which
+// keeps n from -126 to 127 for every power that is finite and normal.
+//
+// powWithSpecialCases finishes x^y in fp32 from the parts of |x|^y, which must be NaN unless x is normal.
+// logSign is as powLogSign gives it.
 //
 // powKeepNaN returns value, or NaN if y is NaN, as (-1)^NaN asks. It may do so for a zero y too.
 //
@@ -97,8 +103,9 @@
 // PowExp2 returns 2^t for t = y*(hi + lo), where hi and lo are as PowLog2 gives them.
 // For y = 0 the parts may be NaN.
 //
-// powLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
-// precision. It is exact at powers of two, and its relative error is below 2^-20.7.
+// powLog2Series is powLog2BF16 after the reduction.
+//
+// exp2OfProductBF16 returns 2^(y * log), rounded to bf16.
 //
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
 // into a multiply-add of its own, and t must be the result of one. A NaN comes out positive.
@@ -107,7 +114,13 @@
 //
 // CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 //
-// powBF16 settles the special cases in t, since the bf16 exponential takes any argument.
+// powBF16 takes any fp32 x. Its logarithm holds only for a normal one.
+//
+// powLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
+// precision. It is exact at powers of two, and its relative error is below 2^-20.7.
+//
+// powOfLogBF16 settles the special cases in t, since the bf16 exponential takes any argument.
+// noRoot stands for log where x is negative and y a fraction, and mend may then correct t.
 //
 // NaN returns a positive NaN that survives any rounding but RoundBF16. x only says which kernel it is for.
 //
@@ -197,167 +210,163 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
     // Asking makes the compiler inline our caller too where a scalar is constant, and so keep just one body.
     if (__builtin_constant_p(param)) { asm volatile(""); }
     if constexpr (is_fp32_dest_acc_en) {
-        if ((((param & 0x7fffffffu) - 0x800000u) < 0x7f000000u) && (param < 0x80000000u)) {
-            // positive base: 49.25 modelled cycles per row, 8 registers.
-            // From pow_log2.go: PowReduce, powQuotient, powLog2Fine.
-            // From pow_exp2.go: powExp2Split, powShrink, powFixedPoint, powExp2OfSum, powInRange, powProductTail,
+        if (((param - 0x800000u) < 0x7f000000u) && (!(param == 0x3f800000u))) {
+            // positive base but 1: 45.75 modelled cycles per row, 8 registers.
+            // From pow_log2.go: powReduceScalar, powQuotient, powLog2Fine.
+            // From pow_exp2.go: powExp2Split, powShrinkAny, powFixedPoint, powExp2OfSum, powInRange, powProductTail,
             // inFewerRegisters, exponent, Value.
-            // From pow.go: powWithSpecialCases.
-            // From rpow.go: powOfScalar.
             // From edges.go: BitsWithin.
+            // From rpow.go: powOfScalar, powOfPlainScalar.
             // From pow_edges.go: powSaturate.
-            enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ALL_LANES = 2, MOD_BF16 = 0,
-                MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5, MOD_INT16 = 4,
-                MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_NE0 = 2, MOD_NEG_AB = 1, MOD_SUB = 6, MOD_TO_FP32 = 0,
-                MOD_USE_VB = 1 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // carry = 0x804b0000
-            TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, param >> 16);  // x, high half
-            TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // x, low half
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
-            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
-            TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
+            const uint32_t s_raised = param + 0x804b0000u;
+            const uint32_t s_e_1 = s_raised >> 23u;
+            const uint32_t s_minusHalfM = (s_raised & 0x7fffffu) + 0xbeb50000u;
+            const uint32_t s_infiniteT_2 = (param < 0x3f800000u) ? 0xff800000u : 0x7f800000u;
+            enum : uint32_t { MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0,
+                MOD_FP16 = 1, MOD_IMM = 1, MOD_IMM_VC = 5, MOD_INT16 = 4, MOD_INTEGER = 0, MOD_LOW_HALF = 10,
+                MOD_NEG_AB = 1, MOD_TO_FP32 = 0, MOD_UINT16 = 2, MOD_USE_VB = 1 };
+            TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, s_minusHalfM >> 16);  // u_1, high half
+            TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, s_minusHalfM & 0xffff);  // u_1, low half
+            TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = u_1 + 0.5
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf000);  // 0xfffff000
+            TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG2, MOD_USE_VB);  // uHi = u & 0xfffff000
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb696);  // pow_log2_fine[3] = -0.4116211
+            TT_SFPLOADI(p_sfpu::LREG4, MOD_UINT16, s_e_1 & 0xffff);  // e_2
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // threeTerms = u * twoTerms + u
-            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // e_3 = toFloat(e_2)
             // cube = threeTerms - twoTerms
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, MOD_USE_VB);  // uHi = u & 0xfffff000
+            // e = e_3 - (256 + ExponentBias)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG14, p_sfpu::LREG4, p_sfpu::LREG4, MOD_NEG_AB);
             // sixTerms = threeTerms * cube + threeTerms
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-            TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e = e_2 - 127
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // uLo = u - uHi
             // s = sixTerms * cube + threeTerms
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPIADD(0x07ff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
-            // a tenth term
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // s_2 = u * s + u
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPIADD(0x07ff, p_sfpu::LREG6, p_sfpu::LREG5, MOD_ADDI);  // sHi_1 = iadd(sixTerms, 0x7ff)
             // rounded, which halves sLo and its errors
-            TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, MOD_USE_VB);  // sHi = sHi_1 & 0xfffff000
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // z = s_2 * s_2
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // pow_log2_fine[4] = -0.34155273
-            // pow_log2_fine_from3 = pow_log2_fine[4] * z + pow_log2_fine[3]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // residual_1 = u - sHi
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // uLo = u - uHi
+            TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, MOD_USE_VB);  // sHi = sHi_1 & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // residual_1 = u - sHi
+            // a tenth term
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // s_2 = u * s + u
             // residual_2 = sHi * uHi + residual_1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf13);  // pow_log2_fine[2] = -0.5770846, high half
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // z = s_2 * s_2
             // u - sHi*(1 - u), with exact products
             // residual = sHi * uLo + residual_2
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // slope_1 = sHi + s_2
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1c5);  // powFineLead = -2.8847656
+            // about log2(m)/s
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // ratio = powFineLead - z
+            // sLo = residual * s_2 + residual
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            // slope_2 = -sHi * slope_1 + ratio
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, MOD_NEG_AB);
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG0, 0);  // hi_1 = s_2 * ratio + e
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb577);  // pow_log2_fine[4] = -0.34155273
+            TTI_SFPAND(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xb696);  // pow_log2_fine[3] = -0.4116211
+            // pow_log2_fine_from3 = pow_log2_fine[4] * z + pow_log2_fine[3]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf13);  // pow_log2_fine[2] = -0.5770846, high half
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbbd1);  // pow_log2_fine[2] = -0.5770846, low half
             // pow_log2_fine_from2 = pow_log2_fine_from3 * z + pow_log2_fine[2]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d1c);  // pow_log2_fine[1] = 0.038203333, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7b19);  // pow_log2_fine[1] = 0.038203333, low half
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d1c);  // pow_log2_fine[1] = 0.038203333, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x7b19);  // pow_log2_fine[1] = 0.038203333, low half
             // pow_log2_fine_from1 = pow_log2_fine_from2 * z + pow_log2_fine[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xba23);  // pow_log2_fine[0] = -0.0006244568, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xb296);  // pow_log2_fine[0] = -0.0006244568, low half
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xba23);  // pow_log2_fine[0] = -0.0006244568, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xb296);  // pow_log2_fine[0] = -0.0006244568, low half
             // w = pow_log2_fine_from1 * z + pow_log2_fine[0]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1c5);  // powFineLead = -2.8847656
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // slope_1 = sHi + s_2
-            // about log2(m)/s
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // ratio = powFineLead - z
-            // sLo = residual * s_2 + residual
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // hi_1 = s_2 * ratio + e
-            // slope_2 = -sHi * slope_1 + ratio
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, MOD_NEG_AB);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_INT16, 0xf000);  // 0xfffff000
-            TTI_SFPAND(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e - hi
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // lo_3 = sHi * sHi
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * powFineLead + lo_1
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // lo_1 = e - hi
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // lo_3 = sHi * sHi
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1c5);  // powFineLead = -2.8847656
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // lo = sHi * powFineLead + lo_1
             // of the series, from sHi to s
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // slope = slope_2 + w
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // slope = slope_2 + w
             // lo_4 = -sHi * lo_3 + lo
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, MOD_NEG_AB);
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // lo_5 = sHi * w + lo_4
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_6 = sLo * slope + lo_5
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, MOD_NEG_AB);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // lo_5 = sHi * w + lo_4
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_6 = sLo * slope + lo_5
             constexpr int step = ITERATIONS % 2 == 0 ? 2 : 1;
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 1) {
-                    TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load y
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xb520);  // -0x1.4p-21
+                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load y
                     // fixed_1 = y * lo_6 + 383
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG2, 0);
-                    TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ADDI);  // shrunk = isub(y, 8)
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+                    // shrunk = y * -0x1.4p-21 + y
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_INT16, 0xf800);  // 0xfffff800
                     // fixed = shrunk * hi + fixed_1
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_INT16, 0xf800);  // 0xfffff800
-                    TTI_SFPSHFT(8, p_sfpu::LREG2, p_sfpu::LREG5, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
-                    // linear = withExponent(scaledLinear, 127)
-                    TTI_SFPSETEXP(127, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM);
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+                    TTI_SFPAND(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, MOD_USE_VB);  // yHi = y & 0xfffff800
                     // offset = 383 - fixed
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG14, p_sfpu::LREG2, 0);
-                    // rHi = linear + 1
-                    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                    TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG4, MOD_USE_VB);  // yHi = y & 0xfffff800
+                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG14, p_sfpu::LREG5, 0);
+                    TTI_SFPSHFT(8, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
+                    // linear = withExponent(scaledLinear, 127)
+                    TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG6, MOD_IMM);
                     // exact
                     // tail = yHi * hi + offset
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, 0);
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // yLo = y - yHi
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                    // rHi = linear + 1
+                    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // yLo = y - yHi
                     // tail_2 = y * lo_6 + tail
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
                     TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_ALL_LANES);  // copy rHi
                     TTI_SFPMULI(0x396a, p_sfpu::LREG7, 0);  // p_1 = rHi * pow_exp2[4]
-                    // magnitude_1 = yLo * hi + tail_2
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                    // parts_1 = yLo * hi + tail_2
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                     TTI_SFPADDI(0xbabe, p_sfpu::LREG7, 0);  // p = p_1 + pow_exp2[3]
-                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
-                    // r = rHi - magnitude_1
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                    // r = rHi - parts_1
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);
                     // centred = offset + 1
-                    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                    TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
                     // pow_exp2_from2 = p * r + pow_exp2[2]
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                    TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
-                    // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG4, 0);
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, 0);
                     // correction_1 = r * r + r
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, 0);
+                    // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG6, 0);
+                    TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // tExponent = exponent(centred)
                     // p_3 = pow_exp2_from1 * r + pow_exp2[0]
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG13, p_sfpu::LREG4, 0);
                     // -2^n
-                    TTI_SFPSETMAN(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+                    TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG6, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+                    // correction = correction_1 * p_3 + parts_1
+                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
                     // linear_2 = withMantissa(-1, scaledLinear)
-                    TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);
-                    // correction = correction_1 * p_3 + magnitude_1
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                    TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load y
-                    // infiniteT_1 = hi * y
-                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
+                    TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
                     // significand = linear_2 - correction
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-                    TTI_SFPMULI(0x7f80, p_sfpu::LREG7, 0);  // infiniteT = infiniteT_1 * +Inf
-                    // magnitude = significand * scale
-                    TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                    TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_infiniteT_2 >> 16);  // infiniteT_3
+                    TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load y
+                    // infiniteT = y * infiniteT_3
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    // power = significand * scale
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                     // inRange_1 = isub(tExponent, 7); unless tExponent < 7
-                    TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_GE0);
-                    // stands where y = 0 or |x| = 1
-                    TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // magnitude_3 = 1
-                    TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_BIASED);  // yField = biasedExponent(y)
-                    TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(yField)
-                    TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(hi)
+                    TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI_GE0);
                     // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is
                     // positive, and stays.
-                    TTI_SFPABS(0, p_sfpu::LREG7, p_sfpu::LREG1, MOD_INTEGER);  // power = iabs(infiniteT)
-                    TTI_SFPMULI(0x3f00, p_sfpu::LREG1, 0);  // power_6 = power * 0.5
+                    TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_INTEGER);  // power_3 = iabs(infiniteT)
+                    TTI_SFPMULI(0x3f00, p_sfpu::LREG2, 0);  // power_5 = power_3 * 0.5
                     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store power_6
+                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store power_5
                 }
                 TTI_INCRWC(0, step * 2, 0, 0);
             }
             return;
         }
         if (((param & 0x7fffffffu) - 0x800000u) < 0x7f000000u) {
-            // negative base: 65.75 modelled cycles per row, 8 registers.
+            // other normal base: 65.75 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powQuotient, powLog2Fine.
             // From pow_exp2.go: powExp2Split, powShrink, powFixedPoint, powExp2OfSum, powInRange, powProductTail,
             // inFewerRegisters, exponent, Value.
@@ -369,13 +378,13 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                 MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
                 MOD_IMM_VC = 5, MOD_INT16 = 4, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2,
                 MOD_NEG_AB = 1, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // carry = 0x804b0000
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
             TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, param >> 16);  // x, high half
             TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // x, low half
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, powCarry)
             TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
             TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
             TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_INT16, 0xf000);  // 0xfffff000
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
@@ -456,12 +465,11 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                 TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // tail_2 = y * lo_6 + tail
                 TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // rHi = linear + 1
-                // magnitude_1 = yLo * hi + tail_2
+                // result_1 = yLo * hi + tail_2
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ALL_LANES);  // copy rHi
                 TTI_SFPMULI(0x396a, p_sfpu::LREG4, 0);  // p_1 = rHi * pow_exp2[4]
-                // r = rHi - magnitude_1
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // r = rHi - result_1
                 TTI_SFPADDI(0xbabe, p_sfpu::LREG4, 0);  // p = p_1 + pow_exp2[3]
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
                 // pow_exp2_from2 = p * r + pow_exp2[2]
@@ -475,7 +483,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                 // p_3 = pow_exp2_from1 * r + pow_exp2[0]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG4, 0);
                 TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load y
-                // correction = correction_1 * p_3 + magnitude_1
+                // correction = correction_1 * p_3 + result_1
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
                 // -2^n
                 TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
@@ -490,7 +498,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                 // inRange_1 = isub(tExponent, 7); unless tExponent < 7
                 TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI_GE0);
                 // stands where y = 0 or |x| = 1
-                TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // magnitude_3 = 1
+                TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // magnitude_2 = 1
                 TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(yField)
                 TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(hi)
                 // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive,
@@ -521,8 +529,8 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
                 // extraBits_9 = isub(tExponent, 128)
                 TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI);
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPOR(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, MOD_USE_VB);  // power_7 = power_6 | extraBits_9
-                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store power_7
+                TTI_SFPOR(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, MOD_USE_VB);  // result = power_6 | extraBits_9
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
                 TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
@@ -544,180 +552,181 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
         for (int row = 0; row < ITERATIONS; row += 1) {
             TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // x, high half
             TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // x, low half
-            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD_EXP);  // e_7 = addExponent(x, -1)
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // carry = 0x804b0000
-            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // raised_2 = iadd(x, carry)
-            TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_BIASED);  // e_4 = biasedExponent(raised_2)
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_3 = withMantissa(0.5, raised_2)
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, powCarry)
+            TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_INT16, 0xf000);  // 0xfffff000
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // minusHalfM_4 = isub(minusHalfM_3, carry)
-            TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u_2 = minusHalfM_4 + 0.5
-            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG0, MOD_TO_FP32);  // e_5 = toFloat(e_4)
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // twoTerms_2 = u_2 * u_2 + u_2
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
+            TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
+            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG0, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbc7d);  // pow_log2[0] = -0.015451526, high half
-            // threeTerms_2 = u_2 * twoTerms_2 + u_2
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, 0);
-            TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // e_6 = e_5 - 127
-            // cube_2 = threeTerms_2 - twoTerms_2
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // threeTerms = u * twoTerms + u
+            TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // e = e_2 - 127
+            // cube = threeTerms - twoTerms
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x2866);  // pow_log2[0] = -0.015451526, low half
-            // sixTerms_2 = threeTerms_2 * cube_2 + threeTerms_2
+            // sixTerms = threeTerms * cube + threeTerms
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // e_8 = e_7 * 0 + e_6
-            TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG1, MOD_USE_VB);  // sHi_3 = sixTerms_2 & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // e_5 = e_4 * 0 + e
+            TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG1, MOD_USE_VB);  // sHi = sixTerms & 0xfffff000
             // Grouped so, the only inexact product is of third order.
-            // difference = u_2 - sHi_3
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            // s_3 = sixTerms_2 * cube_2 + threeTerms_2
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // difference = u - sHi
+            // s = sixTerms * cube + threeTerms
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            // pow_log2_from0 = sHi_3 * sHi_3 + pow_log2[0]
+            // pow_log2_from0 = sHi * sHi + pow_log2[0]
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            // residual_4 = sHi_3 * sHi_3 + difference
+            // residual_1 = sHi * sHi + difference
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG6, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ec);  // pow_log2[3] = -0.4326172
             // u - sHi*(1 - u)
-            // residual_5 = sHi_3 * difference + residual_4
+            // residual = sHi * difference + residual_1
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // z_2 = sHi_3 + s_3
-            // sLo_2 = residual_5 * s_3 + residual_5
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // z_1 = sHi + s
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // sLo = residual * s + residual
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf7a);  // pow_log2[1] = -0.9799302, high half
-            // z_3 = sLo_2 * z_2 + pow_log2_from0
+            // z = sLo * z_1 + pow_log2_from0
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb5e3);  // pow_log2[4] = -0.36791992
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xdcb5);  // pow_log2[1] = -0.9799302, low half
-            // pow_log2_from3 = pow_log2[4] * z_3 + pow_log2[3]
+            // pow_log2_from3 = pow_log2[4] * z + pow_log2[3]
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf18);  // pow_log2[2] = -0.5966502, high half
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbe11);  // pow_log2[2] = -0.5966502, low half
-            // pow_log2_from2 = pow_log2_from3 * z_3 + pow_log2[2]
+            // pow_log2_from2 = pow_log2_from3 * z + pow_log2[2]
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
-            // pow_log2_from1 = pow_log2_from2 * z_3 + pow_log2[1]
+            // pow_log2_from1 = pow_log2_from2 * z + pow_log2[1]
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // hi_3 = sHi_3 * powLead + e_8
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // w_2 = z_3 * pow_log2_from1
-            TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, MOD_USE_VB);  // hi_4 = hi_3 & 0xfffff000
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_7 = e_8 - hi_4
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // lo_9 = w_2 + powLead
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_8 = sHi_3 * powLead + lo_7
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // hi_1 = sHi * powLead + e_5
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // w = z * pow_log2_from1
+            TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_1 = e_5 - hi
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // lo_3 = w + powLead
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo = sHi * powLead + lo_1
             TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, param >> 16);  // x, high half
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_10 = sLo_2 * lo_9 + lo_8
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_4 = sLo * lo_3 + lo
             TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, param & 0xffff);  // x, low half
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_11 = sHi_3 * w_2 + lo_10
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
             TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load y
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG2, 0);  // fixed_3 = y * lo_11 + 383
-            TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ADDI);  // shrunk_2 = isub(y, 8)
-            // fixed_4 = shrunk_2 * hi_4 + fixed_3
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, MOD_USE_VB);  // yHi_2 = y & 0xfffff000
-            // offset_2 = 383 - fixed_4
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG14, p_sfpu::LREG4, 0);
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // yLo_2 = y - yHi_2
-            // tail_3 = yHi_2 * hi_4 + offset_2
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            TTI_SFPSHFT(8, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scaledLinear_2 = shift(fixed_4, 8)
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // tail_4 = y * lo_11 + tail_3
-            TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG1, MOD_IMM);  // linear_3 = withExponent(scaledLinear_2, 127)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // rHi_2 = linear_3 + 1
-            // power_8 = yLo_2 * hi_4 + tail_4
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            // centred_2 = offset_2 + 1
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // r_2 = rHi_2 - power_8
-            TTI_SFPMULI(0x396a, p_sfpu::LREG3, 0);  // p_4 = rHi_2 * pow_exp2[4]
-            TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // scale_2 = withMantissa(scaledLinear_2, 0)
-            TTI_SFPADDI(0xbabe, p_sfpu::LREG3, 0);  // p_5 = p_4 + pow_exp2[3]
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG2, 0);  // fixed_1 = y * lo_5 + 383
+            TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ADDI);  // shrunk = isub(y, 8)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // fixed = shrunk * hi + fixed_1
+            TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, MOD_USE_VB);  // yHi = y & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // offset = 383 - fixed
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // yLo = y - yHi
+            // exact
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // tail = yHi * hi + offset
+            TTI_SFPSHFT(8, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // tail_2 = y * lo_5 + tail
+            TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG1, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // rHi = linear + 1
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // result_1 = yLo * hi + tail_2
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // centred = offset + 1
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // r = rHi - result_1
+            TTI_SFPMULI(0x396a, p_sfpu::LREG3, 0);  // p_1 = rHi * pow_exp2[4]
+            // -2^n
+            TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+            TTI_SFPADDI(0xbabe, p_sfpu::LREG3, 0);  // p = p_1 + pow_exp2[3]
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // p_6 = p_5 * r_2 + pow_exp2[2]
-            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // tExponent_2 = exponent(centred_2)
-            // p_7 = p_6 * r_2 + pow_exp2[1]
+            // pow_exp2_from2 = p * r + pow_exp2[2]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // tExponent = exponent(centred)
+            // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG3, 0);
-            // correction_3 = r_2 * r_2 + r_2
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-            // p_8 = p_7 * r_2 + pow_exp2[0]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // correction_1 = r * r + r
+            // p_3 = pow_exp2_from1 * r + pow_exp2[0]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG3, 0);
             TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load y
-            // correction_4 = correction_3 * p_8 + power_8
+            // correction = correction_1 * p_3 + result_1
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
             TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // logSign = x * x - 1
-            TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_BIASED);  // yField_2 = biasedExponent(y)
-            // significand_2 = linear_3 - correction_4
+            TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_BIASED);  // yField = biasedExponent(y)
+            // significand = linear - correction
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG0, 0);
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // infiniteT_3 = logSign * y
-            // magnitude_4 = significand_2 * scale_2
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // infiniteT_1 = logSign * y
+            // magnitude = significand * scale
             TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
-            TTI_SFPMULI(0x7f80, p_sfpu::LREG1, 0);  // infiniteT_4 = infiniteT_3 * +Inf
-            // inRange_3 = isub(tExponent_2, 7); unless tExponent_2 < 7
+            TTI_SFPMULI(0x7f80, p_sfpu::LREG1, 0);  // infiniteT = infiniteT_1 * +Inf
+            // inRange_1 = isub(tExponent, 7); unless tExponent < 7
             TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ADDI_GE0);
-            TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);  // magnitude_5 = 1
-            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(yField_2)
+            // stands where y = 0 or |x| = 1
+            TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);  // magnitude_2 = 1
+            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(yField)
             TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(logSign)
-            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_INTEGER);  // power_11 = iabs(infiniteT_4)
-            TTI_SFPMULI(0x3f00, p_sfpu::LREG0, 0);  // power_14 = power_11 * 0.5
+            // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and
+            // stays.
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_INTEGER);  // power = iabs(infiniteT)
+            TTI_SFPMULI(0x3f00, p_sfpu::LREG0, 0);  // power_6 = power * 0.5
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_LT0);  // where negative(x)
-            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(yField_2)
-            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG1, MOD_ADDI);  // finiteUnlessNaN_2 = isub(y, 1)
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // digits_2 = withMantissa(-1, y)
+            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(yField)
+            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG1, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+            // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
+            // nonzero.
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // digits = withMantissa(-1, y)
             TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_ALL_LANES);  // copy 0
-            // extraBits_11 = finiteUnlessNaN_2 * 0
+            // extraBits = finiteUnlessNaN * 0
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-            // small_3 = isub(yField_2, (127 + 24)); where yField_2 < (127 + 24)
+            // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
             TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG1, MOD_ADDI_LT0);
-            // distance_2 = iadd(yField_2, (8 - 127))
-            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG1, MOD_ADDI);
-            // extraBits_14 = shift(digits_2, distance_2)
+            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG1, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
+            // extraBits_5 = shift(digits, distance)
             TTI_SFPSHFT2(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BITS);
-            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_IMM);  // fraction_2 = abs(extraBits_14)
-            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // unless zero(fraction_2)
-            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ADDI);  // extraBits_18 = isub(tExponent_2, 128)
+            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_IMM);  // fraction = abs(extraBits_5)
+            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // unless zero(fraction)
+            // For a normal x this is a small negative integer, whose bits are a NaN. For x = -0 or -Inf it is 0.
+            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ADDI);  // extraBits_9 = isub(tExponent, 128)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPOR(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, MOD_USE_VB);  // power_15 = power_14 | extraBits_18
-            TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store power_15
+            TTI_SFPOR(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, MOD_USE_VB);  // result = power_6 | extraBits_9
+            TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     } else {
         if (((param - 0x800000u) < 0x7f000000u) && (!(param == 0x3f800000u))) {
-            // positive base but 1: 16.62 modelled cycles per row, 8 registers.
-            // From pow_log2.go: PowReduce.
-            // From pow_log2_bf16.go: powLog2BF16.
-            // From rpow.go: powOfScalar.
+            // positive base but 1: 16.25 modelled cycles per row, 8 registers.
+            // From pow_log2.go: powReduceScalar.
+            // From pow_log2_bf16.go: powLog2Series.
+            // From pow_unary.go: exp2OfProductBF16.
             // From exp2.go: exp2BeforeCut, exp2Quartic.
             // From edges.go: BitsWithin.
-            enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
-                MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // carry = 0x804b0000
-            TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, param >> 16);  // x, high half
-            TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // x, low half
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
-            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
-            TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
+            // From rpow.go: powOfScalar.
+            const uint32_t s_raised = param + 0x804b0000u;
+            const uint32_t s_e_1 = s_raised >> 23u;
+            const uint32_t s_minusHalfM = (s_raised & 0x7fffffu) + 0xbeb50000u;
+            enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM_VC = 5, MOD_LOW_HALF = 10,
+                MOD_MAX = 9, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2, MOD_UINT16 = 2 };
+            TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, s_minusHalfM >> 16);  // u_1, high half
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xddfc);  // -(256 + ExponentBias) = -383
+            TT_SFPLOADI(p_sfpu::LREG2, MOD_UINT16, s_e_1 & 0xffff);  // e_2
+            TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, s_minusHalfM & 0xffff);  // u_1, low half
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
+            TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = u_1 + 0.5
+            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // e_3 = toFloat(e_2)
             // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
             TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // square = u * u
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // fourth = square * square
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // twoTerms = u * u + u
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
             // fourTerms = twoTerms * square + twoTerms
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // fourth = square * square
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
+            // e = e_3 - (256 + ExponentBias)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG1, 0);
             // s = fourTerms * fourth + fourTerms
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // p_1 = s * s
-            TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e = e_2 - 127
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // p_1 = s * s
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
             // pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
             // the ninth term
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // s_2 = u * s + u
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // s_2 = u * s + u
             // p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, 0);  // result_1 = s_2 * p + e
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // result_1 = s_2 * p + e
             TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
             constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 2
@@ -784,10 +793,10 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
         }
         // general: 43.25 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce.
-        // From pow_log2_bf16.go: powLog2BF16.
+        // From pow_log2_bf16.go: powLog2Series.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powPositive, powLogSign.
         // From edges.go: NaN, finiteExponent, finiteIfNormal, IsNormal.
-        // From pow.go: powBF16.
+        // From pow.go: powOfLogBF16, powBF16.
         // From exp2.go: exp2Quartic, exp2BeforeCut.
         // From rpow.go: powOfScalar.
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1, MOD_ALL_LANES = 2,
@@ -798,12 +807,12 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
         TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // x, low half
         TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);  // logSign = x * x - 1
         TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // x_addExponent = addExponent(x, -1)
-        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
         TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
-        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, carry)
+        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, powCarry)
         TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_BIASED);  // e_1 = biasedExponent(raised)
         TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
+        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
         TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
         TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG0, MOD_TO_FP32);  // e_2 = toFloat(e_1)
         TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // twoTerms = u * u + u

@@ -140,7 +140,7 @@ sfpi_inline void calculate_selu(const uint32_t param, const uint32_t param1) {
                     TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
                     TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_FLOAT);  // a_1 = absKeepNaN(x)
                     TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3dc5);  // ShortLog2E = 1.4423828
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x95be);  // elu_fp32[4] = -0.0014019012
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x95c3);  // elu_fp32[4] = -0.0014066696
                     TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x4190);  // 18
                     TTI_SFPSWAP(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_MIN);  // a = min(a_1, 18)
                     // PowerOfField shifts the 256 into the sign bit
@@ -155,12 +155,12 @@ sfpi_inline void calculate_selu(const uint32_t param, const uint32_t param1) {
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2049);  // elu_fp32[3] = 0.008369446
                     // elu_fp32_from3 = elu_fp32[4] * r + elu_fp32[3]
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.04166548, high half
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa96c);  // elu_fp32[2] = -0.04166548, low half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.041665003, high half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8ec);  // elu_fp32[2] = -0.041665003, low half
                     // elu_fp32_from2 = elu_fp32_from3 * r + elu_fp32[2]
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666506, high half
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3f);  // elu_fp32[1] = 0.16666506, low half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666505, high half
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3e);  // elu_fp32[1] = 0.16666505, low half
                     // elu_fp32_from1 = elu_fp32_from2 * r + elu_fp32[1]
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
@@ -221,16 +221,16 @@ sfpi_inline void calculate_selu(const uint32_t param, const uint32_t param1) {
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG7, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x7218);  // -math.Ln2 = -0.6931472, low half
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // r = n * -math.Ln2 + a
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x95be);  // elu_fp32[4] = -0.0014019012
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x95c3);  // elu_fp32[4] = -0.0014066696
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2049);  // elu_fp32[3] = 0.008369446
                 // elu_fp32_from3 = elu_fp32[4] * r + elu_fp32[3]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.04166548, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa96c);  // elu_fp32[2] = -0.04166548, low half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbd2a);  // elu_fp32[2] = -0.041665003, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8ec);  // elu_fp32[2] = -0.041665003, low half
                 // elu_fp32_from2 = elu_fp32_from3 * r + elu_fp32[2]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666506, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3f);  // elu_fp32[1] = 0.16666506, low half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e2a);  // elu_fp32[1] = 0.16666505, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3e);  // elu_fp32[1] = 0.16666505, low half
                 // elu_fp32_from1 = elu_fp32_from2 * r + elu_fp32[1]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5

@@ -13,6 +13,8 @@
 // Bound, for fp32 Dst and all inputs: 2.6 ULP.
 // Bound, for bf16 Dst and all inputs: 0.55 ULP.
 //
+// binaryPow is Pow, with a quicker logarithm where x is known to have few bits.
+//
 // Pow returns x^y in the Dst format, for any fp32 x and y.
 //
 // Subnormal operands count as zero, and results below 2^-126 are zero. The special
@@ -54,10 +56,10 @@
 //
 // powExp2Split splits y as Dekker's product does, after some leading bits.
 //
-// powFixedPoint returns powShifter + t, within 2^-12.
-//
 // powShrink takes a few ULPs off a factor of t. Rounding t then errs towards 0, which
 // keeps n from -126 to 127 for every power that is finite and normal.
+//
+// powFixedPoint returns powShifter + t, within 2^-12.
 //
 // powProductTail returns minus the fixed-point t, and what yHi*hi + y*lo has beyond that t.
 //
@@ -68,7 +70,7 @@
 // The shift leaves the sign bit set, so r, 2^r and 2^n all come out negated.
 //
 // powWithSpecialCases finishes x^y in fp32 from the parts of |x|^y, which must be NaN unless x is normal.
-// logSign is as powLogSign gives it. Where x is positive, magnitude is the result too.
+// logSign is as powLogSign gives it.
 //
 // exponent returns the Exponent of 1 - t. It is 128 where t is infinite or NaN.
 //
@@ -84,10 +86,15 @@
 //
 // powUnitsAndFraction shifts y's units digit into the sign bit, with its fraction below, where powMayBeOdd holds.
 //
-// powBF16 settles the special cases in t, since the bf16 exponential takes any argument.
+// powBF16 takes any fp32 x. Its logarithm holds only for a normal one.
 //
 // powLog2BF16 returns log2 |x| for a normal fp32 x, by PowLog2's series in single
 // precision. It is exact at powers of two, and its relative error is below 2^-20.7.
+//
+// powLog2Series is powLog2BF16 after the reduction.
+//
+// powOfLogBF16 settles the special cases in t, since the bf16 exponential takes any argument.
+// noRoot stands for log where x is negative and y a fraction, and mend may then correct t.
 //
 // NaN returns a positive NaN that survives any rounding but RoundBF16. x only says which kernel it is for.
 //
@@ -103,6 +110,16 @@
 // zeroWithSignOf returns -0 where p is negative, and +0 where it is positive or a NaN of either sign.
 //
 // CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
+//
+// powLog2Short returns log2 |x| for any x of at most 16 bits, zero, infinity and NaN included.
+// counted is the same as log where x is not normal, and elsewhere has a mantissa that is not zero.
+//
+// With |x| = 2^e * m and m in [1, 2), the bits of |x| read as a fixed-point number give the linear
+// interpolant e + m - 1. A polynomial that vanishes at both ends of the binade adds the rest.
+//
+// Flush makes +0 of -0 and the subnormals, in one operation.
+//
+// aboveChord turns the linear interpolant into log2(size).
 
 #pragma once
 
@@ -161,18 +178,19 @@ template <bool APPROXIMATION_MODE>
 inline void sfpu_binary_pow_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
     enum : uint32_t { MOD_BF16 = 0, MOD_INT16 = 4, MOD_LOW_HALF = 10 };
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f7f);
+    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xfffc);
+    TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = AlmostOne = 0.99999976
     TTI_SFPLOADI(p_sfpu::LREG0, MOD_INT16, 0xf000);
-    TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0xfffff000
-    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbc7d);
-    TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2866);
-    TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = pow_log2[0] = -0.015451526
+    TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = 0xfffff000
 }
 
-template <bool APPROXIMATION_MODE, int ITERATIONS = 8, bool is_fp32_dest_acc_en = false>
+template <bool APPROXIMATION_MODE, int ITERATIONS = 8, bool is_fp32_dest_acc_en = false,
+    bool DST_IS_BF16 = ::sfpugen_1::dst_is_bf16>
 inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32_t dst_index_in1,
     const uint32_t dst_index_out) {
     if constexpr (is_fp32_dest_acc_en) {
-        // 105 modelled cycles per row, 8 registers.
+        // 106 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powSeriesRest, powLeadingTerm,
         // powQuotientTail.
         // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail, exponent,
@@ -186,257 +204,467 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
             MOD_TO_FP32 = 0 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // carry = 0x804b0000
-            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
-            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, carry)
-            TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
-            TTI_SFPADDI(0x3f00, p_sfpu::LREG1, 0);  // u = minusHalfM + 0.5
             TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf18);  // pow_log2[2] = -0.5966502, high half
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // twoTerms = u * u + u
-            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // threeTerms = u * twoTerms + u
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbe11);  // pow_log2[2] = -0.5966502, low half
+            TT_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, powCarry)
+            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
+            TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
+            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // twoTerms = u * u + u
+            TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // e = e_2 - 127
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // threeTerms = u * twoTerms + u
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // e_5 = e_4 * 0 + e
             // cube = threeTerms - twoTerms
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPADDI(0xc2fe, p_sfpu::LREG3, 0);  // e = e_2 - 127
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbc7d);  // pow_log2[0] = -0.015451526, high half
             // sixTerms = threeTerms * cube + threeTerms
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // e_5 = e_4 * 0 + e
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ec);  // pow_log2[3] = -0.4326172
             // s = sixTerms * cube + threeTerms
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG6, 0);  // sHi = sixTerms & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPAND(0, p_sfpu::LREG13, p_sfpu::LREG6, 0);  // sHi = sixTerms & 0xfffff000
             // Grouped so, the only inexact product is of third order.
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // difference = u - sHi
-            // pow_log2_from0 = sHi * sHi + pow_log2[0]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // difference = u - sHi
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x2866);  // pow_log2[0] = -0.015451526, low half
             // residual_1 = sHi * sHi + difference
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, 0);
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // z_1 = sHi + s
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, 0);
+            // pow_log2_from0 = sHi * sHi + pow_log2[0]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
             // u - sHi*(1 - u)
             // residual = sHi * difference + residual_1
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb5e3);  // pow_log2[4] = -0.36791992
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // sLo = residual * s + residual
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb6ec);  // pow_log2[3] = -0.4326172
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // z_1 = sHi + s
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // sLo = residual * s + residual
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
             // z = sLo * z_1 + pow_log2_from0
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb5e3);  // pow_log2[4] = -0.36791992
             // pow_log2_from3 = pow_log2[4] * z + pow_log2[3]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // hi_1 = sHi * powLead + e_5
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xbe11);  // pow_log2[2] = -0.5966502, low half
             // pow_log2_from2 = pow_log2_from3 * z + pow_log2[2]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG5, 0);  // hi = hi_1 & 0xfffff000
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf7a);  // pow_log2[1] = -0.9799302, high half
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xdcb5);  // pow_log2[1] = -0.9799302, low half
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // hi_1 = sHi * powLead + e_5
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf7a);  // pow_log2[1] = -0.9799302, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xdcb5);  // pow_log2[1] = -0.9799302, low half
             // pow_log2_from1 = pow_log2_from2 * z + pow_log2[1]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG0, 0);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e_5 - hi
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG0, 0);
+            TTI_SFPAND(0, p_sfpu::LREG13, p_sfpu::LREG5, 0);  // hi = hi_1 & 0xfffff000
             TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // w = z * pow_log2_from1
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * powLead + lo_1
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // 383
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // lo_3 = w + powLead
-            TT_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64);  // load y
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // lo_4 = sLo * lo_3 + lo
-            TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64);  // load y
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_1 = e_5 - hi
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // lo_3 = w + powLead
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo = sHi * powLead + lo_1
+            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64);  // load y
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // lo_4 = sLo * lo_3 + lo
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x5dfc);  // 383
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
-            TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ADDI);  // shrunk = isub(y, 8)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // fixed_1 = y * lo_5 + 383
-            TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG7, 0);  // yHi = y & 0xfffff000
+            TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADDI);  // shrunk = isub(y, 8)
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // fixed_1 = y * lo_5 + 383
+            TTI_SFPAND(0, p_sfpu::LREG13, p_sfpu::LREG3, 0);  // yHi = y & 0xfffff000
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // fixed = shrunk * hi + fixed_1
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // yLo = y - yHi
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // offset = 383 - fixed
-            TTI_SFPSHFT(8, 0, p_sfpu::LREG1, MOD_IMM);  // scaledLinear = shift(fixed, 8)
+            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64);  // load y
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // offset = 383 - fixed
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // yLo = y - yHi
             // exact
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // tail = yHi * hi + offset
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // tail = yHi * hi + offset
+            TTI_SFPSHFT(8, 0, p_sfpu::LREG1, MOD_IMM);  // scaledLinear = shift(fixed, 8)
             TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);  // tail_2 = y * lo_5 + tail
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // centred = offset + 1
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // tail_2 = y * lo_5 + tail
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // rHi = linear + 1
-            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // power_1 = yLo * hi + tail_2
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbd88);  // pow_exp2[1] = -0.06662194, high half
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // r = rHi - power_1
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // result_1 = yLo * hi + tail_2
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // centred = offset + 1
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // r = rHi - result_1
             TTI_SFPMULI(0x396a, p_sfpu::LREG3, 0);  // p_1 = rHi * pow_exp2[4]
+            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // tExponent = exponent(centred)
             // -2^n
             TTI_SFPSETMAN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
             TTI_SFPADDI(0xbabe, p_sfpu::LREG3, 0);  // p = p_1 + pow_exp2[3]
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7115);  // pow_exp2[1] = -0.06662194, low half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
             // pow_exp2_from2 = p * r + pow_exp2[2]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3e9d);  // pow_exp2[0] = 0.30685303, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbd88);  // pow_exp2[1] = -0.06662194, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x7115);  // pow_exp2[1] = -0.06662194, low half
             // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // correction_1 = r * r + r
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3e9d);  // pow_exp2[0] = 0.30685303, high half
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x1bd7);  // pow_exp2[0] = 0.30685303, low half
             // p_3 = pow_exp2_from1 * r + pow_exp2[0]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // logSign = x * x - 1
-            // correction = correction_1 * p_3 + power_1
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64);  // load y
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // infiniteT_1 = logSign * y
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // correction_1 = r * r + r
+            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_BIASED);  // yField = biasedExponent(y)
+            // correction = correction_1 * p_3 + result_1
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // logSign = x * x - 1
             // significand = linear - correction
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-            TTI_SFPMULI(0x7f80, p_sfpu::LREG4, 0);  // infiniteT = infiniteT_1 * +Inf
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // infiniteT_1 = logSign * y
             // magnitude = significand * scale
             TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
-            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
-            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_BIASED);  // yField = biasedExponent(y)
-            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_LT0);  // where negative(x)
+            // inRange_1 = isub(tExponent, 7); unless tExponent < 7
+            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG1, MOD_ADDI_GE0);
+            TTI_SFPMULI(0x7f80, p_sfpu::LREG7, 0);  // infiniteT = infiniteT_1 * +Inf
+            // stands where y = 0 or |x| = 1
+            TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);  // magnitude_2 = 1
+            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(yField)
+            TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_NE0);  // unless zero(logSign)
+            // A NaN may be negative, but only -Inf is changed by AbsKeepNaN.
+            TTI_SFPABS(0, p_sfpu::LREG7, p_sfpu::LREG0, MOD_FLOAT);  // power = absKeepNaN(infiniteT)
+            // wasMinusInfinity_1 = isub(power, infiniteT); where negative(wasMinusInfinity_1)
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_SUB_LT0);
+            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // power_6 = 0
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_LT0);  // where negative(x)
+            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG1, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
             // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
             // nonzero.
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // digits = withMantissa(-1, y)
-            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(yField)
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // digits = withMantissa(-1, y)
+            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(yField)
+            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
             TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_ALL_LANES);  // copy 0
             // extraBits = finiteUnlessNaN * 0
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
             // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
-            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ADDI_LT0);
-            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
+            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG1, MOD_ADDI_LT0);
             // extraBits_5 = shift(digits, distance)
-            TTI_SFPSHFT2(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, MOD_BITS);
+            TTI_SFPSHFT2(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, MOD_BITS);
             TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG1, MOD_IMM);  // fraction = abs(extraBits_5)
             TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // unless zero(fraction)
             // For a normal x this is a small negative integer, whose bits are a NaN. For x = -0 or -Inf it is 0.
             TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG5, MOD_ADDI);  // extraBits_9 = isub(tExponent, 128)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            // inRange_1 = isub(tExponent, 7); unless tExponent < 7
-            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG1, MOD_ADDI_GE0);
-            // stands where y = 0 or |x| = 1
-            TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);  // magnitude_2 = 1
-            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(yField)
-            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(logSign)
-            // A NaN may be negative, but only -Inf is changed by AbsKeepNaN.
-            TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG0, MOD_FLOAT);  // power = absKeepNaN(infiniteT)
-            // wasMinusInfinity_1 = isub(power, infiniteT); where negative(wasMinusInfinity_1)
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_SUB_LT0);
-            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // power_7 = 0
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPOR(0, p_sfpu::LREG5, p_sfpu::LREG0, 0);  // power_8 = power_7 | extraBits_9
-            TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_out * 64);  // store power_8
+            TTI_SFPOR(0, p_sfpu::LREG5, p_sfpu::LREG0, 0);  // result = power_6 | extraBits_9
+            TT_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_out * 64);  // store result
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }
     } else {
-        // 68.75 modelled cycles per row, 8 registers.
-        // From pow_log2.go: PowReduce.
-        // From pow_log2_bf16.go: powLog2BF16.
-        // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powPositive, powLogSign.
-        // From edges.go: NaN, finiteExponent, finiteIfNormal, IsNormal.
-        // From pow.go: powBF16.
-        // From exp2.go: exp2Quartic, exp2BeforeCut, zeroWithSignOf.
-        enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1, MOD_BF16 = 0,
-            MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_GE0 = 4, MOD_IMM = 1,
-            MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2, MOD_SUB = 6, MOD_SUB_GE0 = 10,
-            MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
+        if constexpr (DST_IS_BF16) {
+            // 63.5 modelled cycles per row, 8 registers.
+            // From edges.go: Flush.
+            // From pow_log2_bf16.go: powLog2Short, aboveChord, init.
+            // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powPositive.
+            // From pow.go: binaryPow, powOfLogBF16.
+            // From exp2.go: exp2Quartic, exp2BeforeCut, zeroWithSignOf.
+            enum : uint32_t { MOD_ADDI = 5, MOD_ADDI_LT0 = 1, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1,
+                MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_GE0 = 4, MOD_IMM = 1,
+                MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2, MOD_SUB = 6, MOD_SUB_GE0 = 10,
+                MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x804b);  // carry = 0x804b0000
-            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_ADD);  // raised = iadd(x, carry)
-            TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_BIASED);  // e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG3, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
-            TTI_SFPADDI(0x3f00, p_sfpu::LREG4, 0);  // u = minusHalfM + 0.5
-            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG3, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-            // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // square = u * u
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // twoTerms = u * u + u
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // fourth = square * square
-            // fourTerms = twoTerms * square + twoTerms
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPADDI(0xc2fe, p_sfpu::LREG3, 0);  // e = e_2 - 127
-            // s = fourTerms * fourth + fourTerms
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // p_1 = s * s
-            // the ninth term
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // s_2 = u * s + u
-            // pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG5, 0);
-            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64);  // load y
-            // p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, 0);
-            TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_BIASED);  // yField = biasedExponent(y)
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // log = s_2 * p + e
-            TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
-            TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // where negative(x)
-            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
-            // log_3 = finiteUnlessNaN * 0 + log
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
-            // nonzero.
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // digits = withMantissa(-1, y)
-            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
-            TTI_SFPSHFT2(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, MOD_BITS);  // parity_1 = shift(digits, distance)
-            // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
-            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADDI_LT0);
-            // negative if odd, zero if even, positive if a fraction
-            TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_INTEGER);  // parity = iabs(parity_1)
-            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(parity)
-            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_GE0);  // unless negative(parity)
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x7fc0);  // log_6 = NaNBits
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
-            TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64);  // load y
-            TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
-            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(y_biasedExponent)
-            TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
-            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(log_6)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // t = y * log_6 + exp2Bias
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // logSign = x * x - 1
-            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_ADD_EXP);  // x_addExponent = addExponent(x, -1)
-            TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // x_exponent = exponent(x_addExponent)
-            TTI_SFPMULI(0x7f80, p_sfpu::LREG3, 0);  // infiniteLog = logSign * +Inf
-            // finite_1 = isub(x_exponent, 128); unless x_exponent < 128
-            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_ADDI_GE0);
-            // A zero y or a zero logarithm gives 1, whatever the other factor is.
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // t_5 = y * infiniteLog
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            // n + 127
-            // field = roundUint8(t_5)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_UINT8);
-            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG5, MOD_TO_FP32);  // r_1 = toFloat(field)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = t_5 - r_1
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
-            // p = 2^(x-n)
-            // line = r * exp2_bf16[0] + exp2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
-            // square_2 = line * line + exp2_bf16[2]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale = shift(field, 23)
-            // p_3 = square_2 * square_2 + line
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, 0);
-            TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_FLOAT);  // zero_1 = absKeepNaN(line)
-            // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so the line
-            // is negative, unless the scale is zero anyway.
-            // zero = isub(line, zero_1); unless negative(zero)
-            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_SUB_GE0);
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // y_5 = p_3 * scale
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            // keeps a NaN from being cut to infinity, and turns -0 into +0
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // result_1 = y_5 * AlmostOne
-            TTI_SFPNOP;  // wait for the result
-            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // result = copySign(result_1, parity)
-            if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG7, MOD_IMM);
-                TTI_SFPSHFT(16, 0, p_sfpu::LREG7, MOD_IMM);
+            for (int row = 0; row < ITERATIONS; row += 2) {
+                TT_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
+                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // size = abs(x)
+                TTI_SFPSETEXP(127, p_sfpu::LREG0, p_sfpu::LREG1, MOD_IMM);  // g_1 = withExponent(size, 127)
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xb6ae);  // pow_log2_short[1] = -0.41748047
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // g = 1 - g_1
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbe0a);  // pow_log2_short[0] = -0.13476562
+                // line = g * pow_log2_short[0] + pow_log2_short[1]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbef1);  // pow_log2_short[2] = -0.47198474, high half
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xa7fc);  // pow_log2_short[2] = -0.47198474, low half
+                // quadratic = line * g + pow_log2_short[2]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // flushed = size * 1
+                // quartic = quadratic * quadratic + pow_log2_short[3]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf84);  // pow_log2_short[4] = -1.0342271, high half
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x618e);  // pow_log2_short[4] = -1.0342271, low half
+                // pow_log2_short_from4 = quartic * line + pow_log2_short[4]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5e04);  // chordOrigin = 385
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
+                // pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // log_2 = g * g + g
+                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // counted_1 = shift(flushed, -8)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
+                // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
+                TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
+                // changes nothing unless x is infinite or NaN
+                // counted_3 = size * chordStep + counted
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+                TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64 + 2);  // ' load x
+                // log_1 = counted_3 * chordStep + chordOrigin
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM);  // ' size = abs(x)
+                // log = log_2 * pow_log2_short_from5 + log_1
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                // ' flushed = size * 1
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG6, p_sfpu::LREG5, MOD_IMM);  // ' g_1 = withExponent(size, 127)
+                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);  // ' counted_1 = shift(flushed, -8)
+                // ' counted = isub(minusInfinityBits, counted_1)
+                TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_SUB);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbe0a);  // pow_log2_short[0] = -0.13476562
+                // ' counted_3 = size * chordStep + counted
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e04);  // chordOrigin = 385
+                // ' log_1 = counted_3 * chordStep + chordOrigin
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);  // ' g = 1 - g_1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ae);  // pow_log2_short[1] = -0.41748047
+                // ' line = g * pow_log2_short[0] + pow_log2_short[1]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
+                // ' quadratic = line * g + pow_log2_short[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' log_2 = g * g + g
+                // ' quartic = quadratic * quadratic + pow_log2_short[3]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf84);  // pow_log2_short[4] = -1.0342271, high half
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x618e);  // pow_log2_short[4] = -1.0342271, low half
+                // ' pow_log2_short_from4 = quartic * line + pow_log2_short[4]
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
+                // ' pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64 + 2);  // ' load x
+                // ' log = log_2 * pow_log2_short_from5 + log_1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64 + 2);  // ' load y
+                TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_BIASED);  // ' yField = biasedExponent(y)
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+                TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // ' where negative(x)
+                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI);  // ' finiteUnlessNaN = isub(y, 1)
+                // ' log_5 = finiteUnlessNaN * 0 + log
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
+                // nonzero.
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // ' digits = withMantissa(-1, y)
+                // ' small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
+                TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADDI_LT0);
+                // ' distance = iadd(yField, (8 - 127))
+                TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADDI);
+                // ' parity_1 = shift(digits, distance)
+                TTI_SFPSHFT2(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, MOD_BITS);
+                // negative if odd, zero if even, positive if a fraction
+                TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_INTEGER);  // ' parity = iabs(parity_1)
+                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // ' unless zero(parity)
+                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_GE0);  // ' unless negative(parity)
+                TTI_SFPSETEXP(255, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // ' log_9 = withExponent(counted_3, 255)
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
+                TT_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64 + 2);  // ' load y
+                TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_BIASED);  // ' y_biasedExponent = biasedExponent(y)
+                TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_NE0);  // ' unless zero(y_biasedExponent)
+                TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // ' unless zero(log_9)
+                // A zero y or a zero logarithm gives 1, whatever the other factor is.
+                // ' t = y * log_9 + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG7, 0);
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64);  // load y
+                TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_BIASED);  // yField = biasedExponent(y)
+                TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_LT0);  // where negative(x)
+                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+                // distance = iadd(yField, (8 - 127))
+                TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG5, MOD_ADDI);
+                // log_5 = finiteUnlessNaN * 0 + log
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
+                TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ADDI_LT0);
+                TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_ALL_LANES);  // copy y
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // digits = withMantissa(-1, y)
+                // parity_1 = shift(digits, distance)
+                TTI_SFPSHFT2(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, MOD_BITS);
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_INTEGER);  // parity = iabs(parity_1)
+                TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_NE0);  // unless zero(parity)
+                TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_GE0);  // unless negative(parity)
+                TTI_SFPSETEXP(255, p_sfpu::LREG0, p_sfpu::LREG1, MOD_IMM);  // log_9 = withExponent(counted_3, 255)
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+                // n + 127
+                // ' field = roundUint8(t)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG2, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_FP32);  // ' r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' r = t - r_1
+                TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
+                TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(y_biasedExponent)
+                TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // unless zero(log_9)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // t = y * log_9 + exp2Bias
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                // field = roundUint8(t)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_TO_UINT8);
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+                TTI_SFPCAST(p_sfpu::LREG1, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // r = t - r_1
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+                // p = 2^(x-n)
+                // ' line_2 = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                // line_2 = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG0, 0);
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG2, MOD_IMM);  // ' scale = shift(field, 23)
+                // square = line_2 * line_2 + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPABS(0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_FLOAT);  // zero_1 = absKeepNaN(line_2)
+                // p = square * square + line_2
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG3, 0);
+                // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so the
+                // line is negative, unless the scale is zero anyway.
+                // zero = isub(line_2, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_SUB_GE0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG1, MOD_IMM);  // scale = shift(field, 23)
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // y_5 = p * scale
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPABS(0, p_sfpu::LREG5, p_sfpu::LREG0, MOD_FLOAT);  // ' zero_1 = absKeepNaN(line_2)
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+                // ' square = line_2 * line_2 + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                // keeps a NaN from being cut to infinity, and turns -0 into +0
+                // result_1 = y_5 * AlmostOne
+                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                // ' p = square * square + line_2
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                // ' zero = isub(line_2, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG0, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' y_5 = p * scale
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                // ' result_1 = y_5 * AlmostOne
+                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // result = copySign(result_1, parity)
+                TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // ' result = copySign(result_1, parity)
+                if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);
+                    TTI_SFPSHFT(16, 0, p_sfpu::LREG4, MOD_IMM);
+                }
+                TT_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_out * 64);  // store result
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                        TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);
+                        TTI_SFPSHFT(16, 0, p_sfpu::LREG6, MOD_IMM);
+                    }
+                    TT_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_out * 64 + 2);  // ' store result
+                }
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
             }
-            TT_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_out * 64);  // store result
-            TTI_INCRWC(0, 1 * 2, 0, 0);
+        } else {
+            // 67.5 modelled cycles per row, 8 registers.
+            // From pow_log2.go: PowReduce.
+            // From pow_log2_bf16.go: powLog2Series.
+            // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powPositive, powLogSign.
+            // From edges.go: NaN, finiteExponent, finiteIfNormal, IsNormal.
+            // From pow.go: powOfLogBF16, powBF16.
+            // From exp2.go: exp2Quartic, exp2BeforeCut, zeroWithSignOf.
+            enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
+                MOD_BF16 = 0, MOD_BIASED = 1, MOD_BITS = 5, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1,
+                MOD_GE0 = 4, MOD_IMM = 1, MOD_INTEGER = 0, MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_NE0 = 2, MOD_SUB = 6,
+                MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
+#pragma GCC unroll 1
+            for (int row = 0; row < ITERATIONS; row += 1) {
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+                TT_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD);  // raised = iadd(x, powCarry)
+                TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG3, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+                TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
+                TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
+                TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_FP32);  // e_2 = toFloat(e_1)
+                // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // square = u * u
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // twoTerms = u * u + u
+                // fourth = square * square
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
+                // fourTerms = twoTerms * square + twoTerms
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in0 * 64);  // load x
+                // s = fourTerms * fourth + fourTerms
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPADDI(0xc2fe, p_sfpu::LREG3, 0);  // e = e_2 - 127
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // p_1 = s * s
+                // the ninth term
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // s_2 = u * s + u
+                // pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+                TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64);  // load y
+                // p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG7, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // log = s_2 * p + e
+                TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_BIASED);  // yField = biasedExponent(y)
+                TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
+                // distance = iadd(yField, (8 - 127))
+                TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ADDI);
+                // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
+                // nonzero.
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // digits = withMantissa(-1, y)
+                // log_3 = finiteUnlessNaN * 0 + log
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
+                TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG7, MOD_ADDI_LT0);
+                // parity_1 = shift(digits, distance)
+                TTI_SFPSHFT2(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, MOD_BITS);
+                // negative if odd, zero if even, positive if a fraction
+                TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_INTEGER);  // parity = iabs(parity_1)
+                TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(parity)
+                TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_GE0);  // unless negative(parity)
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_6 = NaNBits
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+                TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_in1 * 64);  // load y
+                TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
+                TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(y_biasedExponent)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG7, 0);  // logSign = x * x - 1
+                // x_addExponent = addExponent(x, -1)
+                TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_ADD_EXP);
+                TTI_SFPMULI(0x7f80, p_sfpu::LREG7, 0);  // infiniteLog = logSign * +Inf
+                TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // x_exponent = exponent(x_addExponent)
+                TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(log_6)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // t = y * log_6 + exp2Bias
+                // finite_1 = isub(x_exponent, 128); unless x_exponent < 128
+                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG2, MOD_ADDI_GE0);
+                // A zero y or a zero logarithm gives 1, whatever the other factor is.
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // t_5 = y * infiniteLog
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                // n + 127
+                // field = roundUint8(t_5)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_FP32);  // r_1 = toFloat(field)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = t_5 - r_1
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+                // p = 2^(x-n)
+                // line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(field, 23)
+                // square_2 = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_FLOAT);  // zero_1 = absKeepNaN(line)
+                // p_3 = square_2 * square_2 + line
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG5, 0);
+                // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so the
+                // line is negative, unless the scale is zero anyway.
+                // zero = isub(line, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // y_5 = p_3 * scale
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                // keeps a NaN from being cut to infinity, and turns -0 into +0
+                // result_1 = y_5 * AlmostOne
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                TTI_SFPNOP;  // wait for the result
+                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // result = copySign(result_1, parity)
+                if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);
+                    TTI_SFPSHFT(16, 0, p_sfpu::LREG3, MOD_IMM);
+                }
+                TT_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, dst_index_out * 64);  // store result
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     }
 }
@@ -446,7 +674,7 @@ inline void calculate_sfpu_binary_pow(const uint32_t dst_index_in0, const uint32
 template <bool is_fp32_dest_acc_en>
 sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1) {
     if constexpr (is_fp32_dest_acc_en) {
-        // 109 modelled cycles per row, 8 registers.
+        // 110 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powSeriesRest, powLeadingTerm,
         // powQuotientTail.
         // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail, exponent,
@@ -460,43 +688,44 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);  // save the caller's lanes
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // carry = 0x804b0000
-        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD);  // raised = iadd(x, carry)
-        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
-        TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
-        TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
-        TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
-        TTI_SFPNOP;  // wait for the result
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // twoTerms = u * u + u
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+        TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_ALL_LANES);  // copy x
+        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD);  // raised = iadd(x, powCarry)
+        TTI_SFPEXEXP(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
+        TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG3, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
         TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // threeTerms = u * twoTerms + u
+        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
+        TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
         TTI_SFPADDI(0xc2fe, p_sfpu::LREG4, 0);  // e = e_2 - 127
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbc7d);  // pow_log2[0] = -0.015451526, high half
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // threeTerms = u * twoTerms + u
+        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG7, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
         // cube = threeTerms - twoTerms
-        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-        TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG6, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // e_5 = e_4 * 0 + e
         // sixTerms = threeTerms * cube + threeTerms
-        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
-        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // e_5 = e_4 * 0 + e
-        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // s = sixTerms * cube + threeTerms
-        TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG7, 0);  // sHi = sixTerms & 0xfffff000
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x2866);  // pow_log2[0] = -0.015451526, low half
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // s = sixTerms * cube + threeTerms
+        TTI_SFPAND(0, p_sfpu::LREG13, p_sfpu::LREG7, 0);  // sHi = sixTerms & 0xfffff000
         // Grouped so, the only inexact product is of third order.
-        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // difference = u - sHi
-        TTI_SFPNOP;  // wait for the result
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // difference = u - sHi
+        // pow_log2_from0 = sHi * sHi + pow_log2[0]
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
         // residual_1 = sHi * sHi + difference
-        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, 0);
-        TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // z_1 = sHi + s
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, 0);
+        TTI_SFPNOP;  // wait for the result
         // u - sHi*(1 - u)
         // residual = sHi * difference + residual_1
-        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-        // pow_log2_from0 = sHi * sHi + pow_log2[0]
-        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG5, 0);
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // sLo = residual * s + residual
-        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb6ec);  // pow_log2[3] = -0.4326172
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+        TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // z_1 = sHi + s
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // sLo = residual * s + residual
+        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb5e3);  // pow_log2[4] = -0.36791992
         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // z = sLo * z_1 + pow_log2_from0
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb5e3);  // pow_log2[4] = -0.36791992
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb6ec);  // pow_log2[3] = -0.4326172
         // pow_log2_from3 = pow_log2[4] * z + pow_log2[3]
-        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
         TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf18);  // pow_log2[2] = -0.5966502, high half
         TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xbe11);  // pow_log2[2] = -0.5966502, low half
         // pow_log2_from2 = pow_log2_from3 * z + pow_log2[2]
@@ -508,32 +737,32 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
         TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // hi_1 = sHi * powLead + e_5
         TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // w = z * pow_log2_from1
-        TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG6, 0);  // hi = hi_1 & 0xfffff000
+        TTI_SFPAND(0, p_sfpu::LREG13, p_sfpu::LREG6, 0);  // hi = hi_1 & 0xfffff000
         TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // lo_1 = e_5 - hi
         TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
         TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // lo = sHi * powLead + lo_1
         TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // lo_3 = w + powLead
         TTI_SFPNOP;  // wait for the result
         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // lo_4 = sLo * lo_3 + lo
-        TTI_SFPNOP;  // wait for the result
+        TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ADDI);  // shrunk = isub(y, 8)
         TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_5 = sHi * w + lo_4
         TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x5dfc);  // 383
-        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // fixed_1 = y * lo_5 + 383
-        TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(y, 8)
-        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // fixed = shrunk * hi + fixed_1
-        TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ALL_LANES);  // copy y
-        TTI_SFPAND(0, p_sfpu::LREG12, p_sfpu::LREG5, 0);  // yHi = y & 0xfffff000
+        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // fixed_1 = y * lo_5 + 383
+        TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_ALL_LANES);  // copy y
+        TTI_SFPAND(0, p_sfpu::LREG13, p_sfpu::LREG7, 0);  // yHi = y & 0xfffff000
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // fixed = shrunk * hi + fixed_1
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // yLo = y - yHi
         TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // offset = 383 - fixed
-        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG7, 0);  // yLo = y - yHi
-        // exact
-        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // tail = yHi * hi + offset
         TTI_SFPSHFT(8, 0, p_sfpu::LREG4, MOD_IMM);  // scaledLinear = shift(fixed, 8)
-        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // tail_2 = y * lo_5 + tail
-        TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
-        TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // rHi = linear + 1
-        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // power_1 = yLo * hi + tail_2
+        // exact
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // tail = yHi * hi + offset
         TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // centred = offset + 1
-        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // r = rHi - power_1
+        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // tail_2 = y * lo_5 + tail
+        TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // result_1 = yLo * hi + tail_2
+        TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // rHi = linear + 1
+        TTI_SFPNOP;  // wait for the result
+        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // r = rHi - result_1
         TTI_SFPMULI(0x396a, p_sfpu::LREG5, 0);  // p_1 = rHi * pow_exp2[4]
         TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
         TTI_SFPADDI(0xbabe, p_sfpu::LREG5, 0);  // p = p_1 + pow_exp2[3]
@@ -548,51 +777,51 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x1bd7);  // pow_exp2[0] = 0.30685303, low half
         // p_3 = pow_exp2_from1 * r + pow_exp2[0]
         TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-        TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
         TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // correction_1 = r * r + r
-        // -2^n
-        TTI_SFPSETMAN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-        // correction = correction_1 * p_3 + power_1
+        TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+        // correction = correction_1 * p_3 + result_1
         TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
         TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // logSign = x * x - 1
+        TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_BIASED);  // yField = biasedExponent(y)
         // significand = linear - correction
         TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // infiniteT_1 = logSign * y
-        TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_BIASED);  // yField = biasedExponent(y)
+        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // infiniteT_1 = logSign * y
+        // -2^n
+        TTI_SFPSETMAN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
         // magnitude = significand * scale
         TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-        TTI_SFPMULI(0x7f80, p_sfpu::LREG6, 0);  // infiniteT = infiniteT_1 * +Inf
+        TTI_SFPMULI(0x7f80, p_sfpu::LREG7, 0);  // infiniteT = infiniteT_1 * +Inf
         // inRange_1 = isub(tExponent, 7); unless tExponent < 7
         TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ADDI_GE0);
         // stands where y = 0 or |x| = 1
         TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // magnitude_2 = 1
-        TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(yField)
+        TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(yField)
         TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_NE0);  // unless zero(logSign)
         // A NaN may be negative, but only -Inf is changed by AbsKeepNaN.
-        TTI_SFPABS(0, p_sfpu::LREG6, p_sfpu::LREG2, MOD_FLOAT);  // power = absKeepNaN(infiniteT)
+        TTI_SFPABS(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_FLOAT);  // power = absKeepNaN(infiniteT)
         // wasMinusInfinity_1 = isub(power, infiniteT); where negative(wasMinusInfinity_1)
-        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG6, MOD_SUB_LT0);
-        TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // power_7 = 0
+        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_SUB_LT0);
+        TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // power_6 = 0
         TTI_SFPENCC(0, 0, 0, 0);  // all lanes
         TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_LT0);  // where negative(x)
-        TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_NE0);  // unless zero(yField)
-        TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
+        TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
         TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
-        TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_ALL_LANES);  // copy 0
+        TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(yField)
+        TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_ALL_LANES);  // copy 0
         // extraBits = finiteUnlessNaN * 0
-        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
         TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ALL_LANES);  // copy y
         // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
         TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // digits = withMantissa(-1, y)
         // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
-        TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG7, p_sfpu::LREG7, MOD_ADDI_LT0);
-        TTI_SFPSHFT2(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, MOD_BITS);  // extraBits_5 = shift(digits, distance)
-        TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_IMM);  // fraction = abs(extraBits_5)
+        TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG6, MOD_ADDI_LT0);
+        TTI_SFPSHFT2(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, MOD_BITS);  // extraBits_5 = shift(digits, distance)
+        TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_IMM);  // fraction = abs(extraBits_5)
         TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_NE0);  // unless zero(fraction)
         // For a normal x this is a small negative integer, whose bits are a NaN. For x = -0 or -Inf it is 0.
-        TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG6, MOD_ADDI);  // extraBits_9 = isub(tExponent, 128)
+        TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG7, MOD_ADDI);  // extraBits_9 = isub(tExponent, 128)
         TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-        TTI_SFPOR(0, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // power_8 = power_7 | extraBits_9
+        TTI_SFPOR(0, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // result = power_6 | extraBits_9
         TTI_SFPPOPC(0, 0, 0, 0);  // the caller's lanes
         sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
@@ -602,12 +831,12 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         sfpi::l_reg[sfpi::LRegs::LReg7].in_use();
         return sfpi::l_reg[sfpi::LRegs::LReg2];
     } else {
-        // 72 modelled cycles per row, 8 registers.
+        // 70 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce.
-        // From pow_log2_bf16.go: powLog2BF16.
+        // From pow_log2_bf16.go: powLog2Series.
         // From pow_edges.go: powKeepNaN, powMayBeOdd, powUnitsAndFraction, powPositive, powLogSign.
         // From edges.go: NaN, finiteExponent, finiteIfNormal, IsNormal.
-        // From pow.go: powBF16.
+        // From pow.go: powOfLogBF16, powBF16.
         // From exp2.go: exp2Quartic, exp2BeforeCut, zeroWithSignOf.
         // From rounding.go: CutToBF16.
         enum : uint32_t { MOD_ADD = 4, MOD_ADDI = 5, MOD_ADDI_GE0 = 9, MOD_ADDI_LT0 = 1, MOD_ADD_EXP = 1,
@@ -617,95 +846,93 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         sfpi::l_reg[sfpi::LRegs::LReg0] = in0;
         sfpi::l_reg[sfpi::LRegs::LReg1] = in1;
         TTI_SFPPUSHC(0, 0, 0, 0);  // save the caller's lanes
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
-        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
-        TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_ALL_LANES);  // copy x
-        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ADD);  // raised = iadd(x, carry)
-        TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_BIASED);  // e_1 = biasedExponent(raised)
-        TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG4, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-        TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
-        TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
-        TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG4, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // twoTerms = u * u + u
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
+        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+        TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD);  // raised = iadd(x, powCarry)
+        TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
+        TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG2, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+        TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
+        TTI_SFPADDI(0x3f00, p_sfpu::LREG4, 0);  // u = minusHalfM + 0.5
+        TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG2, MOD_TO_FP32);  // e_2 = toFloat(e_1)
         // s = u*(1 + u)*(1 + u^2)*(1 + u^4) has one term fewer than powQuotient, and fewer waits.
-        TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // square = u * u
-        TTI_SFPADDI(0xc2fe, p_sfpu::LREG4, 0);  // e = e_2 - 127
+        TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // square = u * u
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // twoTerms = u * u + u
+        TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // fourth = square * square
         // fourTerms = twoTerms * square + twoTerms
-        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-        TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // fourth = square * square
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf76);  // pow_log2_bf16[1] = -0.9616086, high half
         // s = fourTerms * fourth + fourTerms
-        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
-        // the ninth term
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // s_2 = u * s + u
-        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // p_1 = s * s
-        TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x2bfb);  // pow_log2_bf16[1] = -0.9616086, low half
+        TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // p_1 = s * s
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb8c2);  // pow_log2_bf16[2] = -0.59472656
         // pow_log2_bf16_from1 = pow_log2_bf16[2] * p_1 + pow_log2_bf16[1]
-        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-        TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_ALL_LANES);  // copy y
-        // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
-        TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, 0);  // digits = withMantissa(-1, y)
+        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc038);  // pow_log2_bf16[0] = -2.88539, high half
+        TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // e = e_2 - 127
+        TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa3b);  // pow_log2_bf16[0] = -2.88539, low half
         // p = pow_log2_bf16_from1 * p_1 + pow_log2_bf16[0]
-        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-        TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // logSign = x * x - 1
-        TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_BIASED);  // yField = biasedExponent(y)
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // log = s_2 * p + e
-        TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
-        TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+        // the ninth term
+        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // s_2 = u * s + u
+        TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_BIASED);  // yField = biasedExponent(y)
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // log = s_2 * p + e
+        TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG3, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
+        TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ALL_LANES);  // copy y
+        // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction nonzero.
+        TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // digits = withMantissa(-1, y)
+        TTI_SFPSHFT2(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, MOD_BITS);  // parity_1 = shift(digits, distance)
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+        TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG6, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
         TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_LT0);  // where negative(x)
         // log_3 = finiteUnlessNaN * 0 + log
-        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
         // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
-        TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADDI_LT0);
-        TTI_SFPSHFT2(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, MOD_BITS);  // parity_1 = shift(digits, distance)
+        TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG6, MOD_ADDI_LT0);
         // negative if odd, zero if even, positive if a fraction
-        TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_INTEGER);  // parity = iabs(parity_1)
-        TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(parity)
-        TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_GE0);  // unless negative(parity)
+        TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_INTEGER);  // parity = iabs(parity_1)
+        TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_NE0);  // unless zero(parity)
+        TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_GE0);  // unless negative(parity)
         TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // log_6 = NaNBits
         TTI_SFPENCC(0, 0, 0, 0);  // all lanes
         TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_BIASED);  // y_biasedExponent = biasedExponent(y)
-        TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
         TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(y_biasedExponent)
         TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(log_6)
-        TTI_SFPMULI(0x7f80, p_sfpu::LREG5, 0);  // infiniteLog = logSign * +Inf
-        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // t = y * log_6 + exp2Bias
+        TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // t = y * log_6 + exp2Bias
         TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ADD_EXP);  // x_addExponent = addExponent(x, -1)
+        TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // logSign = x * x - 1
         TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // x_exponent = exponent(x_addExponent)
+        TTI_SFPMULI(0x7f80, p_sfpu::LREG3, 0);  // infiniteLog = logSign * +Inf
         // finite_1 = isub(x_exponent, 128); unless x_exponent < 128
         TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_GE0);
         // A zero y or a zero logarithm gives 1, whatever the other factor is.
-        TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // t_5 = y * infiniteLog
+        TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t_5 = y * infiniteLog
         TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
-        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
         // n + 127
-        TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, MOD_TO_UINT8);  // field = roundUint8(t_5)
-        TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field)
-        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // r = t_5 - r_1
-        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+        TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG2, MOD_TO_UINT8);  // field = roundUint8(t_5)
+        TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG3, MOD_TO_FP32);  // r_1 = toFloat(field)
+        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // r = t_5 - r_1
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
         // p = 2^(x-n)
         // line = r * exp2_bf16[0] + exp2_bf16[1]
-        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-        TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // scale = shift(field, 23)
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+        TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
         // square_2 = line * line + exp2_bf16[2]
-        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-        TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_FLOAT);  // zero_1 = absKeepNaN(line)
-        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // p_3 = square_2 * square_2 + line
+        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+        TTI_SFPSHFT(23, 0, p_sfpu::LREG2, MOD_IMM);  // scale = shift(field, 23)
+        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // p_3 = square_2 * square_2 + line
+        TTI_SFPABS(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_FLOAT);  // zero_1 = absKeepNaN(line)
         // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so the line is
         // negative, unless the scale is zero anyway.
-        TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_GE0);  // zero = isub(line, zero_1); unless negative(zero)
-        TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y_5 = p_3 * scale
+        TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_SUB_GE0);  // zero = isub(line, zero_1); unless negative(zero)
+        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // y_5 = p_3 * scale
         TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
         // keeps a NaN from being cut to infinity, and turns -0 into +0
-        TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = y_5 * AlmostOne
+        TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = y_5 * AlmostOne
         TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xffff);  // 0xffff0000
         TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // result_2 = result_1 & 0xffff0000
-        TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // result = copySign(result_2, parity)
+        TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // result = copySign(result_2, parity)
         TTI_SFPPOPC(0, 0, 0, 0);  // the caller's lanes
         sfpi::l_reg[sfpi::LRegs::LReg2].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg3].in_use();
@@ -713,7 +940,7 @@ sfpi_inline sfpi::vFloat _sfpu_binary_power_(sfpi::vFloat in0, sfpi::vFloat in1)
         sfpi::l_reg[sfpi::LRegs::LReg5].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg6].in_use();
         sfpi::l_reg[sfpi::LRegs::LReg7].in_use();
-        return sfpi::l_reg[sfpi::LRegs::LReg6];
+        return sfpi::l_reg[sfpi::LRegs::LReg4];
     }
 }
 

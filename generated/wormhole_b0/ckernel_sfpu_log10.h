@@ -17,14 +17,6 @@
 //
 // Error, in ULPs: up to 1 from the two last steps, 0.2 from the small terms, and 0.3 from the fit.
 //
-// Log2Reduce writes x as 2^e * (1 + f) exactly, with 1 + f between sqrt(1/2) and sqrt(2).
-// Where log2(x) is infinite or NaN, e is that result, and |f| is below 3. It takes about ten operations.
-//
-// It needs no comparison. The bit patterns just below that of infinity are evenly spaced finite
-// numbers, and those just above it are NaNs. So infinity's bits, less x's signed exponent field,
-// are a finite number for a positive x, infinity for zero, and a NaN for a negative x.
-// One multiply-add maps the finite ones to e, and keeps the others.
-//
 // log2ReduceAt is Log2Reduce with 1 + f between limit/2 and limit.
 //
 // Flush makes +0 of -0 and the subnormals, in one operation.
@@ -115,15 +107,15 @@ inline void log10_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
     if constexpr (is_fp32_dest_acc_en) {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x8035);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x04f3);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = 0x803504f3
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff00);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = (InfinityBits - 256) = 0x7f7fff00
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = (InfinityBits - 256) = 0x7f7fff00
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x4b7f);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xff81);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = exponentOrigin = 16777089
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = exponentOrigin = 16777089
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3e14);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x3e45);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = log10_fp32[2] = 0.14476879
     } else {
         if constexpr (DST_IS_BF16) {
             enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
@@ -153,7 +145,7 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8,
     bool DST_IS_BF16 = ::sfpugen_1::dst_is_bf16>
 inline void calculate_log10() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 32 modelled cycles per row, 8 registers.
+        // 31.5 modelled cycles per row, 8 registers.
         // From edges.go: Flush.
         // From reduce.go: log2ReduceAt.
         // From log.go: log10FP32.
@@ -161,94 +153,93 @@ inline void calculate_log10() {
             MOD_SUB = 6 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' flushed = x * 1
-            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // flushed = x * 1
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x28d2);  // log10_fp32[8] = 0.03765869
-            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG1, MOD_SUB);  // ' down = isub(0x803504f3, flushed)
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x8b80);  // -step = -0x1p-104
-            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG3, MOD_SUB);  // down = isub(0x803504f3, flushed)
-            TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // m_1 = withExponent(down, 129)
-            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_SUB);  // m = isub(0x803504f3, m_1)
-            TTI_SFPSETEXP(129, p_sfpu::LREG1, p_sfpu::LREG7, MOD_IMM);  // ' m_1 = withExponent(down, 129)
-            TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);  // ' top_1 = shift(down, -23)
-            TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG1, MOD_ADD);  // ' top = iadd(top_1, (InfinityBits - 256))
-            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG7, MOD_SUB);  // ' m = isub(0x803504f3, m_1)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // ' f = m - 1
-            TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // top_1 = shift(down, -23)
-            TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG3, MOD_ADD);  // top = iadd(top_1, (InfinityBits - 256))
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0xabf5);  // log10_fp32[7] = -0.062164307
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' flushed = x * 1
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = x * 1
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x8035);  // 0x80350000
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_SUB);  // ' down = isub(0x80350000, flushed)
+            TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // ' m_1 = withExponent(down, 129)
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_SUB);  // down = isub(0x80350000, flushed)
+            TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // ' top_1 = shift(down, -23)
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_SUB);  // ' m = isub(0x80350000, m_1)
+            TTI_SFPSETEXP(129, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // m_1 = withExponent(down, 129)
+            TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // top_1 = shift(down, -23)
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_SUB);  // m = isub(0x80350000, m_1)
+            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG3, MOD_ADD);  // ' top = iadd(top_1, (InfinityBits - 256))
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // f = m - 1
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' f = m - 1
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x8b80);  // -step = -0x1p-104
             // changes nothing unless x is infinite or NaN
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // top_3 = x * -step + top
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // ' top_3 = x * -step + top
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // f = m - 1
-            // e = top_3 * -step + exponentOrigin
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xabf5);  // log10_fp32[7] = -0.062164307
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' top_3 = x * -step + top
+            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG4, MOD_ADD);  // top = iadd(top_1, (InfinityBits - 256))
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // top_3 = x * -step + top
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x28d2);  // log10_fp32[8] = 0.03765869
             // ' e = top_3 * -step + exponentOrigin
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG0, 0);
-            // ' log10_fp32_from7 = log10_fp32[8] * f + log10_fp32[7]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG2, 0);
+            // e = top_3 * -step + exponentOrigin
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG1, 0);
             // log10_fp32_from7 = log10_fp32[8] * f + log10_fp32[7]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3d85);  // log10_fp32[6] = 0.064941406
-            // ' log10_fp32_from6 = log10_fp32_from7 * f + log10_fp32[6]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2d8c);  // log10_fp32[4] = 0.08666992
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d85);  // log10_fp32[6] = 0.064941406
             // log10_fp32_from6 = log10_fp32_from7 * f + log10_fp32[6]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xac9b);  // log10_fp32[5] = -0.07196045
-            // ' log10_fp32_from5 = log10_fp32_from6 * f + log10_fp32[5]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            // ' log10_fp32_from7 = log10_fp32[8] * f + log10_fp32[7]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xac9b);  // log10_fp32[5] = -0.07196045
+            // ' log10_fp32_from6 = log10_fp32_from7 * f + log10_fp32[6]
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG0, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xaef3);  // log10_fp32[3] = -0.10858154
             // log10_fp32_from5 = log10_fp32_from6 * f + log10_fp32[5]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, 0);
+            // ' log10_fp32_from5 = log10_fp32_from6 * f + log10_fp32[5]
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG0, 0);
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x2d8c);  // log10_fp32[4] = 0.08666992
             // ' log10_fp32_from4 = log10_fp32_from5 * f + log10_fp32[4]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xaef3);  // log10_fp32[3] = -0.10858154
-            // ' log10_fp32_from3 = log10_fp32_from4 * f + log10_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG0, 0);
             // log10_fp32_from4 = log10_fp32_from5 * f + log10_fp32[4]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe5e);  // log10_fp32[1] = -0.2171472, high half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            // ' log10_fp32_from3 = log10_fp32_from4 * f + log10_fp32[3]
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG0, 0);
             // log10_fp32_from3 = log10_fp32_from4 * f + log10_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3e14);  // log10_fp32[2] = 0.14476879, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x3e45);  // log10_fp32[2] = 0.14476879, low half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
             // ' log10_fp32_from2 = log10_fp32_from3 * f + log10_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x5bd6);  // log10_fp32[1] = -0.2171472, low half
-            // ' log10_fp32_from1 = log10_fp32_from2 * f + log10_fp32[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG0, 0);
             // log10_fp32_from2 = log10_fp32_from3 * f + log10_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbb52);  // log10_fp32[0] = -0.0032055324, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x13e9);  // log10_fp32[0] = -0.0032055324, low half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbe5e);  // log10_fp32[1] = -0.2171472, high half
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x5bd6);  // log10_fp32[1] = -0.2171472, low half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbb52);  // log10_fp32[0] = -0.0032055322, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x13e8);  // log10_fp32[0] = -0.0032055322, low half
             // log10_fp32_from1 = log10_fp32_from2 * f + log10_fp32[1]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            // ' log10_fp32_from0 = log10_fp32_from1 * f + log10_fp32[0]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3982);  // (log10Of2 - log10Of2High) = 0.00024874567, high half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            // ' log10_fp32_from1 = log10_fp32_from2 * f + log10_fp32[1]
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, 0);
             // log10_fp32_from0 = log10_fp32_from1 * f + log10_fp32[0]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x6a14);  // (log10Of2 - log10Of2High) = 0.00024874567, low half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            // ' log10_fp32_from0 = log10_fp32_from1 * f + log10_fp32[0]
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG0, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3982);  // (log10Of2 - log10Of2High) = 0.00024874567, high half
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x6a14);  // (log10Of2 - log10Of2High) = 0.00024874567, low half
             // small_1 = e * (log10Of2 - log10Of2High)
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
             // ' small_1 = e * (log10Of2 - log10Of2High)
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
             // small = f * log10_fp32_from0 + small_1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e9a);  // log10Of2High = 0.30078125
             // ' small = f * log10_fp32_from0 + small_1
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3e9a);  // log10Of2High = 0.30078125
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3ee0);  // log10Slope = 0.4375
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3ee0);  // log10Slope = 0.4375
             // result_1 = f * log10Slope + small
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
             // ' result_1 = f * log10Slope + small
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);
             // result = e * log10Of2High + result_1
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG1, 0);
             // ' result = e * log10Of2High + result_1
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
             TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result

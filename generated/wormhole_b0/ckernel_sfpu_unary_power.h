@@ -43,10 +43,10 @@
 //
 // powExp2Split splits y as Dekker's product does, after some leading bits.
 //
-// powFixedPoint returns powShifter + t, within 2^-12.
-//
 // powShrink takes a few ULPs off a factor of t. Rounding t then errs towards 0, which
 // keeps n from -126 to 127 for every power that is finite and normal.
+//
+// powFixedPoint returns powShifter + t, within 2^-12.
 //
 // powProductTail returns minus the fixed-point t, and what yHi*hi + y*lo has beyond that t.
 //
@@ -128,6 +128,10 @@
 // With |x| = 2^e * m and m in [1, 2), the bits of |x| read as a fixed-point number give the linear
 // interpolant e + m - 1. A polynomial that vanishes at both ends of the binade adds the rest.
 //
+// aboveChord turns the linear interpolant into log2(size).
+//
+// exp2OfProductBF16 returns 2^(y * log), rounded to bf16.
+//
 // exp2BeforeCut returns 2^(t - exp2Bias) plus half a bf16 ULP, as Exp2BF16 needs it. A caller folds the bias
 // into a multiply-add of its own, and t must be the result of one. A NaN comes out positive.
 //
@@ -137,7 +141,10 @@
 //
 // CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 //
-// powFractionBF16 takes a y that is no integer, for which a negative normal x gives NaN.
+// powLog2Signed is powLog2Short, but gives NaN for a negative normal x, and only -127 for zero.
+//
+// Here the bits count upwards, so that +Inf lands on infinity's, and the negative numbers on the NaNs above it.
+// -Inf lands just past those.
 //
 // calculate_unary_power_iterative: x^n by plain multiplication: x*x, (x*x)*x, and repeated squaring above that.
 // Bound, for any Dst and y in [0, 2]: 0.5 ULP.
@@ -259,11 +266,11 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
                 TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // carry = 0x804b0000
-                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, carry)
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, powCarry)
                 TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
                 TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
                 TTI_SFPADDI(0x3f00, p_sfpu::LREG1, 0);  // u = minusHalfM + 0.5
                 TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf13);  // pow_log2_fine[2] = -0.5770846, high half
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
@@ -438,12 +445,12 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 MOD_SUB_LT0 = 2, MOD_TO_BF16 = 1, MOD_TO_FP32 = 0 };
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
-                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // carry = 0x804b0000
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
                 TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, powCarry)
                 TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BIASED);  // e_1 = biasedExponent(raised)
                 TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
                 TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
                 TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
@@ -591,11 +598,11 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf13);  // pow_log2_fine[2] = -0.5770846, high half
                 TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
                 TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
-                TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+                TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, powCarry)
                 TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
                 TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
                 TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
                 TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG1, MOD_TO_FP32);  // e_2 = toFloat(e_1)
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // twoTerms = u * u + u
@@ -1056,11 +1063,11 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
         for (int row = 0; row < ITERATIONS; row += 1) {
             TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // carry = 0x804b0000
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, carry)
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, powCarry)
             TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ALL_LANES);  // copy raised
             TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG4, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, carry)
+            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
             TTI_SFPADDI(0x3f00, p_sfpu::LREG3, 0);  // u = minusHalfM + 0.5
             TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_BIASED);  // e_1 = biasedExponent(raised)
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // twoTerms = u * u + u
@@ -1170,10 +1177,10 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             ((s_size - 0x3f800000u) < 0x40000001u) && ((s_digits << 1u) == 0u)) {
             // integer y: 45 modelled cycles per row, 8 registers.
             // From edges.go: Flush, BitsWithin.
-            // From pow_log2_bf16.go: powLog2Short, init.
-            // From pow_unary.go: powScalarBF16, powClassify, integer, finite, signed.
+            // From pow_log2_bf16.go: powLog2Short, aboveChord, init.
+            // From pow_unary.go: exp2OfProductBF16, powClassify, integer, finite, powScalarBF16, signed.
             // From exp2.go: exp2Quartic, exp2BeforeCut, zeroWithSignOf.
-            const uint32_t s_t_3 = param - ((s_size + 0x800000u) >> 31u);
+            const uint32_t s_result_3 = param - ((s_size + 0x800000u) >> 31u);
             const uint32_t s_odd_1 = s_digits & 0x80000000u;
             enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1,
                 MOD_LOW_HALF = 10, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
@@ -1197,7 +1204,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
                 // ' quartic = quadratic * quadratic + pow_log2_short[3]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' log_1 = g * g + g
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' log_2 = g * g + g
                 // ' pow_log2_short_from4 = quartic * line + pow_log2_short[4]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
@@ -1214,11 +1221,11 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 // ' counted_3 = size_2 * chordStep + counted
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5e04);  // chordOrigin = 385
-                // ' linear = counted_3 * chordStep + chordOrigin
+                // ' log_1 = counted_3 * chordStep + chordOrigin
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
                 TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM);  // size_2 = abs(x)
-                // ' log = log_1 * pow_log2_short_from5 + linear
+                // ' log = log_2 * pow_log2_short_from5 + log_1
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                 // flushed = size_2 * 1
                 TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
@@ -1233,7 +1240,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 // line = g * pow_log2_short[0] + pow_log2_short[1]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e04);  // chordOrigin = 385
-                // linear = counted_3 * chordStep + chordOrigin
+                // log_1 = counted_3 * chordStep + chordOrigin
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
                 // quadratic = line * g + pow_log2_short[2]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG6, 0);
@@ -1243,27 +1250,29 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
                 // pow_log2_short_from4 = quartic * line + pow_log2_short[4]
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG4, 0);
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // log_1 = g * g + g
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // log_2 = g * g + g
                 // pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_t_3 >> 16);  // t_4, high half
-                // log = log_1 * pow_log2_short_from5 + linear
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_result_3 >> 16);  // result_4, high half
+                // log = log_2 * pow_log2_short_from5 + log_1
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_t_3 & 0xffff);  // t_4, low half
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, s_result_3 & 0xffff);  // result_4, low half
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // t = t_4 * log + exp2Bias
-                // ' t = t_4 * log + exp2Bias
+                // result_5 = result_4 * log + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                // ' result_5 = result_4 * log + exp2Bias
                 TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 // n + 127
-                // field_2 = roundUint8(t)
+                // field_2 = roundUint8(result_5)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, MOD_TO_UINT8);
-                // ' field_2 = roundUint8(t)
+                // ' field_2 = roundUint8(result_5)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_UINT8);
                 TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r = t - r_1
+                // ' r = result_5 - r_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
                 TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = t - r_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // r = result_5 - r_1
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
                 // p = 2^(x-n)
                 // ' line_2 = r * exp2_bf16[0] + exp2_bf16[1]
@@ -1293,7 +1302,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 // ' p = square * square + line_2
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, 0);
                 // keeps a NaN from being cut to infinity, and turns -0 into +0
-                // result_1 = y_5 * AlmostOne
+                // result_6 = y_5 * AlmostOne
                 TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
                 // ' zero = isub(line_2, zero_1); unless negative(zero)
                 TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_GE0);
@@ -1303,11 +1312,11 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, s_odd_1 >> 16);  // odd
                 TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
                 TTI_SFPAND(0, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // sign = odd & x
-                // ' result_1 = y_5 * AlmostOne
+                // ' result_6 = y_5 * AlmostOne
                 TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
                 TTI_SFPAND(0, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // ' sign = odd & x
-                TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // ' result = copySign(result_1, sign)
-                TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // result = copySign(result_1, sign)
+                TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // ' result = copySign(result_6, sign)
+                TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // result = copySign(result_6, sign)
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                     TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
                     TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
@@ -1352,11 +1361,11 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             }
             return;
         }
-        if ((param & 0x7fffffffu) < 0x40800000u) {
-            // fractional y, |y| < 4: 40.12 modelled cycles per row, 8 registers.
+        if ((param & 0x7fffffffu) < 0x3f840000u) {
+            // fractional y, |y| < 33/32: 40.12 modelled cycles per row, 8 registers.
             // From edges.go: Flush.
-            // From pow_log2_bf16.go: powLog2Short.
-            // From pow_unary.go: powFractionBF16, powClassify, powScalarBF16.
+            // From pow_log2_bf16.go: powLog2Short, aboveChord.
+            // From pow_unary.go: powScalarBF16, exp2OfProductBF16, powClassify.
             // From exp2.go: exp2Quartic, exp2BeforeCut, zeroWithSignOf.
             enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1,
                 MOD_LOW_HALF = 10, MOD_LT0 = 0, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
@@ -1403,44 +1412,45 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
                 // ' pow_log2_rough_from0 = pow_log2_rough_from1 * g + pow_log2_rough[0]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // log_1 = g * g + g
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // log_2 = g * g + g
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e04);  // chordOrigin = 385
-                // linear = counted_3 * chordStep + chordOrigin
+                // log_1 = counted_3 * chordStep + chordOrigin
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' log_1 = g * g + g
-                // log = log_1 * pow_log2_rough_from0 + linear
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' log_2 = g * g + g
+                // log = log_2 * pow_log2_rough_from0 + log_1
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
                 TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
                 TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
-                TTI_SFPSETEXP(255, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM);  // log_4 = withExponent(counted_3, 255)
+                TTI_SFPSETEXP(255, p_sfpu::LREG4, p_sfpu::LREG3, MOD_IMM);  // result_3 = withExponent(counted_3, 255)
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x5e04);  // chordOrigin = 385
                 TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-                // ' linear = counted_3 * chordStep + chordOrigin
+                // ' log_1 = counted_3 * chordStep + chordOrigin
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
-                // ' log = log_1 * pow_log2_rough_from0 + linear
+                // ' log = log_2 * pow_log2_rough_from0 + log_1
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG2, 0);
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
-                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, param >> 16);  // t_1, high half
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, param >> 16);  // result_1, high half
                 TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // ' where negative(x)
-                TTI_SFPSETEXP(255, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM);  // ' log_4 = withExponent(counted_3, 255)
+                TTI_SFPSETEXP(255, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM);  // ' result_3 = withExponent(counted_3, 255)
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
-                // t = t_1 * log_4 + exp2Bias
+                TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, param & 0xffff);  // result_1, low half
+                // result_4 = result_1 * result_3 + exp2Bias
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG1, 0);
-                // ' t = t_1 * log_4 + exp2Bias
+                // ' result_4 = result_1 * result_3 + exp2Bias
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
                 TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
                 // n + 127
-                // ' field_2 = roundUint8(t)
+                // ' field_2 = roundUint8(result_4)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_UINT8);
                 TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r = t - r_1
-                // field_2 = roundUint8(t)
+                // ' r = result_4 - r_1
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                // field_2 = roundUint8(result_4)
                 TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG6, MOD_TO_UINT8);
                 TTI_SFPCAST(p_sfpu::LREG6, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = t - r_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = result_4 - r_1
                 TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
                 // p = 2^(x-n)
                 // ' line = r * exp2_bf16[0] + exp2_bf16[1]
@@ -1472,21 +1482,21 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                 TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
                 TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
                 // keeps a NaN from being cut to infinity, and turns -0 into +0
-                // result_1 = y_5 * AlmostOne
+                // result_5 = y_5 * AlmostOne
                 TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                // ' result_1 = y_5 * AlmostOne
+                // ' result_5 = y_5 * AlmostOne
                 TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                     TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
                     TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
                 }
-                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result_1
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result_5
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
                         TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
                         TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
                     }
-                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result_1
+                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result_5
                 }
                 if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                     TTI_INCRWC(0, 2 * 2, 0, 0);
@@ -1496,152 +1506,284 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             }
             return;
         }
-        // general: 46.5 modelled cycles per row, 8 registers.
+        if ((param & 0x7fffffffu) < 0x40800000u) {
+            // fractional y, |y| < 4: 35.75 modelled cycles per row, 8 registers.
+            // From edges.go: Flush.
+            // From pow_log2_bf16.go: powLog2Signed, aboveChord.
+            // From pow_unary.go: exp2OfProductBF16, powClassify, powScalarBF16.
+            // From exp2.go: exp2Quartic, exp2BeforeCut, zeroWithSignOf.
+            enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1,
+                MOD_LOW_HALF = 10, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
+            // (InfinityBits - InfinityBits >> 8) = 0x7f008000, high half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f00);
+            // (InfinityBits - InfinityBits >> 8) = 0x7f008000, low half
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x8000);
+#pragma GCC unroll 1
+            for (int row = 0; row < ITERATIONS; row += 2) {
+                TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // counted_1 = x * 1
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa9c6);  // pow_log2_rough[3] = -0.04510498
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc3c0);  // -(ExponentBias + 0x1p127 * chordStep + 1) = -384
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' counted_1 = x * 1
+                TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' size_2 = abs(x)
+                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // counted_2 = shift(counted_1, -8)
+                // counted = iadd(counted_2, (InfinityBits - InfinityBits >> 8))
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_ADD);
+                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // size_2 = abs(x)
+                // changes nothing unless x is infinite or NaN
+                // counted_4 = size_2 * chordStep + counted
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // g_1 = withExponent(size_2, 127)
+                TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG7, MOD_IMM);  // ' counted_2 = shift(counted_1, -8)
+                // ' counted = iadd(counted_2, (InfinityBits - InfinityBits >> 8))
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_ADD);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // g = 1 - g_1
+                // ' counted_4 = size_2 * chordStep + counted
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG7, 0);
+                // result_2 = counted_4 * chordStep - (ExponentBias + 0x1p127 * chordStep + 1)
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
+                // ' result_2 = counted_4 * chordStep - (ExponentBias + 0x1p127 * chordStep + 1)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // ' g = 1 - g_1
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb0bf);  // pow_log2_rough[2] = -0.14831543
+                // ' pow_log2_rough_from2 = pow_log2_rough[3] * g + pow_log2_rough[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                // pow_log2_rough_from2 = pow_log2_rough[3] * g + pow_log2_rough[2]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb446);  // pow_log2_rough[1] = -0.26708984
+                // ' pow_log2_rough_from1 = pow_log2_rough_from2 * g + pow_log2_rough[1]
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                // pow_log2_rough_from1 = pow_log2_rough_from2 * g + pow_log2_rough[1]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb712);  // pow_log2_rough[0] = -0.44189453
+                // ' pow_log2_rough_from0 = pow_log2_rough_from1 * g + pow_log2_rough[0]
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                // pow_log2_rough_from0 = pow_log2_rough_from1 * g + pow_log2_rough[0]
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' result_3 = g * g + g
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, param >> 16);  // result_1, high half
+                TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, param & 0xffff);  // result_1, low half
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // result_3 = g * g + g
+                // ' result_4 = result_3 * pow_log2_rough_from0 + result_2
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+                // result_4 = result_3 * pow_log2_rough_from0 + result_2
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+                // result_5 = result_1 * result_4 + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+                // ' result_5 = result_1 * result_4 + exp2Bias
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+                // n + 127
+                // field_2 = roundUint8(result_5)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, MOD_TO_UINT8);
+                // ' field_2 = roundUint8(result_5)
+                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG5, MOD_TO_UINT8);
+                TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
+                TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG7, MOD_TO_FP32);  // r_1 = toFloat(field_2)
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = result_5 - r_1
+                // ' r = result_5 - r_1
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+                // p = 2^(x-n)
+                // line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+                // ' line = r * exp2_bf16[0] + exp2_bf16[1]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG1, 0);
+                // square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG6, 0);
+                // ' square = line * line + exp2_bf16[2]
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_FLOAT);  // ' zero_1 = absKeepNaN(line)
+                // p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG6, 0);
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // ' scale = shift(field_2, 23)
+                // ' p = square * square + line
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+                // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so the
+                // line is negative, unless the scale is zero anyway.
+                // ' zero = isub(line, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' y_5 = p * scale
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_FLOAT);  // zero_1 = absKeepNaN(line)
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
+                TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale = shift(field_2, 23)
+                // zero = isub(line, zero_1); unless negative(zero)
+                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_SUB_GE0);
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // y_5 = p * scale
+                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                // keeps a NaN from being cut to infinity, and turns -0 into +0
+                // result_6 = y_5 * AlmostOne
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                // ' result_6 = y_5 * AlmostOne
+                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
+                    TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
+                }
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result_6
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                        TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
+                        TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
+                    }
+                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result_6
+                }
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    TTI_INCRWC(0, 2 * 2, 0, 0);
+                } else {
+                    TTI_INCRWC(0, 1 * 2, 0, 0);
+                }
+            }
+            return;
+        }
+        // general: 42.25 modelled cycles per row, 8 registers.
         // From edges.go: Flush.
-        // From pow_log2_bf16.go: powLog2Short, init.
-        // From pow_unary.go: powFractionBF16.
+        // From pow_log2_bf16.go: powLog2Signed, aboveChord, init.
+        // From pow_unary.go: exp2OfProductBF16, powScalarBF16.
         // From exp2.go: exp2Quartic, exp2BeforeCut, zeroWithSignOf.
-        enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
-            MOD_LT0 = 0, MOD_SUB = 6, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf84);  // pow_log2_short[4] = -1.0342271, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x618e);  // pow_log2_short[4] = -1.0342271, low half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbef1);  // pow_log2_short[2] = -0.47198474, high half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xa7fc);  // pow_log2_short[2] = -0.47198474, low half
+        enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FLOAT = 1, MOD_FP16 = 1, MOD_IMM = 1,
+            MOD_LOW_HALF = 10, MOD_SUB_GE0 = 10, MOD_TO_FP32 = 0, MOD_TO_UINT8 = 2 };
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbef1);  // pow_log2_short[2] = -0.47198474, high half
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa7fc);  // pow_log2_short[2] = -0.47198474, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbe0a);  // pow_log2_short[0] = -0.13476562
-            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // size_2 = abs(x)
-            TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // g_1 = withExponent(size_2, 127)
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // g = 1 - g_1
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb6ae);  // pow_log2_short[1] = -0.41748047
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // flushed = size_2 * 1
-            // line = g * pow_log2_short[0] + pow_log2_short[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
-            // quadratic = line * g + pow_log2_short[2]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG7, 0);
-            TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // counted_1 = shift(flushed, -8)
-            // quartic = quadratic * quadratic + pow_log2_short[3]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
-            // pow_log2_short_from4 = quartic * line + pow_log2_short[4]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG2, 0);
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // log_1 = g * g + g
-            // pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xff80);  // minusInfinityBits = 0xff800000
-            // The bits count steps from -Inf towards zero, so that log2 0 needs no test.
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG6, MOD_SUB);  // counted = isub(minusInfinityBits, counted_1)
-            // changes nothing unless x is infinite or NaN
-            // counted_3 = size_2 * chordStep + counted
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x5e04);  // chordOrigin = 385
-            // linear = counted_3 * chordStep + chordOrigin
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            // log = log_1 * pow_log2_short_from5 + linear
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
-            TTI_SFPSETEXP(255, p_sfpu::LREG3, p_sfpu::LREG2, MOD_IMM);  // log_4 = withExponent(counted_3, 255)
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // counted_1 = x * 1
+            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // size_2 = abs(x)
+            TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG3, MOD_IMM);  // g_1 = withExponent(size_2, 127)
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb6ae);  // pow_log2_short[1] = -0.41748047
-            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' size_2 = abs(x)
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' flushed = size_2 * 1
-            TTI_SFPSETEXP(127, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
-            TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG5, MOD_IMM);  // ' counted_1 = shift(flushed, -8)
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);  // ' g = 1 - g_1
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_SUB);  // ' counted = isub(minusInfinityBits, counted_1)
+            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // g = 1 - g_1
+            // (InfinityBits - InfinityBits >> 8) = 0x7f008000, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f00);
+            TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);  // counted_2 = shift(counted_1, -8)
+            // (InfinityBits - InfinityBits >> 8) = 0x7f008000, low half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x8000);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe0a);  // pow_log2_short[0] = -0.13476562
-            // ' line = g * pow_log2_short[0] + pow_log2_short[1]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
-            // ' counted_3 = size_2 * chordStep + counted
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-            // ' quadratic = line * g + pow_log2_short[2]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
-            // ' quartic = quadratic * quadratic + pow_log2_short[3]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' log_1 = g * g + g
-            // ' pow_log2_short_from4 = quartic * line + pow_log2_short[4]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+            // line = g * pow_log2_short[0] + pow_log2_short[1]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' counted_1 = x * 1
+            // counted = iadd(counted_2, (InfinityBits - InfinityBits >> 8))
+            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG2, MOD_ADD);
+            TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM);  // ' size_2 = abs(x)
+            TTI_SFPSHFT(-8 & 0xfff, 0, p_sfpu::LREG7, MOD_IMM);  // ' counted_2 = shift(counted_1, -8)
+            // ' counted = iadd(counted_2, (InfinityBits - InfinityBits >> 8))
+            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_ADD);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
+            // changes nothing unless x is infinite or NaN
+            // ' counted_4 = size_2 * chordStep + counted
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG7, 0);
+            // counted_4 = size_2 * chordStep + counted
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc3c0);  // -(ExponentBias + 0x1p127 * chordStep + 1) = -384
+            // result_2 = counted_4 * chordStep - (ExponentBias + 0x1p127 * chordStep + 1)
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG1, 0);
+            // ' result_2 = counted_4 * chordStep - (ExponentBias + 0x1p127 * chordStep + 1)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPSETEXP(127, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM);  // ' g_1 = withExponent(size_2, 127)
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
+            // quadratic = line * g + pow_log2_short[2]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // result_3 = g * g + g
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);  // ' g = 1 - g_1
+            // quartic = quadratic * quadratic + pow_log2_short[3]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf84);  // pow_log2_short[4] = -1.0342271, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x618e);  // pow_log2_short[4] = -1.0342271, low half
+            // pow_log2_short_from4 = quartic * line + pow_log2_short[4]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbacc);  // pow_log2_short[5] = -0.8496094
-            // ' pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x0400);  // chordStep = 0x1p-119
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5e04);  // chordOrigin = 385
-            // ' linear = counted_3 * chordStep + chordOrigin
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-            // ' log = log_1 * pow_log2_short_from5 + linear
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_LT0);  // ' where negative(x)
-            TTI_SFPSETEXP(255, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // ' log_4 = withExponent(counted_3, 255)
-            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TT_SFPLOADI(p_sfpu::LREG3, MOD_BF16, param >> 16);  // t_1, high half
-            TT_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // ' t = t_1 * log_4 + exp2Bias
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // t = t_1 * log_4 + exp2Bias
-            // n + 127
-            // ' field_2 = roundUint8(t)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_TO_UINT8);
-            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG5, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' r = t - r_1
-            // field_2 = roundUint8(t)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_UINT8);
-            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG6, MOD_TO_FP32);  // r_1 = toFloat(field_2)
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // r = t - r_1
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
-            TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // scale = shift(field_2, 23)
-            // p = 2^(x-n)
-            // ' line_2 = r * exp2_bf16[0] + exp2_bf16[1]
+            // pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // ' scale = shift(field_2, 23)
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe0a);  // pow_log2_short[0] = -0.13476562
+            // result_4 = result_3 * pow_log2_short_from5 + result_2
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xb6ae);  // pow_log2_short[1] = -0.41748047
+            // ' line = g * pow_log2_short[0] + pow_log2_short[1]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, 0);  // ' result_3 = g * g + g
+            // ' quadratic = line * g + pow_log2_short[2]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb9b5);  // pow_log2_short[3] = -0.7133789
+            // ' quartic = quadratic * quadratic + pow_log2_short[3]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf84);  // pow_log2_short[4] = -1.0342271, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x618e);  // pow_log2_short[4] = -1.0342271, low half
+            // ' pow_log2_short_from4 = quartic * line + pow_log2_short[4]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3782);  // exp2_bf16[1] = 0.46923828
+            // ' pow_log2_short_from5 = pow_log2_short_from4 * quartic + pow_log2_short[5]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x42fd);  // exp2Bias = 126.5
+            TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, param >> 16);  // result_1, high half
+            TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, param & 0xffff);  // result_1, low half
+            // result_5 = result_1 * result_4 + exp2Bias
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG1, 0);
+            // ' result_4 = result_3 * pow_log2_short_from5 + result_2
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            // n + 127
+            // field_2 = roundUint8(result_5)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_UINT8);
+            // ' result_5 = result_1 * result_4 + exp2Bias
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG4, MOD_TO_FP32);  // r_1 = toFloat(field_2)
+            // ' field_2 = roundUint8(result_5)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, MOD_TO_UINT8);
+            TTI_SFPCAST(p_sfpu::LREG5, p_sfpu::LREG7, MOD_TO_FP32);  // ' r_1 = toFloat(field_2)
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG5, MOD_IMM);  // ' scale = shift(field_2, 23)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' r = result_5 - r_1
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // r = result_5 - r_1
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+            TTI_SFPSHFT(23, 0, p_sfpu::LREG3, MOD_IMM);  // scale = shift(field_2, 23)
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x358c);  // exp2_bf16[0] = 0.3466797
+            // p = 2^(x-n)
             // line_2 = r * exp2_bf16[0] + exp2_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG1, 0);
+            // ' line_2 = r * exp2_bf16[0] + exp2_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            // square = line_2 * line_2 + exp2_bf16[2]
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG6, 0);
             // ' square = line_2 * line_2 + exp2_bf16[2]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_FLOAT);  // ' zero_1 = absKeepNaN(line_2)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // p = square * square + line_2
             // ' p = square * square + line_2
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG4, 0);
+            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_FLOAT);  // zero_1 = absKeepNaN(line_2)
             // A negative t should give zero, but the conversion dropped its sign. That left r at about 2t, so the line
             // is negative, unless the scale is zero anyway.
-            // ' zero = isub(line_2, zero_1); unless negative(zero)
-            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_SUB_GE0);
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' y_5 = p * scale
-            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3f41);  // exp2_bf16[2] = 0.75390625
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
-            // square = line_2 * line_2 + exp2_bf16[2]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG6, MOD_FLOAT);  // zero_1 = absKeepNaN(line_2)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // p = square * square + line_2
             // zero = isub(line_2, zero_1); unless negative(zero)
-            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG6, MOD_SUB_GE0);
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // y_5 = p * scale
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_SUB_GE0);
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // y_5 = p * scale
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3f7f);  // AlmostOne = 0.99999976, high half
+            TTI_SFPABS(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_FLOAT);  // ' zero_1 = absKeepNaN(line_2)
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xfffc);  // AlmostOne = 0.99999976, low half
             // keeps a NaN from being cut to infinity, and turns -0 into +0
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // result_1 = y_5 * AlmostOne
-            // ' result_1 = y_5 * AlmostOne
-            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // result_6 = y_5 * AlmostOne
+            // ' zero = isub(line_2, zero_1); unless negative(zero)
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB_GE0);
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' y_5 = p * scale
+            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            // ' result_6 = y_5 * AlmostOne
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
             if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);
-                TTI_SFPSHFT(16, 0, p_sfpu::LREG2, MOD_IMM);
+                TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);
+                TTI_SFPSHFT(16, 0, p_sfpu::LREG6, MOD_IMM);
             }
-            TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result_1
+            TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result_6
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);
-                    TTI_SFPSHFT(16, 0, p_sfpu::LREG3, MOD_IMM);
+                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
+                    TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
                 }
-                TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result_1
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result_6
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_INCRWC(0, 2 * 2, 0, 0);

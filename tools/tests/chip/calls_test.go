@@ -139,6 +139,15 @@ var builtinCalls = []call{
 	plain(kernels.Silu, span{-30, 20}, rectifier(sigmoid), 2.5),
 	plain(kernels.Gelu, span{-12, 8}, rectifier(func(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 }), 4),
 	softplus(1, 20), softplus(0.5, 4),
+	{
+		name: "celu", expression: "ttnn.celu(x, alpha=1.5)", operands: []span{{-12, 8}}, kernel: "celu", scalars: []uint32{bits(1.5), bits(1 / 1.5)},
+		reference: unary(func(x float64) float64 { return max(x, 0) + 1.5*math.Expm1(min(x, 0)/1.5) }), maxULP: 4,
+	},
+	{
+		name: "selu", expression: kernels.Selu.Replaces.TTNN, operands: []span{{-12, 8}},
+		kernel: "selu", scalars: []uint32{bits(1.0507009873554805), bits(1.6732632423543772)}, maxULP: 3,
+		reference: unary(func(x float64) float64 { return 1.0507009873554805 * (max(x, 0) + 1.6732632423543772*math.Expm1(min(x, 0))) }),
+	},
 }
 
 func notANumber(name, expression string) call {

@@ -30,6 +30,13 @@ func caller(name, expression string, operands ...span) neighbour {
 	return n
 }
 
+// magnifier is a caller in which one step of our result becomes several. So it must come no further from its exact value than it was.
+func magnifier(name, expression string, exact func([]float64) float64, operands ...span) neighbour {
+	n := caller(name, expression, operands...)
+	n.reference = exact
+	return n
+}
+
 // attention has a scale that is far from the default, which reaches exp through its init. ttnn has it only in bf16.
 func attention(name, options string) neighbour {
 	n := caller(name, "ttnn.transformer.scaled_dot_product_attention(x, y, z, is_causal=False, scale=0.75"+options+")", span{-1, 1}, span{-1, 1}, span{0, 4})
@@ -49,13 +56,16 @@ var neighbours = []neighbour{
 	// The last call is tt-metal's, and needs the constants that the first two have borrowed.
 	caller("one_init", `compute(x, "compute_kernel_api.h", "log_tile_init();", "log_tile(0); log_with_base_tile<false, true>(0, 0x3fb8aa3b); log_tile<true>(0);")`, span{1e3, 1e6}),
 	borrower("pow_0", "ttnn.pow(x, 0)", span{-8, 30}),
-	borrower("pow_3", "ttnn.pow(x, 3)", span{-8, 30}),
+	caller("pow_3", "ttnn.pow(x, 3)", span{-8, 30}),
 	borrower("erfinv", "ttnn.erfinv(x)", span{-0.99, 0.99}),
 	borrower("xlogy", "ttnn.xlogy(x, y)", span{-5, 5}, span{0.1, 9}),
 	borrower("logaddexp", "ttnn.logaddexp(x, y)", span{-5, 5}, span{-5, 5}),
 	borrower("tanh", "ttnn.tanh(x)", span{-5, 5}),
 	borrower("tanhshrink", "ttnn.tanhshrink(x)", span{-5, 5}),
-	caller("gelu_bw_tanh", "ttnn.gelu_bw(y, x, variant=ttnn.GeluVariant.Tanh)[0]", span{-3, 3}, span{1, 2}),
+	magnifier("gelu_bw_tanh", "ttnn.gelu_bw(y, x, variant=ttnn.GeluVariant.Tanh)[0]", binary(func(x, gradient float64) float64 {
+		const step = 1e-6
+		return gradient * (geluTanh(x+step) - geluTanh(x-step)) / (2 * step)
+	}), span{-3, 3}, span{1, 2}),
 	borrower("reciprocal", "ttnn.reciprocal(x)", span{0.1, 9}),
 	borrower("fast_exp", "ttnn.exp(x, fast_and_approximate_mode=True)", span{-5, 5}),
 	borrower("fast_gelu", "ttnn.gelu(x, fast_and_approximate_mode=True)", span{-5, 5}),
@@ -89,9 +99,22 @@ func (n neighbour) check(t *testing.T, installed, upstream *simulator, dst arch.
 		t.Fatalf("%s gave no finite results to compare with", n.expression)
 	}
 	t.Logf("%d of %d values moved", moved, len(before))
+	if n.reference != nil {
+		if was, is := n.meanError(j, before), n.meanError(j, after); !(is <= was) {
+			t.Errorf("the mean error of %s was %.3g, and is %.3g", n.expression, was, is)
+		}
+		return
+	}
 	n.compare(t, j, after, "those before the install", func(lane int) (float64, bool) {
 		const share = 1.0 / 64 // two units in bf16's last place, which some ops work in whatever their operands are
 		was := number(before[lane])
 		return was, before[lane] == after[lane] || n.callsOurs && math.Abs(number(after[lane])-was) <= share*max(math.Abs(was), largest/16)
 	})
+}
+
+func (n neighbour) meanError(j job, results []uint32) (mean float64) {
+	for lane, word := range results {
+		mean += math.Abs(number(word)-n.reference(j.inputs(lane))) / float64(len(results))
+	}
+	return mean
 }

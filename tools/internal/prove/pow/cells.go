@@ -11,6 +11,8 @@ import (
 const (
 	one         = 0x3f800000
 	leastNormal = 0x00800000
+	// From this exponent on, 1 + 1/32, a power of 2^-127 is out of range. So a kernel may take zero for that base.
+	justAboveOne = one + 1<<18
 )
 
 // A cell is a set of values of x, or of y, that C99's special cases all treat alike.
@@ -54,7 +56,13 @@ func exponentCells(within ulp.Range) (cells []cell) {
 		if field >= 127 && field <= 127+23 {
 			pieces = pieces[:1]
 			for bit := uint32(1); bit < leastNormal; bit *= 2 {
-				pieces = append(pieces, Piece{Lo: first + bit, Hi: last &^ (bit - 1), Zeros: bit - 1, Ones: bit})
+				p := Piece{Lo: first + bit, Hi: last &^ (bit - 1), Zeros: bit - 1, Ones: bit}
+				if first == one && p.Lo < justAboveOne {
+					below := p
+					below.Hi, p.Lo = justAboveOne-bit, justAboveOne+bit
+					pieces = append(pieces, below)
+				}
+				pieces = append(pieces, p)
 			}
 		}
 		for _, p := range pieces {

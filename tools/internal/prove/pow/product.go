@@ -127,6 +127,9 @@ func (p *product) factor(n *Node) factor {
 	case n.Op == ir.IAdd && isY && operand != 0 && -operand < 1<<12:
 		// Each step down is at least 2^-24 of y.
 		return p.less(n, float64(-operand)*0x1p-24, float64(-operand)*0x1p-23, 24)
+	case n.Op == ir.Mad && isY && n.Args[2] == n.Args[0] && -0x1p-12 < ValueOf(operand) && ValueOf(operand) < -0x1p-22:
+		// Rounding moves the sum by less than 2^-23 of y's binade.
+		return p.less(n, -ValueOf(operand)-0x1p-23, -2*ValueOf(operand)+0x1p-23, 24)
 	case n.Op == ir.Mad && operand == Sign|one && p.factor(n.Args[2]).of == justY:
 		if isY {
 			return factor{width: 1}
