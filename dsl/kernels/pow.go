@@ -56,9 +56,9 @@ var BinaryPow = Define(Kernel{
 		},
 		Cycles: []CycleBudget{
 			{Dst: FP32, WormholeB0: 106, Blackhole: 103},
-			{Dst: BF16, WormholeB0: 69.75, Blackhole: 65},
+			{Dst: BF16, WormholeB0: 67.5, Blackhole: 63},
 			{Dst: FP32, Function: powFunction, WormholeB0: 110, Blackhole: 106},
-			{Dst: BF16, Function: powFunction, WormholeB0: 73, Blackhole: 68},
+			{Dst: BF16, Function: powFunction, WormholeB0: 70, Blackhole: 68},
 		},
 	},
 })

@@ -26,8 +26,8 @@ var UnaryPower = Define(Kernel{
 			{Dst: FP32, At: []float64{-0.5}, WormholeB0: 28.5, Blackhole: 26.5},
 			{Dst: FP32, At: []float64{0.5, -1}, WormholeB0: 22.75, Blackhole: 18.25},
 			{Dst: FP32, At: []float64{0, 1, 2}, WormholeB0: 7.5, Blackhole: 7.5},
-			{Dst: BF16, WormholeB0: 47.75, Blackhole: 43.75},
-			{Dst: BF16, At: []float64{1.5, -3.5}, WormholeB0: 42, Blackhole: 38},
+			{Dst: BF16, WormholeB0: 45, Blackhole: 41.5},
+			{Dst: BF16, At: []float64{1.5, -3.5}, WormholeB0: 35.75, Blackhole: 32.75},
 		},
 	},
 })

@@ -118,6 +118,9 @@ func formulaOf(k *dsl.Kernel) (formula string, bound float64, scalars []uint32) 
 	if i < 0 {
 		return "", 0, nil
 	}
+	if k.Contract.Accuracy[i].CorrectlyRounded {
+		return formula, 0.5, scalars
+	}
 	return formula, max(k.Contract.Accuracy[i].MaxULP, 0.5), scalars
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -18,8 +19,9 @@ type chain struct {
 	steps int
 	by    [mostSteps]int8 // for each step after the first: 0 for u, or an earlier step, counted from 1
 	// A quotient divides a polynomial of degree top, whose leading coefficient is 1, by minus the steps.
-	quotient bool
-	top      int
+	// A fine one does so to all the bits of fp32.
+	quotient, fine bool
+	top            int
 }
 
 const (
@@ -36,6 +38,9 @@ func (c chain) cycles() float64 {
 	cycles := float64(c.steps+c.top) + loadCost*float64(c.terms())
 	if c.quotient {
 		cycles += opCoarseRecip.cycles + float64(1+min(c.top, 1))
+	}
+	if c.fine {
+		cycles += 3
 	}
 	return cycles
 }
@@ -95,6 +100,9 @@ func (c chain) program() *program {
 			top = mad(top, inputX, k(c.steps+i)).as("top", "")
 		}
 		recip := opCoarseRecip.of(result.as("minusBottom", ""), 0).parts("guess", "correction")
+		if c.fine {
+			return newProgram(1, nil, []*node{opQuotient.of(asVector(top), result, kernels.Fine)})
+		}
 		result = mul(mul(top, recip[0]), recip[1])
 	}
 	return newProgram(1, nil, []*node{result})
@@ -124,7 +132,7 @@ func (t *table) at(u *node) *node {
 		}
 		return t.steps()(u, t.coefficients)
 	}
-	return newNode(node{op: &operation{fmt.Sprint(t.chain.by, t.chain.top), fn, t.chain.cycles()}, args: []*node{u}, table: t})
+	return newNode(node{op: &operation{fmt.Sprint(t.chain.by, t.chain.top, t.chain.fine), fn, t.chain.cycles()}, args: []*node{u}, table: t})
 }
 
 // with returns the table with other coefficients.

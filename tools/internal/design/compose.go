@@ -211,10 +211,7 @@ func (c *composer) call(name string, args []*node) *node {
 		} else if c.careful && name == "expm1" {
 			return opSelect.of(opLess.of(x, 88), op.of(opMax.of(x, -87), max(c.bits, kernels.Coarse)), c.call("exp", args))
 		}
-		if c.bits == kernels.Fine {
-			op.cycles *= 1.6
-		}
-		return op.of(x, max(c.bits, kernels.Coarse))
+		return op.to(c.bits, x)
 	} else if text, has := identities[name]; has {
 		return c.formula(text, args...)
 	}

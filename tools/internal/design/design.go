@@ -4,7 +4,7 @@
 //
 //  1. goal.go turns the bound into a range of right results for each input.
 //  2. fold.go and traits.go probe the formula for symmetry, roots, singular points and tails.
-//  3. forms.go lists methods that those suggest, each with one curve left open, and screen.go fits them all roughly.
+//  3. forms.go and periodic.go list methods that those suggest, each with one curve left open, and screen.go fits them all roughly.
 //  4. tune.go fits the best to each input's range, on the chips' own arithmetic. chainsearch.go shortens their curves.
 //  5. edges.go finds where a method is still wrong, and the cheapest tests that put that right.
 //  6. judge.go has the scheduler price the finalists, and holds the winner to its contract as sfpugen check would.

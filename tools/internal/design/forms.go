@@ -3,6 +3,7 @@ package design
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 )
@@ -12,6 +13,8 @@ type form struct {
 	argument       *node
 	factor, offset *node
 	outer          outer
+	// gain and origin, if gain is set, make the result gain*g + origin. A large offset can then round the curve to its own grid.
+	gain, origin float64
 	// inverse is a formula for v, whose x is the argument. Where the argument repeats, of gives P itself, and words the method.
 	inverse, of, words string
 }
@@ -74,7 +77,7 @@ func (t *traits) distances(folded bool) (list []distance) {
 }
 
 // rootFactors lists products that are zero or infinite where the curve is: for all such points, for zero alone, and for none.
-func (t *traits) rootFactors() []*node {
+func (t *traits) rootFactors(bits int) []*node {
 	all, atZero := number(1), number(1)
 	for _, p := range t.points {
 		factor, offRoot := number(1), add(plain, -p.at).as("offRoot", "")
@@ -82,7 +85,7 @@ func (t *traits) rootFactors() []*node {
 			factor = mul(factor, offRoot)
 		}
 		if p.order < 0 {
-			factor = reciprocal(factor)
+			factor = reciprocal(factor, bits)
 		}
 		if all = mul(all, factor); p.at == 0 {
 			atZero = factor
@@ -101,8 +104,10 @@ func distinct(nodes ...*node) (list []*node) {
 	return list
 }
 
-// forms lists the methods that the traits suggest. With rough, it includes pieces of 8 bits.
-func (t *traits) forms(folded, rough, specials bool) (forms []form) {
+// forms lists the methods that the traits suggest, from pieces of some accuracy. With roughBits it includes coarse ones too.
+func (t *traits) forms(folded bool, bits int, specials bool) (forms []form) {
+	exponentials := slices.Compact([]int{max(bits, kernels.Coarse), bits})
+	bits = exponentials[0]
 	type argument struct {
 		*node
 		inverse string
@@ -124,51 +129,54 @@ func (t *traits) forms(folded, rough, specials bool) (forms []form) {
 			if t.hi > 0x1p125 { // beyond that the reciprocal is junk
 				v = opMin.of(inner, 0x1p100).means("x")
 			}
-			u := reciprocal(add(v, shift)).as("u", "")
+			u := reciprocal(add(v, shift), bits).as("u", "")
 			arguments = append(arguments, argument{u, "1/x" + plus(-shift), []*node{u, mul(u, u)}})
 		}
 	}
 	for _, tail := range t.tails {
 		lo, hi := t.exponents(tail.rate)
-		for _, rough := range upTo(rough) {
+		for _, exponentialBits := range exponentials {
 			// The shift keeps the exponential normal wherever the result is.
 			shift := min(max(0, math.Ceil(-125.99-lo)), math.Floor(127.9-hi))
 			if hi > 20 && tail.level == 0 {
 				shift = math.Log2(math.Abs(tail.scale))
 			}
-			e := power(inner, tail.rate, shift, lo, rough).as("e", "")
+			if bits == kernels.Fine {
+				shift = math.Round(max(shift, min(-124.9-lo, 127-hi)))
+			}
+			e := power(inner, tail.rate, shift, lo, exponentialBits).as("e", "")
 			u, inverse := e, "(log2(%s)"+plus(-shift)+")/"+decimal(tail.rate)
 			if factors = append(factors, e); hi > 20 {
-				u, inverse = reciprocal(e).as("u", ""), fmt.Sprintf(inverse, "1/x")
+				u, inverse = reciprocal(e, bits).as("u", ""), fmt.Sprintf(inverse, "1/x")
 				offsets = append(offsets, mul(e, math.Copysign(1, tail.scale)))
 			} else {
 				inverse = fmt.Sprintf(inverse, "x")
 			}
 			arguments = append(arguments, argument{u, inverse, []*node{u}})
 		}
-		forms = append(forms, t.exponentialForms(tail)...)
+		forms = slices.Concat(forms, t.exponentialForms(tail), t.hyperbolicForms(tail))
 	}
 	for _, w := range t.distances(folded) {
-		root := squareRoot(w.node)
-		factors = append(factors, root, inverseRoot(w.node), logarithm(w.node, 3, false))
+		root, finer := squareRoot(w.node, bits), map[int]int{kernels.Fine: 3}[bits]
+		factors = append(factors, root, inverseRoot(w.node, bits), logarithm(w.node, 3+finer, false))
 		arguments = append(arguments, argument{root, substituted(w.inverse, "x*x"), nil})
 		var logs []*node
 		for _, specials := range upTo(specials) {
-			logs = append(logs, roughLogarithm(w.node, 2, specials), roughLogarithm(w.node, 3, specials), logarithm(w.node, 3, specials))
+			logs = append(logs, roughLogarithm(w.node, 2+finer, specials), roughLogarithm(w.node, 3+finer, specials), logarithm(w.node, 3+finer, specials))
 		}
 		slope := t.logSlope(w)
-		for _, log := range append(logs, roughLogarithm(w.node, 4, false)) {
+		for _, log := range append(logs, roughLogarithm(w.node, 4+finer, false)) {
 			if arguments = append(arguments, argument{log, substituted(w.inverse, "exp2(x)"), nil}); slope != 0 {
 				offsets = append(offsets, mul(log, slope))
 			}
 		}
-		forms = append(forms, t.logarithmicForms(w, specials)...)
+		forms = slices.Concat(forms, t.logarithmicForms(w, specials), t.powerForms(w))
 	}
 	for _, u := range arguments {
-		for _, roots := range t.rootFactors() {
+		for _, roots := range t.rootFactors(bits) {
 			for _, factor := range distinct(append(u.factors, factors...)...) {
 				f := form{argument: u.node, inverse: u.inverse, factor: mul(roots, factor), offset: offsets[0]}
-				for _, f.outer = range t.outers(f.factor, rough) {
+				for _, f.outer = range t.outers(f.factor, exponentials) {
 					forms = append(forms, f)
 				}
 				for _, f.offset = range offsets[1:] {
@@ -189,36 +197,6 @@ func upTo(allowed bool) []bool {
 	return []bool{false}
 }
 
-// exponentialForms suit a curve that is nothing but its tail. They split the exponent into a whole part and a remainder.
-func (t *traits) exponentialForms(tail tail) (forms []form) {
-	if tail.level == 0 {
-		shift, sign := math.Log2(math.Abs(tail.scale))+kernels.ExponentBias, math.Copysign(1, tail.scale)
-		const words = "2^n * P(u), where n and u are the whole part and the fraction of its exponent"
-		m, scale := mantissaAndScale(mad(inner, tail.rate*kernels.FieldStep, 1+shift*kernels.FieldStep).as("fixed", "the exponent, in fixed point"), kernels.ExponentBias)
-		forms = append(forms, form{argument: m, factor: mul(scale, sign), offset: number(0), of: "exp2(x - 1)", words: words})
-		biased := mad(inner, tail.rate, shift-0.5).as("biased", "rounds to the result's exponent field")
-		for _, biased := range []*node{biased, opMax.of(biased, 0).as("limited", "")} {
-			field := opRoundUint8.of(biased).as("field", "it saturates at infinity's")
-			u, scale := opSub.of(biased, opToFloat.of(field)).as("u", ""), opShiftLeft.of(field, 23).as("scale", "")
-			forms = append(forms, form{argument: u, factor: mul(scale, sign), offset: number(0), of: "exp2(x + 0.5)", words: words})
-		}
-		return forms
-	}
-	// A rate that is a little low keeps 2^n finite wherever the result is.
-	_, highest := t.exponents(tail.rate)
-	split := opSplitExponent.of(inner, tail.rate*min(1, 127.49/max(highest, 1)), kernels.WholeOrigin+kernels.ExponentBias).parts("n", "field")
-	saturated := opToFloat.of(opRoundInt8.of(mul(inner, tail.rate))).as("n", "at most 127")
-	for _, way := range [][2]*node{{split[0], opPowerOfField.of(split[1])}, {saturated, opPowerOfTwo.of(saturated)}} {
-		u, scale := opMad.of(way[0], -1/tail.rate, inner).as("u", "the remainder"), way[1].as("scale", "2^n")
-		forms = append(forms, form{
-			argument: u, factor: mul(scale, u), offset: mad(scale, tail.scale, tail.level),
-			of:    fmt.Sprintf("%s*expm1(%s*x)/x", decimal(tail.scale), decimal(tail.rate*math.Ln2)),
-			words: fmt.Sprintf("2^n * (%.6g + u*P(u)) + %.6g, where n is the nearest whole exponent and u what that leaves", tail.scale, tail.level),
-		})
-	}
-	return forms
-}
-
 // logSlope returns c if the curve goes like c*log2(w) for a large w, or else for a small one. Otherwise it is zero.
 func (t *traits) logSlope(w distance) float64 {
 	g := parsed("%s", substituted(t.g.String(), w.inverse))
@@ -228,23 +206,4 @@ func (t *traits) logSlope(w distance) float64 {
 		}
 	}
 	return 0
-}
-
-// logarithmicForms suit a curve that is a line in the logarithm of a distance.
-func (t *traits) logarithmicForms(w distance, specials bool) (forms []form) {
-	g := parsed("%s", substituted(t.g.String(), w.inverse))
-	factor, shift := (g.At(4)-g.At(0.25))/4, g.At(1)
-	if !(math.Abs(g.At(0x1p-10)-shift+10*factor) < 1e-6*math.Abs(factor)) {
-		return nil
-	} else if math.Abs(shift) < 1e-9*math.Abs(factor) {
-		shift = 0
-	}
-	fall, zeroAtEnds := gapParts(w.node)
-	for _, specials := range upTo(specials) {
-		forms = append(forms, form{
-			argument: fall, factor: zeroAtEnds, offset: chord(w.node, factor, shift, specials), of: decimal(factor) + "*" + gapFormula,
-			words: "a logarithm: the chord between powers of two that a float's bits are, plus (u^2 + u)*P(u), where u is 1 less the mantissa",
-		})
-	}
-	return forms
 }

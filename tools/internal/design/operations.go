@@ -28,6 +28,7 @@ var (
 	opRecipInRange = &operation{"RecipInRange", dsl.RecipInRange, 5}
 	opRecip        = &operation{"Recip", dsl.Recip, 13}
 	opWithExponent = &operation{"WithExponent", dsl.WithExponent[float, integer], 0.6}
+	opAddExponent  = &operation{"AddExponent", dsl.AddExponent, 1}
 	opWithMantissa = &operation{"WithMantissa", dsl.WithMantissa[float, integer], 1}
 	opToFloat      = &operation{"ToFloat", dsl.ToFloat, 1}
 	opRoundBF16    = &operation{"RoundBF16", dsl.RoundBF16, 1}
@@ -35,6 +36,7 @@ var (
 	opRoundUint8   = &operation{"RoundUint8", dsl.RoundUint8, 1}
 	opRoundInt8    = &operation{"RoundInt8", dsl.RoundInt8, 1}
 	opISub         = &operation{"ISub", dsl.ISub[integer, integer], 1}
+	opInvert       = &operation{"Invert", dsl.Invert, 1}
 	opXor          = &operation{"Xor", dsl.Xor[integer, integer], 1}
 	opShiftLeft    = &operation{"ShiftLeft", dsl.ShiftLeft, 0.6}
 	opShiftRight   = &operation{"ShiftRight", dsl.ShiftRight, 0.6}
@@ -62,6 +64,7 @@ var (
 	opCut             = &operation{"kernels.CutToBF16", kernels.CutToBF16, 0}
 	opRoundArithmetic = &operation{"kernels.RoundArithmetic", kernels.RoundArithmetic, 1.4}
 	opCoarseRecip     = &operation{"kernels.CoarseRecip", kernels.CoarseRecip, 2.5}
+	opQuotient        = &operation{"kernels.Quotient", kernels.Quotient, 4.5}
 	opPowerOfField    = &operation{"kernels.PowerOfField", kernels.PowerOfField, 1}
 	opPowerOfTwo      = &operation{"kernels.PowerOfTwo", kernels.PowerOfTwo, 2.4}
 	opSplitExponent   = &operation{"kernels.SplitExponent", kernels.SplitExponent[float], 2}

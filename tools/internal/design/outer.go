@@ -28,14 +28,14 @@ const (
 )
 
 // outers lists those that may suit the curve, once it is divided by a factor.
-func (t *traits) outers(factor *node, rough bool) []outer {
+func (t *traits) outers(factor *node, exponentials []int) []outer {
 	outers := []outer{{}}
 	if estimate(factor) > rowOverhead+4 {
 		return outers
 	}
 	rest := parsed("%v/%s", t.g, factor.ideal)
-	for _, rough := range upTo(rough) {
-		e := exponential{rough: rough}
+	for _, bits := range exponentials {
+		e := exponential{bits: bits}
 		outers = append(outers, outer{kind: powerOfTwo, exponential: e})
 		for _, end := range []float64{t.lo, t.hi} {
 			if level := levelBeyond(rest, end); level > 0 && math.Abs(end) > 0x1p-8 {
@@ -77,10 +77,12 @@ func (o *outer) settle(values []float64) {
 			lo, hi = min(lo, t), max(hi, t)
 		}
 	}
-	if o.kind == logistic && hi > 125.9 {
+	if o.kind == logistic && o.exponential.bits == kernels.Fine { // the reciprocal's corrections must not underflow either
+		o.shrink = max(0, int(math.Ceil((hi-100)/3)))
+	} else if o.kind == logistic && hi > 125.9 {
 		o.shrink = int(math.Ceil((hi - 118) / 3))
 	}
-	o.exponential = exponentialFrom(max(lo-3*float64(o.shrink), -170), o.exponential.rough)
+	o.exponential = exponentialFrom(max(lo-3*float64(o.shrink), -170), o.exponential.bits)
 }
 
 // curveFor returns the curve's value that gives z.
@@ -130,6 +132,9 @@ func (o *outer) apply(factor, curve *node) *node {
 	}
 	p, scale := o.exponential.parts(curve, -o.sign)
 	minusD := opMad.of(p, scale, -o.sign*math.Ldexp(o.level, -3*o.shrink)).as("minusD", "the denominator, negated")
+	if o.exponential.bits == kernels.Fine {
+		return opMul.of(mul(factor, reciprocal(minusD, kernels.Fine)), -math.Ldexp(1, -3*o.shrink))
+	}
 	recip := opCoarseRecip.of(minusD, o.shrink).parts("guess", "correction")
 	return mul(mul(factor, recip[0]), recip[1])
 }

@@ -39,13 +39,17 @@ func (c *composer) ownPiece(name string, x *node) *node {
 		ratio := standard("erfRatio", "erf(sqrt(x))/sqrt(x)", 0, 1, degree(2, 3, 6), true)
 		return c.formula("where(abs(x) < 1, x*y, copysign(1 - erfc(abs(x)), x))", x, ratio.at(mul(x, x)))
 	case "cbrt":
-		// A third of the bits, taken from a constant, is a guess at 1/cbrt(|x|).
-		const origin = 1 + (kernels.ExponentBias*4.0/3)*kernels.FieldStep
-		size := opAbs.of(x)
-		guess := opShiftLeft.of(opMad.of(opToFloat.of(size), -kernels.FieldStep*0x1p-23/3, origin), 9).as("guess", "")
-		scaled := mul(mul(size, guess), guess).as("scaled", "")
+		scaled, u := cubeRootGuess(opAbs.of(x))
 		mend := standard("cubeRoot", "x^(-2/3)", 0.999, 1.27, degree(1, 3, 6), true)
-		return opCopySign.of(mul(scaled, mend.at(mul(scaled, guess))), x)
+		return opCopySign.of(mul(scaled, mend.at(u)), x)
+	}
+	if sign := map[string]float64{"asinh": 1, "acosh": -1}[name]; sign != 0 && c.bits != kernels.Fine && !c.careful {
+		// Where the square overflows, the sum is 2|x|. Only its bits are read, so it may itself pass the largest number.
+		a := map[float64]*node{1: opAbs.of(x), -1: x}[sign]
+		w := opMad.of(a, a, sign).as("w", "")
+		sum := opSelect.of(opAtMost.of(w, 0x1p127), add(squareRoot(w, c.bits), a), opAddExponent.of(a, 1)).as("sum", "")
+		log := mul(roughLogarithm(sum, degree(3, 5, 0), false), math.Ln2)
+		return map[float64]*node{1: opCopySign.of(log, x), -1: log}[sign]
 	}
 	if c.bits != roughBits || c.careful {
 		return nil
@@ -54,9 +58,10 @@ func (c *composer) ownPiece(name string, x *node) *node {
 	case "1/":
 		return opApproxRecip.of(x)
 	case "exp":
-		return power(x, math.Log2E, 0, -124, true)
+		return power(x, math.Log2E, 0, -124, roughBits)
 	case "sigmoid":
-		p, scale := exponential{rough: true}.parts(mad(x, -math.Log2E*kernels.FieldStep, exponential{rough: true}.fixed(0)), 1)
+		e := exponential{bits: roughBits}
+		p, scale := e.parts(mad(x, -math.Log2E*kernels.FieldStep, e.fixed(0)), 1)
 		return opApproxRecip.of(mad(p, scale, 1))
 	case "sqrt", "rsqrt":
 		// This guess is about -2^(-1/3)/sqrt(x), from which Newton's step needs no factor of 1/2.

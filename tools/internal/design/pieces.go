@@ -11,29 +11,33 @@ import (
 )
 
 // An exponential computes 2^t as p*scale, from t in fixed point: see kernels.CoarseExp2.
-// A rough one is a step shorter, and good to 8 bits.
+// A rough one is a step shorter, and good to 8 bits. A fine one splits t in floating point, and is good to 18.
 type exponential struct {
-	rough  bool
-	shrink int
+	bits, shrink int
 }
 
 // exponentialFrom returns the one whose range reaches down to t, with a little to spare.
-func exponentialFrom(t float64, rough bool) exponential {
-	if rough {
-		return exponential{true, max(0, int(math.Ceil((-124.4-t+2)/2)))}
+func exponentialFrom(t float64, bits int) exponential {
+	if bits == roughBits {
+		return exponential{bits, max(0, int(math.Ceil((-124.4-t+2)/2)))}
 	}
-	return exponential{false, max(0, int(math.Ceil((-122.2-t+2)/3)))}
+	return exponential{bits, max(0, int(math.Ceil((-122.2-t+2)/3)))}
 }
 
 func (e exponential) fixed(t float64) float64 {
-	if e.rough { // (m^2 + 2)/3 is near 2^(m - 1), and a little low on average
+	if e.bits == kernels.Fine {
+		return t * kernels.FieldStep
+	} else if e.bits == roughBits { // (m^2 + 2)/3 is near 2^(m - 1), and a little low on average
 		return 1 + (t+kernels.ExponentBias+2*float64(e.shrink)-math.Log2(3)+0.0004)*kernels.FieldStep
 	}
 	return kernels.CoarseExp2{Shrink: e.shrink}.Fixed(t)
 }
 
 func (e exponential) parts(fixed *node, sign float64) (p, scale *node) {
-	if fixed = fixed.as("fixed", "the exponent, in fixed point"); e.rough {
+	if fixed = fixed.as("fixed", "the exponent, in fixed point"); e.bits == kernels.Fine {
+		p, scale = fineParts(fixed, 1/kernels.FieldStep, float64(3*e.shrink), sign*math.Ldexp(1, -3*e.shrink))
+		return p, scale
+	} else if e.bits == roughBits {
 		m, scale := mantissaAndScale(fixed, kernels.ExponentBias-e.shrink)
 		if p = opMad.of(m, m, math.Ldexp(2, -2*e.shrink)).as("p", "nearly a multiple of 2^m"); sign < 0 {
 			scale = opNeg.of(scale)
@@ -51,10 +55,14 @@ func mantissaAndScale(fixed *node, exponent int) (m, scale *node) {
 	return opWithExponent.of(line, exponent).as("m", ""), opWithMantissa.of(line, 0).as("scale", "")
 }
 
-// power returns 2^(rate*v + shift), for exponents from lowest up.
-func power(v *node, rate, shift, lowest float64, rough bool) *node {
-	e := exponentialFrom(lowest+shift, rough)
-	p, scale := e.parts(mad(v, rate*kernels.FieldStep, e.fixed(shift)), 1)
+// power returns 2^(rate*v + shift), for exponents from lowest up. A fine one takes a whole shift.
+func power(v *node, rate, shift, lowest float64, bits int) *node {
+	var p, scale *node
+	if e := exponentialFrom(lowest+shift, bits); bits == kernels.Fine {
+		p, scale = fineParts(v, rate, shift, 1)
+	} else {
+		p, scale = e.parts(mad(v, rate*kernels.FieldStep, e.fixed(shift)), 1)
+	}
 	return mul(p, scale).means("exp2(%s*%s%s)", decimal(rate), v.ideal, plus(shift))
 }
 
@@ -65,27 +73,60 @@ func plus(v float64) string {
 	return " + " + decimal(v)
 }
 
-// reciprocal returns 1/d to 14 bits.
-func reciprocal(d *node) *node {
+// fineParts returns two factors of times*2^(rate*v + shift), for a whole shift.
+func fineParts(v *node, rate, shift, times float64) (p, scale *node) {
+	split := opSplitExponent.of(v, rate, kernels.WholeOrigin+kernels.ExponentBias+shift).parts("n", "field")
+	reach := 0.501 / math.Abs(rate)
+	rest := standard("exponential", fmt.Sprintf("%s*exp2(%s*x)", decimal(times), decimal(rate)), -reach, reach, 4, true)
+	return rest.at(opMad.of(split[0], -1/rate, v)).as("p", ""), opPowerOfField.of(split[1]).as("scale", "")
+}
+
+func reciprocal(d *node, bits int) *node {
+	if bits == kernels.Fine {
+		return opRecipInRange.of(d, fineRecipBits).means("(1/%s)", d.ideal)
+	}
 	both := opCoarseRecip.of(neg(d), 0).parts("guess", "correction")
 	return mul(both[0], both[1]).means("(1/%s)", d.ideal)
 }
 
-func squareRoot(w *node) *node {
-	return opSqrt.of(w, kernels.Coarse).as("root", "").means("sqrt(%s)", w.ideal)
+// fineRecipBits are those of three terms of the reciprocal's series.
+const fineRecipBits = 21
+
+func squareRoot(w *node, bits int) *node {
+	return opSqrt.to(bits, w).as("root", "").means("sqrt(%s)", w.ideal)
 }
 
-func inverseRoot(w *node) *node {
-	return opRsqrt.of(w, kernels.Coarse).as("inverseRoot", "").means("rsqrt(%s)", w.ideal)
+func inverseRoot(w *node, bits int) *node {
+	return opRsqrt.to(bits, w).as("inverseRoot", "").means("rsqrt(%s)", w.ideal)
+}
+
+// to calls a built-in piece that takes its accuracy after its argument.
+func (op operation) to(bits int, x *node) *node {
+	if bits == kernels.Fine {
+		op.cycles *= 1.6
+	}
+	return op.of(x, max(bits, kernels.Coarse))
+}
+
+// cubeRootGuess returns scaled and u, for which cbrt(w) is scaled * u^(-2/3), and u is a little above 1.
+func cubeRootGuess(w *node) (scaled, u *node) {
+	// A third of the bits, taken from a constant, is a guess at 1/cbrt(w).
+	const origin = 1 + (kernels.ExponentBias*4.0/3)*kernels.FieldStep
+	guess := opShiftLeft.of(opMad.of(opToFloat.of(w), -kernels.FieldStep*0x1p-23/3, origin), 9).as("guess", "")
+	scaled = mul(mul(w, guess), guess).as("scaled", "")
+	return scaled, mul(scaled, guess)
+}
+
+// withFewBits rounds a logarithm's factor to 14 bits. Then the chord's two terms are exact for w = 1, and cancel.
+func withFewBits(factor float64) float64 {
+	fraction, exponent := math.Frexp(factor)
+	return math.Ldexp(math.Round(fraction*0x1p14), exponent-14)
 }
 
 // chord returns factor*(e + m - 1) + shift for w = 2^e * m, which w's bits are in fixed point. At powers of two that is a logarithm.
 // With specials it lays the bits across the largest floats, so that zero gives an infinity and a negative w NaN.
 func chord(w *node, factor, shift float64, specials bool) *node {
-	// With 14 bits in the factor, the two terms are exact for w = 1, and cancel.
-	fraction, exponent := math.Frexp(factor)
-	factor = math.Ldexp(math.Round(fraction*0x1p14), exponent-14)
-	if !specials {
+	if factor = withFewBits(factor); !specials {
 		return mad(opToFloat.of(w), factor*0x1p-23, shift-kernels.ExponentBias*factor).as("chord", "the logarithm, but straight between powers of two")
 	}
 	return mad(fromTop(w), -topStep*factor, shift+topOrigin*factor).as("chord", "the logarithm, but straight between powers of two")
@@ -136,7 +177,7 @@ var standardTables sync.Map
 
 // standard fits a polynomial that does not depend on the formula. Its coefficients are short as far as that costs little.
 func standard(name, of string, lo, hi float64, degree int, relative bool) *table {
-	key := fmt.Sprint(name, degree)
+	key := fmt.Sprint(name, of, degree)
 	if t, known := standardTables.Load(key); known {
 		return t.(*table)
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
@@ -136,7 +137,7 @@ func (s *search) plans(f *fold, cover, region span, extra float64, limit *float6
 		}
 		return known[n.hash]
 	}
-	forms := t.forms(f.folded, s.slack > 0.3, !s.eitherZero)
+	forms := t.forms(f.folded, s.bits, !s.eitherZero)
 	var plans []*plan
 	seen := map[uint64]bool{}
 	for _, form := range forms {
@@ -148,7 +149,7 @@ func (s *search) plans(f *fold, cover, region span, extra float64, limit *float6
 	slices.SortStableFunc(plans, func(a, b *plan) int { return cmp.Compare(a.fixed, b.fixed) })
 	for _, p := range plans {
 		if p.fixed+1 < *limit && s.aim(p, sample, values(p.argument), values(p.factor), values(p.offset)) {
-			found = append(found, p.screen(limit))
+			found = append(found, p.screen(limit, s.bits == kernels.Fine))
 		}
 	}
 	return found
@@ -164,13 +165,21 @@ func (f *form) spares() float64 {
 
 // method returns the plan's result before rounding, given its curve's value.
 func (p *plan) method(curve *node) *node {
-	return p.lift(add(p.outer.apply(p.factor, curve), p.offset))
+	g := add(p.outer.apply(p.factor, curve), p.offset)
+	if p.gain != 0 {
+		g = opMad.of(g.as("sum", ""), p.gain, p.origin)
+	}
+	return p.lift(g)
 }
 
 // inverted returns the value of the outer function that gives a result at an input.
 func (p *plan) inverted(input int, result float64, factor, offset uint32) float64 {
 	slope, shift := p.line(valueOf(input))
-	return ((result-shift)/slope - flushed(offset)) / flushed(factor)
+	g := (result - shift) / slope
+	if p.gain != 0 {
+		g = (g - p.origin) / p.gain
+	}
+	return (g - flushed(offset)) / flushed(factor)
 }
 
 // signed returns the result that a plan has to give before any sign is put on.
@@ -184,6 +193,9 @@ func (p *plan) signed(result float64, exact float64) float64 {
 // aim gives a plan its targets, and reports whether it has them all.
 func (s *search) aim(p *plan, sample []int, argument, factor, offset []uint32) bool {
 	share := 1.2 * (s.slack + 0.03*min(1, s.slack*32+0.3)) * 0x1p-8
+	if s.bits == kernels.Fine { // ties that coarse pieces could not pass ask more of the curve too
+		share /= 4
+	}
 	var lanes []int
 	var values []float64
 	for i, input := range sample {
@@ -213,7 +225,7 @@ func (s *search) aim(p *plan, sample []int, argument, factor, offset []uint32) b
 }
 
 // screen fits ever longer polynomials and quotients, until one is sure to do.
-func (p *plan) screen(limit *float64) (found []sketch) {
+func (p *plan) screen(limit *float64, fine bool) (found []sketch) {
 	family := func(shapes []chain) {
 		shapes = slices.DeleteFunc(shapes, func(c chain) bool { return p.fixed+c.cycles() > *limit })
 		if len(shapes) == 0 || fitPlain(shapes[len(shapes)-1], p.targets).miss > 4*hopeful && (len(shapes) < 5 || fitPlain(shapes[len(shapes)/2], p.targets).miss > 4*hopeful) {
@@ -237,7 +249,7 @@ func (p *plan) screen(limit *float64) (found []sketch) {
 	for steps := 1; steps <= mostSteps; steps++ {
 		polynomials = append(polynomials, chain{steps: steps})
 		for top := max(0, steps/2-1); top <= (steps+1)/2 && top < steps; top++ {
-			quotients = append(quotients, chain{steps: steps - top, quotient: true, top: top})
+			quotients = append(quotients, chain{steps: steps - top, quotient: true, fine: fine, top: top})
 		}
 	}
 	if family(polynomials); p.outer.kind == direct && p.of == "" {

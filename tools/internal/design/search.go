@@ -33,6 +33,7 @@ var (
 type search struct {
 	*goal
 	effort
+	bits    int // of the pieces that forms are made of
 	ctx     context.Context
 	chips   []*arch.Chip
 	menders []*mender // by chip
@@ -59,7 +60,10 @@ func sortDrafts(drafts []*draft) {
 }
 
 func newSearch(ctx context.Context, g *goal, chips []*arch.Chip, e effort, say func(string, ...any)) *search {
-	s := &search{goal: g, effort: e, ctx: ctx, chips: chips, say: say}
+	s := &search{goal: g, effort: e, bits: kernels.Coarse, ctx: ctx, chips: chips, say: say}
+	if g.slack > 0.3 {
+		s.bits = roughBits
+	}
 	for _, chip := range chips {
 		s.menders = append(s.menders, newMender(g, chip))
 	}
@@ -69,6 +73,9 @@ func newSearch(ctx context.Context, g *goal, chips []*arch.Chip, e effort, say f
 // splitAbove is the estimate, in cycles, above which it may pay to split the inputs between two methods.
 const splitAbove = 42
 
+// fineBelow is the slack, in ULPs, that a coarse piece may use up by itself.
+const fineBelow = 0.025
+
 // run returns the drafts that it finds, the best first. Those that are wrong somewhere come last.
 func (s *search) run() []*draft {
 	drafts := s.composed(everywhere)
@@ -76,6 +83,11 @@ func (s *search) run() []*draft {
 		return drafts
 	}
 	drafts = append(drafts, s.fitted(everywhere)...)
+	if s.slack < fineBelow {
+		s.say("trying finer pieces")
+		s.bits = kernels.Fine
+		drafts = append(drafts, s.fitted(everywhere)...)
+	}
 	if sortDrafts(drafts); drafts == nil || drafts[0].best().wrong > 0 || drafts[0].best().cycles > splitAbove {
 		s.say("splitting the inputs between methods")
 		drafts = append(drafts, s.split(everywhere)...)

@@ -121,7 +121,25 @@ func (s *search) lanesOf(p *plan, region span, st style) (lanes []lane) {
 			}
 		}
 	}
+	lanes = append(lanes, s.zeroLanes(p, cover, st)...)
 	slices.SortStableFunc(lanes, func(a, b lane) int { return cmp.Compare(a.u, b.u) })
+	return lanes
+}
+
+// zeroLanes hold a curve near enough to a root for a form with a gain to give exactly zero, as it rounds the curve to its offset's grid.
+func (s *search) zeroLanes(p *plan, cover span, st style) (lanes []lane) {
+	if p.gain == 0 {
+		return nil
+	}
+	for _, input := range cover.inputs() {
+		if s.exact[input] == 0 {
+			value := func(n *node) uint32 { return evaluate(p.filled(n, st), s.chips[0], wordsOf([]int{input}))[0] }
+			l := lane{input: input, u: flushed(value(p.argument)), factor: value(p.factor), offset: value(p.offset)}
+			at, halfStep := s.curveAt(p, &l, 0), math.Ldexp(0.9, math.Ilogb(flushed(l.offset))-24)/math.Abs(flushed(l.factor))
+			l.lo, l.hi, l.weight = at-halfStep, at+halfStep, 0.5/halfStep
+			lanes = append(lanes, l)
+		}
+	}
 	return lanes
 }
 
@@ -139,6 +157,8 @@ type tuning struct {
 	// binds marks the lanes that the fit looks at. noise is what rounding and the pieces' errors add to the curve there.
 	binds []bool
 	noise []float64
+	// leastRoom is how far, in ULPs, a curve must stay inside every window. At a tight bound some ties leave next to none.
+	leastRoom float64
 }
 
 func (s *search) newTuning(k sketch, region span, st style) *tuning {
@@ -148,7 +168,7 @@ func (s *search) newTuning(k sketch, region span, st style) *tuning {
 	if k.lanes[st] == nil {
 		k.lanes[st] = s.lanesOf(k.plan, region, st)
 	}
-	t := &tuning{sketch: k, style: st, declared: k.table(), lanes: k.lanes[st]}
+	t := &tuning{sketch: k, style: st, declared: k.table(), lanes: k.lanes[st], leastRoom: min(0.02, 1e-4+s.slack/20)}
 	t.binds, t.noise = make([]bool, len(t.lanes)), make([]float64, len(t.lanes))
 	us := make([]float64, len(t.lanes))
 	for i, l := range t.lanes {
@@ -169,7 +189,7 @@ func (t *tuning) result(k []float64) *node {
 
 // problem asks for a curve through the windows that bind. Windows with nearly one argument become one.
 func (t *tuning) problem(near []float64, terms []minimax.Term) (p minimax.Problem, possible bool) {
-	p = minimax.Problem{Terms: terms, MinGain: 0.02, MaxBranches: 12 * len(terms), Ceiling: 1}
+	p = minimax.Problem{Terms: terms, MinGain: t.leastRoom, MaxBranches: 12 * len(terms), Ceiling: 1}
 	if !t.isHorner() {
 		p.Start, p.Form = near, func(u float64, k []float64) float64 { return t.chain.at(u, k, nil) }
 	}
