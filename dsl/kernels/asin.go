@@ -16,7 +16,7 @@ var Asin = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Function("asin"),
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1.6}, {Dst: BF16, MaxULP: 0.5, CorrectlyRounded: true}},
-		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 42, Blackhole: 40.5}, {Dst: BF16, WormholeB0: 23.5, Blackhole: 22.5}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 43, Blackhole: 41.5}, {Dst: BF16, WormholeB0: 23.5, Blackhole: 22.5}},
 	},
 })
 
@@ -41,11 +41,8 @@ func asinFP32(x Float) Float {
 	r := Select(folded, SqrtInRange(half, Fine), a)
 	s := Mul(r, r)
 	y := Mad(Mul(r, s), asinSeries.At(s), r)
-	If(folded, func() {
-		Assign(&y, Mad(y, -2, math.Pi/2))
-		If(Negative(half), func() { Assign(&y, NaN(x)) })
-	})
-	return CopySign(y, x)
+	y = CopySign(Select(folded, Mad(y, -2, math.Pi/2), y), x)
+	return Select(Negative(half), NaN(x), y)
 }
 
 // angleOverSine takes the angle's cosine.

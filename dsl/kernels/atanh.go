@@ -16,7 +16,7 @@ var Atanh = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Function("atanh"),
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 1.6}, {Dst: BF16, MaxULP: 0.55}},
-		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 50, Blackhole: 44.5}, {Dst: BF16, WormholeB0: 22.5, Blackhole: 21.5}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 50.5, Blackhole: 45}, {Dst: BF16, WormholeB0: 22.5, Blackhole: 21.5}},
 	},
 })
 
@@ -44,11 +44,12 @@ func atanhFP32(x Float) Float {
 	t := Mul(Mad(a, weight, excess), Mad(guess, miss, guess))
 	s := Mul(t, t)
 	y := Mad(ToFloat(k), math.Ln2*0x1p-24, Mad(Mul(t, s), atanhSeries.At(s), t))
+	y = CopySign(y, x)
 	If(Negative(IAdd(gap.Bits(), -1)), func() {
-		Assign(&y, math.Inf(1))
+		Assign(&y, CopySign(math.Inf(1), y))
 		If(Negative(gap), func() { Assign(&y, NaN(x)) })
 	})
-	return CopySign(y, x)
+	return y
 }
 
 // atanh(x)/x - 1 is smooth in log2(1 - x^2). It is nearly v^3 + c0*v + c1, with v this multiple of that logarithm, plus this shift.

@@ -79,8 +79,13 @@ func TestNoKernelOfOneInputComputesASubnormal(t *testing.T) {
 // The packer turns a NaN into the infinity of its sign, and tt-metal's ops leave a positive one.
 func TestANaNIsNegativeOnlyIfAnInputWas(t *testing.T) {
 	isNegativeNaN := func(word uint32) bool { return word > 0xff800000 }
-	forEachProgram(t, dsl.BF16, func(t *testing.T, k *dsl.Kernel, p *ir.Program) {
-		evaluator, subject := eval.New(p), subjectOf(k, p)
+	check := func(t *testing.T, k *dsl.Kernel, p *ir.Program) {
+		evaluator, subject, excuses := eval.New(p), subjectOf(k, p), isNegativeNaN
+		if p.Dst == dsl.FP32 && k == kernels.Divide && p.Chip == arch.WormholeB0 {
+			return // -0/0 has the sign of a product there, in tt-metal's too
+		} else if p.Dst == dsl.FP32 { // it may be packed to bf16 too, but only a NaN that is made of finite numbers is promised
+			excuses = func(word uint32) bool { return word&kernels.InfinityBits == kernels.InfinityBits }
+		}
 		for _, inputs := range []sweep.Inputs{sweep.Edges(ulp.Domain{}), sweep.Sampled(ulp.Domain{}, 1<<16, 1)} {
 			batches, err := inputs.Batches(subject)
 			if err != nil {
@@ -92,13 +97,15 @@ func TestANaNIsNegativeOnlyIfAnInputWas(t *testing.T) {
 					t.Fatal(err)
 				}
 				for lane, got := range out {
-					if isNegativeNaN(got) && !slices.ContainsFunc(inputsOf(in, lane), isNegativeNaN) {
+					if isNegativeNaN(got) && !slices.ContainsFunc(inputsOf(in, lane), excuses) {
 						t.Fatalf("%#x gives %#x", inputsOf(in, lane), got)
 					}
 				}
 			}
 		}
-	})
+	}
+	forEachProgram(t, dsl.BF16, check)
+	forEachProgram(t, dsl.FP32, check)
 }
 
 // inputsOf picks one lane from a batch, in which a scalar has one word for all.

@@ -41,9 +41,13 @@ func divideFP32(x, y Float) Float {
 	q := Mad(Mad(estimate, d, minusN), minusR, estimate) // from 1/4 to 1 in size
 
 	up, down := leadingPower(x), mirror(leadingPower(y))
+	times, last := Mul[Float, Float], func(a, b Float) Float { return CopySign(Mul(a, b), estimate) }
+	if x.Target().IEEESpecials() { // there a product keeps the sign of a zero, and makes a NaN positive
+		q, times, last = Abs(q), signedProduct, signedProduct
+	}
 	// Of the three factors, join first the two whose product cannot leave the range too early.
-	If(belowOne(x), func() { Assign(&down, Mul(down, up)) }).Else(func() { Assign(&q, Mul(q, up)) })
-	return CopySign(Mul(q, down), estimate)
+	If(belowOne(x), func() { Assign(&down, times(down, up)) }).Else(func() { Assign(&q, times(q, up)) })
+	return last(q, down)
 }
 
 // divideBF16 multiplies both operands by about 1/sqrt|y|. That brings y far from the ends of the range, and x half way to the result.

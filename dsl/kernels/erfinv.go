@@ -66,8 +66,12 @@ func erfinvFP32(x Float) Float {
 		guess, miss := FineRecip(minusD)
 		return Mad(guess, miss, guess)
 	})
-	infinityOrNaN := IAdd(BiasedExponent(Mad(x, x, -1)), InfinityBits).AsFloat()
-	return CopySign(Select(belowOne(x), Mul(x, ratio), infinityOrNaN), x)
+	y := CopySign(Mul(x, ratio), x)
+	If(Not(belowOne(x)), func() {
+		Assign(&y, Mul(x, math.Inf(1)))
+		If(Not(Zero(Mad(x, x, -1))), func() { Assign(&y, NaN(x)) })
+	})
+	return y
 }
 
 // For bf16 the polynomial's argument is u = erfinvOrigin - erfinvStep*log2(1 - x^2), from which it takes three steps.

@@ -45,7 +45,7 @@ var Log10 = Define(Kernel{
 			{Dst: BF16, MaxULP: 0.55, Exact: true, Monotonic: ulp.Rising},
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 32, Blackhole: 31.5},
+			{Dst: FP32, WormholeB0: 33.5, Blackhole: 31.5},
 			{Dst: BF16, When: knownBF16, WormholeB0: 17.5, Blackhole: 14.75},
 			{Dst: BF16, WormholeB0: 22.5, Blackhole: 20.5},
 		},

@@ -23,7 +23,7 @@ var Log2 = Define(Kernel{
 			{Dst: BF16, MaxULP: 0.53, Exact: true, Monotonic: ulp.Rising},
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 29.25, Blackhole: 29},
+			{Dst: FP32, WormholeB0: 31.25, Blackhole: 29},
 			{Dst: BF16, When: knownBF16, WormholeB0: 17, Blackhole: 14.75},
 			{Dst: BF16, WormholeB0: 23, Blackhole: 19.25},
 		},

@@ -55,9 +55,9 @@ var BinaryPow = Define(Kernel{
 			powBF16Bound,
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, WormholeB0: 106, Blackhole: 103},
+			{Dst: FP32, WormholeB0: 108, Blackhole: 104},
 			{Dst: BF16, WormholeB0: 67.5, Blackhole: 63},
-			{Dst: FP32, Function: powFunction, WormholeB0: 110, Blackhole: 106},
+			{Dst: FP32, Function: powFunction, WormholeB0: 111, Blackhole: 107},
 			{Dst: BF16, Function: powFunction, WormholeB0: 70, Blackhole: 68},
 		},
 	},
@@ -109,8 +109,8 @@ func powWithSpecialCases(x, y, logSign Float, parts PowParts) Float {
 		If(powMayBeOdd(yField), func() {
 			Assign(&extraBits, powUnitsAndFraction(y, yField))
 			fraction := Abs(extraBits.AsFloat())
-			// For a normal x this is a small negative integer, whose bits are a NaN. For x = -0 or -Inf it is 0.
-			If(Not(Zero(fraction)), func() { Assign(&extraBits, IAdd(tExponent, -128)) })
+			// For a normal x this shifts a small negative integer, whose bits become a positive NaN. For x = -0 or -Inf it is 0.
+			If(Not(Zero(fraction)), func() { Assign(&extraBits, ShiftRight(IAdd(tExponent, -128), 1)) })
 		})
 	})
 	return Or(magnitude.Bits(), extraBits).AsFloat()

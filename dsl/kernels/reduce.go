@@ -81,6 +81,9 @@ func log2ReduceAt(x Float, limit float32) (e, f Float) {
 	} else {
 		top = IAdd(ShiftRight(down, 23), InfinityBits-256).AsFloat()
 	}
+	if !x.Target().IEEESpecials() {
+		top = CopySign(top, flushed) // the NaN must be negative here, to be positive in e
+	}
 	top = Mad(x, -step, top) // changes nothing unless x is infinite or NaN
 	e = Mad(top, -step, exponentOrigin)
 	return e, f

@@ -19,7 +19,7 @@ var RPow = Define(Kernel{
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 0.99, Exact: true}, powBF16Bound},
 		Cycles: []CycleBudget{
 			{Dst: FP32, At: []float64{10}, WormholeB0: 47.25, Blackhole: 45.75},
-			{Dst: FP32, At: []float64{-10}, WormholeB0: 67, Blackhole: 65.75},
+			{Dst: FP32, At: []float64{-10}, WormholeB0: 69, Blackhole: 66.75},
 			{Dst: BF16, At: []float64{10, 0.5}, WormholeB0: 19.25, Blackhole: 16.25},
 			{Dst: BF16, WormholeB0: 47.25, Blackhole: 43.25},
 		},

@@ -100,7 +100,7 @@ inline void asin_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_asin() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 40.5 modelled cycles per row, 8 registers.
+        // 41.5 modelled cycles per row, 8 registers.
         // From asin.go: asinFP32.
         // From root.go: halfBits, rootSeed, rootGuess, rootStep, SqrtInRange.
         // From edges.go: NaN.
@@ -113,108 +113,109 @@ inline void calculate_asin() {
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // half_1 = 1 - a
             TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xdf0b);  // 0xdf0b0000
             TTI_SFPMULI(0x3f00, p_sfpu::LREG1, 0);  // half = half_1 * 0.5
-            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
             TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM_VC);  // estimate_1 = shift(half, -1)
             // This origin leaves about -2^(-1/3)/sqrt(x), from which a Newton step needs no factor of 1/2. The two
             // constants are the best pair of one load each whose step stays below the root.
             TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // guess_1 = half * estimate
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
             // guess_2 = guess_1 * estimate - 0x1.e3cp0
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
             TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // guess = estimate * guess_2
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbf00);  // -0.5
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // estimate_3 = half * guess
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc0f0);  // -0x3f100000
-            // residual = estimate_3 * guess - 1
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
-            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' a = abs(x)
-            // slope = pow_root[1] * residual - 0.5
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            // step = estimate_3 * residual
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-            // folded_1 = isub(a, 0x3f100000); unless a < 0x3f100000
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_ADD_GE0);
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG0, 0);  // r = step * slope + estimate_3
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // s = r * r
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2a2d);  // asin_fp32[4] = 0.04824829
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x253b);  // asin_fp32[3] = 0.020431519
-            // asin_fp32_from3 = asin_fp32[4] * s + asin_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // y_1 = r * s
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xc0f0);  // -0x3f100000
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // estimate_3 = half * guess
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x29ed);  // asin_fp32[2] = 0.046295166
-            // asin_fp32_from2 = asin_fp32_from3 * s + asin_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);  // ' half_1 = 1 - a
-            // asin_fp32_from1 = asin_fp32_from2 * s + asin_fp32[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG4, 0);
-            TTI_SFPMULI(0x3f00, p_sfpu::LREG6, 0);  // ' half = half_1 * 0.5
-            // asin_fp32_from0 = asin_fp32_from1 * s + asin_fp32[0]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xdf0b);  // 0xdf0b0000
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // y = y_1 * asin_fp32_from0 + r
-            TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG2, MOD_IMM_VC);  // ' estimate_1 = shift(half, -1)
-            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
-            // ' guess_1 = half * estimate
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
-            // ' guess_2 = guess_1 * estimate - 0x1.e3cp0
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc000);  // -2
-            // ' guess = estimate * guess_2
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
-            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_GE0);  // unless a < 0x3f100000
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG0, 0);  // y_4 = y * -2 + (math.Pi / 2)
-            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_LT0);  // where negative(half)
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // y_6 = NaNBits
+            // residual = estimate_3 * guess - 1
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf00);  // -0.5
+            // slope = pow_root[1] * residual - 0.5
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            // step = estimate_3 * residual
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+            // folded_1 = isub(a, 0x3f100000); unless a < 0x3f100000
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_ADD_GE0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG0, 0);  // r = step * slope + estimate_3
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x253b);  // asin_fp32[3] = 0.020431519
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // s = r * r
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2a2d);  // asin_fp32[4] = 0.04824829
+            // asin_fp32_from3 = asin_fp32[4] * s + asin_fp32[3]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+            // asin_fp32_from2 = asin_fp32_from3 * s + asin_fp32[2]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // y_1 = r * s
+            // asin_fp32_from1 = asin_fp32_from2 * s + asin_fp32[1]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG2, 0);
+            TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM);  // ' a = abs(x)
+            // asin_fp32_from0 = asin_fp32_from1 * s + asin_fp32[0]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' half_1 = 1 - a
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // y = y_1 * asin_fp32_from0 + r
+            TTI_SFPMULI(0x3f00, p_sfpu::LREG3, 0);  // ' half = half_1 * 0.5
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xdf0b);  // 0xdf0b0000
+            TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_GE0);  // unless a < 0x3f100000
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xc000);  // -2
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG0, 0);  // y_4 = y * -2 + (math.Pi / 2)
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+            TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM_VC);  // ' estimate_1 = shift(half, -1)
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
+            // ' guess_1 = half * estimate
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
+            // ' guess_2 = guess_1 * estimate - 0x1.e3cp0
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            // ' guess = estimate * guess_2
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // y_5 = copySign(y_4, x)
             // ' estimate_3 = half * guess
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf00);  // -0.5
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_LT0);  // where negative(half)
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // result = NaNBits
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             // ' residual = estimate_3 * guess - 1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc0f0);  // -0x3f100000
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2a2d);  // asin_fp32[4] = 0.04824829
             // ' slope = pow_root[1] * residual - 0.5
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x253b);  // asin_fp32[3] = 0.020431519
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, 0);
             // ' step = estimate_3 * residual
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc0f0);  // -0x3f100000
             // ' folded_1 = isub(a, 0x3f100000); unless a < 0x3f100000
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_ADD_GE0);
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_ADD_GE0);
             // ' r = step * slope + estimate_3
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, 0);
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' s = r * r
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2a2d);  // asin_fp32[4] = 0.04824829
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' s = r * r
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x253b);  // asin_fp32[3] = 0.020431519
             // ' asin_fp32_from3 = asin_fp32[4] * s + asin_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x29ed);  // asin_fp32[2] = 0.046295166
-            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x29ed);  // asin_fp32[2] = 0.046295166
             // ' asin_fp32_from2 = asin_fp32_from3 * s + asin_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG2, 0);
-            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // result = copySign(y_6, x)
-            // ' asin_fp32_from1 = asin_fp32_from2 * s + asin_fp32[1]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG1, 0);
             TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc000);  // -2
+            // ' asin_fp32_from1 = asin_fp32_from2 * s + asin_fp32[1]
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG1, 0);
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' y_1 = r * s
             // ' asin_fp32_from0 = asin_fp32_from1 * s + asin_fp32[0]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG13, p_sfpu::LREG0, 0);
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y_1 = r * s
-            TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG13, p_sfpu::LREG0, 0);
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
             // ' y = y_1 * asin_fp32_from0 + r
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG0, 0);
             TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_GE0);  // ' unless a < 0x3f100000
             // ' y_4 = y * -2 + (math.Pi / 2)
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG0, 0);
-            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // ' where negative(half)
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // ' y_6 = NaNBits
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // ' result = copySign(y_6, x)
-            TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
+            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // ' y_5 = copySign(y_4, x)
+            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_LT0);  // ' where negative(half)
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // ' result = NaNBits
+            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_INCRWC(0, 2 * 2, 0, 0);

@@ -80,7 +80,7 @@ inline void atanh_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_atanh() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 44.5 modelled cycles per row, 8 registers.
+        // 45 modelled cycles per row, 8 registers.
         // From atanh.go: atanhFP32.
         // From edges.go: NaN.
         // From reciprocal.go: CloseRecip, FineRecip.
@@ -97,109 +97,108 @@ inline void calculate_atanh() {
             TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG3, MOD_ADD);  // ' k_3 = iadd(k_2, roundUp)
             // in the exponent field
             TTI_SFPSETMAN(0, p_sfpu::LREG3, p_sfpu::LREG2, MOD_IMM);  // ' k = withMantissa(k_3, 0)
-            TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ALL_LANES);  // ' copy k
-            TTI_SFPIADD(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_ADD);  // ' p = iadd(k, 1)
+            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG3, MOD_TO_FP32);  // ' y_1 = toFloat(k)
+            TTI_SFPIADD(0, p_sfpu::LCONST_1, p_sfpu::LREG2, MOD_ADD);  // ' p = iadd(k, 1)
             // excess = 1 - p*(1 - a) is exact, though 1 - a is not. For the very last a, 1 - p is inexact, and weight
             // makes up for it.
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // ' rest = 1 - p
-            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // ' y_1 = toFloat(k)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // ' excess = p * a + rest
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x4000);  // 2
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG7, 0);  // ' guess_1 = excess - a
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // ' weight_1 = 2 - p
-            TTI_SFPADDI(0xc000, p_sfpu::LREG7, 0);  // ' guess_2 = guess_1 - 2
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // ' rest = 1 - p
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4000);  // 2
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // ' excess = p * a + rest
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // ' weight_1 = 2 - p
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // ' guess_1 = excess - a
             // ' weight = weight_1 - rest
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPARECIP(0, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' guess_3 = approxRecip(guess_2)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPADDI(0xc000, p_sfpu::LREG7, 0);  // ' guess_2 = guess_1 - 2
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG0, 0);  // ' t_1 = a * weight + excess
+            TTI_SFPARECIP(0, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // ' guess_3 = approxRecip(guess_2)
             // ' guess_5 = guess_2 * -guess_3 + 1
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG6, MOD_NEG_AB);
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG0, 0);  // ' t_1 = a * weight + excess
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_NEG_AB);
+            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
             // Newton's step again, in the form that needs no 2
             // ' guess_6 = guess_5 * -guess_3 - guess_3
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, MOD_NEG_AB_C);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x30af);  // atanh_fp32[2] = 0.1463623
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, MOD_NEG_AB_C);
+            TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_IMM);  // a = abs(x)
             // ' miss = guess_2 * guess_6 + 1
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
-            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);
             // ' t_2 = guess_6 * miss + guess_6
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG5, MOD_IMM);  // a = abs(x)
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' t = t_1 * t_2
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3265);  // atanh_fp32[1] = 0.1998291
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' t = t_1 * t_2
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2e42);  // atanh_fp32[3] = 0.09777832
             TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' s = t * t
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2e42);  // atanh_fp32[3] = 0.09777832
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x30af);  // atanh_fp32[2] = 0.1463623
             // ' atanh_fp32_from2 = atanh_fp32[3] * s + atanh_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' y_2 = t * s
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3265);  // atanh_fp32[1] = 0.1998291
             // ' atanh_fp32_from1 = atanh_fp32_from2 * s + atanh_fp32[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // gap = 1 - a
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' y_2 = t * s
             // ' atanh_fp32_from0 = atanh_fp32_from1 * s + atanh_fp32[0]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x4000);  // 2
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG2, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);  // gap = 1 - a
             // ' y_3 = y_2 * atanh_fp32_from0 + t
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG3, 0);  // k_1 = a + 1
-            TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_ALL_LANES);  // copy gap
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_SUB);  // k_2 = isub(k_1, gap)
-            TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG7, MOD_ADD);  // k_3 = iadd(k_2, roundUp)
-            TTI_SFPSETMAN(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_IMM);  // k = withMantissa(k_3, 0)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // k_1 = a + 1
+            TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_ALL_LANES);  // copy gap
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_SUB);  // k_2 = isub(k_1, gap)
             // ' y = y_1 * (math.Ln2 * 0x1p-24) + y_3
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG2, MOD_TO_FP32);  // y_1 = toFloat(k)
-            TTI_SFPIADD(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_ADD);  // p = iadd(k, 1)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);  // rest = 1 - p
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // weight_1 = 2 - p
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // excess = p * a + rest
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG7, MOD_ADD);  // k_3 = iadd(k_2, roundUp)
+            TTI_SFPSETMAN(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_IMM);  // k = withMantissa(k_3, 0)
+            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG3, MOD_TO_FP32);  // y_1 = toFloat(k)
+            TTI_SFPIADD(0, p_sfpu::LCONST_1, p_sfpu::LREG2, MOD_ADD);  // p = iadd(k, 1)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);  // rest = 1 - p
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // weight_1 = 2 - p
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // excess = p * a + rest
             // weight = weight_1 - rest
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG7, 0);  // guess_1 = excess - a
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // t_1 = a * weight + excess
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // guess_1 = excess - a
             TTI_SFPADDI(0xc000, p_sfpu::LREG7, 0);  // guess_2 = guess_1 - 2
-            TTI_SFPARECIP(0, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // guess_3 = approxRecip(guess_2)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // t_1 = a * weight + excess
+            TTI_SFPARECIP(0, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // guess_3 = approxRecip(guess_2)
             // guess_5 = guess_2 * -guess_3 + 1
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG6, MOD_NEG_AB);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG5, MOD_NEG_AB);
             // guess_6 = guess_5 * -guess_3 - guess_3
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, MOD_NEG_AB_C);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_NEG_AB_C);
+            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
             // miss = guess_2 * guess_6 + 1
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2e42);  // atanh_fp32[3] = 0.09777832
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);
             // t_2 = guess_6 * miss + guess_6
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x30af);  // atanh_fp32[2] = 0.1463623
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // t = t_1 * t_2
-            // ' gap_iadd = isub(gap, 1); where negative(gap_iadd)
-            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI_LT0);
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // ' y_5 = +Inf
-            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_LT0);  // ' where negative(gap)
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // ' y_7 = NaNBits
-            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // s = t * t
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3265);  // atanh_fp32[1] = 0.1998291
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2e42);  // atanh_fp32[3] = 0.09777832
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // t = t_1 * t_2
+            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // ' y_5 = copySign(y, x)
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // s = t * t
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x30af);  // atanh_fp32[2] = 0.1463623
             // atanh_fp32_from2 = atanh_fp32[3] * s + atanh_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // y_2 = t * s
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3265);  // atanh_fp32[1] = 0.1998291
             // atanh_fp32_from1 = atanh_fp32_from2 * s + atanh_fp32[1]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // y_2 = t * s
             // atanh_fp32_from0 = atanh_fp32_from1 * s + atanh_fp32[0]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG1, 0);
-            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG0, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x7f80);  // +Inf
             // y_3 = y_2 * atanh_fp32_from0 + t
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);
-            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // ' result = copySign(y_7, x)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG0, 0);
+            // ' gap_iadd = isub(gap, 1); where negative(gap_iadd)
+            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADDI_LT0);
+            TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // ' y_7 = copySign(+Inf, y_5)
+            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_LT0);  // ' where negative(gap)
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x7fc0);  // ' y_9 = NaNBits
+            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
             // y = y_1 * (math.Ln2 * 0x1p-24) + y_3
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // y_5 = copySign(y, x)
             // gap_iadd = isub(gap, 1); where negative(gap_iadd)
-            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG1, MOD_ADDI_LT0);
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7f80);  // y_5 = +Inf
-            TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // where negative(gap)
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x7fc0);  // y_7 = NaNBits
+            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG0, MOD_ADDI_LT0);
+            TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // y_7 = copySign(+Inf, y_5)
+            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(gap)
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // y_9 = NaNBits
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // result = copySign(y_7, x)
-            TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
+            TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store y_9
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store result
+                TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store y_9
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_INCRWC(0, 2 * 2, 0, 0);

@@ -25,6 +25,8 @@
 //
 // belowOne tests |v| < 1 in one operation, with no constant.
 //
+// signedProduct is Mul, but on Blackhole a product of zero keeps its sign.
+//
 // divideBF16 multiplies both operands by about 1/sqrt|y|. That brings y far from the ends of the range, and x half way
 // to the result.
 //
@@ -35,8 +37,6 @@
 // rootSeed returns that guess. An origin with the sign bit set makes it negative.
 //
 // halfBits is the bits of x, halved as an unsigned integer.
-//
-// signedProduct is Mul, but on Blackhole a product of zero keeps its sign.
 //
 // mirrorOfNegated is mirror(-v). It leaves Blackhole's NaN positive, where mirror makes it negative.
 //
@@ -59,7 +59,7 @@
 
 using namespace sfpi;
 
-// What tt-metal's JIT says of Dst. Any other build says nothing, and gets code that is right on fp16 too.
+// What tt-metal's JIT says of Dst. Any other build gets code that is right on fp16 too, unless it rules that out.
 #ifndef SFPUGEN_BUILD_1
 #define SFPUGEN_BUILD_1
 #if defined(UCK_CHLKC_MATH) || defined(UCK_CHLKC_PACK)
@@ -84,6 +84,8 @@ constexpr bool dst_is_bf16 = [] {
     return true;
 }();
 }  // namespace sfpugen_1
+#elif defined(SFPUGEN_DST_IS_BF16)
+namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = true; }
 #else
 namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = false; }
 #endif
@@ -106,54 +108,97 @@ inline void divide_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_divide(const uint32_t dst_index_in0, const uint32_t dst_index_in1, const uint32_t dst_index_out) {
     if constexpr (is_fp32_dest_acc_en) {
-        // 24.5 modelled cycles per row, 8 registers.
+        // 24 modelled cycles per row, 8 registers.
         // From divide.go: divideFP32, leadingPower.
-        // From reciprocal.go: CloseRecip, mirror, belowOne.
+        // From reciprocal.go: CloseRecip, mirror, signedProduct, belowOne.
         enum : uint32_t { MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_EXP_LT0 = 2, MOD_IMM = 1, MOD_NEG_AB = 1,
             MOD_NEG_AB_C = 3, MOD_NEG_C = 2, MOD_SUB = 6 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3080);  // 0x1p-30
         TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
-        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
+        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += step) {
-#pragma GCC unroll 4
-            for (int ahead = 0; ahead < step; ahead += 1) {
+#pragma GCC unroll 2
+            for (int ahead = 0; ahead < step; ahead += 2) {
                 TT_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64 + ahead * 2);  // load y
                 TTI_SFPSETEXP(128, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // d = withExponent(y, 128)
                 TTI_SFPARECIP(0, p_sfpu::LREG3, p_sfpu::LREG4, 0);  // guess_1 = approxRecip(d)
-                TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64 + ahead * 2);  // load x
-                TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG6, MOD_IMM);  // down_1 = withMantissa(y, 0)
-                // minusR_1 = d * -guess_1 + 1
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG7, MOD_NEG_AB);
+                TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_IMM);  // down_1 = withMantissa(y, 0)
                 // down_2 = y * 0x1p-30 + down_1
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                // minusR_1 = d * -guess_1 + 1
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG5, MOD_NEG_AB);
+                TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64 + ahead * 2);  // load x
                 // Newton's step again, in the form that needs no 2
                 // minusR = minusR_1 * -guess_1 - guess_1
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_NEG_AB_C);
-                TTI_SFPSETEXP(127, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM);  // minusN_1 = withExponent(x, 127)
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_NEG_AB_C);
+                TTI_SFPSETEXP(127, p_sfpu::LREG6, p_sfpu::LREG5, MOD_IMM);  // minusN_1 = withExponent(x, 127)
                 // estimate = -minusN_1 * minusR
-                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_NEG_AB);
+                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_NEG_AB);
                 TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_SUB);  // down = isub(InfinityBits, down_2)
                 // q_1 = estimate * d - minusN_1
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, MOD_NEG_C);
-                TTI_SFPSETMAN(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM);  // up_1 = withMantissa(x, 0)
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // up = x * 0x1p-30 + up_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, MOD_NEG_C);
+                TT_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in1 * 64 + ahead * 2 + 2);  // ' load y
                 // from 1/4 to 1 in size
                 // q = q_1 * minusR + estimate
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPSETEXP(128, p_sfpu::LREG5, p_sfpu::LREG4, MOD_IMM);  // ' d = withExponent(y, 128)
+                TTI_SFPSETMAN(0, p_sfpu::LREG6, p_sfpu::LREG7, MOD_IMM);  // up_1 = withMantissa(x, 0)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // up = x * 0x1p-30 + up_1
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // q_3 = abs(q)
                 // x_exponent = exponent(x); where negative(x_exponent)
-                TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_EXP_LT0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_EXP_LT0);
                 // Of the three factors, join first the two whose product cannot leave the range too early.
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // down_5 = down * up
+                // down_5 = down * up - 0
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_NEG_C);
                 TTI_SFPCOMPC(0, 0, 0, 0);  // the other lanes
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // q_4 = q * up
+                // q_5 = q_3 * up - 0
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_NEG_C);
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                // result_1 = q_4 * down_5
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // result = copySign(result_1, estimate)
-                TT_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_out * 64 + ahead * 2);  // store result
+                TTI_SFPSETMAN(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_IMM);  // ' down_1 = withMantissa(y, 0)
+                // ' down_2 = y * 0x1p-30 + down_1
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                TTI_SFPARECIP(0, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // ' guess_1 = approxRecip(d)
+                // ' minusR_1 = d * -guess_1 + 1
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG7, MOD_NEG_AB);
+                // result = q_5 * down_5 - 0
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_NEG_C);
+                // ' minusR = minusR_1 * -guess_1 - guess_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG3, MOD_NEG_AB_C);
+                TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64 + ahead * 2 + 2);  // ' load x
+                TTI_SFPSETEXP(127, p_sfpu::LREG6, p_sfpu::LREG6, MOD_IMM);  // ' minusN_1 = withExponent(x, 127)
+                // ' estimate = -minusN_1 * minusR
+                TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_NEG_AB);
+                TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_SUB);  // ' down = isub(InfinityBits, down_2)
+                // ' q_1 = estimate * d - minusN_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, MOD_NEG_C);
+                TT_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_in0 * 64 + ahead * 2 + 2);  // ' load x
+                // ' q = q_1 * minusR + estimate
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                TTI_SFPSETMAN(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_IMM);  // ' up_1 = withMantissa(x, 0)
+                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' up = x * 0x1p-30 + up_1
+                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' q_3 = abs(q)
+                // ' x_exponent = exponent(x); where negative(x_exponent)
+                TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG6, MOD_EXP_LT0);
+                // ' down_5 = down * up - 0
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_NEG_C);
+                TTI_SFPCOMPC(0, 0, 0, 0);  // ' the other lanes
+                // ' q_5 = q_3 * up - 0
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_NEG_C);
+                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                // ' result = q_5 * down_5 - 0
+                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_NEG_C);
+                TT_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_out * 64 + ahead * 2);  // store result
+                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                    // ' store result
+                    TT_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, dst_index_out * 64 + ahead * 2 + 2);
+                }
             }
-            TTI_INCRWC(0, step * 2, 0, 0);
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, step * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     } else {
         // 19.75 modelled cycles per row, 8 registers.

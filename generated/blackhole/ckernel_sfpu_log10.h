@@ -63,7 +63,7 @@
 
 using namespace sfpi;
 
-// What tt-metal's JIT says of Dst. Any other build says nothing, and gets code that is right on fp16 too.
+// What tt-metal's JIT says of Dst. Any other build gets code that is right on fp16 too, unless it rules that out.
 #ifndef SFPUGEN_BUILD_1
 #define SFPUGEN_BUILD_1
 #if defined(UCK_CHLKC_MATH) || defined(UCK_CHLKC_PACK)
@@ -88,6 +88,8 @@ constexpr bool dst_is_bf16 = [] {
     return true;
 }();
 }  // namespace sfpugen_1
+#elif defined(SFPUGEN_DST_IS_BF16)
+namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = true; }
 #else
 namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = false; }
 #endif

@@ -142,7 +142,7 @@
 
 using namespace sfpi;
 
-// What tt-metal's JIT says of Dst. Any other build says nothing, and gets code that is right on fp16 too.
+// What tt-metal's JIT says of Dst. Any other build gets code that is right on fp16 too, unless it rules that out.
 #ifndef SFPUGEN_BUILD_1
 #define SFPUGEN_BUILD_1
 #if defined(UCK_CHLKC_MATH) || defined(UCK_CHLKC_PACK)
@@ -167,6 +167,8 @@ constexpr bool dst_is_bf16 = [] {
     return true;
 }();
 }  // namespace sfpugen_1
+#elif defined(SFPUGEN_DST_IS_BF16)
+namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = true; }
 #else
 namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = false; }
 #endif
@@ -366,7 +368,7 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             return;
         }
         if (((param & 0x7fffffffu) - 0x800000u) < 0x7f000000u) {
-            // other normal base: 65.75 modelled cycles per row, 8 registers.
+            // other normal base: 66.75 modelled cycles per row, 8 registers.
             // From pow_log2.go: PowReduce, powQuotient, powLog2Fine.
             // From pow_exp2.go: powExp2Split, powShrink, powFixedPoint, powExp2OfSum, powInRange, powProductTail,
             // inFewerRegisters, exponent, Value.
@@ -450,92 +452,94 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
 #pragma GCC unroll 1
             for (int row = 0; row < ITERATIONS; row += 1) {
                 TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load y
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG2, 0);  // fixed_1 = y * lo_6 + 383
-                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_ADDI);  // shrunk = isub(y, 8)
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_INT16, 0xf800);  // 0xfffff800
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // fixed_1 = y * lo_6 + 383
+                TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI);  // shrunk = isub(y, 8)
                 // fixed = shrunk * hi + fixed_1
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_INT16, 0xf800);  // 0xfffff800
-                TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG4, MOD_USE_VB);  // yHi = y & 0xfffff800
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                TTI_SFPAND(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG2, MOD_USE_VB);  // yHi = y & 0xfffff800
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG5, 0);  // yLo = y - yHi
                 // offset = 383 - fixed
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG14, p_sfpu::LREG5, 0);
-                TTI_SFPSHFT(8, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
+                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG14, p_sfpu::LREG6, 0);
+                TTI_SFPSHFT(8, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
                 // exact
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // tail = yHi * hi + offset
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // yLo = y - yHi
-                TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // tail_2 = y * lo_6 + tail
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG6, 0);  // rHi = linear + 1
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // tail = yHi * hi + offset
+                TTI_SFPSETEXP(127, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // tail_2 = y * lo_6 + tail
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // rHi = linear + 1
                 // result_1 = yLo * hi + tail_2
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ALL_LANES);  // copy rHi
-                TTI_SFPMULI(0x396a, p_sfpu::LREG4, 0);  // p_1 = rHi * pow_exp2[4]
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // r = rHi - result_1
-                TTI_SFPADDI(0xbabe, p_sfpu::LREG4, 0);  // p = p_1 + pow_exp2[3]
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
-                // pow_exp2_from2 = p * r + pow_exp2[2]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG7, 0);  // r = rHi - result_1
+                TTI_SFPMULI(0x396a, p_sfpu::LREG2, 0);  // p_1 = rHi * pow_exp2[4]
                 // centred = offset + 1
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-                // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG4, 0);
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
-                TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // tExponent = exponent(centred)
-                // p_3 = pow_exp2_from1 * r + pow_exp2[0]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG4, 0);
-                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load y
-                // correction = correction_1 * p_3 + result_1
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+                TTI_SFPADDI(0xbabe, p_sfpu::LREG2, 0);  // p = p_1 + pow_exp2[3]
+                // pow_exp2_from2 = p * r + pow_exp2[2]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, 0);
                 // -2^n
-                TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // infiniteT_1 = hi * y
-                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // linear_2 = withMantissa(-1, scaledLinear)
+                TTI_SFPSETMAN(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+                // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG12, p_sfpu::LREG2, 0);
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);  // linear_2 = withMantissa(-1, scaledLinear)
+                // p_3 = pow_exp2_from1 * r + pow_exp2[0]
+                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG2, 0);
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // correction_1 = r * r + r
+                TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // tExponent = exponent(centred)
+                // correction = correction_1 * p_3 + result_1
+                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load y
                 // significand = linear_2 - correction
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG1, 0);
-                TTI_SFPMULI(0x7f80, p_sfpu::LREG7, 0);  // infiniteT = infiniteT_1 * +Inf
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG1, 0);
+                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // infiniteT_1 = hi * y
                 // magnitude = significand * scale
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-                TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG2, MOD_BIASED);  // yField = biasedExponent(y)
+                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+                TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_BIASED);  // yField = biasedExponent(y)
                 // inRange_1 = isub(tExponent, 7); unless tExponent < 7
-                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI_GE0);
+                TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG7, MOD_ADDI_GE0);
                 // stands where y = 0 or |x| = 1
                 TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // magnitude_2 = 1
-                TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(yField)
+                TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_NE0);  // unless zero(yField)
+                TTI_SFPMULI(0x7f80, p_sfpu::LREG4, 0);  // infiniteT = infiniteT_1 * +Inf
                 TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(hi)
                 // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive,
                 // and stays.
-                TTI_SFPABS(0, p_sfpu::LREG7, p_sfpu::LREG1, MOD_INTEGER);  // power = iabs(infiniteT)
+                TTI_SFPABS(0, p_sfpu::LREG4, p_sfpu::LREG1, MOD_INTEGER);  // power = iabs(infiniteT)
                 TTI_SFPMULI(0x3f00, p_sfpu::LREG1, 0);  // power_6 = power * 0.5
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, param >> 16);  // x, high half
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, param & 0xffff);  // x, low half
-                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG7, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
-                TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_LT0);  // where negative(x)
-                TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(yField)
-                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG4, MOD_ALL_LANES);  // copy 0
-                // extraBits = finiteUnlessNaN * 0
-                TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG4, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
                 // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
                 // nonzero.
-                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG6, 0);  // digits = withMantissa(-1, y)
+                TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // digits = withMantissa(-1, y)
+                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, param >> 16);  // x, high half
+                TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, param & 0xffff);  // x, low half
+                TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_LT0);  // where negative(x)
+                TTI_SFPSETCC(0, p_sfpu::LREG5, 0, MOD_NE0);  // unless zero(yField)
+                TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_ALL_LANES);  // copy 0
+                // extraBits = finiteUnlessNaN * 0
+                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
+                // extraBits_6 = isub(tExponent, 128)
+                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG4, MOD_ADDI);
                 // distance = iadd(yField, (8 - 127))
-                TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG7, MOD_ADDI);
+                TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ADDI);
                 // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
-                TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_ADDI_LT0);
+                TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG5, MOD_ADDI_LT0);
                 // extraBits_5 = shift(digits, distance)
-                TTI_SFPSHFT2(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG4, MOD_BITS);
-                TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_IMM);  // fraction = abs(extraBits_5)
+                TTI_SFPSHFT2(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, MOD_BITS);
+                TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_IMM);  // fraction = abs(extraBits_5)
                 TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(fraction)
-                // For a normal x this is a small negative integer, whose bits are a NaN. For x = -0 or -Inf it is 0.
-                // extraBits_9 = isub(tExponent, 128)
-                TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADDI);
+                // For a normal x this shifts a small negative integer, whose bits become a positive NaN. For x = -0 or
+                // -Inf it is 0.
+                // extraBits_10 = shift(extraBits_6, -1)
+                TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM_VC);
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPOR(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, MOD_USE_VB);  // result = power_6 | extraBits_9
+                TTI_SFPOR(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, MOD_USE_VB);  // result = power_6 | extraBits_10
                 TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
                 TTI_INCRWC(0, 1 * 2, 0, 0);
             }
             return;
         }
-        // general: 103 modelled cycles per row, 8 registers.
+        // general: 104 modelled cycles per row, 8 registers.
         // From pow_log2.go: PowReduce, powReduceNormal, powQuotient, PowLog2, powSeriesRest, powLeadingTerm,
         // powQuotientTail.
         // From pow_exp2.go: powShrink, powFixedPoint, powExp2OfSum, powInRange, powExp2Split, powProductTail, exponent,
@@ -550,137 +554,138 @@ sfpi_inline void calculate_rpow(const uint32_t param) {
             MOD_SUB = 6, MOD_TO_FP32 = 0, MOD_USE_VB = 1 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 1) {
-            TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // x, high half
-            TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // x, low half
-            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
-            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG0, MOD_ADD);  // raised = iadd(x, powCarry)
-            TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG3, MOD_BIASED);  // e_1 = biasedExponent(raised)
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG0, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_INT16, 0xf000);  // 0xfffff000
-            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
-            TTI_SFPADDI(0x3f00, p_sfpu::LREG2, 0);  // u = minusHalfM + 0.5
-            TTI_SFPCAST(p_sfpu::LREG3, p_sfpu::LREG0, MOD_TO_FP32);  // e_2 = toFloat(e_1)
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // twoTerms = u * u + u
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbc7d);  // pow_log2[0] = -0.015451526, high half
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // threeTerms = u * twoTerms + u
-            TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // e = e_2 - 127
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x804b);  // powCarry = 0x804b0000
+            TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, param >> 16);  // x, high half
+            TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // x, low half
+            TTI_SFPDIVP2(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ADD_EXP);  // e_4 = addExponent(x, -1)
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_INT16, 0xf000);  // 0xfffff000
+            TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG1, MOD_ADD);  // raised = iadd(x, powCarry)
+            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_BIASED);  // e_1 = biasedExponent(raised)
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_0_8373, p_sfpu::LREG1, 0);  // minusHalfM_1 = withMantissa(0.5, raised)
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_SUB);  // minusHalfM = isub(minusHalfM_1, powCarry)
+            TTI_SFPADDI(0x3f00, p_sfpu::LREG0, 0);  // u = minusHalfM + 0.5
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbc7d);  // pow_log2[0] = -0.015451526, high half
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG5, 0);  // twoTerms = u * u + u
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x2866);  // pow_log2[0] = -0.015451526, low half
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // threeTerms = u * twoTerms + u
+            TTI_SFPCAST(p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_FP32);  // e_2 = toFloat(e_1)
             // cube = threeTerms - twoTerms
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x2866);  // pow_log2[0] = -0.015451526, low half
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPADDI(0xc2fe, p_sfpu::LREG4, 0);  // e = e_2 - 127
             // sixTerms = threeTerms * cube + threeTerms
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // e_5 = e_4 * 0 + e
-            TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG1, MOD_USE_VB);  // sHi = sixTerms & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, p_sfpu::LREG2, 0);  // e_5 = e_4 * 0 + e
+            TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, MOD_USE_VB);  // sHi = sixTerms & 0xfffff000
             // Grouped so, the only inexact product is of third order.
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // difference = u - sHi
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // difference = u - sHi
             // s = sixTerms * cube + threeTerms
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
             // pow_log2_from0 = sHi * sHi + pow_log2[0]
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG1, 0);
             // residual_1 = sHi * sHi + difference
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6ec);  // pow_log2[3] = -0.4326172
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb5e3);  // pow_log2[4] = -0.36791992
             // u - sHi*(1 - u)
             // residual = sHi * difference + residual_1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // z_1 = sHi + s
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // sLo = residual * s + residual
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf7a);  // pow_log2[1] = -0.9799302, high half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // z_1 = sHi + s
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // sLo = residual * s + residual
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf18);  // pow_log2[2] = -0.5966502, high half
             // z = sLo * z_1 + pow_log2_from0
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb5e3);  // pow_log2[4] = -0.36791992
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xdcb5);  // pow_log2[1] = -0.9799302, low half
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xbe11);  // pow_log2[2] = -0.5966502, low half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb6ec);  // pow_log2[3] = -0.4326172
             // pow_log2_from3 = pow_log2[4] * z + pow_log2[3]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf18);  // pow_log2[2] = -0.5966502, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xbe11);  // pow_log2[2] = -0.5966502, low half
-            // pow_log2_from2 = pow_log2_from3 * z + pow_log2[2]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG6, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xc1cd);  // powLead = -2.9003906
+            // pow_log2_from2 = pow_log2_from3 * z + pow_log2[2]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf7a);  // pow_log2[1] = -0.9799302, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xdcb5);  // pow_log2[1] = -0.9799302, low half
             // pow_log2_from1 = pow_log2_from2 * z + pow_log2[1]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // hi_1 = sHi * powLead + e_5
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // w = z * pow_log2_from1
-            TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_1 = e_5 - hi
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // lo_3 = w + powLead
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo = sHi * powLead + lo_1
-            TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, param >> 16);  // x, high half
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_4 = sLo * lo_3 + lo
-            TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, param & 0xffff);  // x, low half
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
-            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load y
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG2, 0);  // fixed_1 = y * lo_5 + 383
-            TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ADDI);  // shrunk = isub(y, 8)
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // fixed = shrunk * hi + fixed_1
-            TTI_SFPAND(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG3, MOD_USE_VB);  // yHi = y & 0xfffff000
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // offset = 383 - fixed
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // yLo = y - yHi
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // hi_1 = sHi * powLead + e_5
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // w = z * pow_log2_from1
+            TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, MOD_USE_VB);  // hi = hi_1 & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo_1 = e_5 - hi
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // lo_3 = w + powLead
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // lo = sHi * powLead + lo_1
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG0, 0);  // lo_4 = sLo * lo_3 + lo
+            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load y
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // lo_5 = sHi * w + lo_4
+            TTI_SFPIADD(-8 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG1, MOD_ADDI);  // shrunk = isub(y, 8)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG4, 0);  // fixed_1 = y * lo_5 + 383
+            TTI_SFPAND(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, MOD_USE_VB);  // yHi = y & 0xfffff000
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // fixed = shrunk * hi + fixed_1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG4, 0);  // yLo = y - yHi
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LREG14, p_sfpu::LREG6, 0);  // offset = 383 - fixed
+            TTI_SFPSHFT(8, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
             // exact
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // tail = yHi * hi + offset
-            TTI_SFPSHFT(8, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // scaledLinear = shift(fixed, 8)
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // tail_2 = y * lo_5 + tail
-            TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG1, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG1, p_sfpu::LREG3, 0);  // rHi = linear + 1
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // result_1 = yLo * hi + tail_2
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // centred = offset + 1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // tail = yHi * hi + offset
+            TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG7, MOD_IMM);  // linear = withExponent(scaledLinear, 127)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // tail_2 = y * lo_5 + tail
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // rHi = linear + 1
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // result_1 = yLo * hi + tail_2
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_1, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // centred = offset + 1
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // r = rHi - result_1
             TTI_SFPMULI(0x396a, p_sfpu::LREG3, 0);  // p_1 = rHi * pow_exp2[4]
             // -2^n
-            TTI_SFPSETMAN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
+            TTI_SFPSETMAN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // scale = withMantissa(scaledLinear, 0)
             TTI_SFPADDI(0xbabe, p_sfpu::LREG3, 0);  // p = p_1 + pow_exp2[3]
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x21b5);  // pow_exp2[2] = 0.011146545
             // pow_exp2_from2 = p * r + pow_exp2[2]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // tExponent = exponent(centred)
+            TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, param >> 16);  // x, high half
             // pow_exp2_from1 = pow_exp2_from2 * r + pow_exp2[1]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG3, 0);
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // correction_1 = r * r + r
+            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // tExponent = exponent(centred)
             // p_3 = pow_exp2_from1 * r + pow_exp2[0]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG3, 0);
-            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load y
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // correction_1 = r * r + r
+            TT_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, param & 0xffff);  // x, low half
             // correction = correction_1 * p_3 + result_1
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // logSign = x * x - 1
-            TTI_SFPEXEXP(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_BIASED);  // yField = biasedExponent(y)
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG3, 0);  // logSign = x * x - 1
             // significand = linear - correction
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, p_sfpu::LREG0, 0);
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // infiniteT_1 = logSign * y
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG0, 0);
+            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG5, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
             // magnitude = significand * scale
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
-            TTI_SFPMULI(0x7f80, p_sfpu::LREG1, 0);  // infiniteT = infiniteT_1 * +Inf
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_BIASED);  // yField = biasedExponent(y)
             // inRange_1 = isub(tExponent, 7); unless tExponent < 7
-            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ADDI_GE0);
+            TTI_SFPIADD(-7 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG7, MOD_ADDI_GE0);
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // infiniteT_1 = logSign * y
             // stands where y = 0 or |x| = 1
             TTI_SFPMOV(0, p_sfpu::LCONST_1, p_sfpu::LREG0, 0);  // magnitude_2 = 1
-            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(yField)
+            TTI_SFPMULI(0x7f80, p_sfpu::LREG7, 0);  // infiniteT = infiniteT_1 * +Inf
+            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // unless zero(yField)
             TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_NE0);  // unless zero(logSign)
             // Read as an integer, -Inf has the magnitude of 2^-126, and half of that flushes. A NaN is positive, and
             // stays.
-            TTI_SFPABS(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_INTEGER);  // power = iabs(infiniteT)
+            TTI_SFPABS(0, p_sfpu::LREG7, p_sfpu::LREG0, MOD_INTEGER);  // power = iabs(infiniteT)
             TTI_SFPMULI(0x3f00, p_sfpu::LREG0, 0);  // power_6 = power * 0.5
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPSETCC(0, p_sfpu::LREG7, 0, MOD_LT0);  // where negative(x)
-            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_NE0);  // unless zero(yField)
-            TTI_SFPIADD(-1 & 0xfff, p_sfpu::LREG5, p_sfpu::LREG1, MOD_ADDI);  // finiteUnlessNaN = isub(y, 1)
+            TTI_SFPSETCC(0, p_sfpu::LREG6, 0, MOD_LT0);  // where negative(x)
+            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // unless zero(yField)
             // -1.0 supplies the leading one. Where |y| < 1 the shift wraps, and its other ones make the fraction
             // nonzero.
-            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, 0);  // digits = withMantissa(-1, y)
-            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_ALL_LANES);  // copy 0
+            TTI_SFPSETMAN(0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // digits = withMantissa(-1, y)
+            TTI_SFPMOV(0, p_sfpu::LCONST_0, p_sfpu::LREG3, MOD_ALL_LANES);  // copy 0
             // extraBits = finiteUnlessNaN * 0
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
             // small_1 = isub(yField, (127 + 24)); where yField < (127 + 24)
-            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG1, MOD_ADDI_LT0);
-            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG6, p_sfpu::LREG1, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
+            TTI_SFPIADD(-151 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG5, MOD_ADDI_LT0);
+            TTI_SFPIADD(-119 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG1, MOD_ADDI);  // distance = iadd(yField, (8 - 127))
             // extraBits_5 = shift(digits, distance)
-            TTI_SFPSHFT2(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG2, MOD_BITS);
-            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_IMM);  // fraction = abs(extraBits_5)
+            TTI_SFPSHFT2(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG3, MOD_BITS);
+            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_IMM);  // fraction = abs(extraBits_5)
             TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // unless zero(fraction)
-            // For a normal x this is a small negative integer, whose bits are a NaN. For x = -0 or -Inf it is 0.
-            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ADDI);  // extraBits_9 = isub(tExponent, 128)
+            TTI_SFPIADD(-128 & 0xfff, p_sfpu::LREG4, p_sfpu::LREG1, MOD_ADDI);  // extraBits_6 = isub(tExponent, 128)
+            // For a normal x this shifts a small negative integer, whose bits become a positive NaN. For x = -0 or -Inf
+            // it is 0.
+            TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG3, MOD_IMM_VC);  // extraBits_10 = shift(extraBits_6, -1)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPOR(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, MOD_USE_VB);  // result = power_6 | extraBits_9
+            TTI_SFPOR(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG0, MOD_USE_VB);  // result = power_6 | extraBits_10
             TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store result
             TTI_INCRWC(0, 1 * 2, 0, 0);
         }

@@ -30,12 +30,12 @@
 //
 // belowOne tests |v| < 1 in one operation, with no constant.
 //
+// NaN returns a positive NaN that survives any rounding but RoundBF16. x only says which kernel it is for.
+//
 // erfinvBF16 takes the logarithm from the bits of w = 1 - x^2, laid across the largest floats as
 // log_bf16.go does. So a zero w makes it infinite, and on Blackhole a negative one makes it NaN.
 //
 // Error, in ULPs: 0.5 from rounding, 0.03 from the logarithm, and 0.03 from the polynomial.
-//
-// NaN returns a positive NaN that survives any rounding but RoundBF16. x only says which kernel it is for.
 
 #pragma once
 
@@ -89,113 +89,190 @@ inline void erfinv_init() {
 template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
 inline void calculate_erfinv() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 69.5 modelled cycles per row, 8 registers.
+        // 61.5 modelled cycles per row, 8 registers.
         // From erfinv.go: erfinvFP32, erfinvCurveAt.
         // From reciprocal.go: CoarseRecip, squarePlus, CloseRecip, FineRecip, belowOne.
-        enum : uint32_t { MOD_ADD = 4, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_DST_FLOAT = 0,
-            MOD_EXP_LT0 = 2, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_SUB = 6, MOD_TO_FP32 = 0 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f76);  // erfinv_log[0] = 0.9617973, high half
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x3859);  // erfinv_log[0] = 0.9617973, low half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0xbed0);  // -0.4075349, high half
-        TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0xa86a);  // -0.4075349, low half
+        // From edges.go: NaN.
+        enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_BIASED = 1, MOD_DST_FLOAT = 0, MOD_EXP_GE0 = 10,
+            MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10, MOD_NE0 = 2, MOD_SUB = 6, MOD_TO_FP32 = 0 };
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += 1) {
-            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // a = abs(x)
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // gap = 1 - a
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x231f);  // erfinv_log[6] = 0.013908386
+        for (int row = 0; row < ITERATIONS; row += 2) {
+            TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // a = abs(x)
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0xa09d);  // erfinv_log[7] = -0.009010315
+            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM);  // ' a = abs(x)
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' gap = 1 - a
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);  // gap = 1 - a
             // 1 - x^2, with nothing lost to cancelling
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // w = gap * a + gap
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xa09d);  // erfinv_log[7] = -0.009010315
-            TTI_SFPSETEXP(127, p_sfpu::LREG2, p_sfpu::LREG5, MOD_IMM);  // f_1 = withExponent(w, ExponentBias)
-            TTI_SFPADDI(0xbfc0, p_sfpu::LREG5, 0);  // f = f_1 - 1.5
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3419);  // erfinv_fp32[5] = 1.4337203e-07, high half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // ' w = gap * a + gap
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);  // w = gap * a + gap
+            TTI_SFPSETEXP(127, p_sfpu::LREG1, p_sfpu::LREG3, MOD_IMM);  // ' f_1 = withExponent(w, ExponentBias)
+            TTI_SFPADDI(0xbfc0, p_sfpu::LREG3, 0);  // ' f = f_1 - 1.5
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x231f);  // erfinv_log[6] = 0.013908386
+            // ' erfinv_log_from6 = erfinv_log[7] * f + erfinv_log[6]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, 0);
+            TTI_SFPEXEXP(0, p_sfpu::LREG1, p_sfpu::LREG1, MOD_BIASED);  // ' v_1 = biasedExponent(w)
+            TTI_SFPSETEXP(127, p_sfpu::LREG0, p_sfpu::LREG6, MOD_IMM);  // f_1 = withExponent(w, ExponentBias)
+            TTI_SFPADDI(0xbfc0, p_sfpu::LREG6, 0);  // f = f_1 - 1.5
+            TTI_SFPCAST(p_sfpu::LREG1, p_sfpu::LREG1, MOD_TO_FP32);  // ' v_2 = toFloat(v_1)
+            TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_BIASED);  // v_1 = biasedExponent(w)
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xa547);  // erfinv_log[5] = -0.020614624
             // erfinv_log_from6 = erfinv_log[7] * f + erfinv_log[6]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa547);  // erfinv_log[5] = -0.020614624
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG2, 0);
+            // ' erfinv_log_from5 = erfinv_log_from6 * f + erfinv_log[5]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             // erfinv_log_from5 = erfinv_log_from6 * f + erfinv_log[5]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3d1b);  // erfinv_log[4] = 0.037841797
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            TTI_SFPCAST(p_sfpu::LREG0, p_sfpu::LREG0, MOD_TO_FP32);  // v_2 = toFloat(v_1)
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3d1b);  // erfinv_log[4] = 0.037841797
+            // ' erfinv_log_from4 = erfinv_log_from5 * f + erfinv_log[4]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
             // erfinv_log_from4 = erfinv_log_from5 * f + erfinv_log[4]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-            TTI_SFPEXEXP(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_BIASED);  // v_1 = biasedExponent(w)
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3097);  // erfinv_fp32[6] = 1.0987319e-09, high half
-            TTI_SFPCAST(p_sfpu::LREG2, p_sfpu::LREG2, MOD_TO_FP32);  // v_2 = toFloat(v_1)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            // ' erfinv_log_from3 = erfinv_log_from4 * f + erfinv_log[3]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG12, p_sfpu::LREG4, 0);
             // erfinv_log_from3 = erfinv_log_from4 * f + erfinv_log[3]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xf1ce);  // erfinv_fp32[5] = 1.4337203e-07, low half
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG12, p_sfpu::LREG2, 0);
+            // ' erfinv_log_from2 = erfinv_log_from3 * f + erfinv_log[2]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f76);  // erfinv_log[0] = 0.9617973, high half
+            // ' erfinv_log_from1 = erfinv_log_from2 * f + erfinv_log[1]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x5563);  // erfinv_fp32[9] = 86.1875
+            TTI_SFPADDI(0xc2fe, p_sfpu::LREG1, 0);  // ' v_3 = v_2 - ExponentBias
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x3859);  // erfinv_log[0] = 0.9617973, low half
+            // ' erfinv_log_from0 = erfinv_log_from1 * f + erfinv_log[0]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
             // erfinv_log_from2 = erfinv_log_from3 * f + erfinv_log[2]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG13, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3703);  // erfinv_fp32[4] = 7.826301e-06, high half
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG2, 0);
+            // ' v = erfinv_log_from0 * f + v_3
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
             // erfinv_log_from1 = erfinv_log_from2 * f + erfinv_log[1]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG3, 0);
-            TTI_SFPADDI(0xc2fe, p_sfpu::LREG2, 0);  // v_3 = v_2 - ExponentBias
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG2, 0);
+            TTI_SFPADDI(0xc2fe, p_sfpu::LREG0, 0);  // v_3 = v_2 - ExponentBias
             // erfinv_log_from0 = erfinv_log_from1 * f + erfinv_log[0]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x0231);  // erfinv_fp32[6] = 1.0987319e-09, low half
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            // ' erfinv_fp32_from9 = v * v + erfinv_fp32[9]
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f3f);  // recip_correction[1] = 0.7490257, high half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xfef3);  // 0xfef30000
             // v = erfinv_log_from0 * f + v_3
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3963);  // erfinv_fp32[3] = 0.00021693092, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x5563);  // erfinv_fp32[9] = 86.1875
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3e01);  // recip_correction[0] = 1.5009766
+            TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_ALL_LANES);  // ' copy erfinv_fp32_from9
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_SUB);  // ' guess = isub(0xfef30000, erfinv_fp32_from9)
+            // ' off = erfinv_fp32_from9 * guess + recip_correction[0]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0xc026);  // recip_correction[1] = 0.7490257, low half
+            // ' correction = off * off + recip_correction[1]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, 0);
             // erfinv_fp32_from9 = v * v + erfinv_fp32[9]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);
-            // erfinv_fp32_from5 = erfinv_fp32[6] * v + erfinv_fp32[5]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xfef3);  // 0xfef30000
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x4db5);  // erfinv_fp32[4] = 7.826301e-06, low half
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0x77f3);  // erfinv_fp32[3] = 0.00021693092, low half
-            // erfinv_fp32_from4 = erfinv_fp32_from5 * v + erfinv_fp32[4]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3e01);  // recip_correction[0] = 1.5009766
-            // erfinv_fp32_from3 = erfinv_fp32_from4 * v + erfinv_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ALL_LANES);  // copy erfinv_fp32_from9
-            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_SUB);  // guess = isub(0xfef30000, erfinv_fp32_from9)
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3b0a);  // erfinv_fp32[2] = 0.0021143167, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x9059);  // erfinv_fp32[2] = 0.0021143167, low half
-            // erfinv_fp32_from2 = erfinv_fp32_from3 * v + erfinv_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbde7);  // erfinv_fp32[1] = -0.11287578, high half
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x2b6b);  // erfinv_fp32[1] = -0.11287578, low half
-            // erfinv_fp32_from1 = erfinv_fp32_from2 * v + erfinv_fp32[1]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG7, 0);
+            // ' guess_2 = guess * correction
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+            TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG6, MOD_ALL_LANES);  // copy erfinv_fp32_from9
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_SUB);  // guess = isub(0xfef30000, erfinv_fp32_from9)
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3e01);  // recip_correction[0] = 1.5009766
             // off = erfinv_fp32_from9 * guess + recip_correction[0]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3f3f);  // recip_correction[1] = 0.7490257, high half
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xc026);  // recip_correction[1] = 0.7490257, low half
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            // ' miss = erfinv_fp32_from9 * guess_2 + 1
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
             // correction = off * off + recip_correction[1]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x4060);  // 3.5061164, high half
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3097);  // erfinv_fp32[6] = 1.0987319e-09, high half
             // guess_2 = guess * correction
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x0231);  // erfinv_fp32[6] = 1.0987319e-09, low half
+            // ' poles = guess_2 * miss + guess_2
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
             // miss = erfinv_fp32_from9 * guess_2 + 1
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x6436);  // 3.5061164, low half
-            // ratio_1 = v * -0.4075349 + 3.5061164
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x4060);  // 3.5061164, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3419);  // erfinv_fp32[5] = 1.4337203e-07, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xf1ce);  // erfinv_fp32[5] = 1.4337203e-07, low half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x6436);  // 3.5061164, low half
             // poles = guess_2 * miss + guess_2
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3f4b);  // erfinv_fp32[0] = 0.794204, high half
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x50f4);  // erfinv_fp32[0] = 0.794204, low half
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            // erfinv_fp32_from5 = erfinv_fp32[6] * v + erfinv_fp32[5]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            // ' erfinv_fp32_from5 = erfinv_fp32[6] * v + erfinv_fp32[5]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3703);  // erfinv_fp32[4] = 7.826301e-06, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x4db5);  // erfinv_fp32[4] = 7.826301e-06, low half
+            // ' erfinv_fp32_from4 = erfinv_fp32_from5 * v + erfinv_fp32[4]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            // erfinv_fp32_from4 = erfinv_fp32_from5 * v + erfinv_fp32[4]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3963);  // erfinv_fp32[3] = 0.00021693092, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x77f3);  // erfinv_fp32[3] = 0.00021693092, low half
+            // erfinv_fp32_from3 = erfinv_fp32_from4 * v + erfinv_fp32[3]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            // ' erfinv_fp32_from3 = erfinv_fp32_from4 * v + erfinv_fp32[3]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3b0a);  // erfinv_fp32[2] = 0.0021143167, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x9059);  // erfinv_fp32[2] = 0.0021143167, low half
+            // ' erfinv_fp32_from2 = erfinv_fp32_from3 * v + erfinv_fp32[2]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            // erfinv_fp32_from2 = erfinv_fp32_from3 * v + erfinv_fp32[2]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbde7);  // erfinv_fp32[1] = -0.11287578, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x2b6b);  // erfinv_fp32[1] = -0.11287578, low half
+            // ' erfinv_fp32_from1 = erfinv_fp32_from2 * v + erfinv_fp32[1]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            // erfinv_fp32_from1 = erfinv_fp32_from2 * v + erfinv_fp32[1]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbed0);  // -0.4075349, high half
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa86a);  // -0.4075349, low half
+            // ' ratio_1 = v * -0.4075349 + 3.5061164
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+            TTI_SFPNOP;  // ' wait for the result
+            // ' ratio_2 = ratio_1 * poles + erfinv_fp32_from1
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4060);  // 3.5061164, high half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0x6436);  // 3.5061164, low half
+            // ratio_1 = v * -0.4075349 + 3.5061164
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3f4b);  // erfinv_fp32[0] = 0.794204, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x50f4);  // erfinv_fp32[0] = 0.794204, low half
+            TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             // ratio_2 = ratio_1 * poles + erfinv_fp32_from1
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            // infinityOrNaN_1 = x * x - 1
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            // ' ratio = ratio_2 * v + erfinv_fp32[0]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
             // ratio = ratio_2 * v + erfinv_fp32[0]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
-            // infinityOrNaN_2 = biasedExponent(infinityOrNaN_1)
-            TTI_SFPEXEXP(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_BIASED);
-            // infinityOrNaN = iadd(infinityOrNaN_2, InfinityBits)
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_ADD);
-            // result_1 = exponent(x); where negative(result_1)
-            TTI_SFPEXEXP(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_EXP_LT0);
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // result_4 = x * ratio
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);  // x_mad = x * x - 1
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x7f80);  // +Inf
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // y_1 = x * ratio
+            TTI_SFPMOV(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ALL_LANES);  // copy x
+            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // y = copySign(y_1, x)
+            // x_exponent = exponent(x); unless negative(x_exponent)
+            TTI_SFPEXEXP(0, p_sfpu::LREG7, p_sfpu::LREG0, MOD_EXP_GE0);
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // y_4 = x * +Inf
+            TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_NE0);  // unless zero(x_mad)
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x7fc0);  // y_6 = NaNBits
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG6, 0);  // result = copySign(result_4, x)
-            TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
-            TTI_INCRWC(0, 1 * 2, 0, 0);
+            TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' y_1 = x * ratio
+            TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_ALL_LANES);  // ' copy x
+            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // ' y = copySign(y_1, x)
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);  // ' x_mad = x * x - 1
+            // ' x_exponent = exponent(x); unless negative(x_exponent)
+            TTI_SFPEXEXP(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_EXP_GE0);
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' y_4 = x * +Inf
+            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_NE0);  // ' unless zero(x_mad)
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7fc0);  // ' y_6 = NaNBits
+            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store y_6
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store y_6
+            }
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_INCRWC(0, 2 * 2, 0, 0);
+            } else {
+                TTI_INCRWC(0, 1 * 2, 0, 0);
+            }
         }
     } else {
         // 24.75 modelled cycles per row, 8 registers.

@@ -64,7 +64,7 @@
 
 using namespace sfpi;
 
-// What tt-metal's JIT says of Dst. Any other build says nothing, and gets code that is right on fp16 too.
+// What tt-metal's JIT says of Dst. Any other build gets code that is right on fp16 too, unless it rules that out.
 #ifndef SFPUGEN_BUILD_1
 #define SFPUGEN_BUILD_1
 #if defined(UCK_CHLKC_MATH) || defined(UCK_CHLKC_PACK)
@@ -89,6 +89,8 @@ constexpr bool dst_is_bf16 = [] {
     return true;
 }();
 }  // namespace sfpugen_1
+#elif defined(SFPUGEN_DST_IS_BF16)
+namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = true; }
 #else
 namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = false; }
 #endif
@@ -146,97 +148,98 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8,
     bool DST_IS_BF16 = ::sfpugen_1::dst_is_bf16>
 inline void calculate_log() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 27.25 modelled cycles per row, 8 registers.
+        // 29.5 modelled cycles per row, 8 registers.
         // From edges.go: Flush.
         // From reduce.go: log2ReduceAt.
         // From log.go: init, LogFP32.
-        enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
-            MOD_SUB = 6 };
-        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
+        enum : uint32_t { MOD_ADD = 4, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
+            MOD_LOW_HALF = 10, MOD_SUB = 6 };
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += step) {
-#pragma GCC unroll 2
-            for (int ahead = 0; ahead < step; ahead += 2) {
-                TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
-                TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // flushed = x * 1
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x8b80);  // -step = -0x1p-104
-                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' flushed = x * 1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x8035);  // 0x80350000
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG1, MOD_SUB);  // down = isub(0x80350000, flushed)
-                TTI_SFPSETEXP(129, p_sfpu::LREG1, p_sfpu::LREG6, MOD_IMM);  // m_1 = withExponent(down, 129)
-                TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);  // top_1 = shift(down, -23)
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_SUB);  // m = isub(0x80350000, m_1)
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb6b2);  // log_nested[1] = -0.41845703
-                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG1, MOD_ADD);  // top = iadd(top_1, (InfinityBits - 256))
-                // changes nothing unless x is infinite or NaN
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // top_3 = x * -step + top
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // f = m - 1
-                // e = top_3 * -step + exponentOrigin
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG0, 0);
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_SUB);  // ' down = isub(0x80350000, flushed)
-                TTI_SFPSETEXP(129, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // ' m_1 = withExponent(down, 129)
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_SUB);  // ' m = isub(0x80350000, m_1)
-                TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // ' top_1 = shift(down, -23)
-                TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG4, MOD_ADD);  // ' top = iadd(top_1, (InfinityBits - 256))
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, 0);  // ' top_3 = x * -step + top
-                TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' f = m - 1
-                // ' e = top_3 * -step + exponentOrigin
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x34ad);  // log_nested[0] = 0.29223633
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x325b);  // log_nested[2] = 0.1986084
-                // ' line = f * log_nested[0] + log_nested[1]
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-                // line = f * log_nested[0] + log_nested[1]
-                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // ' log_nested_from2 = line * line + log_nested[2]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG6, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xad63);  // log_nested[3] = -0.08416748
-                // log_nested_from2 = line * line + log_nested[2]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
-                // ' cubic = log_nested_from2 * f + log_nested[3]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x381c);  // log_nested[4] = 0.5136719
-                // cubic = log_nested_from2 * f + log_nested[3]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // ' log_nested_from4 = cubic * cubic + log_nested[4]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, 0);
-                // log_nested_from4 = cubic * cubic + log_nested[4]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-                // ' log_nested_from5 = log_nested_from4 * cubic + log_nested[5]
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3eaa);  // log_nested[6] = 0.333335, high half
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaae3);  // log_nested[6] = 0.333335, low half
-                // ' log_nested_from6 = log_nested_from5 * f + log_nested[6]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                // log_nested_from5 = log_nested_from4 * cubic + log_nested[5]
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf00);  // -0.5
-                // log_nested_from6 = log_nested_from5 * f + log_nested[6]
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                // ' result_2 = log_nested_from6 * f - 0.5
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                // result_2 = log_nested_from6 * f - 0.5
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG3, 0);
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' result_1 = f * f
-                TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // result_1 = f * f
-                // ' result_3 = result_1 * result_2 + f
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                // result_3 = result_1 * result_2 + f
-                TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x3f31);  // math.Ln2 = 0.6931472, high half
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0x7218);  // math.Ln2 = 0.6931472, low half
-                // result = e * math.Ln2 + result_3
-                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG0, 0);
-                // ' result = e * math.Ln2 + result_3
-                TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);
-                TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // store result
-                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' store result
-                }
+        for (int row = 0; row < ITERATIONS; row += 2) {
+            TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x8035);  // 0x80350000
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x8b80);  // -step = -0x1p-104
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // flushed = x * 1
+            TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' flushed = x * 1
+            TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_ALL_LANES);  // copy flushed
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB);  // down = isub(0x80350000, flushed)
+            TTI_SFPSETEXP(129, p_sfpu::LREG6, p_sfpu::LREG7, MOD_IMM);  // m_1 = withExponent(down, 129)
+            TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // top_1 = shift(down, -23)
+            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_ADD);  // top = iadd(top_1, (InfinityBits - 256))
+            // the NaN must be negative here, to be positive in e
+            TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG3, 0);  // top_3 = copySign(top, flushed)
+            // changes nothing unless x is infinite or NaN
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG0, 0);  // top_4 = x * -step + top_3
+            TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_ALL_LANES);  // ' copy flushed
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_SUB);  // ' down = isub(0x80350000, flushed)
+            TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // ' m_1 = withExponent(down, 129)
+            TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // ' top_1 = shift(down, -23)
+            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG3, MOD_ADD);  // ' top = iadd(top_1, (InfinityBits - 256))
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_SUB);  // m = isub(0x80350000, m_1)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG7, 0);  // f = m - 1
+            TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_SUB);  // ' m = isub(0x80350000, m_1)
+            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG5, 0);  // ' top_3 = copySign(top, flushed)
+            // e = top_4 * -step + exponentOrigin
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG1, 0);  // ' top_4 = x * -step + top_3
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xad63);  // log_nested[3] = -0.08416748
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' f = m - 1
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xb6b2);  // log_nested[1] = -0.41845703
+            // ' e = top_4 * -step + exponentOrigin
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x34ad);  // log_nested[0] = 0.29223633
+            // ' line = f * log_nested[0] + log_nested[1]
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, 0);
+            // line = f * log_nested[0] + log_nested[1]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x325b);  // log_nested[2] = 0.1986084
+            // log_nested_from2 = line * line + log_nested[2]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            // ' log_nested_from2 = line * line + log_nested[2]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            // cubic = log_nested_from2 * f + log_nested[3]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG2, 0);
+            // ' cubic = log_nested_from2 * f + log_nested[3]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x381c);  // log_nested[4] = 0.5136719
+            // log_nested_from4 = cubic * cubic + log_nested[4]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, 0);
+            // ' log_nested_from4 = cubic * cubic + log_nested[4]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            // log_nested_from5 = log_nested_from4 * cubic + log_nested[5]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3eaa);  // log_nested[6] = 0.333335, high half
+            // ' log_nested_from5 = log_nested_from4 * cubic + log_nested[5]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0xaae3);  // log_nested[6] = 0.333335, low half
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbf00);  // -0.5
+            // log_nested_from6 = log_nested_from5 * f + log_nested[6]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            // ' log_nested_from6 = log_nested_from5 * f + log_nested[6]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' result_1 = f * f
+            // ' result_2 = log_nested_from6 * f - 0.5
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            // result_2 = log_nested_from6 * f - 0.5
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // result_1 = f * f
+            // ' result_3 = result_1 * result_2 + f
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            // result_3 = result_1 * result_2 + f
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3f31);  // math.Ln2 = 0.6931472, high half
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x7218);  // math.Ln2 = 0.6931472, low half
+            // result = e * math.Ln2 + result_3
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG0, 0);
+            // ' result = e * math.Ln2 + result_3
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
+            if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_INCRWC(0, step * 2, 0, 0);
+                TTI_INCRWC(0, 2 * 2, 0, 0);
             } else {
                 TTI_INCRWC(0, 1 * 2, 0, 0);
             }

@@ -63,7 +63,7 @@
 
 using namespace sfpi;
 
-// What tt-metal's JIT says of Dst. Any other build says nothing, and gets code that is right on fp16 too.
+// What tt-metal's JIT says of Dst. Any other build gets code that is right on fp16 too, unless it rules that out.
 #ifndef SFPUGEN_BUILD_1
 #define SFPUGEN_BUILD_1
 #if defined(UCK_CHLKC_MATH) || defined(UCK_CHLKC_PACK)
@@ -88,6 +88,8 @@ constexpr bool dst_is_bf16 = [] {
     return true;
 }();
 }  // namespace sfpugen_1
+#elif defined(SFPUGEN_DST_IS_BF16)
+namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = true; }
 #else
 namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = false; }
 #endif
@@ -145,101 +147,106 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8,
     bool DST_IS_BF16 = ::sfpugen_1::dst_is_bf16>
 inline void calculate_log10() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 31.5 modelled cycles per row, 8 registers.
+        // 33.5 modelled cycles per row, 8 registers.
         // From edges.go: Flush.
         // From reduce.go: log2ReduceAt.
         // From log.go: log10FP32.
-        enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
-            MOD_SUB = 6 };
+        enum : uint32_t { MOD_ADD = 4, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
+            MOD_LOW_HALF = 10, MOD_SUB = 6 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0xabf5);  // log10_fp32[7] = -0.062164307
-            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' flushed = x * 1
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // flushed = x * 1
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x8035);  // 0x80350000
-            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG3, MOD_SUB);  // ' down = isub(0x80350000, flushed)
-            TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // ' m_1 = withExponent(down, 129)
-            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_SUB);  // down = isub(0x80350000, flushed)
+            TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // ' flushed = x * 1
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x8035);  // 0x80350000
+            TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ALL_LANES);  // ' copy flushed
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // ' down = isub(0x80350000, flushed)
+            TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // ' m_1 = withExponent(down, 129)
+            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // flushed = x * 1
             TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // ' top_1 = shift(down, -23)
-            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_SUB);  // ' m = isub(0x80350000, m_1)
-            TTI_SFPSETEXP(129, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // m_1 = withExponent(down, 129)
-            TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);  // top_1 = shift(down, -23)
-            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_SUB);  // m = isub(0x80350000, m_1)
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // ' m = isub(0x80350000, m_1)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // ' f = m - 1
             TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG3, MOD_ADD);  // ' top = iadd(top_1, (InfinityBits - 256))
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // f = m - 1
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' f = m - 1
+            // the NaN must be negative here, to be positive in e
+            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // ' top_3 = copySign(top, flushed)
+            TTI_SFPMOV(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ALL_LANES);  // copy flushed
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // down = isub(0x80350000, flushed)
+            TTI_SFPSETEXP(129, p_sfpu::LREG3, p_sfpu::LREG7, MOD_IMM);  // m_1 = withExponent(down, 129)
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_SUB);  // m = isub(0x80350000, m_1)
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG2, 0);  // f = m - 1
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x8b80);  // -step = -0x1p-104
+            TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // top_1 = shift(down, -23)
+            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG3, MOD_ADD);  // top = iadd(top_1, (InfinityBits - 256))
+            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // top_3 = copySign(top, flushed)
             // changes nothing unless x is infinite or NaN
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' top_3 = x * -step + top
-            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG4, MOD_ADD);  // top = iadd(top_1, (InfinityBits - 256))
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // top_3 = x * -step + top
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG0, 0);  // ' top_4 = x * -step + top_3
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG1, 0);  // top_4 = x * -step + top_3
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x28d2);  // log10_fp32[8] = 0.03765869
-            // ' e = top_3 * -step + exponentOrigin
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG2, 0);
-            // e = top_3 * -step + exponentOrigin
+            // e = top_4 * -step + exponentOrigin
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xabf5);  // log10_fp32[7] = -0.062164307
+            // ' e = top_4 * -step + exponentOrigin
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG13, p_sfpu::LREG0, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3d85);  // log10_fp32[6] = 0.064941406
             // log10_fp32_from7 = log10_fp32[8] * f + log10_fp32[7]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3d85);  // log10_fp32[6] = 0.064941406
-            // log10_fp32_from6 = log10_fp32_from7 * f + log10_fp32[6]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG7, 0);
             // ' log10_fp32_from7 = log10_fp32[8] * f + log10_fp32[7]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xac9b);  // log10_fp32[5] = -0.07196045
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            // log10_fp32_from6 = log10_fp32_from7 * f + log10_fp32[6]
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
             // ' log10_fp32_from6 = log10_fp32_from7 * f + log10_fp32[6]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xaef3);  // log10_fp32[3] = -0.10858154
-            // log10_fp32_from5 = log10_fp32_from6 * f + log10_fp32[5]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xac9b);  // log10_fp32[5] = -0.07196045
             // ' log10_fp32_from5 = log10_fp32_from6 * f + log10_fp32[5]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x2d8c);  // log10_fp32[4] = 0.08666992
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2d8c);  // log10_fp32[4] = 0.08666992
+            // log10_fp32_from5 = log10_fp32_from6 * f + log10_fp32[5]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xaef3);  // log10_fp32[3] = -0.10858154
             // ' log10_fp32_from4 = log10_fp32_from5 * f + log10_fp32[4]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, 0);
             // log10_fp32_from4 = log10_fp32_from5 * f + log10_fp32[4]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
             // ' log10_fp32_from3 = log10_fp32_from4 * f + log10_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-            // log10_fp32_from3 = log10_fp32_from4 * f + log10_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            // ' log10_fp32_from2 = log10_fp32_from3 * f + log10_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG0, 0);
-            // log10_fp32_from2 = log10_fp32_from3 * f + log10_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG14, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbe5e);  // log10_fp32[1] = -0.2171472, high half
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x5bd6);  // log10_fp32[1] = -0.2171472, low half
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbb52);  // log10_fp32[0] = -0.0032055322, high half
+            // log10_fp32_from3 = log10_fp32_from4 * f + log10_fp32[3]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            // ' log10_fp32_from2 = log10_fp32_from3 * f + log10_fp32[2]
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG3, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x13e8);  // log10_fp32[0] = -0.0032055322, low half
-            // log10_fp32_from1 = log10_fp32_from2 * f + log10_fp32[1]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+            // log10_fp32_from2 = log10_fp32_from3 * f + log10_fp32[2]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG14, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe5e);  // log10_fp32[1] = -0.2171472, high half
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x5bd6);  // log10_fp32[1] = -0.2171472, low half
             // ' log10_fp32_from1 = log10_fp32_from2 * f + log10_fp32[1]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, 0);
-            // log10_fp32_from0 = log10_fp32_from1 * f + log10_fp32[0]
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+            // log10_fp32_from1 = log10_fp32_from2 * f + log10_fp32[1]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3982);  // (log10Of2 - log10Of2High) = 0.00024874567, high half
             // ' log10_fp32_from0 = log10_fp32_from1 * f + log10_fp32[0]
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3982);  // (log10Of2 - log10Of2High) = 0.00024874567, high half
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, 0x6a14);  // (log10Of2 - log10Of2High) = 0.00024874567, low half
-            // small_1 = e * (log10Of2 - log10Of2High)
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_LOW_HALF, 0x6a14);  // (log10Of2 - log10Of2High) = 0.00024874567, low half
+            // log10_fp32_from0 = log10_fp32_from1 * f + log10_fp32[0]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG5, 0);
             // ' small_1 = e * (log10Of2 - log10Of2High)
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-            // small = f * log10_fp32_from0 + small_1
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e9a);  // log10Of2High = 0.30078125
+            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);
+            // small_1 = e * (log10Of2 - log10Of2High)
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
             // ' small = f * log10_fp32_from0 + small_1
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3ee0);  // log10Slope = 0.4375
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+            // small = f * log10_fp32_from0 + small_1
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3ee0);  // log10Slope = 0.4375
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3e9a);  // log10Of2High = 0.30078125
             // result_1 = f * log10Slope + small
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, 0);
             // ' result_1 = f * log10Slope + small
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG3, 0);
             // result = e * log10Of2High + result_1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG1, 0);
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG1, 0);
             // ' result = e * log10Of2High + result_1
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG0, 0);
             TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result

@@ -74,7 +74,7 @@
 
 using namespace sfpi;
 
-// What tt-metal's JIT says of Dst. Any other build says nothing, and gets code that is right on fp16 too.
+// What tt-metal's JIT says of Dst. Any other build gets code that is right on fp16 too, unless it rules that out.
 #ifndef SFPUGEN_BUILD_1
 #define SFPUGEN_BUILD_1
 #if defined(UCK_CHLKC_MATH) || defined(UCK_CHLKC_PACK)
@@ -99,6 +99,8 @@ constexpr bool dst_is_bf16 = [] {
     return true;
 }();
 }  // namespace sfpugen_1
+#elif defined(SFPUGEN_DST_IS_BF16)
+namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = true; }
 #else
 namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = false; }
 #endif
@@ -154,96 +156,101 @@ template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8,
     bool DST_IS_BF16 = ::sfpugen_1::dst_is_bf16>
 inline void calculate_log2() {
     if constexpr (is_fp32_dest_acc_en) {
-        // 29.25 modelled cycles per row, 8 registers.
+        // 31.25 modelled cycles per row, 8 registers.
         // From edges.go: Flush.
         // From reduce.go: log2ReduceAt.
         // From log2.go: Log2FP32.
-        enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1, MOD_LOW_HALF = 10,
-            MOD_SUB = 6 };
+        enum : uint32_t { MOD_ADD = 4, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
+            MOD_LOW_HALF = 10, MOD_SUB = 6 };
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbeb8);  // log2_fp32[3] = -0.3607093, high half
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaee4);  // log2_fp32[3] = -0.3607093, low half
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // flushed = x * 1
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x8b80);  // -step = -0x1p-104
-            TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG2, MOD_SUB);  // down = isub(0x803504f3, flushed)
-            TTI_SFPSETEXP(129, p_sfpu::LREG2, p_sfpu::LREG5, MOD_IMM);  // m_1 = withExponent(down, 129)
-            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ' flushed = x * 1
-            TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);  // top_1 = shift(down, -23)
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x31fe);  // log2_fp32[8] = 0.18725586
-            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG5, MOD_SUB);  // m = isub(0x803504f3, m_1)
-            TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG2, MOD_ADD);  // top = iadd(top_1, (InfinityBits - 256))
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' flushed = x * 1
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // flushed = x * 1
+            TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_ALL_LANES);  // ' copy flushed
             TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_SUB);  // ' down = isub(0x803504f3, flushed)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // f = m - 1
-            // changes nothing unless x is infinite or NaN
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // top_3 = x * -step + top
-            TTI_SFPSETEXP(129, p_sfpu::LREG6, p_sfpu::LREG2, MOD_IMM);  // ' m_1 = withExponent(down, 129)
-            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG2, MOD_SUB);  // ' m = isub(0x803504f3, m_1)
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' f = m - 1
+            TTI_SFPSETEXP(129, p_sfpu::LREG6, p_sfpu::LREG7, MOD_IMM);  // ' m_1 = withExponent(down, 129)
             TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // ' top_1 = shift(down, -23)
             TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG6, MOD_ADD);  // ' top = iadd(top_1, (InfinityBits - 256))
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' top_3 = x * -step + top
-            // e = top_3 * -step + exponentOrigin
+            // the NaN must be negative here, to be positive in e
+            TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' top_3 = copySign(top, flushed)
+            TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ALL_LANES);  // copy flushed
+            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG6, MOD_SUB);  // down = isub(0x803504f3, flushed)
+            // changes nothing unless x is infinite or NaN
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // ' top_4 = x * -step + top_3
+            TTI_SFPSETEXP(129, p_sfpu::LREG6, p_sfpu::LREG4, MOD_IMM);  // m_1 = withExponent(down, 129)
+            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG7, MOD_SUB);  // ' m = isub(0x803504f3, m_1)
+            TTI_SFPIADD(0, p_sfpu::LREG12, p_sfpu::LREG4, MOD_SUB);  // m = isub(0x803504f3, m_1)
+            // ' e = top_4 * -step + exponentOrigin
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG1, 0);
+            TTI_SFPSHFT(-23 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // top_1 = shift(down, -23)
+            TTI_SFPIADD(0, p_sfpu::LREG13, p_sfpu::LREG6, MOD_ADD);  // top = iadd(top_1, (InfinityBits - 256))
+            TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // top_3 = copySign(top, flushed)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, 0);  // top_4 = x * -step + top_3
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // f = m - 1
+            // e = top_4 * -step + exponentOrigin
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG2, 0);
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // ' f = m - 1
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x31fe);  // log2_fp32[8] = 0.18725586
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xaee5);  // log2_fp32[9] = -0.10772705
-            // ' e = top_3 * -step + exponentOrigin
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG3, 0);
-            // ' log2_fp32_from8 = log2_fp32[9] * f + log2_fp32[8]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             // log2_fp32_from8 = log2_fp32[9] * f + log2_fp32[8]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb22a);  // log2_fp32[7] = -0.19262695
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+            // ' log2_fp32_from8 = log2_fp32[9] * f + log2_fp32[8]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb22a);  // log2_fp32[7] = -0.19262695
             // ' log2_fp32_from7 = log2_fp32_from8 * f + log2_fp32[7]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);
             // log2_fp32_from7 = log2_fp32_from8 * f + log2_fp32[7]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG6, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x328b);  // log2_fp32[6] = 0.20446777
-            // log2_fp32_from6 = log2_fp32_from7 * f + log2_fp32[6]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             // ' log2_fp32_from6 = log2_fp32_from7 * f + log2_fp32[6]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            // log2_fp32_from6 = log2_fp32_from7 * f + log2_fp32[6]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb3a9);  // log2_fp32[5] = -0.23937988
-            // ' log2_fp32_from5 = log2_fp32_from6 * f + log2_fp32[5]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
             // log2_fp32_from5 = log2_fp32_from6 * f + log2_fp32[5]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            // ' log2_fp32_from5 = log2_fp32_from6 * f + log2_fp32[5]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x349e);  // log2_fp32[4] = 0.28857422
             // ' log2_fp32_from4 = log2_fp32_from5 * f + log2_fp32[4]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
             // log2_fp32_from4 = log2_fp32_from5 * f + log2_fp32[4]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3ef6);  // log2_fp32[2] = 0.4808978, high half
-            // log2_fp32_from3 = log2_fp32_from4 * f + log2_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             // ' log2_fp32_from3 = log2_fp32_from4 * f + log2_fp32[3]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG5, 0);
+            // log2_fp32_from3 = log2_fp32_from4 * f + log2_fp32[3]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3ef6);  // log2_fp32[2] = 0.4808978, high half
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0x383d);  // log2_fp32[2] = 0.4808978, low half
             // ' log2_fp32_from2 = log2_fp32_from3 * f + log2_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
             // log2_fp32_from2 = log2_fp32_from3 * f + log2_fp32[2]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbf38);  // log2_fp32[1] = -0.72134715, high half
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xaa35);  // log2_fp32[1] = -0.72134715, low half
-            // log2_fp32_from1 = log2_fp32_from2 * f + log2_fp32[1]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             // ' log2_fp32_from1 = log2_fp32_from2 * f + log2_fp32[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+            // log2_fp32_from1 = log2_fp32_from2 * f + log2_fp32[1]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3ee2);  // log2_fp32[0] = 0.44269505, high half
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, 0xa8ed);  // log2_fp32[0] = 0.44269505, low half
             // u = log2_fp32_from1 * f + log2_fp32[0]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, 0);
             // ' u = log2_fp32_from1 * f + log2_fp32[0]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG5, 0);
             // log2(1 + f)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // fraction = f * u + f
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' fraction = f * u + f
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // result = e + fraction
-            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG2, 0);  // ' result = e + fraction
-            TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG4, 0);  // fraction = f * u + f
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG3, 0);  // ' fraction = f * u + f
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // result = e + fraction
+            TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' result = e + fraction
+            TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store result
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result
+                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store result
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_INCRWC(0, 2 * 2, 0, 0);

@@ -27,16 +27,59 @@ func TestAccuracyGate(t *testing.T) {
 				t.Run(k.Name, func(t *testing.T) {
 					runs := llkTestsOf(t, installed.simulator, k)
 					installed.need(t, k)
-					var outcomes []outcome
-					for _, tests := range runs {
-						outcomes = append(outcomes, installed.gate(t, tests...)...)
+					for _, r := range roundsOf(k, chip) {
+						var outcomes []outcome
+						for _, tests := range runs {
+							outcomes = append(outcomes, installed.gate(t, r.arguments(tests)...)...)
+						}
+						r.checkFailures(t, installed.simulator, outcomes, knownFailures[chip][k.Name+r.suffix])
+						r.checkReach(t, broken, outcomes)
 					}
-					checkFailures(t, installed.simulator, outcomes, knownFailures[chip][k.Name])
-					checkReach(t, broken, k, outcomes)
 				})
 			}
 		})
 	}
+}
+
+// A round is one pass over an op's tests.
+type round struct {
+	suffix   string        // of the kernel's name in knownFailures
+	plugins  []string      // none leaves the tests as they are
+	selected string        // as pytest's -k takes it
+	reaches  []arch.Format // the widths of Dst at which it runs our kernel
+}
+
+// roundsOf returns the unchanged tests, and a round for the body that a kernel keeps for builds which show that Dst holds bf16.
+func roundsOf(k *dsl.Kernel, chip *arch.Chip) (rounds []round) {
+	taken := metaltest.TakenFormats(k, chip, false)
+	plain := round{selected: "test", reaches: slices.DeleteFunc(slices.Clone(taken), func(dst arch.Format) bool { return dst == arch.BF16 && k.Replaces.NotFP16 })}
+	ours := "test"
+	if chip == arch.Blackhole { // ttsim stops in much of upstream's code there, so the calls that stay upstream's are left out
+		if slices.ContainsFunc(append(slices.Clone(k.Replaces.Unless), k.Replaces.When), func(on map[string]any) bool { return on["APPROXIMATION_MODE"] != nil }) {
+			ours = "not approx_mode:Yes"
+		}
+		if plain.selected = ours; len(plain.reaches) == 1 {
+			plain.selected += " and " + dstOption[plain.reaches[0]]
+		}
+	}
+	if len(plain.reaches) > 0 {
+		rounds = append(rounds, plain)
+	}
+	if slices.Contains(taken, arch.BF16) && (k.Replaces.NotFP16 || k.Entry.Takes(dsl.KnownBF16)) {
+		noFP16 := ours + " and " + dstOption[arch.BF16] + " and not Float16- and not Bfp8-"
+		rounds = append(rounds, round{" in bf16", []string{declareBF16}, noFP16, []arch.Format{arch.BF16}})
+	}
+	return rounds
+}
+
+var dstOption = map[arch.Format]string{arch.BF16: "dest_acc:No", arch.FP32: "dest_acc:Yes"}
+
+// arguments narrows a run of pytest to the round.
+func (r round) arguments(tests []string) []string {
+	if at := slices.Index(tests, "-k"); at >= 0 {
+		tests, r.selected = tests[:at], tests[at+1]+" and "+r.selected
+	}
+	return slices.Concat(tests, r.plugins, []string{"-k", r.selected})
 }
 
 // llkNames has the ops that tt-llk knows by another name than the kernel's. Case and underscores do not count.
@@ -73,7 +116,7 @@ func llkTestsOf(t *testing.T, s *simulator, k *dsl.Kernel) (runs [][]string) {
 }
 
 // checkFailures wants exactly the known failures. So that they hide no other, they must go when their cause is mended.
-func checkFailures(t *testing.T, installed *simulator, outcomes []outcome, known []knownFailure) {
+func (r round) checkFailures(t *testing.T, installed *simulator, outcomes []outcome, known []knownFailure) {
 	t.Helper()
 	var explained []string
 	passed, seen := 0, make([]int, len(known))
@@ -88,7 +131,7 @@ func checkFailures(t *testing.T, installed *simulator, outcomes []outcome, known
 			t.Errorf("%s: %.2000s", o.id, o.failure)
 		}
 	}
-	t.Logf("of %d tests, %d passed; the known failures number %v", len(outcomes), passed, seen)
+	t.Logf("of %d tests%s, %d passed; the known failures number %v", len(outcomes), r.suffix, passed, seen)
 	for i, f := range known {
 		if seen[i] != f.count {
 			t.Errorf("%d tests that match %q fail with %q, and %d are listed", seen[i], f.tests, f.message, f.count)
@@ -98,7 +141,7 @@ func checkFailures(t *testing.T, installed *simulator, outcomes []outcome, known
 		return
 	}
 	// There is no headroom report here: its figures were measured against the old golden values.
-	for _, o := range installed.pytest(t, append(explained, "-p", mendGate)...) {
+	for _, o := range installed.pytest(t, slices.Concat(explained, r.plugins, []string{mendGate})...) {
 		if o.failed() {
 			t.Errorf("%s fails also when it is mended: %.2000s", o.id, o.failure)
 		}
@@ -127,10 +170,10 @@ func plantFaults(t *testing.T, from, to *simulator) {
 var approximate = regexp.MustCompile(`approx\w*:Yes`)
 
 // checkReach takes one test that passed for each width of Dst, and wants it to find wrong numbers in the broken tree.
-func checkReach(t *testing.T, broken *simulator, k *dsl.Kernel, outcomes []outcome) {
+func (r round) checkReach(t *testing.T, broken *simulator, outcomes []outcome) {
 	t.Helper()
 	var probes []string
-	for _, dst := range metaltest.TakenFormats(k, broken.chip, false) {
+	for _, dst := range r.reaches {
 		if i := slices.IndexFunc(outcomes, func(o outcome) bool {
 			return o.passed() && !approximate.MatchString(o.id) && strings.Contains(o.id, "dest_acc:No") == (dst == arch.BF16)
 		}); i >= 0 {
@@ -140,7 +183,7 @@ func checkReach(t *testing.T, broken *simulator, k *dsl.Kernel, outcomes []outco
 	if probes == nil {
 		t.Fatal("no test passed")
 	}
-	for _, o := range broken.pytest(t, probes...) {
+	for _, o := range broken.pytest(t, append(probes, r.plugins...)...) {
 		if !o.wrongNumbers() {
 			t.Errorf("%s does not see a fault in our header: %s", o.id, cmp.Or(o.failure, "it passes"))
 		} else {

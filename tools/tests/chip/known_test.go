@@ -23,16 +23,18 @@ func needlessExcuse(count int) knownFailure {
 	return knownFailure{`in:Float16-out:Float16-approx:\w+-dest_acc:No`, `#58607 names disagrees with the golden any more`, count}
 }
 
-// siluAtMinusInfinity is for PyTorch's NaN there, which comes of multiplying infinity by 0. We give the limit, 0.
-func siluAtMinusInfinity(count int) knownFailure {
+// limitAtMinusInfinity is for PyTorch's NaN there, which comes of multiplying infinity by 0. We give the limit, 0.
+func limitAtMinusInfinity(count int) knownFailure {
 	return knownFailure{`_edges\[`, `Assert against golden failed`, count}
 }
 
 // knownFailures is by chip and kernel.
 var knownFailures = map[*arch.Chip]map[string][]knownFailure{
-	arch.Blackhole: {"silu": {siluAtMinusInfinity(3)}},
+	arch.Blackhole: {"silu": {limitAtMinusInfinity(3)}, "gelu_tanh": {limitAtMinusInfinity(3)}, "mish": {limitAtMinusInfinity(3)}},
 	arch.WormholeB0: {
-		"silu": {needlessExcuse(2), siluAtMinusInfinity(1)},
+		"silu":      {needlessExcuse(2), limitAtMinusInfinity(1)},
+		"gelu_tanh": {limitAtMinusInfinity(1)},
+		"mish":      {limitAtMinusInfinity(1)},
 		"gelu": {
 			needlessExcuse(1),
 			// In a 16-bit Dst the golden value is PyTorch's, which is 0 from x = -5.5625 down. The true one there is -7.4e-8.

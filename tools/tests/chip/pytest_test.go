@@ -1,7 +1,7 @@
 package chip
 
 import (
-	_ "embed"
+	"embed"
 	"encoding/xml"
 	"fmt"
 	"os"
@@ -17,12 +17,13 @@ import (
 const (
 	llkTests = "tt_metal/tt-llk/tests"
 	ulpSweep = "test_unary_sfpu_ulp.py"
-	// mendGate is a plugin that pytest loads only when it is asked to.
-	mendGate = "mend_gate"
+	// pytest loads these plugins only when it is asked to.
+	mendGate    = "-pmend_gate"
+	declareBF16 = "-pdeclare_bf16"
 )
 
-//go:embed testdata/mend_gate.py
-var mendGateSource []byte
+//go:embed testdata/mend_gate.py testdata/declare_bf16.py
+var plugins embed.FS
 
 var llkChips = map[*arch.Chip]string{arch.WormholeB0: "wormhole", arch.Blackhole: "blackhole"}
 
@@ -74,11 +75,11 @@ var regression = regexp.MustCompile(`(\w+) \{in: (\w+), out: (\w+), approx: (\w+
 func (s *simulator) pytest(t *testing.T, args ...string) (outcomes []outcome) {
 	t.Helper()
 	scratch := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(scratch, mendGate+".py"), mendGateSource, 0o644))
+	must(t, os.CopyFS(scratch, plugins))
 	reportFile := filepath.Join(scratch, "report.xml")
 	cmd := s.python(append([]string{"-m", "pytest", "--run-simulator", "--no-debug-symbols", "--tb=short", "--junitxml=" + reportFile}, args...)...)
 	cmd.Dir = s.tree.Path(llkTests + "/python_tests")
-	cmd.Env = append(cmd.Env, "CHIP_ARCH="+llkChips[s.chip], "RUNNER_TEMP="+scratch, "LLK_HOME="+s.tree.Path("tt_metal/tt-llk"), "PYTHONPATH="+scratch)
+	cmd.Env = append(cmd.Env, "CHIP_ARCH="+llkChips[s.chip], "RUNNER_TEMP="+scratch, "LLK_HOME="+s.tree.Path("tt_metal/tt-llk"), "PYTHONPATH="+scratch+"/testdata")
 	log, err := cmd.CombinedOutput()
 	const someTestsFailed = 1
 	text, unread := os.ReadFile(reportFile)

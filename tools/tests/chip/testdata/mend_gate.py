@@ -14,6 +14,7 @@ def pytest_collection_finish():
 
     ulp_sweep._known_lanes = lambda: {}
     goldens = get_golden_generator(UnarySFPUGolden).ops
-    gelu, silu = goldens[MathOperation.Gelu], goldens[MathOperation.Silu]
+    gelu = goldens[MathOperation.Gelu]
     goldens[MathOperation.Gelu] = lambda x: x * math.erfc(-x / math.sqrt(2)) / 2 if -math.inf < x < -1 else gelu(x)
-    goldens[MathOperation.Silu] = lambda x: -0.0 if x == -math.inf else silu(x)
+    for op in MathOperation.Silu, MathOperation.GeluTanh, MathOperation.Mish:
+        goldens[op] = lambda x, golden=goldens[op]: -0.0 if x == -math.inf else golden(x)
