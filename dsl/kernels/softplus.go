@@ -13,6 +13,7 @@ var Softplus = Define(Kernel{
 	Doc: "log(1 + e^(beta*x))/beta, or x where beta*x exceeds the threshold. The scalars are beta, " +
 		"its reciprocal, which is not read, and the threshold. Results below 2^-126 are zero.",
 	Body:   softplus,
+	Entry:  Symbol{Template: []TemplateParam{Approximation, FP32Dst, Iterations.Or("8"), KnownBF16}},
 	NoInit: true,
 	// Without INP_FLOAT32, tt-metal gives an fp32 Dst only bf16's accuracy, which is quicker.
 	Replaces: Op{
@@ -31,8 +32,8 @@ var Softplus = Define(Kernel{
 			{Dst: BF16, MaxULP: 0.7, MaxAbs: 0x1p-118},
 		},
 		Cycles: []CycleBudget{
-			{Dst: FP32, At: []float64{1}, With: []float64{1, 20}, WormholeB0: 44.25, Blackhole: 44.25},
-			{Dst: BF16, At: []float64{1}, With: []float64{1, 20}, WormholeB0: 28.75, Blackhole: 28.75},
+			{Dst: FP32, At: []float64{1}, With: []float64{1, 20}, WormholeB0: 42.25, Blackhole: 42.25},
+			{Dst: BF16, At: []float64{1}, With: []float64{1, 20}, WormholeB0: 28.75, Blackhole: 25.75},
 			{Dst: BF16, WormholeB0: 43, Blackhole: 38.75},
 		},
 	},
@@ -81,11 +82,18 @@ func softplusFP32(x Float) Float {
 	return Add(Max(x, 0), Mad(Mul(e, e), log1pRest.At(e), e))
 }
 
-// log(1 + e)/e.
-var log1pRatio = Fit(Polynomial{
-	Name: "log1p_bf16", Of: func(e float64) float64 { return math.Log1p(e) / e }, On: Range{Lo: 0x1p-20, Hi: 1},
-	Weight: RelativeError, Degree: 3, Terms: map[int]Term{0: Pinned(1), 1: LoadFP16, 2: LoadFP16, 3: LoadFP16},
-})
+// log1pRatioTable declares log(1 + e)/e.
+func log1pRatioTable(name string, degree int) *Table {
+	terms := ShortTerms(degree+1, []int{1, 2, 3, 4}[:degree]...)
+	terms[0] = Pinned(1)
+	return Fit(Polynomial{
+		Name: name, Of: func(e float64) float64 { return math.Log1p(e) / e }, On: Range{Lo: 0x1p-20, Hi: 1},
+		Weight: RelativeError, Degree: degree, Terms: terms,
+	})
+}
+
+// The cubic keeps the bound at bf16's numbers, but not between them.
+var log1pRatio, log1pRatioOfFP16 = log1pRatioTable("log1p_bf16", 3), log1pRatioTable("log1p_fp16", 4)
 
 var softplusExp2 = CoarseExp2{Cubic: Exp2Cubic("softplus_cubic"), Shrink: 2}
 
@@ -94,8 +102,16 @@ var softplusExp2 = CoarseExp2{Cubic: Exp2Cubic("softplus_cubic"), Shrink: 2}
 // Error, in ULPs: 0.5 from rounding, 0.03 from the exponential, and 0.07 from the polynomial.
 func softplusBF16(x Float) Float {
 	a := Abs(x)
-	e := Mul(softplusExp2.Parts(Mad(a, -math.Log2E*FieldStep, softplusExp2.Fixed(0)), 1))
-	ratio := log1pRatio.At(e)
+	fixed, table := Mad(a, -math.Log2E*FieldStep, softplusExp2.Fixed(0)), log1pRatioOfFP16
+	if x.Template(KnownBF16) {
+		table = log1pRatio
+	}
+	if x.Target().IEEESpecials() { // Flush makes a NaN positive, so Max keeps it, and nothing needs a test
+		e := Mul(softplusExp2.Parts(Max(fixed, 1), 1))
+		return RoundArithmetic(Mad(e, table.At(e), Max(Flush(x), 0)))
+	}
+	e := Mul(softplusExp2.Parts(fixed, 1))
+	ratio := table.At(e)
 	const flushed = 87.5 // beyond this |x|, e is below 2^-126
 	number, inside := Classify(a, flushed)
 	return Rectifier(x, number, inside, func(ramp Float) Float { return Mad(e, ratio, ramp) })

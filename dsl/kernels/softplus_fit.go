@@ -45,6 +45,18 @@ func init() {
 		Checksums: []float64{30.8493358163742, 36.16933247655042, 0.0},
 	})
 	dsl.Fitted(dsl.FitRecord{
+		Name: "log1p_fp16",
+		Coefficients: []float64{
+			0x1p0,       // c0 = 1, bf16
+			-0x1.ffcp-2, // c1 = -0.49975586, fp16
+			0x1.474p-2,  // c2 = 0.31958008, fp16
+			-0x1.6dp-3,  // c3 = -0.17822266, fp16
+			0x1.a74p-5,  // c4 = 0.05166626, fp16
+		},
+		Digest:    "d6146e10d07c9afc",
+		Checksums: []float64{30.8493358163742, 36.16933247655042, 0.0},
+	})
+	dsl.Fitted(dsl.FitRecord{
 		Name: "softplus_cubic",
 		Coefficients: []float64{
 			0x1.864p2, // c0 = 6.0976562, fp16

@@ -74,14 +74,12 @@
 //
 // shrunkCubic returns the cubic divided by 8^shrink, from an argument divided by 2^shrink.
 //
-// Classify tests that a size from Abs is not NaN, and that it is at most limit, in one operation each.
-// The second goes on from the difference that the first leaves, so neither needs a copy.
+// Flush makes +0 of -0 and the subnormals, in one operation.
 //
-// Rectifier completes a function that tends to ramp = max(x, 0) far from zero. It returns x where curved
-// does not hold, near(ramp) rounded to the Dst format where inside holds too, and ramp between.
-// The conditions are usually those of Classify. It adds about five cycles.
+// RoundArithmetic rounds to bf16 a result of arithmetic, in two operations, ties away from zero.
+// On Wormhole a NaN must have been multiplied by a number below 1.
 //
-// RoundNumber rounds to the Dst format a value that is not NaN, in one operation at most. A zero may lose its sign.
+// CutToBF16 drops the 16 bits that bf16 lacks, in one operation. That rounds a y to which half a ULP has been added.
 //
 // scaledSoftplusBF16 takes a = |t|, and finds the tail to 13 bits.
 //
@@ -101,6 +99,38 @@
 
 using namespace sfpi;
 
+// What tt-metal's JIT says of Dst. Any other build gets code that is right on fp16 too, unless it rules that out.
+#ifndef SFPUGEN_BUILD_1
+#define SFPUGEN_BUILD_1
+#if defined(UCK_CHLKC_MATH) || defined(UCK_CHLKC_PACK)
+#if __has_include("chlkc_descriptors.h")
+#include "chlkc_descriptors.h"
+#endif
+namespace sfpugen_1 {
+constexpr bool accumulates_in_32_bits = DST_ACCUM_MODE;
+// A 16-bit Dst holds bf16 if no buffer of the program can bring it a five-bit exponent.
+constexpr bool dst_is_bf16 = [] {
+    using F = DataFormat;
+#ifdef UCK_CHLKC_PACK
+    for (const auto number : pack_src_format) {
+#else
+    for (const auto number : unpack_dst_format) {
+#endif
+        if (const F f = F(number); f != F::Invalid && f != F::Float32 && f != F::Tf32 && f != F::Float16_b &&
+            f != F::Bfp8_b && f != F::Bfp4_b && f != F::Bfp2_b && f != F::Int32 && f != F::UInt32 && f != F::UInt16) {
+            return false;
+        }
+    }
+    return true;
+}();
+}  // namespace sfpugen_1
+#elif defined(SFPUGEN_DST_IS_BF16)
+namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = true; }
+#else
+namespace sfpugen_1 { constexpr bool accumulates_in_32_bits = true, dst_is_bf16 = false; }
+#endif
+#endif
+
 #if !__has_builtin(__builtin_rvtt_sfpiadd_v) && !defined(__builtin_rvtt_sfpiadd_i)
 #error "This header needs SFPI 7.52 or later: use the release that tt-metal's sfpi-version file names."
 #endif
@@ -115,7 +145,8 @@ inline void softplus_init() {
     math::reset_counters(p_setrwc::SET_ABD_F);
 }
 
-template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8>
+template <bool APPROXIMATION_MODE, bool is_fp32_dest_acc_en, int ITERATIONS = 8,
+    bool DST_IS_BF16 = ::sfpugen_1::dst_is_bf16>
 sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const uint32_t param1,
     const uint32_t param2) {
     // Asking makes the compiler inline our caller too where a scalar is constant, and so keep just one body.
@@ -574,257 +605,146 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
             TTI_INCRWC(0, step * 2, 0, 0);
         }
     } else {
-        if ((param == 0x3f800000u) && ((param2 - 0x41880000u) < 0x3df80001u)) {
-            // beta = 1: 27.25 modelled cycles per row, 8 registers.
-            // From softplus.go: softplusBF16, softplus.
-            // From exponential.go: Parts, shrunkCubic.
-            // From edges.go: Classify, BitsWithin, Rectifier.
-            // From rounding.go: RoundNumber.
-            enum : uint32_t { MOD_ADD_GE0 = 8, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
-                MOD_IMM = 1, MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_SUB_GE0 = 10, MOD_TO_BF16 = 1 };
-            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
+        if constexpr (DST_IS_BF16) {
+            if ((param == 0x3f800000u) && ((param2 - 0x41880000u) < 0x3df80001u)) {
+                // beta = 1: 24.25 modelled cycles per row, 8 registers.
+                // From softplus.go: softplusBF16, softplus.
+                // From exponential.go: Parts, shrunkCubic.
+                // From rounding.go: RoundArithmetic.
+                // From edges.go: BitsWithin, Flush.
+                enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
+                    MOD_IMM = 1, MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_UINT16 = 2 };
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbb38);  // (-math.Log2E * FieldStep) = -0.0028177637, high half
+                // (-math.Log2E * FieldStep) = -0.0028177637, low half
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3fa0);  // 1.2525173, high half
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x527d);  // 1.2525173, low half
+                constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
-            for (int row = 0; row < ITERATIONS; row += step) {
+                for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
-                for (int ahead = 0; ahead < step; ahead += 2) {
-                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3dc0);  // 0.09375
-                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3fa0);  // 1.2525173, high half
-                    // (-math.Log2E * FieldStep) = -0.0028177637, high half
-                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xbb38);
-                    // (-math.Log2E * FieldStep) = -0.0028177637, low half
-                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, 0xaa3b);
-                    TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x527d);  // 1.2525173, low half
-                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                    TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // a = abs(x)
-                    TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
-                    TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM);  // ' a = abs(x)
-                    // ' e_1 = a * (-math.Log2E * FieldStep) + 1.2525173
-                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG5, 0);
-                    // e_1 = a * (-math.Log2E * FieldStep) + 1.2525173
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3619);  // 0.38110352
-                    // a power of two at whole numbers, and straight between them
-                    TTI_SFPSHFT(9, p_sfpu::LREG1, p_sfpu::LREG1, MOD_IMM_VC);  // line = shift(e_1, 9)
-                    TTI_SFPSHFT(9, p_sfpu::LREG5, p_sfpu::LREG5, MOD_IMM_VC);  // ' line = shift(e_1, 9)
-                    TTI_SFPSETEXP(125, p_sfpu::LREG1, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
-                    // p_1 = m * m + 0.38110352
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, 0);
-                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG1, MOD_COPY_EXP);  // scale = copyExponent(1, line)
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // p = p_1 * m + 0.09375
-                    TTI_SFPSETEXP(125, p_sfpu::LREG5, p_sfpu::LREG7, MOD_IMM);  // ' m = withExponent(line, 125)
-                    TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);  // e = p * scale
-                    // ' p_1 = m * m + 0.38110352
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
-                    // ' p = p_1 * m + 0.09375
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG0, 0);
-                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG5, MOD_COPY_EXP);  // ' scale = copyExponent(1, line)
-                    TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);  // ' e = p * scale
-                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
-                    // log1p_bf16_from2 = log1p_bf16[3] * e + log1p_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG5, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
-                    // ' log1p_bf16_from2 = log1p_bf16[3] * e + log1p_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                    // log1p_bf16_from1 = log1p_bf16_from2 * e + log1p_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                    // ' log1p_bf16_from1 = log1p_bf16_from2 * e + log1p_bf16[1]
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG2, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7f80);  // InfinityBits = 0x7f800000
-                    // ' ratio = log1p_bf16_from1 * e + 1
-                    TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
-                    TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
-                    // ' toInfinity = isub(InfinityBits, a); unless negative(toInfinity)
-                    TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG4, MOD_SUB_GE0);
-                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MAX);  // ' y = max(x, 0)
-                    TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG0, 0);  // ' y_3 = e * ratio + y
-                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc32f);  // -0x3cd10000
-                    // ' inside_1 = isub(toInfinity, 0x3cd10000); unless negative(inside_1)
-                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_ADD_GE0);
-                    // ' y_6 = roundBF16(y_3)
-                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_TO_BF16);
-                    TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                    TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                    // ratio = log1p_bf16_from1 * e + 1
-                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);
-                    // toInfinity = isub(InfinityBits, a); unless negative(toInfinity)
-                    TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_SUB_GE0);
-                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG0, MOD_MAX);  // y = max(x, 0)
-                    TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // y_3 = e * ratio + y
-                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xc32f);  // -0x3cd10000
-                    // inside_1 = isub(toInfinity, 0x3cd10000); unless negative(inside_1)
-                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD_GE0);
-                    // y_6 = roundBF16(y_3)
-                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG0, MOD_TO_BF16);
-                    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                    TTI_SFPSTORE(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store y_6
+                    for (int ahead = 0; ahead < step; ahead += 2) {
+                        TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                        TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_IMM);  // a = abs(x)
+                        // fixed = a * (-math.Log2E * FieldStep) + 1.2525173
+                        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG3, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x3dc0);  // 0.09375
+                        TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_MAX);  // e_1 = max(fixed, 1)
+                        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
+                        // a power of two at whole numbers, and straight between them
+                        TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // line = shift(e_1, 9)
+                        TTI_SFPSETEXP(125, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
+                        // p_1 = m * m + 0.38110352
+                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                        // scale = copyExponent(1, line)
+                        TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_COPY_EXP);
+                        // p = p_1 * m + 0.09375
+                        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG6, 0);
+                        TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                        TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG7, MOD_IMM);  // ' a = abs(x)
+                        // ' fixed = a * (-math.Log2E * FieldStep) + 1.2525173
+                        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG7, 0);
+                        TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // e = p * scale
+                        TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG7, MOD_MAX);  // ' e_1 = max(fixed, 1)
+                        TTI_SFPSHFT(9, p_sfpu::LREG7, p_sfpu::LREG6, MOD_IMM_VC);  // ' line = shift(e_1, 9)
+                        TTI_SFPSETEXP(125, p_sfpu::LREG6, p_sfpu::LREG7, MOD_IMM);  // ' m = withExponent(line, 125)
+                        // ' p_1 = m * m + 0.38110352
+                        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                        // ' scale = copyExponent(1, line)
+                        TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG6, MOD_COPY_EXP);
+                        // ' p = p_1 * m + 0.09375
+                        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
+                        // ' e = p * scale
+                        TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
+                        // ' log1p_bf16_from2 = log1p_bf16[3] * e + log1p_bf16[2]
+                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, 0);
+                        // log1p_bf16_from2 = log1p_bf16[3] * e + log1p_bf16[2]
+                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                        // result_2 = x * 1
+                        TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
+                        // ' log1p_bf16_from1 = log1p_bf16_from2 * e + log1p_bf16[1]
+                        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG7, 0);
+                        // log1p_bf16_from1 = log1p_bf16_from2 * e + log1p_bf16[1]
+                        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+                        TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                        // ' result_1 = log1p_bf16_from1 * e + 1
+                        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG7, 0);
+                        TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // result_3 = max(result_2, 0)
+                        // result_1 = log1p_bf16_from1 * e + 1
+                        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
+                        // ' result_2 = x * 1
+                        TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                        // result_4 = e * result_1 + result_3
+                        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);
+                        TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // ' result_3 = max(result_2, 0)
+                        // ' result_4 = e * result_1 + result_3
+                        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG4, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
+                        // result_5 = iadd(result_4, halfBF16ULP)
+                        TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG2, MOD_ADD);
+                        // ' result_5 = iadd(result_4, halfBF16ULP)
+                        TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG3, MOD_ADD);
+                        if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                            TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                            TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                        }
+                        TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_5
+                        if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                            // only a bf16 store drops the low half by itself
+                            if constexpr (!::sfpugen_1::dst_is_bf16) {
+                                TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                                TTI_SFPSHFT(16, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                            }
+                            TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_5
+                        }
+                    }
                     if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                        TTI_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store y_6
+                        TTI_INCRWC(0, step * 2, 0, 0);
+                    } else {
+                        TTI_INCRWC(0, 1 * 2, 0, 0);
                     }
                 }
-                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_INCRWC(0, step * 2, 0, 0);
-                } else {
-                    TTI_INCRWC(0, 1 * 2, 0, 0);
-                }
+                return;
             }
-            return;
-        }
-        if ((param - 0x800000u) < 0x7f000000u) {
-            // beta > 0: 37.5 modelled cycles per row, 8 registers.
-            // From softplus_scaled.go: scaledSoftplus, scaledSoftplusBF16, plainThreshold, notAbove, splitBeta.
-            // From exponential.go: Parts, shrunkCubic.
-            // From edges.go: BitsWithin.
-            const uint32_t s_size = param2 & 0x7fffffffu;
-            const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
-            const uint32_t s_size_2 = param & 0x7fffffffu;
-            const uint32_t s_field = s_size_2 >> 23u;
-            const uint32_t s_field_3 = (s_field < 2u) ? 2u : s_field;
-            const uint32_t s_mantissa_3 = s_size_2 - ((s_field_3 - 127u) << 23u);
-            const uint32_t s_origin = 0x3fc0127du - (s_field_3 << 14u);
-            enum : uint32_t { MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
-                MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_NEG_AB = 1, MOD_TO_BF16 = 1, MOD_TO_FLAGS = 1 };
-            TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, s_mantissa_3 >> 16);  // mantissa, high half
-            TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, s_mantissa_3 & 0xffff);  // mantissa, low half
-            TTI_SFPARECIP(0, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // tail_1 = approxRecip(mantissa)
-            // tail_3 = mantissa * -tail_1 + 1
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG0, MOD_NEG_AB);
-            // tail_4 = tail_1 * tail_3 + tail_1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);
-            TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, param >> 16);  // t_1, high half
-            TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+            if ((param - 0x800000u) < 0x7f000000u) {
+                // beta > 0: 37.5 modelled cycles per row, 8 registers.
+                // From softplus_scaled.go: scaledSoftplus, scaledSoftplusBF16, plainThreshold, notAbove, splitBeta.
+                // From exponential.go: Parts, shrunkCubic.
+                // From edges.go: BitsWithin.
+                const uint32_t s_size = param2 & 0x7fffffffu;
+                const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
+                const uint32_t s_size_2 = param & 0x7fffffffu;
+                const uint32_t s_field = s_size_2 >> 23u;
+                const uint32_t s_field_3 = (s_field < 2u) ? 2u : s_field;
+                const uint32_t s_mantissa_3 = s_size_2 - ((s_field_3 - 127u) << 23u);
+                const uint32_t s_origin = 0x3fc0127du - (s_field_3 << 14u);
+                enum : uint32_t { MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
+                    MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_NEG_AB = 1, MOD_TO_BF16 = 1, MOD_TO_FLAGS = 1 };
+                TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, s_mantissa_3 >> 16);  // mantissa, high half
+                TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, s_mantissa_3 & 0xffff);  // mantissa, low half
+                TTI_SFPARECIP(0, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // tail_1 = approxRecip(mantissa)
+                // tail_3 = mantissa * -tail_1 + 1
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG0, MOD_NEG_AB);
+                // tail_4 = tail_1 * tail_3 + tail_1
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);
+                TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, param >> 16);  // t_1, high half
+                TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
 #pragma GCC unroll 1
-            for (int row = 0; row < ITERATIONS; row += 2) {
-                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbb38);  // (-math.Log2E * FieldStep) = -0.0028177637, high half
-                // (-math.Log2E * FieldStep) = -0.0028177637, low half
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xaa3b);
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_origin >> 16);  // p_1, high half
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // t = x * t_1
-                TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
-                TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_IMM);  // result_1 = abs(t)
-                // p_2 = result_1 * (-math.Log2E * FieldStep) + p_1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
-                TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_MAX);  // p_3 = max(p_2, 1)
-                // a power of two at whole numbers, and straight between them
-                TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // line = shift(p_3, 9)
-                TTI_SFPSETEXP(125, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
-                TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // p_4 = m * m + 0.38110352
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p = p_4 * m + 0.09375
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // tail_5 = p * tail_4
-                TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_COPY_EXP);  // scale = copyExponent(1, line)
-                TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // tail = tail_5 * scale
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // ratio_2 = tail * t_1
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
-                // log1p_bf16_from2 = log1p_bf16[3] * ratio_2 + log1p_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
-                // log1p_bf16_from1 = log1p_bf16_from2 * ratio_2 + log1p_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_curved_4 >> 16);  // curved_5, high half
-                // ratio = log1p_bf16_from1 * ratio_2 + 1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
-                TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
-                TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, s_curved_4 & 0xffff);  // curved_5, low half
-                TTI_SFPLE(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_TO_FLAGS);  // unless t > curved_5
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // y = max(x, 0)
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // y_3 = tail * ratio + y
-                // y_5 = roundBF16(y_3)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_BF16);
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
-                TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' t = x * t_1
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbb38);  // (-math.Log2E * FieldStep) = -0.0028177637, high half
-                TTI_SFPLE(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_TO_FLAGS);  // ' unless t > curved_5
-                // (-math.Log2E * FieldStep) = -0.0028177637, low half
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);
-                TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' result_1 = abs(t)
-                // ' p_2 = result_1 * (-math.Log2E * FieldStep) + p_1
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3619);  // 0.38110352
-                TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_MAX);  // ' p_3 = max(p_2, 1)
-                TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' line = shift(p_3, 9)
-                TTI_SFPSETEXP(125, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // ' m = withExponent(line, 125)
-                // ' p_4 = m * m + 0.38110352
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
-                TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);  // ' p = p_4 * m + 0.09375
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' tail_5 = p * tail_4
-                TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_COPY_EXP);  // ' scale = copyExponent(1, line)
-                // ' tail = tail_5 * scale
-                TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // ' y = max(x, 0)
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' ratio_2 = tail * t_1
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
-                // ' log1p_bf16_from2 = log1p_bf16[3] * ratio_2 + log1p_bf16[2]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
-                // ' log1p_bf16_from1 = log1p_bf16_from2 * ratio_2 + log1p_bf16[1]
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                // ' ratio = log1p_bf16_from1 * ratio_2 + 1
-                TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
-                TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG3, 0);  // ' y_3 = tail * ratio + y
-                // ' y_5 = roundBF16(y_3)
-                TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, MOD_TO_BF16);
-                TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-                TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store y_5
-                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store y_5
-                }
-                if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                    TTI_INCRWC(0, 2 * 2, 0, 0);
-                } else {
-                    TTI_INCRWC(0, 1 * 2, 0, 0);
-                }
-            }
-            return;
-        }
-        if ((param - 0x80800000u) < 0x7f000000u) {
-            // beta < 0: 38.75 modelled cycles per row, 8 registers.
-            // From softplus_scaled.go: scaledSoftplus, scaledSoftplusBF16, plainThreshold, notAbove, splitBeta.
-            // From exponential.go: Parts, shrunkCubic.
-            // From edges.go: BitsWithin.
-            const uint32_t s_size = param2 & 0x7fffffffu;
-            const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
-            const uint32_t s_size_2 = param & 0x7fffffffu;
-            const uint32_t s_field = s_size_2 >> 23u;
-            const uint32_t s_field_3 = (s_field < 2u) ? 2u : s_field;
-            const uint32_t s_mantissa_3 = s_size_2 - ((s_field_3 - 127u) << 23u);
-            const uint32_t s_origin = 0x3fc0127du - (s_field_3 << 14u);
-            enum : uint32_t { MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
-                MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_MIN = 1, MOD_NEG_AB = 1, MOD_TO_BF16 = 1,
-                MOD_TO_FLAGS = 1 };
-            TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, s_mantissa_3 >> 16);  // mantissa, high half
-            TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, s_mantissa_3 & 0xffff);  // mantissa, low half
-            TTI_SFPARECIP(0, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // tail_1 = approxRecip(mantissa)
-            // tail_3 = mantissa * -tail_1 + 1
-            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG0, MOD_NEG_AB);
-            // tail_4 = tail_1 * tail_3 + tail_1
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);
-            TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, param >> 16);  // t_1, high half
-            TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
-            TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_curved_4 >> 16);  // curved_5, high half
-            TT_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, s_curved_4 & 0xffff);  // curved_5, low half
-            constexpr int step = ITERATIONS % 2 == 0 ? 2 : 1;
-#pragma GCC unroll 1
-            for (int row = 0; row < ITERATIONS; row += step) {
-#pragma GCC unroll 2
-                for (int ahead = 0; ahead < step; ahead += 1) {
+                for (int row = 0; row < ITERATIONS; row += 2) {
+                    TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
                     // (-math.Log2E * FieldStep) = -0.0028177637, high half
                     TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbb38);
                     // (-math.Log2E * FieldStep) = -0.0028177637, low half
                     TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xaa3b);
-                    TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // t = x * t_1
-                    TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_origin >> 16);  // p_1, high half
-                    TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
-                    TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // result_1 = abs(t)
+                    TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_origin >> 16);  // p_1, high half
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // t = x * t_1
+                    TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
+                    TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_IMM);  // result_1 = abs(t)
                     // p_2 = result_1 * (-math.Log2E * FieldStep) + p_1
-                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
                     TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
                     TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_MAX);  // p_3 = max(p_2, 1)
                     // a power of two at whole numbers, and straight between them
@@ -836,73 +756,560 @@ sfpi_inline void calculate_softplus(const uint32_t param, [[maybe_unused]] const
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p = p_4 * m + 0.09375
                     // tail_5 = p * tail_4
                     TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
-                    // scale = copyExponent(-1, line)
-                    TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, MOD_COPY_EXP);
+                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_COPY_EXP);  // scale = copyExponent(1, line)
                     // tail = tail_5 * scale
                     TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
                     // ratio_2 = tail * t_1
                     TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
                     // log1p_bf16_from2 = log1p_bf16[3] * ratio_2 + log1p_bf16[2]
-                    TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
                     TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
                     // log1p_bf16_from1 = log1p_bf16_from2 * ratio_2 + log1p_bf16[1]
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-                    TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                    TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_curved_4 >> 16);  // curved_5, high half
                     // ratio = log1p_bf16_from1 * ratio_2 + 1
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
-                    TTI_SFPLE(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_TO_FLAGS);  // unless t > curved_5
-                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MIN);  // y = min(x, 0)
+                    TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                    TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, s_curved_4 & 0xffff);  // curved_5, low half
+                    TTI_SFPLE(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_TO_FLAGS);  // unless t > curved_5
+                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // y = max(x, 0)
                     // y_3 = tail * ratio + y
-                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-                    // y_4 = roundBF16(y_3)
-                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_BF16);
-                    // rounding drops the sign of a zero
-                    TTI_SFPSETSGN(1, p_sfpu::LREG3, p_sfpu::LREG7, MOD_IMM);  // y_6 = copySign(y_4, -1)
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                    // y_5 = roundBF16(y_3)
+                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_BF16);
                     TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                    TTI_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store y_6
+                    TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' t = x * t_1
+                    // (-math.Log2E * FieldStep) = -0.0028177637, high half
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbb38);
+                    TTI_SFPLE(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_TO_FLAGS);  // ' unless t > curved_5
+                    // (-math.Log2E * FieldStep) = -0.0028177637, low half
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);
+                    TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' result_1 = abs(t)
+                    // ' p_2 = result_1 * (-math.Log2E * FieldStep) + p_1
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3619);  // 0.38110352
+                    TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_MAX);  // ' p_3 = max(p_2, 1)
+                    TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' line = shift(p_3, 9)
+                    TTI_SFPSETEXP(125, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // ' m = withExponent(line, 125)
+                    // ' p_4 = m * m + 0.38110352
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
+                    // ' p = p_4 * m + 0.09375
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
+                    // ' tail_5 = p * tail_4
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_COPY_EXP);  // ' scale = copyExponent(1, line)
+                    // ' tail = tail_5 * scale
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // ' y = max(x, 0)
+                    // ' ratio_2 = tail * t_1
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
+                    // ' log1p_bf16_from2 = log1p_bf16[3] * ratio_2 + log1p_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
+                    // ' log1p_bf16_from1 = log1p_bf16_from2 * ratio_2 + log1p_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                    // ' ratio = log1p_bf16_from1 * ratio_2 + 1
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
+                    // ' y_3 = tail * ratio + y
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG3, 0);
+                    // ' y_5 = roundBF16(y_3)
+                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, MOD_TO_BF16);
+                    TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                    TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store y_5
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store y_5
+                    }
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        TTI_INCRWC(0, 2 * 2, 0, 0);
+                    } else {
+                        TTI_INCRWC(0, 1 * 2, 0, 0);
+                    }
+                }
+                return;
+            }
+            if ((param - 0x80800000u) < 0x7f000000u) {
+                // beta < 0: 38.75 modelled cycles per row, 8 registers.
+                // From softplus_scaled.go: scaledSoftplus, scaledSoftplusBF16, plainThreshold, notAbove, splitBeta.
+                // From exponential.go: Parts, shrunkCubic.
+                // From edges.go: BitsWithin.
+                const uint32_t s_size = param2 & 0x7fffffffu;
+                const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
+                const uint32_t s_size_2 = param & 0x7fffffffu;
+                const uint32_t s_field = s_size_2 >> 23u;
+                const uint32_t s_field_3 = (s_field < 2u) ? 2u : s_field;
+                const uint32_t s_mantissa_3 = s_size_2 - ((s_field_3 - 127u) << 23u);
+                const uint32_t s_origin = 0x3fc0127du - (s_field_3 << 14u);
+                enum : uint32_t { MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
+                    MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_MIN = 1, MOD_NEG_AB = 1, MOD_TO_BF16 = 1,
+                    MOD_TO_FLAGS = 1 };
+                TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, s_mantissa_3 >> 16);  // mantissa, high half
+                TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, s_mantissa_3 & 0xffff);  // mantissa, low half
+                TTI_SFPARECIP(0, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // tail_1 = approxRecip(mantissa)
+                // tail_3 = mantissa * -tail_1 + 1
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG0, MOD_NEG_AB);
+                // tail_4 = tail_1 * tail_3 + tail_1
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);
+                TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, param >> 16);  // t_1, high half
+                TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+                TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_curved_4 >> 16);  // curved_5, high half
+                TT_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, s_curved_4 & 0xffff);  // curved_5, low half
+                constexpr int step = ITERATIONS % 2 == 0 ? 2 : 1;
+#pragma GCC unroll 1
+                for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+                    for (int ahead = 0; ahead < step; ahead += 1) {
+                        // (-math.Log2E * FieldStep) = -0.0028177637, high half
+                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbb38);
+                        // (-math.Log2E * FieldStep) = -0.0028177637, low half
+                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xaa3b);
+                        TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                        TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // t = x * t_1
+                        TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_origin >> 16);  // p_1, high half
+                        TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
+                        TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // result_1 = abs(t)
+                        // p_2 = result_1 * (-math.Log2E * FieldStep) + p_1
+                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
+                        TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_MAX);  // p_3 = max(p_2, 1)
+                        // a power of two at whole numbers, and straight between them
+                        TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // line = shift(p_3, 9)
+                        TTI_SFPSETEXP(125, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
+                        // p_4 = m * m + 0.38110352
+                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
+                        // p = p_4 * m + 0.09375
+                        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                        // tail_5 = p * tail_4
+                        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                        // scale = copyExponent(-1, line)
+                        TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, MOD_COPY_EXP);
+                        // tail = tail_5 * scale
+                        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
+                        // ratio_2 = tail * t_1
+                        TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
+                        // log1p_bf16_from2 = log1p_bf16[3] * ratio_2 + log1p_bf16[2]
+                        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
+                        // log1p_bf16_from1 = log1p_bf16_from2 * ratio_2 + log1p_bf16[1]
+                        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                        TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                        // ratio = log1p_bf16_from1 * ratio_2 + 1
+                        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
+                        TTI_SFPLE(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_TO_FLAGS);  // unless t > curved_5
+                        TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MIN);  // y = min(x, 0)
+                        // y_3 = tail * ratio + y
+                        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                        // y_4 = roundBF16(y_3)
+                        TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_BF16);
+                        // rounding drops the sign of a zero
+                        TTI_SFPSETSGN(1, p_sfpu::LREG3, p_sfpu::LREG7, MOD_IMM);  // y_6 = copySign(y_4, -1)
+                        TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                        TTI_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store y_6
+                    }
+                    TTI_INCRWC(0, step * 2, 0, 0);
+                }
+                return;
+            }
+            // general: 16.88 modelled cycles per row, 7 registers.
+            // From softplus_scaled.go: degenerateSoftplus, plainThreshold.
+            const uint32_t s_quotient = (param & 0x80000000u) | (((param & 0x7f800000u) == 0u) ? 0x7f800000u : 0u);
+            const uint32_t s_size = param2 & 0x7fffffffu;
+            const uint32_t s_y_8 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
+            enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_EQ0 = 6, MOD_IMM = 1,
+                MOD_LOW_HALF = 10, MOD_SUB_LT0 = 2, MOD_TO_FLAGS = 1 };
+            TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // t_1, high half
+            TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+            TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_y_8 >> 16);  // y_9, high half
+            TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, s_y_8 & 0xffff);  // y_9, low half
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7f80);  // 0x7f800000
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
+#pragma GCC unroll 1
+            for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 4
+                for (int ahead = 0; ahead < step; ahead += 1) {
+                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x8080);  // -bits(+Inf)
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t = x * t_1
+                    TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_quotient >> 16);  // y_3
+                    TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD);  // y_1 = isub(t, bits(+Inf))
+                    TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_EQ0);  // where t == +Inf
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // y = 0x7fc00000
+                    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                    TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_IMM);  // result_1 = abs(t)
+                    TTI_SFPGT(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_TO_FLAGS);  // where t > y_9
+                    TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // y_11 = x
+                    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                    // result_2 = isub(0x7f800000, result_1); where isNaN(t)
+                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_LT0);
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
+                    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                    TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
                 }
                 TTI_INCRWC(0, step * 2, 0, 0);
             }
-            return;
-        }
-        // general: 16.88 modelled cycles per row, 7 registers.
-        // From softplus_scaled.go: degenerateSoftplus, plainThreshold.
-        const uint32_t s_quotient = (param & 0x80000000u) | (((param & 0x7f800000u) == 0u) ? 0x7f800000u : 0u);
-        const uint32_t s_size = param2 & 0x7fffffffu;
-        const uint32_t s_y_8 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
-        enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_EQ0 = 6, MOD_IMM = 1, MOD_LOW_HALF = 10,
-            MOD_SUB_LT0 = 2, MOD_TO_FLAGS = 1 };
-        TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // t_1, high half
-        TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
-        TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_y_8 >> 16);  // y_9, high half
-        TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, s_y_8 & 0xffff);  // y_9, low half
-        TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7f80);  // 0x7f800000
-        constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
+        } else {
+            if ((param == 0x3f800000u) && ((param2 - 0x41880000u) < 0x3df80001u)) {
+                // beta = 1: 25.75 modelled cycles per row, 8 registers.
+                // From softplus.go: softplusBF16, softplus.
+                // From exponential.go: Parts, shrunkCubic.
+                // From rounding.go: RoundArithmetic.
+                // From edges.go: BitsWithin, Flush.
+                enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
+                    MOD_IMM = 1, MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_UINT16 = 2 };
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbb38);  // (-math.Log2E * FieldStep) = -0.0028177637, high half
+                // (-math.Log2E * FieldStep) = -0.0028177637, low half
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaa3b);
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x3fa0);  // 1.2525173, high half
+                TTI_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, 0x527d);  // 1.2525173, low half
+                constexpr int step = ITERATIONS % 4 == 0 ? 4 : 2;
 #pragma GCC unroll 1
-        for (int row = 0; row < ITERATIONS; row += step) {
-#pragma GCC unroll 4
-            for (int ahead = 0; ahead < step; ahead += 1) {
-                TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x8080);  // -bits(+Inf)
-                TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t = x * t_1
-                TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_quotient >> 16);  // y_3
-                TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD);  // y_1 = isub(t, bits(+Inf))
-                TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_EQ0);  // where t == +Inf
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // y = 0x7fc00000
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_IMM);  // result_1 = abs(t)
-                TTI_SFPGT(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_TO_FLAGS);  // where t > y_9
-                TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // y_11 = x
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                // result_2 = isub(0x7f800000, result_1); where isNaN(t)
-                TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_LT0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
-                TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-                TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
+                for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+                    for (int ahead = 0; ahead < step; ahead += 2) {
+                        TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                        TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM);  // ' a = abs(x)
+                        // ' fixed = a * (-math.Log2E * FieldStep) + 1.2525173
+                        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG2, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3619);  // 0.38110352
+                        TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG2, MOD_MAX);  // ' e_1 = max(fixed, 1)
+                        // a power of two at whole numbers, and straight between them
+                        TTI_SFPSHFT(9, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);  // ' line = shift(e_1, 9)
+                        TTI_SFPSETEXP(125, p_sfpu::LREG2, p_sfpu::LREG4, MOD_IMM);  // ' m = withExponent(line, 125)
+                        // ' p_1 = m * m + 0.38110352
+                        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3dc0);  // 0.09375
+                        // ' p = p_1 * m + 0.09375
+                        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
+                        TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                        // ' scale = copyExponent(1, line)
+                        TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG2, MOD_COPY_EXP);
+                        TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_IMM);  // a = abs(x)
+                        // ' e = p * scale
+                        TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
+                        // fixed = a * (-math.Log2E * FieldStep) + 1.2525173
+                        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG4, 0);
+                        // result_2 = x * 1
+                        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                        TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_MAX);  // e_1 = max(fixed, 1)
+                        TTI_SFPSHFT(9, p_sfpu::LREG4, p_sfpu::LREG4, MOD_IMM_VC);  // line = shift(e_1, 9)
+                        TTI_SFPSETEXP(125, p_sfpu::LREG4, p_sfpu::LREG7, MOD_IMM);  // m = withExponent(line, 125)
+                        // p_1 = m * m + 0.38110352
+                        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG3, p_sfpu::LREG3, 0);
+                        // scale = copyExponent(1, line)
+                        TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_COPY_EXP);
+                        // p = p_1 * m + 0.09375
+                        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG3, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2a9d);  // log1p_fp16[4] = 0.05166626
+                        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb1b4);  // log1p_fp16[3] = -0.17822266
+                        TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // e = p * scale
+                        // ' log1p_fp16_from3 = log1p_fp16[4] * e + log1p_fp16[3]
+                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                        // log1p_fp16_from3 = log1p_fp16[4] * e + log1p_fp16[3]
+                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x351d);  // log1p_fp16[2] = 0.31958008
+                        // log1p_fp16_from2 = log1p_fp16_from3 * e + log1p_fp16[2]
+                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                        TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // result_3 = max(result_2, 0)
+                        // ' log1p_fp16_from2 = log1p_fp16_from3 * e + log1p_fp16[2]
+                        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7ff);  // log1p_fp16[1] = -0.49975586
+                        // log1p_fp16_from1 = log1p_fp16_from2 * e + log1p_fp16[1]
+                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG6, 0);
+                        // ' log1p_fp16_from1 = log1p_fp16_from2 * e + log1p_fp16[1]
+                        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                        // result_1 = log1p_fp16_from1 * e + 1
+                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG7, MOD_UINT16, 0x8000);  // halfBF16ULP = 0x8000
+                        // result_4 = e * result_1 + result_3
+                        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                        TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
+                        // ' result_2 = x * 1
+                        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LCONST_1, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                        // ' result_1 = log1p_fp16_from1 * e + 1
+                        TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
+                        TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG5, MOD_MAX);  // ' result_3 = max(result_2, 0)
+                        // ' result_4 = e * result_1 + result_3
+                        TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, 0);
+                        // result_5 = iadd(result_4, halfBF16ULP)
+                        TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADD);
+                        // ' result_5 = iadd(result_4, halfBF16ULP)
+                        TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_ADD);
+                        if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
+                            TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                            TTI_SFPSHFT(16, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);
+                        }
+                        TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result_5
+                        if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                            // only a bf16 store drops the low half by itself
+                            if constexpr (!::sfpugen_1::dst_is_bf16) {
+                                TTI_SFPSHFT(-16 & 0xfff, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                                TTI_SFPSHFT(16, p_sfpu::LREG2, p_sfpu::LREG2, MOD_IMM_VC);
+                            }
+                            TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' store result_5
+                        }
+                    }
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        TTI_INCRWC(0, step * 2, 0, 0);
+                    } else {
+                        TTI_INCRWC(0, 1 * 2, 0, 0);
+                    }
+                }
+                return;
             }
-            TTI_INCRWC(0, step * 2, 0, 0);
+            if ((param - 0x800000u) < 0x7f000000u) {
+                // beta > 0: 37.5 modelled cycles per row, 8 registers.
+                // From softplus_scaled.go: scaledSoftplus, scaledSoftplusBF16, plainThreshold, notAbove, splitBeta.
+                // From exponential.go: Parts, shrunkCubic.
+                // From edges.go: BitsWithin.
+                const uint32_t s_size = param2 & 0x7fffffffu;
+                const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
+                const uint32_t s_size_2 = param & 0x7fffffffu;
+                const uint32_t s_field = s_size_2 >> 23u;
+                const uint32_t s_field_3 = (s_field < 2u) ? 2u : s_field;
+                const uint32_t s_mantissa_3 = s_size_2 - ((s_field_3 - 127u) << 23u);
+                const uint32_t s_origin = 0x3fc0127du - (s_field_3 << 14u);
+                enum : uint32_t { MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
+                    MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_NEG_AB = 1, MOD_TO_BF16 = 1, MOD_TO_FLAGS = 1 };
+                TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, s_mantissa_3 >> 16);  // mantissa, high half
+                TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, s_mantissa_3 & 0xffff);  // mantissa, low half
+                TTI_SFPARECIP(0, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // tail_1 = approxRecip(mantissa)
+                // tail_3 = mantissa * -tail_1 + 1
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG0, MOD_NEG_AB);
+                // tail_4 = tail_1 * tail_3 + tail_1
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);
+                TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, param >> 16);  // t_1, high half
+                TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+#pragma GCC unroll 1
+                for (int row = 0; row < ITERATIONS; row += 2) {
+                    TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                    // (-math.Log2E * FieldStep) = -0.0028177637, high half
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbb38);
+                    // (-math.Log2E * FieldStep) = -0.0028177637, low half
+                    TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xaa3b);
+                    TT_SFPLOADI(p_sfpu::LREG4, MOD_BF16, s_origin >> 16);  // p_1, high half
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // t = x * t_1
+                    TT_SFPLOADI(p_sfpu::LREG4, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
+                    TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG5, MOD_IMM);  // result_1 = abs(t)
+                    // p_2 = result_1 * (-math.Log2E * FieldStep) + p_1
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
+                    TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_MAX);  // p_3 = max(p_2, 1)
+                    // a power of two at whole numbers, and straight between them
+                    TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // line = shift(p_3, 9)
+                    TTI_SFPSETEXP(125, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
+                    // p_4 = m * m + 0.38110352
+                    TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // p = p_4 * m + 0.09375
+                    // tail_5 = p * tail_4
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_COPY_EXP);  // scale = copyExponent(1, line)
+                    // tail = tail_5 * scale
+                    TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
+                    // ratio_2 = tail * t_1
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
+                    // log1p_bf16_from2 = log1p_bf16[3] * ratio_2 + log1p_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
+                    // log1p_bf16_from1 = log1p_bf16_from2 * ratio_2 + log1p_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                    TT_SFPLOADI(p_sfpu::LREG7, MOD_BF16, s_curved_4 >> 16);  // curved_5, high half
+                    // ratio = log1p_bf16_from1 * ratio_2 + 1
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
+                    TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
+                    TT_SFPLOADI(p_sfpu::LREG7, MOD_LOW_HALF, s_curved_4 & 0xffff);  // curved_5, low half
+                    TTI_SFPLE(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_TO_FLAGS);  // unless t > curved_5
+                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG6, MOD_MAX);  // y = max(x, 0)
+                    // y_3 = tail * ratio + y
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+                    // y_5 = roundBF16(y_3)
+                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_BF16);
+                    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                    TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' load x
+                    TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // ' t = x * t_1
+                    // (-math.Log2E * FieldStep) = -0.0028177637, high half
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xbb38);
+                    TTI_SFPLE(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_TO_FLAGS);  // ' unless t > curved_5
+                    // (-math.Log2E * FieldStep) = -0.0028177637, low half
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, 0xaa3b);
+                    TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM);  // ' result_1 = abs(t)
+                    // ' p_2 = result_1 * (-math.Log2E * FieldStep) + p_1
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG3, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3619);  // 0.38110352
+                    TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_MAX);  // ' p_3 = max(p_2, 1)
+                    TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // ' line = shift(p_3, 9)
+                    TTI_SFPSETEXP(125, p_sfpu::LREG3, p_sfpu::LREG5, MOD_IMM);  // ' m = withExponent(line, 125)
+                    // ' p_4 = m * m + 0.38110352
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG4, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
+                    // ' p = p_4 * m + 0.09375
+                    TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG4, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
+                    // ' tail_5 = p * tail_4
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                    TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_COPY_EXP);  // ' scale = copyExponent(1, line)
+                    // ' tail = tail_5 * scale
+                    TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                    TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG2, MOD_MAX);  // ' y = max(x, 0)
+                    // ' ratio_2 = tail * t_1
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
+                    // ' log1p_bf16_from2 = log1p_bf16[3] * ratio_2 + log1p_bf16[2]
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
+                    // ' log1p_bf16_from1 = log1p_bf16_from2 * ratio_2 + log1p_bf16[1]
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                    // ' ratio = log1p_bf16_from1 * ratio_2 + 1
+                    TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LCONST_1, p_sfpu::LREG4, 0);
+                    // ' y_3 = tail * ratio + y
+                    TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG3, 0);
+                    // ' y_5 = roundBF16(y_3)
+                    TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, MOD_TO_BF16);
+                    TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+                    TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // store y_5
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_7, 2);  // ' store y_5
+                    }
+                    if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
+                        TTI_INCRWC(0, 2 * 2, 0, 0);
+                    } else {
+                        TTI_INCRWC(0, 1 * 2, 0, 0);
+                    }
+                }
+                return;
+            }
+            if ((param - 0x80800000u) < 0x7f000000u) {
+                // beta < 0: 38.75 modelled cycles per row, 8 registers.
+                // From softplus_scaled.go: scaledSoftplus, scaledSoftplusBF16, plainThreshold, notAbove, splitBeta.
+                // From exponential.go: Parts, shrunkCubic.
+                // From edges.go: BitsWithin.
+                const uint32_t s_size = param2 & 0x7fffffffu;
+                const uint32_t s_curved_4 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
+                const uint32_t s_size_2 = param & 0x7fffffffu;
+                const uint32_t s_field = s_size_2 >> 23u;
+                const uint32_t s_field_3 = (s_field < 2u) ? 2u : s_field;
+                const uint32_t s_mantissa_3 = s_size_2 - ((s_field_3 - 127u) << 23u);
+                const uint32_t s_origin = 0x3fc0127du - (s_field_3 << 14u);
+                enum : uint32_t { MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_IMM = 1,
+                    MOD_IMM_VC = 5, MOD_LOW_HALF = 10, MOD_MAX = 9, MOD_MIN = 1, MOD_NEG_AB = 1, MOD_TO_BF16 = 1,
+                    MOD_TO_FLAGS = 1 };
+                TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, s_mantissa_3 >> 16);  // mantissa, high half
+                TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, s_mantissa_3 & 0xffff);  // mantissa, low half
+                TTI_SFPARECIP(0, p_sfpu::LREG0, p_sfpu::LREG1, 0);  // tail_1 = approxRecip(mantissa)
+                // tail_3 = mantissa * -tail_1 + 1
+                TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LCONST_1, p_sfpu::LREG0, MOD_NEG_AB);
+                // tail_4 = tail_1 * tail_3 + tail_1
+                TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG0, p_sfpu::LREG1, p_sfpu::LREG0, 0);
+                TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, param >> 16);  // t_1, high half
+                TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+                TT_SFPLOADI(p_sfpu::LREG2, MOD_BF16, s_curved_4 >> 16);  // curved_5, high half
+                TT_SFPLOADI(p_sfpu::LREG2, MOD_LOW_HALF, s_curved_4 & 0xffff);  // curved_5, low half
+                constexpr int step = ITERATIONS % 2 == 0 ? 2 : 1;
+#pragma GCC unroll 1
+                for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 2
+                    for (int ahead = 0; ahead < step; ahead += 1) {
+                        // (-math.Log2E * FieldStep) = -0.0028177637, high half
+                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbb38);
+                        // (-math.Log2E * FieldStep) = -0.0028177637, low half
+                        TTI_SFPLOADI(p_sfpu::LREG3, MOD_LOW_HALF, 0xaa3b);
+                        TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                        TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // t = x * t_1
+                        TT_SFPLOADI(p_sfpu::LREG5, MOD_BF16, s_origin >> 16);  // p_1, high half
+                        TT_SFPLOADI(p_sfpu::LREG5, MOD_LOW_HALF, s_origin & 0xffff);  // p_1, low half
+                        TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // result_1 = abs(t)
+                        // p_2 = result_1 * (-math.Log2E * FieldStep) + p_1
+                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3619);  // 0.38110352
+                        TTI_SFPSWAP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_MAX);  // p_3 = max(p_2, 1)
+                        // a power of two at whole numbers, and straight between them
+                        TTI_SFPSHFT(9, p_sfpu::LREG3, p_sfpu::LREG3, MOD_IMM_VC);  // line = shift(p_3, 9)
+                        TTI_SFPSETEXP(125, p_sfpu::LREG3, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 125)
+                        // p_4 = m * m + 0.38110352
+                        TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0x3dc0);  // 0.09375
+                        // p = p_4 * m + 0.09375
+                        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                        // tail_5 = p * tail_4
+                        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);
+                        // scale = copyExponent(-1, line)
+                        TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, MOD_COPY_EXP);
+                        // tail = tail_5 * scale
+                        TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3429);  // log1p_bf16[2] = 0.26000977
+                        // ratio_2 = tail * t_1
+                        TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xacf9);  // log1p_bf16[3] = -0.077697754
+                        // log1p_bf16_from2 = log1p_bf16[3] * ratio_2 + log1p_bf16[2]
+                        TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
+                        TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb7d5);  // log1p_bf16[1] = -0.48950195
+                        // log1p_bf16_from1 = log1p_bf16_from2 * ratio_2 + log1p_bf16[1]
+                        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);
+                        TTI_SFPLOAD(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                        // ratio = log1p_bf16_from1 * ratio_2 + 1
+                        TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_1, p_sfpu::LREG5, 0);
+                        TTI_SFPLE(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_TO_FLAGS);  // unless t > curved_5
+                        TTI_SFPSWAP(0, p_sfpu::LCONST_0, p_sfpu::LREG7, MOD_MIN);  // y = min(x, 0)
+                        // y_3 = tail * ratio + y
+                        TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG3, 0);
+                        // y_4 = roundBF16(y_3)
+                        TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG3, MOD_TO_BF16);
+                        // rounding drops the sign of a zero
+                        TTI_SFPSETSGN(1, p_sfpu::LREG3, p_sfpu::LREG7, MOD_IMM);  // y_6 = copySign(y_4, -1)
+                        TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                        TTI_SFPSTORE(p_sfpu::LREG7, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store y_6
+                    }
+                    TTI_INCRWC(0, step * 2, 0, 0);
+                }
+                return;
+            }
+            // general: 16.88 modelled cycles per row, 7 registers.
+            // From softplus_scaled.go: degenerateSoftplus, plainThreshold.
+            const uint32_t s_quotient = (param & 0x80000000u) | (((param & 0x7f800000u) == 0u) ? 0x7f800000u : 0u);
+            const uint32_t s_size = param2 & 0x7fffffffu;
+            const uint32_t s_y_8 = (s_size < 0x800000u) ? 0u : ((s_size < 0x7f800001u) ? param2 : 0x7f800000u);
+            enum : uint32_t { MOD_ADD = 4, MOD_BF16 = 0, MOD_DST_FLOAT = 0, MOD_EQ0 = 6, MOD_IMM = 1,
+                MOD_LOW_HALF = 10, MOD_SUB_LT0 = 2, MOD_TO_FLAGS = 1 };
+            TT_SFPLOADI(p_sfpu::LREG0, MOD_BF16, param >> 16);  // t_1, high half
+            TT_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, param & 0xffff);  // t_1, low half
+            TT_SFPLOADI(p_sfpu::LREG1, MOD_BF16, s_y_8 >> 16);  // y_9, high half
+            TT_SFPLOADI(p_sfpu::LREG1, MOD_LOW_HALF, s_y_8 & 0xffff);  // y_9, low half
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x7f80);  // 0x7f800000
+            constexpr int step = ITERATIONS % 4 == 0 ? 4 : 1;
+#pragma GCC unroll 1
+            for (int row = 0; row < ITERATIONS; row += step) {
+#pragma GCC unroll 4
+                for (int ahead = 0; ahead < step; ahead += 1) {
+                    TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
+                    TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x8080);  // -bits(+Inf)
+                    TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // t = x * t_1
+                    TT_SFPLOADI(p_sfpu::LREG6, MOD_BF16, s_quotient >> 16);  // y_3
+                    TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD);  // y_1 = isub(t, bits(+Inf))
+                    TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_EQ0);  // where t == +Inf
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // y = 0x7fc00000
+                    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                    TTI_SFPSETSGN(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_IMM);  // result_1 = abs(t)
+                    TTI_SFPGT(0, p_sfpu::LREG1, p_sfpu::LREG5, MOD_TO_FLAGS);  // where t > y_9
+                    TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // y_11 = x
+                    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                    // result_2 = isub(0x7f800000, result_1); where isNaN(t)
+                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB_LT0);
+                    TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // result = 0x7fc00000
+                    TTI_SFPENCC(0, 0, 0, 0);  // all lanes
+                    TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // store result
+                }
+                TTI_INCRWC(0, step * 2, 0, 0);
+            }
         }
     }
 }
