@@ -17,13 +17,8 @@ var Gelu = Define(Kernel{
 	Replaces: Op{Function: "calculate_gelu", When: accurateMode, TTNN: "ttnn.gelu(x)"},
 	Contract: Contract{
 		Reference: ulp.Gelu,
-		Accuracy: []Bound{
-			{Dst: FP32, MaxULP: 4},
-			{Dst: BF16, MaxULP: 0.7},
-			// This is near a tie, and tt-llk's sweep of 4-bit inputs has no room for the wrong side of it.
-			{Dst: BF16, X: ulp.At(-0.109375), MaxULP: 0.5},
-		},
-		Cycles: []CycleBudget{{Dst: FP32, WormholeB0: 74.25, Blackhole: 69}, {Dst: BF16, WormholeB0: 30.25, Blackhole: 30.25}},
+		Accuracy:  append([]Bound{{Dst: FP32, MaxULP: 4}, {Dst: BF16, MaxULP: 0.7}}, nearestAt(-0.109375)...),
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 74.25, Blackhole: 69}, {Dst: BF16, WormholeB0: 30.25, Blackhole: 30.25}},
 	},
 })
 

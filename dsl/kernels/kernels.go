@@ -9,6 +9,7 @@ import (
 	"embed"
 
 	"github.com/sfpugen/sfpugen/dsl"
+	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
 //go:generate go run ../../tools/sfpugen gen -o ../../generated
@@ -41,6 +42,15 @@ func ByFormat(fp32, bf16 func(dsl.Float) dsl.Float) func(dsl.Float) dsl.Float {
 
 // accurateMode keeps a kernel away from the calls that ask for tt-metal's fast approximation.
 var accurateMode = map[string]any{"APPROXIMATION_MODE": false}
+
+// nearestAt asks for the nearest bf16 result at some inputs that are near a tie. tt-llk's sweep of
+// block floats rounds each result again, and its budgets have no room for the wrong side of these.
+func nearestAt(inputs ...float64) (bounds []dsl.Bound) {
+	for _, x := range inputs {
+		bounds = append(bounds, dsl.Bound{Dst: dsl.BF16, X: ulp.At(x), MaxULP: 0.5})
+	}
+	return bounds
+}
 
 // ShortTerms loads the listed coefficients of a table in one instruction, and its others, up to count, in two.
 // Settling the formats here spares sfpugen fit its search, and keeps the cycles steady from one fit to the next.

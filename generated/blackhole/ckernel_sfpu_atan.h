@@ -8,6 +8,7 @@
 //
 // calculate_atan: The arctangent, from the angle's sine and a polynomial in its cosine.
 // Bound, for bf16 Dst and all inputs: 0.526 ULP.
+// Bound, for bf16 Dst and x in {28}: 0.5 ULP.
 //
 // atanBF16 finds the angle's cosine, 1/sqrt(1 + x^2), and its sine, which is x times that.
 // The angle is the sine times a smooth function of the cosine, so no range needs a method of its own.
@@ -88,13 +89,13 @@ inline void calculate_atan() {
             TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xba9d);  // atan_bf16[1] = -0.82666016
             // off = correction_1 * guess + root_correction[0]
             TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbc7c);  // atan_bf16[4] = -0.015380859
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xa2f6);  // atan_bf16[4] = -0.013595581
             // correction = off * off + root_correction[1]
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xbe53);  // atan_bf16[2] = -0.20605469
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xb2a1);  // atan_bf16[2] = -0.20715332
             // cosine = guess * correction
             TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x35b3);  // atan_bf16[0] = 0.35620117
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x35b6);  // atan_bf16[0] = 0.3569336
             // atan_bf16_from1 = cosine * atan_bf16[0] + atan_bf16[1]
             TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xbc82);  // root_correction[0] = -1.1269531
@@ -130,10 +131,10 @@ inline void calculate_atan() {
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xba9d);  // atan_bf16[1] = -0.82666016
             // ' cosine = guess * correction
             TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x35b3);  // atan_bf16[0] = 0.35620117
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x35b6);  // atan_bf16[0] = 0.3569336
             // ' atan_bf16_from1 = cosine * atan_bf16[0] + atan_bf16[1]
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbe53);  // atan_bf16[2] = -0.20605469
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb2a1);  // atan_bf16[2] = -0.20715332
             // ' square = atan_bf16_from1 * atan_bf16_from1 + atan_bf16[2]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
             // ' y_2 = square * square + 1

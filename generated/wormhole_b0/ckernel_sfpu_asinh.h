@@ -9,6 +9,12 @@
 // calculate_asinh: The inverse hyperbolic sine, log(|x| + sqrt(x^2 + 1)) with the sign of x.
 // Bound, for fp32 Dst and all inputs: 1.4 ULP.
 // Bound, for bf16 Dst and all inputs: 0.56 ULP.
+// Bound, for bf16 Dst and x in {0.20898438}: 0.5 ULP.
+// Bound, for bf16 Dst and x in {0.640625}: 0.5 ULP.
+// Bound, for bf16 Dst and x in {0.6875}: 0.5 ULP.
+// Bound, for bf16 Dst and x in {0.75}: 0.5 ULP.
+// Bound, for bf16 Dst and x in {0.8046875}: 0.5 ULP.
+// Bound, for bf16 Dst and x in {3.65625}: 0.5 ULP.
 //
 // asinhFP32 is log(1 + a + q), with a = |x| and q = sqrt(1 + a^2) - 1. A Newton step on q
 // itself keeps its relative accuracy near zero, where a^2/2 is the better guess.
@@ -88,8 +94,8 @@ inline void asinh_init() {
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa6bf);
         TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = root_correction[1] = 1.0129012
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xc2b2);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x23eb);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = asinh_bf16[0] = -89.07015
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2811);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = asinh_bf16[0] = -89.078255
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x33b1);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7200);
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = (shortLn2 * 0x1p-23) = 8.262941e-08
@@ -221,7 +227,7 @@ inline void calculate_asinh() {
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xbc82);  // root_correction[0] = -1.1269531
                 // off = scaled * guess + root_correction[0]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3ee2);  // asinh_bf16[3] = 0.44140625
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x372d);  // asinh_bf16[3] = 0.44848633
                 // correction = off * off + root_correction[1]
                 TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG12, p_sfpu::LREG5, 0);
                 TTI_SFPDIVP2(1, p_sfpu::LREG2, p_sfpu::LREG7, MOD_ADD_EXP);  // z_4 = addExponent(a, 1)
@@ -233,13 +239,13 @@ inline void calculate_asinh() {
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG7, 0);
                 TTI_SFPENCC(0, 0, 0, 0);  // all lanes
                 TTI_SFPSETEXP(127, p_sfpu::LREG7, p_sfpu::LREG3, MOD_IMM);  // y_2 = withExponent(z, ExponentBias)
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xab25);  // asinh_bf16[4] = -0.05581665
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xab49);  // asinh_bf16[4] = -0.056915283
                 // asinh_bf16_from3 = asinh_bf16[4] * y_2 + asinh_bf16[3]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xbdd1);  // asinh_bf16[2] = -1.4541016
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xbde3);  // asinh_bf16[2] = -1.4716797
                 // asinh_bf16_from2 = asinh_bf16_from3 * y_2 + asinh_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
-                TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4007);  // asinh_bf16[1] = 2.109375
+                TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x4042);  // asinh_bf16[1] = 2.1289062
                 // asinh_bf16_from1 = asinh_bf16_from2 * y_2 + asinh_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG4, 0);
                 TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x41a0);  // 0x41a00000
