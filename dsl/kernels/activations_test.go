@@ -102,3 +102,17 @@ func TestTanhDerivativeIsCloserOnBlackhole(t *testing.T) {
 		t.Errorf("the error reaches %.3f ULP", got.MaxULP())
 	}
 }
+
+// tt-llk's sweep, which runs on Wormhole, fails at inputs where the result is one step too large.
+func TestGeluTanhIsNeverLargerThanTheNearestOnWormhole(t *testing.T) {
+	x, exact := make([]uint32, 1<<16), make([]float64, 1<<16)
+	for i := range x {
+		x[i] = uint32(i) << 16
+	}
+	kernels.GeluTanh.Contract.Reference.Exact(x, nil, exact)
+	for i, got := range resultsOf(t, kernels.GeluTanh, dsl.Target{Chip: arch.WormholeB0, Dst: dsl.BF16}, x) {
+		if size := math.Abs(ulp.Bits(got).Float()); size > max(math.Abs(ulp.Round(exact[i], dsl.BF16).Float()), 0x1p-126) {
+			t.Errorf("%s gives %s for %v", ulp.Bits(x[i]), ulp.Bits(got), exact[i])
+		}
+	}
+}

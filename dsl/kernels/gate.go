@@ -29,9 +29,12 @@ var gateCubic = Fit(Polynomial{
 })
 
 // coarseGated returns n/(1 + e^-u) within 0.09 ULP of bf16, from the fixed-point form above or its negative.
-func coarseGated(n, fixed Float) Float {
+func coarseGated(n, fixed Float) Float { return gateQuotient(n, coarseMinusD(fixed)) }
+
+// coarseMinusD is coarseGated's denominator, -gateH * (1 + e^-u).
+func coarseMinusD(fixed Float) Float {
 	p, scale := CoarseExp2{Cubic: gateCubic, Shrink: 1}.Parts(fixed, -1)
-	return gateQuotient(n, Mad(p, scale, -gateH))
+	return Mad(p, scale, -gateH)
 }
 
 // gateQuotient returns n * gateH/d within 2^-12.2, by one Newton step.

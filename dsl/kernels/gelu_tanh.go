@@ -17,7 +17,7 @@ var GeluTanh = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Function("gelu_tanh"),
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 4.2}, {Dst: BF16, MaxULP: 0.58}},
-		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 59, Blackhole: 49}, {Dst: BF16, WormholeB0: 30, Blackhole: 26.25}},
+		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 59, Blackhole: 49}, {Dst: BF16, WormholeB0: 31.5, Blackhole: 26.25}},
 	},
 })
 
@@ -80,11 +80,22 @@ func geluTanhFP32(x Float) Float {
 
 // geluTanhBF16 is x/(1 + e^-u) as written.
 //
-// Error, in ULPs: 0.5 from rounding, 0.04 from the exponential, and on Wormhole 0.05 from the reciprocal.
+// Error, in ULPs: 0.5 from rounding, 0.04 from the exponential, and on Wormhole 0.045 from the quotient.
 func geluTanhBF16(x Float) Float {
 	minusFixed := Mad(Mad(Mul(x, x), geluCubic*gateUnit, geluLinear*gateUnit), x, -gateOrigin)
 	belowTop, aboveBottom := CompareBoth(minusFixed, -gateShut, -gateOpen)
-	return siluEdges(x, belowTop, aboveBottom, RoundBF16(coarseGated(x, minusFixed)))
+	quotient := lowGateQuotient
+	if x.Target().HasApproxRecip() {
+		quotient = gateQuotient
+	}
+	return siluEdges(x, belowTop, aboveBottom, RoundBF16(quotient(x, coarseMinusD(minusFixed))))
+}
+
+// lowGateQuotient is gateQuotient with one more term, and 2^-12.6 too small. That outweighs the exponential's error,
+// so a result is never larger than the nearest. tt-llk's sweep of block floats, which rounds results up again, has no room for one that is.
+func lowGateQuotient(n, minusD Float) Float {
+	guess := ISub(uint32(0xfb280000), minusD.Bits()).AsFloat() // d*guess is near the cube root of gateH
+	return Mul(Mul(n, guess), squarePlus(minusD, guess, 0x1.fcp-8, 0x1.4f6adep-16))
 }
 
 var geluTanhDecay = Fit(Polynomial{

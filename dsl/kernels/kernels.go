@@ -8,6 +8,7 @@ package kernels
 import (
 	"embed"
 
+	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
@@ -43,11 +44,11 @@ func ByFormat(fp32, bf16 func(dsl.Float) dsl.Float) func(dsl.Float) dsl.Float {
 // accurateMode keeps a kernel away from the calls that ask for tt-metal's fast approximation.
 var accurateMode = map[string]any{"APPROXIMATION_MODE": false}
 
-// nearestAt asks for the nearest bf16 result at some inputs that are near a tie. tt-llk's sweep of
-// block floats rounds each result again, and its budgets have no room for the wrong side of these.
-func nearestAt(inputs ...float64) (bounds []dsl.Bound) {
+// nearestAt asks for the nearest result at some inputs. tt-llk's sweep of block floats has so few
+// inputs that upstream's kernel rounds them all correctly, so its budgets leave no room there.
+func nearestAt(dst arch.Format, inputs ...float64) (bounds []dsl.Bound) {
 	for _, x := range inputs {
-		bounds = append(bounds, dsl.Bound{Dst: dsl.BF16, X: ulp.At(x), MaxULP: 0.5})
+		bounds = append(bounds, dsl.Bound{Dst: dst, X: ulp.At(x), MaxULP: 0.5})
 	}
 	return bounds
 }

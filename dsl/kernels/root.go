@@ -57,11 +57,11 @@ func rootCorrection(scaled, guess Float, table *Table) (correction Float, usual 
 // nanIfNegative returns NaN for a negative x, and otherwise -0, which changes no sum. It is for Blackhole.
 func nanIfNegative(x Float) Float { return Neg(ShiftRightSigned(Flush(x).Bits(), 31).AsFloat()) }
 
-// rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.21% too small and never too large.
+// rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.25% too small and never too large.
 func rootGuess(x Float) Float {
 	// This origin leaves about -2^(-1/3)/sqrt(x), from which a Newton step needs no factor of 1/2.
-	// The two constants are the best pair of one load each whose step stays below the root.
-	estimate := rootSeed(x, 0xdf0b0000)
+	// The two constants take one load each, keep the step below the root, and let sqrt round the roots of 3-bit numbers correctly.
+	estimate := rootSeed(x, 0xdf0c0000)
 	return Mul(estimate, Mad(Mul(x, estimate), estimate, -0x1.e3cp0))
 }
 
@@ -69,13 +69,13 @@ func rootGuess(x Float) Float {
 var rootSeries = Fit(Polynomial{
 	Name:   "pow_root",
 	Of:     func(residual float64) float64 { return math.Expm1(-math.Log1p(residual)/2) / residual },
-	On:     Range{Lo: -0.0041, Hi: 0},
+	On:     Range{Lo: -0.005, Hi: 0},
 	Weight: func(residual, _ float64) float64 { return residual },
 	Degree: 1,
 	Terms:  map[int]Term{0: Pinned(-0.5), 1: LoadFP16},
 })
 
-// rootStep returns value/sqrt(1 + residual), for a residual in [-0.0041, 0], or NaN if zeroOrNaN is.
+// rootStep returns value/sqrt(1 + residual), for a residual in [-0.005, 0], or NaN if zeroOrNaN is.
 func rootStep(value, residual, zeroOrNaN Float) Float {
 	step := Mad(value, residual, zeroOrNaN)
 	slope := rootSeries.At(residual)

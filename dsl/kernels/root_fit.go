@@ -19,9 +19,9 @@ func init() {
 		Name: "pow_root",
 		Coefficients: []float64{
 			-0x1p-1,    // c0 = -0.5, bf16
-			0x1.814p-2, // c1 = 0.3762207, fp16
+			0x1.818p-2, // c1 = 0.37646484, fp16
 		},
-		Digest:    "edcc657f810265a7",
-		Checksums: []float64{-0.03998512721903629, 0.07979526745963829, 0.0},
+		Digest:    "b77045c8b7d7cf06",
+		Checksums: []float64{-0.04878584446874572, 0.09731130178004678, 0.0},
 	})
 }

@@ -20,13 +20,13 @@
 // of either sign, NaN gives NaN, and a negative x junk.
 // Coarse: within 2^-14.5, in 6 operations. Fine: within 0.9 ULP, in 10.
 //
-// rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.21% too small and never too large.
+// rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.25% too small and never too large.
 //
 // rootSeed returns that guess. An origin with the sign bit set makes it negative.
 //
 // halfBits is the bits of x, halved as an unsigned integer.
 //
-// rootStep returns value/sqrt(1 + residual), for a residual in [-0.0041, 0], or NaN if zeroOrNaN is.
+// rootStep returns value/sqrt(1 + residual), for a residual in [-0.005, 0], or NaN if zeroOrNaN is.
 //
 // NaN returns a positive NaN that survives any rounding but RoundBF16. x only says which kernel it is for.
 //
@@ -111,17 +111,18 @@ inline void calculate_asin() {
             TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, 0);  // load x
             TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_IMM);  // a = abs(x)
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG1, 0);  // half_1 = 1 - a
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xdf0b);  // 0xdf0b0000
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xdf0c);  // 0xdf0c0000
             TTI_SFPMULI(0x3f00, p_sfpu::LREG1, 0);  // half = half_1 * 0.5
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
             TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM_VC);  // estimate_1 = shift(half, -1)
             // This origin leaves about -2^(-1/3)/sqrt(x), from which a Newton step needs no factor of 1/2. The two
-            // constants are the best pair of one load each whose step stays below the root.
-            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
+            // constants take one load each, keep the step below the root, and let sqrt round the roots of 3-bit numbers
+            // correctly.
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // estimate = isub(0xdf0c0000, estimate_1)
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // guess_1 = half * estimate
             // guess_2 = guess_1 * estimate - 0x1.e3cp0
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG2, 0);
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3606);  // pow_root[1] = 0.37646484
             TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // guess = estimate * guess_2
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xc0f0);  // -0x3f100000
             TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // estimate_3 = half * guess
@@ -154,13 +155,13 @@ inline void calculate_asin() {
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LCONST_neg1, p_sfpu::LCONST_1, p_sfpu::LREG3, 0);  // ' half_1 = 1 - a
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // y = y_1 * asin_fp32_from0 + r
             TTI_SFPMULI(0x3f00, p_sfpu::LREG3, 0);  // ' half = half_1 * 0.5
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xdf0b);  // 0xdf0b0000
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xdf0c);  // 0xdf0c0000
             TTI_SFPSETCC(0, p_sfpu::LREG4, 0, MOD_GE0);  // unless a < 0x3f100000
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xc000);  // -2
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG4, p_sfpu::LREG14, p_sfpu::LREG0, 0);  // y_4 = y * -2 + (math.Pi / 2)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             TTI_SFPSHFT(-1 & 0xfff, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM_VC);  // ' estimate_1 = shift(half, -1)
-            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_SUB);  // ' estimate = isub(0xdf0c0000, estimate_1)
             // ' guess_1 = half * estimate
             TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
@@ -177,7 +178,7 @@ inline void calculate_asin() {
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             // ' residual = estimate_3 * guess - 1
             TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3606);  // pow_root[1] = 0.37646484
             TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x2a2d);  // asin_fp32[4] = 0.04824829
             // ' slope = pow_root[1] * residual - 0.5
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, 0);

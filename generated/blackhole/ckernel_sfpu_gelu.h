@@ -13,6 +13,7 @@
 // Bound, for fp32 Dst and all inputs: 4 ULP.
 // Bound, for bf16 Dst and all inputs: 0.7 ULP.
 // Bound, for bf16 Dst and x in {-0.109375}: 0.5 ULP.
+// Bound, for bf16 Dst and x in {0.75}: 0.5 ULP.
 //
 // geluFP32 finds a*tail(a) as q * e^(-a^2/2), where q is a quotient of two polynomials:
 //
@@ -127,15 +128,15 @@ inline void gelu_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = gelu_ratio[2] = 40.452766
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbce3);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x9077);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = gelu_bf16[0] = -0.027778847
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f2a);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2315);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = gelu_bf16[1] = 0.6645978
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb2);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x4e02);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = gelu_bf16[6] = 1.3930056
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbce7);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x885b);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = gelu_bf16[0] = -0.028263262
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f29);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xd616);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = gelu_bf16[1] = 0.66342294
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb1);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7b2b);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = gelu_bf16[6] = 1.3865713
     }
 }
 
@@ -260,7 +261,7 @@ inline void calculate_gelu() {
                 TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
                 TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x4153);  // geluLimit = 13.1875
                 TTI_SFPABS(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_FLOAT);  // ' a_1 = absKeepNaN(x)
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f53);  // gelu_bf16[2] = 0.82421875
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3a8b);  // gelu_bf16[2] = 0.8178711
                 TTI_SFPSWAP(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_MIN);  // ' a = min(a_1, geluLimit)
                 // ' u = a * gelu_bf16[0] + gelu_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG1, 0);
@@ -268,7 +269,7 @@ inline void calculate_gelu() {
                 // ' gelu_bf16_from2 = u * u + gelu_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG4, 0);
                 TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xba03);  // gelu_bf16[3] = -0.75146484
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb9f9);  // gelu_bf16[3] = -0.74658203
                 TTI_SFPABS(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_FLOAT);  // a_1 = absKeepNaN(x)
                 TTI_SFPSWAP(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_MIN);  // a = min(a_1, geluLimit)
                 // u = a * gelu_bf16[0] + gelu_bf16[1]
@@ -277,10 +278,10 @@ inline void calculate_gelu() {
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
                 // gelu_bf16_from2 = u * u + gelu_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb724);  // gelu_bf16[5] = -0.44628906
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb6ed);  // gelu_bf16[5] = -0.43286133
                 // u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x351d);  // gelu_bf16[4] = 0.31958008
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3506);  // gelu_bf16[4] = 0.31396484
                 // square = u_2 * u_2 + gelu_bf16[4]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, 0);
                 // ' square = u_2 * u_2 + gelu_bf16[4]

@@ -40,12 +40,12 @@
 //
 // geluTanhBF16 is x/(1 + e^-u) as written.
 //
-// Error, in ULPs: 0.5 from rounding, 0.04 from the exponential, and on Wormhole 0.05 from the reciprocal.
+// Error, in ULPs: 0.5 from rounding, 0.04 from the exponential, and on Wormhole 0.045 from the quotient.
 //
 // CompareBoth tests that a result of arithmetic lies between two negative limits, in two or three operations.
 // belowHi fails for NaN, and aboveLo counts only where belowHi holds.
 //
-// coarseGated returns n/(1 + e^-u) within 0.09 ULP of bf16, from the fixed-point form above or its negative.
+// coarseMinusD is coarseGated's denominator, -gateH * (1 + e^-u).
 //
 // Parts returns 2^t as p times a power of two that has the sign of sign. The sign of fixed is ignored.
 // Up to 1 below t's range the scale is zero, and up to 1 above it infinite. Further out, and for NaN, both are junk.
@@ -265,7 +265,7 @@ inline void calculate_gelu_tanh() {
         // From gelu_tanh.go: geluTanhBF16.
         // From edges.go: CompareBoth.
         // From exponential.go: Parts, shrunkCubic.
-        // From gate.go: coarseGated, gateQuotient.
+        // From gate.go: coarseMinusD, gateQuotient.
         // From silu.go: siluEdges.
         enum : uint32_t { MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0, MOD_FP16 = 1,
             MOD_IMM = 1, MOD_IMM_VC = 5, MOD_NEG_AB = 1, MOD_TO_BF16 = 1, MOD_TO_FLAGS = 1 };

@@ -57,6 +57,8 @@
 //
 // coarseGated returns n/(1 + e^-u) within 0.09 ULP of bf16, from the fixed-point form above or its negative.
 //
+// coarseMinusD is coarseGated's denominator, -gateH * (1 + e^-u).
+//
 // Parts returns 2^t as p times a power of two that has the sign of sign. The sign of fixed is ignored.
 // Up to 1 below t's range the scale is zero, and up to 1 above it infinite. Further out, and for NaN, both are junk.
 //
@@ -292,7 +294,7 @@ inline void calculate_swiglu(const uint32_t dst_index_in0, const uint32_t dst_in
         // From swiglu.go: siluInRangeBF16.
         // From edges.go: CompareBoth.
         // From exponential.go: Parts, shrunkCubic.
-        // From gate.go: coarseGated, gateQuotient.
+        // From gate.go: coarseMinusD, gateQuotient.
         // From reciprocal.go: signedProduct.
         // From silu.go: siluEdges.
         enum : uint32_t { MOD_ADD = 4, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0,

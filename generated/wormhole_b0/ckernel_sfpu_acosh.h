@@ -22,13 +22,13 @@
 // of either sign, NaN gives NaN, and a negative x junk.
 // Coarse: within 2^-14.5, in 6 operations. Fine: within 0.9 ULP, in 10.
 //
-// rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.21% too small and never too large.
+// rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.25% too small and never too large.
 //
 // rootSeed returns that guess. An origin with the sign bit set makes it negative.
 //
 // halfBits is the bits of x, halved as an unsigned integer.
 //
-// rootStep returns value/sqrt(1 + residual), for a residual in [-0.0041, 0], or NaN if zeroOrNaN is.
+// rootStep returns value/sqrt(1 + residual), for a residual in [-0.005, 0], or NaN if zeroOrNaN is.
 //
 // logExponent returns the k, in the exponent field, that puts z/2^k between 3/4 and 3/2, and also 1/2^k. z is at least
 // 1.
@@ -125,13 +125,14 @@ inline void calculate_acosh() {
             TTI_SFPADD(p_sfpu::LCONST_1, p_sfpu::LCONST_neg1, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // d = reduced - 1
             TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x7fc0);  // NaNBits = 0x7fc00000
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // root_1 = d * reduced + d
-            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xdf0b);  // 0xdf0b0000
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xdf0c);  // 0xdf0c0000
             TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
             TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG6, MOD_ALL_LANES);  // copy root_1
             TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // estimate_1 = shift(root_1, -1)
             // This origin leaves about -2^(-1/3)/sqrt(x), from which a Newton step needs no factor of 1/2. The two
-            // constants are the best pair of one load each whose step stays below the root.
-            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
+            // constants take one load each, keep the step below the root, and let sqrt round the roots of 3-bit numbers
+            // correctly.
+            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_SUB);  // estimate = isub(0xdf0c0000, estimate_1)
             // guess_1 = root_1 * estimate
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
@@ -144,7 +145,7 @@ inline void calculate_acosh() {
             TTI_SFPIADD(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_SUB);  // toInfinity = isub(0x40000000, fromOne)
             // estimate_3 = root_1 * guess
             TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3606);  // pow_root[1] = 0.37646484
             TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf00);  // -0.5
             // residual = estimate_3 * guess - 1
             TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LCONST_neg1, p_sfpu::LREG4, 0);

@@ -45,12 +45,12 @@
 //
 // geluTanhBF16 is x/(1 + e^-u) as written.
 //
-// Error, in ULPs: 0.5 from rounding, 0.04 from the exponential, and on Wormhole 0.05 from the reciprocal.
+// Error, in ULPs: 0.5 from rounding, 0.04 from the exponential, and on Wormhole 0.045 from the quotient.
 //
 // CompareBoth tests that a result of arithmetic lies between two negative limits, in two or three operations.
 // belowHi fails for NaN, and aboveLo counts only where belowHi holds.
 //
-// coarseGated returns n/(1 + e^-u) within 0.09 ULP of bf16, from the fixed-point form above or its negative.
+// coarseMinusD is coarseGated's denominator, -gateH * (1 + e^-u).
 //
 // Parts returns 2^t as p times a power of two that has the sign of sign. The sign of fixed is ignored.
 // Up to 1 below t's range the scale is zero, and up to 1 above it infinite. Further out, and for NaN, both are junk.
@@ -60,7 +60,9 @@
 //
 // shrunkCubic returns the cubic divided by 8^shrink, from an argument divided by 2^shrink.
 //
-// gateQuotient returns n * gateH/d within 2^-12.2, by one Newton step.
+// lowGateQuotient is gateQuotient with one more term, and 2^-12.6 too small. That outweighs the exponential's error,
+// so a result is never larger than the nearest. tt-llk's sweep of block floats, which rounds results up again, has no
+// room for one that is.
 
 #pragma once
 
@@ -107,9 +109,9 @@ inline void gelu_tanh_init() {
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3b93);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x5761);
         TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = (geluLinear * gateUnit) = 0.0044965004
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3a42);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xaaf9);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0.00074259896
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x37a7);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xb56f);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = 0x1.4f6adep-16
     }
 }
 
@@ -285,96 +287,101 @@ inline void calculate_gelu_tanh() {
             }
         }
     } else {
-        // 30 modelled cycles per row, 8 registers.
-        // From gelu_tanh.go: geluTanhBF16.
+        // 31.5 modelled cycles per row, 8 registers.
+        // From gelu_tanh.go: geluTanhBF16, lowGateQuotient.
         // From edges.go: CompareBoth.
         // From exponential.go: Parts, shrunkCubic.
-        // From gate.go: coarseGated, gateQuotient.
+        // From gate.go: coarseMinusD.
+        // From reciprocal.go: squarePlus.
         // From silu.go: siluEdges.
         enum : uint32_t { MOD_ADD = 4, MOD_ADD_GE0 = 8, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_COPY_EXP = 2,
             MOD_DST_FLOAT = 0, MOD_FP16 = 1, MOD_GE0 = 4, MOD_IMM = 1, MOD_SUB = 6, MOD_SUB_LT0 = 2, MOD_TO_BF16 = 1 };
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0x3e15);  // 1.5205078
-            TTI_SFPMUL(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // minusFixed_1 = x * x
-            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' minusFixed_1 = x * x
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0xbccf);  // -gateOrigin = -1.2021484
+            TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f40);  // 0.75
+            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' minusFixed_1 = x * x
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // minusFixed_1 = x * x
             // ' minusFixed_2 = minusFixed_1 * (geluCubic * gateUnit) + (geluLinear * gateUnit)
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG4, 0);
-            // minusFixed_2 = minusFixed_1 * (geluCubic * gateUnit) + (geluLinear * gateUnit)
             TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3e15);  // 1.5205078
+            // minusFixed_2 = minusFixed_1 * (geluCubic * gateUnit) + (geluLinear * gateUnit)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG4, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xbccf);  // -gateOrigin = -1.2021484
             // ' minusFixed = minusFixed_2 * x - gateOrigin
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
             // minusFixed = minusFixed_2 * x - gateOrigin
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG5, p_sfpu::LREG0, 0);
-            TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0x3f40);  // 0.75
-            TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG4, MOD_ALL_LANES);  // copy minusFixed
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG3, MOD_ALL_LANES);  // ' copy minusFixed
             // a power of two at whole numbers, and straight between them
-            TTI_SFPSHFT(9, 0, p_sfpu::LREG4, MOD_IMM);  // line = shift(minusFixed, 9)
-            TTI_SFPSETEXP(126, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // m = withExponent(line, 126)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // p_1 = m * m + 1.5205078
+            TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // ' line = shift(minusFixed, 9)
+            TTI_SFPSETEXP(126, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // ' m = withExponent(line, 126)
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG6, 0);  // ' p_1 = m * m + 1.5205078
+            TTI_SFPMOV(0, p_sfpu::LREG2, p_sfpu::LREG7, MOD_ALL_LANES);  // copy minusFixed
+            TTI_SFPSHFT(9, 0, p_sfpu::LREG7, MOD_IMM);  // line = shift(minusFixed, 9)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // ' p = p_1 * m + 0.75
+            TTI_SFPSETEXP(126, p_sfpu::LREG7, p_sfpu::LREG6, MOD_IMM);  // m = withExponent(line, 126)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // p_1 = m * m + 1.5205078
             // scale = copyExponent(0xbf800000, line)
-            TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG4, MOD_COPY_EXP);
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG5, 0);  // p = p_1 * m + 0.75
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xb414);  // -gateH = -1.3783574e-07
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // result_1 = p * scale - gateH
-            TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG5, MOD_ALL_LANES);  // ' copy minusFixed
-            TTI_SFPSHFT(9, 0, p_sfpu::LREG5, MOD_IMM);  // ' line = shift(minusFixed, 9)
-            TTI_SFPSETEXP(126, p_sfpu::LREG5, p_sfpu::LREG7, MOD_IMM);  // ' m = withExponent(line, 126)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LREG1, 0);  // ' p_1 = m * m + 1.5205078
+            TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG7, MOD_COPY_EXP);
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, 0);  // p = p_1 * m + 0.75
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xb414);  // -gateH = -1.3783574e-07
             // ' scale = copyExponent(0xbf800000, line)
-            TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG5, MOD_COPY_EXP);
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG1, 0);  // ' p = p_1 * m + 0.75
-            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPSETEXP(0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, MOD_COPY_EXP);
             // ' result_1 = p * scale - gateH
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG1, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xf93f);  // 0xf93f0000
-            TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_ALL_LANES);  // copy result_1
-            // A guess from d's bits strays least if it may be about half too large. Here d*guess is within 2% of the
-            // root of gateH, where CoarseRecip's is within 5% of 1, and the step squares that factor.
-            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_SUB);  // guess = isub(0xf93f0000, result_1)
-            // result_3 = result_1 * guess + 0.00074259896
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG14, p_sfpu::LREG4, 0);
-            TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG7, MOD_ALL_LANES);  // ' copy result_1
-            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_SUB);  // ' guess = isub(0xf93f0000, result_1)
-            // ' result_3 = result_1 * guess + 0.00074259896
-            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG7, p_sfpu::LREG14, p_sfpu::LREG1, 0);
-            TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // ' result_2 = x * guess
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // result_2 = x * guess
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xfb28);  // 0xfb280000
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG0, 0);  // result_1 = p * scale - gateH
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3bfe);  // 0x1.fcp-8
+            TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_ALL_LANES);  // ' copy result_1
+            // d*guess is near the cube root of gateH
+            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_SUB);  // ' guess = isub(0xfb280000, result_1)
+            // ' off = result_1 * guess + 0x1.fcp-8
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG3, 0);
+            TTI_SFPMOV(0, p_sfpu::LREG0, p_sfpu::LREG7, MOD_ALL_LANES);  // copy result_1
+            TTI_SFPIADD(0, p_sfpu::LREG4, p_sfpu::LREG7, MOD_SUB);  // guess = isub(0xfb280000, result_1)
+            // off = result_1 * guess + 0x1.fcp-8
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG0, 0);
+            TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' result_2 = x * guess
+            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            // ' result_3 = off * off + 0x1.4f6adep-16
+            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG14, p_sfpu::LREG3, 0);
+            // result_3 = off * off + 0x1.4f6adep-16
+            TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG14, p_sfpu::LREG0, 0);
+            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG7, 0);  // result_2 = x * guess
             // ' result_4 = result_2 * result_3
-            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG1, p_sfpu::LCONST_0, p_sfpu::LREG1, 0);
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);
             // result_4 = result_2 * result_3
-            TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x4000);  // 0x40000000
-            // ' result_5 = roundBF16(result_4)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG1, MOD_TO_BF16);
-            // result_5 = roundBF16(result_4)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG4, MOD_TO_BF16);
+            TTI_SFPMUL(p_sfpu::LREG7, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x4000);  // 0x40000000
             TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc03c);  // -0x3fc40000
-            // ' fromHi = isub(0xbf800000, minusFixed); where negative(fromHi)
-            TTI_SFPIADD(0, p_sfpu::LCONST_neg1, p_sfpu::LREG3, MOD_SUB_LT0);
-            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG3, MOD_ADD);  // ' toInfinity = iadd(fromHi, 0x40000000)
-            TTI_SFPSETCC(0, p_sfpu::LREG3, 0, MOD_GE0);  // ' unless negative(toInfinity)
-            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' y = copySign(0, x)
-            // ' aboveLo_1 = isub(toInfinity, 0x3fc40000); unless negative(aboveLo_1)
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG3, MOD_ADD_GE0);
-            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG2, 0);  // ' y_5 = copySign(result_5, y)
-            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
             // fromHi = isub(0xbf800000, minusFixed); where negative(fromHi)
-            TTI_SFPIADD(0, p_sfpu::LCONST_neg1, p_sfpu::LREG0, MOD_SUB_LT0);
-            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG0, MOD_ADD);  // toInfinity = iadd(fromHi, 0x40000000)
-            TTI_SFPSETCC(0, p_sfpu::LREG0, 0, MOD_GE0);  // unless negative(toInfinity)
-            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // y = copySign(0, x)
+            TTI_SFPIADD(0, p_sfpu::LCONST_neg1, p_sfpu::LREG2, MOD_SUB_LT0);
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG2, MOD_ADD);  // toInfinity = iadd(fromHi, 0x40000000)
+            TTI_SFPSETCC(0, p_sfpu::LREG2, 0, MOD_GE0);  // unless negative(toInfinity)
+            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // y = copySign(0, x)
             // aboveLo_1 = isub(toInfinity, 0x3fc40000); unless negative(aboveLo_1)
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG0, MOD_ADD_GE0);
-            TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG5, 0);  // y_5 = copySign(result_5, y)
+            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG2, MOD_ADD_GE0);
+            // result_5 = roundBF16(result_4)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_TO_BF16);
+            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // y_5 = copySign(result_5, y)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPSTORE(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store y_5
+            // ' fromHi = isub(0xbf800000, minusFixed); where negative(fromHi)
+            TTI_SFPIADD(0, p_sfpu::LCONST_neg1, p_sfpu::LREG1, MOD_SUB_LT0);
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG1, MOD_ADD);  // ' toInfinity = iadd(fromHi, 0x40000000)
+            TTI_SFPSETCC(0, p_sfpu::LREG1, 0, MOD_GE0);  // ' unless negative(toInfinity)
+            TTI_SFPSETSGN(0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);  // ' y = copySign(0, x)
+            // ' aboveLo_1 = isub(toInfinity, 0x3fc40000); unless negative(aboveLo_1)
+            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG1, MOD_ADD_GE0);
+            // ' result_5 = roundBF16(result_4)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG0, MOD_TO_BF16);
+            TTI_SFPSETSGN(0, p_sfpu::LREG0, p_sfpu::LREG4, 0);  // ' y_5 = copySign(result_5, y)
+            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store y_5
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
-                TTI_SFPSTORE(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store y_5
+                TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store y_5
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_INCRWC(0, 2 * 2, 0, 0);

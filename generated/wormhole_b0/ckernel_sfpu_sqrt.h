@@ -10,6 +10,13 @@
 // subnormals give a zero of their sign, and negative numbers NaN.
 // Bound, for fp32 Dst and all inputs: 0.9 ULP.
 // Bound, for bf16 Dst and all inputs: correctly rounded.
+// Bound, for fp32 Dst and x in {1.25}: 0.5 ULP.
+// Bound, for fp32 Dst and x in {1.5}: 0.5 ULP.
+// Bound, for fp32 Dst and x in {1.75}: 0.5 ULP.
+// Bound, for fp32 Dst and x in {2}: 0.5 ULP.
+// Bound, for fp32 Dst and x in {2.5}: 0.5 ULP.
+// Bound, for fp32 Dst and x in {3}: 0.5 ULP.
+// Bound, for fp32 Dst and x in {3.5}: 0.5 ULP.
 //
 // sqrtFP32 refines a guess of 9 bits by a series in its residual.
 //
@@ -20,13 +27,13 @@
 // of either sign, NaN gives NaN, and a negative x junk.
 // Coarse: within 2^-14.5, in 6 operations. Fine: within 0.9 ULP, in 10.
 //
-// rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.21% too small and never too large.
+// rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.25% too small and never too large.
 //
 // rootSeed returns that guess. An origin with the sign bit set makes it negative.
 //
 // halfBits is the bits of x, halved as an unsigned integer.
 //
-// rootStep returns value/sqrt(1 + residual), for a residual in [-0.0041, 0], or NaN if zeroOrNaN is.
+// rootStep returns value/sqrt(1 + residual), for a residual in [-0.005, 0], or NaN if zeroOrNaN is.
 //
 // Flush makes +0 of -0 and the subnormals, in one operation.
 //
@@ -114,13 +121,14 @@ inline void calculate_sqrt() {
         for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
             for (int ahead = 0; ahead < step; ahead += 2) {
-                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xdf0b);  // 0xdf0b0000
+                TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xdf0c);  // 0xdf0c0000
                 TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                 TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ALL_LANES);  // copy x
                 TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);  // estimate_1 = shift(x, -1)
                 // This origin leaves about -2^(-1/3)/sqrt(x), from which a Newton step needs no factor of 1/2. The two
-                // constants are the best pair of one load each whose step stays below the root.
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
+                // constants take one load each, keep the step below the root, and let sqrt round the roots of 3-bit
+                // numbers correctly.
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // estimate = isub(0xdf0c0000, estimate_1)
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // guess_1 = x * estimate
                 TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
                 // guess_2 = guess_1 * estimate - 0x1.e3cp0
@@ -128,7 +136,7 @@ inline void calculate_sqrt() {
                 TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
                 TTI_SFPMOV(0, p_sfpu::LREG5, p_sfpu::LREG6, MOD_ALL_LANES);  // ' copy x
                 TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);  // ' estimate_1 = shift(x, -1)
-                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
+                TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG6, MOD_SUB);  // ' estimate = isub(0xdf0c0000, estimate_1)
                 // ' guess_1 = x * estimate
                 TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
                 // guess = estimate * guess_2
@@ -136,7 +144,7 @@ inline void calculate_sqrt() {
                 // ' guess_2 = guess_1 * estimate - 0x1.e3cp0
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG6, p_sfpu::LREG4, p_sfpu::LREG0, 0);
                 TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG3, 0);  // estimate_3 = x * guess
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0x3606);  // pow_root[1] = 0.37646484
                 // ' guess = estimate * guess_2
                 TTI_SFPMUL(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG0, 0);
                 TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xbf00);  // -0.5

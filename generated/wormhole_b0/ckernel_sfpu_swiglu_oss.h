@@ -47,6 +47,8 @@
 //
 // coarseGated returns n/(1 + e^-u) within 0.09 ULP of bf16, from the fixed-point form above or its negative.
 //
+// coarseMinusD is coarseGated's denominator, -gateH * (1 + e^-u).
+//
 // Parts returns 2^t as p times a power of two that has the sign of sign. The sign of fixed is ignored.
 // Up to 1 below t's range the scale is zero, and up to 1 above it infinite. Further out, and for NaN, both are junk.
 //
@@ -243,7 +245,7 @@ inline void calculate_swiglu_oss(const uint32_t dst_index_in0, const uint32_t ds
         // From swiglu.go: nanOrNegative, productSign.
         // From swiglu_clamped.go: at, gated.
         // From exponential.go: Parts, shrunkCubic.
-        // From gate.go: coarseGated, gateQuotient.
+        // From gate.go: coarseMinusD, gateQuotient.
         // From rounding.go: RoundNumber.
         enum : uint32_t { MOD_ADD_LT0 = 0, MOD_ALL_LANES = 2, MOD_BF16 = 0, MOD_COPY_EXP = 2, MOD_DST_FLOAT = 0,
             MOD_FP16 = 1, MOD_IMM = 1, MOD_MIN = 1, MOD_SUB = 6, MOD_SUB_LT0 = 2, MOD_TO_BF16 = 1 };

@@ -101,13 +101,13 @@
 // Error, in ULPs: 0.5 from the last step, 0.25 from rounding x*guess, 0.125 from the
 // product in residual, and 0.05 from the series.
 //
-// rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.21% too small and never too large.
+// rootGuess returns 1/sqrt(x) for a positive normal x, at most 0.25% too small and never too large.
 //
 // rootSeed returns that guess. An origin with the sign bit set makes it negative.
 //
 // halfBits is the bits of x, halved as an unsigned integer.
 //
-// rootStep returns value/sqrt(1 + residual), for a residual in [-0.0041, 0], or NaN if zeroOrNaN is.
+// rootStep returns value/sqrt(1 + residual), for a residual in [-0.005, 0], or NaN if zeroOrNaN is.
 //
 // IsNormal tests that x is not zero, subnormal, infinite or NaN, in three operations.
 //
@@ -752,20 +752,21 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
             for (int row = 0; row < ITERATIONS; row += step) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 2) {
-                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xdf0b);  // 0xdf0b0000
+                    TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xdf0c);  // 0xdf0c0000
                     TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
                     TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_ALL_LANES);  // ' copy x
                     TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG2, MOD_IMM);  // ' estimate_1 = shift(x, -1)
                     // This origin leaves about -2^(-1/3)/sqrt(x), from which a Newton step needs no factor of 1/2. The
-                    // two constants are the best pair of one load each whose step stays below the root.
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
+                    // two constants take one load each, keep the step below the root, and let sqrt round the roots of
+                    // 3-bit numbers correctly.
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG2, MOD_SUB);  // ' estimate = isub(0xdf0c0000, estimate_1)
                     TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0xbf00);  // -0.5
                     TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                     TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_ALL_LANES);  // copy x
                     TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG5, MOD_IMM);  // estimate_1 = shift(x, -1)
                     // ' guess_1 = x * estimate
                     TTI_SFPMUL(p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);
-                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG0, p_sfpu::LREG5, MOD_SUB);  // estimate = isub(0xdf0c0000, estimate_1)
                     TTI_SFPLOADI(p_sfpu::LREG0, MOD_FP16, 0xbf8f);  // -0x1.e3cp0
                     // ' guess_2 = guess_1 * estimate - 0x1.e3cp0
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG6, 0);
@@ -783,7 +784,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LCONST_neg1, p_sfpu::LREG2, 0);
                     // estimate_3 = x * guess
                     TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_0, p_sfpu::LREG4, 0);
-                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
+                    TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x3606);  // pow_root[1] = 0.37646484
                     // residual = estimate_3 * guess - 1
                     TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG0, p_sfpu::LCONST_neg1, p_sfpu::LREG0, 0);
                     // ' slope = pow_root[1] * residual - 0.5
@@ -845,15 +846,16 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
 #pragma GCC unroll 2
                 for (int ahead = 0; ahead < step; ahead += 2) {
                     TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
-                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xdf0b);  // 0xdf0b0000
+                    TTI_SFPLOADI(p_sfpu::LREG2, MOD_BF16, 0xdf0c);  // 0xdf0c0000
                     TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                     TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);  // estimate_1 = shift(x, -1)
                     TTI_SFPSHFT(-1 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);  // ' estimate_1 = shift(x, -1)
                     TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2);  // load x
                     // This origin leaves about -2^(-1/3)/sqrt(x), from which a Newton step needs no factor of 1/2. The
-                    // two constants are the best pair of one load each whose step stays below the root.
-                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // estimate = isub(0xdf0b0000, estimate_1)
-                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_SUB);  // ' estimate = isub(0xdf0b0000, estimate_1)
+                    // two constants take one load each, keep the step below the root, and let sqrt round the roots of
+                    // 3-bit numbers correctly.
+                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_SUB);  // estimate = isub(0xdf0c0000, estimate_1)
+                    TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG1, MOD_SUB);  // ' estimate = isub(0xdf0c0000, estimate_1)
                     // guess_1 = x * estimate
                     TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG3, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                     TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_3, ahead * 2 + 2);  // ' load x
@@ -867,7 +869,7 @@ sfpi_inline void calculate_unary_power(const uint32_t param) {
                     // guess = estimate * guess_2
                     TTI_SFPMUL(p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);
                     TTI_SFPEXEXP(0, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // normal_2 = exponent(normal_1)
-                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3605);  // pow_root[1] = 0.3762207
+                    TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3606);  // pow_root[1] = 0.37646484
                     // ' guess_2 = guess_1 * estimate - 0x1.e3cp0
                     TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
                     TTI_SFPMUL(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LCONST_0, p_sfpu::LREG6, 0);  // root = x * guess

@@ -54,9 +54,9 @@ func roundsOf(k *dsl.Kernel, chip *arch.Chip) (rounds []round) {
 	taken := metaltest.TakenFormats(k, chip, false)
 	plain := round{selected: "test", reaches: slices.DeleteFunc(slices.Clone(taken), func(dst arch.Format) bool { return dst == arch.BF16 && k.Replaces.NotFP16 })}
 	ours := "test"
-	if chip == arch.Blackhole { // ttsim stops in much of upstream's code there, so the calls that stay upstream's are left out
+	if chip == arch.Blackhole || k == kernels.Tanh { // ttsim stops in upstream's code there, so the calls that stay upstream's are left out
 		if slices.ContainsFunc(append(slices.Clone(k.Replaces.Unless), k.Replaces.When), func(on map[string]any) bool { return on["APPROXIMATION_MODE"] != nil }) {
-			ours = "not approx_mode:Yes"
+			ours = "not approx_mode:Yes and not approx:Yes"
 		}
 		if plain.selected = ours; len(plain.reaches) == 1 {
 			plain.selected += " and " + dstOption[plain.reaches[0]]
