@@ -17,7 +17,7 @@ var Gelu = Define(Kernel{
 	Replaces: Op{Function: "calculate_gelu", When: accurateMode, TTNN: "ttnn.gelu(x)"},
 	Contract: Contract{
 		Reference: ulp.Gelu,
-		Accuracy:  append([]Bound{{Dst: FP32, MaxULP: 4}, {Dst: BF16, MaxULP: 0.7}}, nearestAt(BF16, -0.109375, 0.75)...),
+		Accuracy:  append([]Bound{{Dst: FP32, MaxULP: 4}, {Dst: BF16, MaxULP: 0.7}}, nearestAt(BF16, -0.109375, 0.75, -3.5)...),
 		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 74.25, Blackhole: 69}, {Dst: BF16, WormholeB0: 30.25, Blackhole: 30.25}},
 	},
 })
@@ -90,7 +90,7 @@ func geluSize(x Float) Float { return Min(AbsKeepNaN(x), geluLimit) }
 
 // Near x = 2^-126 the result is x - x/2, which should flush to zero. But the multiply-add drops a product that
 // underflows, and would give x if the tail came out just under 1/2. So the fit aims this much too high at a = 0,
-// and then a little too low and too high, for the ties that the contract names.
+// and then leans towards the near side of the ties that the contract names, and of one of fp16's at 3.45.
 const geluLift = 0.0004
 
 var geluExp2 = CoarseExp2{Cubic: Exp2Cubic("gelu_cubic"), Shrink: 3}
@@ -98,7 +98,8 @@ var geluExp2 = CoarseExp2{Cubic: Exp2Cubic("gelu_cubic"), Shrink: 3}
 // log2(normalTail(a)) in fixed point. Nesting reaches degree 15 in six steps, and beats Horner's rule with seven.
 var geluLog2Tail = Fit(Polynomial{
 	Name: "gelu_bf16", Of: func(a float64) float64 {
-		return geluExp2.Fixed(math.Log2(normalTail(a)) + geluLift*(1-72*a)*math.Exp(-8*a) + geluLift*math.Exp(-16*(a-0.75)*(a-0.75)))
+		near := func(at float64) float64 { return math.Exp(-16 * (a - at) * (a - at)) }
+		return geluExp2.Fixed(math.Log2(normalTail(a)) + geluLift*((1-80*a)*math.Exp(-8*a)+1.5*near(0.75)-3*near(3.45)))
 	},
 	On:     Range{Lo: 0, Hi: geluLimit},
 	Weight: func(a, _ float64) float64 { return (1 + 2*math.Exp(-64*a)) * 0x1p8 * math.Ln2 / FieldStep },

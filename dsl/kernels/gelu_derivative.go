@@ -16,7 +16,7 @@ var GeluDerivative = Define(Kernel{
 	Replaces: Op{Function: "calculate_gelu_derivative_polynomial", TTNN: "ttnn.gelu_bw(ttnn.ones_like(x), x)[0]"},
 	Contract: Contract{
 		Reference: ulp.Function("gelu_derivative"),
-		Accuracy:  []Bound{{Dst: FP32, MaxULP: 4.4}, {Dst: BF16, MaxULP: 0.8}},
+		Accuracy:  append([]Bound{{Dst: FP32, MaxULP: 4.4}, {Dst: BF16, MaxULP: 0.8}}, nearestAt(BF16, -0.4375, 0x1.4p-9)...),
 		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 78.5, Blackhole: 71.5}, {Dst: BF16, WormholeB0: 39.75, Blackhole: 36.75}},
 	},
 })

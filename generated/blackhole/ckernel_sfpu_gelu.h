@@ -14,6 +14,7 @@
 // Bound, for bf16 Dst and all inputs: 0.7 ULP.
 // Bound, for bf16 Dst and x in {-0.109375}: 0.5 ULP.
 // Bound, for bf16 Dst and x in {0.75}: 0.5 ULP.
+// Bound, for bf16 Dst and x in {-3.5}: 0.5 ULP.
 //
 // geluFP32 finds a*tail(a) as q * e^(-a^2/2), where q is a quotient of two polynomials:
 //
@@ -128,15 +129,15 @@ inline void gelu_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = gelu_ratio[2] = 40.452766
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbce7);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x885b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = gelu_bf16[0] = -0.028263262
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbcea);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x2b65);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = gelu_bf16[0] = -0.028585145
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f29);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xd616);
-        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = gelu_bf16[1] = 0.66342294
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb1);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7b2b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = gelu_bf16[6] = 1.3865713
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xa9c7);
+        TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = gelu_bf16[1] = 0.66274685
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3fb0);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0xee9c);
+        TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = gelu_bf16[6] = 1.3822818
     }
 }
 
@@ -261,7 +262,7 @@ inline void calculate_gelu() {
                 TTI_SFPLOAD(p_sfpu::LREG0, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2 + 2);  // ' load x
                 TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x4153);  // geluLimit = 13.1875
                 TTI_SFPABS(0, p_sfpu::LREG0, p_sfpu::LREG0, MOD_FLOAT);  // ' a_1 = absKeepNaN(x)
-                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3a8b);  // gelu_bf16[2] = 0.8178711
+                TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x3a82);  // gelu_bf16[2] = 0.81347656
                 TTI_SFPSWAP(0, p_sfpu::LREG1, p_sfpu::LREG0, MOD_MIN);  // ' a = min(a_1, geluLimit)
                 // ' u = a * gelu_bf16[0] + gelu_bf16[1]
                 TTI_SFPMAD(p_sfpu::LREG0, p_sfpu::LREG12, p_sfpu::LREG13, p_sfpu::LREG1, 0);
@@ -269,7 +270,7 @@ inline void calculate_gelu() {
                 // ' gelu_bf16_from2 = u * u + gelu_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG2, p_sfpu::LREG4, 0);
                 TTI_SFPLOAD(p_sfpu::LREG5, MOD_DST_FLOAT, ADDR_MOD_7, ahead * 2);  // load x
-                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb9f9);  // gelu_bf16[3] = -0.74658203
+                TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xb9f3);  // gelu_bf16[3] = -0.74365234
                 TTI_SFPABS(0, p_sfpu::LREG5, p_sfpu::LREG7, MOD_FLOAT);  // a_1 = absKeepNaN(x)
                 TTI_SFPSWAP(0, p_sfpu::LREG3, p_sfpu::LREG7, MOD_MIN);  // a = min(a_1, geluLimit)
                 // u = a * gelu_bf16[0] + gelu_bf16[1]
@@ -278,10 +279,10 @@ inline void calculate_gelu() {
                 TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG1, 0);
                 // gelu_bf16_from2 = u * u + gelu_bf16[2]
                 TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG3, p_sfpu::LREG2, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG4, MOD_FP16, 0xb6ed);  // gelu_bf16[5] = -0.43286133
+                TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0xbed9);  // gelu_bf16[5] = -0.42382812
                 // u_2 = gelu_bf16_from2 * u + gelu_bf16[3]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);
-                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x3506);  // gelu_bf16[4] = 0.31396484
+                TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0x34f6);  // gelu_bf16[4] = 0.3100586
                 // square = u_2 * u_2 + gelu_bf16[4]
                 TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG3, p_sfpu::LREG6, 0);
                 // ' square = u_2 * u_2 + gelu_bf16[4]

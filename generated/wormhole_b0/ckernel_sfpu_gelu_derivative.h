@@ -11,6 +11,8 @@
 // Results below 2^-126 are -0.
 // Bound, for fp32 Dst and all inputs: 4.4 ULP.
 // Bound, for bf16 Dst and all inputs: 0.8 ULP.
+// Bound, for bf16 Dst and x in {-0.4375}: 0.5 ULP.
+// Bound, for bf16 Dst and x in {0.0024414062}: 0.5 ULP.
 //
 // geluDerivativeFP32 finds the dip as (a - dipRoot)/2 * e^-t, with t = a^2/2 + dipLog(a).
 //
@@ -126,9 +128,9 @@ inline void gelu_derivative_init() {
         TTI_SFPCONFIG(0, p_sfpu::LREG14, 0);  // L14 = recip_correction[1] = 0.7490257
     } else {
         enum : uint32_t { MOD_BF16 = 0, MOD_LOW_HALF = 10 };
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3c0d);
-        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x1e3b);
-        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = dip_bf16[0] = 0.008613165
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f84);
+        TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x480e);
+        TTI_SFPCONFIG(0, p_sfpu::LREG12, 0);  // L12 = dip_bf16[6] = 1.0334489
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0xbf40);
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_LOW_HALF, 0x7569);
         TTI_SFPCONFIG(0, p_sfpu::LREG13, 0);  // L13 = -dipRoot = -0.75179154
@@ -271,112 +273,112 @@ inline void calculate_gelu_derivative() {
         TTI_SFPLOADI(p_sfpu::LREG0, MOD_BF16, 0x3f00);  // 0.5
 #pragma GCC unroll 1
         for (int row = 0; row < ITERATIONS; row += 2) {
-            TTI_SFPLOAD(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
-            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG2, MOD_IMM);  // ' a = abs(x)
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_FP16, 0xaf24);  // dip_bf16[1] = -0.111572266
-            // ' line = a * dip_bf16[0] + dip_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG12, p_sfpu::LREG3, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x34db);  // dip_bf16[2] = 0.3034668
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' u = line * a + dip_bf16[2]
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2ee9);  // dip_bf16[3] = 0.10797119
-            // ' dip_bf16_from3 = u * u + dip_bf16[3]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xccbd);  // dip_bf16[4] = -18.953125
-            // ' u_2 = dip_bf16_from3 * u + dip_bf16[4]
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc43d);  // dip_bf16[5] = -4.2382812
-            // ' dip_bf16_from5 = u_2 * line + dip_bf16[5]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x3c14);  // dip_bf16[6] = 1.0195312
-            // ' dip_bf16_from6 = dip_bf16_from5 * line + dip_bf16[6]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG6, p_sfpu::LREG4, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3dc3);  // 0.095214844
-            // a power of two at whole numbers, and straight between them
-            TTI_SFPSHFT(9, 0, p_sfpu::LREG4, MOD_IMM);  // ' line_2 = shift(dip_bf16_from6, 9)
-            TTI_SFPSETEXP(124, p_sfpu::LREG4, p_sfpu::LREG6, MOD_IMM);  // ' m = withExponent(line_2, 124)
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // ' p_1 = m * m + 0.095214844
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x2201);  // 0.011726379
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, 0);  // ' p = p_1 * m + 0.011726379
-            TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG4, MOD_COPY_EXP);  // ' scale = copyExponent(1, line_2)
-            // the last bf16 with a normal dip
-            // ' toInfinity = isub(InfinityBits, a); unless negative(toInfinity)
-            TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG2, MOD_SUB_GE0);
-            TTI_SFPMOV(0, p_sfpu::LREG1, p_sfpu::LREG6, MOD_ALL_LANES);  // ' copy x
-            TTI_SFPSETSGN(0, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);  // ' sign = copySign(1, x)
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // ' y_1 = sign * 0.5 + 0.5
-            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG1, p_sfpu::LREG6, 0);  // ' side = sign * -dipRoot + x
-            TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG1, 0);  // ' y = copySign(y_1, x)
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // ' y_4 = p * side
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0xc1d5);  // -0x3e2b0000
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG4, p_sfpu::LREG1, p_sfpu::LREG4, 0);  // ' y_5 = y_4 * scale + y
-            // ' inside_1 = isub(toInfinity, 0x3e2b0000); unless negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG6, p_sfpu::LREG2, MOD_ADD_GE0);
-            // ' y_8 = roundBF16(y_5)
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG4, p_sfpu::LREG4, p_sfpu::LREG1, MOD_TO_BF16);
-            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
-            TTI_SFPLOAD(p_sfpu::LREG2, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_IMM);  // a = abs(x)
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xaf47);  // dip_bf16[1] = -0.113708496
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x20a2);  // dip_bf16[0] = 0.009048462
+            TTI_SFPLOAD(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
+            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG4, MOD_IMM);  // a = abs(x)
             // line = a * dip_bf16[0] + dip_bf16[1]
-            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG12, p_sfpu::LREG3, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x34db);  // dip_bf16[2] = 0.3034668
-            TTI_SFPMAD(p_sfpu::LREG3, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // u = line * a + dip_bf16[2]
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2ee9);  // dip_bf16[3] = 0.10797119
+            TTI_SFPMAD(p_sfpu::LREG4, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x34bb);  // dip_bf16[2] = 0.2956543
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // u = line * a + dip_bf16[2]
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2ed5);  // dip_bf16[3] = 0.10675049
             // dip_bf16_from3 = u * u + dip_bf16[3]
             TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LREG6, 0);
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xccbd);  // dip_bf16[4] = -18.953125
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xcc4b);  // dip_bf16[4] = -17.171875
             // u_2 = dip_bf16_from3 * u + dip_bf16[4]
             TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG5, 0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc43d);  // dip_bf16[5] = -4.2382812
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc3d4);  // dip_bf16[5] = -3.9140625
             // dip_bf16_from5 = u_2 * line + dip_bf16[5]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG5, 0);
-            TTI_SFPSETSGN(0, p_sfpu::LCONST_1, p_sfpu::LREG2, 0);  // sign = copySign(1, x)
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2201);  // 0.011726379
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0x3c14);  // dip_bf16[6] = 1.0195312
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG5, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3dc3);  // 0.095214844
             // dip_bf16_from6 = dip_bf16_from5 * line + dip_bf16[6]
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG7, p_sfpu::LREG3, 0);
-            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0x3dc3);  // 0.095214844
-            TTI_SFPSHFT(9, 0, p_sfpu::LREG3, MOD_IMM);  // line_2 = shift(dip_bf16_from6, 9)
-            TTI_SFPSETEXP(124, p_sfpu::LREG3, p_sfpu::LREG7, MOD_IMM);  // m = withExponent(line_2, 124)
-            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // p_1 = m * m + 0.095214844
-            TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG3, MOD_COPY_EXP);  // scale = copyExponent(1, line_2)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG5, 0);  // p = p_1 * m + 0.011726379
-            TTI_SFPLOAD(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // load x
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG13, p_sfpu::LREG6, p_sfpu::LREG7, 0);  // side = sign * -dipRoot + x
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_FP16, 0x2201);  // 0.011726379
+            // a power of two at whole numbers, and straight between them
+            TTI_SFPSHFT(9, 0, p_sfpu::LREG1, MOD_IMM);  // line_2 = shift(dip_bf16_from6, 9)
+            TTI_SFPSETEXP(124, p_sfpu::LREG1, p_sfpu::LREG7, MOD_IMM);  // m = withExponent(line_2, 124)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // p_1 = m * m + 0.095214844
+            TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG1, MOD_COPY_EXP);  // scale = copyExponent(1, line_2)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG5, p_sfpu::LREG5, 0);  // p = p_1 * m + 0.011726379
+            TTI_SFPMOV(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_ALL_LANES);  // copy x
+            TTI_SFPSETSGN(0, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);  // sign = copySign(1, x)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG7, 0);  // y_1 = sign * 0.5 + 0.5
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG3, p_sfpu::LREG6, 0);  // side = sign * -dipRoot + x
+            // the last bf16 with a normal dip
             // toInfinity = isub(InfinityBits, a); unless negative(toInfinity)
             TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG4, MOD_SUB_GE0);
-            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // y_4 = p * side
-            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG2, 0);  // y_1 = sign * 0.5 + 0.5
-            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc1d5);  // -0x3e2b0000
-            TTI_SFPSETSGN(0, p_sfpu::LREG2, p_sfpu::LREG6, 0);  // y = copySign(y_1, x)
-            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG3, p_sfpu::LREG6, p_sfpu::LREG2, 0);  // y_5 = y_4 * scale + y
+            TTI_SFPMUL(p_sfpu::LREG5, p_sfpu::LREG6, p_sfpu::LCONST_0, p_sfpu::LREG5, 0);  // y_4 = p * side
+            TTI_SFPSETSGN(0, p_sfpu::LREG7, p_sfpu::LREG3, 0);  // y = copySign(y_1, x)
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG1, p_sfpu::LREG3, p_sfpu::LREG1, 0);  // y_5 = y_4 * scale + y
+            TTI_SFPLOADI(p_sfpu::LREG5, MOD_BF16, 0xc1d5);  // -0x3e2b0000
             // inside_1 = isub(toInfinity, 0x3e2b0000); unless negative(inside_1)
-            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG4, MOD_ADD_GE0);
-            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, MOD_TO_BF16);  // y_8 = roundBF16(y_5)
+            TTI_SFPIADD(0, p_sfpu::LREG5, p_sfpu::LREG4, MOD_ADD_GE0);
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG3, MOD_TO_BF16);  // y_8 = roundBF16(y_5)
             TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG2, MOD_IMM);  // y_abs = abs(y_8)
-            TTI_SFPLOADI(p_sfpu::LREG3, MOD_UINT16, 0x8000);  // 0x8000
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG6, MOD_ADD);  // y_iadd = iadd(y_8, 0x8000)
-            TTI_SFPSETSGN(0, p_sfpu::LREG1, p_sfpu::LREG4, MOD_IMM);  // ' y_abs = abs(y_8)
-            // y_isub = isub(InfinityBits, y_abs); where isNaN(y_8)
-            TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG2, MOD_SUB_LT0);
-            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x7fc0);  // y_select = 0x7fc00000
-            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
-            TTI_SFPIADD(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_ADD);  // ' y_iadd = iadd(y_8, 0x8000)
-            // ' y_isub = isub(InfinityBits, y_abs); where isNaN(y_8)
-            TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG4, MOD_SUB_LT0);
-            TTI_SFPLOADI(p_sfpu::LREG1, MOD_BF16, 0x7fc0);  // ' y_select = 0x7fc00000
+            TTI_SFPLOADI(p_sfpu::LREG1, MOD_FP16, 0xaf47);  // dip_bf16[1] = -0.113708496
+            TTI_SFPLOAD(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' load x
+            TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // ' a = abs(x)
+            // ' line = a * dip_bf16[0] + dip_bf16[1]
+            TTI_SFPMAD(p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x34bb);  // dip_bf16[2] = 0.2956543
+            TTI_SFPMAD(p_sfpu::LREG1, p_sfpu::LREG5, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' u = line * a + dip_bf16[2]
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0x2ed5);  // dip_bf16[3] = 0.10675049
+            // ' dip_bf16_from3 = u * u + dip_bf16[3]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG2, p_sfpu::LREG6, p_sfpu::LREG6, 0);
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_FP16, 0xcc4b);  // dip_bf16[4] = -17.171875
+            // ' u_2 = dip_bf16_from3 * u + dip_bf16[4]
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_FP16, 0xc3d4);  // dip_bf16[5] = -3.9140625
+            // ' dip_bf16_from5 = u_2 * line + dip_bf16[5]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG6, p_sfpu::LREG2, 0);
+            TTI_SFPLOADI(p_sfpu::LREG6, MOD_BF16, 0x3dc3);  // 0.095214844
+            // ' dip_bf16_from6 = dip_bf16_from5 * line + dip_bf16[6]
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG12, p_sfpu::LREG1, 0);
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_FP16, 0x2201);  // 0.011726379
+            TTI_SFPSHFT(9, 0, p_sfpu::LREG1, MOD_IMM);  // ' line_2 = shift(dip_bf16_from6, 9)
+            TTI_SFPSETEXP(124, p_sfpu::LREG1, p_sfpu::LREG7, MOD_IMM);  // ' m = withExponent(line_2, 124)
+            TTI_SFPMAD(p_sfpu::LREG7, p_sfpu::LREG7, p_sfpu::LREG6, p_sfpu::LREG6, 0);  // ' p_1 = m * m + 0.095214844
+            TTI_SFPSETEXP(0, p_sfpu::LCONST_1, p_sfpu::LREG1, MOD_COPY_EXP);  // ' scale = copyExponent(1, line_2)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG7, p_sfpu::LREG2, p_sfpu::LREG2, 0);  // ' p = p_1 * m + 0.011726379
+            TTI_SFPMOV(0, p_sfpu::LREG4, p_sfpu::LREG6, MOD_ALL_LANES);  // ' copy x
+            TTI_SFPSETSGN(0, p_sfpu::LCONST_1, p_sfpu::LREG6, 0);  // ' sign = copySign(1, x)
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG13, p_sfpu::LREG4, p_sfpu::LREG7, 0);  // ' side = sign * -dipRoot + x
+            TTI_SFPMAD(p_sfpu::LREG6, p_sfpu::LREG0, p_sfpu::LREG0, p_sfpu::LREG6, 0);  // ' y_1 = sign * 0.5 + 0.5
+            // ' toInfinity = isub(InfinityBits, a); unless negative(toInfinity)
+            TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG5, MOD_SUB_GE0);
+            TTI_SFPMUL(p_sfpu::LREG2, p_sfpu::LREG7, p_sfpu::LCONST_0, p_sfpu::LREG2, 0);  // ' y_4 = p * side
+            TTI_SFPLOADI(p_sfpu::LREG7, MOD_BF16, 0xc1d5);  // -0x3e2b0000
+            TTI_SFPSETSGN(0, p_sfpu::LREG6, p_sfpu::LREG4, 0);  // ' y = copySign(y_1, x)
+            TTI_SFPMAD(p_sfpu::LREG2, p_sfpu::LREG1, p_sfpu::LREG4, p_sfpu::LREG1, 0);  // ' y_5 = y_4 * scale + y
+            // ' inside_1 = isub(toInfinity, 0x3e2b0000); unless negative(inside_1)
+            TTI_SFPIADD(0, p_sfpu::LREG7, p_sfpu::LREG5, MOD_ADD_GE0);
+            // ' y_8 = roundBF16(y_5)
+            TTI_SFP_STOCH_RND(0, 0, p_sfpu::LREG1, p_sfpu::LREG1, p_sfpu::LREG4, MOD_TO_BF16);
             TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            TTI_SFPSETSGN(0, p_sfpu::LREG3, p_sfpu::LREG1, MOD_IMM);  // y_abs = abs(y_8)
+            TTI_SFPLOADI(p_sfpu::LREG2, MOD_UINT16, 0x8000);  // 0x8000
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG3, MOD_ADD);  // y_iadd = iadd(y_8, 0x8000)
+            TTI_SFPSETSGN(0, p_sfpu::LREG4, p_sfpu::LREG5, MOD_IMM);  // ' y_abs = abs(y_8)
+            TTI_SFPIADD(0, p_sfpu::LREG2, p_sfpu::LREG4, MOD_ADD);  // ' y_iadd = iadd(y_8, 0x8000)
+            // ' y_isub = isub(InfinityBits, y_abs); where isNaN(y_8)
+            TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG5, MOD_SUB_LT0);
+            TTI_SFPLOADI(p_sfpu::LREG4, MOD_BF16, 0x7fc0);  // ' y_select = 0x7fc00000
+            TTI_SFPENCC(0, 0, 0, 0);  // ' all lanes
+            // y_isub = isub(InfinityBits, y_abs); where isNaN(y_8)
+            TTI_SFPIADD(0, p_sfpu::LREG14, p_sfpu::LREG1, MOD_SUB_LT0);
+            TTI_SFPLOADI(p_sfpu::LREG3, MOD_BF16, 0x7fc0);  // y_select = 0x7fc00000
+            TTI_SFPENCC(0, 0, 0, 0);  // all lanes
             if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG6, MOD_IMM);
-                TTI_SFPSHFT(16, 0, p_sfpu::LREG6, MOD_IMM);
+                TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG3, MOD_IMM);
+                TTI_SFPSHFT(16, 0, p_sfpu::LREG3, MOD_IMM);
             }
-            TTI_SFPSTORE(p_sfpu::LREG6, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store y_select
+            TTI_SFPSTORE(p_sfpu::LREG3, MOD_DST_FLOAT, ADDR_MOD_3, 0);  // store y_select
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 if constexpr (!::sfpugen_1::dst_is_bf16) {  // only a bf16 store drops the low half by itself
-                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG1, MOD_IMM);
-                    TTI_SFPSHFT(16, 0, p_sfpu::LREG1, MOD_IMM);
+                    TTI_SFPSHFT(-16 & 0xfff, 0, p_sfpu::LREG4, MOD_IMM);
+                    TTI_SFPSHFT(16, 0, p_sfpu::LREG4, MOD_IMM);
                 }
-                TTI_SFPSTORE(p_sfpu::LREG1, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store y_select
+                TTI_SFPSTORE(p_sfpu::LREG4, MOD_DST_FLOAT, ADDR_MOD_3, 2);  // ' store y_select
             }
             if (ITERATIONS % 2 == 0 || row + 1 < ITERATIONS) {
                 TTI_INCRWC(0, 2 * 2, 0, 0);
