@@ -36,8 +36,6 @@ var knownFailures = map[*arch.Chip]map[string][]knownFailure{
 		"gelu_tanh": {needlessExcuse(2), limitAtMinusInfinity(6)},
 		"mish":      {needlessExcuse(2), limitAtMinusInfinity(1)},
 		"sqrt":      {{`in:Float32-out:Float16-approx:Yes-dest_acc:Yes`, `#57215 names disagrees with the golden any more`, 1}},
-		// Below -8.4 the golden value has lost its term 1 + erf, which is 1% of it.
-		"gelu_derivative": {{`in:Bfp4_b-out:Float32-approx:Yes-dest_acc:No`, `at flat index 15936\.`, 1}},
 		"gelu": {
 			needlessExcuse(1),
 			// In a 16-bit Dst the golden value is PyTorch's, which is 0 from x = -5.5625 down. The true one there is -7.4e-8.

@@ -16,9 +16,5 @@ def pytest_collection_finish():
     goldens = get_golden_generator(UnarySFPUGolden).ops
     gelu = goldens[MathOperation.Gelu]
     goldens[MathOperation.Gelu] = lambda x: x * math.erfc(-x / math.sqrt(2)) / 2 if -math.inf < x < -1 else gelu(x)
-    slope = goldens[MathOperation.GeluDerivative]
-    goldens[MathOperation.GeluDerivative] = lambda x: (
-        math.erfc(-x / math.sqrt(2)) / 2 + x * math.exp(-x * x / 2) / math.sqrt(2 * math.pi) if -math.inf < x < -1 else slope(x)
-    )
     for op in MathOperation.Silu, MathOperation.GeluTanh, MathOperation.Mish:
         goldens[op] = lambda x, golden=goldens[op]: -0.0 if x == -math.inf else golden(x)
