@@ -13,7 +13,7 @@ var Asinh = Define(Kernel{
 	Replaces: Op{Function: "calculate_asinh", NotFP16: true, TTNN: "ttnn.asinh(x)"},
 	Contract: Contract{
 		Reference: ulp.Function("asinh"),
-		Accuracy:  append([]Bound{{Dst: FP32, MaxULP: 1.4}, {Dst: BF16, MaxULP: 0.56}}, nearestAt(BF16, 0.208984375, 0.640625, 0.6875, 0.75, 0.8046875, 3.65625)...),
+		Accuracy:  append([]Bound{{Dst: FP32, MaxULP: 1.4}, {Dst: BF16, MaxULP: 0.56}}, nearestAt(Bound{Dst: BF16}, 0.208984375, 0.640625, 0.6875, 0.75, 0.8046875, 3.65625)...),
 		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 68.5, Blackhole: 68.5}, {Dst: BF16, WormholeB0: 34, Blackhole: 32.5}},
 	},
 })

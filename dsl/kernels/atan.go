@@ -14,7 +14,7 @@ var Atan = Define(Kernel{
 	Replaces: Op{Function: "calculate_atan", NotFP16: true, TTNN: "ttnn.atan(x)"},
 	Contract: Contract{
 		Reference: ulp.Function("atan"),
-		Accuracy:  append([]Bound{{Dst: BF16, MaxULP: 0.526}}, nearestAt(BF16, 28)...),
+		Accuracy:  append([]Bound{{Dst: BF16, MaxULP: 0.526}}, nearestAt(Bound{Dst: BF16}, 28)...),
 		Cycles:    []CycleBudget{{Dst: BF16, WormholeB0: 28, Blackhole: 27.5}},
 	},
 })

@@ -17,7 +17,7 @@ var Gelu = Define(Kernel{
 	Replaces: Op{Function: "calculate_gelu", When: accurateMode, TTNN: "ttnn.gelu(x)"},
 	Contract: Contract{
 		Reference: ulp.Gelu,
-		Accuracy:  append([]Bound{{Dst: FP32, MaxULP: 4}, {Dst: BF16, MaxULP: 0.7}}, nearestAt(BF16, -0.109375, 0.75, -3.5)...),
+		Accuracy:  append([]Bound{{Dst: FP32, MaxULP: 4}, {Dst: BF16, MaxULP: 0.7}}, nearestAt(Bound{Dst: BF16}, -0.109375, 0.75, -3.5)...),
 		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 74.25, Blackhole: 69}, {Dst: BF16, WormholeB0: 30.25, Blackhole: 30.25}},
 	},
 })

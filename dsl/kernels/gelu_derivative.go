@@ -13,10 +13,10 @@ var GeluDerivative = Define(Kernel{
 	Doc: "The slope of gelu. With a = |x| it is -dip(a) for a negative x, and 1 + dip(a) for a positive one. " +
 		"The dip is computed as (a - root) times an exponential, so it keeps its relative accuracy in the tail. Results below 2^-126 are -0.",
 	Body:     ByFormat(geluDerivativeFP32, geluDerivativeBF16),
-	Replaces: Op{Function: "calculate_gelu_derivative_polynomial", TTNN: "ttnn.gelu_bw(ttnn.ones_like(x), x)[0]"},
+	Replaces: Op{Function: "calculate_gelu_derivative_polynomial", NotFP16: true, TTNN: "ttnn.gelu_bw(ttnn.ones_like(x), x)[0]"},
 	Contract: Contract{
 		Reference: ulp.Function("gelu_derivative"),
-		Accuracy:  append([]Bound{{Dst: FP32, MaxULP: 4.4}, {Dst: BF16, MaxULP: 0.8}}, nearestAt(BF16, -0.4375, 0x1.4p-9)...),
+		Accuracy:  append([]Bound{{Dst: FP32, MaxULP: 4.4}, {Dst: BF16, MaxULP: 0.8}}, nearestAt(Bound{Dst: BF16}, -0.4375, 0x1.4p-9)...),
 		Cycles:    []CycleBudget{{Dst: FP32, WormholeB0: 78.5, Blackhole: 71.5}, {Dst: BF16, WormholeB0: 39.75, Blackhole: 36.75}},
 	},
 })

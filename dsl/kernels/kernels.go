@@ -8,7 +8,6 @@ package kernels
 import (
 	"embed"
 
-	"github.com/sfpugen/sfpugen/arch"
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
@@ -46,9 +45,10 @@ var accurateMode = map[string]any{"APPROXIMATION_MODE": false}
 
 // nearestAt asks for the nearest result at some inputs. tt-llk's sweep of block floats has so few
 // inputs that upstream's kernel rounds them all correctly, so its budgets leave no room there.
-func nearestAt(dst arch.Format, inputs ...float64) (bounds []dsl.Bound) {
+func nearestAt(like dsl.Bound, inputs ...float64) (bounds []dsl.Bound) {
 	for _, x := range inputs {
-		bounds = append(bounds, dsl.Bound{Dst: dst, X: ulp.At(x), MaxULP: 0.5})
+		like.X, like.MaxULP = ulp.At(x), 0.5
+		bounds = append(bounds, like)
 	}
 	return bounds
 }

@@ -21,7 +21,7 @@ var Sqrt = Define(Kernel{
 	Contract: Contract{
 		Reference: ulp.Function("sqrt"),
 		Accuracy: append([]Bound{{Dst: FP32, MaxULP: 0.9, Exact: true}, {Dst: BF16, MaxULP: 0.5, CorrectlyRounded: true}},
-			nearestAt(FP32, 1.25, 1.5, 1.75, 2, 2.5, 3, 3.5)...),
+			nearestAt(Bound{Dst: FP32}, 1.25, 1.5, 1.75, 2, 2.5, 3, 3.5)...),
 		Cycles: []CycleBudget{{Dst: FP32, WormholeB0: 20.75, Blackhole: 17.25}, {Dst: BF16, WormholeB0: 15.75, Blackhole: 12.25}},
 	},
 })

@@ -151,16 +151,6 @@ type curve struct {
 	miss float64
 }
 
-func (c *curve) measure(targets []target) {
-	c.miss = 0
-	for _, t := range targets {
-		c.miss = max(c.miss, math.Abs(c.at(t.u, c.k[:], nil)-t.y)*t.weight)
-	}
-	if math.IsNaN(c.miss) {
-		c.miss = math.Inf(1)
-	}
-}
-
 // normal holds the normal equations of a least-squares problem.
 type normal struct {
 	n    int

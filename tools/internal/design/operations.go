@@ -44,7 +44,6 @@ var (
 
 	opSelect   = &operation{"Select", dsl.Select[float, float], 0.75}
 	opNegative = &operation{"Negative", dsl.Negative[float], 1}
-	opZero     = &operation{"Zero", dsl.Zero[float], 1}
 	opLess     = &operation{"Less", dsl.Less[float, float], 1.25}
 	opIsNaN    = &operation{"IsNaN", dsl.IsNaN, 2.5}
 	opNot      = &operation{"Not", dsl.Not, 0}

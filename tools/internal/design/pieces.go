@@ -25,9 +25,10 @@ func exponentialFrom(t float64, bits int) exponential {
 }
 
 func (e exponential) fixed(t float64) float64 {
-	if e.bits == kernels.Fine {
+	switch e.bits {
+	case kernels.Fine:
 		return t * kernels.FieldStep
-	} else if e.bits == roughBits { // (m^2 + 2)/3 is near 2^(m - 1), and a little low on average
+	case roughBits: // (m^2 + 2)/3 is near 2^(m - 1), and a little low on average
 		return 1 + (t+kernels.ExponentBias+2*float64(e.shrink)-math.Log2(3)+0.0004)*kernels.FieldStep
 	}
 	return kernels.CoarseExp2{Shrink: e.shrink}.Fixed(t)

@@ -81,9 +81,10 @@ func execute(lines []*node, operands []float, coefficients []float64) float {
 		case coefficient:
 			return reflect.ValueOf(operands[0].Const(coefficients[int(value)]))
 		case constant:
-			if want == floatType {
+			switch want {
+			case floatType:
 				return reflect.ValueOf(operands[0].Const(value))
-			} else if want == integerType {
+			case integerType:
 				return reflect.ValueOf(operands[0].Bits().Const(int(value)))
 			}
 			return reflect.ValueOf(value).Convert(want)

@@ -191,7 +191,7 @@ func (t *tuning) result(k []float64) *node {
 func (t *tuning) problem(near []float64, terms []minimax.Term) (p minimax.Problem, possible bool) {
 	p = minimax.Problem{Terms: terms, MinGain: t.leastRoom, MaxBranches: 12 * len(terms), Ceiling: 1}
 	if !t.isHorner() {
-		p.Start, p.Form = near, func(u float64, k []float64) float64 { return t.chain.at(u, k, nil) }
+		p.Start, p.Form = near, func(u float64, k []float64) float64 { return t.at(u, k, nil) }
 	}
 	var open lane
 	var level float64
@@ -201,7 +201,7 @@ func (t *tuning) problem(near []float64, terms []minimax.Term) (p minimax.Proble
 			continue
 		}
 		l.lo, l.hi = l.lo-t.noise[i], l.hi-t.noise[i]
-		value := t.chain.at(l.u, near, nil)
+		value := t.at(l.u, near, nil)
 		if rise := value - level; p.Points != nil && math.Abs(rise)*max(l.weight, open.weight) < 0.02 && l.u-open.u < width*1e-3 {
 			open.lo, open.hi, open.weight = max(open.lo, l.lo-rise), min(open.hi, l.hi-rise), max(open.weight, l.weight)
 			p.Points = p.Points[:len(p.Points)-1]
@@ -223,7 +223,7 @@ func (t *tuning) bind(k []float64) (added bool) {
 		worst, most := -1, 0.0
 		for i := run * len(t.lanes) / runs; i < (run+1)*len(t.lanes)/runs; i++ {
 			l := &t.lanes[i]
-			value := t.chain.at(l.u, k, nil) + t.noise[i]
+			value := t.at(l.u, k, nil) + t.noise[i]
 			if miss := max(l.lo-value, value-l.hi) * l.weight; miss > most && !t.binds[i] {
 				worst, most = i, miss
 			}
@@ -278,7 +278,7 @@ func (s *search) listen(t *tuning, k []float64) (right bool) {
 		for j, word := range evaluate(t.result(k), s.chips[chip], words) {
 			i, l := lanes[j], &t.lanes[lanes[j]]
 			value := t.outer.curveFor(t.inverted(l.input, flushed(word), l.factor, l.offset))
-			if noise := value - t.chain.at(l.u, k, nil); math.Abs(noise)*l.weight < 1+2*s.slack {
+			if noise := value - t.at(l.u, k, nil); math.Abs(noise)*l.weight < 1+2*s.slack {
 				if t.noise[i] = noise; value < l.lo || value > l.hi {
 					t.binds[i], right = true, false
 				}
@@ -298,7 +298,7 @@ func (s *search) shorten(t *tuning, k []float64) []float64 {
 	pulls, order := make([]float64, len(k)), make([]int, len(k))
 	var slopes vector
 	for _, at := range t.targets {
-		t.chain.at(at.u, k, &slopes)
+		t.at(at.u, k, &slopes)
 		for i := range k {
 			pulls[i], order[i] = max(pulls[i], math.Abs(slopes[i])*at.weight), i
 		}

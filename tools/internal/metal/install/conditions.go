@@ -91,7 +91,7 @@ func (o *op) pinUntried(sites []*site) {
 		for _, s := range sites {
 			values = append(values, o.passedAt(s, nil)[p.Name])
 		}
-		varies := func(text string) bool { _, fixed := literal(text); return !fixed && !(isType(p) && text != "") }
+		varies := func(text string) bool { _, fixed := literal(text); return !fixed && (!isType(p) || text == "") }
 		values = slices.Compact(slices.Sorted(slices.Values(values)))
 		if !ours && role(p.Name) == "" && o.when[p.Name] == nil && !slices.ContainsFunc(values, varies) && (p.Type != "bool" || len(values) == 1) {
 			o.when[p.Name] = values

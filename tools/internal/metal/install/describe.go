@@ -72,7 +72,8 @@ func (p *Plan) rows(known []*survey.Op) (rows []*survey.Op) {
 				continue
 			}
 			reaching := slices.DeleteFunc(slices.Clone(known), func(row *survey.Op) bool {
-				return row.Name != k.Name && !(c.of.mirrors() && c.site != nil && strings.HasPrefix(row.Call, c.wrapper.Name+"("))
+				sameCall := c.of.mirrors() && c.site != nil && strings.HasPrefix(row.Call, c.wrapper.Name+"(")
+				return row.Name != k.Name && !sameCall
 			})
 			if len(reaching) == 0 {
 				reaching = c.row()

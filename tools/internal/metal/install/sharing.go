@@ -214,7 +214,7 @@ func (t *tree) borrowerInSource(o *op) string {
 	for _, f := range shared {
 		for _, file := range t.mentioning(o.chip, f.Name, func(file string) bool {
 			wraps := inAPI(file) || strings.HasPrefix(path.Base(file), "llk_math_")
-			return file != o.file && !strings.Contains(file, "/tests/") && !(f == o.init && wraps)
+			return file != o.file && !strings.Contains(file, "/tests/") && (f != o.init || !wraps)
 		}) {
 			if code := t.scan(o.chip, file); f == o.init && code.Has(f.Name) && !code.Has(o.theirs.Name) || f != o.init && code.Calls(f) {
 				return file
