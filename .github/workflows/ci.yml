@@ -1,6 +1,8 @@
 name: CI
 
 on:
+  schedule:
+    - cron: "17 3 * * 2" # Tuesdays
   push:
     branches: [main]
   pull_request:
@@ -31,7 +33,7 @@ jobs:
   test:
     name: Tests, with Tenstorrent's compiler
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:
@@ -43,3 +45,5 @@ jobs:
         with:
           init-shell: none
       - run: .ci/run
+        env:
+          SFPUGEN_ALL_KERNELS: ${{ github.event_name == 'schedule' && 1 || 0 }}

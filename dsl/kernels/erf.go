@@ -7,12 +7,15 @@ import (
 	"github.com/sfpugen/sfpugen/ir/ulp"
 )
 
-// Erf is tt-metal's erf_tile, in either mode.
+// Erf is tt-metal's erf_tile.
 var Erf = Define(Kernel{
-	Name:     "erf",
-	Doc:      "The error function. It keeps its relative accuracy near zero, and is never above 1 in size.",
-	Body:     ByFormat(erfFP32, erfBF16),
-	Replaces: Op{Function: "calculate_erf", TTNN: "ttnn.erf(x)"},
+	Name: "erf",
+	Doc:  "The error function. It keeps its relative accuracy near zero, and is never above 1 in size.",
+	Body: ByFormat(erfFP32, erfBF16),
+	Replaces: Op{
+		Function: "calculate_erf", TTNN: "ttnn.erf(x)",
+		Unless: []map[string]any{{"APPROXIMATION_MODE": true, "DST_ACCUM_MODE": true, "ARCH_BLACKHOLE": true}}, // it is quicker
+	},
 	Contract: Contract{
 		Reference: ulp.Function("erf"),
 		Accuracy:  []Bound{{Dst: FP32, MaxULP: 3.5}, {Dst: BF16, MaxULP: 0.56, Monotonic: ulp.Rising}},

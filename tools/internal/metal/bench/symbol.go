@@ -25,6 +25,8 @@ func Instance(symbol dsl.Symbol, variant ir.Variant) string {
 			args[i] = "N"
 		case set:
 			args[i] = fmt.Sprint(value)
+		case param == dsl.KnownBF16: // it is last, and tt-metal's function has no such parameter
+			args = args[:i]
 		case param.Type == "bool" && param.Value == "":
 			args[i] = "A"
 		default:

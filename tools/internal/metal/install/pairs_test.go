@@ -16,16 +16,19 @@ import (
 	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
 )
 
-var allPairs = flag.Bool("all-pairs", false, "try the pairs of ops in both formats on both chips, and compile many more in one function")
+var allPairs = flag.Bool("all-pairs", false, "try every kernel in both formats on both chips, and compile many more in one function")
 
 // TestPairsOfOps runs the inits and calls of every two ops of ttnn in each order that a fused kernel might.
 // A call that was right before the built-in kernels were installed must be right afterwards.
 func TestPairsOfOps(t *testing.T) {
-	tools := metaltest.TTNN(t)
+	tools, builtin := metaltest.TTNN(t), metaltest.Kernels()
+	if *allPairs {
+		builtin = kernels.Builtin
+	}
 	for c, chip := range arch.Chips {
 		t.Run(chip.Name, func(t *testing.T) {
 			t.Parallel()
-			plan, err := NewPlan(t.Context(), Request{Tree: tools.Tree, Compiler: tools.Compiler, Kernels: kernels.Builtin, Chips: []*arch.Chip{chip}})
+			plan, err := NewPlan(t.Context(), Request{Tree: tools.Tree, Compiler: tools.Compiler, Kernels: builtin, Chips: []*arch.Chip{chip}})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -93,7 +96,7 @@ func comparePairs(t *testing.T, plan *Plan, setting Setting) {
 	compareInOneFunction(t, before, after, ops, together)
 	t.Logf("%d ops ran, %d of them replaced and %d with other instructions; %d sequences were right", len(ops)-len(unmodelled), len(replaced), len(changed), right)
 	t.Logf("these cannot be run: %s", strings.Join(unmodelled, " "))
-	if len(replaced) < len(kernels.Builtin) || len(others) < 30 || right < 1000 {
+	if len(replaced) < len(plan.Kernels) || len(others) < 30 || right < 1000 {
 		t.Errorf("too little was tried: %d replaced ops, %d kinds of neighbour, %d sequences", len(replaced), len(others), right)
 	}
 }
