@@ -48,6 +48,7 @@ func TestDesignsAreRightAtTheEdges(t *testing.T) {
 	}{
 		{"x/(1 + abs(x))", dsl.BF16, 0.6, [][]float64{{inf, 1}, {-inf, -1}, {minusZero, minusZero}, {nan, nan}, {3, 0.75}}},
 		{"silu(min(x, 7)) * y", dsl.BF16, 0.6, [][]float64{{inf, 1, 7}, {-inf, 2, minusZero}, {nan, 1, nan}, {1, nan, nan}, {1, -inf, -inf}}},
+		{"cosh(x)", dsl.BF16, 0.5, [][]float64{{-inf, inf}, {0, 1}, {nan, nan}, {89, 0x1.52p127}, {-89.5, inf}}},
 		{"exp(-abs(x))", dsl.FP32, 4, [][]float64{{inf, 0}, {-inf, 0}, {0, 1}, {nan, nan}}},
 	} {
 		t.Run(c.formula, func(t *testing.T) {
