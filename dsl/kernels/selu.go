@@ -20,6 +20,7 @@ var Selu = Define(Kernel{
 		Accuracy: []Bound{
 			{Dst: FP32, Y: ulp.At(seluScale), Z: ulp.At(seluAlpha), MaxULP: 2.05},
 			{Dst: BF16, Y: ulp.At(seluScale), Z: ulp.At(seluAlpha), MaxULP: 0.5, CorrectlyRounded: true},
+			{Dst: BF16, Y: ulp.At(float64(float32(1.0507))), Z: ulp.At(float64(float32(1.67326))), MaxULP: 0.5, CorrectlyRounded: true}, // ttnn's defaults
 			{Dst: FP32, MaxULP: 3.5},
 			{Dst: BF16, MaxULP: 0.52, MaxAbs: 0x1p-126}, // a result of just that size may flush to zero
 		},

@@ -9,6 +9,7 @@
 // calculate_selu: scale*x where x is positive, and scale*alpha*(e^x - 1) elsewhere. The scalars are scale and alpha.
 // Bound, for fp32 Dst and y in {1.050701}, z in {1.6732632}: 2.05 ULP.
 // Bound, for bf16 Dst and y in {1.050701}, z in {1.6732632}: correctly rounded.
+// Bound, for bf16 Dst and y in {1.0507}, z in {1.67326}: correctly rounded.
 // Bound, for fp32 Dst and all inputs: 3.5 ULP.
 // Bound, for bf16 Dst and all inputs: 0.52 ULP or 1.1754944e-38 absolute.
 //

@@ -145,9 +145,9 @@ var builtinCalls = []call{
 	},
 	{
 		name: "selu", expression: kernels.Selu.Replaces.TTNN, operands: []span{{-12, 8}},
-		kernel: "selu", scalars: []uint32{bits(1.0507009873554805), bits(1.6732632423543772)}, maxULP: 3,
+		kernel: "selu", scalars: []uint32{bits(1.0507), bits(1.67326)}, maxULP: 3,
 		reference: unary(func(x float64) float64 {
-			return 1.0507009873554805 * (max(x, 0) + 1.6732632423543772*math.Expm1(min(x, 0)))
+			return float64(float32(1.0507)) * (max(x, 0) + float64(float32(1.67326))*math.Expm1(min(x, 0))) // ttnn's defaults are this short
 		}),
 	},
 }

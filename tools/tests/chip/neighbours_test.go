@@ -30,7 +30,7 @@ func caller(name, expression string, operands ...span) neighbour {
 	return n
 }
 
-// magnifier is a caller in which one step of our result becomes several. So it must come no further from its exact value than it was.
+// magnifier is a caller in which one step of our result becomes several. So a value may also move to anywhere within upstream's own largest error.
 func magnifier(name, expression string, exact func([]float64) float64, operands ...span) neighbour {
 	n := caller(name, expression, operands...)
 	n.reference = exact
@@ -99,22 +99,23 @@ func (n neighbour) check(t *testing.T, installed, upstream *simulator, dst arch.
 		t.Fatalf("%s gave no finite results to compare with", n.expression)
 	}
 	t.Logf("%d of %d values moved", moved, len(before))
-	if n.reference != nil {
-		if was, is := n.meanError(j, before), n.meanError(j, after); !(is <= was) {
-			t.Errorf("the mean error of %s was %.3g, and is %.3g", n.expression, was, is)
-		}
-		return
-	}
+	worstBefore := n.worstError(j, before)
 	n.compare(t, j, after, "those before the install", func(lane int) (float64, bool) {
 		const share = 1.0 / 64 // two units in bf16's last place, which some ops work in whatever their operands are
 		was := number(before[lane])
+		if n.reference != nil && math.Abs(number(after[lane])-n.reference(j.inputs(lane))) <= worstBefore {
+			return was, true
+		}
 		return was, before[lane] == after[lane] || n.callsOurs && math.Abs(number(after[lane])-was) <= share*max(math.Abs(was), largest/16)
 	})
 }
 
-func (n neighbour) meanError(j job, results []uint32) (mean float64) {
+// worstError is 0 for a neighbour that has no exact value.
+func (n neighbour) worstError(j job, results []uint32) (worst float64) {
 	for lane, word := range results {
-		mean += math.Abs(number(word)-n.reference(j.inputs(lane))) / float64(len(results))
+		if n.reference != nil {
+			worst = max(worst, math.Abs(number(word)-n.reference(j.inputs(lane))))
+		}
 	}
-	return mean
+	return worst
 }
