@@ -46,4 +46,4 @@ jobs:
           init-shell: none
       - run: .ci/run
         env:
-          SFPUGEN_ALL_KERNELS: ${{ github.event_name == 'schedule' && 1 || 0 }}
+          SFPUGEN_THOROUGH: ${{ github.event_name == 'schedule' && 1 || 0 }}

@@ -30,6 +30,7 @@ func inBothDialects(t *testing.T, options verify.Options, kernels ...*Kernel) {
 
 // Upstream's version of this kernel ran out of registers, once it was inlined many times over.
 func TestDekkerFitsEvenInlined16Times(t *testing.T) {
+	metaltest.Slow(t)
 	dekker := powchange.Dekker.Body.(func(x, y Float) Float)
 	chained := Define(Kernel{Name: "dekker_16", Body: func(x, y Float) Float {
 		for range 16 {

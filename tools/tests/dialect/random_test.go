@@ -26,6 +26,7 @@ const batchSize = 24
 type tally struct{ accepted, full, functions int }
 
 func TestBudgetPredictsTheCompiler(t *testing.T) {
+	metaltest.Slow(t)
 	metaltest.Toolchain(t)
 	var count tally
 	for first, end := *firstSeed, *firstSeed+*seeds; first < end; first += batchSize {

@@ -99,9 +99,10 @@ func TestLog2IsRightOnFP16(t *testing.T) {
 // Every built-in kernel passes the proof, and is no slower than tt-metal's in any call that it takes.
 // Only log_sigmoid may cost a tenth more, as tt-metal's is wrong by far more than 100 ULP.
 func TestNoBuiltInKernelIsSlower(t *testing.T) {
+	metaltest.Slow(t)
 	t.Parallel()
 	tools := metaltest.TTNN(t)
-	plan, err := prepare(t, tools.Tree, arch.Chips, metaltest.Kernels()...)
+	plan, err := prepare(t, tools.Tree, arch.Chips, kernels.Builtin...)
 	must(t, err)
 	for _, chip := range arch.Chips {
 		for _, setting := range []install.Setting{{Dst: arch.FP32}, {Dst: arch.BF16}, {Dst: arch.FP32, Mode: install.Fused}} {

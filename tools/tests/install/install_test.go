@@ -75,6 +75,7 @@ var exampleCalls = []struct {
 }
 
 func TestExamples(t *testing.T) {
+	metaltest.Slow(t)
 	t.Parallel()
 	tree := metaltest.CopyTTNN(t)
 	before := headersOf(t, tree)

@@ -2,17 +2,26 @@ package metaltest
 
 import (
 	"os"
+	"testing"
 
 	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 )
 
-// AllKernelsVar, set to 1, gives every built-in kernel to the tests that compile each one many times.
-const AllKernelsVar = "SFPUGEN_ALL_KERNELS"
+// ThoroughVar, set to 1, runs the slowest tests too, and on every built-in kernel.
+const ThoroughVar = "SFPUGEN_THOROUGH"
 
-// Kernels returns the built-in kernels for such a test: by default, one for each way in which a kernel meets tt-metal.
+// Slow skips a test that only a thorough run has time for.
+func Slow(tb testing.TB) {
+	tb.Helper()
+	if os.Getenv(ThoroughVar) != "1" {
+		tb.Skipf("skipped: it is slow, and needs %s=1", ThoroughVar)
+	}
+}
+
+// Kernels returns the built-in kernels for a test that compiles each many times: by default, one for each way in which a kernel meets tt-metal.
 func Kernels() []*dsl.Kernel {
-	if os.Getenv(AllKernelsVar) == "1" {
+	if os.Getenv(ThoroughVar) == "1" {
 		return kernels.Builtin
 	}
 	return []*dsl.Kernel{kernels.BinaryPow, kernels.Exp, kernels.Log2, kernels.Silu, kernels.Sqrt, kernels.Swiglu, kernels.Elu}

@@ -13,7 +13,10 @@ import (
 )
 
 // copied lists the folders of a ttnn package that tests change.
-var copied = []string{"ttnn/tt_metal/hw", "ttnn/tt_metal/tt-llk"}
+var copied = []string{
+	"ttnn/tt_metal/hw", "ttnn/tt_metal/tt-llk",
+	"ttnn/ttnn/cpp/ttnn/operations/experimental/minimal_matmul", "ttnn/ttnn/cpp/ttnn/operations/experimental/ccl/moe_gpt",
+}
 
 // CopyTTNN copies the unpacked wheel in $SFPUGEN_TTNN, or skips the test.
 // Only the headers are real copies: the other 600 MB are links.

@@ -77,6 +77,7 @@ var tileCycles = map[string][4]float64{
 }
 
 func TestReleasedTTNN(t *testing.T) {
+	metaltest.Slow(t)
 	ops := opsOf(t, "[]")
 	report := surveyed(t, Options{Ops: ops, Chips: arch.Chips, Formats: arch.Formats, Samples: 1 << 16})
 	if len(ops) < 30 || len(report.Ops) != 4*len(ops) {
