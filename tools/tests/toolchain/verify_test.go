@@ -37,11 +37,8 @@ func requireAll(t *testing.T, text string, patterns ...string) {
 }
 
 func TestBuiltInKernelsInBothDialects(t *testing.T) {
-	args := []string{"verify", "-json"}
-	for _, k := range metaltest.Kernels() {
-		args = append(args, "-kernel", k.Name)
-	}
-	out, _ := sfpugen(t, 0, args...)
+	metaltest.Slow(t)
+	out, _ := sfpugen(t, 0, "verify", "-json")
 	var report verify.Report
 	if err := json.Unmarshal([]byte(out), &report); err != nil || !report.OK || report.Version != 1 || len(report.Toolchains) != 1 || report.Toolchains[0].SFPI == "" {
 		t.Fatalf("%v in %s", err, out)
@@ -69,7 +66,7 @@ func TestBuiltInKernelsInBothDialects(t *testing.T) {
 			t.Errorf("%s takes %.1f tile cycles in the SFPI dialect, which is over 15%% more than %.1f", build, tile.Cycles, tti[build].Cycles)
 		}
 	}
-	for _, k := range metaltest.Kernels() {
+	for _, k := range kernels.Builtin {
 		names := []string{k.Entry.Name}
 		for _, f := range k.Functions {
 			names = append(names, f.Name)

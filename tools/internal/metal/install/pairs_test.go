@@ -5,12 +5,14 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/sfpugen/sfpugen/arch"
+	"github.com/sfpugen/sfpugen/dsl"
 	"github.com/sfpugen/sfpugen/dsl/kernels"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/bench"
 	"github.com/sfpugen/sfpugen/tools/internal/metal/metaltest"
@@ -21,8 +23,8 @@ var allPairs = flag.Bool("all-pairs", false, "try every kernel in both formats o
 // TestPairsOfOps runs the inits and calls of every two ops of ttnn in each order that a fused kernel might.
 // A call that was right before the built-in kernels were installed must be right afterwards.
 func TestPairsOfOps(t *testing.T) {
-	tools, builtin := metaltest.TTNN(t), metaltest.Kernels()
-	if *allPairs {
+	tools, builtin := metaltest.TTNN(t), []*dsl.Kernel{kernels.Exp, kernels.Log2, kernels.Silu, kernels.Sqrt, kernels.Swiglu}
+	if *allPairs || os.Getenv(metaltest.ThoroughVar) == "1" {
 		builtin = kernels.Builtin
 	}
 	for c, chip := range arch.Chips {

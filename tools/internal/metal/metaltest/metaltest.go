@@ -52,3 +52,14 @@ func mirror(fromRoot, toRoot, name string) error {
 	}
 	return err
 }
+
+// ThoroughVar, set to 1, runs the slowest tests too.
+const ThoroughVar = "SFPUGEN_THOROUGH"
+
+// Slow skips a test that only a thorough run has time for.
+func Slow(tb testing.TB) {
+	tb.Helper()
+	if os.Getenv(ThoroughVar) != "1" {
+		tb.Skipf("skipped: it is slow, and needs %s=1", ThoroughVar)
+	}
+}
